@@ -1,0 +1,40 @@
+//! The plain shapes that a model hands to packing.
+
+use glam::{DVec3, Vec3, Vec4};
+
+use crate::scene::{Color, MaterialRef};
+
+/// A model's geometry in its file's axes and units.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ModelShapes {
+    /// A point amid the data. Positions are measured from it, so that 32 bits are enough.
+    pub origin: DVec3,
+    /// Each sphere's centre, and its radius in `w`.
+    pub spheres: Vec<Vec4>,
+    /// Each sphere's index into the model's swatches.
+    pub sphere_swatches: Vec<u32>,
+    /// Capped cylinders.
+    pub rods: Vec<Rod>,
+}
+
+/// A capped cylinder of a model.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Rod {
+    /// The middle of one cap.
+    pub from: Vec3,
+    /// The middle of the other.
+    pub to: Vec3,
+    /// Greater than 0.
+    pub radius: f32,
+    /// An index into the model's swatches.
+    pub swatch: u32,
+}
+
+/// A look that many of a model's shapes share.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Swatch {
+    /// Replaces the material's colour.
+    pub color: Color,
+    /// Replaces the model's material.
+    pub material: Option<MaterialRef>,
+}

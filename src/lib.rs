@@ -1,0 +1,12 @@
+//! Raylume is a ray tracer with a GPU and a SIMD CPU back end.
+
+mod error;
+pub mod import;
+pub mod output;
+pub mod scene;
+
+pub use error::Error;
+pub use glam;
+pub use import::Assets;
+pub use output::Film;
+pub use scene::{Camera, Color, Light, Material, Scene, Shape};

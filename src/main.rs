@@ -1,0 +1,2 @@
+//! The `raylume` command.
+fn main() {}

@@ -1,0 +1,51 @@
+//! Linear pixels, before exposure and tone map.
+
+/// A whole picture: linear RGB, premultiplied by the alpha that follows it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Film {
+    width: u32,
+    height: u32,
+    pixels: Vec<[f32; 4]>,
+}
+
+/// Whole rows of a picture, as a render finishes them from the top down.
+#[derive(Clone, Copy, Debug)]
+pub struct Band<'a> {
+    /// The first row's number.
+    pub top: u32,
+    /// Pixels in a row.
+    pub width: u32,
+    /// Row after row, as in a [`Film`].
+    pub pixels: &'a [[f32; 4]],
+}
+
+impl Film {
+    pub(crate) fn new(width: u32, height: u32) -> Self {
+        Self { width, height, pixels: vec![[0.0; 4]; width as usize * height as usize] }
+    }
+
+    pub(crate) fn paste(&mut self, band: Band<'_>) {
+        let start = band.top as usize * self.width as usize;
+        self.pixels[start..][..band.pixels.len()].copy_from_slice(band.pixels);
+    }
+
+    /// Pixels across.
+    pub fn width(&self) -> u32 {
+        self.width
+    }
+
+    /// Pixels down.
+    pub fn height(&self) -> u32 {
+        self.height
+    }
+
+    /// Row after row, from the top left.
+    pub fn pixels(&self) -> &[[f32; 4]] {
+        &self.pixels
+    }
+
+    /// One pixel, if it is inside the picture.
+    pub fn pixel(&self, x: u32, y: u32) -> Option<[f32; 4]> {
+        (x < self.width && y < self.height).then(|| self.pixels[y as usize * self.width as usize + x as usize])
+    }
+}

@@ -1,0 +1,5 @@
+//! From linear pixels to files.
+
+mod film;
+
+pub use film::{Band, Film};

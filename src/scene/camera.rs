@@ -1,0 +1,69 @@
+//! The camera, as the user gives it.
+
+use glam::DVec3;
+
+use super::check::{self, Invalid};
+
+/// Where the picture is taken from. With no `position`, it frames everything finite in the scene.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Camera {
+    /// The eye.
+    pub position: Option<DVec3>,
+    /// The point looked at: by default the origin, or the middle of what is framed.
+    pub target: Option<DVec3>,
+    /// Up, for the camera and for the scene: the sky, the orbit and the probe follow it.
+    pub up: DVec3,
+    /// With no `position`, the way to look. By default a three-quarter view from above.
+    pub direction: Option<DVec3>,
+    /// The share of the frame left free when framing.
+    pub margin: f64,
+    /// Vertical field of view in degrees, from edge to edge.
+    pub fov: f64,
+    /// Makes the view orthographic, this many units tall.
+    pub ortho_height: Option<f64>,
+    /// The lens radius; 0 keeps everything sharp.
+    pub aperture: f64,
+    /// The distance that is sharp, by default the target's.
+    pub focus_distance: Option<f64>,
+}
+
+impl Default for Camera {
+    fn default() -> Self {
+        Self {
+            position: None,
+            target: None,
+            up: DVec3::Y,
+            direction: None,
+            margin: 0.05,
+            fov: 45.0,
+            ortho_height: None,
+            aperture: 0.0,
+            focus_distance: None,
+        }
+    }
+}
+
+impl Camera {
+    /// A perspective camera at `position` that looks at `target`.
+    pub fn looking_at(position: impl Into<DVec3>, target: impl Into<DVec3>) -> Self {
+        Self { position: Some(position.into()), target: Some(target.into()), ..Self::default() }
+    }
+
+    pub(crate) fn validate(&self) -> Result<(), Invalid> {
+        self.target.map_or(Ok(()), |target| check::point("target", target))?;
+        if let Some(position) = self.position {
+            check::point("position", position)?;
+            let apart = (self.target.unwrap_or_default() - position).try_normalize().is_some();
+            check::require(apart, "position", "is the same point as the target; move one of them")?;
+            check::require(self.direction.is_none(), "direction", "is for a camera with no `position`; use `target`")?;
+        }
+        check::direction("up", self.up)?;
+        self.direction.map_or(Ok(()), |direction| check::direction("direction", direction))?;
+        check::within("margin", self.margin, 0.0..=0.99)?;
+        check::positive("fov", self.fov)?;
+        check::require(self.fov < 180.0, "fov", "must be less than 180 degrees")?;
+        self.ortho_height.map_or(Ok(()), |height| check::positive("ortho_height", height))?;
+        check::not_negative("aperture", self.aperture)?;
+        self.focus_distance.map_or(Ok(()), |distance| check::positive("focus_distance", distance))
+    }
+}

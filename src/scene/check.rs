@@ -1,0 +1,85 @@
+//! The error for a value that a scene cannot hold, and the checks that raise it.
+
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+
+use glam::DVec3;
+
+use super::limits::MAGNITUDE;
+
+/// A value that a scene cannot hold.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("`{}` {reason}", path.join("."))]
+pub struct Invalid {
+    /// The way to the value in a scene file, such as `["spheres", "2", "radius"]`.
+    pub path: Vec<String>,
+    /// What is wrong and what would be right, as the rest of a sentence about the key.
+    pub reason: String,
+}
+
+impl Invalid {
+    pub(crate) fn new(key: &str, reason: impl Into<String>) -> Self {
+        Self { path: vec![key.to_owned()], reason: reason.into() }
+    }
+
+    /// For a `name` that is none of the `known` ones of its kind. It offers the nearest spelling.
+    pub(crate) fn unknown_name<'a>(
+        key: &str,
+        kind: &str,
+        name: &str,
+        known: impl IntoIterator<Item = &'a str>,
+    ) -> Self {
+        let cure = nearest(name, known).map(|best| format!("; did you mean \"{best}\"?"));
+        Self::new(key, format!("names no {kind}: \"{name}\"{}", cure.unwrap_or_default()))
+    }
+
+    pub(crate) fn under(mut self, parent: impl Display) -> Self {
+        self.path.insert(0, parent.to_string());
+        self
+    }
+}
+
+/// The known word that `word` is most likely a misspelling of.
+pub(crate) fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let word = word.to_lowercase();
+    let likeness = |candidate: &str| strsim::jaro_winkler(&word, &candidate.to_lowercase());
+    known.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+}
+
+pub(crate) fn require(holds: bool, key: &str, reason: &str) -> Result<(), Invalid> {
+    if holds { Ok(()) } else { Err(Invalid::new(key, reason)) }
+}
+
+pub(crate) fn within<T: PartialOrd + Display>(key: &str, value: T, range: RangeInclusive<T>) -> Result<(), Invalid> {
+    if range.contains(&value) {
+        return Ok(());
+    }
+    Err(Invalid::new(key, format!("must be from {} to {}, not {value}", range.start(), range.end())))
+}
+
+pub(crate) fn finite(key: &str, value: impl Into<f64>) -> Result<(), Invalid> {
+    let value = value.into();
+    if value.abs() <= MAGNITUDE {
+        return Ok(());
+    }
+    Err(Invalid::new(key, format!("must be a finite number no larger than {MAGNITUDE:e}, not {value:e}")))
+}
+
+pub(crate) fn positive(key: &str, value: impl Into<f64> + Display + Copy) -> Result<(), Invalid> {
+    finite(key, value)?;
+    if value.into() > 0.0 { Ok(()) } else { Err(Invalid::new(key, format!("must be greater than 0, not {value}"))) }
+}
+
+pub(crate) fn not_negative(key: &str, value: impl Into<f64> + Display + Copy) -> Result<(), Invalid> {
+    finite(key, value)?;
+    if value.into() >= 0.0 { Ok(()) } else { Err(Invalid::new(key, format!("must be 0 or more, not {value}"))) }
+}
+
+pub(crate) fn point(key: &str, value: DVec3) -> Result<(), Invalid> {
+    value.to_array().into_iter().try_for_each(|coordinate| finite(key, coordinate))
+}
+
+pub(crate) fn direction(key: &str, value: DVec3) -> Result<(), Invalid> {
+    point(key, value)?;
+    require(value.try_normalize().is_some(), key, "is a direction, so it cannot be [0, 0, 0]")
+}

@@ -1,0 +1,295 @@
+//! Lights. Every way to make or change one checks it, so an invalid light cannot exist.
+
+use glam::DVec3;
+
+use super::check::{self, Invalid};
+use super::{Color, limits};
+
+/// One light.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Light {
+    kind: LightKind,
+    color: Color,
+    intensity: f32,
+}
+
+/// A light's type, with the values that only this type has.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum LightKind {
+    /// Shines every way from a point.
+    Point {
+        /// Its centre.
+        position: DVec3,
+        /// 0 gives hard shadows.
+        radius: f64,
+        /// How it fades with distance.
+        falloff: Falloff,
+    },
+    /// A point light within a cone.
+    Spot {
+        /// Its centre.
+        position: DVec3,
+        /// 0 gives hard shadows.
+        radius: f64,
+        /// How it fades with distance.
+        falloff: Falloff,
+        /// The way the light travels.
+        direction: DVec3,
+        /// The full angle in degrees within which it is at full strength.
+        inner_angle: f64,
+        /// The full angle in degrees outside which it is dark.
+        outer_angle: f64,
+    },
+    /// Comes from far away, as the sun's does.
+    Directional {
+        /// The way the light travels.
+        direction: DVec3,
+        /// In degrees; 0 gives hard shadows.
+        angular_radius: f64,
+    },
+    /// Comes from everywhere.
+    Ambient,
+}
+
+/// How a light fades with distance.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Falloff {
+    /// The constant, linear and quadratic terms of the divisor. See [`Falloff::coefficients`] for the default.
+    pub attenuation: Option<[f64; 3]>,
+    /// The distance at which the light has faded to nothing.
+    pub range: Option<f64>,
+}
+
+impl Falloff {
+    /// The attenuation: as given, else `[1, 0, 1]` with a range and `[1, 0, 0]` without.
+    pub fn coefficients(&self) -> [f64; 3] {
+        self.attenuation.unwrap_or([1.0, 0.0, if self.range.is_some() { 1.0 } else { 0.0 }])
+    }
+
+    fn validate(&self) -> Result<(), Invalid> {
+        self.coefficients().into_iter().try_for_each(|term| check::not_negative("attenuation", term))?;
+        check::require(self.coefficients() != [0.0; 3], "attenuation", "cannot be all zero; [1, 0, 0] never fades")?;
+        self.range.map_or(Ok(()), |range| check::positive("range", range))
+    }
+}
+
+impl LightKind {
+    /// The type's name in a scene file.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Point { .. } => "point",
+            Self::Spot { .. } => "spot",
+            Self::Directional { .. } => "directional",
+            Self::Ambient => "ambient",
+        }
+    }
+
+    fn validate(&self) -> Result<(), Invalid> {
+        if let Self::Point { position, radius, falloff } | Self::Spot { position, radius, falloff, .. } = *self {
+            check::point("position", position)?;
+            check::not_negative("radius", radius)?;
+            falloff.validate()?;
+        }
+        match *self {
+            Self::Spot { direction, inner_angle, outer_angle, .. } => {
+                check::direction("direction", direction)?;
+                check::within("outer_angle", outer_angle, 0.0..=360.0)?;
+                check::within("inner_angle", inner_angle, 0.0..=outer_angle)
+            }
+            Self::Directional { direction, angular_radius } => {
+                check::direction("direction", direction)?;
+                check::within("angular_radius", angular_radius, 0.0..=89.0)
+            }
+            Self::Point { .. } | Self::Ambient => Ok(()),
+        }
+    }
+}
+
+impl Default for Light {
+    /// A white point light at `[2, 2, -1]`.
+    fn default() -> Self {
+        let position = Self::DEFAULT_POSITION;
+        let kind = LightKind::Point { position, radius: Self::DEFAULT_RADIUS, falloff: Falloff::default() };
+        Self { kind, color: Color::WHITE, intensity: 1.0 }
+    }
+}
+
+impl Light {
+    /// Where a point or spot light stands unless told.
+    pub const DEFAULT_POSITION: DVec3 = DVec3::new(2.0, 2.0, -1.0);
+    /// The way a spot or directional light shines unless told.
+    pub const DEFAULT_DIRECTION: DVec3 = DVec3::NEG_Y;
+    /// The radius of a point or spot light unless told.
+    pub const DEFAULT_RADIUS: f64 = 0.5;
+
+    /// Any light.
+    pub fn new(kind: LightKind, color: Color, intensity: f32) -> Result<Self, Invalid> {
+        kind.validate()?;
+        color.validate("color")?;
+        check::not_negative("intensity", intensity)?;
+        Ok(Self { kind, color, intensity })
+    }
+
+    /// A point light that does not fade with distance.
+    pub fn point(position: impl Into<DVec3>, color: Color, intensity: f32) -> Result<Self, Invalid> {
+        let (position, radius, falloff) = (position.into(), Self::DEFAULT_RADIUS, Falloff::default());
+        Self::new(LightKind::Point { position, radius, falloff }, color, intensity)
+    }
+
+    /// A spot light that fades from its axis to the edge of a 90° cone.
+    pub fn spot(
+        position: impl Into<DVec3>,
+        direction: impl Into<DVec3>,
+        color: Color,
+        intensity: f32,
+    ) -> Result<Self, Invalid> {
+        let kind = LightKind::Spot {
+            position: position.into(),
+            radius: Self::DEFAULT_RADIUS,
+            falloff: Falloff::default(),
+            direction: direction.into(),
+            inner_angle: 0.0,
+            outer_angle: 90.0,
+        };
+        Self::new(kind, color, intensity)
+    }
+
+    /// Light from far away that travels along `direction` and casts hard shadows.
+    pub fn directional(direction: impl Into<DVec3>, color: Color, intensity: f32) -> Result<Self, Invalid> {
+        Self::new(LightKind::Directional { direction: direction.into(), angular_radius: 0.0 }, color, intensity)
+    }
+
+    /// Light from everywhere.
+    pub fn ambient(color: Color, intensity: f32) -> Result<Self, Invalid> {
+        Self::new(LightKind::Ambient, color, intensity)
+    }
+
+    /// The type and its values.
+    pub fn kind(&self) -> LightKind {
+        self.kind
+    }
+
+    /// The colour.
+    pub fn color(&self) -> Color {
+        self.color
+    }
+
+    /// The factor on the colour.
+    pub fn intensity(&self) -> f32 {
+        self.intensity
+    }
+
+    /// The centre of a point or spot light.
+    pub fn position(&self) -> Option<DVec3> {
+        self.kind.clone().bulb().ok().map(|(position, _)| *position)
+    }
+
+    /// The radius of a point or spot light.
+    pub fn radius(&self) -> Option<f64> {
+        self.kind.clone().bulb().ok().map(|(_, radius)| *radius)
+    }
+
+    /// Changes the type or its values. Like every setter, it changes nothing when it fails.
+    pub fn set_kind(&mut self, kind: LightKind) -> Result<(), Invalid> {
+        Self::new(kind, self.color, self.intensity).map(|light| *self = light)
+    }
+
+    /// Changes the colour.
+    pub fn set_color(&mut self, color: Color) -> Result<(), Invalid> {
+        Self::new(self.kind, color, self.intensity).map(|light| *self = light)
+    }
+
+    /// Changes the intensity.
+    pub fn set_intensity(&mut self, intensity: f32) -> Result<(), Invalid> {
+        Self::new(self.kind, self.color, intensity).map(|light| *self = light)
+    }
+
+    /// Moves a point or spot light.
+    pub fn set_position(&mut self, position: impl Into<DVec3>) -> Result<(), Invalid> {
+        let mut kind = self.kind;
+        *kind.bulb().map_err(|reason| Invalid::new("position", reason))?.0 = position.into();
+        self.set_kind(kind)
+    }
+
+    /// Resizes a point or spot light.
+    pub fn set_radius(&mut self, radius: f64) -> Result<(), Invalid> {
+        let mut kind = self.kind;
+        *kind.bulb().map_err(|reason| Invalid::new("radius", reason))?.1 = radius;
+        self.set_kind(kind)
+    }
+}
+
+impl LightKind {
+    /// The position and radius, or why there are none.
+    fn bulb(&mut self) -> Result<(&mut DVec3, &mut f64), String> {
+        match self {
+            Self::Point { position, radius, .. } | Self::Spot { position, radius, .. } => Ok((position, radius)),
+            _ => Err(format!("means nothing for {} lights", self.name())),
+        }
+    }
+}
+
+/// A scene's lights. By default they are a rig that follows the camera; any list replaces it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Lights {
+    listed: Option<Vec<Light>>,
+}
+
+impl Lights {
+    /// No light at all.
+    pub fn none() -> Self {
+        Self { listed: Some(Vec::new()) }
+    }
+
+    /// Exactly these lights.
+    pub fn list(lights: impl IntoIterator<Item = Light>) -> Result<Self, Invalid> {
+        let mut list = Self::none();
+        lights.into_iter().try_for_each(|light| list.add(light).map(drop))?;
+        Ok(list)
+    }
+
+    /// Whether the scene is lit by the rig that follows the camera.
+    pub fn follow_camera(&self) -> bool {
+        self.listed.is_none()
+    }
+
+    /// The listed lights; the rig's are not among them.
+    pub fn as_slice(&self) -> &[Light] {
+        self.listed.as_deref().unwrap_or_default()
+    }
+
+    /// The number of listed lights.
+    pub fn count(&self) -> usize {
+        self.as_slice().len()
+    }
+
+    /// One light.
+    pub fn get(&self, index: usize) -> Option<&Light> {
+        self.as_slice().get(index)
+    }
+
+    /// One light, to change.
+    pub fn get_mut(&mut self, index: usize) -> Option<&mut Light> {
+        self.listed.as_mut()?.get_mut(index)
+    }
+
+    /// Adds a light and returns its index.
+    pub fn add(&mut self, light: Light) -> Result<usize, Invalid> {
+        let index = self.count();
+        if index == limits::LIGHTS {
+            return Err(Invalid::new("lights", format!("can hold at most {} lights", limits::LIGHTS)));
+        }
+        self.listed.get_or_insert_default().push(light);
+        Ok(index)
+    }
+
+    /// Takes a light out, if there is one at `index`.
+    pub fn remove(&mut self, index: usize) -> Option<Light> {
+        self.listed.as_mut().filter(|lights| index < lights.len()).map(|lights| lights.remove(index))
+    }
+
+    /// Leaves just the one default light.
+    pub fn reset(&mut self) {
+        self.listed = Some(vec![Light::default()]);
+    }
+}

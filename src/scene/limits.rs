@@ -1,0 +1,16 @@
+//! The largest values that a scene may hold.
+
+/// Pixels along either side of an image.
+pub const IMAGE_SIDE: u32 = 32_768;
+/// Camera rays a pixel.
+pub const SAMPLES: u32 = 65_536;
+/// Shadow rays a light, or ambient occlusion rays, at one hit.
+pub const SAMPLES_PER_HIT: u32 = 1_024;
+/// Surface hits along one path.
+pub const DEPTH: u32 = 64;
+/// Lights in a scene.
+pub const LIGHTS: usize = 256;
+/// Spheres, or other shapes, in a scene, those of its models included.
+pub const PRIMITIVES: usize = 100_000_000;
+/// The size of any number, so that products of a few of them stay finite in 32 bits.
+pub const MAGNITUDE: f64 = 1e15;

@@ -1,0 +1,165 @@
+//! Materials and their presets.
+
+use super::Color;
+use super::check::{self, Invalid};
+
+/// How a surface answers light: Blinn-Phong, with a mirror and a glass term.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Material {
+    /// The body's colour, and the tint of light that passes through.
+    pub color: Color,
+    /// The share of the colour that shows with no light.
+    pub ambient: f32,
+    /// The strength of matte reflection.
+    pub diffuse: f32,
+    /// The strength of highlights.
+    pub specular: f32,
+    /// The larger, the tighter the highlights.
+    pub shininess: f32,
+    /// Mirror reflection head-on, from 0 to 1.
+    pub reflectivity: f32,
+    /// How far reflections and highlights take the colour, as a metal's do.
+    pub tint: f32,
+    /// From 0, opaque, to 1, clear.
+    pub transparency: f32,
+    /// Index of refraction.
+    pub ior: f32,
+    /// Light that the surface gives off. It lights nothing else.
+    pub emission: Color,
+}
+
+impl Default for Material {
+    fn default() -> Self {
+        Self {
+            color: Color::new(0.9, 0.2, 0.15),
+            ambient: 0.1,
+            diffuse: 0.7,
+            specular: 0.5,
+            shininess: 32.0,
+            reflectivity: 0.0,
+            tint: 0.0,
+            transparency: 0.0,
+            ior: 1.0,
+            emission: Color::BLACK,
+        }
+    }
+}
+
+impl Material {
+    /// The names that [`Material::preset`] knows.
+    pub const PRESETS: [&str; 10] =
+        ["matte", "plastic", "glossy", "metal", "chrome", "gold", "copper", "glass", "diamond", "water"];
+
+    /// A preset by name, in its default colour.
+    pub fn preset(name: &str) -> Option<Self> {
+        let color = Self::default().color;
+        Some(match name {
+            "matte" => Self::matte(color),
+            "plastic" => Self::plastic(color),
+            "glossy" => Self::glossy(color),
+            "metal" => Self::metal(color),
+            "chrome" => Self::chrome(),
+            "gold" => Self::gold(),
+            "copper" => Self::copper(),
+            "glass" => Self::glass(Color::WHITE),
+            "diamond" => Self::diamond(),
+            "water" => Self::water(),
+            _ => return None,
+        })
+    }
+
+    /// Chalk or paper.
+    pub fn matte(color: Color) -> Self {
+        Self::opaque(color, 0.1, 8.0, 0.0)
+    }
+
+    /// A soft highlight and a faint reflection.
+    pub fn plastic(color: Color) -> Self {
+        Self::opaque(color, 0.4, 32.0, 0.1)
+    }
+
+    /// Lacquer.
+    pub fn glossy(color: Color) -> Self {
+        Self::opaque(color, 0.6, 64.0, 0.3)
+    }
+
+    /// Mostly mirror.
+    pub fn metal(color: Color) -> Self {
+        Self::opaque(color, 0.9, 128.0, 0.7)
+    }
+
+    /// Almost a perfect mirror.
+    pub fn chrome() -> Self {
+        Self::opaque(Color::new(0.95, 0.95, 0.95), 1.0, 256.0, 0.95)
+    }
+
+    /// A yellow mirror.
+    pub fn gold() -> Self {
+        Self::tinted_metal(Color::new(1.0, 0.77, 0.34))
+    }
+
+    /// A reddish mirror.
+    pub fn copper() -> Self {
+        Self::tinted_metal(Color::new(0.95, 0.64, 0.54))
+    }
+
+    /// Glass that gives `tint` to light at each surface it crosses.
+    pub fn glass(tint: Color) -> Self {
+        Self { transparency: 0.95, ior: 1.5, ..Self::opaque(tint, 1.0, 256.0, 0.0) }
+    }
+
+    /// Clear, with an index of 2.4.
+    pub fn diamond() -> Self {
+        Self { shininess: 512.0, ior: 2.4, ..Self::glass(Color::WHITE) }
+    }
+
+    /// Faintly blue, with an index of 1.33.
+    pub fn water() -> Self {
+        Self { transparency: 0.9, ior: 1.33, ..Self::opaque(Color::new(0.8, 0.9, 1.0), 0.8, 128.0, 0.0) }
+    }
+
+    fn opaque(color: Color, specular: f32, shininess: f32, reflectivity: f32) -> Self {
+        Self { color, specular, shininess, reflectivity, ..Self::default() }
+    }
+
+    fn tinted_metal(color: Color) -> Self {
+        Self { reflectivity: 0.9, tint: 1.0, ..Self::metal(color) }
+    }
+
+    pub(crate) fn validate(&self) -> Result<(), Invalid> {
+        self.color.validate("color")?;
+        check::not_negative("ambient", self.ambient)?;
+        check::not_negative("diffuse", self.diffuse)?;
+        check::not_negative("specular", self.specular)?;
+        check::not_negative("shininess", self.shininess)?;
+        check::within("reflectivity", self.reflectivity, 0.0..=1.0)?;
+        check::within("tint", self.tint, 0.0..=1.0)?;
+        check::within("transparency", self.transparency, 0.0..=1.0)?;
+        check::within("ior", self.ior, 0.01..=100.0)?;
+        self.emission.validate("emission")?;
+        // Glass that amplified light would keep every branch of the ray tree alive.
+        let amplifies = self.transparency > 0.0 && self.color.to_array().iter().any(|&channel| channel > 1.0);
+        check::require(!amplifies, "color", "cannot exceed 1 in a transparent material; use `emission` for a glow")
+    }
+}
+
+/// An object's material.
+#[derive(Clone, Debug, PartialEq)]
+pub enum MaterialRef {
+    /// One of [`Scene::materials`](super::Scene::materials), or else a preset.
+    Named(String),
+    /// The object's own.
+    Inline(Material),
+}
+
+impl From<Material> for MaterialRef {
+    fn from(material: Material) -> Self {
+        Self::Inline(material)
+    }
+}
+
+impl From<&str> for MaterialRef {
+    fn from(name: &str) -> Self {
+        Self::Named(name.to_owned())
+    }
+}

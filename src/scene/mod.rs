@@ -1,0 +1,95 @@
+//! What a user describes: camera, lights, materials, shapes and settings, in the file's own coordinates.
+
+mod camera;
+pub(crate) mod check;
+mod color;
+mod light;
+pub mod limits;
+mod material;
+mod model;
+mod object;
+mod settings;
+
+use std::collections::BTreeMap;
+
+pub use camera::Camera;
+pub use check::Invalid;
+pub use color::Color;
+pub use light::{Falloff, Light, LightKind, Lights};
+pub use material::{Material, MaterialRef};
+pub use model::{Model, ParticleOptions, ParticleStyle, TypeOptions};
+pub(crate) use object::rotation;
+pub use object::{Object, Pattern, PatternKind, Shape};
+pub use settings::{RenderSettings, Sky, Tonemap};
+
+/// Everything that decides a picture. It is cheap to clone, because model files are only named here.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Scene {
+    /// Where the picture is taken from.
+    pub camera: Camera,
+    /// Size, quality and exposure.
+    pub render: RenderSettings,
+    /// What a ray sees when it hits nothing.
+    pub sky: Sky,
+    /// The lights.
+    pub lights: Lights,
+    /// Materials that objects refer to by name. These hide presets of the same name.
+    pub materials: BTreeMap<String, Material>,
+    /// Shapes, in file order. Where two surfaces coincide, the earlier one wins.
+    pub objects: Vec<Object>,
+    /// Data files to draw.
+    pub models: Vec<Model>,
+}
+
+impl Scene {
+    /// Adds a shape and returns its index in [`Scene::objects`].
+    pub fn add(&mut self, shape: Shape, material: impl Into<MaterialRef>) -> usize {
+        self.objects.push(Object { shape, material: Some(material.into()), name: None });
+        self.objects.len() - 1
+    }
+
+    /// Looks a reference up among the scene's materials, then among the presets.
+    pub fn material(&self, reference: &MaterialRef) -> Result<Material, Invalid> {
+        match reference {
+            MaterialRef::Inline(material) => Ok(*material),
+            MaterialRef::Named(name) => {
+                let found = self.materials.get(name).copied().or_else(|| Material::preset(name));
+                found.ok_or_else(|| {
+                    let known = self.materials.keys().map(String::as_str).chain(Material::PRESETS);
+                    Invalid::unknown_name("material", "material", name, known)
+                })
+            }
+        }
+    }
+
+    /// Checks every value. Rendering does this too.
+    pub fn validate(&self) -> Result<(), Invalid> {
+        self.camera.validate().map_err(|error| error.under("camera"))?;
+        self.render.validate().map_err(|error| error.under("render"))?;
+        self.sky.validate().map_err(|error| error.under("sky"))?;
+        for (name, material) in &self.materials {
+            material.validate().map_err(|error| error.under(name).under("materials"))?;
+        }
+        let mut counts = BTreeMap::new();
+        for object in &self.objects {
+            let table = object.shape.table();
+            let index = counts.entry(table).or_insert(0usize);
+            let checked = object.shape.validate().and_then(|()| self.validate_material(object.material.as_ref()));
+            checked.map_err(|error| error.under(*index).under(table))?;
+            *index += 1;
+        }
+        for (index, model) in self.models.iter().enumerate() {
+            let checked = model.validate().and_then(|()| self.validate_material(model.material.as_ref()));
+            checked.map_err(|error| error.under(index).under("models"))?;
+        }
+        Ok(())
+    }
+
+    fn validate_material(&self, reference: Option<&MaterialRef>) -> Result<(), Invalid> {
+        match reference {
+            Some(MaterialRef::Inline(material)) => material.validate().map_err(|error| error.under("material")),
+            Some(named) => self.material(named).map(drop),
+            None => Ok(()),
+        }
+    }
+}

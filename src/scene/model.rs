@@ -1,0 +1,102 @@
+//! A data file placed in a scene, and how to draw it.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use glam::{DAffine3, DVec3};
+
+use super::check::{self, Invalid};
+use super::object::rotation;
+use super::{Color, MaterialRef};
+
+/// A data file placed in a scene.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Model {
+    /// The file, as a path that this process can open.
+    pub file: PathBuf,
+    /// What the viewer and the probe call it.
+    pub name: Option<String>,
+    /// A particle's colour replaces this material's.
+    pub material: Option<MaterialRef>,
+    /// Applied first.
+    pub scale: f64,
+    /// Degrees about the fixed X, then Y, then Z axes, applied second.
+    pub rotate: DVec3,
+    /// Applied last.
+    pub translate: DVec3,
+    /// How particles are drawn.
+    pub particles: ParticleOptions,
+}
+
+impl Model {
+    /// The file where its own coordinates put it.
+    pub fn new(file: impl Into<PathBuf>) -> Self {
+        Self {
+            file: file.into(),
+            name: None,
+            material: None,
+            scale: 1.0,
+            rotate: DVec3::ZERO,
+            translate: DVec3::ZERO,
+            particles: ParticleOptions::default(),
+        }
+    }
+
+    /// Takes the file's coordinates to the scene's.
+    pub fn scene_from_file(&self) -> DAffine3 {
+        DAffine3::from_mat3_translation(rotation(self.rotate) * self.scale, self.translate)
+    }
+
+    pub(crate) fn validate(&self) -> Result<(), Invalid> {
+        check::positive("scale", self.scale)?;
+        check::point("rotate", self.rotate)?;
+        check::point("translate", self.translate)?;
+        self.particles.validate()
+    }
+}
+
+/// How a model's particles are drawn.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ParticleOptions {
+    /// The shapes that stand for particles.
+    pub style: ParticleStyle,
+    /// One radius for all, in the file's units.
+    pub radius: Option<f64>,
+    /// Choices for single types, by element symbol or type name.
+    pub types: BTreeMap<String, TypeOptions>,
+}
+
+impl ParticleOptions {
+    fn validate(&self) -> Result<(), Invalid> {
+        self.radius.map_or(Ok(()), |radius| check::positive("radius", radius))?;
+        self.types
+            .iter()
+            .try_for_each(|(name, options)| options.validate().map_err(|error| error.under(name).under("types")))
+    }
+}
+
+/// The shapes that stand for particles.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ParticleStyle {
+    /// One sphere each.
+    #[default]
+    Spheres,
+}
+
+/// Choices for one type of particle.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct TypeOptions {
+    /// Replaces the element's colour.
+    pub color: Option<Color>,
+    /// Replaces the model's or the element's radius.
+    pub radius: Option<f64>,
+    /// Leaves the type out.
+    pub hide: bool,
+}
+
+impl TypeOptions {
+    fn validate(&self) -> Result<(), Invalid> {
+        self.color.map_or(Ok(()), |color| color.validate("color"))?;
+        self.radius.map_or(Ok(()), |radius| check::positive("radius", radius))
+    }
+}

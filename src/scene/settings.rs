@@ -1,0 +1,116 @@
+//! Render settings and the sky.
+
+use super::check::{self, Invalid};
+use super::{Color, limits};
+
+/// The `[render]` table.
+#[derive(Clone, Debug, PartialEq)]
+pub struct RenderSettings {
+    /// Pixels across.
+    pub width: u32,
+    /// Pixels down.
+    pub height: u32,
+    /// Camera rays a pixel. A single one goes through the pixel's centre.
+    pub samples: u32,
+    /// Surface hits along one path.
+    pub max_depth: u32,
+    /// A branch ends when its largest channel weight is below this.
+    pub min_weight: f32,
+    /// When false, every light is a point.
+    pub soft_shadows: bool,
+    /// Shadow rays for each light at each hit.
+    pub shadow_samples: u32,
+    /// The share of a blocked light that remains.
+    pub shadow_floor: f32,
+    /// Ambient occlusion rays at each hit; 0 turns it off.
+    pub ao_samples: u32,
+    /// How far ambient occlusion looks, by default without bound.
+    pub ao_distance: Option<f64>,
+    /// In stops.
+    pub exposure: f32,
+    /// How bright colours are brought into a display's range.
+    pub tonemap: Tonemap,
+    /// Leaves the sky behind the picture out, as alpha.
+    pub transparent: bool,
+    /// Picks the sample points.
+    pub seed: u32,
+}
+
+impl Default for RenderSettings {
+    fn default() -> Self {
+        Self {
+            width: 1280,
+            height: 720,
+            samples: 16,
+            max_depth: 5,
+            min_weight: 0.002,
+            soft_shadows: true,
+            shadow_samples: 4,
+            shadow_floor: 0.3,
+            ao_samples: 0,
+            ao_distance: None,
+            exposure: 0.0,
+            tonemap: Tonemap::None,
+            transparent: false,
+            seed: 0,
+        }
+    }
+}
+
+impl RenderSettings {
+    pub(crate) fn validate(&self) -> Result<(), Invalid> {
+        check::within("width", self.width, 1..=limits::IMAGE_SIDE)?;
+        check::within("height", self.height, 1..=limits::IMAGE_SIDE)?;
+        check::within("samples", self.samples, 1..=limits::SAMPLES)?;
+        check::within("max_depth", self.max_depth, 1..=limits::DEPTH)?;
+        check::within("min_weight", self.min_weight, 0.0..=1.0)?;
+        check::within("shadow_samples", self.shadow_samples, 1..=limits::SAMPLES_PER_HIT)?;
+        check::within("shadow_floor", self.shadow_floor, 0.0..=1.0)?;
+        check::within("ao_samples", self.ao_samples, 0..=limits::SAMPLES_PER_HIT)?;
+        self.ao_distance.map_or(Ok(()), |distance| check::positive("ao_distance", distance))?;
+        check::within("exposure", self.exposure, -64.0..=64.0)
+    }
+}
+
+/// How bright colours are brought into a display's range.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Tonemap {
+    /// Each channel is cut off at 1.
+    #[default]
+    None,
+    /// Khronos PBR Neutral.
+    Neutral,
+}
+
+/// The `[sky]` table: a gradient along the camera's `up`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sky {
+    /// The colour straight up.
+    pub top: Color,
+    /// The colour straight down.
+    pub bottom: Color,
+    /// How strongly the sky lights surfaces.
+    pub light: f32,
+    /// Shown behind the picture in the sky's place, untouched by exposure and tone map.
+    pub background: Option<Color>,
+}
+
+impl Default for Sky {
+    fn default() -> Self {
+        Self { top: Color::new(0.05, 0.05, 0.08), bottom: Color::new(0.12, 0.12, 0.15), light: 0.0, background: None }
+    }
+}
+
+impl Sky {
+    /// The same colour in every direction.
+    pub fn uniform(color: Color) -> Self {
+        Self { top: color, bottom: color, ..Self::default() }
+    }
+
+    pub(crate) fn validate(&self) -> Result<(), Invalid> {
+        self.top.validate("top")?;
+        self.bottom.validate("bottom")?;
+        check::not_negative("light", self.light)?;
+        self.background.map_or(Ok(()), |color| color.validate("background"))
+    }
+}
