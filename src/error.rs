@@ -1,6 +1,9 @@
 //! The library's error type.
 
-use crate::scene::Invalid;
+use std::io;
+use std::path::PathBuf;
+
+use crate::scene::{FileError, Invalid};
 
 /// Why the library could not do what was asked.
 #[derive(Debug, thiserror::Error)]
@@ -9,7 +12,40 @@ pub enum Error {
     /// A scene holds a value that it cannot.
     #[error(transparent)]
     Invalid(#[from] Invalid),
+    /// A scene file has a fault.
+    #[error(transparent)]
+    SceneFile(Box<FileError>),
+    /// An option, such as an override of a scene's key, cannot be followed.
+    #[error("{option}: {reason}")]
+    Option {
+        /// The option as it was given.
+        option: String,
+        /// What is wrong and what would be right.
+        reason: String,
+    },
+    /// A file cannot be read.
+    #[error("cannot read {}: {source}", path.display())]
+    Read {
+        /// The file.
+        path: PathBuf,
+        /// Why not.
+        source: io::Error,
+    },
+    /// A file cannot be written. One that was there already is as it was.
+    #[error("cannot write {}: {source}", path.display())]
+    Write {
+        /// The file.
+        path: PathBuf,
+        /// Why not.
+        source: io::Error,
+    },
     /// The caller stopped the render.
     #[error("the render was cancelled")]
     Cancelled,
+}
+
+impl From<FileError> for Error {
+    fn from(error: FileError) -> Self {
+        Self::SceneFile(Box::new(error))
+    }
 }

@@ -46,6 +46,11 @@ pub(crate) fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) 
     known.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
 }
 
+/// The [`nearest`] word, if it is near enough to be what was meant.
+pub(crate) fn likely<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    nearest(word, known).filter(|best| strsim::jaro_winkler(&word.to_lowercase(), &best.to_lowercase()) > 0.8)
+}
+
 pub(crate) fn require(holds: bool, key: &str, reason: &str) -> Result<(), Invalid> {
     if holds { Ok(()) } else { Err(Invalid::new(key, reason)) }
 }

@@ -14,3 +14,5 @@ pub const LIGHTS: usize = 256;
 pub const PRIMITIVES: usize = 100_000_000;
 /// The size of any number, so that products of a few of them stay finite in 32 bits.
 pub const MAGNITUDE: f64 = 1e15;
+/// Bytes in a scene file: room for over half a million shapes.
+pub const SCENE_FILE_BYTES: u64 = 64 << 20;

@@ -3,6 +3,7 @@
 mod camera;
 pub(crate) mod check;
 mod color;
+mod file;
 mod light;
 pub mod limits;
 mod material;
@@ -15,6 +16,7 @@ use std::collections::BTreeMap;
 pub use camera::Camera;
 pub use check::Invalid;
 pub use color::Color;
+pub use file::{FileError, Opened, Override, Preset, Source};
 pub use light::{Falloff, Light, LightKind, Lights};
 pub use material::{Material, MaterialRef};
 pub use model::{Model, ParticleOptions, ParticleStyle, TypeOptions};

@@ -1,0 +1,99 @@
+//! From a scene file, a data file or a preset to a scene with its data loaded.
+
+use std::path::{Path, PathBuf};
+
+use super::text::Text;
+use super::{Override, Preset, paths, root};
+use crate::scene::{Invalid, Model};
+use crate::{Assets, Error, Scene};
+
+/// Something to open.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Source {
+    /// A scene file if its name ends in `.toml`; else a data file, which becomes `models.0` of an automatic scene.
+    File(PathBuf),
+    /// A scene that is compiled in.
+    Preset(Preset),
+}
+
+/// A scene that is ready to pack.
+#[derive(Clone, Debug)]
+pub struct Opened {
+    /// The scene, overrides included.
+    pub scene: Scene,
+    /// Its models, read.
+    pub assets: Assets,
+    /// The scene file's text, whose comments a save can keep; none for a data file.
+    pub text: Option<String>,
+}
+
+impl Source {
+    /// The path, if this is a scene file.
+    pub fn scene_file(&self) -> Option<&Path> {
+        match self {
+            Self::File(path) if path.extension().is_some_and(|end| end.eq_ignore_ascii_case("toml")) => Some(path),
+            _ => None,
+        }
+    }
+
+    /// Reads the scene, applies `overrides` in order, and loads its models.
+    pub fn open(&self, overrides: &[Override]) -> Result<Opened, Error> {
+        let text = match (self, self.scene_file()) {
+            (_, Some(path)) => Text::from_file(path)?,
+            (Self::Preset(preset), _) => Text::new(format!("preset {}", preset.name), preset.text),
+            (Self::File(path), _) => return open_data(path, overrides),
+        };
+        let mut scene = text.read(overrides)?;
+        if let Some(path) = self.scene_file() {
+            paths::resolve(&mut scene, path);
+        }
+        let assets = require_files(&scene).and_then(|()| Assets::load(&scene)).map_err(|error| match error {
+            Error::Invalid(error) => text.blame(&error, overrides),
+            other => other,
+        })?;
+        Ok(Opened { scene, assets, text: Some(text.text) })
+    }
+}
+
+/// A missing model is the scene file's fault, so it is reported at its line there.
+fn require_files(scene: &Scene) -> Result<(), Error> {
+    for (index, model) in scene.models.iter().enumerate() {
+        if !model.file.try_exists().unwrap_or(true) {
+            let file = model.file.display();
+            let reason = format!("names a file that does not exist: {file}; paths start from the scene file's folder");
+            return Err(Invalid::new("file", reason).under(index).under("models").into());
+        }
+    }
+    Ok(())
+}
+
+fn open_data(path: &Path, overrides: &[Override]) -> Result<Opened, Error> {
+    let blame = |error| match error {
+        Error::Invalid(error) => match Override::culprit(overrides, &error) {
+            Some(index) if overrides[index].path()[0] == "models" => overrides[index].error(error),
+            _ => error.into(),
+        },
+        other => other,
+    };
+    // The model's own keys decide what is read, and so what the automatic choices are fitted to.
+    let model_keys: Vec<_> = overrides.iter().filter(|change| change.path()[0] != "lights").cloned().collect();
+    let models = overridden(&Scene { models: vec![Model::new(path)], ..Scene::default() }, &model_keys)?.models;
+    let mut scene = Scene { models, ..Scene::default() };
+    let mut assets = Assets::load(&scene).map_err(blame)?;
+    scene.render.shadow_floor = 0.0;
+    let scene = overridden(&scene, overrides)?;
+    assets.update(&scene).map_err(blame)?;
+    Ok(Opened { scene, assets, text: None })
+}
+
+/// Applies overrides to a scene that has no text of its own.
+fn overridden(scene: &Scene, overrides: &[Override]) -> Result<Scene, Error> {
+    let mut changed = Text::new("the automatic scene", &root::write(scene)).read(overrides)?;
+    // TOML cannot spell a path that is not UTF-8.
+    for (path, original) in paths::all(&mut changed).zip(paths::all(&mut scene.clone())) {
+        if path.to_string_lossy() == original.to_string_lossy() {
+            path.clone_from(original);
+        }
+    }
+    Ok(changed)
+}

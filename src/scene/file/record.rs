@@ -1,0 +1,159 @@
+//! Tables with fixed keys. Each lists its keys once, for reading, writing and error messages alike.
+
+use toml_edit::TableLike;
+
+use super::data::{Data, Entry, Role};
+use super::field::Field;
+use super::node::Node;
+use crate::scene::{Invalid, check};
+
+/// A table with fixed keys.
+pub(super) trait Record: Clone {
+    /// Every key at its default.
+    fn blank() -> Self;
+
+    /// Shows each key to `keys`, in the order in which they are written.
+    fn keys(&mut self, keys: &mut Keys<'_>);
+
+    /// The defaults for reading `table`, where one key decides the others'.
+    fn start(_table: &dyn TableLike) -> Result<Self, Invalid> {
+        Ok(Self::blank())
+    }
+
+    /// What [`Record::start`] will give for this value once it is written.
+    fn baseline(&self) -> Self {
+        Self::blank()
+    }
+
+    /// Why `key` is out of place here, if it is more than a misspelling.
+    fn stray(&self, _key: &str) -> Option<String> {
+        None
+    }
+}
+
+/// Reads or writes each key that it is shown.
+pub(super) struct Keys<'a>(Mode<'a>);
+
+enum Mode<'a> {
+    Read { table: &'a dyn TableLike, found: usize, error: Option<Invalid> },
+    Write(&'a mut Vec<(Entry, Need)>),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Need {
+    Optional,
+    Shown,
+    Required,
+}
+
+impl Keys<'_> {
+    /// A key that is left out of the file at its default.
+    pub fn key(&mut self, key: &str, value: &mut impl Field) {
+        self.visit(key, value, Need::Optional);
+    }
+
+    /// A key that has a default, but is clearer when written.
+    pub fn shown(&mut self, key: &str, value: &mut impl Field) {
+        self.visit(key, value, Need::Shown);
+    }
+
+    /// A key that has no default.
+    pub fn required(&mut self, key: &str, value: &mut impl Field) {
+        self.visit(key, value, Need::Required);
+    }
+
+    /// A key that [`Record::start`] has read, and that only stands for the defaults of others.
+    pub fn shorthand(&mut self, key: &str, write: impl FnOnce() -> Option<Data>) {
+        match &mut self.0 {
+            Mode::Read { table, found, .. } => *found += usize::from(table.contains_key(key)),
+            Mode::Write(out) => out.push((Entry { role: Role::Shorthand, ..Entry::given(key, write()) }, Need::Shown)),
+        }
+    }
+
+    fn visit<T: Field>(&mut self, key: &str, value: &mut T, need: Need) {
+        match &mut self.0 {
+            Mode::Write(out) => out.push((Entry::given(key, value.write()), need)),
+            Mode::Read { table, found, error } => {
+                let read = match table.get(key) {
+                    Some(item) => {
+                        *found += 1;
+                        T::read(Node::Item(item)).map(|read| *value = read).map_err(|error| error.under(key))
+                    }
+                    None => check::require(need != Need::Required, key, "is missing; it has no default, so add it"),
+                };
+                *error = error.take().or(read.err());
+            }
+        }
+    }
+}
+
+impl<T: Record> Field for T {
+    fn read(node: Node<'_>) -> Result<Self, Invalid> {
+        read_onto(node, T::start)
+    }
+
+    fn write(&self) -> Option<Data> {
+        let defaults = entries(self.baseline());
+        let mark = |(mut entry, need): (Entry, Need)| {
+            if need == Need::Optional && defaults.iter().any(|(default, _)| *default == entry) {
+                entry.role = Role::Default;
+            }
+            entry
+        };
+        Some(Data::Table(entries(self.clone()).into_iter().map(mark).collect()))
+    }
+}
+
+/// Reads a table's keys over the defaults that `start` gives.
+pub(super) fn read_onto<T: Record>(
+    node: Node<'_>,
+    start: impl FnOnce(&dyn TableLike) -> Result<T, Invalid>,
+) -> Result<T, Invalid> {
+    let table = node.table().ok_or_else(|| node.mismatch("a table"))?;
+    let mut record = start(table)?;
+    let mut keys = Keys(Mode::Read { table, found: 0, error: None });
+    record.keys(&mut keys);
+    let Mode::Read { found, error, .. } = keys.0 else { return Ok(record) };
+    // A misspelt key comes first, since it explains a missing one.
+    let unknown = if found < table.len() { unknown_key(&record, table) } else { None };
+    unknown.or(error).map_or(Ok(record), Err)
+}
+
+/// Reads one key, if the table has it.
+pub(super) fn peek<T>(
+    table: &dyn TableLike,
+    key: &str,
+    read: impl FnOnce(Node<'_>) -> Result<T, Invalid>,
+) -> Result<Option<T>, Invalid> {
+    table.get(key).map(|item| read(Node::Item(item)).map_err(|error| error.under(key))).transpose()
+}
+
+/// The keys that `record` takes.
+pub(super) fn key_names(record: impl Record) -> Vec<String> {
+    entries(record).into_iter().map(|(entry, _)| entry.key).collect()
+}
+
+fn entries(mut record: impl Record) -> Vec<(Entry, Need)> {
+    let mut entries = Vec::new();
+    record.keys(&mut Keys(Mode::Write(&mut entries)));
+    entries
+}
+
+fn unknown_key(record: &impl Record, table: &dyn TableLike) -> Option<Invalid> {
+    let known = key_names(record.clone());
+    let (key, _) = table.iter().find(|(key, _)| !known.iter().any(|name| name == key))?;
+    Some(record.stray(key).map_or_else(|| not_a_key(key, &known), |reason| Invalid::new(key, reason)))
+}
+
+/// The error for a `key` that is none of the `known` ones.
+pub(super) fn not_a_key(key: &str, known: &[impl AsRef<str>]) -> Invalid {
+    let names: Vec<_> = known.iter().map(AsRef::as_ref).collect();
+    let cure = match check::likely(key, names.iter().copied()) {
+        Some(best) => format!("did you mean `{best}`?"),
+        None => {
+            let best = check::nearest(key, names.iter().copied()).unwrap_or_default();
+            format!("the nearest is `{best}`, of: {}", names.join(", "))
+        }
+    };
+    Invalid::new(key, format!("is not a known key; {cure}"))
+}

@@ -1,0 +1,86 @@
+//! The top level of a scene file.
+
+use std::fmt::Write;
+
+use toml_edit::{Key, TableLike};
+
+use super::data::{Data, Entry};
+use super::field::Field;
+use super::node::refuse;
+use super::object::{BLANK_SHAPES, read_objects};
+use super::record::{not_a_key, peek};
+use crate::scene::{Invalid, Scene};
+
+/// The newest version of the format.
+const VERSION: u32 = 1;
+
+/// The top-level keys, but for the shapes' tables.
+const SECTIONS: [&str; 7] = ["version", "camera", "render", "sky", "lights", "materials", "models"];
+
+/// Reads and checks a scene. Its paths stay as they are spelt.
+pub(super) fn read(root: &dyn TableLike) -> Result<Scene, Invalid> {
+    // First, since a newer file may well have keys that are unknown here.
+    peek(root, "version", |node| match u32::read(node)? {
+        VERSION => Ok(()),
+        0 => Err(node.mismatch("1")),
+        newer => Err(refuse(format!("is {newer}, but this Raylume reads only version {VERSION}; install a newer one"))),
+    })?;
+    let known: Vec<_> = SECTIONS.into_iter().chain(BLANK_SHAPES.map(|shape| shape.table())).collect();
+    if let Some((key, _)) = root.iter().find(|(key, _)| !known.contains(key)) {
+        return Err(not_a_key(key, &known));
+    }
+    let scene = Scene {
+        camera: section(root, "camera")?,
+        render: section(root, "render")?,
+        sky: section(root, "sky")?,
+        lights: section(root, "lights")?,
+        materials: section(root, "materials")?,
+        objects: read_objects(root)?,
+        models: section(root, "models")?,
+    };
+    scene.validate().map(|()| scene)
+}
+
+fn section<T: Field + Default>(root: &dyn TableLike, key: &str) -> Result<T, Invalid> {
+    peek(root, key, T::read).map(Option::unwrap_or_default)
+}
+
+/// Everything but the objects, whose order runs across their tables.
+pub(super) fn sections(scene: &Scene) -> Vec<Entry> {
+    vec![
+        Entry::given("camera", scene.camera.write()),
+        Entry::given("render", scene.render.write()),
+        Entry::given("sky", scene.sky.write()),
+        Entry::given("lights", scene.lights.write()),
+        Entry::given("materials", scene.materials.write()),
+        Entry::given("models", scene.models.write().filter(|_| !scene.models.is_empty())),
+    ]
+}
+
+/// Each object with the name of its table.
+pub(super) fn objects(scene: &Scene) -> impl Iterator<Item = (&'static str, Data)> {
+    scene.objects.iter().filter_map(|object| Some((object.shape.table(), object.write()?)))
+}
+
+/// A whole file, with defaults left out.
+pub(super) fn write(scene: &Scene) -> String {
+    let mut text = format!("version = {VERSION}\n");
+    let mut body = String::new();
+    for Entry { key, value, .. } in sections(scene) {
+        match value {
+            // A plain key must come before the first header. Writing to a string cannot fail.
+            Some(Data::List(items)) if items.is_empty() => drop(writeln!(text, "{key} = []")),
+            Some(Data::List(items)) => {
+                items.iter().for_each(|item| item.write_section(&format!("[[{key}]]"), &mut body))
+            }
+            Some(named) if key == "materials" => {
+                let header = |name: Key| format!("[{key}.{name}]");
+                named.needed().for_each(|(name, item)| item.write_section(&header(name), &mut body));
+            }
+            Some(table) if table.needed().next().is_some() => table.write_section(&format!("[{key}]"), &mut body),
+            _ => {}
+        }
+    }
+    objects(scene).for_each(|(table, object)| object.write_section(&format!("[[{table}]]"), &mut body));
+    text + &body
+}

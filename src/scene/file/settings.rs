@@ -1,0 +1,80 @@
+//! The keys of `[camera]`, `[render]` and `[sky]`.
+
+use toml_edit::TableLike;
+
+use super::field::{Field, choices};
+use super::record::{Keys, Record, peek};
+use crate::scene::{Camera, Color, Invalid, RenderSettings, Sky, Tonemap, check};
+
+impl Record for Camera {
+    fn blank() -> Self {
+        Self::default()
+    }
+
+    fn keys(&mut self, keys: &mut Keys<'_>) {
+        keys.key("position", &mut self.position);
+        keys.key("target", &mut self.target);
+        keys.key("up", &mut self.up);
+        keys.key("direction", &mut self.direction);
+        keys.key("margin", &mut self.margin);
+        keys.key("fov", &mut self.fov);
+        keys.key("ortho_height", &mut self.ortho_height);
+        keys.key("aperture", &mut self.aperture);
+        keys.key("focus_distance", &mut self.focus_distance);
+    }
+}
+
+impl Record for RenderSettings {
+    fn blank() -> Self {
+        Self::default()
+    }
+
+    fn keys(&mut self, keys: &mut Keys<'_>) {
+        keys.key("width", &mut self.width);
+        keys.key("height", &mut self.height);
+        keys.key("samples", &mut self.samples);
+        keys.key("max_depth", &mut self.max_depth);
+        keys.key("min_weight", &mut self.min_weight);
+        keys.key("soft_shadows", &mut self.soft_shadows);
+        keys.key("shadow_samples", &mut self.shadow_samples);
+        keys.key("shadow_floor", &mut self.shadow_floor);
+        keys.key("ao_samples", &mut self.ao_samples);
+        keys.key("ao_distance", &mut self.ao_distance);
+        keys.key("exposure", &mut self.exposure);
+        keys.key("tonemap", &mut self.tonemap);
+        keys.key("transparent", &mut self.transparent);
+        keys.key("seed", &mut self.seed);
+    }
+}
+
+choices!(Tonemap, "none" => Tonemap::None, "neutral" => Tonemap::Neutral);
+
+impl Record for Sky {
+    fn blank() -> Self {
+        Self::default()
+    }
+
+    fn keys(&mut self, keys: &mut Keys<'_>) {
+        keys.shorthand("color", || plain_color(self).write());
+        keys.key("top", &mut self.top);
+        keys.key("bottom", &mut self.bottom);
+        keys.key("light", &mut self.light);
+        keys.key("background", &mut self.background);
+    }
+
+    fn start(table: &dyn TableLike) -> Result<Self, Invalid> {
+        let Some(color) = peek(table, "color", Color::read)? else { return Ok(Self::default()) };
+        color.validate("color")?;
+        let gradient = table.contains_key("top") || table.contains_key("bottom");
+        check::require(!gradient, "color", "cannot go with `top` or `bottom`; keep the one colour or the gradient")?;
+        Ok(Self::uniform(color))
+    }
+
+    fn baseline(&self) -> Self {
+        plain_color(self).map(Self::uniform).unwrap_or_default()
+    }
+}
+
+fn plain_color(sky: &Sky) -> Option<Color> {
+    (sky.top == sky.bottom).then_some(sky.top)
+}
