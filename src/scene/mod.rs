@@ -16,6 +16,7 @@ use std::collections::BTreeMap;
 pub use camera::Camera;
 pub use check::Invalid;
 pub use color::Color;
+pub(crate) use color::linear_from_srgb;
 pub use file::{FileError, Opened, Override, Preset, Source};
 pub use light::{Falloff, Light, LightKind, Lights};
 pub use material::{Material, MaterialRef};

@@ -37,12 +37,15 @@ impl Record for Material {
     }
 }
 
-/// The preset whose finish `material` shares, whatever its colour and brightness. One of its own colour comes first.
+/// The preset from which `material` differs in the fewest keys, unless it is as near to the default.
 fn nearest_preset(material: &Material) -> Option<&'static str> {
-    let Material { color, ambient, diffuse, emission, .. } = *material;
-    let presets = Material::PRESETS.into_iter().filter_map(|name| Some((name, Material::preset(name)?)));
-    let alike = presets.filter(|(_, preset)| Material { color, ambient, diffuse, emission, ..*preset } == *material);
-    alike.min_by_key(|(_, preset)| preset.color != color).map(|(name, _)| name)
+    let finish = |m: &Material| [m.specular, m.shininess, m.reflectivity, m.tint, m.transparency, m.ior];
+    let differences = |name: &Option<&str>| {
+        let preset = name.and_then(Material::preset).unwrap_or_default();
+        let keys = finish(&preset).into_iter().zip(finish(material)).filter(|(a, b)| a != b).count();
+        (keys, preset.color != material.color)
+    };
+    [None].into_iter().chain(Material::PRESETS.map(Some)).min_by_key(differences).flatten()
 }
 
 impl Field for MaterialRef {

@@ -2,11 +2,13 @@
 //!
 //! Each table lists its keys once, in its `Record::keys`; reading, writing and error messages all follow that list.
 
+mod align;
 mod data;
 mod error;
 mod field;
 mod light;
 mod material;
+mod merge;
 mod model;
 mod node;
 mod object;
@@ -18,6 +20,7 @@ mod record;
 mod root;
 mod settings;
 mod text;
+mod update;
 
 use std::path::Path;
 
@@ -27,6 +30,7 @@ pub use overrides::Override;
 pub use presets::Preset;
 use text::Text;
 
+use crate::output::AtomicFile;
 use crate::{Error, Scene};
 
 impl Scene {
@@ -51,5 +55,23 @@ impl Scene {
     /// The text of a scene file, with defaults left out and paths as they stand.
     pub fn to_toml(&self) -> String {
         root::write(self)
+    }
+
+    /// Writes a scene file, whole or not at all, with its paths relative to the new place. Returns the text.
+    ///
+    /// `template` is the text that the scene was read from. Its comments and order are kept, and so is the spelling
+    /// of every value that has not changed.
+    pub fn save(&self, path: impl AsRef<Path>, template: Option<&str>) -> Result<String, Error> {
+        let path = path.as_ref();
+        self.validate()?;
+        let file = AtomicFile::create(path)?;
+        let earlier = template.and_then(|text| Some((Text::new("", text), Self::from_toml(text).ok()?)));
+        let spellings: Vec<_> = earlier.iter().flat_map(|(_, scene)| paths::list(scene)).collect();
+        let mut scene = self.clone();
+        paths::respell(&mut scene, path, &spellings)
+            .map_err(|source| Error::Write { path: path.to_owned(), source })?;
+        let updated = earlier.and_then(|(text, earlier)| update::update(&text.text, &earlier, &scene));
+        let text = updated.unwrap_or_else(|| scene.to_toml());
+        file.commit_bytes(text.as_bytes()).map(|()| text)
     }
 }

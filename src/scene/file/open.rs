@@ -28,6 +28,11 @@ pub struct Opened {
 }
 
 impl Source {
+    /// The files that `scene`, opened from here, was read from.
+    pub fn inputs(&self, scene: &Scene) -> Vec<PathBuf> {
+        paths::list(scene).into_iter().chain(self.scene_file().map(Path::to_owned)).collect()
+    }
+
     /// The path, if this is a scene file.
     pub fn scene_file(&self) -> Option<&Path> {
         match self {
@@ -90,9 +95,9 @@ fn open_data(path: &Path, overrides: &[Override]) -> Result<Opened, Error> {
 fn overridden(scene: &Scene, overrides: &[Override]) -> Result<Scene, Error> {
     let mut changed = Text::new("the automatic scene", &root::write(scene)).read(overrides)?;
     // TOML cannot spell a path that is not UTF-8.
-    for (path, original) in paths::all(&mut changed).zip(paths::all(&mut scene.clone())) {
+    for (path, original) in paths::all(&mut changed).zip(paths::list(scene)) {
         if path.to_string_lossy() == original.to_string_lossy() {
-            path.clone_from(original);
+            *path = original;
         }
     }
     Ok(changed)

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use toml_edit::{Array, InlineTable, Item, Key, Table, TableLike, Value};
+use toml_edit::{Array, ArrayOfTables, InlineTable, Item, Key, Table, TableLike, Value};
 
 use super::light::keys_of_type;
 use super::node::Node;
@@ -152,13 +152,13 @@ fn set(root: &mut Table, path: &[&str], value: Value) -> Result<(), String> {
             index => drop(values.replace(index, value)),
         },
         Parent::Tables(tables) => {
+            let entry = entry(tables, parents, last)?;
             let Value::InlineTable(table) = value else {
                 return Err("the value must be a table, in braces".to_owned());
             };
-            match index(parents, last, tables.len())? {
-                end if end == tables.len() => tables.push(table.into_table()),
-                index => drop(tables.replace(index, table.into_table())),
-            }
+            // Refilled and not replaced, so that it keeps its place among the objects.
+            entry.clear();
+            entry.extend(table);
         }
     }
     Ok(())
@@ -167,7 +167,7 @@ fn set(root: &mut Table, path: &[&str], value: Value) -> Result<(), String> {
 /// Something that holds values.
 enum Parent<'a> {
     Table(&'a mut dyn TableLike),
-    Tables(&'a mut toml_edit::ArrayOfTables),
+    Tables(&'a mut ArrayOfTables),
     Values(&'a mut Array),
 }
 
@@ -188,9 +188,7 @@ fn descend<'a>(root: &'a mut Table, path: &[&str]) -> Result<Parent<'a>, String>
                 }
             },
             Parent::Tables(tables) => {
-                let index = index(&path[..depth], step, tables.len())?;
-                tables.extend((index == tables.len()).then(Table::new));
-                parent = Parent::Table(tables.get_mut(index).ok_or("there is no such entry")?);
+                parent = Parent::Table(entry(tables, &path[..depth], step)?);
                 continue;
             }
             Parent::Values(values) => {
@@ -206,6 +204,12 @@ fn descend<'a>(root: &'a mut Table, path: &[&str]) -> Result<Parent<'a>, String>
         };
     }
     Ok(parent)
+}
+
+fn entry<'a>(tables: &'a mut ArrayOfTables, list: &[&str], step: &str) -> Result<&'a mut Table, String> {
+    let index = index(list, step, tables.len())?;
+    tables.extend((index == tables.len()).then(Table::new));
+    Ok(tables.get_mut(index).ok_or("there is no such entry")?)
 }
 
 /// What a missing key starts as.

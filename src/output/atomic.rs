@@ -1,0 +1,120 @@
+//! Files that appear whole or not at all.
+
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+
+use crate::Error;
+
+/// Links that are followed before a chain of them counts as a loop.
+const LONGEST_CHAIN: usize = 40;
+
+/// A file that takes its name only on [`AtomicFile::commit`]. Until then, a file of that name stays as it was.
+///
+/// A link is followed and kept. A device or a pipe, such as `/dev/null`, is written to rather than replaced.
+#[derive(Debug)]
+pub struct AtomicFile {
+    path: PathBuf,
+    /// The file to replace; none for a device or a pipe.
+    target: Option<PathBuf>,
+    /// Has no name, so a process that is killed during a long render leaves nothing behind.
+    draft: File,
+    /// Some encoders write their last bytes when dropped and cannot report a failure, so it is kept here.
+    failure: Option<io::Error>,
+}
+
+impl AtomicFile {
+    /// Fails at once if `path` cannot be written.
+    pub fn create(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref().to_owned();
+        match prepare(&path) {
+            Ok((target, draft)) => Ok(Self { path, target, draft, failure: None }),
+            Err(source) => Err(Error::Write { path, source }),
+        }
+    }
+
+    /// Writes `bytes` and commits.
+    pub fn commit_bytes(mut self, bytes: &[u8]) -> Result<(), Error> {
+        self.write_all(bytes).map_err(|source| self.error(source))?;
+        self.commit()
+    }
+
+    /// Puts what was written in place.
+    pub fn commit(mut self) -> Result<(), Error> {
+        self.publish().map_err(|source| self.error(source))
+    }
+
+    pub(super) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub(super) fn is_device(&self) -> bool {
+        self.target.is_none()
+    }
+
+    pub(super) fn error(&self, source: io::Error) -> Error {
+        Error::Write { path: self.path.clone(), source }
+    }
+
+    fn publish(&mut self) -> io::Result<()> {
+        self.failure.take().map_or(Ok(()), Err)?;
+        self.draft.rewind()?;
+        let Some(target) = &self.target else {
+            return io::copy(&mut self.draft, &mut OpenOptions::new().write(true).open(&self.path)?).map(drop);
+        };
+        // Created as any new file is, so that it gets the usual permissions and not a temporary file's.
+        let create = |path: &Path| File::create_new(path);
+        let mut named = tempfile::Builder::new().prefix(".raylume-").make_in(folder(target), create)?;
+        if let Ok(earlier) = fs::metadata(target) {
+            named.as_file().set_permissions(earlier.permissions())?;
+        }
+        io::copy(&mut self.draft, named.as_file_mut())?;
+        named.as_file().sync_data()?;
+        named.persist(target).map(drop).map_err(|failed| failed.error)
+    }
+}
+
+fn prepare(path: &Path) -> io::Result<(Option<PathBuf>, File)> {
+    let names_folder = path.file_name().is_none() || path.to_string_lossy().ends_with(std::path::is_separator);
+    match fs::metadata(path) {
+        _ if names_folder || path.is_dir() => return Err(io::Error::other("it is a folder; name a file")),
+        Ok(found) if !found.is_file() => return Ok((None, tempfile::tempfile()?)),
+        // Renaming would get around a file's own write protection.
+        Ok(_) => drop(OpenOptions::new().write(true).open(path)?),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+        Err(error) => return Err(error),
+    }
+    let chain = std::iter::successors(Some(path.to_owned()), |link| Some(folder(link).join(fs::read_link(link).ok()?)));
+    let target = chain.take(LONGEST_CHAIN).last().unwrap_or_default();
+    let folder = folder(&target);
+    if !folder.is_dir() {
+        return Err(io::Error::other(format!("the folder {} does not exist; create it first", folder.display())));
+    }
+    let draft = tempfile::tempfile_in(folder).map_err(|error| {
+        let reason = format!("no file can be made in {} ({}); choose another folder", folder.display(), error.kind());
+        io::Error::new(error.kind(), reason)
+    })?;
+    Ok((Some(target), draft))
+}
+
+/// The folder that holds `path`.
+pub(crate) fn folder(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+impl Write for AtomicFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.draft.write_all(bytes).inspect_err(|error| self.failure = Some(error.kind().into()))?;
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.draft.flush()
+    }
+}
+
+impl Seek for AtomicFile {
+    fn seek(&mut self, position: SeekFrom) -> io::Result<u64> {
+        self.draft.seek(position)
+    }
+}

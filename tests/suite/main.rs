@@ -1,0 +1,8 @@
+//! The integration tests, in one binary because linking is slow.
+
+mod library;
+mod output;
+mod random_scene;
+mod scene_file;
+mod scene_overrides;
+mod scene_save;

@@ -1,0 +1,165 @@
+//! Developing, image files and comparison.
+
+use std::fs;
+use std::path::Path;
+
+use raylume::output::{AtomicFile, Band, Developer, Difference, ImageFile};
+use raylume::{Error, Scene};
+
+fn develop(settings: &str, pixel: [f32; 4]) -> [u8; 4] {
+    let mut out = [[0; 4]];
+    Developer::new(&Scene::from_toml(settings).unwrap()).develop(&[pixel], &mut out);
+    out[0]
+}
+
+/// Streams `pixels` in bands of seven rows.
+fn write(path: &Path, scene: &Scene, pixels: &[[f32; 4]]) -> Result<(), Error> {
+    let width = scene.render.width;
+    ImageFile::create(path)?.write(scene, |sink| {
+        (0..)
+            .step_by(7)
+            .zip(pixels.chunks(7 * width as usize))
+            .try_for_each(|(top, pixels)| sink(Band { top, width, pixels }))
+    })
+}
+
+fn noise(width: u32, height: u32, settings: &str) -> (Scene, Vec<[f32; 4]>) {
+    let scene = Scene::from_toml(&format!("[render]\nwidth = {width}\nheight = {height}\n{settings}")).unwrap();
+    let mut rng = fastrand::Rng::with_seed(1);
+    (scene, (0..width * height).map(|_| [rng.f32() * 2.0, rng.f32(), rng.f32(), rng.f32()]).collect())
+}
+
+#[test]
+fn linear_one_half_is_188() {
+    assert_eq!(develop("", [0.5, 0.0, 7.0, 1.0]), [188, 0, 255, 255]);
+    assert_eq!(develop("render.exposure = 2", [0.125, 0.0, 0.25, 1.0]), [188, 0, 255, 255]);
+}
+
+#[test]
+fn the_neutral_tone_map_keeps_mid_tones_and_compresses_highlights() {
+    let neutral = "render.tonemap = 'neutral'";
+    // 0.04 is taken off. Below 0.08, x becomes 6.25 x².
+    assert_eq!(develop(neutral, [0.54, 0.54, 0.54, 1.0]), [188, 188, 188, 255]);
+    assert_eq!(develop(neutral, [0.04, 0.04, 0.04, 1.0]), develop("", [0.01, 0.01, 0.01, 1.0]));
+    // A peak of 2 becomes 1 − 0.24² / 1.48 = 0.9611, and 0.1348 of it goes into the other channels.
+    assert_eq!(develop(neutral, [2.0, 0.0, 0.0, 1.0]), develop("", [0.9611, 0.1296, 0.1296, 1.0]));
+}
+
+#[test]
+fn transparent_edges_keep_the_objects_colour() {
+    let transparent = "render.transparent = true\nsky = { color = 'blue', background = 'green' }";
+    assert_eq!(develop(transparent, [0.125, 0.0, 0.0, 0.25]), [188, 0, 0, 64]);
+    assert_eq!(develop(transparent, [0.0; 4]), [0; 4]);
+}
+
+#[test]
+fn a_highlight_on_clear_glass_raises_alpha() {
+    assert_eq!(develop("render.transparent = true", [0.8, 0.4, 0.0, 0.1]), [255, 188, 0, 204]);
+    assert_eq!(develop("render.transparent = true", [3.0, 0.5, 0.0, 0.0]), [255, 188, 0, 255]);
+}
+
+#[test]
+fn the_background_is_untouched_by_exposure_and_tone_map() {
+    let settings = "render = { exposure = -3, tonemap = 'neutral' }\nsky.background = '#ff8040'";
+    assert_eq!(develop(settings, [0.0; 4]), [255, 128, 64, 255]);
+    assert_eq!(develop("sky.background = 'white'", [0.25, 0.0, 0.75, 0.5]), develop("", [0.75, 0.5, 1.25, 1.0]));
+}
+
+#[test]
+fn png_holds_the_developed_pixels_at_any_width() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("out.PNG");
+    for (width, height, transparent) in
+        [(1, 1, false), (63, 9, true), (65, 15, false), (1001, 80, true), (20_001, 8, false)]
+    {
+        let (scene, pixels) = noise(width, height, &format!("transparent = {transparent}"));
+        write(&path, &scene, &pixels).unwrap();
+        let image = image::open(&path).unwrap();
+        assert_eq!((image.width(), image.height(), image.color().has_alpha()), (width, height, transparent));
+        let mut expected = vec![[0; 4]; pixels.len()];
+        Developer::new(&scene).develop(&pixels, &mut expected);
+        assert!(image.into_rgba8().into_raw() == expected.into_flattened());
+    }
+}
+
+#[test]
+fn exr_gets_exposure_only() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("out.exr");
+    for (width, height) in [(1, 1), (63, 32), (65, 300)] {
+        let (scene, pixels) = noise(width, height, "exposure = 1\ntonemap = 'neutral'\ntransparent = true");
+        write(&path, &scene, &pixels).unwrap();
+        let expected: Vec<_> = pixels.iter().flat_map(|[r, g, b, a]| [r * 2.0, g * 2.0, b * 2.0, *a]).collect();
+        assert!(image::open(&path).unwrap().into_rgba32f().into_raw() == expected);
+    }
+}
+
+#[test]
+fn a_failed_render_leaves_the_earlier_file_and_nothing_else() {
+    let (scene, pixels) = noise(8, 20, "");
+    for name in ["out.png", "out.exr"] {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join(name);
+        fs::write(&path, "earlier").unwrap();
+        let cancelled = ImageFile::create(&path).unwrap().write(&scene, |sink| {
+            sink(Band { top: 0, width: 8, pixels: &pixels[..80] })?;
+            assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+            Err::<(), _>(Error::Cancelled)
+        });
+        assert!(matches!(cancelled, Err(Error::Cancelled)));
+        assert!(write(&path, &scene, &pixels[..112]).is_err());
+        assert!(write(&path, &scene, &pixels.repeat(2)).is_err());
+        assert_eq!(fs::read_to_string(&path).unwrap(), "earlier");
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+}
+
+#[test]
+fn a_bad_place_is_refused_at_once() {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, cure) in [("missing/out.png", "create it first"), ("", "is a folder"), ("out.bmp", ".png or .exr")] {
+        let error = ImageFile::create(folder.path().join(name)).unwrap_err().to_string();
+        assert!(error.contains(cure), "{error}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn links_devices_and_permissions_are_kept() {
+    use std::os::unix::fs::{FileTypeExt, PermissionsExt, symlink};
+    let folder = tempfile::tempdir().unwrap();
+    let [usual, real, link, pipe] = ["usual", "real", "link", "pipe"].map(|name| folder.path().join(name));
+    let mode = |path: &Path| fs::metadata(path).unwrap().permissions().mode() & 0o777;
+    fs::write(&usual, "").unwrap();
+    symlink("real", &link).unwrap();
+    AtomicFile::create(&link).unwrap().commit_bytes(b"first").unwrap();
+    assert_eq!(mode(&real), mode(&usual));
+
+    fs::set_permissions(&real, fs::Permissions::from_mode(0o600)).unwrap();
+    AtomicFile::create(&link).unwrap().commit_bytes(b"second").unwrap();
+    assert!(link.is_symlink());
+    assert_eq!((fs::read_to_string(&real).unwrap().as_str(), mode(&real)), ("second", 0o600));
+
+    assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+    let file = AtomicFile::create(&pipe).unwrap();
+    let writer = std::thread::spawn(move || file.commit_bytes(b"through"));
+    assert_eq!(fs::read_to_string(&pipe).unwrap(), "through");
+    writer.join().unwrap().unwrap();
+    assert!(fs::metadata(&pipe).unwrap().file_type().is_fifo());
+}
+
+#[test]
+fn comparison_allows_a_few_edge_pixels_and_fails_on_a_wrong_picture() {
+    let grey = vec![100; 4000];
+    let changed = |pixels: usize, channels: &[usize], by: u8| {
+        let mut picture = grey.clone();
+        picture.chunks_mut(4).take(pixels).for_each(|pixel| channels.iter().for_each(|&channel| pixel[channel] += by));
+        Difference::between(&grey, &picture)
+    };
+    assert_eq!(changed(0, &[], 0), Difference { close_share: 1.0, mean: 0.0, largest: 0 });
+    assert!(changed(5, &[0], 100).agrees() && changed(100, &[0, 1, 2], 2).agrees());
+    assert!(!changed(6, &[0], 3).agrees(), "too many pixels are off");
+    assert!(!changed(6, &[3], 3).agrees(), "alpha counts");
+    assert!(!changed(250, &[0, 1, 2], 1).agrees(), "a faint shift over much of the picture");
+    assert!(!Difference::between(&grey, &grey[4..]).agrees());
+}
