@@ -3,6 +3,7 @@
 use std::io;
 use std::path::PathBuf;
 
+use crate::import::DataError;
 use crate::scene::{FileError, Invalid};
 
 /// Why the library could not do what was asked.
@@ -39,6 +40,9 @@ pub enum Error {
         /// Why not.
         source: io::Error,
     },
+    /// A data file is missing or broken.
+    #[error(transparent)]
+    Data(#[from] DataError),
     /// The caller stopped the render.
     #[error("the render was cancelled")]
     Cancelled,

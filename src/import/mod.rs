@@ -1,11 +1,16 @@
 //! Data files, read and turned into plain shapes.
 
+mod error;
+pub mod particles;
 mod shapes;
 
 use std::sync::Arc;
 
+pub use error::DataError;
+use particles::Particles;
 pub use shapes::{ModelShapes, Rod, Swatch};
 
+use crate::scene::Model;
 use crate::{Error, Scene};
 
 /// One of a scene's models, read and styled.
@@ -15,6 +20,32 @@ pub struct LoadedModel {
     pub shapes: Arc<ModelShapes>,
     /// The looks that the shapes refer to.
     pub swatches: Vec<Swatch>,
+    /// What the user should know of the file, though it can be drawn.
+    pub warnings: Vec<String>,
+    /// What the shapes were made from.
+    pub source: Source,
+}
+
+/// What a model's shapes were made from.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub enum Source {
+    /// The caller made them.
+    #[default]
+    Code,
+    /// A frame of a simulation or structure file.
+    Particles(Arc<Particles>),
+}
+
+impl LoadedModel {
+    fn load(model: &Model, old: Option<&Self>) -> Result<Self, Error> {
+        particles::load(model, old)
+    }
+
+    /// The particles behind the shapes, if it is that kind of model.
+    pub fn particles(&self) -> Option<&Particles> {
+        if let Source::Particles(particles) = &self.source { Some(particles) } else { None }
+    }
 }
 
 /// The loaded form of each of a scene's models, in the scene's order.
@@ -32,9 +63,30 @@ impl Assets {
         Ok(assets)
     }
 
-    /// Follows an edited scene, and redoes only the work that the edit touches.
+    /// Follows an edited scene or file, and redoes only the work that the edit touches. An error changes nothing.
     pub fn update(&mut self, scene: &Scene) -> Result<(), Error> {
-        self.models.resize_with(scene.models.len(), LoadedModel::default);
+        let load = |(index, model): (usize, &Model)| {
+            let loaded = model.validate().map_err(Error::from);
+            loaded.and_then(|()| LoadedModel::load(model, self.models.get(index))).map_err(|error| match error {
+                Error::Invalid(invalid) => invalid.under(index).under("models").into(),
+                other => other,
+            })
+        };
+        self.models = scene.models.iter().enumerate().map(load).collect::<Result<_, _>>()?;
         Ok(())
+    }
+
+    /// Gives `scene` the camera, sky and settings that suit its first model, as a bare data file gets them.
+    pub fn dress(&self, scene: &mut Scene) {
+        scene.render.shadow_floor = 0.0;
+        match self.models.first().map(|model| &model.source) {
+            Some(Source::Particles(particles)) => particles.dress(scene),
+            Some(Source::Code) | None => {}
+        }
+    }
+
+    /// What the user should know of the files, though they can be drawn.
+    pub fn warnings(&self) -> impl Iterator<Item = &str> {
+        self.models.iter().flat_map(|model| &model.warnings).map(String::as_str)
     }
 }

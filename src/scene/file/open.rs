@@ -85,7 +85,7 @@ fn open_data(path: &Path, overrides: &[Override]) -> Result<Opened, Error> {
     let models = overridden(&Scene { models: vec![Model::new(path)], ..Scene::default() }, &model_keys)?.models;
     let mut scene = Scene { models, ..Scene::default() };
     let mut assets = Assets::load(&scene).map_err(blame)?;
-    scene.render.shadow_floor = 0.0;
+    assets.dress(&mut scene);
     let scene = overridden(&scene, overrides)?;
     assets.update(&scene).map_err(blame)?;
     Ok(Opened { scene, assets, text: None })

@@ -1,0 +1,102 @@
+//! Chemical elements: their colours and sizes, and how files spell them.
+
+use crate::scene::Color;
+
+/// A chemical element.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Element(mendeleev::Element);
+
+/// Hydrogen to curium, from Cordero et al., "Covalent radii revisited", Dalton Trans. 2008.
+const COVALENT_RADII_PM: [u16; 96] = [
+    31, 28, 128, 96, 84, 76, 71, 66, 57, 58, 166, 141, 121, 111, 107, 105, 102, 106, 203, 176, 170, 160, 153, 139, 139,
+    132, 126, 124, 132, 122, 122, 120, 119, 120, 120, 116, 220, 195, 190, 175, 164, 154, 147, 146, 142, 139, 145, 144,
+    142, 139, 139, 138, 139, 140, 244, 215, 207, 204, 203, 201, 199, 198, 198, 196, 194, 192, 192, 189, 190, 187, 187,
+    175, 170, 162, 151, 144, 141, 136, 136, 132, 145, 146, 148, 140, 150, 150, 260, 221, 215, 206, 200, 196, 190, 187,
+    180, 169,
+];
+
+impl Element {
+    pub fn from_number(number: usize) -> Option<Self> {
+        mendeleev::Element::list().get(number.checked_sub(1)?).copied().map(Self)
+    }
+
+    /// In any letter case. Deuterium counts as hydrogen.
+    pub fn from_symbol(symbol: &str) -> Option<Self> {
+        let symbol = if symbol.eq_ignore_ascii_case("D") { "H" } else { symbol };
+        mendeleev::Element::list()
+            .iter()
+            .find(|element| element.symbol().eq_ignore_ascii_case(symbol))
+            .copied()
+            .map(Self)
+    }
+
+    /// From a type's name, such as `Fe`, `FE`, `Ca2+`, `C12` or `OW`.
+    pub fn from_label(label: &str) -> Option<Self> {
+        let letters = leading_letters(label);
+        let is_atom_name = (2..=3).contains(&letters.len()) && letters.bytes().all(|byte| byte.is_ascii_uppercase());
+        let by_initial = || Self::from_symbol(&letters[..1]).filter(|element| element.is_organic());
+        Self::from_symbol(letters).or_else(|| is_atom_name.then(by_initial).flatten())
+    }
+
+    pub fn symbol(self) -> &'static str {
+        self.0.symbol()
+    }
+
+    pub fn number(self) -> usize {
+        self.0.atomic_number() as usize
+    }
+
+    /// Whether it is one of those that proteins and nucleic acids are made of.
+    pub fn is_organic(self) -> bool {
+        matches!(self.symbol(), "H" | "C" | "N" | "O" | "P" | "S")
+    }
+
+    /// Jmol's colours. The commonest are softened: pure primaries hide shading, and white vanishes on paper.
+    pub fn color(self) -> Color {
+        Color::from_srgb8(match self.symbol() {
+            "H" => [0xee, 0xee, 0xee],
+            "C" => [0x80, 0x84, 0x8a],
+            "N" => [0x40, 0x68, 0xf0],
+            "O" => [0xf0, 0x34, 0x2c],
+            "S" => [0xf8, 0xd8, 0x38],
+            "Cl" => [0x48, 0xd0, 0x48],
+            _ => self.0.jmol_color().map_or([0xeb, 0x00, 0x26], |color| [color.r, color.g, color.b]),
+        })
+    }
+
+    /// In ångström.
+    pub fn covalent_radius(self) -> f64 {
+        f64::from(COVALENT_RADII_PM.get(self.number() - 1).copied().unwrap_or(170)) / 100.0
+    }
+
+    /// The size in a space-filling model, in ångström. Metals pack at their covalent radius.
+    pub fn radius(self) -> f64 {
+        self.nonmetal_radius().unwrap_or_else(|| self.covalent_radius())
+    }
+
+    /// From Bondi, "van der Waals volumes and radii", J. Phys. Chem. 1964.
+    fn nonmetal_radius(self) -> Option<f64> {
+        Some(match self.symbol() {
+            "H" => 1.20,
+            "He" => 1.40,
+            "C" => 1.70,
+            "N" => 1.55,
+            "O" => 1.52,
+            "F" => 1.47,
+            "Ne" => 1.54,
+            "P" | "S" => 1.80,
+            "Cl" => 1.75,
+            "Ar" => 1.88,
+            "Se" => 1.90,
+            "Br" => 1.85,
+            "Kr" => 2.02,
+            "I" => 1.98,
+            "Xe" => 2.16,
+            _ => return None,
+        })
+    }
+}
+
+pub(super) fn leading_letters(name: &str) -> &str {
+    &name[..name.bytes().take_while(u8::is_ascii_alphabetic).count()]
+}

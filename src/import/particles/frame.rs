@@ -1,0 +1,34 @@
+//! One frame of a particle file, as the file has it.
+
+use std::collections::BTreeMap;
+
+use glam::DVec3;
+use rayon::prelude::*;
+
+use super::cell::Cell;
+use super::column::{Column, Labels};
+use super::element::Element;
+
+/// The particles at one moment.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Frame {
+    pub positions: Vec<DVec3>,
+    pub types: Labels,
+    /// One for each type.
+    pub elements: Vec<Option<Element>>,
+    /// Those of the file's columns that were asked for.
+    pub columns: Vec<Column>,
+    /// All that could be asked for.
+    pub column_names: Vec<String>,
+    pub cell: Option<Cell>,
+    /// Facts about the whole frame, such as `timestep`. The keys are in lower case.
+    pub attributes: BTreeMap<String, String>,
+}
+
+/// The least and greatest corners of the box around the points.
+pub(super) fn bounds(points: &[DVec3]) -> [DVec3; 2] {
+    let empty = [DVec3::INFINITY, DVec3::NEG_INFINITY];
+    let union = |a: [DVec3; 2], b: [DVec3; 2]| [a[0].min(b[0]), a[1].max(b[1])];
+    let of_chunk = |chunk: &[DVec3]| chunk.iter().fold(empty, |around, &point| union(around, [point; 2]));
+    points.par_chunks(1 << 14).map(of_chunk).reduce(|| empty, union)
+}

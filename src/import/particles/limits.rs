@@ -1,0 +1,14 @@
+//! The most that a particle file may hold.
+
+/// Particles in one frame.
+pub const PARTICLES: usize = crate::scene::limits::PRIMITIVES;
+/// Bytes in one line.
+pub const LINE_BYTES: usize = 1 << 20;
+/// Columns in a frame.
+pub const COLUMNS: usize = 4_096;
+/// Particle types in a frame.
+pub const TYPES: usize = 65_536;
+/// How many times its own size a gzip file may unpack to, once past [`GZIP_FREE_BYTES`].
+pub const GZIP_RATIO: u64 = 200;
+/// What any gzip file may unpack to.
+pub const GZIP_FREE_BYTES: u64 = 64 << 20;

@@ -1,0 +1,266 @@
+//! The lines of a file, gzipped or not, read as a stream.
+
+use std::fs::File;
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
+use std::path::Path;
+
+use flate2::read::MultiGzDecoder;
+use memchr::{memchr, memchr_iter};
+
+use super::Fault;
+use crate::import::particles::limits::{GZIP_FREE_BYTES, GZIP_RATIO, LINE_BYTES};
+
+const FIRST_READ_BYTES: usize = 1 << 16;
+const LARGEST_READ_BYTES: usize = 1 << 21;
+/// What one thread parses at a time.
+const PIECE_BYTES: usize = 1 << 16;
+
+/// The start of a line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Place {
+    /// In unpacked bytes.
+    pub offset: u64,
+    /// From 1.
+    pub line: u64,
+}
+
+impl Place {
+    pub const START: Self = Self { offset: 0, line: 1 };
+}
+
+/// One line, without its end.
+#[derive(Clone, Copy, Debug)]
+pub struct Line<'a> {
+    pub bytes: &'a [u8],
+    pub number: u64,
+    /// The file stops in this line, so its writer may not have finished it.
+    pub is_open: bool,
+}
+
+impl Line<'_> {
+    pub fn fault(&self, message: impl Into<String>) -> Fault {
+        if self.is_open { Fault::CutShort { line: self.number } } else { Fault::broken(self.number, message) }
+    }
+
+    pub fn is_blank(&self) -> bool {
+        self.bytes.trim_ascii_start().is_empty()
+    }
+}
+
+/// A run of whole lines.
+pub struct Piece<'a> {
+    bytes: &'a [u8],
+    first_line: u64,
+}
+
+impl<'a> Piece<'a> {
+    pub fn lines(&self) -> impl Iterator<Item = Line<'a>> {
+        let bytes = self.bytes;
+        let open_end = (bytes.last() != Some(&b'\n')).then_some(bytes.len());
+        let mut start = 0;
+        memchr_iter(b'\n', bytes).chain(open_end).zip(self.first_line..).map(move |(end, number)| {
+            let line = &bytes[std::mem::replace(&mut start, end + 1)..end];
+            Line { bytes: line.strip_suffix(b"\r").unwrap_or(line), number, is_open: end == bytes.len() }
+        })
+    }
+}
+
+#[derive(Debug)]
+enum Source {
+    Plain(File),
+    Gzip(Box<MultiGzDecoder<File>>),
+}
+
+/// A file that is being read from front to back.
+#[derive(Debug)]
+pub struct Text {
+    source: Source,
+    buffer: Vec<u8>,
+    /// Where `place` is in the buffer.
+    start: usize,
+    place: Place,
+    read_bytes: usize,
+    is_drained: bool,
+    /// The gzip stream stopped before its end mark.
+    pub is_truncated: bool,
+}
+
+impl Text {
+    pub fn open(path: &Path) -> Result<Self, Fault> {
+        let mut file = File::open(path)?;
+        let mut magic = Vec::new();
+        file.by_ref().take(2).read_to_end(&mut magic)?;
+        file.rewind()?;
+        let source = match magic[..] {
+            [0x1f, 0x8b] => Source::Gzip(Box::new(MultiGzDecoder::new(file))),
+            [0xff, 0xfe] | [0xfe, 0xff] => return Err(Fault::broken(1, "the text is UTF-16; save it as UTF-8")),
+            _ => Source::Plain(file),
+        };
+        let (place, read_bytes) = (Place::START, FIRST_READ_BYTES);
+        let mut text =
+            Self { source, buffer: Vec::new(), start: 0, place, read_bytes, is_drained: false, is_truncated: false };
+        text.fill()?;
+        if memchr(b'\n', &text.buffer).is_none() && memchr(b'\r', text.buffer.trim_ascii_end()).is_some() {
+            return Err(Fault::broken(1, "lines end in a carriage return alone; save the file with LF or CRLF ends"));
+        }
+        if text.buffer.starts_with("\u{feff}".as_bytes()) {
+            text.consume(3, 0);
+        }
+        Ok(text)
+    }
+
+    pub fn place(&self) -> Place {
+        self.place
+    }
+
+    /// Goes to `place`, or returns false if that takes a newly opened file.
+    pub fn seek(&mut self, place: Place) -> Result<bool, Fault> {
+        let buffer_offset = self.place.offset - self.start as u64;
+        let in_buffer = place.offset.checked_sub(buffer_offset).filter(|&start| start <= self.buffer.len() as u64);
+        match (in_buffer, &mut self.source) {
+            _ if place == Place::START => return Ok(self.place.line == 1),
+            (Some(start), _) => self.start = start as usize,
+            (None, Source::Plain(file)) => {
+                file.seek(SeekFrom::Start(place.offset))?;
+                self.buffer.clear();
+                (self.start, self.is_drained, self.read_bytes) = (0, false, FIRST_READ_BYTES);
+            }
+            (None, Source::Gzip(_)) if place.offset < buffer_offset => return Ok(false),
+            (None, Source::Gzip(_)) => {
+                while self.place.offset < place.offset && !(self.is_drained && self.rest().is_empty()) {
+                    self.fill()?;
+                    self.consume((place.offset - self.place.offset).min(self.rest().len() as u64) as usize, 0);
+                }
+            }
+        }
+        self.place = place;
+        Ok(true)
+    }
+
+    /// The next line, which stays the next.
+    pub fn peek(&mut self) -> Result<Option<Line<'_>>, Fault> {
+        let length = self.buffer_line()?;
+        Ok(self.line_at(self.start, length, self.place.line))
+    }
+
+    pub fn line(&mut self) -> Result<Option<Line<'_>>, Fault> {
+        let length = self.buffer_line()?;
+        let (start, number) = (self.start, self.place.line);
+        self.consume(length, u64::from(length > 0));
+        Ok(self.line_at(start, length, number))
+    }
+
+    /// The next line of a frame that has begun.
+    pub fn needed_line(&mut self) -> Result<Line<'_>, Fault> {
+        let cut_short = self.cut_short();
+        self.line()?.ok_or(cut_short)
+    }
+
+    /// Passes over blank lines, and tells whether anything follows.
+    pub fn skip_blank_lines(&mut self) -> Result<bool, Fault> {
+        while let Some(line) = self.peek()? {
+            if !line.is_blank() {
+                return Ok(true);
+            }
+            self.line()?;
+        }
+        Ok(false)
+    }
+
+    /// From one to `most` lines, in pieces to share among threads. There are none only at the file's end.
+    pub fn pieces(&mut self, most: usize) -> Result<Vec<Piece<'_>>, Fault> {
+        self.buffer_line()?;
+        let mut spans = Vec::new();
+        let mut left = most;
+        while left > 0 {
+            let (length, lines) = self.measure_piece(left);
+            if length == 0 {
+                break;
+            }
+            spans.push((self.start..self.start + length, self.place.line));
+            self.consume(length, lines as u64);
+            left -= lines;
+        }
+        Ok(spans.into_iter().map(|(span, first_line)| Piece { bytes: &self.buffer[span], first_line }).collect())
+    }
+
+    pub fn cut_short(&self) -> Fault {
+        Fault::CutShort { line: self.place.line - 1 }
+    }
+
+    /// The bytes and lines of the next piece in the buffer.
+    fn measure_piece(&self, most_lines: usize) -> (usize, usize) {
+        let rest = self.rest();
+        let window = &rest[..rest.len().min(PIECE_BYTES).min(most_lines.saturating_mul(256))];
+        let lines = memchr_iter(b'\n', window).count();
+        let end = match lines {
+            0 => memchr(b'\n', rest),
+            _ if lines <= most_lines => memchr::memrchr(b'\n', window),
+            _ => memchr_iter(b'\n', window).nth(most_lines - 1),
+        };
+        let open_line = if self.is_drained { rest.len() } else { 0 };
+        (end.map_or(open_line, |end| end + 1), lines.clamp(1, most_lines))
+    }
+
+    fn rest(&self) -> &[u8] {
+        &self.buffer[self.start..]
+    }
+
+    fn line_at(&self, start: usize, length: usize, number: u64) -> Option<Line<'_>> {
+        let whole = self.buffer.get(start..start + length).filter(|whole| !whole.is_empty())?;
+        let bytes = whole.strip_suffix(b"\n").unwrap_or(whole);
+        Some(Line { bytes: bytes.strip_suffix(b"\r").unwrap_or(bytes), number, is_open: bytes.len() == whole.len() })
+    }
+
+    fn consume(&mut self, bytes: usize, lines: u64) {
+        self.start += bytes;
+        self.place.offset += bytes as u64;
+        self.place.line += lines;
+    }
+
+    /// Reads until the next line is all in the buffer, and returns its length with its end.
+    fn buffer_line(&mut self) -> Result<usize, Fault> {
+        loop {
+            let end = memchr(b'\n', self.rest());
+            let length = end.map_or(self.rest().len(), |end| end + 1);
+            if length > LINE_BYTES {
+                let message = format!("the line is longer than the limit of {} MiB", LINE_BYTES >> 20);
+                return Err(Fault::broken(self.place.line, message));
+            }
+            if end.is_some() || self.is_drained {
+                return Ok(length);
+            }
+            self.fill()?;
+        }
+    }
+
+    fn fill(&mut self) -> Result<(), Fault> {
+        self.buffer.drain(..std::mem::take(&mut self.start));
+        self.buffer.reserve_exact(self.read_bytes);
+        let reader: &mut dyn Read = match &mut self.source {
+            Source::Plain(file) => file,
+            Source::Gzip(decoder) => decoder,
+        };
+        match reader.take(self.read_bytes as u64).read_to_end(&mut self.buffer) {
+            Ok(read) => self.is_drained = read < self.read_bytes,
+            Err(error) if error.kind() == ErrorKind::UnexpectedEof => {
+                self.buffer.truncate(memchr::memrchr(b'\n', &self.buffer).map_or(0, |end| end + 1));
+                (self.is_drained, self.is_truncated) = (true, true);
+            }
+            Err(error) => return Err(error.into()),
+        }
+        self.read_bytes = (self.read_bytes * 2).min(LARGEST_READ_BYTES);
+        Ok(self.refuse_bomb()?)
+    }
+
+    fn refuse_bomb(&mut self) -> io::Result<()> {
+        let Source::Gzip(decoder) = &mut self.source else { return Ok(()) };
+        let unpacked = self.place.offset + self.buffer.len() as u64;
+        if unpacked > GZIP_FREE_BYTES && unpacked / GZIP_RATIO > decoder.get_mut().stream_position()? {
+            return Err(io::Error::other(format!(
+                "it unpacks to more than the limit of {GZIP_RATIO} times its size; if you trust it, gunzip it first"
+            )));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,39 @@
+//! Words and numbers within a line.
+
+/// The runs of bytes between spaces, tabs and other control characters.
+pub fn words(mut rest: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
+    std::iter::from_fn(move || {
+        let start = rest.iter().position(|&byte| byte > b' ')?;
+        let length = rest[start..].iter().position(|&byte| byte <= b' ').unwrap_or(rest.len() - start);
+        let word;
+        (word, rest) = rest[start..].split_at(length);
+        Some(word)
+    })
+}
+
+#[inline]
+pub fn number(word: &[u8]) -> Option<f64> {
+    fast_float2::parse(word).ok().or_else(|| number_with_other_exponent(word))
+}
+
+/// Fortran writes `1.5D-3`, and Mathematica `1.5*^-3`.
+#[cold]
+fn number_with_other_exponent(word: &[u8]) -> Option<f64> {
+    fast_float2::parse(text(word).replace(['D', 'd'], "e").replace("*^", "e")).ok()
+}
+
+/// Every word as a finite number, or nothing.
+pub fn numbers(bytes: &[u8]) -> Option<Vec<f64>> {
+    words(bytes).map(|word| number(word).filter(|value| value.is_finite())).collect()
+}
+
+pub fn text(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).into_owned()
+}
+
+/// A file's bytes for a message: short, quoted, and with nothing that a terminal would obey.
+pub fn quoted(bytes: &[u8]) -> String {
+    let bytes = bytes.trim_ascii();
+    let more = if bytes.len() > 40 { "..." } else { "" };
+    format!("{:?}{more}", text(&bytes[..bytes.len().min(40)]))
+}

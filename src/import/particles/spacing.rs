@@ -1,0 +1,31 @@
+//! How far apart particles are.
+
+use glam::DVec3;
+use rayon::prelude::*;
+
+const SAMPLES: usize = 64;
+
+/// The median distance from a particle to the nearest other, over a few of them. With no two apart, it is 1.
+pub(super) fn spacing(positions: &[DVec3]) -> f64 {
+    let Some(&origin) = positions.first() else { return 1.0 };
+    // The golden ratio keeps the samples out of step with any lattice.
+    let sample = |index: usize| (index as f64 * 0.618_033_988_75).fract() * positions.len() as f64;
+    let samples: [_; SAMPLES] = std::array::from_fn(|index| (positions[sample(index) as usize] - origin).as_vec3());
+    let [xs, ys, zs] = [0, 1, 2].map(|axis| samples.map(|sample| sample[axis]));
+    let far = [f32::INFINITY; SAMPLES];
+    let nearest_in = |chunk: &[DVec3]| {
+        let mut nearest = far;
+        for point in chunk.iter().map(|&point| (point - origin).as_vec3()) {
+            for lane in 0..SAMPLES {
+                let (x, y, z) = (xs[lane] - point.x, ys[lane] - point.y, zs[lane] - point.z);
+                let squared = x * x + y * y + z * z;
+                nearest[lane] = if (squared > 0.0) & (squared < nearest[lane]) { squared } else { nearest[lane] };
+            }
+        }
+        nearest
+    };
+    let nearer = |a: [f32; SAMPLES], b: [f32; SAMPLES]| std::array::from_fn(|lane| a[lane].min(b[lane]));
+    let mut nearest = positions.par_chunks(1 << 14).map(nearest_in).reduce(|| far, nearer);
+    nearest.sort_by(f32::total_cmp);
+    Some(f64::from(nearest[SAMPLES / 2]).sqrt()).filter(|median| median.is_finite()).unwrap_or(1.0)
+}
