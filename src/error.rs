@@ -43,6 +43,9 @@ pub enum Error {
     /// A data file is missing or broken.
     #[error(transparent)]
     Data(#[from] DataError),
+    /// The threads that were asked for cannot be started.
+    #[error("cannot start the threads: {0}; ask for fewer")]
+    Threads(#[from] rayon::ThreadPoolBuildError),
     /// The caller stopped the render.
     #[error("the render was cancelled")]
     Cancelled,

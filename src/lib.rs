@@ -1,12 +1,17 @@
 //! Raylume is a ray tracer with a GPU and a SIMD CPU back end.
 
+mod cpu;
 mod error;
 pub mod import;
 pub mod output;
+pub mod pack;
+pub mod render;
 pub mod scene;
 
 pub use error::Error;
 pub use glam;
 pub use import::Assets;
 pub use output::Film;
+pub use pack::PackedScene;
+pub use render::{Renderer, RendererOptions};
 pub use scene::{Camera, Color, Light, Material, Scene, Shape};

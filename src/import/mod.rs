@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 pub use error::DataError;
 use particles::Particles;
-pub use shapes::{ModelShapes, Rod, Swatch};
+pub use shapes::{ModelShapes, Rod, Swatch, particle_material};
 
 use crate::scene::Model;
 use crate::{Error, Scene};

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec3, Vec4};
 
-use crate::scene::{Color, MaterialRef};
+use crate::scene::{Color, Material, MaterialRef};
 
 /// A model's geometry in its file's axes and units.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -37,4 +37,9 @@ pub struct Swatch {
     pub color: Color,
     /// Replaces the model's material.
     pub material: Option<MaterialRef>,
+}
+
+/// The material of a model that names none: a soft sheen that lets colours and shading carry the picture.
+pub fn particle_material() -> Material {
+    Material { ambient: 0.3, diffuse: 0.65, specular: 0.25, shininess: 40.0, ..Material::default() }
 }

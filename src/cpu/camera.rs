@@ -1,0 +1,34 @@
+//! From a pixel to a ray.
+
+use super::sampling::{LENS_DIMENSION, PIXEL_DIMENSION, Sampler};
+use super::simd::*;
+use super::types::Rays;
+use crate::pack::layout::Frame;
+
+#[inline(always)]
+pub fn camera_ray<S: Simd>(frame: &Frame, x: Uint<S>, y: Uint<S>, sampler: &Sampler<S>) -> Rays<S> {
+    let simd = x.simd;
+    let (within_x, within_y) =
+        if frame.jitter != 0 { sampler.square(PIXEL_DIMENSION) } else { (splat(simd, 0.5), splat(simd, 0.5)) };
+    let across = (x.cast_signed().to_float::<Float<S>>() - frame.width as f32 * 0.5 + within_x) * frame.pixel_size;
+    let downward = (y.cast_signed().to_float::<Float<S>>() - frame.height as f32 * 0.5 + within_y) * frame.pixel_size;
+
+    let (mut origin, mut direction) = (Vector::splat(simd, frame.eye), Vector::splat(simd, frame.forward));
+    if frame.orthographic != 0 {
+        origin += in_picture_plane(frame, across, downward);
+    } else {
+        direction += in_picture_plane(frame, across, downward);
+    }
+    if frame.aperture > 0.0 {
+        let (lens_x, lens_y) = sampler.disk(LENS_DIMENSION, 1).next_point();
+        let lens = in_picture_plane(frame, lens_x, lens_y) * frame.aperture;
+        origin += lens;
+        direction = direction - lens * frame.focus_distance.recip();
+    }
+    Rays { origin, direction: direction.normalize() }
+}
+
+#[inline(always)]
+fn in_picture_plane<S: Simd>(frame: &Frame, across: Float<S>, downward: Float<S>) -> Vector<S> {
+    Vector::gray(across).mul_add(frame.right, Vector::gray(downward) * frame.down)
+}

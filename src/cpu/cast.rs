@@ -1,0 +1,104 @@
+//! Single rays, for picking and probing. They go through the same kernel as a picture's.
+
+use glam::DVec3;
+use rayon::prelude::*;
+
+use super::closest::{Hit, closest_hit};
+use super::level::{Job, SimdLevel};
+use super::simd::*;
+use super::surface::{Surface, surface_at};
+use super::types::{Rays, Tracer, World};
+use crate::pack::{PackedScene, Part, Ray};
+use crate::scene::Color;
+
+/// Rays that one thread casts at a time.
+const BATCH: usize = 64 * LANES;
+
+/// The first surface along a ray, in the scene's coordinates.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct RayHit {
+    /// From the ray's origin.
+    pub distance: f64,
+    /// Where.
+    pub point: DVec3,
+    /// The unit normal, turned to face the ray.
+    pub normal: DVec3,
+    /// Whether the ray met the inside of a solid, or the back of a plane or triangle.
+    pub from_inside: bool,
+    /// The surface's colour there.
+    pub color: Color,
+    /// What was hit.
+    pub part: Part,
+}
+
+impl RayHit {
+    pub(super) fn of_lane<S: Simd>(
+        scene: &PackedScene,
+        world: &World,
+        hit: &Hit<S>,
+        surface: &Surface<S>,
+        lane: usize,
+    ) -> Self {
+        Self {
+            distance: hit.distance[lane].into(),
+            point: scene.geometry.origin + surface.point.lane(lane).as_dvec3(),
+            normal: surface.normal.lane(lane).as_dvec3(),
+            from_inside: !surface.entering.test(lane),
+            color: surface.color.lane(lane).into(),
+            part: scene.geometry.source.part(world.tag(hit.primitive[lane]).order),
+        }
+    }
+}
+
+impl PackedScene {
+    /// The first surface along a ray. `direction` may have any length; one of length 0 hits nothing.
+    pub fn cast(&self, origin: impl Into<DVec3>, direction: impl Into<DVec3>) -> Option<RayHit> {
+        self.cast_all(&[Ray { origin: origin.into(), direction: direction.into() }]).pop().flatten()
+    }
+
+    /// Casts many rays, on all threads. It is fastest when neighbours in the list run close together.
+    pub fn cast_all(&self, rays: &[Ray]) -> Vec<Option<RayHit>> {
+        let (world, level) = (World::new(self), SimdLevel::best(None));
+        let mut hits = vec![None; rays.len()];
+        let batches = rays.par_chunks(BATCH).zip(hits.par_chunks_mut(BATCH));
+        batches.for_each(|(rays, hits)| Batch { scene: self, world: &world, rays, hits }.run_at(level));
+        hits
+    }
+}
+
+struct Batch<'a> {
+    scene: &'a PackedScene,
+    world: &'a World<'a>,
+    rays: &'a [Ray],
+    hits: &'a mut [Option<RayHit>],
+}
+
+impl Job for Batch<'_> {
+    type Output = ();
+
+    fn run<S: Simd>(self, simd: S) {
+        let mut tracer = Tracer::new(simd, self.world);
+        for (rays, hits) in self.rays.chunks(LANES).zip(self.hits.chunks_mut(LANES)) {
+            cast_packet(&mut tracer, self.scene, rays, hits);
+        }
+    }
+}
+
+#[simd]
+fn cast_packet<S: Simd>(tracer: &mut Tracer<S>, scene: &PackedScene, given: &[Ray], hits: &mut [Option<RayHit>]) {
+    let (mut origins, mut directions, mut live) = ([[0.0; LANES]; 3], [[0.0; LANES]; 3], 0);
+    for (lane, ray) in given.iter().enumerate() {
+        let (origin, direction) = ((ray.origin - scene.geometry.origin).as_vec3(), ray.direction.try_normalize());
+        let Some(direction) = direction.filter(|_| origin.is_finite()) else { continue };
+        for axis in 0..3 {
+            (origins[axis][lane], directions[axis][lane]) = (origin[axis], direction[axis] as f32);
+        }
+        live |= 1 << lane;
+    }
+    let rays = Rays { origin: Vector::load(tracer.simd, &origins), direction: Vector::load(tracer.simd, &directions) };
+    let hit = closest_hit(tracer, &rays, Mask::from_bitmask(tracer.simd, live));
+    let surface = surface_at(tracer.world, &rays, &hit);
+    for lane in ones(bits(hit.found())) {
+        hits[lane] = Some(RayHit::of_lane(scene, tracer.world, &hit, &surface, lane));
+    }
+}

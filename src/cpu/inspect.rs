@@ -1,0 +1,216 @@
+//! One sample's tree of rays, as the kernel traced it.
+
+use glam::Vec3;
+
+use super::camera::camera_ray;
+use super::cast::RayHit;
+use super::closest::Hit;
+use super::level::{Job, SimdLevel};
+use super::sampling::Sampler;
+use super::shade::Shaded;
+use super::simd::*;
+use super::trace::{Branch, Radiance, trace};
+use super::types::{Tracer, World};
+use crate::pack::layout::Light;
+use crate::pack::{PackedScene, Ray};
+use crate::scene::Color;
+
+/// Every ray of one sample of one pixel.
+#[derive(Clone, Debug, PartialEq)]
+pub struct RayTree {
+    /// The sample as a film holds it. The rays' contributions add up to its colour.
+    pub sample: [f32; 4],
+    /// The camera ray first, and each other one after its parent.
+    pub rays: Vec<TracedRay>,
+}
+
+/// Why a ray was made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RayKind {
+    /// It left the camera.
+    Camera,
+    /// It bounced off a mirror or glass.
+    Reflection,
+    /// It went through glass.
+    Refraction,
+}
+
+/// One ray of a tree.
+#[derive(Clone, Debug, PartialEq)]
+pub struct TracedRay {
+    /// The index of the ray whose hit made it.
+    pub parent: Option<usize>,
+    /// Surfaces hit before it.
+    pub depth: u32,
+    /// Why it was made.
+    pub kind: RayKind,
+    /// Where it starts, and its unit direction.
+    pub ray: Ray,
+    /// The share of what it brings that reaches the pixel.
+    pub weight: Color,
+    /// What it adds to the pixel, its children apart.
+    pub contribution: Color,
+    /// What became of it.
+    pub outcome: Outcome,
+}
+
+/// What became of a ray.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Outcome {
+    /// It hit nothing.
+    Sky,
+    /// It was too deep or too faint to trace, and took the sky's colour.
+    Ended,
+    /// It met a surface.
+    Hit(Box<Shading>),
+}
+
+/// How a hit was shaded. Colours are what reaches the pixel, so they include the ray's weight.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Shading {
+    /// The surface.
+    pub hit: RayHit,
+    /// Degrees between the ray and the normal.
+    pub incidence: f32,
+    /// The share of the surface that acts as a mirror at this angle.
+    pub mirror: f32,
+    /// On a transparent surface, the Fresnel reflectance.
+    pub fresnel: Option<f32>,
+    /// Degrees between the refracted ray and the normal; none on an opaque surface or in total internal reflection.
+    pub refraction: Option<f32>,
+    /// Emission, ambient light and sky light.
+    pub indirect: Color,
+    /// The lights that face the surface and reach it.
+    pub lights: Vec<LightShare>,
+}
+
+/// What one light gave at one hit.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct LightShare {
+    /// An index into [`PackedScene::lights`].
+    pub light: usize,
+    /// Degrees between the normal and the way to the light.
+    pub angle: f32,
+    /// What it would give with nothing in the way.
+    pub unshadowed: Color,
+    /// The share of it that is not blocked.
+    pub visibility: Color,
+    /// What it gave.
+    pub contribution: Color,
+}
+
+impl PackedScene {
+    /// Traces one sample of a pixel and reports every ray. A pixel is the mean of its samples, numbered from 0.
+    pub fn inspect(&self, x: u32, y: u32, sample: u32) -> RayTree {
+        Inspection { scene: self, world: &World::new(self), x, y, sample }.run_at(SimdLevel::best(None))
+    }
+}
+
+struct Inspection<'a> {
+    scene: &'a PackedScene,
+    world: &'a World<'a>,
+    x: u32,
+    y: u32,
+    sample: u32,
+}
+
+impl Job for Inspection<'_> {
+    type Output = RayTree;
+
+    fn run<S: Simd>(self, simd: S) -> RayTree {
+        let mut tracer = Tracer::new(simd, self.world);
+        tracer.recorder = Some(Recorder { scene: self.scene, world: self.world, rays: Vec::new() });
+        let sum = trace_first_lane(&mut tracer, &self);
+        let rays = tracer.recorder.map(|recorder| recorder.rays).unwrap_or_default();
+        RayTree { sample: sum.color.lane(0).extend(1.0 - sum.clear[0]).into(), rays }
+    }
+}
+
+#[simd]
+fn trace_first_lane<S: Simd>(tracer: &mut Tracer<S>, pixel: &Inspection) -> Radiance<S> {
+    let (simd, frame) = (tracer.simd, tracer.world.frame);
+    let (x, y) = (Uint::splat(simd, pixel.x), Uint::splat(simd, pixel.y));
+    let sampler = Sampler::new(x, y, frame.seed, pixel.sample);
+    let mut sum = Radiance::none(simd);
+    trace(tracer, camera_ray(frame, x, y, &sampler), Mask::from_bitmask(simd, 1), sampler, &mut sum);
+    sum
+}
+
+/// Hears from the kernel what happens to the first lane, which is the only live one.
+pub(super) struct Recorder<'a> {
+    scene: &'a PackedScene,
+    world: &'a World<'a>,
+    rays: Vec<TracedRay>,
+}
+
+impl Recorder<'_> {
+    #[cold]
+    pub fn missed<S: Simd>(&mut self, branch: &Branch<S>, seen: Vec3) {
+        self.push(branch, seen, Outcome::Sky);
+    }
+
+    #[cold]
+    pub fn ended<S: Simd>(&mut self, branch: &Branch<S>, seen: Vec3) {
+        self.push(branch, seen, Outcome::Ended);
+    }
+
+    #[cold]
+    pub fn hit<S: Simd>(&mut self, branch: &Branch<S>, hit: &Hit<S>, shaded: &Shaded<S>, indirect: Vec3) {
+        let indirect = indirect * branch.weight.lane(0);
+        let shading = Shading {
+            hit: RayHit::of_lane(self.scene, self.world, hit, shaded.surface, 0),
+            incidence: degrees(shaded.shares.cos[0]),
+            mirror: shaded.shares.mirror[0],
+            fresnel: None,
+            refraction: None,
+            indirect: indirect.into(),
+            lights: Vec::new(),
+        };
+        self.push(branch, indirect, Outcome::Hit(Box::new(shading)));
+    }
+
+    #[cold]
+    pub fn light(&mut self, light: &Light, facing: f32, unshadowed: Vec3, visibility: Vec3, given: Vec3) {
+        let Some(TracedRay { weight, contribution, outcome: Outcome::Hit(shading), .. }) = self.rays.last_mut() else {
+            return;
+        };
+        let weight = Vec3::from(*weight);
+        *contribution = (Vec3::from(*contribution) + given * weight).into();
+        shading.lights.push(LightShare {
+            light: light.index as usize,
+            angle: degrees(facing),
+            unshadowed: (unshadowed * weight).into(),
+            visibility: visibility.into(),
+            contribution: (given * weight).into(),
+        });
+    }
+
+    #[cold]
+    pub fn glass(&mut self, reflectance: f32, cos_refracted: f32) {
+        if let Some(TracedRay { outcome: Outcome::Hit(shading), .. }) = self.rays.last_mut() {
+            shading.fresnel = Some(reflectance);
+            shading.refraction = (reflectance < 1.0).then(|| degrees(cos_refracted));
+        }
+    }
+
+    fn push<S: Simd>(&mut self, branch: &Branch<S>, contribution: Vec3, outcome: Outcome) {
+        let origin = self.scene.geometry.origin + branch.rays.origin.lane(0).as_dvec3();
+        self.rays.push(TracedRay {
+            // The kernel goes depth first, so a parent is the latest hit one level up.
+            parent: self
+                .rays
+                .iter()
+                .rposition(|ray| ray.depth + 1 == branch.depth && matches!(ray.outcome, Outcome::Hit(_))),
+            depth: branch.depth,
+            kind: branch.kind,
+            ray: Ray { origin, direction: branch.rays.direction.lane(0).as_dvec3() },
+            weight: branch.weight.lane(0).into(),
+            contribution: contribution.into(),
+            outcome,
+        });
+    }
+}
+
+fn degrees(cos: f32) -> f32 {
+    cos.clamp(-1.0, 1.0).acos().to_degrees()
+}

@@ -1,0 +1,197 @@
+//! Where the lines of a packet's rays cross one primitive.
+
+use glam::Vec3;
+
+use super::simd::*;
+use super::types::{OTHER, Rays, World};
+use crate::pack::layout::{Shape, Sphere};
+
+/// The part of each ray's line that is inside a primitive. A flat one has no `far` crossing: it is negative.
+pub struct Span<S: Simd> {
+    pub lanes: Mask<S>,
+    pub near: Float<S>,
+    pub far: Float<S>,
+    /// The cosines of the angles to the normal, never negative.
+    pub near_cos: Float<S>,
+    pub far_cos: Float<S>,
+    /// The size of the primitive's coordinates, which sets their rounding error.
+    pub magnitude: f32,
+}
+
+/// Where a line crosses a solid's surface, which there is the plane `normal · (p − centre) = level`.
+#[derive(Clone, Copy)]
+pub struct Crossing<S: Simd> {
+    pub distance: Float<S>,
+    pub normal: Vector<S>,
+    pub level: Float<S>,
+}
+
+/// `None` if no ray in `live` meets the primitive ahead of its origin. Hits well past `limit` may be left out.
+#[inline(always)]
+pub fn intersect<S: Simd>(
+    world: &World,
+    primitive: u32,
+    rays: &Rays<S>,
+    live: Mask<S>,
+    limit: Float<S>,
+) -> Option<Span<S>> {
+    if primitive & OTHER == 0 {
+        return intersect_sphere(world.ball(primitive), rays, live);
+    }
+    let shape = world.shape(primitive);
+    if shape.kind >= Shape::TRIANGLE {
+        return intersect_flat(shape, rays, live, limit);
+    }
+    let [near, far] = cross_solid(rays.origin.x.simd, shape, rays, None);
+    let lanes = live & near.distance.simd_lt(far.distance) & far.distance.simd_gt(0.0);
+    let (near_cos, far_cos) = (near.normal.dot(rays.direction).abs(), far.normal.dot(rays.direction).abs());
+    lanes.any_true().then_some(Span {
+        lanes,
+        near: near.distance,
+        far: far.distance,
+        near_cos,
+        far_cos,
+        magnitude: shape.magnitude,
+    })
+}
+
+/// Measures from the line's nearest point to the centre, which stays exact far away (Ray Tracing Gems, chapter 7).
+#[inline(always)]
+fn intersect_sphere<S: Simd>(sphere: &Sphere, rays: &Rays<S>, live: Mask<S>) -> Option<Span<S>> {
+    let to_center = Vector::splat(rays.origin.x.simd, sphere.center) - rays.origin;
+    let middle = to_center.dot(rays.direction);
+    let half_chord_squared =
+        -rays.direction.mul_add(-middle, to_center).length_squared() + sphere.radius * sphere.radius;
+    let behind = middle.min(0.0);
+    let lanes = live & half_chord_squared.simd_gt(behind * behind);
+    if !lanes.any_true() {
+        return None;
+    }
+    let half_chord = half_chord_squared.sqrt();
+    let cos = half_chord * sphere.radius.recip();
+    let magnitude = sphere.center.abs().max_element() + sphere.radius;
+    Some(Span { lanes, near: middle - half_chord, far: middle + half_chord, near_cos: cos, far_cos: cos, magnitude })
+}
+
+/// The unit normal of a plane or triangle.
+#[inline(always)]
+pub fn flat_normal(shape: &Shape) -> Vec3 {
+    if shape.kind == Shape::TRIANGLE { shape.d } else { shape.b }
+}
+
+/// How far `point` is above a plane, or a triangle's plane.
+#[inline(always)]
+pub fn height_above<S: Simd>(shape: &Shape, point: Vector<S>) -> Float<S> {
+    if shape.kind == Shape::TRIANGLE { (point - shape.a).dot(shape.d) } else { point.dot(shape.b) - shape.size_x }
+}
+
+#[inline(always)]
+fn intersect_flat<S: Simd>(shape: &Shape, rays: &Rays<S>, live: Mask<S>, limit: Float<S>) -> Option<Span<S>> {
+    let (height, slope) = (height_above(shape, rays.origin), rays.direction.dot(flat_normal(shape)));
+    let cos = slope.abs();
+    let within_reach = (height.abs() - shape.magnitude * 1e-5).simd_lt(cos * limit);
+    let mut lanes = live & (height * slope).simd_lt(0.0) & within_reach;
+    if lanes.any_true() && shape.kind == Shape::TRIANGLE {
+        lanes &= pierces_triangle(height.simd, [shape.a, shape.b, shape.c], rays);
+    }
+    if !lanes.any_true() {
+        return None;
+    }
+    let (near, far) = (-height / slope, splat(height.simd, -1.0));
+    Some(Span { lanes, near, far, near_cos: cos, far_cos: cos, magnitude: shape.magnitude })
+}
+
+/// Projects the vertices along the ray. Neighbours see the same projected edge, so nothing slips between them
+/// (Woop et al. 2013), and a ray exactly on it is given to just one of them.
+#[simd]
+fn pierces_triangle<S: Simd>(_: S, [a, b, c]: [Vec3; 3], rays: &Rays<S>) -> Mask<S> {
+    let axes = rays.direction.tangents();
+    let (a, b, c) = (project(a, rays, &axes), project(b, rays, &axes), project(c, rays, &axes));
+    let (ab, bc, ca) = (edge_side(a, b), edge_side(b, c), edge_side(c, a));
+    ab.min(bc).min(ca).simd_gt(0.0) | ab.max(bc).max(ca).simd_lt(0.0)
+}
+
+#[inline(always)]
+fn project<S: Simd>(vertex: Vec3, rays: &Rays<S>, (u, v): &(Vector<S>, Vector<S>)) -> [Float<S>; 2] {
+    let offset = rays.origin - vertex;
+    [offset.dot(*u), offset.dot(*v)]
+}
+
+/// Its sign tells which side of the edge the ray passes. Swapping the ends flips it exactly.
+#[inline(always)]
+fn edge_side<S: Simd>([ax, ay]: [Float<S>; 2], [bx, by]: [Float<S>; 2]) -> Float<S> {
+    let area = ax * by - ay * bx;
+    let on_edge = area.simd_eq(0.0);
+    if on_edge.any_true() { on_edge.select(ay.simd_eq(by).select(bx - ax, ay - by), area) } else { area }
+}
+
+/// Where the lines enter and leave a box or cylinder, perhaps grown by `margin`. They miss if they leave first.
+#[simd]
+pub fn cross_solid<S: Simd>(simd: S, shape: &Shape, rays: &Rays<S>, margin: Option<Float<S>>) -> [Crossing<S>; 2] {
+    let local = Rays { origin: rays.origin - shape.a, direction: rays.direction };
+    let margin = margin.unwrap_or(splat(simd, 0.0));
+    if shape.kind == Shape::CYLINDER {
+        return overlap(
+            cross_slab(shape.b, margin + shape.size_x, &local),
+            cross_tube(shape.b, margin + shape.size_y, &local),
+        );
+    }
+    let [x, y, z] = shape.slabs();
+    let across_x_and_y = overlap(cross_slab(x.0, margin + x.1, &local), cross_slab(y.0, margin + y.1, &local));
+    overlap(across_x_and_y, cross_slab(z.0, margin + z.1, &local))
+}
+
+#[inline(always)]
+fn overlap<S: Simd>([a_near, a_far]: [Crossing<S>; 2], [b_near, b_far]: [Crossing<S>; 2]) -> [Crossing<S>; 2] {
+    [
+        choose(a_near.distance.simd_gt(b_near.distance), a_near, b_near),
+        choose(a_far.distance.simd_lt(b_far.distance), a_far, b_far),
+    ]
+}
+
+#[inline(always)]
+pub fn choose<S: Simd>(mask: Mask<S>, if_set: Crossing<S>, if_clear: Crossing<S>) -> Crossing<S> {
+    Crossing {
+        distance: mask.select(if_set.distance, if_clear.distance),
+        normal: Vector::select(mask, if_set.normal, if_clear.normal),
+        level: mask.select(if_set.level, if_clear.level),
+    }
+}
+
+/// The space within `level` of the plane through the origin that is square to `axis`.
+#[inline(always)]
+fn cross_slab<S: Simd>(axis: Vec3, level: Float<S>, rays: &Rays<S>) -> [Crossing<S>; 2] {
+    let inverse = finite_recip(rays.direction.dot(axis));
+    let sign = splat(level.simd, 1.0).copysign(inverse);
+    let (height, normal) = (rays.origin.dot(axis), Vector::gray(sign) * axis);
+    [
+        Crossing { distance: -(level.mul_add(sign, height)) * inverse, normal: -normal, level },
+        Crossing { distance: level.mul_sub(sign, height) * inverse, normal, level },
+    ]
+}
+
+/// The space within `level` of the line through the origin along `axis`.
+#[inline(always)]
+fn cross_tube<S: Simd>(axis: Vec3, level: Float<S>, rays: &Rays<S>) -> [Crossing<S>; 2] {
+    let origin = Vector::gray(-rays.origin.dot(axis)).mul_add(axis, rays.origin);
+    let direction = Vector::gray(-rays.direction.dot(axis)).mul_add(axis, rays.direction);
+    let inverse_speed = direction.length_squared().max(1e-30).sqrt().recip();
+    let heading = direction * inverse_speed;
+    let middle = -origin.dot(heading);
+    let nearest = heading.mul_add(middle, origin);
+    // On a miss this is 0, so the line leaves as it enters.
+    let half_chord = safe_sqrt(level.mul_sub(level, nearest.length_squared()));
+    let inverse_level = level.recip();
+    [
+        Crossing {
+            distance: (middle - half_chord) * inverse_speed,
+            normal: heading.mul_add(-half_chord, nearest) * inverse_level,
+            level,
+        },
+        Crossing {
+            distance: (middle + half_chord) * inverse_speed,
+            normal: heading.mul_add(half_chord, nearest) * inverse_level,
+            level,
+        },
+    ]
+}

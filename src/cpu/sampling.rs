@@ -1,0 +1,106 @@
+//! Sample points: a pure function of seed, pixel, sample number, path and purpose.
+
+use std::f32::consts::PI;
+
+use super::simd::*;
+
+pub const PIXEL_DIMENSION: u32 = 0;
+pub const LENS_DIMENSION: u32 = 1;
+pub const AO_DIMENSION: u32 = 2;
+/// A light's index is added to this.
+pub const LIGHT_DIMENSION: u32 = 16;
+
+/// The cosine and sine of the golden angle, 0.618034 of a turn.
+const GOLDEN_TURN: [f32; 2] = [-0.737_368_9, -0.675_490_3];
+
+/// Names one sample of each lane's pixel, and one ray of its tree.
+#[derive(Clone, Copy)]
+pub struct Sampler<S: Simd> {
+    pixel: Uint<S>,
+    sample: u32,
+    /// A leading 1, then a bit for each bounce: 1 for a refraction.
+    pub path: u32,
+}
+
+impl<S: Simd> Sampler<S> {
+    #[inline(always)]
+    pub fn new(x: Uint<S>, y: Uint<S>, seed: u32, sample: u32) -> Self {
+        Self { pixel: hash((x | y << 16) + seed.wrapping_mul(0x9e37_79b9)) ^ seed, sample, path: 1 }
+    }
+
+    /// A point in the unit square: shuffled, Owen-scrambled Sobol (Burley 2020), stratified over a pixel's samples.
+    #[inline(always)]
+    pub fn square(&self, dimension: u32) -> (Float<S>, Float<S>) {
+        let key =
+            hash(self.pixel ^ self.path.wrapping_mul(0x85eb_ca6b).wrapping_add(dimension.wrapping_mul(0xc2b2_ae35)));
+        let index = scramble(Uint::splat(key.simd, self.sample.reverse_bits()), key);
+        // Sobol's second dimension is Pascal's triangle modulo 2.
+        let mut second = index;
+        for (shift, mask) in [(1, 0x5555_5555), (2, 0x3333_3333), (4, 0x0f0f_0f0f), (8, 0x00ff_00ff), (16, 0xffff)] {
+            second ^= (second >> shift) & mask;
+        }
+        (
+            unit_interval(scramble(index, (key >> 11) ^ (key * 0x2c1b_3c6d))),
+            unit_interval(scramble(second, (key >> 19) ^ (key * 0x297a_2d39))),
+        )
+    }
+
+    /// `count` points on the unit disk, one in each ring of equal area, a golden angle apart.
+    #[inline(always)]
+    pub fn disk(&self, dimension: u32, count: u32) -> Disk<S> {
+        let (within_ring, turn) = self.square(dimension);
+        let (cos, sin) = cos_sin(turn);
+        Disk { ring: within_ring, cos, sin, ring_area: (count as f32).recip() }
+    }
+}
+
+pub struct Disk<S: Simd> {
+    ring: Float<S>,
+    cos: Float<S>,
+    sin: Float<S>,
+    ring_area: f32,
+}
+
+impl<S: Simd> Disk<S> {
+    #[inline(always)]
+    pub fn next_point(&mut self) -> (Float<S>, Float<S>) {
+        let radius = (self.ring * self.ring_area).sqrt();
+        let point = (self.cos * radius, self.sin * radius);
+        let [cos, sin] = GOLDEN_TURN;
+        (self.cos, self.sin) = (self.cos.mul_sub(cos, self.sin * sin), self.sin.mul_add(cos, self.cos * sin));
+        self.ring += 1.0;
+        point
+    }
+}
+
+#[inline(always)]
+fn hash<S: Simd>(mut value: Uint<S>) -> Uint<S> {
+    value = (value ^ (value >> 16)) * 0x7feb_352d;
+    value = (value ^ (value >> 15)) * 0x846c_a68b;
+    value ^ (value >> 16)
+}
+
+/// Owen-scrambles a fraction that is given with its bits reversed (Laine and Karras 2011), and turns it right again.
+#[inline(always)]
+fn scramble<S: Simd>(reversed: Uint<S>, key: Uint<S>) -> Uint<S> {
+    let mut value = reversed + key;
+    for factor in [0x6c50_b47c, 0xb82f_1e52, 0xc7af_e638, 0x8d22_f6e6] {
+        value ^= value * factor;
+    }
+    value.reverse_bits()
+}
+
+#[inline(always)]
+fn unit_interval<S: Simd>(fraction: Uint<S>) -> Float<S> {
+    (fraction >> 8).cast_signed().to_float::<Float<S>>() * (1.0 / 16_777_216.0)
+}
+
+/// Of an angle from 0 to 1 turn, by the series for half of its distance from a half turn.
+#[inline(always)]
+fn cos_sin<S: Simd>(turn: Float<S>) -> (Float<S>, Float<S>) {
+    let half = (turn - 0.5) * PI;
+    let squared = half * half;
+    let sin = half * polynomial(squared, [1.0 / 362_880.0, -1.0 / 5_040.0, 1.0 / 120.0, -1.0 / 6.0, 1.0]);
+    let cos = polynomial(squared, [-1.0 / 3_628_800.0, 1.0 / 40_320.0, -1.0 / 720.0, 1.0 / 24.0, -0.5, 1.0]);
+    (sin.mul_sub(sin, cos * cos), sin * cos * -2.0)
+}

@@ -1,0 +1,269 @@
+//! Sixteen of everything: the vector types that the kernel is written in.
+//!
+//! Small functions are `#[inline(always)]` and large ones `#[simd]`, because only then are they compiled with the
+//! instruction set that was chosen at run time.
+
+use std::ops::{Add, AddAssign, Mul, Neg, Sub};
+
+pub use fearless_simd::prelude::*;
+pub use fearless_simd_macros::simd;
+use glam::Vec3;
+
+/// Rays in a packet.
+pub const LANES: usize = 16;
+pub const LANE_NUMBERS: [u32; LANES] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
+
+pub type Float<S> = fearless_simd::f32x16<S>;
+pub type Uint<S> = fearless_simd::u32x16<S>;
+pub type Mask<S> = fearless_simd::mask32x16<S>;
+
+/// A point, direction or colour for each lane.
+#[derive(Clone, Copy)]
+pub struct Vector<S: Simd> {
+    pub x: Float<S>,
+    pub y: Float<S>,
+    pub z: Float<S>,
+}
+
+#[inline(always)]
+pub fn splat<S: Simd>(simd: S, value: f32) -> Float<S> {
+    Float::splat(simd, value)
+}
+
+/// One bit for each lane.
+#[inline(always)]
+pub fn bits<S: Simd>(mask: Mask<S>) -> u32 {
+    mask.to_bitmask() as u32
+}
+
+/// The places of the set bits, lowest first.
+#[inline(always)]
+pub fn ones(mut bits: u32) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let place = (bits != 0).then_some(bits.trailing_zeros() as usize % LANES);
+        bits &= bits.wrapping_sub(1);
+        place
+    })
+}
+
+/// The square root, or 0 of a value that rounded below zero.
+#[inline(always)]
+pub fn safe_sqrt<S: Simd>(value: Float<S>) -> Float<S> {
+    value.max(0.0).sqrt()
+}
+
+#[inline(always)]
+pub fn saturate<S: Simd>(value: Float<S>) -> Float<S> {
+    value.max(0.0).min(1.0)
+}
+
+/// `value` where `mask` is set, and 0 elsewhere, even if it is NaN there.
+#[inline(always)]
+pub fn only<S: Simd>(mask: Mask<S>, value: Float<S>) -> Float<S> {
+    mask.select(value, splat(value.simd, 0.0))
+}
+
+/// `1 / value`, kept finite so that a ray along an axis gives no NaN in a slab test.
+#[inline(always)]
+pub fn finite_recip<S: Simd>(value: Float<S>) -> Float<S> {
+    value.abs().max(1e-18).copysign(value).recip()
+}
+
+#[inline(always)]
+pub fn polynomial<S: Simd, const N: usize>(x: Float<S>, highest_first: [f32; N]) -> Float<S> {
+    let mut sum = splat(x.simd, highest_first[0]);
+    for &coefficient in &highest_first[1..] {
+        sum = sum.mul_add(x, coefficient);
+    }
+    sum
+}
+
+/// `base` to the `exponent`, for a base in (0, 1], to about one part in a million.
+#[inline(always)]
+pub fn power<S: Simd>(base: Float<S>, exponent: Float<S>) -> Float<S> {
+    // log₂ from the series of atanh, on a mantissa in [√½, √2).
+    let shifted = base.to_bits() - std::f32::consts::FRAC_1_SQRT_2.to_bits();
+    let octave = shifted.cast_signed() >> 23;
+    let mantissa = Float::from_bits(base.to_bits() - (octave.cast_unsigned() << 23));
+    let ratio = (mantissa - 1.0) / (mantissa + 1.0);
+    let series = polynomial(ratio * ratio, [0.412_198_6, 0.577_078, 0.961_796_7, 2.885_39]);
+    let log = (series.mul_add(ratio, octave.to_float::<Float<S>>()) * exponent).max(-120.0).min(0.0);
+
+    let whole = log.round_ties_even();
+    let rest = polynomial(
+        log - whole,
+        [1.540_353e-4, 1.333_355_8e-3, 9.618_129e-3, 0.055_504_11, 0.240_226_5, std::f32::consts::LN_2, 1.0],
+    );
+    Float::from_bits(rest.to_bits() + (whole.to_int::<fearless_simd::i32x16<S>>().cast_unsigned() << 23))
+}
+
+impl<S: Simd> Vector<S> {
+    #[inline(always)]
+    pub fn splat(simd: S, value: Vec3) -> Self {
+        Self { x: splat(simd, value.x), y: splat(simd, value.y), z: splat(simd, value.z) }
+    }
+
+    #[inline(always)]
+    pub fn gray(value: Float<S>) -> Self {
+        Self { x: value, y: value, z: value }
+    }
+
+    #[inline(always)]
+    pub fn load(simd: S, axes: &[[f32; LANES]; 3]) -> Self {
+        let [x, y, z] = axes;
+        Self { x: Float::load_array_ref(simd, x), y: Float::load_array_ref(simd, y), z: Float::load_array_ref(simd, z) }
+    }
+
+    #[inline(always)]
+    pub fn lane(&self, lane: usize) -> Vec3 {
+        Vec3::new(self.x[lane], self.y[lane], self.z[lane])
+    }
+
+    #[inline(always)]
+    pub fn select(mask: Mask<S>, if_set: Self, if_clear: Self) -> Self {
+        Self {
+            x: mask.select(if_set.x, if_clear.x),
+            y: mask.select(if_set.y, if_clear.y),
+            z: mask.select(if_set.z, if_clear.z),
+        }
+    }
+
+    /// Takes `value` in the lanes of `mask`.
+    #[inline(always)]
+    pub fn set(&mut self, mask: Mask<S>, value: impl IntoVector<S>) {
+        *self = Self::select(mask, value.vector(self.x.simd), *self);
+    }
+
+    #[inline(always)]
+    pub fn dot(self, other: impl IntoVector<S>) -> Float<S> {
+        let other = other.vector(self.x.simd);
+        self.x.mul_add(other.x, self.y.mul_add(other.y, self.z * other.z))
+    }
+
+    /// `self · factor + addend`, fused where the processor can.
+    #[inline(always)]
+    pub fn mul_add(self, factor: impl IntoVector<S>, addend: impl IntoVector<S>) -> Self {
+        let (factor, addend) = (factor.vector(self.x.simd), addend.vector(self.x.simd));
+        Self {
+            x: self.x.mul_add(factor.x, addend.x),
+            y: self.y.mul_add(factor.y, addend.y),
+            z: self.z.mul_add(factor.z, addend.z),
+        }
+    }
+
+    #[inline(always)]
+    pub fn length_squared(self) -> Float<S> {
+        self.dot(self)
+    }
+
+    #[inline(always)]
+    pub fn normalize(self) -> Self {
+        self * self.length_squared().max(1e-37).sqrt().recip()
+    }
+
+    #[inline(always)]
+    pub fn abs(self) -> Self {
+        Self { x: self.x.abs(), y: self.y.abs(), z: self.z.abs() }
+    }
+
+    #[inline(always)]
+    pub fn finite_recip(self) -> Self {
+        Self { x: finite_recip(self.x), y: finite_recip(self.y), z: finite_recip(self.z) }
+    }
+
+    #[inline(always)]
+    pub fn max_element(self) -> Float<S> {
+        self.x.max(self.y).max(self.z)
+    }
+
+    #[inline(always)]
+    pub fn min_element(self) -> Float<S> {
+        self.x.min(self.y).min(self.z)
+    }
+
+    /// Two unit vectors square to this unit vector and to each other (Duff et al. 2017).
+    #[inline(always)]
+    pub fn tangents(self) -> (Self, Self) {
+        // The threshold keeps the seam off the axes, where rounding would pick a different side on each back end.
+        let sign = self.z.simd_lt(-0.123).select(splat(self.z.simd, -1.0), splat(self.z.simd, 1.0));
+        let scale = -(sign + self.z).recip();
+        let mixed = self.x * self.y * scale;
+        let first = Self { x: (sign * self.x * self.x).mul_add(scale, 1.0), y: sign * mixed, z: -sign * self.x };
+        (first, Self { x: mixed, y: (self.y * self.y).mul_add(scale, sign), z: -self.y })
+    }
+}
+
+/// Whatever can stand on the right of a vector operation, as in WGSL.
+pub trait IntoVector<S: Simd> {
+    fn vector(self, simd: S) -> Vector<S>;
+}
+
+macro_rules! into_vector {
+    ($($from:ty => |$value:ident, $simd:pat_param| $vector:expr;)*) => {$(
+        impl<S: Simd> IntoVector<S> for $from {
+            #[inline(always)]
+            fn vector(self, $simd: S) -> Vector<S> {
+                let $value = self;
+                $vector
+            }
+        }
+    )*};
+}
+
+into_vector! {
+    Vector<S> => |value, _| value;
+    Float<S> => |value, _| Vector::gray(value);
+    Vec3 => |value, simd| Vector::splat(simd, value);
+    f32 => |value, simd| Vector::gray(splat(simd, value));
+}
+
+macro_rules! by_element {
+    ($($operation:ident $method:ident),*) => {$(
+        impl<S: Simd, R: IntoVector<S>> $operation<R> for Vector<S> {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(self, other: R) -> Self {
+                let other = other.vector(self.x.simd);
+                Self { x: self.x.$method(other.x), y: self.y.$method(other.y), z: self.z.$method(other.z) }
+            }
+        }
+    )*};
+}
+
+by_element!(Add add, Sub sub, Mul mul);
+
+impl<S: Simd, R: IntoVector<S>> AddAssign<R> for Vector<S> {
+    #[inline(always)]
+    fn add_assign(&mut self, other: R) {
+        *self = *self + other;
+    }
+}
+
+impl<S: Simd> Neg for Vector<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn neg(self) -> Self {
+        Self { x: -self.x, y: -self.y, z: -self.z }
+    }
+}
+
+/// Turns sixteen records of four numbers into four vectors.
+#[inline(always)]
+pub fn columns<S: Simd>(simd: S, records: &[[f32; LANES]; 4]) -> [Float<S>; 4] {
+    let (xz_low, yw_low) =
+        Float::load_array_ref(simd, &records[0]).deinterleave(Float::load_array_ref(simd, &records[1]));
+    let (xz_high, yw_high) =
+        Float::load_array_ref(simd, &records[2]).deinterleave(Float::load_array_ref(simd, &records[3]));
+    let ((x, z), (y, w)) = (xz_low.deinterleave(xz_high), yw_low.deinterleave(yw_high));
+    [x, y, z, w]
+}
+
+/// The inverse of [`columns`]: each result holds four records.
+#[inline(always)]
+pub fn records<S: Simd>([x, y, z, w]: [Float<S>; 4]) -> [Float<S>; 4] {
+    let ((xz_low, xz_high), (yw_low, yw_high)) = (x.interleave(z), y.interleave(w));
+    let ((first, second), (third, fourth)) = (xz_low.interleave(yw_low), xz_high.interleave(yw_high));
+    [first, second, third, fourth]
+}

@@ -1,0 +1,187 @@
+//! From a hit to the surface there: its place, normal, colour and material.
+
+use glam::Vec3;
+
+use super::closest::{Hit, SPAWN_OFFSET};
+use super::intersect::{choose, cross_solid, flat_normal, height_above};
+use super::simd::*;
+use super::types::{OTHER, Rays, World};
+use crate::pack::layout::{self, Shape};
+
+/// A grid's lines take up this share of a square's side.
+const GRID_LINE: f32 = 0.04;
+/// The narrowest filter on a pattern, in periods. Narrower ones drown in rounding.
+pub const SHARPEST_FILTER: f32 = 1e-3;
+
+pub struct Surface<S: Simd> {
+    pub point: Vector<S>,
+    /// A unit vector, turned to face the ray.
+    pub normal: Vector<S>,
+    /// Whether the ray came from outside.
+    pub entering: Mask<S>,
+    /// How far from `point`, along the normal, new rays start.
+    pub clearance: Float<S>,
+    pub color: Vector<S>,
+    pub material: Uint<S>,
+}
+
+impl<S: Simd> Surface<S> {
+    /// Where rays start that leave on the side that the ray came from (`side` 1), or on the other (−1).
+    #[inline(always)]
+    pub fn spawn_point(&self, side: f32) -> Vector<S> {
+        self.normal.mul_add(self.clearance * side, self.point)
+    }
+}
+
+/// A [`layout::Material`] for each lane.
+pub struct Material<S: Simd> {
+    pub emission: Vector<S>,
+    pub ambient: Float<S>,
+    pub diffuse: Float<S>,
+    pub specular: Float<S>,
+    pub shininess: Float<S>,
+    pub reflectivity: Float<S>,
+    pub tint: Float<S>,
+    pub transparency: Float<S>,
+    pub ior: Float<S>,
+}
+
+/// Takes the lanes that hold the same value as the first of `lanes` out of them, and returns both.
+#[inline(always)]
+fn take_alike<S: Simd>(values: Uint<S>, lanes: &mut Mask<S>) -> (u32, Mask<S>) {
+    let value = values[bits(*lanes).trailing_zeros() as usize % LANES];
+    let alike = *lanes & values.simd_eq(value);
+    *lanes &= !alike;
+    (value, alike)
+}
+
+/// A packet meets few primitives, so looping over them is cheaper than gathering by lane.
+#[inline(always)]
+pub fn surface_at<S: Simd>(world: &World, rays: &Rays<S>, hit: &Hit<S>) -> Surface<S> {
+    let simd = hit.distance.simd;
+    let mut point = rays.direction.mul_add(hit.distance, rays.origin);
+    let zero = Vector::splat(simd, Vec3::ZERO);
+    let (mut normal, mut color, mut material) = (zero, zero, Uint::splat(simd, 0));
+    // Each surface is, near the hit, the plane `normal · (p − center) = level`.
+    let (mut center, mut level) = (zero, zero.x);
+    let mut spheres = Mask::splat(simd, false);
+
+    let mut left = hit.found();
+    while left.any_true() {
+        let (primitive, lanes) = take_alike(hit.primitive, &mut left);
+        let paint = world.paint(primitive);
+        color.set(lanes, paint.color);
+        material = lanes.select(Uint::splat(simd, paint.material), material);
+        if primitive & OTHER == 0 {
+            let sphere = world.ball(primitive);
+            center.set(lanes, sphere.center);
+            level = lanes.select(splat(simd, sphere.radius), level);
+            spheres |= lanes;
+            continue;
+        }
+        let shape = world.shape(primitive);
+        if shape.kind < Shape::TRIANGLE {
+            let [near, far] = cross_solid(simd, shape, rays, None);
+            let crossing = choose(near.distance.simd_gt(0.0), near, far);
+            normal.set(lanes, crossing.normal.normalize());
+            center.set(lanes, shape.a);
+            level = lanes.select(crossing.level, level);
+            continue;
+        }
+        normal.set(lanes, flat_normal(shape));
+        point.set(lanes, Vector::gray(-height_above(shape, point)).mul_add(flat_normal(shape), point));
+        if shape.kind > Shape::PLANE {
+            let frame = world.frame;
+            let spread = if frame.orthographic != 0 { splat(simd, 1.0) } else { hit.distance };
+            let width = spread * (frame.pixel_size * frame.sample_size);
+            color.set(lanes, pattern_color(simd, world, primitive, point, rays.direction, width));
+        }
+    }
+
+    // Far along a ray the point is inexact, so it is put back on the surface.
+    let solids = level.simd_gt(0.0);
+    if solids.any_true() {
+        let offset = point - center;
+        normal.set(spheres, offset.normalize());
+        let aside = Vector::select(spheres, zero, normal.mul_add(-offset.dot(normal), offset));
+        point.set(solids, normal.mul_add(level, aside) + center);
+    }
+    let entering = normal.dot(rays.direction).simd_lt(0.0);
+    let clearance = hit.magnitude.max(normal.abs().dot(point.abs())) * SPAWN_OFFSET;
+    Surface { point, normal: Vector::select(entering, normal, -normal), entering, clearance, color, material }
+}
+
+/// A patterned plane's colour, averaged over where a ray `width` wide lands, so that the horizon does not shimmer.
+#[simd]
+pub fn pattern_color<S: Simd>(
+    simd: S,
+    world: &World,
+    primitive: u32,
+    point: Vector<S>,
+    direction: Vector<S>,
+    width: Float<S>,
+) -> Vector<S> {
+    let shape = world.shape(primitive);
+    let (period, duty, shift) =
+        if shape.kind == Shape::GRID { (1.0, GRID_LINE, GRID_LINE / 2.0) } else { (2.0, 0.5, 0.5) };
+    let stretch = finite_recip(direction.dot(shape.b));
+    let mut covered = [width; 2];
+    for (covered, axis) in covered.iter_mut().zip([shape.c, shape.d]) {
+        let frequency = (shape.size_y * period).recip();
+        let slant = direction.dot(axis) * stretch;
+        let filter = (width * frequency * slant.mul_add(slant, 1.0).sqrt()).max(SHARPEST_FILTER).min(1e3);
+        *covered = pulses((point - shape.a).dot(axis).mul_add(frequency, shift), duty, filter);
+    }
+    let [across, along] = covered;
+    let share = saturate(across + along - across * along * period);
+    let paint = world.tag(primitive).paint as usize;
+    let (base, second) = (world.paints[paint].color, world.paints[paint + 1].color);
+    Vector::splat(simd, second - base).mul_add(share, base)
+}
+
+/// The mean, over `filter` around `x`, of a wave that is 1 for the first `duty` of each unit and 0 for the rest.
+#[inline(always)]
+fn pulses<S: Simd>(x: Float<S>, duty: f32, filter: Float<S>) -> Float<S> {
+    let phase = x - x.floor();
+    let (from, to) = (filter.mul_add(-0.5, phase), filter.mul_add(0.5, phase));
+    let (from_floor, to_floor) = (from.floor(), to.floor());
+    (to_floor - from_floor).mul_add(duty, (to - to_floor).min(duty) - (from - from_floor).min(duty)) / (to - from)
+}
+
+impl<S: Simd> Material<S> {
+    #[inline(always)]
+    pub fn gather(world: &World, indices: Uint<S>, mut lanes: Mask<S>) -> Self {
+        let mut material = Self::splat(indices.simd, &world.materials[take_alike(indices, &mut lanes).0 as usize]);
+        while lanes.any_true() {
+            let (index, alike) = take_alike(indices, &mut lanes);
+            let other = Self::splat(indices.simd, &world.materials[index as usize]);
+            material = Self {
+                emission: Vector::select(alike, other.emission, material.emission),
+                ambient: alike.select(other.ambient, material.ambient),
+                diffuse: alike.select(other.diffuse, material.diffuse),
+                specular: alike.select(other.specular, material.specular),
+                shininess: alike.select(other.shininess, material.shininess),
+                reflectivity: alike.select(other.reflectivity, material.reflectivity),
+                tint: alike.select(other.tint, material.tint),
+                transparency: alike.select(other.transparency, material.transparency),
+                ior: alike.select(other.ior, material.ior),
+            };
+        }
+        material
+    }
+
+    #[inline(always)]
+    fn splat(simd: S, material: &layout::Material) -> Self {
+        Self {
+            emission: Vector::splat(simd, material.emission),
+            ambient: splat(simd, material.ambient),
+            diffuse: splat(simd, material.diffuse),
+            specular: splat(simd, material.specular),
+            shininess: splat(simd, material.shininess),
+            reflectivity: splat(simd, material.reflectivity),
+            tint: splat(simd, material.tint),
+            transparency: splat(simd, material.transparency),
+            ior: splat(simd, material.ior),
+        }
+    }
+}

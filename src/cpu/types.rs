@@ -1,0 +1,169 @@
+//! The scene as the kernel sees it, and the state that one thread traces with.
+
+use std::ops::{Add, Range};
+
+use super::inspect::Recorder;
+use super::shadow::Occluder;
+use super::simd::*;
+use super::trace::Branch;
+use super::traverse::Visit;
+use crate::pack::bvh::{Child, WideNode};
+use crate::pack::layout::{Frame, Light, Material, Paint, Shape, Sphere, Tag};
+use crate::pack::{Group, PackedScene};
+
+/// Set in the number of a primitive that is no sphere. The rest is its index in its group.
+pub const OTHER: u32 = 1 << 31;
+
+/// A packet of rays with unit directions.
+#[derive(Clone, Copy)]
+pub struct Rays<S: Simd> {
+    pub origin: Vector<S>,
+    pub direction: Vector<S>,
+}
+
+pub struct Tree<'a> {
+    pub root: Option<Child>,
+    pub nodes: &'a [WideNode],
+    pub balls: &'a [Sphere],
+    pub tags: &'a [Tag],
+}
+
+impl<'a> Tree<'a> {
+    fn new(group: &'a Group) -> Self {
+        let wide = group.wide();
+        Self { root: wide.root, nodes: &wide.nodes, balls: &group.balls, tags: &group.tags }
+    }
+}
+
+/// What the shader finds in its bindings.
+pub struct World<'a> {
+    pub frame: &'a Frame,
+    pub lights: &'a [Light],
+    pub spheres: Tree<'a>,
+    pub others: Tree<'a>,
+    pub shapes: &'a [Shape],
+    /// The indices of the planes in `shapes`.
+    pub planes: Range<u32>,
+    pub paints: &'a [Paint],
+    pub materials: &'a [Material],
+    pub has_glass: bool,
+    /// Whether either tree has nodes, and is not just a leaf.
+    pub has_nodes: bool,
+}
+
+impl<'a> World<'a> {
+    pub fn new(scene: &'a PackedScene) -> Self {
+        let (geometry, palette) = (&*scene.geometry, &*scene.palette);
+        let (spheres, others) = (Tree::new(&geometry.spheres), Tree::new(&geometry.others));
+        Self {
+            frame: &scene.frame,
+            lights: &scene.packed_lights,
+            has_nodes: !(spheres.nodes.is_empty() && others.nodes.is_empty()),
+            spheres,
+            others,
+            shapes: &geometry.shapes,
+            planes: geometry.others.len() as u32..geometry.shapes.len() as u32,
+            paints: &palette.paints,
+            materials: &palette.materials,
+            has_glass: palette.has_glass,
+        }
+    }
+
+    #[inline(always)]
+    pub fn shape(&self, primitive: u32) -> &'a Shape {
+        &self.shapes[(primitive & !OTHER) as usize]
+    }
+
+    #[inline(always)]
+    fn tree(&self, primitive: u32) -> &Tree<'a> {
+        if primitive & OTHER == 0 { &self.spheres } else { &self.others }
+    }
+
+    #[inline(always)]
+    pub fn ball(&self, primitive: u32) -> &'a Sphere {
+        &self.tree(primitive).balls[(primitive & !OTHER) as usize]
+    }
+
+    #[inline(always)]
+    pub fn tag(&self, primitive: u32) -> Tag {
+        self.tree(primitive).tags[(primitive & !OTHER) as usize]
+    }
+
+    #[inline(always)]
+    pub fn paint(&self, primitive: u32) -> &'a Paint {
+        &self.paints[self.tag(primitive).paint as usize]
+    }
+
+    /// The primitive's material, if light passes through it.
+    #[inline(always)]
+    pub fn glass(&self, primitive: u32) -> Option<&'a Material> {
+        if !self.has_glass {
+            return None;
+        }
+        Some(&self.materials[self.paint(primitive).material as usize]).filter(|material| material.transparency > 0.0)
+    }
+}
+
+/// How many rays of each kind a render took. A shadow ray that was settled by culling counts too.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+pub struct RayCounts {
+    /// From the camera.
+    pub camera: u64,
+    /// Off mirrors and glass.
+    pub reflection: u64,
+    /// Through glass.
+    pub refraction: u64,
+    /// Towards lights.
+    pub shadow: u64,
+    /// For ambient occlusion and sky light.
+    pub ao: u64,
+}
+
+impl RayCounts {
+    /// All kinds together.
+    pub fn total(&self) -> u64 {
+        self.camera + self.reflection + self.refraction + self.shadow + self.ao
+    }
+}
+
+impl Add for RayCounts {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            camera: self.camera + other.camera,
+            reflection: self.reflection + other.reflection,
+            refraction: self.refraction + other.refraction,
+            shadow: self.shadow + other.shadow,
+            ao: self.ao + other.ao,
+        }
+    }
+}
+
+/// One thread's stacks and counters, kept from packet to packet.
+pub struct Tracer<'a, S: Simd> {
+    pub simd: S,
+    pub world: &'a World<'a>,
+    pub visits: Vec<Visit<S>>,
+    pub branches: Vec<Branch<S>>,
+    pub occluders: Vec<Occluder<S>>,
+    pub counts: RayCounts,
+    /// Told of everything that happens to the first lane.
+    pub recorder: Option<Recorder<'a>>,
+}
+
+impl<'a, S: Simd> Tracer<'a, S> {
+    pub fn new(simd: S, world: &'a World<'a>) -> Self {
+        let counts = RayCounts::default();
+        Self { simd, world, visits: Vec::new(), branches: Vec::new(), occluders: Vec::new(), counts, recorder: None }
+    }
+}
+
+impl<S: Simd> ExtractToken for Tracer<'_, S> {
+    type S = S;
+
+    #[inline(always)]
+    fn token(&self) -> S {
+        self.simd
+    }
+}

@@ -1,0 +1,89 @@
+//! The camera, settings and lights in packed form.
+
+use glam::{DVec3, Vec3};
+
+use super::View;
+use super::layout::{FAR, Frame, Light};
+use crate::scene::{self, Falloff, LightKind, Scene};
+
+/// Makes a cone with equal inner and outer angles a step.
+const HARD_EDGE: f64 = 1e9;
+
+pub fn pack_frame(scene: &Scene, view: &View, lights: &[scene::Light], light_count: usize, origin: DVec3) -> Frame {
+    let (settings, camera) = (&scene.render, &scene.camera);
+    let (top, bottom) = (Vec3::from(scene.sky.top), Vec3::from(scene.sky.bottom));
+    Frame {
+        eye: (view.eye - origin).as_vec3(),
+        width: settings.width,
+        forward: view.forward.as_vec3(),
+        height: settings.height,
+        right: view.right.as_vec3(),
+        pixel_size: view.pixel_size() as f32,
+        down: -view.up.as_vec3(),
+        orthographic: view.is_orthographic().into(),
+        sky_up: camera.up.normalize().as_vec3(),
+        aperture: camera.aperture as f32,
+        sky_level: (top + bottom) / 2.0,
+        focus_distance: camera.focus_distance.unwrap_or(view.eye.distance(view.target)) as f32,
+        sky_rise: (top - bottom) / 2.0,
+        sky_light: scene.sky.light,
+        ambient_light: lights.iter().filter(|light| light.kind() == LightKind::Ambient).map(strength).sum(),
+        ao_distance: settings.ao_distance.map_or(FAR, |distance| distance as f32),
+        jitter: (settings.samples > 1).into(),
+        sample_size: (settings.samples as f32).sqrt().recip(),
+        max_depth: settings.max_depth,
+        min_weight: settings.min_weight,
+        shadow_samples: if settings.soft_shadows { settings.shadow_samples } else { 1 },
+        shadow_floor: settings.shadow_floor,
+        ao_samples: settings.ao_samples,
+        light_count: light_count as u32,
+        seed: settings.seed,
+        hide_sky: (settings.transparent || scene.sky.background.is_some()).into(),
+        padding: [0; 2],
+    }
+}
+
+/// The lights that have a direction and give something.
+pub fn pack_lights(lights: &[scene::Light], soft_shadows: bool, origin: DVec3) -> Vec<Light> {
+    let packed = lights.iter().zip(0..).filter_map(|(light, index)| {
+        let packed = pack_kind(light.kind(), origin)?;
+        Some(Light { color: strength(light), radius: if soft_shadows { packed.radius } else { 0.0 }, index, ..packed })
+    });
+    packed.filter(|light| light.color != Vec3::ZERO).collect()
+}
+
+fn strength(light: &scene::Light) -> Vec3 {
+    Vec3::from(light.color()) * light.intensity()
+}
+
+fn pack_kind(kind: LightKind, origin: DVec3) -> Option<Light> {
+    let point = |position: DVec3, radius: f64, falloff: Falloff| Light {
+        position: (position - origin).as_vec3(),
+        flags: if falloff.range.is_some() || falloff.coefficients() != [1.0, 0.0, 0.0] { Light::FADES } else { 0 },
+        radius: radius as f32,
+        attenuation: DVec3::from(falloff.coefficients()).as_vec3(),
+        inverse_range: falloff.range.map_or(0.0, |range| (range.recip() as f32).min(FAR)),
+        ..Light::default()
+    };
+    Some(match kind {
+        LightKind::Ambient => return None,
+        LightKind::Point { position, radius, falloff } => point(position, radius, falloff),
+        LightKind::Spot { position, radius, falloff, direction, inner_angle, outer_angle } => {
+            let [cos_inner, cos_outer] = [inner_angle, outer_angle].map(|angle| (angle.to_radians() / 2.0).cos());
+            let point = point(position, radius, falloff);
+            Light {
+                flags: point.flags | if inner_angle < 360.0 { Light::SPOT } else { 0 },
+                axis: direction.normalize().as_vec3(),
+                cos_outer: cos_outer as f32,
+                cone_scale: (cos_inner - cos_outer).recip().min(HARD_EDGE) as f32,
+                ..point
+            }
+        }
+        LightKind::Directional { direction, angular_radius } => Light {
+            position: -direction.normalize().as_vec3(),
+            flags: Light::DIRECTIONAL,
+            radius: angular_radius.to_radians().tan() as f32,
+            ..Light::default()
+        },
+    })
+}

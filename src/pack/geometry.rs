@@ -1,0 +1,169 @@
+//! A scene's shapes as flat arrays under their trees.
+
+use std::sync::OnceLock;
+
+use glam::{DVec3, Vec3, Vec3A, Vec4};
+use rayon::prelude::*;
+
+use super::bvh::{self, Aabb, Item, LEAF_SIZE, Node, WideTree};
+use super::layout::{Shape, Sphere, Tag};
+use super::source::{PlacedModel, Source};
+use crate::scene::{self, Invalid, limits};
+
+/// Other shapes cost more to test than spheres, so fewer share a leaf.
+const SHAPE_LEAF_SIZE: usize = 8;
+
+/// Primitives of one family, in the order of their tree's leaves.
+#[derive(Debug, Default)]
+pub struct Group {
+    /// Each primitive's ball, followed by padding, so that a whole vector can be loaded at any leaf.
+    pub balls: Vec<Sphere>,
+    pub tags: Vec<Tag>,
+    pub nodes: Vec<Node>,
+    wide: OnceLock<WideTree>,
+}
+
+impl Group {
+    fn new<T: Sync>(items: &[Item<T>], nodes: Vec<Node>, tag: impl Fn(&T) -> Tag + Sync) -> Self {
+        let mut balls = Vec::with_capacity(items.len() + LEAF_SIZE);
+        balls.par_extend(items.par_iter().map(|item| bytemuck::cast::<_, Sphere>(item.ball)));
+        balls.extend([Sphere::default(); LEAF_SIZE]);
+        Self { balls, tags: items.par_iter().map(|item| tag(&item.payload)).collect(), nodes, wide: OnceLock::new() }
+    }
+
+    /// The number of primitives in the tree.
+    pub fn len(&self) -> usize {
+        self.nodes.first().map_or(0, |root| root.count as usize)
+    }
+
+    pub fn wide(&self) -> &WideTree {
+        self.wide.get_or_init(|| WideTree::new(&self.nodes))
+    }
+}
+
+/// Everything that depends on the shapes alone.
+#[derive(Debug)]
+pub struct Geometry {
+    pub source: Source,
+    /// The scene's point that packed positions are measured from.
+    pub origin: DVec3,
+    pub spheres: Group,
+    /// The other shapes. Planes have tags after those of the tree's shapes, but no balls.
+    pub others: Group,
+    /// The forms of `others`: those in the tree, then the planes.
+    pub shapes: Vec<Shape>,
+}
+
+impl Geometry {
+    pub fn new(source: Source) -> Result<Self, Invalid> {
+        if source.primitive_count() > limits::PRIMITIVES {
+            let reason = format!("hold more than {} shapes; hide or filter some out", limits::PRIMITIVES);
+            return Err(Invalid::new("models", reason));
+        }
+        let origin = source.middle();
+        let spheres = pack_spheres(&source, origin);
+        let (others, shapes) = pack_others(&source, origin);
+        let geometry = Self { source, origin, spheres, others, shapes };
+        let reach = geometry.bounds().map_or(0.0, |bounds| bounds.min.abs().max(bounds.max.abs()).max_element());
+        if f64::from(reach) > 10.0 * limits::MAGNITUDE {
+            return Err(Invalid::new(
+                "models",
+                format!("reach farther than {:e}; lower their `scale`", limits::MAGNITUDE),
+            ));
+        }
+        Ok(geometry)
+    }
+
+    /// The box around everything finite, in packed space.
+    pub fn bounds(&self) -> Option<Aabb> {
+        [&self.spheres, &self.others].iter().filter_map(|group| Some(group.nodes.first()?.bounds)).reduce(Aabb::union)
+    }
+
+    /// The greatest `direction · p` over all finite shapes, in packed space. `direction` is a unit vector.
+    pub fn reach_along(&self, direction: Vec3) -> f32 {
+        let mut reach = f32::NEG_INFINITY;
+        let of_sphere =
+            |index: usize| self.spheres.balls[index].center.dot(direction) + self.spheres.balls[index].radius;
+        extend_reach(&self.spheres.nodes, 0, direction.into(), &of_sphere, &mut reach);
+        extend_reach(
+            &self.others.nodes,
+            0,
+            direction.into(),
+            &|index| self.shapes[index].reach_along(direction),
+            &mut reach,
+        );
+        reach
+    }
+}
+
+/// Branch and bound: a node is opened only if its box reaches farther than the best primitive so far.
+fn extend_reach(nodes: &[Node], index: usize, direction: Vec3A, of_primitive: &dyn Fn(usize) -> f32, reach: &mut f32) {
+    let of_box =
+        |index: usize| (nodes[index].bounds.min * direction).max(nodes[index].bounds.max * direction).element_sum();
+    let Some(node) = nodes.get(index).filter(|_| of_box(index) > *reach) else { return };
+    if let Some([left, right]) = node.children(index) {
+        for child in if of_box(left) > of_box(right) { [left, right] } else { [right, left] } {
+            extend_reach(nodes, child, direction, of_primitive, reach);
+        }
+    } else {
+        *reach = (node.first..node.first + node.count)
+            .map(|primitive| of_primitive(primitive as usize))
+            .fold(*reach, f32::max);
+    }
+}
+
+fn pack_spheres(source: &Source, origin: DVec3) -> Group {
+    let item = |center: DVec3, radius: f64, tag| Item {
+        ball: (center - origin).extend(radius).as_vec4().into(),
+        payload: tag,
+    };
+    let mut items = Vec::with_capacity(
+        source.objects.len() + source.models.iter().map(|model| model.shapes.spheres.len()).sum::<usize>(),
+    );
+    for (shape, tag) in &source.objects {
+        if let scene::Shape::Sphere { center, radius } = *shape {
+            items.push(item(center, radius, *tag));
+        }
+    }
+    for model in &source.models {
+        let spheres = model.shapes.spheres.par_iter().zip(&model.shapes.sphere_swatches).enumerate();
+        items.par_extend(spheres.map(|(index, (sphere, &swatch))| {
+            item(model.place(sphere.truncate()), f64::from(sphere.w) * model.scale, model.tag(index, swatch))
+        }));
+    }
+    let bounds = |item: &Item<Tag>| Aabb::around(Vec3A::from_vec4(Vec4::from(item.ball)), Vec3A::splat(item.ball[3]));
+    let nodes = bvh::build(&mut items, LEAF_SIZE, bounds);
+    Group::new(&items, nodes, |tag| *tag)
+}
+
+fn pack_others(source: &Source, origin: DVec3) -> (Group, Vec<Shape>) {
+    let pack = |(shape, tag): (scene::Shape, Tag)| Some((Shape::pack(&shape, origin)?, tag));
+    let (planes, mut bounded): (Vec<_>, Vec<_>) =
+        source.objects.iter().copied().filter_map(pack).partition(|(shape, _)| shape.is_plane());
+    for model in &source.models {
+        bounded.par_extend((0..model.shapes.rods.len()).into_par_iter().filter_map(|index| pack(rod(model, index))));
+    }
+
+    let item = |(index, (shape, _)): (usize, &(Shape, Tag))| Item {
+        ball: bytemuck::cast(shape.ball()),
+        payload: index as u32,
+    };
+    let mut items: Vec<_> = bounded.par_iter().enumerate().map(item).collect();
+    let boxes: Vec<_> = bounded.par_iter().map(|(shape, _)| shape.bounds()).collect();
+    let leaf_size = if items.len() <= LEAF_SIZE { LEAF_SIZE } else { SHAPE_LEAF_SIZE };
+    let nodes = bvh::build(&mut items, leaf_size, |item| boxes[item.payload as usize]);
+    drop(boxes);
+
+    let mut group = Group::new(&items, nodes, |&index| bounded[index as usize].1);
+    let mut shapes: Vec<_> = items.par_iter().map(|item| bounded[item.payload as usize].0).collect();
+    shapes.extend(planes.iter().map(|(shape, _)| shape));
+    group.tags.extend(planes.iter().map(|(_, tag)| tag));
+    (group, shapes)
+}
+
+fn rod(model: &PlacedModel, index: usize) -> (scene::Shape, Tag) {
+    let rod = model.shapes.rods[index];
+    let cylinder =
+        scene::Shape::cylinder(model.place(rod.from), model.place(rod.to), f64::from(rod.radius) * model.scale);
+    (cylinder, model.tag(model.shapes.spheres.len() + index, rod.swatch))
+}

@@ -1,0 +1,162 @@
+//! The structs that both kernels read. Each has a twin of the same name in `shaders/types.wgsl`.
+//!
+//! Positions are in packed space: the scene's axes and units, measured from `Geometry::origin`.
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+
+/// Farther than anything in a scene, yet finite: WGSL does not promise infinities.
+pub const FAR: f32 = 1e30;
+
+/// The camera, the sky and the settings.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+pub struct Frame {
+    pub eye: Vec3,
+    pub width: u32,
+    pub forward: Vec3,
+    pub height: u32,
+    pub right: Vec3,
+    /// A pixel's side: at distance 1 in perspective, anywhere in an orthographic view.
+    pub pixel_size: f32,
+    pub down: Vec3,
+    pub orthographic: u32,
+    pub sky_up: Vec3,
+    pub aperture: f32,
+    /// The sky at the horizon.
+    pub sky_level: Vec3,
+    pub focus_distance: f32,
+    /// What the sky gains from the horizon to the zenith.
+    pub sky_rise: Vec3,
+    pub sky_light: f32,
+    /// The sum of the ambient lights.
+    pub ambient_light: Vec3,
+    pub ao_distance: f32,
+    /// Whether camera rays spread over their pixel.
+    pub jitter: u32,
+    /// The side of the part of a pixel that one sample stands for.
+    pub sample_size: f32,
+    pub max_depth: u32,
+    pub min_weight: f32,
+    pub shadow_samples: u32,
+    pub shadow_floor: f32,
+    pub ao_samples: u32,
+    pub light_count: u32,
+    pub seed: u32,
+    /// Whether rays that miss, straight or by refraction alone, lower alpha instead of adding sky.
+    pub hide_sky: u32,
+    pub padding: [u32; 2],
+}
+
+/// A point, spot or directional light.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+pub struct Light {
+    /// For a directional light, the unit vector towards it.
+    pub position: Vec3,
+    pub flags: u32,
+    /// Colour times intensity.
+    pub color: Vec3,
+    /// For a directional light, the radius of its disk at distance 1.
+    pub radius: f32,
+    pub attenuation: Vec3,
+    /// 0 when unbounded.
+    pub inverse_range: f32,
+    /// A spot's direction.
+    pub axis: Vec3,
+    pub cos_outer: f32,
+    /// `1 / (cos inner − cos outer)`.
+    pub cone_scale: f32,
+    /// Its place in the scene's list, which keys its sample points.
+    pub index: u32,
+    pub padding: [u32; 2],
+}
+
+impl Light {
+    pub const DIRECTIONAL: u32 = 1;
+    pub const FADES: u32 = 2;
+    pub const SPOT: u32 = 4;
+}
+
+/// A material without its colour, so that any number of colours can share it.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+pub struct Material {
+    pub emission: Vec3,
+    pub ambient: f32,
+    pub diffuse: f32,
+    pub specular: f32,
+    pub shininess: f32,
+    /// Exactly 0 where there is no mirror term.
+    pub reflectivity: f32,
+    pub tint: f32,
+    pub transparency: f32,
+    pub ior: f32,
+    pub padding: u32,
+}
+
+/// A colour on a material.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+pub struct Paint {
+    pub color: Vec3,
+    pub material: u32,
+}
+
+/// A sphere, or the ball around another shape.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+pub struct Sphere {
+    pub center: Vec3,
+    pub radius: f32,
+}
+
+/// What a primitive has besides its form.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+pub struct Tag {
+    pub paint: u32,
+    /// Its place among all the scene's primitives, in file order.
+    pub order: u32,
+}
+
+/// Any primitive but a sphere.
+///
+/// | kind | `a` | `b` | `c` | `d` | `size_x`, `size_y` |
+/// |---|---|---|---|---|---|
+/// | plane, grid, checker | the pattern's origin | normal | a pattern axis | the other | normal · point, a square's side |
+/// | box | centre | its X axis | its Y axis | half edges | |
+/// | cylinder | centre | axis | | | half length, radius |
+/// | triangle | vertex | vertex | vertex | normal | |
+///
+/// Normals and axes are unit vectors.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+pub struct Shape {
+    pub a: Vec3,
+    pub kind: u32,
+    pub b: Vec3,
+    /// The size of its coordinates, which sets their rounding error.
+    pub magnitude: f32,
+    pub c: Vec3,
+    pub size_x: f32,
+    pub d: Vec3,
+    pub size_y: f32,
+}
+
+impl Shape {
+    /// A box's three axes, each with its half edge.
+    #[inline(always)]
+    pub fn slabs(&self) -> [(Vec3, f32); 3] {
+        [(self.b, self.d.x), (self.c, self.d.y), (self.b.cross(self.c), self.d.z)]
+    }
+
+    pub const BOX: u32 = 0;
+    pub const CYLINDER: u32 = 1;
+    pub const TRIANGLE: u32 = 2;
+    pub const PLANE: u32 = 3;
+    /// A plane whose second colour is that of the paint after its own.
+    pub const GRID: u32 = 4;
+    /// Like a grid.
+    pub const CHECKER: u32 = 5;
+}

@@ -1,0 +1,111 @@
+//! A scene as the flat arrays and trees that the kernels read.
+
+pub(crate) mod bvh;
+mod frame;
+mod geometry;
+pub(crate) mod layout;
+mod palette;
+mod rig;
+mod shapes;
+mod source;
+mod view;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use glam::DVec3;
+
+pub(crate) use geometry::{Geometry, Group};
+pub(crate) use palette::Palette;
+pub use source::Part;
+use source::Source;
+pub use view::{Ray, View};
+
+use crate::scene::{Invalid, Light, Scene};
+use crate::{Assets, Error};
+
+/// A scene that is ready to trace. Clones share their geometry.
+#[derive(Clone, Debug)]
+pub struct PackedScene {
+    pub(crate) geometry: Arc<Geometry>,
+    pub(crate) palette: Arc<Palette>,
+    pub(crate) frame: layout::Frame,
+    pub(crate) packed_lights: Vec<layout::Light>,
+    view: View,
+    lights: Vec<Light>,
+    samples: u32,
+    geometry_time: Duration,
+}
+
+impl PackedScene {
+    /// Checks `scene` and packs it. `assets` holds its models.
+    pub fn new(scene: &Scene, assets: &Assets) -> Result<Self, Error> {
+        Self::pack(scene, assets, None)
+    }
+
+    /// Follows an edited scene. Trees are built again only if a shape changed. On an error nothing changes.
+    pub fn update(&mut self, scene: &Scene, assets: &Assets) -> Result<(), Error> {
+        Self::pack(scene, assets, Some(self)).map(|packed| *self = packed)
+    }
+
+    fn pack(scene: &Scene, assets: &Assets, earlier: Option<&Self>) -> Result<Self, Error> {
+        let start = Instant::now();
+        scene.validate()?;
+        if assets.models.len() != scene.models.len() {
+            return Err(Invalid::new("models", "are not those that were loaded; call `Assets::update`").into());
+        }
+        let palette = Palette::new(scene, assets)?;
+        let source = Source::new(scene, assets, &palette.first_paints);
+        let palette = match earlier {
+            Some(earlier) if *earlier.palette == palette => Arc::clone(&earlier.palette),
+            _ => Arc::new(palette),
+        };
+        let geometry = match earlier {
+            Some(earlier) if earlier.geometry.source == source => Arc::clone(&earlier.geometry),
+            _ => Arc::new(Geometry::new(source)?),
+        };
+        let geometry_time = start.elapsed();
+
+        let view = View::new(scene, &geometry);
+        let lights = if scene.lights.follow_camera() { rig::lights(&view)? } else { scene.lights.as_slice().to_vec() };
+        let packed_lights = frame::pack_lights(&lights, scene.render.soft_shadows, geometry.origin);
+        let frame = frame::pack_frame(scene, &view, &lights, packed_lights.len(), geometry.origin);
+        Ok(Self { geometry, palette, frame, packed_lights, view, lights, samples: scene.render.samples, geometry_time })
+    }
+
+    /// The camera, after automatic framing.
+    pub fn view(&self) -> &View {
+        &self.view
+    }
+
+    /// The scene's lights, or those of the rig that follows the camera.
+    pub fn lights(&self) -> &[Light] {
+        &self.lights
+    }
+
+    /// The picture's width and height.
+    pub fn size(&self) -> [u32; 2] {
+        [self.frame.width, self.frame.height]
+    }
+
+    /// Camera rays a pixel.
+    pub fn samples(&self) -> u32 {
+        self.samples
+    }
+
+    /// The least and greatest corners of the box around all finite shapes, if there are any.
+    pub fn bounds(&self) -> Option<[DVec3; 2]> {
+        let bounds = self.geometry.bounds()?;
+        Some([bounds.min, bounds.max].map(|corner| self.geometry.origin + corner.as_dvec3()))
+    }
+
+    /// How much of the last packing went into shapes and materials, as against the camera and lights.
+    pub fn geometry_time(&self) -> Duration {
+        self.geometry_time
+    }
+
+    /// Whether both use the very same trees, as they do after an edit that moved no shape.
+    pub fn shares_geometry_with(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.geometry, &other.geometry)
+    }
+}

@@ -1,0 +1,98 @@
+//! Boxes, cylinders, planes and triangles in packed form, and the volumes that they fill.
+
+use glam::{DVec3, Vec3, Vec3A};
+
+use super::bvh::Aabb;
+use super::layout::{Shape, Sphere};
+use crate::scene::{self, Pattern, PatternKind};
+
+impl Shape {
+    /// `None` for a sphere, and for a triangle with no area.
+    pub(super) fn pack(shape: &scene::Shape, origin: DVec3) -> Option<Self> {
+        let local = |point: DVec3| (point - origin).as_vec3();
+        let packed = match *shape {
+            scene::Shape::Sphere { .. } => return None,
+            scene::Shape::Plane { point, normal, pattern } => {
+                return Some(Self::plane(point - origin, normal, pattern));
+            }
+            scene::Shape::Box { center, size, rotate } => {
+                let turn = scene::rotation(rotate);
+                let [b, c, d] = [turn.x_axis, turn.y_axis, size / 2.0].map(|vector| vector.as_vec3());
+                Self { kind: Self::BOX, a: local(center), b, c, d, ..Self::default() }
+            }
+            scene::Shape::Cylinder { from, to, radius } => Self {
+                kind: Self::CYLINDER,
+                a: local(from.midpoint(to)),
+                b: (to - from).try_normalize()?.as_vec3(),
+                size_x: (from.distance(to) / 2.0) as f32,
+                size_y: radius as f32,
+                ..Self::default()
+            },
+            scene::Shape::Triangle { vertices } => {
+                // The normal of the rounded vertices, so that neighbours' planes meet at their common edge.
+                let [a, b, c] = vertices.map(local);
+                let normal = (b.as_dvec3() - a.as_dvec3()).cross(c.as_dvec3() - a.as_dvec3()).try_normalize()?;
+                Self { kind: Self::TRIANGLE, a, b, c, d: normal.as_vec3(), ..Self::default() }
+            }
+        };
+        let Aabb { min, max } = packed.bounds();
+        Some(Self { magnitude: min.abs().max(max.abs()).max_element(), ..packed })
+    }
+
+    fn plane(point: DVec3, normal: DVec3, pattern: Option<Pattern>) -> Self {
+        let normal = normal.normalize();
+        let offset = normal.dot(point) as f32;
+        let plane =
+            Self { kind: Self::PLANE, b: normal.as_vec3(), size_x: offset, magnitude: offset.abs(), ..Self::default() };
+        let Some(pattern) = pattern else { return plane };
+
+        let guide = if normal.x.abs() < 0.9 { DVec3::X } else { DVec3::Z };
+        let across = guide.reject_from_normalized(normal).normalize();
+        let along = across.cross(normal);
+        // Whole periods are taken off in 64 bits, so that a pattern that starts far away keeps its phase.
+        let period = 2.0 * pattern.scale;
+        let phase = |axis: DVec3| axis * (point.dot(axis) - (point.dot(axis) / period).round() * period);
+        Self {
+            kind: if pattern.kind == PatternKind::Grid { Self::GRID } else { Self::CHECKER },
+            a: (phase(across) + phase(along)).as_vec3(),
+            c: across.as_vec3(),
+            d: along.as_vec3(),
+            size_y: pattern.scale.max(1e-18) as f32,
+            ..plane
+        }
+    }
+
+    pub(super) fn is_plane(&self) -> bool {
+        self.kind >= Self::PLANE
+    }
+
+    /// The greatest `direction · p` over the points `p` of a bounded shape. `direction` is a unit vector.
+    pub(super) fn reach_along(&self, direction: Vec3) -> f32 {
+        let center = self.a.dot(direction);
+        match self.kind {
+            Self::BOX => center + self.slabs().iter().map(|(axis, half)| axis.dot(direction).abs() * half).sum::<f32>(),
+            Self::CYLINDER => {
+                center + self.b.dot(direction).abs() * self.size_x + self.b.cross(direction).length() * self.size_y
+            }
+            _ => center.max(self.b.dot(direction)).max(self.c.dot(direction)),
+        }
+    }
+
+    pub(crate) fn bounds(&self) -> Aabb {
+        let reaches = |sign: f32| Vec3A::from(Vec3::AXES.map(|axis| self.reach_along(axis * sign)));
+        Aabb { min: -reaches(-1.0), max: reaches(1.0) }
+    }
+
+    /// A ball that holds a bounded shape, with room for rounding.
+    pub(super) fn ball(&self) -> Sphere {
+        let (center, radius) = match self.kind {
+            Self::BOX => (self.a, self.d.length()),
+            Self::CYLINDER => (self.a, self.size_x.hypot(self.size_y)),
+            _ => {
+                let center = Vec3::from(self.bounds().center());
+                (center, [self.a, self.b, self.c].iter().map(|vertex| vertex.distance(center)).fold(0.0, f32::max))
+            }
+        };
+        Sphere { center, radius: radius + self.magnitude * 1e-5 }
+    }
+}

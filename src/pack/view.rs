@@ -1,0 +1,129 @@
+//! The camera with every choice made: where it is, how it is turned, and what it frames.
+
+use glam::DVec3;
+
+use super::geometry::Geometry;
+use crate::scene::{Camera, Scene};
+
+/// The default view is from this far to the right of the front, and this far above it, in degrees.
+const THREE_QUARTER_VIEW: (f64, f64) = (32.0, 22.0);
+
+/// A half-line in the scene's coordinates.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Ray {
+    /// Where it starts.
+    pub origin: DVec3,
+    /// The way it goes; any length but 0.
+    pub direction: DVec3,
+}
+
+/// A camera after automatic framing, in the scene's coordinates.
+#[derive(Clone, Debug, PartialEq)]
+pub struct View {
+    /// The eye.
+    pub eye: DVec3,
+    /// The point looked at.
+    pub target: DVec3,
+    /// The unit vector from the eye to the target.
+    pub forward: DVec3,
+    /// The unit vector to the picture's right.
+    pub right: DVec3,
+    /// The unit vector to the picture's top.
+    pub up: DVec3,
+    camera: Camera,
+    size: [f64; 2],
+}
+
+impl View {
+    pub(super) fn new(scene: &Scene, geometry: &Geometry) -> Self {
+        let camera = &scene.camera;
+        let scene_up = camera.up.normalize();
+        let front = DVec3::X.cross(scene_up).try_normalize().unwrap_or(DVec3::Z);
+        let (turn, rise) = (THREE_QUARTER_VIEW.0.to_radians(), THREE_QUARTER_VIEW.1.to_radians());
+        let three_quarter =
+            -((front * turn.cos() + scene_up.cross(front) * turn.sin()) * rise.cos() + scene_up * rise.sin());
+
+        let target = camera.target.unwrap_or_default();
+        let forward = camera.position.map(|eye| target - eye).or(camera.direction).unwrap_or(three_quarter).normalize();
+        // A camera that looks along `up` keeps the front view's right.
+        let across = forward.cross(scene_up);
+        let right = if across.length() > 1e-9 { across } else { scene_up.cross(front) }.normalize();
+        let mut view = Self {
+            eye: camera.position.unwrap_or_default(),
+            target,
+            forward,
+            right,
+            up: right.cross(forward),
+            camera: camera.clone(),
+            size: [scene.render.width.into(), scene.render.height.into()],
+        };
+        if camera.position.is_none() {
+            view.fit(geometry);
+        }
+        view
+    }
+
+    /// Backs the eye away until the planes through the picture's edges, less the margin, touch the shapes.
+    fn fit(&mut self, geometry: &Geometry) {
+        let reach = |direction: DVec3| {
+            let packed = geometry.bounds().map_or(1.0, |_| geometry.reach_along(direction.normalize().as_vec3()));
+            f64::from(packed) * direction.length()
+        };
+        let target = self.camera.target.map(|target| target - geometry.origin);
+        let (nearest, farthest) = (-reach(-self.forward), reach(self.forward));
+        let half_height = if self.is_orthographic() { 0.0 } else { (self.camera.fov.to_radians() / 2.0).tan() };
+        let half_height = half_height * (1.0 - self.camera.margin);
+
+        let (mut across, mut eye_depth, mut size) = (DVec3::ZERO, f64::INFINITY, farthest - nearest);
+        for (axis, slope) in [(self.right, half_height * self.size[0] / self.size[1]), (self.up, half_height)] {
+            let [high, low] = [axis, -axis].map(|side| reach(side - self.forward * slope));
+            let middle = target.map_or((high - low) / 2.0, |target| target.dot(axis));
+            across += axis * middle;
+            size = size.max(reach(axis) + reach(-axis));
+            if slope > 0.0 {
+                eye_depth = eye_depth.min(-(high - middle).max(low + middle) / slope);
+            }
+        }
+        let target_depth = target.map_or((nearest + farthest) / 2.0, |target| target.dot(self.forward));
+        let clearance = if self.is_orthographic() { size } else { size * 0.01 };
+        let eye_depth = eye_depth.min(nearest.min(target_depth) - clearance);
+        self.eye = geometry.origin + across + self.forward * eye_depth;
+        self.target = geometry.origin + across + self.forward * target_depth;
+    }
+
+    /// Whether the rays are parallel.
+    pub fn is_orthographic(&self) -> bool {
+        self.camera.ortho_height.is_some()
+    }
+
+    /// A pixel's side: at distance 1 in perspective, anywhere in an orthographic view.
+    pub fn pixel_size(&self) -> f64 {
+        self.camera.ortho_height.unwrap_or(2.0 * (self.camera.fov.to_radians() / 2.0).tan()) / self.size[1]
+    }
+
+    /// The ray through the lens's centre and a point of the picture. The top left pixel's centre is (0.5, 0.5).
+    pub fn ray(&self, x_px: f64, y_px: f64) -> Ray {
+        let offset =
+            (self.right * (x_px - self.size[0] / 2.0) - self.up * (y_px - self.size[1] / 2.0)) * self.pixel_size();
+        if self.is_orthographic() {
+            Ray { origin: self.eye + offset, direction: self.forward }
+        } else {
+            Ray { origin: self.eye, direction: (self.forward + offset).normalize() }
+        }
+    }
+
+    /// Where a point shows in the picture, in pixels; `None` behind the camera.
+    pub fn project(&self, point: DVec3) -> Option<[f64; 2]> {
+        let offset = point - self.eye;
+        let depth = offset.dot(self.forward);
+        let pixel = self.pixel_size() * if self.is_orthographic() { 1.0 } else { depth };
+        (depth > 0.0).then(|| {
+            [self.size[0] / 2.0 + offset.dot(self.right) / pixel, self.size[1] / 2.0 - offset.dot(self.up) / pixel]
+        })
+    }
+
+    /// A camera that stays at this view, whatever becomes of the shapes.
+    pub fn to_camera(&self) -> Camera {
+        Camera { position: Some(self.eye), target: Some(self.target), direction: None, ..self.camera.clone() }
+    }
+}
