@@ -1,0 +1,41 @@
+#!/bin/bash
+# Runs every check and test, and first installs what they need: a software GPU, a virtual display and the linters.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+install_packages() {
+  local missing=() root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  ((EUID == 0)) || root=(sudo)
+  "${root[@]}" apt-get update -qq
+  "${root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+packages=(mesa-vulkan-drivers libvulkan1 xvfb xauth xdotool libxkbcommon-x11-0 libxcursor1 libxi6 libxrandr2)
+if command -v apt-get >/dev/null; then
+  install_packages "${packages[@]}"
+else
+  echo "No apt-get here. The tests need this system's equivalents of: ${packages[*]}" >&2
+fi
+
+cargo fmt --check
+cargo clippy --locked --all-targets -- -D warnings
+cargo clippy --locked --all-targets --no-default-features -- -D warnings
+
+mapfile -t python_files < <(find . -name '*.py' -not -path './target/*' -not -path './.*')
+if ((${#python_files[@]})); then
+  linters=target/linters
+  if [[ ! -x $linters/bin/mypy ]]; then
+    python3 -c 'import ensurepip' 2>/dev/null || install_packages python3-venv
+    python3 -m venv "$linters"
+    "$linters/bin/pip" install -q ruff mypy
+  fi
+  "$linters/bin/ruff" check --no-cache "${python_files[@]}"
+  "$linters/bin/mypy" --strict --ignore-missing-imports --cache-dir "$linters/cache" "${python_files[@]}"
+fi
+
+# Unit, integration and doc tests.
+cargo test --locked
