@@ -1,5 +1,7 @@
 //! Raylume is a ray tracer with a GPU and a SIMD CPU back end.
 
+#[doc(hidden)]
+pub mod cli;
 mod cpu;
 mod error;
 pub mod import;

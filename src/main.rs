@@ -1,2 +1,5 @@
 //! The `raylume` command.
-fn main() {}
+
+fn main() -> std::process::ExitCode {
+    raylume::cli::main()
+}

@@ -9,7 +9,7 @@ mod image_file;
 mod png;
 
 pub use atomic::AtomicFile;
-pub(crate) use atomic::folder;
+pub(crate) use atomic::{folder, located};
 pub use compare::Difference;
 pub use develop::Developer;
 pub use film::{Band, Film};

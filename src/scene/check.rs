@@ -41,14 +41,18 @@ impl Invalid {
 
 /// The known word that `word` is most likely a misspelling of.
 pub(crate) fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let word = word.to_lowercase();
-    let likeness = |candidate: &str| strsim::jaro_winkler(&word, &candidate.to_lowercase());
-    known.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+    known.into_iter().max_by(|a, b| likeness(word, a).total_cmp(&likeness(word, b)))
 }
 
 /// The [`nearest`] word, if it is near enough to be what was meant.
 pub(crate) fn likely<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    nearest(word, known).filter(|best| strsim::jaro_winkler(&word.to_lowercase(), &best.to_lowercase()) > 0.8)
+    nearest(word, known).filter(|best| likeness(word, best) > 0.8)
+}
+
+/// Jaro-Winkler similarity, with a bonus for a single slip, which it underrates in short words.
+fn likeness(word: &str, candidate: &str) -> f64 {
+    let (word, candidate) = (word.to_lowercase(), candidate.to_lowercase());
+    strsim::jaro_winkler(&word, &candidate) + f64::from(strsim::osa_distance(&word, &candidate) <= 1)
 }
 
 pub(crate) fn require(holds: bool, key: &str, reason: &str) -> Result<(), Invalid> {

@@ -1,5 +1,6 @@
 //! The integration tests, in one binary because linking is slow.
 
+mod cli;
 mod library;
 mod output;
 mod random_scene;

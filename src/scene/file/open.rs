@@ -2,8 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use super::data::Data;
+use super::field::Field;
 use super::text::Text;
 use super::{Override, Preset, paths, root};
+use crate::pack::PackedScene;
 use crate::scene::{Invalid, Model};
 use crate::{Assets, Error, Scene};
 
@@ -48,16 +51,40 @@ impl Source {
             (Self::Preset(preset), _) => Text::new(format!("preset {}", preset.name), preset.text),
             (Self::File(path), _) => return open_data(path, overrides),
         };
-        let mut scene = text.read(overrides)?;
-        if let Some(path) = self.scene_file() {
-            paths::resolve(&mut scene, path);
-        }
-        let assets = require_files(&scene).and_then(|()| Assets::load(&scene)).map_err(|error| match error {
+        let read = |overrides: &[Override]| {
+            let mut scene = text.read(overrides)?;
+            if let Some(path) = self.scene_file() {
+                paths::resolve(&mut scene, path);
+            }
+            require_files(&scene).map(|()| scene)
+        };
+        let mut assets = Assets::default();
+        let scene = load(read, overrides, &mut assets).map_err(|error| match error {
             Error::Invalid(error) => text.blame(&error, overrides),
             other => other,
         })?;
         Ok(Opened { scene, assets, text: Some(text.text) })
     }
+}
+
+/// Reads the scene with its overrides, and brings `assets` up to date with it.
+fn load(
+    read: impl Fn(&[Override]) -> Result<Scene, Error>,
+    overrides: &[Override],
+    assets: &mut Assets,
+) -> Result<Scene, Error> {
+    let mut all = overrides.to_vec();
+    let (of_lights, others): (Vec<_>, Vec<_>) = all.iter().cloned().partition(|change| change.path()[0] == "lights");
+    // One of the rig's lights can change only once they are listed, and how they stand depends on all the rest.
+    if of_lights.first().is_some_and(|change| change.path().len() > 1)
+        && let Some(scene) = read(&others).ok().filter(|scene| scene.lights.follow_camera())
+    {
+        assets.update(&scene)?;
+        let rig = PackedScene::new(&scene, assets)?.lights().iter().filter_map(Field::write).collect();
+        all.insert(0, format!("lights={}", Data::List(rig)).parse()?);
+    }
+    let scene = read(&all)?;
+    assets.update(&scene).map(|()| scene)
 }
 
 /// A missing model is the scene file's fault, so it is reported at its line there.
@@ -86,8 +113,7 @@ fn open_data(path: &Path, overrides: &[Override]) -> Result<Opened, Error> {
     let mut scene = Scene { models, ..Scene::default() };
     let mut assets = Assets::load(&scene).map_err(blame)?;
     assets.dress(&mut scene);
-    let scene = overridden(&scene, overrides)?;
-    assets.update(&scene).map_err(blame)?;
+    let scene = load(|overrides| overridden(&scene, overrides), overrides, &mut assets).map_err(blame)?;
     Ok(Opened { scene, assets, text: None })
 }
 

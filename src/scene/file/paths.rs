@@ -26,9 +26,10 @@ pub(super) fn resolve(scene: &mut Scene, scene_file: &Path) {
 /// same file, it is kept.
 pub(super) fn respell(scene: &mut Scene, scene_file: &Path, earlier: &[PathBuf]) -> io::Result<()> {
     let folder = output::folder(scene_file).canonicalize()?;
-    let earlier: HashMap<_, _> = earlier.iter().map(|spelling| (located(&folder.join(spelling)), spelling)).collect();
+    let earlier: HashMap<_, _> =
+        earlier.iter().map(|spelling| (output::located(&folder.join(spelling)), spelling)).collect();
     for path in all(scene) {
-        let place = located(path);
+        let place = output::located(path);
         *path = match earlier.get(&place) {
             Some(spelling) => PathBuf::clone(spelling),
             None => pathdiff::diff_paths(&place, &folder).unwrap_or(place),
@@ -38,12 +39,4 @@ pub(super) fn respell(scene: &mut Scene, scene_file: &Path, earlier: &[PathBuf])
         }
     }
     Ok(())
-}
-
-/// An absolute path with no link or `..` among its folders. The file's own name stays, as it tells the format.
-fn located(path: &Path) -> PathBuf {
-    match (output::folder(path).canonicalize(), path.file_name()) {
-        (Ok(folder), Some(name)) => folder.join(name),
-        _ => std::path::absolute(path).unwrap_or_else(|_| path.to_owned()),
-    }
 }

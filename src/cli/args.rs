@@ -1,0 +1,151 @@
+//! Arguments that several subcommands share.
+
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{ArgGroup, Args};
+
+use super::console;
+use crate::Error;
+use crate::render::{BackendChoice, Renderer, RendererOptions, SimdLevel};
+use crate::scene::{Opened, Override, Preset, Source};
+
+const SCENE_HEADING: &str = "Scene options";
+pub const DEVICE_HEADING: &str = "Device options";
+
+/// What to open, and the changes to make to it.
+#[derive(Args, Default)]
+pub struct SceneArgs {
+    /// A scene (.toml), or a data file, which is then framed and lit automatically
+    file: Option<PathBuf>,
+    /// A built-in scene, in place of FILE
+    #[arg(long, value_name = "NAME", value_parser = presets(), conflicts_with = "file")]
+    preset: Option<Preset>,
+    #[command(flatten)]
+    pub changes: ChangeArgs,
+}
+
+impl SceneArgs {
+    /// For a subcommand that does not fall back on the default preset.
+    pub fn required() -> ArgGroup {
+        ArgGroup::new("source").args(["file", "preset"]).required(true)
+    }
+
+    pub fn source(&self) -> Source {
+        self.file.clone().map_or_else(|| Source::Preset(self.preset.unwrap_or_default()), Source::File)
+    }
+
+    pub fn open(&self) -> Result<Opened, Error> {
+        self.changes.open(&self.source())
+    }
+}
+
+/// Changes to a scene's keys.
+#[derive(Args, Default)]
+pub struct ChangeArgs {
+    /// The picture's size in pixels, such as 1920x1080
+    #[arg(long, value_name = "WxH", value_parser = size, help_heading = SCENE_HEADING)]
+    size: Option<[u64; 2]>,
+    /// Camera rays a pixel
+    #[arg(long, value_name = "N", help_heading = SCENE_HEADING)]
+    samples: Option<u64>,
+    /// Leave the sky out, as alpha
+    #[arg(long, help_heading = SCENE_HEADING)]
+    transparent: bool,
+    /// Override any scene key, as in lights.0.intensity=2; repeatable. A data file is models.0
+    #[arg(long = "set", value_name = "KEY=VALUE", value_parser = setting, help_heading = SCENE_HEADING)]
+    settings: Vec<Override>,
+}
+
+impl ChangeArgs {
+    /// Every `--set` in order, then the shorthands.
+    pub fn overrides(&self) -> Result<Vec<Override>, Error> {
+        let mut shorthands = Vec::new();
+        if let Some([width, height]) = self.size {
+            let option = format!("--size {width}x{height}");
+            shorthands.extend([(option.clone(), format!("width={width}")), (option, format!("height={height}"))]);
+        }
+        shorthands.extend(self.samples.map(|samples| (format!("--samples {samples}"), format!("samples={samples}"))));
+        shorthands.extend(self.transparent.then(|| ("--transparent".to_owned(), "transparent=true".to_owned())));
+        let parse = |(option, setting)| Ok(format!("render.{setting}").parse::<Override>()?.standing_for(option));
+        self.settings.iter().cloned().map(Ok).chain(shorthands.into_iter().map(parse)).collect()
+    }
+
+    /// Opens `source` with these changes, and shows its warnings.
+    pub fn open(&self, source: &Source) -> Result<Opened, Error> {
+        let opened = source.open(&self.overrides()?)?;
+        opened.assets.warnings().for_each(|warning| console::note(format_args!("warning: {warning}")));
+        Ok(opened)
+    }
+}
+
+/// What to render on. `--threads` is not here, since it caps the whole process.
+#[derive(Args, Default)]
+pub struct DeviceArgs {
+    /// auto: a hardware GPU, else the CPU. gpu: any adapter, software ones too [default: auto]
+    #[arg(long, value_parser = choice(&BACKENDS), help_heading = DEVICE_HEADING)]
+    backend: Option<BackendChoice>,
+    #[command(flatten)]
+    cpu: CpuArgs,
+}
+
+impl DeviceArgs {
+    pub fn options(&self) -> RendererOptions {
+        self.cpu.options(self.backend.unwrap_or_default())
+    }
+
+    pub fn renderer(&self) -> Result<Renderer, Error> {
+        Renderer::new(&self.options())
+    }
+}
+
+/// How the CPU back end runs.
+#[derive(Args, Default)]
+pub struct CpuArgs {
+    /// A cap on the CPU back end's instruction set [default: the best]
+    #[arg(long, value_name = "LEVEL", value_parser = choice(&SIMD_LEVELS), help_heading = DEVICE_HEADING)]
+    simd: Option<SimdLevel>,
+}
+
+impl CpuArgs {
+    pub fn options(&self, backend: BackendChoice) -> RendererOptions {
+        RendererOptions { backend, threads: None, simd: self.simd }
+    }
+}
+
+const BACKENDS: [(&str, BackendChoice); 3] =
+    [("auto", BackendChoice::Auto), ("gpu", BackendChoice::Gpu), ("cpu", BackendChoice::Cpu)];
+
+const SIMD_LEVELS: [(&str, SimdLevel); 6] = [
+    ("sse", SimdLevel::Sse),
+    ("sse2", SimdLevel::Sse),
+    ("sse4.2", SimdLevel::Sse),
+    ("avx2", SimdLevel::Avx2),
+    ("avx512", SimdLevel::Avx512),
+    ("neon", SimdLevel::Neon),
+];
+
+/// Takes one of some names, so that the library's types need know nothing of clap.
+fn choice<T: Copy + Send + Sync>(choices: &'static [(&str, T)]) -> impl TypedValueParser<Value = T> {
+    let find =
+        |name: String| choices.iter().find(|(known, _)| *known == name).map(|(_, value)| *value).ok_or("unknown");
+    PossibleValuesParser::new(choices.iter().map(|(name, _)| name)).try_map(find)
+}
+
+pub fn presets() -> impl TypedValueParser<Value = Preset> {
+    let names = Preset::ALL.iter().map(|preset| preset.name);
+    PossibleValuesParser::new(names).try_map(|name| Preset::named(&name).ok_or("unknown"))
+}
+
+fn size(text: &str) -> Result<[u64; 2], &'static str> {
+    let sides =
+        text.split_once(['x', 'X', '×']).and_then(|(w, h)| Some([w.trim().parse().ok()?, h.trim().parse().ok()?]));
+    sides.ok_or("write the width and height in pixels, as in 1920x1080")
+}
+
+fn setting(text: &str) -> Result<Override, String> {
+    text.parse().map_err(|error| match error {
+        Error::Option { reason, .. } => reason,
+        other => other.to_string(),
+    })
+}

@@ -1,0 +1,71 @@
+//! Results go to stdout; messages and progress go to stderr.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use serde::Serialize;
+
+use super::Outcome;
+use crate::render::Renderer;
+
+/// Work that ends sooner than this shows no bar.
+const PATIENCE: Duration = Duration::from_millis(500);
+const STEPS: u64 = 1000;
+
+/// Prints a line of results. A reader that has gone, as `head` does, is no failure.
+pub fn print(line: impl Display) -> Outcome {
+    match writeln!(io::stdout(), "{line}") {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(format!("cannot write to stdout: {error}").into())
+        }
+        _ => Ok(()),
+    }
+}
+
+pub fn print_json(value: &impl Serialize) -> Outcome {
+    print(serde_json::to_string_pretty(value)?)
+}
+
+/// Prints a message. If stderr is closed, there is nobody left to tell.
+pub fn note(line: impl Display) {
+    let _ = writeln!(io::stderr(), "{line}");
+}
+
+/// The back end with its device.
+pub fn describe(renderer: &Renderer) -> String {
+    format!("{}: {}", renderer.backend(), renderer.device())
+}
+
+/// A bar that appears on a terminal once work proves long, and clears itself when dropped.
+pub struct Progress {
+    label: String,
+    start: Instant,
+    bar: Option<ProgressBar>,
+}
+
+impl Progress {
+    pub fn new(renderer: &Renderer) -> Self {
+        Self { label: format!("rendering on {}", renderer.backend()), start: Instant::now(), bar: None }
+    }
+
+    pub fn report(&mut self, share: f32) -> ControlFlow<()> {
+        let elapsed = self.start.elapsed();
+        if elapsed > PATIENCE {
+            let position = (share * STEPS as f32) as u64;
+            let bar = self.bar.get_or_insert_with(|| {
+                let style = ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}%, {eta} left");
+                let bar = ProgressBar::new(STEPS).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+                let bar = bar.with_message(self.label.clone()).with_elapsed(elapsed).with_position(position);
+                // The work done before the bar appeared must not count as done in no time.
+                bar.tick();
+                bar.reset_eta();
+                bar
+            });
+            bar.set_position(position);
+        }
+        ControlFlow::Continue(())
+    }
+}

@@ -1,0 +1,91 @@
+//! The command line: one file a subcommand.
+
+mod args;
+mod bench;
+mod check;
+mod console;
+mod devices;
+mod info;
+mod init;
+mod render;
+mod view;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand, value_parser};
+
+/// A command's outcome. An error is one message for the user, with the place and the cure.
+type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
+
+/// More threads than any machine has.
+const MOST_THREADS: i64 = 4096;
+
+/// A fast ray tracer for scenes, atoms and models. With no command, it opens the viewer.
+#[derive(Parser)]
+#[command(name = "raylume", version, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    /// CPU threads for all the work [default: all]
+    #[arg(long, global = true, value_name = "N", value_parser = value_parser!(u16).range(1..=MOST_THREADS))]
+    #[arg(help_heading = args::DEVICE_HEADING)]
+    threads: Option<u16>,
+}
+
+const EXAMPLES: &str = "Examples:
+  raylume render --preset showcase -o showcase.png
+  raylume render atoms.xyz -o atoms.png --size 1920x1080
+  raylume init scene.toml && raylume view scene.toml";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Open the live viewer
+    View(view::Args),
+    /// Render to a PNG or EXR file; needs no display and no GPU
+    Render(render::Args),
+    /// Render on CPU and GPU, and fail if the pictures disagree
+    Check(check::Args),
+    /// Tell what a file holds
+    Info(info::Args),
+    /// Measure warm frame times
+    Bench(bench::Args),
+    /// Write a commented scene to start from
+    Init(init::Args),
+    /// List the adapters, and the one that `--backend auto` picks
+    Devices,
+}
+
+/// Runs the process's command line. The status is 0 when done, 1 on failure and 2 for wrong usage.
+pub fn main() -> ExitCode {
+    match run(Cli::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            console::note(format_args!("error: {error}"));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(cli: Cli) -> Outcome {
+    if let Some(threads) = cli.threads {
+        let built = rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global();
+        built.map_err(|error| format!("--threads {threads}: {error}; ask for fewer"))?;
+    }
+    match cli.command.unwrap_or_else(|| Command::View(view::Args::default())) {
+        Command::View(args) => view::run(&args),
+        Command::Render(args) => render::run(&args),
+        Command::Check(args) => check::run(&args),
+        Command::Info(args) => info::run(&args),
+        Command::Bench(args) => bench::run(&args),
+        Command::Init(args) => init::run(&args),
+        Command::Devices => devices::run(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_arguments_are_consistent() {
+        <super::Cli as clap::CommandFactory>::command().debug_assert();
+    }
+}
