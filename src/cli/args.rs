@@ -75,6 +75,9 @@ impl ChangeArgs {
     pub fn open(&self, source: &Source) -> Result<Opened, Error> {
         let opened = source.open(&self.overrides()?)?;
         opened.assets.warnings().for_each(|warning| console::note(format_args!("warning: {warning}")));
+        if opened.scene.objects.is_empty() && opened.scene.models.is_empty() {
+            console::note("warning: the scene has no objects; add some, such as [[spheres]] or [[models]]");
+        }
         Ok(opened)
     }
 }

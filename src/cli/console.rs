@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 use serde::Serialize;
 
 use super::Outcome;
@@ -53,18 +53,16 @@ impl Progress {
 
     pub fn report(&mut self, share: f32) -> ControlFlow<()> {
         let elapsed = self.start.elapsed();
-        if elapsed > PATIENCE {
-            let position = (share * STEPS as f32) as u64;
+        if elapsed > PATIENCE && share > 0.0 {
             let bar = self.bar.get_or_insert_with(|| {
-                let style = ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}%, {eta} left");
-                let bar = ProgressBar::new(STEPS).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
-                let bar = bar.with_message(self.label.clone()).with_elapsed(elapsed).with_position(position);
-                // The work done before the bar appeared must not count as done in no time.
-                bar.tick();
-                bar.reset_eta();
-                bar
+                let style = ProgressStyle::with_template("{prefix} {wide_bar} {percent:>3}%, {msg} left");
+                let style = style.unwrap_or_else(|_| ProgressStyle::default_bar());
+                ProgressBar::new(STEPS).with_style(style).with_prefix(self.label.clone())
             });
-            bar.set_position(position);
+            // The bar's own estimate would miss the work done before it appeared.
+            let left = (elapsed.as_secs_f32() * (1.0 - share) / share).ceil() as u32;
+            bar.set_message(format!("{:#}", HumanDuration(Duration::from_secs(left.into()))));
+            bar.set_position((share * STEPS as f32) as u64);
         }
         ControlFlow::Continue(())
     }

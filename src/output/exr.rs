@@ -10,19 +10,17 @@ use exr::meta::header::Header;
 use exr::prelude::{Compression, Vec2};
 use rayon::prelude::*;
 
-use super::image_file::Feed;
+use super::image_file::{Feed, Picture};
 use super::{AtomicFile, Developer};
 
 /// In the alphabetical order that the format demands, which is the reverse of a pixel's.
 const CHANNELS: [&str; 4] = ["A", "B", "G", "R"];
-const COMPRESSION: Compression = Compression::ZIP16;
+/// ZIP would take longer than most renders, and gains little on 32-bit floats.
+const COMPRESSION: Compression = Compression::RLE;
+const BLOCKS_A_THREAD: usize = 16;
 
-pub(super) fn encode(
-    file: &mut AtomicFile,
-    size: [u32; 2],
-    developer: &Developer,
-    feed: &mut Feed<'_>,
-) -> io::Result<()> {
+pub(super) fn encode(file: &mut AtomicFile, picture: &Picture, feed: &mut Feed<'_>) -> io::Result<()> {
+    let Picture { size, developer } = picture;
     let [width, height] = size.map(|side| side as usize);
     let channels = CHANNELS.into_iter().map(|name| ChannelDescription::named(name, SampleType::F32)).collect();
     let mut header = Header::new("".into(), (width, height), channels);
@@ -43,8 +41,8 @@ pub(super) fn encode(
             }
             Ok(())
         };
-        // Bands are regrouped into one whole block for each thread.
-        let batch = rayon::current_num_threads() * rows * width;
+        // Bands are regrouped into whole blocks.
+        let batch = rayon::current_num_threads() * BLOCKS_A_THREAD * rows * width;
         let mut pending = Vec::new();
         feed(&mut |mut pixels| {
             while let Some(part) = pixels.split_off(..pixels.len().min(batch - pending.len())).filter(|p| !p.is_empty())

@@ -12,7 +12,13 @@ pub type Sink<'a> = dyn FnMut(Band<'_>) -> Result<(), Error> + 'a;
 /// Hands each band's pixels to an encoder. It fails only if the picture is not whole, and keeps the reason itself.
 pub(super) type Feed<'a> = dyn FnMut(&mut dyn FnMut(&[[f32; 4]]) -> io::Result<()>) -> io::Result<()> + 'a;
 
-type Encode = fn(&mut AtomicFile, [u32; 2], &Developer, &mut Feed<'_>) -> io::Result<()>;
+/// What an encoder knows before the first pixel.
+pub(super) struct Picture {
+    pub size: [u32; 2],
+    pub developer: Developer,
+}
+
+type Encode = fn(&mut AtomicFile, &Picture, &mut Feed<'_>) -> io::Result<()>;
 
 const FORMATS: [(&str, Encode); 2] = [("png", png::encode), ("exr", exr::encode)];
 
@@ -37,20 +43,21 @@ impl ImageFile {
 
     /// Writes the picture of `scene` that `render` streams to its sink. If anything fails, no file is touched.
     pub fn write<T>(self, scene: &Scene, render: impl FnOnce(&mut Sink<'_>) -> Result<T, Error>) -> Result<T, Error> {
-        self.write_sized([scene.render.width, scene.render.height], &Developer::new(scene), render)
+        self.write_sized([scene.render.width, scene.render.height], scene, render)
     }
 
     fn write_sized<T>(
         mut self,
         size: [u32; 2],
-        developer: &Developer,
+        scene: &Scene,
         render: impl FnOnce(&mut Sink<'_>) -> Result<T, Error>,
     ) -> Result<T, Error> {
         let path = self.file.path().to_owned();
         let fail = |source| Error::Write { path: path.clone(), source };
         let broken = || io::Error::other("the bands do not make up the picture, from the top down");
         let (mut render, mut outcome) = (Some(render), None);
-        let encoded = (self.encode)(&mut self.file, size, developer, &mut |encode| {
+        let picture = Picture { size, developer: Developer::new(scene) };
+        let encoded = (self.encode)(&mut self.file, &picture, &mut |encode| {
             let (width, mut done) = (size[0] as usize, 0);
             let total = width * size[1] as usize;
             let rendered = render.take().ok_or_else(broken)?(&mut |band| {
@@ -71,7 +78,7 @@ impl Film {
     /// Writes a PNG or EXR file, by the extension, with the exposure, tone map and background of `scene`.
     pub fn save(&self, path: impl AsRef<Path>, scene: &Scene) -> Result<(), Error> {
         let band = Band { top: 0, width: self.width(), pixels: self.pixels() };
-        ImageFile::create(path)?.write_sized([self.width(), self.height()], &Developer::new(scene), |sink| sink(band))
+        ImageFile::create(path)?.write_sized([self.width(), self.height()], scene, |sink| sink(band))
     }
 
     /// The pixels of the PNG that [`Film::save`] writes: 8-bit sRGB with straight alpha.

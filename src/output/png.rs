@@ -4,19 +4,15 @@ use std::io::{self, Write};
 
 use png::{ColorType, Compression, Encoder, Filter, SrgbRenderingIntent};
 
-use super::image_file::Feed;
+use super::image_file::{Feed, Picture};
 use super::{AtomicFile, Developer};
 
 /// Pixels that are developed while as many are compressed. Few enough to stay in cache.
 const BATCH: usize = 1 << 16;
 const CHUNK_BYTES: usize = 1 << 18;
 
-pub(super) fn encode(
-    file: &mut AtomicFile,
-    size: [u32; 2],
-    developer: &Developer,
-    feed: &mut Feed<'_>,
-) -> io::Result<()> {
+pub(super) fn encode(file: &mut AtomicFile, picture: &Picture, feed: &mut Feed<'_>) -> io::Result<()> {
+    let Picture { size, developer } = picture;
     let mut encoder = Encoder::new(file, size[0], size[1]);
     encoder.set_color(if developer.is_opaque() { ColorType::Rgb } else { ColorType::Rgba });
     encoder.set_source_srgb(SrgbRenderingIntent::Perceptual);

@@ -80,6 +80,8 @@ fn errors_give_the_place_and_the_cure() {
         ("[render]\nsamples = 1.5", (2, 1), "a whole number"),
         ("version = 2\n[future]", (1, 1), "install a newer one"),
         ("[camera]\nfov = 45 deg", (2, 7), "not valid TOML"),
+        ("[camera]\nfov =\u{a0}45", (2, 6), "U+00A0"),
+        ("[[models]]\nfile = \"C:\\data.xyz\"", (2, 12), "single quotes"),
         ("[camera]\r\nfov = 1\r\nfov = 2\r\n", (3, 1), "duplicate key"),
     ];
     for (text, place, cure) in cases {

@@ -48,7 +48,17 @@ impl FileError {
     /// For text that is not TOML.
     pub(super) fn syntax(file: &str, text: &str, error: &TomlError) -> Self {
         let message = format!("this is not valid TOML: {}", error.message().trim_end().replace('\n', "; "));
-        Self::new(file, text, error.span().unwrap_or_default(), message)
+        let mut error = Self::new(file, text, error.span().unwrap_or_default(), message);
+        // Text pasted from a web page or a Windows path looks right, so the parser's words alone would puzzle.
+        let code = error.excerpt.split(" #").next().unwrap_or_default();
+        if let Some(odd) = code.chars().find(|c| !c.is_ascii() && (c.is_whitespace() || "“”‘’−\u{200b}".contains(*c)))
+        {
+            error.message +=
+                &format!("; the line holds a typographic '{odd}' (U+{:04X}), so retype it", u32::from(odd));
+        } else if code.contains('\\') {
+            error.message += "; put text with backslashes in single quotes";
+        }
+        error
     }
 
     /// For a key or value that a scene cannot hold. `root` is `text`, parsed.
