@@ -226,7 +226,7 @@ fn index(list: &[&str], step: &str, length: usize) -> Result<usize, String> {
     let list = list.join(".");
     match step.parse() {
         Ok(index) if index <= length => Ok(index),
-        Ok(_) => Err(format!("`{list}` has {length} entries, counted from 0; `{list}.{length}` adds one")),
+        Ok(_) => Err(format!("`{list}` has a length of {length}, and indices start at 0; `{list}.{length}` adds one")),
         Err(_) => Err(format!("`{list}` is a list, so an index comes next, as in `{list}.0.{step}`")),
     }
 }
