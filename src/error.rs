@@ -3,6 +3,7 @@
 use std::io;
 use std::path::PathBuf;
 
+use crate::gpu::GpuError;
 use crate::import::DataError;
 use crate::scene::{FileError, Invalid};
 
@@ -46,6 +47,9 @@ pub enum Error {
     /// The threads that were asked for cannot be started.
     #[error("cannot start the threads: {0}; ask for fewer")]
     Threads(#[from] rayon::ThreadPoolBuildError),
+    /// The GPU back end cannot be opened, or cannot render the scene.
+    #[error(transparent)]
+    Gpu(#[from] GpuError),
     /// The caller stopped the render.
     #[error("the render was cancelled")]
     Cancelled,

@@ -4,6 +4,7 @@
 pub mod cli;
 mod cpu;
 mod error;
+mod gpu;
 pub mod import;
 pub mod output;
 pub mod pack;
@@ -17,3 +18,4 @@ pub use output::Film;
 pub use pack::PackedScene;
 pub use render::{Renderer, RendererOptions};
 pub use scene::{Camera, Color, Light, Material, Scene, Shape};
+pub use wgpu;

@@ -96,6 +96,9 @@ fn render(opened: &Opened, load: f64, renderer: &mut Renderer, image: ImageFile)
     let Opened { scene, assets, .. } = opened;
     let (packed, packing) = timed(|| PackedScene::new(scene, assets))?;
     let ((), preparing) = timed(|| renderer.prepare(&packed))?;
+    if let Some(reason) = renderer.fallback() {
+        console::note(format_args!("warning: rendering on the CPU, because {}", reason.cause()));
+    }
     let mut progress = Progress::new(renderer);
     let (traced, streaming) = timed(|| {
         image.write(scene, |sink| {

@@ -1,19 +1,20 @@
 //! Picks a back end and drives it band by band, with progress and cancelling.
 
-mod adapters;
 mod bands;
+mod processor;
 
 use std::fmt;
 use std::ops::{ControlFlow, Range};
 use std::time::{Duration, Instant};
 
-pub use adapters::{Adapter, adapters};
-use bands::BandHeights;
+use processor::Processor;
 
 pub use crate::cpu::{LightShare, Outcome, RayCounts, RayHit, RayKind, RayTree, Shading, SimdLevel, TracedRay};
+pub use crate::gpu::{Adapter, GpuError, adapters};
+use crate::gpu::{Context, Gpu};
 use crate::output::{Band, Film};
 use crate::pack::PackedScene;
-use crate::{Assets, Error, Scene, cpu};
+use crate::{Assets, Error, Scene};
 
 /// Which back end to ask for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -65,38 +66,67 @@ pub struct RenderStats {
 /// Turns scenes into pictures. Making one can take a while on a GPU, so keep it for many frames.
 #[derive(Debug)]
 pub struct Renderer {
-    engine: Engine,
-    device: String,
-    band: Vec<[f32; 4]>,
-}
-
-#[derive(Debug)]
-enum Engine {
-    Cpu { level: SimdLevel, pool: Option<rayon::ThreadPool> },
+    processor: Processor,
+    gpu: Option<Gpu>,
+    choice: BackendChoice,
+    fallback: Option<GpuError>,
 }
 
 impl Renderer {
     /// Opens a back end.
     pub fn new(options: &RendererOptions) -> Result<Self, Error> {
-        let level = SimdLevel::best(options.simd);
-        let threads = options.threads.unwrap_or_else(rayon::current_num_threads);
-        let own_pool = (threads != rayon::current_num_threads())
-            .then(|| rayon::ThreadPoolBuilder::new().num_threads(threads).build());
-        let pool = own_pool.transpose()?;
-        let device = format!("{level}, {threads} thread{}", if threads == 1 { "" } else { "s" });
-        Ok(Self { engine: Engine::Cpu { level, pool }, device, band: Vec::new() })
+        Self::open(options, Context::open)
     }
 
-    /// The back end in use.
-    pub fn backend(&self) -> Backend {
-        match self.engine {
-            Engine::Cpu { .. } => Backend::Cpu,
+    /// Like [`Renderer::new`] on a machine whose only adapter is that of `device`.
+    ///
+    /// The device needs at least wgpu's default limits; with its adapter's own it takes larger scenes. Its error
+    /// handlers are left as they are, and other threads may go on using it.
+    pub fn with_device(device: wgpu::Device, queue: wgpu::Queue, options: &RendererOptions) -> Result<Self, Error> {
+        let context = Context::new(device, queue);
+        Self::open(options, |software_too| {
+            (software_too || context.adapter.hardware).then_some(context).ok_or(GpuError::NoAdapter)
+        })
+    }
+
+    fn open(options: &RendererOptions, open: impl FnOnce(bool) -> Result<Context, GpuError>) -> Result<Self, Error> {
+        let choice = options.backend;
+        let mut renderer = Self { processor: Processor::new(options)?, gpu: None, choice, fallback: None };
+        if choice != BackendChoice::Cpu {
+            match open(choice == BackendChoice::Gpu).and_then(Gpu::new) {
+                Ok(gpu) => renderer.gpu = Some(gpu),
+                Err(GpuError::NoAdapter) if choice == BackendChoice::Auto => {}
+                Err(error) => renderer.fall_back(error)?,
+            }
         }
+        Ok(renderer)
+    }
+
+    fn fall_back(&mut self, error: GpuError) -> Result<(), Error> {
+        if self.choice != BackendChoice::Auto {
+            return Err(error.into());
+        }
+        self.fallback = Some(error);
+        Ok(())
+    }
+
+    fn gpu_in_use(&self) -> Option<&Gpu> {
+        self.gpu.as_ref().filter(|_| self.fallback.is_none())
+    }
+
+    /// The back end in use. Under [`BackendChoice::Auto`] it can change with the scene: see [`Renderer::fallback`].
+    pub fn backend(&self) -> Backend {
+        if self.gpu_in_use().is_some() { Backend::Gpu } else { Backend::Cpu }
     }
 
     /// The adapter's name, or the CPU's instruction set and threads.
     pub fn device(&self) -> &str {
-        &self.device
+        self.gpu_in_use().map_or(self.processor.name(), Gpu::name)
+    }
+
+    /// Why [`BackendChoice::Auto`] gave the latest scene to the CPU although there is a GPU, if it did.
+    pub fn fallback(&self) -> Option<&GpuError> {
+        self.fallback.as_ref()
     }
 
     /// Loads a scene's models, packs it and renders it.
@@ -117,13 +147,15 @@ impl Renderer {
 
     /// Puts the geometry into this back end's form. Rendering does so when needed; call this to time it apart.
     pub fn prepare(&mut self, scene: &PackedScene) -> Result<(), Error> {
-        match &mut self.engine {
-            Engine::Cpu { .. } => {
-                scene.geometry.spheres.wide();
-                scene.geometry.others.wide();
-                Ok(())
-            }
+        match self.gpu.as_mut().map(|gpu| gpu.prepare(scene)) {
+            Some(Ok(())) => self.fallback = None,
+            Some(Err(error)) => self.fall_back(error)?,
+            None => {}
         }
+        if self.backend() == Backend::Cpu {
+            self.processor.prepare(scene);
+        }
+        Ok(())
     }
 
     /// Renders the mean of `samples` and hands it to `sink` in bands, from the top down.
@@ -140,45 +172,55 @@ impl Renderer {
             return Err(crate::scene::Invalid::new("samples", "must not be an empty range").into());
         }
         self.prepare(scene)?;
-        let [width, height] = scene.size();
-        let mut heights = BandHeights::new(width, self.engine.band_pixels());
-        let (mut stats, mut top) = (RenderStats::default(), 0);
-        while top < height {
-            if progress(top as f32 / height as f32).is_break() {
-                return Err(Error::Cancelled);
-            }
-            let (start, rows) = (Instant::now(), heights.rows().min(height - top));
-            let length = rows as usize * width as usize;
-            if self.band.len() < length {
-                self.band = vec![[0.0; 4]; heights.most_rows().min(height) as usize * width as usize];
-            }
-            let pixels = &mut self.band[..length];
-            match &mut self.engine {
-                Engine::Cpu { level, pool } => {
-                    let mut render = || cpu::render_band(scene, *level, top, samples.clone(), pixels);
-                    let rays = if let Some(pool) = pool { pool.install(render) } else { render() };
-                    stats.rays = Some(stats.rays.unwrap_or_default() + rays);
-                }
-            }
-            heights.took(start.elapsed());
-            stats.time += start.elapsed();
-            sink(Band { top, width, pixels })?;
-            top += rows;
-        }
-        Ok(stats)
+        let (start, mut in_sink) = (Instant::now(), Duration::ZERO);
+        let mut timed_sink = |band: Band<'_>| {
+            let start = Instant::now();
+            sink(band).inspect(|()| in_sink += start.elapsed())
+        };
+        let rays = match self.gpu.as_mut().filter(|_| self.fallback.is_none()) {
+            Some(gpu) => gpu.stream(scene, samples, progress, &mut timed_sink).map(|()| None)?,
+            None => Some(self.processor.stream(scene, samples, progress, &mut timed_sink)?),
+        };
+        Ok(RenderStats { time: start.elapsed().saturating_sub(in_sink), rays })
     }
 }
 
-impl Engine {
-    /// The most pixels in a band.
-    fn band_pixels(&self) -> u32 {
-        match self {
-            // A megabyte a thread stays in its cache until the sink has read it.
-            Self::Cpu { pool, .. } => {
-                let threads =
-                    pool.as_ref().map_or_else(rayon::current_num_threads, rayon::ThreadPool::current_num_threads);
-                threads.min(256) as u32 * 65_536
-            }
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scene::{Material, Shape};
+
+    /// Acts as `auto` does on a hardware GPU that binds at most 4 KiB.
+    fn auto_on_small_gpu() -> (Renderer, wgpu::Device) {
+        let adapter = pollster::block_on(wgpu::Instance::default().request_adapter(&Default::default())).unwrap();
+        let required_limits = wgpu::Limits { max_storage_buffer_binding_size: 4096, ..Default::default() };
+        let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
+        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).unwrap();
+        let renderer = Renderer::open(&RendererOptions::default(), |_| Ok(Context::new(device.clone(), queue)));
+        (renderer.unwrap(), device)
+    }
+
+    fn row_of_spheres(count: u32) -> Scene {
+        let mut scene = Scene::default();
+        (scene.render.width, scene.render.height, scene.render.samples) = (8, 8, 1);
+        for x in 0..count {
+            scene.add(Shape::sphere([x.into(), 0.0, 0.0], 0.5), Material::default());
         }
+        scene
+    }
+
+    #[test]
+    fn auto_gives_the_cpu_only_what_the_gpu_cannot_take() {
+        let (mut renderer, device) = auto_on_small_gpu();
+        renderer.render(&row_of_spheres(1000)).unwrap();
+        assert_eq!(renderer.backend(), Backend::Cpu);
+        assert!(matches!(renderer.fallback(), Some(GpuError::TooLarge { limit: 4096, .. })));
+
+        renderer.render(&row_of_spheres(1)).unwrap();
+        assert_eq!((renderer.backend(), renderer.fallback()), (Backend::Gpu, None));
+
+        device.destroy();
+        renderer.render(&row_of_spheres(1)).unwrap();
+        assert_eq!((renderer.backend(), renderer.fallback()), (Backend::Cpu, Some(&GpuError::Lost)));
     }
 }

@@ -1,0 +1,27 @@
+// From a pixel to a ray.
+
+fn camera_ray(pixel: vec2u, draw: Sampler) -> Ray {
+    var within = vec2(0.5);
+    if frame.jitter != 0u {
+        within = square(draw, PIXEL_DIMENSION);
+    }
+    let place = (vec2f(pixel) - vec2f(vec2(frame.width, frame.height)) * 0.5 + within) * frame.pixel_size;
+
+    var ray = Ray(frame.eye, frame.forward);
+    if frame.orthographic != 0u {
+        ray.origin += in_picture_plane(place);
+    } else {
+        ray.direction += in_picture_plane(place);
+    }
+    if frame.aperture > 0.0 {
+        var points = disk(draw, LENS_DIMENSION, 0u, 1u);
+        let lens = in_picture_plane(next_point(&points)) * frame.aperture;
+        ray.origin += lens;
+        ray.direction -= lens / frame.focus_distance;
+    }
+    return Ray(ray.origin, unit(ray.direction));
+}
+
+fn in_picture_plane(place: vec2f) -> vec3f {
+    return place.x * frame.right + place.y * frame.down;
+}

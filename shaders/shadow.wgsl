@@ -1,0 +1,142 @@
+// How much of a light, or of the sky, gets past the things in the way.
+
+// Shadow rays stop just short, so that a surface that a light sits on does not hide it.
+const SHADOW_REACH = 0.9999f;
+// With more occluders or candidates than these, walking the tree for each sample is cheaper than a list.
+const MOST_OCCLUDERS = 16u;
+const MOST_CANDIDATES = 96u;
+// Listing the occluders costs about as much as two rays.
+const FEWEST_RAYS_TO_CULL = 3u;
+
+// In place of a number of occluders: they were not listed, or one hides all of the light.
+const UNLISTED = 0xffffffffu;
+const COVERED = 0xfffffffeu;
+
+// The primitives that may hide part of a light.
+var<private> occluders: array<u32, select(1u, MOST_OCCLUDERS, HAS_SOFT_LIGHTS)>;
+
+// What a shadow ray of length `limit` carries: 1 in the open, 0 behind anything opaque. It is tested against the
+// first `listed` occluders, or against the whole scene.
+fn transmittance(ray: Ray, limit: f32, listed: u32) -> vec3f {
+    var walk = start_walk(ray);
+    if listed != UNLISTED {
+        walk.first = 0u;
+        walk.end = listed;
+        walk.link = NO_LINK;
+    }
+    var carried = vec3(1.0);
+    loop {
+        for (var index = walk.first; index < walk.end; index++) {
+            var primitive = index;
+            if listed != UNLISTED {
+                primitive = occluders[index];
+            }
+            let span = intersect(primitive, ray, limit);
+            let distances = vec2(span.near, span.far);
+            let crosses = (distances > vec2(0.0)) & (distances < vec2(limit));
+            if span.met && any(crosses) {
+                if !is_glass(primitive) {
+                    return vec3(0.0);
+                }
+                carried *= through_glass(primitive, ray, span, crosses);
+            }
+        }
+        if !next_leaf(&walk, ray, 0.0, limit) {
+            break;
+        }
+    }
+    return carried;
+}
+
+// The product of `T · C · (1 − F)` over the crossings that happen.
+fn through_glass(primitive: u32, ray: Ray, span: Span, crosses: vec2<bool>) -> vec3f {
+    let coat = coats[tags[primitive].paint];
+    var color = coat.paint.color;
+    if has_pattern(primitive) {
+        color = pattern_color(primitive, ray.direction * span.near + ray.origin, ray.direction, 0.0);
+    }
+    let eta = 1.0 / coat.material.ior;
+    let passed = color * coat.material.transparency;
+    let near = passed * (1.0 - fresnel(min(span.near_cos, 1.0), eta).reflectance);
+    let far = passed * (1.0 - fresnel(min(span.far_cos, 1.0), eta).reflectance);
+    return select(vec3(1.0), near, crosses.x) * select(vec3(1.0), far, crosses.y);
+}
+
+// Lists what is in the cone to a light, and returns how many that is.
+fn gather(cone: Cone) -> u32 {
+    var walk = start_walk(cone.axis);
+    var listed = 0u;
+    var candidates = 0u;
+    loop {
+        for (var primitive = walk.first; primitive < walk.end; primitive++) {
+            let extent = cone_overlap(cone, primitive);
+            if extent != CLEAR {
+                if extent == COVERS && !is_glass(primitive) {
+                    return COVERED;
+                }
+                if listed == MOST_OCCLUDERS {
+                    return UNLISTED;
+                }
+                occluders[listed] = primitive;
+                listed++;
+            }
+        }
+        candidates += walk.end - walk.first;
+        if !next_leaf(&walk, cone.axis, cone.spread, cone.length) {
+            break;
+        }
+        if candidates > MOST_CANDIDATES {
+            return UNLISTED;
+        }
+    }
+    return listed;
+}
+
+// The mean of what shadow rays from `origin` carry to a light: those from `own.x` up to `own.y`, out of `count`.
+fn visibility(light: Light, origin: vec3f, way: Incoming, own: vec2u, count: u32, draw: Sampler) -> vec3f {
+    let axis = Ray(origin, way.direction);
+    let reach = way.distance * SHADOW_REACH;
+    if !HAS_SOFT_LIGHTS {
+        return transmittance(axis, reach, UNLISTED);
+    }
+    var listed = UNLISTED;
+    if own.y - own.x >= FEWEST_RAYS_TO_CULL {
+        listed = gather(new_cone(axis, reach, way.spread));
+        if listed == 0u || listed == COVERED {
+            return vec3(f32(listed == 0u));
+        }
+    }
+
+    // A hard light among soft ones is a disk of no size.
+    let axes = tangents(way.direction) * way.spread;
+    var points = disk(draw, LIGHT_DIMENSION + light.index, own.x, count);
+    var sum = vec3(0.0);
+    for (var index = own.x; index < own.y; index++) {
+        let toward = axes * next_point(&points) + way.direction;
+        let stretch = length(toward);
+        sum += transmittance(Ray(origin, toward / stretch), reach * stretch, listed);
+    }
+    return sum / f32(own.y - own.x);
+}
+
+// This batch's part of two means over cosine-weighted rays: of what they carry, and of that times the sky.
+struct Surroundings {
+    openness: vec3f,
+    skylight: vec3f,
+}
+
+fn surroundings(origin: vec3f, normal: vec3f, draw: Sampler) -> Surroundings {
+    let own = own_rays(0u, batch.ao_rays);
+    let axes = tangents(normal);
+    var points = disk(draw, AO_DIMENSION, own.x, batch.ao_rays);
+    var sum = Surroundings();
+    for (var index = own.x; index < own.y; index++) {
+        let point = next_point(&points);
+        let direction = unit(axes * point + normal * safe_sqrt(1.0 - dot(point, point)));
+        let carried = transmittance(Ray(origin, direction), frame.ao_distance, UNLISTED);
+        sum.openness += carried;
+        sum.skylight += carried * sky(direction);
+    }
+    let share = 1.0 / f32(batch.ao_rays);
+    return Surroundings(select(sum.openness * share, vec3(base_share()), frame.ao_samples == 0u), sum.skylight * share);
+}

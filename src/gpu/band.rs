@@ -1,0 +1,163 @@
+//! Traces one band of a picture in short submissions, and reads it back.
+
+use std::collections::VecDeque;
+use std::ops::{ControlFlow, Range};
+use std::sync::mpsc;
+use std::time::Instant;
+
+use wgpu::BufferUsages;
+
+use super::bindings::{BATCH_STRIDE, MOST_BATCHES};
+use super::context::buffer;
+use super::layout::{Batch, FILM_HEADER, TILE_SIDE};
+use super::pace::Pace;
+use super::passes::Passes;
+use super::{Context, GpuError, Kernel};
+use crate::Error;
+use crate::output::Band;
+use crate::pack::PackedScene;
+
+/// A band is at most 32 MiB: all of a 1920×1080 picture, in one dispatch a pass and one read-back.
+const BAND_TILES: u32 = 1 << 15;
+/// With a second submission waiting, the device never idles while the host makes the next.
+const IN_FLIGHT: usize = 2;
+
+/// The height of the scene's bands. It does not depend on timing, because retries go band by band.
+pub fn most_rows(scene: &PackedScene) -> u32 {
+    (BAND_TILES / scene.frame.width.div_ceil(TILE_SIDE) * TILE_SIDE).min(scene.frame.height)
+}
+
+fn film_bytes(pixels: u32) -> u64 {
+    (FILM_HEADER + pixels as usize * size_of::<[f32; 4]>()) as u64
+}
+
+#[derive(Clone, Debug)]
+pub struct FilmBuffers {
+    pub sums: wgpu::Buffer,
+    read_back: wgpu::Buffer,
+}
+
+impl FilmBuffers {
+    pub fn new(context: &Context, pixels: u32) -> Result<Self, GpuError> {
+        let (bytes, readable) = (film_bytes(pixels), BufferUsages::MAP_READ | BufferUsages::COPY_DST);
+        Ok(Self {
+            sums: context.storage("pixels", bytes, BufferUsages::COPY_SRC | BufferUsages::COPY_DST)?,
+            read_back: context.checked(|device| buffer(device, "pixels to read back", bytes, readable))?,
+        })
+    }
+
+    pub fn holds(&self, pixels: u32) -> bool {
+        self.sums.size() >= film_bytes(pixels)
+    }
+}
+
+/// A band's work is numbered tile by tile within a pass, and pass by pass.
+pub struct BandJob<'a> {
+    pub context: &'a Context,
+    pub kernel: &'a Kernel,
+    pub batches: &'a wgpu::Buffer,
+    pub passes: &'a Passes,
+    pub width: u32,
+    pub top: u32,
+    pub rows: u32,
+}
+
+impl BandJob<'_> {
+    /// Traces the band and copies it to where [`Self::read`] finds it. `progress` hears the share that is done.
+    pub fn trace(&self, pace: &mut Pace, progress: &mut dyn FnMut(f32) -> ControlFlow<()>) -> Result<(), Error> {
+        let all = self.work();
+        let (mut submitted, mut done, mut in_flight) = (0, 0, VecDeque::new());
+        let mut busy_since = Instant::now();
+        while done < all {
+            if progress(done as f32 / all as f32).is_break() {
+                return Err(Error::Cancelled);
+            }
+            while in_flight.len() < IN_FLIGHT && submitted < all {
+                let most = (submitted / self.tiles() + MOST_BATCHES as u64) * self.tiles();
+                let end = (submitted + pace.tiles()).min(most).min(all);
+                in_flight.push_back((self.context.checked(|device| self.submit(device, submitted..end))?, end));
+                submitted = end;
+            }
+            if let Some((submission, end)) = in_flight.pop_front() {
+                self.context.wait(submission)?;
+                pace.took(end - done, busy_since.elapsed());
+                (done, busy_since) = (end, Instant::now());
+            }
+        }
+        Ok(())
+    }
+
+    /// Hands the band to `sink`, straight from the mapped buffer. False if its loops were cut off.
+    pub fn read(&self, sink: &mut dyn FnMut(Band<'_>) -> Result<(), Error>) -> Result<bool, Error> {
+        let (context, buffer) = (self.context, &self.kernel.film.read_back);
+        let (slice, (sender, receiver)) = (buffer.slice(..self.bytes()), mpsc::channel());
+        let submission = context.checked(|_| {
+            slice.map_async(wgpu::MapMode::Read, move |result| drop(sender.send(result)));
+            context.queue.submit([])
+        })?;
+        context.wait(submission)?;
+        let view = receiver.recv().ok().and_then(Result::ok).and_then(|()| slice.get_mapped_range().ok());
+        let view = view.ok_or_else(|| context.lose())?;
+
+        let (header, pixels) = view.split_at(FILM_HEADER);
+        let whole = header.iter().all(|&byte| byte == 0);
+        let band = Band { top: self.top, width: self.width, pixels: bytemuck::cast_slice(pixels) };
+        let sunk = if whole { sink(band) } else { Ok(()) };
+        drop(view);
+        context.checked(|_| buffer.unmap())?;
+        sunk.map(|()| whole)
+    }
+
+    fn submit(&self, device: &wgpu::Device, work: Range<u64>) -> wgpu::SubmissionIndex {
+        let (film, label) = (&self.kernel.film, Some("band"));
+        let mut encoder = device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label });
+        if work.start == 0 {
+            encoder.clear_buffer(&film.sums, 0, Some(FILM_HEADER as u64));
+        }
+        let mut compute = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label, timestamp_writes: None });
+        compute.set_pipeline(&self.kernel.pipeline);
+        let mut batches = Vec::new();
+        for pass in work.start / self.tiles()..work.end.div_ceil(self.tiles()) {
+            let (batch, tiles) = self.batch(pass, &work);
+            compute.set_bind_group(0, &self.kernel.bind_group, &[batches.len() as u32]);
+            compute.dispatch_workgroups(tiles, 1, 1);
+            batches.extend_from_slice(bytemuck::bytes_of(&batch));
+            batches.resize(batches.len().next_multiple_of(BATCH_STRIDE), 0);
+        }
+        drop(compute);
+        if work.end == self.work() {
+            encoder.copy_buffer_to_buffer(&film.sums, 0, &film.read_back, 0, self.bytes());
+        }
+        self.context.queue.write_buffer(self.batches, 0, &batches);
+        self.context.queue.submit([encoder.finish()])
+    }
+
+    /// The part of `work` that is in `pass`, and its number of tiles.
+    fn batch(&self, pass: u64, work: &Range<u64>) -> (Batch, u32) {
+        let start = pass * self.tiles();
+        let (first, end) = (work.start.saturating_sub(start), (work.end - start).min(self.tiles()));
+        // A part of a pass takes rows from all over the band, so that its time foretells that of the next part.
+        let row_stride = if end - first == self.tiles() { 1 } else { scattering_stride(self.rows.div_ceil(TILE_SIDE)) };
+        let batch =
+            Batch { top: self.top, rows: self.rows, first_tile: first as u32, row_stride, ..self.passes.batch(pass) };
+        (batch, (end - first) as u32)
+    }
+
+    fn tiles(&self) -> u64 {
+        (self.width.div_ceil(TILE_SIDE) * self.rows.div_ceil(TILE_SIDE)).into()
+    }
+
+    fn work(&self) -> u64 {
+        self.tiles() * self.passes.count()
+    }
+
+    fn bytes(&self) -> u64 {
+        film_bytes(self.width * self.rows)
+    }
+}
+
+/// A step near the golden section of `count` that shares no factor with it, and so visits every row.
+fn scattering_stride(count: u32) -> u32 {
+    let shares_factor = |stride: u32| (2..=stride).any(|by| stride.is_multiple_of(by) && count.is_multiple_of(by));
+    (count * 5 / 8..count).find(|&stride| !shares_factor(stride)).unwrap_or(1)
+}

@@ -1,0 +1,101 @@
+//! A device and its queue, with every failure turned into an error.
+
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use wgpu::ErrorFilter;
+
+use super::{Adapter, GpuError, adapters};
+
+#[derive(Debug)]
+pub struct Context {
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    pub adapter: Adapter,
+    lost: AtomicBool,
+}
+
+impl Context {
+    /// Installs no handler on the device, which may be the caller's.
+    pub fn new(device: wgpu::Device, queue: wgpu::Queue) -> Self {
+        Self { adapter: device.adapter_info().into(), device, queue, lost: AtomicBool::new(false) }
+    }
+
+    /// Opens the best adapter that works, with all of its limits.
+    pub fn open(software_too: bool) -> Result<Self, GpuError> {
+        let mut failure = GpuError::NoAdapter;
+        for adapter in adapters::candidates(software_too) {
+            let descriptor = wgpu::DeviceDescriptor {
+                label: Some("raylume"),
+                required_limits: adapter.limits(),
+                ..Default::default()
+            };
+            match pollster::block_on(adapter.request_device(&descriptor)) {
+                Ok((device, queue)) => return Ok(Self::new(device, queue)),
+                Err(error) => failure = GpuError::Refused(error.to_string()),
+            }
+        }
+        Err(failure)
+    }
+
+    /// Runs `work`, and catches the errors that wgpu would otherwise panic on.
+    pub fn checked<T>(&self, work: impl FnOnce(&wgpu::Device) -> T) -> Result<T, GpuError> {
+        // Running out of memory leaves invalid objects behind, so it is the cause of any other error.
+        let filters = [ErrorFilter::Validation, ErrorFilter::Internal, ErrorFilter::OutOfMemory];
+        let scopes = filters.map(|filter| self.device.push_error_scope(filter));
+        let value = work(&self.device);
+        let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
+        let Some(error) = errors.into_iter().next() else { return Ok(value) };
+        // A lost device reports nothing itself, but its objects are invalid too.
+        self.wait(self.queue.submit([]))?;
+        Err(error.into())
+    }
+
+    pub fn wait(&self, submission: wgpu::SubmissionIndex) -> Result<(), GpuError> {
+        let until_done = wgpu::PollType::Wait { submission_index: Some(submission), timeout: None };
+        // wgpu panics if the device is lost during the wait.
+        match panic::catch_unwind(AssertUnwindSafe(|| self.device.poll(until_done))) {
+            Ok(Ok(_)) => Ok(()),
+            _ => Err(self.lose()),
+        }
+    }
+
+    pub fn lose(&self) -> GpuError {
+        self.lost.store(true, Ordering::Relaxed);
+        GpuError::Lost
+    }
+
+    pub fn ensure_alive(&self) -> Result<(), GpuError> {
+        if self.lost.load(Ordering::Relaxed) { Err(GpuError::Lost) } else { Ok(()) }
+    }
+
+    /// A buffer that the shader can bind whole. `what` is a plural, for the label and for errors.
+    pub fn storage(&self, what: &'static str, bytes: u64, usage: wgpu::BufferUsages) -> Result<wgpu::Buffer, GpuError> {
+        let limits = self.device.limits();
+        let limit = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size);
+        if bytes > limit {
+            return Err(GpuError::TooLarge { what, bytes, limit });
+        }
+        self.checked(|device| buffer(device, what, bytes, usage | wgpu::BufferUsages::STORAGE))
+    }
+
+    /// A storage buffer that holds `parts` one after another. An empty one gets one element, as bindings must.
+    pub fn upload<T: bytemuck::Pod>(&self, what: &'static str, parts: &[&[T]]) -> Result<wgpu::Buffer, GpuError> {
+        let count: usize = parts.iter().map(|part| part.len()).sum();
+        let buffer = self.storage(what, (count.max(1) * size_of::<T>()) as u64, wgpu::BufferUsages::COPY_DST)?;
+        self.checked(|_| {
+            let mut offset = 0;
+            for part in parts {
+                self.queue.write_buffer(&buffer, offset, bytemuck::cast_slice(part));
+                offset += size_of_val(*part) as u64;
+            }
+        })?;
+        // Finishing the copy now frees its staging memory before the next.
+        self.wait(self.checked(|_| self.queue.submit([]))?)?;
+        Ok(buffer)
+    }
+}
+
+pub fn buffer(device: &wgpu::Device, label: &str, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+    device.create_buffer(&wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false })
+}

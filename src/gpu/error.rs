@@ -1,0 +1,55 @@
+//! What can go wrong on a GPU.
+
+/// Why the GPU back end could not render.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum GpuError {
+    /// The machine has no adapter that runs compute shaders.
+    #[error("no graphics adapter was found; install a Vulkan, Metal or DirectX 12 driver, or use `--backend cpu`")]
+    NoAdapter,
+    /// One of the scene's arrays is larger than the device allows.
+    #[error(
+        "the scene is too large for the GPU: its {what} take {} MiB, and the limit is {} MiB; use `--backend cpu`",
+        bytes.div_ceil(1 << 20),
+        limit >> 20
+    )]
+    TooLarge {
+        /// Which array.
+        what: &'static str,
+        /// Its size.
+        bytes: u64,
+        /// The most that the device binds.
+        limit: u64,
+    },
+    /// The device's memory is full.
+    #[error("the GPU is out of memory; close other programs that use it, or use `--backend cpu`")]
+    OutOfMemory,
+    /// The device was reset, removed or destroyed.
+    #[error("the GPU was lost, as when its driver resets; try again, or use `--backend cpu`")]
+    Lost,
+    /// The driver ended the shader's loops early, even with the least work that a pass can have.
+    #[error("this scene needs more steps for one pixel than the GPU's driver allows; use `--backend cpu`")]
+    CutOff,
+    /// The device or its driver refused something.
+    #[error("the GPU failed: {0}; update its driver, or use `--backend cpu`")]
+    Refused(String),
+}
+
+impl GpuError {
+    /// The message without its cure, for when the CPU back end has already taken over.
+    pub fn cause(&self) -> String {
+        let message = self.to_string();
+        message.rsplit_once("; ").map_or(&*message, |(cause, _)| cause).to_owned()
+    }
+}
+
+impl From<wgpu::Error> for GpuError {
+    fn from(error: wgpu::Error) -> Self {
+        match error {
+            wgpu::Error::OutOfMemory { .. } => Self::OutOfMemory,
+            wgpu::Error::Validation { description, .. } | wgpu::Error::Internal { description, .. } => {
+                Self::Refused(description.trim().to_owned())
+            }
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! The structs that only the shader reads. Each has a twin of the same name in `shaders/types.wgsl`.
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::pack::layout::{Material, Paint};
+
+/// Pixels along the side of the square that one workgroup traces.
+pub const TILE_SIDE: u32 = 8;
+/// The bytes of the shader's `Film` that come before its pixels.
+pub const FILM_HEADER: usize = 16;
+
+/// A paint with a copy of its material, which saves a binding and a dependent read.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub struct Coat {
+    pub paint: Paint,
+    pub material: Material,
+}
+
+/// Where the primitives are. They are numbered through the bounded shapes, the planes and the spheres.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+pub struct World {
+    /// The link to the tree.
+    pub root: u32,
+    /// The primitives outside the tree: the planes, or all of a tiny scene.
+    pub first_loose: u32,
+    pub end_loose: u32,
+    pub first_sphere: u32,
+}
+
+/// What one dispatch does.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+pub struct Batch {
+    /// The band's place in the picture.
+    pub top: u32,
+    pub rows: u32,
+    /// The band's tiles are numbered row by row, each row of them `row_stride` below the last and wrapping around.
+    pub first_tile: u32,
+    pub row_stride: u32,
+    pub sample: u32,
+    /// Whether the film holds the sum of earlier passes.
+    pub continues: u32,
+    /// In the last pass, which turns the sums into means, the number of samples. Otherwise 0.
+    pub divisor: u32,
+    /// The turns of the loop that proves that no loop was cut off. As a constant it would be compiled away.
+    pub proof_turns: u32,
+    /// Which of a hit's rays to trace. They are numbered through `ao_rays`, then `light_rays` for each light.
+    pub first_ray: u32,
+    pub end_ray: u32,
+    pub ao_rays: u32,
+    pub light_rays: u32,
+    /// The lights that those rays go to.
+    pub first_light: u32,
+    pub end_light: u32,
+    pub padding: [u32; 2],
+}

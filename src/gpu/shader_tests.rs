@@ -1,0 +1,110 @@
+//! Checks of the shader that need no GPU.
+
+use std::mem::offset_of;
+
+use naga::back::{hlsl, msl, spv};
+use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+use naga::{Expression, Literal, Module, TypeInner};
+
+use super::layout::{Batch, Coat, FILM_HEADER, TILE_SIDE, World};
+use super::variant::{Contents, Variant};
+use crate::pack::bvh::Sibling;
+use crate::pack::layout::{FAR, Frame, Light, Material, Paint, Shape, Sphere, Tag};
+use crate::scene::limits;
+
+const EVERYTHING: Variant = Variant {
+    contents: Contents { spheres: true, solids: true, triangles: true, planes: true, tree_depth: 64 },
+    soft_lights: true,
+    ao: true,
+    most_branches: 64,
+};
+
+fn validated(variant: Variant) -> (Module, ModuleInfo) {
+    let source = variant.source();
+    let module =
+        naga::front::wgsl::parse_str(&source).unwrap_or_else(|error| panic!("{}", error.emit_to_string(&source)));
+    let info = Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module);
+    (module, info.unwrap_or_else(|error| panic!("{}", error.emit_to_string(&source))))
+}
+
+/// The names and offsets of a struct's fields, and its size.
+fn layout<'a>(module: &'a Module, name: &str) -> (Vec<(&'a str, usize)>, usize) {
+    let (_, found) = module.types.iter().find(|(_, found)| found.name.as_deref() == Some(name)).expect(name);
+    let TypeInner::Struct { members, span } = &found.inner else { panic!("{name} is no struct") };
+    (members.iter().map(|member| (member.name.as_deref().unwrap(), member.offset as usize)).collect(), *span as usize)
+}
+
+#[test]
+fn shared_structs_have_the_same_layout() {
+    let (module, _) = validated(EVERYTHING);
+    macro_rules! compare {
+        ($($name:ident { $($field:ident)* })*) => {$(
+            let fields = vec![$((stringify!($field), offset_of!($name, $field))),*];
+            assert_eq!(layout(&module, stringify!($name)), (fields, size_of::<$name>()));
+        )*};
+    }
+    compare! {
+        Frame {
+            eye width forward height right pixel_size down orthographic sky_up aperture sky_level focus_distance
+            sky_rise sky_light ambient_light ao_distance jitter sample_size max_depth min_weight shadow_samples
+            shadow_floor ao_samples light_count seed hide_sky padding
+        }
+        Light { position flags color radius attenuation inverse_range axis cos_outer cone_scale index padding }
+        Material { emission ambient diffuse specular shininess reflectivity tint transparency ior padding }
+        Paint { color material }
+        Coat { paint material }
+        Sphere { center radius }
+        Tag { paint order }
+        Shape { a kind b magnitude c size_x d size_y }
+        Sibling { center link half_size padding }
+        World { root first_loose end_loose first_sphere }
+        Batch {
+            top rows first_tile row_stride sample continues divisor proof_turns first_ray end_ray ao_rays light_rays
+            first_light end_light padding
+        }
+    }
+    assert_eq!(layout(&module, "Film").0, [("cut_off", 0), ("pixels", FILM_HEADER)]);
+}
+
+#[test]
+fn shared_constants_have_the_same_value() {
+    let (module, _) = validated(EVERYTHING);
+    let value = |name: &str| {
+        let (_, constant) = module.constants.iter().find(|(_, found)| found.name.as_deref() == Some(name)).expect(name);
+        module.global_expressions[constant.init].clone()
+    };
+    assert_eq!(value("FAR"), Expression::Literal(Literal::F32(FAR)));
+    for (name, expected) in [
+        ("MOST_LIGHTS", limits::LIGHTS as u32),
+        ("TILE_SIDE", TILE_SIDE),
+        ("DIRECTIONAL", Light::DIRECTIONAL),
+        ("FADES", Light::FADES),
+        ("SPOT", Light::SPOT),
+        ("BOX", Shape::BOX),
+        ("CYLINDER", Shape::CYLINDER),
+        ("TRIANGLE", Shape::TRIANGLE),
+        ("PLANE", Shape::PLANE),
+        ("GRID", Shape::GRID),
+        ("LEAF", Sibling::LEAF),
+        ("COUNT_SHIFT", Sibling::COUNT_SHIFT),
+        ("NO_LINK", Sibling::NO_LINK),
+    ] {
+        assert_eq!(value(name), Expression::Literal(Literal::U32(expected)), "{name}");
+    }
+}
+
+#[test]
+fn the_shader_translates_for_vulkan_metal_and_directx() {
+    for variant in [Variant::default(), EVERYTHING] {
+        let (module, info) = validated(variant);
+        assert!(!spv::write_vec(&module, &info, &spv::Options::default(), None).unwrap().is_empty());
+
+        let options = msl::Options { lang_version: (2, 1), ..Default::default() };
+        let (_, translated) = msl::write_string(&module, &info, &options, &Default::default()).unwrap();
+        assert!(matches!(translated.entry_point_names[..], [Ok(_)]));
+
+        let (mut text, options, pipeline) = (String::new(), hlsl::Options::default(), Default::default());
+        let translated = hlsl::Writer::new(&mut text, &options, &pipeline).write(&module, &info, None).unwrap();
+        assert!(matches!(translated.entry_point_names[..], [Ok(_)]));
+    }
+}
