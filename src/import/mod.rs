@@ -1,8 +1,10 @@
 //! Data files, read and turned into plain shapes.
 
 mod error;
+pub mod mesh;
 pub mod particles;
 mod shapes;
+pub mod sky;
 
 use std::sync::Arc;
 

@@ -1,9 +1,12 @@
 //! The integration tests, in one binary because linking is slow.
 
 mod cli;
+mod corpus_meshes;
 mod library;
+mod mesh;
 mod output;
 mod random_scene;
 mod scene_file;
 mod scene_overrides;
 mod scene_save;
+mod sky_map;

@@ -9,7 +9,7 @@ mod frame;
 pub mod limits;
 mod model;
 mod read;
-mod spacing;
+pub(super) mod spacing;
 
 pub use cell::Cell;
 pub use model::Particles;

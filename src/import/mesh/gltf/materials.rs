@@ -1,0 +1,165 @@
+//! Turns a document's materials into the model's, with their images.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use glam::{Affine2, Vec2, Vec3, Vec4};
+
+use super::buffers::Buffers;
+use super::material_schema::{self as schema, Material, TextureInfo};
+use super::schema::{Document, get};
+use super::specular_glossiness;
+use crate::import::mesh::draft::unit_color;
+use crate::import::mesh::error::{Result, at_most, malformed};
+use crate::import::mesh::images::{self, Encoded};
+use crate::import::mesh::{AlphaMode, Filter, MeshMaterial, MeshModel, Texture, Volume, Wrap, limits};
+use crate::scene::limits::MAGNITUDE;
+
+/// Gives `model` the materials at the document's own indices, and after them one for primitives that name none.
+/// Only those that are `used` are converted.
+pub(super) fn add_all(model: &mut MeshModel, buffers: &Buffers, used: BTreeSet<usize>) -> Result<()> {
+    let document = buffers.document;
+    let mut sources = BTreeSet::new();
+    for &index in &used {
+        for info in texture_infos(get(&document.materials, index, "material")?).into_iter().flatten() {
+            let source = image_source(document, info).map_err(|error| error.within(format!("material {index}")))?;
+            sources.extend(source);
+        }
+    }
+    at_most(sources.len(), limits::IMAGES, "images")?;
+    let files = sources.iter().map(|&index| image_file(buffers, index)).collect::<Result<Vec<_>>>()?;
+    model.images = images::decode_all(&files)?.into_iter().collect::<Result<_>>()?;
+    let image_by_source = sources.into_iter().zip(0..).collect();
+
+    model.materials = vec![MeshMaterial::default(); document.materials.len() + 1];
+    // glTF's own default is a rough white metal.
+    model.materials[document.materials.len()] = factors(&Material::default());
+    for index in used {
+        let in_material = |error: super::MeshError| error.within(format!("material {index}"));
+        model.materials[index] = convert(model, document, index, &image_by_source).map_err(in_material)?;
+    }
+    Ok(())
+}
+
+/// In the order of the slots of a model's material.
+fn texture_infos(material: &Material) -> [Option<&TextureInfo>; 6] {
+    let (pbr, extensions) = (&material.pbr_metallic_roughness, &material.extensions);
+    let (color, surface) = match &extensions.specular_glossiness {
+        Some(legacy) => (&legacy.diffuse_texture, &legacy.specular_glossiness_texture),
+        None => (&pbr.base_color_texture, &pbr.metallic_roughness_texture),
+    };
+    let Material { normal_texture, occlusion_texture, emissive_texture, .. } = material;
+    let transmission = &extensions.transmission.transmission_texture;
+    [color, surface, normal_texture, occlusion_texture, emissive_texture, transmission].map(Option::as_ref)
+}
+
+fn uv_set(info: &TextureInfo) -> u32 {
+    info.extensions.transform.tex_coord.unwrap_or(info.tex_coord)
+}
+
+/// The numbers of the `TEXCOORD` attributes that a material reads. The first two become a mesh's two sets.
+pub(super) fn uv_sets(material: &Material) -> BTreeSet<u32> {
+    texture_infos(material).into_iter().flatten().map(uv_set).collect()
+}
+
+fn image_source(document: &Document, info: &TextureInfo) -> Result<Option<usize>> {
+    let texture = get(&document.textures, info.index, "texture")?;
+    Ok(texture.extensions.webp.source.or(texture.extensions.basis.source).or(texture.source))
+}
+
+fn image_file<'a>(buffers: &'a Buffers, index: usize) -> Result<Encoded<'a>> {
+    let image = get(&buffers.document.images, index, "image")?;
+    let bytes = match (&image.uri, image.buffer_view) {
+        (_, Some(view)) => buffers.view(view)?.into(),
+        (Some(uri), None) => buffers.fetch(uri)?.into(),
+        (None, None) => return Err(malformed(format!("image {index} has no `uri` and no `bufferView`"))),
+    };
+    let name = image.uri.as_ref().filter(|uri| !uri.starts_with("data:"));
+    Ok(Encoded { name: name.cloned().unwrap_or_else(|| format!("images[{index}]")), bytes })
+}
+
+fn convert(
+    model: &mut MeshModel,
+    document: &Document,
+    index: usize,
+    image_by_source: &BTreeMap<usize, u32>,
+) -> Result<MeshMaterial> {
+    let source = &document.materials[index];
+    let mut material = factors(source);
+    let sets = uv_sets(source);
+    for (slot, info) in material.textures.slots_mut().into_iter().zip(texture_infos(source)) {
+        let Some(info) = info else { continue };
+        let image = image_source(document, info)?.map(|source| image_by_source[&source]);
+        let left_out = |reason| format!("texture {} is left out of material {index}: {reason}", info.index);
+        match (image, sets.range(..uv_set(info)).count()) {
+            (Some(image), set @ 0..2) => *slot = Some(texture(document, info, image, set as u32)?),
+            (Some(_), _) => model.warnings.push(left_out("a material may read only two sets of texture coordinates")),
+            (None, _) => model.warnings.push(left_out("it has no image in a supported format")),
+        }
+    }
+    if let Some(legacy) = &source.extensions.specular_glossiness {
+        specular_glossiness::convert(legacy, &mut material, model)?;
+    }
+    Ok(material)
+}
+
+/// Numbers past the range of 32 bits are read as infinite.
+fn bounded(value: f32) -> f32 {
+    value.clamp(-MAGNITUDE as f32, MAGNITUDE as f32)
+}
+
+/// A factor from 0 to 1, which is 1 unless given.
+pub(super) fn share(factor: Option<f32>) -> f32 {
+    factor.unwrap_or(1.0).clamp(0.0, 1.0)
+}
+
+/// The material without its textures.
+fn factors(source: &Material) -> MeshMaterial {
+    let (pbr, extensions) = (&source.pbr_metallic_roughness, &source.extensions);
+    let strength = bounded(extensions.emissive_strength.emissive_strength.unwrap_or(1.0));
+    let volume = &extensions.volume;
+    MeshMaterial {
+        base_color: unit_color(pbr.base_color_factor.map_or(Vec4::ONE, Vec4::from)),
+        metallic: share(pbr.metallic_factor),
+        roughness: share(pbr.roughness_factor),
+        emission: source.emissive_factor.map(|channel| bounded(bounded(channel) * strength).max(0.0)).into(),
+        transmission: share(Some(extensions.transmission.transmission_factor)),
+        // An index of 0 stands for an infinite one.
+        ior: extensions.ior.ior.map_or(1.5, |ior| if ior == 0.0 { f32::INFINITY } else { ior }).clamp(1.0, 1e3),
+        volume: (volume.thickness_factor > 0.0).then(|| Volume {
+            attenuation_color: volume.attenuation_color.map_or(Vec3::ONE, Vec3::from).saturate().into(),
+            attenuation_distance: volume.attenuation_distance.filter(|&distance| distance > 0.0 && distance < 1e30),
+        }),
+        unlit: extensions.unlit.is_some(),
+        alpha_mode: match source.alpha_mode {
+            schema::AlphaMode::Opaque => AlphaMode::Opaque,
+            schema::AlphaMode::Mask => AlphaMode::Mask { cutoff: source.alpha_cutoff.unwrap_or(0.5).clamp(0.0, 2.0) },
+            schema::AlphaMode::Blend => AlphaMode::Blend,
+        },
+        double_sided: source.double_sided,
+        normal_scale: bounded(source.normal_texture.as_ref().and_then(|info| info.scale).unwrap_or(1.0)),
+        occlusion_strength: share(source.occlusion_texture.as_ref().and_then(|info| info.strength)),
+        ..MeshMaterial::default()
+    }
+}
+
+fn texture(document: &Document, info: &TextureInfo, image: u32, uv_set: u32) -> Result<Texture> {
+    const NEAREST: u32 = 9728;
+    const CLAMP_TO_EDGE: u32 = 33071;
+    const MIRRORED_REPEAT: u32 = 33648;
+    let sampler = match document.textures[info.index].sampler {
+        Some(index) => *get(&document.samplers, index, "sampler")?,
+        None => schema::Sampler::default(),
+    };
+    let wrap = [sampler.wrap_s, sampler.wrap_t].map(|code| match code {
+        CLAMP_TO_EDGE => Wrap::Clamp,
+        MIRRORED_REPEAT => Wrap::Mirror,
+        _ => Wrap::Repeat,
+    });
+    let filter = if sampler.mag_filter == NEAREST { Filter::Nearest } else { Filter::Linear };
+    let transform = &info.extensions.transform;
+    let [scale, offset] =
+        [transform.scale.unwrap_or([1.0; 2]), transform.offset].map(|pair| Vec2::from(pair.map(bounded)));
+    // The rotation is counter-clockwise on the image, where v runs down.
+    let image_from_uv = Affine2::from_scale_angle_translation(scale, -bounded(transform.rotation), offset);
+    Ok(Texture { image, uv_set, image_from_uv, wrap, filter })
+}

@@ -1,0 +1,74 @@
+//! glTF 2.0, as JSON or binary.
+
+mod accessor;
+mod buffers;
+mod compression;
+mod container;
+mod material_schema;
+mod materials;
+mod nodes;
+mod placement;
+mod primitive;
+mod rig;
+mod schema;
+mod skin;
+mod specular_glossiness;
+
+use glam::DVec3;
+
+use self::buffers::Buffers;
+use self::nodes::Tree;
+use self::placement::Plan;
+use self::schema::Document;
+use super::Resolver;
+use super::draft::Draft;
+use super::error::{MeshError, Result};
+
+const SUPPORTED_EXTENSIONS: [&str; 16] = [
+    "EXT_mesh_gpu_instancing",
+    "EXT_meshopt_compression",
+    "EXT_texture_webp",
+    "KHR_draco_mesh_compression",
+    "KHR_lights_punctual",
+    "KHR_materials_emissive_strength",
+    "KHR_materials_ior",
+    "KHR_materials_pbrSpecularGlossiness",
+    "KHR_materials_transmission",
+    "KHR_materials_unlit",
+    "KHR_materials_volume",
+    "KHR_mesh_quantization",
+    "KHR_meshopt_compression",
+    "KHR_node_visibility",
+    "KHR_texture_basisu",
+    "KHR_texture_transform",
+];
+
+pub(super) fn read(bytes: &[u8], resolver: &dyn Resolver) -> Result<Draft> {
+    let (document, binary_chunk) = container::open(bytes)?;
+    let mut draft = Draft::new(DVec3::Y);
+    draft.model.warnings = check_extensions(&document)?;
+    let buffers = Buffers::new(&document, binary_chunk, resolver);
+    let tree = Tree::new(&document)?;
+    draft.model.lights = rig::lights(&document, &tree)?;
+    draft.model.cameras = rig::cameras(&document, &tree)?;
+
+    let plan = Plan::new(&buffers, &tree)?;
+    let (materials_added, geometry) =
+        rayon::join(|| materials::add_all(&mut draft.model, &buffers, plan.materials()), || plan.decode());
+    let geometry = geometry?;
+    materials_added?;
+    plan.place(geometry, &mut draft)?;
+    Ok(draft)
+}
+
+/// Refuses a file that cannot be drawn without an unknown extension, and warns of those that only refine a material.
+fn check_extensions(document: &Document) -> Result<Vec<String>> {
+    let is_unknown = |name: &&String| !SUPPORTED_EXTENSIONS.contains(&name.as_str());
+    let is_material = |name: &&String| name.contains("_materials_");
+    if let Some(name) = document.extensions_required.iter().find(|name| is_unknown(name) && !is_material(name)) {
+        return Err(MeshError::UnsupportedExtension(name.clone()));
+    }
+    let named = document.extensions_used.iter().chain(&document.extensions_required);
+    let warning = |name| format!("the glTF extension {name:?} is not supported, so the base material is drawn");
+    Ok(named.filter(is_unknown).filter(is_material).map(warning).collect())
+}

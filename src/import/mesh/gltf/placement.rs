@@ -1,0 +1,138 @@
+//! Decides which primitives to decode, once each, and where their copies stand.
+
+use std::collections::{BTreeSet, HashMap};
+
+use glam::{DAffine3, Vec4};
+use rayon::prelude::*;
+
+use super::buffers::Buffers;
+use super::nodes::{self, Tree};
+use super::primitive::{self, Geometry, Pose, Topology};
+use super::schema::{Primitive, get};
+use super::skin;
+use crate::import::mesh::draft::{Draft, unit_color};
+use crate::import::mesh::error::{Result, at_most};
+use crate::import::mesh::{MeshInstance, limits};
+
+/// A mesh in one pose, and the nodes that draw it so.
+struct Posed<'a> {
+    mesh: usize,
+    primitives: &'a [Primitive],
+    weights: &'a [f32],
+    skin: Option<usize>,
+    nodes: Vec<usize>,
+    copies: usize,
+}
+
+pub(super) struct Plan<'a> {
+    buffers: &'a Buffers<'a>,
+    tree: &'a Tree,
+    posed: Vec<Posed<'a>>,
+}
+
+impl<'a> Plan<'a> {
+    /// Refuses a file that is past a limit, before any of its data is read.
+    pub fn new(buffers: &'a Buffers<'a>, tree: &'a Tree) -> Result<Self> {
+        let document = buffers.document;
+        let mut posed: Vec<Posed> = Vec::new();
+        let mut places = HashMap::new();
+        for &index in &tree.drawn {
+            let node = &document.nodes[index];
+            let Some(mesh) = node.mesh else { continue };
+            let in_node = |error: super::MeshError| error.within(format!("node {index}"));
+            let source = get(&document.meshes, mesh, "mesh").map_err(in_node)?;
+            let own_weights = node.weights.as_ref().map(|weights| bytemuck::cast_slice::<f32, u32>(weights));
+            let place = *places.entry((mesh, node.skin, own_weights)).or_insert_with(|| {
+                let (primitives, weights) = (&source.primitives, node.weights.as_ref().unwrap_or(&source.weights));
+                posed.push(Posed { mesh, primitives, weights, skin: node.skin, nodes: Vec::new(), copies: 0 });
+                posed.len() - 1
+            });
+            posed[place].nodes.push(index);
+            posed[place].copies += nodes::copy_count(document, node).map_err(in_node)?;
+        }
+        posed.retain(|posed| posed.copies > 0 && !posed.primitives.is_empty());
+        let plan = Self { buffers, tree, posed };
+        plan.check_size()?;
+        Ok(plan)
+    }
+
+    fn check_size(&self) -> Result<()> {
+        let (mut instances, mut triangles, mut marks) = (0usize, 0usize, 0usize);
+        for posed in &self.posed {
+            instances = instances.saturating_add(posed.copies.saturating_mul(posed.primitives.len()));
+            at_most(instances, limits::INSTANCES, "instances")?;
+            let active_targets = posed.weights.iter().filter(|&&weight| weight != 0.0).count();
+            at_most(active_targets, limits::MORPH_TARGETS, "morph targets in use in one mesh")?;
+            for primitive in posed.primitives {
+                let (mode, corners) = primitive::outline(self.buffers.document, primitive)
+                    .map_err(|error| error.within(format!("mesh {}", posed.mesh)))?;
+                match mode.triangle_count(corners) {
+                    Some(count) => triangles = triangles.saturating_add(count),
+                    None => marks = marks.saturating_add(corners.saturating_mul(posed.copies)),
+                }
+            }
+        }
+        at_most(triangles, limits::TRIANGLES, "triangles")?;
+        at_most(marks, limits::TRIANGLES, "points and lines")
+    }
+
+    /// The materials that are drawn.
+    pub fn materials(&self) -> BTreeSet<usize> {
+        self.posed.iter().flat_map(|posed| posed.primitives).filter_map(|primitive| primitive.material).collect()
+    }
+
+    /// The primitives of each posed mesh. Of several faults, the first in the file is reported.
+    pub fn decode(&self) -> Result<Vec<Vec<Geometry>>> {
+        let decode = |posed: &Posed| {
+            let joints = posed.skin.map(|skin| skin::joints(self.buffers, self.tree, skin)).transpose()?;
+            let morphs = posed.weights.iter().copied().enumerate().filter(|&(_, weight)| weight != 0.0).collect();
+            let pose = Pose { morphs, joints };
+            let each = posed.primitives.par_iter().enumerate().map(|(index, source)| {
+                primitive::decode(self.buffers, source, &pose)
+                    .map_err(|error| error.within(format!("mesh {}, primitive {index}", posed.mesh)))
+            });
+            each.collect::<Vec<_>>().into_iter().collect()
+        };
+        self.posed.par_iter().map(decode).collect::<Vec<_>>().into_iter().collect()
+    }
+
+    pub fn place(&self, decoded: Vec<Vec<Geometry>>, draft: &mut Draft) -> Result<()> {
+        for (posed, primitives) in self.posed.iter().zip(decoded) {
+            let mut copies = Vec::new();
+            for &node in &posed.nodes {
+                let node_from_copies = nodes::node_from_copies(self.buffers, &self.buffers.document.nodes[node])
+                    .map_err(|error| error.within(format!("node {node}")))?;
+                copies.extend(node_from_copies.into_iter().map(|copy| self.tree.file_from_node[node] * copy));
+            }
+            for geometry in primitives {
+                // A skin's joints place its vertices, wherever its node is.
+                let skinned = geometry.skinned_origin.map(DAffine3::from_translation);
+                let placements = copies.iter().map(|&copy| skinned.unwrap_or(copy));
+                if matches!(geometry.topology, Topology::Triangles) {
+                    let mesh = draft.model.meshes.len() as u32;
+                    draft
+                        .model
+                        .instances
+                        .extend(placements.map(|file_from_mesh| MeshInstance { mesh, file_from_mesh }));
+                    draft.model.meshes.push(geometry.mesh);
+                } else {
+                    placements.into_iter().try_for_each(|placement| add_marks(&geometry, placement, draft))?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn add_marks(geometry: &Geometry, file_from_mesh: DAffine3, draft: &mut Draft) -> Result<()> {
+    let mesh = &geometry.mesh;
+    let base_color = draft.model.materials[mesh.material as usize].base_color;
+    let vertex = |index: u32| {
+        let color = base_color * unit_color(mesh.colors.get(index as usize).copied().unwrap_or(Vec4::ONE));
+        (file_from_mesh.transform_point3(mesh.positions[index as usize].as_dvec3()), color.truncate())
+    };
+    match &geometry.topology {
+        Topology::Lines(lines) => lines.iter().try_for_each(|ends| draft.marks.add_line(ends.map(vertex))),
+        _ => (0..mesh.positions.len() as u32).map(vertex).try_for_each(|(at, color)| draft.marks.add_point(at, color)),
+    }
+}

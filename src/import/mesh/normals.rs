@@ -1,0 +1,100 @@
+//! Normals for vertices that have none.
+
+use glam::{DVec3, Vec3};
+
+use super::Mesh;
+use super::surface::Corner;
+
+/// Faces that meet at a greater angle than this keep a sharp edge.
+const CREASE_DEGREES: f32 = 50.0;
+/// A creased vertex with more faces than this, such as a cone's tip, takes each face's own normal.
+const MOST_FACES_COMPARED: usize = 128;
+
+/// Gives each corner that lacks a normal the angle-weighted mean of the faces around it, up to any crease.
+pub(super) fn fill_in(positions: &[DVec3], triangles: &mut [[Corner; 3]], normals: &mut Vec<Vec3>) {
+    let given = normals.len();
+    let lacks = |normals: &[Vec3], corner: &Corner| {
+        normals[..given].get(corner.normal as usize).is_none_or(|normal| *normal == Vec3::ZERO)
+    };
+    if !triangles.as_flattened().iter().any(|corner| lacks(normals, corner)) {
+        return;
+    }
+    let faces: Vec<Face> =
+        triangles.iter().map(|corners| Face::new(corners.map(|corner| positions[corner.position as usize]))).collect();
+    let corners = triangles.as_flattened_mut();
+    let weighted = |corner: usize| faces[corner / 3].normal * faces[corner / 3].angles[corner % 3];
+
+    // Where every face lies within half the crease angle of the mean, the mean serves them all.
+    let mut means = vec![Vec3::ZERO; positions.len()];
+    corners.iter().enumerate().for_each(|(index, corner)| means[corner.position as usize] += weighted(index));
+    means.iter_mut().for_each(|mean| *mean = mean.normalize_or_zero());
+    let half_crease_cosine = (CREASE_DEGREES / 2.0).to_radians().cos();
+    let mut is_creased = vec![false; positions.len()];
+    for (index, corner) in corners.iter().enumerate() {
+        let (normal, vertex) = (faces[index / 3].normal, corner.position as usize);
+        is_creased[vertex] |= normal != Vec3::ZERO && normal.dot(means[vertex]) < half_crease_cosine;
+    }
+    normals.append(&mut means);
+    let mut creased = Vec::new();
+    for (index, corner) in corners.iter_mut().enumerate().filter(|(_, corner)| lacks(normals, corner)) {
+        corner.normal = given as u32 + corner.position;
+        if is_creased[corner.position as usize] {
+            creased.push((corner.position, index));
+        }
+    }
+
+    // Elsewhere each corner takes the mean of the faces that lie near its own.
+    let crease_cosine = CREASE_DEGREES.to_radians().cos();
+    creased.sort_unstable();
+    for fan in creased.chunk_by(|a, b| a.0 == b.0) {
+        let first = normals.len();
+        for &(_, corner) in fan {
+            let own = faces[corner / 3].normal;
+            let (mut normal, mut known) = (own, None);
+            if fan.len() <= MOST_FACES_COMPARED {
+                let near = fan.iter().filter(|(_, other)| faces[other / 3].normal.dot(own) >= crease_cosine);
+                normal = near.map(|&(_, other)| weighted(other)).sum::<Vec3>().normalize_or(own);
+                known = normals[first..].iter().position(|other| *other == normal);
+            }
+            corners[corner].normal = known.map_or(normals.len(), |offset| first + offset) as u32;
+            normals.extend(known.is_none().then_some(normal));
+        }
+    }
+}
+
+/// A triangle's unit normal and its angles, which are zero if it has no area.
+pub(super) struct Face {
+    pub normal: Vec3,
+    pub angles: [f32; 3],
+}
+
+impl Face {
+    pub fn new([a, b, c]: [DVec3; 3]) -> Self {
+        let Some(normal) = (b - a).cross(c - a).try_normalize() else {
+            return Self { normal: Vec3::ZERO, angles: [0.0; 3] };
+        };
+        let [ab, bc, ca] = [b - a, c - b, a - c].map(|edge| edge.normalize_or_zero().as_vec3());
+        let angle = |arriving: Vec3, leaving: Vec3| (-arriving.dot(leaving)).clamp(-1.0, 1.0).acos();
+        Self { normal: normal.as_vec3(), angles: [angle(ca, ab), angle(ab, bc), angle(bc, ca)] }
+    }
+
+    pub fn of(mesh: &Mesh, triangle: [u32; 3]) -> Self {
+        Self::new(triangle.map(|vertex| mesh.positions[vertex as usize].as_dvec3()))
+    }
+}
+
+/// Makes every normal a unit vector. One that has no direction takes that of a face at its vertex.
+pub(super) fn repair(mesh: &mut Mesh) {
+    mesh.normals.iter_mut().for_each(|normal| *normal = normal.normalize_or_zero());
+    if !mesh.normals.contains(&Vec3::ZERO) {
+        return;
+    }
+    for &triangle in &mesh.triangles {
+        for vertex in triangle.map(|vertex| vertex as usize) {
+            if mesh.normals[vertex] == Vec3::ZERO {
+                mesh.normals[vertex] = Face::of(mesh, triangle).normal;
+            }
+        }
+    }
+    mesh.normals.iter_mut().for_each(|normal| *normal = normal.normalize_or(Vec3::Z));
+}

@@ -1,0 +1,184 @@
+//! Turns MTL's materials into metallic-roughness ones.
+
+use std::collections::{BTreeSet, HashMap};
+
+use glam::{Affine2, Vec2, Vec3, Vec4};
+
+use super::mtl::{Library, Map, Mtl, Role};
+use crate::import::mesh::error::Result;
+use crate::import::mesh::images::{self, byte};
+use crate::import::mesh::{AlphaMode, Image, MeshMaterial, MeshModel, Resolver, Texture, Volume, Wrap};
+
+/// How far white stands above black in a height map, as a share of the image's side.
+const BUMP_HEIGHT: f32 = 0.005;
+
+/// Adds one material to `model` for each of `names`. The plain one is white where there are vertex colours.
+pub(super) fn add_all(
+    model: &mut MeshModel,
+    names: &[Option<&str>],
+    library: &Library,
+    is_painted: bool,
+    resolver: &dyn Resolver,
+) -> Result<()> {
+    let used: Vec<Option<&Mtl>> = names.iter().map(|name| library.materials.get((*name)?)).collect();
+    let maps = used.iter().flatten().flat_map(|mtl| mtl.maps.iter().flatten());
+    let files = Vec::from_iter(maps.map(|map| map.file.as_str()).collect::<BTreeSet<_>>());
+    let indices = images::add_named(model, &files, resolver)?;
+    let image_by_file = files.into_iter().zip(indices).collect();
+    let mut converter =
+        Converter { images: &mut model.images, image_by_file, derived: HashMap::new(), alpha_by_image: HashMap::new() };
+
+    for (name, mtl) in names.iter().zip(used) {
+        let mut material = mtl.map_or(Ok(MeshMaterial::default()), |mtl| converter.convert(mtl))?;
+        if is_painted && mtl.is_none() {
+            material.base_color = Vec3::ONE.extend(material.base_color.w);
+        }
+        model.materials.push(material);
+        if let (Some(name), None, false) = (name, mtl, library.is_partial) {
+            model.warnings.push(format!("no MTL file defines the material {name:?}, so a plain one is drawn"));
+        }
+    }
+    Ok(())
+}
+
+/// The material without its maps.
+fn factors(mtl: &Mtl) -> MeshMaterial {
+    let plain = MeshMaterial::default();
+    let diffuse = mtl.diffuse.unwrap_or(plain.base_color.truncate());
+    let specular = mtl.specular.unwrap_or_default();
+    let illumination = mtl.illumination.map_or(2, |model| model as u32);
+    // Some exporters write `Tr 1` for an opaque surface, and none means an invisible one.
+    let opacity = mtl.opacity.or(mtl.transparency.filter(|&share| share < 1.0).map(|share| 1.0 - share));
+    let opacity = opacity.unwrap_or(1.0).min(1.0);
+    let ior = mtl.ior.filter(|&ior| ior > 1.0);
+
+    // Blinn-Phong's exponent matches a microfacet alpha of sqrt(2 / (exponent + 2)) (Walter et al. 2007).
+    let has_highlight = illumination >= 2 && specular != Vec3::ZERO;
+    let from_shininess = mtl.shininess.map_or(plain.roughness, |exponent| (2.0 / (exponent + 2.0)).powf(0.25));
+    let roughness = mtl.roughness.unwrap_or(if has_highlight { from_shininess } else { 1.0 });
+    let mut material = MeshMaterial {
+        base_color: diffuse.extend(opacity),
+        metallic: mtl.metallic.unwrap_or(0.0).min(1.0),
+        roughness: roughness.min(1.0),
+        emission: mtl.emission.unwrap_or_default().into(),
+        alpha_mode: if opacity < 1.0 { AlphaMode::Blend } else { AlphaMode::Opaque },
+        ..plain
+    };
+    let is_mirror = matches!(illumination, 3 | 5 | 8) && specular.max_element() > 2.0 * diffuse.max_element();
+    if is_mirror && mtl.metallic.is_none() {
+        (material.base_color, material.metallic) = (specular.extend(opacity), 1.0);
+    }
+    if let (6 | 7, Some(ior)) = (illumination, ior) {
+        material.base_color = mtl.filter.filter(|&filter| filter != Vec3::ZERO).unwrap_or(Vec3::ONE).extend(1.0);
+        material.roughness = mtl.roughness.unwrap_or(0.0).min(1.0);
+        material.volume = Some(Volume { attenuation_color: crate::Color::WHITE, attenuation_distance: None });
+        (material.transmission, material.ior, material.alpha_mode) = (1.0, ior, AlphaMode::Opaque);
+    }
+    material.base_color = material.base_color.min(Vec4::ONE);
+    material
+}
+
+struct Converter<'a> {
+    images: &'a mut Vec<Image>,
+    image_by_file: HashMap<&'a str, Option<u32>>,
+    /// Images made from others, so that materials which share maps share these too.
+    derived: HashMap<(Recipe, [Option<u32>; 2]), u32>,
+    /// Thousands of materials may share one large image.
+    alpha_by_image: HashMap<u32, bool>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Recipe {
+    ColorAndOpacity,
+    RoughnessAndMetallic,
+    NormalFromBump,
+}
+
+impl Converter<'_> {
+    fn convert(&mut self, mtl: &Mtl) -> Result<MeshMaterial> {
+        let mut material = factors(mtl);
+        let maps = mtl.maps.each_ref().map(|map| self.texture(map.as_ref()?));
+        let map = |role: Role| maps[role as usize];
+
+        // Exporters write a placeholder beside a map, often grey or black, so the map replaces it.
+        material.textures.base_color = map(Role::Diffuse);
+        if map(Role::Diffuse).is_some() {
+            material.base_color = Vec3::ONE.extend(material.base_color.w);
+        }
+        if map(Role::Opacity).is_some() {
+            let sources = [map(Role::Diffuse), map(Role::Opacity)];
+            material.textures.base_color = self.derive(Recipe::ColorAndOpacity, sources)?;
+        }
+        if material.textures.base_color.is_some_and(|texture| self.has_alpha(texture)) {
+            material.alpha_mode = AlphaMode::Blend;
+        }
+        material.textures.emissive = map(Role::Emission);
+        if map(Role::Emission).is_some() && material.emission == crate::Color::BLACK {
+            material.emission = crate::Color::WHITE;
+        }
+        let sources = [map(Role::Roughness), map(Role::Metallic)];
+        material.textures.metallic_roughness = self.derive(Recipe::RoughnessAndMetallic, sources)?;
+        material.roughness = sources[0].map_or(material.roughness, |_| 1.0);
+        material.metallic = sources[1].map_or(material.metallic, |_| 1.0);
+
+        let role = if map(Role::Normal).is_some() { Role::Normal } else { Role::Bump };
+        material.textures.normal = self.derive(Recipe::NormalFromBump, [map(role), None])?;
+        material.normal_scale = mtl.maps[role as usize].as_ref().map_or(1.0, |map| map.bump_scale);
+        Ok(material)
+    }
+
+    fn has_alpha(&mut self, texture: Texture) -> bool {
+        let texels = &self.images[texture.image as usize].texels;
+        *self.alpha_by_image.entry(texture.image).or_insert_with(|| texels.iter().any(|texel| texel[3] < u8::MAX))
+    }
+
+    fn texture(&self, map: &Map) -> Option<Texture> {
+        // The options act on OBJ's own coordinates, whose v runs the other way.
+        let offset = Vec2::new(map.offset.x, 1.0 - map.scale.y - map.offset.y);
+        Some(Texture {
+            image_from_uv: Affine2::from_scale_angle_translation(map.scale, 0.0, offset),
+            wrap: [if map.clamp { Wrap::Clamp } else { Wrap::Repeat }; 2],
+            ..Texture::new((*self.image_by_file.get(map.file.as_str())?)?)
+        })
+    }
+
+    fn derive(&mut self, recipe: Recipe, sources: [Option<Texture>; 2]) -> Result<Option<Texture>> {
+        let Some(first) = sources[0].or(sources[1]) else { return Ok(None) };
+        let key = (recipe, sources.map(|source| source.map(|texture| texture.image)));
+        if let Some(&image) = self.derived.get(&key) {
+            return Ok(Some(Texture { image, ..first }));
+        }
+        let texture = match recipe {
+            Recipe::ColorAndOpacity => {
+                let has_alpha = sources[1].is_some_and(|texture| self.has_alpha(texture));
+                // An opaque colour image that is named for both has no opacity to give.
+                let channel = if has_alpha || key.1[0] == key.1[1] { 3 } else { 0 };
+                images::combine(self.images, sources, |[r, g, b, _], opacity| [r, g, b, opacity[channel]])?
+            }
+            Recipe::RoughnessAndMetallic => {
+                images::combine(self.images, sources, |rough, metal| [u8::MAX, rough[0], metal[0], u8::MAX])?
+            }
+            Recipe::NormalFromBump => Some(Texture { image: self.normal_image(first.image)?, ..first }),
+        };
+        self.derived.extend(texture.map(|texture| (key, texture.image)));
+        Ok(texture)
+    }
+
+    /// A bump map is meant to hold heights, but many hold normals, which are mostly blue.
+    fn normal_image(&mut self, index: u32) -> Result<u32> {
+        let Image { width, height, ref texels } = self.images[index as usize];
+        let is_blue = |&&[r, g, b, _]: &&[u8; 4]| b > r.min(g).saturating_add(48);
+        if texels.iter().filter(is_blue).count() * 4 > texels.len() {
+            return Ok(index);
+        }
+        let level = |x: u32, y: u32| f32::from(texels[(y % height * width + x % width) as usize][1]) / 255.0;
+        let image = images::generate(self.images, width, height, |x, y| {
+            let rightward = (level(x + 1, y) - level(x + width - 1, y)) * width as f32;
+            let upward = (level(x, y + height - 1) - level(x, y + 1)) * height as f32;
+            let normal = (Vec2::new(rightward, upward) * -0.5 * BUMP_HEIGHT).extend(1.0).normalize();
+            (normal * 0.5 + 0.5).extend(1.0).to_array().map(byte)
+        })?;
+        self.images.push(image);
+        Ok(self.images.len() as u32 - 1)
+    }
+}

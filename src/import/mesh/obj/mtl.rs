@@ -1,0 +1,179 @@
+//! Reads MTL files. A fault in one costs a warning and the statement that it is in.
+
+use std::collections::{HashMap, HashSet};
+
+use glam::{Vec2, Vec3};
+
+use super::for_each_statement;
+use crate::import::mesh::error::{Result, malformed};
+use crate::import::mesh::resolver::{Resolver, read_or_beside};
+use crate::import::mesh::text::{self, Words};
+use crate::scene::limits::MAGNITUDE;
+
+/// A material, as the file gives it.
+#[derive(Clone, Default)]
+pub(super) struct Mtl {
+    pub diffuse: Option<Vec3>,
+    pub specular: Option<Vec3>,
+    pub emission: Option<Vec3>,
+    pub filter: Option<Vec3>,
+    pub shininess: Option<f32>,
+    pub ior: Option<f32>,
+    pub opacity: Option<f32>,
+    pub transparency: Option<f32>,
+    pub roughness: Option<f32>,
+    pub metallic: Option<f32>,
+    pub illumination: Option<f32>,
+    /// By [`Role`].
+    pub maps: [Option<Map>; 7],
+}
+
+/// What a map is for.
+#[derive(Clone, Copy)]
+pub(super) enum Role {
+    Diffuse,
+    Opacity,
+    Emission,
+    Roughness,
+    Metallic,
+    Normal,
+    Bump,
+}
+
+#[derive(Clone)]
+pub(super) struct Map {
+    /// Relative to the OBJ file.
+    pub file: String,
+    pub scale: Vec2,
+    pub offset: Vec2,
+    pub clamp: bool,
+    pub bump_scale: f32,
+}
+
+#[derive(Default)]
+pub(super) struct Library {
+    pub materials: HashMap<String, Mtl>,
+    /// Whether a warning already explains why materials may be missing.
+    pub is_partial: bool,
+}
+
+/// Reads what each `mtllib` statement names: one file, which may have spaces in its name, or else several.
+pub(super) fn read_all(statements: &[String], resolver: &dyn Resolver, warnings: &mut Vec<String>) -> Library {
+    let mut library = Library::default();
+    let mut seen = HashSet::new();
+    for statement in statements {
+        let mut names: Vec<&str> = statement.split_whitespace().collect();
+        if !names.iter().all(|name| name.to_ascii_lowercase().ends_with(".mtl")) {
+            names = vec![statement];
+        }
+        for name in names.into_iter().filter(|name| seen.insert(*name)) {
+            let read = read_or_beside(resolver, name).map_err(malformed).and_then(|bytes| library.add(name, &bytes));
+            if let Err(error) = read {
+                warnings.push(format!("materials may be missing or incomplete: {name:?} {error}"));
+                library.is_partial = true;
+            }
+        }
+    }
+    library
+}
+
+impl Library {
+    /// Reads every sound statement, and returns the first fault.
+    fn add(&mut self, file: &str, bytes: &[u8]) -> Result<()> {
+        let folder = &file[..file.rfind('/').map_or(0, |slash| slash + 1)];
+        let mut materials: Vec<(String, Mtl)> = Vec::new();
+        let mut fault = None;
+        for_each_statement(text::without_mark(bytes)?, |keyword, words| {
+            if keyword == b"newmtl" {
+                materials.push((words.name(), Mtl::default()));
+            } else if let Some((name, material)) = materials.last_mut()
+                && let Err(error) = material.set(keyword, words, folder)
+            {
+                fault.get_or_insert(error.within(format!("in {} of the material {name:?}", text::quoted(keyword))));
+            }
+            Ok(())
+        })?;
+        self.materials.extend(materials);
+        fault.map_or(Ok(()), Err)
+    }
+}
+
+impl Mtl {
+    fn set(&mut self, keyword: &[u8], mut words: Words, folder: &str) -> Result<()> {
+        let mut set_map = |role: Role| map(words, folder).map(|map| self.maps[role as usize] = Some(map));
+        match keyword {
+            b"map_kd" => set_map(Role::Diffuse)?,
+            b"map_d" => set_map(Role::Opacity)?,
+            b"map_ke" => set_map(Role::Emission)?,
+            b"map_pr" => set_map(Role::Roughness)?,
+            b"map_pm" => set_map(Role::Metallic)?,
+            b"norm" | b"map_kn" => set_map(Role::Normal)?,
+            b"bump" | b"map_bump" => set_map(Role::Bump)?,
+            b"kd" => self.diffuse = Some(color(words)?),
+            b"ks" => self.specular = Some(color(words)?),
+            b"ke" => self.emission = Some(color(words)?),
+            b"tf" => self.filter = Some(color(words)?),
+            b"ns" => self.shininess = Some(amount(&mut words)?),
+            b"ni" => self.ior = Some(amount(&mut words)?),
+            b"d" => self.opacity = Some(amount(&mut words)?),
+            b"tr" => self.transparency = Some(amount(&mut words)?),
+            b"pr" => self.roughness = Some(amount(&mut words)?),
+            b"pm" => self.metallic = Some(amount(&mut words)?),
+            b"illum" => self.illumination = Some(amount(&mut words)?),
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+fn finite(words: &mut Words) -> Result<f32> {
+    let number = words.number()?;
+    if number.abs() <= MAGNITUDE { Ok(number as f32) } else { Err(malformed(format!("{number:e} is out of range"))) }
+}
+
+fn amount(words: &mut Words) -> Result<f32> {
+    Ok(finite(words)?.max(0.0))
+}
+
+/// Three channels, or one for all.
+fn color(mut words: Words) -> Result<Vec3> {
+    let red = amount(&mut words)?;
+    if { words }.next().is_none() {
+        return Ok(Vec3::splat(red));
+    }
+    Ok(Vec3::new(red, amount(&mut words)?, amount(&mut words)?))
+}
+
+/// Options, then a file name.
+fn map(mut words: Words, folder: &str) -> Result<Map> {
+    let mut map = Map { file: String::new(), scale: Vec2::ONE, offset: Vec2::ZERO, clamp: false, bump_scale: 1.0 };
+    loop {
+        let mut rest = words;
+        match rest.next().ok_or_else(|| malformed("there is no file name"))? {
+            b"-s" => map.scale = numbers(&mut rest, map.scale),
+            b"-o" => map.offset = numbers(&mut rest, map.offset),
+            b"-bm" => map.bump_scale = finite(&mut rest)?,
+            b"-clamp" => map.clamp = rest.next() == Some(b"on"),
+            b"-t" | b"-mm" | b"-boost" | b"-texres" => _ = numbers(&mut rest, Vec2::ZERO),
+            b"-blendu" | b"-blendv" | b"-cc" | b"-imfchan" | b"-type" | b"-colorspace" => _ = rest.next(),
+            _ => break,
+        }
+        words = rest;
+    }
+    let file = words.file_name();
+    map.file = if file.starts_with('/') { file } else { format!("{folder}{file}") };
+    Ok(map)
+}
+
+/// Takes up to three numbers, of which the first two replace `values`.
+fn numbers(words: &mut Words, mut values: Vec2) -> Vec2 {
+    for place in 0..3 {
+        let mut rest = *words;
+        let Ok(number) = finite(&mut rest) else { break };
+        *words = rest;
+        if place < 2 {
+            values[place] = number;
+        }
+    }
+    values
+}

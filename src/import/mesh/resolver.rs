@@ -1,0 +1,105 @@
+//! Finds the files that a model names, and keeps it from reading any that it should not.
+
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+use super::error::AssetProblem;
+use super::limits;
+
+/// Supplies the buffers, material libraries and images that a model names.
+pub trait Resolver: Sync {
+    /// The bytes of the file `name`, which is relative to the model and has `/` between its parts.
+    fn read(&self, name: &str) -> Result<Vec<u8>, AssetProblem>;
+}
+
+/// Where the files that a model names may lie.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum AssetRoot {
+    /// In the model's folder, or below it.
+    #[default]
+    ModelFolder,
+    /// There, or in or below this folder.
+    Folder(PathBuf),
+    /// Nowhere: the model must hold everything.
+    None,
+}
+
+/// Reads from the folders that an [`AssetRoot`] allows, and never from the network.
+#[derive(Clone, Debug)]
+pub struct FolderResolver {
+    /// With links resolved. The first is the model's own.
+    folders: Vec<PathBuf>,
+}
+
+impl FolderResolver {
+    /// For the model file at `model`.
+    pub fn beside(model: &Path, root: &AssetRoot) -> Self {
+        let own = model.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let folders = match root {
+            AssetRoot::ModelFolder => vec![own],
+            AssetRoot::Folder(other) => vec![own, other],
+            AssetRoot::None => vec![],
+        };
+        Self { folders: folders.into_iter().map(|folder| folder.canonicalize().unwrap_or(folder.into())).collect() }
+    }
+
+    /// Refuses every name.
+    pub fn none() -> Self {
+        Self { folders: Vec::new() }
+    }
+
+    fn allows(&self, path: &Path) -> bool {
+        self.folders.iter().any(|folder| path.starts_with(folder))
+    }
+
+    /// Follows `name` a part at a time, forgiving letter case as Windows and macOS do.
+    fn locate(&self, from: &Path, name: &str) -> Result<PathBuf, AssetProblem> {
+        let mut path = from.to_owned();
+        for part in Path::new(name).components() {
+            let mut next = path.join(part);
+            if matches!(part, Component::Normal(_)) && self.allows(&path) && !next.exists() {
+                let entries = fs::read_dir(&path).into_iter().flatten().flatten();
+                let alike = entries.filter(|entry| entry.file_name().eq_ignore_ascii_case(part));
+                next = alike.map(|entry| entry.path()).min().unwrap_or(next);
+            }
+            path = match next.canonicalize() {
+                Ok(real) => real,
+                Err(error) if self.allows(&path) => return Err(error.into()),
+                // Whether a file exists elsewhere is not for the model to learn.
+                Err(_) => return Err(AssetProblem::Outside),
+            };
+        }
+        if self.allows(&path) { Ok(path) } else { Err(AssetProblem::Outside) }
+    }
+}
+
+impl Resolver for FolderResolver {
+    fn read(&self, name: &str) -> Result<Vec<u8>, AssetProblem> {
+        let name = name.replace('\\', "/");
+        // Windows takes both of these prefixes to other machines.
+        if name.contains("://") || name.starts_with("//") || name.starts_with("/??/") {
+            return Err(AssetProblem::Remote);
+        }
+        let own = self.folders.first().ok_or(AssetProblem::Forbidden)?;
+        read_file(&self.locate(own, &name)?)
+    }
+}
+
+pub(super) fn read_file(path: &Path) -> Result<Vec<u8>, AssetProblem> {
+    let metadata = fs::metadata(path)?;
+    if !metadata.is_file() {
+        return Err(AssetProblem::NotAFile);
+    }
+    if metadata.len() > limits::FILE_BYTES as u64 {
+        return Err(AssetProblem::TooLarge);
+    }
+    Ok(fs::read(path)?)
+}
+
+/// Reads `name`, or else its last part from beside the model: OBJ and PLY files often keep paths of their author's disk.
+pub(super) fn read_or_beside(resolver: &dyn Resolver, name: &str) -> Result<Vec<u8>, AssetProblem> {
+    resolver.read(name).or_else(|problem| {
+        let beside = name.rsplit_once('/').and_then(|(_, last)| resolver.read(last).ok());
+        beside.ok_or(problem)
+    })
+}

@@ -1,0 +1,182 @@
+//! What OBJ and PLY share: faces whose corners pick a position, a normal, a UV and a colour separately.
+
+use std::sync::LazyLock;
+
+use glam::{DAffine3, DVec3, Vec2, Vec3, Vec4};
+use rustc_hash::FxHashMap;
+
+use super::draft::{Draft, recentre};
+use super::error::{Result, at_most};
+use super::polygon::Triangulator;
+use super::{Mesh, MeshInstance, limits, normals};
+use crate::scene::Color;
+
+/// The index of an attribute that a corner lacks.
+pub(super) const NONE: u32 = u32::MAX;
+
+/// Indices into a surface's lists. The position's is in range; any other that is not means "none".
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Corner {
+    pub position: u32,
+    pub normal: u32,
+    pub uv: u32,
+    pub color: u32,
+}
+
+impl Corner {
+    /// Takes every attribute from the same vertex.
+    pub fn of_vertex(vertex: u32) -> Self {
+        Self { position: vertex, normal: vertex, uv: vertex, color: vertex }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Surface {
+    pub positions: Vec<DVec3>,
+    /// Unit vectors, or zero where the file's is useless.
+    pub normals: Vec<Vec3>,
+    pub uvs: Vec<Vec2>,
+    pub colors: Vec<Vec4>,
+    /// The material of the elements that are added next.
+    pub material: u32,
+    triangles: Vec<[Corner; 3]>,
+    /// One for each triangle.
+    materials: Vec<u32>,
+    /// The two ends and the material of each line. A point has no second end.
+    marks: Vec<(Corner, Option<Corner>, u32)>,
+    triangulator: Triangulator,
+}
+
+impl Surface {
+    /// Both formats put v = 0 at an image's bottom.
+    pub fn add_uv(&mut self, u: f64, v: f64) {
+        self.uvs.push(Vec2::new(u as f32, (1.0 - v) as f32));
+    }
+
+    pub fn add_normal(&mut self, normal: DVec3) {
+        self.normals.push(normal.normalize_or_zero().as_vec3());
+    }
+
+    /// Takes sRGB channels and alpha on a scale of 0 to 255.
+    pub fn add_color(&mut self, channels: [f64; 4]) {
+        let [r, g, b, alpha] = channels.map(|channel| (channel + 0.5) as u8);
+        self.colors.push(linear_from_texel([r, g, b, alpha]));
+    }
+
+    pub fn add_face(&mut self, corners: &[Corner]) -> Result<()> {
+        if corners.len() < 3 {
+            return self.add_polyline(corners);
+        }
+        at_most(corners.len(), limits::FACE_CORNERS, "corners in one face")?;
+        let point = |corner: usize| self.positions[corners[corner].position as usize];
+        for triangle in self.triangulator.cut(corners.len(), point) {
+            self.triangles.push(triangle.map(|corner| corners[corner as usize]));
+            self.materials.push(self.material);
+        }
+        at_most(self.triangles.len(), limits::TRIANGLES, "triangles")
+    }
+
+    /// A single corner makes a point.
+    pub fn add_polyline(&mut self, corners: &[Corner]) -> Result<()> {
+        match corners {
+            [point] => self.marks.push((*point, None, self.material)),
+            _ => self.marks.extend(corners.windows(2).map(|ends| (ends[0], Some(ends[1]), self.material))),
+        }
+        at_most(self.marks.len(), limits::TRIANGLES, "points and lines")
+    }
+
+    /// Adds one mesh for each material. With no elements at all, the vertices are a point cloud.
+    pub fn add_to(mut self, draft: &mut Draft) -> Result<()> {
+        let color = |corner: Corner, material: u32| {
+            let own = self.colors.get(corner.color as usize).copied();
+            own.unwrap_or(draft.model.materials[material as usize].base_color).truncate()
+        };
+        let position = |corner: Corner| self.positions[corner.position as usize];
+        if self.triangles.is_empty() && self.marks.is_empty() {
+            // Depth cameras write NaN where they saw nothing.
+            let cloud = (0..self.positions.len() as u32).map(Corner::of_vertex);
+            for point in cloud.filter(|&point| !position(point).is_nan()) {
+                draft.marks.add_point(position(point), color(point, self.material))?;
+            }
+        }
+        for &(from, to, material) in &self.marks {
+            match to {
+                None => draft.marks.add_point(position(from), color(from, material))?,
+                Some(to) => draft.marks.add_line([from, to].map(|end| (position(end), color(end, material))))?,
+            }
+        }
+        if !self.triangles.is_empty() {
+            normals::fill_in(&self.positions, &mut self.triangles, &mut self.normals);
+            self.add_meshes(draft)?;
+        }
+        Ok(())
+    }
+
+    fn add_meshes(&self, draft: &mut Draft) -> Result<()> {
+        // One origin for all the meshes, so that no crack opens between them. Unused vertices must not move it.
+        let mut is_used = vec![false; self.positions.len()];
+        self.triangles.as_flattened().iter().for_each(|corner| is_used[corner.position as usize] = true);
+        let stand_in = self.triangles[0][0].position as usize;
+        let (origin, positions) =
+            recentre(is_used.len(), |vertex| self.positions[if is_used[vertex] { vertex } else { stand_in }])?;
+
+        let mut order: Vec<usize> = (0..self.triangles.len()).collect();
+        order.sort_by_key(|&triangle| self.materials[triangle]);
+        let mut first_vertex = vec![NONE; positions.len()];
+        for group in order.chunk_by(|&a, &b| self.materials[a] == self.materials[b]) {
+            let (corners, triangles) = self.weld(group, &mut first_vertex);
+            let mesh = Mesh {
+                positions: corners.iter().map(|corner| positions[corner.position as usize]).collect(),
+                normals: pick(&self.normals, corners.iter().map(|corner| corner.normal), Vec3::ZERO),
+                uvs: [pick(&self.uvs, corners.iter().map(|corner| corner.uv), Vec2::ZERO), Vec::new()],
+                colors: pick(&self.colors, corners.iter().map(|corner| corner.color), Vec4::ONE),
+                tangents: Vec::new(),
+                triangles,
+                material: self.materials[group[0]],
+            };
+            let file_from_mesh = DAffine3::from_translation(origin);
+            draft.model.instances.push(MeshInstance { mesh: draft.model.meshes.len() as u32, file_from_mesh });
+            draft.model.meshes.push(mesh);
+        }
+        Ok(())
+    }
+
+    /// Makes one vertex of equal corners. Most positions have just one, which `first_vertex` finds without hashing.
+    fn weld(&self, group: &[usize], first_vertex: &mut [u32]) -> (Vec<Corner>, Vec<[u32; 3]>) {
+        let mut vertices: Vec<Corner> = Vec::new();
+        let mut others = FxHashMap::default();
+        let mut vertex_of = |corner: Corner| {
+            let (first, next) = (&mut first_vertex[corner.position as usize], vertices.len() as u32);
+            let vertex = match vertices.get(*first as usize) {
+                Some(known) if *known == corner => *first,
+                Some(known) if known.position == corner.position => *others.entry(corner).or_insert(next),
+                _ => {
+                    *first = next;
+                    next
+                }
+            };
+            if vertex == next {
+                vertices.push(corner);
+            }
+            vertex
+        };
+        let triangles = group.iter().map(|&triangle| self.triangles[triangle].map(&mut vertex_of)).collect();
+        (vertices, triangles)
+    }
+}
+
+/// The values at `indices`, or nothing if none is there.
+fn pick<T: Copy>(values: &[T], indices: impl Iterator<Item = u32> + Clone, missing: T) -> Vec<T> {
+    if indices.clone().all(|index| index as usize >= values.len()) {
+        return Vec::new();
+    }
+    indices.map(|index| values.get(index as usize).copied().unwrap_or(missing)).collect()
+}
+
+/// Decodes sRGB colour and linear alpha.
+pub(super) fn linear_from_texel(texel: [u8; 4]) -> Vec4 {
+    static LINEAR: LazyLock<[f32; 256]> =
+        LazyLock::new(|| std::array::from_fn(|byte| Color::from_srgb8([byte as u8; 3]).r));
+    let [r, g, b, _] = texel.map(|byte| LINEAR[usize::from(byte)]);
+    Vec4::new(r, g, b, f32::from(texel[3]) / 255.0)
+}

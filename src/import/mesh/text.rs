@@ -1,0 +1,108 @@
+//! Lines, words and numbers of the text formats.
+
+use glam::DVec3;
+
+use super::error::{Result, malformed};
+use crate::scene::limits::MAGNITUDE;
+
+/// The text after any UTF-8 byte order mark.
+pub(super) fn without_mark(bytes: &[u8]) -> Result<&[u8]> {
+    if let [0xff, 0xfe, ..] | [0xfe, 0xff, ..] = bytes {
+        return Err(malformed("the file is UTF-16 text; save it as UTF-8"));
+    }
+    Ok(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes))
+}
+
+/// The lines that are not blank, trimmed, each with its number.
+pub(super) struct Lines<'a> {
+    pub rest: &'a [u8],
+    /// That of the latest line.
+    pub number: usize,
+}
+
+impl<'a> Lines<'a> {
+    pub fn new(text: &'a [u8]) -> Self {
+        Self { rest: text, number: 0 }
+    }
+}
+
+impl<'a> Iterator for Lines<'a> {
+    type Item = (usize, &'a [u8]);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        while !self.rest.is_empty() {
+            let (line, rest) = self.rest.split_at(memchr::memchr2(b'\n', b'\r', self.rest).unwrap_or(self.rest.len()));
+            self.rest = rest.strip_prefix(b"\r\n").or(rest.get(1..)).unwrap_or_default();
+            self.number += 1;
+            if let line @ [_, ..] = line.trim_ascii() {
+                return Some((self.number, line));
+            }
+        }
+        None
+    }
+}
+
+/// The words of a line, up to one that starts a comment.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Words<'a>(pub &'a [u8]);
+
+impl<'a> Iterator for Words<'a> {
+    type Item = &'a [u8];
+
+    #[inline]
+    fn next(&mut self) -> Option<&'a [u8]> {
+        let text = self.0.trim_ascii_start();
+        if let [] | [b'#', ..] = text {
+            return None;
+        }
+        let word;
+        (word, self.0) = text.split_at(text.iter().position(u8::is_ascii_whitespace).unwrap_or(text.len()));
+        Some(word)
+    }
+}
+
+impl Words<'_> {
+    #[inline]
+    pub fn number(&mut self) -> Result<f64> {
+        number(self.next().ok_or_else(|| malformed("the line has too few numbers"))?)
+    }
+
+    pub fn vector(&mut self) -> Result<DVec3> {
+        Ok(DVec3::new(self.number()?, self.number()?, self.number()?))
+    }
+
+    /// The rest of the line, which may hold spaces, without quotes around it.
+    pub fn name(self) -> String {
+        String::from_utf8_lossy(self.0.trim_ascii()).trim_matches('"').to_owned()
+    }
+
+    /// The rest of the line as a name for a resolver.
+    pub fn file_name(self) -> String {
+        self.name().replace('\\', "/")
+    }
+}
+
+#[inline]
+pub(super) fn number(word: &[u8]) -> Result<f64> {
+    fast_float2::parse(word).map_err(|_| {
+        let cure = if word.contains(&b',') { "; write decimals with a point, and spaces between numbers" } else { "" };
+        malformed(format!("{} is not a number{cure}", quoted(word)))
+    })
+}
+
+/// A word of the file, made short and printable for a message.
+pub(super) fn quoted(word: &[u8]) -> String {
+    format!("{:?}", String::from_utf8_lossy(&word[..word.len().min(40)]))
+}
+
+/// Passes a position that a scene can hold.
+#[inline]
+pub(super) fn position(point: DVec3) -> Result<DVec3> {
+    if point.abs().cmple(DVec3::splat(MAGNITUDE)).all() {
+        return Ok(point);
+    }
+    let DVec3 { x, y, z } = point;
+    Err(malformed(format!(
+        "a vertex lies at [{x:e}, {y:e}, {z:e}]; coordinates must be finite and within {MAGNITUDE:e}"
+    )))
+}

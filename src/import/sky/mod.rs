@@ -1,0 +1,105 @@
+//! Environment maps: HDR and EXR files, and the built-in studio.
+
+mod studio;
+
+use std::f32::consts::{PI, TAU};
+use std::fs::File;
+use std::io::{BufRead, BufReader, Seek};
+use std::path::{Path, PathBuf};
+
+use glam::{Vec2, Vec3};
+use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
+
+/// The radiance from every direction, as an equirectangular image in a frame whose up is +Y.
+///
+/// The top edge is straight up. The middle of the image is towards −Z, and +X lies a quarter of the width to its right.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SkyMap {
+    /// At least 1.
+    pub width: u32,
+    /// At least 1.
+    pub height: u32,
+    /// Linear RGB, from 0 to [`SkyMap::MAX_RADIANCE`], row by row from the top.
+    pub texels: Vec<Vec3>,
+}
+
+/// An environment map that cannot be read, and why.
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {cause}", path.display())]
+pub struct SkyFileError {
+    /// The file.
+    pub path: PathBuf,
+    /// What is wrong.
+    pub cause: SkyError,
+}
+
+/// Why an environment map cannot be read.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum SkyError {
+    /// The system refused.
+    #[error("the sky map cannot be read: {0}")]
+    Io(#[from] std::io::Error),
+    /// It is some other kind of file.
+    #[error("a sky map must be a Radiance HDR or OpenEXR file")]
+    Format,
+    /// Its data is broken.
+    #[error("the sky map cannot be decoded: {0}")]
+    Malformed(String),
+    /// It has more than [`SkyMap::MAX_TEXELS`].
+    #[error("the sky map is {0}x{1}, and the limit is 16384x8192 texels; scale it down")]
+    TooLarge(u32, u32),
+    /// It does not have the shape of an equirectangular image.
+    #[error("the sky map is {0}x{1}, but must be an equirectangular image, about twice as wide as it is tall")]
+    Shape(u32, u32),
+}
+
+impl SkyMap {
+    /// The most texels that a map may have.
+    pub const MAX_TEXELS: u64 = 16_384 * 8_192;
+    /// The greatest value of a channel: several times the sun's in physical units.
+    pub const MAX_RADIANCE: f32 = 1e10;
+
+    /// A photographer's neutral studio, whose mean radiance is 1. Its key light is to the front left of a model that
+    /// faces +Z.
+    pub fn studio() -> Self {
+        studio::render()
+    }
+
+    /// Reads a Radiance HDR or OpenEXR file.
+    pub fn load(path: &Path) -> Result<Self, SkyFileError> {
+        let map = File::open(path).map_err(SkyError::Io).and_then(|file| Self::read(BufReader::new(file)));
+        map.map_err(|cause| SkyFileError { path: path.to_owned(), cause })
+    }
+
+    /// Reads Radiance HDR or OpenEXR data. Negative values and NaN become 0, and infinite ones the greatest of the rest.
+    pub fn read(data: impl BufRead + Seek) -> Result<Self, SkyError> {
+        let mut reader = ImageReader::new(data).with_guessed_format()?;
+        if !matches!(reader.format(), Some(ImageFormat::Hdr | ImageFormat::OpenExr)) {
+            return Err(SkyError::Format);
+        }
+        reader.no_limits();
+        let malformed = |error: ImageError| SkyError::Malformed(error.to_string());
+        let decoder = reader.into_decoder().map_err(malformed)?;
+        let (width, height) = decoder.dimensions();
+        if u64::from(width) * u64::from(height) > Self::MAX_TEXELS {
+            return Err(SkyError::TooLarge(width, height));
+        }
+        if !(1.5..=2.5).contains(&(f64::from(width) / f64::from(height))) {
+            return Err(SkyError::Shape(width, height));
+        }
+        let mut channels = DynamicImage::from_decoder(decoder).map_err(malformed)?.into_rgb32f().into_raw();
+        // A sun that overflowed 16 bits is still the brightest thing in the sky.
+        let brightest = channels.iter().copied().filter(|value| value.is_finite()).fold(0.0, f32::max);
+        let ceiling = brightest.min(Self::MAX_RADIANCE);
+        channels.iter_mut().for_each(|value| *value = if *value > 0.0 { value.min(ceiling) } else { 0.0 });
+        Ok(Self { width, height, texels: channels.as_chunks().0.iter().copied().map(Vec3::from_array).collect() })
+    }
+
+    /// The unit direction of a place in the image, where (0, 0) is the top left corner and (1, 1) the bottom right.
+    pub fn direction(place: Vec2) -> Vec3 {
+        let (sideways, ahead) = ((place.x - 0.5) * TAU).sin_cos();
+        let (level, up) = (place.y * PI).sin_cos();
+        Vec3::new(level * sideways, up, -level * ahead)
+    }
+}

@@ -1,0 +1,91 @@
+//! Real models and sky maps, against what other readers found in them.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::PathBuf;
+
+use raylume::glam::{DVec3, Vec3};
+use raylume::import::mesh::{self, AssetProblem, AssetRoot, MeshFormat, MeshModel, Resolver};
+use raylume::import::sky::SkyMap;
+
+use crate::mesh::assert_sound;
+
+fn path(name: &str) -> PathBuf {
+    PathBuf::from(std::env::var_os("RAYLUME_CORPUS").expect("RAYLUME_CORPUS names the corpus's folder")).join(name)
+}
+
+fn load(name: &str) -> MeshModel {
+    let path = path(name);
+    mesh::load(&path, MeshFormat::from_path(&path).unwrap(), &AssetRoot::ModelFolder).inspect(assert_sound).unwrap()
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn every_model_matches_the_manifest() {
+    let manifest = fs::read_to_string(path("MANIFEST.tsv")).unwrap();
+    let (header, rows) = manifest.split_once('\n').unwrap();
+    let rows = rows.lines().map(|row| header.split('\t').zip(row.split('\t')).collect::<HashMap<_, _>>());
+    let models: Vec<_> = rows.filter(|row| row["role"] == "main" && !row["triangles"].is_empty()).collect();
+    assert!(models.len() >= 34);
+    for row in models {
+        let (name, model) = (row["path"], load(row["path"]));
+        let counts =
+            [model.triangle_count() as usize, model.lights.len(), model.cameras.len(), model.shapes.spheres.len()];
+        for (column, count) in ["triangles", "lights", "cameras", "points"].into_iter().zip(counts) {
+            assert!(row[column].is_empty() || row[column] == count.to_string(), "{name}: {count} {column}");
+        }
+        // The manifest's reader misplaces this file's negative indices: its ceiling is at 548.8 and reaches x = 556.
+        let bbox = if name.ends_with("cornell_box.obj") { "0 0 0 556 548.8 559.2" } else { row["bbox"] };
+        let numbers: Vec<f64> = bbox.split_whitespace().map(|number| number.parse().unwrap()).collect();
+        let tolerance = 1e-6 * model.bounds[0].distance(model.bounds[1]);
+        for (corner, expected) in model.bounds.iter().zip(numbers.chunks(3)) {
+            assert!(corner.abs_diff_eq(DVec3::from_slice(expected), tolerance), "{name}: {:?}", model.bounds);
+        }
+        assert!(
+            model.warnings.iter().all(|warning| warning.contains("KHR_materials_")),
+            "{name}: {:?}",
+            model.warnings
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn draco_gives_the_same_box_as_plain_data() {
+    let (draco, plain) = (load("gltf/Box-Draco/Box.gltf"), load("gltf/BoxInterleaved/BoxInterleaved.glb"));
+    assert!(draco.bounds.iter().zip(plain.bounds).all(|(a, b)| a.abs_diff_eq(b, 1e-3)));
+    let mesh = &draco.meshes[0];
+    assert!(mesh.positions.iter().zip(&mesh.normals).all(|(point, normal)| (point.dot(*normal) - 0.5).abs() < 0.01));
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn damaged_draco_data_never_panics() {
+    struct Buffer(Vec<u8>);
+    impl Resolver for Buffer {
+        fn read(&self, _: &str) -> Result<Vec<u8>, AssetProblem> {
+            Ok(self.0.clone())
+        }
+    }
+    let [json, sound] =
+        ["gltf", "bin"].map(|extension| fs::read(path(&format!("gltf/Box-Draco/Box.{extension}"))).unwrap());
+    let mut random = fastrand::Rng::with_seed(5);
+    let damaged = (0..5000).map(|_| Buffer(crate::mesh::mutation::damage(&sound, &mut random)));
+    let loaded = damaged.filter_map(|buffer| mesh::read(&json, MeshFormat::Gltf, &buffer).ok());
+    assert!(loaded.inspect(assert_sound).count() > 0);
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn sky_maps_have_the_manifests_means() {
+    for (name, expected) in [
+        ("env/spiaggia_di_mondello_1k.hdr", [0.6595, 0.6791, 0.7205]),
+        ("env/sunset.exr", [0.4006, 0.413, 0.5699]),
+        ("env/OrientationLatLong.exr", [0.877, 0.9148, 0.9577]),
+    ] {
+        let map = SkyMap::load(&path(name)).unwrap();
+        let mean = map.texels.iter().map(|texel| texel.as_dvec3()).sum::<DVec3>() / map.texels.len() as f64;
+        assert_eq!((map.width, map.height), (1024, 512));
+        assert!(mean.as_vec3().abs_diff_eq(Vec3::from(expected), 1e-4), "{name}: {mean}");
+    }
+}

@@ -1,0 +1,103 @@
+//! Mesh files, from bytes to plain data.
+
+mod assets;
+mod builder;
+mod gltf_faults;
+mod gltf_geometry;
+mod gltf_looks;
+pub mod mutation;
+mod obj;
+mod ply_stl;
+
+use std::io::Cursor;
+
+use raylume::glam::{DVec3, Vec3};
+use raylume::import::mesh::{self, AssetProblem, MeshError, MeshFormat, MeshModel, Resolver};
+
+/// Files in memory, by name.
+struct Files<'a>(&'a [(&'a str, &'a [u8])]);
+
+impl Resolver for Files<'_> {
+    fn read(&self, name: &str) -> Result<Vec<u8>, AssetProblem> {
+        self.0.iter().find(|(known, _)| *known == name).map(|(_, bytes)| bytes.to_vec()).ok_or(AssetProblem::Missing)
+    }
+}
+
+fn read(format: MeshFormat, bytes: impl AsRef<[u8]>, files: &[(&str, &[u8])]) -> Result<MeshModel, MeshError> {
+    mesh::read(bytes.as_ref(), format, &Files(files)).inspect(assert_sound)
+}
+
+/// An image one texel tall.
+fn encode(texels: &[[u8; 4]], format: image::ImageFormat) -> Vec<u8> {
+    let image = image::RgbaImage::from_raw(texels.len() as u32, 1, texels.as_flattened().to_vec()).unwrap();
+    let mut bytes = Cursor::new(Vec::new());
+    image.write_to(&mut bytes, format).unwrap();
+    bytes.into_inner()
+}
+
+fn png(texels: &[[u8; 4]]) -> Vec<u8> {
+    encode(texels, image::ImageFormat::Png)
+}
+
+/// Every triangle, in the file's coordinates.
+fn triangles(model: &MeshModel) -> Vec<[DVec3; 3]> {
+    let placed = model.instances.iter().flat_map(|instance| {
+        let mesh = &model.meshes[instance.mesh as usize];
+        let place = |vertex: u32| instance.file_from_mesh.transform_point3(mesh.positions[vertex as usize].as_dvec3());
+        mesh.triangles.iter().map(move |triangle| triangle.map(place))
+    });
+    placed.collect()
+}
+
+/// Each triangle's area, negative where it faces away from +Z.
+fn areas(model: &MeshModel) -> Vec<f64> {
+    triangles(model).iter().map(|[a, b, c]| (b - a).cross(c - a).z / 2.0).collect()
+}
+
+#[track_caller]
+fn assert_bounds(model: &MeshModel, least: [f64; 3], greatest: [f64; 3]) {
+    let close = model.bounds[0].abs_diff_eq(least.into(), 1e-6) && model.bounds[1].abs_diff_eq(greatest.into(), 1e-6);
+    assert!(close, "{:?}", model.bounds);
+}
+
+#[track_caller]
+fn assert_fails(result: Result<MeshModel, MeshError>, words: &str) {
+    let message = result.map(drop).expect_err(words).to_string();
+    assert!(message.contains(words), "{message:?} lacks {words:?}");
+}
+
+/// Checks what the documentation of `MeshModel` promises.
+pub fn assert_sound(model: &MeshModel) {
+    assert!(model.bounds.iter().all(|corner| corner.is_finite()));
+    for instance in &model.instances {
+        assert!((instance.mesh as usize) < model.meshes.len() && instance.file_from_mesh.inverse().is_finite());
+    }
+    for mesh in &model.meshes {
+        let (count, material) = (mesh.positions.len(), &model.materials[mesh.material as usize]);
+        let mut is_used = vec![false; count];
+        mesh.triangles.as_flattened().iter().for_each(|&vertex| is_used[vertex as usize] = true);
+        assert!(count > 0 && !is_used.contains(&false));
+        let lengths =
+            [mesh.normals.len(), mesh.tangents.len(), mesh.colors.len(), mesh.uvs[0].len(), mesh.uvs[1].len()];
+        assert!(lengths.iter().all(|&length| length == 0 || length == count));
+        assert!(mesh.positions.iter().all(|it| it.is_finite()) && mesh.uvs.iter().flatten().all(|it| it.is_finite()));
+        assert!(mesh.normals.iter().all(|normal| normal.is_normalized()));
+        assert!(mesh.tangents.iter().all(|tangent| tangent.truncate().is_normalized() && tangent.w.abs() == 1.0));
+        assert!(mesh.colors.iter().chain([&material.base_color]).all(|color| *color == color.saturate()));
+        assert_eq!(mesh.tangents.is_empty(), material.textures.normal.is_none());
+        assert!(
+            [material.metallic, material.roughness, material.transmission].iter().all(|it| (0.0..=1.0).contains(it))
+        );
+        assert!(Vec3::from(material.emission).is_finite() && material.ior >= 1.0);
+        for texture in material.textures.slots().into_iter().flatten() {
+            let image = &model.images[texture.image as usize];
+            assert_eq!(image.texels.len(), (image.width * image.height) as usize);
+            assert!(mesh.uvs[texture.uv_set as usize].len() == count && texture.image_from_uv.is_finite());
+        }
+    }
+    let shapes = &model.shapes;
+    assert!(shapes.spheres.iter().all(|sphere| sphere.is_finite() && sphere.w > 0.0));
+    assert!(shapes.rods.iter().all(|rod| rod.from != rod.to && rod.radius > 0.0));
+    let mut swatches = shapes.sphere_swatches.iter().chain(shapes.rods.iter().map(|rod| &rod.swatch));
+    assert!(swatches.all(|&swatch| Vec3::from(model.swatches[swatch as usize].color).is_finite()));
+}

@@ -1,0 +1,125 @@
+//! OBJ and MTL.
+
+use raylume::glam::{Vec2, Vec3, Vec4};
+use raylume::import::mesh::{AlphaMode, MeshFormat, MeshMaterial, MeshModel, Wrap};
+
+use super::{areas, assert_bounds, assert_fails, png, read};
+
+const CORNERS: &str = "v 0 0 0\nv 1 0 0\nv 0 1 0\n";
+pub const PAINTED: &str = "mtllib sub/a b.mtl\nv 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 0\nvt 1 0.25\nvn 0 0 1\n\
+    usemtl paint\nf 1/1/1 2/2/1 3/2/1 4/1/1\n";
+
+fn obj(text: impl AsRef<[u8]>) -> MeshModel {
+    read(MeshFormat::Obj, text, &[]).unwrap()
+}
+
+pub fn with_material(statements: impl AsRef<[u8]>) -> MeshModel {
+    let library = [b"newmtl paint\n", statements.as_ref()].concat();
+    let (red, ramp) = (png(&[[255, 0, 0, 255]]), png(&[0, 60, 120, 180].map(|level| [level, level, level, 255])));
+    let files = [("sub/a b.mtl", &library[..]), ("sub/red one.png", &red), ("ramp.png", &ramp)];
+    read(MeshFormat::Obj, PAINTED, &files).unwrap()
+}
+
+#[test]
+fn negative_indices_count_from_the_vertices_so_far() {
+    let model =
+        obj(format!("{CORNERS}f -3 -2 -1\nv 0 0 0\nv 2 0 0\nv 0 2 0\nf -3 -2 -1\nf 1 7 3\nv 6 0 0\nv 99 99 99\n"));
+    assert_eq!(areas(&model), [0.5, 2.0, 3.0]);
+    assert_bounds(&model, [0.0; 3], [6.0, 2.0, 0.0]);
+}
+
+#[test]
+fn a_concave_face_is_covered_exactly_from_any_corner_and_either_side() {
+    let outline = "v 0 0 0\nv 3 0 0\nv 3 3 0\nv 2 3 0\nv 2 1 0\nv 1 1 0\nv 1 3 0\nv 0 3 0\n";
+    for (first, step, sign) in (0..8).flat_map(|first| [(first, 1, 1.0), (first, 7, -1.0)]) {
+        let face: String = (0..8).map(|corner| format!(" {}", (first + corner * step) % 8 + 1)).collect();
+        let areas = areas(&obj(format!("{outline}f{face}")));
+        assert!(areas.iter().all(|area| area * sign >= 0.0), "{areas:?}");
+        assert_eq!(areas.iter().sum::<f64>(), 7.0 * sign);
+    }
+}
+
+#[test]
+fn a_far_model_keeps_its_detail() {
+    let model = obj("v 5e8 0 0\nv 500000000.001 0 0\nv 5e8 0.001 0\nf 1 2 3");
+    assert_bounds(&model, [5e8, 0.0, 0.0], [5e8 + 0.001, 0.001, 0.0]);
+}
+
+#[test]
+fn made_normals_are_smooth_up_to_a_crease() {
+    let rim = |corner: u32| Vec2::from_angle(corner as f32 * std::f32::consts::TAU / 12.0);
+    let mut text: String = (0..24).map(|at| format!("v {} {} {}\n", rim(at).x, rim(at).y, at / 12 * 5)).collect();
+    text.extend((1..=12).map(|at| format!("f {at} {} {} {}\n", at % 12 + 1, at % 12 + 13, at + 12)));
+    text += "f 13 14 15 16 17 18 19 20 21 22 23 24";
+    let mesh = obj(text).meshes.remove(0);
+    for (index, triangle) in mesh.triangles.iter().enumerate() {
+        for vertex in triangle.map(|vertex| vertex as usize) {
+            let expected = if index < 24 { mesh.positions[vertex].with_z(0.0) } else { Vec3::Z };
+            assert!(mesh.normals[vertex].abs_diff_eq(expected, 1e-4), "{index}: {}", mesh.normals[vertex]);
+        }
+    }
+    assert_eq!(mesh.positions.len(), 36);
+}
+
+#[test]
+fn the_way_a_file_is_saved_changes_nothing() {
+    let clean = obj(format!("{CORNERS}f 1 2 3\n"));
+    assert_eq!(obj("\u{feff}V\t0 0 0\r\n\r\n v +1. 0 .0 1\rv 0 1E0 0 # top\nf 1/1 \\\n 2/2 3/3 # face"), clean);
+    assert_eq!(obj([b"# caf\xe9 \\\n", CORNERS.as_bytes(), b"o \xff\nf 1// 2// 3//"].concat()), clean);
+}
+
+#[test]
+fn a_fault_is_named_with_its_line() {
+    let fails = |last: &str, words| assert_fails(read(MeshFormat::Obj, format!("{CORNERS}{last}"), &[]), words);
+    fails("f 1 2 4", "line 4: there is no vertex 4");
+    fails("f 0 1 2", "line 4: there is no vertex 0");
+    fails("f -4 1 2", "line 4: there is no vertex -4");
+    fails("f 1 2", "line 4: a face needs at least 3 corners");
+    fails("\nv 1,5 0 0", "line 5: \"1,5\" is not a number; write decimals with a point");
+    fails("v nan 0 0", "line 4: a vertex lies at [NaN");
+    assert_fails(read(MeshFormat::Obj, "# nothing", &[]), "no triangles");
+}
+
+#[test]
+fn lines_points_and_colours_are_kept() {
+    let marks = obj(format!("{CORNERS}l 1 2 3\np 1 2")).shapes;
+    assert_eq!((marks.rods.len(), marks.spheres.len()), (2, 2));
+    for full in ["1", "255"] {
+        let model = obj(format!("v 0 0 0 {full} 0 0\nv 1 0 0 0 {full} 0\nv 0 1 0\nf 1 2 3"));
+        assert_eq!(model.meshes[0].colors, [Vec3::X, Vec3::Y, Vec3::ONE].map(|color| color.extend(1.0)));
+        assert_eq!(model.materials[0].base_color, Vec4::ONE);
+    }
+}
+
+#[test]
+fn mtl_values_become_metallic_roughness() {
+    let material = |statements: &str| with_material(statements).materials.remove(0);
+    let plastic = material("Kd 0.5\nKs 1 1 1\nNs 30\nd 0.25\nKe 2 2 2");
+    assert_eq!((plastic.base_color, plastic.roughness), (Vec4::new(0.5, 0.5, 0.5, 0.25), 0.5));
+    assert_eq!((plastic.alpha_mode, plastic.emission.r, plastic.metallic), (AlphaMode::Blend, 2.0, 0.0));
+    assert_eq!(material("Ks 0 0 0\nNs 900").roughness, 1.0);
+    assert_eq!(material("Kd 0 0 0\nKs 0.9 0.9 0.9\nillum 5").metallic, 1.0);
+    assert!(matches!(material("illum 7\nNi 2"), MeshMaterial { transmission: 1.0, ior: 2.0, volume: Some(_), .. }));
+}
+
+#[test]
+fn maps_are_found_placed_and_merged() {
+    let model =
+        with_material("Kd 0 0 0\nmap_Kd -s 2 4 1 -o 0.5 -clamp on red one.png\nmap_d C:\\art\\ramp.png\nbump ramp.png");
+    let material = &model.materials[0];
+    let texture = material.textures.base_color.unwrap();
+    assert_eq!((material.base_color, material.alpha_mode, texture.wrap[0]), (Vec4::ONE, AlphaMode::Blend, Wrap::Clamp));
+    assert_eq!(texture.image_from_uv.transform_point2(model.meshes[0].uvs[0][1]), Vec2::new(2.5, 0.0));
+    assert_eq!(model.images[texture.image as usize].texels, [0, 60, 120, 180].map(|alpha| [255, 0, 0, alpha]));
+    assert_eq!(model.images[material.textures.normal.unwrap().image as usize].texels[1], [127, 128, 255, 255]);
+    assert_eq!((model.images.len(), model.warnings.len()), (2, 0));
+}
+
+#[test]
+fn what_is_missing_is_named_and_the_rest_is_drawn() {
+    let model = with_material("Ns high\nKd 1 0 0\nmap_Kd gone.png");
+    assert_eq!(model.materials[0].base_color, Vec4::new(1.0, 0.0, 0.0, 1.0));
+    assert!(model.warnings[0].contains("\"high\" is not a number"), "{:?}", model.warnings);
+    assert_eq!(model.warnings[1], "a texture is left out: \"sub/gone.png\" does not exist");
+    assert_eq!(obj(PAINTED).warnings, ["materials may be missing or incomplete: \"sub/a b.mtl\" does not exist"]);
+}
