@@ -10,8 +10,8 @@ pub fn camera_ray<S: Simd>(frame: &Frame, x: Uint<S>, y: Uint<S>, sampler: &Samp
     let simd = x.simd;
     let (within_x, within_y) =
         if frame.jitter != 0 { sampler.square(PIXEL_DIMENSION) } else { (splat(simd, 0.5), splat(simd, 0.5)) };
-    let across = (x.cast_signed().to_float::<Float<S>>() - frame.width as f32 * 0.5 + within_x) * frame.pixel_size;
-    let downward = (y.cast_signed().to_float::<Float<S>>() - frame.height as f32 * 0.5 + within_y) * frame.pixel_size;
+    let across = (float(x) - frame.width as f32 * 0.5 + within_x) * frame.pixel_size;
+    let downward = (float(y) - frame.height as f32 * 0.5 + within_y) * frame.pixel_size;
 
     let (mut origin, mut direction) = (Vector::splat(simd, frame.eye), Vector::splat(simd, frame.forward));
     if frame.orthographic != 0 {

@@ -4,9 +4,10 @@ use glam::DVec3;
 use rayon::prelude::*;
 
 use super::closest::{Hit, closest_hit};
+use super::detail::detailed_surface;
 use super::level::{Job, SimdLevel};
 use super::simd::*;
-use super::surface::{Surface, surface_at};
+use super::surface::Surface;
 use super::types::{Rays, Tracer, World};
 use crate::pack::{PackedScene, Part, Ray};
 use crate::scene::Color;
@@ -97,7 +98,7 @@ fn cast_packet<S: Simd>(tracer: &mut Tracer<S>, scene: &PackedScene, given: &[Ra
     }
     let rays = Rays { origin: Vector::load(tracer.simd, &origins), direction: Vector::load(tracer.simd, &directions) };
     let hit = closest_hit(tracer, &rays, Mask::from_bitmask(tracer.simd, live));
-    let surface = surface_at(tracer.world, &rays, &hit);
+    let surface = detailed_surface(tracer, &rays, &hit).0;
     for lane in ones(bits(hit.found())) {
         hits[lane] = Some(RayHit::of_lane(scene, tracer.world, &hit, &surface, lane));
     }

@@ -7,8 +7,8 @@ use super::cast::RayHit;
 use super::closest::Hit;
 use super::level::{Job, SimdLevel};
 use super::sampling::Sampler;
-use super::shade::Shaded;
 use super::simd::*;
+use super::surface::Surface;
 use super::trace::{Branch, Radiance, trace};
 use super::types::{Tracer, World};
 use crate::pack::layout::Light;
@@ -119,7 +119,7 @@ impl Job for Inspection<'_> {
 
     fn run<S: Simd>(self, simd: S) -> RayTree {
         let mut tracer = Tracer::new(simd, self.world);
-        tracer.recorder = Some(Recorder { scene: self.scene, world: self.world, rays: Vec::new() });
+        tracer.recorder = Some(Recorder { scene: self.scene, world: self.world, rays: Vec::new(), shown: Vec3::ZERO });
         let sum = trace_first_lane(&mut tracer, &self);
         let rays = tracer.recorder.map(|recorder| recorder.rays).unwrap_or_default();
         RayTree { sample: sum.color.lane(0).extend(1.0 - sum.clear[0]).into(), rays }
@@ -141,6 +141,8 @@ pub(super) struct Recorder<'a> {
     scene: &'a PackedScene,
     world: &'a World<'a>,
     rays: Vec<TracedRay>,
+    /// The share of the latest hit's light that reaches the pixel.
+    shown: Vec3,
 }
 
 impl Recorder<'_> {
@@ -155,12 +157,21 @@ impl Recorder<'_> {
     }
 
     #[cold]
-    pub fn hit<S: Simd>(&mut self, branch: &Branch<S>, hit: &Hit<S>, shaded: &Shaded<S>, indirect: Vec3) {
-        let indirect = indirect * branch.weight.lane(0);
+    pub fn hit<S: Simd>(
+        &mut self,
+        branch: &Branch<S>,
+        hit: &Hit<S>,
+        surface: &Surface<S>,
+        mirror: f32,
+        shown: Vec3,
+        indirect: Vec3,
+    ) {
+        self.shown = shown;
+        let indirect = indirect * shown;
         let shading = Shading {
-            hit: RayHit::of_lane(self.scene, self.world, hit, shaded.surface, 0),
-            incidence: degrees(shaded.shares.cos[0]),
-            mirror: shaded.shares.mirror[0],
+            hit: RayHit::of_lane(self.scene, self.world, hit, surface, 0),
+            incidence: degrees(-surface.normal.lane(0).dot(branch.rays.direction.lane(0))),
+            mirror,
             fresnel: None,
             refraction: None,
             indirect: indirect.into(),
@@ -171,10 +182,10 @@ impl Recorder<'_> {
 
     #[cold]
     pub fn light(&mut self, light: &Light, facing: f32, unshadowed: Vec3, visibility: Vec3, given: Vec3) {
-        let Some(TracedRay { weight, contribution, outcome: Outcome::Hit(shading), .. }) = self.rays.last_mut() else {
+        let Some(TracedRay { contribution, outcome: Outcome::Hit(shading), .. }) = self.rays.last_mut() else {
             return;
         };
-        let weight = Vec3::from(*weight);
+        let weight = self.shown;
         *contribution = (Vec3::from(*contribution) + given * weight).into();
         shading.lights.push(LightShare {
             light: light.index as usize,

@@ -101,14 +101,11 @@ fn intersect_flat<S: Simd>(shape: &Shape, rays: &Rays<S>, live: Mask<S>, limit: 
     Some(Span { lanes, near, far, near_cos: cos, far_cos: cos, magnitude: shape.magnitude })
 }
 
-/// Projects the vertices along the ray. Neighbours see the same projected edge, so nothing slips between them
-/// (Woop et al. 2013), and a ray exactly on it is given to just one of them.
+/// Projects the vertices along the ray, so that neighbours see the same projected edge.
 #[simd]
 fn pierces_triangle<S: Simd>(_: S, [a, b, c]: [Vec3; 3], rays: &Rays<S>) -> Mask<S> {
     let axes = rays.direction.tangents();
-    let (a, b, c) = (project(a, rays, &axes), project(b, rays, &axes), project(c, rays, &axes));
-    let (ab, bc, ca) = (edge_side(a, b), edge_side(b, c), edge_side(c, a));
-    ab.min(bc).min(ca).simd_gt(0.0) | ab.max(bc).max(ca).simd_lt(0.0)
+    edge_weights([project(a, rays, &axes), project(b, rays, &axes), project(c, rays, &axes)]).1
 }
 
 #[inline(always)]
@@ -117,12 +114,32 @@ fn project<S: Simd>(vertex: Vec3, rays: &Rays<S>, (u, v): &(Vector<S>, Vector<S>
     [offset.dot(*u), offset.dot(*v)]
 }
 
-/// Its sign tells which side of the edge the ray passes. Swapping the ends flips it exactly.
+/// The unscaled weights of a flat triangle's corners at the origin, and whether the origin is inside it.
+///
+/// Swapping an edge's ends flips its term exactly, so nothing slips between neighbours (Woop et al. 2013), and a ray
+/// right on an edge is given to just one of them.
 #[inline(always)]
-fn edge_side<S: Simd>([ax, ay]: [Float<S>; 2], [bx, by]: [Float<S>; 2]) -> Float<S> {
-    let area = ax * by - ay * bx;
-    let on_edge = area.simd_eq(0.0);
-    if on_edge.any_true() { on_edge.select(ay.simd_eq(by).select(bx - ax, ay - by), area) } else { area }
+pub fn edge_weights<S: Simd>([a, b, c]: [[Float<S>; 2]; 3]) -> ([Float<S>; 3], Mask<S>) {
+    let weights = [b[0] * c[1] - b[1] * c[0], c[0] * a[1] - c[1] * a[0], a[0] * b[1] - a[1] * b[0]];
+    let (least, most) = extremes(weights);
+    let mut inside = least.simd_gt(0.0) | most.simd_lt(0.0);
+    if (least.simd_eq(0.0) | most.simd_eq(0.0)).any_true() {
+        let (least, most) =
+            extremes([break_tie(weights[0], b, c), break_tie(weights[1], c, a), break_tie(weights[2], a, b)]);
+        inside = least.simd_gt(0.0) | most.simd_lt(0.0);
+    }
+    (weights, inside)
+}
+
+#[inline(always)]
+fn extremes<S: Simd>([a, b, c]: [Float<S>; 3]) -> (Float<S>, Float<S>) {
+    (a.min(b).min(c), a.max(b).max(c))
+}
+
+/// Gives a weight of 0 the sign that it would have if the ray moved a little.
+#[inline(always)]
+fn break_tie<S: Simd>(weight: Float<S>, [ax, ay]: [Float<S>; 2], [bx, by]: [Float<S>; 2]) -> Float<S> {
+    weight.simd_eq(0.0).select(ay.simd_eq(by).select(bx - ax, ay - by), weight)
 }
 
 /// Where the lines enter and leave a box or cylinder, perhaps grown by `margin`. They miss if they leave first.

@@ -1,7 +1,7 @@
-//! What reaches a point from a light or the sky, if nothing is in the way.
+//! What reaches a point from a light, if nothing is in the way.
 
 use super::simd::*;
-use crate::pack::layout::{FAR, Frame, Light};
+use crate::pack::layout::{FAR, Light};
 
 /// The way to a light's centre.
 pub struct Incoming<S: Simd> {
@@ -40,9 +40,4 @@ pub fn strength<S: Simd>(light: &Light, incoming: &Incoming<S>) -> Float<S> {
         strength *= cone * cone;
     }
     strength
-}
-
-#[inline(always)]
-pub fn sky<S: Simd>(frame: &Frame, direction: Vector<S>) -> Vector<S> {
-    Vector::gray(direction.dot(frame.sky_up)).mul_add(frame.sky_rise, frame.sky_level)
 }

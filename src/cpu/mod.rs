@@ -6,15 +6,22 @@ mod camera;
 mod cast;
 mod closest;
 mod cone;
+mod detail;
 mod inspect;
 mod intersect;
 mod level;
 mod lights;
+mod mesh;
+mod mesh_surface;
+mod pbr;
+mod phong;
 mod sampling;
 mod shade;
 mod shadow;
 mod simd;
+mod sky;
 mod surface;
+mod texture;
 mod trace;
 mod traverse;
 mod types;
@@ -24,3 +31,8 @@ pub use cast::RayHit;
 pub use inspect::{LightShare, Outcome, RayKind, RayTree, Shading, TracedRay};
 pub use level::SimdLevel;
 pub use types::RayCounts;
+
+/// Builds the wide trees, which is otherwise done on first use.
+pub(crate) fn prepare(scene: &crate::PackedScene) {
+    types::World::new(scene);
+}

@@ -7,6 +7,8 @@ use super::simd::*;
 pub const PIXEL_DIMENSION: u32 = 0;
 pub const LENS_DIMENSION: u32 = 1;
 pub const AO_DIMENSION: u32 = 2;
+pub const SKY_DIMENSION: u32 = 3;
+pub const GLOSS_DIMENSION: u32 = 4;
 /// A light's index is added to this.
 pub const LIGHT_DIMENSION: u32 = 16;
 
@@ -92,12 +94,12 @@ fn scramble<S: Simd>(reversed: Uint<S>, key: Uint<S>) -> Uint<S> {
 
 #[inline(always)]
 fn unit_interval<S: Simd>(fraction: Uint<S>) -> Float<S> {
-    (fraction >> 8).cast_signed().to_float::<Float<S>>() * (1.0 / 16_777_216.0)
+    float(fraction >> 8) * (1.0 / 16_777_216.0)
 }
 
 /// Of an angle from 0 to 1 turn, by the series for half of its distance from a half turn.
 #[inline(always)]
-fn cos_sin<S: Simd>(turn: Float<S>) -> (Float<S>, Float<S>) {
+pub fn cos_sin<S: Simd>(turn: Float<S>) -> (Float<S>, Float<S>) {
     let half = (turn - 0.5) * PI;
     let squared = half * half;
     let sin = half * polynomial(squared, [1.0 / 362_880.0, -1.0 / 5_040.0, 1.0 / 120.0, -1.0 / 6.0, 1.0]);

@@ -1,16 +1,17 @@
-//! How much of a light, or of the sky, gets past the things in the way.
+//! How much light gets past the things in the way.
 
 use super::beam::Beam;
 use super::cone::Cone;
 use super::intersect::intersect;
-use super::lights::{Incoming, sky};
-use super::sampling::{AO_DIMENSION, LIGHT_DIMENSION, Sampler};
+use super::lights::Incoming;
+use super::mesh::through_mesh;
+use super::sampling::{LIGHT_DIMENSION, Sampler};
 use super::shade::fresnel;
 use super::simd::*;
 use super::surface::pattern_color;
-use super::traverse::{Query, traverse};
+use super::traverse::{Query, Search, traverse};
 use super::types::{OTHER, Rays, Tracer, World};
-use crate::pack::layout::{Light, Shape};
+use crate::pack::layout::{Light, Material, Shape};
 
 /// Shadow rays stop just short, so that a surface that a light sits on does not hide it.
 const SHADOW_REACH: f32 = 0.9999;
@@ -37,15 +38,18 @@ impl<S: Simd> Carried<S> {
     }
 }
 
+impl<S: Simd> Search<S> for Carried<S> {
+    #[inline(always)]
+    fn reach(&self) -> (Mask<S>, Float<S>) {
+        (self.live, self.limit)
+    }
+}
+
 impl<S: Simd> Query<S> for Carried<S> {
     #[inline(always)]
-    fn live(&self) -> Mask<S> {
-        self.live
-    }
-
-    #[inline(always)]
-    fn limit(&self) -> Float<S> {
-        self.limit
+    fn test_instance(&mut self, world: &World, rays: &Rays<S>, primitive: u32) {
+        let (live, passed) = through_mesh(rays.token(), world, primitive, rays, self.live, self.limit);
+        (self.live, self.light) = (live, self.light * passed);
     }
 
     #[inline(always)]
@@ -53,7 +57,7 @@ impl<S: Simd> Query<S> for Carried<S> {
         let Some(span) = intersect(world, primitive, rays, self.live, self.limit) else { return };
         let at_near = span.lanes & span.near.simd_gt(0.0) & span.near.simd_lt(self.limit);
         let at_far = span.lanes & span.far.simd_gt(0.0) & span.far.simd_lt(self.limit);
-        if world.glass(primitive).is_none() {
+        if !world.is_see_through(primitive) {
             self.live &= !(at_near | at_far);
         } else {
             let crossings = [(at_near, span.near_cos), (at_far, span.far_cos)];
@@ -74,6 +78,10 @@ fn through_glass<S: Simd>(
 ) -> Vector<S> {
     let paint = world.paint(primitive);
     let material = &world.materials[paint.material as usize];
+    let mut passed = Vector::gray(splat(simd, 1.0));
+    if material.has(Material::CATCHER) {
+        return passed;
+    }
     let mut color = Vector::splat(simd, paint.color);
     if primitive & OTHER != 0 && world.shape(primitive).kind > Shape::PLANE {
         color = pattern_color(
@@ -85,17 +93,17 @@ fn through_glass<S: Simd>(
             splat(simd, 0.0),
         );
     }
-    let mut passed = Vector::gray(splat(simd, 1.0));
     for &(lanes, cos) in crossings {
         let reflectance = fresnel(cos.min(1.0), splat(simd, material.ior.recip())).reflectance;
-        passed.set(lanes, passed * color * ((-reflectance + 1.0) * material.transparency));
+        passed
+            .set(lanes, passed * color * ((-reflectance + 1.0) * (material.transparency * (1.0 - material.metallic))));
     }
     passed
 }
 
 /// What shadow rays of length `limit` carry: 1 in the open, 0 behind anything opaque.
 #[simd]
-fn transmittance<S: Simd>(
+pub fn transmittance<S: Simd>(
     tracer: &mut Tracer<S>,
     rays: &Rays<S>,
     limit: Float<S>,
@@ -103,7 +111,7 @@ fn transmittance<S: Simd>(
     beam: Option<&Beam>,
 ) -> Vector<S> {
     let mut carried = Carried::new(live, limit);
-    traverse(tracer.world, rays, beam, &mut carried, &mut tracer.visits);
+    traverse(tracer.world, rays, beam, &mut carried);
     carried.arrived()
 }
 
@@ -129,17 +137,22 @@ impl<S: Simd> Gather<'_, S> {
     }
 }
 
-impl<S: Simd> Query<S> for Gather<'_, S> {
+impl<S: Simd> Search<S> for Gather<'_, S> {
     const WHOLE_BEAM: bool = true;
 
     #[inline(always)]
-    fn live(&self) -> Mask<S> {
-        self.live & Mask::splat(self.cone.length.simd, !self.gave_up())
+    fn reach(&self) -> (Mask<S>, Float<S>) {
+        (self.live & Mask::splat(self.cone.length.simd, !self.gave_up()), self.cone.length)
     }
+}
 
+impl<S: Simd> Query<S> for Gather<'_, S> {
+    /// A mesh has too many triangles to list.
     #[inline(always)]
-    fn limit(&self) -> Float<S> {
-        self.cone.length
+    fn test_instance(&mut self, world: &World, _: &Rays<S>, primitive: u32) {
+        if self.cone.overlap(world, primitive, self.live).touches.any_true() {
+            self.candidates += MOST_CANDIDATES + 1;
+        }
     }
 
     #[inline(always)]
@@ -147,7 +160,7 @@ impl<S: Simd> Query<S> for Gather<'_, S> {
         self.candidates += 1;
         let overlap = self.cone.overlap(world, primitive, self.live);
         if overlap.touches.any_true() {
-            if world.glass(primitive).is_none() {
+            if !world.is_see_through(primitive) {
                 self.live &= !overlap.covers;
             }
             self.occluders.push(Occluder { primitive, lanes: overlap.touches });
@@ -196,7 +209,7 @@ fn soft_visibility<S: Simd>(
     let mut gather = Gather { cone, live, occluders: &mut tracer.occluders, candidates: 0 };
     let mut listed = beam.is_some() || !world.has_nodes;
     if listed {
-        traverse(world, &cone.axis, beam, &mut gather, &mut tracer.visits);
+        traverse(world, &cone.axis, beam, &mut gather);
         listed = !gather.gave_up();
     }
     let live = gather.live;
@@ -231,38 +244,4 @@ fn soft_visibility<S: Simd>(
         }
     }
     Vector::select(unsettled, sum * (count as f32).recip(), settled)
-}
-
-/// Means over cosine-weighted rays: of what they carry, and of that times the sky in their direction.
-pub struct Surroundings<S: Simd> {
-    pub openness: Vector<S>,
-    pub skylight: Vector<S>,
-}
-
-#[simd]
-pub fn surroundings<S: Simd>(
-    tracer: &mut Tracer<S>,
-    origin: Vector<S>,
-    normal: Vector<S>,
-    live: Mask<S>,
-    sampler: &Sampler<S>,
-) -> Surroundings<S> {
-    let (frame, zero) = (tracer.world.frame, Vector::gray(splat(tracer.simd, 0.0)));
-    let count = frame.ao_samples.max(1);
-    let (u, v) = normal.tangents();
-    let mut disk = sampler.disk(AO_DIMENSION, count);
-    let (mut openness, mut skylight) = (zero, zero);
-    for _ in 0..count {
-        let (x, y) = disk.next_point();
-        let rise = safe_sqrt(-x.mul_add(x, y * y) + 1.0);
-        let direction = u.mul_add(x, v.mul_add(y, normal * rise)).normalize();
-        let carried = transmittance(tracer, &Rays { origin, direction }, zero.x + frame.ao_distance, live, None);
-        openness += carried;
-        skylight = carried.mul_add(sky(frame, direction), skylight);
-    }
-    let share = (count as f32).recip();
-    Surroundings {
-        openness: if frame.ao_samples == 0 { zero + 1.0 } else { openness * share },
-        skylight: skylight * share,
-    }
 }

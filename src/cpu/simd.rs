@@ -7,7 +7,7 @@ use std::ops::{Add, AddAssign, Mul, Neg, Sub};
 
 pub use fearless_simd::prelude::*;
 pub use fearless_simd_macros::simd;
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 
 /// Rays in a packet.
 pub const LANES: usize = 16;
@@ -28,6 +28,23 @@ pub struct Vector<S: Simd> {
 #[inline(always)]
 pub fn splat<S: Simd>(simd: S, value: f32) -> Float<S> {
     Float::splat(simd, value)
+}
+
+/// Of a number below 2³¹.
+#[inline(always)]
+pub fn float<S: Simd>(value: Uint<S>) -> Float<S> {
+    value.cast_signed().to_float()
+}
+
+/// Rounds towards 0. A negative result wraps around.
+#[inline(always)]
+pub fn whole<S: Simd>(value: Float<S>) -> Uint<S> {
+    value.to_int::<fearless_simd::i32x16<S>>().cast_unsigned()
+}
+
+#[inline(always)]
+pub fn lane_mask<S: Simd>(simd: S, lane: usize) -> Mask<S> {
+    Mask::from_bitmask(simd, 1 << lane)
 }
 
 /// One bit for each lane.
@@ -87,14 +104,16 @@ pub fn power<S: Simd>(base: Float<S>, exponent: Float<S>) -> Float<S> {
     let mantissa = Float::from_bits(base.to_bits() - (octave.cast_unsigned() << 23));
     let ratio = (mantissa - 1.0) / (mantissa + 1.0);
     let series = polynomial(ratio * ratio, [0.412_198_6, 0.577_078, 0.961_796_7, 2.885_39]);
-    let log = (series.mul_add(ratio, octave.to_float::<Float<S>>()) * exponent).max(-120.0).min(0.0);
+    exp2(series.mul_add(ratio, octave.to_float::<Float<S>>()) * exponent)
+}
 
-    let whole = log.round_ties_even();
-    let rest = polynomial(
-        log - whole,
-        [1.540_353e-4, 1.333_355_8e-3, 9.618_129e-3, 0.055_504_11, 0.240_226_5, std::f32::consts::LN_2, 1.0],
-    );
-    Float::from_bits(rest.to_bits() + (whole.to_int::<fearless_simd::i32x16<S>>().cast_unsigned() << 23))
+/// For an exponent of at most 0.
+#[inline(always)]
+pub fn exp2<S: Simd>(exponent: Float<S>) -> Float<S> {
+    let exponent = exponent.max(-100.0).min(0.0);
+    let octave = exponent.round_ties_even();
+    let terms = [1.540_353e-4, 1.333_355_8e-3, 9.618_129e-3, 0.055_504_11, 0.240_226_5, std::f32::consts::LN_2, 1.0];
+    Float::from_bits(polynomial(exponent - octave, terms).to_bits() + (whole(octave) << 23))
 }
 
 impl<S: Simd> Vector<S> {
@@ -112,6 +131,13 @@ impl<S: Simd> Vector<S> {
     pub fn load(simd: S, axes: &[[f32; LANES]; 3]) -> Self {
         let [x, y, z] = axes;
         Self { x: Float::load_array_ref(simd, x), y: Float::load_array_ref(simd, y), z: Float::load_array_ref(simd, z) }
+    }
+
+    /// The first three numbers of each lane's record, and the fourth.
+    #[inline(always)]
+    pub fn from_records(simd: S, records: &[Vec4; LANES]) -> (Self, Float<S>) {
+        let [x, y, z, fourth] = columns(simd, bytemuck::cast_ref(records));
+        (Self { x, y, z }, fourth)
     }
 
     #[inline(always)]

@@ -6,7 +6,7 @@ use super::closest::{Hit, SPAWN_OFFSET};
 use super::intersect::{choose, cross_solid, flat_normal, height_above};
 use super::simd::*;
 use super::types::{OTHER, Rays, World};
-use crate::pack::layout::{self, Shape};
+use crate::pack::layout::Shape;
 
 /// A grid's lines take up this share of a square's side.
 const GRID_LINE: f32 = 0.04;
@@ -19,8 +19,11 @@ pub struct Surface<S: Simd> {
     pub normal: Vector<S>,
     /// Whether the ray came from outside.
     pub entering: Mask<S>,
-    /// How far from `point`, along the normal, new rays start.
-    pub clearance: Float<S>,
+    /// The normal without a mesh's normal texture.
+    pub smooth: Vector<S>,
+    /// From `point` to where reflected rays start.
+    pub clearance: Vector<S>,
+    pub shadow_origin: Vector<S>,
     pub color: Vector<S>,
     pub material: Uint<S>,
 }
@@ -29,35 +32,24 @@ impl<S: Simd> Surface<S> {
     /// Where rays start that leave on the side that the ray came from (`side` 1), or on the other (−1).
     #[inline(always)]
     pub fn spawn_point(&self, side: f32) -> Vector<S> {
-        self.normal.mul_add(self.clearance * side, self.point)
+        self.clearance.mul_add(side, self.point)
     }
-}
-
-/// A [`layout::Material`] for each lane.
-pub struct Material<S: Simd> {
-    pub emission: Vector<S>,
-    pub ambient: Float<S>,
-    pub diffuse: Float<S>,
-    pub specular: Float<S>,
-    pub shininess: Float<S>,
-    pub reflectivity: Float<S>,
-    pub tint: Float<S>,
-    pub transparency: Float<S>,
-    pub ior: Float<S>,
 }
 
 /// Takes the lanes that hold the same value as the first of `lanes` out of them, and returns both.
 #[inline(always)]
-fn take_alike<S: Simd>(values: Uint<S>, lanes: &mut Mask<S>) -> (u32, Mask<S>) {
+pub fn take_alike<S: Simd>(values: Uint<S>, lanes: &mut Mask<S>) -> (u32, Mask<S>) {
     let value = values[bits(*lanes).trailing_zeros() as usize % LANES];
     let alike = *lanes & values.simd_eq(value);
     *lanes &= !alike;
     (value, alike)
 }
 
+/// The surface for the lanes in `left`, none of which is on a mesh.
+///
 /// A packet meets few primitives, so looping over them is cheaper than gathering by lane.
 #[inline(always)]
-pub fn surface_at<S: Simd>(world: &World, rays: &Rays<S>, hit: &Hit<S>) -> Surface<S> {
+pub fn surface_at<S: Simd>(world: &World, rays: &Rays<S>, hit: &Hit<S>, mut left: Mask<S>) -> Surface<S> {
     let simd = hit.distance.simd;
     let mut point = rays.direction.mul_add(hit.distance, rays.origin);
     let zero = Vector::splat(simd, Vec3::ZERO);
@@ -66,7 +58,6 @@ pub fn surface_at<S: Simd>(world: &World, rays: &Rays<S>, hit: &Hit<S>) -> Surfa
     let (mut center, mut level) = (zero, zero.x);
     let mut spheres = Mask::splat(simd, false);
 
-    let mut left = hit.found();
     while left.any_true() {
         let (primitive, lanes) = take_alike(hit.primitive, &mut left);
         let paint = world.paint(primitive);
@@ -107,8 +98,9 @@ pub fn surface_at<S: Simd>(world: &World, rays: &Rays<S>, hit: &Hit<S>) -> Surfa
         point.set(solids, normal.mul_add(level, aside) + center);
     }
     let entering = normal.dot(rays.direction).simd_lt(0.0);
-    let clearance = hit.magnitude.max(normal.abs().dot(point.abs())) * SPAWN_OFFSET;
-    Surface { point, normal: Vector::select(entering, normal, -normal), entering, clearance, color, material }
+    let normal = Vector::select(entering, normal, -normal);
+    let clearance = normal * (hit.magnitude.max(normal.abs().dot(point.abs())) * SPAWN_OFFSET);
+    Surface { point, normal, smooth: normal, entering, clearance, shadow_origin: point + clearance, color, material }
 }
 
 /// A patterned plane's colour, averaged over where a ray `width` wide lands, so that the horizon does not shimmer.
@@ -146,42 +138,4 @@ fn pulses<S: Simd>(x: Float<S>, duty: f32, filter: Float<S>) -> Float<S> {
     let (from, to) = (filter.mul_add(-0.5, phase), filter.mul_add(0.5, phase));
     let (from_floor, to_floor) = (from.floor(), to.floor());
     (to_floor - from_floor).mul_add(duty, (to - to_floor).min(duty) - (from - from_floor).min(duty)) / (to - from)
-}
-
-impl<S: Simd> Material<S> {
-    #[inline(always)]
-    pub fn gather(world: &World, indices: Uint<S>, mut lanes: Mask<S>) -> Self {
-        let mut material = Self::splat(indices.simd, &world.materials[take_alike(indices, &mut lanes).0 as usize]);
-        while lanes.any_true() {
-            let (index, alike) = take_alike(indices, &mut lanes);
-            let other = Self::splat(indices.simd, &world.materials[index as usize]);
-            material = Self {
-                emission: Vector::select(alike, other.emission, material.emission),
-                ambient: alike.select(other.ambient, material.ambient),
-                diffuse: alike.select(other.diffuse, material.diffuse),
-                specular: alike.select(other.specular, material.specular),
-                shininess: alike.select(other.shininess, material.shininess),
-                reflectivity: alike.select(other.reflectivity, material.reflectivity),
-                tint: alike.select(other.tint, material.tint),
-                transparency: alike.select(other.transparency, material.transparency),
-                ior: alike.select(other.ior, material.ior),
-            };
-        }
-        material
-    }
-
-    #[inline(always)]
-    fn splat(simd: S, material: &layout::Material) -> Self {
-        Self {
-            emission: Vector::splat(simd, material.emission),
-            ambient: splat(simd, material.ambient),
-            diffuse: splat(simd, material.diffuse),
-            specular: splat(simd, material.specular),
-            shininess: splat(simd, material.shininess),
-            reflectivity: splat(simd, material.reflectivity),
-            tint: splat(simd, material.tint),
-            transparency: splat(simd, material.transparency),
-            ior: splat(simd, material.ior),
-        }
-    }
 }

@@ -3,13 +3,15 @@
 use glam::Vec3;
 
 use super::closest::closest_hit;
+use super::detail::shade_in_detail;
 use super::inspect::RayKind;
-use super::lights::sky;
+use super::phong::shade_phong;
 use super::sampling::Sampler;
-use super::shade::{Shaded, direct_light, fresnel, indirect_light, shares};
 use super::simd::*;
-use super::surface::{Material, surface_at};
-use super::types::{Rays, Tracer};
+use super::sky::sky;
+use super::surface::surface_at;
+use super::types::{Rays, Tracer, World};
+use crate::pack::layout::FAR;
 
 /// Glass doubles the rays at every hit. Past this depth, branches lighter than `DEEP_WEIGHT` end whatever the
 /// settings say, which bounds a sample's work.
@@ -22,6 +24,10 @@ pub struct Branch<S: Simd> {
     pub rays: Rays<S>,
     /// The share of what they bring that reaches the pixel.
     pub weight: Vector<S>,
+    /// The GGX width of the lobe that they were drawn from.
+    pub blur: Float<S>,
+    /// The density with which they were drawn, for each ray that also sampled the sky; `FAR` if none did.
+    pub density: Float<S>,
     pub live: Mask<S>,
     /// Surfaces hit before them.
     pub depth: u32,
@@ -55,7 +61,9 @@ pub fn trace<S: Simd>(
     sum: &mut Radiance<S>,
 ) {
     let weight = Vector::splat(tracer.simd, Vec3::ONE);
-    let mut branch = Branch { rays, weight, live, depth: 0, path: 1, kind: RayKind::Camera, straight: true };
+    let (blur, density) = (splat(tracer.simd, 0.0), splat(tracer.simd, FAR));
+    let mut branch =
+        Branch { rays, weight, blur, density, live, depth: 0, path: 1, kind: RayKind::Camera, straight: true };
     tracer.counts.camera += u64::from(bits(live).count_ones());
     loop {
         sampler.path = branch.path;
@@ -67,71 +75,48 @@ pub fn trace<S: Simd>(
 
 #[inline(always)]
 fn follow<S: Simd>(tracer: &mut Tracer<S>, branch: &Branch<S>, sampler: &Sampler<S>, sum: &mut Radiance<S>) {
-    let (world, direction) = (tracer.world, branch.rays.direction);
+    let world = tracer.world;
     let hit = closest_hit(tracer, &branch.rays, branch.live);
     let (lanes, missed) = (hit.found(), branch.live & !hit.found());
     if missed.any_true() {
         let hidden = world.frame.hide_sky != 0 && branch.straight;
-        let seen = branch.weight * sky(world.frame, direction);
+        let mut seen = Vector::splat(tracer.simd, Vec3::ZERO);
         if hidden {
             sum.clear += only(missed, branch.weight.dot(1.0 / 3.0));
         } else {
+            seen = seen_sky(world, branch, missed);
             sum.color.set(missed, sum.color + seen);
         }
         if let Some(recorder) = &mut tracer.recorder {
-            recorder.missed(branch, if hidden { Vec3::ZERO } else { seen.lane(0) });
+            recorder.missed(branch, seen.lane(0));
         }
     }
     if !lanes.any_true() {
         return;
     }
 
-    let surface = surface_at(world, &branch.rays, &hit);
-    let material = Material::gather(world, surface.material, lanes);
-    let shares = shares(&surface, &material, direction);
-    let shaded = Shaded { lanes, direction, surface: &surface, material: &material, shares: &shares, sampler };
-    let indirect = indirect_light(tracer, &shaded);
-    if let Some(recorder) = &mut tracer.recorder {
-        recorder.hit(branch, &hit, &shaded, indirect.lane(0));
-    }
-    let direct = direct_light(tracer, &shaded);
-    sum.color.set(lanes, branch.weight.mul_add(indirect + direct, sum.color));
-    if (lanes & (shares.mirror + material.transparency).simd_gt(0.0)).any_true() {
-        scatter(tracer, branch, &shaded, sum);
+    if world.has_detail {
+        shade_in_detail(tracer, branch, &hit, sampler, sum);
+    } else {
+        shade_phong(tracer, branch, &hit, &surface_at(world, &branch.rays, &hit, lanes), lanes, sampler, sum);
     }
 }
 
-/// Makes the reflected and the refracted rays.
+/// What the sky adds to the pixel, less the part that rays to a map's bright places have brought already.
 #[inline(always)]
-fn scatter<S: Simd>(tracer: &mut Tracer<S>, parent: &Branch<S>, hit: &Shaded<S>, sum: &mut Radiance<S>) {
-    let (surface, material, cos) = (hit.surface, hit.material, hit.shares.cos);
-    let child = Branch { live: hit.lanes, depth: parent.depth + 1, path: parent.path << 1, ..*parent };
-    let mut reflected = hit.shares.sheen * hit.shares.mirror;
-    if (hit.lanes & material.transparency.simd_gt(0.0)).any_true() {
-        let eta = surface.entering.select(material.ior.recip(), material.ior);
-        let fresnel = fresnel(cos, eta);
-        if let Some(recorder) = &mut tracer.recorder {
-            recorder.glass(fresnel.reflectance[0], fresnel.cos_refracted[0]);
-        }
-        reflected += material.transparency * fresnel.reflectance;
-        let weight = parent.weight * surface.color * (material.transparency * (-fresnel.reflectance + 1.0));
-        let direction =
-            surface.normal.mul_add(eta.mul_sub(cos, fresnel.cos_refracted), hit.direction * eta).normalize();
-        let rays = Rays { origin: surface.spawn_point(-1.0), direction };
-        spawn(tracer, Branch { rays, weight, path: child.path | 1, kind: RayKind::Refraction, ..child }, sum);
+fn seen_sky<S: Simd>(world: &World, branch: &Branch<S>, lanes: Mask<S>) -> Vector<S> {
+    let seen = sky(world, branch.rays.direction, lanes);
+    let weighted = branch.weight * seen.color;
+    if world.sky.is_some() {
+        weighted * (branch.density / (branch.density + seen.density).max(1e-30))
+    } else {
+        weighted
     }
-    let direction = surface.normal.mul_add(cos * 2.0, hit.direction).normalize();
-    let rays = Rays { origin: surface.spawn_point(1.0), direction };
-    spawn(
-        tracer,
-        Branch { rays, weight: parent.weight * reflected, kind: RayKind::Reflection, straight: false, ..child },
-        sum,
-    );
 }
 
 /// Queues the lanes of `branch` that matter. Those that are too deep or too faint see the sky instead.
 #[inline(always)]
-fn spawn<S: Simd>(tracer: &mut Tracer<S>, mut branch: Branch<S>, sum: &mut Radiance<S>) {
+pub fn spawn<S: Simd>(tracer: &mut Tracer<S>, mut branch: Branch<S>, sum: &mut Radiance<S>) {
     let frame = tracer.world.frame;
     let heaviest = branch.weight.max_element();
     let weighty = branch.live & heaviest.simd_gt(0.0);
@@ -140,7 +125,7 @@ fn spawn<S: Simd>(tracer: &mut Tracer<S>, mut branch: Branch<S>, sum: &mut Radia
 
     let ended = weighty & !branch.live;
     if ended.any_true() {
-        let seen = branch.weight * sky(frame, branch.rays.direction);
+        let seen = seen_sky(tracer.world, &branch, ended);
         sum.color.set(ended, sum.color + seen);
         if let Some(recorder) = &mut tracer.recorder {
             recorder.ended(&branch, seen.lane(0));

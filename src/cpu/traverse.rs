@@ -3,12 +3,13 @@
 //! Here the lanes of a vector are a node's sixteen children, not rays. A node is tested against the packet's beam, or
 //! against one ray after another where the beam is too wide, so no lane idles however the rays scatter.
 
+use arrayvec::ArrayVec;
 use glam::Vec3;
 
 use super::beam::Beam;
 use super::simd::*;
-use super::types::{OTHER, Rays, Tree, World};
-use crate::pack::bvh::{Child, WideNode};
+use super::types::{INDEX, INSTANCE, OTHER, Rays, Tree, World};
+use crate::pack::bvh::{Child, MAX_DEPTH, WideNode};
 use crate::pack::layout::FAR;
 
 /// A beam that touches more children than this is too wide for their node.
@@ -17,22 +18,31 @@ const BEAM_CHILDREN: u32 = 6;
 const SLAB_MARGIN: f32 = 1.000_001;
 
 /// What a walk is looking for.
-pub trait Query<S: Simd> {
+pub trait Search<S: Simd> {
     /// Whether to visit nearer children first.
     const ORDERED: bool = false;
     /// Whether all of the beam counts, and not just the rays in it.
     const WHOLE_BEAM: bool = false;
 
-    /// The lanes that are still looking.
-    fn live(&self) -> Mask<S>;
-    /// How far each of them looks.
-    fn limit(&self) -> Float<S>;
+    /// The lanes that are still looking, and how far each of them looks.
+    fn reach(&self) -> (Mask<S>, Float<S>);
+}
+
+/// A search of the whole scene.
+pub trait Query<S: Simd>: Search<S> {
     fn test(&mut self, world: &World, rays: &Rays<S>, primitive: u32);
+    fn test_instance(&mut self, world: &World, rays: &Rays<S>, primitive: u32);
+}
+
+/// What a tree's leaves hold.
+pub trait Leaves<Q> {
+    /// `rays` has a bit for each ray that may enter the leaf.
+    fn leaf(&self, leaf: Child, rays: u32, search: &mut Q);
 }
 
 /// A node whose children have been tested, but not all visited.
 #[derive(Clone, Copy)]
-pub struct Visit<S: Simd> {
+struct Visit<S: Simd> {
     /// For each child, its distance with its slot in the low four bits, or all ones once it is of no interest.
     keys: Uint<S>,
     /// For each child, the rays that may enter it.
@@ -43,21 +53,16 @@ pub struct Visit<S: Simd> {
 
 /// Shows `query` every primitive that the rays may meet, each at most once.
 #[inline(always)]
-pub fn traverse<S: Simd, Q: Query<S>>(
-    world: &World,
-    rays: &Rays<S>,
-    beam: Option<&Beam>,
-    query: &mut Q,
-    stack: &mut Vec<Visit<S>>,
-) {
+pub fn traverse<S: Simd, Q: Query<S>>(world: &World, rays: &Rays<S>, beam: Option<&Beam>, query: &mut Q) {
     for plane in world.planes.clone() {
-        query.test(world, rays, plane | OTHER);
+        query.test(world, rays, plane & INDEX | OTHER);
     }
-    Walk::<S, OTHER> { world, tree: &world.others, rays, beam }.start(query, stack);
-    Walk::<S, 0> { world, tree: &world.spheres, rays, beam }.start(query, stack);
+    Walk::<S, OTHER> { world, tree: &world.others, rays, beam }.run(query);
+    Walk::<S, 0> { world, tree: &world.spheres, rays, beam }.run(query);
+    Walk::<S, INSTANCE> { world, tree: &world.instances, rays, beam }.run(query);
 }
 
-/// One packet in one tree. `FAMILY` is the high bit of its primitives' numbers.
+/// One packet in one of the scene's trees. `FAMILY` is the high bits of its primitives' numbers.
 struct Walk<'a, S: Simd, const FAMILY: u32> {
     world: &'a World<'a>,
     tree: &'a Tree<'a>,
@@ -65,102 +70,102 @@ struct Walk<'a, S: Simd, const FAMILY: u32> {
     beam: Option<&'a Beam>,
 }
 
-/// What slab tests need of each ray, and of the beam.
-struct Slabs<S: Simd> {
-    inverse: Vector<S>,
-    inverse_size: Vector<S>,
-    offset: Vector<S>,
-    inverse_axis: Vec3,
-}
-
-impl<S: Simd, const FAMILY: u32> ExtractToken for Walk<'_, S, FAMILY> {
-    type S = S;
-
-    #[inline(always)]
-    fn token(&self) -> S {
-        self.rays.origin.x.simd
-    }
-}
-
 impl<S: Simd, const FAMILY: u32> Walk<'_, S, FAMILY> {
     #[inline(always)]
-    fn start<Q: Query<S>>(&self, query: &mut Q, stack: &mut Vec<Visit<S>>) {
+    fn run<Q: Query<S>>(&self, query: &mut Q) {
         match self.tree.root {
-            Some(_) if !query.live().any_true() => {}
-            Some(root) if root.is_leaf() => self.leaf(root, bits(query.live()), query),
-            Some(root) => descend(self, root, query, stack),
+            Some(_) if !query.reach().0.any_true() => {}
+            Some(root) if root.is_leaf() => self.leaf(root, bits(query.reach().0), query),
+            Some(root) => descend(self.rays, self.beam, self.tree.nodes, root, self, query),
             None => {}
         }
     }
+}
 
-    /// Tests a node's children against the `rays` that reached it.
-    #[inline(always)]
-    fn open<Q: Query<S>>(&self, index: usize, rays: u32, slabs: &Slabs<S>, query: &Q) -> Visit<S> {
-        let (simd, node) = (self.token(), &self.tree.nodes[index]);
-        if let Some(beam) = self.beam.filter(|_| Q::WHOLE_BEAM || rays.count_ones() > 2) {
-            let (touched, near) = beam.boxes(simd, slabs.inverse_axis, node);
-            if Q::WHOLE_BEAM || bits(touched).count_ones() <= BEAM_CHILDREN {
-                return Visit::new(index, touched, near, Uint::splat(simd, rays));
-            }
-        }
-        let (entering, near) = enter_boxes(node, rays, slabs, query.limit());
-        Visit::new(index, entering.simd_ne(0), near, entering)
-    }
-
+impl<S: Simd, Q: Query<S>, const FAMILY: u32> Leaves<Q> for Walk<'_, S, FAMILY> {
     /// Narrows a leaf down by its primitives' balls, then tests those that are left.
     #[inline(always)]
-    fn leaf<Q: Query<S>>(&self, leaf: Child, rays: u32, query: &mut Q) {
+    fn leaf(&self, leaf: Child, rays: u32, query: &mut Q) {
         let primitives = leaf.primitives();
+        if FAMILY == INSTANCE {
+            return query.test_instance(self.world, self.rays, primitives.start | INSTANCE);
+        }
         let mut candidates = (1_u32 << primitives.len()) - 1;
         let beam = self.beam.filter(|_| Q::WHOLE_BEAM || rays.count_ones() > 2);
         if primitives.len() > 2 && (beam.is_some() || !Q::WHOLE_BEAM && primitives.len() as u32 > rays.count_ones()) {
             let balls = &self.tree.balls[primitives.start as usize..][..LANES];
-            let [x, y, z, radii] = columns(self.token(), &bytemuck::cast_slice(balls)[0]);
+            let [x, y, z, radii] = columns(self.rays.token(), &bytemuck::cast_slice(balls)[0]);
             if let Some(beam) = beam {
                 candidates &= bits(beam.balls(Vector { x, y, z }, radii));
             }
             if !Q::WHOLE_BEAM && candidates.count_ones() > rays.count_ones() {
-                candidates &= bits(enter_balls(Vector { x, y, z }, radii, rays, self.rays, query.limit()));
+                candidates &= bits(enter_balls(Vector { x, y, z }, radii, rays, self.rays, query.reach().1));
             }
         }
         for place in ones(candidates) {
-            query.test(self.world, self.rays, (primitives.start + place as u32) & !OTHER | FAMILY);
+            query.test(self.world, self.rays, (primitives.start + place as u32) & INDEX | FAMILY);
         }
     }
 }
 
+/// What slab tests need of each ray, and of the beam.
+struct Slabs<'a, S: Simd> {
+    inverse: Vector<S>,
+    inverse_size: Vector<S>,
+    offset: Vector<S>,
+    beam: Option<&'a Beam>,
+    inverse_axis: Vec3,
+}
+
+impl<S: Simd> Slabs<'_, S> {
+    /// Tests a node's children against the `rays` that reached it.
+    #[inline(always)]
+    fn open<Q: Search<S>>(&self, nodes: &[WideNode], index: usize, rays: u32, search: &Q) -> Visit<S> {
+        let (simd, node) = (self.offset.x.simd, &nodes[index]);
+        if let Some(beam) = self.beam.filter(|_| Q::WHOLE_BEAM || rays.count_ones() > 2) {
+            let (touched, near) = beam.boxes(simd, self.inverse_axis, node);
+            if Q::WHOLE_BEAM || bits(touched).count_ones() <= BEAM_CHILDREN {
+                return Visit::new(index, touched, near, Uint::splat(simd, rays));
+            }
+        }
+        let (entering, near) = enter_boxes(node, rays, self, search.reach().1);
+        Visit::new(index, entering.simd_ne(0), near, entering)
+    }
+}
+
 #[simd]
-fn descend<S: Simd, const FAMILY: u32, Q: Query<S>>(
-    walk: &Walk<S, FAMILY>,
+pub fn descend<S: Simd, Q: Search<S>>(
+    rays: &Rays<S>,
+    beam: Option<&Beam>,
+    nodes: &[WideNode],
     root: Child,
-    query: &mut Q,
-    stack: &mut Vec<Visit<S>>,
+    leaves: &impl Leaves<Q>,
+    search: &mut Q,
 ) {
-    let inverse = walk.rays.direction.finite_recip();
-    let inverse_axis = walk.beam.map_or(Vec3::ZERO, Beam::inverse_axis);
-    let slabs = Slabs { inverse, inverse_size: inverse.abs(), offset: -walk.rays.origin * inverse, inverse_axis };
-    stack.clear();
-    let mut visit = walk.open(root.node(), bits(query.live()), &slabs, query);
+    let (inverse, inverse_axis) = (rays.direction.finite_recip(), beam.map_or(Vec3::ZERO, Beam::inverse_axis));
+    let slabs = Slabs { inverse, inverse_size: inverse.abs(), offset: -rays.origin * inverse, beam, inverse_axis };
+    let mut stack = ArrayVec::<Visit<S>, MAX_DEPTH>::new();
+    let mut visit = slabs.open(nodes, root.node(), bits(search.reach().0), search);
     loop {
         if visit.pending == 0 {
             let Some(earlier) = stack.pop() else { return };
             visit = earlier;
         }
-        let (slot, rays) = visit.take_next(query);
+        let (slot, rays) = visit.take_next(search);
         if rays == 0 {
             continue;
         }
-        let child = walk.tree.nodes[visit.node].children[slot];
+        let child = nodes[visit.node].children[slot];
         if child.is_leaf() {
-            walk.leaf(child, rays, query);
-            if !Q::ORDERED && !query.live().any_true() {
+            leaves.leaf(child, rays, search);
+            if !Q::ORDERED && !search.reach().0.any_true() {
                 return;
             }
         } else {
             if visit.pending != 0 {
                 stack.push(visit);
             }
-            visit = walk.open(child.node(), rays, &slabs, query);
+            visit = slabs.open(nodes, child.node(), rays, search);
         }
     }
 }
@@ -175,14 +180,14 @@ impl<S: Simd> Visit<S> {
 
     /// The next child's slot, and the rays that still have to look into it.
     #[inline(always)]
-    fn take_next<Q: Query<S>>(&mut self, query: &Q) -> (usize, u32) {
-        let mut looking = bits(query.live());
+    fn take_next<Q: Search<S>>(&mut self, search: &Q) -> (usize, u32) {
+        let mut looking = bits(search.reach().0);
         let mut slot = self.pending.trailing_zeros() as usize % LANES;
         if Q::ORDERED {
             let key = self.keys.reduce_min();
             self.keys = self.keys.simd_eq(key).select(Uint::splat(self.keys.simd, u32::MAX), self.keys);
             slot = key as usize % LANES;
-            looking &= bits(query.limit().simd_ge(f32::from_bits(key & !15)));
+            looking &= bits(search.reach().1.simd_ge(f32::from_bits(key & !15)));
             if looking == 0 {
                 self.pending = 0;
             }

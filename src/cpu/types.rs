@@ -1,24 +1,38 @@
 //! The scene as the kernel sees it, and the state that one thread traces with.
 
 use std::ops::{Add, Range};
+use std::sync::Arc;
 
 use super::inspect::Recorder;
+use super::mesh::Piercing;
 use super::shadow::Occluder;
 use super::simd::*;
 use super::trace::Branch;
-use super::traverse::Visit;
 use crate::pack::bvh::{Child, WideNode};
 use crate::pack::layout::{Frame, Light, Material, Paint, Shape, Sphere, Tag};
+use crate::pack::mesh::{Instance, PackedMesh};
+use crate::pack::sky::PackedSky;
 use crate::pack::{Group, PackedScene};
 
-/// Set in the number of a primitive that is no sphere. The rest is its index in its group.
+/// A primitive's number is its index in its group, with one of these bits unless it is a sphere.
 pub const OTHER: u32 = 1 << 31;
+pub const INSTANCE: u32 = 1 << 30;
+pub const INDEX: u32 = INSTANCE - 1;
 
 /// A packet of rays with unit directions.
 #[derive(Clone, Copy)]
 pub struct Rays<S: Simd> {
     pub origin: Vector<S>,
     pub direction: Vector<S>,
+}
+
+impl<S: Simd> ExtractToken for Rays<S> {
+    type S = S;
+
+    #[inline(always)]
+    fn token(&self) -> S {
+        self.origin.x.simd
+    }
 }
 
 pub struct Tree<'a> {
@@ -41,24 +55,36 @@ pub struct World<'a> {
     pub lights: &'a [Light],
     pub spheres: Tree<'a>,
     pub others: Tree<'a>,
+    pub instances: Tree<'a>,
+    pub placements: &'a [Instance],
+    pub meshes: &'a [Arc<PackedMesh>],
+    pub sky: Option<&'a PackedSky>,
     pub shapes: &'a [Shape],
     /// The indices of the planes in `shapes`.
     pub planes: Range<u32>,
     pub paints: &'a [Paint],
     pub materials: &'a [Material],
     pub has_glass: bool,
-    /// Whether either tree has nodes, and is not just a leaf.
+    /// Whether there are meshes or PBR materials.
+    pub has_detail: bool,
+    /// Whether any tree has nodes, and is not just a leaf.
     pub has_nodes: bool,
 }
 
 impl<'a> World<'a> {
     pub fn new(scene: &'a PackedScene) -> Self {
         let (geometry, palette) = (&*scene.geometry, &*scene.palette);
-        let (spheres, others) = (Tree::new(&geometry.spheres), Tree::new(&geometry.others));
+        let [spheres, others, instances] = geometry.groups().map(Tree::new);
+        geometry.instances.meshes.iter().for_each(|mesh| _ = mesh.wide());
         Self {
             frame: &scene.frame,
             lights: &scene.packed_lights,
-            has_nodes: !(spheres.nodes.is_empty() && others.nodes.is_empty()),
+            has_nodes: [&spheres, &others, &instances].iter().any(|tree| !tree.nodes.is_empty()),
+            has_detail: palette.has_pbr || instances.root.is_some(),
+            instances,
+            placements: &geometry.instances.placements,
+            meshes: &geometry.instances.meshes,
+            sky: scene.sky.as_deref(),
             spheres,
             others,
             shapes: &geometry.shapes,
@@ -71,22 +97,26 @@ impl<'a> World<'a> {
 
     #[inline(always)]
     pub fn shape(&self, primitive: u32) -> &'a Shape {
-        &self.shapes[(primitive & !OTHER) as usize]
+        &self.shapes[(primitive & INDEX) as usize]
     }
 
     #[inline(always)]
     fn tree(&self, primitive: u32) -> &Tree<'a> {
-        if primitive & OTHER == 0 { &self.spheres } else { &self.others }
+        match primitive & !INDEX {
+            0 => &self.spheres,
+            OTHER => &self.others,
+            _ => &self.instances,
+        }
     }
 
     #[inline(always)]
     pub fn ball(&self, primitive: u32) -> &'a Sphere {
-        &self.tree(primitive).balls[(primitive & !OTHER) as usize]
+        &self.tree(primitive).balls[(primitive & INDEX) as usize]
     }
 
     #[inline(always)]
     pub fn tag(&self, primitive: u32) -> Tag {
-        self.tree(primitive).tags[(primitive & !OTHER) as usize]
+        self.tree(primitive).tags[(primitive & INDEX) as usize]
     }
 
     #[inline(always)]
@@ -94,13 +124,24 @@ impl<'a> World<'a> {
         &self.paints[self.tag(primitive).paint as usize]
     }
 
-    /// The primitive's material, if light passes through it.
     #[inline(always)]
-    pub fn glass(&self, primitive: u32) -> Option<&'a Material> {
-        if !self.has_glass {
-            return None;
-        }
-        Some(&self.materials[self.paint(primitive).material as usize]).filter(|material| material.transparency > 0.0)
+    pub fn material(&self, primitive: u32) -> &'a Material {
+        &self.materials[self.paint(primitive).material as usize]
+    }
+
+    #[inline(always)]
+    pub fn is_see_through(&self, primitive: u32) -> bool {
+        self.has_glass && self.material(primitive).has(Material::SEE_THROUGH)
+    }
+
+    #[inline(always)]
+    pub fn instance(&self, primitive: u32) -> &'a Instance {
+        &self.placements[(primitive & INDEX) as usize]
+    }
+
+    #[inline(always)]
+    pub fn mesh(&self, primitive: u32) -> &'a PackedMesh {
+        &self.meshes[self.instance(primitive).mesh as usize]
     }
 }
 
@@ -144,7 +185,8 @@ impl Add for RayCounts {
 pub struct Tracer<'a, S: Simd> {
     pub simd: S,
     pub world: &'a World<'a>,
-    pub visits: Vec<Visit<S>>,
+    /// The triangle of each lane whose latest hit is on a mesh.
+    pub piercings: [Piercing; LANES],
     pub branches: Vec<Branch<S>>,
     pub occluders: Vec<Occluder<S>>,
     pub counts: RayCounts,
@@ -155,7 +197,15 @@ pub struct Tracer<'a, S: Simd> {
 impl<'a, S: Simd> Tracer<'a, S> {
     pub fn new(simd: S, world: &'a World<'a>) -> Self {
         let counts = RayCounts::default();
-        Self { simd, world, visits: Vec::new(), branches: Vec::new(), occluders: Vec::new(), counts, recorder: None }
+        Self {
+            simd,
+            world,
+            piercings: Default::default(),
+            branches: Vec::new(),
+            occluders: Vec::new(),
+            counts,
+            recorder: None,
+        }
     }
 }
 

@@ -37,11 +37,18 @@ pub enum Source {
     Code,
     /// A frame of a simulation or structure file.
     Particles(Arc<Particles>),
+    /// A mesh file.
+    Meshes(Arc<mesh::MeshModel>),
 }
 
 impl LoadedModel {
     fn load(model: &Model, old: Option<&Self>) -> Result<Self, Error> {
         particles::load(model, old)
+    }
+
+    /// The triangle meshes, if it is that kind of model.
+    pub fn meshes(&self) -> Option<&Arc<mesh::MeshModel>> {
+        if let Source::Meshes(meshes) = &self.source { Some(meshes) } else { None }
     }
 
     /// The particles behind the shapes, if it is that kind of model.
@@ -55,6 +62,8 @@ impl LoadedModel {
 pub struct Assets {
     /// One for each of [`Scene::models`].
     pub models: Vec<LoadedModel>,
+    /// The sky's map, if it has one.
+    pub sky: Option<Arc<sky::SkyMap>>,
 }
 
 impl Assets {
@@ -83,7 +92,7 @@ impl Assets {
         scene.render.shadow_floor = 0.0;
         match self.models.first().map(|model| &model.source) {
             Some(Source::Particles(particles)) => particles.dress(scene),
-            Some(Source::Code) | None => {}
+            Some(Source::Code | Source::Meshes(_)) | None => {}
         }
     }
 

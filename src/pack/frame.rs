@@ -1,9 +1,10 @@
 //! The camera, settings and lights in packed form.
 
-use glam::{DVec3, Vec3};
+use glam::{DQuat, DVec3, Vec3};
 
 use super::View;
 use super::layout::{FAR, Frame, Light};
+use super::view::front_of;
 use crate::scene::{self, Falloff, LightKind, Scene};
 
 /// Makes a cone with equal inner and outer angles a step.
@@ -12,6 +13,7 @@ const HARD_EDGE: f64 = 1e9;
 pub fn pack_frame(scene: &Scene, view: &View, lights: &[scene::Light], light_count: usize, origin: DVec3) -> Frame {
     let (settings, camera) = (&scene.render, &scene.camera);
     let (top, bottom) = (Vec3::from(scene.sky.top), Vec3::from(scene.sky.bottom));
+    let up = camera.up.normalize();
     Frame {
         eye: (view.eye - origin).as_vec3(),
         width: settings.width,
@@ -21,7 +23,7 @@ pub fn pack_frame(scene: &Scene, view: &View, lights: &[scene::Light], light_cou
         pixel_size: view.pixel_size() as f32,
         down: -view.up.as_vec3(),
         orthographic: view.is_orthographic().into(),
-        sky_up: camera.up.normalize().as_vec3(),
+        sky_up: up.as_vec3(),
         aperture: camera.aperture as f32,
         sky_level: (top + bottom) / 2.0,
         focus_distance: camera.focus_distance.unwrap_or(view.eye.distance(view.target)) as f32,
@@ -40,6 +42,8 @@ pub fn pack_frame(scene: &Scene, view: &View, lights: &[scene::Light], light_cou
         seed: settings.seed,
         hide_sky: (settings.transparent || scene.sky.background.is_some()).into(),
         padding: [0; 2],
+        sky_front: (DQuat::from_axis_angle(up, scene.sky.rotation.to_radians()) * front_of(up)).as_vec3(),
+        sky_intensity: scene.sky.intensity,
     }
 }
 

@@ -6,6 +6,7 @@ use glam::{DVec3, Vec3, Vec3A, Vec4};
 use rayon::prelude::*;
 
 use super::bvh::{self, Aabb, Item, LEAF_SIZE, Node, WideTree};
+use super::instances::Instances;
 use super::layout::{Shape, Sphere, Tag};
 use super::source::{PlacedModel, Source};
 use crate::scene::{self, Invalid, limits};
@@ -24,7 +25,7 @@ pub struct Group {
 }
 
 impl Group {
-    fn new<T: Sync>(items: &[Item<T>], nodes: Vec<Node>, tag: impl Fn(&T) -> Tag + Sync) -> Self {
+    pub(super) fn new<T: Sync>(items: &[Item<T>], nodes: Vec<Node>, tag: impl Fn(&T) -> Tag + Sync) -> Self {
         let mut balls = Vec::with_capacity(items.len() + LEAF_SIZE);
         balls.par_extend(items.par_iter().map(|item| bytemuck::cast::<_, Sphere>(item.ball)));
         balls.extend([Sphere::default(); LEAF_SIZE]);
@@ -52,10 +53,12 @@ pub struct Geometry {
     pub others: Group,
     /// The forms of `others`: those in the tree, then the planes.
     pub shapes: Vec<Shape>,
+    pub instances: Instances,
 }
 
 impl Geometry {
-    pub fn new(source: Source) -> Result<Self, Invalid> {
+    /// Takes over the trees of those meshes of an `earlier` geometry that are still in use.
+    pub fn new(source: Source, earlier: Option<&Self>) -> Result<Self, Invalid> {
         if source.primitive_count() > limits::PRIMITIVES {
             let reason = format!("hold more than {} shapes; hide or filter some out", limits::PRIMITIVES);
             return Err(Invalid::new("models", reason));
@@ -63,7 +66,8 @@ impl Geometry {
         let origin = source.middle();
         let spheres = pack_spheres(&source, origin);
         let (others, shapes) = pack_others(&source, origin);
-        let geometry = Self { source, origin, spheres, others, shapes };
+        let instances = Instances::new(&source, origin, earlier.map_or(&[], |earlier| &earlier.instances.meshes));
+        let geometry = Self { source, origin, spheres, others, shapes, instances };
         let reach = geometry.bounds().map_or(0.0, |bounds| bounds.min.abs().max(bounds.max.abs()).max_element());
         if f64::from(reach) > 10.0 * limits::MAGNITUDE {
             return Err(Invalid::new(
@@ -74,41 +78,25 @@ impl Geometry {
         Ok(geometry)
     }
 
+    pub fn groups(&self) -> [&Group; 3] {
+        [&self.spheres, &self.others, &self.instances.group]
+    }
+
     /// The box around everything finite, in packed space.
     pub fn bounds(&self) -> Option<Aabb> {
-        [&self.spheres, &self.others].iter().filter_map(|group| Some(group.nodes.first()?.bounds)).reduce(Aabb::union)
+        self.groups().iter().filter_map(|group| Some(group.nodes.first()?.bounds)).reduce(Aabb::union)
     }
 
     /// The greatest `direction · p` over all finite shapes, in packed space. `direction` is a unit vector.
     pub fn reach_along(&self, direction: Vec3) -> f32 {
-        let mut reach = f32::NEG_INFINITY;
         let of_sphere =
             |index: usize| self.spheres.balls[index].center.dot(direction) + self.spheres.balls[index].radius;
-        extend_reach(&self.spheres.nodes, 0, direction.into(), &of_sphere, &mut reach);
-        extend_reach(
-            &self.others.nodes,
-            0,
-            direction.into(),
-            &|index| self.shapes[index].reach_along(direction),
-            &mut reach,
-        );
-        reach
-    }
-}
-
-/// Branch and bound: a node is opened only if its box reaches farther than the best primitive so far.
-fn extend_reach(nodes: &[Node], index: usize, direction: Vec3A, of_primitive: &dyn Fn(usize) -> f32, reach: &mut f32) {
-    let of_box =
-        |index: usize| (nodes[index].bounds.min * direction).max(nodes[index].bounds.max * direction).element_sum();
-    let Some(node) = nodes.get(index).filter(|_| of_box(index) > *reach) else { return };
-    if let Some([left, right]) = node.children(index) {
-        for child in if of_box(left) > of_box(right) { [left, right] } else { [right, left] } {
-            extend_reach(nodes, child, direction, of_primitive, reach);
-        }
-    } else {
-        *reach = (node.first..node.first + node.count)
-            .map(|primitive| of_primitive(primitive as usize))
-            .fold(*reach, f32::max);
+        let of_other = |index: usize| self.shapes[index].reach_along(direction);
+        let of_instance = |index: usize| self.instances.reach_along(index, direction);
+        let groups = self.groups().into_iter().zip([&of_sphere as &dyn Fn(usize) -> f32, &of_other, &of_instance]);
+        groups
+            .map(|(group, of_primitive)| bvh::reach_along(&group.nodes, direction, of_primitive))
+            .fold(f32::MIN, f32::max)
     }
 }
 

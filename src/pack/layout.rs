@@ -46,6 +46,9 @@ pub struct Frame {
     /// Whether rays that miss, straight or by refraction alone, lower alpha instead of adding sky.
     pub hide_sky: u32,
     pub padding: [u32; 2],
+    /// The direction opposite the middle of a sky map.
+    pub sky_front: Vec3,
+    pub sky_intensity: f32,
 }
 
 /// A point, spot or directional light.
@@ -92,7 +95,36 @@ pub struct Material {
     pub tint: f32,
     pub transparency: f32,
     pub ior: f32,
+    pub flags: u32,
+    /// A volume passes `exp(−absorption · distance)`.
+    pub absorption: Vec3,
+    pub alpha: f32,
+    pub metallic: f32,
+    pub roughness: f32,
+    pub alpha_cutoff: f32,
     pub padding: u32,
+}
+
+impl Material {
+    pub const PBR: u32 = 1;
+    /// Shows only the shadows that fall on it.
+    pub const CATCHER: u32 = 2;
+    /// It is a mesh's own, so the mesh's textures and vertex colours apply.
+    pub const OWN: u32 = 4;
+    pub const ONE_SIDED: u32 = 8;
+    /// Light goes through it unbent.
+    pub const THIN: u32 = 16;
+    pub const UNLIT: u32 = 32;
+    pub const MASK: u32 = 64;
+    pub const BLEND: u32 = 128;
+    /// Some light may get through it.
+    pub const SEE_THROUGH: u32 = 256;
+
+    /// Whether it has any of `flags`.
+    #[inline(always)]
+    pub fn has(&self, flags: u32) -> bool {
+        self.flags & flags != 0
+    }
 }
 
 /// A colour on a material.

@@ -3,10 +3,13 @@
 pub(crate) mod bvh;
 mod frame;
 mod geometry;
+mod instances;
 pub(crate) mod layout;
+pub(crate) mod mesh;
 mod palette;
 mod rig;
 mod shapes;
+pub(crate) mod sky;
 mod source;
 mod view;
 
@@ -17,6 +20,7 @@ use glam::DVec3;
 
 pub(crate) use geometry::{Geometry, Group};
 pub(crate) use palette::Palette;
+use sky::PackedSky;
 pub use source::Part;
 use source::Source;
 pub use view::{Ray, View};
@@ -29,6 +33,7 @@ use crate::{Assets, Error};
 pub struct PackedScene {
     pub(crate) geometry: Arc<Geometry>,
     pub(crate) palette: Arc<Palette>,
+    pub(crate) sky: Option<Arc<PackedSky>>,
     pub(crate) frame: layout::Frame,
     pub(crate) packed_lights: Vec<layout::Light>,
     view: View,
@@ -62,15 +67,29 @@ impl PackedScene {
         };
         let geometry = match earlier {
             Some(earlier) if earlier.geometry.source == source => Arc::clone(&earlier.geometry),
-            _ => Arc::new(Geometry::new(source)?),
+            _ => Arc::new(Geometry::new(source, earlier.map(|earlier| &*earlier.geometry))?),
         };
+        let sky = assets.sky.as_ref().map(|map| match earlier.and_then(|earlier| earlier.sky.as_ref()) {
+            Some(earlier) if Arc::ptr_eq(&earlier.source, map) => Arc::clone(earlier),
+            _ => Arc::new(PackedSky::new(map)),
+        });
         let geometry_time = start.elapsed();
 
         let view = View::new(scene, &geometry);
         let lights = if scene.lights.follow_camera() { rig::lights(&view)? } else { scene.lights.as_slice().to_vec() };
         let packed_lights = frame::pack_lights(&lights, scene.render.soft_shadows, geometry.origin);
         let frame = frame::pack_frame(scene, &view, &lights, packed_lights.len(), geometry.origin);
-        Ok(Self { geometry, palette, frame, packed_lights, view, lights, samples: scene.render.samples, geometry_time })
+        Ok(Self {
+            geometry,
+            palette,
+            sky,
+            frame,
+            packed_lights,
+            view,
+            lights,
+            samples: scene.render.samples,
+            geometry_time,
+        })
     }
 
     /// The camera, after automatic framing.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::{DAffine3, DVec3, Vec3};
 
 use super::layout::Tag;
+use crate::import::mesh::MeshModel;
 use crate::import::{Assets, ModelShapes};
 use crate::scene::{Scene, Shape};
 
@@ -28,6 +29,13 @@ pub enum Part {
         /// An index into its [`ModelShapes::rods`].
         rod: usize,
     },
+    /// One of a model's meshes.
+    ModelMesh {
+        /// An index into [`Scene::models`].
+        model: usize,
+        /// An index into its [`MeshModel::instances`].
+        instance: usize,
+    },
 }
 
 /// Two scenes with equal sources share their geometry, whatever their materials, lights and cameras.
@@ -40,31 +48,46 @@ pub struct Source {
 #[derive(Debug)]
 pub struct PlacedModel {
     pub shapes: Arc<ModelShapes>,
-    pub scene_from_shapes: DAffine3,
+    pub meshes: Option<Arc<MeshModel>>,
+    pub scene_from_file: DAffine3,
     pub scale: f64,
     /// The paint of its first swatch and the order of its first primitive.
     first: Tag,
+    /// The paints of its meshes' materials follow those of its swatches.
+    swatches: u32,
 }
 
 impl PartialEq for PlacedModel {
     fn eq(&self, other: &Self) -> bool {
+        let meshes = |model: &Self| model.meshes.as_ref().map(|meshes| (Arc::as_ptr(meshes), model.swatches));
         Arc::ptr_eq(&self.shapes, &other.shapes)
-            && self.scene_from_shapes == other.scene_from_shapes
-            && self.first == other.first
+            && (meshes(self), self.scene_from_file, self.first) == (meshes(other), other.scene_from_file, other.first)
     }
 }
 
 impl PlacedModel {
     pub fn place(&self, point: Vec3) -> DVec3 {
-        self.scene_from_shapes.transform_point3(point.as_dvec3())
+        self.scene_from_file.transform_point3(self.shapes.origin + point.as_dvec3())
     }
 
     pub fn tag(&self, primitive: usize, swatch: u32) -> Tag {
         Tag { paint: self.first.paint + swatch, order: self.first.order + primitive as u32 }
     }
 
+    pub fn instance_tag(&self, instance: usize, material: u32) -> Tag {
+        self.tag(self.shapes.spheres.len() + self.shapes.rods.len() + instance, self.swatches + material)
+    }
+
     fn primitive_count(&self) -> usize {
-        self.shapes.spheres.len() + self.shapes.rods.len()
+        self.shapes.spheres.len()
+            + self.shapes.rods.len()
+            + self.meshes.as_ref().map_or(0, |meshes| meshes.instances.len())
+    }
+
+    fn middle(&self) -> DVec3 {
+        let in_file =
+            self.meshes.as_ref().map_or(self.shapes.origin, |meshes| meshes.bounds[0].midpoint(meshes.bounds[1]));
+        self.scene_from_file.transform_point3(in_file)
     }
 }
 
@@ -79,7 +102,9 @@ impl Source {
         for ((model, loaded), &paint) in scene.models.iter().zip(&assets.models).zip(model_paints) {
             let placed = PlacedModel {
                 shapes: Arc::clone(&loaded.shapes),
-                scene_from_shapes: model.scene_from_file() * DAffine3::from_translation(loaded.shapes.origin),
+                meshes: loaded.meshes().cloned(),
+                scene_from_file: model.scene_from_file(),
+                swatches: loaded.swatches.len() as u32,
                 scale: model.scale,
                 first: Tag { paint, order: order as u32 },
             };
@@ -99,10 +124,12 @@ impl Source {
             return Part::Object(order as usize);
         };
         let index = (order - self.models[model].first.order) as usize;
-        match index.checked_sub(self.models[model].shapes.spheres.len()) {
-            None => Part::ModelSphere { model, sphere: index },
-            Some(rod) => Part::ModelRod { model, rod },
-        }
+        let shapes = &self.models[model].shapes;
+        let Some(rod) = index.checked_sub(shapes.spheres.len()) else {
+            return Part::ModelSphere { model, sphere: index };
+        };
+        rod.checked_sub(shapes.rods.len())
+            .map_or(Part::ModelRod { model, rod }, |instance| Part::ModelMesh { model, instance })
     }
 
     /// A point among the small things, where precision matters most. A huge ground sphere does not move it.
@@ -111,8 +138,7 @@ impl Source {
             let [low, high] = shape.bounds()?;
             Some((shape.center(), low.distance(high)))
         });
-        let mut places: Vec<_> =
-            self.models.iter().map(|model| (model.place(Vec3::ZERO), 0.0)).chain(bounded).collect();
+        let mut places: Vec<_> = self.models.iter().map(|model| (model.middle(), 0.0)).chain(bounded).collect();
         if places.is_empty() {
             return self.objects.first().map_or(DVec3::ZERO, |(plane, _)| plane.center());
         }

@@ -34,11 +34,16 @@ pub struct View {
     size: [f64; 2],
 }
 
+/// The side from which a scene is seen from the front: +Z where Y is up, and −Y where Z is.
+pub(super) fn front_of(up: DVec3) -> DVec3 {
+    DVec3::X.cross(up).try_normalize().unwrap_or(DVec3::Z)
+}
+
 impl View {
     pub(super) fn new(scene: &Scene, geometry: &Geometry) -> Self {
         let camera = &scene.camera;
         let scene_up = camera.up.normalize();
-        let front = DVec3::X.cross(scene_up).try_normalize().unwrap_or(DVec3::Z);
+        let front = front_of(scene_up);
         let (turn, rise) = (THREE_QUARTER_VIEW.0.to_radians(), THREE_QUARTER_VIEW.1.to_radians());
         let three_quarter =
             -((front * turn.cos() + scene_up.cross(front) * turn.sin()) * rise.cos() + scene_up * rise.sin());

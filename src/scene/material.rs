@@ -3,9 +3,27 @@
 use super::Color;
 use super::check::{self, Invalid};
 
-/// How a surface answers light: Blinn-Phong, with a mirror and a glass term.
+/// The model by which a material answers light.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum MaterialKind {
+    /// Blinn-Phong, with a mirror and a glass term.
+    #[default]
+    Phong,
+    /// glTF's model, which reads `color`, `metallic`, `roughness`, `transparency`, `ior` and `emission`.
+    Pbr,
+    /// Unseen, but for the shadows that fall on its outside. It reads no other value.
+    Shadow,
+}
+
+/// How a surface answers light.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Material {
+    /// Which of the values count.
+    pub kind: MaterialKind,
+    /// In a PBR material, from 0 to 1.
+    pub metallic: f32,
+    /// In a PBR material, from 0, polished, to 1.
+    pub roughness: f32,
     /// The body's colour, and the tint of light that passes through.
     pub color: Color,
     /// The share of the colour that shows with no light.
@@ -31,6 +49,9 @@ pub struct Material {
 impl Default for Material {
     fn default() -> Self {
         Self {
+            kind: MaterialKind::Phong,
+            metallic: 0.0,
+            roughness: 0.5,
             color: Color::new(0.9, 0.2, 0.15),
             ambient: 0.1,
             diffuse: 0.7,
@@ -118,6 +139,16 @@ impl Material {
         Self { transparency: 0.9, ior: 1.33, ..Self::opaque(Color::new(0.8, 0.9, 1.0), 0.8, 128.0, 0.0) }
     }
 
+    /// glTF's metallic-roughness model, opaque and with an index of 1.5.
+    pub fn pbr(color: Color, metallic: f32, roughness: f32) -> Self {
+        Self { kind: MaterialKind::Pbr, color, metallic, roughness, ior: 1.5, ..Self::default() }
+    }
+
+    /// For a ground that shows only the shadows on it, also over a transparent background.
+    pub fn shadow_catcher() -> Self {
+        Self { kind: MaterialKind::Shadow, ..Self::default() }
+    }
+
     fn opaque(color: Color, specular: f32, shininess: f32, reflectivity: f32) -> Self {
         Self { color, specular, shininess, reflectivity, ..Self::default() }
     }
@@ -133,6 +164,8 @@ impl Material {
         check::not_negative("specular", self.specular)?;
         check::not_negative("shininess", self.shininess)?;
         check::within("reflectivity", self.reflectivity, 0.0..=1.0)?;
+        check::within("metallic", self.metallic, 0.0..=1.0)?;
+        check::within("roughness", self.roughness, 0.0..=1.0)?;
         check::within("tint", self.tint, 0.0..=1.0)?;
         check::within("transparency", self.transparency, 0.0..=1.0)?;
         check::within("ior", self.ior, 0.01..=100.0)?;

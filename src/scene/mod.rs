@@ -19,11 +19,11 @@ pub use color::Color;
 pub(crate) use color::linear_from_srgb;
 pub use file::{FileError, Opened, Override, Preset, Source};
 pub use light::{Falloff, Light, LightKind, Lights};
-pub use material::{Material, MaterialRef};
+pub use material::{Material, MaterialKind, MaterialRef};
 pub use model::{Model, ParticleOptions, ParticleStyle, TypeOptions};
 pub(crate) use object::rotation;
 pub use object::{Object, Pattern, PatternKind, Shape};
-pub use settings::{RenderSettings, Sky, Tonemap};
+pub use settings::{RenderSettings, Sky, SkySource, Tonemap};
 
 /// Everything that decides a picture. It is cheap to clone, because model files are only named here.
 #[derive(Clone, Debug, Default, PartialEq)]

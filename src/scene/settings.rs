@@ -1,5 +1,7 @@
 //! Render settings and the sky.
 
+use std::path::PathBuf;
+
 use super::check::{self, Invalid};
 use super::{Color, limits};
 
@@ -82,13 +84,28 @@ pub enum Tonemap {
     Neutral,
 }
 
-/// The `[sky]` table: a gradient along the camera's `up`.
+/// Where a sky map comes from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum SkySource {
+    /// The built-in photographer's studio.
+    Studio,
+    /// An equirectangular HDR or EXR file.
+    File(PathBuf),
+}
+
+/// The `[sky]` table: a map, or a gradient along the camera's `up`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sky {
     /// The colour straight up.
     pub top: Color,
     /// The colour straight down.
     pub bottom: Color,
+    /// Takes the gradient's place.
+    pub map: Option<SkySource>,
+    /// Degrees by which the map is turned about `up`.
+    pub rotation: f64,
+    /// The factor on the map's colours.
+    pub intensity: f32,
     /// How strongly the sky lights surfaces.
     pub light: f32,
     /// Shown behind the picture in the sky's place, untouched by exposure and tone map.
@@ -97,11 +114,24 @@ pub struct Sky {
 
 impl Default for Sky {
     fn default() -> Self {
-        Self { top: Color::new(0.05, 0.05, 0.08), bottom: Color::new(0.12, 0.12, 0.15), light: 0.0, background: None }
+        Self {
+            top: Color::new(0.05, 0.05, 0.08),
+            bottom: Color::new(0.12, 0.12, 0.15),
+            map: None,
+            rotation: 0.0,
+            intensity: 1.0,
+            light: 0.0,
+            background: None,
+        }
     }
 }
 
 impl Sky {
+    /// A map that lights the scene.
+    pub fn mapped(map: SkySource) -> Self {
+        Self { map: Some(map), light: 1.0, ..Self::default() }
+    }
+
     /// The same colour in every direction.
     pub fn uniform(color: Color) -> Self {
         Self { top: color, bottom: color, ..Self::default() }
@@ -110,6 +140,8 @@ impl Sky {
     pub(crate) fn validate(&self) -> Result<(), Invalid> {
         self.top.validate("top")?;
         self.bottom.validate("bottom")?;
+        check::finite("rotation", self.rotation)?;
+        check::not_negative("intensity", self.intensity)?;
         check::not_negative("light", self.light)?;
         self.background.map_or(Ok(()), |color| color.validate("background"))
     }

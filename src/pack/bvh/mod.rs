@@ -4,7 +4,7 @@ mod build;
 mod paired;
 mod wide;
 
-use glam::Vec3A;
+use glam::{Vec3, Vec3A};
 
 pub use build::{Item, build};
 pub use paired::{FinerTree, PairedTrees, Sibling};
@@ -12,6 +12,9 @@ pub use wide::{Child, WideNode, WideTree};
 
 /// The most primitives in a leaf: as many as the CPU back end tests at once.
 pub const LEAF_SIZE: usize = 16;
+
+/// No tree is deeper.
+pub const MAX_DEPTH: usize = 64;
 
 /// A box along the axes.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -61,5 +64,28 @@ impl Node {
     /// The indices of the children of this node, which is at `index`.
     pub fn children(&self, index: usize) -> Option<[usize; 2]> {
         (self.right_offset != 0).then_some([index + 1, index + self.right_offset as usize])
+    }
+}
+
+/// The greatest `direction · p` over a tree's primitives, given that of each one.
+pub fn reach_along(nodes: &[Node], direction: Vec3, of_primitive: &dyn Fn(usize) -> f32) -> f32 {
+    let mut reach = f32::NEG_INFINITY;
+    extend_reach(nodes, 0, direction.into(), of_primitive, &mut reach);
+    reach
+}
+
+/// Branch and bound: a node is opened only if its box reaches farther than the best primitive so far.
+fn extend_reach(nodes: &[Node], index: usize, direction: Vec3A, of_primitive: &dyn Fn(usize) -> f32, reach: &mut f32) {
+    let of_box =
+        |index: usize| (nodes[index].bounds.min * direction).max(nodes[index].bounds.max * direction).element_sum();
+    let Some(node) = nodes.get(index).filter(|_| of_box(index) > *reach) else { return };
+    if let Some([left, right]) = node.children(index) {
+        for child in if of_box(left) > of_box(right) { [left, right] } else { [right, left] } {
+            extend_reach(nodes, child, direction, of_primitive, reach);
+        }
+    } else {
+        *reach = (node.first..node.first + node.count)
+            .map(|primitive| of_primitive(primitive as usize))
+            .fold(*reach, f32::max);
     }
 }

@@ -13,10 +13,6 @@ pub struct Child(u32);
 impl Child {
     const LEAF: u32 = 1 << 31;
 
-    fn leaf(node: &Node) -> Self {
-        Self(Self::LEAF | node.first << 4 | (node.count - 1))
-    }
-
     #[inline(always)]
     pub fn is_leaf(self) -> bool {
         self.0 & Self::LEAF != 0
@@ -53,38 +49,53 @@ pub struct WideTree {
 
 impl WideTree {
     pub fn new(binary: &[Node]) -> Self {
-        let mut tree = Self::default();
-        if !binary.is_empty() {
-            let kept = nodes_to_keep(binary);
-            tree.nodes.reserve_exact(kept.iter().filter(|&&kept| kept).count());
-            tree.root = Some(tree.convert(binary, &kept, 0));
-        }
-        tree
+        Self::with_leaves(binary, &mut |leaf| leaf.first)
     }
 
-    fn convert(&mut self, binary: &[Node], kept: &[bool], index: usize) -> Child {
-        if binary[index].right_offset == 0 {
-            return Child::leaf(&binary[index]);
+    /// `number` gives what to store as each leaf's first primitive.
+    pub fn with_leaves(binary: &[Node], number: &mut dyn FnMut(&Node) -> u32) -> Self {
+        if binary.is_empty() {
+            return Self::default();
+        }
+        let kept = nodes_to_keep(binary);
+        let nodes = Vec::with_capacity(kept.iter().filter(|&&kept| kept).count());
+        let mut widener = Widener { binary, kept, number, nodes };
+        Self { root: Some(widener.convert(0)), nodes: widener.nodes }
+    }
+}
+
+struct Widener<'a> {
+    binary: &'a [Node],
+    kept: Vec<bool>,
+    number: &'a mut dyn FnMut(&Node) -> u32,
+    nodes: Vec<WideNode>,
+}
+
+impl Widener<'_> {
+    fn convert(&mut self, index: usize) -> Child {
+        let node = &self.binary[index];
+        if node.right_offset == 0 {
+            return Child(Child::LEAF | (self.number)(node) << 4 | (node.count - 1));
         }
         let place = self.nodes.len();
         let children = [Child::default(); WIDTH];
         self.nodes.push(WideNode { center: [[0.0; WIDTH]; 3], half_size: [[f32::MIN; WIDTH]; 3], children });
-        self.adopt_children(binary, kept, index, place, &mut 0);
+        self.adopt_children(index, place, &mut 0);
         Child(place as u32)
     }
 
     /// Fills the slots of the wide node at `place` with the nearest kept nodes and leaves under `index`.
-    fn adopt_children(&mut self, binary: &[Node], kept: &[bool], index: usize, place: usize, slot: &mut usize) {
-        for child in binary[index].children(index).into_iter().flatten() {
-            if binary[child].right_offset != 0 && !kept[child] {
-                self.adopt_children(binary, kept, child, place, slot);
+    fn adopt_children(&mut self, index: usize, place: usize, slot: &mut usize) {
+        for child in self.binary[index].children(index).into_iter().flatten() {
+            let Node { bounds, right_offset, .. } = self.binary[child];
+            if right_offset != 0 && !self.kept[child] {
+                self.adopt_children(child, place, slot);
                 continue;
             }
-            self.nodes[place].children[*slot] = self.convert(binary, kept, child);
-            let (center, half_size) = (binary[child].bounds.center(), binary[child].bounds.padded_half_size());
+            self.nodes[place].children[*slot] = self.convert(child);
             for axis in 0..3 {
-                self.nodes[place].center[axis][*slot] = center[axis];
-                self.nodes[place].half_size[axis][*slot] = half_size[axis];
+                self.nodes[place].center[axis][*slot] = bounds.center()[axis];
+                self.nodes[place].half_size[axis][*slot] = bounds.padded_half_size()[axis];
             }
             *slot += 1;
         }

@@ -1,0 +1,229 @@
+//! The sky in a direction, and the light that a point gets from all of it.
+
+use std::f32::consts::{FRAC_1_PI, FRAC_PI_2, PI};
+
+use glam::Vec4;
+
+use super::pbr::Gloss;
+use super::sampling::{AO_DIMENSION, SKY_DIMENSION, Sampler, cos_sin};
+use super::shadow::transmittance;
+use super::simd::*;
+use super::surface::Surface;
+use super::types::{Rays, Tracer, World};
+use crate::pack::layout::Frame;
+use crate::pack::sky::{PackedSky, Panorama};
+
+pub struct SkySample<S: Simd> {
+    pub color: Vector<S>,
+    /// The density, over directions, with which a map's bright places are sampled.
+    pub density: Float<S>,
+}
+
+#[inline(always)]
+pub fn sky<S: Simd>(world: &World, direction: Vector<S>, lanes: Mask<S>) -> SkySample<S> {
+    let (frame, simd) = (world.frame, direction.x.simd);
+    match world.sky {
+        Some(map) => mapped_sky(simd, frame, map, direction, lanes),
+        None => {
+            let color = Vector::gray(direction.dot(frame.sky_up)).mul_add(frame.sky_rise, frame.sky_level);
+            SkySample { color, density: splat(simd, 0.0) }
+        }
+    }
+}
+
+#[simd]
+fn mapped_sky<S: Simd>(_: S, frame: &Frame, map: &PackedSky, direction: Vector<S>, lanes: Mask<S>) -> SkySample<S> {
+    let (u, v, level) = panorama_place(frame, direction);
+    let (color, density) = filter(&map.radiance, u, v * map.radiance.size.y as f32 - 0.5, lanes);
+    SkySample { color: color * frame.sky_intensity, density: density / (level.max(1e-6) * (2.0 * PI * PI)) }
+}
+
+/// Where a direction is in a map, from 0 to 1 across and down, and the sine of its angle from the zenith.
+#[inline(always)]
+fn panorama_place<S: Simd>(frame: &Frame, direction: Vector<S>) -> (Float<S>, Float<S>, Float<S>) {
+    let (x, y, z) = (
+        direction.dot(frame.sky_up.cross(frame.sky_front)),
+        direction.dot(frame.sky_up),
+        direction.dot(frame.sky_front),
+    );
+    let level = x.mul_add(x, z * z).sqrt();
+    (arc_tangent(x, -z).mul_add(0.5 * FRAC_1_PI, 0.5), arc_tangent(level, y) * FRAC_1_PI, level)
+}
+
+/// The angle of `(x, y)`, to 1e-7 (Abramowitz and Stegun 4.4.49).
+#[inline(always)]
+fn arc_tangent<S: Simd>(y: Float<S>, x: Float<S>) -> Float<S> {
+    let ratio = y.abs().min(x.abs()) / y.abs().max(x.abs()).max(1e-30);
+    let terms = [
+        0.002_866_225_7,
+        -0.016_165_737,
+        0.042_909_615,
+        -0.075_289_64,
+        0.106_562_64,
+        -0.142_089,
+        0.199_935_51,
+        -0.333_331_45,
+        1.0,
+    ];
+    let mut angle = ratio * polynomial(ratio * ratio, terms);
+    angle = y.abs().simd_gt(x.abs()).select(-angle + FRAC_PI_2, angle);
+    x.simd_lt(0.0).select(-angle + PI, angle).copysign(y)
+}
+
+/// The colour between the four texels around `u` and a fractional `row`, and the nearest one's fourth channel.
+#[inline(always)]
+fn filter<S: Simd>(image: &Panorama, u: Float<S>, row: Float<S>, lanes: Mask<S>) -> (Vector<S>, Float<S>) {
+    let (width, height) = (image.size.x, image.size.y);
+    let (column, row) = (u.mul_add(width as f32, 0.5), row.max(0.0).min(height as f32 - 1.0));
+    let (across, down) = (column - column.floor(), row - row.floor());
+    let (second, top) = (whole(column).min(width), whole(row).min(height - 1));
+    let left = second.simd_eq(0).select(Uint::splat(u.simd, width - 1), second - 1);
+    let right = second.simd_eq(width).select(Uint::splat(u.simd, 0), second);
+    let (top, bottom) = (top * width, (top + 1).min(height - 1) * width);
+    let corners = [top + left, top + right, bottom + left, bottom + right];
+    let nearest = down.simd_lt(0.5).select(top, bottom) + across.simd_lt(0.5).select(left, right);
+
+    let mut found = [Vec4::ZERO; LANES];
+    for lane in ones(bits(lanes)) {
+        let texel = |indices: &Uint<S>| image.texels[indices[lane] as usize];
+        let (upper, lower) = (
+            texel(&corners[0]).lerp(texel(&corners[1]), across[lane]),
+            texel(&corners[2]).lerp(texel(&corners[3]), across[lane]),
+        );
+        found[lane] = upper.lerp(lower, down[lane]).with_w(texel(&nearest).w);
+    }
+    Vector::from_records(u.simd, &found)
+}
+
+/// What a point gets from around it, as means over cosine-weighted directions.
+pub struct Surroundings<S: Simd> {
+    /// What shadow rays carry.
+    pub openness: Vector<S>,
+    /// That times the sky.
+    pub skylight: Vector<S>,
+    /// The sky alone.
+    pub unblocked: Vector<S>,
+    /// The part of a glossy reflection of the sky that its bright places' rays account for.
+    pub gloss: Vector<S>,
+}
+
+/// Sends `count` cosine-weighted rays and, under a sky map, as many to its bright places.
+#[simd]
+pub fn surroundings<S: Simd>(
+    tracer: &mut Tracer<S>,
+    surface: &Surface<S>,
+    live: Mask<S>,
+    sampler: &Sampler<S>,
+    count: u32,
+    gloss: Option<&Gloss<S>>,
+) -> Surroundings<S> {
+    let (world, frame, zero) = (tracer.world, tracer.world.frame, Vector::gray(splat(tracer.simd, 0.0)));
+    let (u, v) = surface.smooth.tangents();
+    let mut disk = sampler.disk(AO_DIMENSION, count);
+    let mut sum = Surroundings { openness: zero, skylight: zero, unblocked: zero, gloss: zero };
+    for _ in 0..count {
+        let (x, y) = disk.next_point();
+        let rise = safe_sqrt(-x.mul_add(x, y * y) + 1.0);
+        let direction = u.mul_add(x, v.mul_add(y, surface.smooth * rise)).normalize();
+        let carried = transmittance(
+            tracer,
+            &Rays { origin: surface.shadow_origin, direction },
+            zero.x + frame.ao_distance,
+            live,
+            None,
+        );
+        sum.openness += carried;
+        if frame.sky_light > 0.0 {
+            sum.add_sky(&sky(world, direction, live), rise, carried, live);
+        }
+    }
+    let share = (count as f32).recip();
+    sum.openness = sum.openness * share;
+    let Some(map) = world.sky.filter(|_| frame.sky_light > 0.0) else {
+        return Surroundings { skylight: sum.skylight * share, unblocked: sum.unblocked * share, ..sum };
+    };
+    if !map.slots.is_empty() {
+        sample_bright_places(tracer, map, surface, live, sampler, count, gloss, &mut sum);
+    }
+
+    // The rays only say what share gets through; the table says of how much. So open ground has no noise (Heitz et al. 2018).
+    let (across, down, _) = panorama_place(frame, surface.normal);
+    let unblocked =
+        filter(&map.irradiance, across, down * (map.irradiance.size.y - 1) as f32, live).0 * frame.sky_intensity;
+    let tiny = 1e-20;
+    let (through, all) = (sum.openness.mul_add(tiny, sum.skylight), sum.unblocked + tiny);
+    Surroundings {
+        skylight: unblocked * Vector { x: through.x / all.x, y: through.y / all.y, z: through.z / all.z },
+        unblocked,
+        ..sum
+    }
+}
+
+impl<S: Simd> Surroundings<S> {
+    /// Weighs a ray by the balance heuristic, since either kind of sampling could have chosen it.
+    #[inline(always)]
+    fn add_sky(&mut self, seen: &SkySample<S>, cos: Float<S>, carried: Vector<S>, lanes: Mask<S>) {
+        let cos = cos.max(1e-6);
+        let weighted = seen.color * only(lanes, cos / seen.density.mul_add(PI, cos));
+        self.skylight = weighted.mul_add(carried, self.skylight);
+        self.unblocked += weighted;
+    }
+}
+
+#[inline(always)]
+#[expect(clippy::too_many_arguments, reason = "it is the second half of `surroundings`")]
+fn sample_bright_places<S: Simd>(
+    tracer: &mut Tracer<S>,
+    map: &PackedSky,
+    surface: &Surface<S>,
+    live: Mask<S>,
+    sampler: &Sampler<S>,
+    count: u32,
+    gloss: Option<&Gloss<S>>,
+    sum: &mut Surroundings<S>,
+) {
+    let (frame, simd) = (tracer.world.frame, tracer.simd);
+    let (first, second) = sampler.square(SKY_DIMENSION);
+    for index in 0..count {
+        let slot =
+            whole((first + index as f32) * (map.slots.len() as f32 / count as f32)).min(map.slots.len() as u32 - 1);
+        let mut cell = Uint::splat(simd, 0);
+        for lane in 0..LANES {
+            cell[lane] = map.slots[slot[lane] as usize];
+        }
+        let (within_x, within_y) = ((second + index as f32 * 0.618_034).fract(), (second * 4_096.0).fract());
+        let (ahead, sideways) = cos_sin((float(cell & 0xffff) + within_x) / map.cells.x as f32);
+        let (up, level) = cos_sin((float(cell >> 16) + within_y) * (0.5 / map.cells.y as f32));
+        let level_part =
+            Vector::gray(ahead) * frame.sky_front - Vector::gray(sideways) * frame.sky_up.cross(frame.sky_front);
+        let direction = level_part.mul_add(level, Vector::gray(up) * frame.sky_up).normalize();
+
+        let cos = direction.dot(surface.smooth);
+        let lanes = live & cos.simd_gt(0.0);
+        if !lanes.any_true() {
+            continue;
+        }
+        tracer.counts.ao += u64::from(bits(lanes).count_ones());
+        let carried = transmittance(
+            tracer,
+            &Rays { origin: surface.shadow_origin, direction },
+            splat(simd, frame.ao_distance),
+            lanes,
+            None,
+        );
+        let seen = mapped_sky(simd, frame, map, direction, lanes);
+        sum.add_sky(&seen, cos, carried, lanes);
+        if let Some(gloss) = gloss {
+            // What is seen through glass is left to the reflected ray, which bends there.
+            let lobe = gloss.lobe(direction);
+            let open = lanes & carried.min_element().simd_eq(1.0) & gloss.shares_sky & lobe.density.simd_gt(0.0);
+            sum.gloss.set(
+                open,
+                sum.gloss
+                    + seen.color
+                        * gloss.reflectance(lobe.cos_half)
+                        * (lobe.value / seen.density.mul_add(count as f32, lobe.density)),
+            );
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! The top level over meshes: an instance costs a transform, and moving one builds no mesh's tree again.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use glam::{DAffine3, DVec3, Vec3, Vec3A};
+use rayon::prelude::*;
+
+use super::bvh::{self, Aabb, Item};
+use super::geometry::Group;
+use super::mesh::{Instance, PackedMesh};
+use super::source::Source;
+
+#[derive(Debug)]
+pub struct Instances {
+    pub group: Group,
+    /// In the order of `group`.
+    pub placements: Vec<Instance>,
+    pub meshes: Vec<Arc<PackedMesh>>,
+}
+
+impl Instances {
+    /// Takes over whichever of the `earlier` meshes are still in use.
+    pub fn new(source: &Source, origin: DVec3, earlier: &[Arc<PackedMesh>]) -> Self {
+        let known: HashMap<_, _> =
+            earlier.iter().map(|mesh| ((Arc::as_ptr(&mesh.model) as usize, mesh.index), mesh)).collect();
+        let (mut meshes, mut first_meshes, mut placed) = (Vec::new(), HashMap::new(), Vec::new());
+        for model in &source.models {
+            let Some(data) = &model.meshes else { continue };
+            let address = Arc::as_ptr(data) as usize;
+            let first_mesh = *first_meshes.entry(address).or_insert_with(|| {
+                let pack = |index| {
+                    known
+                        .get(&(address, index))
+                        .map_or_else(|| Arc::new(PackedMesh::new(data, index)), |&mesh| Arc::clone(mesh))
+                };
+                meshes.par_extend((0..data.meshes.len()).into_par_iter().map(pack));
+                meshes.len() - data.meshes.len()
+            });
+            let packed_from_file = DAffine3::from_translation(-origin) * model.scene_from_file;
+            placed.par_extend(data.instances.par_iter().enumerate().filter_map(|(index, instance)| {
+                let mesh = first_mesh + instance.mesh as usize;
+                let (placement, bounds) = place(&meshes[mesh], mesh, packed_from_file * instance.file_from_mesh)?;
+                Some((placement, bounds, model.instance_tag(index, meshes[mesh].mesh().material)))
+            }));
+        }
+
+        let ball = |bounds: &Aabb| bounds.center().extend(bounds.padded_half_size().length()).into();
+        let mut items: Vec<_> =
+            placed.iter().enumerate().map(|(payload, (_, bounds, _))| Item { ball: ball(bounds), payload }).collect();
+        // Entering a mesh costs far more than a box test, so each instance has a box of its own.
+        let nodes = bvh::build(&mut items, 1, |item| placed[item.payload].1);
+        let placements = items.iter().map(|item| placed[item.payload].0).collect();
+        Self { group: Group::new(&items, nodes, |&index| placed[index].2), placements, meshes }
+    }
+
+    /// The greatest `direction · p` over the points of one instance.
+    pub fn reach_along(&self, index: usize, direction: Vec3) -> f32 {
+        let instance = &self.placements[index];
+        self.meshes[instance.mesh as usize].reach_along(&instance.packed_from_mesh, direction)
+    }
+}
+
+/// `None` if nothing of it can be seen: its triangles have no area, or it is too small for 32 bits.
+fn place(mesh: &PackedMesh, index: usize, transform: DAffine3) -> Option<(Instance, Aabb)> {
+    let (packed_from_mesh, mesh_from_packed) = (transform.as_affine3a(), transform.inverse().as_affine3a());
+    let own = mesh.nodes.first().filter(|_| mesh_from_packed.is_finite())?.bounds;
+    let reaches = |sign: f32| Vec3A::from(Vec3::AXES.map(|axis| mesh.reach_along(&packed_from_mesh, axis * sign)));
+    let extent = packed_from_mesh.matrix3.abs() * own.min.abs().max(own.max.abs()) + packed_from_mesh.translation.abs();
+    let instance = Instance { mesh_from_packed, packed_from_mesh, mesh: index as u32, magnitude: extent.max_element() };
+    Some((instance, Aabb { min: -reaches(-1.0), max: reaches(1.0) }))
+}

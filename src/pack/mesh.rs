@@ -1,0 +1,121 @@
+//! A mesh's own tree, which all its instances share.
+
+use std::sync::{Arc, OnceLock};
+
+use glam::{Affine3A, Vec3, Vec3A};
+use rayon::prelude::*;
+
+use super::bvh::{self, Aabb, Item, LEAF_SIZE, Node, WideTree};
+use crate::import::mesh::{Mesh, MeshMaterial, MeshModel};
+
+/// One placement of a mesh.
+#[derive(Clone, Copy, Debug)]
+pub struct Instance {
+    pub mesh_from_packed: Affine3A,
+    pub packed_from_mesh: Affine3A,
+    /// An index into `Geometry::meshes`.
+    pub mesh: u32,
+    /// The size of its coordinates, which sets their rounding error.
+    pub magnitude: f32,
+}
+
+#[derive(Debug)]
+pub struct PackedMesh {
+    pub model: Arc<MeshModel>,
+    /// Its place among the model's meshes.
+    pub index: usize,
+    /// The triangles that have an area, in the order of the tree's leaves.
+    pub triangles: Vec<[u32; 3]>,
+    pub nodes: Vec<Node>,
+    wide: OnceLock<WideMesh>,
+}
+
+/// The CPU's form of a mesh. A leaf's `first` is its index in `blocks`.
+#[derive(Debug)]
+pub struct WideMesh {
+    pub tree: WideTree,
+    pub blocks: Vec<TriangleBlock>,
+}
+
+/// A leaf's triangles side by side. Unused slots repeat the last one.
+#[derive(Debug)]
+#[repr(C, align(64))]
+pub struct TriangleBlock {
+    /// By corner, then axis.
+    pub vertices: [[[f32; LEAF_SIZE]; 3]; 3],
+    /// One over twice the area.
+    pub inverse_span: [f32; LEAF_SIZE],
+    /// The first one's index in `PackedMesh::triangles`.
+    pub first: u32,
+}
+
+impl PackedMesh {
+    pub fn new(model: &Arc<MeshModel>, index: usize) -> Self {
+        let mesh = &model.meshes[index];
+        let item = |&triangle: &[u32; 3]| {
+            let bounds = bounds(mesh, triangle);
+            Item { ball: bounds.center().extend(bounds.min.distance(bounds.max)).into(), payload: triangle }
+        };
+        let has_area = |triangle: &&[u32; 3]| span(corners(mesh, **triangle)) > 0.0;
+        let mut items: Vec<_> = mesh.triangles.par_iter().filter(has_area).map(item).collect();
+        let nodes = bvh::build(&mut items, LEAF_SIZE, |item| bounds(mesh, item.payload));
+        let triangles = items.par_iter().map(|item| item.payload).collect();
+        Self { model: Arc::clone(model), index, triangles, nodes, wide: OnceLock::new() }
+    }
+
+    pub fn mesh(&self) -> &Mesh {
+        &self.model.meshes[self.index]
+    }
+
+    pub fn material(&self) -> &MeshMaterial {
+        &self.model.materials[self.mesh().material as usize]
+    }
+
+    pub fn wide(&self) -> &WideMesh {
+        if let Some(wide) = self.wide.get() {
+            return wide;
+        }
+        // Built outside the cell's lock: a rayon thread that held it could pick up a job that waits for it.
+        let mut leaves = Vec::new();
+        let tree = WideTree::with_leaves(&self.nodes, &mut |leaf| {
+            leaves.push(*leaf);
+            leaves.len() as u32 - 1
+        });
+        let blocks = leaves.par_iter().map(|leaf| self.block(leaf)).collect();
+        self.wide.get_or_init(|| WideMesh { tree, blocks })
+    }
+
+    fn block(&self, leaf: &Node) -> TriangleBlock {
+        let mut block =
+            TriangleBlock { vertices: Default::default(), inverse_span: Default::default(), first: leaf.first };
+        for slot in 0..LEAF_SIZE {
+            let corners = corners(self.mesh(), self.triangles[leaf.first as usize + slot.min(leaf.count as usize - 1)]);
+            block.inverse_span[slot] = span(corners).recip() as f32;
+            for (axes, corner) in block.vertices.iter_mut().zip(corners) {
+                (axes[0][slot], axes[1][slot], axes[2][slot]) = corner.into();
+            }
+        }
+        block
+    }
+
+    /// The greatest `direction · p` over an instance's points `p` in packed space.
+    pub fn reach_along(&self, packed_from_mesh: &Affine3A, direction: Vec3) -> f32 {
+        let local = packed_from_mesh.matrix3.transpose() * direction;
+        let of_triangle = |index: usize| corners(self.mesh(), self.triangles[index]).map(|corner| corner.dot(local));
+        let reach = bvh::reach_along(&self.nodes, local, &|index| Vec3::from(of_triangle(index)).max_element());
+        reach + Vec3::from(packed_from_mesh.translation).dot(direction)
+    }
+}
+
+fn corners(mesh: &Mesh, triangle: [u32; 3]) -> [Vec3; 3] {
+    triangle.map(|vertex| mesh.positions[vertex as usize])
+}
+
+fn span([a, b, c]: [Vec3; 3]) -> f64 {
+    (b - a).as_dvec3().cross((c - a).as_dvec3()).length()
+}
+
+fn bounds(mesh: &Mesh, triangle: [u32; 3]) -> Aabb {
+    let [a, b, c] = corners(mesh, triangle).map(Vec3A::from);
+    Aabb { min: a.min(b).min(c), max: a.max(b).max(c) }
+}

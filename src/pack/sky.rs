@@ -1,0 +1,179 @@
+//! A sky map with the tables that light a scene from it.
+
+use std::f32::consts::{PI, TAU};
+use std::sync::Arc;
+
+use glam::{IVec2, UVec2, Vec2, Vec3, Vec3A, Vec4};
+use rayon::prelude::*;
+
+use crate::import::sky::SkyMap;
+
+/// The finest grid on which bright places are told apart.
+const MOST_CELLS: UVec2 = UVec2::new(1_024, 512);
+const FEWEST_SLOTS: usize = 65_536;
+/// The irradiance table's size. Its first and last rows are the poles themselves.
+const IRRADIANCE_SIZE: UVec2 = UVec2::new(64, 33);
+/// The map is summed over this grid before the irradiance is taken.
+const PATCHES: UVec2 = UVec2::new(64, 32);
+
+/// An equirectangular image.
+#[derive(Debug)]
+pub struct Panorama {
+    pub size: UVec2,
+    pub texels: Vec<Vec4>,
+}
+
+#[derive(Debug)]
+pub struct PackedSky {
+    pub source: Arc<SkyMap>,
+    /// In `w`, the density with which `slots` picks the texel, over the image's area.
+    pub radiance: Panorama,
+    /// For each normal, the cosine-weighted mean of the sky around it.
+    pub irradiance: Panorama,
+    pub cells: UVec2,
+    /// Cells as `x | y << 16`, each as often as it is bright, along a Hilbert curve so that near slots are near places.
+    /// Empty for an even sky.
+    pub slots: Vec<u32>,
+}
+
+impl PackedSky {
+    pub fn new(map: &Arc<SkyMap>) -> Self {
+        let size = UVec2::new(map.width, map.height);
+        // Cells are square blocks of texels that tile the map exactly.
+        let block = size.x.div_ceil(MOST_CELLS.x).max(size.y.div_ceil(MOST_CELLS.y));
+        let block =
+            (block..=size.min_element()).find(|block| size.x.is_multiple_of(*block) && size.y.is_multiple_of(*block));
+        let block = block.filter(|block| size.x / block >= MOST_CELLS.x / 8).unwrap_or(1);
+        let cells = size / block;
+        let (irradiance, (slots, counts)) =
+            rayon::join(|| irradiance(map), || allot(&importance(map, cells, block), cells));
+
+        let density_per_slot = counts.len() as f32 / slots.len().max(1) as f32;
+        let texels = map.texels.par_iter().enumerate().map(|(index, texel)| {
+            let cell = UVec2::new(index as u32 % size.x, index as u32 / size.x) / block;
+            texel.extend(counts[(cell.y * cells.x + cell.x) as usize] as f32 * density_per_slot)
+        });
+        Self {
+            source: Arc::clone(map),
+            radiance: Panorama { size, texels: texels.collect() },
+            irradiance,
+            cells,
+            slots,
+        }
+    }
+}
+
+fn row_width(row: u32, rows: u32) -> f32 {
+    ((row as f32 + 0.5) / rows as f32 * PI).sin()
+}
+
+/// How much each cell outshines the mean. Cosine-weighted rays serve the rest well (Karlík et al. 2019).
+fn importance(map: &SkyMap, cells: UVec2, block: u32) -> Vec<f32> {
+    let brightness = |x: u32, y: u32| map.texels[(y * map.width + x) as usize].element_sum();
+    // Filtering spreads a texel over its neighbours, and the rays have to follow.
+    let filtered = |x: u32, y: u32| {
+        let taps = [0.125, 0.75, 0.125];
+        let (columns, rows) = (
+            [(x + map.width - 1) % map.width, x, (x + 1) % map.width],
+            [y.saturating_sub(1), y, (y + 1).min(map.height - 1)],
+        );
+        let across =
+            |row: u32| columns.iter().zip(taps).map(|(&column, tap)| brightness(column, row) * tap).sum::<f32>();
+        rows.iter().zip(taps).map(|(&row, tap)| across(row) * tap).sum::<f32>()
+    };
+    let of_cell = |index: u32| {
+        let corner = UVec2::new(index % cells.x, index / cells.x) * block;
+        (0..block * block).map(|texel| filtered(corner.x + texel % block, corner.y + texel / block)).sum::<f32>()
+    };
+    let mut values: Vec<f32> = (0..cells.element_product()).into_par_iter().map(of_cell).collect();
+
+    let (mut sum, mut area) = (0.0, 0.0);
+    for (row, y) in values.chunks(cells.x as usize).zip(0..) {
+        let width = f64::from(row_width(y, cells.y));
+        sum += row.iter().copied().map(f64::from).sum::<f64>() * width;
+        area += f64::from(cells.x) * width;
+    }
+    let threshold = (sum / area * 1.001) as f32;
+    for (row, y) in values.chunks_mut(cells.x as usize).zip(0..) {
+        let width = row_width(y, cells.y);
+        row.iter_mut().for_each(|value| *value = (*value - threshold).max(0.0) * width);
+    }
+    values
+}
+
+/// Gives each cell its share of slots. Returns the slots, and how many each cell got.
+fn allot(importance: &[f32], cells: UVec2) -> (Vec<u32>, Vec<u32>) {
+    let mut counts = vec![0; importance.len()];
+    let total: f64 = importance.iter().copied().map(f64::from).sum();
+    let wanted = FEWEST_SLOTS.max(4 * importance.iter().filter(|&&value| value > 0.0).count());
+    let (mut slots, mut owed) = (Vec::new(), 0.5);
+    let mut give = |cell: UVec2| {
+        let index = (cell.y * cells.x + cell.x) as usize;
+        owed += f64::from(importance[index]) / total * wanted as f64;
+        counts[index] = owed as u32;
+        owed -= f64::from(counts[index]);
+        slots.extend(std::iter::repeat_n(cell.x | cell.y << 16, counts[index] as usize));
+    };
+    if total > 0.0 {
+        let side = cells.max_element().next_power_of_two() as i32;
+        hilbert(IVec2::ZERO, IVec2::X * side, IVec2::Y * side, cells.as_ivec2(), &mut give);
+    }
+    (slots, counts)
+}
+
+/// Visits the cells below `limit` in the square that `along` and `across` span from `corner`.
+fn hilbert(corner: IVec2, along: IVec2, across: IVec2, limit: IVec2, visit: &mut impl FnMut(UVec2)) {
+    let least = corner.min(corner + along + across);
+    if !least.cmplt(limit).all() {
+        return;
+    }
+    if along.abs().max_element() == 1 {
+        return visit(least.as_uvec2());
+    }
+    let (along, across) = (along / 2, across / 2);
+    hilbert(corner, across, along, limit, visit);
+    hilbert(corner + across, along, across, limit, visit);
+    hilbert(corner + across + along, along, across, limit, visit);
+    hilbert(corner + across + along * 2, -across, -along, limit, visit);
+}
+
+/// A part of the sky as one distant light.
+#[derive(Clone, Copy, Default)]
+struct Patch {
+    /// Radiance times solid angle.
+    power: Vec3A,
+    /// The sum of its directions, weighted by brightness, so that a sun keeps its exact place.
+    moment: Vec3A,
+}
+
+fn irradiance(map: &SkyMap) -> Panorama {
+    // A tiny map is read at a finer pitch than its texels, so that every patch gets some.
+    let pitch = UVec2::new(map.width, map.height) * (PATCHES.x * 2).div_ceil(map.width);
+    let columns: Vec<Vec3> =
+        (0..pitch.x).map(|x| SkyMap::direction(Vec2::new((x as f32 + 0.5) / pitch.x as f32, 0.5))).collect();
+    let mut patches = vec![Patch::default(); PATCHES.element_product() as usize];
+    patches.par_chunks_mut(PATCHES.x as usize).enumerate().for_each(|(row, patches)| {
+        for y in row as u32 * pitch.y / PATCHES.y..(row as u32 + 1) * pitch.y / PATCHES.y {
+            let (level, up) = ((y as f32 + 0.5) / pitch.y as f32 * PI).sin_cos();
+            let solid_angle = level * TAU * PI / pitch.element_product() as f32;
+            let texels = &map.texels[(y * map.height / pitch.y * map.width) as usize..];
+            for (x, column) in (0..pitch.x).zip(&columns) {
+                let power = Vec3A::from(texels[(x * map.width / pitch.x) as usize]) * solid_angle;
+                let patch = &mut patches[(x * PATCHES.x / pitch.x) as usize];
+                patch.power += power;
+                patch.moment += Vec3A::from(column * level + Vec3::Y * up) * power.element_sum();
+            }
+        }
+    });
+    patches.iter_mut().for_each(|patch| patch.moment /= patch.power.element_sum().max(f32::MIN_POSITIVE));
+
+    let around = |index: u32| {
+        let (x, y) = ((index % IRRADIANCE_SIZE.x) as f32 + 0.5, (index / IRRADIANCE_SIZE.x) as f32);
+        let normal = Vec3A::from(SkyMap::direction(Vec2::new(x, y) / (IRRADIANCE_SIZE - UVec2::Y).as_vec2()));
+        (patches.iter().map(|patch| patch.power * patch.moment.dot(normal).max(0.0)).sum::<Vec3A>() / PI).extend(0.0)
+    };
+    Panorama {
+        size: IRRADIANCE_SIZE,
+        texels: (0..IRRADIANCE_SIZE.element_product()).into_par_iter().map(around).collect(),
+    }
+}
