@@ -156,7 +156,9 @@ fn cross_tube(axis: vec3f, level: f32, ray: Ray) -> Crossings {
     let inverse_speed = inverseSqrt(max(length_squared(direction), 1e-30));
     let heading = direction * inverse_speed;
     let middle = -dot(origin, heading);
-    let nearest = heading * middle + origin;
+    let rough = heading * middle + origin;
+    // Rounding leaves a part along the axis, which would tilt the normal of a long, thin tube.
+    let nearest = rough - axis * dot(rough, axis);
     // On a miss this is 0, so the line leaves as it enters.
     let half_chord = safe_sqrt(level * level - length_squared(nearest));
     return Crossings(

@@ -36,6 +36,8 @@ struct Frame {
     seed: u32,
     hide_sky: u32,
     padding: vec2u,
+    sky_front: vec3f,
+    sky_intensity: f32,
 }
 
 const DIRECTIONAL = 1u;
@@ -66,6 +68,12 @@ struct Material {
     tint: f32,
     transparency: f32,
     ior: f32,
+    flags: u32,
+    absorption: vec3f,
+    alpha: f32,
+    metallic: f32,
+    roughness: f32,
+    alpha_cutoff: f32,
     padding: u32,
 }
 

@@ -196,6 +196,8 @@ fn cross_tube<S: Simd>(axis: Vec3, level: Float<S>, rays: &Rays<S>) -> [Crossing
     let heading = direction * inverse_speed;
     let middle = -origin.dot(heading);
     let nearest = heading.mul_add(middle, origin);
+    // Rounding leaves a part along the axis, which would tilt the normal of a long, thin tube.
+    let nearest = Vector::gray(-nearest.dot(axis)).mul_add(axis, nearest);
     // On a miss this is 0, so the line leaves as it enters.
     let half_chord = safe_sqrt(level.mul_sub(level, nearest.length_squared()));
     let inverse_level = level.recip();

@@ -47,10 +47,13 @@ fn shared_structs_have_the_same_layout() {
         Frame {
             eye width forward height right pixel_size down orthographic sky_up aperture sky_level focus_distance
             sky_rise sky_light ambient_light ao_distance jitter sample_size max_depth min_weight shadow_samples
-            shadow_floor ao_samples light_count seed hide_sky padding
+            shadow_floor ao_samples light_count seed hide_sky padding sky_front sky_intensity
         }
         Light { position flags color radius attenuation inverse_range axis cos_outer cone_scale index padding }
-        Material { emission ambient diffuse specular shininess reflectivity tint transparency ior padding }
+        Material {
+            emission ambient diffuse specular shininess reflectivity tint transparency ior flags absorption alpha
+            metallic roughness alpha_cutoff padding
+        }
         Paint { color material }
         Coat { paint material }
         Sphere { center radius }

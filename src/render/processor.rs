@@ -36,8 +36,7 @@ impl Processor {
     }
 
     pub fn prepare(&self, scene: &PackedScene) {
-        scene.geometry.spheres.wide();
-        scene.geometry.others.wide();
+        cpu::prepare(scene);
     }
 
     pub fn stream(
