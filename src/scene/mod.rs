@@ -9,6 +9,7 @@ pub mod limits;
 mod material;
 mod model;
 mod object;
+mod particles;
 mod settings;
 
 use std::collections::BTreeMap;
@@ -20,9 +21,12 @@ pub(crate) use color::linear_from_srgb;
 pub use file::{FileError, Opened, Override, Preset, Source};
 pub use light::{Falloff, Light, LightKind, Lights};
 pub use material::{Material, MaterialKind, MaterialRef};
-pub use model::{Model, ParticleOptions, ParticleStyle, TypeOptions};
+pub use model::Model;
 pub(crate) use object::rotation;
 pub use object::{Object, Pattern, PatternKind, Shape};
+pub use particles::{
+    ColorMap, Filter, Legend, Outline, ParticleFormat, ParticleOptions, ParticleStyle, Slice, Switch, TypeOptions,
+};
 pub use settings::{RenderSettings, Sky, SkySource, Tonemap};
 
 /// Everything that decides a picture. It is cheap to clone, because model files are only named here.
@@ -82,7 +86,12 @@ impl Scene {
             *index += 1;
         }
         for (index, model) in self.models.iter().enumerate() {
-            let checked = model.validate().and_then(|()| self.validate_material(model.material.as_ref()));
+            let checked =
+                model.validate().and_then(|()| self.validate_material(model.material.as_ref())).and_then(|()| {
+                    model.particles.types.iter().try_for_each(|(name, own)| {
+                        self.validate_material(own.material.as_ref()).map_err(|error| error.under(name).under("types"))
+                    })
+                });
             checked.map_err(|error| error.under(index).under("models"))?;
         }
         Ok(())

@@ -1,13 +1,12 @@
 //! A data file placed in a scene, and how to draw it.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use glam::{DAffine3, DVec3};
 
 use super::check::{self, Invalid};
 use super::object::rotation;
-use super::{Color, MaterialRef};
+use super::{MaterialRef, ParticleOptions};
 
 /// A data file placed in a scene.
 #[derive(Clone, Debug, PartialEq)]
@@ -52,51 +51,5 @@ impl Model {
         check::point("rotate", self.rotate)?;
         check::point("translate", self.translate)?;
         self.particles.validate()
-    }
-}
-
-/// How a model's particles are drawn.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct ParticleOptions {
-    /// The shapes that stand for particles.
-    pub style: ParticleStyle,
-    /// One radius for all, in the file's units.
-    pub radius: Option<f64>,
-    /// Choices for single types, by element symbol or type name.
-    pub types: BTreeMap<String, TypeOptions>,
-}
-
-impl ParticleOptions {
-    fn validate(&self) -> Result<(), Invalid> {
-        self.radius.map_or(Ok(()), |radius| check::positive("radius", radius))?;
-        self.types
-            .iter()
-            .try_for_each(|(name, options)| options.validate().map_err(|error| error.under(name).under("types")))
-    }
-}
-
-/// The shapes that stand for particles.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum ParticleStyle {
-    /// One sphere each.
-    #[default]
-    Spheres,
-}
-
-/// Choices for one type of particle.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct TypeOptions {
-    /// Replaces the element's colour.
-    pub color: Option<Color>,
-    /// Replaces the model's or the element's radius.
-    pub radius: Option<f64>,
-    /// Leaves the type out.
-    pub hide: bool,
-}
-
-impl TypeOptions {
-    fn validate(&self) -> Result<(), Invalid> {
-        self.color.map_or(Ok(()), |color| color.validate("color"))?;
-        self.radius.map_or(Ok(()), |radius| check::positive("radius", radius))
     }
 }

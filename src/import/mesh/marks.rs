@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::error::{Result, at_most};
 use super::{limits, text};
-use crate::import::particles::spacing::spacing;
+use crate::import::particles::spacing;
 use crate::import::{ModelShapes, Rod, Swatch};
 
 /// A rod's radius, as a share of the model's diagonal.

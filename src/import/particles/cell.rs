@@ -31,4 +31,26 @@ impl Cell {
         let is_sound = longest <= MAGNITUDE && origin.length() <= MAGNITUDE && edges.determinant().is_normal();
         is_sound.then_some(Self { origin, edges, periodic })
     }
+
+    /// From a crystallographer's a, b, c and α, β, γ in degrees. A unit cube stands for "no crystal".
+    pub(super) fn from_lengths_and_angles(lengths: [f64; 3], angles: [f64; 3]) -> Option<Self> {
+        let cosine = |angle: f64| if angle == 90.0 { 0.0 } else { angle.to_radians().cos() };
+        let ([alpha, beta, gamma], sine) = (angles.map(cosine), angles[2].to_radians().sin());
+        let lean = (alpha - beta * gamma) / sine;
+        let third = DVec3::new(beta, lean, (1.0 - beta * beta - lean * lean).sqrt());
+        let edges = [DVec3::X * lengths[0], DVec3::new(gamma, sine, 0.0) * lengths[1], third * lengths[2]];
+        Self::new(DVec3::ZERO, edges, [true; 3]).filter(|_| lengths != [1.0; 3])
+    }
+
+    /// 1 along the edges that repeat, else 0.
+    pub(super) fn repeats(&self) -> DVec3 {
+        DVec3::from(self.periodic.map(f64::from))
+    }
+
+    /// Takes a point to its image inside the cell.
+    pub(super) fn wrapper(self) -> impl Fn(DVec3) -> DVec3 + Sync + Copy {
+        let (shares_from_offset, repeats) = (self.edges.inverse(), self.repeats());
+        // Rounding must not send a particle on a face across the cell.
+        move |point| point - self.edges * ((shares_from_offset * (point - self.origin) + 1e-12).floor() * repeats)
+    }
 }

@@ -2,6 +2,8 @@
 
 use std::cmp::Ordering;
 
+use rayon::prelude::*;
+
 /// A named value for each particle.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Column {
@@ -46,4 +48,34 @@ impl Labels {
 fn natural_order(a: &str, b: &str) -> Ordering {
     let number = |name: &str| name.parse::<i64>().unwrap_or(i64::MAX);
     number(a).cmp(&number(b)).then_with(|| a.cmp(b))
+}
+
+impl Values {
+    pub fn view(&self) -> View<'_> {
+        match self {
+            Self::Numbers(numbers) => View::Numbers(numbers),
+            Self::Labels(labels) => View::Labels { names: &labels.names, codes: &labels.codes },
+        }
+    }
+}
+
+/// Any column that can be asked for by name.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum View<'a> {
+    Axis(usize),
+    Numbers(&'a [f64]),
+    Labels { names: &'a [String], codes: &'a [u32] },
+}
+
+/// The least and greatest of the finite values.
+pub(super) fn finite_range(values: impl ParallelIterator<Item = f64>) -> Option<[f64; 2]> {
+    values
+        .filter(|value| value.is_finite())
+        .map(|value| [value; 2])
+        .reduce_with(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
+}
+
+/// Where `value` is in `range`, from 0 to 1. A range of one value puts it in the middle.
+pub(super) fn share_of(value: f64, [from, to]: [f64; 2]) -> f64 {
+    if from == to && !value.is_nan() { 0.5 } else { ((value - from) / (to - from)).clamp(0.0, 1.0) }
 }

@@ -1,5 +1,7 @@
 //! Chemical elements: their colours and sizes, and how files spell them.
 
+use std::sync::LazyLock;
+
 use crate::scene::Color;
 
 /// A chemical element.
@@ -21,19 +23,26 @@ impl Element {
     }
 
     /// In any letter case. Deuterium counts as hydrogen.
-    pub fn from_symbol(symbol: &str) -> Option<Self> {
-        let symbol = if symbol.eq_ignore_ascii_case("D") { "H" } else { symbol };
-        mendeleev::Element::list()
-            .iter()
-            .find(|element| element.symbol().eq_ignore_ascii_case(symbol))
-            .copied()
-            .map(Self)
+    pub fn from_symbol(symbol: &[u8]) -> Option<Self> {
+        fn key(symbol: &[u8]) -> Option<usize> {
+            let is_sound = symbol.len() <= 2 && symbol.iter().all(u8::is_ascii_alphabetic);
+            is_sound.then(|| symbol.iter().fold(0, |key, letter| key * 32 + usize::from(letter % 32)))
+        }
+        static BY_KEY: LazyLock<[Option<Element>; 1024]> = LazyLock::new(|| {
+            let mut table = [None; 1024];
+            let symbols = mendeleev::Element::list().iter().map(|element| (element.symbol(), *element));
+            for (symbol, element) in symbols.chain([("D", mendeleev::Element::H)]) {
+                key(symbol.as_bytes()).into_iter().for_each(|key| table[key] = Some(Element(element)));
+            }
+            table
+        });
+        BY_KEY[key(symbol)?]
     }
 
     /// From a type's name, such as `Fe`, `FE`, `Ca2+`, `C12` or `OW`.
     pub fn from_label(label: &str) -> Option<Self> {
-        let letters = leading_letters(label);
-        let is_atom_name = (2..=3).contains(&letters.len()) && letters.bytes().all(|byte| byte.is_ascii_uppercase());
+        let letters = leading_letters(label.as_bytes());
+        let is_atom_name = (2..=3).contains(&letters.len()) && letters.iter().all(u8::is_ascii_uppercase);
         let by_initial = || Self::from_symbol(&letters[..1]).filter(|element| element.is_organic());
         Self::from_symbol(letters).or_else(|| is_atom_name.then(by_initial).flatten())
     }
@@ -49,6 +58,11 @@ impl Element {
     /// Whether it is one of those that proteins and nucleic acids are made of.
     pub fn is_organic(self) -> bool {
         matches!(self.symbol(), "H" | "C" | "N" | "O" | "P" | "S")
+    }
+
+    /// Whether it is no heavier than plutonium.
+    pub fn is_natural(self) -> bool {
+        self.number() <= 94
     }
 
     /// Jmol's colours. The commonest are softened: pure primaries hide shading, and white vanishes on paper.
@@ -97,6 +111,6 @@ impl Element {
     }
 }
 
-pub(super) fn leading_letters(name: &str) -> &str {
-    &name[..name.bytes().take_while(u8::is_ascii_alphabetic).count()]
+pub(super) fn leading_letters(name: &[u8]) -> &[u8] {
+    &name[..name.iter().take_while(|byte| byte.is_ascii_alphabetic()).count()]
 }

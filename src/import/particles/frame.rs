@@ -21,8 +21,19 @@ pub(super) struct Frame {
     /// All that could be asked for.
     pub column_names: Vec<String>,
     pub cell: Option<Cell>,
+    /// Where the format can list bonds, and they were asked for.
+    pub bonds: Option<ListedBonds>,
     /// Facts about the whole frame, such as `timestep`. The keys are in lower case.
     pub attributes: BTreeMap<String, String>,
+}
+
+/// The bonds that a file lists.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct ListedBonds {
+    /// Sorted, with the lesser particle first.
+    pub pairs: Vec<[u32; 2]>,
+    /// For each particle, whether it has no bonds but these.
+    pub is_complete: Vec<bool>,
 }
 
 /// The least and greatest corners of the box around the points.

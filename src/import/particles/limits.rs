@@ -12,3 +12,7 @@ pub const TYPES: usize = 65_536;
 pub const GZIP_RATIO: u64 = 200;
 /// What any gzip file may unpack to.
 pub const GZIP_FREE_BYTES: u64 = 64 << 20;
+/// Particles within the reach of one, in a search for bonds, coordination or structure.
+pub const NEIGHBORS: usize = 1_000;
+/// Bonds drawn from one particle.
+pub const BONDS: usize = 64;

@@ -1,16 +1,24 @@
 //! Simulation and structure files, read and drawn as spheres and rods.
+//!
+//! `read` makes a frame of the columns in use, `subject` joins it to a model's options, and `draw` makes the shapes.
 
-#![allow(dead_code)]
-
+mod analysis;
 mod cell;
 mod column;
+mod draw;
 mod element;
+mod figure;
 mod frame;
+mod inspect;
+mod label;
 pub mod limits;
 mod model;
 mod read;
-pub(super) mod spacing;
+mod subject;
 
+pub(super) use analysis::spacing;
 pub use cell::Cell;
+pub use draw::ColorKey;
+pub use inspect::{Atom, Contents, Value};
 pub use model::Particles;
 pub(super) use model::load;

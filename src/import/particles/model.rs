@@ -3,47 +3,83 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use glam::DVec3;
-use rayon::prelude::*;
 
-use super::frame::{Frame, bounds};
+use super::Cell;
+use super::draw::{self, ColorKey, Drawing, sizes};
 use super::read::{Trajectory, Want};
-use super::spacing::spacing;
-use crate::import::{LoadedModel, ModelShapes, Source, Swatch};
-use crate::scene::{Color, Model, ParticleOptions, TypeOptions};
-use crate::{Error, Scene};
+use super::subject::{Snapshot, Subject};
+use crate::Error;
+use crate::import::{DataError, LoadedModel, Source};
+use crate::scene::{Model, ParticleFormat, ParticleOptions, ParticleStyle};
 
-/// The frame of a particle file that a model shows.
+/// A file is looked over this far for faults in frames that are not shown. It takes a few hundredths of a second.
+const SURVEY_BYTES: u64 = 16 << 20;
+
+/// The frame of a particle file that a model shows. Only this frame is in memory.
 #[derive(Debug)]
 pub struct Particles {
+    /// Shared with the model's earlier and later states, so that its index of frames is built once.
     trajectory: Arc<Mutex<Trajectory>>,
     revision: u64,
-    frame: Arc<Frame>,
-    model: Model,
+    pub(super) subject: Subject,
+    pub(super) drawing: Arc<Drawing>,
 }
 
 impl Particles {
     /// Particles in the frame, hidden ones included.
     pub fn atoms(&self) -> usize {
-        self.frame.positions.len()
+        self.subject.frame().positions.len()
     }
 
     /// The least and greatest corners of the box around their centres, in the file's axes.
     pub fn bounds(&self) -> [DVec3; 2] {
-        bounds(&self.frame.positions)
+        self.subject.snapshot.bounds
+    }
+
+    /// The frame's cell, with the model's `periodic` applied.
+    pub fn cell(&self) -> Option<Cell> {
+        self.subject.cell
+    }
+
+    /// The format that the file was read as.
+    pub fn format(&self) -> ParticleFormat {
+        self.trajectory().format
     }
 
     /// Counts the file's whole frames. The first call reads to its end, and later ones only what was added.
     pub fn frame_count(&self) -> Result<usize, Error> {
-        let mut trajectory = lock(&self.trajectory);
+        let mut trajectory = self.trajectory();
         trajectory.refresh()?;
         Ok(trajectory.count()?)
     }
 
-    pub(in crate::import) fn dress(&self, scene: &mut Scene) {
-        scene.camera.up = DVec3::Z;
-        scene.sky.background = Some(Color::WHITE);
-        scene.render.ao_samples = 2;
-        scene.render.ao_distance = Some(6.0 * spacing(&self.frame.positions));
+    /// The frame's types, as `types` names them.
+    pub fn type_names(&self) -> &[String] {
+        &self.subject.frame().types.names
+    }
+
+    /// Every name that `color_by`, `radius_by` and filters take. Nothing is read or computed.
+    pub fn column_names(&self) -> Vec<&str> {
+        self.subject.column_names()
+    }
+
+    /// What the colours mean.
+    pub fn color_key(&self) -> ColorKey {
+        self.drawing.paint.key(&self.subject)
+    }
+
+    /// The mean radius of the spheres, in the file's units.
+    pub fn typical_radius(&self) -> f64 {
+        self.drawing.typical_radius()
+    }
+
+    /// The model's `label`, with the frame's facts filled in.
+    pub fn label(&self) -> Option<String> {
+        super::label::fill(&self.subject, &mut Vec::new())
+    }
+
+    pub(super) fn trajectory(&self) -> MutexGuard<'_, Trajectory> {
+        lock(&self.trajectory)
     }
 }
 
@@ -53,52 +89,64 @@ fn lock(trajectory: &Mutex<Trajectory>) -> MutexGuard<'_, Trajectory> {
 
 /// Reads and draws `model`, taking from `old` whatever still holds.
 pub(in crate::import) fn load(model: &Model, old: Option<&LoadedModel>) -> Result<LoadedModel, Error> {
-    let old = old.and_then(|old| Some((old, old.particles().filter(|it| it.model.file == model.file)?)));
-    let trajectory = match old {
-        Some((_, particles)) => Arc::clone(&particles.trajectory),
-        None => Arc::new(Mutex::new(Trajectory::open(&model.file)?)),
-    };
-    let revision = lock(&trajectory).refresh()?;
-    let old = old.filter(|(_, particles)| particles.revision == revision);
-    let frame = match old {
-        Some((_, particles)) => Arc::clone(&particles.frame),
-        None => Arc::new(lock(&trajectory).read(0, &Want::default())?),
-    };
     let options = &model.particles;
-    let shapes = match old {
-        Some((old, particles)) if sizes(&frame, &particles.model.particles) == sizes(&frame, options) => {
-            Arc::clone(&old.shapes)
+    let is_same_file =
+        |old: &&Particles| old.subject.options.format == options.format && old.trajectory().path == model.file;
+    let old = old.and_then(LoadedModel::particles).filter(is_same_file);
+    let shared = match old {
+        Some(old) => Arc::clone(&old.trajectory),
+        None => Arc::new(Mutex::new(Trajectory::open(&model.file, options.format)?)),
+    };
+    let mut trajectory = lock(&shared);
+    let revision = trajectory.refresh()?;
+    let old = old.filter(|old| old.revision == revision && old.subject.options.frame == options.frame);
+    let subject = read(&mut trajectory, options, old.map(|old| &old.subject))?;
+    let cut_short = trajectory.survey(SURVEY_BYTES)?;
+    drop(trajectory);
+
+    let is_same_drawing = |old: &&Particles| {
+        Arc::ptr_eq(&old.subject.snapshot, &subject.snapshot)
+            && draw::shaping(&old.subject.options) == draw::shaping(options)
+    };
+    let drawing = match old.filter(is_same_drawing) {
+        Some(old) => Arc::clone(&old.drawing),
+        None => Arc::new(Drawing::new(&subject)?),
+    };
+    let mut remarks: Vec<_> = drawing.warnings.iter().cloned().chain(draw::unused_types(&subject)).collect();
+    super::label::fill(&subject, &mut remarks);
+    let remarks = remarks.into_iter().map(|remark| DataError::new(&model.file, None, remark).to_string());
+    Ok(LoadedModel {
+        shapes: Arc::clone(&drawing.shapes),
+        swatches: drawing.paint.swatches(&subject),
+        warnings: cut_short.into_iter().chain(remarks).collect(),
+        source: Source::Particles(Arc::new(Particles { trajectory: shared, revision, subject, drawing })),
+    })
+}
+
+/// Reads the frame, unless `old` already holds all that the options use of it.
+fn read(trajectory: &mut Trajectory, options: &ParticleOptions, old: Option<&Subject>) -> Result<Subject, DataError> {
+    let named = [&options.color_by, &options.radius_by].into_iter().flatten();
+    let named = named.chain(options.filters.iter().map(|filter| &filter.column)).map(|name| name.to_lowercase());
+    let implied = sizes::RADIUS_COLUMNS.into_iter().chain(["altloc"]).map(String::from);
+    let mut want = Want { columns: named.chain(implied).collect(), ..Want::default() };
+    let can_list_bonds = trajectory.format == ParticleFormat::Pdb;
+    want.bonds = can_list_bonds && matches!(options.style, ParticleStyle::BallAndStick | ParticleStyle::Sticks);
+
+    let holds_enough = |snapshot: &Snapshot, want: &Want| {
+        let is_missing = |name: &String| want.includes(name) && !snapshot.want.includes(name);
+        snapshot.want.bonds >= want.bonds && !snapshot.frame.column_names.iter().any(is_missing)
+    };
+    let mut snapshot = old.map(|old| Arc::clone(&old.snapshot));
+    loop {
+        let fresh = match snapshot.filter(|snapshot| holds_enough(snapshot, &want)) {
+            Some(snapshot) => snapshot,
+            None => Arc::new(Snapshot::new(trajectory.read(options.frame as usize, &want)?, want.clone())),
+        };
+        let subject = Subject::new(Arc::clone(&fresh), options, old);
+        // The automatic style is known only once the frame is.
+        if !can_list_bonds || fresh.want.bonds || sizes::style(&subject) == ParticleStyle::Spheres {
+            return Ok(subject);
         }
-        _ => Arc::new(spheres(&frame, options)),
-    };
-    let color = |(name, element): (&String, &Option<super::element::Element>)| {
-        let color = options.types.get(name).and_then(|it| it.color).or(element.map(|it| it.color()));
-        Swatch { color: color.unwrap_or(Color::BLUE), material: None }
-    };
-    let swatches = frame.types.names.iter().zip(&frame.elements).map(color).collect();
-    let particles = Particles { trajectory, revision, frame, model: model.clone() };
-    Ok(LoadedModel { shapes, swatches, warnings: Vec::new(), source: Source::Particles(Arc::new(particles)) })
-}
-
-/// Each type's radius, or none if it is hidden.
-fn sizes(frame: &Frame, options: &ParticleOptions) -> Vec<Option<f32>> {
-    let plain = TypeOptions::default();
-    let types = frame.types.names.iter().zip(&frame.elements);
-    types
-        .map(|(name, element)| {
-            let own = options.types.get(name).unwrap_or(&plain);
-            let radius = own.radius.or(options.radius).or(element.map(|it| it.radius()));
-            (!own.hide).then(|| radius.unwrap_or_else(|| spacing(&frame.positions) / 2.0) as f32)
-        })
-        .collect()
-}
-
-fn spheres(frame: &Frame, options: &ParticleOptions) -> ModelShapes {
-    let [low, high] = bounds(&frame.positions);
-    let (origin, sizes) = (low.midpoint(high), sizes(frame, options));
-    let particles = frame.positions.par_iter().zip(&frame.types.codes);
-    let (spheres, sphere_swatches) = particles
-        .filter_map(|(&center, &code)| Some(((center - origin).as_vec3().extend(sizes[code as usize]?), code)))
-        .unzip();
-    ModelShapes { origin, spheres, sphere_swatches, rods: Vec::new() }
+        (snapshot, want.bonds) = (None, true);
+    }
 }

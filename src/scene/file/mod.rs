@@ -14,6 +14,7 @@ mod node;
 mod object;
 mod open;
 mod overrides;
+mod particles;
 mod paths;
 mod presets;
 mod record;

@@ -1,5 +1,11 @@
 //! From files to frames.
 
+mod format;
+mod gro;
+mod lammps;
+mod mmcif;
+mod pdb;
+mod sites;
 mod species;
 mod table;
 mod text;
@@ -12,10 +18,13 @@ use std::io;
 
 pub(super) use trajectory::Trajectory;
 
+use super::Cell;
+
 /// Which part of a frame to keep.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Want {
     pub rows: Rows,
+    pub bonds: bool,
     pub every_column: bool,
     /// In lower case. Positions and types are always read.
     pub columns: BTreeSet<String>,
@@ -34,6 +43,17 @@ impl Want {
     pub fn includes(&self, column: &str) -> bool {
         self.every_column || self.columns.contains(&column.to_lowercase())
     }
+}
+
+/// What one part of a file says about the others.
+#[derive(Debug, Default)]
+struct Context {
+    /// The frame being read is the file's first, which is always read before any other.
+    is_first: bool,
+    first_count: usize,
+    cell: Option<Cell>,
+    links: Vec<[pdb::Serial; 2]>,
+    columns: mmcif::Columns,
 }
 
 /// Why a frame could not be read.

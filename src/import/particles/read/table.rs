@@ -17,6 +17,8 @@ use crate::scene::limits::MAGNITUDE;
 pub enum Field {
     Axis(usize),
     Number(String),
+    /// A number that may be missing, or spelt in a way that is no number.
+    Loose(&'static str),
     Label(String),
     /// A label that the reader itself needs, whatever was asked for.
     Key(&'static str),
@@ -27,6 +29,7 @@ enum Slot {
     Unused,
     Axis(usize),
     Numbers(usize),
+    LooseNumbers(usize),
     Labels(usize),
 }
 
@@ -50,19 +53,20 @@ impl Layout {
     }
 
     fn add(&mut self, field: Field, want: &Want) -> Slot {
-        let (name, is_number, is_kept) = match field {
+        let is_key = matches!(field, Field::Key(_));
+        let (name, slot, names): (String, fn(usize) -> Slot, _) = match field {
             Field::Axis(axis) => return Slot::Axis(axis),
-            Field::Number(name) => (name, true, false),
-            Field::Label(name) => (name, false, false),
-            Field::Key(name) => (name.to_owned(), false, true),
+            Field::Number(name) => (name, Slot::Numbers, &mut self.number_names),
+            Field::Loose(name) => (name.to_owned(), Slot::LooseNumbers, &mut self.number_names),
+            Field::Label(name) => (name, Slot::Labels, &mut self.label_names),
+            Field::Key(name) => (name.to_owned(), Slot::Labels, &mut self.label_names),
         };
-        self.all_names.push(name.clone());
-        if !is_kept && !want.includes(&name) {
+        self.all_names.extend((!is_key).then(|| name.clone()));
+        if !is_key && !want.includes(&name) {
             return Slot::Unused;
         }
-        let names = if is_number { &mut self.number_names } else { &mut self.label_names };
         names.push(name);
-        if is_number { Slot::Numbers(names.len() - 1) } else { Slot::Labels(names.len() - 1) }
+        slot(names.len() - 1)
     }
 }
 
@@ -94,7 +98,7 @@ impl<'a> Table<'a> {
         Self { layout, positions: Vec::new(), numbers, labels: vec![Interner::default(); layout.label_names.len()] }
     }
 
-    /// Adds a row. Fields past the layout's are passed over, and an empty field is a missing number.
+    /// Adds a row. Fields past the layout's are passed over.
     #[inline]
     pub fn push<'f>(&mut self, mut fields: impl Iterator<Item = &'f [u8]>) -> Result<(), String> {
         let mut position = DVec3::ZERO;
@@ -108,10 +112,10 @@ impl<'a> Table<'a> {
                     position[axis] = coordinate.ok_or_else(|| not_a_number(["x", "y", "z"][axis], field))?;
                 }
                 Slot::Numbers(column) => {
-                    let value = if field.is_empty() { Some(f64::NAN) } else { number(field) };
                     let name = &self.layout.number_names[column];
-                    self.numbers[column].push(value.ok_or_else(|| not_a_number(name, field))?);
+                    self.numbers[column].push(number(field).ok_or_else(|| not_a_number(name, field))?);
                 }
+                Slot::LooseNumbers(column) => self.numbers[column].push(number(field).unwrap_or(f64::NAN)),
                 Slot::Labels(column) => {
                     let code = self.labels[column].code(field);
                     self.labels[column].codes.push(code);

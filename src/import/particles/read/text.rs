@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use flate2::read::MultiGzDecoder;
 use memchr::{memchr, memchr_iter};
@@ -74,6 +74,7 @@ enum Source {
 /// A file that is being read from front to back.
 #[derive(Debug)]
 pub struct Text {
+    path: PathBuf,
     source: Source,
     buffer: Vec<u8>,
     /// Where `place` is in the buffer.
@@ -97,8 +98,16 @@ impl Text {
             _ => Source::Plain(file),
         };
         let (place, read_bytes) = (Place::START, FIRST_READ_BYTES);
-        let mut text =
-            Self { source, buffer: Vec::new(), start: 0, place, read_bytes, is_drained: false, is_truncated: false };
+        let mut text = Self {
+            path: path.to_owned(),
+            source,
+            buffer: Vec::new(),
+            start: 0,
+            place,
+            read_bytes,
+            is_drained: false,
+            is_truncated: false,
+        };
         text.fill()?;
         if memchr(b'\n', &text.buffer).is_none() && memchr(b'\r', text.buffer.trim_ascii_end()).is_some() {
             return Err(Fault::broken(1, "lines end in a carriage return alone; save the file with LF or CRLF ends"));
@@ -113,19 +122,21 @@ impl Text {
         self.place
     }
 
-    /// Goes to `place`, or returns false if that takes a newly opened file.
-    pub fn seek(&mut self, place: Place) -> Result<bool, Fault> {
+    /// Going back in a gzip file means unpacking it again from the start.
+    pub fn seek(&mut self, place: Place) -> Result<(), Fault> {
         let buffer_offset = self.place.offset - self.start as u64;
         let in_buffer = place.offset.checked_sub(buffer_offset).filter(|&start| start <= self.buffer.len() as u64);
         match (in_buffer, &mut self.source) {
-            _ if place == Place::START => return Ok(self.place.line == 1),
             (Some(start), _) => self.start = start as usize,
             (None, Source::Plain(file)) => {
                 file.seek(SeekFrom::Start(place.offset))?;
                 self.buffer.clear();
                 (self.start, self.is_drained, self.read_bytes) = (0, false, FIRST_READ_BYTES);
             }
-            (None, Source::Gzip(_)) if place.offset < buffer_offset => return Ok(false),
+            (None, Source::Gzip(_)) if place.offset < buffer_offset => {
+                *self = Self::open(&self.path)?;
+                return self.seek(place);
+            }
             (None, Source::Gzip(_)) => {
                 while self.place.offset < place.offset && !(self.is_drained && self.rest().is_empty()) {
                     self.fill()?;
@@ -134,7 +145,7 @@ impl Text {
             }
         }
         self.place = place;
-        Ok(true)
+        Ok(())
     }
 
     /// The next line, which stays the next.
@@ -154,6 +165,17 @@ impl Text {
     pub fn needed_line(&mut self) -> Result<Line<'_>, Fault> {
         let cut_short = self.cut_short();
         self.line()?.ok_or(cut_short)
+    }
+
+    /// The next line that is not blank, of a frame that has begun.
+    pub fn filled_line(&mut self) -> Result<Line<'_>, Fault> {
+        self.skip_blank_lines()?;
+        self.needed_line()
+    }
+
+    /// The next line, unless it is one to stop before.
+    pub fn line_unless(&mut self, stops: impl FnOnce(Line<'_>) -> bool) -> Result<Option<Line<'_>>, Fault> {
+        if self.peek()?.is_some_and(stops) { Ok(None) } else { self.line() }
     }
 
     /// Passes over blank lines, and tells whether anything follows.

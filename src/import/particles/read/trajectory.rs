@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::text::{Place, Text};
-use super::{Fault, Rows, Want, xyz};
+use super::{Context, Fault, Rows, Want, format};
 use crate::import::DataError;
 use crate::import::particles::frame::Frame;
 use crate::import::particles::limits;
+use crate::scene::ParticleFormat;
 
 /// Enough of a file to tell whether it has changed, and whether it has only grown.
 #[derive(Debug, PartialEq)]
@@ -51,7 +52,9 @@ enum End {
 /// A particle file and where its frames start.
 #[derive(Debug)]
 pub struct Trajectory {
-    path: PathBuf,
+    pub path: PathBuf,
+    pub format: ParticleFormat,
+    context: Context,
     stamp: Stamp,
     /// Goes up whenever frames that were read before may now be different.
     revision: u64,
@@ -63,16 +66,16 @@ pub struct Trajectory {
 }
 
 impl Trajectory {
-    pub fn open(path: &Path) -> Result<Self, DataError> {
+    pub fn open(path: &Path, format: Option<ParticleFormat>) -> Result<Self, DataError> {
         let stamp = Stamp::of(path).map_err(|error| DataError::unreadable(path, &error))?;
-        Ok(Self {
-            path: path.to_owned(),
-            stamp,
-            revision: 0,
-            starts: vec![Place::START],
-            end: End::Unknown,
-            text: None,
-        })
+        let detected = if format.is_none() { format::detect(path).map_err(|it| located(path, it))? } else { format };
+        let format = detected.ok_or_else(|| {
+            let names = ParticleFormat::ALL.map(ParticleFormat::name).join(", ");
+            let cure = format!("give --format, or `format` in a scene; particle formats are {names}");
+            DataError::new(path, None, format!("the name does not tell what kind of file this is; {cure}"))
+        })?;
+        let (path, context, starts) = (path.to_owned(), Context::default(), vec![Place::START]);
+        Ok(Self { path, format, context, stamp, revision: 0, starts, end: End::Unknown, text: None })
     }
 
     /// Looks at the file again, and returns its revision. A file that has only grown keeps its index.
@@ -87,6 +90,9 @@ impl Trajectory {
         let is_last_in_doubt = self.end == End::Clean;
         self.starts.truncate(if has_grown { (self.starts.len() - usize::from(is_last_in_doubt)).max(1) } else { 1 });
         self.revision += u64::from(!has_grown || is_last_in_doubt);
+        if !has_grown {
+            self.context = Context::default();
+        }
         (self.end, self.text) = (End::Unknown, None);
         Ok(self.revision)
     }
@@ -98,9 +104,15 @@ impl Trajectory {
     }
 
     pub fn read(&mut self, index: usize, want: &Want) -> Result<Frame, DataError> {
-        self.index_while(|this| this.known() < index)?;
+        // A PDB file lists its bonds after the last model.
+        let needs_end = want.bonds && self.format == ParticleFormat::Pdb;
+        self.index_while(|this| needs_end || this.known() < index)?;
         let frame = if index <= self.known() { self.visit(index, want).map_err(|it| self.error(it))? } else { None };
         let frame = frame.ok_or_else(|| self.no_such_frame(index))?;
+        // A simulation may begin with an empty box, so only a lone frame must hold something.
+        if frame.positions.is_empty() && want.rows == Rows::All && index == 0 && !self.has_frame(1)? {
+            return Err(DataError::new(&self.path, None, "the file holds no particles"));
+        }
         if frame.types.names.len() > limits::TYPES {
             let message = format!("a frame may have at most {} types of particle", limits::TYPES);
             return Err(self.error(Fault::broken(self.starts[index].line, message)));
@@ -108,19 +120,31 @@ impl Trajectory {
         Ok(frame)
     }
 
-    /// What is wrong in the next `reach` bytes after the frames found so far.
-    pub fn look_ahead(&mut self, reach: u64) -> Option<String> {
-        let limit = self.starts[self.known()].offset.saturating_add(reach);
-        match self.index_while(|this| this.starts[this.known()].offset < limit) {
-            Ok(()) => self.warning(),
-            Err(error) => Some(format!("{error} (in frame {}, which is not shown)", self.known())),
-        }
+    /// Indexes the file's first `reach` bytes, and tells of a last frame that is known to be cut short.
+    pub fn survey(&mut self, reach: u64) -> Result<Option<String>, DataError> {
+        self.index_while(|this| this.starts.last().is_some_and(|next| next.offset < reach))?;
+        Ok(self.warning())
     }
 
-    pub fn warning(&self) -> Option<String> {
+    /// Reads every frame but `except` in full, to find what skipping over rows would miss.
+    pub fn check(&mut self, except: usize) -> Result<Option<String>, DataError> {
+        for index in (0..).filter(|&index| index != except) {
+            if index > self.known() || self.visit(index, &Want::default()).map_err(|it| self.error(it))?.is_none() {
+                break;
+            }
+        }
+        self.survey(u64::MAX)
+    }
+
+    fn warning(&self) -> Option<String> {
         let End::CutShort { line } = self.end else { return None };
         let message = format!("the last frame is cut short, and is left out; whole frames: {}", self.known());
         Some(DataError::new(&self.path, Some(line), message).to_string())
+    }
+
+    fn has_frame(&mut self, index: usize) -> Result<bool, DataError> {
+        self.index_while(|this| this.known() <= index)?;
+        Ok(self.known() > index)
     }
 
     fn known(&self) -> usize {
@@ -155,7 +179,8 @@ impl Trajectory {
     /// Reads a frame whose start is known, and notes what that shows about the next.
     fn visit(&mut self, index: usize, want: &Want) -> Result<Option<Frame>, Fault> {
         let mut text = self.text_at(self.starts[index])?;
-        let outcome = xyz::read(&mut text, want);
+        self.context.is_first = index == 0;
+        let outcome = format::read(self.format, &mut text, &mut self.context, want);
         let place = text.place();
         let is_truncated = text.is_truncated;
         self.text = Some(text);
@@ -176,12 +201,11 @@ impl Trajectory {
     }
 
     fn text_at(&mut self, place: Place) -> Result<Text, Fault> {
-        if let Some(mut text) = self.text.take()
-            && text.seek(place)?
-        {
-            return Ok(text);
+        // Only a file that is opened afresh passes over its byte order mark.
+        if place == Place::START {
+            return Text::open(&self.path);
         }
-        let mut text = Text::open(&self.path)?;
+        let mut text = self.text.take().map_or_else(|| Text::open(&self.path), Ok)?;
         text.seek(place)?;
         Ok(text)
     }
@@ -199,10 +223,14 @@ impl Trajectory {
     }
 
     fn error(&self, fault: Fault) -> DataError {
-        match fault {
-            Fault::Io(error) => DataError::unreadable(&self.path, &error),
-            Fault::Broken { line, message } => DataError::new(&self.path, Some(line), message),
-            Fault::CutShort { line } => DataError::new(&self.path, Some(line), "the file ends inside a frame"),
-        }
+        located(&self.path, fault)
+    }
+}
+
+fn located(path: &Path, fault: Fault) -> DataError {
+    match fault {
+        Fault::Io(error) => DataError::unreadable(path, &error),
+        Fault::Broken { line, message } => DataError::new(path, Some(line), message),
+        Fault::CutShort { line } => DataError::new(path, Some(line), "the file ends inside a frame"),
     }
 }

@@ -37,3 +37,8 @@ pub fn quoted(bytes: &[u8]) -> String {
     let more = if bytes.len() > 40 { "..." } else { "" };
     format!("{:?}{more}", text(&bytes[..bytes.len().min(40)]))
 }
+
+/// A field of fixed width, less its padding. It is empty past the row's end.
+pub fn columns(row: &[u8], span: std::ops::Range<usize>) -> &[u8] {
+    row.get(span.start..span.end.min(row.len())).unwrap_or_default().trim_ascii()
+}

@@ -6,19 +6,27 @@ use glam::DVec3;
 
 use super::table::{Field, Layout, Table, particle_count, take_labels};
 use super::text::Text;
-use super::words::{numbers, text, words};
-use super::{Fault, Want, species};
+use super::words::{number, numbers, text, words};
+use super::{Context, Fault, Want, species};
 use crate::import::particles::cell::Cell;
 use crate::import::particles::frame::Frame;
 use crate::import::particles::limits;
 
+/// Lines that may follow the last frame.
+const MOST_NOTES: usize = 16;
+
 type Attributes = BTreeMap<String, String>;
 
-pub fn read(source: &mut Text, want: &Want) -> Result<Option<Frame>, Fault> {
+pub fn read(source: &mut Text, context: &Context, want: &Want) -> Result<Option<Frame>, Fault> {
     if !source.skip_blank_lines()? {
         return Ok(None);
     }
-    let count = particle_count(source.needed_line()?)?;
+    let line = source.needed_line()?;
+    let (count, is_particle) = (particle_count(line), is_particle(line.bytes));
+    if count.is_err() && !context.is_first && !is_particle && only_notes_follow(source)? {
+        return Ok(None);
+    }
+    let count = count?;
     let comment = source.needed_line()?;
     let attributes = attributes(&text(comment.bytes));
     let cell = cell(&attributes).map_err(|message| comment.fault(message))?;
@@ -37,6 +45,23 @@ pub fn read(source: &mut Text, want: &Want) -> Result<Option<Frame>, Fault> {
     let is_from_lammps = attributes["comment"].starts_with("Atoms. Timestep");
     species::set_types(&mut frame, types, !is_from_lammps);
     Ok(Some(Frame { cell, attributes, ..frame }))
+}
+
+fn is_particle(line: &[u8]) -> bool {
+    let has_type = words(line).next().is_some_and(|word| !word.contains(&b'.'));
+    let numbers = words(line).take(4).skip(usize::from(has_type)).filter_map(number).count();
+    numbers == 3
+}
+
+/// Some collections, such as QM9, put a few lines of notes after the molecule.
+fn only_notes_follow(source: &mut Text) -> Result<bool, Fault> {
+    for _ in 0..MOST_NOTES {
+        let Some(line) = source.line()? else { return Ok(true) };
+        if is_particle(line.bytes) {
+            break;
+        }
+    }
+    Ok(false)
 }
 
 /// A type and a position, or a position alone.

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 const SAMPLES: usize = 64;
 
 /// The median distance from a particle to the nearest other, over a few of them. With no two apart, it is 1.
-pub(crate) fn spacing(positions: &[DVec3]) -> f64 {
+pub fn spacing(positions: &[DVec3]) -> f64 {
     let Some(&origin) = positions.first() else { return 1.0 };
     // The golden ratio keeps the samples out of step with any lattice.
     let sample = |index: usize| (index as f64 * 0.618_033_988_75).fract() * positions.len() as f64;

@@ -1,0 +1,131 @@
+//! Finds the particles near a point in constant time, through periodic faces too.
+
+use glam::{DVec3, I64Vec3};
+use rayon::prelude::*;
+
+use crate::import::particles::Cell;
+use crate::import::particles::frame::bounds;
+use crate::import::particles::limits::NEIGHBORS;
+
+/// So many particles are within reach of one that the search would no longer take linear time.
+#[derive(Clone, Copy, Debug)]
+pub struct Crowded;
+
+/// A particle, or one of its periodic images.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Point {
+    pub position: DVec3,
+    pub particle: u32,
+    pub is_image: bool,
+}
+
+/// Points sorted into cubes as wide as the reach. The grid folds over, so empty space costs nothing.
+pub struct Grid {
+    points: Vec<Point>,
+    /// Where each cube's points start, and one more for the end.
+    starts: Vec<u32>,
+    low: DVec3,
+    reach: f64,
+    size: I64Vec3,
+}
+
+impl Grid {
+    pub fn new(positions: &[DVec3], cell: Option<Cell>, reach: f64) -> Result<Self, Crowded> {
+        let cell = cell.filter(|cell| cell.periodic.contains(&true));
+        let wrap = cell.map(Cell::wrapper);
+        let wrapped = wrap.map(|wrap| positions.par_iter().map(|&position| wrap(position)).collect::<Vec<_>>());
+        let positions = wrapped.as_deref().unwrap_or(positions);
+        let images = cell.map(|cell| images(positions, cell, reach)).transpose()?.unwrap_or_default();
+        let originals =
+            positions.iter().zip(0..).map(|(&position, particle)| Point { position, particle, is_image: false });
+        let points = originals.chain(images.iter().copied());
+        let count = positions.len() + images.len();
+
+        let [low, high] = bounds(positions);
+        // With three cubes a side or more, no cube is its own neighbour.
+        let mut size = ((high - low) / reach + 3.0).clamp(DVec3::splat(3.0), DVec3::splat(1e6)).as_i64vec3();
+        while size.element_product() > 2 * count as i64 + 1000 {
+            let longest = size.max_position();
+            size[longest] = size[longest] * 3 / 4;
+        }
+        let starts = vec![0; size.element_product() as usize + 1];
+        let mut grid = Self { points: vec![Point::default(); count], starts, low: low - reach, reach, size };
+
+        // A counting sort, which fills each cube from its end.
+        let cubes: Vec<u32> = points.clone().map(|point| grid.index(grid.cube(point.position)) as u32).collect();
+        cubes.iter().for_each(|&cube| grid.starts[cube as usize] += 1);
+        (1..grid.starts.len()).for_each(|cube| grid.starts[cube] += grid.starts[cube - 1]);
+        for (point, cube) in points.zip(cubes) {
+            grid.starts[cube as usize] -= 1;
+            grid.points[grid.starts[cube as usize] as usize] = point;
+        }
+        Ok(grid)
+    }
+
+    /// The particles themselves, with those that are near each other together.
+    pub fn particles(&self) -> impl ParallelIterator<Item = &Point> {
+        self.points.par_iter().with_min_len(256).filter(|point| !point.is_image)
+    }
+
+    /// Shows `visit` every other point within reach of `center`, with its squared distance.
+    #[inline]
+    pub fn around(&self, center: &Point, mut visit: impl FnMut(&Point, f64)) -> Result<(), Crowded> {
+        let cube = self.cube(center.position);
+        let [xs, ys, zs] = [0, 1, 2].map(|axis| {
+            let (at, last) = (cube[axis], self.size[axis] - 1);
+            [if at == 0 { last } else { at - 1 }, at, if at == last { 0 } else { at + 1 }]
+        });
+        // Three cubes in a row are one run of points, unless the grid folds between them.
+        let (joined, apart) = ([(xs[0], 3)], xs.map(|x| (x, 1)));
+        let runs = if xs[0] + 2 == xs[2] { &joined[..] } else { &apart[..] };
+        let (reach_squared, mut seen) = (self.reach * self.reach, 0);
+        for (z, y) in zs.into_iter().flat_map(|z| ys.map(|y| (z, y))) {
+            for &(x, cubes) in runs {
+                let first = self.index(I64Vec3::new(x, y, z));
+                let run = &self.points[self.starts[first] as usize..self.starts[first + cubes] as usize];
+                seen += run.len();
+                // The 27 cubes hold six or seven times what the ball in their middle does.
+                if seen > 8 * NEIGHBORS {
+                    return Err(Crowded);
+                }
+                for point in run {
+                    let squared = point.position.distance_squared(center.position);
+                    if squared <= reach_squared && !std::ptr::eq(point, center) {
+                        visit(point, squared);
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn cube(&self, position: DVec3) -> I64Vec3 {
+        ((position - self.low) / self.reach).floor().as_i64vec3().rem_euclid(self.size)
+    }
+
+    fn index(&self, cube: I64Vec3) -> usize {
+        (cube.x + self.size.x * (cube.y + self.size.y * cube.z)) as usize
+    }
+}
+
+/// The periodic images within `reach` of the cell, of particles that are inside it.
+fn images(positions: &[DVec3], cell: Cell, reach: f64) -> Result<Vec<Point>, Crowded> {
+    let shares_from_offset = cell.edges.inverse();
+    let margin = DVec3::from([0, 1, 2].map(|axis| shares_from_offset.row(axis).length() * reach)) * cell.repeats();
+    let copies = (margin * 2.0 + 1.0).element_product();
+    if !(copies * positions.len() as f64 <= 27.0 * positions.len() as f64 + 1e6) {
+        return Err(Crowded);
+    }
+    let of_particle = |(particle, &position): (usize, &DVec3)| {
+        let shares = shares_from_offset * (position - cell.origin);
+        let steps = |bound: DVec3| (bound * cell.repeats()).as_i64vec3();
+        let (from, to) = (steps((-margin - shares).ceil()), steps((1.0 + margin - shares).floor()));
+        let plane = move |z| (from.y..=to.y).flat_map(move |y| (from.x..=to.x).map(move |x| I64Vec3::new(x, y, z)));
+        (from.z..=to.z).flat_map(plane).filter(|&step| step != I64Vec3::ZERO).map(move |step| Point {
+            position: position + cell.edges * step.as_dvec3(),
+            particle: particle as u32,
+            is_image: true,
+        })
+    };
+    Ok(positions.par_iter().enumerate().flat_map_iter(of_particle).collect())
+}

@@ -1,0 +1,177 @@
+//! Which particles are shown, and where: wrapping, copies, hidden types, filters and slices.
+
+use glam::{DMat3, DVec3, UVec3};
+use rayon::prelude::*;
+
+use crate::import::particles::column::{View, finite_range};
+use crate::import::particles::limits::PARTICLES;
+use crate::import::particles::subject::Subject;
+use crate::scene::{Filter, Invalid, check};
+
+/// One particle in one copy of the cell.
+#[derive(Clone, Copy, Debug)]
+pub struct Instance {
+    pub particle: usize,
+    pub position: DVec3,
+}
+
+impl Instance {
+    /// Its value in a column. A label counts as its place among the column's labels.
+    #[inline]
+    pub fn value(self, column: View<'_>) -> f64 {
+        match column {
+            View::Axis(axis) => self.position[axis],
+            View::Numbers(numbers) => numbers[self.particle],
+            View::Labels { codes, .. } => codes[self.particle].into(),
+        }
+    }
+}
+
+/// The instances that are shown. They are numbered copy after copy, and within a copy in the file's order.
+#[derive(Debug)]
+pub struct Selection {
+    particles: usize,
+    pub copies: UVec3,
+    edges: DMat3,
+    wrapped: Option<Vec<DVec3>>,
+    /// The numbers of those shown, unless all are.
+    shown: Option<Vec<u32>>,
+}
+
+type Test<'a> = Box<dyn Fn(Instance) -> bool + Sync + 'a>;
+
+impl Selection {
+    pub fn new(subject: &Subject, warnings: &mut Vec<String>) -> Result<Self, Invalid> {
+        let (options, positions) = (&subject.options, &subject.frame().positions);
+        let copies = UVec3::from(options.replicate);
+        for (key, is_used) in [("cell", options.cell), ("wrap", options.wrap), ("replicate", copies != UVec3::ONE)] {
+            check::require(!is_used || subject.cell.is_some(), key, "needs a cell, and the file gives none")?;
+        }
+        let total = copies.as_dvec3().element_product() * positions.len().max(1) as f64;
+        let too_many = format!("makes {total} particles, and the limit is {PARTICLES}");
+        check::require(total <= PARTICLES as f64, "replicate", &too_many)?;
+
+        let wrap = subject.cell.filter(|_| options.wrap).map(|cell| cell.wrapper());
+        let mut selection = Self {
+            particles: positions.len(),
+            copies,
+            edges: subject.cell.map_or(DMat3::ZERO, |cell| cell.edges),
+            wrapped: wrap.map(|wrap| positions.par_iter().map(|&position| wrap(position)).collect()),
+            shown: None,
+        };
+        let tests = tests(subject, warnings)?;
+        if !tests.is_empty() {
+            let passes = |&number: &u32| {
+                let instance = selection.numbered(subject, number as usize);
+                tests.iter().all(|test| test(instance))
+            };
+            selection.shown = Some((0..selection.len() as u32).into_par_iter().filter(passes).collect());
+        }
+        Ok(selection)
+    }
+
+    pub fn len(&self) -> usize {
+        self.shown.as_ref().map_or(self.particles * self.copies.element_product() as usize, Vec::len)
+    }
+
+    /// The number of the instance that a sphere stands for.
+    #[inline]
+    pub fn number(&self, sphere: usize) -> usize {
+        self.shown.as_ref().map_or(sphere, |shown| shown[sphere] as usize)
+    }
+
+    /// The sphere that stands for a particle in one copy, if it is shown.
+    pub fn sphere(&self, particle: u32, copy: UVec3) -> Option<u32> {
+        let number = (copy.x + self.copies.x * (copy.y + self.copies.y * copy.z)) * self.particles as u32 + particle;
+        self.shown.as_ref().map_or(Some(number), |shown| shown.binary_search(&number).ok().map(|place| place as u32))
+    }
+
+    pub fn copy(&self, index: usize) -> UVec3 {
+        let (index, copies) = (index as u32, self.copies);
+        UVec3::new(index % copies.x, index / copies.x % copies.y, index / copies.x / copies.y)
+    }
+
+    #[inline]
+    pub fn numbered(&self, subject: &Subject, number: usize) -> Instance {
+        let positions = self.wrapped.as_ref().unwrap_or(&subject.frame().positions);
+        if number < self.particles {
+            return Instance { particle: number, position: positions[number] };
+        }
+        let (copy, particle) = (self.copy(number / self.particles), number % self.particles);
+        Instance { particle, position: positions[particle] + self.edges * copy.as_dvec3() }
+    }
+
+    /// One for each sphere.
+    pub fn instances<'a>(&'a self, subject: &'a Subject) -> impl IndexedParallelIterator<Item = Instance> + 'a {
+        (0..self.len()).into_par_iter().with_min_len(4096).map(|sphere| self.numbered(subject, self.number(sphere)))
+    }
+
+    /// The least and greatest value that is shown of a column.
+    pub fn range(&self, subject: &Subject, column: View<'_>) -> [f64; 2] {
+        finite_range(self.instances(subject).map(|instance| instance.value(column))).unwrap_or([0.0, 1.0])
+    }
+}
+
+fn tests<'a>(subject: &'a Subject, warnings: &mut Vec<String>) -> Result<Vec<Test<'a>>, Invalid> {
+    let mut tests: Vec<Test<'a>> = Vec::new();
+    if subject.type_options.iter().any(|own| own.hide) {
+        let codes = &subject.frame().types.codes;
+        tests.push(Box::new(|instance| !subject.type_options[codes[instance.particle] as usize].hide));
+    }
+    for slice in &subject.options.slices {
+        tests.push(Box::new(|instance| (instance.position - slice.point).dot(slice.normal) <= 0.0));
+    }
+    for (index, filter) in subject.options.filters.iter().enumerate() {
+        tests.push(filter_test(subject, filter, warnings).map_err(|error| error.under(index).under("filters"))?);
+    }
+    Ok(tests)
+}
+
+fn filter_test<'a>(subject: &'a Subject, filter: &'a Filter, warnings: &mut Vec<String>) -> Result<Test<'a>, Invalid> {
+    let column = subject.column("column", &filter.column)?;
+    let is_within = |value: f64| filter.min.is_none_or(|min| value >= min) && filter.max.is_none_or(|max| value <= max);
+    let View::Labels { names, codes } = column else {
+        let numbers = |key: &str, words: &[String]| -> Result<Vec<f64>, Invalid> {
+            let refuse = |word| Invalid::new(key, format!("must list numbers for this column, not {word:?}"));
+            words.iter().map(|word| word.parse().map_err(|_| refuse(word))).collect()
+        };
+        let (only, not) = (numbers("only", &filter.only)?, numbers("not", &filter.not)?);
+        return Ok(Box::new(move |instance| {
+            let value = instance.value(column);
+            is_within(value) && (only.is_empty() || only.contains(&value)) && !not.contains(&value)
+        }));
+    };
+
+    let numbers: Vec<f64> = names.iter().map(|name| name.parse().unwrap_or(f64::NAN)).collect();
+    if (filter.min.is_some() || filter.max.is_some()) && numbers.iter().any(|number| number.is_nan()) {
+        return Err(Invalid::new(
+            "column",
+            "holds names and not numbers, so use `only` or `not` and no `min` or `max`",
+        ));
+    }
+    let mut passes: Vec<bool> = numbers.into_iter().map(is_within).collect();
+    for (words, keeps) in [(&filter.only, true), (&filter.not, false)] {
+        let mut is_listed = vec![false; names.len()];
+        for word in words {
+            // Chains a and A differ, so letter case is passed over only where nothing matches exactly.
+            let is_exact = names.contains(word);
+            let matches = |name: &String| if is_exact { name == word } else { name.eq_ignore_ascii_case(word) };
+            is_listed.iter_mut().zip(names).for_each(|(is_listed, name)| *is_listed |= matches(name));
+            if !names.iter().any(matches) {
+                warnings.push(absent(&filter.column, word, names));
+            }
+        }
+        passes
+            .iter_mut()
+            .zip(is_listed)
+            .for_each(|(passes, is_listed)| *passes &= words.is_empty() || is_listed == keeps);
+    }
+    Ok(Box::new(move |instance| passes[codes[instance.particle] as usize]))
+}
+
+/// It is no error, since a scene may serve many frames and files.
+pub fn absent(column: &str, word: &str, names: &[String]) -> String {
+    let more = if names.len() > 12 { ", ..." } else { "" };
+    let listed = names[..names.len().min(12)].join(", ");
+    format!("no particle has the {column} {word:?}; there are {}{more}", listed.escape_debug())
+}

@@ -1,0 +1,153 @@
+//! LAMMPS text dumps, of the `atom` and `custom` styles.
+
+use std::collections::BTreeMap;
+
+use glam::DVec3;
+use rayon::prelude::*;
+
+use super::table::{Field, Layout, Table, particle_count, take_labels};
+use super::text::{Line, Text};
+use super::words::{number, numbers, quoted, text, words};
+use super::{Fault, Want, species};
+use crate::import::particles::cell::Cell;
+use crate::import::particles::element::Element;
+use crate::import::particles::frame::Frame;
+use crate::import::particles::limits;
+
+/// The endings of a coordinate's name, best first, and whether each is scaled to the box.
+const COORDINATES: [(&str, bool); 4] = [("", false), ("s", true), ("u", false), ("su", true)];
+
+#[derive(Default)]
+struct Header {
+    count: Option<usize>,
+    cell: Option<Cell>,
+    attributes: BTreeMap<String, String>,
+}
+
+pub fn is_item(line: &[u8]) -> bool {
+    line.trim_ascii_start().get(..5).is_some_and(|start| start.eq_ignore_ascii_case(b"ITEM:"))
+}
+
+pub fn read(source: &mut Text, want: &Want) -> Result<Option<Frame>, Fault> {
+    if !source.skip_blank_lines()? {
+        return Ok(None);
+    }
+    let mut header = Header::default();
+    loop {
+        let line = source.filled_line()?;
+        if !is_item(line.bytes) {
+            return Err(line.fault(format!("expected \"ITEM:\", found {}", quoted(line.bytes))));
+        }
+        let names: Vec<String> = words(&line.bytes.trim_ascii_start()[5..]).map(text).collect();
+        let (item, number) = (names.join(" ").to_lowercase(), line.number);
+        match item.split(' ').collect::<Vec<_>>()[..] {
+            _ if line.is_open => return Err(source.cut_short()),
+            ["atoms", ..] => return read_atoms(source, header, &names[1..], number, want).map(Some),
+            ["number", "of", "atoms"] => header.count = Some(particle_count(source.filled_line()?)?),
+            ["number", "of", ..] => {
+                return Err(line.fault("this dump lists no atoms; use `dump atom` or `dump custom`"));
+            }
+            ["box", "bounds", ref flags @ ..] => header.cell = read_box(source, flags)?,
+            ["timestep" | "time" | "units"] => {
+                header.attributes.insert(item, text(source.filled_line()?.bytes.trim_ascii()));
+            }
+            _ => {
+                while source.peek()?.is_some_and(|line| !is_item(line.bytes)) {
+                    source.line()?;
+                }
+            }
+        }
+    }
+}
+
+fn read_box(source: &mut Text, flags: &[&str]) -> Result<Option<Cell>, Fault> {
+    let (is_general, is_tilted) = (flags.contains(&"abc"), flags.contains(&"xy"));
+    let needed = if is_general { 4 } else { 2 + usize::from(is_tilted) };
+    let mut rows = [[0.0; 4]; 3];
+    for row in &mut rows {
+        let line = source.filled_line()?;
+        let values = numbers(line.bytes).filter(|values| values.len() >= needed);
+        let fault = || line.fault(format!("expected {needed} numbers for the box, found {}", quoted(line.bytes)));
+        row[..needed].copy_from_slice(&values.ok_or_else(fault)?[..needed]);
+    }
+    let is_boundary = |flag: &&&str| flag.len() == 2 && flag.chars().all(|side| "pfsm".contains(side));
+    let boundaries: Vec<_> = flags.iter().filter(is_boundary).collect();
+    let periodic = [0, 1, 2].map(|axis| boundaries.get(axis).is_none_or(|flag| **flag == "pp"));
+    let across = |column: usize| DVec3::from(rows.map(|row| row[column]));
+    if is_general {
+        return Ok(Cell::new(across(3), rows.map(|row| DVec3::from_slice(&row)), periodic));
+    }
+    // The header holds the box around a tilted cell, and not the cell.
+    let [xy, xz, yz] = across(2).to_array();
+    let low = across(0) - DVec3::new(xy.min(0.0) + xz.min(0.0), yz.min(0.0), 0.0);
+    let size = across(1) - DVec3::new(xy.max(0.0) + xz.max(0.0), yz.max(0.0), 0.0) - low;
+    Ok(Cell::new(low, [DVec3::X * size.x, DVec3::new(xy, size.y, 0.0), DVec3::new(xz, yz, size.z)], periodic))
+}
+
+fn read_atoms(source: &mut Text, header: Header, names: &[String], line: u64, want: &Want) -> Result<Frame, Fault> {
+    let broken = |message: &str| Fault::broken(line, message);
+    let count = header.count.ok_or_else(|| broken("\"ITEM: NUMBER OF ATOMS\" must come before the atoms"))?;
+    if names.len() > limits::COLUMNS {
+        return Err(broken(&format!("a frame may have at most {} columns", limits::COLUMNS)));
+    }
+    // Dumps from before 2009 do not name their columns.
+    let unnamed = ["id", "type", "xs", "ys", "zs"].map(String::from);
+    let names = if names.is_empty() { &unnamed } else { names };
+    let axes = ["x", "y", "z"].map(|axis| find_coordinate(names, axis));
+    if axes[0].is_none() || axes[1].is_none() {
+        return Err(broken("the atoms have no coordinates; dump x y z, xs ys zs or xu yu zu"));
+    }
+    let layout = Layout::new(fields(names, axes.map(|axis| axis.map(|(column, _)| column)), source.peek()?), want);
+    let mut table = Table::new(&layout);
+    table.read(source, count, want.rows, |table, row| {
+        let too_few = || format!("the frame ends before the {count} atoms that its header announces");
+        table.push_words(row).map_err(|message| if is_item(row) { too_few() } else { message })
+    })?;
+
+    let mut frame = table.into_frame();
+    let scaled = axes.map(|axis| axis.is_some_and(|(_, is_scaled)| is_scaled));
+    if scaled.contains(&true) {
+        let cell = header.cell.ok_or_else(|| broken("scaled coordinates need a box with some volume"))?;
+        let unscale = |at: DVec3| {
+            let shares = DVec3::select(scaled.into(), at, DVec3::ZERO);
+            DVec3::select(scaled.into(), cell.origin + cell.edges * shares, at)
+        };
+        frame.positions.par_iter_mut().for_each(|position| *position = unscale(*position));
+    }
+    set_types(&mut frame);
+    Ok(Frame { cell: header.cell, attributes: header.attributes, ..frame })
+}
+
+/// The column that holds an axis, and whether it is scaled.
+fn find_coordinate(names: &[String], axis: &str) -> Option<(usize, bool)> {
+    COORDINATES.into_iter().find_map(|(ending, is_scaled)| {
+        Some((names.iter().position(|name| name.eq_ignore_ascii_case(&format!("{axis}{ending}")))?, is_scaled))
+    })
+}
+
+fn fields(names: &[String], axes: [Option<usize>; 3], first_row: Option<Line<'_>>) -> Vec<Field> {
+    let mut first_row = words(first_row.map_or(&[], |line| line.bytes));
+    let field = |(column, name): (usize, &String)| {
+        let is_text = first_row.next().is_some_and(|word| word[0].is_ascii_alphabetic() && number(word).is_none());
+        let key = ["type", "element", "typelabel"].into_iter().find(|key| name.eq_ignore_ascii_case(key));
+        let other = || if is_text { Field::Label(name.clone()) } else { Field::Number(name.clone()) };
+        axes.iter()
+            .position(|axis| *axis == Some(column))
+            .map(Field::Axis)
+            .or(key.map(Field::Key))
+            .unwrap_or_else(other)
+    };
+    names.iter().enumerate().map(field).collect()
+}
+
+fn set_types(frame: &mut Frame) {
+    let names = take_labels(frame, "element").or_else(|| take_labels(frame, "typelabel"));
+    let Some(types) = take_labels(frame, "type") else { return species::set_types(frame, names, false) };
+    species::set_types(frame, Some(types), false);
+    // LAMMPS calls every type carbon until it is told otherwise.
+    let Some(names) = names.filter(|names| names.names != ["C"] || frame.types.names.len() == 1) else { return };
+    let elements: Vec<_> = names.names.iter().map(|name| Element::from_label(name)).collect();
+    for (&kind, &name) in frame.types.codes.iter().zip(&names.codes) {
+        frame.elements[kind as usize] = elements[name as usize];
+    }
+}

@@ -1,0 +1,192 @@
+//! PDBx/mmCIF: the first `_atom_site` table, one frame for each model in it.
+
+use std::ops::Range;
+
+use super::sites::{self, Site, Sites};
+use super::text::{Line, Text};
+use super::words::{number, text};
+use super::{Context, Fault, Want, species};
+use crate::import::particles::cell::Cell;
+use crate::import::particles::frame::Frame;
+use crate::import::particles::limits;
+
+/// The tags that can give each field of a [`Site`], best first.
+const SITE_TAGS: [&[&str]; 12] = [
+    &["type_symbol"],
+    &["cartn_x"],
+    &["cartn_y"],
+    &["cartn_z"],
+    &["id"],
+    &["auth_atom_id", "label_atom_id"],
+    &["auth_comp_id", "label_comp_id"],
+    &["auth_seq_id", "label_seq_id"],
+    &["auth_asym_id", "label_asym_id"],
+    &["label_alt_id"],
+    &["occupancy"],
+    &["b_iso_or_equiv"],
+];
+const CELL_TAGS: [&str; 6] = ["length_a", "length_b", "length_c", "angle_alpha", "angle_beta", "angle_gamma"];
+
+/// Where a row of the table holds what.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Columns {
+    count: usize,
+    site: [Option<usize>; 12],
+    model: Option<usize>,
+}
+
+impl Columns {
+    fn new(tags: &[String], line: u64) -> Result<Self, Fault> {
+        let find = |wanted: &[&str]| wanted.iter().find_map(|wanted| tags.iter().position(|tag| tag == wanted));
+        let site = SITE_TAGS.map(find);
+        if site[1..4].contains(&None) {
+            return Err(Fault::broken(line, "the _atom_site table needs Cartn_x, Cartn_y and Cartn_z"));
+        }
+        Ok(Self { count: tags.len(), site, model: find(&["pdbx_pdb_model_num"]) })
+    }
+}
+
+/// Values, which may have come from several lines.
+#[derive(Default)]
+struct Row {
+    bytes: Vec<u8>,
+    values: Vec<Range<usize>>,
+}
+
+impl Row {
+    fn clear(&mut self) {
+        self.bytes.clear();
+        self.values.clear();
+    }
+
+    fn add(&mut self, line: &[u8]) {
+        let mut at = self.bytes.len();
+        self.bytes.extend_from_slice(line);
+        let bytes = &self.bytes[..];
+        let is_gap = |index: usize| bytes.get(index).is_none_or(|&byte| byte <= b' ');
+        while let Some(&first) = bytes.get(at).filter(|&&first| first != b'#') {
+            if first <= b' ' {
+                at += 1;
+                continue;
+            }
+            // A quote closes only before a gap, so 'O5'' is a value.
+            let is_quoted = matches!(first, b'"' | b'\'');
+            let start = at + usize::from(is_quoted);
+            let length = match is_quoted {
+                true => (start..bytes.len()).position(|index| bytes[index] == first && is_gap(index + 1)),
+                false => bytes[start..].iter().position(|&byte| byte <= b' '),
+            };
+            let end = length.map_or(bytes.len(), |length| start + length);
+            self.values.push(start..end);
+            at = end + 1;
+        }
+    }
+
+    /// Empty where the file has no value.
+    fn get(&self, column: Option<usize>) -> &[u8] {
+        let value = column.and_then(|column| self.values.get(column)).map(|span| &self.bytes[span.clone()]);
+        value.filter(|value| !matches!(value, [b'.' | b'?'])).unwrap_or_default()
+    }
+
+    fn site(&self, columns: &Columns) -> Site<'_> {
+        let mut site = columns.site.map(|column| self.get(column));
+        if site[0].is_empty() {
+            site[0] = species::symbol_in_name(site[5], site[6], false);
+        }
+        site
+    }
+}
+
+pub fn read(source: &mut Text, context: &mut Context, want: &Want) -> Result<Option<Frame>, Fault> {
+    let layout = sites::layout(want);
+    let mut sites = Sites::new(&layout, want);
+    let mut row = Row::default();
+    if context.is_first {
+        let Some(columns) = read_header(source, context, &mut row)? else { return Ok(None) };
+        context.columns = columns;
+        // A table of one row may be written as pairs of tag and value.
+        if row.values.len() == columns.count {
+            sites.push(|| row.site(&columns)).map_err(|message| Fault::broken(source.place().line - 1, message))?;
+        }
+    }
+    let (columns, mut model) = (context.columns, Vec::new());
+    loop {
+        let start = source.place();
+        let Some(line) = read_row(source, columns.count, &mut row)? else { break };
+        if sites.count == 0 {
+            model = row.get(columns.model).to_vec();
+        } else if row.get(columns.model) != model {
+            source.seek(start)?;
+            break;
+        }
+        sites.push(|| row.site(&columns)).map_err(|message| Fault::broken(line, message))?;
+    }
+    let is_closed = source.peek()?.is_some() || row.bytes.trim_ascii_start().starts_with(b"#");
+    Ok(sites.finish(source, is_closed, context)?.map(|frame| Frame { cell: context.cell, ..frame }))
+}
+
+fn ends_table(line: Line<'_>) -> bool {
+    let start = line.bytes.trim_ascii_start();
+    let is_reserved = |word: &[u8]| [b"loop_", b"data_", b"save_"].iter().any(|it| it.eq_ignore_ascii_case(word));
+    start.starts_with(b"_") || start.get(..5).is_some_and(is_reserved)
+}
+
+/// Reads one row and returns its line, unless the table has ended.
+fn read_row(source: &mut Text, count: usize, row: &mut Row) -> Result<Option<u64>, Fault> {
+    row.clear();
+    let mut first = (0, 0);
+    while row.values.len() < count {
+        let Some(line) = source.line_unless(ends_table)? else { break };
+        if row.values.is_empty() && !line.is_blank() {
+            row.clear();
+            row.add(line.bytes);
+            first = (line.number, row.values.len());
+        } else if row.bytes.len() < limits::LINE_BYTES {
+            row.add(line.bytes);
+        }
+    }
+    let (line, found) = first;
+    match row.values.len() {
+        0 => Ok(None),
+        values if values == count => Ok(Some(line)),
+        values if values < count && source.peek()?.is_none() => Err(source.cut_short()),
+        _ => Err(Fault::broken(line, format!("an atom needs {count} values here, and this has {found}"))),
+    }
+}
+
+/// Reads as far as the table's first row. Values that stand beside the table's tags go to `single`.
+fn read_header(source: &mut Text, context: &mut Context, single: &mut Row) -> Result<Option<Columns>, Fault> {
+    let (mut tags, mut cell, mut is_in_text) = (Vec::new(), [None; 6], false);
+    let is_site_tag = |line: Line<'_>| text(line.bytes).trim_start().to_lowercase().starts_with("_atom_site.");
+    let mut row = Row::default();
+    loop {
+        let is_past_tags = |line: Line<'_>| {
+            !tags.is_empty()
+                && !is_site_tag(line)
+                && line.bytes.trim_ascii_start().first().is_some_and(|it| *it != b'#')
+        };
+        let Some(line) = source.line_unless(is_past_tags)? else { break };
+        is_in_text ^= line.bytes.starts_with(b";");
+        if is_in_text || !ends_table(line) {
+            continue;
+        }
+        row.clear();
+        row.add(line.bytes);
+        for index in 0..row.values.len() {
+            let word = text(row.get(Some(index))).to_lowercase();
+            if let Some(tag) = word.strip_prefix("_atom_site.").filter(|_| tags.len() < limits::COLUMNS) {
+                tags.push(tag.to_owned());
+            } else if let Some(place) = CELL_TAGS.iter().position(|tag| word.strip_prefix("_cell.") == Some(tag)) {
+                cell[place] = number(row.get(Some(index + 1)));
+            } else if word == "_atom_site_fract_x" {
+                return Err(line.fault("this is a small-molecule CIF, not mmCIF; convert it to extended XYZ or PDB"));
+            } else if index == 1 && !tags.is_empty() {
+                single.add(&line.bytes[row.values[0].end..]);
+            }
+        }
+    }
+    if let [Some(a), Some(b), Some(c), Some(alpha), Some(beta), Some(gamma)] = cell {
+        context.cell = Cell::from_lengths_and_angles([a, b, c], [alpha, beta, gamma]);
+    }
+    (!tags.is_empty()).then(|| Columns::new(&tags, source.place().line - 1)).transpose()
+}

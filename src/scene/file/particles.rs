@@ -1,0 +1,120 @@
+//! The keys that a particle file takes in `[[models]]`.
+
+use super::data::Data;
+use super::field::{Field, choose};
+use super::node::Node;
+use super::record::{Keys, Record};
+use crate::scene::{
+    ColorMap, Filter, Invalid, Legend, Outline, ParticleFormat, ParticleOptions, ParticleStyle, Slice, Switch,
+    TypeOptions,
+};
+
+pub(super) fn keys(options: &mut ParticleOptions, keys: &mut Keys<'_>) {
+    keys.key("format", &mut options.format);
+    keys.key("frame", &mut options.frame);
+    keys.key("style", &mut options.style);
+    keys.key("radius", &mut options.radius);
+    keys.key("radius_by", &mut options.radius_by);
+    keys.key("radius_range", &mut options.radius_range);
+    keys.key("radius_scale", &mut options.radius_scale);
+    keys.key("bond_radius", &mut options.bond_radius);
+    keys.key("cutoff", &mut options.cutoff);
+    keys.key("color_by", &mut options.color_by);
+    keys.key("color_map", &mut options.color_map);
+    keys.key("color_range", &mut options.color_range);
+    keys.key("legend", &mut options.legend);
+    keys.key("filters", &mut options.filters);
+    keys.key("slices", &mut options.slices);
+    keys.key("cell", &mut options.cell);
+    keys.key("periodic", &mut options.periodic);
+    keys.key("wrap", &mut options.wrap);
+    keys.key("replicate", &mut options.replicate);
+    keys.key("outline", &mut options.outline);
+    keys.key("axes", &mut options.axes);
+    keys.key("label", &mut options.label);
+    keys.key("types", &mut options.types);
+}
+
+/// For an enum with `ALL` and `name`. `$alias` reads its other spellings.
+macro_rules! by_name {
+    ($type:ty, $alias:expr) => {
+        impl Field for $type {
+            fn read(node: Node<'_>) -> Result<Self, Invalid> {
+                node.text().and_then($alias).map_or_else(|| choose(node, &Self::ALL.map(|it| (it.name(), it))), Ok)
+            }
+
+            fn write(&self) -> Option<Data> {
+                Some(Data::text(self.name()))
+            }
+        }
+    };
+}
+by_name!(ParticleFormat, ParticleFormat::named);
+by_name!(ParticleStyle, |_| None);
+by_name!(ColorMap, |_| None);
+
+impl<T: Record> Field for Switch<T> {
+    fn read(node: Node<'_>) -> Result<Self, Invalid> {
+        match bool::read(node) {
+            Ok(is_on) => Ok(if is_on { Self::On(T::blank()) } else { Self::Off }),
+            Err(_) if node.table().is_some() => T::read(node).map(Self::On),
+            Err(_) => Err(node.mismatch("true, false or a table")),
+        }
+    }
+
+    fn write(&self) -> Option<Data> {
+        let Self::On(settings) = self else { return false.write() };
+        settings.write().filter(|table| table.needed().next().is_some()).or_else(|| true.write())
+    }
+}
+
+/// A filter's value, which may be typed as text or as a number.
+struct Word(String);
+
+impl Field for Word {
+    fn read(node: Node<'_>) -> Result<Self, Invalid> {
+        let word = String::read(node).or_else(|_| f64::read(node).map(|number| number.to_string()));
+        word.map(Self).map_err(|_| node.mismatch("a name in quotes, or a number"))
+    }
+
+    fn write(&self) -> Option<Data> {
+        let whole = self.0.parse::<u32>().ok().filter(|number| number.to_string() == self.0);
+        whole.write().or_else(|| self.0.write())
+    }
+}
+
+impl Record for Filter {
+    fn blank() -> Self {
+        Self::default()
+    }
+
+    fn keys(&mut self, keys: &mut Keys<'_>) {
+        keys.required("column", &mut self.column);
+        keys.key("min", &mut self.min);
+        keys.key("max", &mut self.max);
+        for (key, values) in [("only", &mut self.only), ("not", &mut self.not)] {
+            let mut words: Vec<_> = values.drain(..).map(Word).collect();
+            keys.key(key, &mut words);
+            values.extend(words.into_iter().map(|word| word.0));
+        }
+    }
+}
+
+/// For a table whose defaults are its type's.
+macro_rules! record {
+    ($type:ty: $($need:ident $key:ident),+) => {
+        impl Record for $type {
+            fn blank() -> Self {
+                Self::default()
+            }
+
+            fn keys(&mut self, keys: &mut Keys<'_>) {
+                $(keys.$need(stringify!($key), &mut self.$key);)+
+            }
+        }
+    };
+}
+record!(Legend: key title, key size);
+record!(Outline: key width, key color, key depth);
+record!(Slice: required point, required normal);
+record!(TypeOptions: key name, key color, key radius, key material, key hide);

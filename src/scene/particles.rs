@@ -1,0 +1,319 @@
+//! How a model's particles are chosen, drawn and annotated.
+
+use std::collections::BTreeMap;
+
+use glam::DVec3;
+
+use super::check::{self, Invalid};
+use super::{Color, MaterialRef};
+
+/// How a model's particles are drawn. Lengths are in the file's units, and what is left out is fitted to the data.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ParticleOptions {
+    /// The file's format, where its name does not tell.
+    pub format: Option<ParticleFormat>,
+    /// Counts from 0.
+    pub frame: u32,
+    /// The shapes that stand for particles.
+    pub style: ParticleStyle,
+    /// One radius for all.
+    pub radius: Option<f64>,
+    /// A column of radii, or one that sizes the particles across `radius_range`.
+    pub radius_by: Option<String>,
+    /// The values of `radius_by` that get a quarter of the radius, and all of it.
+    pub radius_range: Option<[f64; 2]>,
+    /// Multiplies every particle's radius.
+    pub radius_scale: f64,
+    /// The radius of a bond's rod.
+    pub bond_radius: Option<f64>,
+    /// Particles nearer than this are bonded, and count towards `coordination`. By default covalent radii decide.
+    pub cutoff: Option<f64>,
+    /// The column that colours the particles, by default their type.
+    pub color_by: Option<String>,
+    /// Colours for a column of numbers.
+    pub color_map: ColorMap,
+    /// The values at the two ends of the colour map.
+    pub color_range: Option<[f64; 2]>,
+    /// By default there is one if there is a `color_by`.
+    pub legend: Option<Switch<Legend>>,
+    /// A particle is shown if it passes them all.
+    pub filters: Vec<Filter>,
+    /// Each removes the particles on one side of a plane.
+    pub slices: Vec<Slice>,
+    /// Draws the cell's edges.
+    pub cell: bool,
+    /// Along which edges the cell repeats, by default as the file says.
+    pub periodic: Option<[bool; 3]>,
+    /// Moves each particle to its image inside the cell.
+    pub wrap: bool,
+    /// Copies along each edge of the cell.
+    pub replicate: [u32; 3],
+    /// Dark lines around silhouettes.
+    pub outline: Switch<Outline>,
+    /// Draws a tripod of the file's axes.
+    pub axes: bool,
+    /// Text for the top left corner. `{frame}`, `{timestep}` and the like stand for the frame's facts.
+    pub label: Option<String>,
+    /// Choices for single types, by type name or element symbol.
+    pub types: BTreeMap<String, TypeOptions>,
+}
+
+impl Default for ParticleOptions {
+    fn default() -> Self {
+        Self {
+            format: None,
+            frame: 0,
+            style: ParticleStyle::Auto,
+            radius: None,
+            radius_by: None,
+            radius_range: None,
+            radius_scale: 1.0,
+            bond_radius: None,
+            cutoff: None,
+            color_by: None,
+            color_map: ColorMap::Viridis,
+            color_range: None,
+            legend: None,
+            filters: Vec::new(),
+            slices: Vec::new(),
+            cell: false,
+            periodic: None,
+            wrap: false,
+            replicate: [1; 3],
+            outline: Switch::Off,
+            axes: false,
+            label: None,
+            types: BTreeMap::new(),
+        }
+    }
+}
+
+impl ParticleOptions {
+    pub(super) fn validate(&self) -> Result<(), Invalid> {
+        let lengths = [("radius", self.radius), ("bond_radius", self.bond_radius), ("cutoff", self.cutoff)];
+        lengths.into_iter().try_for_each(|(key, length)| positive_if_given(key, length))?;
+        check::positive("radius_scale", self.radius_scale)?;
+        for (key, range) in [("radius_range", self.radius_range), ("color_range", self.color_range)] {
+            let is_sound = range.is_none_or(|[from, to]| (to - from).is_finite() && from != to);
+            check::require(is_sound, key, "must be two different, finite numbers")?;
+        }
+        self.replicate.into_iter().try_for_each(|copies| check::within("replicate", copies, 1..=100_000))?;
+        if let Some(Switch::On(legend)) = &self.legend {
+            check::within("size", legend.size, 0.001..=0.2).map_err(|error| error.under("legend"))?;
+        }
+        if let Switch::On(outline) = &self.outline {
+            outline.validate().map_err(|error| error.under("outline"))?;
+        }
+        each("filters", self.filters.iter().enumerate(), Filter::validate)?;
+        each("slices", self.slices.iter().enumerate(), Slice::validate)?;
+        each("types", &self.types, TypeOptions::validate)
+    }
+}
+
+fn positive_if_given(key: &str, value: Option<f64>) -> Result<(), Invalid> {
+    value.map_or(Ok(()), |value| check::positive(key, value))
+}
+
+fn each<'a, T: 'a>(
+    key: &str,
+    items: impl IntoIterator<Item = (impl std::fmt::Display, &'a T)>,
+    validate: fn(&T) -> Result<(), Invalid>,
+) -> Result<(), Invalid> {
+    items.into_iter().try_for_each(|(name, item)| validate(item).map_err(|error| error.under(name).under(key)))
+}
+
+/// Defines an enum whose values a scene file spells by name.
+macro_rules! named {
+    ($(#[$doc:meta])* $type:ident { $($(#[$about:meta])* $value:ident = $name:literal,)+ }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum $type { $($(#[$about])* $value,)+ }
+
+        impl $type {
+            /// Every choice.
+            pub const ALL: [Self; [$($name),+].len()] = [$(Self::$value),+];
+
+            /// As a scene file spells it.
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$value => $name,)+ }
+            }
+        }
+    };
+}
+
+named! {
+    /// A kind of particle file.
+    ParticleFormat {
+        /// XYZ and extended XYZ.
+        Xyz = "xyz",
+        /// A LAMMPS text dump.
+        Lammps = "lammps",
+        /// The Protein Data Bank's fixed columns.
+        Pdb = "pdb",
+        /// PDBx/mmCIF.
+        Mmcif = "mmcif",
+        /// GROMACS coordinates.
+        Gro = "gro",
+    }
+}
+
+impl ParticleFormat {
+    /// By its name or one of its extensions, in either letter case.
+    pub fn named(name: &str) -> Option<Self> {
+        Some(match name.to_lowercase().as_str() {
+            "xyz" | "extxyz" | "exyz" => Self::Xyz,
+            "lammps" | "lammpstrj" | "dump" | "lammps-dump" => Self::Lammps,
+            "pdb" | "ent" => Self::Pdb,
+            "mmcif" | "cif" => Self::Mmcif,
+            "gro" => Self::Gro,
+            _ => return None,
+        })
+    }
+}
+
+named! {
+    /// The shapes that stand for particles.
+    ParticleStyle {
+        /// Balls and sticks for small molecular systems, else spheres.
+        Auto = "auto",
+        /// One sphere each, filling space.
+        Spheres = "spheres",
+        /// Small spheres, joined by bonds.
+        BallAndStick = "ball-and-stick",
+        /// Bonds with round ends.
+        Sticks = "sticks",
+    }
+}
+
+named! {
+    /// Colours for a range of numbers.
+    ColorMap {
+        /// Violet, through green, to yellow.
+        Viridis = "viridis",
+        /// Blue, through red, to yellow.
+        Plasma = "plasma",
+        /// Black, through red, to pale yellow.
+        Inferno = "inferno",
+        /// Black, through purple, to cream.
+        Magma = "magma",
+        /// Blue to yellow, alike with and without colour blindness.
+        Cividis = "cividis",
+        /// A smooth rainbow.
+        Turbo = "turbo",
+        /// Blue, through white, to red: for values on both sides of a middle.
+        Coolwarm = "coolwarm",
+        /// Violet, through pale yellow, to red.
+        Spectral = "spectral",
+        /// White to black.
+        Greys = "greys",
+    }
+}
+
+/// Something that a scene file turns off with `false`, and on with `true` or a table of its settings.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Switch<T> {
+    /// Not drawn.
+    Off,
+    /// Drawn so.
+    On(T),
+}
+
+/// The colour bar, or the list of colours, at the picture's right.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Legend {
+    /// By default the column's name.
+    pub title: Option<String>,
+    /// The height of its text, as a share of the image's height. The label and the axes follow it.
+    pub size: f64,
+}
+
+impl Default for Legend {
+    fn default() -> Self {
+        Self { title: None, size: 0.03 }
+    }
+}
+
+/// Lines where a particle stands clear of what is behind it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Outline {
+    /// As a share of the image's height.
+    pub width: f64,
+    /// The lines' colour.
+    pub color: Color,
+    /// The least step in depth that gets a line, by default twice a particle's radius.
+    pub depth: Option<f64>,
+}
+
+impl Default for Outline {
+    fn default() -> Self {
+        Self { width: 0.002, color: Color::new(0.01, 0.01, 0.01), depth: None }
+    }
+}
+
+impl Outline {
+    fn validate(&self) -> Result<(), Invalid> {
+        check::within("width", self.width, 0.0001..=0.02)?;
+        self.color.validate("color")?;
+        positive_if_given("depth", self.depth)
+    }
+}
+
+/// Keeps the particles whose value in a column meets every condition that is given.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Filter {
+    /// One of the file's, or `x`, `y`, `z`, `type`, `element`, `coordination` or `structure`.
+    pub column: String,
+    /// The least value kept.
+    pub min: Option<f64>,
+    /// The greatest value kept.
+    pub max: Option<f64>,
+    /// If there are any, the only values kept.
+    pub only: Vec<String>,
+    /// Values left out.
+    pub not: Vec<String>,
+}
+
+impl Filter {
+    fn validate(&self) -> Result<(), Invalid> {
+        let is_ordered = self.min.unwrap_or(f64::NEG_INFINITY) <= self.max.unwrap_or(f64::INFINITY);
+        check::require(is_ordered, "min", "must be a number no greater than `max`")
+    }
+}
+
+/// Removes the particles whose centres lie on the side of a plane that its normal points to.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Slice {
+    /// A point in the plane, in the file's coordinates.
+    pub point: DVec3,
+    /// Points to what is removed.
+    pub normal: DVec3,
+}
+
+impl Slice {
+    fn validate(&self) -> Result<(), Invalid> {
+        check::point("point", self.point)?;
+        check::direction("normal", self.normal)
+    }
+}
+
+/// Choices for one type of particle.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct TypeOptions {
+    /// What the legend calls it. An element's symbol also gives it that element's colour, size and bonds.
+    pub name: Option<String>,
+    /// Replaces the element's colour.
+    pub color: Option<Color>,
+    /// Replaces any other radius.
+    pub radius: Option<f64>,
+    /// Replaces the model's material.
+    pub material: Option<MaterialRef>,
+    /// Leaves the type out.
+    pub hide: bool,
+}
+
+impl TypeOptions {
+    fn validate(&self) -> Result<(), Invalid> {
+        self.color.map_or(Ok(()), |color| color.validate("color"))?;
+        positive_if_given("radius", self.radius)
+    }
+}
