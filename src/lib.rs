@@ -7,6 +7,7 @@ mod error;
 mod gpu;
 pub mod import;
 pub mod output;
+mod overlay;
 pub mod pack;
 pub mod render;
 pub mod scene;

@@ -8,7 +8,7 @@ use clap::{ArgGroup, Args};
 use super::console;
 use crate::Error;
 use crate::render::{BackendChoice, Renderer, RendererOptions, SimdLevel};
-use crate::scene::{Opened, Override, Preset, Source};
+use crate::scene::{Opened, Override, ParticleFormat, Preset, Source};
 
 const SCENE_HEADING: &str = "Scene options";
 pub const DEVICE_HEADING: &str = "Device options";
@@ -52,6 +52,9 @@ pub struct ChangeArgs {
     /// Leave the sky out, as alpha
     #[arg(long, help_heading = SCENE_HEADING)]
     transparent: bool,
+    /// The data file's format, where its name does not tell: xyz, lammps, pdb, mmcif or gro
+    #[arg(long, value_name = "NAME", value_parser = format, help_heading = SCENE_HEADING)]
+    format: Option<&'static str>,
     /// Override any scene key, as in lights.0.intensity=2; repeatable. A data file is models.0
     #[arg(long = "set", value_name = "KEY=VALUE", value_parser = setting, help_heading = SCENE_HEADING)]
     settings: Vec<Override>,
@@ -68,7 +71,10 @@ impl ChangeArgs {
         shorthands.extend(self.samples.map(|samples| (format!("--samples {samples}"), format!("samples={samples}"))));
         shorthands.extend(self.transparent.then(|| ("--transparent".to_owned(), "transparent=true".to_owned())));
         let parse = |(option, setting)| Ok(format!("render.{setting}").parse::<Override>()?.standing_for(option));
-        self.settings.iter().cloned().map(Ok).chain(shorthands.into_iter().map(parse)).collect()
+        let format = self.format.map(|name| {
+            Ok(format!("models.0.format={name}").parse::<Override>()?.standing_for(format!("--format {name}")))
+        });
+        self.settings.iter().cloned().map(Ok).chain(shorthands.into_iter().map(parse)).chain(format).collect()
     }
 
     /// Opens `source` with these changes, and shows its warnings.
@@ -138,6 +144,11 @@ fn choice<T: Copy + Send + Sync>(choices: &'static [(&str, T)]) -> impl TypedVal
 pub fn presets() -> impl TypedValueParser<Value = Preset> {
     let names = Preset::ALL.iter().map(|preset| preset.name);
     PossibleValuesParser::new(names).try_map(|name| Preset::named(&name).ok_or("unknown"))
+}
+
+fn format(name: &str) -> Result<&'static str, String> {
+    let known = || format!("the formats are {}", ParticleFormat::ALL.map(ParticleFormat::name).join(", "));
+    ParticleFormat::named(name).map(ParticleFormat::name).ok_or_else(known)
 }
 
 fn size(text: &str) -> Result<[u64; 2], &'static str> {

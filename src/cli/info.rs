@@ -4,6 +4,7 @@ use glam::{BVec3, DVec3};
 use serde::Serialize;
 
 use super::args::SceneArgs;
+use super::particle_info::ParticleInfo;
 use super::{Outcome, console};
 use crate::import::LoadedModel;
 use crate::scene::{Model, Opened, Shape};
@@ -30,6 +31,9 @@ struct Info {
     lights: usize,
     /// None if nothing is finite.
     bounds: Option<[[f64; 3]; 2]>,
+    /// Of the first particle file.
+    #[serde(flatten)]
+    particles: Option<ParticleInfo>,
     /// Further facts about the models, as a label and a value.
     #[serde(skip)]
     details: Vec<(String, String)>,
@@ -62,9 +66,17 @@ impl Info {
         self.spheres += loaded.shapes.spheres.len();
         self.cylinders += loaded.shapes.rods.len();
         if let Some(particles) = loaded.particles() {
-            self.atoms += particles.atoms();
+            let cut_short = particles.check_frames()?.filter(|warning| !loaded.warnings.contains(warning));
+            cut_short.into_iter().for_each(|warning| console::note(format_args!("warning: {warning}")));
+            let (atoms, bounds) = particles.first_frame()?;
+            self.atoms += atoms;
             self.frames = self.frames.max(particles.frame_count()?);
-            self.include_box(model, particles.bounds());
+            if atoms > 0 {
+                self.include_box(model, bounds);
+            }
+            let info = ParticleInfo::new(particles)?;
+            self.details.extend(info.rows());
+            self.particles.get_or_insert(info);
         }
         Ok(())
     }

@@ -2,11 +2,13 @@
 
 use std::path::PathBuf;
 
+use super::args::ChangeArgs;
 use super::{Outcome, args, console};
 use crate::output::AtomicFile;
-use crate::scene::{Preset, Source};
+use crate::pack::PackedScene;
+use crate::scene::{Opened, Preset, Source};
 
-const TEMPLATE: &str = include_str!("template.toml");
+const TEMPLATE: Preset = Preset { name: "template", text: include_str!("template.toml") };
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -16,6 +18,11 @@ pub struct Args {
     /// Start from a built-in scene instead
     #[arg(long, value_name = "NAME", value_parser = args::presets())]
     preset: Option<Preset>,
+    /// Start from the automatic scene of a data file instead
+    #[arg(long, value_name = "FILE", conflicts_with = "preset")]
+    from: Option<PathBuf>,
+    #[command(flatten)]
+    changes: ChangeArgs,
     /// Replace the file if it exists
     #[arg(long)]
     force: bool,
@@ -29,7 +36,20 @@ pub fn run(args: &Args) -> Outcome {
     if args.output.exists() && !args.force {
         return Err(format!("{path} exists already; choose another name, or replace it with --force").into());
     }
-    AtomicFile::create(&args.output)?.commit_bytes(args.preset.map_or(TEMPLATE, |preset| preset.text).as_bytes())?;
+    let source = args.from.clone().map_or(Source::Preset(args.preset.unwrap_or(TEMPLATE)), Source::File);
+    match source {
+        Source::Preset(preset) if args.changes.overrides()?.is_empty() => {
+            AtomicFile::create(&args.output)?.commit_bytes(preset.text.as_bytes())?;
+        }
+        _ => {
+            let Opened { mut scene, assets, text } = args.changes.open(&source)?;
+            assets.settle(&mut scene);
+            if text.is_none() {
+                scene.camera = PackedScene::new(&scene, &assets)?.view().to_camera();
+            }
+            scene.save(&args.output, text.as_deref())?;
+        }
+    }
     console::note(format_args!("wrote {path}; `raylume view` shows it, and `raylume render` makes a picture of it"));
     Ok(())
 }

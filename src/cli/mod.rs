@@ -7,6 +7,7 @@ mod console;
 mod devices;
 mod info;
 mod init;
+mod particle_info;
 mod render;
 mod view;
 

@@ -102,7 +102,12 @@ fn render(opened: &Opened, load: f64, renderer: &mut Renderer, image: ImageFile)
     let mut progress = Progress::new(renderer);
     let (traced, streaming) = timed(|| {
         image.write(scene, |sink| {
-            renderer.stream(&packed, 0..scene.render.samples, &mut |share| progress.report(share), sink)
+            renderer.stream(
+                &packed,
+                0..scene.render.samples,
+                &mut |share| progress.report(share),
+                &mut packed.annotating(sink),
+            )
         })
     })?;
     let (geometry, tracing) = (packed.geometry_time().as_secs_f64(), traced.time.as_secs_f64());

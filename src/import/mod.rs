@@ -96,6 +96,15 @@ impl Assets {
         }
     }
 
+    /// Writes into `scene` the choices that its models' data made, so that they stay the same in other frames.
+    pub fn settle(&self, scene: &mut Scene) {
+        for (model, loaded) in scene.models.iter_mut().zip(&self.models) {
+            if let Some(particles) = loaded.particles() {
+                model.particles = particles.settled_options();
+            }
+        }
+    }
+
     /// What the user should know of the files, though they can be drawn.
     pub fn warnings(&self) -> impl Iterator<Item = &str> {
         self.models.iter().flat_map(|model| &model.warnings).map(String::as_str)

@@ -25,6 +25,7 @@ pub use source::Part;
 use source::Source;
 pub use view::{Ray, View};
 
+use crate::overlay::Overlay;
 use crate::scene::{Invalid, Light, Scene};
 use crate::{Assets, Error};
 
@@ -36,6 +37,7 @@ pub struct PackedScene {
     pub(crate) sky: Option<Arc<PackedSky>>,
     pub(crate) frame: layout::Frame,
     pub(crate) packed_lights: Vec<layout::Light>,
+    pub(crate) overlay: Option<Overlay>,
     view: View,
     lights: Vec<Light>,
     samples: u32,
@@ -75,7 +77,8 @@ impl PackedScene {
         });
         let geometry_time = start.elapsed();
 
-        let view = View::new(scene, &geometry);
+        let overlay = Overlay::new(scene, assets);
+        let view = View::new(scene, &geometry, overlay.as_ref().map_or([0.0; 2], Overlay::reserved));
         let lights = if scene.lights.follow_camera() { rig::lights(&view)? } else { scene.lights.as_slice().to_vec() };
         let packed_lights = frame::pack_lights(&lights, scene.render.soft_shadows, geometry.origin);
         let frame = frame::pack_frame(scene, &view, &lights, packed_lights.len(), geometry.origin);
@@ -85,6 +88,7 @@ impl PackedScene {
             sky,
             frame,
             packed_lights,
+            overlay,
             view,
             lights,
             samples: scene.render.samples,

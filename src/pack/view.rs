@@ -40,7 +40,8 @@ pub(super) fn front_of(up: DVec3) -> DVec3 {
 }
 
 impl View {
-    pub(super) fn new(scene: &Scene, geometry: &Geometry) -> Self {
+    /// Framing leaves the `reserved` shares of the picture free, at its right and at its top.
+    pub(super) fn new(scene: &Scene, geometry: &Geometry, reserved: [f64; 2]) -> Self {
         let camera = &scene.camera;
         let scene_up = camera.up.normalize();
         let front = front_of(scene_up);
@@ -63,13 +64,13 @@ impl View {
             size: [scene.render.width.into(), scene.render.height.into()],
         };
         if camera.position.is_none() {
-            view.fit(geometry);
+            view.fit(geometry, reserved);
         }
         view
     }
 
     /// Backs the eye away until the planes through the picture's edges, less the margin, touch the shapes.
-    fn fit(&mut self, geometry: &Geometry) {
+    fn fit(&mut self, geometry: &Geometry, reserved: [f64; 2]) {
         let reach = |direction: DVec3| {
             let packed = geometry.bounds().map_or(1.0, |_| geometry.reach_along(direction.normalize().as_vec3()));
             f64::from(packed) * direction.length()
@@ -79,16 +80,24 @@ impl View {
         let half_height = if self.is_orthographic() { 0.0 } else { (self.camera.fov.to_radians() / 2.0).tan() };
         let half_height = half_height * (1.0 - self.camera.margin);
 
-        let (mut across, mut eye_depth, mut size) = (DVec3::ZERO, f64::INFINITY, farthest - nearest);
-        for (axis, slope) in [(self.right, half_height * self.size[0] / self.size[1]), (self.up, half_height)] {
-            let [high, low] = [axis, -axis].map(|side| reach(side - self.forward * slope));
-            let middle = target.map_or((high - low) / 2.0, |target| target.dot(axis));
-            across += axis * middle;
+        let (mut eye_depth, mut size) = (f64::INFINITY, farthest - nearest);
+        let sides = [(self.right, self.size[0] / self.size[1], reserved[0]), (self.up, 1.0, reserved[1])];
+        let sides = sides.map(|(axis, aspect, reserved)| {
+            let (high_slope, low_slope) = (half_height * aspect * (1.0 - 2.0 * reserved), half_height * aspect);
+            let (high, low) = (reach(axis - self.forward * high_slope), reach(-axis - self.forward * low_slope));
             size = size.max(reach(axis) + reach(-axis));
-            if slope > 0.0 {
-                eye_depth = eye_depth.min(-(high - middle).max(low + middle) / slope);
+            if low_slope > 0.0 {
+                let aimed = |middle: f64| ((middle - high) / high_slope).min(-(low + middle) / low_slope);
+                let free = -(high + low) / (high_slope + low_slope);
+                eye_depth = eye_depth.min(target.map_or(free, |target| aimed(target.dot(axis))));
             }
-        }
+            (axis, high - low, high_slope - low_slope)
+        });
+        let middle = |(axis, offset, skew): (DVec3, f64, f64)| {
+            let centered = (offset + if skew == 0.0 { 0.0 } else { skew * eye_depth }) / 2.0;
+            axis * target.map_or(centered, |target| target.dot(axis))
+        };
+        let across: DVec3 = sides.map(middle).into_iter().sum();
         let target_depth = target.map_or((nearest + farthest) / 2.0, |target| target.dot(self.forward));
         let clearance = if self.is_orthographic() { size } else { size * 0.01 };
         let eye_depth = eye_depth.min(nearest.min(target_depth) - clearance);

@@ -134,14 +134,14 @@ impl Renderer {
         self.film(&PackedScene::new(scene, &Assets::load(scene)?)?)
     }
 
-    /// Renders a packed scene.
+    /// Renders a packed scene, with its legends and other annotations.
     pub fn film(&mut self, scene: &PackedScene) -> Result<Film, Error> {
         let mut film = Film::new(scene.frame.width, scene.frame.height);
         let mut paste = |band: Band<'_>| {
             film.paste(band);
             Ok(())
         };
-        self.stream(scene, 0..scene.samples(), &mut |_| ControlFlow::Continue(()), &mut paste)?;
+        self.stream(scene, 0..scene.samples(), &mut |_| ControlFlow::Continue(()), &mut scene.annotating(&mut paste))?;
         Ok(film)
     }
 

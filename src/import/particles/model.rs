@@ -6,7 +6,7 @@ use glam::DVec3;
 
 use super::Cell;
 use super::draw::{self, ColorKey, Drawing, sizes};
-use super::read::{Trajectory, Want};
+use super::read::{Revision, Trajectory, Want};
 use super::subject::{Snapshot, Subject};
 use crate::Error;
 use crate::import::{DataError, LoadedModel, Source};
@@ -20,7 +20,7 @@ const SURVEY_BYTES: u64 = 16 << 20;
 pub struct Particles {
     /// Shared with the model's earlier and later states, so that its index of frames is built once.
     trajectory: Arc<Mutex<Trajectory>>,
-    revision: u64,
+    revision: Revision,
     pub(super) subject: Subject,
     pub(super) drawing: Arc<Drawing>,
 }
@@ -98,9 +98,12 @@ pub(in crate::import) fn load(model: &Model, old: Option<&LoadedModel>) -> Resul
         None => Arc::new(Mutex::new(Trajectory::open(&model.file, options.format)?)),
     };
     let mut trajectory = lock(&shared);
-    let revision = trajectory.refresh()?;
-    let old = old.filter(|old| old.revision == revision && old.subject.options.frame == options.frame);
+    trajectory.refresh()?;
+    let frame = options.frame as usize;
+    let old = old.filter(|old| old.subject.options.frame == options.frame);
+    let old = old.filter(|old| trajectory.revision(frame) == Ok(old.revision));
     let subject = read(&mut trajectory, options, old.map(|old| &old.subject))?;
+    let revision = trajectory.revision(frame)?;
     let cut_short = trajectory.survey(SURVEY_BYTES)?;
     drop(trajectory);
 

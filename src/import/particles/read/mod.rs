@@ -16,7 +16,7 @@ mod xyz;
 use std::collections::BTreeSet;
 use std::io;
 
-pub(super) use trajectory::Trajectory;
+pub(super) use trajectory::{Revision, Trajectory};
 
 use super::Cell;
 

@@ -49,6 +49,14 @@ enum End {
     CutShort { line: u64 },
 }
 
+/// Tells one state of one frame from any other.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Revision {
+    rewrites: u64,
+    index: usize,
+    end: Option<Place>,
+}
+
 /// A particle file and where its frames start.
 #[derive(Debug)]
 pub struct Trajectory {
@@ -56,8 +64,8 @@ pub struct Trajectory {
     pub format: ParticleFormat,
     context: Context,
     stamp: Stamp,
-    /// Goes up whenever frames that were read before may now be different.
-    revision: u64,
+    /// How often the file has changed other than by growing.
+    rewrites: u64,
     /// One for each whole frame found so far, and one for what follows them.
     starts: Vec<Place>,
     end: End,
@@ -75,26 +83,32 @@ impl Trajectory {
             DataError::new(path, None, format!("the name does not tell what kind of file this is; {cure}"))
         })?;
         let (path, context, starts) = (path.to_owned(), Context::default(), vec![Place::START]);
-        Ok(Self { path, format, context, stamp, revision: 0, starts, end: End::Unknown, text: None })
+        Ok(Self { path, format, context, stamp, rewrites: 0, starts, end: End::Unknown, text: None })
     }
 
-    /// Looks at the file again, and returns its revision. A file that has only grown keeps its index.
-    pub fn refresh(&mut self) -> Result<u64, DataError> {
+    /// Looks at the file again. One that has only grown keeps its index.
+    pub fn refresh(&mut self) -> Result<(), DataError> {
         let stamp = Stamp::of(&self.path).map_err(|error| self.error(error.into()))?;
         if stamp == self.stamp {
-            return Ok(self.revision);
+            return Ok(());
         }
         let old = std::mem::replace(&mut self.stamp, stamp);
         let has_grown = self.stamp.length > old.length && ends(&self.path, old.length).is_ok_and(|it| it == old.ends);
         // What looked like the end of the last frame may have been only the end of what was written.
-        let is_last_in_doubt = self.end == End::Clean;
+        let is_last_in_doubt = !matches!(self.end, End::CutShort { .. });
         self.starts.truncate(if has_grown { (self.starts.len() - usize::from(is_last_in_doubt)).max(1) } else { 1 });
-        self.revision += u64::from(!has_grown || is_last_in_doubt);
+        self.rewrites += u64::from(!has_grown);
         if !has_grown {
             self.context = Context::default();
         }
         (self.end, self.text) = (End::Unknown, None);
-        Ok(self.revision)
+        Ok(())
+    }
+
+    /// Stays the same as long as the frame does.
+    pub fn revision(&mut self, index: usize) -> Result<Revision, DataError> {
+        self.has_frame(index)?;
+        Ok(Revision { rewrites: self.rewrites, index, end: self.starts.get(index + 1).copied() })
     }
 
     /// The number of whole frames. It reads to the file's end once.
