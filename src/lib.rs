@@ -9,8 +9,11 @@ pub mod import;
 pub mod output;
 mod overlay;
 pub mod pack;
+pub mod probe;
 pub mod render;
 pub mod scene;
+#[cfg(feature = "viewer")]
+pub mod viewer;
 
 pub use error::Error;
 pub use glam;

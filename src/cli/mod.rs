@@ -8,6 +8,7 @@ mod devices;
 mod info;
 mod init;
 mod particle_info;
+mod probe;
 mod render;
 mod view;
 
@@ -48,6 +49,8 @@ enum Command {
     Check(check::Args),
     /// Tell what a file holds
     Info(info::Args),
+    /// Cast a level fan of rays from a point, and tell what each one hits
+    Probe(probe::Args),
     /// Measure warm frame times
     Bench(bench::Args),
     /// Write a commented scene to start from
@@ -77,6 +80,7 @@ fn run(cli: Cli) -> Outcome {
         Command::Render(args) => render::run(&args),
         Command::Check(args) => check::run(&args),
         Command::Info(args) => info::run(&args),
+        Command::Probe(args) => probe::run(&args),
         Command::Bench(args) => bench::run(&args),
         Command::Init(args) => init::run(&args),
         Command::Devices => devices::run(),

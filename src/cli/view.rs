@@ -11,6 +11,15 @@ pub struct Args {
     device: DeviceArgs,
 }
 
+#[cfg(feature = "viewer")]
+pub fn run(args: &Args) -> Outcome {
+    let (source, overrides) = (args.scene.source(), args.scene.changes.overrides()?);
+    let launch =
+        crate::viewer::Launch { opened: args.scene.open()?, source, overrides, options: args.device.options() };
+    Ok(crate::viewer::run(launch)?)
+}
+
+#[cfg(not(feature = "viewer"))]
 pub fn run(_: &Args) -> Outcome {
     Err("this build has no viewer; use `raylume render`, or build with the `viewer` feature".into())
 }

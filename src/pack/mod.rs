@@ -52,7 +52,12 @@ impl PackedScene {
 
     /// Follows an edited scene. Trees are built again only if a shape changed. On an error nothing changes.
     pub fn update(&mut self, scene: &Scene, assets: &Assets) -> Result<(), Error> {
-        Self::pack(scene, assets, Some(self)).map(|packed| *self = packed)
+        self.with(scene, assets).map(|packed| *self = packed)
+    }
+
+    /// As [`PackedScene::update`], but it leaves this one as it is.
+    pub fn with(&self, scene: &Scene, assets: &Assets) -> Result<Self, Error> {
+        Self::pack(scene, assets, Some(self))
     }
 
     fn pack(scene: &Scene, assets: &Assets, earlier: Option<&Self>) -> Result<Self, Error> {

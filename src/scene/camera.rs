@@ -49,6 +49,13 @@ impl Camera {
         Self { position: Some(position.into()), target: Some(target.into()), ..Self::default() }
     }
 
+    /// The scene's right, up and front: X, Y and Z when up is Y.
+    pub(crate) fn level_axes(&self) -> [DVec3; 3] {
+        let up = self.up.normalize();
+        let front = DVec3::X.cross(up).try_normalize().unwrap_or(DVec3::Z);
+        [up.cross(front), up, front]
+    }
+
     pub(crate) fn validate(&self) -> Result<(), Invalid> {
         self.target.map_or(Ok(()), |target| check::point("target", target))?;
         if let Some(position) = self.position {

@@ -1,0 +1,143 @@
+//! The probe: a level fan of rays from a point, and a plan of what they hit.
+//!
+//! ```
+//! use raylume::{Assets, Scene, Shape, probe::Section};
+//!
+//! let mut scene = Scene::default();
+//! scene.add(Shape::sphere([3.0, 0.0, 0.0], 1.0), "matte");
+//! let section = Section::new(&scene, &Assets::default(), [0.0; 3])?;
+//! let fan = section.fan([0.0; 3], 4, Some(8.0))?;
+//! assert_eq!(fan.rays[0].hit.map(|hit| hit.brightness), Some(0.75));
+//! assert_eq!(fan.rays[1].hit, None);
+//! # Ok::<(), raylume::Error>(())
+//! ```
+
+mod canvas;
+mod plan;
+mod solid;
+
+use glam::{DQuat, DVec3};
+pub use plan::{Coloring, Plan};
+
+use crate::pack::{PackedScene, Part, Ray};
+use crate::scene::{Color, Shape, check};
+use crate::{Assets, Error, Scene};
+
+/// Rays in a fan unless told.
+pub const DEFAULT_RAYS: u32 = 360;
+/// The most rays in a fan.
+pub const MOST_RAYS: u32 = 1_000_000;
+
+/// The shapes that one level plane cuts. Planes are not among them: a probe's rays pass through those.
+#[derive(Debug)]
+pub struct Section {
+    /// The scene's right, up and front.
+    axes: [DVec3; 3],
+    /// Along up.
+    height: f64,
+    cuts: Vec<Cut>,
+    /// Has one object for each cut.
+    packed: PackedScene,
+    /// Around all of the scene's finite shapes.
+    bounds: [DVec3; 2],
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Cut {
+    part: Part,
+    shape: Shape,
+    color: Color,
+}
+
+/// Rays that leave a point in all level directions.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fan {
+    /// The point.
+    pub from: DVec3,
+    /// A hit beyond this distance is a miss.
+    pub reach: f64,
+    /// In order of angle.
+    pub rays: Vec<FanRay>,
+}
+
+/// One ray of a fan.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct FanRay {
+    /// In degrees, clockwise as seen from above. With +Y up, 0 is +X and 90 is +Z.
+    pub angle: f64,
+    /// The first shape within reach.
+    pub hit: Option<FanHit>,
+}
+
+/// Where a fan's ray stopped.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct FanHit {
+    /// 0 from inside a solid.
+    pub distance: f64,
+    /// `1 − distance / reach`.
+    pub brightness: f64,
+    /// What was hit.
+    pub part: Part,
+    cut: usize,
+}
+
+impl Section {
+    /// Cuts `scene`, whose models are `assets`, with the level plane through a point.
+    pub fn new(scene: &Scene, assets: &Assets, through: impl Into<DVec3>) -> Result<Self, Error> {
+        let through = through.into();
+        scene.validate()?;
+        check::point("from", through)?;
+        let axes = scene.camera.level_axes();
+        let (up, height) = (axes[1], axes[1].dot(through));
+        let (mut cuts, mut bounds) = (Vec::new(), None::<[DVec3; 2]>);
+        solid::each_shape(scene, assets, |cut| {
+            let Some([low, high]) = cut.shape.bounds() else { return };
+            bounds = Some(bounds.map_or([low, high], |[least, most]| [least.min(low), most.max(high)]));
+            if (low.midpoint(high).dot(up) - height).abs() <= (high - low).dot(up.abs()) * (0.5 + 1e-9) {
+                cuts.push(cut);
+            }
+        })?;
+        let mut slice = Scene::default();
+        cuts.iter().for_each(|cut| _ = slice.add(cut.shape, crate::Material::default()));
+        let packed = PackedScene::new(&slice, &Assets::default())?;
+        Ok(Self { axes, height, cuts, packed, bounds: bounds.unwrap_or([through - 1.0, through + 1.0]) })
+    }
+
+    /// The diagonal of the box around the scene's finite shapes, which is a fan's reach unless told.
+    pub fn diagonal(&self) -> f64 {
+        self.bounds[0].distance(self.bounds[1]).max(f64::MIN_POSITIVE)
+    }
+
+    /// Casts `count` evenly spread rays from the section's point that is above or below `from`.
+    pub fn fan(&self, from: impl Into<DVec3>, count: u32, reach: Option<f64>) -> Result<Fan, Error> {
+        let (from, reach) = (from.into(), reach.unwrap_or(self.diagonal()));
+        check::point("from", from)?;
+        check::within("rays", count, 1..=MOST_RAYS)?;
+        check::positive("reach", reach)?;
+        let from = from + self.axes[1] * (self.height - from.dot(self.axes[1]));
+        let angles = (0..count).map(|index| f64::from(index) * 360.0 / f64::from(count));
+        let stops = match self.cuts.iter().position(|cut| solid::depth(&cut.shape, from) > 0.0) {
+            Some(around) => vec![Some((around, 0.0)); count as usize],
+            None => self.cast(angles.clone().map(|angle| Ray { origin: from, direction: self.direction(angle) })),
+        };
+        let hit = |(cut, distance): (usize, f64)| {
+            let (brightness, part) = (1.0 - distance / reach, self.cuts[cut].part);
+            (distance <= reach).then_some(FanHit { distance, brightness, part, cut })
+        };
+        let rays = angles.zip(stops).map(|(angle, stop)| FanRay { angle, hit: stop.and_then(hit) }).collect();
+        Ok(Fan { from, reach, rays })
+    }
+
+    /// The cut that each ray hits, and how far away.
+    fn cast(&self, rays: impl Iterator<Item = Ray>) -> Vec<Option<(usize, f64)>> {
+        let stop = |hit: crate::render::RayHit| match hit.part {
+            Part::Object(cut) => Some((cut, hit.distance)),
+            _ => None,
+        };
+        self.packed.cast_all(&Vec::from_iter(rays)).into_iter().map(|hit| hit.and_then(stop)).collect()
+    }
+
+    fn direction(&self, angle: f64) -> DVec3 {
+        DQuat::from_axis_angle(self.axes[1], -angle.to_radians()) * self.axes[0]
+    }
+}

@@ -1,0 +1,36 @@
+//! Solo and mute: ways to see what each light does. They are no part of the scene.
+
+use std::collections::BTreeSet;
+
+use crate::scene::{Light, Lights};
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Audition {
+    pub solo: Option<usize>,
+    pub muted: BTreeSet<usize>,
+}
+
+impl Audition {
+    pub fn is_on(&self) -> bool {
+        *self != Self::default()
+    }
+
+    pub fn shines(&self, light: usize) -> bool {
+        self.solo.map_or(!self.muted.contains(&light), |solo| solo == light)
+    }
+
+    /// The lights with the silent ones at no intensity, so that each keeps its index. None if all shine.
+    pub fn heard(&self, lights: &[Light]) -> Option<Lights> {
+        let dimmed = |(index, light): (usize, &Light)| {
+            Light::new(light.kind(), light.color(), if self.shines(index) { light.intensity() } else { 0.0 }).ok()
+        };
+        self.is_on().then(|| Lights::list(lights.iter().enumerate().filter_map(dimmed)).ok())?
+    }
+
+    /// Follows the removal of a light.
+    pub fn remove(&mut self, light: usize) {
+        let shifted = |index: usize| (index != light).then(|| index - usize::from(index > light));
+        self.solo = self.solo.and_then(shifted);
+        self.muted = self.muted.iter().copied().filter_map(shifted).collect();
+    }
+}

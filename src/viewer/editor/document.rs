@@ -1,0 +1,183 @@
+//! The scene that is being edited, with its history and its file.
+//!
+//! Looking around is not editing: an orbit, or a step along the timeline, is saved with the scene, but it makes no
+//! undo step and leaves nothing to lose.
+
+use std::collections::VecDeque;
+use std::path::{Path, PathBuf};
+
+use crate::scene::{Camera, Override, Source};
+use crate::{Error, Scene};
+
+/// The history holds at most this many steps, and this many objects over all of them.
+const MOST_STEPS: usize = 1000;
+const MOST_OBJECTS: usize = 2_000_000;
+
+/// An earlier or later state.
+struct Step {
+    scene: Scene,
+    revision: u64,
+    /// Whether the edit was to the camera. Undoing any other leaves the camera where it is.
+    moves_camera: bool,
+}
+
+/// A scene under edit.
+pub struct Document {
+    scene: Scene,
+    source: Source,
+    overrides: Vec<Override>,
+    /// The scene file as it was last read or written.
+    text: Option<String>,
+    /// Its camera.
+    home: Camera,
+    undo: VecDeque<Step>,
+    redo: Vec<Step>,
+    /// Whether the next edit joins the last step.
+    in_gesture: bool,
+    revision: u64,
+    saved_revision: u64,
+    revisions_made: u64,
+}
+
+impl Document {
+    pub(in crate::viewer) fn new(source: Source, overrides: Vec<Override>, scene: Scene, text: Option<String>) -> Self {
+        Self {
+            home: scene.camera.clone(),
+            scene,
+            source,
+            overrides,
+            text,
+            undo: VecDeque::new(),
+            redo: Vec::new(),
+            in_gesture: false,
+            revision: 0,
+            saved_revision: 0,
+            revisions_made: 0,
+        }
+    }
+
+    /// The scene as a save would write it.
+    pub fn scene(&self) -> &Scene {
+        &self.scene
+    }
+
+    /// Whether closing would lose an edit.
+    pub fn is_edited(&self) -> bool {
+        self.revision != self.saved_revision
+    }
+
+    /// Where the scene came from, or was last saved.
+    pub fn source(&self) -> &Source {
+        &self.source
+    }
+
+    pub(in crate::viewer) fn overrides(&self) -> &[Override] {
+        &self.overrides
+    }
+
+    pub(in crate::viewer) fn home(&self) -> &Camera {
+        &self.home
+    }
+
+    pub(in crate::viewer) fn name(&self) -> String {
+        match &self.source {
+            Source::File(path) => path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            Source::Preset(preset) => preset.name.to_owned(),
+        }
+    }
+
+    /// A name with this extension, beside the source.
+    pub(in crate::viewer) fn sibling(&self, extension: &str) -> PathBuf {
+        let path = match &self.source {
+            Source::File(path) if path.extension().is_some_and(|end| end == "gz") => path.with_extension(""),
+            Source::File(path) => path.clone(),
+            Source::Preset(preset) => preset.name.into(),
+        };
+        path.with_extension(extension)
+    }
+
+    /// Takes an edited scene. Edits up to the next [`Document::end_gesture`] make one step.
+    pub(in crate::viewer) fn edit(&mut self, scene: Scene) {
+        let moves_camera = scene.camera != self.scene.camera;
+        let before = std::mem::replace(&mut self.scene, scene);
+        match self.undo.back_mut().filter(|_| self.in_gesture) {
+            Some(step) => step.moves_camera |= moves_camera,
+            None => self.undo.push_back(Step { scene: before, revision: self.revision, moves_camera }),
+        }
+        let most = (MOST_OBJECTS / (self.scene.objects.len() + 1)).clamp(4, MOST_STEPS);
+        self.undo.drain(..self.undo.len().saturating_sub(most));
+        self.redo.clear();
+        self.revisions_made += 1;
+        (self.revision, self.in_gesture) = (self.revisions_made, true);
+    }
+
+    pub(in crate::viewer) fn end_gesture(&mut self) {
+        self.in_gesture = false;
+    }
+
+    /// Moves the camera without making an edit. A move out of bounds is ignored.
+    pub(in crate::viewer) fn look(&mut self, camera: Camera) {
+        if camera.validate().is_ok() {
+            self.scene.camera = camera;
+        }
+    }
+
+    pub(in crate::viewer) fn can_undo(&self) -> bool {
+        !self.undo.is_empty()
+    }
+
+    pub(in crate::viewer) fn can_redo(&self) -> bool {
+        !self.redo.is_empty()
+    }
+
+    pub(in crate::viewer) fn undo(&mut self) {
+        let inverse = self.undo.pop_back().map(|step| self.go_to(step));
+        self.redo.extend(inverse);
+    }
+
+    pub(in crate::viewer) fn redo(&mut self) {
+        let inverse = self.redo.pop().map(|step| self.go_to(step));
+        self.undo.extend(inverse);
+    }
+
+    /// Returns the step that leads back.
+    fn go_to(&mut self, mut step: Step) -> Step {
+        if !step.moves_camera {
+            step.scene.camera = self.scene.camera.clone();
+        }
+        std::mem::swap(&mut self.scene, &mut step.scene);
+        std::mem::swap(&mut self.revision, &mut step.revision);
+        self.in_gesture = false;
+        step
+    }
+
+    /// Whether `text` is the scene file that this document last read or wrote.
+    pub(in crate::viewer) fn knows(&self, text: &str) -> bool {
+        self.text.as_deref().is_some_and(|known| bare(known) == bare(text))
+    }
+
+    /// Takes a new version of the file, as a step that can be undone. The view stays unless the file's camera changed.
+    pub(in crate::viewer) fn reload(&mut self, mut scene: Scene, text: Option<String>) {
+        if std::mem::replace(&mut self.home, scene.camera.clone()) == scene.camera {
+            scene.camera = self.scene.camera.clone();
+        }
+        self.end_gesture();
+        if scene != self.scene {
+            self.edit(scene);
+        }
+        (self.text, self.saved_revision, self.in_gesture) = (text, self.revision, false);
+    }
+
+    /// Writes a scene file, which is the document's file from then on. On an error nothing changes.
+    pub(in crate::viewer) fn save(&mut self, path: &Path) -> Result<(), Error> {
+        self.text = Some(self.scene.save(path, self.text.as_deref())?);
+        (self.source, self.home) = (Source::File(path.to_owned()), self.scene.camera.clone());
+        (self.saved_revision, self.in_gesture) = (self.revision, false);
+        self.overrides.clear();
+        Ok(())
+    }
+}
+
+fn bare(text: &str) -> &str {
+    text.trim_start_matches('\u{feff}')
+}

@@ -1,0 +1,159 @@
+//! The editor's changes to lights. The first change to the rig that follows the camera fixes it where it stands.
+
+use glam::{DVec2, DVec3};
+
+use super::orbit::{bearing, heading, tidy};
+use super::{Audition, Editor, Selection};
+use crate::scene::{Color, Falloff, Invalid, Light, LightKind, Lights};
+
+/// Each type's name in a scene file, and in the panel.
+pub const LIGHT_TYPES: [(&str, &str); 4] =
+    [("point", "Point"), ("spot", "Spot"), ("directional", "Directional"), ("ambient", "Ambient")];
+
+/// Where new lights go, as a turn and a rise from the camera in degrees: key, fill, rim and top.
+const STATIONS: [[f64; 2]; 4] = [[-45.0, 40.0], [55.0, 25.0], [160.0, 45.0], [-110.0, 65.0]];
+
+impl Editor {
+    /// The scene's lights, or the rig's.
+    pub fn lights(&self) -> &[Light] {
+        match &self.stage {
+            Some(stage) if self.scene().lights.follow_camera() => &stage.rig,
+            _ => self.scene().lights.as_slice(),
+        }
+    }
+
+    fn change_lights(&mut self, change: impl FnOnce(&mut Vec<Light>) -> Result<(), Invalid>) {
+        let mut lights = self.lights().to_vec();
+        self.change(|scene| {
+            change(&mut lights)?;
+            Lights::list(lights).map(|lights| scene.lights = lights)
+        });
+    }
+
+    pub fn set_light(&mut self, index: usize, light: Result<Light, Invalid>) {
+        if self.lights().get(index).is_some_and(|old| light.as_ref() != Ok(old)) {
+            self.change_lights(|lights| light.map(|light| lights[index] = light));
+        }
+    }
+
+    pub fn reshape_light(&mut self, index: usize, reshape: impl FnOnce(&mut LightKind)) {
+        let Some(light) = self.lights().get(index) else { return };
+        let mut kind = light.kind();
+        reshape(&mut kind);
+        self.set_light(index, Light::new(kind, light.color(), light.intensity()));
+    }
+
+    pub(super) fn replace_lights(&mut self, replace: impl FnOnce(&mut Lights)) {
+        let mut scene = self.scene().clone();
+        replace(&mut scene.lights);
+        self.commit(scene);
+        (self.audition, self.light, self.selection) = (Audition::default(), 0, None);
+    }
+
+    pub(super) fn add_light(&mut self) {
+        let (camera, count) = (self.placed_camera(), self.lights().len());
+        let from_camera = bearing(&camera, camera.position.unwrap_or_default() - self.target()).x;
+        let station = DVec2::from(STATIONS[count % STATIONS.len()]).map(f64::to_radians) + DVec2::X * from_camera;
+        let position = self.extent.tidy(self.target() + heading(&camera, station) * 4.5 * self.extent.unit);
+        let radius = Light::DEFAULT_RADIUS * self.extent.unit;
+        let kind = LightKind::Point { position, radius, falloff: Falloff::default() };
+        self.push_light(Light::new(kind, Color::WHITE, if count == 0 { 1.0 } else { 0.5 }));
+    }
+
+    pub(super) fn push_light(&mut self, light: Result<Light, Invalid>) {
+        self.change_lights(|lights| light.map(|light| lights.push(light)));
+        self.audition.solo = None;
+        self.select(self.lights().len().checked_sub(1).map(Selection::Light));
+    }
+
+    pub(super) fn remove_light(&mut self, index: usize) {
+        if index < self.lights().len() {
+            self.change_lights(|lights| Ok(_ = lights.remove(index)));
+            self.audition.remove(index);
+        }
+    }
+
+    /// How far off a directional light is taken to be, for its marker and for its size as a length.
+    fn sun_distance(&self) -> f64 {
+        4.0 * self.extent.unit
+    }
+
+    /// The radius of the largest light.
+    pub fn light_size(&self) -> f64 {
+        let size = |light: &Light| match light.kind() {
+            LightKind::Directional { angular_radius, .. } => angular_radius.to_radians().tan() * self.sun_distance(),
+            _ => light.radius().unwrap_or(0.0),
+        };
+        self.lights().iter().map(size).fold(0.0, f64::max)
+    }
+
+    /// The lights, all with this radius.
+    pub fn lights_of_size(&self, size: f64) -> Result<Lights, Invalid> {
+        let resized = |light: &Light| {
+            let mut kind = light.kind();
+            match &mut kind {
+                LightKind::Point { radius, .. } | LightKind::Spot { radius, .. } => *radius = size,
+                LightKind::Directional { angular_radius, .. } => {
+                    *angular_radius = (size.atan2(self.sun_distance()).to_degrees() * 100.0).floor() / 100.0;
+                }
+                LightKind::Ambient => {}
+            }
+            Light::new(kind, light.color(), light.intensity())
+        };
+        Lights::list(self.lights().iter().map(resized).collect::<Result<Vec<_>, _>>()?)
+    }
+
+    /// Where a light's marker stands. A directional light's is on the side that it comes from.
+    pub fn light_place(&self, kind: LightKind) -> Option<DVec3> {
+        match kind {
+            LightKind::Point { position, .. } | LightKind::Spot { position, .. } => Some(position),
+            LightKind::Directional { direction, .. } => {
+                Some(self.target() - direction.normalize() * self.sun_distance())
+            }
+            LightKind::Ambient => None,
+        }
+    }
+
+    /// Swings a light around the camera's target to this [`bearing`]. A spot keeps to what it was aimed at.
+    pub fn swung(&self, mut kind: LightKind, to: DVec2) -> LightKind {
+        let (target, toward) = (self.target(), heading(&self.scene().camera, to));
+        let swing = |position: DVec3| self.extent.tidy(target + toward * position.distance(target));
+        match &mut kind {
+            LightKind::Point { position, .. } => *position = swing(*position),
+            LightKind::Spot { position, direction, .. } => {
+                let aim = *position + direction.normalize() * position.distance(target);
+                *position = swing(*position);
+                *direction = (aim - *position).try_normalize().map_or(*direction, |way| tidy(way, 1e-3));
+            }
+            LightKind::Directional { direction, .. } => *direction = tidy(-toward, 1e-3),
+            LightKind::Ambient => {}
+        }
+        kind
+    }
+}
+
+pub fn direction_mut(kind: &mut LightKind) -> Option<&mut DVec3> {
+    match kind {
+        LightKind::Spot { direction, .. } | LightKind::Directional { direction, .. } => Some(direction),
+        _ => None,
+    }
+}
+
+/// The light as another type, in the same place and aimed at the camera's target.
+pub fn converted(editor: &Editor, kind: LightKind, type_name: &str) -> LightKind {
+    let (target, unit) = (editor.target(), editor.extent.unit);
+    let position = editor.light_place(kind).unwrap_or(target + editor.scene().camera.up.normalize() * 4.0 * unit);
+    let direction = tidy((target - position).normalize_or(Light::DEFAULT_DIRECTION), 1e-3);
+    let (position, radius, falloff) = match kind {
+        LightKind::Point { radius, falloff, .. } | LightKind::Spot { radius, falloff, .. } => {
+            (position, radius, falloff)
+        }
+        _ => (editor.extent.tidy(position), Light::DEFAULT_RADIUS * unit, Falloff::default()),
+    };
+    match type_name {
+        "point" => LightKind::Point { position, radius, falloff },
+        "spot" => LightKind::Spot { position, radius, falloff, direction, inner_angle: 30.0, outer_angle: 60.0 },
+        "directional" => LightKind::Directional { direction, angular_radius: 3.0 },
+        _ => LightKind::Ambient,
+    }
+}

@@ -1,0 +1,190 @@
+//! The state of editing: the document, the selection and the tool. It knows nothing of windows or widgets.
+
+mod audition;
+mod document;
+mod extent;
+mod lights;
+mod navigate;
+mod objects;
+pub mod orbit;
+
+use std::sync::Arc;
+
+pub use audition::Audition;
+pub use document::Document;
+pub use extent::Extent;
+pub use lights::{LIGHT_TYPES, converted, direction_mut};
+pub use objects::{Form, name_in};
+
+use super::Stage;
+use super::command::EditCommand;
+use crate::Scene;
+use crate::pack::Part;
+use crate::scene::{Invalid, Lights};
+
+/// What is selected.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Selection {
+    /// An index into [`Scene::objects`].
+    Object(usize),
+    /// An index into [`Scene::models`].
+    Model(usize),
+    /// One of the scene's lights, or of the rig's.
+    Light(usize),
+}
+
+impl From<Part> for Selection {
+    fn from(part: Part) -> Self {
+        match part {
+            Part::Object(index) => Self::Object(index),
+            Part::ModelSphere { model, .. } | Part::ModelRod { model, .. } | Part::ModelMesh { model, .. } => {
+                Self::Model(model)
+            }
+        }
+    }
+}
+
+/// What a click in the picture does.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Tool {
+    #[default]
+    Select,
+    Inspect,
+    Probe,
+}
+
+/// The pages of the side panel.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Tab {
+    #[default]
+    Lights,
+    Material,
+    Objects,
+    Camera,
+    View,
+}
+
+/// The status line's message.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Notice {
+    pub text: String,
+    pub is_refusal: bool,
+}
+
+pub struct Editor {
+    pub document: Document,
+    /// The scene as it was last traced, which may be an edit or two behind.
+    pub stage: Option<Arc<Stage>>,
+    pub selection: Option<Selection>,
+    /// The light that the Lights panel shows, whatever is selected.
+    pub light: usize,
+    pub audition: Audition,
+    pub extent: Extent,
+    pub tool: Tool,
+    pub tab: Tab,
+    pub notice: Option<Notice>,
+}
+
+impl Editor {
+    pub fn new(document: Document) -> Self {
+        Self {
+            document,
+            stage: None,
+            selection: None,
+            light: 0,
+            audition: Audition::default(),
+            extent: Extent::default(),
+            tool: Tool::default(),
+            tab: Tab::default(),
+            notice: None,
+        }
+    }
+
+    pub fn scene(&self) -> &Scene {
+        self.document.scene()
+    }
+
+    /// The scene as the picture shows it: with the muted lights dark.
+    pub fn shown(&self) -> Scene {
+        let mut scene = self.scene().clone();
+        if let Some(lights) = self.audition.heard(self.lights()) {
+            scene.lights = lights;
+        }
+        scene
+    }
+
+    pub fn tell(&mut self, text: impl Into<String>) {
+        self.notice = Some(Notice { text: text.into(), is_refusal: false });
+    }
+
+    pub fn refuse(&mut self, reason: impl ToString) {
+        self.notice = Some(Notice { text: reason.to_string(), is_refusal: true });
+    }
+
+    /// Makes an edit, if `change` changes anything. One that leaves the scene invalid is refused.
+    pub fn change(&mut self, change: impl FnOnce(&mut Scene) -> Result<(), Invalid>) {
+        let mut scene = self.scene().clone();
+        match change(&mut scene) {
+            Ok(()) => self.commit(scene),
+            Err(invalid) => self.refuse(invalid),
+        }
+    }
+
+    /// Takes an edited copy of the scene.
+    pub fn commit(&mut self, mut scene: Scene) {
+        if scene == *self.scene() {
+            return;
+        }
+        if let Err(invalid) = scene.validate() {
+            return self.refuse(invalid);
+        }
+        // Automatic framing would swing the camera after whatever is being moved.
+        if scene.camera == self.scene().camera && !objects::stand_alike(&scene, self.scene()) {
+            self.pin_camera();
+            scene.camera = self.scene().camera.clone();
+        }
+        self.notice = None;
+        self.document.edit(scene);
+    }
+
+    /// Selects, and turns the side panel to what was selected.
+    pub fn select(&mut self, selection: Option<Selection>) {
+        self.selection = selection;
+        match selection {
+            Some(Selection::Light(index)) => (self.light, self.tab) = (index, Tab::Lights),
+            Some(_) if self.tab != Tab::Objects => self.tab = Tab::Material,
+            _ => {}
+        }
+    }
+
+    pub fn run(&mut self, command: EditCommand) {
+        self.document.end_gesture();
+        match command {
+            EditCommand::Undo => self.travel(Document::undo),
+            EditCommand::Redo => self.travel(Document::redo),
+            EditCommand::Add(form) => self.add_object(form),
+            EditCommand::AddLight => self.add_light(),
+            EditCommand::Duplicate => self.duplicate(),
+            EditCommand::Delete => self.delete(),
+            EditCommand::OneDefaultLight => self.replace_lights(Lights::reset),
+            EditCommand::CameraRig => self.replace_lights(|lights| *lights = Lights::default()),
+            EditCommand::ToggleOrthographic => self.toggle_orthographic(),
+        }
+        self.document.end_gesture();
+    }
+
+    /// Swaps the scene for another version of it, in which the same index may mean something else.
+    pub fn travel(&mut self, go: impl FnOnce(&mut Document)) {
+        let counts = |scene: &Scene| [scene.objects.len(), scene.models.len(), scene.lights.count()];
+        let before = counts(self.scene());
+        go(&mut self.document);
+        let after = counts(self.scene());
+        if before != after {
+            self.selection = None;
+        }
+        if before[2] != after[2] {
+            self.audition = Audition::default();
+        }
+        self.notice = None;
+    }
+}

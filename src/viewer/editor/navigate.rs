@@ -1,0 +1,86 @@
+//! The editor's camera moves.
+
+use glam::DVec3;
+
+use super::orbit::Orbit;
+use super::{Editor, Selection};
+use crate::scene::{Camera, Light};
+use crate::viewer::command::LookCommand;
+use crate::viewer::tracer::around;
+
+impl Editor {
+    /// The camera with automatic framing resolved, once there is a picture to take that from.
+    pub fn placed_camera(&self) -> Camera {
+        let camera = &self.scene().camera;
+        match &self.stage {
+            Some(stage) if camera.position.is_none() => stage.packed.view().to_camera(),
+            _ => camera.clone(),
+        }
+    }
+
+    /// The point that the camera orbits.
+    pub fn target(&self) -> DVec3 {
+        self.placed_camera().target.unwrap_or_default()
+    }
+
+    pub fn pin_camera(&mut self) {
+        self.document.look(self.placed_camera());
+    }
+
+    pub fn navigate(&mut self, movement: impl FnOnce(&mut Orbit)) {
+        if let Some(mut orbit) = Orbit::new(self.placed_camera()) {
+            movement(&mut orbit);
+            self.document.look(orbit.camera());
+        }
+    }
+
+    pub fn look(&mut self, command: LookCommand) {
+        let shapes = self.stage.as_ref().and_then(|stage| stage.packed.bounds());
+        let with_lights = |lights: &[Light]| {
+            let corners = shapes.into_iter().flatten().chain(lights.iter().filter_map(Light::position));
+            around(corners.map(|point| [point; 2]))
+        };
+        match (command, self.selection) {
+            (LookCommand::Home, _) => self.go_home(),
+            (LookCommand::From(side), _) => self.navigate(|orbit| orbit.look_from(side)),
+            (LookCommand::Lights, _) | (LookCommand::Selection, Some(Selection::Light(_))) => {
+                self.frame(with_lights(self.lights()));
+            }
+            (LookCommand::Selection, Some(selection)) => self.frame(self.bounds_of(selection).or(shapes)),
+            (LookCommand::All | LookCommand::Selection, _) => self.frame_all(),
+        }
+    }
+
+    fn go_home(&mut self) {
+        let (home, camera) = (self.document.home(), &self.scene().camera);
+        let Camera { position, target, direction, .. } = *home;
+        let ortho_height = camera.ortho_height.and(home.ortho_height).or(camera.ortho_height);
+        self.document.look(Camera { position, target, direction, ortho_height, ..camera.clone() });
+    }
+
+    /// Fits tightly, as automatic framing does. That leaves an orthographic view's height alone, so a ball serves there.
+    fn frame_all(&mut self) {
+        let (Some(stage), camera) = (self.stage.clone(), self.placed_camera()) else { return };
+        if camera.ortho_height.is_some() {
+            return self.frame(stage.packed.bounds());
+        }
+        let direction = camera.position.map(|eye| camera.target.unwrap_or_default() - eye);
+        let camera = Camera { position: None, target: None, direction, ..camera };
+        if let Ok(fitted) = stage.packed.with(&crate::Scene { camera, ..stage.scene.clone() }, &stage.assets) {
+            self.document.look(fitted.view().to_camera());
+        }
+    }
+
+    fn frame(&mut self, bounds: Option<[DVec3; 2]>) {
+        let Some([low, high]) = bounds else { return };
+        let aspect = f64::from(self.scene().render.width) / f64::from(self.scene().render.height);
+        self.navigate(|orbit| orbit.frame(low.midpoint(high), low.distance(high) / 2.0, aspect));
+    }
+
+    pub(super) fn toggle_orthographic(&mut self) {
+        self.pin_camera();
+        let Some(mut orbit) = Orbit::new(self.placed_camera()) else { return };
+        orbit.set_orthographic(self.scene().camera.ortho_height.is_none());
+        self.commit(crate::Scene { camera: orbit.camera(), ..self.scene().clone() });
+    }
+}

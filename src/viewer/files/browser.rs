@@ -1,0 +1,184 @@
+//! A file chooser inside the window, so that it works with no desktop around it, as over SSH.
+
+use std::path::{Path, PathBuf};
+
+use egui::{Button, Key, RichText, ScrollArea, TextEdit, Ui};
+
+use crate::viewer::ui::{theme, widgets};
+
+struct Entry {
+    name: String,
+    path: PathBuf,
+    is_folder: bool,
+}
+
+pub struct Browser {
+    folder: PathBuf,
+    entries: Vec<Entry>,
+    /// A name in the folder, or any path.
+    name: String,
+    /// For writing: the extensions that the name may have. The first is added to any other name.
+    extensions: &'static [&'static str],
+    /// A file that is there already, and that the user has been warned of.
+    to_replace: Option<PathBuf>,
+    pub problem: Option<String>,
+    wants_focus: bool,
+}
+
+pub enum Choice {
+    File(PathBuf),
+    Cancel,
+}
+
+impl Browser {
+    /// Picks a file to read, starting beside `near`.
+    pub fn for_reading(near: &Path) -> Self {
+        Self { name: String::new(), ..Self::for_writing(near, &[]) }
+    }
+
+    pub fn for_writing(suggestion: &Path, extensions: &'static [&'static str]) -> Self {
+        let mut browser = Self {
+            folder: PathBuf::new(),
+            entries: Vec::new(),
+            name: suggestion.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            extensions,
+            to_replace: None,
+            problem: None,
+            wants_focus: true,
+        };
+        browser.enter(crate::output::folder(suggestion));
+        browser
+    }
+
+    fn has_extension(&self, path: &Path) -> bool {
+        let extension = path.extension().unwrap_or_default();
+        self.extensions.is_empty() || self.extensions.iter().any(|known| extension.eq_ignore_ascii_case(known))
+    }
+
+    fn enter(&mut self, folder: &Path) {
+        let listing = match folder.read_dir() {
+            Ok(listing) => listing,
+            Err(error) => return self.problem = Some(format!("Cannot list {}: {error}", folder.display())),
+        };
+        let describe = |entry: std::fs::DirEntry| {
+            let (name, path) = (entry.file_name().to_string_lossy().into_owned(), entry.path());
+            Entry { name, is_folder: path.is_dir(), path }
+        };
+        let is_shown =
+            |entry: &Entry| !entry.name.starts_with('.') && (entry.is_folder || self.has_extension(&entry.path));
+        self.entries = listing.flatten().map(describe).filter(is_shown).collect();
+        self.entries.sort_by_cached_key(|entry| (!entry.is_folder, entry.name.to_lowercase()));
+        self.folder = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
+        (self.problem, self.to_replace) = (None, None);
+    }
+
+    /// `options` draws what else the dialog has, above its buttons.
+    pub fn show(&mut self, ui: &mut Ui, verb: &str, options: impl FnOnce(&mut Ui)) -> Option<Choice> {
+        self.path_bar(ui);
+        let mut is_confirmed = self.listing(ui);
+        let field = widgets::row(ui, "File name", "A name in this folder, or any path", |ui| {
+            let mut field = TextEdit::singleline(&mut self.name).desired_width(f32::INFINITY).show(ui);
+            // A dialog's first pass only measures it.
+            if !ui.is_sizing_pass() && std::mem::take(&mut self.wants_focus) {
+                field.response.request_focus();
+                let [start, end] = [0, self.name.chars().count()].map(egui::text::CCursor::new);
+                field.state.cursor.set_char_range(Some(egui::text::CCursorRange::two(start, end)));
+                field.state.store(ui.ctx(), field.response.id);
+            }
+            field.response.response
+        });
+        if field.changed() {
+            (self.problem, self.to_replace) = (None, None);
+        }
+        is_confirmed |= field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+        options(ui);
+        if let Some(problem) = &self.problem {
+            ui.colored_label(theme::WARNING, problem);
+        }
+        let verb = if self.to_replace.is_some() { "Replace" } else { verb };
+        match widgets::answer(ui, &[verb, "Cancel"]) {
+            Some(1) => Some(Choice::Cancel),
+            answer if is_confirmed || answer.is_some() => self.confirm().map(Choice::File),
+            _ => None,
+        }
+    }
+
+    fn path_bar(&mut self, ui: &mut Ui) {
+        ui.horizontal(|ui| {
+            for (name, place) in [("↑ Up", self.folder.parent().map(Path::to_owned)), ("Home", std::env::home_dir())]
+            {
+                if let (true, Some(place)) = (ui.add_enabled(place.is_some(), Button::new(name)).clicked(), place) {
+                    self.enter(&place);
+                }
+            }
+            ui.add(egui::Label::new(RichText::new(self.folder.to_string_lossy()).weak()).truncate());
+        });
+    }
+
+    /// Returns whether a file was double-clicked.
+    fn listing(&mut self, ui: &mut Ui) -> bool {
+        let (mut clicked, row_height) = (None, ui.spacing().interact_size.y);
+        let height = (ui.ctx().content_rect().height() - 340.0).clamp(row_height * 2.0, 280.0);
+        theme::well().show(ui, |ui| {
+            ui.spacing_mut().item_spacing.y = 0.0;
+            let area = ScrollArea::vertical().id_salt(&self.folder).auto_shrink(false);
+            area.min_scrolled_height(height).max_height(height).show_rows(
+                ui,
+                row_height,
+                self.entries.len(),
+                |ui, rows| {
+                    for entry in &self.entries[rows] {
+                        let text = match entry.is_folder {
+                            true => RichText::new(format!("{}/", entry.name)).color(theme::ACCENT_TEXT),
+                            false => RichText::new(&entry.name),
+                        };
+                        let row = widgets::list_row(ui, entry.name == self.name, text);
+                        if row.clicked() {
+                            clicked = Some((entry.path.clone(), entry.name.clone(), row.double_clicked()));
+                        }
+                    }
+                },
+            );
+        });
+        match clicked {
+            // The second half of a double click lands in the folder that the first half entered.
+            Some((_, name, true)) => return name == self.name,
+            Some((path, ..)) if path.is_dir() => self.enter(&path),
+            Some((_, name, _)) => (self.name, self.problem, self.to_replace) = (name, None, None),
+            None => {}
+        }
+        false
+    }
+
+    fn confirm(&mut self) -> Option<PathBuf> {
+        self.wants_focus = true;
+        let mut path = self.typed_path()?;
+        if path.is_dir() {
+            self.enter(&path);
+            self.name.clear();
+            return None;
+        }
+        if !self.has_extension(&path) {
+            path.add_extension(self.extensions[0]);
+        }
+        if self.extensions.is_empty() && !path.exists() {
+            self.problem = Some(format!("There is no file {}", path.display()));
+        } else if !self.extensions.is_empty() && path.exists() && self.to_replace.as_ref() != Some(&path) {
+            self.problem = Some(format!("{} exists. Replace it?", path.display()));
+            self.to_replace = Some(path);
+        } else {
+            return Some(path);
+        }
+        None
+    }
+
+    fn typed_path(&self) -> Option<PathBuf> {
+        // A listed name may not be UTF-8, and then its text does not lead back to it.
+        if let Some(entry) = self.entries.iter().find(|entry| entry.name == self.name) {
+            return Some(self.folder.join(entry.path.file_name()?));
+        }
+        let typed = Path::new(Some(self.name.trim()).filter(|name| !name.is_empty())?);
+        let at_home = typed.strip_prefix("~").ok().and_then(|rest| Some(std::env::home_dir()?.join(rest)));
+        Some(at_home.unwrap_or_else(|| self.folder.join(typed)))
+    }
+}

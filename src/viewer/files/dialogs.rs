@@ -1,0 +1,101 @@
+//! The questions that files raise.
+
+use std::path::PathBuf;
+
+use egui::Ui;
+
+use super::browser::{Browser, Choice};
+use super::{Dialog, Files, Leave};
+use crate::scene::{RenderSettings, Source};
+use crate::viewer::editor::Editor;
+use crate::viewer::panels::picture_size;
+use crate::viewer::ui::widgets::{self, modal};
+
+impl Files {
+    /// Shows the open dialog, if there is one, and acts on the answer.
+    pub fn dialogs(&mut self, editor: &mut Editor) {
+        let Some(dialog) = self.dialog.take() else { return };
+        let name = editor.document.name();
+        let kept = match dialog {
+            Dialog::Open(mut browser) => match self.browse(&mut browser, "Open a scene or a data file", "Open", |_| ())
+            {
+                Some(Choice::File(path)) => return self.open(Source::File(path)),
+                choice => choice.is_none().then_some(Dialog::Open(browser)),
+            },
+            Dialog::AddModel(mut browser) => match self.browse(&mut browser, "Add a data file", "Add", |_| ()) {
+                Some(Choice::File(path)) => return editor.add_model(path),
+                choice => choice.is_none().then_some(Dialog::AddModel(browser)),
+            },
+            Dialog::SaveAs(mut browser, then) => match self.browse(&mut browser, "Save the scene", "Save", |_| ()) {
+                Some(Choice::File(path)) => return self.write(editor, &path, then),
+                choice => choice.is_none().then_some(Dialog::SaveAs(browser, then)),
+            },
+            Dialog::Export(browser, settings) => self.export_dialog(editor, browser, settings),
+            Dialog::Unsaved(leave) => {
+                let (title, text) = (format!("Save your edits to {name}?"), "They will be lost otherwise.");
+                match self.ask(&title, text, &["Save", "Don't save", "Cancel"]) {
+                    Some(0) => return self.save(editor, Some(leave)),
+                    Some(1) => return self.leave(leave),
+                    answer => answer.is_none().then_some(Dialog::Unsaved(leave)),
+                }
+            }
+            Dialog::Overwrite(path, then) => self.overwrite_dialog(editor, path, then),
+            Dialog::StopExport => match self.ask("An export is running", "Quitting stops it.", &["Quit", "Cancel"]) {
+                Some(0) => {
+                    self.export = None;
+                    return self.leave(Leave::Quit);
+                }
+                answer => answer.is_none().then_some(Dialog::StopExport),
+            },
+        };
+        self.dialog = self.dialog.take().or(kept);
+    }
+
+    fn overwrite_dialog(&mut self, editor: &mut Editor, path: PathBuf, then: Option<Leave>) -> Option<Dialog> {
+        let title = format!("{} has changed on disk", editor.document.name());
+        match self.ask(&title, "Saving over it discards those changes.", &["Save as…", "Overwrite", "Cancel"]) {
+            Some(0) => self.ask_where(editor, then),
+            Some(1) => self.write(editor, &path, then),
+            answer => return answer.is_none().then_some(Dialog::Overwrite(path, then)),
+        }
+        None
+    }
+
+    fn export_dialog(&mut self, editor: &Editor, mut browser: Browser, mut settings: RenderSettings) -> Option<Dialog> {
+        let options = |ui: &mut Ui| export_options(ui, &mut settings, &editor.scene().render);
+        match self.browse(&mut browser, "Export a picture (PNG or EXR)", "Export", options) {
+            Some(Choice::File(path)) => {
+                browser.problem = Some(self.start_export(editor, path, settings.clone()).err()?.to_string());
+            }
+            Some(Choice::Cancel) => return None,
+            None => {}
+        }
+        Some(Dialog::Export(browser, settings))
+    }
+
+    fn browse(&self, browser: &mut Browser, title: &str, verb: &str, options: impl FnOnce(&mut Ui)) -> Option<Choice> {
+        modal(&self.context, title, 520.0, Choice::Cancel, |ui| browser.show(ui, verb, options))
+    }
+
+    /// The index of the answer. The last one is for backing out.
+    fn ask(&self, title: &str, text: &str, answers: &[&str]) -> Option<usize> {
+        modal(&self.context, title, 380.0, answers.len() - 1, |ui| {
+            ui.label(text);
+            widgets::answer(ui, answers)
+        })
+    }
+}
+
+fn export_options(ui: &mut Ui, settings: &mut RenderSettings, scenes: &RenderSettings) {
+    widgets::row(ui, "Size", "In pixels. A picture of another shape shows more or less at the sides.", |ui| {
+        picture_size(ui, settings);
+        for factor in [1, 2, 3] {
+            let size = (scenes.width * factor, scenes.height * factor);
+            if ui.selectable_label(size == (settings.width, settings.height), format!("{factor}×")).clicked() {
+                (settings.width, settings.height) = size;
+            }
+        }
+    });
+    widgets::knob("Samples", "Camera rays a pixel", 1.0..=1024.0).logarithmic().show(ui, &mut settings.samples);
+    widgets::switch(ui, "Transparent background", "Leaves the sky out, as alpha", &mut settings.transparent);
+}

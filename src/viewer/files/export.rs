@@ -1,0 +1,79 @@
+//! Renders a picture to a file in the background.
+
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+use std::thread::JoinHandle;
+use std::time::Duration;
+
+use crate::output::ImageFile;
+use crate::viewer::Stage;
+use crate::{Error, Renderer, RendererOptions, Scene};
+
+/// The progress bar moves this often.
+const TICK: Duration = Duration::from_millis(200);
+
+#[derive(Default)]
+struct Shared {
+    /// The bits of the share that is done.
+    progress: AtomicU32,
+    is_cancelled: AtomicBool,
+}
+
+/// A running export. Dropping it cancels it, and leaves no file behind.
+pub struct Export {
+    pub path: PathBuf,
+    shared: Arc<Shared>,
+    thread: Option<JoinHandle<Result<(), Error>>>,
+}
+
+impl Export {
+    /// `stage` lends its data and trees, where they still fit `scene`.
+    pub fn start(
+        path: PathBuf,
+        scene: Scene,
+        stage: Option<Arc<Stage>>,
+        options: RendererOptions,
+    ) -> Result<Self, Error> {
+        scene.validate()?;
+        let (file, shared) = (ImageFile::create(&path)?, Arc::<Shared>::default());
+        let theirs = Arc::clone(&shared);
+        let thread = std::thread::spawn(move || {
+            let mut assets = stage.as_ref().map(|stage| stage.assets.clone()).unwrap_or_default();
+            assets.update(&scene)?;
+            let (packed, mut renderer) =
+                (Stage::new(scene.clone(), assets, stage.as_deref())?.packed, Renderer::new(&options)?);
+            let mut report = |share: f32| {
+                theirs.progress.store(share.to_bits(), Relaxed);
+                if theirs.is_cancelled.load(Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            };
+            file.write(&scene, |sink| {
+                renderer.stream(&packed, 0..packed.samples(), &mut report, &mut packed.annotating(sink))
+            })
+            .map(drop)
+        });
+        Ok(Self { path, shared, thread: Some(thread) })
+    }
+
+    pub fn progress(&self) -> f32 {
+        f32::from_bits(self.shared.progress.load(Relaxed))
+    }
+
+    pub fn cancel(&self) {
+        self.shared.is_cancelled.store(true, Relaxed);
+    }
+
+    /// The outcome, once there is one. Until then it keeps the interface redrawing.
+    pub fn finish(&mut self, context: &egui::Context) -> Option<Result<(), Error>> {
+        context.request_repaint_after(TICK);
+        Some(self.thread.take_if(|thread| thread.is_finished())?.join().unwrap_or(Err(Error::Cancelled)))
+    }
+}
+
+impl Drop for Export {
+    fn drop(&mut self) {
+        self.cancel();
+        let _ = self.thread.take().map(JoinHandle::join);
+    }
+}

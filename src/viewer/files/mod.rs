@@ -1,0 +1,237 @@
+//! Opening, saving, reloading and exporting, so that no edit is lost without a yes from the user.
+
+mod browser;
+mod dialogs;
+mod export;
+mod watch;
+
+use std::path::{Path, PathBuf};
+
+use browser::Browser;
+pub use export::Export;
+use watch::Watcher;
+
+use super::command::FileCommand;
+use super::editor::{Audition, Document, Editor};
+use super::task::{self, Task};
+use crate::scene::{Opened, RenderSettings, Source};
+use crate::{Assets, Error, RendererOptions, Scene};
+
+/// A way out of the document.
+enum Leave {
+    Quit,
+    Open(Source, Box<Opened>),
+}
+
+enum Dialog {
+    Open(Browser),
+    AddModel(Browser),
+    SaveAs(Browser, Option<Leave>),
+    Export(Browser, RenderSettings),
+    Unsaved(Leave),
+    /// The file has changed on disk since it was read.
+    Overwrite(PathBuf, Option<Leave>),
+    StopExport,
+}
+
+/// What is wrong with the document's file.
+pub enum Trouble {
+    /// It cannot be read as it now is.
+    Broken(String),
+    /// It has changed, and so has the document.
+    Changed,
+    /// Something that the user asked for has failed.
+    Failed(&'static str, String),
+}
+
+pub struct Files {
+    context: egui::Context,
+    dialog: Option<Dialog>,
+    opening: Task<(Source, Result<Opened, Error>)>,
+    /// With whether unsaved edits may be replaced.
+    reloading: Task<(bool, Result<Opened, Error>)>,
+    opened: Option<(Document, Assets)>,
+    watcher: Watcher,
+    pub export: Option<Export>,
+    pub trouble: Option<Trouble>,
+    /// What exports are traced on.
+    pub options: RendererOptions,
+}
+
+impl Files {
+    pub fn new(context: &egui::Context, options: RendererOptions) -> Self {
+        let waker = context.clone();
+        Self {
+            context: context.clone(),
+            dialog: None,
+            opening: Task::default(),
+            reloading: Task::default(),
+            opened: None,
+            watcher: Watcher::new(move || task::wake(&waker)),
+            export: None,
+            trouble: None,
+            options,
+        }
+    }
+
+    pub fn is_asking(&self) -> bool {
+        self.dialog.is_some()
+    }
+
+    pub fn is_opening(&self) -> bool {
+        self.opening.is_running() || self.opened.is_some()
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.is_opening() || self.reloading.is_running() || self.export.is_some()
+    }
+
+    pub fn watch(&mut self, document: &Document) {
+        self.watcher.watch(document.source().inputs(document.scene()));
+    }
+
+    pub fn run(&mut self, command: FileCommand, editor: &mut Editor) {
+        let beside = editor.document.sibling("toml");
+        match command {
+            FileCommand::Open => self.dialog = Some(Dialog::Open(Browser::for_reading(&beside))),
+            FileCommand::OpenPreset(preset) => self.open(Source::Preset(preset)),
+            FileCommand::AddModel => self.dialog = Some(Dialog::AddModel(Browser::for_reading(&beside))),
+            FileCommand::Save => self.save(editor, None),
+            FileCommand::SaveAs => self.ask_where(editor, None),
+            FileCommand::Export if self.export.is_some() => editor.refuse("An export is still running"),
+            FileCommand::Export => {
+                let browser = Browser::for_writing(&editor.document.sibling("png"), &["png", "exr"]);
+                self.dialog = Some(Dialog::Export(browser, editor.scene().render.clone()));
+            }
+            FileCommand::Reload => self.reload(&editor.document, true),
+            FileCommand::Quit if self.request_quit(editor) => self.leave(Leave::Quit),
+            FileCommand::Quit => {}
+        }
+    }
+
+    /// Whether nothing would be lost by quitting. Otherwise it asks.
+    pub fn request_quit(&mut self, editor: &Editor) -> bool {
+        self.dialog = match (editor.document.is_edited(), &self.export) {
+            (true, _) => Some(Dialog::Unsaved(Leave::Quit)),
+            (false, Some(_)) => Some(Dialog::StopExport),
+            (false, None) => None,
+        };
+        self.dialog.is_none()
+    }
+
+    /// Reads in the background. The document stays until that has worked, and its edits are dealt with.
+    pub fn open(&mut self, source: Source) {
+        self.opening = Task::start(&self.context, move || (source.clone(), source.open(&[])));
+    }
+
+    /// A document that is to replace the editor's.
+    pub fn take_opened(&mut self) -> Option<(Document, Assets)> {
+        self.opened.take()
+    }
+
+    /// Acts on finished work and changed files. Returns whether a data file has changed.
+    pub fn poll(&mut self, editor: &mut Editor) -> bool {
+        match self.opening.finish() {
+            Some((source, Ok(opened))) if editor.document.is_edited() => {
+                self.dialog = Some(Dialog::Unsaved(Leave::Open(source, Box::new(opened))));
+            }
+            Some((source, Ok(opened))) => self.leave(Leave::Open(source, Box::new(opened))),
+            Some((_, Err(error))) => self.fail("The file could not be opened", &error),
+            None => {}
+        }
+        if let Some((may_replace, read)) = self.reloading.finish() {
+            self.take_reload(editor, read, may_replace);
+        }
+        self.poll_export(editor);
+        let changes = self.watcher.changes();
+        let is_scene = |path: &PathBuf| editor.document.source().scene_file() == Some(path);
+        if changes.iter().any(is_scene) {
+            self.reload(&editor.document, false);
+        }
+        !changes.iter().all(is_scene)
+    }
+
+    fn reload(&mut self, document: &Document, may_replace: bool) {
+        let (source, overrides) = (document.source().clone(), document.overrides().to_vec());
+        self.reloading = Task::start(&self.context, move || (may_replace, source.open(&overrides)));
+    }
+
+    fn take_reload(&mut self, editor: &mut Editor, read: Result<Opened, Error>, may_replace: bool) {
+        self.trouble = match read {
+            Err(error) => Some(Trouble::Broken(error.to_string())),
+            Ok(Opened { text: Some(text), .. }) if editor.document.knows(&text) => None,
+            Ok(_) if editor.document.is_edited() && !may_replace => Some(Trouble::Changed),
+            Ok(Opened { scene, text, .. }) => {
+                editor.travel(|document| document.reload(scene, text));
+                editor.tell(format!("Reloaded {}", editor.document.name()));
+                None
+            }
+        };
+    }
+
+    fn poll_export(&mut self, editor: &mut Editor) {
+        let Some(export) = &mut self.export else { return };
+        match export.finish(&self.context) {
+            None => return,
+            Some(Ok(())) => editor.tell(format!("Exported {}", export.path.display())),
+            Some(Err(Error::Cancelled)) => editor.tell("Export cancelled"),
+            Some(Err(error)) => self.fail("The picture could not be exported", &error),
+        }
+        self.export = None;
+    }
+
+    fn start_export(&mut self, editor: &Editor, path: PathBuf, render: RenderSettings) -> Result<(), Error> {
+        let scene = Scene { render, ..editor.shown() };
+        self.export = Some(Export::start(path, scene, editor.stage.clone(), self.options.clone())?);
+        Ok(())
+    }
+
+    fn fail(&mut self, what: &'static str, error: &Error) {
+        self.trouble = Some(Trouble::Failed(what, error.to_string()));
+    }
+
+    fn leave(&mut self, leave: Leave) {
+        match leave {
+            Leave::Quit if self.export.is_some() => self.dialog = Some(Dialog::StopExport),
+            Leave::Quit => self.context.send_viewport_cmd(egui::ViewportCommand::Close),
+            Leave::Open(source, opened) => {
+                self.opened = Some((Document::new(source, Vec::new(), opened.scene, opened.text), opened.assets));
+                (self.trouble, self.reloading) = (None, Task::default());
+            }
+        }
+        self.context.request_repaint();
+    }
+
+    /// A preset or a data file is never written over: it has no scene file yet, so the user names one.
+    fn save(&mut self, editor: &mut Editor, then: Option<Leave>) {
+        let Some(path) = editor.document.source().scene_file().map(Path::to_owned) else {
+            return self.ask_where(editor, then);
+        };
+        if std::fs::read(&path).is_ok_and(|bytes| !editor.document.knows(&String::from_utf8_lossy(&bytes))) {
+            return self.dialog = Some(Dialog::Overwrite(path, then));
+        }
+        self.write(editor, &path, then);
+    }
+
+    fn ask_where(&mut self, editor: &Editor, then: Option<Leave>) {
+        self.dialog = Some(Dialog::SaveAs(Browser::for_writing(&editor.document.sibling("toml"), &["toml"]), then));
+    }
+
+    fn write(&mut self, editor: &mut Editor, path: &Path, then: Option<Leave>) {
+        if let Err(error) = editor.document.save(path) {
+            let mut browser = Browser::for_writing(path, &["toml"]);
+            browser.problem = Some(format!("Not saved: {error}. Your edits are still here; choose another place."));
+            return self.dialog = Some(Dialog::SaveAs(browser, then));
+        }
+        // The picture is then what the file renders.
+        editor.audition = Audition::default();
+        editor.tell(format!("Saved {}", path.display()));
+        (self.trouble, self.reloading) = (None, Task::default());
+        match then {
+            // What was read before may be the very file that has now been written.
+            Some(Leave::Open(source, _)) => self.open(source),
+            Some(Leave::Quit) => self.leave(Leave::Quit),
+            None => {}
+        }
+    }
+}

@@ -1,0 +1,19 @@
+//! The live viewer, where a scene is lit, edited, inspected and saved.
+//!
+//! [`run`] opens it in a window. [`Studio`] is all of it but the window, and works in any egui context.
+
+mod command;
+mod editor;
+mod files;
+mod panels;
+mod studio;
+mod task;
+mod tracer;
+mod ui;
+mod viewport;
+mod window;
+
+pub use editor::{Document, Selection};
+pub use studio::{Launch, Studio};
+pub use tracer::{Frame, Stage};
+pub use window::{WindowError, run};

@@ -1,0 +1,62 @@
+//! The Camera page.
+
+use egui::Ui;
+
+use crate::scene::Camera;
+use crate::viewer::command::{self, Command};
+use crate::viewer::editor::Editor;
+use crate::viewer::ui::widgets::{self, knob, vector};
+
+pub fn show(ui: &mut Ui, editor: &Editor, camera: &mut Camera, commands: &mut Vec<Command>) {
+    widgets::actions(ui, &[command::FRAME_ALL, command::FRAME_SELECTION], commands);
+    widgets::actions(ui, &[command::FRAME_LIGHTS, command::HOME], commands);
+    widgets::row(ui, "Look from", "Along one of the scene's axes", |ui| {
+        widgets::actions(ui, &command::AXIS_VIEWS, commands)
+    });
+
+    widgets::section(ui, "Place");
+    let placed = editor.placed_camera();
+    let before = [placed.position, placed.target].map(Option::unwrap_or_default);
+    let ([mut position, mut target], step) = (before, editor.extent.unit / 200.0);
+    vector(ui, "Position", "The eye", &mut position, step);
+    vector(ui, "Target", "The point that it looks at, and orbits", &mut target, step);
+    if [position, target] != before {
+        *camera = Camera { position: Some(position), target: Some(target), ..placed };
+    }
+    vector(ui, "Up", "For the camera, the sky and the probe", &mut camera.up, 0.005);
+    let mut is_automatic = camera.position.is_none();
+    let hint = "Fits whatever the scene holds, until you move the camera";
+    if widgets::switch(ui, "Frame automatically", hint, &mut is_automatic) {
+        let direction = Some(crate::viewer::editor::orbit::tidy((target - position).normalize(), 1e-4));
+        *camera = match is_automatic {
+            true => Camera { position: None, target: None, direction, ..camera.clone() },
+            false => editor.placed_camera(),
+        };
+    }
+    lens(ui, camera, position.distance(target), commands);
+}
+
+fn lens(ui: &mut Ui, camera: &mut Camera, distance: f64, commands: &mut Vec<Command>) {
+    widgets::section(ui, "Lens");
+    let mut is_orthographic = camera.ortho_height.is_some();
+    if widgets::switch(ui, command::ORTHOGRAPHIC.name, "Parallel rays: far things are no smaller", &mut is_orthographic)
+    {
+        commands.push(command::ORTHOGRAPHIC.command);
+    }
+    match &mut camera.ortho_height {
+        Some(height) => {
+            let heights = distance / 20.0..=distance * 5.0;
+            knob("View height", "The picture's height, in the scene's units", heights).logarithmic().show(ui, height)
+        }
+        None => {
+            knob("Field of view", "From the top edge to the bottom", 5.0..=120.0).degrees().show(ui, &mut camera.fov)
+        }
+    };
+
+    widgets::section(ui, "Depth of field");
+    let hint = "The lens's radius. The wider, the more is out of focus; 0 keeps everything sharp.";
+    knob("Aperture", hint, 0.0..=distance / 15.0).show(ui, &mut camera.aperture);
+    let focus =
+        knob("Focus at", "The distance that is sharp; the target's unless ticked", distance / 20.0..=distance * 3.0);
+    focus.show_optional(ui, &mut camera.focus_distance, distance);
+}

@@ -1,0 +1,108 @@
+//! The View page: shadows, quality, sky and output.
+
+use egui::Ui;
+
+use super::{objects, picture_size};
+use crate::render::BackendChoice;
+use crate::scene::{Color, Material, Pattern, PatternKind, Preset, RenderSettings, Scene, Shape, Sky, Source, Tonemap};
+use crate::viewer::command::{Action, Command, FileCommand};
+use crate::viewer::editor::Editor;
+use crate::viewer::ui::widgets::{self, knob, row, share};
+
+pub fn show(ui: &mut Ui, editor: &Editor, scene: &mut Scene, backend: BackendChoice, commands: &mut Vec<Command>) {
+    presets(ui, editor, commands);
+    shadows(ui, editor, scene);
+    quality(ui, editor, &mut scene.render);
+    widgets::section(ui, "Sky and floor");
+    sky(ui, &mut scene.sky);
+    floor(ui, editor, scene);
+    output(ui, &mut scene.render, commands);
+
+    let mut chosen = backend;
+    let backends = [(BackendChoice::Auto, "Auto"), (BackendChoice::Gpu, "GPU"), (BackendChoice::Cpu, "CPU")];
+    row(ui, "Back end", "Auto takes a hardware GPU, else the CPU", |ui| widgets::choice(ui, &mut chosen, &backends));
+    commands.extend((chosen != backend).then_some(Command::Backend(chosen)));
+}
+
+fn presets(ui: &mut Ui, editor: &Editor, commands: &mut Vec<Command>) {
+    let open = if let Source::Preset(preset) = editor.document.source() { Some(*preset) } else { None };
+    let (mut chosen, all) = (open, Preset::ALL.iter().map(|preset| (Some(*preset), preset.name.to_owned())));
+    row(ui, "Scene preset", "Opens a built-in scene", |ui| {
+        widgets::drop_down(ui, &mut chosen, open.map_or("Choose…", |preset| preset.name), all);
+    });
+    commands.extend(chosen.filter(|_| chosen != open).map(|preset| Command::File(FileCommand::OpenPreset(preset))));
+}
+
+fn shadows(ui: &mut Ui, editor: &Editor, scene: &mut Scene) {
+    widgets::section(ui, "Shadows");
+    widgets::switch(ui, "Soft shadows", "Off, every light is a point", &mut scene.render.soft_shadows);
+    ui.add_enabled_ui(scene.render.soft_shadows, |ui| {
+        light_size(ui, editor, scene);
+        row(ui, "Samples", "Shadow rays to each light, at each hit", |ui| {
+            widgets::choice(ui, &mut scene.render.shadow_samples, &[(4, "4"), (9, "9"), (16, "16"), (25, "25")]);
+        });
+    });
+    share("Shadow floor", "The share of a blocked light that remains. Physics has 0.")
+        .show(ui, &mut scene.render.shadow_floor);
+}
+
+fn light_size(ui: &mut Ui, editor: &Editor, scene: &mut Scene) {
+    let mut size = editor.light_size();
+    if knob("Light size", "One radius for all the lights", editor.extent.up_to(2.0)).show(ui, &mut size)
+        && let Ok(lights) = editor.lights_of_size(size)
+    {
+        scene.lights = lights;
+    }
+}
+
+fn quality(ui: &mut Ui, editor: &Editor, settings: &mut RenderSettings) {
+    widgets::section(ui, "Quality");
+    knob("Bounces", "Surface hits along one path", 1.0..=16.0).show(ui, &mut settings.max_depth);
+    let hint = "Camera rays a pixel: 1 leaves edges jagged, and more also smooth out noise";
+    knob("Anti-aliasing", hint, 1.0..=256.0).logarithmic().show(ui, &mut settings.samples);
+    let mut rays = Some(settings.ao_samples).filter(|rays| *rays > 0);
+    let hint = "Ambient occlusion darkens creases and corners, with this many rays at each hit";
+    knob("Occlusion", hint, 1.0..=16.0).show_optional(ui, &mut rays, 4);
+    settings.ao_samples = rays.unwrap_or(0);
+    if rays.is_some() {
+        let unit = editor.extent.unit;
+        let limit = knob("Only within", "How far ambient occlusion looks", unit / 50.0..=unit * 10.0).logarithmic();
+        limit.show_optional(ui, &mut settings.ao_distance, unit);
+    }
+}
+
+fn sky(ui: &mut Ui, sky: &mut Sky) {
+    widgets::color(ui, "Sky above", "The colour straight up", &mut sky.top);
+    widgets::color(ui, "Sky below", "The colour straight down", &mut sky.bottom);
+    knob("Sky light", "How strongly the sky lights surfaces", 0.0..=2.0).percent().show(ui, &mut sky.light);
+    let names = ("Backdrop", "A plain background in the sky's place. Mirrors still see the sky.");
+    widgets::optional(ui, names, &mut sky.background, Color::WHITE, |ui, color| {
+        widgets::color_controls(ui, names.0, color)
+    });
+}
+
+fn floor(ui: &mut Ui, editor: &Editor, scene: &mut Scene) {
+    if let Some(Shape::Plane { pattern, .. }) = scene.floor().map(|index| &mut scene.objects[index].shape) {
+        return objects::pattern(ui, "Floor", &editor.extent, pattern);
+    }
+    if row(ui, "Floor", "A plane under the scene", |ui| widgets::buttons(ui, [((), "Add a floor grid", false)]))
+        .is_some()
+    {
+        let pattern = Some(Pattern { scale: editor.extent.unit, ..Pattern::new(PatternKind::Grid) });
+        let plane = Shape::Plane { point: editor.floor_under(editor.target()), normal: scene.camera.up, pattern };
+        scene.add(plane, Material::matte(Color::new(0.6, 0.6, 0.6)));
+    }
+}
+
+fn output(ui: &mut Ui, settings: &mut RenderSettings, commands: &mut Vec<Command>) {
+    widgets::section(ui, "Picture");
+    knob("Exposure", "In stops: each one doubles the brightness", -4.0..=4.0).show(ui, &mut settings.exposure);
+    row(ui, "Highlights", "The tone map: cut bright colours off, or roll them off (Khronos PBR Neutral)", |ui| {
+        widgets::choice(ui, &mut settings.tonemap, &[(Tonemap::None, "Clip"), (Tonemap::Neutral, "Roll off")]);
+    });
+    row(ui, "Size", "Of a render, in pixels. The picture here keeps its shape.", |ui| {
+        picture_size(ui, settings);
+        widgets::actions(ui, &[Action::new("Fill window", Command::MatchWindow)], commands);
+    });
+    widgets::switch(ui, "Transparent background", "Leaves the sky out, as alpha", &mut settings.transparent);
+}

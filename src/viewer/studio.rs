@@ -1,0 +1,227 @@
+//! The whole viewer but its window: it lays the panels out, runs commands, and keeps the tracer on the scene.
+
+use std::sync::Arc;
+
+use egui::{Context, Panel, Rect, Ui};
+
+use super::command::{self, Command};
+use super::editor::{Document, Editor, Extent, Selection, Tool};
+use super::files::Files;
+use super::panels::{self, Inspector, Prober};
+use super::task;
+use super::tracer::{Frame, Tracer};
+use super::ui::{self, theme};
+use super::viewport::Viewport;
+use crate::scene::{Opened, Override, Source};
+use crate::{RendererOptions, Scene};
+
+const SIDE_PANEL_WIDTH: f32 = 340.0;
+
+/// What the viewer starts with.
+#[derive(Clone, Debug)]
+pub struct Launch {
+    /// Where the scene came from.
+    pub source: Source,
+    /// The changes that it was opened with. They apply again when it is reloaded.
+    pub overrides: Vec<Override>,
+    /// The scene and its data.
+    pub opened: Opened,
+    /// What to trace on.
+    pub options: RendererOptions,
+}
+
+/// The viewer's interface and state.
+pub struct Studio {
+    context: Context,
+    editor: Editor,
+    files: Files,
+    tracer: Tracer,
+    /// The scene that the tracer was last given.
+    traced: Option<Scene>,
+    frame: Option<Arc<Frame>>,
+    viewport: Viewport,
+    inspector: Inspector,
+    prober: Prober,
+    shows_panel: bool,
+    shows_help: bool,
+    /// Whether a field had the keyboard at the end of the last pass.
+    was_typing: bool,
+}
+
+impl Studio {
+    /// Gives `context` the viewer's fonts and style, and starts tracing.
+    pub fn new(context: &Context, launch: Launch) -> Self {
+        theme::install(context);
+        let Launch { source, overrides, opened, options } = launch;
+        let waker = context.clone();
+        let mut tracer = Tracer::new(options.clone(), move || task::wake(&waker));
+        tracer.adopt(opened.assets);
+        let mut studio = Self {
+            context: context.clone(),
+            editor: Editor::new(Document::new(source, overrides, opened.scene, opened.text)),
+            files: Files::new(context, options),
+            tracer,
+            traced: None,
+            frame: None,
+            viewport: Viewport::default(),
+            inspector: Inspector::default(),
+            prober: Prober::default(),
+            shows_panel: true,
+            shows_help: false,
+            was_typing: false,
+        };
+        studio.feed_tracer();
+        studio
+    }
+
+    /// The scene under edit.
+    pub fn document(&self) -> &Document {
+        &self.editor.document
+    }
+
+    /// What is selected.
+    pub fn selection(&self) -> Option<Selection> {
+        self.editor.selection
+    }
+
+    /// The window's title. A star marks unsaved edits.
+    pub fn title(&self) -> String {
+        format!("{}{} - Raylume", if self.document().is_edited() { "*" } else { "" }, self.document().name())
+    }
+
+    /// The traced picture and its place. The caller draws it, and the interface over it.
+    pub fn picture(&self) -> Option<(&Arc<Frame>, Rect)> {
+        self.frame.as_ref().filter(|_| self.editor.tool != Tool::Probe).map(|frame| (frame, self.viewport.picture))
+    }
+
+    /// Whether the picture is of the scene as it now is, though it may still lack samples.
+    pub fn is_current(&self) -> bool {
+        self.frame.as_ref().is_some_and(|frame| self.tracer.is_current(frame))
+    }
+
+    /// Whether all work is done, so that nothing will change until the user or a file does.
+    pub fn is_at_rest(&self) -> bool {
+        let is_whole = self.is_current() && self.frame.as_ref().is_some_and(|frame| frame.is_whole());
+        (is_whole || self.tracer.is_stuck())
+            && !(self.files.is_busy() || self.inspector.is_busy() || self.prober.is_busy())
+    }
+
+    /// Whether the window may close now. If not, the user is asked, and a yes sends [`egui::ViewportCommand::Close`].
+    pub fn request_close(&mut self) -> bool {
+        self.files.request_quit(&self.editor)
+    }
+
+    /// Makes every texture anew, for a device that has none of them.
+    pub(super) fn reload_textures(&mut self) {
+        theme::reload_fonts(&self.context);
+        self.prober.rest();
+    }
+
+    /// One pass of the interface.
+    pub fn ui(&mut self, ui: &mut Ui) {
+        self.catch_up(ui);
+        let is_free = !self.files.is_asking() && !self.shows_help && !egui::Popup::is_any_open(ui.ctx());
+        let is_typing = self.was_typing || ui.ctx().text_edit_focused();
+        let mut commands = ui.input(|input| if is_free { command::from_keys(input, is_typing) } else { Vec::new() });
+        // What is half typed belongs in the file, and a field hands it over only when it is left.
+        if is_typing && !commands.is_empty() {
+            ui.memory_mut(|memory| memory.stop_text_input());
+        }
+
+        self.lay_out(ui, &mut commands);
+        if self.shows_help {
+            self.shows_help = ui::help::show(ui.ctx());
+        }
+        self.files.dialogs(&mut self.editor);
+        self.was_typing = ui.ctx().text_edit_focused();
+
+        for command in commands {
+            self.run(command);
+            ui.ctx().request_repaint();
+        }
+        if !self.was_typing && !ui.input(|input| input.pointer.any_down()) {
+            self.editor.document.end_gesture();
+        }
+        self.feed_tracer();
+    }
+
+    /// Takes in what other threads have finished.
+    fn catch_up(&mut self, ui: &Ui) {
+        if ui.input(|input| input.pointer.any_pressed()) {
+            self.editor.document.end_gesture();
+        }
+        if let Some(file) = ui.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned())) {
+            self.files.open(Source::File(file));
+        }
+        if self.files.poll(&mut self.editor) {
+            self.tracer.reread();
+        }
+        if let Some((document, assets)) = self.files.take_opened() {
+            self.editor = Editor { tab: self.editor.tab, tool: self.editor.tool, ..Editor::new(document) };
+            (self.inspector, self.prober, self.traced) = (Inspector::default(), Prober::default(), None);
+            self.tracer.adopt(assets);
+        }
+        self.frame = self.tracer.frame();
+        self.editor.stage = self.frame.as_ref().map(|frame| Arc::clone(&frame.stage));
+        // A slider's range must not move under the pointer.
+        if let Some(stage) = self.editor.stage.as_ref().filter(|_| ui.ctx().dragged_id().is_none()) {
+            self.editor.extent = Extent::of(stage.packed.bounds());
+        }
+    }
+
+    fn lay_out(&mut self, ui: &mut Ui, commands: &mut Vec<Command>) {
+        let editor = &mut self.editor;
+        let switches = ui::bar::Switches { guides: self.viewport.shows_guides, panel: self.shows_panel };
+        Panel::top("bar").frame(theme::bar()).show(ui, |ui| ui::bar::show(ui, editor, switches, commands));
+        Panel::bottom("status").frame(theme::bar()).show(ui, |ui| {
+            ui::status::show(ui, editor, self.frame.as_deref(), &self.files);
+        });
+        if self.shows_panel {
+            let panel = Panel::right("side").resizable(false).exact_size(SIDE_PANEL_WIDTH).frame(theme::panel());
+            panel.show(ui, |ui| panels::side(ui, editor, self.files.options.backend, commands));
+        }
+        self.inspector.follow(ui.ctx(), editor);
+        if editor.tool == Tool::Inspect {
+            let panel = Panel::bottom("inspector").resizable(true).default_size(250.0).frame(theme::panel());
+            panel.show(ui, |ui| self.inspector.show(ui));
+        }
+        let area = ui.available_rect_before_wrap();
+        if editor.tool == Tool::Probe {
+            egui::CentralPanel::no_frame().show(ui, |ui| self.prober.show(ui, editor));
+        } else {
+            self.prober.rest();
+            egui::CentralPanel::no_frame().show(ui, |ui| self.viewport.show(ui, editor, &mut self.inspector));
+        }
+        ui::banners::show(ui.ctx(), area, editor, &mut self.files, self.tracer.error(), commands);
+    }
+
+    fn run(&mut self, command: Command) {
+        let editor = &mut self.editor;
+        match command {
+            Command::File(command) => self.files.run(command, editor),
+            Command::Edit(command) => editor.run(command),
+            Command::Look(command) => editor.look(command),
+            Command::Use(tool) => editor.tool = tool,
+            Command::Backend(backend) => {
+                self.files.options.backend = backend;
+                self.tracer.use_options(self.files.options.clone());
+            }
+            Command::MatchWindow => self.viewport.match_window(editor),
+            Command::ToggleGuides => self.viewport.shows_guides ^= true,
+            Command::TogglePanel => self.shows_panel ^= true,
+            Command::Help => self.shows_help = true,
+            Command::Escape if editor.tool != Tool::Select => editor.tool = Tool::Select,
+            Command::Escape => (editor.selection, self.inspector) = (None, Inspector::default()),
+        }
+    }
+
+    fn feed_tracer(&mut self) {
+        let mut scene = self.editor.shown();
+        [scene.render.width, scene.render.height] = self.viewport.size_px;
+        if self.traced.as_ref() != Some(&scene) {
+            self.tracer.show(scene.clone());
+            self.traced = Some(scene);
+        }
+        self.files.watch(&self.editor.document);
+    }
+}

@@ -1,0 +1,82 @@
+//! How much to trace at a time, learnt from how long the last pictures took.
+
+use std::time::Duration;
+
+use crate::scene::RenderSettings;
+
+/// What a preview aims at: far enough below 33 ms that a costlier view, or a busy core, still fits.
+const PREVIEW_TIME: Duration = Duration::from_millis(16);
+/// The picture improves about this often while it is refined.
+const PASS_TIME: Duration = Duration::from_millis(200);
+/// Pixels in the first preview of an unknown scene, and in the smallest.
+const FIRST_PIXELS: f64 = 160.0 * 90.0;
+const LEAST_PIXELS: f64 = 48.0 * 27.0;
+
+/// The number of pixels that a preview can afford.
+pub struct Pace {
+    pixels: f64,
+}
+
+impl Default for Pace {
+    fn default() -> Self {
+        Self { pixels: FIRST_PIXELS }
+    }
+}
+
+impl Pace {
+    /// The settings of a preview: one sample, few rays at each hit, and as many pixels as there is time for.
+    pub fn preview(&self, whole: &RenderSettings) -> RenderSettings {
+        let scale = (self.pixels / (f64::from(whole.width) * f64::from(whole.height))).sqrt().min(1.0);
+        let [width, height] = [whole.width, whole.height].map(|side| ((f64::from(side) * scale).round() as u32).max(1));
+        let (shadow_samples, ao_samples) = (whole.shadow_samples.min(4), whole.ao_samples.min(2));
+        RenderSettings { width, height, samples: 1, shadow_samples, ao_samples, ..whole.clone() }
+    }
+
+    /// It backs off at once and grows by steps, since one slow frame is felt and a coarse one hardly is.
+    pub fn took(&mut self, [width, height]: [u32; 2], time: Duration) {
+        let affordable = f64::from(width) * f64::from(height) * PREVIEW_TIME.div_duration_f64(time);
+        self.pixels = affordable.min((self.pixels * affordable).sqrt()).clamp(LEAST_PIXELS, 1e9);
+    }
+}
+
+/// How many samples the next pass takes, when the first `done` took `time`.
+pub fn pass_samples(done: u32, time: Duration) -> u32 {
+    ((f64::from(done) * PASS_TIME.div_duration_f64(time)) as u32).min(done * 3).max(1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The time of the tenth preview, when a pixel costs so much.
+    fn settle(nanoseconds: u64) -> (RenderSettings, Duration) {
+        let (mut pace, whole) = (Pace::default(), RenderSettings::default());
+        let step = |_| {
+            let preview = pace.preview(&whole);
+            let time = Duration::from_nanos(u64::from(preview.width * preview.height) * nanoseconds);
+            pace.took([preview.width, preview.height], time);
+            (preview, time)
+        };
+        (0..10).map(step).collect::<Vec<_>>().pop().unwrap()
+    }
+
+    #[test]
+    fn a_cheap_scene_is_previewed_at_full_size() {
+        let (preview, _) = settle(5);
+        assert_eq!([preview.width, preview.height, preview.samples], [1280, 720, 1]);
+    }
+
+    #[test]
+    fn a_costly_scene_is_previewed_within_the_time() {
+        for nanoseconds in [50, 400, 5000] {
+            assert!((15..=17).contains(&settle(nanoseconds).1.as_millis()), "{nanoseconds} ns a pixel");
+        }
+    }
+
+    #[test]
+    fn passes_grow_while_they_are_quick() {
+        assert_eq!(pass_samples(0, Duration::ZERO), 1);
+        assert_eq!(pass_samples(4, Duration::from_millis(8)), 12);
+        assert_eq!(pass_samples(4, Duration::from_secs(8)), 1);
+    }
+}

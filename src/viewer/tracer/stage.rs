@@ -1,0 +1,61 @@
+//! A scene with all that is needed to trace it.
+
+use glam::{BVec3, DVec3};
+
+use crate::scene::{Light, Lights, Model};
+use crate::{Assets, Error, PackedScene, Scene};
+
+/// A scene with its data and its trees, at the size of the finished picture.
+#[derive(Debug)]
+pub struct Stage {
+    /// What is traced.
+    pub scene: Scene,
+    /// Its models.
+    pub assets: Assets,
+    /// Its packed form.
+    pub packed: PackedScene,
+    /// The lights that would follow this camera, whether or not the scene uses them.
+    pub(in crate::viewer) rig: Vec<Light>,
+    /// The box around each model's shapes, in its file's coordinates.
+    file_bounds: Vec<Option<[DVec3; 2]>>,
+}
+
+impl Stage {
+    /// Takes from `earlier` all that still holds.
+    pub(in crate::viewer) fn new(scene: Scene, assets: Assets, earlier: Option<&Self>) -> Result<Self, Error> {
+        let packed = match earlier {
+            Some(earlier) => earlier.packed.with(&scene, &assets)?,
+            None => PackedScene::new(&scene, &assets)?,
+        };
+        let file_bounds = match earlier.filter(|earlier| earlier.packed.shares_geometry_with(&packed)) {
+            Some(earlier) => earlier.file_bounds.clone(),
+            None => assets.models.iter().map(file_bounds).collect(),
+        };
+        let rig = match scene.lights.follow_camera() {
+            true => packed.lights().to_vec(),
+            false => packed.with(&Scene { lights: Lights::default(), ..scene.clone() }, &assets)?.lights().to_vec(),
+        };
+        Ok(Self { scene, assets, packed, rig, file_bounds })
+    }
+
+    /// The box around one of the models, if it were placed as `model` says.
+    pub(in crate::viewer) fn model_bounds(&self, index: usize, model: &Model) -> Option<[DVec3; 2]> {
+        let bounds = (*self.file_bounds.get(index)?)?;
+        around(corners(bounds).map(|corner| [model.scene_from_file().transform_point3(corner); 2]))
+    }
+}
+
+/// A box's corners. Those whose indices differ in one bit share an edge.
+pub fn corners([low, high]: [DVec3; 2]) -> [DVec3; 8] {
+    std::array::from_fn(|bits| DVec3::select(BVec3::from([1, 2, 4].map(|bit| bits & bit != 0)), high, low))
+}
+
+/// The box around boxes.
+pub fn around(boxes: impl IntoIterator<Item = [DVec3; 2]>) -> Option<[DVec3; 2]> {
+    boxes.into_iter().reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
+}
+
+fn file_bounds(model: &crate::import::LoadedModel) -> Option<[DVec3; 2]> {
+    let ball = |sphere: &glam::Vec4| [-sphere.w, sphere.w].map(|reach| (sphere.truncate() + reach).as_dvec3());
+    around(model.shapes.spheres.iter().map(ball)).map(|bounds| bounds.map(|corner| corner + model.shapes.origin))
+}

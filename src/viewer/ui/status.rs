@@ -1,0 +1,60 @@
+//! The status line: a hint or the latest message at the left, and what the tracer is doing at the right.
+
+use egui::{Label, RichText, Sides, Ui};
+
+use super::theme;
+use crate::viewer::editor::{Editor, Notice, Tool};
+use crate::viewer::files::Files;
+use crate::viewer::tracer::Frame;
+
+pub fn show(ui: &mut Ui, editor: &Editor, frame: Option<&Frame>, files: &Files) {
+    let message = match &editor.notice {
+        _ if files.is_opening() => RichText::new("Opening…"),
+        Some(Notice { text, is_refusal: true }) => RichText::new(text).color(theme::WARNING),
+        Some(Notice { text, .. }) => RichText::new(text),
+        None => RichText::new(hint(editor)).weak(),
+    };
+    let figures = |ui: &mut Ui| {
+        if let Some(export) = &files.export {
+            if ui.small_button("Stop export").clicked() {
+                export.cancel();
+            }
+            ui.add(
+                egui::ProgressBar::new(export.progress()).desired_width(120.0).desired_height(14.0).show_percentage(),
+            );
+        }
+        if let Some(frame) = frame {
+            let size = format!("{} × {} pixels", frame.size[0], frame.size[1]);
+            ui.weak(describe(frame)).on_hover_text(format!("{}\n{size}", frame.device));
+        }
+    };
+    Sides::new().shrink_left().height(18.0).show(ui, |ui| ui.add(Label::new(message).truncate()), figures);
+}
+
+fn hint(editor: &Editor) -> &'static str {
+    match (editor.tool, editor.selection) {
+        (Tool::Select, None) => {
+            "Drag to orbit  ·  Right-drag to pan  ·  Scroll to zoom  ·  Click an object or a light to edit it"
+        }
+        (Tool::Select, Some(_)) => "Drag a handle to move it  ·  Drag elsewhere to orbit  ·  Esc to deselect",
+        (Tool::Inspect, _) => "Click a pixel to trace its rays  ·  Drag to orbit and see them from the side",
+        (Tool::Probe, _) => "Point to cast rays  ·  Click to change their reach",
+    }
+}
+
+fn describe(frame: &Frame) -> String {
+    let (scene, geometry) = (&frame.stage.scene, &frame.stage.packed.geometry);
+    let samples = match frame.samples {
+        0 => "preview".to_owned(),
+        done => format!("{done}/{} samples", scene.render.samples),
+    };
+    let (shapes, lights) =
+        (count(geometry.source.primitive_count(), "shape"), count(frame.stage.packed.lights().len(), "light"));
+    let backend = frame.backend.to_string().to_uppercase();
+    format!("{backend}  ·  {} ms  ·  {samples}  ·  {shapes}, {lights}", frame.time.as_millis())
+}
+
+/// As in "1 light" or "12,000 shapes".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{} {noun}{}", indicatif::HumanCount(number as u64), if number == 1 { "" } else { "s" })
+}

@@ -1,0 +1,171 @@
+//! The picture's part of the window: where the picture goes, what is drawn over it, and what the mouse does there.
+//!
+//! The picture keeps the shape that `[render]` gives it, so that it shows just what a render of the file will.
+
+mod drag;
+mod handles;
+mod outline;
+mod rays;
+mod sight;
+
+use drag::Drag;
+use egui::emath::GuiRounding;
+use egui::{Align2, CursorIcon, PointerButton, Rect, Response, Sense, Ui, Vec2, vec2};
+pub use handles::light_color;
+use handles::{Grip, Handle};
+use sight::{Sight, wide};
+
+use super::editor::{Editor, Selection, Tool};
+use super::panels::Inspector;
+use super::tracer::corners;
+use super::ui::theme;
+
+/// In a larger window, the picture is traced at this many pixels and stretched.
+const MOST_PIXELS: f32 = 3840.0 * 2160.0;
+
+pub struct Viewport {
+    area: Rect,
+    /// The picture's place in the window.
+    pub picture: Rect,
+    /// The size at which it is traced.
+    pub size_px: [u32; 2],
+    pub shows_guides: bool,
+    drag: Option<Drag>,
+}
+
+impl Default for Viewport {
+    fn default() -> Self {
+        Self { area: Rect::ZERO, picture: Rect::ZERO, size_px: [64, 36], shows_guides: true, drag: None }
+    }
+}
+
+impl Viewport {
+    pub fn show(&mut self, ui: &mut Ui, editor: &mut Editor, inspector: &mut Inspector) {
+        self.fit(ui, editor);
+        let response = ui.allocate_rect(self.area, Sense::CLICK | Sense::DRAG);
+        response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Canvas, true, "Picture"));
+        let painter = ui.painter_at(self.area);
+        let Some(stage) = editor.stage.clone().filter(|_| self.picture.is_positive()) else {
+            let font = egui::FontId::proportional(16.0);
+            painter.text(self.area.center(), Align2::CENTER_CENTER, "Preparing the scene…", font, egui::Color32::GRAY);
+            return;
+        };
+        let sight = Sight::new(&stage.packed, self.picture);
+        let handles = if editor.tool == Tool::Select {
+            handles::all(editor, &sight, self.area, self.shows_guides)
+        } else {
+            Vec::new()
+        };
+        let place = ui.input(|input| input.pointer.press_origin()).or(response.hover_pos());
+        let under =
+            place.and_then(|place| handles.iter().rev().find(|handle| handle.is_under(place))).map(|it| it.grip);
+        let hot =
+            self.drag.as_ref().map(|drag| drag.grip).or(under.filter(|_| response.hovered() && !response.dragged()));
+
+        self.paint_guides(&painter, editor, &sight, &handles, hot);
+        rays::paint(&painter, inspector, &sight, editor.extent.unit * 5.0);
+        match hot {
+            Some(_) => {
+                ui.ctx().set_cursor_icon(if self.drag.is_some() { CursorIcon::Grabbing } else { CursorIcon::Grab })
+            }
+            None if response.hovered() && editor.tool == Tool::Inspect => {
+                ui.ctx().set_cursor_icon(CursorIcon::Crosshair)
+            }
+            None => {}
+        }
+        self.follow_drags(ui, &response, editor, &sight, under);
+        if response.clicked() {
+            self.click(&response, editor, inspector, &sight, under);
+        }
+    }
+
+    fn fit(&mut self, ui: &Ui, editor: &Editor) {
+        let (settings, scale) = (&editor.scene().render, ui.pixels_per_point());
+        self.area = ui.available_rect_before_wrap().intersect(ui.ctx().content_rect());
+        let (shape, room) = (vec2(settings.width as f32, settings.height as f32), (self.area.size() * scale).floor());
+        let size_px = (shape * (room / shape).min_elem()).round().max(Vec2::ZERO);
+        let corner = (self.area.center() - size_px / scale / 2.0).round_to_pixels(scale);
+        self.picture = Rect::from_min_size(corner, size_px / scale);
+        if self.area.is_positive() && self.picture.is_positive() {
+            let most_side = ui.input(|input| input.max_texture_side) as f32;
+            let shrink = (MOST_PIXELS / (size_px.x * size_px.y)).sqrt().min(most_side / size_px.max_elem()).min(1.0);
+            self.size_px = <[f32; 2]>::from(size_px * shrink).map(|side| (side as u32).max(1));
+        }
+    }
+
+    /// Gives the scene's picture the shape of the room that it has here.
+    pub fn match_window(&self, editor: &mut Editor) {
+        let width = (editor.scene().render.height as f32 * self.area.aspect_ratio()).round() as u32;
+        editor.change(|scene| Ok(scene.render.width = width));
+    }
+
+    fn paint_guides(
+        &self,
+        painter: &egui::Painter,
+        editor: &Editor,
+        sight: &Sight,
+        handles: &[Handle],
+        hot: Option<Grip>,
+    ) {
+        let lines = match editor.selection.filter(|_| editor.tool == Tool::Select) {
+            Some(Selection::Object(index)) => {
+                editor.scene().objects.get(index).map(|it| outline::of_shape(&it.shape, sight))
+            }
+            selection => selection.and_then(|it| editor.bounds_of(it)).map(|bounds| outline::edges(corners(bounds))),
+        };
+        sight.lines(painter, lines.unwrap_or_default(), 1.3, theme::SELECTED);
+        for handle in handles {
+            if let Grip::Free(Selection::Light(index)) | Grip::Swing(index) = handle.grip {
+                handles::paint_beam(painter, editor, index, sight);
+            }
+        }
+        handles.iter().for_each(|handle| handles::paint(painter, editor, handle, hot == Some(handle.grip)));
+    }
+
+    fn follow_drags(&mut self, ui: &Ui, response: &Response, editor: &mut Editor, sight: &Sight, under: Option<Grip>) {
+        let (origin, is_shifted) = ui.input(|input| (input.pointer.press_origin(), input.modifiers.shift));
+        if let (true, Some(grip), Some(origin)) = (response.drag_started_by(PointerButton::Primary), under, origin) {
+            if editor.selection != Some(grip.selection()) {
+                editor.select(Some(grip.selection()));
+            }
+            self.drag = Drag::start(grip, editor, sight.clone(), origin);
+        }
+        let delta = if response.drag_started() { response.total_drag_delta() } else { Some(response.drag_delta()) };
+        let delta = wide(delta.unwrap_or_default() / self.picture.height());
+        match (&mut self.drag, response.interact_pointer_pos()) {
+            (Some(drag), Some(pointer)) => drag.follow(editor, pointer),
+            _ if delta == glam::DVec2::ZERO => {}
+            _ if response.dragged_by(PointerButton::Primary) && !is_shifted => {
+                editor.navigate(|orbit| orbit.turn(delta))
+            }
+            _ => editor.navigate(|orbit| orbit.pan(delta)),
+        }
+        self.drag.take_if(|_| !response.dragged());
+
+        let zoom = ui.input(|input| (input.smooth_scroll_delta.y / 300.0).exp() * input.zoom_delta());
+        if response.hovered() && zoom != 1.0 && self.drag.is_none() {
+            editor.navigate(|orbit| orbit.zoom(zoom.into()));
+        }
+    }
+
+    fn click(
+        &self,
+        response: &Response,
+        editor: &mut Editor,
+        inspector: &mut Inspector,
+        sight: &Sight,
+        under: Option<Grip>,
+    ) {
+        let (Some(pointer), Some(stage)) = (response.interact_pointer_pos(), editor.stage.clone()) else { return };
+        let (ray, is_inside) = (sight.ray(pointer), self.picture.contains(pointer));
+        let hit = stage.packed.cast(ray.origin, ray.direction).filter(|_| is_inside);
+        match (editor.tool, under, hit) {
+            (Tool::Inspect, ..) if is_inside => inspector.pick(&stage, sight.pixel(pointer).as_uvec2().into()),
+            (Tool::Inspect, ..) => {}
+            (_, _, Some(hit)) if response.double_clicked() => editor.navigate(|orbit| orbit.aim_at(hit.point)),
+            (_, Some(grip), _) => editor.select(Some(grip.selection())),
+            (_, None, hit) => editor.select(hit.map(|hit| hit.part.into())),
+        }
+        response.ctx.request_repaint();
+    }
+}

@@ -1,0 +1,35 @@
+//! The lines that mark the selected object.
+
+use glam::DVec3;
+
+use super::sight::{Sight, ring};
+use crate::scene::{Shape, rotation};
+use crate::viewer::tracer::corners;
+
+pub fn of_shape(shape: &Shape, sight: &Sight) -> Vec<[DVec3; 2]> {
+    let view = &sight.view;
+    let toward_eye = |point: DVec3| if view.is_orthographic() { -view.forward * 1e30 } else { view.eye - point };
+    match *shape {
+        Shape::Sphere { center, radius } => {
+            let (way, distance) = toward_eye(center).normalize_and_length();
+            let sine = (radius / distance).min(1.0);
+            ring(center + way * radius * sine, way, radius * (1.0 - sine * sine).sqrt())
+        }
+        Shape::Box { center, size, rotate } => {
+            edges(corners([-size / 2.0, size / 2.0]).map(|corner| center + rotation(rotate) * corner))
+        }
+        Shape::Cylinder { from, to, radius } => {
+            let side = (to - from).cross(toward_eye(from)).normalize_or_zero() * radius;
+            let sides = vec![[from + side, to + side], [from - side, to - side]];
+            [ring(from, to - from, radius), ring(to, to - from, radius), sides].concat()
+        }
+        Shape::Plane { point, normal, .. } => ring(point, normal, sight.scale_at(point) * 110.0),
+        Shape::Triangle { vertices: [a, b, c] } => vec![[a, b], [b, c], [c, a]],
+    }
+}
+
+/// The edges between a box's [`corners`].
+pub fn edges(corners: [DVec3; 8]) -> Vec<[DVec3; 2]> {
+    let pairs = (0..8).flat_map(|index| [1, 2, 4].map(|bit| (index, index | bit)));
+    pairs.filter(|(a, b)| a != b).map(|(a, b)| [corners[a], corners[b]]).collect()
+}

@@ -1,0 +1,153 @@
+//! The window's surface and device, and the one render pass that fills it.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use egui::emath::GuiRounding;
+use wgpu::CurrentSurfaceTexture;
+use winit::event_loop::OwnedDisplayHandle;
+use winit::window::Window;
+
+use super::WindowError;
+use super::present::Presenter;
+use crate::viewer::Frame;
+use crate::viewer::ui::theme;
+
+/// What one pass of the interface asks to have drawn.
+pub struct Drawing<'a> {
+    pub picture: Option<(&'a Arc<Frame>, egui::Rect)>,
+    pub primitives: &'a [egui::ClippedPrimitive],
+    pub pixels_per_point: f32,
+}
+
+/// How a try at drawing went.
+pub enum Drawn {
+    /// It is shown, or the window cannot be seen.
+    Done,
+    /// The surface was not ready.
+    Later,
+    /// This screen is of no more use.
+    Lost,
+}
+
+/// The tracer has a device of its own, so that the interface never queues behind a dispatch.
+pub struct Screen {
+    window: Arc<Window>,
+    surface: wgpu::Surface<'static>,
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    config: wgpu::SurfaceConfiguration,
+    is_configured: bool,
+    has_failed: Arc<AtomicBool>,
+    presenter: Presenter,
+    interface: egui_wgpu::Renderer,
+}
+
+impl Screen {
+    pub fn new(window: Arc<Window>, display: OwnedDisplayHandle) -> Result<Self, WindowError> {
+        let no_adapter = |error: &dyn std::error::Error| WindowError::Adapter(error.to_string());
+        let instance =
+            wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(Box::new(display)));
+        let surface = instance.create_surface(Arc::clone(&window)).map_err(|error| no_adapter(&error))?;
+        let wanted = wgpu::RequestAdapterOptions { compatible_surface: Some(&surface), ..Default::default() };
+        let adapter = pollster::block_on(instance.request_adapter(&wanted)).map_err(|error| no_adapter(&error))?;
+        let descriptor =
+            wgpu::DeviceDescriptor { label: Some("window"), required_limits: adapter.limits(), ..Default::default() };
+        let (device, queue) =
+            pollster::block_on(adapter.request_device(&descriptor)).map_err(|error| no_adapter(&error))?;
+
+        // By default wgpu panics on an error, which would take unsaved edits with it.
+        let has_failed = Arc::new(AtomicBool::new(false));
+        let (on_error, on_loss) = (Arc::clone(&has_failed), Arc::clone(&has_failed));
+        device.on_uncaptured_error(Arc::new(move |_| on_error.store(true, Ordering::Relaxed)));
+        device.set_device_lost_callback(move |_, _| on_loss.store(true, Ordering::Relaxed));
+
+        let config = surface.get_default_config(&adapter, 1, 1);
+        let mut config = config.ok_or_else(|| WindowError::Adapter("it cannot draw to this window".into()))?;
+        let plain = [wgpu::TextureFormat::Bgra8Unorm, wgpu::TextureFormat::Rgba8Unorm];
+        let formats = surface.get_capabilities(&adapter).formats;
+        config.format = formats.into_iter().find(|format| plain.contains(format)).unwrap_or(config.format);
+        config.present_mode = wgpu::PresentMode::AutoVsync;
+
+        let presenter = Presenter::new(&device, config.format);
+        let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
+        let interface = egui_wgpu::Renderer::new(&device, config.format, options);
+        Ok(Self { window, surface, device, queue, config, is_configured: false, has_failed, presenter, interface })
+    }
+
+    pub fn max_texture_side(&self) -> u32 {
+        self.device.limits().max_texture_dimension_2d
+    }
+
+    pub fn draw(&mut self, drawing: &Drawing<'_>, textures: &mut egui::TexturesDelta) -> Drawn {
+        for (id, deltas) in textures.set.drain() {
+            deltas.iter().for_each(|delta| self.interface.update_texture(&self.device, &self.queue, id, delta));
+        }
+        let drawn = self.acquire().map_or_else(|drawn| drawn, |target| self.fill(target, drawing));
+        textures.free.drain().for_each(|id| self.interface.free_texture(&id));
+        if self.has_failed.load(Ordering::Relaxed) { Drawn::Lost } else { drawn }
+    }
+
+    fn acquire(&mut self) -> Result<wgpu::SurfaceTexture, Drawn> {
+        let size = <[u32; 2]>::from(self.window.inner_size());
+        if size.iter().any(|side| !(1..=self.max_texture_side()).contains(side)) {
+            return Err(Drawn::Done);
+        }
+        if !self.is_configured || size != [self.config.width, self.config.height] {
+            [self.config.width, self.config.height] = size;
+            self.surface.configure(&self.device, &self.config);
+            self.is_configured = true;
+        }
+        if self.has_failed.load(Ordering::Relaxed) {
+            return Err(Drawn::Lost);
+        }
+        match self.surface.get_current_texture() {
+            CurrentSurfaceTexture::Success(target) | CurrentSurfaceTexture::Suboptimal(target) => Ok(target),
+            CurrentSurfaceTexture::Occluded => Err(Drawn::Done),
+            CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Outdated => {
+                self.is_configured = false;
+                Err(Drawn::Later)
+            }
+            CurrentSurfaceTexture::Lost | CurrentSurfaceTexture::Validation => Err(Drawn::Lost),
+        }
+    }
+
+    fn fill(&mut self, target: wgpu::SurfaceTexture, drawing: &Drawing<'_>) -> Drawn {
+        let Drawing { picture, primitives, pixels_per_point } = *drawing;
+        let size_in_pixels = [self.config.width, self.config.height];
+        let screen = egui_wgpu::ScreenDescriptor { size_in_pixels, pixels_per_point };
+        let mut encoder = self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("window") });
+        let uploads = self.interface.update_buffers(&self.device, &self.queue, &mut encoder, primitives, &screen);
+
+        let view = target.texture.create_view(&Default::default());
+        let attachment = wgpu::RenderPassColorAttachment {
+            view: &view,
+            depth_slice: None,
+            resolve_target: None,
+            ops: wgpu::Operations { load: wgpu::LoadOp::Clear(self.backdrop()), store: wgpu::StoreOp::Store },
+        };
+        let attachments = [Some(attachment)];
+        let descriptor =
+            wgpu::RenderPassDescriptor { label: Some("window"), color_attachments: &attachments, ..Default::default() };
+        let mut pass = encoder.begin_render_pass(&descriptor).forget_lifetime();
+        if let Some((frame, place)) = picture {
+            let whole = egui::Rect::from_min_size(egui::Pos2::ZERO, size_in_pixels.map(|side| side as f32).into());
+            self.presenter.upload(&self.device, &self.queue, frame);
+            self.presenter.draw(&mut pass, (place * pixels_per_point).round_to_pixels(1.0).intersect(whole));
+        }
+        self.interface.render(&mut pass, primitives, &screen);
+        drop(pass);
+
+        self.queue.submit(uploads.into_iter().chain([encoder.finish()]));
+        self.window.pre_present_notify();
+        self.queue.present(target);
+        Drawn::Done
+    }
+
+    fn backdrop(&self) -> wgpu::Color {
+        let linear = egui::Rgba::from(theme::BACKDROP).to_array();
+        let channels = if self.config.format.is_srgb() { linear } else { theme::BACKDROP.to_normalized_gamma_f32() };
+        let [r, g, b, a] = channels.map(f64::from);
+        wgpu::Color { r, g, b, a }
+    }
+}
