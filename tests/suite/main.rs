@@ -2,6 +2,7 @@
 
 mod cli;
 mod corpus_meshes;
+mod kernel;
 mod library;
 mod mesh;
 mod output;
