@@ -46,13 +46,19 @@ fn surface_at(ray: Ray, hit: Hit) -> Surface {
             let ends = cross_solid(shape, ray, 0.0);
             let crossing = choose(ends.near.distance > 0.0, ends.near, ends.far);
             let offset = point - shape.a;
-            normal = unit(crossing.normal);
+            normal = solid_normal(shape, crossing.normal);
             point = normal * crossing.level + (offset - normal * dot(offset, normal)) + shape.a;
         }
     }
     let entering = dot(normal, ray.direction) < 0.0;
     let clearance = max(hit.magnitude, dot(abs(normal), abs(point))) * SPAWN_OFFSET;
     return Surface(point, select(-normal, normal, entering), entering, clearance, color, coat.material);
+}
+
+// Rounding tilts the normal of a thin tube along its axis, which over its length would put points inside it.
+fn solid_normal(solid: Shape, rough: vec3f) -> vec3f {
+    let tilt = dot(rough, solid.b);
+    return unit(rough - select(0.0, tilt, abs(tilt) < 0.5) * solid.b);
 }
 
 fn has_pattern(primitive: u32) -> bool {

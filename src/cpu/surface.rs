@@ -74,7 +74,7 @@ pub fn surface_at<S: Simd>(world: &World, rays: &Rays<S>, hit: &Hit<S>, mut left
         if shape.kind < Shape::TRIANGLE {
             let [near, far] = cross_solid(simd, shape, rays, None);
             let crossing = choose(near.distance.simd_gt(0.0), near, far);
-            normal.set(lanes, crossing.normal.normalize());
+            normal.set(lanes, solid_normal(shape, crossing.normal));
             center.set(lanes, shape.a);
             level = lanes.select(crossing.level, level);
             continue;
@@ -101,6 +101,13 @@ pub fn surface_at<S: Simd>(world: &World, rays: &Rays<S>, hit: &Hit<S>, mut left
     let normal = Vector::select(entering, normal, -normal);
     let clearance = normal * (hit.magnitude.max(normal.abs().dot(point.abs())) * SPAWN_OFFSET);
     Surface { point, normal, smooth: normal, entering, clearance, shadow_origin: point + clearance, color, material }
+}
+
+/// Rounding tilts the normal of a thin tube along its axis, which over its length would put points inside it.
+#[inline(always)]
+fn solid_normal<S: Simd>(solid: &Shape, rough: Vector<S>) -> Vector<S> {
+    let tilt = rough.dot(solid.b);
+    Vector::gray(only(tilt.abs().simd_lt(0.5), -tilt)).mul_add(solid.b, rough).normalize()
 }
 
 /// A patterned plane's colour, averaged over where a ray `width` wide lands, so that the horizon does not shimmer.

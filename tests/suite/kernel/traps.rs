@@ -52,6 +52,31 @@ fn a_highlight_seen_head_on_has_no_specks() {
     }
 }
 
+#[test]
+fn no_shape_shadows_itself() {
+    let mut jumble = Jumble::new(1);
+    for distance in [3.0, 30.0, 3000.0] {
+        // Each is seen at one end, far from its own centre.
+        let (axis, side) = (jumble.vector().normalize(), jumble.vector());
+        let slat = Shape::Box { center: DVec3::ZERO, size: DVec3::new(20.0, 0.02, 0.01), rotate: DVec3::Z * 30.0 };
+        for (shape, spot) in [
+            (Shape::cylinder(axis * -10.0, axis * 10.0, 0.01), axis * 9.99),
+            (slat, DVec3::new(0.75f64.sqrt(), 0.5, 0.0) * 9.99),
+            (Shape::triangle([axis * -10.0, axis * 10.0, side]), axis * 9.8),
+            (Shape::sphere([0.0; 3], 0.02), DVec3::ZERO),
+        ] {
+            let eye = spot + jumble.vector().normalize() * distance;
+            let mut scene = stage([32, 32], eye, spot, "lights = [{ type = 'ambient' }]\nrender.ao_samples = 4");
+            scene.camera.fov = (0.05 / distance).to_degrees();
+            // A convex shape sees nothing but sky, so it is as white as the sky.
+            scene.sky = Sky::uniform(Color::WHITE);
+            scene.add(shape, Material { ambient: 0.0, ..Material::matte(Color::WHITE) });
+            println!("{shape:?} from {distance}");
+            assert_gray(&scene, 1.0);
+        }
+    }
+}
+
 /// An orthographic view straight down on the origin, whose pixel centres are at multiples of 1/4.
 fn plan_view(text: &str) -> Scene {
     let mut scene = stage([33, 33], [0.0, 100.0, 0.0], [0.0; 3], text);
@@ -125,7 +150,7 @@ fn of_surfaces_that_coincide_the_earlier_wins() {
         Shape::triangle([along * 30.0, DVec3::Z * 30.0 - along * 20.0, DVec3::Z * -30.0 - along * 20.0]),
     ];
     for _ in 0..shapes.len() {
-        let mut scene = stage([32, 32], [1.0, 4.0, 3.0], [0.0; 3], "lights = [{ type = 'directional' }]");
+        let mut scene = stage([32, 32], [-1.0, 4.0, 2.0], [0.0; 3], "lights = [{ type = 'directional' }]");
         scene.add(shapes[3], Material::glass(Color::RED));
         scene.add(shapes[0], Material { diffuse: 1.0, ambient: 0.0, specular: 0.0, ..Material::matte(Color::WHITE) });
         shapes[1..].iter().for_each(|&shape| _ = scene.add(shape, glow(Vec3::X)));
