@@ -5,6 +5,8 @@ use std::path::PathBuf;
 
 use crate::gpu::GpuError;
 use crate::import::DataError;
+use crate::import::mesh::MeshFileError;
+use crate::import::sky::SkyFileError;
 use crate::scene::{FileError, Invalid};
 
 /// Why the library could not do what was asked.
@@ -44,6 +46,12 @@ pub enum Error {
     /// A data file is missing or broken.
     #[error(transparent)]
     Data(#[from] DataError),
+    /// A mesh file is missing or broken.
+    #[error(transparent)]
+    Mesh(#[from] MeshFileError),
+    /// A sky map is missing or broken.
+    #[error(transparent)]
+    Sky(#[from] SkyFileError),
     /// The threads that were asked for cannot be started.
     #[error("cannot start the threads: {0}; ask for fewer")]
     Threads(#[from] rayon::ThreadPoolBuildError),

@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{ArgGroup, Args};
 
 use super::console;
 use crate::Error;
 use crate::render::{BackendChoice, Renderer, RendererOptions, SimdLevel};
-use crate::scene::{Opened, Override, ParticleFormat, Preset, Source};
+use crate::scene::{AssetRoot, Opened, Override, ParticleFormat, Preset, Source};
 
 const SCENE_HEADING: &str = "Scene options";
 pub const DEVICE_HEADING: &str = "Device options";
@@ -58,6 +58,9 @@ pub struct ChangeArgs {
     /// Override any scene key, as in lights.0.intensity=2; repeatable. A data file is models.0
     #[arg(long = "set", value_name = "KEY=VALUE", value_parser = setting, help_heading = SCENE_HEADING)]
     settings: Vec<Override>,
+    /// A folder, besides its own, from which a model may read buffers and textures; `none` allows no other file
+    #[arg(long, value_name = "FOLDER", value_parser = PathBufValueParser::new().try_map(asset_root), help_heading = SCENE_HEADING)]
+    asset_root: Option<AssetRoot>,
 }
 
 impl ChangeArgs {
@@ -77,9 +80,13 @@ impl ChangeArgs {
         self.settings.iter().cloned().map(Ok).chain(shorthands.into_iter().map(parse)).chain(format).collect()
     }
 
+    pub fn asset_root(&self) -> AssetRoot {
+        self.asset_root.clone().unwrap_or_default()
+    }
+
     /// Opens `source` with these changes, and shows its warnings.
     pub fn open(&self, source: &Source) -> Result<Opened, Error> {
-        let opened = source.open(&self.overrides()?)?;
+        let opened = source.open_within(&self.overrides()?, &self.asset_root())?;
         opened.assets.warnings().for_each(|warning| console::note(format_args!("warning: {warning}")));
         if opened.scene.objects.is_empty() && opened.scene.models.is_empty() {
             console::note("warning: the scene has no objects; add some, such as [[spheres]] or [[models]]");
@@ -155,6 +162,13 @@ fn size(text: &str) -> Result<[u64; 2], &'static str> {
     let sides =
         text.split_once(['x', 'X', '×']).and_then(|(w, h)| Some([w.trim().parse().ok()?, h.trim().parse().ok()?]));
     sides.ok_or("write the width and height in pixels, as in 1920x1080")
+}
+
+fn asset_root(folder: PathBuf) -> Result<AssetRoot, &'static str> {
+    if folder.as_os_str().eq_ignore_ascii_case("none") {
+        return Ok(AssetRoot::None);
+    }
+    if folder.is_dir() { Ok(AssetRoot::Folder(folder)) } else { Err("name a folder that exists, or `none`") }
 }
 
 fn setting(text: &str) -> Result<Override, String> {

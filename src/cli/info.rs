@@ -6,6 +6,7 @@ use serde::Serialize;
 use super::args::SceneArgs;
 use super::particle_info::ParticleInfo;
 use super::{Outcome, console};
+use crate::Error;
 use crate::import::LoadedModel;
 use crate::scene::{Model, Opened, Shape};
 
@@ -29,6 +30,7 @@ struct Info {
     atoms: usize,
     frames: usize,
     lights: usize,
+    cameras: usize,
     /// None if nothing is finite.
     bounds: Option<[[f64; 3]; 2]>,
     /// Of the first particle file.
@@ -40,9 +42,11 @@ struct Info {
 }
 
 pub fn run(args: &Args) -> Outcome {
-    let Opened { scene, assets, .. } = args.scene.open()?;
-    let mut info = Info { frames: 1, lights: scene.lights.count(), ..Info::default() };
-    scene.objects.iter().for_each(|object| info.add_shape(&object.shape));
+    let Opened { scene, assets, text } = args.scene.open()?;
+    let (lights, cameras) = (assets.lights(&scene).map_err(Error::from)?.len(), assets.cameras(&scene).count());
+    let mut info = Info { frames: 1, lights, cameras, ..Info::default() };
+    // The ground under a bare model is not in its file.
+    scene.objects.iter().filter(|_| text.is_some()).for_each(|object| info.add_shape(&object.shape));
     for (model, loaded) in scene.models.iter().zip(&assets.models) {
         info.add_model(model, loaded)?;
     }
@@ -65,6 +69,10 @@ impl Info {
         self.details.push(("model".to_owned(), model.file.display().to_string()));
         self.spheres += loaded.shapes.spheres.len();
         self.cylinders += loaded.shapes.rods.len();
+        if let Some(meshes) = loaded.meshes() {
+            self.triangles += meshes.triangle_count() as usize;
+            self.include_box(model, meshes.bounds);
+        }
         if let Some(particles) = loaded.particles() {
             let cut_short = particles.check_frames()?.filter(|warning| !loaded.warnings.contains(warning));
             cut_short.into_iter().for_each(|warning| console::note(format_args!("warning: {warning}")));
@@ -107,6 +115,9 @@ impl Info {
         counts.iter().filter(|(_, count)| *count > 0).try_for_each(|(label, count)| row(label, count))?;
         row("frames", &self.frames)?;
         row("lights", &self.lights)?;
+        if self.cameras > 0 {
+            row("cameras", &self.cameras)?;
+        }
         if let Some([low, high]) = self.bounds.map(|corners| corners.map(|corner| corner.map(|value| value as f32))) {
             row("bounds", &format_args!("{low:?} to {high:?}"))?;
         }

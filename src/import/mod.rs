@@ -1,6 +1,7 @@
 //! Data files, read and turned into plain shapes.
 
 mod error;
+mod files;
 pub mod mesh;
 pub mod particles;
 mod shapes;
@@ -9,6 +10,8 @@ pub mod sky;
 use std::sync::Arc;
 
 pub use error::DataError;
+pub use files::Files;
+use mesh::MeshFormat;
 use particles::Particles;
 pub use shapes::{ModelShapes, Rod, Swatch, particle_material};
 
@@ -42,10 +45,6 @@ pub enum Source {
 }
 
 impl LoadedModel {
-    fn load(model: &Model, old: Option<&Self>) -> Result<Self, Error> {
-        particles::load(model, old)
-    }
-
     /// The triangle meshes, if it is that kind of model.
     pub fn meshes(&self) -> Option<&Arc<mesh::MeshModel>> {
         if let Source::Meshes(meshes) = &self.source { Some(meshes) } else { None }
@@ -64,10 +63,12 @@ pub struct Assets {
     pub models: Vec<LoadedModel>,
     /// The sky's map, if it has one.
     pub sky: Option<Arc<sky::SkyMap>>,
+    /// The files behind them.
+    pub files: Files,
 }
 
 impl Assets {
-    /// Reads every model of `scene`.
+    /// Reads every model of `scene`, and its sky map.
     pub fn load(scene: &Scene) -> Result<Self, Error> {
         let mut assets = Self::default();
         assets.update(scene)?;
@@ -76,15 +77,29 @@ impl Assets {
 
     /// Follows an edited scene or file, and redoes only the work that the edit touches. An error changes nothing.
     pub fn update(&mut self, scene: &Scene) -> Result<(), Error> {
-        let load = |(index, model): (usize, &Model)| {
-            let loaded = model.validate().map_err(Error::from);
-            loaded.and_then(|()| LoadedModel::load(model, self.models.get(index))).map_err(|error| match error {
+        let mut fresh = Self::default();
+        for (index, model) in scene.models.iter().enumerate() {
+            let loaded = self.load_model(scene, index, model, &mut fresh.files).map_err(|error| match error {
                 Error::Invalid(invalid) => invalid.under(index).under("models").into(),
                 other => other,
-            })
-        };
-        self.models = scene.models.iter().enumerate().map(load).collect::<Result<_, _>>()?;
+            });
+            fresh.models.push(loaded?);
+        }
+        fresh.sky = scene.sky.map.as_ref().map(|source| fresh.files.sky(source, &self.files)).transpose()?;
+        // Found now, these faults are shown at their line of the scene file.
+        fresh.lights(scene)?;
+        fresh.camera(scene)?;
+        *self = fresh;
         Ok(())
+    }
+
+    fn load_model(&self, scene: &Scene, index: usize, model: &Model, files: &mut Files) -> Result<LoadedModel, Error> {
+        model.validate()?;
+        let old = self.models.get(index);
+        let format = MeshFormat::from_path(&model.file).filter(|_| model.particles.format.is_none());
+        let Some(format) = format else { return particles::load(model, old) };
+        mesh::placed::check_keys(model)?;
+        Ok(mesh::placed::place(model, files.mesh(&model.file, format, &scene.asset_root, &self.files)?, old)?)
     }
 
     /// Gives `scene` the camera, sky and settings that suit its first model, as a bare data file gets them.
@@ -92,7 +107,8 @@ impl Assets {
         scene.render.shadow_floor = 0.0;
         match self.models.first().map(|model| &model.source) {
             Some(Source::Particles(particles)) => particles.dress(scene),
-            Some(Source::Code | Source::Meshes(_)) | None => {}
+            Some(Source::Meshes(meshes)) => mesh::stage::dress(meshes, self, scene),
+            Some(Source::Code) | None => {}
         }
     }
 

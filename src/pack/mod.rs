@@ -66,6 +66,11 @@ impl PackedScene {
         if assets.models.len() != scene.models.len() {
             return Err(Invalid::new("models", "are not those that were loaded; call `Assets::update`").into());
         }
+        if assets.sky.is_some() != scene.sky.map.is_some() {
+            return Err(Invalid::new("map", "is not the one that was loaded; call `Assets::update`")
+                .under("sky")
+                .into());
+        }
         let palette = Palette::new(scene, assets)?;
         let source = Source::new(scene, assets, &palette.first_paints);
         let palette = match earlier {
@@ -83,8 +88,10 @@ impl PackedScene {
         let geometry_time = start.elapsed();
 
         let overlay = Overlay::new(scene, assets);
-        let view = View::new(scene, &geometry, overlay.as_ref().map_or([0.0; 2], Overlay::reserved));
-        let lights = if scene.lights.follow_camera() { rig::lights(&view)? } else { scene.lights.as_slice().to_vec() };
+        let view =
+            View::new(scene, &assets.camera(scene)?, &geometry, overlay.as_ref().map_or([0.0; 2], Overlay::reserved));
+        let lights = assets.lights(scene)?;
+        let lights = if scene.lights.follow_camera() && lights.is_empty() { rig::lights(&view)? } else { lights };
         let packed_lights = frame::pack_lights(&lights, scene.render.soft_shadows, geometry.origin);
         let frame = frame::pack_frame(scene, &view, &lights, packed_lights.len(), geometry.origin);
         Ok(Self {
@@ -106,7 +113,7 @@ impl PackedScene {
         &self.view
     }
 
-    /// The scene's lights, or those of the rig that follows the camera.
+    /// The scene's lights and its models', or those of the rig that follows the camera.
     pub fn lights(&self) -> &[Light] {
         &self.lights
     }

@@ -41,8 +41,7 @@ pub(super) fn front_of(up: DVec3) -> DVec3 {
 
 impl View {
     /// Framing leaves the `reserved` shares of the picture free, at its right and at its top.
-    pub(super) fn new(scene: &Scene, geometry: &Geometry, reserved: [f64; 2]) -> Self {
-        let camera = &scene.camera;
+    pub(super) fn new(scene: &Scene, camera: &Camera, geometry: &Geometry, reserved: [f64; 2]) -> Self {
         let scene_up = camera.up.normalize();
         let front = front_of(scene_up);
         let (turn, rise) = (THREE_QUARTER_VIEW.0.to_radians(), THREE_QUARTER_VIEW.1.to_radians());

@@ -17,6 +17,8 @@ pub struct Camera {
     pub direction: Option<DVec3>,
     /// The share of the frame left free when framing.
     pub margin: f64,
+    /// Takes the place, direction and lens from one of the models' cameras, counted from 0.
+    pub from_model: Option<u32>,
     /// Vertical field of view in degrees, from edge to edge.
     pub fov: f64,
     /// Makes the view orthographic, this many units tall.
@@ -35,6 +37,7 @@ impl Default for Camera {
             up: DVec3::Y,
             direction: None,
             margin: 0.05,
+            from_model: None,
             fov: 45.0,
             ortho_height: None,
             aperture: 0.0,
@@ -64,6 +67,9 @@ impl Camera {
             check::require(apart, "position", "is the same point as the target; move one of them")?;
             check::require(self.direction.is_none(), "direction", "is for a camera with no `position`; use `target`")?;
         }
+        let is_aimed = self.position.or(self.target).or(self.direction).is_some();
+        let clash = "cannot go with `position`, `target` or `direction`; keep the one or the others";
+        check::require(!(is_aimed && self.from_model.is_some()), "from_model", clash)?;
         check::direction("up", self.up)?;
         self.direction.map_or(Ok(()), |direction| check::direction("direction", direction))?;
         check::within("margin", self.margin, 0.0..=0.99)?;

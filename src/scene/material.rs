@@ -149,6 +149,21 @@ impl Material {
         Self { kind: MaterialKind::Shadow, ..Self::default() }
     }
 
+    /// The material of another kind that looks most like this one.
+    #[must_use]
+    pub fn to_kind(self, kind: MaterialKind) -> Self {
+        if (self.kind, kind) != (MaterialKind::Phong, MaterialKind::Pbr) {
+            return Self { kind, ..self };
+        }
+        let is_polished = self.reflectivity >= 0.9 || self.transparency > 0.0;
+        // The GGX lobe that is as wide as the highlight (Walter et al. 2007), in hundredths.
+        let roughness =
+            if is_polished { 0.0 } else { ((2.0 / (self.shininess + 2.0)).powf(0.25) * 100.0).round() / 100.0 };
+        let pbr = Self::pbr(self.color, f32::from(u8::from(self.reflectivity > 0.5)), roughness);
+        let (transparency, ior) = if self.transparency > 0.0 { (1.0, self.ior) } else { (0.0, pbr.ior) };
+        Self { transparency, ior, emission: self.emission, ..pbr }
+    }
+
     fn opaque(color: Color, specular: f32, shininess: f32, reflectivity: f32) -> Self {
         Self { color, specular, shininess, reflectivity, ..Self::default() }
     }

@@ -21,13 +21,15 @@ pub(crate) use color::linear_from_srgb;
 pub use file::{FileError, Opened, Override, Preset, Source};
 pub use light::{Falloff, Light, LightKind, Lights};
 pub use material::{Material, MaterialKind, MaterialRef};
-pub use model::Model;
+pub use model::{AssetRoot, Model};
 pub(crate) use object::rotation;
 pub use object::{Object, Pattern, PatternKind, Shape};
 pub use particles::{
     ColorMap, Filter, Legend, Outline, ParticleFormat, ParticleOptions, ParticleStyle, Slice, Switch, TypeOptions,
 };
 pub use settings::{RenderSettings, Sky, SkySource, Tonemap};
+
+use crate::import::mesh::MeshFormat;
 
 /// Everything that decides a picture. It is cheap to clone, because model files are only named here.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -46,6 +48,8 @@ pub struct Scene {
     pub objects: Vec<Object>,
     /// Data files to draw.
     pub models: Vec<Model>,
+    /// Where the files that models name may lie. It is the user's choice, so no scene file holds it.
+    pub asset_root: AssetRoot,
 }
 
 impl Scene {
@@ -53,6 +57,15 @@ impl Scene {
     pub fn add(&mut self, shape: Shape, material: impl Into<MaterialRef>) -> usize {
         self.objects.push(Object { shape, material: Some(material.into()), name: None });
         self.objects.len() - 1
+    }
+
+    /// Lists `lights`. Where none were listed, they take the place of the rig or of the models' own.
+    pub fn pin_lights(&mut self, lights: Lights) {
+        let earlier = std::mem::replace(&mut self.lights, lights);
+        let may_have_lights = |model: &&mut Model| {
+            earlier.follow_camera() && MeshFormat::from_path(&model.file) == Some(MeshFormat::Gltf)
+        };
+        self.models.iter_mut().filter(may_have_lights).for_each(|model| model.lights = false);
     }
 
     /// Looks a reference up among the scene's materials, then among the presets.

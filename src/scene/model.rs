@@ -8,6 +8,18 @@ use super::check::{self, Invalid};
 use super::object::rotation;
 use super::{MaterialRef, ParticleOptions};
 
+/// Where the files that a model names may lie.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum AssetRoot {
+    /// In the model's folder, or below it.
+    #[default]
+    ModelFolder,
+    /// There, or in or below this folder.
+    Folder(PathBuf),
+    /// Nowhere: the model must hold everything.
+    None,
+}
+
 /// A data file placed in a scene.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Model {
@@ -23,6 +35,8 @@ pub struct Model {
     pub rotate: DVec3,
     /// Applied last.
     pub translate: DVec3,
+    /// Whether a glTF file's lights join the scene's.
+    pub lights: bool,
     /// How particles are drawn.
     pub particles: ParticleOptions,
 }
@@ -37,6 +51,7 @@ impl Model {
             scale: 1.0,
             rotate: DVec3::ZERO,
             translate: DVec3::ZERO,
+            lights: true,
             particles: ParticleOptions::default(),
         }
     }

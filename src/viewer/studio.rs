@@ -56,10 +56,11 @@ impl Studio {
         let waker = context.clone();
         let mut tracer = Tracer::new(options.clone(), move || task::wake(&waker));
         tracer.adopt(opened.assets);
+        let asset_root = opened.scene.asset_root.clone();
         let mut studio = Self {
             context: context.clone(),
             editor: Editor::new(Document::new(source, overrides, opened.scene, opened.text)),
-            files: Files::new(context, options),
+            files: Files::new(context, options, asset_root),
             tracer,
             traced: None,
             frame: None,

@@ -9,21 +9,25 @@ mod marks;
 mod model;
 mod normals;
 mod obj;
+pub(super) mod placed;
 mod ply;
 mod polygon;
 mod resolver;
+pub(super) mod stage;
 mod stl;
 mod surface;
 mod tangents;
 mod text;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub use error::{AssetProblem, MeshError, MeshFileError};
 pub use model::{
     AlphaMode, Filter, Image, Mesh, MeshInstance, MeshMaterial, MeshModel, Texture, Textures, Volume, Wrap,
 };
-pub use resolver::{AssetRoot, FolderResolver, Resolver};
+pub use resolver::{FolderResolver, Resolver};
+
+pub use crate::scene::AssetRoot;
 
 /// A kind of mesh file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,10 +56,19 @@ impl MeshFormat {
 
 /// Reads the mesh file at `path`, and those of the files that it names which `root` allows.
 pub fn load(path: &Path, format: MeshFormat, root: &AssetRoot) -> Result<MeshModel, MeshFileError> {
-    let model = resolver::read_file(path)
-        .map_err(MeshError::Unreadable)
-        .and_then(|bytes| read(&bytes, format, &FolderResolver::beside(path, root)));
-    model.map_err(|cause| MeshFileError { path: path.to_owned(), cause })
+    load_and_list(path, format, root).map(|(model, _)| model)
+}
+
+/// [`load`], with the other files that were read or looked for.
+pub(super) fn load_and_list(
+    path: &Path,
+    format: MeshFormat,
+    root: &AssetRoot,
+) -> Result<(MeshModel, Vec<PathBuf>), MeshFileError> {
+    let folders = FolderResolver::beside(path, root);
+    let model =
+        resolver::read_file(path).map_err(MeshError::Unreadable).and_then(|bytes| read(&bytes, format, &folders));
+    Ok((model.map_err(|cause| MeshFileError { path: path.to_owned(), cause })?, folders.into_sought()))
 }
 
 /// Reads a mesh file from memory. Any other file that it names comes from `resolver`.

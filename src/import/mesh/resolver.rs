@@ -2,9 +2,10 @@
 
 use std::fs;
 use std::path::{Component, Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use super::error::AssetProblem;
-use super::limits;
+use super::{AssetRoot, limits};
 
 /// Supplies the buffers, material libraries and images that a model names.
 pub trait Resolver: Sync {
@@ -12,23 +13,13 @@ pub trait Resolver: Sync {
     fn read(&self, name: &str) -> Result<Vec<u8>, AssetProblem>;
 }
 
-/// Where the files that a model names may lie.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub enum AssetRoot {
-    /// In the model's folder, or below it.
-    #[default]
-    ModelFolder,
-    /// There, or in or below this folder.
-    Folder(PathBuf),
-    /// Nowhere: the model must hold everything.
-    None,
-}
-
 /// Reads from the folders that an [`AssetRoot`] allows, and never from the network.
-#[derive(Clone, Debug)]
+#[derive(Debug, Default)]
 pub struct FolderResolver {
     /// With links resolved. The first is the model's own.
     folders: Vec<PathBuf>,
+    /// The allowed files that were asked for, whether or not they exist.
+    sought: Mutex<Vec<PathBuf>>,
 }
 
 impl FolderResolver {
@@ -40,12 +31,21 @@ impl FolderResolver {
             AssetRoot::Folder(other) => vec![own, other],
             AssetRoot::None => vec![],
         };
-        Self { folders: folders.into_iter().map(|folder| folder.canonicalize().unwrap_or(folder.into())).collect() }
+        let folders = folders.into_iter().map(|folder| folder.canonicalize().unwrap_or(folder.into())).collect();
+        Self { folders, ..Self::default() }
     }
 
     /// Refuses every name.
     pub fn none() -> Self {
-        Self { folders: Vec::new() }
+        Self::default()
+    }
+
+    pub(super) fn into_sought(self) -> Vec<PathBuf> {
+        self.sought.into_inner().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn note(&self, path: PathBuf) {
+        self.sought.lock().unwrap_or_else(PoisonError::into_inner).push(path);
     }
 
     fn allows(&self, path: &Path) -> bool {
@@ -64,7 +64,10 @@ impl FolderResolver {
             }
             path = match next.canonicalize() {
                 Ok(real) => real,
-                Err(error) if self.allows(&path) => return Err(error.into()),
+                Err(error) if self.allows(&path) => {
+                    self.note(next);
+                    return Err(error.into());
+                }
                 // Whether a file exists elsewhere is not for the model to learn.
                 Err(_) => return Err(AssetProblem::Outside),
             };
@@ -81,7 +84,9 @@ impl Resolver for FolderResolver {
             return Err(AssetProblem::Remote);
         }
         let own = self.folders.first().ok_or(AssetProblem::Forbidden)?;
-        read_file(&self.locate(own, &name)?)
+        let path = self.locate(own, &name)?;
+        self.note(path.clone());
+        read_file(&path)
     }
 }
 

@@ -3,10 +3,10 @@
 use toml_edit::TableLike;
 
 use super::data::Data;
-use super::field::{Field, choose};
+use super::field::{Field, choices, choose};
 use super::node::Node;
-use super::record::{Keys, Record, peek};
-use crate::scene::{Invalid, Material, MaterialRef};
+use super::record::{Keys, Record, key_names, peek};
+use crate::scene::{Invalid, Material, MaterialKind, MaterialRef};
 
 impl Record for Material {
     fn blank() -> Self {
@@ -15,13 +15,26 @@ impl Record for Material {
 
     fn keys(&mut self, keys: &mut Keys<'_>) {
         keys.shorthand("preset", || nearest_preset(self).map(Data::text));
+        if self.kind == MaterialKind::Phong {
+            keys.key("kind", &mut self.kind);
+        } else {
+            keys.shown("kind", &mut self.kind);
+        }
+        if self.kind == MaterialKind::Shadow {
+            return;
+        }
         keys.key("color", &mut self.color);
-        keys.key("ambient", &mut self.ambient);
-        keys.key("diffuse", &mut self.diffuse);
-        keys.key("specular", &mut self.specular);
-        keys.key("shininess", &mut self.shininess);
-        keys.key("reflectivity", &mut self.reflectivity);
-        keys.key("tint", &mut self.tint);
+        if self.kind == MaterialKind::Pbr {
+            keys.key("metallic", &mut self.metallic);
+            keys.key("roughness", &mut self.roughness);
+        } else {
+            keys.key("ambient", &mut self.ambient);
+            keys.key("diffuse", &mut self.diffuse);
+            keys.key("specular", &mut self.specular);
+            keys.key("shininess", &mut self.shininess);
+            keys.key("reflectivity", &mut self.reflectivity);
+            keys.key("tint", &mut self.tint);
+        }
         keys.key("transparency", &mut self.transparency);
         keys.key("ior", &mut self.ior);
         keys.key("emission", &mut self.emission);
@@ -29,12 +42,36 @@ impl Record for Material {
 
     fn start(table: &dyn TableLike) -> Result<Self, Invalid> {
         let name = peek(table, "preset", |node| choose(node, &Self::PRESETS.map(|name| (name, name))))?;
-        Ok(name.and_then(Self::preset).unwrap_or_default())
+        let kind = peek(table, "kind", MaterialKind::read)?.unwrap_or_default();
+        Ok(name.and_then(Self::preset).map_or(of_kind(kind), |preset| preset.to_kind(kind)))
     }
 
     fn baseline(&self) -> Self {
-        nearest_preset(self).and_then(Self::preset).unwrap_or_default()
+        nearest_preset(self).and_then(Self::preset).unwrap_or(of_kind(self.kind))
     }
+
+    fn stray(&self, key: &str) -> Option<String> {
+        let owner = [MaterialKind::Pbr, MaterialKind::Phong].into_iter().find(|&kind| takes_key(kind, key))?;
+        let (own, owner) = (self.kind.write()?, owner.write()?);
+        Some(format!("means nothing for a material whose `kind` is {own}; remove it, or set `kind` to {owner}"))
+    }
+}
+
+choices!(MaterialKind, "phong" => MaterialKind::Phong, "pbr" => MaterialKind::Pbr, "shadow" => MaterialKind::Shadow);
+
+/// Each kind at its defaults.
+fn of_kind(kind: MaterialKind) -> Material {
+    let phong = Material::default();
+    if kind == MaterialKind::Pbr {
+        Material::pbr(phong.color, phong.metallic, phong.roughness)
+    } else {
+        Material { kind, ..phong }
+    }
+}
+
+/// Whether a material of this kind takes `key`.
+pub(super) fn takes_key(kind: MaterialKind, key: &str) -> bool {
+    key_names(of_kind(kind)).iter().any(|known| known == key)
 }
 
 /// The preset from which `material` differs in the fewest keys, unless it is as near to the default.
@@ -45,7 +82,12 @@ fn nearest_preset(material: &Material) -> Option<&'static str> {
         let keys = finish(&preset).into_iter().zip(finish(material)).filter(|(a, b)| a != b).count();
         (keys, preset.color != material.color)
     };
-    [None].into_iter().chain(Material::PRESETS.map(Some)).min_by_key(differences).flatten()
+    [None]
+        .into_iter()
+        .chain(Material::PRESETS.map(Some))
+        .min_by_key(differences)
+        .flatten()
+        .filter(|_| material.kind == MaterialKind::Phong)
 }
 
 impl Field for MaterialRef {

@@ -71,6 +71,8 @@ impl Scene {
         let mut scene = self.clone();
         paths::respell(&mut scene, path, &spellings)
             .map_err(|source| Error::Write { path: path.to_owned(), source })?;
+        // Values that no key spells, such as a PBR material's `shininess`, are not expected back.
+        let scene = Self::from_toml(&scene.to_toml()).unwrap_or(scene);
         let updated = earlier.and_then(|(text, earlier)| update::update(&text.text, &earlier, &scene));
         let text = updated.unwrap_or_else(|| scene.to_toml());
         file.commit_bytes(text.as_bytes()).map(|()| text)

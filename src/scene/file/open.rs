@@ -7,7 +7,7 @@ use super::field::Field;
 use super::text::Text;
 use super::{Override, Preset, paths, root};
 use crate::pack::PackedScene;
-use crate::scene::{Invalid, Model};
+use crate::scene::{AssetRoot, Invalid, Model};
 use crate::{Assets, Error, Scene};
 
 /// Something to open.
@@ -46,13 +46,18 @@ impl Source {
 
     /// Reads the scene, applies `overrides` in order, and loads its models.
     pub fn open(&self, overrides: &[Override]) -> Result<Opened, Error> {
+        self.open_within(overrides, &AssetRoot::default())
+    }
+
+    /// [`Source::open`], with another limit on where the files that models name may lie.
+    pub fn open_within(&self, overrides: &[Override], asset_root: &AssetRoot) -> Result<Opened, Error> {
         let text = match (self, self.scene_file()) {
             (_, Some(path)) => Text::from_file(path)?,
             (Self::Preset(preset), _) => Text::new(format!("preset {}", preset.name), preset.text),
-            (Self::File(path), _) => return open_data(path, overrides),
+            (Self::File(path), _) => return open_data(path, overrides, asset_root),
         };
         let read = |overrides: &[Override]| {
-            let mut scene = text.read(overrides)?;
+            let mut scene = Scene { asset_root: asset_root.clone(), ..text.read(overrides)? };
             if let Some(path) = self.scene_file() {
                 paths::resolve(&mut scene, path);
             }
@@ -75,13 +80,17 @@ fn load(
 ) -> Result<Scene, Error> {
     let mut all = overrides.to_vec();
     let (of_lights, others): (Vec<_>, Vec<_>) = all.iter().cloned().partition(|change| change.path()[0] == "lights");
-    // One of the rig's lights can change only once they are listed, and how they stand depends on all the rest.
+    // One of the rig's or a model's lights can change only once they are listed, and how they stand depends on all the rest.
     if of_lights.first().is_some_and(|change| change.path().len() > 1)
         && let Some(scene) = read(&others).ok().filter(|scene| scene.lights.follow_camera())
     {
         assets.update(&scene)?;
         let rig = PackedScene::new(&scene, assets)?.lights().iter().filter_map(Field::write).collect();
         all.insert(0, format!("lights={}", Data::List(rig)).parse()?);
+        let has_lights = |index: &usize| assets.models[*index].meshes().is_some_and(|it| !it.lights.is_empty());
+        for index in (0..scene.models.len()).filter(has_lights) {
+            all.push(format!("models.{index}.lights=false").parse()?);
+        }
     }
     let scene = read(&all)?;
     assets.update(&scene).map(|()| scene)
@@ -99,10 +108,10 @@ fn require_files(scene: &Scene) -> Result<(), Error> {
     Ok(())
 }
 
-fn open_data(path: &Path, overrides: &[Override]) -> Result<Opened, Error> {
+fn open_data(path: &Path, overrides: &[Override], asset_root: &AssetRoot) -> Result<Opened, Error> {
     let blame = |error| match error {
         Error::Invalid(error) => match Override::culprit(overrides, &error) {
-            Some(index) if overrides[index].path()[0] == "models" => overrides[index].error(error),
+            Some(index) if overrides[index].path()[0] == error.path[0] => overrides[index].error(error),
             _ => error.into(),
         },
         other => other,
@@ -110,7 +119,7 @@ fn open_data(path: &Path, overrides: &[Override]) -> Result<Opened, Error> {
     // The model's own keys decide what is read, and so what the automatic choices are fitted to.
     let model_keys: Vec<_> = overrides.iter().filter(|change| change.path()[0] != "lights").cloned().collect();
     let models = overridden(&Scene { models: vec![Model::new(path)], ..Scene::default() }, &model_keys)?.models;
-    let mut scene = Scene { models, ..Scene::default() };
+    let mut scene = Scene { models, asset_root: asset_root.clone(), ..Scene::default() };
     let mut assets = Assets::load(&scene).map_err(blame)?;
     assets.dress(&mut scene);
     let scene = load(|overrides| overridden(&scene, overrides), overrides, &mut assets).map_err(blame)?;
@@ -120,6 +129,7 @@ fn open_data(path: &Path, overrides: &[Override]) -> Result<Opened, Error> {
 /// Applies overrides to a scene that has no text of its own.
 fn overridden(scene: &Scene, overrides: &[Override]) -> Result<Scene, Error> {
     let mut changed = Text::new("the automatic scene", &root::write(scene)).read(overrides)?;
+    changed.asset_root = scene.asset_root.clone();
     // TOML cannot spell a path that is not UTF-8.
     for (path, original) in paths::all(&mut changed).zip(paths::list(scene)) {
         if path.to_string_lossy() == original.to_string_lossy() {

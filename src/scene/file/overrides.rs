@@ -4,11 +4,13 @@ use std::str::FromStr;
 
 use toml_edit::{Array, ArrayOfTables, InlineTable, Item, Key, Table, TableLike, Value};
 
+use super::field::Field;
 use super::light::keys_of_type;
+use super::material::takes_key;
 use super::node::Node;
 use super::object::BLANK_SHAPES;
 use crate::Error;
-use crate::scene::{Invalid, Material};
+use crate::scene::{Invalid, Material, MaterialKind};
 
 /// More steps than any key's path has.
 const LONGEST_PATH: usize = 16;
@@ -86,7 +88,13 @@ impl Override {
 
     /// Removes what the new value replaces, and spells out what it changes a part of.
     fn make_way(&self, root: &mut Table, path: &[&str]) -> Result<(), String> {
+        // A sky that lit the scene as a map goes on lighting it as a colour.
+        if matches!(path, ["sky", "color" | "top" | "bottom", ..]) && get(root, &["sky", "map"]).is_some() {
+            retain(root, &["sky"], |key| !matches!(key, "map" | "rotation" | "intensity"));
+            set(root, &["sky", "light"], get(root, &["sky", "light"]).and_then(to_value).unwrap_or(1.into()))?;
+        }
         match *path {
+            ["sky", "map"] => retain(root, &["sky"], |key| !matches!(key, "color" | "top" | "bottom")),
             ["sky", "color"] => retain(root, &["sky"], |key| !matches!(key, "top" | "bottom")),
             ["sky", "top" | "bottom", ..] => {
                 if let Some(color) = get(root, &["sky", "color"]).and_then(to_value) {
@@ -95,8 +103,11 @@ impl Override {
                     set(root, &["sky", "bottom"], color)?;
                 }
             }
-            ["camera", "position"] => retain(root, &["camera"], |key| key != "direction"),
-            ["camera", "direction"] => retain(root, &["camera"], |key| key != "position"),
+            ["camera", "position"] => retain(root, &["camera"], |key| !matches!(key, "direction" | "from_model")),
+            ["camera", "from_model"] => {
+                retain(root, &["camera"], |key| !matches!(key, "position" | "target" | "direction"));
+            }
+            ["camera", "direction"] => retain(root, &["camera"], |key| !matches!(key, "position" | "from_model")),
             ["lights", index, "type"] => {
                 if let Some(keys) = self.value.as_str().and_then(keys_of_type) {
                     retain(root, &["lights", index], |key| keys.iter().any(|known| known == key));
@@ -115,6 +126,11 @@ impl Override {
             && let Some(material) = get(root, &path[..=end]).and_then(|node| named_material(root, node.text()?))
         {
             set(root, &path[..=end], material)?;
+        }
+        if let [material @ .., "kind"] = path
+            && let Ok(kind) = MaterialKind::read(Node::Value(&self.value))
+        {
+            retain(root, material, |key| takes_key(kind, key));
         }
         Ok(())
     }

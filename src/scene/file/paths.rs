@@ -4,11 +4,13 @@ use std::collections::HashMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use crate::scene::SkySource;
 use crate::{Scene, output};
 
 /// Every path in a scene.
 pub(super) fn all(scene: &mut Scene) -> impl Iterator<Item = &mut PathBuf> {
-    scene.models.iter_mut().map(|model| &mut model.file)
+    let map = if let Some(SkySource::File(path)) = &mut scene.sky.map { Some(path) } else { None };
+    scene.models.iter_mut().map(|model| &mut model.file).chain(map)
 }
 
 /// A copy of [`all`].

@@ -37,6 +37,7 @@ pub(super) fn read(root: &dyn TableLike) -> Result<Scene, Invalid> {
         materials: section(root, "materials")?,
         objects: read_objects(root)?,
         models: section(root, "models")?,
+        ..Scene::default()
     };
     scene.validate().map(|()| scene)
 }

@@ -2,9 +2,11 @@
 
 use toml_edit::TableLike;
 
+use super::data::Data;
 use super::field::{Field, choices};
+use super::node::Node;
 use super::record::{Keys, Record, peek};
-use crate::scene::{Camera, Color, Invalid, RenderSettings, Sky, Tonemap, check};
+use crate::scene::{Camera, Color, Invalid, RenderSettings, Sky, SkySource, Tonemap, check};
 
 impl Record for Camera {
     fn blank() -> Self {
@@ -17,6 +19,7 @@ impl Record for Camera {
         keys.key("up", &mut self.up);
         keys.key("direction", &mut self.direction);
         keys.key("margin", &mut self.margin);
+        keys.key("from_model", &mut self.from_model);
         keys.key("fov", &mut self.fov);
         keys.key("ortho_height", &mut self.ortho_height);
         keys.key("aperture", &mut self.aperture);
@@ -55,14 +58,23 @@ impl Record for Sky {
     }
 
     fn keys(&mut self, keys: &mut Keys<'_>) {
-        keys.shorthand("color", || plain_color(self).write());
-        keys.key("top", &mut self.top);
-        keys.key("bottom", &mut self.bottom);
+        keys.shown("map", &mut self.map);
+        if self.map.is_some() {
+            keys.key("rotation", &mut self.rotation);
+            keys.key("intensity", &mut self.intensity);
+        } else {
+            keys.shorthand("color", || plain_color(self).write());
+            keys.key("top", &mut self.top);
+            keys.key("bottom", &mut self.bottom);
+        }
         keys.key("light", &mut self.light);
         keys.key("background", &mut self.background);
     }
 
     fn start(table: &dyn TableLike) -> Result<Self, Invalid> {
+        if table.contains_key("map") {
+            return Ok(Self::mapped(SkySource::Studio));
+        }
         let Some(color) = peek(table, "color", Color::read)? else { return Ok(Self::default()) };
         color.validate("color")?;
         let gradient = table.contains_key("top") || table.contains_key("bottom");
@@ -71,7 +83,26 @@ impl Record for Sky {
     }
 
     fn baseline(&self) -> Self {
-        plain_color(self).map(Self::uniform).unwrap_or_default()
+        self.map.clone().map(Self::mapped).or(plain_color(self).map(Self::uniform)).unwrap_or_default()
+    }
+
+    fn stray(&self, key: &str) -> Option<String> {
+        match key {
+            "color" | "top" | "bottom" => Some("cannot go with `map`; keep the map or the colours".to_owned()),
+            "rotation" | "intensity" => Some("is for a sky with a `map`; add one, or remove it".to_owned()),
+            _ => None,
+        }
+    }
+}
+
+impl Field for SkySource {
+    fn read(node: Node<'_>) -> Result<Self, Invalid> {
+        let name = node.text().ok_or_else(|| node.mismatch("\"studio\", or an HDR or EXR file's name in quotes"))?;
+        Ok(if name.eq_ignore_ascii_case("studio") { Self::Studio } else { Self::File(name.into()) })
+    }
+
+    fn write(&self) -> Option<Data> {
+        if let Self::File(path) = self { path.write() } else { Some(Data::text("studio")) }
     }
 }
 

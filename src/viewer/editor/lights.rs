@@ -26,7 +26,7 @@ impl Editor {
         let mut lights = self.lights().to_vec();
         self.change(|scene| {
             change(&mut lights)?;
-            Lights::list(lights).map(|lights| scene.lights = lights)
+            Lights::list(lights).map(|lights| scene.pin_lights(lights))
         });
     }
 

@@ -108,7 +108,7 @@ impl Editor {
     pub fn shown(&self) -> Scene {
         let mut scene = self.scene().clone();
         if let Some(lights) = self.audition.heard(self.lights()) {
-            scene.lights = lights;
+            scene.pin_lights(lights);
         }
         scene
     }

@@ -14,7 +14,7 @@ use watch::Watcher;
 use super::command::FileCommand;
 use super::editor::{Audition, Document, Editor};
 use super::task::{self, Task};
-use crate::scene::{Opened, RenderSettings, Source};
+use crate::scene::{AssetRoot, Opened, RenderSettings, Source};
 use crate::{Assets, Error, RendererOptions, Scene};
 
 /// A way out of the document.
@@ -56,10 +56,12 @@ pub struct Files {
     pub trouble: Option<Trouble>,
     /// What exports are traced on.
     pub options: RendererOptions,
+    /// The user's choice at launch, which holds for every file that is opened later.
+    asset_root: AssetRoot,
 }
 
 impl Files {
-    pub fn new(context: &egui::Context, options: RendererOptions) -> Self {
+    pub fn new(context: &egui::Context, options: RendererOptions, asset_root: AssetRoot) -> Self {
         let waker = context.clone();
         Self {
             context: context.clone(),
@@ -71,6 +73,7 @@ impl Files {
             export: None,
             trouble: None,
             options,
+            asset_root,
         }
     }
 
@@ -121,7 +124,8 @@ impl Files {
 
     /// Reads in the background. The document stays until that has worked, and its edits are dealt with.
     pub fn open(&mut self, source: Source) {
-        self.opening = Task::start(&self.context, move || (source.clone(), source.open(&[])));
+        let root = self.asset_root.clone();
+        self.opening = Task::start(&self.context, move || (source.clone(), source.open_within(&[], &root)));
     }
 
     /// A document that is to replace the editor's.
@@ -153,7 +157,8 @@ impl Files {
 
     fn reload(&mut self, document: &Document, may_replace: bool) {
         let (source, overrides) = (document.source().clone(), document.overrides().to_vec());
-        self.reloading = Task::start(&self.context, move || (may_replace, source.open(&overrides)));
+        let root = self.asset_root.clone();
+        self.reloading = Task::start(&self.context, move || (may_replace, source.open_within(&overrides, &root)));
     }
 
     fn take_reload(&mut self, editor: &mut Editor, read: Result<Opened, Error>, may_replace: bool) {

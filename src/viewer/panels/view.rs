@@ -51,7 +51,7 @@ fn light_size(ui: &mut Ui, editor: &Editor, scene: &mut Scene) {
     if knob("Light size", "One radius for all the lights", editor.extent.up_to(2.0)).show(ui, &mut size)
         && let Ok(lights) = editor.lights_of_size(size)
     {
-        scene.lights = lights;
+        scene.pin_lights(lights);
     }
 }
 

@@ -1,0 +1,105 @@
+//! The choices that make a studio picture of a bare mesh file.
+
+use glam::{DVec3, Vec3};
+
+use super::{AlphaMode, MeshModel};
+use crate::import::Assets;
+use crate::render::{BackendChoice, Renderer, RendererOptions};
+use crate::scene::{Color, Lights, Material, Object, RenderSettings, Scene, Shape, Sky, SkySource, Tonemap};
+use crate::{Error, PackedScene};
+
+/// A grey against which both white and black models stand out, and on which a shadow shows.
+const BACKGROUND: [u8; 3] = [0xc9, 0xcc, 0xd2];
+/// A model is flat if its least extent is below this share of the next.
+const FLAT: f64 = 0.3;
+/// What the brightest parts that a file's own lights reach should show, and the share of the model that may exceed it.
+const HIGHLIGHT: (f32, f32) = (0.75, 0.03);
+/// How strong the sky shows beside lights that reach `HIGHLIGHT`.
+const FILL: f32 = 0.35;
+
+/// Gives `scene` a view, a sky and a ground for `meshes`, its first model.
+pub(in crate::import) fn dress(meshes: &MeshModel, assets: &Assets, scene: &mut Scene) {
+    // A scene that cannot be packed says why when it is rendered.
+    let Some([least, greatest]) = bounds(meshes, assets, scene) else { return };
+    scene.camera.up = meshes.up;
+    scene.camera.direction = Some(direction(greatest - least, meshes.up));
+    (scene.camera.fov, scene.camera.margin) = (30.0, 0.14);
+    scene.render.tonemap = Tonemap::Neutral;
+    let lets_light_through =
+        meshes.materials.iter().any(|it| it.transmission > 0.0 || it.alpha_mode == AlphaMode::Blend);
+    scene.render.max_depth = if lets_light_through { 12 } else { 5 };
+    scene.render.min_weight = 0.01;
+
+    let mut sky = Sky { background: Some(Color::from_srgb8(BACKGROUND)), ..Sky::mapped(SkySource::Studio) };
+    if assets.lights(scene).is_ok_and(|lights| lights.is_empty()) {
+        scene.lights = Lights::none();
+    } else if let Ok(highlight) = meter(scene, assets) {
+        (scene.render.exposure, sky.intensity) = balance(highlight, meshes);
+    }
+    scene.sky = sky;
+    scene.render.ao_samples = 1;
+
+    // Just clear of the model, so that a sheet which lies on it is not in the same plane.
+    let height = least.dot(meshes.up) - least.distance(greatest) * 1e-4;
+    let middle = least.midpoint(greatest);
+    let shape = Shape::plane(middle + meshes.up * (height - middle.dot(meshes.up)), meshes.up);
+    scene.objects.push(Object {
+        shape,
+        material: Some(Material::shadow_catcher().into()),
+        name: Some("ground".into()),
+    });
+}
+
+/// The box around the model in the scene's coordinates.
+fn bounds(meshes: &MeshModel, assets: &Assets, scene: &Scene) -> Option<[DVec3; 2]> {
+    let model = scene.models.first()?;
+    if model.rotate != DVec3::ZERO {
+        return PackedScene::new(scene, assets).ok()?.bounds();
+    }
+    let radius = assets.models.first()?.shapes.spheres.first().map_or(0.0, |sphere| f64::from(sphere.w));
+    let [least, greatest] = meshes.bounds;
+    Some([least - radius, greatest + radius].map(|corner| model.scene_from_file().transform_point3(corner)))
+}
+
+/// A three-quarter view from a little above. A card or a sheet is seen nearly face on.
+fn direction(size: DVec3, up: DVec3) -> DVec3 {
+    let front = DVec3::X.cross(up);
+    let [width, height, depth] = [DVec3::X, up, front].map(|axis| size.dot(axis).abs());
+    let (turn, rise): (f64, f64) = if depth < FLAT * width.min(height) {
+        (8.0, 6.0)
+    } else if width < FLAT * depth.min(height) {
+        (75.0, 8.0)
+    } else if height < FLAT / 3.0 * width.min(depth) {
+        (8.0, 55.0)
+    } else {
+        (32.0, 20.0)
+    };
+    let ((sideways, ahead), (upward, level)) = (turn.to_radians().sin_cos(), rise.to_radians().sin_cos());
+    let to_eye = (front * ahead + DVec3::X * sideways) * level + up * upward;
+    (to_eye * -100.0).round() / 100.0
+}
+
+/// How bright the file's own lights make the model's brightest parts, from a tiny picture with them and one without.
+fn meter(scene: &Scene, assets: &Assets) -> Result<f32, Error> {
+    let render = RenderSettings { width: 96, height: 96, samples: 1, transparent: true, ..scene.render.clone() };
+    let lit = Scene { render, sky: Sky::uniform(Color::BLACK), ..scene.clone() };
+    let packed = PackedScene::new(&lit, assets)?;
+    let mut renderer = Renderer::new(&RendererOptions { backend: BackendChoice::Cpu, ..RendererOptions::default() })?;
+    let with = renderer.film(&packed)?;
+    let without = renderer.film(&packed.with(&Scene { lights: Lights::none(), ..lit }, assets)?)?;
+    let pixels = with.pixels().iter().zip(without.pixels());
+    let gains = pixels.map(|(with, without)| (Vec3::from_slice(with) - Vec3::from_slice(without)).max_element());
+    let mut gains: Vec<_> = gains.filter(|&gain| gain > 0.0).collect();
+    gains.sort_by(|a, b| b.total_cmp(a));
+    Ok(gains.get((gains.len() as f32 * HIGHLIGHT.1) as usize).copied().unwrap_or(0.0))
+}
+
+/// The exposure and the sky's intensity for lights that reach `highlight`.
+fn balance(highlight: f32, meshes: &MeshModel) -> (f32, f32) {
+    // What shines by itself would burn out under more exposure, so there the sky makes up for faint lights.
+    let shines = meshes.materials.iter().any(|material| material.unlit || material.emission != Color::BLACK);
+    let most = if shines || highlight == 0.0 { 0.0 } else { 20.0 };
+    let exposure = ((HIGHLIGHT.0 / highlight).log2().clamp(-60.0, most) * 4.0).round() / 4.0;
+    let reached = (highlight * exposure.exp2() / HIGHLIGHT.0).min(1.0);
+    (exposure, (1.0 - reached * (1.0 - FILL)) / exposure.exp2())
+}
