@@ -1,0 +1,1 @@
+"""The benchmark scenes, and one writer for each renderer's file format."""
