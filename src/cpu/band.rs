@@ -1,21 +1,23 @@
-//! Renders rows of a picture: tiles on all threads, packets of 4×4 pixels within a tile.
+//! Renders rows of a picture: tiles on all threads, blocks of 16×16 pixels within a tile, packets of 4×4 within a block.
 
 use std::ops::Range;
 
 use rayon::prelude::*;
 
+use super::beam::Beam;
 use super::camera::camera_ray;
+use super::defer::{BLOCK_PACKETS, Deferred};
 use super::level::{Job, SimdLevel};
 use super::sampling::Sampler;
 use super::simd::*;
 use super::trace::{Radiance, trace};
 use super::types::{RayCounts, Tracer, World};
+use super::view_list::{ViewList, list_view};
 use crate::pack::PackedScene;
 
 const TILE_WIDTH: usize = 64;
 /// Bands are best a multiple of this many rows.
 pub const TILE_HEIGHT: usize = 16;
-const PACKET_SIDE: usize = 4;
 
 /// Fills `pixels`, whole rows from `top` on, with the mean of `samples`.
 pub fn render_band(
@@ -51,7 +53,11 @@ impl Job for Tile<'_> {
 
     fn run<S: Simd>(mut self, simd: S) -> RayCounts {
         let mut tracer = Tracer::new(simd, self.world);
+        tracer.deferred = Deferred::take(self.world);
         render_tile(&mut tracer, &mut self);
+        if let Some(deferred) = tracer.deferred {
+            deferred.give_back();
+        }
         tracer.counts
     }
 }
@@ -61,26 +67,48 @@ fn render_tile<S: Simd>(tracer: &mut Tracer<S>, tile: &mut Tile) {
     let (simd, frame) = (tracer.simd, tracer.world.frame);
     let lane = Uint::load_array(simd, LANE_NUMBERS);
     let (width, height) = (tile.rows[0].len(), tile.rows.iter().take_while(|row| !row.is_empty()).count());
-    let share = (tile.samples.len() as f32).recip();
-    for column in (0..width).step_by(PACKET_SIDE) {
-        for row in (0..height).step_by(PACKET_SIDE) {
-            let (x, y) = ((lane & 3) + column as u32, (lane >> 2) + row as u32);
+    let mut view = ViewList::new();
+    for block in (0..width).step_by(TILE_HEIGHT) {
+        let corner = |packet: usize| (block + packet % 4 * PACKET_SIDE, packet / 4 * PACKET_SIDE);
+        let packets = (0..BLOCK_PACKETS).filter(|&packet| corner(packet).0 < width && corner(packet).1 < height);
+        let beam = Beam::through_pixels(frame, tile.left + block as u32, tile.top, TILE_HEIGHT as u32);
+        if let Some(beam) = &beam {
+            list_view(simd, tracer.world, beam, &mut view);
+        }
+        let mut sums = [Radiance::none(simd); BLOCK_PACKETS];
+        for packet in packets.clone() {
+            let (x, y) = ((lane & 3) + corner(packet).0 as u32, (lane >> 2) + corner(packet).1 as u32);
             let live = x.simd_lt(width as u32) & y.simd_lt(height as u32);
             let (x, y) = (x + tile.left, y + tile.top);
-
-            let mut sum = Radiance::none(simd);
+            let (left, top) = (tile.left + corner(packet).0 as u32, tile.top + corner(packet).1 as u32);
+            tracer.in_view = if beam.is_some() { view.narrow(simd, tracer.world, left, top) } else { None };
+            if let Some(deferred) = &mut tracer.deferred {
+                deferred.packet = packet;
+            }
             for sample in tile.samples.clone() {
                 let sampler = Sampler::new(x, y, frame.seed, sample);
-                trace(tracer, camera_ray(frame, x, y, &sampler), live, sampler, &mut sum);
+                trace(tracer, camera_ray(frame, x, y, &sampler), live, sampler, &mut sums[packet]);
             }
-            let (color, alpha) = (sum.color * share, saturate(-sum.clear / tile.samples.len() as f32 + 1.0));
-            for (pixels, four) in tile.rows[row..height].iter_mut().zip(records([color.x, color.y, color.z, alpha])) {
-                let four: [[f32; 4]; PACKET_SIDE] = bytemuck::cast(four.to_array());
-                match pixels[column..].first_chunk_mut() {
-                    Some(whole) => *whole = four,
-                    None => pixels[column..].copy_from_slice(&four[..width - column]),
-                }
-            }
+        }
+        if let Some(deferred) = &mut tracer.deferred {
+            deferred.finish_block(tracer.world, &mut sums);
+        }
+        for packet in packets {
+            let (column, row) = corner(packet);
+            write_means(&sums[packet], tile.samples.len() as f32, &mut tile.rows[row..height], column);
+        }
+    }
+}
+
+/// Stores a packet from `column` on in the first of `rows`, as far as they reach.
+#[inline(always)]
+fn write_means<S: Simd>(sum: &Radiance<S>, samples: f32, rows: &mut [&mut [[f32; 4]]], column: usize) {
+    let (color, alpha) = (sum.color * samples.recip(), saturate(-sum.clear / samples + 1.0));
+    for (row, four) in rows.iter_mut().zip(records([color.x, color.y, color.z, alpha])) {
+        let (pixels, four): (_, [[f32; 4]; PACKET_SIDE]) = (&mut row[column..], bytemuck::cast(four.to_array()));
+        match pixels.first_chunk_mut() {
+            Some(whole) => *whole = four,
+            None => pixels.copy_from_slice(&four[..pixels.len()]),
         }
     }
 }

@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::simd::*;
 use super::types::Rays;
 use crate::pack::bvh::WideNode;
-use crate::pack::layout::{FAR, Light};
+use crate::pack::layout::{FAR, Frame, Light, Sphere};
 
 /// A cone that opens faster than this culls too little to be worth its test.
 const WIDEST_SPREAD: f32 = 0.6;
@@ -18,13 +18,25 @@ pub struct Footprint {
 }
 
 impl Footprint {
-    /// The first and last lanes are opposite corners of a packet, so the point between them is near its middle.
+    /// Leaves room for rounding.
+    #[inline(always)]
+    pub fn new(center: Vec3, radius: f32) -> Self {
+        Self { center, radius: radius + center.abs().element_sum() * 1e-6 }
+    }
+
+    /// The points of the first and last lanes, which are opposite corners of a packet.
+    #[inline(always)]
+    pub fn corners<S: Simd>(points: &Vector<S>, lanes: Mask<S>) -> [Vec3; 2] {
+        let (first, last) = (bits(lanes).trailing_zeros() as usize, 31 - (bits(lanes) | 1).leading_zeros() as usize);
+        [points.lane(first % LANES), points.lane(last % LANES)]
+    }
+
     #[inline(always)]
     pub fn around<S: Simd>(points: &Vector<S>, lanes: Mask<S>) -> Self {
-        let (first, last) = (bits(lanes).trailing_zeros() as usize, 31 - (bits(lanes) | 1).leading_zeros() as usize);
-        let center = points.lane(first % LANES).midpoint(points.lane(last % LANES));
+        let [first, last] = Self::corners(points, lanes);
+        let center = first.midpoint(last);
         let radius = only(lanes, (*points - center).length_squared()).reduce_max().sqrt();
-        Self { center, radius: radius + center.abs().element_sum() * 1e-6 }
+        Self::new(center, radius)
     }
 }
 
@@ -56,6 +68,24 @@ impl Beam {
         Self::new(Footprint::around(&rays.origin, lanes), directions.center / length, spread, FAR)
     }
 
+    /// Around all the camera rays of a square of pixels, whose top left corner is at `left` and `top`.
+    #[inline(always)]
+    pub fn through_pixels(frame: &Frame, left: u32, top: u32, side: u32) -> Option<Self> {
+        let from_middle = |start: u32, size: u32| (start as f32 + (side as f32 - size as f32) * 0.5) * frame.pixel_size;
+        let middle = frame.right * from_middle(left, frame.width) + frame.down * from_middle(top, frame.height);
+        let (corner, blur) = (side as f32 * 0.708 * frame.pixel_size, frame.aperture / frame.focus_distance);
+        if frame.orthographic != 0 {
+            return Self::new(Footprint::new(frame.eye + middle, corner + frame.aperture), frame.forward, blur, FAR);
+        }
+        Self::new(Footprint::new(frame.eye, frame.aperture), (frame.forward + middle).normalize(), corner + blur, FAR)
+    }
+
+    /// Around every line from `start` that is at most `length` long.
+    #[inline(always)]
+    pub fn ball(start: Footprint, length: f32) -> Option<Self> {
+        Self::new(Footprint { radius: start.radius + length, ..start }, Vec3::X, 0.0, 0.0).filter(|_| length < FAR)
+    }
+
     /// Around every line from `start` to any point of `light`.
     #[inline(always)]
     pub fn to_light(start: Footprint, light: &Light) -> Option<Self> {
@@ -83,6 +113,17 @@ impl Beam {
     #[inline(always)]
     pub fn inverse_axis(&self) -> Vec3 {
         self.axis.abs().max(Vec3::splat(1e-18)).copysign(self.axis).recip()
+    }
+
+    #[inline(always)]
+    pub fn axis<S: Simd>(&self, simd: S) -> Rays<S> {
+        Rays { origin: Vector::splat(simd, self.origin), direction: Vector::splat(simd, self.axis) }
+    }
+
+    /// No ray of the beam meets the ball sooner.
+    #[inline(always)]
+    pub fn least_distance(&self, ball: &Sphere) -> f32 {
+        (ball.center - self.origin).dot(self.axis) * 0.999_999 - ball.radius - self.radius
     }
 
     /// Which balls it may touch.

@@ -97,7 +97,7 @@ fn cast_packet<S: Simd>(tracer: &mut Tracer<S>, scene: &PackedScene, given: &[Ra
         live |= 1 << lane;
     }
     let rays = Rays { origin: Vector::load(tracer.simd, &origins), direction: Vector::load(tracer.simd, &directions) };
-    let hit = closest_hit(tracer, &rays, Mask::from_bitmask(tracer.simd, live));
+    let hit = closest_hit(tracer, &rays, Mask::from_bitmask(tracer.simd, live), false);
     let surface = detailed_surface(tracer, &rays, &hit).0;
     for lane in ones(bits(hit.found())) {
         hits[lane] = Some(RayHit::of_lane(scene, tracer.world, &hit, &surface, lane));

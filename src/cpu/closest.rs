@@ -3,6 +3,7 @@
 use super::beam::Beam;
 use super::intersect::intersect;
 use super::mesh::{Piercing, closest_triangles};
+use super::nearby::traverse_list;
 use super::simd::*;
 use super::traverse::{Query, Search, traverse};
 use super::types::{Rays, Tracer, World};
@@ -101,11 +102,21 @@ impl<S: Simd> Query<S> for Closest<'_, S> {
 
 /// Lanes that end on a mesh leave their triangle in the tracer's `piercings`.
 #[simd]
-pub fn closest_hit<S: Simd>(tracer: &mut Tracer<S>, rays: &Rays<S>, live: Mask<S>) -> Hit<S> {
+pub fn closest_hit<S: Simd>(tracer: &mut Tracer<S>, rays: &Rays<S>, live: Mask<S>, from_camera: bool) -> Hit<S> {
     let (world, zero, nothing) = (tracer.world, splat(tracer.simd, 0.0), Uint::splat(tracer.simd, NOTHING));
     let hit = Hit { distance: zero + FAR, primitive: nothing, magnitude: zero, slack: zero, rank: nothing };
     let mut closest = Closest { live, hit, piercings: &mut tracer.piercings };
-    let beam = if world.has_nodes { Beam::around(rays, live) } else { None };
-    traverse(world, rays, beam.as_ref(), &mut closest);
+    if let Some(in_view) = tracer.in_view.as_ref().filter(|_| from_camera) {
+        traverse_list(world, rays, &in_view.primitives, &mut closest);
+        closest.live &= closest.reach().1.simd_ge(in_view.horizon);
+    }
+    if closest.live.any_true() {
+        let beam = if world.has_nodes && bits(closest.live).count_ones() > 2 {
+            Beam::around(rays, closest.live)
+        } else {
+            None
+        };
+        traverse(world, rays, beam.as_ref(), &mut closest);
+    }
     closest.hit
 }

@@ -18,6 +18,17 @@ pub struct Span<S: Simd> {
     pub magnitude: f32,
 }
 
+impl<S: Simd> Span<S> {
+    /// The lanes that cross the surface at `near`, and at `far`, between their origin and `limit`.
+    #[inline(always)]
+    pub fn crossings_within(&self, limit: Float<S>) -> [Mask<S>; 2] {
+        [
+            self.lanes & self.near.simd_gt(0.0) & self.near.simd_lt(limit),
+            self.lanes & self.far.simd_gt(0.0) & self.far.simd_lt(limit),
+        ]
+    }
+}
+
 /// Where a line crosses a solid's surface, which there is the plane `normal · (p − centre) = level`.
 #[derive(Clone, Copy)]
 pub struct Crossing<S: Simd> {
@@ -55,22 +66,55 @@ pub fn intersect<S: Simd>(
     })
 }
 
-/// Measures from the line's nearest point to the centre, which stays exact far away (Ray Tracing Gems, chapter 7).
+/// A line through a sphere, measured from its nearest point to the centre, which stays exact far away (Ray Tracing
+/// Gems, chapter 7).
+pub struct SphereChord<S: Simd> {
+    middle: Float<S>,
+    half_length_squared: Float<S>,
+}
+
+impl<S: Simd> SphereChord<S> {
+    #[inline(always)]
+    pub fn new(to_center: Vector<S>, radius_squared: Float<S>, direction: Vector<S>) -> Self {
+        let middle = to_center.dot(direction);
+        let Vector { x, y, z } = direction.mul_add(-middle, to_center);
+        Self { middle, half_length_squared: (-x).mul_add(x, (-y).mul_add(y, (-z).mul_add(z, radius_squared))) }
+    }
+
+    /// Whether there is a chord, and some of it is ahead of the origin.
+    #[inline(always)]
+    pub fn is_ahead(&self) -> Mask<S> {
+        let behind = self.middle.min(0.0);
+        self.half_length_squared.simd_gt(behind * behind)
+    }
+
+    /// The distance to the first of its ends that is ahead.
+    #[inline(always)]
+    pub fn first_ahead(&self) -> Float<S> {
+        let half_length = self.half_length_squared.sqrt();
+        self.middle.simd_gt(half_length).select(self.middle - half_length, self.middle + half_length)
+    }
+}
+
 #[inline(always)]
 fn intersect_sphere<S: Simd>(sphere: &Sphere, rays: &Rays<S>, live: Mask<S>) -> Option<Span<S>> {
-    let to_center = Vector::splat(rays.origin.x.simd, sphere.center) - rays.origin;
-    let middle = to_center.dot(rays.direction);
-    let half_chord_squared =
-        -rays.direction.mul_add(-middle, to_center).length_squared() + sphere.radius * sphere.radius;
-    let behind = middle.min(0.0);
-    let lanes = live & half_chord_squared.simd_gt(behind * behind);
+    let to_center = Vector::splat(rays.token(), sphere.center) - rays.origin;
+    let chord = SphereChord::new(to_center, splat(rays.token(), sphere.radius * sphere.radius), rays.direction);
+    let lanes = live & chord.is_ahead();
     if !lanes.any_true() {
         return None;
     }
-    let half_chord = half_chord_squared.sqrt();
-    let cos = half_chord * sphere.radius.recip();
-    let magnitude = sphere.center.abs().max_element() + sphere.radius;
-    Some(Span { lanes, near: middle - half_chord, far: middle + half_chord, near_cos: cos, far_cos: cos, magnitude })
+    let half_length = chord.half_length_squared.sqrt();
+    let (near, far, cos) =
+        (chord.middle - half_length, chord.middle + half_length, half_length * sphere.radius.recip());
+    Some(Span {
+        lanes,
+        near,
+        far,
+        near_cos: cos,
+        far_cos: cos,
+        magnitude: sphere.center.abs().max_element() + sphere.radius,
+    })
 }
 
 /// The unit normal of a plane or triangle.

@@ -7,7 +7,7 @@ use super::intersect::edge_weights;
 use super::mesh_surface::MeshPoint;
 use super::shade::fresnel;
 use super::simd::*;
-use super::traverse::{Leaves, Search, descend};
+use super::traverse::{Leaves, Search, descend, used_slots};
 use super::types::{Rays, World};
 use crate::pack::bvh::Child;
 use crate::pack::layout::Material;
@@ -257,7 +257,7 @@ impl<S: Simd, Q: TriangleSearch<S>> Leaves<Q> for MeshWalk<'_, S> {
     fn leaf(&self, leaf: Child, rays: u32, search: &mut Q) {
         let slots = leaf.primitives();
         let block = &self.blocks[slots.start as usize];
-        let (used, limit) = (Mask::from_bitmask(self.stretch.simd, (1 << slots.len()) - 1), search.reach().1);
+        let (used, limit) = (used_slots(self.stretch.simd, leaf), search.reach().1);
         for ray in ones(rays) {
             let [a, b, c] = &block.vertices;
             let (a, b, c) = (self.project(a, ray), self.project(b, ray), self.project(c, ray));

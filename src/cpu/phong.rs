@@ -1,11 +1,12 @@
 //! The Blinn-Phong material, with its mirror and glass terms.
 
 use super::closest::Hit;
+use super::defer::{Deferred, Later, Queue, defer};
 use super::inspect::RayKind;
 use super::sampling::Sampler;
 use super::shade::{Reflector, direct_light, fresnel};
 use super::simd::*;
-use super::sky::surroundings;
+use super::sky::{sky, surroundings};
 use super::surface::{Surface, take_alike};
 use super::trace::{Branch, Radiance, spawn};
 use super::types::{Rays, Tracer, World};
@@ -66,10 +67,11 @@ impl<S: Simd> Material<S> {
 }
 
 /// A material as one ray sees it.
+#[derive(Clone, Copy)]
 struct Phong<'a, S: Simd> {
     surface: &'a Surface<S>,
     material: &'a Material<S>,
-    direction: Vector<S>,
+    parent: &'a Branch<S>,
     /// Of the angle between the ray and the normal.
     cos: Float<S>,
     /// The shares of the surface that show its body, and that act as a mirror.
@@ -78,31 +80,40 @@ struct Phong<'a, S: Simd> {
     /// The colours of matte light, and of reflections and highlights.
     matte: Vector<S>,
     sheen: Vector<S>,
+    /// The square of the least `n·h` that gives a highlight.
+    dimmest_squared: Float<S>,
 }
 
 impl<'a, S: Simd> Phong<'a, S> {
     #[inline(always)]
-    fn new(surface: &'a Surface<S>, material: &'a Material<S>, direction: Vector<S>) -> Self {
-        let cos = saturate(-surface.normal.dot(direction));
+    fn new(surface: &'a Surface<S>, material: &'a Material<S>, parent: &'a Branch<S>) -> Self {
+        let cos = saturate(-surface.normal.dot(parent.rays.direction));
         let (grazing, reflectivity) = (-cos + 1.0, material.reflectivity);
         let mirrored =
             only(reflectivity.simd_gt(0.0), (-reflectivity + 1.0).mul_add(grazing * grazing * grazing, reflectivity));
+        let dimmest = (-material.shininess.recip() * HIGHLIGHT_CUTOFF + 1.0).max(0.0);
         let opacity = -material.transparency + 1.0;
         let (body, sheen) = (opacity * (-mirrored + 1.0), (surface.color - 1.0).mul_add(material.tint, 1.0));
         Self {
             surface,
             material,
-            direction,
+            parent,
             cos,
             body,
             mirror: opacity * mirrored,
             matte: surface.color * (body * material.diffuse),
             sheen,
+            dimmest_squared: dimmest * dimmest,
         }
     }
 }
 
 impl<S: Simd> Reflector<S> for Phong<'_, S> {
+    #[inline(always)]
+    fn weight(&self) -> Option<Vector<S>> {
+        Some(self.parent.weight)
+    }
+
     #[inline(always)]
     fn response(&self, to_light: Vector<S>, facing: Float<S>, lit: Mask<S>) -> Vector<S> {
         let (material, matte) = (self.material, self.matte * facing);
@@ -110,12 +121,14 @@ impl<S: Simd> Reflector<S> for Phong<'_, S> {
         if !glossy.any_true() {
             return matte;
         }
-        let alignment = self.surface.normal.dot((to_light - self.direction).normalize()).max(1e-20).min(1.0);
-        let bright = glossy & ((-alignment + 1.0) * material.shininess).simd_lt(HIGHLIGHT_CUTOFF);
+        // `n·h` is `along / length`. Most lanes can be ruled out by its square, before any root or division.
+        let (along, length_squared) = (facing + self.cos, (to_light - self.parent.rays.direction).length_squared());
+        let bright = glossy & (along * along).simd_gt(self.dimmest_squared * length_squared);
         if !bright.any_true() {
             return matte;
         }
-        self.sheen.mul_add(only(bright, power(alignment, material.shininess) * material.specular), matte)
+        let alignment_squared = (along * along / length_squared.max(1e-30)).max(1e-30).min(1.0);
+        self.sheen.mul_add(only(bright, power(alignment_squared, material.shininess * 0.5) * material.specular), matte)
     }
 }
 
@@ -131,7 +144,7 @@ pub fn shade_phong<S: Simd>(
     sum: &mut Radiance<S>,
 ) {
     let material = Material::gather(tracer.world, surface.material, lanes);
-    let phong = Phong::new(surface, &material, parent.rays.direction);
+    let phong = Phong::new(surface, &material, parent);
     let indirect = indirect_light(tracer, &phong, lanes, sampler);
     if let Some(recorder) = &mut tracer.recorder {
         recorder.hit(parent, hit, surface, phong.mirror[0], parent.weight.lane(0), indirect.lane(0));
@@ -156,13 +169,43 @@ fn indirect_light<S: Simd>(
     if frame.ao_samples > 0 || frame.sky_light > 0.0 {
         let (count, live) = (frame.ao_samples.max(1), lanes & phong.body.simd_gt(0.0));
         tracer.counts.ao += u64::from(count * bits(lanes).count_ones());
-        if live.any_true() {
+        if let Some(deferred) = tracer.deferred.as_mut().filter(|_| frame.ao_samples > 0 && tracer.world.sky.is_none())
+        {
+            defer_occlusion(live, tracer.world, deferred, phong, lighting, sampler);
+            return material.emission;
+        } else if live.any_true() {
             let around = surroundings(tracer, phong.surface, live, sampler, count, None);
             let ambient = if frame.ao_samples > 0 { lighting * around.openness } else { lighting };
             lighting.set(live, around.skylight.mul_add(material.diffuse * frame.sky_light, ambient));
         }
     }
     (phong.surface.color * phong.body).mul_add(lighting, material.emission)
+}
+
+/// Leaves the ambient and sky light to occlusion rays that wait in a stream.
+#[simd]
+fn defer_occlusion<S: Simd>(
+    live: Mask<S>,
+    world: &World,
+    deferred: &mut Deferred,
+    phong: &Phong<S>,
+    ambient: Vector<S>,
+    sampler: &Sampler<S>,
+) {
+    let (frame, surface) = (world.frame, phong.surface);
+    let share = phong.parent.weight * surface.color * (phong.body / frame.ao_samples as f32);
+    let mut hemisphere = sampler.hemisphere(surface.smooth, frame.ao_samples);
+    for _ in 0..frame.ao_samples {
+        let rays = Rays { origin: surface.shadow_origin, direction: hemisphere.next_direction().0 };
+        let light = sky(world, rays.direction, live).color.mul_add(phong.material.diffuse * frame.sky_light, ambient);
+        defer(
+            &rays,
+            splat(live.token(), frame.ao_distance),
+            live,
+            world,
+            &mut Later { deferred, queue: Queue::OCCLUSION, worth: share * light },
+        );
+    }
 }
 
 /// Makes the reflected and the refracted rays.
@@ -174,7 +217,7 @@ fn scatter<S: Simd>(
     lanes: Mask<S>,
     sum: &mut Radiance<S>,
 ) {
-    let Phong { surface, material, cos, direction, .. } = *phong;
+    let (Phong { surface, material, cos, .. }, direction) = (*phong, parent.rays.direction);
     let child = Branch {
         live: lanes,
         depth: parent.depth + 1,

@@ -47,12 +47,34 @@ impl<S: Simd> Sampler<S> {
         )
     }
 
+    #[inline(always)]
+    pub fn hemisphere(&self, normal: Vector<S>, count: u32) -> Hemisphere<S> {
+        Hemisphere { disk: self.disk(AO_DIMENSION, count), tangents: normal.tangents(), normal }
+    }
+
     /// `count` points on the unit disk, one in each ring of equal area, a golden angle apart.
     #[inline(always)]
     pub fn disk(&self, dimension: u32, count: u32) -> Disk<S> {
         let (within_ring, turn) = self.square(dimension);
         let (cos, sin) = cos_sin(turn);
         Disk { ring: within_ring, cos, sin, ring_area: (count as f32).recip() }
+    }
+}
+
+/// Cosine-weighted directions around a normal: a disk's points, lifted.
+pub struct Hemisphere<S: Simd> {
+    disk: Disk<S>,
+    tangents: (Vector<S>, Vector<S>),
+    normal: Vector<S>,
+}
+
+impl<S: Simd> Hemisphere<S> {
+    /// A unit direction, and its cosine to the normal.
+    #[inline(always)]
+    pub fn next_direction(&mut self) -> (Vector<S>, Float<S>) {
+        let ((x, y), (u, v)) = (self.disk.next_point(), self.tangents);
+        let rise = safe_sqrt(-x.mul_add(x, y * y) + 1.0);
+        (u.mul_add(x, v.mul_add(y, self.normal * rise)).normalize(), rise)
     }
 }
 

@@ -2,10 +2,10 @@
 
 use glam::Vec3;
 
-use super::beam::{Beam, Footprint};
+use super::defer::{Later, Queue};
 use super::lights::{incoming, strength};
 use super::sampling::Sampler;
-use super::shadow::visibility;
+use super::shadow::{Sightline, visibility};
 use super::simd::*;
 use super::surface::Surface;
 use super::types::Tracer;
@@ -32,6 +32,12 @@ pub fn fresnel<S: Simd>(cos: Float<S>, eta: Float<S>) -> Fresnel<S> {
 pub trait Reflector<S: Simd> {
     /// What the `lit` lanes show of a white light of strength 1. `facing` is its cosine to the normal.
     fn response(&self, to_light: Vector<S>, facing: Float<S>, lit: Mask<S>) -> Vector<S>;
+
+    /// The share of the response that reaches the pixel, if light may be added there later instead of returned.
+    #[inline(always)]
+    fn weight(&self) -> Option<Vector<S>> {
+        None
+    }
 }
 
 pub struct DirectLight<S: Simd> {
@@ -53,8 +59,12 @@ pub fn direct_light<S: Simd>(
     let (world, zero) = (tracer.world, Vector::splat(tracer.simd, Vec3::ZERO));
     let mut sum = DirectLight { given: zero, unblocked: zero };
     let origin = if side > 0.0 { surface.shadow_origin } else { surface.spawn_point(side) };
-    let footprint = Footprint::around(&origin, lanes);
-    for light in world.lights {
+    let paths = if world.has_nodes { sampler.path } else { sampler.path.min(tracer.neighbourhoods.len() as u32) };
+    let mut neighbourhood = tracer.neighbourhoods.get_mut((paths as usize).wrapping_sub(1));
+    if let Some(neighbourhood) = &mut neighbourhood {
+        neighbourhood.cover(world, &origin, lanes);
+    }
+    for (index, light) in world.lights.iter().enumerate() {
         let incoming = incoming(light, surface.point);
         let facing = surface.normal.dot(incoming.direction) * side;
         let lit = lanes & facing.simd_gt(0.0);
@@ -69,8 +79,21 @@ pub fn direct_light<S: Simd>(
         if !live.any_true() {
             continue;
         }
-        let beam = Beam::to_light(footprint, light);
-        let visible = visibility(tracer, light, origin, &incoming, live, beam.as_ref(), sampler);
+        let shortlist = match &mut neighbourhood {
+            Some(neighbourhood) => neighbourhood.shortlist(tracer.simd, world, index),
+            None => None,
+        };
+        let visible = if shortlist.is_some_and(<[u32]>::is_empty) {
+            zero + 1.0
+        } else {
+            let later = match (&mut tracer.deferred, Queue::to_light(index), reflector.weight()) {
+                (Some(deferred), Some(queue), Some(weight)) => {
+                    Some(Later { deferred, queue, worth: unblocked * weight * (1.0 - world.frame.shadow_floor) })
+                }
+                _ => None,
+            };
+            visibility(world, &Sightline { light, origin, incoming: &incoming, live, shortlist }, sampler, later)
+        };
         let given = unblocked * visible.mul_add(1.0 - world.frame.shadow_floor, world.frame.shadow_floor);
         sum.given.set(live, sum.given + given);
         sum.unblocked.set(live, sum.unblocked + unblocked);

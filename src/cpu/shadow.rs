@@ -1,16 +1,20 @@
 //! How much light gets past the things in the way.
 
-use super::beam::Beam;
+use arrayvec::ArrayVec;
+
+use super::beam::{Beam, Footprint};
 use super::cone::Cone;
+use super::defer::{Later, defer};
 use super::intersect::intersect;
 use super::lights::Incoming;
 use super::mesh::through_mesh;
+use super::nearby::traverse_list;
 use super::sampling::{LIGHT_DIMENSION, Sampler};
 use super::shade::fresnel;
 use super::simd::*;
 use super::surface::pattern_color;
-use super::traverse::{Query, Search, traverse};
-use super::types::{OTHER, Rays, Tracer, World};
+use super::traverse::{Query, Search, traverse, traverse_loose};
+use super::types::{OTHER, Rays, World};
 use crate::pack::layout::{Light, Material, Shape};
 
 /// Shadow rays stop just short, so that a surface that a light sits on does not hide it.
@@ -18,6 +22,8 @@ const SHADOW_REACH: f32 = 0.9999;
 /// With more occluders or candidates than these, walking the trees for each sample is cheaper than a list.
 const MOST_OCCLUDERS: usize = 48;
 const MOST_CANDIDATES: u32 = 160;
+/// In a crowd, fewer samples than this go through a stream faster than their occluders can be listed.
+const FEWEST_SAMPLES_TO_LIST: u32 = 8;
 
 /// What shadow rays still carry.
 struct Carried<S: Simd> {
@@ -55,8 +61,7 @@ impl<S: Simd> Query<S> for Carried<S> {
     #[inline(always)]
     fn test(&mut self, world: &World, rays: &Rays<S>, primitive: u32) {
         let Some(span) = intersect(world, primitive, rays, self.live, self.limit) else { return };
-        let at_near = span.lanes & span.near.simd_gt(0.0) & span.near.simd_lt(self.limit);
-        let at_far = span.lanes & span.far.simd_gt(0.0) & span.far.simd_lt(self.limit);
+        let [at_near, at_far] = span.crossings_within(self.limit);
         if !world.is_see_through(primitive) {
             self.live &= !(at_near | at_far);
         } else {
@@ -93,8 +98,12 @@ fn through_glass<S: Simd>(
             splat(simd, 0.0),
         );
     }
-    for &(lanes, cos) in crossings {
-        let reflectance = fresnel(cos.min(1.0), splat(simd, material.ior.recip())).reflectance;
+    let mut reflectance = splat(simd, 0.0);
+    for (index, &(lanes, cos)) in crossings.iter().enumerate() {
+        // A line leaves a sphere at the angle at which it entered.
+        if index == 0 || primitive & OTHER != 0 {
+            reflectance = fresnel(cos.min(1.0), splat(simd, material.ior.recip())).reflectance;
+        }
         passed
             .set(lanes, passed * color * ((-reflectance + 1.0) * (material.transparency * (1.0 - material.metallic))));
     }
@@ -104,21 +113,23 @@ fn through_glass<S: Simd>(
 /// What shadow rays of length `limit` carry: 1 in the open, 0 behind anything opaque.
 #[simd]
 pub fn transmittance<S: Simd>(
-    tracer: &mut Tracer<S>,
     rays: &Rays<S>,
     limit: Float<S>,
     live: Mask<S>,
+    world: &World,
     beam: Option<&Beam>,
 ) -> Vector<S> {
     let mut carried = Carried::new(live, limit);
-    traverse(tracer.world, rays, beam, &mut carried);
+    traverse(world, rays, beam, &mut carried);
     carried.arrived()
 }
 
-/// A primitive that may hide part of a light from some lanes.
-pub struct Occluder<S: Simd> {
-    primitive: u32,
-    lanes: Mask<S>,
+/// The lanes that none of the primitives outside the streams' trees blocks.
+#[inline(always)]
+pub fn past_loose_primitives<S: Simd>(world: &World, rays: &Rays<S>, limit: Float<S>, live: Mask<S>) -> Mask<S> {
+    let mut carried = Carried::new(live, limit);
+    traverse_loose(world, rays, &mut carried);
+    carried.live
 }
 
 /// Lists what is in the cone to a light.
@@ -126,14 +137,16 @@ struct Gather<'a, S: Simd> {
     cone: &'a Cone<S>,
     /// The lanes that are not known to be in full shadow.
     live: Mask<S>,
-    occluders: &'a mut Vec<Occluder<S>>,
+    /// Those that the occluders may shadow in part.
+    touched: Mask<S>,
+    occluders: ArrayVec<u32, MOST_OCCLUDERS>,
     candidates: u32,
 }
 
 impl<S: Simd> Gather<'_, S> {
     #[inline(always)]
     fn gave_up(&self) -> bool {
-        self.occluders.len() > MOST_OCCLUDERS || self.candidates > MOST_CANDIDATES
+        self.occluders.is_full() || self.candidates > MOST_CANDIDATES
     }
 }
 
@@ -163,85 +176,108 @@ impl<S: Simd> Query<S> for Gather<'_, S> {
             if !world.is_see_through(primitive) {
                 self.live &= !overlap.covers;
             }
-            self.occluders.push(Occluder { primitive, lanes: overlap.touches });
+            self.touched |= overlap.touches;
+            // A full list counts as given up, so what no longer fits is not missed.
+            _ = self.occluders.try_push(primitive);
         }
     }
 }
 
-/// The mean of what shadow rays from `origin` carry to the points of a light. `beam` holds them all.
+/// From a packet's points to one light.
+pub struct Sightline<'a, S: Simd> {
+    pub light: &'a Light,
+    pub origin: Vector<S>,
+    pub incoming: &'a Incoming<S>,
+    pub live: Mask<S>,
+    /// All that may be in the way, if it is known.
+    pub shortlist: Option<&'a [u32]>,
+}
+
+impl<S: Simd> Sightline<'_, S> {
+    #[inline(always)]
+    fn beam(&self) -> Option<Beam> {
+        Beam::to_light(Footprint::around(&self.origin, self.live), self.light)
+    }
+}
+
+/// The mean of what shadow rays carry to the points of a light. Those that are left for `later` count as 0 here.
 #[inline(always)]
 pub fn visibility<S: Simd>(
-    tracer: &mut Tracer<S>,
-    light: &Light,
-    origin: Vector<S>,
-    incoming: &Incoming<S>,
-    live: Mask<S>,
-    beam: Option<&Beam>,
+    world: &World,
+    sightline: &Sightline<S>,
     sampler: &Sampler<S>,
+    later: Option<Later<S>>,
 ) -> Vector<S> {
-    let axis = Rays { origin, direction: incoming.direction };
-    let length = incoming.distance * SHADOW_REACH;
+    let Sightline { light, origin, incoming, live, shortlist } = *sightline;
+    let (axis, length) = (Rays { origin, direction: incoming.direction }, incoming.distance * SHADOW_REACH);
     if light.radius > 0.0 {
-        soft_visibility(
-            tracer,
-            &Cone::new(axis, length, incoming.spread),
-            live,
-            beam,
-            sampler,
-            LIGHT_DIMENSION + light.index,
-        )
+        soft_visibility(live, world, &Cone::new(axis, length, incoming.spread), sightline, sampler, later)
+    } else if let Some(list) = shortlist {
+        let mut carried = Carried::new(live, length);
+        traverse_list(world, &axis, list, &mut carried);
+        carried.arrived()
+    } else if let Some(mut later) = later {
+        defer(&axis, length, live, world, &mut later);
+        Vector::gray(splat(length.simd, 0.0))
     } else {
-        transmittance(tracer, &axis, length, live, beam)
+        transmittance(&axis, length, live, world, sightline.beam().as_ref())
     }
 }
 
 #[simd]
 fn soft_visibility<S: Simd>(
-    tracer: &mut Tracer<S>,
-    cone: &Cone<S>,
     live: Mask<S>,
-    beam: Option<&Beam>,
+    world: &World,
+    cone: &Cone<S>,
+    sightline: &Sightline<S>,
     sampler: &Sampler<S>,
-    dimension: u32,
+    mut later: Option<Later<S>>,
 ) -> Vector<S> {
-    let (world, simd) = (tracer.world, tracer.simd);
-    tracer.occluders.clear();
-    let mut gather = Gather { cone, live, occluders: &mut tracer.occluders, candidates: 0 };
-    let mut listed = beam.is_some() || !world.has_nodes;
-    if listed {
-        traverse(world, &cone.axis, beam, &mut gather);
-        listed = !gather.gave_up();
+    let (simd, count) = (live.token(), world.frame.shadow_samples);
+    let mut gather =
+        Gather { cone, live, touched: Mask::splat(simd, false), occluders: ArrayVec::new(), candidates: 0 };
+    let mut listed = true;
+    if let Some(list) = sightline.shortlist {
+        traverse_list(world, &cone.axis, list, &mut gather);
+    } else if later.is_some() && count < FEWEST_SAMPLES_TO_LIST {
+        listed = false;
+    } else {
+        let beam = sightline.beam();
+        listed = beam.is_some() || !world.has_nodes;
+        if listed {
+            traverse(world, &cone.axis, beam.as_ref(), &mut gather);
+        }
     }
-    let live = gather.live;
-    let mut unsettled = Mask::splat(simd, !listed);
-    for occluder in &tracer.occluders {
-        unsettled |= occluder.lanes;
-    }
-    unsettled &= live;
-    let settled = Vector::gray(only(live, splat(simd, 1.0)));
+    let listed = listed && !gather.gave_up();
+    let unsettled = if listed { gather.live & gather.touched } else { gather.live };
+    let settled = Vector::gray(only(gather.live, splat(simd, 1.0)));
     if !unsettled.any_true() {
         return settled;
     }
 
-    let count = world.frame.shadow_samples;
+    let share = (count as f32).recip();
+    if let Some(later) = &mut later {
+        later.worth = later.worth * share;
+    }
     let (u, v) = cone.axis.direction.tangents();
     let (u, v) = (u * cone.spread, v * cone.spread);
-    let mut disk = sampler.disk(dimension, count);
+    let mut disk = sampler.disk(LIGHT_DIMENSION + sightline.light.index, count);
     let mut sum = Vector::gray(splat(simd, 0.0));
     for _ in 0..count {
         let (x, y) = disk.next_point();
         let toward = u.mul_add(x, v.mul_add(y, cone.axis.direction));
         let stretch = toward.length_squared().sqrt();
-        let rays = Rays { origin: cone.axis.origin, direction: toward * stretch.recip() };
+        let (rays, length) =
+            (Rays { origin: cone.axis.origin, direction: toward * stretch.recip() }, cone.length * stretch);
         if listed {
-            let mut carried = Carried::new(unsettled, cone.length * stretch);
-            for occluder in &tracer.occluders {
-                carried.test(world, &rays, occluder.primitive);
-            }
+            let mut carried = Carried::new(unsettled, length);
+            traverse_list(world, &rays, &gather.occluders, &mut carried);
             sum += carried.arrived();
+        } else if let Some(later) = &mut later {
+            defer(&rays, length, unsettled, world, later);
         } else {
-            sum += transmittance(tracer, &rays, cone.length * stretch, unsettled, None);
+            sum += transmittance(&rays, length, unsettled, world, None);
         }
     }
-    Vector::select(unsettled, sum * (count as f32).recip(), settled)
+    Vector::select(unsettled, sum * share, settled)
 }

@@ -11,6 +11,8 @@ use glam::{Vec3, Vec4};
 
 /// Rays in a packet.
 pub const LANES: usize = 16;
+/// A packet of camera rays is a square of pixels.
+pub const PACKET_SIDE: usize = 4;
 pub const LANE_NUMBERS: [u32; LANES] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
 
 pub type Float<S> = fearless_simd::f32x16<S>;
@@ -190,6 +192,16 @@ impl<S: Simd> Vector<S> {
     #[inline(always)]
     pub fn abs(self) -> Self {
         Self { x: self.x.abs(), y: self.y.abs(), z: self.z.abs() }
+    }
+
+    #[inline(always)]
+    pub fn min(self, other: Self) -> Self {
+        Self { x: self.x.min(other.x), y: self.y.min(other.y), z: self.z.min(other.z) }
+    }
+
+    #[inline(always)]
+    pub fn max(self, other: Self) -> Self {
+        Self { x: self.x.max(other.x), y: self.y.max(other.y), z: self.z.max(other.z) }
     }
 
     #[inline(always)]

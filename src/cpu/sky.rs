@@ -5,7 +5,7 @@ use std::f32::consts::{FRAC_1_PI, FRAC_PI_2, PI};
 use glam::Vec4;
 
 use super::pbr::Gloss;
-use super::sampling::{AO_DIMENSION, SKY_DIMENSION, Sampler, cos_sin};
+use super::sampling::{SKY_DIMENSION, Sampler, cos_sin};
 use super::shadow::transmittance;
 use super::simd::*;
 use super::surface::Surface;
@@ -118,18 +118,15 @@ pub fn surroundings<S: Simd>(
     gloss: Option<&Gloss<S>>,
 ) -> Surroundings<S> {
     let (world, frame, zero) = (tracer.world, tracer.world.frame, Vector::gray(splat(tracer.simd, 0.0)));
-    let (u, v) = surface.smooth.tangents();
-    let mut disk = sampler.disk(AO_DIMENSION, count);
+    let mut hemisphere = sampler.hemisphere(surface.smooth, count);
     let mut sum = Surroundings { openness: zero, skylight: zero, unblocked: zero, gloss: zero };
     for _ in 0..count {
-        let (x, y) = disk.next_point();
-        let rise = safe_sqrt(-x.mul_add(x, y * y) + 1.0);
-        let direction = u.mul_add(x, v.mul_add(y, surface.smooth * rise)).normalize();
+        let (direction, rise) = hemisphere.next_direction();
         let carried = transmittance(
-            tracer,
             &Rays { origin: surface.shadow_origin, direction },
             zero.x + frame.ao_distance,
             live,
+            tracer.world,
             None,
         );
         sum.openness += carried;
@@ -205,10 +202,10 @@ fn sample_bright_places<S: Simd>(
         }
         tracer.counts.ao += u64::from(bits(lanes).count_ones());
         let carried = transmittance(
-            tracer,
             &Rays { origin: surface.shadow_origin, direction },
             splat(simd, frame.ao_distance),
             lanes,
+            tracer.world,
             None,
         );
         let seen = mapped_sky(simd, frame, map, direction, lanes);

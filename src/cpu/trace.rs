@@ -76,7 +76,7 @@ pub fn trace<S: Simd>(
 #[inline(always)]
 fn follow<S: Simd>(tracer: &mut Tracer<S>, branch: &Branch<S>, sampler: &Sampler<S>, sum: &mut Radiance<S>) {
     let world = tracer.world;
-    let hit = closest_hit(tracer, &branch.rays, branch.live);
+    let hit = closest_hit(tracer, &branch.rays, branch.live, branch.depth == 0);
     let (lanes, missed) = (hit.found(), branch.live & !hit.found());
     if missed.any_true() {
         let hidden = world.frame.hide_sky != 0 && branch.straight;

@@ -43,8 +43,7 @@ pub trait Leaves<Q> {
 /// A node whose children have been tested, but not all visited.
 #[derive(Clone, Copy)]
 struct Visit<S: Simd> {
-    /// For each child, its distance with its slot in the low four bits, or all ones once it is of no interest.
-    keys: Uint<S>,
+    order: Order<S>,
     /// For each child, the rays that may enter it.
     rays: Uint<S>,
     node: usize,
@@ -60,6 +59,21 @@ pub fn traverse<S: Simd, Q: Query<S>>(world: &World, rays: &Rays<S>, beam: Optio
     Walk::<S, OTHER> { world, tree: &world.others, rays, beam }.run(query);
     Walk::<S, 0> { world, tree: &world.spheres, rays, beam }.run(query);
     Walk::<S, INSTANCE> { world, tree: &world.instances, rays, beam }.run(query);
+}
+
+/// Like [`traverse`], without the trees that streams go through.
+#[inline(always)]
+pub fn traverse_loose<S: Simd, Q: Query<S>>(world: &World, rays: &Rays<S>, query: &mut Q) {
+    for plane in world.planes.clone() {
+        query.test(world, rays, plane & INDEX | OTHER);
+    }
+    if let Some(leaf) = world.others.root.filter(|root| root.is_leaf()) {
+        Walk::<S, OTHER> { world, tree: &world.others, rays, beam: None }.leaf(leaf, bits(query.reach().0), query);
+    }
+    if let Some(leaf) = world.spheres.root.filter(|root| root.is_leaf()) {
+        Walk::<S, 0> { world, tree: &world.spheres, rays, beam: None }.leaf(leaf, bits(query.reach().0), query);
+    }
+    Walk::<S, INSTANCE> { world, tree: &world.instances, rays, beam: None }.run(query);
 }
 
 /// One packet in one of the scene's trees. `FAMILY` is the high bits of its primitives' numbers.
@@ -92,14 +106,14 @@ impl<S: Simd, Q: Query<S>, const FAMILY: u32> Leaves<Q> for Walk<'_, S, FAMILY> 
         }
         let mut candidates = (1_u32 << primitives.len()) - 1;
         let beam = self.beam.filter(|_| Q::WHOLE_BEAM || rays.count_ones() > 2);
-        if primitives.len() > 2 && (beam.is_some() || !Q::WHOLE_BEAM && primitives.len() as u32 > rays.count_ones()) {
-            let balls = &self.tree.balls[primitives.start as usize..][..LANES];
-            let [x, y, z, radii] = columns(self.rays.token(), &bytemuck::cast_slice(balls)[0]);
+        let worth_it = primitives.len() > 2 && (beam.is_some() || primitives.len() as u32 > rays.count_ones());
+        if Q::WHOLE_BEAM || worth_it {
+            let (centers, radii) = self.tree.leaf_balls(self.rays.token(), leaf);
             if let Some(beam) = beam {
-                candidates &= bits(beam.balls(Vector { x, y, z }, radii));
+                candidates &= bits(beam.balls(centers, radii));
             }
             if !Q::WHOLE_BEAM && candidates.count_ones() > rays.count_ones() {
-                candidates &= bits(enter_balls(Vector { x, y, z }, radii, rays, self.rays, query.reach().1));
+                candidates &= bits(enter_balls(centers, radii, rays, self.rays, query.reach().1));
             }
         }
         for place in ones(candidates) {
@@ -170,24 +184,44 @@ pub fn descend<S: Simd, Q: Search<S>>(
     }
 }
 
+/// Hands out a node's children from the nearest on.
+#[derive(Clone, Copy)]
+pub struct Order<S: Simd> {
+    /// For each child, its distance with its slot in the low four bits, or all ones once it is of no interest.
+    keys: Uint<S>,
+}
+
+impl<S: Simd> Order<S> {
+    #[inline(always)]
+    pub fn new(slots: Mask<S>, distance: Float<S>) -> Self {
+        let keys = distance.to_bits() & 0x7fff_fff0 | Uint::load_array(distance.simd, LANE_NUMBERS);
+        Self { keys: slots.select(keys, Uint::splat(distance.simd, u32::MAX)) }
+    }
+
+    /// A slot, and its distance rounded down.
+    #[inline(always)]
+    pub fn take_nearest(&mut self) -> (usize, f32) {
+        let key = self.keys.reduce_min();
+        self.keys = self.keys.simd_eq(key).select(Uint::splat(self.keys.simd, u32::MAX), self.keys);
+        (key as usize % LANES, f32::from_bits(key & !15))
+    }
+}
+
 impl<S: Simd> Visit<S> {
     #[inline(always)]
     fn new(node: usize, entered: Mask<S>, near: Float<S>, rays: Uint<S>) -> Self {
-        let slots = Uint::load_array(near.simd, LANE_NUMBERS);
-        let keys = entered.select(near.to_bits() & 0x7fff_fff0 | slots, Uint::splat(near.simd, u32::MAX));
-        Self { keys, rays, node, pending: bits(entered) }
+        Self { order: Order::new(entered, near), rays, node, pending: bits(entered) }
     }
 
     /// The next child's slot, and the rays that still have to look into it.
     #[inline(always)]
     fn take_next<Q: Search<S>>(&mut self, search: &Q) -> (usize, u32) {
-        let mut looking = bits(search.reach().0);
-        let mut slot = self.pending.trailing_zeros() as usize % LANES;
+        let (live, limit) = search.reach();
+        let (mut slot, mut looking) = (self.pending.trailing_zeros() as usize % LANES, bits(live));
         if Q::ORDERED {
-            let key = self.keys.reduce_min();
-            self.keys = self.keys.simd_eq(key).select(Uint::splat(self.keys.simd, u32::MAX), self.keys);
-            slot = key as usize % LANES;
-            looking &= bits(search.reach().1.simd_ge(f32::from_bits(key & !15)));
+            let near;
+            (slot, near) = self.order.take_nearest();
+            looking &= bits(limit.simd_ge(near));
             if looking == 0 {
                 self.pending = 0;
             }
@@ -197,6 +231,25 @@ impl<S: Simd> Visit<S> {
     }
 }
 
+#[inline(always)]
+pub fn used_slots<S: Simd>(simd: S, leaf: Child) -> Mask<S> {
+    Mask::from_bitmask(simd, (1 << leaf.primitives().len()) - 1)
+}
+
+/// Which of sixteen boxes one ray enters within `limit`, and how far along it.
+#[inline(always)]
+pub fn enter_box<S: Simd>(
+    center: Vector<S>,
+    half_size: Vector<S>,
+    [inverse, inverse_size, offset]: [Vec3; 3],
+    limit: f32,
+) -> (Mask<S>, Float<S>) {
+    let middle = center.mul_add(inverse, offset);
+    let near = (-half_size).mul_add(inverse_size, middle).max_element().max(0.0);
+    let far = half_size.mul_add(inverse_size, middle).min_element().min(limit);
+    (near.simd_le(far * SLAB_MARGIN), near)
+}
+
 /// For each of a node's boxes: which of `rays` enter it, and the least distance at which one does.
 #[inline(always)]
 fn enter_boxes<S: Simd>(node: &WideNode, rays: u32, slabs: &Slabs<S>, limit: Float<S>) -> (Uint<S>, Float<S>) {
@@ -204,14 +257,19 @@ fn enter_boxes<S: Simd>(node: &WideNode, rays: u32, slabs: &Slabs<S>, limit: Flo
     let (center, half_size) = (Vector::load(simd, &node.center), Vector::load(simd, &node.half_size));
     let (mut entering, mut nearest) = (Uint::splat(simd, 0), splat(simd, FAR));
     for ray in ones(rays) {
-        let middle = center.mul_add(slabs.inverse.lane(ray), slabs.offset.lane(ray));
-        let near = (-half_size).mul_add(slabs.inverse_size.lane(ray), middle).max_element().max(0.0);
-        let far = half_size.mul_add(slabs.inverse_size.lane(ray), middle).min_element().min(limit[ray]);
-        let enters = near.simd_le(far * SLAB_MARGIN);
+        let of_ray = [slabs.inverse.lane(ray), slabs.inverse_size.lane(ray), slabs.offset.lane(ray)];
+        let (enters, near) = enter_box(center, half_size, of_ray, limit[ray]);
         entering = enters.select(entering | 1 << ray, entering);
         nearest = enters.select(nearest.min(near), nearest);
     }
     (entering, nearest)
+}
+
+/// How near one ray comes, within `limit`, to each of sixteen points at `offset` from its origin.
+#[inline(always)]
+pub fn passing_distance_squared<S: Simd>(offset: Vector<S>, direction: Vec3, limit: f32) -> Float<S> {
+    let along = offset.dot(direction).max(0.0).min(limit);
+    Vector::gray(-along).mul_add(direction, offset).length_squared()
 }
 
 /// Which balls any of the `lanes` of `rays` enters.
@@ -219,9 +277,8 @@ fn enter_boxes<S: Simd>(node: &WideNode, rays: u32, slabs: &Slabs<S>, limit: Flo
 fn enter_balls<S: Simd>(centers: Vector<S>, radii: Float<S>, lanes: u32, rays: &Rays<S>, limit: Float<S>) -> Mask<S> {
     let mut least = splat(radii.simd, FAR);
     for ray in ones(lanes) {
-        let (offset, direction) = (centers - rays.origin.lane(ray), rays.direction.lane(ray));
-        let along = offset.dot(direction).max(0.0).min(limit[ray]);
-        least = least.min(Vector::gray(-along).mul_add(direction, offset).length_squared());
+        least =
+            least.min(passing_distance_squared(centers - rays.origin.lane(ray), rays.direction.lane(ray), limit[ray]));
     }
     least.simd_le(radii * radii)
 }

@@ -3,11 +3,13 @@
 use std::ops::{Add, Range};
 use std::sync::Arc;
 
+use super::defer::Deferred;
 use super::inspect::Recorder;
 use super::mesh::Piercing;
-use super::shadow::Occluder;
+use super::nearby::Neighbourhood;
 use super::simd::*;
 use super::trace::Branch;
+use super::view_list::InView;
 use crate::pack::bvh::{Child, WideNode};
 use crate::pack::layout::{Frame, Light, Material, Paint, Shape, Sphere, Tag};
 use crate::pack::mesh::{Instance, PackedMesh};
@@ -47,6 +49,14 @@ impl<'a> Tree<'a> {
         let wide = group.wide();
         Self { root: wide.root, nodes: &wide.nodes, balls: &group.balls, tags: &group.tags }
     }
+
+    /// The centres and radii of a leaf's balls, and of those after it up to a whole vector.
+    #[inline(always)]
+    pub fn leaf_balls<S: Simd>(&self, simd: S, leaf: Child) -> (Vector<S>, Float<S>) {
+        let balls = &self.balls[leaf.primitives().start as usize..][..LANES];
+        let [x, y, z, radii] = columns(simd, &bytemuck::cast_slice(balls)[0]);
+        (Vector { x, y, z }, radii)
+    }
 }
 
 /// What the shader finds in its bindings.
@@ -62,6 +72,8 @@ pub struct World<'a> {
     pub shapes: &'a [Shape],
     /// The indices of the planes in `shapes`.
     pub planes: Range<u32>,
+    /// Up to 32 of the planes and triangles outside the trees' nodes: floors and walls, which most rays start on.
+    pub flats: Vec<u32>,
     pub paints: &'a [Paint],
     pub materials: &'a [Material],
     pub has_glass: bool,
@@ -76,7 +88,10 @@ impl<'a> World<'a> {
         let (geometry, palette) = (&*scene.geometry, &*scene.palette);
         let [spheres, others, instances] = geometry.groups().map(Tree::new);
         geometry.instances.meshes.iter().for_each(|mesh| _ = mesh.wide());
+        let loose = if others.nodes.is_empty() { 0 } else { geometry.others.len() }..geometry.shapes.len();
+        let flats = loose.filter(|&index| geometry.shapes[index].kind >= Shape::TRIANGLE).take(32);
         Self {
+            flats: flats.map(|index| index as u32 | OTHER).collect(),
             frame: &scene.frame,
             lights: &scene.packed_lights,
             has_nodes: [&spheres, &others, &instances].iter().any(|tree| !tree.nodes.is_empty()),
@@ -98,6 +113,11 @@ impl<'a> World<'a> {
     #[inline(always)]
     pub fn shape(&self, primitive: u32) -> &'a Shape {
         &self.shapes[(primitive & INDEX) as usize]
+    }
+
+    #[inline(always)]
+    pub fn is_plane(&self, primitive: u32) -> bool {
+        primitive & OTHER != 0 && primitive & INDEX >= self.planes.start
     }
 
     #[inline(always)]
@@ -188,7 +208,12 @@ pub struct Tracer<'a, S: Simd> {
     /// The triangle of each lane whose latest hit is on a mesh.
     pub piercings: [Piercing; LANES],
     pub branches: Vec<Branch<S>>,
-    pub occluders: Vec<Occluder<S>>,
+    /// For the packet being traced.
+    pub in_view: Option<InView>,
+    /// One for the camera rays' hits, and one each for the first few paths beyond.
+    pub neighbourhoods: Vec<Neighbourhood>,
+    /// With none, every shadow ray is traced at once.
+    pub deferred: Option<Deferred>,
     pub counts: RayCounts,
     /// Told of everything that happens to the first lane.
     pub recorder: Option<Recorder<'a>>,
@@ -197,12 +222,18 @@ pub struct Tracer<'a, S: Simd> {
 impl<'a, S: Simd> Tracer<'a, S> {
     pub fn new(simd: S, world: &'a World<'a>) -> Self {
         let counts = RayCounts::default();
+        // A block's next packets are a few packet widths away; a packet's next samples, hardly any.
+        let growth = if world.frame.jitter == 0 { [4.0, 1.0] } else { [1.5, 1.5] };
+        let paths = if world.has_nodes { 1 } else { 8 };
+        let neighbourhoods = (0..paths).map(|path| Neighbourhood::new(world, growth[path.min(1)])).collect();
         Self {
             simd,
             world,
             piercings: Default::default(),
             branches: Vec::new(),
-            occluders: Vec::new(),
+            in_view: None,
+            neighbourhoods,
+            deferred: None,
             counts,
             recorder: None,
         }

@@ -38,8 +38,17 @@ impl Group {
     }
 
     pub fn wide(&self) -> &WideTree {
-        self.wide.get_or_init(|| WideTree::new(&self.nodes))
+        cached(&self.wide, || WideTree::new(&self.nodes))
     }
+}
+
+/// Like `get_or_init`, but `make` runs outside the cell's lock: a rayon thread that held it while it waited could pick
+/// up a job that needs it.
+pub(super) fn cached<T>(cell: &OnceLock<T>, make: impl FnOnce() -> T) -> &T {
+    cell.get().unwrap_or_else(|| {
+        let made = make();
+        cell.get_or_init(|| made)
+    })
 }
 
 /// Everything that depends on the shapes alone.

@@ -6,6 +6,7 @@ use glam::{Affine3A, Vec3, Vec3A};
 use rayon::prelude::*;
 
 use super::bvh::{self, Aabb, Item, LEAF_SIZE, Node, WideTree};
+use super::geometry::cached;
 use crate::import::mesh::{Mesh, MeshMaterial, MeshModel};
 
 /// One placement of a mesh.
@@ -72,17 +73,14 @@ impl PackedMesh {
     }
 
     pub fn wide(&self) -> &WideMesh {
-        if let Some(wide) = self.wide.get() {
-            return wide;
-        }
-        // Built outside the cell's lock: a rayon thread that held it could pick up a job that waits for it.
-        let mut leaves = Vec::new();
-        let tree = WideTree::with_leaves(&self.nodes, &mut |leaf| {
-            leaves.push(*leaf);
-            leaves.len() as u32 - 1
-        });
-        let blocks = leaves.par_iter().map(|leaf| self.block(leaf)).collect();
-        self.wide.get_or_init(|| WideMesh { tree, blocks })
+        cached(&self.wide, || {
+            let mut leaves = Vec::new();
+            let tree = WideTree::with_leaves(&self.nodes, &mut |leaf| {
+                leaves.push(*leaf);
+                leaves.len() as u32 - 1
+            });
+            WideMesh { tree, blocks: leaves.par_iter().map(|leaf| self.block(leaf)).collect() }
+        })
     }
 
     fn block(&self, leaf: &Node) -> TriangleBlock {

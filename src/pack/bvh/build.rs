@@ -2,14 +2,13 @@
 
 use glam::{Vec3A, Vec4};
 
-use super::{Aabb, Node};
+use super::{Aabb, Node, PARALLEL_NODE};
 
 const BINS: usize = 16;
 /// Below this depth every split halves its node, so no tree is deeper than 32 + log₂(primitives) < 64.
 const SAH_DEPTH: u32 = 32;
 /// Trees up to this size are cheap enough to build without sampling.
 const EXACT_TREE: usize = 20_000;
-const PARALLEL_NODE: usize = 4_096;
 
 /// A primitive to sort into a tree.
 #[derive(Clone, Copy, Debug)]

@@ -13,6 +13,8 @@ pub use wide::{Child, WideNode, WideTree};
 /// The most primitives in a leaf: as many as the CPU back end tests at once.
 pub const LEAF_SIZE: usize = 16;
 
+/// Subtrees with more primitives than this are worth another thread.
+const PARALLEL_NODE: usize = 4_096;
 /// No tree is deeper.
 pub const MAX_DEPTH: usize = 64;
 

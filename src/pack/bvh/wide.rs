@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Node;
+use super::{Node, PARALLEL_NODE};
 
 const WIDTH: usize = 16;
 
@@ -102,18 +102,47 @@ impl Widener<'_> {
     }
 }
 
-/// Marks the binary nodes that become wide ones. Working from the leaves up keeps the many low nodes full.
+/// For a subtree, the least area of wide nodes with which it fits in 1, 2, … slots of its parent.
+type Costs = [f32; WIDTH];
+
+/// Marks the binary nodes that become wide ones, so that their total area is least (Ylitie et al. 2017).
 fn nodes_to_keep(binary: &[Node]) -> Vec<bool> {
+    let mut costs = vec![[0.0; WIDTH]; binary.len()];
+    fill_costs(binary, &mut costs);
     let mut kept = vec![false; binary.len()];
-    let mut slots = vec![1_u8; binary.len()];
-    for (index, node) in binary.iter().enumerate().rev() {
-        let Some([left, right]) = node.children(index) else { continue };
-        while usize::from(slots[left] + slots[right]) > WIDTH {
-            let wider = if slots[left] >= slots[right] { left } else { right };
-            (kept[wider], slots[wider]) = (true, 1);
+    let mut pending = vec![(0, 1)];
+    while let Some((index, mut slots)) = pending.pop() {
+        let Some([left, right]) = binary[index].children(index) else { continue };
+        if slots == 1 || costs[index][0] < costs[index][slots - 1].next_up() {
+            (kept[index], slots) = (true, WIDTH);
         }
-        slots[index] = slots[left] + slots[right];
+        let cost = |for_left: &usize| costs[left][for_left - 1] + costs[right][slots - for_left - 1];
+        let for_left = (1..slots).map(|for_left| (cost(&for_left).to_bits(), for_left)).min().map_or(1, |best| best.1);
+        pending.extend([(right, slots - for_left), (left, for_left)]);
     }
-    kept[0] = true;
     kept
+}
+
+/// Both slices start at the subtree's root.
+fn fill_costs(subtree: &[Node], costs: &mut [Costs]) {
+    let (Some([_, right]), [own, below @ ..]) = (subtree[0].children(0), costs) else { return };
+    let (left_costs, right_costs) = below.split_at_mut(right - 1);
+    let (mut fill_left, mut fill_right) =
+        (|| fill_costs(&subtree[1..], left_costs), || fill_costs(&subtree[right..], right_costs));
+    if subtree[0].count > PARALLEL_NODE as u32 {
+        rayon::join(fill_left, fill_right);
+    } else {
+        fill_left();
+        fill_right();
+    }
+
+    // The left subtree has no use for more slots than it has leaves.
+    let mut opened = [f32::INFINITY; 2 * WIDTH];
+    for (for_left, left) in left_costs[0].iter().enumerate().take((right / 2).min(WIDTH - 1)) {
+        for (total, right) in opened[for_left + 1..].iter_mut().zip(&right_costs[0]) {
+            *total = if left + right < *total { left + right } else { *total };
+        }
+    }
+    let closed = subtree[0].bounds.half_area() + opened[WIDTH - 1];
+    *own = std::array::from_fn(|slots| opened[slots].min(closed));
 }
