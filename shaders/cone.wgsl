@@ -64,7 +64,8 @@ fn ball_around(shape: Shape) -> Sphere {
         let high = max(max(shape.a, shape.b), shape.c);
         return Sphere((low + high) * 0.5, length(high - low) * 0.5 + room);
     }
-    return Sphere(shape.a, length(select(shape.d, vec3(shape.size_x, shape.size_y, 0.0), shape.kind == CYLINDER)) + room);
+    let corner = select(shape.d, vec3(shape.size_x, shape.size_y, 0.0), shape.kind == CYLINDER);
+    return Sphere(shape.a, length(corner) + room);
 }
 
 // Tests the cone against the solid's flat faces, and its axis against the solid grown by its radius at `farthest`.

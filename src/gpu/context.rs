@@ -40,15 +40,19 @@ impl Context {
 
     /// Runs `work`, and catches the errors that wgpu would otherwise panic on.
     pub fn checked<T>(&self, work: impl FnOnce(&wgpu::Device) -> T) -> Result<T, GpuError> {
+        let (value, error) = self.in_error_scopes(work);
+        let Some(error) = error else { return Ok(value) };
+        // A lost device reports nothing itself, but its objects are invalid too.
+        self.wait(self.in_error_scopes(|_| self.queue.submit([])).0)?;
+        Err(error.into())
+    }
+
+    fn in_error_scopes<T>(&self, work: impl FnOnce(&wgpu::Device) -> T) -> (T, Option<wgpu::Error>) {
         // Running out of memory leaves invalid objects behind, so it is the cause of any other error.
         let filters = [ErrorFilter::Validation, ErrorFilter::Internal, ErrorFilter::OutOfMemory];
         let scopes = filters.map(|filter| self.device.push_error_scope(filter));
         let value = work(&self.device);
-        let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
-        let Some(error) = errors.into_iter().next() else { return Ok(value) };
-        // A lost device reports nothing itself, but its objects are invalid too.
-        self.wait(self.queue.submit([]))?;
-        Err(error.into())
+        (value, scopes.into_iter().rev().fold(None, |first, scope| first.or(pollster::block_on(scope.pop()))))
     }
 
     pub fn wait(&self, submission: wgpu::SubmissionIndex) -> Result<(), GpuError> {

@@ -77,8 +77,7 @@ fn a_renderer_works_on_after_cancelling_or_a_failed_sink() {
 
 #[test]
 fn the_cpu_counts_each_kind_of_ray() {
-    // Each camera ray meets the pane, then the floor. The pane is opaque enough to have a body, and the light
-    // below is behind both.
+    // Each camera ray meets the pane, then the floor. The light below is behind both.
     let lights = "lights = [{ position = [0, 9, 0] }, { type = 'directional' }, { position = [0, -9, 0] }]";
     let mut scene =
         stage([5, 3], [0.0, 2.0, 0.0], [0.0; 3], &format!("{WHITE_FLOOR}\n{lights}\nrender.ao_samples = 3"));
