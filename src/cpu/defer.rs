@@ -2,9 +2,10 @@
 
 use std::cell::Cell;
 
+use super::flow::flush;
 use super::shadow::past_loose_primitives;
 use super::simd::*;
-use super::stream::{Scratch, Stream, Sum, flush};
+use super::stream::{Slabs, Stream, Sum};
 use super::trace::Radiance;
 use super::types::{Rays, World};
 
@@ -29,7 +30,7 @@ impl Queue {
 
 pub struct Deferred {
     streams: Vec<Stream>,
-    scratch: Box<Scratch>,
+    slabs: Box<[Slabs; 2]>,
     /// The place in its block of the packet being traced.
     pub packet: usize,
     sums: Vec<Sum>,
@@ -43,12 +44,12 @@ thread_local! {
 impl Deferred {
     /// `None` where streams cannot be used, or would not help.
     pub fn take(world: &World) -> Option<Self> {
-        if world.has_glass || world.spheres.nodes.is_empty() && world.others.nodes.is_empty() {
+        if !world.suits_streams {
             return None;
         }
         let fresh = || Self {
             streams: Vec::new(),
-            scratch: Box::new(Scratch::new()),
+            slabs: Box::new([Slabs::new(), Slabs::new()]),
             packet: 0,
             sums: vec![Sum::default(); BLOCK_PACKETS],
         };
@@ -76,7 +77,7 @@ impl Deferred {
     #[inline(always)]
     fn flush<S: Simd>(&mut self, simd: S, world: &World, Queue(queue): Queue) {
         let light = queue.checked_sub(1).map(|light| &world.lights[light]);
-        flush(simd, world, light, &mut self.streams[queue], &mut self.scratch, &mut self.sums);
+        flush(simd, world, light, &mut self.streams[queue], &mut self.slabs, &mut self.sums);
     }
 }
 

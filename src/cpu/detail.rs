@@ -44,6 +44,13 @@ pub fn detailed_surface<S: Simd>(
     let mut surface = surface_at(world, rays, hit, hit.found() & !on_mesh);
     let (mut finishes, mut pbr_lanes) = ([Finish::default(); LANES], 0);
     let mut records = [[Vec4::ZERO; LANES]; 6];
+    for lane in ones(bits(on_mesh)) {
+        let packed = world.mesh(hit.primitive[lane]);
+        for vertex in packed.triangles[tracer.piercings[lane].triangle as usize] {
+            prefetch(simd, &packed.mesh().positions[vertex as usize]);
+            packed.mesh().normals.get(vertex as usize).inspect(|normal| prefetch(simd, *normal));
+        }
+    }
     for lane in ones(bits(hit.found())) {
         let primitive = hit.primitive[lane];
         let material = world.material(primitive);

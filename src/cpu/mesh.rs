@@ -9,7 +9,7 @@ use super::shade::fresnel;
 use super::simd::*;
 use super::traverse::{Leaves, Search, descend, used_slots};
 use super::types::{Rays, World};
-use crate::pack::bvh::Child;
+use crate::pack::bvh::{Child, WideNode};
 use crate::pack::layout::Material;
 use crate::pack::mesh::TriangleBlock;
 
@@ -87,6 +87,7 @@ struct Closest<S: Simd> {
 
 impl<S: Simd> Search<S> for Closest<S> {
     const ORDERED: bool = true;
+    const COSTLY_LEAVES: bool = true;
 
     #[inline(always)]
     fn reach(&self) -> (Mask<S>, Float<S>) {
@@ -115,6 +116,7 @@ impl<S: Simd> TriangleSearch<S> for Closest<S> {
             {
                 nearest = distance;
                 self.limit = lane_mask(slots.token(), ray).select(splat(slots.token(), distance), self.limit);
+                prefetch(slots.token(), &walk.world.mesh(walk.primitive).triangles[piercing.triangle as usize]);
                 self.piercings[ray] = piercing;
                 self.found |= 1 << ray;
             }
@@ -129,6 +131,8 @@ struct Shadow<S: Simd> {
 }
 
 impl<S: Simd> Search<S> for Shadow<S> {
+    const COSTLY_LEAVES: bool = true;
+
     #[inline(always)]
     fn reach(&self) -> (Mask<S>, Float<S>) {
         (self.live, self.limit)
@@ -183,14 +187,14 @@ impl<S: Simd> Crossings<S> {
 }
 
 /// A packet in a mesh's own space, set up for the watertight test of Woop et al. (2013).
-struct MeshWalk<'a, S: Simd> {
+pub struct MeshWalk<'a, S: Simd> {
     world: &'a World<'a>,
     primitive: u32,
     material: &'a Material,
     blocks: &'a [TriangleBlock],
-    rays: Rays<S>,
+    pub rays: Rays<S>,
     /// The mesh's units in one of the scene's, along each ray.
-    stretch: Float<S>,
+    pub stretch: Float<S>,
     /// The axes in an order that ends with the one along which the ray moves fastest.
     axes: [Uint<S>; 3],
     /// In that order: the origin; the slopes that shear the ray onto the last axis, and its speed along that.
@@ -200,7 +204,7 @@ struct MeshWalk<'a, S: Simd> {
 
 impl<'a, S: Simd> MeshWalk<'a, S> {
     #[inline(always)]
-    fn new(world: &'a World, primitive: u32, rays: &Rays<S>) -> Self {
+    pub fn new(world: &'a World, primitive: u32, rays: &Rays<S>) -> Self {
         let (instance, simd) = (world.instance(primitive), rays.origin.x.simd);
         let direction = turn(&instance.mesh_from_packed, rays.direction);
         let stretch = direction.length_squared().max(1e-37).sqrt();
@@ -241,6 +245,28 @@ impl<'a, S: Simd> MeshWalk<'a, S> {
         MeshPoint::new(self.world, self.primitive, piercing)
     }
 
+    /// Whether any triangle of a leaf is on one ray.
+    #[inline(always)]
+    pub fn blocks(&self, leaf: Child, ray: usize, limit: f32) -> bool {
+        self.cross(&self.blocks[leaf.primitives().start as usize], ray, limit).1.any_true()
+    }
+
+    /// Also returns the triangles that the ray passes through within `limit`.
+    #[inline(always)]
+    fn cross(&self, block: &TriangleBlock, ray: usize, limit: f32) -> (Crossings<S>, Mask<S>) {
+        let [a, b, c] = &block.vertices;
+        let (a, b, c) = (self.project(a, ray), self.project(b, ray), self.project(c, ray));
+        let ([of_a, of_b, of_c], inside) = edge_weights([a.0, b.0, c.0]);
+        let facing = (of_a + of_b + of_c) * self.shear.z[ray];
+        let inverse = facing.recip();
+        let (distance, share) =
+            (of_a.mul_add(a.1, of_b.mul_add(b.1, of_c * c.1)) * inverse, inverse * self.shear.z[ray]);
+        (
+            Crossings { distance, weights: [of_b * share, of_c * share], facing },
+            inside & distance.simd_gt(0.0) & distance.simd_lt(limit),
+        )
+    }
+
     /// A corner of each triangle across the ray, and how far it is along the ray's main axis.
     #[inline(always)]
     fn project(&self, corner: &[[f32; LANES]; 3], ray: usize) -> ([Float<S>; 2], Float<S>) {
@@ -254,32 +280,29 @@ impl<'a, S: Simd> MeshWalk<'a, S> {
 
 impl<S: Simd, Q: TriangleSearch<S>> Leaves<Q> for MeshWalk<'_, S> {
     #[inline(always)]
+    fn expect(&self, nodes: &[WideNode], node: usize, slots: u32) {
+        ones(slots).for_each(|slot| prefetch_child(self, nodes, nodes[node].children[slot]));
+    }
+
+    #[inline(always)]
     fn leaf(&self, leaf: Child, rays: u32, search: &mut Q) {
-        let slots = leaf.primitives();
-        let block = &self.blocks[slots.start as usize];
+        let block = &self.blocks[leaf.primitives().start as usize];
         let (used, limit) = (used_slots(self.stretch.simd, leaf), search.reach().1);
         for ray in ones(rays) {
-            let [a, b, c] = &block.vertices;
-            let (a, b, c) = (self.project(a, ray), self.project(b, ray), self.project(c, ray));
-            let ([of_a, of_b, of_c], inside) = edge_weights([a.0, b.0, c.0]);
-            if !inside.any_true() {
-                continue;
-            }
-            let facing = (of_a + of_b + of_c) * self.shear.z[ray];
-            let inverse = facing.recip();
-            let distance = of_a.mul_add(a.1, of_b.mul_add(b.1, of_c * c.1)) * inverse;
-            let slots = used & inside & distance.simd_gt(0.0) & distance.simd_lt(limit[ray]);
+            let (crossings, slots) = self.cross(block, ray, limit[ray]);
             if slots.any_true() {
-                let share = inverse * self.shear.z[ray];
-                search.pierced(
-                    self,
-                    ray,
-                    block,
-                    &Crossings { distance, weights: [of_b * share, of_c * share], facing },
-                    slots,
-                );
+                search.pierced(self, ray, block, &crossings, slots & used);
             }
         }
+    }
+}
+
+#[inline(always)]
+pub fn prefetch_child<S: Simd>(walk: &MeshWalk<S>, nodes: &[WideNode], child: Child) {
+    if child.is_leaf() {
+        prefetch(walk.stretch.simd, &walk.blocks[child.primitives().start as usize].vertices);
+    } else {
+        prefetch(walk.stretch.simd, &nodes[child.node()]);
     }
 }
 

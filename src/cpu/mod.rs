@@ -8,6 +8,7 @@ mod closest;
 mod cone;
 mod defer;
 mod detail;
+mod flow;
 mod inspect;
 mod intersect;
 mod level;

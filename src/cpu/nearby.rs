@@ -48,6 +48,8 @@ impl<S: Simd> Query<S> for Listing<'_, S> {
     fn test_instance(&mut self, world: &World, rays: &Rays<S>, primitive: u32) {
         let ball = world.ball(primitive);
         if self.beam.balls(Vector::splat(self.simd, ball.center), splat(self.simd, ball.radius)).any_true() {
+            // A mesh is a crowd by itself.
+            self.overflowed |= world.suits_streams;
             self.test(world, rays, primitive);
         }
     }

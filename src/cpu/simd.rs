@@ -305,3 +305,22 @@ pub fn records<S: Simd>([x, y, z, w]: [Float<S>; 4]) -> [Float<S>; 4] {
     let ((first, second), (third, fourth)) = (xz_low.interleave(yw_low), xz_high.interleave(yw_high));
     [first, second, third, fourth]
 }
+
+/// Asks for `value` to be brought into the cache. In a large mesh, waiting for memory is most of a walk.
+#[inline(always)]
+pub fn prefetch<S: Simd, T>(simd: S, value: &T) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(sse) = simd.level().as_sse2() {
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn line(sse: Sse2, address: *const i8) {
+                std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address);
+            }
+        );
+        for offset in (0..size_of::<T>()).step_by(64) {
+            line(sse, std::ptr::from_ref(value).cast::<i8>().wrapping_add(offset));
+        }
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = (simd, value);
+}

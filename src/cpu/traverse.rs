@@ -24,6 +24,9 @@ pub trait Search<S: Simd> {
     /// Whether all of the beam counts, and not just the rays in it.
     const WHOLE_BEAM: bool = false;
 
+    /// Whether a leaf costs so much for each ray that only those that truly enter its box should reach it.
+    const COSTLY_LEAVES: bool = false;
+
     /// The lanes that are still looking, and how far each of them looks.
     fn reach(&self) -> (Mask<S>, Float<S>);
 }
@@ -38,6 +41,10 @@ pub trait Query<S: Simd>: Search<S> {
 pub trait Leaves<Q> {
     /// `rays` has a bit for each ray that may enter the leaf.
     fn leaf(&self, leaf: Child, rays: u32, search: &mut Q);
+
+    /// Hears which children of a node will be visited soon.
+    #[inline(always)]
+    fn expect(&self, _nodes: &[WideNode], _node: usize, _slots: u32) {}
 }
 
 /// A node whose children have been tested, but not all visited.
@@ -73,7 +80,6 @@ pub fn traverse_loose<S: Simd, Q: Query<S>>(world: &World, rays: &Rays<S>, query
     if let Some(leaf) = world.spheres.root.filter(|root| root.is_leaf()) {
         Walk::<S, 0> { world, tree: &world.spheres, rays, beam: None }.leaf(leaf, bits(query.reach().0), query);
     }
-    Walk::<S, INSTANCE> { world, tree: &world.instances, rays, beam: None }.run(query);
 }
 
 /// One packet in one of the scene's trees. `FAMILY` is the high bits of its primitives' numbers.
@@ -138,8 +144,12 @@ impl<S: Simd> Slabs<'_, S> {
         let (simd, node) = (self.offset.x.simd, &nodes[index]);
         if let Some(beam) = self.beam.filter(|_| Q::WHOLE_BEAM || rays.count_ones() > 2) {
             let (touched, near) = beam.boxes(simd, self.inverse_axis, node);
-            if Q::WHOLE_BEAM || bits(touched).count_ones() <= BEAM_CHILDREN {
+            if Q::WHOLE_BEAM || !Q::COSTLY_LEAVES && bits(touched).count_ones() <= BEAM_CHILDREN {
                 return Visit::new(index, touched, near, Uint::splat(simd, rays));
+            }
+            if bits(touched).count_ones() < rays.count_ones() {
+                let entering = enter_few_boxes(node, bits(touched), self, search.reach().1) & rays;
+                return Visit::new(index, entering.simd_ne(0), near, entering);
             }
         }
         let (entering, near) = enter_boxes(node, rays, self, search.reach().1);
@@ -180,6 +190,7 @@ pub fn descend<S: Simd, Q: Search<S>>(
                 stack.push(visit);
             }
             visit = slabs.open(nodes, child.node(), rays, search);
+            leaves.expect(nodes, visit.node, visit.pending);
         }
     }
 }
@@ -236,13 +247,13 @@ pub fn used_slots<S: Simd>(simd: S, leaf: Child) -> Mask<S> {
     Mask::from_bitmask(simd, (1 << leaf.primitives().len()) - 1)
 }
 
-/// Which of sixteen boxes one ray enters within `limit`, and how far along it.
+/// Where rays enter boxes within `limit`, and how far along them: one ray and sixteen boxes, or the other way round.
 #[inline(always)]
 pub fn enter_box<S: Simd>(
     center: Vector<S>,
     half_size: Vector<S>,
-    [inverse, inverse_size, offset]: [Vec3; 3],
-    limit: f32,
+    [inverse, inverse_size, offset]: [impl IntoVector<S> + Copy; 3],
+    limit: impl SimdInto<Float<S>, S>,
 ) -> (Mask<S>, Float<S>) {
     let middle = center.mul_add(inverse, offset);
     let near = (-half_size).mul_add(inverse_size, middle).max_element().max(0.0);
@@ -263,6 +274,20 @@ fn enter_boxes<S: Simd>(node: &WideNode, rays: u32, slabs: &Slabs<S>, limit: Flo
         nearest = enters.select(nearest.min(near), nearest);
     }
     (entering, nearest)
+}
+
+/// For each of a node's `slots`, which rays enter its box.
+#[inline(always)]
+fn enter_few_boxes<S: Simd>(node: &WideNode, slots: u32, slabs: &Slabs<S>, limit: Float<S>) -> Uint<S> {
+    let (simd, mut entering) = (limit.simd, Uint::splat(limit.simd, 0));
+    for slot in ones(slots) {
+        let of_slot = |[x, y, z]: &[[f32; LANES]; 3]| Vec3::new(x[slot], y[slot], z[slot]);
+        let (center, half_size) =
+            (Vector::splat(simd, of_slot(&node.center)), Vector::splat(simd, of_slot(&node.half_size)));
+        let enters = enter_box(center, half_size, [slabs.inverse, slabs.inverse_size, slabs.offset], limit).0;
+        entering = lane_mask(simd, slot).select(Uint::splat(simd, bits(enters)), entering);
+    }
+    entering
 }
 
 /// How near one ray comes, within `limit`, to each of sixteen points at `offset` from its origin.

@@ -79,6 +79,8 @@ pub struct World<'a> {
     pub has_glass: bool,
     /// Whether there are meshes or PBR materials.
     pub has_detail: bool,
+    /// Whether shadow rays can wait in streams, and would gain by it.
+    pub suits_streams: bool,
     /// Whether any tree has nodes, and is not just a leaf.
     pub has_nodes: bool,
 }
@@ -88,13 +90,15 @@ impl<'a> World<'a> {
         let (geometry, palette) = (&*scene.geometry, &*scene.palette);
         let [spheres, others, instances] = geometry.groups().map(Tree::new);
         geometry.instances.meshes.iter().for_each(|mesh| _ = mesh.wide());
+        let has_nodes = [&spheres, &others, &instances].iter().any(|tree| !tree.nodes.is_empty());
         let loose = if others.nodes.is_empty() { 0 } else { geometry.others.len() }..geometry.shapes.len();
         let flats = loose.filter(|&index| geometry.shapes[index].kind >= Shape::TRIANGLE).take(32);
         Self {
             flats: flats.map(|index| index as u32 | OTHER).collect(),
             frame: &scene.frame,
             lights: &scene.packed_lights,
-            has_nodes: [&spheres, &others, &instances].iter().any(|tree| !tree.nodes.is_empty()),
+            has_nodes,
+            suits_streams: !palette.has_glass && (has_nodes || instances.root.is_some()),
             has_detail: palette.has_pbr || instances.root.is_some(),
             instances,
             placements: &geometry.instances.placements,
