@@ -3,8 +3,6 @@
 // How far new rays start from a surface, as a share of the size of its coordinates: several times their rounding.
 const SPAWN_OFFSET = 1e-6f;
 
-const NOTHING = 0xffffffffu;
-
 // The nearest hit so far.
 struct Hit {
     distance: f32,
@@ -13,17 +11,18 @@ struct Hit {
     magnitude: f32,
     // Surfaces within this distance of the hit coincide with it.
     slack: f32,
+    // Where it is on a mesh.
+    piercing: Piercing,
 }
 
 fn closest_hit(ray: Ray) -> Hit {
-    var hit = Hit(FAR, NOTHING, 0.0, 0.0);
+    var hit = Hit(FAR, NOTHING, 0.0, 0.0, Piercing());
     var walk = start_walk(ray);
     loop {
-        for (var primitive = walk.first; primitive < walk.end; primitive++) {
-            let span = intersect(primitive, ray, hit.distance + hit.slack);
-            if span.met {
-                keep_nearer(&hit, span, primitive);
-            }
+        if is_in_mesh(walk) {
+            closest_triangles(&hit, walk);
+        } else {
+            closest_primitives(&hit, walk, ray);
         }
         if !next_leaf(&walk, ray, 0.0, hit.distance + hit.slack) {
             break;
@@ -32,27 +31,38 @@ fn closest_hit(ray: Ray) -> Hit {
     return hit;
 }
 
-fn keep_nearer(hit: ptr<function, Hit>, span: Span, primitive: u32) {
-    let from_outside = span.near > 0.0;
-    let distance = select(span.far, span.near, from_outside);
-    let cosine = select(span.far_cos, span.near_cos, from_outside);
-    // Wider than the spawn offset, so that no ray starts beyond a surface that it should have met.
-    let slack = (distance * (0.5 * SPAWN_OFFSET) + span.magnitude * (2.0 * SPAWN_OFFSET)) / max(cosine, 0.02);
-    if distance <= 0.0 {
-        return;
-    }
-    let best = *hit;
-    if best.primitive != NOTHING && abs(distance - best.distance) <= max(slack, best.slack) {
-        if rank(primitive) < rank(best.primitive) {
-            *hit = Hit(distance, primitive, 0.0, slack);
+fn closest_primitives(hit: ptr<function, Hit>, walk: Walk, ray: Ray) {
+    for (var primitive = walk.first; primitive < walk.end; primitive++) {
+        let span = intersect(primitive, ray, (*hit).distance + (*hit).slack);
+        let from_outside = span.near > 0.0;
+        let distance = select(span.far, span.near, from_outside);
+        if span.met && distance > 0.0 {
+            offer(hit, primitive, distance, select(span.far_cos, span.near_cos, from_outside), span.magnitude);
         }
-        (*hit).magnitude = max(best.magnitude, span.magnitude);
-    } else if distance < best.distance {
-        *hit = Hit(distance, primitive, span.magnitude, slack);
     }
+}
+
+// Weighs a primitive against the hit so far, and tells whether it wins.
+fn offer(hit: ptr<function, Hit>, primitive: u32, distance: f32, cosine: f32, magnitude: f32) -> bool {
+    // Wider than the spawn offset, so that no ray starts beyond a surface that it should have met.
+    let slack = (distance * (0.5 * SPAWN_OFFSET) + magnitude * (2.0 * SPAWN_OFFSET)) / max(cosine, 0.02);
+    let best = *hit;
+    var wins = distance < best.distance;
+    if best.primitive != NOTHING && abs(distance - best.distance) <= max(slack, best.slack) {
+        wins = rank(primitive) <= rank(best.primitive);
+        (*hit).magnitude = max(best.magnitude, magnitude);
+    } else if wins {
+        (*hit).magnitude = magnitude;
+    }
+    if wins {
+        (*hit).distance = distance;
+        (*hit).primitive = primitive;
+        (*hit).slack = slack;
+    }
+    return wins;
 }
 
 // Of surfaces that coincide, the lowest wins: opaque before transparent, then in file order.
 fn rank(primitive: u32) -> u32 {
-    return tags[primitive].order | (u32(is_glass(primitive)) << 31u);
+    return tags[primitive].order | (u32(is_see_through(primitive)) << 31u);
 }

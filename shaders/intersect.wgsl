@@ -88,16 +88,15 @@ fn intersect_flat(shape: Shape, ray: Ray, limit: f32) -> Span {
 // (Woop et al. 2013), and a ray exactly on it is given to just one of them.
 fn pierces_triangle(first: vec3f, second: vec3f, third: vec3f, ray: Ray) -> bool {
     let axes = tangents(ray.direction);
-    let a = project(first, ray, axes);
-    let b = project(second, ray, axes);
-    let c = project(third, ray, axes);
+    let a = project(ray.origin - first, axes);
+    let b = project(ray.origin - second, axes);
+    let c = project(ray.origin - third, axes);
     let sides = vec3(edge_side(a, b), edge_side(b, c), edge_side(c, a));
     return min_element(sides) > 0.0 || max_element(sides) < 0.0;
 }
 
 // The fusing is spelt out, so that a vertex rounds alike as whichever corner.
-fn project(vertex: vec3f, ray: Ray, axes: mat2x3f) -> vec2f {
-    let offset = ray.origin - vertex;
+fn project(offset: vec3f, axes: mat2x3f) -> vec2f {
     let rows = transpose(axes);
     return fma(offset.xx, rows[0], fma(offset.yy, rows[1], offset.z * rows[2]));
 }

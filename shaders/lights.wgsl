@@ -1,4 +1,4 @@
-// What reaches a point from a light or the sky, if nothing is in the way.
+// What reaches a point from a light, if nothing is in the way.
 
 // The way to a light's centre.
 struct Incoming {
@@ -32,8 +32,4 @@ fn strength(light: Light, way: Incoming) -> f32 {
         product *= cone * cone;
     }
     return product;
-}
-
-fn sky(direction: vec3f) -> vec3f {
-    return dot(direction, frame.sky_up) * frame.sky_rise + frame.sky_level;
 }

@@ -42,3 +42,13 @@ fn tangents(axis: vec3f) -> mat2x3f {
         vec3(mixed, axis.y * axis.y * scale + side, -axis.y),
     );
 }
+
+// Unlike `mix`, it is exact where both ends are the same.
+fn lerp(start: vec4f, end: vec4f, share: f32) -> vec4f {
+    return (end - start) * share + start;
+}
+
+// Whether `flags` has any of `wanted`.
+fn has(flags: u32, wanted: u32) -> bool {
+    return (flags & wanted) != 0u;
+}

@@ -5,6 +5,8 @@ const PI = 3.14159265f;
 const PIXEL_DIMENSION = 0u;
 const LENS_DIMENSION = 1u;
 const AO_DIMENSION = 2u;
+const SKY_DIMENSION = 3u;
+const GLOSS_DIMENSION = 4u;
 // A light's index is added to this.
 const LIGHT_DIMENSION = 16u;
 

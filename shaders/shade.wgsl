@@ -1,7 +1,4 @@
-// A surface's answer to light, and the weights of the rays that leave it.
-
-// A highlight is below e⁻¹⁶ of its peak where `shininess · (1 − n·h)` exceeds this, and is taken as 0.
-const HIGHLIGHT_CUTOFF = 16f;
+// What all materials share: Fresnel reflectance, and the sum over lights.
 
 struct Fresnel {
     reflectance: f32,
@@ -19,73 +16,110 @@ fn fresnel(cosine: f32, eta: f32) -> Fresnel {
     return Fresnel(select(reflectance, 0.0, eta == 1.0), cos_refracted);
 }
 
-// How a surface divides what it shows among its body, its mirror and its glass.
-struct Shares {
-    // Of the angle between the ray and the normal.
-    cos: f32,
-    body: f32,
-    mirror: f32,
-    // The colour of reflections and highlights.
-    sheen: vec3f,
-}
-
-fn shares(surface: Surface, direction: vec3f) -> Shares {
-    let material = surface.material;
-    let cosine = saturate(-dot(surface.normal, direction));
-    let grazing = 1.0 - cosine;
-    let schlick = (1.0 - material.reflectivity) * (grazing * grazing * grazing) + material.reflectivity;
-    let mirrored = select(0.0, schlick, material.reflectivity > 0.0);
-    let opacity = 1.0 - material.transparency;
-    return Shares(cosine, opacity * (1.0 - mirrored), opacity * mirrored, (surface.color - 1.0) * material.tint + 1.0);
-}
-
-// A hit with all that shading needs to know of it.
+// A hit with all that gathering light needs to know of it. Both kinds of material gather through the same calls.
 struct Shaded {
     direction: vec3f,
     surface: Surface,
-    shares: Shares,
     draw: Sampler,
+    // The colour of matte light.
+    matte: vec3f,
+    // Whether it answers to lights, and to those behind it too.
+    lit: bool,
+    backlit: bool,
+    // Whether it answers to its surroundings, and with how many rays.
+    looks_around: bool,
+    ao_rays: u32,
+    // Only that of its own kind is set.
+    phong: Phong,
+    gloss: Gloss,
 }
 
-// Emission, ambient light and sky light: what a surface shows with no light that has a direction.
-fn indirect_light(hit: Shaded) -> vec3f {
-    let material = hit.surface.material;
-    var around = Surroundings(vec3(base_share()), vec3(0.0));
-    if HAS_AO && hit.shares.body > 0.0 {
-        around = surroundings(spawn_point(hit.surface, 1.0), hit.surface.normal, hit.draw);
+// What a hit adds to the pixel, and the rays that leave it. One that is not there has no weight.
+struct Scattered {
+    color: vec3f,
+    reflected: Branch,
+    refracted: Branch,
+}
+
+fn is_pbr(surface: Surface) -> bool {
+    return !HAS_PHONG || (HAS_PBR && has(surface.material.flags, PBR));
+}
+
+fn shade(parent: Branch, hit: Hit, draw: Sampler) -> Scattered {
+    var shaded: Shaded;
+    shaded.direction = parent.ray.direction;
+    shaded.surface = surface_at(parent.ray, hit);
+    shaded.draw = draw;
+    if is_pbr(shaded.surface) {
+        prepare_pbr(&shaded, parent);
+    } else {
+        prepare_phong(&shaded);
     }
-    let ambient = (material.ambient + frame.ambient_light) * around.openness;
-    let lighting = ambient + around.skylight * (material.diffuse * frame.sky_light);
-    return hit.surface.color * hit.shares.body * lighting + material.emission * base_share();
+
+    var around = Surroundings();
+    if HAS_AO && shaded.looks_around {
+        around = surroundings(shaded, shaded.ao_rays);
+    }
+    if !HAS_AO || frame.ao_samples == 0u {
+        around.openness = vec3(select(base_share(), 1.0, is_catcher(shaded.surface)));
+    }
+    var direct = DirectLight();
+    if HAS_LIGHTS && shaded.lit {
+        direct = direct_light(shaded);
+    }
+    if is_pbr(shaded.surface) {
+        return shade_pbr(parent, shaded, hit.distance, around, direct);
+    }
+    return shade_phong(parent, shaded, around, direct);
 }
 
-// The matte and highlight terms of every point, spot and directional light.
-fn direct_light(hit: Shaded) -> vec3f {
-    let origin = spawn_point(hit.surface, 1.0);
-    let matte = hit.surface.color * (hit.shares.body * hit.surface.material.diffuse);
-    var sum = vec3(0.0);
-    for (var index = batch.first_light; index < batch.end_light; index++) {
+// A batch may trace only some of the shadow and occlusion rays of each hit. Of the `count` that are numbered from
+// `first` on, these are its own. A catcher's rays weigh the branch beyond it, so every batch needs them all.
+fn own_rays(hit: Shaded, first: u32, count: u32) -> vec2u {
+    let own = clamp(vec2(batch.first_ray, batch.end_ray), vec2(first), vec2(first + count)) - first;
+    return select(own, vec2(0u, count), is_catcher(hit.surface));
+}
+
+// 1 in the batch that adds the terms which need no such ray, and 0 in the others.
+fn base_share() -> f32 {
+    return f32(batch.first_ray == 0u);
+}
+
+struct DirectLight {
+    given: vec3f,
+    // What the lights would give with nothing in the way.
+    unblocked: vec3f,
+}
+
+// Sums the point, spot and directional lights.
+fn direct_light(hit: Shaded) -> DirectLight {
+    let range = select(vec2(batch.first_light, batch.end_light), vec2(0u, frame.light_count), is_catcher(hit.surface));
+    var sum = DirectLight();
+    for (var index = range.x; index < range.y; index++) {
         let light = lights[index];
         let count = select(1u, batch.light_rays, HAS_SOFT_LIGHTS && light.radius > 0.0);
-        let own = own_rays(batch.ao_rays + index * batch.light_rays, count);
+        let own = own_rays(hit, batch.ao_rays + index * batch.light_rays, count);
         let way = incoming(light, hit.surface.point);
         let facing = dot(hit.surface.normal, way.direction);
-        if facing > 0.0 && own.x < own.y {
-            let response = matte * facing + hit.shares.sheen * highlight(hit, way.direction);
-            let unshadowed = response * (strength(light, way) * f32(own.y - own.x) / f32(count)) * light.color;
-            if max_element(unshadowed) > 0.0 {
+        let behind = hit.backlit && facing < 0.0;
+        if (facing > 0.0 || behind) && own.x < own.y {
+            let share = strength(light, way) * f32(own.y - own.x) / f32(count);
+            let unblocked = response(hit, way.direction, facing) * share * light.color;
+            if max_element(unblocked) > 0.0 {
+                let origin = select(hit.surface.shadow_origin, spawn_point(hit.surface, -1.0), behind);
                 let visible = visibility(light, origin, way, own, count, hit.draw);
-                sum += unshadowed * (visible * (1.0 - frame.shadow_floor) + frame.shadow_floor);
+                sum.given += unblocked * (visible * (1.0 - frame.shadow_floor) + frame.shadow_floor);
+                sum.unblocked += unblocked;
             }
         }
     }
     return sum;
 }
 
-// `specular · max(0, n·h)^shininess`.
-fn highlight(hit: Shaded, to_light: vec3f) -> f32 {
-    let material = hit.surface.material;
-    let alignment = clamp(dot(hit.surface.normal, unit(to_light - hit.direction)), 1e-20, 1.0);
-    let bright = (1.0 - alignment) * material.shininess < HIGHLIGHT_CUTOFF;
-    return select(0.0, min(pow(alignment, material.shininess), 1.0) * material.specular, bright);
+// What a hit shows of a white light of strength 1. `facing` is its cosine to the normal.
+fn response(hit: Shaded, to_light: vec3f, facing: f32) -> vec3f {
+    if is_pbr(hit.surface) {
+        return pbr_response(hit, to_light, facing);
+    }
+    return phong_response(hit, to_light, facing);
 }

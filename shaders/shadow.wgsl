@@ -1,4 +1,4 @@
-// How much of a light, or of the sky, gets past the things in the way.
+// How much light gets past the things in the way.
 
 // Shadow rays stop just short, so that a surface that a light sits on does not hide it.
 const SHADOW_REACH = 0.9999f;
@@ -26,23 +26,33 @@ fn transmittance(ray: Ray, limit: f32, listed: u32) -> vec3f {
     }
     var carried = vec3(1.0);
     loop {
-        for (var index = walk.first; index < walk.end; index++) {
-            var primitive = index;
-            if listed != UNLISTED {
-                primitive = occluders[index];
-            }
-            let span = intersect(primitive, ray, limit);
-            let distances = vec2(span.near, span.far);
-            let crosses = (distances > vec2(0.0)) & (distances < vec2(limit));
-            if span.met && any(crosses) {
-                if !is_glass(primitive) {
-                    return vec3(0.0);
-                }
-                carried *= through_glass(primitive, ray, span, crosses);
-            }
+        if is_in_mesh(walk) {
+            carried *= through_mesh(walk, limit);
+        } else {
+            carried *= through_primitives(walk, ray, limit, listed != UNLISTED);
         }
-        if !next_leaf(&walk, ray, 0.0, limit) {
+        if max_element(carried) <= 0.0 || !next_leaf(&walk, ray, 0.0, limit) {
             break;
+        }
+    }
+    return carried;
+}
+
+fn through_primitives(walk: Walk, ray: Ray, limit: f32, from_list: bool) -> vec3f {
+    var carried = vec3(1.0);
+    for (var index = walk.first; index < walk.end; index++) {
+        var primitive = index;
+        if from_list {
+            primitive = occluders[index];
+        }
+        let span = intersect(primitive, ray, limit);
+        let distances = vec2(span.near, span.far);
+        let crosses = (distances > vec2(0.0)) & (distances < vec2(limit));
+        if span.met && any(crosses) {
+            if !is_see_through(primitive) {
+                return vec3(0.0);
+            }
+            carried *= through_glass(primitive, ray, span, crosses);
         }
     }
     return carried;
@@ -51,12 +61,15 @@ fn transmittance(ray: Ray, limit: f32, listed: u32) -> vec3f {
 // The product of `T · C · (1 − F)` over the crossings that happen.
 fn through_glass(primitive: u32, ray: Ray, span: Span, crosses: vec2<bool>) -> vec3f {
     let coat = coats[tags[primitive].paint];
+    if HAS_CATCHER && has(coat.material.flags, CATCHER) {
+        return vec3(1.0);
+    }
     var color = coat.paint.color;
     if has_pattern(primitive) {
         color = pattern_color(primitive, ray.direction * span.near + ray.origin, ray.direction, 0.0);
     }
     let eta = 1.0 / coat.material.ior;
-    let passed = color * coat.material.transparency;
+    let passed = color * (coat.material.transparency * select(1.0, 1.0 - coat.material.metallic, HAS_PBR));
     let near = passed * (1.0 - fresnel(min(span.near_cos, 1.0), eta).reflectance);
     let far = passed * (1.0 - fresnel(min(span.far_cos, 1.0), eta).reflectance);
     return select(vec3(1.0), near, crosses.x) * select(vec3(1.0), far, crosses.y);
@@ -71,7 +84,7 @@ fn gather(cone: Cone) -> u32 {
         for (var primitive = walk.first; primitive < walk.end; primitive++) {
             let extent = cone_overlap(cone, primitive);
             if extent != CLEAR {
-                if extent == COVERS && !is_glass(primitive) {
+                if extent == COVERS && !is_see_through(primitive) {
                     return COVERED;
                 }
                 if listed == MOST_OCCLUDERS {
@@ -85,7 +98,8 @@ fn gather(cone: Cone) -> u32 {
         if !next_leaf(&walk, cone.axis, cone.spread, cone.length) {
             break;
         }
-        if candidates > MOST_CANDIDATES {
+        // A mesh has too many triangles to list.
+        if candidates > MOST_CANDIDATES || is_instance(walk.first) {
             return UNLISTED;
         }
     }
@@ -100,7 +114,7 @@ fn visibility(light: Light, origin: vec3f, way: Incoming, own: vec2u, count: u32
         return transmittance(axis, reach, UNLISTED);
     }
     var listed = UNLISTED;
-    if own.y - own.x >= FEWEST_RAYS_TO_CULL {
+    if !HAS_ONLY_MESHES && own.y - own.x >= FEWEST_RAYS_TO_CULL && way.spread > 0.0 {
         listed = gather(new_cone(axis, reach, way.spread));
         if listed == 0u || listed == COVERED {
             return vec3(f32(listed == 0u));
@@ -117,26 +131,4 @@ fn visibility(light: Light, origin: vec3f, way: Incoming, own: vec2u, count: u32
         sum += transmittance(Ray(origin, toward / stretch), reach * stretch, listed);
     }
     return sum / f32(own.y - own.x);
-}
-
-// This batch's part of two means over cosine-weighted rays: of what they carry, and of that times the sky.
-struct Surroundings {
-    openness: vec3f,
-    skylight: vec3f,
-}
-
-fn surroundings(origin: vec3f, normal: vec3f, draw: Sampler) -> Surroundings {
-    let own = own_rays(0u, batch.ao_rays);
-    let axes = tangents(normal);
-    var points = disk(draw, AO_DIMENSION, own.x, batch.ao_rays);
-    var sum = Surroundings();
-    for (var index = own.x; index < own.y; index++) {
-        let point = next_point(&points);
-        let direction = unit(axes * point + normal * safe_sqrt(1.0 - dot(point, point)));
-        let carried = transmittance(Ray(origin, direction), frame.ao_distance, UNLISTED);
-        sum.openness += carried;
-        sum.skylight += carried * sky(direction);
-    }
-    let share = 1.0 / f32(batch.ao_rays);
-    return Surroundings(select(sum.openness * share, vec3(base_share()), frame.ao_samples == 0u), sum.skylight * share);
 }

@@ -9,21 +9,27 @@ struct Surface {
     point: vec3f,
     // A unit vector, turned to face the ray.
     normal: vec3f,
+    // The normal without a mesh's normal texture.
+    smooth_normal: vec3f,
     // Whether the ray came from outside.
     entering: bool,
-    // How far from `point`, along the normal, new rays start.
-    clearance: f32,
-    color: vec3f,
+    // From `point` to where reflected rays start.
+    clearance: vec3f,
+    shadow_origin: vec3f,
+    finish: Finish,
     material: Material,
 }
 
 // Where rays start that leave on the side that the ray came from (`side` 1), or on the other (−1).
 fn spawn_point(surface: Surface, side: f32) -> vec3f {
-    return surface.normal * (surface.clearance * side) + surface.point;
+    return surface.clearance * side + surface.point;
 }
 
 // Far along a ray the point is inexact, so it is put back on the surface.
 fn surface_at(ray: Ray, hit: Hit) -> Surface {
+    if is_instance(hit.primitive) {
+        return mesh_surface(ray, hit);
+    }
     let coat = coats[tags[hit.primitive].paint];
     var point = ray.direction * hit.distance + ray.origin;
     var normal: vec3f;
@@ -51,8 +57,10 @@ fn surface_at(ray: Ray, hit: Hit) -> Surface {
         }
     }
     let entering = dot(normal, ray.direction) < 0.0;
-    let clearance = max(hit.magnitude, dot(abs(normal), abs(point))) * SPAWN_OFFSET;
-    return Surface(point, select(-normal, normal, entering), entering, clearance, color, coat.material);
+    normal = select(-normal, normal, entering);
+    let clearance = normal * (max(hit.magnitude, dot(abs(normal), abs(point))) * SPAWN_OFFSET);
+    let finish = plain_finish(coat.material, color);
+    return Surface(point, normal, normal, entering, clearance, point + clearance, finish, coat.material);
 }
 
 // Rounding tilts the normal of a thin tube along its axis, which over its length would put points inside it.

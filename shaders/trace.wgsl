@@ -10,6 +10,10 @@ struct Branch {
     ray: Ray,
     // The share of what it brings that reaches the pixel.
     weight: vec3f,
+    // The GGX width of the lobe that it was drawn from.
+    blur: f32,
+    // The density with which it was drawn, for each ray that also sampled the sky; `FAR` if none did.
+    density: f32,
     // Surfaces hit before it.
     depth: u32,
     path: u32,
@@ -29,7 +33,7 @@ var<private> branch_count: u32;
 
 fn trace(ray: Ray, pixel_draw: Sampler) -> Radiance {
     var sum = Radiance();
-    var branch = Branch(ray, vec3(1.0), 0u, 1u, true);
+    var branch = Branch(ray, vec3(1.0), 0.0, FAR, 0u, 1u, true);
     loop {
         if !follow(&branch, Sampler(pixel_draw.pixel, branch.path), &sum) {
             if !HAS_GLASS || branch_count == 0u {
@@ -44,51 +48,45 @@ fn trace(ray: Ray, pixel_draw: Sampler) -> Radiance {
 
 // Adds what a branch meets. If a ray goes on from there, it takes the branch's place and the result is true.
 fn follow(branch: ptr<function, Branch>, draw: Sampler, sum: ptr<function, Radiance>) -> bool {
-    let ray = (*branch).ray;
-    let weight = (*branch).weight;
-    let hit = closest_hit(ray);
+    let hit = closest_hit((*branch).ray);
     if hit.primitive == NOTHING {
         if frame.hide_sky != 0u && (*branch).straight {
-            (*sum).clear += dot(weight, vec3(1.0 / 3.0)) * base_share();
+            (*sum).clear += dot((*branch).weight, vec3(1.0 / 3.0)) * base_share();
         } else {
-            (*sum).color += weight * sky(ray.direction) * base_share();
+            (*sum).color += seen_sky(*branch);
         }
         return false;
     }
-    let surface = surface_at(ray, hit);
-    let shaded = Shaded(ray.direction, surface, shares(surface, ray.direction), draw);
-    (*sum).color += weight * (indirect_light(shaded) + direct_light(shaded));
-    return shaded.shares.mirror + surface.material.transparency > 0.0 && scatter(branch, shaded, sum);
-}
-
-// Makes the reflected and the refracted ray. One that matters takes the place of `branch`.
-fn scatter(branch: ptr<function, Branch>, hit: Shaded, sum: ptr<function, Radiance>) -> bool {
-    let parent = *branch;
-    let surface = hit.surface;
-    let transparency = surface.material.transparency;
-    var mirrored = hit.shares.sheen * hit.shares.mirror;
-    var refracted: Branch;
-    var refracts = false;
-    if HAS_GLASS && transparency > 0.0 {
-        let eta = select(surface.material.ior, 1.0 / surface.material.ior, surface.entering);
-        let glass = fresnel(hit.shares.cos, eta);
-        mirrored += transparency * glass.reflectance;
-        let weight = parent.weight * surface.color * (transparency * (1.0 - glass.reflectance));
-        let direction = unit(surface.normal * (eta * hit.shares.cos - glass.cos_refracted) + hit.direction * eta);
-        let ray = Ray(spawn_point(surface, -1.0), direction);
-        refracted = Branch(ray, weight, parent.depth + 1u, (parent.path << 1u) | 1u, parent.straight);
-        refracts = spawn(refracted, sum);
-    }
-    let ray = Ray(spawn_point(surface, 1.0), unit(surface.normal * (hit.shares.cos * 2.0) + hit.direction));
-    *branch = Branch(ray, parent.weight * mirrored, parent.depth + 1u, parent.path << 1u, false);
-    let reflects = spawn(*branch, sum);
+    let scattered = shade(*branch, hit, draw);
+    (*sum).color += scattered.color;
+    let refracts = HAS_GLASS && spawn(scattered.refracted, sum);
+    let reflects = spawn(scattered.reflected, sum);
+    *branch = scattered.reflected;
     if refracts && reflects {
-        branches[branch_count] = refracted;
+        branches[branch_count] = scattered.refracted;
         branch_count++;
     } else if refracts {
-        *branch = refracted;
+        *branch = scattered.refracted;
     }
     return refracts || reflects;
+}
+
+// These two leave the weight to the caller.
+fn reflected_branch(parent: Branch, surface: Surface, direction: vec3f) -> Branch {
+    let ray = Ray(spawn_point(surface, 1.0), direction);
+    return Branch(ray, vec3(0.0), parent.blur, FAR, parent.depth + 1u, parent.path << 1u, false);
+}
+
+fn refracted_branch(parent: Branch, surface: Surface, direction: vec3f) -> Branch {
+    let ray = Ray(spawn_point(surface, -1.0), direction);
+    return Branch(ray, vec3(0.0), parent.blur, FAR, parent.depth + 1u, (parent.path << 1u) | 1u, parent.straight);
+}
+
+// What the sky adds to the pixel, less the part that rays to a map's bright places have brought already.
+fn seen_sky(branch: Branch) -> vec3f {
+    let seen = sky(branch.ray.direction);
+    let share = select(1.0, branch.density / max(branch.density + seen.density, 1e-30), HAS_SKY_MAP && HAS_PBR);
+    return branch.weight * seen.color * (share * base_share());
 }
 
 // Whether a branch matters. One that is too deep or too faint sees the sky instead.
@@ -97,7 +95,7 @@ fn spawn(branch: Branch, sum: ptr<function, Radiance>) -> bool {
     let least = select(frame.min_weight, max(frame.min_weight, DEEP_WEIGHT), branch.depth > DEEP);
     let matters = heaviest > 0.0 && heaviest >= least && branch.depth < frame.max_depth;
     if heaviest > 0.0 && !matters {
-        (*sum).color += branch.weight * sky(branch.ray.direction) * base_share();
+        (*sum).color += seen_sky(branch);
     }
     return matters;
 }

@@ -58,6 +58,16 @@ struct Light {
     padding: vec2u,
 }
 
+const PBR = 1u;
+const CATCHER = 2u;
+const OWN = 4u;
+const ONE_SIDED = 8u;
+const THIN = 16u;
+const UNLIT = 32u;
+const MASK = 64u;
+const BLEND = 128u;
+const SEE_THROUGH = 256u;
+
 struct Material {
     emission: vec3f,
     ambient: f32,
@@ -116,6 +126,7 @@ struct Shape {
 
 const LEAF = 0x80000000u;
 const COUNT_SHIFT = 28u;
+const PRIMITIVE_BITS = (1u << COUNT_SHIFT) - 1u;
 const NO_LINK = 0xffffffffu;
 
 struct Sibling {
@@ -130,6 +141,31 @@ struct World {
     first_loose: u32,
     end_loose: u32,
     first_sphere: u32,
+    first_instance: u32,
+}
+
+// In place of the first of some `mesh_rows`.
+const ABSENT = 0u;
+
+struct Instance {
+    mesh_from_packed: mat3x4f,
+    root: u32,
+    magnitude: f32,
+    textures: u32,
+    padding: u32,
+    packed_from_mesh: mat3x4f,
+    normals: u32,
+    tangents: u32,
+    uvs: u32,
+    colors: u32,
+}
+
+struct SkyTables {
+    size: vec2u,
+    irradiance_size: vec2u,
+    cells: vec2u,
+    slot_count: u32,
+    padding: u32,
 }
 
 struct Batch {
@@ -160,14 +196,22 @@ struct Film {
 @group(0) @binding(1) var<uniform> frame: Frame;
 @group(0) @binding(2) var<uniform> lights: array<Light, MOST_LIGHTS>;
 @group(0) @binding(3) var<uniform> world: World;
-@group(0) @binding(4) var<storage, read_write> film: Film;
-@group(0) @binding(5) var<storage> spheres: array<Sphere>;
-@group(0) @binding(6) var<storage> shapes: array<Shape>;
-@group(0) @binding(7) var<storage> tags: array<Tag>;
-@group(0) @binding(8) var<storage> nodes: array<Sibling>;
-@group(0) @binding(9) var<storage> coats: array<Coat>;
+@group(0) @binding(4) var<uniform> sky_map: SkyTables;
+@group(0) @binding(5) var<storage, read_write> film: Film;
+@group(0) @binding(6) var<storage> spheres: array<Sphere>;
+@group(0) @binding(7) var<storage> shapes: array<Shape>;
+@group(0) @binding(8) var<storage> tags: array<Tag>;
+@group(0) @binding(9) var<storage> nodes: array<Sibling>;
+@group(0) @binding(10) var<storage> coats: array<Coat>;
+@group(0) @binding(11) var<storage> instances: array<Instance>;
+// All meshes' triangles, then their vertices' attributes and their textures' settings.
+@group(0) @binding(12) var<storage> mesh_rows: array<vec4u>;
+@group(0) @binding(13) var atlas: texture_2d_array<f32>;
+@group(0) @binding(14) var sky_radiance: texture_2d<f32>;
+@group(0) @binding(15) var sky_irradiance: texture_2d<f32>;
+@group(0) @binding(16) var sky_slots: texture_2d<u32>;
 
-// A ray with a unit direction.
+// Its direction is a unit vector, except in a mesh's space, where it keeps the scene's distances.
 struct Ray {
     origin: vec3f,
     direction: vec3f,
@@ -176,7 +220,16 @@ struct Ray {
 const HAS_FLATS = HAS_TRIANGLES || HAS_PLANES;
 const HAS_SHAPES = HAS_SOLIDS || HAS_FLATS;
 
-// Primitives are numbered through `shapes`, then on through `spheres`.
+const HAS_ONLY_MESHES = HAS_MESHES && !HAS_SHAPES && !HAS_SPHERES;
+
+const NOTHING = 0xffffffffu;
+
+// Primitives are numbered through `shapes`, then on through `spheres` and `instances`.
+fn is_instance(primitive: u32) -> bool {
+    return HAS_ONLY_MESHES || (HAS_MESHES && primitive >= world.first_instance);
+}
+
+// Of a primitive that is no instance.
 fn is_sphere(primitive: u32) -> bool {
     return !HAS_SHAPES || (HAS_SPHERES && primitive >= world.first_sphere);
 }
@@ -194,17 +247,11 @@ fn is_triangle(shape: Shape) -> bool {
     return !HAS_PLANES || (HAS_TRIANGLES && shape.kind == TRIANGLE);
 }
 
-fn is_glass(primitive: u32) -> bool {
-    return HAS_GLASS && coats[tags[primitive].paint].material.transparency > 0.0;
+// The flags of its material.
+fn flags_of(primitive: u32) -> u32 {
+    return coats[tags[primitive].paint].material.flags;
 }
 
-// A batch may trace only some of the shadow and occlusion rays of each hit. Of the `count` that are numbered from
-// `first` on, these are its own.
-fn own_rays(first: u32, count: u32) -> vec2u {
-    return clamp(vec2(batch.first_ray, batch.end_ray), vec2(first), vec2(first + count)) - first;
-}
-
-// 1 in the batch that adds the terms which need no such ray, and 0 in the others.
-fn base_share() -> f32 {
-    return f32(batch.first_ray == 0u);
+fn is_see_through(primitive: u32) -> bool {
+    return HAS_GLASS && has(flags_of(primitive), SEE_THROUGH);
 }

@@ -8,10 +8,10 @@ use std::time::Instant;
 use wgpu::BufferUsages;
 
 use super::bindings::{BATCH_STRIDE, MOST_BATCHES};
-use super::context::buffer;
 use super::layout::{Batch, FILM_HEADER, TILE_SIDE};
 use super::pace::Pace;
 use super::passes::Passes;
+use super::upload::buffer;
 use super::{Context, GpuError, Kernel};
 use crate::Error;
 use crate::output::Band;
@@ -41,7 +41,7 @@ impl FilmBuffers {
     pub fn new(context: &Context, pixels: u32) -> Result<Self, GpuError> {
         let (bytes, readable) = (film_bytes(pixels), BufferUsages::MAP_READ | BufferUsages::COPY_DST);
         Ok(Self {
-            sums: context.storage("pixels", bytes, BufferUsages::COPY_SRC | BufferUsages::COPY_DST)?,
+            sums: context.storage("pixels", bytes)?,
             read_back: context.checked(|device| buffer(device, "pixels to read back", bytes, readable))?,
         })
     }

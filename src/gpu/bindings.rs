@@ -1,10 +1,10 @@
 //! The shader's bindings, in the order of `shaders/types.wgsl`.
 
-use wgpu::{BufferBindingType, BufferUsages};
+use wgpu::{BindingResource, BindingType, BufferBindingType, TextureSampleType, TextureViewDimension};
 
-use super::context::buffer;
 use super::layout::Batch;
 use super::resident::SceneBuffers;
+use super::upload::uniform;
 use crate::pack::layout::{Frame, Light};
 use crate::scene::limits;
 
@@ -13,9 +13,9 @@ pub const MOST_BATCHES: usize = 256;
 /// Bytes from one batch to the next: the largest alignment that a device may ask for.
 pub const BATCH_STRIDE: usize = 256;
 
-const UNIFORMS: u32 = 4;
-const FILM: u32 = UNIFORMS;
-const BINDINGS: u32 = 10;
+const FILM: u32 = 5;
+const ATLAS: u32 = 13;
+const SKY_SLOTS: u32 = 16;
 
 /// The layout that every pipeline shares, and the uniform buffers whose size never changes.
 #[derive(Debug)]
@@ -32,17 +32,10 @@ impl Bindings {
         let entry = |binding| wgpu::BindGroupLayoutEntry {
             binding,
             visibility: wgpu::ShaderStages::COMPUTE,
-            ty: wgpu::BindingType::Buffer {
-                ty: match binding {
-                    ..UNIFORMS => BufferBindingType::Uniform,
-                    _ => BufferBindingType::Storage { read_only: binding != FILM },
-                },
-                has_dynamic_offset: binding == 0,
-                min_binding_size: None,
-            },
+            ty: binding_type(binding),
             count: None,
         };
-        let entries: Vec<_> = (0..BINDINGS).map(entry).collect();
+        let entries: Vec<_> = (0..=SKY_SLOTS).map(entry).collect();
         let label = Some("ray tracing");
         let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries });
         let pipeline_layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
@@ -60,25 +53,25 @@ impl Bindings {
     }
 
     pub fn bind(&self, device: &wgpu::Device, film: &wgpu::Buffer, scene: &SceneBuffers) -> wgpu::BindGroup {
-        let geometry = &scene.geometry;
-        let buffers: [_; BINDINGS as usize] = [
-            &self.batches,
-            &self.frame,
-            &self.lights,
-            &geometry.world,
+        let SceneBuffers { meshes, geometry, coats, sky } = scene;
+        let size = wgpu::BufferSize::new(size_of::<Batch>() as u64);
+        let batch = BindingResource::Buffer(wgpu::BufferBinding { buffer: &self.batches, offset: 0, size });
+        let uniforms = [&self.frame, &self.lights, &geometry.world, &sky.tables];
+        let storage = [
             film,
             &geometry.spheres,
             &geometry.shapes,
             &geometry.tags,
-            &geometry.nodes,
-            &scene.coats,
+            &meshes.nodes,
+            coats,
+            &geometry.instances,
+            &meshes.rows,
         ];
-        let entry = |(buffer, binding)| {
-            let size = wgpu::BufferSize::new(size_of::<Batch>() as u64).filter(|_| binding == 0);
-            let resource = wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset: 0, size });
-            wgpu::BindGroupEntry { binding, resource }
-        };
-        let entries: Vec<_> = buffers.into_iter().zip(0..).map(entry).collect();
+        let textures = [&meshes.atlas, &sky.radiance, &sky.irradiance, &sky.slots].map(BindingResource::TextureView);
+        let buffers = uniforms.into_iter().chain(storage).map(wgpu::Buffer::as_entire_binding);
+        let resources = std::iter::once(batch).chain(buffers).chain(textures);
+        let entries: Vec<_> =
+            resources.zip(0..).map(|(resource, binding)| wgpu::BindGroupEntry { binding, resource }).collect();
         device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: Some("scene and film"),
             layout: &self.layout,
@@ -87,6 +80,16 @@ impl Bindings {
     }
 }
 
-pub fn uniform(device: &wgpu::Device, label: &str, bytes: usize) -> wgpu::Buffer {
-    buffer(device, label, bytes as u64, BufferUsages::UNIFORM | BufferUsages::COPY_DST)
+fn binding_type(binding: u32) -> BindingType {
+    let buffer = |ty| BindingType::Buffer { ty, has_dynamic_offset: binding == 0, min_binding_size: None };
+    let texture =
+        |sample_type, view_dimension| BindingType::Texture { sample_type, view_dimension, multisampled: false };
+    let floats = TextureSampleType::Float { filterable: false };
+    match binding {
+        ..FILM => buffer(BufferBindingType::Uniform),
+        FILM..ATLAS => buffer(BufferBindingType::Storage { read_only: binding != FILM }),
+        ATLAS => texture(floats, TextureViewDimension::D2Array),
+        SKY_SLOTS => texture(TextureSampleType::Uint, TextureViewDimension::D2),
+        _ => texture(floats, TextureViewDimension::D2),
+    }
 }

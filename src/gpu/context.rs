@@ -72,34 +72,4 @@ impl Context {
     pub fn ensure_alive(&self) -> Result<(), GpuError> {
         if self.lost.load(Ordering::Relaxed) { Err(GpuError::Lost) } else { Ok(()) }
     }
-
-    /// A buffer that the shader can bind whole. `what` is a plural, for the label and for errors.
-    pub fn storage(&self, what: &'static str, bytes: u64, usage: wgpu::BufferUsages) -> Result<wgpu::Buffer, GpuError> {
-        let limits = self.device.limits();
-        let limit = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size);
-        if bytes > limit {
-            return Err(GpuError::TooLarge { what, bytes, limit });
-        }
-        self.checked(|device| buffer(device, what, bytes, usage | wgpu::BufferUsages::STORAGE))
-    }
-
-    /// A storage buffer that holds `parts` one after another. An empty one gets one element, as bindings must.
-    pub fn upload<T: bytemuck::Pod>(&self, what: &'static str, parts: &[&[T]]) -> Result<wgpu::Buffer, GpuError> {
-        let count: usize = parts.iter().map(|part| part.len()).sum();
-        let buffer = self.storage(what, (count.max(1) * size_of::<T>()) as u64, wgpu::BufferUsages::COPY_DST)?;
-        self.checked(|_| {
-            let mut offset = 0;
-            for part in parts {
-                self.queue.write_buffer(&buffer, offset, bytemuck::cast_slice(part));
-                offset += size_of_val(*part) as u64;
-            }
-        })?;
-        // Finishing the copy now frees its staging memory before the next.
-        self.wait(self.checked(|_| self.queue.submit([]))?)?;
-        Ok(buffer)
-    }
-}
-
-pub fn buffer(device: &wgpu::Device, label: &str, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
-    device.create_buffer(&wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false })
 }

@@ -21,6 +21,16 @@ pub enum GpuError {
         /// The most that the device binds.
         limit: u64,
     },
+    /// A texture or the sky map is larger than the device allows.
+    #[error(
+        "an image is too large for the GPU: it is {side} pixels across, and the limit is {limit}; use `--backend cpu`"
+    )]
+    ImageTooLarge {
+        /// Its longer side.
+        side: u32,
+        /// The longest that the device takes.
+        limit: u32,
+    },
     /// The device's memory is full.
     #[error("the GPU is out of memory; close other programs that use it, or use `--backend cpu`")]
     OutOfMemory,

@@ -2,8 +2,8 @@
 
 use glam::Vec3A;
 
-use super::bindings::uniform;
 use super::layout::World;
+use super::meshes::MeshBuffers;
 use super::variant::Contents;
 use super::{Context, GpuError};
 use crate::pack::Geometry;
@@ -15,19 +15,20 @@ const SHAPES_IN_LEAF: usize = 2;
 /// Up to this many leaves' worth of primitives, testing them all in step is cheaper than walking a tree.
 const TINY_SCENE: usize = 4;
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct GeometryBuffers {
     pub world: wgpu::Buffer,
     pub spheres: wgpu::Buffer,
     pub shapes: wgpu::Buffer,
     pub tags: wgpu::Buffer,
-    pub nodes: wgpu::Buffer,
+    pub instances: wgpu::Buffer,
     pub contents: Contents,
 }
 
 impl GeometryBuffers {
-    pub fn new(context: &Context, geometry: &Geometry) -> Result<Self, GpuError> {
-        let Geometry { spheres, others, shapes, .. } = geometry;
+    /// Its tree goes after those of `meshes`.
+    pub fn new(context: &Context, geometry: &Geometry, meshes: &mut MeshBuffers) -> Result<Self, GpuError> {
+        let Geometry { spheres, others, shapes, instances, .. } = geometry;
         let (balls, (bounded, planes)) = (&spheres.balls[..spheres.len()], shapes.split_at(others.len()));
         let sphere_tree = FinerTree::new(&spheres.nodes, balls, SPHERES_IN_LEAF, |index| {
             Aabb::around(balls[index].center.into(), Vec3A::splat(balls[index].radius))
@@ -36,34 +37,36 @@ impl GeometryBuffers {
         let shape_tree = FinerTree::new(&others.nodes, shape_balls, SHAPES_IN_LEAF, |index| bounded[index].bounds());
 
         let first_sphere = shapes.len() as u32;
-        let end_loose = first_sphere + balls.len() as u32;
-        let mut world = World { root: Sibling::NO_LINK, first_loose: 0, end_loose, first_sphere };
-        let (mut trees, mut tree_depth) = (PairedTrees::default(), 0);
+        let first_instance = first_sphere + balls.len() as u32;
+        let mut trees = PairedTrees::after(meshes.node_count);
+        let mut roots = vec![trees.add_instances(&instances.group.nodes, first_instance, meshes.tree_depth + 1)];
+        let mut loose = 0..first_instance;
         if balls.len().div_ceil(SPHERES_IN_LEAF) + bounded.len().div_ceil(SHAPES_IN_LEAF) > TINY_SCENE {
-            let roots = [trees.add(&shape_tree, 0), trees.add(&sphere_tree, first_sphere)];
-            if let Some(root) = roots.into_iter().flatten().reduce(|left, right| trees.join(left, right)) {
-                world = World { root: root.link, first_loose: bounded.len() as u32, end_loose: first_sphere, ..world };
-                tree_depth = root.depth;
-            }
+            roots.extend([trees.add(&shape_tree, 0), trees.add(&sphere_tree, first_sphere)]);
+            loose = bounded.len() as u32..first_sphere;
         }
+        let root = roots.into_iter().flatten().reduce(|left, right| trees.join(left, right));
+        let (root, tree_depth) = root.map_or((Sibling::NO_LINK, 0), |root| (root.link, root.depth));
+        let world = World { root, first_loose: loose.start, end_loose: loose.end, first_sphere, first_instance };
+        meshes.set_top(context, &trees.nodes)?;
 
         let plane_tags = &others.tags[bounded.len()..];
-        let tags = [&shape_tree.reorder(&others.tags), plane_tags, &sphere_tree.reorder(&spheres.tags)];
+        let tags =
+            [&shape_tree.reorder(&others.tags), plane_tags, &sphere_tree.reorder(&spheres.tags), &instances.group.tags];
+        let placed: Vec<_> = instances.placements.iter().map(|placement| meshes.instance(placement)).collect();
         Ok(Self {
-            nodes: context.upload("tree nodes", &[&trees.nodes])?,
+            instances: context.upload("instances", &[&placed])?,
             spheres: context.upload("spheres", &[&sphere_tree.reorder(balls)])?,
             shapes: context.upload("shapes", &[&shape_tree.reorder(bounded), planes])?,
             tags: context.upload("tags", &tags)?,
-            world: context.checked(|device| {
-                let buffer = uniform(device, "world", size_of::<World>());
-                context.queue.write_buffer(&buffer, 0, bytemuck::bytes_of(&world));
-                buffer
-            })?,
+            world: context.uniform("world", &world)?,
             contents: Contents {
                 spheres: !balls.is_empty(),
                 solids: bounded.iter().any(|shape| shape.kind < Shape::TRIANGLE),
                 triangles: bounded.iter().any(|shape| shape.kind == Shape::TRIANGLE),
                 planes: !planes.is_empty(),
+                meshes: !placed.is_empty(),
+                textures: meshes.has_textures(),
                 tree_depth,
             },
         })

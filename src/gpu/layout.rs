@@ -1,6 +1,7 @@
 //! The structs that only the shader reads. Each has a twin of the same name in `shaders/types.wgsl`.
 
 use bytemuck::{Pod, Zeroable};
+use glam::UVec2;
 
 use crate::pack::layout::{Material, Paint};
 
@@ -8,6 +9,16 @@ use crate::pack::layout::{Material, Paint};
 pub const TILE_SIDE: u32 = 8;
 /// The bytes of the shader's `Film` that come before its pixels.
 pub const FILM_HEADER: usize = 16;
+
+/// The width of the texture that holds a sky map's slots.
+pub const SLOTS_IN_ROW: u32 = 2_048;
+
+/// A texture's settings: two bits for the wrap along u, two for that along v, and two flags.
+pub const REPEAT: u32 = 0;
+pub const MIRROR: u32 = 1;
+pub const CLAMP: u32 = 2;
+pub const NEAREST: u32 = 16;
+pub const SECOND_UV_SET: u32 = 32;
 
 /// A paint with a copy of its material, which saves a binding and a dependent read.
 #[repr(C)]
@@ -17,7 +28,7 @@ pub struct Coat {
     pub material: Material,
 }
 
-/// Where the primitives are. They are numbered through the bounded shapes, the planes and the spheres.
+/// Where the primitives are. They are numbered through the bounded shapes, the planes, the spheres and the instances.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 pub struct World {
@@ -27,6 +38,44 @@ pub struct World {
     pub first_loose: u32,
     pub end_loose: u32,
     pub first_sphere: u32,
+    pub first_instance: u32,
+}
+
+/// One placement of a mesh. The first half is all that a walk reads.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+pub struct Instance {
+    /// Row by row.
+    pub mesh_from_packed: [[f32; 4]; 3],
+    /// The link to the mesh's tree.
+    pub root: u32,
+    /// The size of its coordinates, which sets their rounding error.
+    pub magnitude: f32,
+    /// The first of the `mesh_rows` that describe its textures.
+    pub textures: u32,
+    pub padding: u32,
+    pub packed_from_mesh: [[f32; 4]; 3],
+    /// The first of the `mesh_rows` that hold each attribute, a row for each vertex.
+    pub normals: u32,
+    pub tangents: u32,
+    pub uvs: u32,
+    pub colors: u32,
+}
+
+impl Instance {
+    /// In place of a first row. Row 0 is a triangle's.
+    pub const ABSENT: u32 = 0;
+}
+
+/// The sizes of a sky map's tables.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+pub struct SkyTables {
+    pub size: UVec2,
+    pub irradiance_size: UVec2,
+    pub cells: UVec2,
+    pub slot_count: u32,
+    pub padding: u32,
 }
 
 /// What one dispatch does.

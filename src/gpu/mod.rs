@@ -1,17 +1,21 @@
 //! The GPU back end: it uploads a packed scene, runs `shaders/` over it and reads the picture back.
 
 mod adapters;
+mod atlas;
 mod band;
 mod bindings;
 mod context;
 mod error;
 mod geometry;
 mod layout;
+mod meshes;
 mod pace;
 mod passes;
 mod resident;
 #[cfg(test)]
 mod shader_tests;
+mod sky;
+mod upload;
 mod variant;
 
 use std::collections::HashMap;

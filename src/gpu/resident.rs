@@ -1,31 +1,43 @@
 //! The scene that is on the device. Each part of it is uploaded again only when it changes.
 
+use std::slice;
 use std::sync::{Arc, Weak};
 
 use super::bindings::Bindings;
 use super::geometry::GeometryBuffers;
 use super::layout::Coat;
+use super::meshes::MeshBuffers;
+use super::sky::SkyTextures;
 use super::{Context, GpuError};
 use crate::pack::layout::{Frame, Light};
+use crate::pack::mesh::PackedMesh;
+use crate::pack::sky::PackedSky;
 use crate::pack::{Geometry, PackedScene, Palette};
 
 #[derive(Debug, Default)]
 pub struct Resident {
+    meshes: Upload<PackedMesh, MeshBuffers>,
     geometry: Upload<Geometry, GeometryBuffers>,
     coats: Upload<Palette, wgpu::Buffer>,
+    sky: Upload<PackedSky, SkyTextures>,
     frame: Frame,
     lights: Vec<Light>,
 }
 
-pub struct SceneBuffers {
-    pub geometry: GeometryBuffers,
-    pub coats: wgpu::Buffer,
+pub struct SceneBuffers<'a> {
+    pub meshes: &'a MeshBuffers,
+    pub geometry: &'a GeometryBuffers,
+    pub coats: &'a wgpu::Buffer,
+    pub sky: &'a SkyTextures,
 }
 
 impl Resident {
     /// Frees what `scene` does not share with the last one, and tells whether they differ at all.
     pub fn note_changes(&mut self, scene: &PackedScene) -> bool {
-        let replaced = self.geometry.follow(&scene.geometry) | self.coats.follow(&scene.palette);
+        let replaced = self.meshes.follow(&scene.geometry.instances.meshes)
+            | self.geometry.follow(slice::from_ref(&scene.geometry))
+            | self.coats.follow(slice::from_ref(&scene.palette))
+            | self.sky.follow(scene.sky.as_slice());
         let changed = replaced || self.frame != scene.frame || self.lights != scene.packed_lights;
         self.frame = scene.frame;
         self.lights.clone_from(&scene.packed_lights);
@@ -38,14 +50,16 @@ impl Resident {
         context: &Context,
         bindings: &Bindings,
         scene: &PackedScene,
-    ) -> Result<SceneBuffers, GpuError> {
-        let geometry = self.geometry.get_or_make(|| GeometryBuffers::new(context, &scene.geometry))?;
+    ) -> Result<SceneBuffers<'_>, GpuError> {
+        let meshes = self.meshes.get_or_make(|| MeshBuffers::new(context, &scene.geometry.instances.meshes))?;
+        let geometry = self.geometry.get_or_make(|| GeometryBuffers::new(context, &scene.geometry, meshes))?;
         let coats = self.coats.get_or_make(|| context.upload("materials", &[&coats(&scene.palette)]))?;
+        let sky = self.sky.get_or_make(|| SkyTextures::new(context, scene.sky.as_deref()))?;
         context.checked(|_| {
             context.queue.write_buffer(&bindings.frame, 0, bytemuck::bytes_of(&self.frame));
             context.queue.write_buffer(&bindings.lights, 0, bytemuck::cast_slice(&self.lights));
         })?;
-        Ok(SceneBuffers { geometry, coats })
+        Ok(SceneBuffers { meshes, geometry, coats, sky })
     }
 }
 
@@ -53,30 +67,30 @@ fn coats(palette: &Palette) -> Vec<Coat> {
     palette.paints.iter().map(|&paint| Coat { paint, material: palette.materials[paint.material as usize] }).collect()
 }
 
-/// Buffers that were made from a shared value. A failure is kept too, so that no frame repeats a hopeless upload.
+/// Buffers that were made from shared values. A failure is kept too, so that no frame repeats a hopeless upload.
 #[derive(Debug)]
 struct Upload<S, B> {
-    source: Weak<S>,
+    sources: Vec<Weak<S>>,
     buffers: Option<Result<B, GpuError>>,
 }
 
 impl<S, B> Default for Upload<S, B> {
     fn default() -> Self {
-        Self { source: Weak::new(), buffers: None }
+        Self { sources: Vec::new(), buffers: None }
     }
 }
 
-impl<S, B: Clone> Upload<S, B> {
-    /// Drops the buffers unless they are those of `source`, and tells whether it did.
-    fn follow(&mut self, source: &Arc<S>) -> bool {
-        let changed = self.source.as_ptr() != Arc::as_ptr(source);
+impl<S, B> Upload<S, B> {
+    /// Drops the buffers unless they are those of `sources`, and tells whether it did.
+    fn follow(&mut self, sources: &[Arc<S>]) -> bool {
+        let changed = !self.sources.iter().map(Weak::as_ptr).eq(sources.iter().map(Arc::as_ptr));
         if changed {
-            *self = Self { source: Arc::downgrade(source), buffers: None };
+            *self = Self { sources: sources.iter().map(Arc::downgrade).collect(), buffers: None };
         }
         changed
     }
 
-    fn get_or_make(&mut self, make: impl FnOnce() -> Result<B, GpuError>) -> Result<B, GpuError> {
-        self.buffers.get_or_insert_with(make).clone()
+    fn get_or_make(&mut self, make: impl FnOnce() -> Result<B, GpuError>) -> Result<&mut B, GpuError> {
+        self.buffers.get_or_insert_with(make).as_mut().map_err(|error| error.clone())
     }
 }

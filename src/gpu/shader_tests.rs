@@ -6,14 +6,32 @@ use naga::back::{hlsl, msl, spv};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{Expression, Literal, Module, TypeInner};
 
-use super::layout::{Batch, Coat, FILM_HEADER, TILE_SIDE, World};
-use super::variant::{Contents, Variant};
+use super::layout::{self, Batch, Coat, FILM_HEADER, Instance, SkyTables, TILE_SIDE, World};
+use super::variant::{Contents, Materials, Variant};
 use crate::pack::bvh::Sibling;
 use crate::pack::layout::{FAR, Frame, Light, Material, Paint, Shape, Sphere, Tag};
 use crate::scene::limits;
 
 const EVERYTHING: Variant = Variant {
-    contents: Contents { spheres: true, solids: true, triangles: true, planes: true, tree_depth: 64 },
+    contents: Contents {
+        spheres: true,
+        solids: true,
+        triangles: true,
+        planes: true,
+        meshes: true,
+        textures: true,
+        tree_depth: 64,
+    },
+    materials: Materials {
+        phong: true,
+        mirrors: true,
+        pbr: true,
+        catcher: true,
+        cutouts: true,
+        see_through_meshes: true,
+    },
+    lights: true,
+    sky_map: true,
     soft_lights: true,
     ao: true,
     most_branches: 64,
@@ -60,7 +78,9 @@ fn shared_structs_have_the_same_layout() {
         Tag { paint order }
         Shape { a kind b magnitude c size_x d size_y }
         Sibling { center link half_size padding }
-        World { root first_loose end_loose first_sphere }
+        World { root first_loose end_loose first_sphere first_instance }
+        Instance { mesh_from_packed root magnitude textures padding packed_from_mesh normals tangents uvs colors }
+        SkyTables { size irradiance_size cells slot_count padding }
         Batch {
             top rows first_tile row_stride sample continues divisor proof_turns first_ray end_ray ao_rays light_rays
             first_light end_light padding
@@ -83,6 +103,21 @@ fn shared_constants_have_the_same_value() {
         ("DIRECTIONAL", Light::DIRECTIONAL),
         ("FADES", Light::FADES),
         ("SPOT", Light::SPOT),
+        ("PBR", Material::PBR),
+        ("CATCHER", Material::CATCHER),
+        ("OWN", Material::OWN),
+        ("ONE_SIDED", Material::ONE_SIDED),
+        ("THIN", Material::THIN),
+        ("UNLIT", Material::UNLIT),
+        ("MASK", Material::MASK),
+        ("BLEND", Material::BLEND),
+        ("SEE_THROUGH", Material::SEE_THROUGH),
+        ("SLOTS_IN_ROW", layout::SLOTS_IN_ROW),
+        ("REPEAT", layout::REPEAT),
+        ("MIRROR", layout::MIRROR),
+        ("NEAREST", layout::NEAREST),
+        ("SECOND_UV_SET", layout::SECOND_UV_SET),
+        ("ABSENT", Instance::ABSENT),
         ("BOX", Shape::BOX),
         ("CYLINDER", Shape::CYLINDER),
         ("TRIANGLE", Shape::TRIANGLE),

@@ -2,6 +2,7 @@
 
 use super::passes::{ao_rays, has_soft_lights};
 use crate::pack::PackedScene;
+use crate::pack::layout::Material;
 
 const KERNEL: &str = concat!(
     include_str!("../../shaders/types.wgsl"),
@@ -11,10 +12,16 @@ const KERNEL: &str = concat!(
     include_str!("../../shaders/intersect.wgsl"),
     include_str!("../../shaders/traverse.wgsl"),
     include_str!("../../shaders/closest.wgsl"),
+    include_str!("../../shaders/mesh.wgsl"),
+    include_str!("../../shaders/texture.wgsl"),
+    include_str!("../../shaders/mesh_surface.wgsl"),
     include_str!("../../shaders/surface.wgsl"),
     include_str!("../../shaders/lights.wgsl"),
     include_str!("../../shaders/cone.wgsl"),
     include_str!("../../shaders/shadow.wgsl"),
+    include_str!("../../shaders/sky.wgsl"),
+    include_str!("../../shaders/phong.wgsl"),
+    include_str!("../../shaders/pbr.wgsl"),
     include_str!("../../shaders/shade.wgsl"),
     include_str!("../../shaders/trace.wgsl"),
     include_str!("../../shaders/band.wgsl"),
@@ -28,17 +35,56 @@ pub struct Contents {
     pub solids: bool,
     pub triangles: bool,
     pub planes: bool,
+    pub meshes: bool,
+    pub textures: bool,
     /// 0 with no tree.
     pub tree_depth: u32,
+}
+
+/// The kinds of material in a scene.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Materials {
+    pub phong: bool,
+    /// Phong materials with a reflectivity.
+    pub mirrors: bool,
+    pub pbr: bool,
+    pub catcher: bool,
+    /// Materials whose alpha counts.
+    pub cutouts: bool,
+    /// Whether a shadow ray may get through a mesh.
+    pub see_through_meshes: bool,
+}
+
+impl Materials {
+    fn of(scene: &PackedScene) -> Self {
+        let (palette, instances) = (&scene.palette, &scene.geometry.instances.group.tags);
+        let any = |flags| palette.materials.iter().any(|material| material.has(flags));
+        let leaks = |paint: u32| {
+            palette.materials[palette.paints[paint as usize].material as usize]
+                .has(Material::SEE_THROUGH | Material::MASK)
+        };
+        Self {
+            phong: !palette.has_pbr || palette.materials.iter().any(|material| !material.has(Material::PBR)),
+            mirrors: palette.materials.iter().any(|material| material.reflectivity > 0.0),
+            pbr: palette.has_pbr,
+            catcher: any(Material::CATCHER),
+            cutouts: any(Material::MASK | Material::BLEND),
+            see_through_meshes: instances.iter().any(|tag| leaks(tag.paint)),
+        }
+    }
 }
 
 /// All that a pipeline is specialised to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Variant {
     pub contents: Contents,
+    pub materials: Materials,
+    /// Point, spot or directional lights.
+    pub lights: bool,
     pub soft_lights: bool,
     /// Ambient occlusion or sky light.
     pub ao: bool,
+    pub sky_map: bool,
     /// Room for refracted rays that wait; 0 with no glass.
     pub most_branches: u32,
 }
@@ -49,31 +95,39 @@ impl Variant {
         let waiting = scene.frame.max_depth.saturating_sub(1).next_power_of_two().max(4);
         Self {
             contents: Contents { tree_depth: contents.tree_depth.next_multiple_of(8), ..contents },
+            materials: Materials::of(scene),
+            lights: !scene.packed_lights.is_empty(),
             soft_lights: has_soft_lights(scene),
             ao: ao_rays(scene) > 0,
+            sky_map: scene.sky.is_some(),
             most_branches: if scene.palette.has_glass { waiting } else { 0 },
         }
     }
 
     pub fn source(&self) -> String {
-        let Self {
-            contents: Contents { spheres, solids, triangles, planes, tree_depth },
-            soft_lights,
-            ao,
-            most_branches,
-        } = self;
-        format!(
-            "{KERNEL}
-            const HAS_SPHERES = {spheres};
-            const HAS_SOLIDS = {solids};
-            const HAS_TRIANGLES = {triangles};
-            const HAS_PLANES = {planes};
-            const HAS_SOFT_LIGHTS = {soft_lights};
-            const HAS_AO = {ao};
-            const HAS_GLASS = {most_branches} > 0;
-            const TREE_DEPTH = {tree_depth}u;
-            const MOST_BRANCHES = {most_branches}u;"
-        )
+        let Self { contents, materials, most_branches, .. } = self;
+        let features = [
+            ("SPHERES", contents.spheres),
+            ("SOLIDS", contents.solids),
+            ("TRIANGLES", contents.triangles),
+            ("PLANES", contents.planes),
+            ("MESHES", contents.meshes),
+            ("TEXTURES", contents.textures),
+            ("PHONG", materials.phong),
+            ("MIRRORS", materials.mirrors),
+            ("PBR", materials.pbr),
+            ("CATCHER", materials.catcher),
+            ("CUTOUTS", materials.cutouts),
+            ("SEE_THROUGH_MESHES", materials.see_through_meshes),
+            ("GLASS", *most_branches > 0),
+            ("LIGHTS", self.lights),
+            ("SOFT_LIGHTS", self.soft_lights),
+            ("AO", self.ao),
+            ("SKY_MAP", self.sky_map),
+        ];
+        let features = features.map(|(name, present)| format!("const HAS_{name} = {present};\n")).concat();
+        let tree_depth = contents.tree_depth;
+        format!("{KERNEL}{features}const TREE_DEPTH = {tree_depth}u;\nconst MOST_BRANCHES = {most_branches}u;\n")
     }
 
     pub fn compile(&self, device: &wgpu::Device, layout: &wgpu::PipelineLayout) -> wgpu::ComputePipeline {

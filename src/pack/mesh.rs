@@ -72,6 +72,11 @@ impl PackedMesh {
         &self.model.materials[self.mesh().material as usize]
     }
 
+    /// The box around one of `triangles`.
+    pub fn bounds_of(&self, triangle: usize) -> Aabb {
+        bounds(self.mesh(), self.triangles[triangle])
+    }
+
     pub fn wide(&self) -> &WideMesh {
         cached(&self.wide, || {
             let mut leaves = Vec::new();

@@ -37,6 +37,8 @@ pub struct Subtree {
 #[derive(Debug, Default)]
 pub struct PairedTrees {
     pub nodes: Vec<Sibling>,
+    /// The nodes that will come before these.
+    first_node: u32,
 }
 
 /// A plain tree whose leaves are split further.
@@ -67,6 +69,17 @@ impl<'a> FinerTree<'a> {
 }
 
 impl PairedTrees {
+    pub fn after(first_node: u32) -> Self {
+        Self { nodes: Vec::new(), first_node }
+    }
+
+    /// Adds a tree with one instance in each leaf. Their links have a count of 0, and lead `depth` further.
+    pub fn add_instances(&mut self, nodes: &[Node], first: u32, depth: u32) -> Option<Subtree> {
+        self.add_plain(nodes, 0, &mut |_, leaf| {
+            Some(Subtree { bounds: leaf.bounds, link: Sibling::LEAF | (first + leaf.first), depth })
+        })
+    }
+
     /// Adds a tree whose primitives are numbered from `first` on, unless it is empty.
     pub fn add(&mut self, tree: &FinerTree, first: u32) -> Option<Subtree> {
         let mut leaves = tree.leaves.iter();
@@ -81,7 +94,7 @@ impl PairedTrees {
 
     /// Puts two trees under one node.
     pub fn join(&mut self, left: Subtree, right: Subtree) -> Subtree {
-        let link = self.nodes.len() as u32;
+        let link = self.first_node + self.nodes.len() as u32;
         self.nodes.extend([left, right].map(|child| Sibling {
             center: child.bounds.center().into(),
             link: child.link,

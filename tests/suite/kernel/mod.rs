@@ -8,6 +8,7 @@ mod driving;
 mod glass;
 mod jumble;
 mod lighting;
+mod models;
 mod shadows;
 mod traps;
 

@@ -1,0 +1,108 @@
+//! All of a scene's images on the pages of one texture array, which no limit on a buffer's size applies to.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use glam::UVec2;
+
+use super::{Context, GpuError};
+use crate::import::mesh::{Image, Texture};
+use crate::pack::mesh::PackedMesh;
+
+/// Pages are made large enough that the images fill about this many. Every device allows 256.
+const USUAL_PAGES: u64 = 32;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Place {
+    pub page: u32,
+    pub corner: UVec2,
+    pub size: UVec2,
+}
+
+pub struct Atlas {
+    pub view: wgpu::TextureView,
+    /// By the image's address.
+    places: HashMap<*const Image, Place>,
+}
+
+impl Atlas {
+    pub fn new(context: &Context, meshes: &[Arc<PackedMesh>]) -> Result<Self, GpuError> {
+        let used = meshes.iter().flat_map(|mesh| {
+            mesh.material().textures.slots().into_iter().flatten().map(|texture| image_of(mesh, &texture))
+        });
+        let mut images: Vec<_> = used.collect();
+        images.sort_by_key(|&image| (Reverse(image.height), Reverse(image.width), std::ptr::from_ref(image)));
+        images.dedup_by_key(|image| std::ptr::from_ref(*image));
+        let sizes: Vec<_> = images.iter().map(|image| UVec2::new(image.width, image.height)).collect();
+        let page = page_size(&sizes, context.device.limits().max_texture_dimension_2d);
+        let places = shelve(&sizes, page);
+
+        let mut pages = places.last().map_or(1, |place| place.page + 1);
+        // OpenGL would take a single layer for a plain texture, and six for a cube.
+        if context.device.adapter_info().backend == wgpu::Backend::Gl && (pages == 1 || pages.is_multiple_of(6)) {
+            pages += 1;
+        }
+        let texture = context.texture("textures", page.extend(pages), wgpu::TextureFormat::Rgba8Unorm)?;
+        for (image, place) in images.iter().zip(&places) {
+            context.paint(&texture, place.corner.extend(place.page), image.width, &image.texels)?;
+        }
+        let dimension = Some(wgpu::TextureViewDimension::D2Array);
+        let view = context
+            .checked(|_| texture.create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() }))?;
+        Ok(Self { view, places: images.into_iter().map(std::ptr::from_ref).zip(places).collect() })
+    }
+
+    pub fn place(&self, mesh: &PackedMesh, texture: &Texture) -> Place {
+        self.places[&std::ptr::from_ref(image_of(mesh, texture))]
+    }
+}
+
+fn image_of<'a>(mesh: &'a PackedMesh, texture: &Texture) -> &'a Image {
+    &mesh.model.images[texture.image as usize]
+}
+
+fn page_size(sizes: &[UVec2], most_side: u32) -> UVec2 {
+    let area: u64 = sizes.iter().map(|size| size.as_u64vec2().element_product()).sum();
+    let side = ((area / USUAL_PAGES).isqrt() as u32).next_power_of_two().min(most_side);
+    sizes.iter().copied().fold(UVec2::splat(side), UVec2::max)
+}
+
+/// Puts images, the tallest first, side by side on shelves.
+fn shelve(sizes: &[UVec2], page_size: UVec2) -> Vec<Place> {
+    let (mut page, mut corner, mut shelf_end) = (0, UVec2::ZERO, 0);
+    let place = |&size: &UVec2| {
+        if corner.x + size.x > page_size.x {
+            corner = UVec2::new(0, shelf_end);
+        }
+        if corner.y + size.y > page_size.y {
+            (page, corner, shelf_end) = (page + 1, UVec2::ZERO, 0);
+        }
+        let place = Place { page, corner, size };
+        (corner.x, shelf_end) = (corner.x + size.x, shelf_end.max(corner.y + size.y));
+        place
+    };
+    sizes.iter().map(place).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn images_stay_on_their_pages_and_apart() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut sizes: Vec<_> = (0..1_000).map(|_| UVec2::new(random.u32(1..300), random.u32(1..300))).collect();
+        sizes.sort_by_key(|size| Reverse(size.y));
+        let page = page_size(&sizes, 8_192);
+        let places = shelve(&sizes, page);
+        assert!(places[999].page < 2 * USUAL_PAGES as u32);
+        for (index, place) in places.iter().enumerate() {
+            assert!((place.corner + place.size).cmple(page).all());
+            for other in places[..index].iter().filter(|other| other.page == place.page) {
+                let overlap_end = (place.corner + place.size).min(other.corner + other.size);
+                assert!(overlap_end.cmple(place.corner.max(other.corner)).any(), "{place:?} covers {other:?}");
+            }
+        }
+    }
+}

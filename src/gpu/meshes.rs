@@ -1,0 +1,138 @@
+//! A scene's meshes on the device. Nothing here depends on where their instances stand.
+
+use std::sync::Arc;
+
+use glam::{Affine3A, Mat4, UVec4, Vec2, Vec4};
+use rayon::prelude::*;
+
+use super::atlas::Atlas;
+use super::layout::{self, Instance};
+use super::{Context, GpuError};
+use crate::import::mesh::{Filter, Texture, Wrap};
+use crate::pack::bvh::{FinerTree, PairedTrees, Sibling};
+use crate::pack::layout::Sphere;
+use crate::pack::mesh::{self, PackedMesh};
+
+const TRIANGLES_IN_LEAF: usize = 3;
+
+#[derive(Debug)]
+pub struct MeshBuffers {
+    pub rows: wgpu::Buffer,
+    pub atlas: wgpu::TextureView,
+    /// The meshes' trees, then the tree over the scene.
+    pub nodes: wgpu::Buffer,
+    pub node_count: u32,
+    pub tree_depth: u32,
+    /// What all instances of each mesh have in common.
+    templates: Vec<Instance>,
+}
+
+impl MeshBuffers {
+    pub fn new(context: &Context, meshes: &[Arc<PackedMesh>]) -> Result<Self, GpuError> {
+        let triangle_count: usize = meshes.iter().map(|mesh| mesh.triangles.len()).sum();
+        context.ensure_fits("meshes", (triangle_count * size_of::<[UVec4; 3]>()) as u64)?;
+        let atlas = Atlas::new(context, meshes)?;
+        let finer: Vec<_> = meshes.par_iter().map(|mesh| finer_tree(mesh)).collect();
+
+        let (mut trees, mut tree_depth, mut rows) = (PairedTrees::default(), 0, Vec::with_capacity(triangle_count * 3));
+        let mut templates = vec![Instance::default(); meshes.len()];
+        for ((mesh, tree), template) in meshes.iter().zip(&finer).zip(&mut templates) {
+            let Some(root) = trees.add(tree, rows.len() as u32 / 3) else { continue };
+            (template.root, tree_depth) = (root.link, tree_depth.max(root.depth));
+            let corner = |vertex: u32| bits(mesh.mesh().positions[vertex as usize].extend(0.0)).with_w(vertex);
+            rows.par_extend(tree.reorder(&mesh.triangles).as_flattened().par_iter().map(|&vertex| corner(vertex)));
+        }
+        drop(finer);
+        for (mesh, template) in meshes.iter().zip(&mut templates) {
+            add_attributes(&mut rows, mesh, &atlas, template);
+        }
+        Ok(Self {
+            rows: context.upload("meshes", &[&rows])?,
+            atlas: atlas.view,
+            nodes: context.upload("tree nodes", &[&trees.nodes])?,
+            node_count: trees.nodes.len() as u32,
+            tree_depth,
+            templates,
+        })
+    }
+
+    pub fn has_textures(&self) -> bool {
+        self.templates.iter().any(|template| template.textures != Instance::ABSENT)
+    }
+
+    pub fn instance(&self, placement: &mesh::Instance) -> Instance {
+        Instance {
+            mesh_from_packed: matrix_rows(placement.mesh_from_packed),
+            packed_from_mesh: matrix_rows(placement.packed_from_mesh),
+            magnitude: placement.magnitude,
+            ..self.templates[placement.mesh as usize]
+        }
+    }
+
+    /// Puts the tree over the scene after the meshes' trees, in place of the last one.
+    pub fn set_top(&mut self, context: &Context, top: &[Sibling]) -> Result<(), GpuError> {
+        let kept = u64::from(self.node_count) * size_of::<Sibling>() as u64;
+        self.nodes = context.replace_tail("tree nodes", &self.nodes, kept, top)?;
+        Ok(())
+    }
+}
+
+fn finer_tree(mesh: &PackedMesh) -> FinerTree<'_> {
+    let ball = |index| {
+        let bounds = mesh.bounds_of(index);
+        Sphere { center: bounds.center().into(), radius: bounds.min.distance(bounds.max) }
+    };
+    let balls: Vec<_> = (0..mesh.triangles.len()).into_par_iter().map(ball).collect();
+    FinerTree::new(&mesh.nodes, &balls, TRIANGLES_IN_LEAF, |index| mesh.bounds_of(index))
+}
+
+/// Appends the attributes and textures that a mesh has, and notes their first rows in `template`.
+fn add_attributes(rows: &mut Vec<UVec4>, packed: &PackedMesh, atlas: &Atlas, template: &mut Instance) {
+    let (mesh, material) = (packed.mesh(), packed.material());
+    template.normals = append(rows, mesh.normals.iter().map(|normal| bits(normal.extend(0.0))));
+    template.tangents = append(rows, mesh.tangents.iter().copied().map(bits));
+    template.colors = append(rows, mesh.colors.iter().copied().map(bits));
+
+    let slots = material.textures.slots();
+    let present = slots.iter().rev().fold(0, |mask, slot| mask << 1 | u32::from(slot.is_some()));
+    if present == 0 {
+        return;
+    }
+    let uvs = |vertex| bytemuck::cast(mesh.uvs.each_ref().map(|set| set.get(vertex).copied().unwrap_or(Vec2::ZERO)));
+    template.uvs = append(rows, (0..mesh.uvs[0].len().max(mesh.uvs[1].len())).map(uvs));
+    let header = UVec4::new(present, material.normal_scale.to_bits(), material.occlusion_strength.to_bits(), 0);
+    let textures = slots.iter().flatten().flat_map(|texture| texture_rows(texture, packed, atlas));
+    template.textures = append(rows, std::iter::once(header).chain(textures));
+}
+
+/// As `shaders/texture.wgsl` reads them.
+fn texture_rows(texture: &Texture, mesh: &PackedMesh, atlas: &Atlas) -> [UVec4; 3] {
+    let [along_u, along_v] = texture.wrap.map(|wrap| match wrap {
+        Wrap::Repeat => layout::REPEAT,
+        Wrap::Mirror => layout::MIRROR,
+        Wrap::Clamp => layout::CLAMP,
+    });
+    let nearest = if texture.filter == Filter::Nearest { layout::NEAREST } else { 0 };
+    let settings = along_u | along_v << 2 | nearest | (texture.uv_set % 2 * layout::SECOND_UV_SET);
+    let (place, shift) = (atlas.place(mesh, texture), texture.image_from_uv.translation);
+    [
+        bits(texture.image_from_uv.matrix2.to_cols_array().into()),
+        UVec4::new(shift.x.to_bits(), shift.y.to_bits(), settings, place.page),
+        (place.corner, place.size).into(),
+    ]
+}
+
+fn append(rows: &mut Vec<UVec4>, more: impl Iterator<Item = UVec4>) -> u32 {
+    let first = rows.len();
+    rows.extend(more);
+    if rows.len() > first { first as u32 } else { Instance::ABSENT }
+}
+
+fn bits(vector: Vec4) -> UVec4 {
+    bytemuck::cast(vector)
+}
+
+fn matrix_rows(transform: Affine3A) -> [[f32; 4]; 3] {
+    let [x, y, z, _] = Mat4::from(transform).transpose().to_cols_array_2d();
+    [x, y, z]
+}

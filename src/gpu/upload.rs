@@ -1,0 +1,140 @@
+//! Makes buffers and textures within the device's limits, and fills them.
+
+use bytemuck::Pod;
+use glam::UVec3;
+use wgpu::{BufferUsages, TextureUsages};
+
+use super::{Context, GpuError};
+
+/// Data goes to the device in pieces of about this size, so that staging it takes little memory.
+const PIECE_BYTES: usize = 32 << 20;
+
+impl Context {
+    /// `what` is a plural, for errors.
+    pub(super) fn ensure_fits(&self, what: &'static str, bytes: u64) -> Result<(), GpuError> {
+        let limits = self.device.limits();
+        let limit = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size);
+        if bytes > limit { Err(GpuError::TooLarge { what, bytes, limit }) } else { Ok(()) }
+    }
+
+    /// A buffer that the shader can bind whole.
+    pub(super) fn storage(&self, what: &'static str, bytes: u64) -> Result<wgpu::Buffer, GpuError> {
+        self.ensure_fits(what, bytes)?;
+        let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
+        self.checked(|device| buffer(device, what, bytes, usage))
+    }
+
+    pub(super) fn uniform<T: Pod>(&self, label: &str, value: &T) -> Result<wgpu::Buffer, GpuError> {
+        self.checked(|device| {
+            let buffer = uniform(device, label, size_of::<T>().next_multiple_of(16));
+            self.queue.write_buffer(&buffer, 0, bytemuck::bytes_of(value));
+            buffer
+        })
+    }
+
+    /// A storage buffer that holds `parts` one after another. An empty one gets one element, as bindings must.
+    pub(super) fn upload<T: Pod>(&self, what: &'static str, parts: &[&[T]]) -> Result<wgpu::Buffer, GpuError> {
+        let count: usize = parts.iter().map(|part| part.len()).sum();
+        let buffer = self.storage(what, (count.max(1) * size_of::<T>()) as u64)?;
+        let mut offset = 0;
+        for part in parts {
+            self.write(&buffer, offset, bytemuck::cast_slice(part))?;
+            offset += size_of_val(*part) as u64;
+        }
+        Ok(buffer)
+    }
+
+    /// A buffer with the first `kept` bytes of `old`, then `tail`. It is `old` itself if there is room.
+    pub(super) fn replace_tail<T: Pod>(
+        &self,
+        what: &'static str,
+        old: &wgpu::Buffer,
+        kept: u64,
+        tail: &[T],
+    ) -> Result<wgpu::Buffer, GpuError> {
+        let (bytes, mut buffer) = (kept + size_of_val(tail) as u64, old.clone());
+        if !(bytes..=bytes * 2).contains(&old.size()) {
+            buffer = self.storage(what, bytes.max(size_of::<T>() as u64))?;
+            self.checked(|device| {
+                let mut encoder = device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some(what) });
+                encoder.copy_buffer_to_buffer(old, 0, &buffer, 0, kept);
+                self.queue.submit([encoder.finish()]);
+            })?;
+        }
+        self.write(&buffer, kept, bytemuck::cast_slice(tail))?;
+        Ok(buffer)
+    }
+
+    fn write(&self, buffer: &wgpu::Buffer, offset: u64, bytes: &[u8]) -> Result<(), GpuError> {
+        for (piece, offset) in bytes.chunks(PIECE_BYTES).zip((offset..).step_by(PIECE_BYTES)) {
+            self.stage(piece.len(), || self.queue.write_buffer(buffer, offset, piece))?;
+        }
+        Ok(())
+    }
+
+    /// `size` is the width, the height and the layers.
+    pub(super) fn texture(
+        &self,
+        what: &'static str,
+        size: UVec3,
+        format: wgpu::TextureFormat,
+    ) -> Result<wgpu::Texture, GpuError> {
+        let (limits, side) = (self.device.limits(), size.x.max(size.y));
+        if side > limits.max_texture_dimension_2d {
+            return Err(GpuError::ImageTooLarge { side, limit: limits.max_texture_dimension_2d });
+        }
+        if size.z > limits.max_texture_array_layers {
+            return Err(GpuError::OutOfMemory);
+        }
+        self.checked(|device| {
+            device.create_texture(&wgpu::TextureDescriptor {
+                label: Some(what),
+                size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: size.z },
+                mip_level_count: 1,
+                sample_count: 1,
+                dimension: wgpu::TextureDimension::D2,
+                format,
+                usage: TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST,
+                view_formats: &[],
+            })
+        })
+    }
+
+    /// Copies rows of `width` texels to where `corner` says.
+    pub(super) fn paint<T: Pod>(
+        &self,
+        texture: &wgpu::Texture,
+        corner: UVec3,
+        width: u32,
+        texels: &[T],
+    ) -> Result<(), GpuError> {
+        let row_bytes = width as usize * size_of::<T>();
+        let rows = PIECE_BYTES.div_ceil(row_bytes);
+        let layout =
+            wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(row_bytes as u32), rows_per_image: None };
+        for (piece, y) in bytemuck::cast_slice::<T, u8>(texels).chunks(rows * row_bytes).zip((corner.y..).step_by(rows))
+        {
+            let target = wgpu::TexelCopyTextureInfo {
+                origin: wgpu::Origin3d { x: corner.x, y, z: corner.z },
+                ..texture.as_image_copy()
+            };
+            let size = wgpu::Extent3d { width, height: (piece.len() / row_bytes) as u32, depth_or_array_layers: 1 };
+            self.stage(piece.len(), || self.queue.write_texture(target, piece, layout, size))?;
+        }
+        Ok(())
+    }
+
+    /// Finishing a large copy at once frees its staging memory before the next.
+    fn stage(&self, bytes: usize, write: impl FnOnce()) -> Result<(), GpuError> {
+        self.checked(|_| write())?;
+        if bytes < PIECE_BYTES / 32 { Ok(()) } else { self.wait(self.checked(|_| self.queue.submit([]))?) }
+    }
+}
+
+pub fn buffer(device: &wgpu::Device, label: &str, size: u64, usage: BufferUsages) -> wgpu::Buffer {
+    device.create_buffer(&wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false })
+}
+
+pub fn uniform(device: &wgpu::Device, label: &str, bytes: usize) -> wgpu::Buffer {
+    buffer(device, label, bytes as u64, BufferUsages::UNIFORM | BufferUsages::COPY_DST)
+}
