@@ -1,15 +1,17 @@
 // The entry point: adds one sample of some tiles to a band of the picture, a workgroup for each tile.
 
-const TILE_SIDE = 8u;
+const TILE_WIDTH = 8u;
+const TILE = vec2(TILE_WIDTH, TILE_HEIGHT);
 
-@compute @workgroup_size(TILE_SIDE, TILE_SIDE)
+@compute @workgroup_size(TILE_WIDTH, TILE_HEIGHT)
 fn render_band(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) within: vec3u) {
+    scratch_lane = (within.y * TILE_WIDTH + within.x) % SCRATCH_LANES;
     let size = vec2(frame.width, batch.rows);
-    let tiles = (size + (TILE_SIDE - 1u)) / TILE_SIDE;
+    let tiles = (size + (TILE - 1u)) / TILE;
     let tile = batch.first_tile + group.x;
-    let place = vec2(tile % tiles.x, tile / tiles.x * batch.row_stride % tiles.y) * TILE_SIDE + within.xy;
+    let place = vec2(tile % tiles.x, tile / tiles.x * batch.row_stride % tiles.y) * TILE + within.xy;
     // After a cut-off the host starts the band again, so the rest of it is not worth tracing.
-    if any(place >= size) || atomicLoad(&film.cut_off) != 0u {
+    if any(place >= size) || (IS_SOFTWARE && atomicLoad(&film.cut_off) != 0u) {
         return;
     }
 

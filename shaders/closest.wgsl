@@ -17,7 +17,7 @@ struct Hit {
 
 fn closest_hit(ray: Ray) -> Hit {
     var hit = Hit(FAR, NOTHING, 0.0, 0.0, Piercing());
-    var walk = start_walk(ray);
+    var walk = start_walk(ray, true);
     loop {
         if is_in_mesh(walk) {
             closest_triangles(&hit, walk);

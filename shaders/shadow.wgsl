@@ -12,13 +12,10 @@ const FEWEST_RAYS_TO_CULL = 3u;
 const UNLISTED = 0xffffffffu;
 const COVERED = 0xfffffffeu;
 
-// The primitives that may hide part of a light.
-var<private> occluders: array<u32, select(1u, MOST_OCCLUDERS, HAS_SOFT_LIGHTS)>;
-
 // What a shadow ray of length `limit` carries: 1 in the open, 0 behind anything opaque. It is tested against the
 // first `listed` occluders, or against the whole scene.
 fn transmittance(ray: Ray, limit: f32, listed: u32) -> vec3f {
-    var walk = start_walk(ray);
+    var walk = start_walk(ray, false);
     if listed != UNLISTED {
         walk.first = 0u;
         walk.end = listed;
@@ -43,7 +40,7 @@ fn through_primitives(walk: Walk, ray: Ray, limit: f32, from_list: bool) -> vec3
     for (var index = walk.first; index < walk.end; index++) {
         var primitive = index;
         if from_list {
-            primitive = occluders[index];
+            primitive = kept(FIRST_OCCLUDER + index);
         }
         let span = intersect(primitive, ray, limit);
         let distances = vec2(span.near, span.far);
@@ -77,7 +74,7 @@ fn through_glass(primitive: u32, ray: Ray, span: Span, crosses: vec2<bool>) -> v
 
 // Lists what is in the cone to a light, and returns how many that is.
 fn gather(cone: Cone) -> u32 {
-    var walk = start_walk(cone.axis);
+    var walk = start_walk(cone.axis, false);
     var listed = 0u;
     var candidates = 0u;
     loop {
@@ -90,7 +87,7 @@ fn gather(cone: Cone) -> u32 {
                 if listed == MOST_OCCLUDERS {
                     return UNLISTED;
                 }
-                occluders[listed] = primitive;
+                keep(FIRST_OCCLUDER + listed, primitive);
                 listed++;
             }
         }

@@ -1,7 +1,7 @@
 // The scene as the kernel sees it. The structs in bindings are documented at their Rust twins, in
 // `src/pack/layout.rs` and `src/gpu/layout.rs`.
 //
-// `src/gpu/variant.rs` joins these files and adds the constants `HAS_*`, `TREE_DEPTH` and `MOST_BRANCHES`, so that
+// `src/gpu/variant.rs` joins these files and adds the constants `HAS_*`, the sizes of stacks and of tiles, so that
 // a scene's pipeline holds only the code that the scene needs. Drivers inline every call: give a big function few
 // call sites.
 
@@ -127,13 +127,17 @@ struct Shape {
 const LEAF = 0x80000000u;
 const COUNT_SHIFT = 28u;
 const PRIMITIVE_BITS = (1u << COUNT_SHIFT) - 1u;
+const INSTANCE = 0xf0000000u;
 const NO_LINK = 0xffffffffu;
 
-struct Sibling {
-    center: vec3f,
-    link: u32,
-    half_size: vec3f,
-    padding: u32,
+struct Quad {
+    corner: vec3f,
+    step_x: f32,
+    low: vec3u,
+    step_y: f32,
+    high: vec3u,
+    step_z: f32,
+    links: vec4u,
 }
 
 struct World {
@@ -201,7 +205,7 @@ struct Film {
 @group(0) @binding(6) var<storage> spheres: array<Sphere>;
 @group(0) @binding(7) var<storage> shapes: array<Shape>;
 @group(0) @binding(8) var<storage> tags: array<Tag>;
-@group(0) @binding(9) var<storage> nodes: array<Sibling>;
+@group(0) @binding(9) var<storage> nodes: array<Quad>;
 @group(0) @binding(10) var<storage> coats: array<Coat>;
 @group(0) @binding(11) var<storage> instances: array<Instance>;
 // All meshes' triangles, then their vertices' attributes and their textures' settings.

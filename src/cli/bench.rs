@@ -36,6 +36,8 @@ pub struct Args {
 struct Report<'a> {
     backend: String,
     device: &'a str,
+    /// Seconds to open the back end.
+    start_up: f64,
     scenes: Vec<Timing>,
 }
 
@@ -53,8 +55,20 @@ struct Timing {
 #[derive(Serialize)]
 struct Seconds {
     build: f64,
+    /// The frame that warms up. Some drivers finish compiling in it.
+    first: f64,
     best: f64,
     median: f64,
+    #[serde(flatten)]
+    gpu: Option<GpuSeconds>,
+}
+
+/// The parts of the best frame, and the shader's compilation, which `build` leaves out.
+#[derive(Serialize)]
+struct GpuSeconds {
+    compile: f64,
+    gpu: Option<f64>,
+    read_back: f64,
 }
 
 pub fn run(args: &Args) -> Outcome {
@@ -69,7 +83,7 @@ pub fn run(args: &Args) -> Outcome {
         ))
     };
 
-    let mut renderer = args.device.renderer()?;
+    let (mut renderer, start_up) = timed(|| args.device.renderer())?;
     let mut scenes = Vec::new();
     for (name, source) in sources {
         let timing = measure(name, &args.changes.open(&source)?, &mut renderer, args.repeat)?;
@@ -82,30 +96,39 @@ pub fn run(args: &Args) -> Outcome {
         }
         scenes.push(timing);
     }
-    let report = Report { backend: renderer.backend().to_string(), device: renderer.device(), scenes };
+    let report = Report { backend: renderer.backend().to_string(), device: renderer.device(), start_up, scenes };
     if args.json { console::print_json(&report) } else { Ok(()) }
 }
 
 fn measure(name: String, opened: &Opened, renderer: &mut Renderer, repeat: u16) -> Outcome<Timing> {
     let settings = &opened.scene.render;
     let packed = PackedScene::new(&opened.scene, &opened.assets)?;
+    let compiled_before = renderer.compile_time();
     let ((), preparing) = timed(|| renderer.prepare(&packed))?;
+    let compile = (renderer.compile_time() - compiled_before).as_secs_f64();
     let mut frame =
         || renderer.stream(&packed, 0..settings.samples, &mut |_| ControlFlow::Continue(()), &mut |_| Ok(()));
-    let rays = frame()?.rays.map(Rays::from);
-    let mut times = (0..repeat).map(|_| Ok(frame()?.time)).collect::<Outcome<Vec<_>>>()?;
-    times.sort_unstable();
+    let first = frame()?;
+    let mut frames = (0..repeat).map(|_| frame()).collect::<Result<Vec<_>, _>>()?;
+    frames.sort_unstable_by_key(|frame| frame.time);
     let seconds = Seconds {
-        build: packed.geometry_time().as_secs_f64() + preparing,
-        best: times[0].as_secs_f64(),
-        median: times[times.len() / 2].as_secs_f64(),
+        build: packed.geometry_time().as_secs_f64() + preparing - compile,
+        first: first.time.as_secs_f64(),
+        best: frames[0].time.as_secs_f64(),
+        median: frames[frames.len() / 2].time.as_secs_f64(),
+        gpu: frames[0].gpu.map(|times| GpuSeconds {
+            compile,
+            gpu: times.tracing.map(|time| time.as_secs_f64()),
+            read_back: times.read_back.as_secs_f64(),
+        }),
     };
+    let rays = first.rays.map(Rays::from);
     Ok(Timing { name, width: settings.width, height: settings.height, samples: settings.samples, seconds, rays })
 }
 
 impl Timing {
     fn cells(&self) -> [String; 7] {
-        let Seconds { build, best, median } = self.seconds;
+        let Seconds { build, best, median, .. } = self.seconds;
         let speed =
             self.rays.as_ref().map_or("-".to_owned(), |rays| format!("{:.0}", rays.total() as f64 / best / 1e6));
         let [build, best, median] = [build, best, median].map(|seconds| format!("{:.1}", seconds * 1e3));

@@ -8,9 +8,11 @@ use std::time::Instant;
 use wgpu::BufferUsages;
 
 use super::bindings::{BATCH_STRIDE, MOST_BATCHES};
-use super::layout::{Batch, FILM_HEADER, TILE_SIDE};
+use super::clock::{Clock, GpuTimes, Ticks};
+use super::layout::{Batch, FILM_HEADER, TILE_WIDTH};
 use super::pace::Pace;
 use super::passes::Passes;
+use super::tuning::Tuning;
 use super::upload::buffer;
 use super::{Context, GpuError, Kernel};
 use crate::Error;
@@ -18,13 +20,16 @@ use crate::output::Band;
 use crate::pack::PackedScene;
 
 /// A band is at most 32 MiB: all of a 1920×1080 picture, in one dispatch a pass and one read-back.
-const BAND_TILES: u32 = 1 << 15;
+const BAND_PIXELS: u32 = 1 << 21;
+/// What every device takes in one dispatch.
+const MOST_TILES: u32 = 65_535;
 /// With a second submission waiting, the device never idles while the host makes the next.
 const IN_FLIGHT: usize = 2;
 
 /// The height of the scene's bands. It does not depend on timing, because retries go band by band.
-pub fn most_rows(scene: &PackedScene) -> u32 {
-    (BAND_TILES / scene.frame.width.div_ceil(TILE_SIDE) * TILE_SIDE).min(scene.frame.height)
+pub fn most_rows(scene: &PackedScene, tuning: &Tuning) -> u32 {
+    let tiles = (BAND_PIXELS / tuning.tile_pixels()).min(MOST_TILES);
+    (tiles / scene.frame.width.div_ceil(TILE_WIDTH) * tuning.tile_height).min(scene.frame.height)
 }
 
 fn film_bytes(pixels: u32) -> u64 {
@@ -34,6 +39,7 @@ fn film_bytes(pixels: u32) -> u64 {
 #[derive(Clone, Debug)]
 pub struct FilmBuffers {
     pub sums: wgpu::Buffer,
+    /// The film, then the ticks of its clock.
     read_back: wgpu::Buffer,
 }
 
@@ -42,7 +48,8 @@ impl FilmBuffers {
         let (bytes, readable) = (film_bytes(pixels), BufferUsages::MAP_READ | BufferUsages::COPY_DST);
         Ok(Self {
             sums: context.storage("pixels", bytes)?,
-            read_back: context.checked(|device| buffer(device, "pixels to read back", bytes, readable))?,
+            read_back: context
+                .checked(|device| buffer(device, "pixels to read back", bytes + size_of::<Ticks>() as u64, readable))?,
         })
     }
 
@@ -57,13 +64,15 @@ pub struct BandJob<'a> {
     pub kernel: &'a Kernel,
     pub batches: &'a wgpu::Buffer,
     pub passes: &'a Passes,
+    pub clock: Option<&'a Clock>,
+    pub tile_height: u32,
     pub width: u32,
     pub top: u32,
     pub rows: u32,
 }
 
 impl BandJob<'_> {
-    /// Traces the band and copies it to where [`Self::read`] finds it. `progress` hears the share that is done.
+    /// Traces the band. `progress` hears the share that is done.
     pub fn trace(&self, pace: &mut Pace, progress: &mut dyn FnMut(f32) -> ControlFlow<()>) -> Result<(), Error> {
         let all = self.work();
         let (mut submitted, mut done, mut in_flight) = (0, 0, VecDeque::new());
@@ -88,18 +97,29 @@ impl BandJob<'_> {
     }
 
     /// Hands the band to `sink`, straight from the mapped buffer. False if its loops were cut off.
-    pub fn read(&self, sink: &mut dyn FnMut(Band<'_>) -> Result<(), Error>) -> Result<bool, Error> {
-        let (context, buffer) = (self.context, &self.kernel.film.read_back);
-        let (slice, (sender, receiver)) = (buffer.slice(..self.bytes()), mpsc::channel());
-        let submission = context.checked(|_| {
+    pub fn read(
+        &self,
+        times: &mut GpuTimes,
+        sink: &mut dyn FnMut(Band<'_>) -> Result<(), Error>,
+    ) -> Result<bool, Error> {
+        let (context, buffer, start) = (self.context, &self.kernel.film.read_back, Instant::now());
+        let (slice, (sender, receiver)) = (buffer.slice(..self.bytes() + size_of::<Ticks>() as u64), mpsc::channel());
+        let submission = context.checked(|device| {
+            let submission = context.queue.submit([self.copy_out(device)]);
             slice.map_async(wgpu::MapMode::Read, move |result| drop(sender.send(result)));
-            context.queue.submit([])
+            submission
         })?;
         context.wait(submission)?;
         let view = receiver.recv().ok().and_then(Result::ok).and_then(|()| slice.get_mapped_range().ok());
         let view = view.ok_or_else(|| context.lose())?;
 
-        let (header, pixels) = view.split_at(FILM_HEADER);
+        let (film, ticks) = view.split_at(self.bytes() as usize);
+        times.read_back += start.elapsed();
+        if self.clock.is_some() {
+            *times.tracing.get_or_insert_default() +=
+                Clock::elapsed(&context.queue, bytemuck::pod_read_unaligned(ticks));
+        }
+        let (header, pixels) = film.split_at(FILM_HEADER);
         let whole = header.iter().all(|&byte| byte == 0);
         let band = Band { top: self.top, width: self.width, pixels: bytemuck::cast_slice(pixels) };
         let sunk = if whole { sink(band) } else { Ok(()) };
@@ -108,13 +128,24 @@ impl BandJob<'_> {
         sunk.map(|()| whole)
     }
 
+    fn copy_out(&self, device: &wgpu::Device) -> wgpu::CommandBuffer {
+        let film = &self.kernel.film;
+        let mut encoder = device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("read-back") });
+        encoder.copy_buffer_to_buffer(&film.sums, 0, &film.read_back, 0, self.bytes());
+        if let Some(clock) = self.clock {
+            clock.copy_ticks(&mut encoder, &film.read_back, self.bytes());
+        }
+        encoder.finish()
+    }
+
     fn submit(&self, device: &wgpu::Device, work: Range<u64>) -> wgpu::SubmissionIndex {
         let (film, label) = (&self.kernel.film, Some("band"));
         let mut encoder = device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label });
         if work.start == 0 {
             encoder.clear_buffer(&film.sums, 0, Some(FILM_HEADER as u64));
         }
-        let mut compute = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label, timestamp_writes: None });
+        let timestamp_writes = self.clock.and_then(|clock| clock.writes(work.start == 0, work.end == self.work()));
+        let mut compute = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label, timestamp_writes });
         compute.set_pipeline(&self.kernel.pipeline);
         let mut batches = Vec::new();
         for pass in work.start / self.tiles()..work.end.div_ceil(self.tiles()) {
@@ -125,9 +156,6 @@ impl BandJob<'_> {
             batches.resize(batches.len().next_multiple_of(BATCH_STRIDE), 0);
         }
         drop(compute);
-        if work.end == self.work() {
-            encoder.copy_buffer_to_buffer(&film.sums, 0, &film.read_back, 0, self.bytes());
-        }
         self.context.queue.write_buffer(self.batches, 0, &batches);
         self.context.queue.submit([encoder.finish()])
     }
@@ -137,14 +165,15 @@ impl BandJob<'_> {
         let start = pass * self.tiles();
         let (first, end) = (work.start.saturating_sub(start), (work.end - start).min(self.tiles()));
         // A part of a pass takes rows from all over the band, so that its time foretells that of the next part.
-        let row_stride = if end - first == self.tiles() { 1 } else { scattering_stride(self.rows.div_ceil(TILE_SIDE)) };
+        let row_stride =
+            if end - first == self.tiles() { 1 } else { scattering_stride(self.rows.div_ceil(self.tile_height)) };
         let batch =
             Batch { top: self.top, rows: self.rows, first_tile: first as u32, row_stride, ..self.passes.batch(pass) };
         (batch, (end - first) as u32)
     }
 
     fn tiles(&self) -> u64 {
-        (self.width.div_ceil(TILE_SIDE) * self.rows.div_ceil(TILE_SIDE)).into()
+        (self.width.div_ceil(TILE_WIDTH) * self.rows.div_ceil(self.tile_height)).into()
     }
 
     fn work(&self) -> u64 {

@@ -27,6 +27,7 @@ impl Context {
         for adapter in adapters::candidates(software_too) {
             let descriptor = wgpu::DeviceDescriptor {
                 label: Some("raylume"),
+                required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
                 required_limits: adapter.limits(),
                 ..Default::default()
             };

@@ -7,7 +7,7 @@ use super::meshes::MeshBuffers;
 use super::variant::Contents;
 use super::{Context, GpuError};
 use crate::pack::Geometry;
-use crate::pack::bvh::{Aabb, FinerTree, PairedTrees, Sibling};
+use crate::pack::bvh::{Aabb, FinerTree, Quad, QuadTrees};
 use crate::pack::layout::Shape;
 
 const SPHERES_IN_LEAF: usize = 4;
@@ -38,15 +38,16 @@ impl GeometryBuffers {
 
         let first_sphere = shapes.len() as u32;
         let first_instance = first_sphere + balls.len() as u32;
-        let mut trees = PairedTrees::after(meshes.node_count);
-        let mut roots = vec![trees.add_instances(&instances.group.nodes, first_instance, meshes.tree_depth + 1)];
+        let mut trees = QuadTrees::after(meshes.node_count);
+        let mut roots = vec![trees.add_instances(&instances.group.nodes, first_instance, meshes.tree_depth)];
         let mut loose = 0..first_instance;
         if balls.len().div_ceil(SPHERES_IN_LEAF) + bounded.len().div_ceil(SHAPES_IN_LEAF) > TINY_SCENE {
             roots.extend([trees.add(&shape_tree, 0), trees.add(&sphere_tree, first_sphere)]);
             loose = bounded.len() as u32..first_sphere;
         }
-        let root = roots.into_iter().flatten().reduce(|left, right| trees.join(left, right));
-        let (root, tree_depth) = root.map_or((Sibling::NO_LINK, 0), |root| (root.link, root.depth));
+        let root =
+            roots.into_iter().flatten().reduce(|left, right| trees.join(left, right)).map(|root| trees.store(root));
+        let (root, tree_depth) = root.map_or((Quad::NO_LINK, 0), |root| (root.link, root.depth.max(1)));
         let world = World { root, first_loose: loose.start, end_loose: loose.end, first_sphere, first_instance };
         meshes.set_top(context, &trees.nodes)?;
 

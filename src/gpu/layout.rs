@@ -5,8 +5,10 @@ use glam::UVec2;
 
 use crate::pack::layout::{Material, Paint};
 
-/// Pixels along the side of the square that one workgroup traces.
-pub const TILE_SIDE: u32 = 8;
+/// Pixels across the tile that one workgroup traces.
+pub const TILE_WIDTH: u32 = 8;
+/// The most primitives that a thread lists as in the way of a light.
+pub const MOST_OCCLUDERS: u32 = 16;
 /// The bytes of the shader's `Film` that come before its pixels.
 pub const FILM_HEADER: usize = 16;
 

@@ -9,7 +9,7 @@ use super::atlas::Atlas;
 use super::layout::{self, Instance};
 use super::{Context, GpuError};
 use crate::import::mesh::{Filter, Texture, Wrap};
-use crate::pack::bvh::{FinerTree, PairedTrees, Sibling};
+use crate::pack::bvh::{FinerTree, Quad, QuadTrees};
 use crate::pack::layout::Sphere;
 use crate::pack::mesh::{self, PackedMesh};
 
@@ -34,10 +34,10 @@ impl MeshBuffers {
         let atlas = Atlas::new(context, meshes)?;
         let finer: Vec<_> = meshes.par_iter().map(|mesh| finer_tree(mesh)).collect();
 
-        let (mut trees, mut tree_depth, mut rows) = (PairedTrees::default(), 0, Vec::with_capacity(triangle_count * 3));
+        let (mut trees, mut tree_depth, mut rows) = (QuadTrees::default(), 0, Vec::with_capacity(triangle_count * 3));
         let mut templates = vec![Instance::default(); meshes.len()];
         for ((mesh, tree), template) in meshes.iter().zip(&finer).zip(&mut templates) {
-            let Some(root) = trees.add(tree, rows.len() as u32 / 3) else { continue };
+            let Some(root) = trees.add(tree, rows.len() as u32 / 3).map(|root| trees.store(root)) else { continue };
             (template.root, tree_depth) = (root.link, tree_depth.max(root.depth));
             let corner = |vertex: u32| bits(mesh.mesh().positions[vertex as usize].extend(0.0)).with_w(vertex);
             rows.par_extend(tree.reorder(&mesh.triangles).as_flattened().par_iter().map(|&vertex| corner(vertex)));
@@ -70,8 +70,13 @@ impl MeshBuffers {
     }
 
     /// Puts the tree over the scene after the meshes' trees, in place of the last one.
-    pub fn set_top(&mut self, context: &Context, top: &[Sibling]) -> Result<(), GpuError> {
-        let kept = u64::from(self.node_count) * size_of::<Sibling>() as u64;
+    pub fn set_top(&mut self, context: &Context, top: &[Quad]) -> Result<(), GpuError> {
+        let kept = u64::from(self.node_count) * size_of::<Quad>() as u64;
+        let (bytes, limit) =
+            (kept + size_of_val(top) as u64, (size_of::<Quad>() as u64) << (u32::BITS - Quad::QUEUE_BITS));
+        if bytes > limit {
+            return Err(GpuError::TooLarge { what: "tree nodes", bytes, limit });
+        }
         self.nodes = context.replace_tail("tree nodes", &self.nodes, kept, top)?;
         Ok(())
     }

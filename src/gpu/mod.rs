@@ -4,6 +4,7 @@ mod adapters;
 mod atlas;
 mod band;
 mod bindings;
+mod clock;
 mod context;
 mod error;
 mod geometry;
@@ -15,20 +16,25 @@ mod resident;
 #[cfg(test)]
 mod shader_tests;
 mod sky;
+mod tuning;
 mod upload;
 mod variant;
 
 use std::collections::HashMap;
 use std::ops::{ControlFlow, Range};
+use std::time::{Duration, Instant};
 
 pub use adapters::{Adapter, adapters};
 use band::{BandJob, FilmBuffers};
 use bindings::Bindings;
+use clock::Clock;
+pub use clock::GpuTimes;
 pub(crate) use context::Context;
 pub use error::GpuError;
 use pace::Pace;
 use passes::Passes;
 use resident::Resident;
+use tuning::Tuning;
 use variant::Variant;
 
 use crate::Error;
@@ -41,6 +47,9 @@ pub(crate) struct Gpu {
     context: Context,
     bindings: Bindings,
     pipelines: HashMap<Variant, wgpu::ComputePipeline>,
+    compile_time: Duration,
+    tuning: Tuning,
+    clock: Option<Clock>,
     resident: Resident,
     film: Option<FilmBuffers>,
     /// What the last frame showed of the device's speed, as long as the scene stays the same.
@@ -56,8 +65,21 @@ struct Kernel {
 
 impl Gpu {
     pub fn new(context: Context) -> Result<Self, GpuError> {
-        let bindings = context.checked(Bindings::new)?;
-        Ok(Self { context, bindings, pipelines: HashMap::new(), resident: Resident::default(), film: None, pace: None })
+        Ok(Self {
+            bindings: context.checked(Bindings::new)?,
+            pipelines: HashMap::new(),
+            compile_time: Duration::ZERO,
+            tuning: Tuning::new(&context)?,
+            clock: context.checked(Clock::new)?,
+            resident: Resident::default(),
+            film: None,
+            pace: None,
+            context,
+        })
+    }
+
+    pub fn compile_time(&self) -> Duration {
+        self.compile_time
     }
 
     pub fn name(&self) -> &str {
@@ -80,11 +102,17 @@ impl Gpu {
         let variant = Variant::new(scene, buffers.geometry.contents);
         let pipeline = match self.pipelines.get(&variant) {
             Some(pipeline) => pipeline.clone(),
-            None => context.checked(|device| variant.compile(device, &self.bindings.pipeline_layout))?,
+            None => {
+                let start = Instant::now();
+                let compiled =
+                    context.checked(|device| variant.compile(device, &self.bindings.pipeline_layout, &self.tuning));
+                self.compile_time += start.elapsed();
+                compiled?
+            }
         };
         self.pipelines.insert(variant, pipeline.clone());
 
-        let pixels = band::most_rows(scene) * scene.frame.width;
+        let pixels = band::most_rows(scene, &self.tuning) * scene.frame.width;
         let kept = self.film.take().filter(|film| film.holds(pixels));
         let film = self.film.insert(kept.map_or_else(|| FilmBuffers::new(context, pixels), Ok)?).clone();
         let bind_group = context.checked(|device| self.bindings.bind(device, &film.sums, &buffers))?;
@@ -98,18 +126,19 @@ impl Gpu {
         samples: Range<u32>,
         progress: &mut dyn FnMut(f32) -> ControlFlow<()>,
         sink: &mut dyn FnMut(Band<'_>) -> Result<(), Error>,
-    ) -> Result<(), Error> {
+    ) -> Result<GpuTimes, Error> {
         let kernel = self.kernel(scene)?;
-        let (context, [width, height], most_rows) = (&self.context, scene.size(), band::most_rows(scene));
+        let (context, [width, height], most_rows) = (&self.context, scene.size(), band::most_rows(scene, &self.tuning));
         let mut passes = Passes::new(scene, samples);
-        let mut top = 0;
+        let (mut top, mut times) = (0, GpuTimes::default());
         while top < height {
             let rows = most_rows.min(height - top);
-            let pace = self.pace.get_or_insert_with(|| Pace::new(context.adapter.hardware, passes.rays_per_hit()));
-            let batches = &self.bindings.batches;
-            let job = BandJob { context, kernel: &kernel, batches, passes: &passes, width, top, rows };
+            let pace = self.pace.get_or_insert_with(|| Pace::new(&self.tuning, passes.rays_per_hit()));
+            let (batches, clock, tile_height) = (&self.bindings.batches, self.clock.as_ref(), self.tuning.tile_height);
+            let job =
+                BandJob { context, kernel: &kernel, batches, passes: &passes, clock, tile_height, width, top, rows };
             job.trace(pace, &mut |share| progress((top as f32 + rows as f32 * share) / height as f32))?;
-            if job.read(sink)? {
+            if job.read(&mut times, sink)? {
                 top += rows;
             } else {
                 // Whether loops are cut off depends on the scene alone, so every run splits the same bands alike.
@@ -117,6 +146,6 @@ impl Gpu {
                 self.pace = None;
             }
         }
-        Ok(())
+        Ok(times)
     }
 }

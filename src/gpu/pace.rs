@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::layout::TILE_SIDE;
+use super::tuning::Tuning;
 
 /// Far below the two seconds at which drivers reset, and short enough for a desktop to stay alive.
 const SUBMISSION_TIME: Duration = Duration::from_millis(50);
@@ -17,9 +17,10 @@ pub struct Pace {
 
 impl Pace {
     /// Starts with what the slowest device of its kind traces in time.
-    pub fn new(hardware: bool, rays_per_hit: u32) -> Self {
-        let (rays, fewest_tiles) = if hardware { (2 << 20, 128) } else { (64 << 10, 8) };
-        let tiles = rays / u64::from(TILE_SIDE * TILE_SIDE * (1 + rays_per_hit));
+    pub fn new(tuning: &Tuning, rays_per_hit: u32) -> Self {
+        let (rays, fewest_pixels) = if tuning.software { (64 << 10, 512) } else { (2 << 20, 8_192) };
+        let tiles = rays / u64::from(tuning.tile_pixels() * (1 + rays_per_hit));
+        let fewest_tiles = fewest_pixels / u64::from(tuning.tile_pixels());
         Self { tiles: tiles.max(fewest_tiles), fewest_tiles }
     }
 
@@ -41,7 +42,7 @@ mod tests {
     #[test]
     fn it_settles_on_the_submission_time() {
         for microseconds_per_tile in [1, 100] {
-            let mut pace = Pace::new(true, 4);
+            let mut pace = Pace::new(&Tuning::default(), 4);
             for _ in 0..4 {
                 pace.took(pace.tiles(), Duration::from_micros(pace.tiles() * microseconds_per_tile));
             }
@@ -51,7 +52,7 @@ mod tests {
 
     #[test]
     fn it_never_starves_the_device() {
-        let mut pace = Pace::new(true, 4);
+        let mut pace = Pace::new(&Tuning::default(), 4);
         let start = pace.tiles();
         pace.took(1, Duration::from_millis(1));
         assert_eq!(pace.tiles(), start);

@@ -6,9 +6,10 @@ use naga::back::{hlsl, msl, spv};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{Expression, Literal, Module, TypeInner};
 
-use super::layout::{self, Batch, Coat, FILM_HEADER, Instance, SkyTables, TILE_SIDE, World};
+use super::layout::{self, Batch, Coat, FILM_HEADER, Instance, SkyTables, TILE_WIDTH, World};
+use super::tuning::Tuning;
 use super::variant::{Contents, Materials, Variant};
-use crate::pack::bvh::Sibling;
+use crate::pack::bvh::Quad;
 use crate::pack::layout::{FAR, Frame, Light, Material, Paint, Shape, Sphere, Tag};
 use crate::scene::limits;
 
@@ -38,7 +39,7 @@ const EVERYTHING: Variant = Variant {
 };
 
 fn validated(variant: Variant) -> (Module, ModuleInfo) {
-    let source = variant.source();
+    let source = variant.source(&Tuning::default());
     let module =
         naga::front::wgsl::parse_str(&source).unwrap_or_else(|error| panic!("{}", error.emit_to_string(&source)));
     let info = Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module);
@@ -77,7 +78,7 @@ fn shared_structs_have_the_same_layout() {
         Sphere { center radius }
         Tag { paint order }
         Shape { a kind b magnitude c size_x d size_y }
-        Sibling { center link half_size padding }
+        Quad { corner step_x low step_y high step_z links }
         World { root first_loose end_loose first_sphere first_instance }
         Instance { mesh_from_packed root magnitude textures padding packed_from_mesh normals tangents uvs colors }
         SkyTables { size irradiance_size cells slot_count padding }
@@ -99,7 +100,7 @@ fn shared_constants_have_the_same_value() {
     assert_eq!(value("FAR"), Expression::Literal(Literal::F32(FAR)));
     for (name, expected) in [
         ("MOST_LIGHTS", limits::LIGHTS as u32),
-        ("TILE_SIDE", TILE_SIDE),
+        ("TILE_WIDTH", TILE_WIDTH),
         ("DIRECTIONAL", Light::DIRECTIONAL),
         ("FADES", Light::FADES),
         ("SPOT", Light::SPOT),
@@ -123,9 +124,12 @@ fn shared_constants_have_the_same_value() {
         ("TRIANGLE", Shape::TRIANGLE),
         ("PLANE", Shape::PLANE),
         ("GRID", Shape::GRID),
-        ("LEAF", Sibling::LEAF),
-        ("COUNT_SHIFT", Sibling::COUNT_SHIFT),
-        ("NO_LINK", Sibling::NO_LINK),
+        ("LEAF", Quad::LEAF),
+        ("COUNT_SHIFT", Quad::COUNT_SHIFT),
+        ("INSTANCE", Quad::INSTANCE),
+        ("QUEUE_BITS", Quad::QUEUE_BITS),
+        ("MOST_OCCLUDERS", layout::MOST_OCCLUDERS),
+        ("NO_LINK", Quad::NO_LINK),
     ] {
         assert_eq!(value(name), Expression::Literal(Literal::U32(expected)), "{name}");
     }

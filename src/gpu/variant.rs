@@ -1,6 +1,8 @@
 //! The shader's source, specialised to what a scene holds.
 
+use super::layout::MOST_OCCLUDERS;
 use super::passes::{ao_rays, has_soft_lights};
+use super::tuning::Tuning;
 use crate::pack::PackedScene;
 use crate::pack::layout::Material;
 
@@ -10,6 +12,7 @@ const KERNEL: &str = concat!(
     include_str!("../../shaders/sampling.wgsl"),
     include_str!("../../shaders/camera.wgsl"),
     include_str!("../../shaders/intersect.wgsl"),
+    include_str!("../../shaders/scratch.wgsl"),
     include_str!("../../shaders/traverse.wgsl"),
     include_str!("../../shaders/closest.wgsl"),
     include_str!("../../shaders/mesh.wgsl"),
@@ -69,7 +72,8 @@ impl Materials {
             pbr: palette.has_pbr,
             catcher: any(Material::CATCHER),
             cutouts: any(Material::MASK | Material::BLEND),
-            see_through_meshes: instances.iter().any(|tag| leaks(tag.paint)),
+            see_through_meshes: any(Material::SEE_THROUGH | Material::MASK)
+                && instances.iter().any(|tag| leaks(tag.paint)),
         }
     }
 }
@@ -94,7 +98,7 @@ impl Variant {
     pub fn new(scene: &PackedScene, contents: Contents) -> Self {
         let waiting = scene.frame.max_depth.saturating_sub(1).next_power_of_two().max(4);
         Self {
-            contents: Contents { tree_depth: contents.tree_depth.next_multiple_of(8), ..contents },
+            contents: Contents { tree_depth: contents.tree_depth.next_multiple_of(4), ..contents },
             materials: Materials::of(scene),
             lights: !scene.packed_lights.is_empty(),
             soft_lights: has_soft_lights(scene),
@@ -104,7 +108,7 @@ impl Variant {
         }
     }
 
-    pub fn source(&self) -> String {
+    pub fn source(&self, tuning: &Tuning) -> String {
         let Self { contents, materials, most_branches, .. } = self;
         let features = [
             ("SPHERES", contents.spheres),
@@ -126,19 +130,46 @@ impl Variant {
             ("SKY_MAP", self.sky_map),
         ];
         let features = features.map(|(name, present)| format!("const HAS_{name} = {present};\n")).concat();
-        let tree_depth = contents.tree_depth;
-        format!("{KERNEL}{features}const TREE_DEPTH = {tree_depth}u;\nconst MOST_BRANCHES = {most_branches}u;\n")
+
+        let words = (2 * contents.tree_depth + if self.soft_lights { MOST_OCCLUDERS } else { 0 }).max(1);
+        let fits = words * tuning.tile_pixels() * size_of::<u32>() as u32 <= tuning.shared_bytes;
+        let (space, lanes) = if fits { ("workgroup", tuning.tile_pixels()) } else { ("private", 1) };
+        format!(
+            "{KERNEL}{features}
+            const IS_SOFTWARE = {};
+            const TILE_HEIGHT = {}u;
+            const TREE_DEPTH = {}u;
+            const MOST_BRANCHES = {most_branches}u;
+            const SCRATCH_LANES = {lanes}u;
+            var<{space}> scratch: array<u32, {words}u * SCRATCH_LANES>;",
+            tuning.software, tuning.tile_height, contents.tree_depth
+        )
     }
 
-    pub fn compile(&self, device: &wgpu::Device, layout: &wgpu::PipelineLayout) -> wgpu::ComputePipeline {
+    pub fn compile(
+        &self,
+        device: &wgpu::Device,
+        layout: &wgpu::PipelineLayout,
+        tuning: &Tuning,
+    ) -> wgpu::ComputePipeline {
         let label = Some("ray tracing");
-        let source = wgpu::ShaderSource::Wgsl(self.source().into());
+        let descriptor =
+            wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Wgsl(self.source(tuning).into()) };
+        let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: tuning.bounded_loops, ..Default::default() };
+        // SAFETY: all bounds checks stay, and every loop ends whatever the floats hold. Each counts up to an integer,
+        // walks a tree whose links lead only to earlier nodes, or follows rays whose depth rises to a limit.
+        #[expect(unsafe_code, reason = "wgpu would add a 64-bit counter to every loop, the innermost too")]
+        let module = unsafe { device.create_shader_module_trusted(descriptor, checks) };
         device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label,
             layout: Some(layout),
-            module: &device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source }),
+            module: &module,
             entry_point: None,
-            compilation_options: wgpu::PipelineCompilationOptions::default(),
+            // No word of `scratch` is read before it is written.
+            compilation_options: wgpu::PipelineCompilationOptions {
+                zero_initialize_workgroup_memory: false,
+                ..Default::default()
+            },
             cache: None,
         })
     }

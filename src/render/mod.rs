@@ -3,6 +3,7 @@
 mod bands;
 mod processor;
 
+use std::cell::Cell;
 use std::fmt;
 use std::ops::{ControlFlow, Range};
 use std::time::{Duration, Instant};
@@ -10,7 +11,7 @@ use std::time::{Duration, Instant};
 use processor::Processor;
 
 pub use crate::cpu::{LightShare, Outcome, RayCounts, RayHit, RayKind, RayTree, Shading, SimdLevel, TracedRay};
-pub use crate::gpu::{Adapter, GpuError, adapters};
+pub use crate::gpu::{Adapter, GpuError, GpuTimes, adapters};
 use crate::gpu::{Context, Gpu};
 use crate::output::{Band, Film};
 use crate::pack::PackedScene;
@@ -61,6 +62,8 @@ pub struct RenderStats {
     pub time: Duration,
     /// Only the CPU back end counts rays.
     pub rays: Option<RayCounts>,
+    /// The parts of `time`, from the GPU back end.
+    pub gpu: Option<GpuTimes>,
 }
 
 /// Turns scenes into pictures. Making one can take a while on a GPU, so keep it for many frames.
@@ -129,6 +132,11 @@ impl Renderer {
         self.fallback.as_ref()
     }
 
+    /// All the time that this renderer has spent compiling shaders. A scene with new kinds of things in it adds some.
+    pub fn compile_time(&self) -> Duration {
+        self.gpu.as_ref().map_or(Duration::ZERO, Gpu::compile_time)
+    }
+
     /// Loads a scene's models, packs it and renders it.
     pub fn render(&mut self, scene: &Scene) -> Result<Film, Error> {
         self.film(&PackedScene::new(scene, &Assets::load(scene)?)?)
@@ -160,7 +168,8 @@ impl Renderer {
 
     /// Renders the mean of `samples` and hands it to `sink` in bands, from the top down.
     ///
-    /// `progress` hears the share that is done, and can stop the render with [`Error::Cancelled`].
+    /// `progress` hears the share that is done, and can stop the render with [`Error::Cancelled`]. If the GPU fails
+    /// before the first band, [`BackendChoice::Auto`] starts again on the CPU.
     pub fn stream(
         &mut self,
         scene: &PackedScene,
@@ -172,16 +181,25 @@ impl Renderer {
             return Err(crate::scene::Invalid::new("samples", "must not be an empty range").into());
         }
         self.prepare(scene)?;
-        let (start, mut in_sink) = (Instant::now(), Duration::ZERO);
+        let (start, in_sink) = (Instant::now(), Cell::new(None));
         let mut timed_sink = |band: Band<'_>| {
             let start = Instant::now();
-            sink(band).inspect(|()| in_sink += start.elapsed())
+            let sunk = sink(band);
+            in_sink.set(Some(in_sink.get().unwrap_or(Duration::ZERO) + start.elapsed()));
+            sunk
         };
-        let rays = match self.gpu.as_mut().filter(|_| self.fallback.is_none()) {
-            Some(gpu) => gpu.stream(scene, samples, progress, &mut timed_sink).map(|()| None)?,
-            None => Some(self.processor.stream(scene, samples, progress, &mut timed_sink)?),
-        };
-        Ok(RenderStats { time: start.elapsed().saturating_sub(in_sink), rays })
+        let mut stats = RenderStats::default();
+        if let Some(gpu) = self.gpu.as_mut().filter(|_| self.fallback.is_none()) {
+            match gpu.stream(scene, samples.clone(), progress, &mut timed_sink) {
+                Err(Error::Gpu(error)) if in_sink.get().is_none() => self.fall_back(error)?,
+                times => stats.gpu = Some(times?),
+            }
+        }
+        if stats.gpu.is_none() {
+            self.processor.prepare(scene);
+            stats.rays = Some(self.processor.stream(scene, samples, progress, &mut timed_sink)?);
+        }
+        Ok(RenderStats { time: start.elapsed().saturating_sub(in_sink.get().unwrap_or_default()), ..stats })
     }
 }
 
@@ -222,5 +240,23 @@ mod tests {
         device.destroy();
         renderer.render(&row_of_spheres(1)).unwrap();
         assert_eq!((renderer.backend(), renderer.fallback()), (Backend::Cpu, Some(&GpuError::Lost)));
+    }
+
+    #[test]
+    fn auto_starts_again_on_the_cpu_if_the_gpu_is_lost_in_mid_render() {
+        let (mut renderer, device) = auto_on_small_gpu();
+        let packed = PackedScene::new(&row_of_spheres(1), &Assets::default()).unwrap();
+        let mut destroy = |_| {
+            device.destroy();
+            ControlFlow::Continue(())
+        };
+        let mut pixels = Vec::new();
+        let mut keep = |band: Band<'_>| {
+            pixels.extend_from_slice(band.pixels);
+            Ok(())
+        };
+        let stats = renderer.stream(&packed, 0..1, &mut destroy, &mut keep).unwrap();
+        assert_eq!((stats.gpu, renderer.fallback()), (None, Some(&GpuError::Lost)));
+        assert_eq!(pixels, renderer.film(&packed).unwrap().pixels());
     }
 }

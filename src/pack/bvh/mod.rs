@@ -1,13 +1,13 @@
 //! Bounding volume hierarchies: one plain binary tree, which each back end converts to the form it walks best.
 
 mod build;
-mod paired;
+mod quad;
 mod wide;
 
 use glam::{Vec3, Vec3A};
 
 pub use build::{Item, build};
-pub use paired::{FinerTree, PairedTrees, Sibling};
+pub use quad::{FinerTree, Quad, QuadTrees};
 pub use wide::{Child, WideNode, WideTree};
 
 /// The most primitives in a leaf: as many as the CPU back end tests at once.

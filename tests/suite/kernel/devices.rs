@@ -64,3 +64,100 @@ fn a_device_lost_in_mid_render_gives_an_error_and_no_picture() {
         assert!(matches!(renderer.render(&sky_only()), Err(Error::Gpu(GpuError::Lost))));
     }
 }
+
+#[test]
+fn a_device_lost_between_bands_gives_an_error() {
+    let ((device, queue), mut scene) = (own_device(wgpu::Limits::default()), sky_only());
+    (scene.render.width, scene.render.height) = (2048, 1032);
+    let (mut renderer, mut bands) = (on_device((device.clone(), queue)).unwrap(), 0);
+    let result = renderer.stream(&pack(&scene), 0..1, &mut |_| ControlFlow::Continue(()), &mut |_| {
+        bands += 1;
+        Ok(())
+    });
+    assert!(result.is_ok() && bands == 2);
+    let mut destroy = |share: f32| {
+        if share > 0.99 {
+            device.destroy();
+        }
+        ControlFlow::Continue(())
+    };
+    let result = renderer.stream(&pack(&scene), 0..1, &mut destroy, &mut |band| {
+        assert_eq!(band.top, 0);
+        Ok(())
+    });
+    assert!(matches!(result, Err(Error::Gpu(GpuError::Lost))), "{result:?}");
+}
+
+#[test]
+fn an_image_past_the_devices_limit_is_an_error() {
+    let limits = wgpu::Limits { max_texture_dimension_2d: 8, ..Default::default() };
+    let (scene, assets) = models::staged_gallery("");
+    let result = on_device(own_device(limits)).unwrap().film(&PackedScene::new(&scene, &assets).unwrap());
+    assert!(matches!(result, Err(Error::Gpu(GpuError::ImageTooLarge { side: 9, limit: 8 }))));
+}
+
+#[test]
+fn a_poster_needs_no_large_buffer() {
+    let limits = wgpu::Limits { max_buffer_size: 33 << 20, ..Default::default() };
+    let (mut renderer, mut scene) = (on_device(own_device(limits)).unwrap(), sky_only());
+    (scene.render.width, scene.render.height) = (16_384, 16_384);
+    let result = renderer.stream(&pack(&scene), 0..1, &mut |_| ControlFlow::Continue(()), &mut |band| {
+        assert!(band.pixels.iter().all(|pixel| *pixel == [1.0; 4]));
+        if band.top == 0 { Ok(()) } else { Err(Error::Cancelled) }
+    });
+    assert!(matches!(result, Err(Error::Cancelled)), "{result:?}");
+}
+
+#[test]
+fn the_gpu_reports_the_parts_of_its_time() {
+    with_renderer(Backend::Gpu, |gpu| {
+        let stats = gpu.stream(&pack(&sky_only()), 0..50, &mut |_| ControlFlow::Continue(()), &mut |_| Ok(())).unwrap();
+        let times = stats.gpu.unwrap();
+        assert!(
+            times.tracing.is_none_or(|tracing| !tracing.is_zero() && tracing + times.read_back <= stats.time),
+            "{stats:?}"
+        );
+        assert!(!gpu.compile_time().is_zero());
+    });
+}
+
+/// Software Vulkan's memory is the process's own, so the test runs again in a process that may have little.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_full_device_gives_an_error_and_works_again_once_there_is_room() {
+    const CAPPED: &str = "RAYLUME_TEST_MEMORY_IS_CAPPED";
+    if std::env::var_os(CAPPED).is_none() {
+        let mut capped = std::process::Command::new("sh");
+        capped.args(["-c", r#"ulimit -d 4000000 && exec "$0" a_full_device"#]).env(CAPPED, "1");
+        let output = capped.arg(std::env::current_exe().unwrap()).output().unwrap();
+        assert!(String::from_utf8_lossy(&output.stdout).contains(" 1 passed"), "{output:?}");
+        return;
+    }
+    let software = wgpu::RequestAdapterOptions { force_fallback_adapter: true, ..Default::default() };
+    let adapter = pollster::block_on(wgpu::Instance::default().request_adapter(&software)).unwrap();
+    let (device, queue) = pollster::block_on(adapter.request_device(&Default::default())).unwrap();
+    let (mut renderer, mut scene) = (on_device((device.clone(), queue)).unwrap(), sky_only());
+    renderer.render(&scene).unwrap();
+    (scene.render.width, scene.render.height) = (1920, 1080);
+    let packed = pack(&scene);
+
+    let room_for_the_host = std::hint::black_box(vec![0_u8; 16 << 20]);
+    let take_memory = || {
+        let (scope, usage) = (device.push_error_scope(wgpu::ErrorFilter::OutOfMemory), wgpu::BufferUsages::STORAGE);
+        let buffer = device.create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size: 16 << 20,
+            usage,
+            mapped_at_creation: false,
+        });
+        pollster::block_on(scope.pop()).is_none().then_some(buffer)
+    };
+    let taken: Vec<_> = std::iter::from_fn(take_memory).take(1000).collect();
+    drop(room_for_the_host);
+    let result = renderer.stream(&packed, 0..1, &mut |_| ControlFlow::Continue(()), &mut |_| panic!("a band arrived"));
+    assert!(matches!(result, Err(Error::Gpu(GpuError::OutOfMemory))), "{result:?}");
+
+    drop(taken);
+    device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+    assert!(renderer.film(&packed).unwrap().pixels().iter().all(|pixel| *pixel == [1.0; 4]));
+}

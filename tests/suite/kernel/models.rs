@@ -124,7 +124,8 @@ fn assert_twins(name: &str, scene: &Scene, packed: &PackedScene) {
 
 const LIGHTS: &str = "lights = [{ position = [5, 9, 4], radius = 1 }, { position = [-3, 3, -9], radius = 0 }]";
 const CATCHER: &str = "planes = [{ point = [0, 0, 0], normal = [0, 1, 0], material = { kind = 'shadow' } }]";
-const SHAPES: &str = "spheres = [{ center = [5.5, 1, 1], radius = 1, material = { kind = 'pbr', transparency = 0.8, ior = 1.5 } }]
+const SHAPES: &str =
+    "spheres = [{ center = [5.5, 1, 1], radius = 1, material = { kind = 'pbr', transparency = 0.8, ior = 1.5 } }]
     boxes = [{ center = [-6, 1, 1], size = [1, 2, 3], material = 'chrome' }]";
 
 #[test]
