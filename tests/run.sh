@@ -1,5 +1,5 @@
 #!/bin/bash
-# Runs every check and test, and first installs what they need: a software GPU, a virtual display and the linters.
+# Runs every check and test, and first installs what they need: a software GPU, a virtual display, ffmpeg and the linters.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -15,6 +15,7 @@ install_packages() {
 }
 
 packages=(mesa-vulkan-drivers libvulkan1 xvfb xauth xdotool libxkbcommon-x11-0 libxcursor1 libxi6 libxrandr2)
+packages+=(ffmpeg parallel time python3-jsonschema)
 if command -v apt-get >/dev/null; then
   install_packages "${packages[@]}"
 else
@@ -24,6 +25,7 @@ fi
 cargo fmt --check
 cargo clippy --locked --all-targets -- -D warnings
 cargo clippy --locked --all-targets --no-default-features -- -D warnings
+RUSTDOCFLAGS='-D warnings' cargo doc --locked --no-deps --lib
 
 mapfile -t python_files < <(find . -name '*.py' -not -path './target/*' -not -path './.*')
 if ((${#python_files[@]})); then
@@ -39,3 +41,12 @@ fi
 
 # Unit, integration and doc tests.
 cargo test --locked
+
+# Each example writes a picture to the path that it is given.
+pictures=$(mktemp -d)
+trap 'rm -rf "$pictures"' EXIT
+for example in examples/*.rs; do
+  name=$(basename "$example" .rs)
+  "${CARGO_TARGET_DIR:-target}/debug/examples/$name" "$pictures/$name.png"
+  [[ -s $pictures/$name.png ]]
+done

@@ -87,9 +87,9 @@ impl ChangeArgs {
     /// Opens `source` with these changes, and shows its warnings.
     pub fn open(&self, source: &Source) -> Result<Opened, Error> {
         let opened = source.open_within(&self.overrides()?, &self.asset_root())?;
-        opened.assets.warnings().for_each(|warning| console::note(format_args!("warning: {warning}")));
+        opened.assets.warnings().for_each(console::warn);
         if opened.scene.objects.is_empty() && opened.scene.models.is_empty() {
-            console::note("warning: the scene has no objects; add some, such as [[spheres]] or [[models]]");
+            console::warn("the scene has no objects; add some, such as [[spheres]] or [[models]]");
         }
         Ok(opened)
     }
@@ -142,7 +142,7 @@ const SIMD_LEVELS: [(&str, SimdLevel); 6] = [
 ];
 
 /// Takes one of some names, so that the library's types need know nothing of clap.
-fn choice<T: Copy + Send + Sync>(choices: &'static [(&str, T)]) -> impl TypedValueParser<Value = T> {
+pub fn choice<T: Copy + Send + Sync>(choices: &'static [(&str, T)]) -> impl TypedValueParser<Value = T> {
     let find =
         |name: String| choices.iter().find(|(known, _)| *known == name).map(|(_, value)| *value).ok_or("unknown");
     PossibleValuesParser::new(choices.iter().map(|(name, _)| name)).try_map(find)

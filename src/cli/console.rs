@@ -3,8 +3,10 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::ops::ControlFlow;
+use std::sync::{LazyLock, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use indexmap::IndexSet;
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 use serde::Serialize;
 
@@ -14,6 +16,8 @@ use crate::render::Renderer;
 /// Work that ends sooner than this shows no bar.
 const PATIENCE: Duration = Duration::from_millis(500);
 const STEPS: u64 = 1000;
+
+static WARNINGS: LazyLock<Mutex<IndexSet<String>>> = LazyLock::new(Mutex::default);
 
 /// Prints a line of results. A reader that has gone, as `head` does, is no failure.
 pub fn print(line: impl Display) -> Outcome {
@@ -32,6 +36,22 @@ pub fn print_json(value: &impl Serialize) -> Outcome {
 /// Prints a message. If stderr is closed, there is nobody left to tell.
 pub fn note(line: impl Display) {
     let _ = writeln!(io::stderr(), "{line}");
+}
+
+pub fn error(message: impl Display) {
+    note(format_args!("error: {message}"));
+}
+
+/// Prints a warning once, however many frames give it.
+pub fn warn(message: impl Display) {
+    if WARNINGS.lock().unwrap_or_else(PoisonError::into_inner).insert(message.to_string()) {
+        note(format_args!("warning: {message}"));
+    }
+}
+
+/// The warnings so far.
+pub fn warnings() -> Vec<String> {
+    WARNINGS.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned().collect()
 }
 
 /// The back end with its device.

@@ -75,7 +75,7 @@ impl Info {
         }
         if let Some(particles) = loaded.particles() {
             let cut_short = particles.check_frames()?.filter(|warning| !loaded.warnings.contains(warning));
-            cut_short.into_iter().for_each(|warning| console::note(format_args!("warning: {warning}")));
+            cut_short.into_iter().for_each(console::warn);
             let (atoms, bounds) = particles.first_frame()?;
             self.atoms += atoms;
             self.frames = self.frames.max(particles.frame_count()?);

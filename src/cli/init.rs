@@ -1,12 +1,14 @@
 //! `raylume init`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::args::ChangeArgs;
+use super::render::has_extension;
 use super::{Outcome, args, console};
-use crate::output::AtomicFile;
-use crate::pack::PackedScene;
+use crate::Scene;
+use crate::output::{self, AtomicFile};
 use crate::scene::{Opened, Preset, Source};
+use crate::sequence::{Motion, Sequence};
 
 const TEMPLATE: Preset = Preset { name: "template", text: include_str!("template.toml") };
 
@@ -18,7 +20,7 @@ pub struct Args {
     /// Start from a built-in scene instead
     #[arg(long, value_name = "NAME", value_parser = args::presets())]
     preset: Option<Preset>,
-    /// Start from the automatic scene of a data file instead
+    /// Start from the automatic scene of a data file, or from the scene that a PNG carries
     #[arg(long, value_name = "FILE", conflicts_with = "preset")]
     from: Option<PathBuf>,
     #[command(flatten)]
@@ -41,15 +43,26 @@ pub fn run(args: &Args) -> Outcome {
         Source::Preset(preset) if args.changes.overrides()?.is_empty() => {
             AtomicFile::create(&args.output)?.commit_bytes(preset.text.as_bytes())?;
         }
+        Source::File(picture) if has_extension(&picture, "png") => recover(&picture, args)?,
         _ => {
             let Opened { mut scene, assets, text } = args.changes.open(&source)?;
-            assets.settle(&mut scene);
-            if text.is_none() {
-                scene.camera = PackedScene::new(&scene, &assets)?.view().to_camera();
+            if args.from.is_some() {
+                let motion = Motion { trajectory: true, turntable: None };
+                scene = Sequence::new(scene, assets, motion, 2)?.fitted()?.clone();
             }
             scene.save(&args.output, text.as_deref())?;
         }
     }
     console::note(format_args!("wrote {path}; `raylume view` shows it, and `raylume render` makes a picture of it"));
     Ok(())
+}
+
+/// Writes the scene that `picture` carries. That names its data, but cannot say where it is.
+fn recover(picture: &Path, args: &Args) -> Outcome {
+    let folders = [output::folder(picture), Path::new("."), output::folder(&args.output)];
+    let scene = Scene::from_png(picture, &folders, &args.changes.overrides()?)?;
+    for missing in Source::Preset(TEMPLATE).inputs(&scene).iter().filter(|input| !input.exists()) {
+        console::warn(format_args!("the scene needs {}; put it there, or correct its path", missing.display()));
+    }
+    Ok(scene.save(&args.output, None).map(drop)?)
 }

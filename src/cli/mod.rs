@@ -7,6 +7,7 @@ mod console;
 mod devices;
 mod info;
 mod init;
+mod manual;
 mod particle_info;
 mod probe;
 mod render;
@@ -43,7 +44,7 @@ const EXAMPLES: &str = "Examples:
 enum Command {
     /// Open the live viewer
     View(view::Args),
-    /// Render to a PNG or EXR file; needs no display and no GPU
+    /// Render a picture, a sequence or a film; needs no display and no GPU
     Render(render::Args),
     /// Render on CPU and GPU, and fail if the pictures disagree
     Check(check::Args),
@@ -57,6 +58,12 @@ enum Command {
     Init(init::Args),
     /// List the adapters, and the one that `--backend auto` picks
     Devices,
+    /// Print a JSON Schema of scene files, for editors
+    Schema,
+    /// Print a shell's completion script
+    Completions(manual::CompletionsArgs),
+    /// Print the man page
+    Man(manual::ManArgs),
 }
 
 /// Runs the process's command line. The status is 0 when done, 1 on failure and 2 for wrong usage.
@@ -64,7 +71,10 @@ pub fn main() -> ExitCode {
     match run(Cli::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            console::note(format_args!("error: {error}"));
+            if let Some(usage) = error.downcast_ref::<clap::Error>() {
+                usage.exit();
+            }
+            console::error(error);
             ExitCode::FAILURE
         }
     }
@@ -84,6 +94,9 @@ fn run(cli: Cli) -> Outcome {
         Command::Bench(args) => bench::run(&args),
         Command::Init(args) => init::run(&args),
         Command::Devices => devices::run(),
+        Command::Schema => manual::schema(),
+        Command::Completions(args) => manual::completions(&args),
+        Command::Man(args) => manual::man(&args),
     }
 }
 

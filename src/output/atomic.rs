@@ -3,11 +3,15 @@
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+use std::sync::RwLock;
 
 use crate::Error;
 
 /// Links that are followed before a chain of them counts as a loop.
 const LONGEST_CHAIN: usize = 40;
+
+/// Held for reading while a file has its temporary name.
+static COMMITS: RwLock<()> = RwLock::new(());
 
 /// A file that takes its name only on [`AtomicFile::commit`]. Until then, a file of that name stays as it was.
 ///
@@ -44,6 +48,17 @@ impl AtomicFile {
         self.publish().map_err(|source| self.error(source))
     }
 
+    /// Runs `action` at a moment when no file has a temporary name, so that ending the process leaves none behind.
+    pub(crate) fn between_commits(action: impl FnOnce()) {
+        let _alone = COMMITS.write();
+        action();
+    }
+
+    /// Another handle on what is being written, for a child process.
+    pub(super) fn draft(&self) -> io::Result<File> {
+        self.draft.try_clone()
+    }
+
     pub(super) fn path(&self) -> &Path {
         &self.path
     }
@@ -62,6 +77,7 @@ impl AtomicFile {
         let Some(target) = &self.target else {
             return io::copy(&mut self.draft, &mut OpenOptions::new().write(true).open(&self.path)?).map(drop);
         };
+        let _committing = COMMITS.read();
         // Created as any new file is, so that it gets the usual permissions and not a temporary file's.
         let create = |path: &Path| File::create_new(path);
         let mut named = tempfile::Builder::new().prefix(".raylume-").make_in(folder(target), create)?;
@@ -77,7 +93,7 @@ impl AtomicFile {
 fn prepare(path: &Path) -> io::Result<(Option<PathBuf>, File)> {
     let names_folder = path.file_name().is_none() || path.to_string_lossy().ends_with(std::path::is_separator);
     match fs::metadata(path) {
-        _ if names_folder || path.is_dir() => return Err(io::Error::other("it is a folder; name a file")),
+        _ if names_folder || path.is_dir() => return Err(refusal("it is a folder; name a file")),
         Ok(found) if !found.is_file() => return Ok((None, tempfile::tempfile()?)),
         // Renaming would get around a file's own write protection.
         Ok(_) => drop(OpenOptions::new().write(true).open(path)?),
@@ -88,13 +104,18 @@ fn prepare(path: &Path) -> io::Result<(Option<PathBuf>, File)> {
     let target = chain.take(LONGEST_CHAIN).last().unwrap_or_default();
     let folder = folder(&target);
     if !folder.is_dir() {
-        return Err(io::Error::other(format!("the folder {} does not exist; create it first", folder.display())));
+        return Err(refusal(format!("the folder {} does not exist; create it first", folder.display())));
     }
     let draft = tempfile::tempfile_in(folder).map_err(|error| {
         let reason = format!("no file can be made in {} ({}); choose another folder", folder.display(), error.kind());
         io::Error::new(error.kind(), reason)
     })?;
     Ok((Some(target), draft))
+}
+
+/// An error that lies in what was asked, and not in the machine.
+pub(crate) fn refusal(reason: impl Into<String>) -> io::Error {
+    io::Error::new(io::ErrorKind::InvalidInput, reason.into())
 }
 
 /// The folder that holds `path`.

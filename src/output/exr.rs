@@ -20,7 +20,7 @@ const COMPRESSION: Compression = Compression::RLE;
 const BLOCKS_A_THREAD: usize = 16;
 
 pub(super) fn encode(file: &mut AtomicFile, picture: &Picture, feed: &mut Feed<'_>) -> io::Result<()> {
-    let Picture { size, developer } = picture;
+    let Picture { size, developer, .. } = picture;
     let [width, height] = size.map(|side| side as usize);
     let channels = CHANNELS.into_iter().map(|name| ChannelDescription::named(name, SampleType::F32)).collect();
     let mut header = Header::new("".into(), (width, height), channels);

@@ -25,8 +25,12 @@ impl Film {
     }
 
     pub(crate) fn paste(&mut self, band: Band<'_>) {
-        let start = band.top as usize * self.width as usize;
-        self.pixels[start..][..band.pixels.len()].copy_from_slice(band.pixels);
+        self.under(band).copy_from_slice(band.pixels);
+    }
+
+    /// The pixels in the place of `band`.
+    pub(crate) fn under(&mut self, band: Band<'_>) -> &mut [[f32; 4]] {
+        &mut self.pixels[band.top as usize * self.width as usize..][..band.pixels.len()]
     }
 
     /// Pixels across.

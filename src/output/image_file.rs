@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use super::{AtomicFile, Band, Developer, Film, exr, png};
+use super::{AtomicFile, Band, Developer, Film, compact, exr, png, refusal};
 use crate::{Error, Scene};
 
 /// Takes a picture's bands, from the top down.
@@ -16,17 +16,25 @@ pub(super) type Feed<'a> = dyn FnMut(&mut dyn FnMut(&[[f32; 4]]) -> io::Result<(
 pub(super) struct Picture {
     pub size: [u32; 2],
     pub developer: Developer,
+    pub settings: Option<String>,
 }
 
 type Encode = fn(&mut AtomicFile, &Picture, &mut Feed<'_>) -> io::Result<()>;
 
-const FORMATS: [(&str, Encode); 2] = [("png", png::encode), ("exr", exr::encode)];
+const FORMATS: [(&str, Encode); 5] = [
+    ("png", png::encode),
+    ("exr", exr::encode),
+    ("jpg", compact::encode_jpeg),
+    ("jpeg", compact::encode_jpeg),
+    ("webp", compact::encode_webp),
+];
 
-/// A place for a PNG or EXR file, known to be writable before any work is done.
+/// A place for a PNG, EXR, JPEG or WebP file, known to be writable before any work is done.
 #[derive(Debug)]
 pub struct ImageFile {
     file: AtomicFile,
-    encode: Encode,
+    format: (&'static str, Encode),
+    settings: Option<String>,
 }
 
 impl ImageFile {
@@ -34,11 +42,18 @@ impl ImageFile {
     pub fn create(path: impl AsRef<Path>) -> Result<Self, Error> {
         let file = AtomicFile::create(path)?;
         let extension = file.path().extension().unwrap_or_default();
-        match FORMATS.iter().find(|(name, _)| extension.eq_ignore_ascii_case(name)) {
-            Some(&(_, encode)) => Ok(Self { file, encode }),
-            None if file.is_device() => Ok(Self { file, encode: png::encode }),
-            None => Err(file.error(io::Error::other("the name must end in .png or .exr, which picks the format"))),
+        let named = FORMATS.into_iter().find(|(name, _)| extension.eq_ignore_ascii_case(name));
+        match named.or(file.is_device().then_some(FORMATS[0])) {
+            Some(format) => Ok(Self { file, format, settings: None }),
+            None => Err(file.error(refusal("the name must end in .png, .exr, .jpg or .webp, which picks the format"))),
         }
+    }
+
+    /// Makes a PNG carry the settings of `scene`, for [`Scene::from_png`]: no comments, and file names without their
+    /// folders. Other formats carry none.
+    #[must_use]
+    pub fn carrying(self, scene: &Scene) -> Self {
+        Self { settings: (self.format.0 == "png").then(|| scene.to_embedded()), ..self }
     }
 
     /// Writes the picture of `scene` that `render` streams to its sink. If anything fails, no file is touched.
@@ -56,8 +71,8 @@ impl ImageFile {
         let fail = |source| Error::Write { path: path.clone(), source };
         let broken = || io::Error::other("the bands do not make up the picture, from the top down");
         let (mut render, mut outcome) = (Some(render), None);
-        let picture = Picture { size, developer: Developer::new(scene) };
-        let encoded = (self.encode)(&mut self.file, &picture, &mut |encode| {
+        let picture = Picture { size, developer: Developer::new(scene), settings: self.settings.take() };
+        let encoded = (self.format.1)(&mut self.file, &picture, &mut |encode| {
             let (width, mut done) = (size[0] as usize, 0);
             let total = width * size[1] as usize;
             let rendered = render.take().ok_or_else(broken)?(&mut |band| {
@@ -75,7 +90,7 @@ impl ImageFile {
 }
 
 impl Film {
-    /// Writes a PNG or EXR file, by the extension, with the exposure, tone map and background of `scene`.
+    /// Writes the format that the extension names, with the exposure, tone map and background of `scene`.
     pub fn save(&self, path: impl AsRef<Path>, scene: &Scene) -> Result<(), Error> {
         let band = Band { top: 0, width: self.width(), pixels: self.pixels() };
         ImageFile::create(path)?.write_sized([self.width(), self.height()], scene, |sink| sink(band))

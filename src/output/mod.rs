@@ -1,16 +1,20 @@
 //! From linear pixels to files.
 
 mod atomic;
+mod compact;
 mod compare;
 mod develop;
 mod exr;
 mod film;
 mod image_file;
 mod png;
+mod video;
 
 pub use atomic::AtomicFile;
-pub(crate) use atomic::{folder, located};
+pub(crate) use atomic::{folder, located, refusal};
 pub use compare::Difference;
 pub use develop::Developer;
 pub use film::{Band, Film};
 pub use image_file::{ImageFile, Sink};
+pub(crate) use png::read_settings;
+pub use video::VideoFile;

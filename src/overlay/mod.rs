@@ -78,6 +78,11 @@ impl Overlay {
         (Vec2::new(right, top) / self.size).min(Vec2::splat(MOST_RESERVED)).as_dvec2().to_array()
     }
 
+    /// One that hides as much, and adds no light.
+    pub fn in_black(self) -> Self {
+        Self { gain: 0.0, ..self }
+    }
+
     fn marks(&self, scene: &PackedScene) -> Vec<Mark> {
         let mut sheet = mark::Sheet::new(self.size, self.ink);
         let mut right = self.size.x;

@@ -29,7 +29,7 @@ pub fn pack_frame(scene: &Scene, view: &View, lights: &[scene::Light], light_cou
         focus_distance: camera.focus_distance.unwrap_or(view.eye.distance(view.target)) as f32,
         sky_rise: (top - bottom) / 2.0,
         sky_light: scene.sky.light,
-        ambient_light: lights.iter().filter(|light| light.kind() == LightKind::Ambient).map(strength).sum(),
+        ambient_light: ambient_light(lights),
         ao_distance: settings.ao_distance.map_or(FAR, |distance| distance as f32),
         jitter: (settings.samples > 1).into(),
         sample_size: (settings.samples as f32).sqrt().recip(),
@@ -54,6 +54,10 @@ pub fn pack_lights(lights: &[scene::Light], soft_shadows: bool, origin: DVec3) -
         Some(Light { color: strength(light), radius: if soft_shadows { packed.radius } else { 0.0 }, index, ..packed })
     });
     packed.filter(|light| light.color != Vec3::ZERO).collect()
+}
+
+pub fn ambient_light<'a>(lights: impl IntoIterator<Item = &'a scene::Light>) -> Vec3 {
+    lights.into_iter().filter(|light| light.kind() == LightKind::Ambient).map(strength).sum()
 }
 
 fn strength(light: &scene::Light) -> Vec3 {

@@ -4,6 +4,7 @@ pub(crate) mod bvh;
 mod frame;
 mod geometry;
 mod instances;
+mod layer;
 pub(crate) mod layout;
 pub(crate) mod mesh;
 mod palette;
@@ -19,6 +20,7 @@ use std::time::{Duration, Instant};
 use glam::DVec3;
 
 pub(crate) use geometry::{Geometry, Group};
+pub use layer::Layer;
 pub(crate) use palette::Palette;
 use sky::PackedSky;
 pub use source::Part;

@@ -14,7 +14,7 @@ use crate::scene::{self, Color, Invalid, MaterialKind, MaterialRef, Scene, Shape
 const LEAST_REFLECTIVITY: f32 = 0.001;
 
 /// Every colour and material in a scene.
-#[derive(Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Palette {
     pub paints: Vec<Paint>,
     pub materials: Vec<Material>,

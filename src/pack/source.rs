@@ -132,6 +132,17 @@ impl Source {
             .map_or(Part::ModelRod { model, rod }, |instance| Part::ModelMesh { model, instance })
     }
 
+    /// The reverse of [`Source::part`].
+    pub fn order(&self, part: Part) -> u32 {
+        let (model, index) = match part {
+            Part::Object(index) => return index as u32,
+            Part::ModelSphere { model, sphere } => (model, sphere),
+            Part::ModelRod { model, rod } => (model, self.models[model].shapes.spheres.len() + rod),
+            Part::ModelMesh { model, instance } => return self.models[model].instance_tag(instance, 0).order,
+        };
+        self.models[model].tag(index, 0).order
+    }
+
     /// A point among the small things, where precision matters most. A huge ground sphere does not move it.
     pub fn middle(&self) -> DVec3 {
         let bounded = self.objects.iter().filter_map(|(shape, _)| {

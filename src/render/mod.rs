@@ -1,5 +1,6 @@
 //! Picks a back end and drives it band by band, with progress and cancelling.
 
+mod aov;
 mod bands;
 mod processor;
 
@@ -8,6 +9,7 @@ use std::fmt;
 use std::ops::{ControlFlow, Range};
 use std::time::{Duration, Instant};
 
+pub use aov::{Aov, AovCoding};
 use processor::Processor;
 
 pub use crate::cpu::{LightShare, Outcome, RayCounts, RayHit, RayKind, RayTree, Shading, SimdLevel, TracedRay};

@@ -16,3 +16,9 @@ pub const PRIMITIVES: usize = 100_000_000;
 pub const MAGNITUDE: f64 = 1e15;
 /// Bytes in a scene file: room for over half a million shapes.
 pub const SCENE_FILE_BYTES: u64 = 64 << 20;
+/// Shapes in a scene that a PNG carries. Spelling out more would slow a quick render.
+pub const EMBEDDED_OBJECTS: usize = 2_000;
+/// Bytes in a scene that a PNG carries. Some programs refuse a picture with more text.
+pub const EMBEDDED_BYTES: usize = 1_000_000;
+/// Frames in one turn of `--turntable`.
+pub const TURNTABLE_FRAMES: u32 = 1_000_000;

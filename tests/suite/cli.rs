@@ -10,29 +10,29 @@ const BALL: &str = "[render]\nwidth = 33\nheight = 17\nsamples = 1\n[[spheres]]\
 const WATER: &str = "3\n\nO 0 0 0\nH 0.76 0.59 0\nH -0.76 0.59 0\n";
 
 /// A folder to run in, with `ball.toml` and `water.xyz`.
-struct Desk(TempDir);
+pub struct Desk(pub TempDir);
 
 impl Desk {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let desk = Self(tempfile::tempdir().unwrap());
         desk.put("ball.toml", BALL);
         desk.put("water.xyz", WATER);
         desk
     }
 
-    fn put(&self, name: &str, text: &str) {
+    pub fn put(&self, name: &str, text: &str) {
         fs::write(self.0.path().join(name), text).unwrap();
     }
 
-    fn read(&self, name: &str) -> Vec<u8> {
+    pub fn read(&self, name: &str) -> Vec<u8> {
         fs::read(self.0.path().join(name)).unwrap()
     }
 
-    fn picture(&self, name: &str) -> image::DynamicImage {
+    pub fn picture(&self, name: &str) -> image::DynamicImage {
         image::load_from_memory(&self.read(name)).unwrap()
     }
 
-    fn command(&self, line: &str) -> Command {
+    pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_raylume"));
         command
             .args(line.split_whitespace())
@@ -43,7 +43,7 @@ impl Desk {
     }
 
     /// The command on a machine with no graphics driver.
-    fn without_adapter(&self, line: &str) -> Output {
+    pub fn without_adapter(&self, line: &str) -> Output {
         let mut command = self.command(line);
         for variable in ["VK_DRIVER_FILES", "VK_ICD_FILENAMES", "__EGL_VENDOR_LIBRARY_FILENAMES"] {
             command.env(variable, self.0.path().join("no-driver.json"));
@@ -52,19 +52,19 @@ impl Desk {
     }
 
     /// Runs a command that must succeed, and returns its stdout.
-    fn run(&self, line: &str) -> String {
+    pub fn run(&self, line: &str) -> String {
         let output = self.command(line).output().unwrap();
         assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
         String::from_utf8(output.stdout).unwrap()
     }
 
-    fn json(&self, line: &str) -> Value {
+    pub fn json(&self, line: &str) -> Value {
         serde_json::from_str(&self.run(line)).unwrap()
     }
 }
 
 #[track_caller]
-fn assert_one_error(output: &Output, parts: &[&str]) {
+pub fn assert_one_error(output: &Output, parts: &[&str]) {
     let message = String::from_utf8_lossy(&output.stderr);
     assert_eq!(output.status.code(), Some(1), "{message}");
     assert!(message.starts_with("error: ") && message.matches("error: ").count() == 1, "{message}");

@@ -6,6 +6,8 @@ mod kernel;
 mod library;
 mod mesh;
 mod output;
+#[cfg(target_os = "linux")]
+mod production;
 mod random_scene;
 mod scene_file;
 mod scene_overrides;

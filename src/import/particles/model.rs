@@ -53,6 +53,16 @@ impl Particles {
         Ok(trajectory.count()?)
     }
 
+    /// Like [`Particles::frame_count`], but it reads no further than to frame `most`, and counts no more.
+    pub(crate) fn frame_count_up_to(&self, most: u32) -> Result<u32, Error> {
+        Ok(self.trajectory().count_up_to(most as usize)? as u32)
+    }
+
+    /// The range that `radius_by` is mapped across, unless it holds radii.
+    pub(crate) fn radius_range(&self) -> Option<[f64; 2]> {
+        self.drawing.radius_range
+    }
+
     /// The frame's types, as `types` names them.
     pub fn type_names(&self) -> &[String] {
         &self.subject.frame().types.names

@@ -5,11 +5,15 @@ use std::fmt::{Display, LowerExp};
 use std::path::PathBuf;
 
 use glam::DVec3;
+use serde_json::json;
 use toml_edit::Value;
 
 use super::data::{Data, Entry};
 use super::node::{Node, refuse};
 use crate::scene::{Color, Invalid, check};
+
+/// A JSON Schema.
+pub(super) type Schema = serde_json::Value;
 
 /// A type that a key can hold.
 pub(super) trait Field: Sized {
@@ -17,6 +21,8 @@ pub(super) trait Field: Sized {
     fn read(node: Node<'_>) -> Result<Self, Invalid>;
     /// None leaves the key out.
     fn write(&self) -> Option<Data>;
+    /// The values that [`Field::read`] may take.
+    fn schema() -> Schema;
 }
 
 /// Makes an enum a [`Field`] that is spelt as one of some names: `choices!(Tonemap, "none" => Tonemap::None, ...)`.
@@ -29,6 +35,10 @@ macro_rules! choices {
 
             fn write(&self) -> Option<$crate::scene::file::data::Data> {
                 Some($crate::scene::file::data::Data::text(match self { $($value => $name),+ }))
+            }
+
+            fn schema() -> $crate::scene::file::field::Schema {
+                serde_json::json!({ "enum": [$($name),+] })
             }
         }
     };
@@ -69,6 +79,10 @@ impl Field for f64 {
     fn write(&self) -> Option<Data> {
         Some(spell(*self))
     }
+
+    fn schema() -> Schema {
+        json!({ "type": "number" })
+    }
 }
 
 impl Field for f32 {
@@ -78,6 +92,10 @@ impl Field for f32 {
 
     fn write(&self) -> Option<Data> {
         Some(spell(*self))
+    }
+
+    fn schema() -> Schema {
+        f64::schema()
     }
 }
 
@@ -91,6 +109,10 @@ impl Field for u32 {
     fn write(&self) -> Option<Data> {
         Some(Data::Atom(self.to_string()))
     }
+
+    fn schema() -> Schema {
+        json!({ "type": "integer", "minimum": 0 })
+    }
 }
 
 impl Field for bool {
@@ -101,6 +123,10 @@ impl Field for bool {
     fn write(&self) -> Option<Data> {
         Some(Data::Atom(self.to_string()))
     }
+
+    fn schema() -> Schema {
+        json!({ "type": "boolean" })
+    }
 }
 
 impl Field for String {
@@ -110,6 +136,10 @@ impl Field for String {
 
     fn write(&self) -> Option<Data> {
         Some(Data::text(self))
+    }
+
+    fn schema() -> Schema {
+        json!({ "type": "string" })
     }
 }
 
@@ -122,6 +152,10 @@ impl Field for PathBuf {
     fn write(&self) -> Option<Data> {
         Some(Data::text(&self.to_string_lossy()))
     }
+
+    fn schema() -> Schema {
+        String::schema()
+    }
 }
 
 impl<T: Field> Field for Option<T> {
@@ -131,6 +165,10 @@ impl<T: Field> Field for Option<T> {
 
     fn write(&self) -> Option<Data> {
         self.as_ref()?.write()
+    }
+
+    fn schema() -> Schema {
+        T::schema()
     }
 }
 
@@ -148,6 +186,10 @@ impl<T: Field + Copy + Default, const N: usize> Field for [T; N] {
     fn write(&self) -> Option<Data> {
         Some(Data::Atom(Data::List(self.iter().filter_map(T::write).collect()).to_string()))
     }
+
+    fn schema() -> Schema {
+        json!({ "type": "array", "items": T::schema(), "minItems": N, "maxItems": N })
+    }
 }
 
 impl<T: Field> Field for Vec<T> {
@@ -157,6 +199,10 @@ impl<T: Field> Field for Vec<T> {
 
     fn write(&self) -> Option<Data> {
         Some(Data::List(self.iter().filter_map(T::write).collect()))
+    }
+
+    fn schema() -> Schema {
+        json!({ "type": "array", "items": T::schema() })
     }
 }
 
@@ -179,6 +225,10 @@ impl<T: Field> Field for BTreeMap<String, T> {
     fn write(&self) -> Option<Data> {
         Some(Data::Table(self.iter().map(|(name, value)| Entry::given(name, value.write())).collect()))
     }
+
+    fn schema() -> Schema {
+        json!({ "type": "object", "additionalProperties": T::schema() })
+    }
 }
 
 impl Field for DVec3 {
@@ -188,6 +238,10 @@ impl Field for DVec3 {
 
     fn write(&self) -> Option<Data> {
         self.to_array().write()
+    }
+
+    fn schema() -> Schema {
+        <[f64; 3]>::schema()
     }
 }
 
@@ -218,6 +272,11 @@ impl Field for Color {
         let bytes @ [r, g, b] = self.to_srgb8();
         let is_hex = Self::from_srgb8(bytes) == *self && self.to_array().iter().any(|channel| channel.fract() != 0.0);
         if is_hex { Some(Data::text(&format!("#{r:02x}{g:02x}{b:02x}"))) } else { self.to_array().write() }
+    }
+
+    fn schema() -> Schema {
+        let hex = json!({ "type": "string", "pattern": "^#[0-9a-fA-F]{6}$" });
+        json!({ "anyOf": [<[f32; 3]>::schema(), hex, { "enum": Self::PRESETS.map(|(name, _)| name) }] })
     }
 }
 

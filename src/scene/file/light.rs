@@ -1,11 +1,12 @@
 //! The keys of `[[lights]]`.
 
+use serde_json::json;
 use toml_edit::TableLike;
 
 use super::data::Data;
-use super::field::{Field, choose};
+use super::field::{Field, Schema, choose};
 use super::node::{Node, refuse};
-use super::record::{Keys, Record, key_names, peek};
+use super::record::{Keys, Record, key_names, peek, schema_of};
 use crate::scene::{Color, Falloff, Invalid, Light, LightKind, Lights};
 
 /// A light's values before they are checked.
@@ -103,6 +104,12 @@ impl Field for Light {
     fn write(&self) -> Option<Data> {
         Draft::from(self).write()
     }
+
+    fn schema() -> Schema {
+        let mut schema = schema_of(Draft::types().map(|(_, draft)| draft));
+        schema["properties"]["type"] = json!({ "enum": Draft::types().map(|(name, _)| name) });
+        schema
+    }
 }
 
 impl Field for Lights {
@@ -112,5 +119,9 @@ impl Field for Lights {
 
     fn write(&self) -> Option<Data> {
         if self.follow_camera() { None } else { self.as_slice().to_vec().write() }
+    }
+
+    fn schema() -> Schema {
+        Vec::<Light>::schema()
     }
 }

@@ -1,9 +1,10 @@
 //! The keys of a material, and the ways to refer to one.
 
+use serde_json::json;
 use toml_edit::TableLike;
 
 use super::data::Data;
-use super::field::{Field, choices, choose};
+use super::field::{Field, Schema, choices, choose};
 use super::node::Node;
 use super::record::{Keys, Record, key_names, peek};
 use crate::scene::{Invalid, Material, MaterialKind, MaterialRef};
@@ -13,8 +14,12 @@ impl Record for Material {
         Self::default()
     }
 
+    fn forms() -> Vec<Self> {
+        vec![of_kind(MaterialKind::Pbr), Self::blank()]
+    }
+
     fn keys(&mut self, keys: &mut Keys<'_>) {
-        keys.shorthand("preset", || nearest_preset(self).map(Data::text));
+        keys.shorthand("preset", || json!({ "enum": Self::PRESETS }), || nearest_preset(self).map(Data::text));
         if self.kind == MaterialKind::Phong {
             keys.key("kind", &mut self.kind);
         } else {
@@ -104,5 +109,9 @@ impl Field for MaterialRef {
             Self::Named(name) => name.write(),
             Self::Inline(material) => material.write(),
         }
+    }
+
+    fn schema() -> Schema {
+        json!({ "anyOf": [{ "enum": Material::PRESETS }, String::schema(), Material::schema()] })
     }
 }

@@ -4,6 +4,7 @@
 
 mod align;
 mod data;
+mod embedded;
 mod error;
 mod field;
 mod light;
@@ -16,6 +17,7 @@ mod open;
 mod overrides;
 mod particles;
 mod paths;
+mod pieces;
 mod presets;
 mod record;
 mod root;
@@ -56,6 +58,11 @@ impl Scene {
     /// The text of a scene file, with defaults left out and paths as they stand.
     pub fn to_toml(&self) -> String {
         root::write(self)
+    }
+
+    /// A JSON Schema of scene files, with which editors complete and check them.
+    pub fn json_schema() -> String {
+        format!("{:#}", root::schema())
     }
 
     /// Writes a scene file, whole or not at all, with its paths relative to the new place. Returns the text.

@@ -3,9 +3,9 @@
 use glam::DVec3;
 use toml_edit::TableLike;
 
-use super::field::{choices, read_each};
+use super::field::{Schema, choices, read_each};
 use super::node::Node;
-use super::record::{Keys, Record, peek, read_onto};
+use super::record::{Keys, Record, peek, read_onto, schema_of};
 use crate::scene::{Invalid, Object, Pattern, PatternKind, Shape};
 
 /// Each shape at its defaults.
@@ -34,6 +34,16 @@ pub(super) fn read_objects(root: &dyn TableLike) -> Result<Vec<Object>, Invalid>
     }
     placed.sort_by_key(|(place, _)| *place);
     Ok(placed.into_iter().map(|(_, object)| object).collect())
+}
+
+/// Of one entry in a shape's table.
+pub(super) fn shape_schema(mut shape: Shape) -> Schema {
+    if let Shape::Plane { pattern, .. } = &mut shape {
+        *pattern = Some(Pattern::new(PatternKind::Grid));
+    }
+    let mut schema = schema_of([plain(shape)]);
+    schema["properties"].get_mut("pattern").and_then(Schema::as_object_mut).map(|pattern| pattern.remove("default"));
+    schema
 }
 
 fn plain(shape: Shape) -> Object {

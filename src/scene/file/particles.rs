@@ -1,7 +1,9 @@
 //! The keys that a particle file takes in `[[models]]`.
 
+use serde_json::json;
+
 use super::data::Data;
-use super::field::{Field, choose};
+use super::field::{Field, Schema, choose};
 use super::node::Node;
 use super::record::{Keys, Record};
 use crate::scene::{
@@ -46,6 +48,10 @@ macro_rules! by_name {
             fn write(&self) -> Option<Data> {
                 Some(Data::text(self.name()))
             }
+
+            fn schema() -> Schema {
+                json!({ "enum": Self::ALL.map(Self::name) })
+            }
         }
     };
 }
@@ -66,6 +72,10 @@ impl<T: Record> Field for Switch<T> {
         let Self::On(settings) = self else { return false.write() };
         settings.write().filter(|table| table.needed().next().is_some()).or_else(|| true.write())
     }
+
+    fn schema() -> Schema {
+        json!({ "anyOf": [bool::schema(), T::schema()] })
+    }
 }
 
 /// A filter's value, which may be typed as text or as a number.
@@ -80,6 +90,10 @@ impl Field for Word {
     fn write(&self) -> Option<Data> {
         let whole = self.0.parse::<u32>().ok().filter(|number| number.to_string() == self.0);
         whole.write().or_else(|| self.0.write())
+    }
+
+    fn schema() -> Schema {
+        json!({ "anyOf": [String::schema(), f64::schema()] })
     }
 }
 

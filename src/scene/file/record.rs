@@ -1,9 +1,10 @@
 //! Tables with fixed keys. Each lists its keys once, for reading, writing and error messages alike.
 
+use serde_json::json;
 use toml_edit::TableLike;
 
 use super::data::{Data, Entry, Role};
-use super::field::Field;
+use super::field::{Field, Schema};
 use super::node::Node;
 use crate::scene::{Invalid, check};
 
@@ -11,6 +12,11 @@ use crate::scene::{Invalid, check};
 pub(super) trait Record: Clone {
     /// Every key at its default.
     fn blank() -> Self;
+
+    /// Values that between them take every key, where one key decides which others there are.
+    fn forms() -> Vec<Self> {
+        vec![Self::blank()]
+    }
 
     /// Shows each key to `keys`, in the order in which they are written.
     fn keys(&mut self, keys: &mut Keys<'_>);
@@ -31,12 +37,13 @@ pub(super) trait Record: Clone {
     }
 }
 
-/// Reads or writes each key that it is shown.
+/// Reads, writes or describes each key that it is shown.
 pub(super) struct Keys<'a>(Mode<'a>);
 
 enum Mode<'a> {
     Read { table: &'a dyn TableLike, found: usize, error: Option<Invalid> },
     Write(&'a mut Vec<(Entry, Need)>),
+    Describe(&'a mut Schema),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -63,8 +70,9 @@ impl Keys<'_> {
     }
 
     /// A key that [`Record::start`] has read, and that only stands for the defaults of others.
-    pub fn shorthand(&mut self, key: &str, write: impl FnOnce() -> Option<Data>) {
+    pub fn shorthand(&mut self, key: &str, schema: impl FnOnce() -> Schema, write: impl FnOnce() -> Option<Data>) {
         match &mut self.0 {
+            Mode::Describe(table) => table["properties"][key] = schema(),
             Mode::Read { table, found, .. } => *found += usize::from(table.contains_key(key)),
             Mode::Write(out) => out.push((Entry { role: Role::Shorthand, ..Entry::given(key, write()) }, Need::Shown)),
         }
@@ -73,6 +81,7 @@ impl Keys<'_> {
     fn visit<T: Field>(&mut self, key: &str, value: &mut T, need: Need) {
         match &mut self.0 {
             Mode::Write(out) => out.push((Entry::given(key, value.write()), need)),
+            Mode::Describe(table) => describe(table, key, value, need),
             Mode::Read { table, found, error } => {
                 let read = match table.get(key) {
                     Some(item) => {
@@ -102,6 +111,28 @@ impl<T: Record> Field for T {
         };
         Some(Data::Table(entries(self.clone()).into_iter().map(mark).collect()))
     }
+
+    fn schema() -> Schema {
+        schema_of(T::forms())
+    }
+}
+
+/// The schema of a table that takes the keys of all these `forms`.
+pub(super) fn schema_of(forms: impl IntoIterator<Item = impl Record>) -> Schema {
+    let mut table = json!({ "type": "object", "properties": {}, "required": [], "additionalProperties": false });
+    forms.into_iter().for_each(|mut form| form.keys(&mut Keys(Mode::Describe(&mut table))));
+    table
+}
+
+fn describe<T: Field>(table: &mut Schema, key: &str, default: &T, need: Need) {
+    let mut schema = T::schema();
+    if need == Need::Required {
+        table["required"].as_array_mut().into_iter().for_each(|required| required.push(key.into()));
+    } else if let Some(Data::Atom(spelling)) = default.write() {
+        // Numbers, plain text and lists of them are spelt alike in both languages.
+        spelling.parse().into_iter().for_each(|default| schema["default"] = default);
+    }
+    table["properties"][key] = schema;
 }
 
 /// Reads a table's keys over the defaults that `start` gives.

@@ -2,12 +2,13 @@
 
 use std::fmt::Write;
 
+use serde_json::json;
 use toml_edit::{Key, TableLike};
 
 use super::data::{Data, Entry};
-use super::field::Field;
+use super::field::{Field, Schema};
 use super::node::refuse;
-use super::object::{BLANK_SHAPES, read_objects};
+use super::object::{BLANK_SHAPES, read_objects, shape_schema};
 use super::record::{not_a_key, peek};
 use crate::scene::{Invalid, Scene};
 
@@ -44,6 +45,24 @@ pub(super) fn read(root: &dyn TableLike) -> Result<Scene, Invalid> {
 
 fn section<T: Field + Default>(root: &dyn TableLike, key: &str) -> Result<T, Invalid> {
     peek(root, key, T::read).map(Option::unwrap_or_default)
+}
+
+pub(super) fn schema() -> Schema {
+    fn of<T: Field>(_: T) -> Schema {
+        T::schema()
+    }
+    // With no `..`, so that a new section cannot be forgotten.
+    let Scene { camera, render, sky, lights, materials, models, objects: _, asset_root: _ } = Scene::default();
+    let sections =
+        [json!({ "const": VERSION }), of(camera), of(render), of(sky), of(lights), of(materials), of(models)];
+    let shapes = BLANK_SHAPES.map(|shape| (shape.table(), json!({ "type": "array", "items": shape_schema(shape) })));
+    json!({
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "title": "Raylume scene",
+        "type": "object",
+        "properties": SECTIONS.into_iter().zip(sections).chain(shapes).collect::<Schema>(),
+        "additionalProperties": false,
+    })
 }
 
 /// Everything but the objects, whose order runs across their tables.

@@ -3,7 +3,7 @@
 use toml_edit::TableLike;
 
 use super::data::Data;
-use super::field::{Field, choices};
+use super::field::{Field, Schema, choices};
 use super::node::Node;
 use super::record::{Keys, Record, peek};
 use crate::scene::{Camera, Color, Invalid, RenderSettings, Sky, SkySource, Tonemap, check};
@@ -57,13 +57,17 @@ impl Record for Sky {
         Self::default()
     }
 
+    fn forms() -> Vec<Self> {
+        vec![Self { map: Some(SkySource::Studio), ..Self::blank() }, Self::blank()]
+    }
+
     fn keys(&mut self, keys: &mut Keys<'_>) {
         keys.shown("map", &mut self.map);
         if self.map.is_some() {
             keys.key("rotation", &mut self.rotation);
             keys.key("intensity", &mut self.intensity);
         } else {
-            keys.shorthand("color", || plain_color(self).write());
+            keys.shorthand("color", Color::schema, || plain_color(self).write());
             keys.key("top", &mut self.top);
             keys.key("bottom", &mut self.bottom);
         }
@@ -103,6 +107,10 @@ impl Field for SkySource {
 
     fn write(&self) -> Option<Data> {
         if let Self::File(path) = self { path.write() } else { Some(Data::text("studio")) }
+    }
+
+    fn schema() -> Schema {
+        String::schema()
     }
 }
 

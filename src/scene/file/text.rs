@@ -6,9 +6,9 @@ use std::path::Path;
 
 use toml_edit::{Document, Table};
 
-use super::{FileError, Override, root};
+use super::{FileError, Override, pieces, root};
 use crate::scene::{Invalid, limits};
-use crate::{Error, Scene};
+use crate::{Error, Scene, output};
 
 /// The text of a scene file.
 pub(super) struct Text {
@@ -30,7 +30,7 @@ impl Text {
             let most = limits::SCENE_FILE_BYTES >> 20;
             let reason =
                 format!("a scene file can be at most {most} MiB; put the shapes in a data file under [[models]]");
-            return Err(Error::Read { path: path.to_owned(), source: std::io::Error::other(reason) });
+            return Err(Error::Read { path: path.to_owned(), source: output::refusal(reason) });
         }
         str::from_utf8(&bytes).map(|text| Self::new(&name, text)).map_err(|error| {
             let place = error.valid_up_to();
@@ -45,6 +45,10 @@ impl Text {
 
     /// The scene, with its paths as they are spelt.
     pub fn read(&self, overrides: &[Override]) -> Result<Scene, Error> {
+        pieces::read(&self.text, overrides).map_or_else(|| self.read_whole(overrides), Ok)
+    }
+
+    pub fn read_whole(&self, overrides: &[Override]) -> Result<Scene, Error> {
         let mut overrides = overrides.to_vec();
         let mut first_error = None;
         loop {

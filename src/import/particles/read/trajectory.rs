@@ -113,8 +113,12 @@ impl Trajectory {
 
     /// The number of whole frames. It reads to the file's end once.
     pub fn count(&mut self) -> Result<usize, DataError> {
-        self.index_while(|_| true)?;
-        Ok(self.known())
+        self.count_up_to(usize::MAX)
+    }
+
+    pub fn count_up_to(&mut self, most: usize) -> Result<usize, DataError> {
+        self.index_while(|this| this.known() < most)?;
+        Ok(self.known().min(most))
     }
 
     pub fn read(&mut self, index: usize, want: &Want) -> Result<Frame, DataError> {

@@ -1,0 +1,49 @@
+//! `raylume schema`, `completions` and `man`: what editors, shells and `man` need to know of Raylume.
+
+use std::path::PathBuf;
+
+use clap::CommandFactory;
+use clap_complete::Shell;
+use clap_mangen::Man;
+
+use super::{Cli, Outcome, console};
+use crate::Scene;
+use crate::output::AtomicFile;
+
+#[derive(clap::Args)]
+pub struct CompletionsArgs {
+    /// The shell to write for
+    shell: Shell,
+}
+
+#[derive(clap::Args)]
+pub struct ManArgs {
+    /// Write raylume.1 and a page for each command into this folder instead
+    #[arg(long, value_name = "FOLDER")]
+    into: Option<PathBuf>,
+}
+
+pub fn schema() -> Outcome {
+    console::print(Scene::json_schema())
+}
+
+pub fn completions(args: &CompletionsArgs) -> Outcome {
+    let mut script = Vec::new();
+    clap_complete::generate(args.shell, &mut Cli::command(), "raylume", &mut script);
+    console::print(String::from_utf8(script)?.trim_end())
+}
+
+pub fn man(args: &ManArgs) -> Outcome {
+    let mut command = Cli::command().disable_help_subcommand(true);
+    command.build();
+    let page = |command: &clap::Command| -> Outcome<(String, String)> {
+        let (man, mut text) = (Man::new(command.clone()), Vec::new());
+        man.render(&mut text)?;
+        Ok((man.get_filename(), String::from_utf8(text)?))
+    };
+    let Some(folder) = &args.into else { return console::print(page(&command)?.1.trim_end()) };
+    [&command].into_iter().chain(command.get_subcommands()).try_for_each(|command| {
+        let (name, text) = page(command)?;
+        Ok(AtomicFile::create(folder.join(name))?.commit_bytes(text.as_bytes())?)
+    })
+}

@@ -1,0 +1,152 @@
+//! Renders frames, and writes each one's files.
+
+use std::time::Duration;
+
+use glam::Vec4;
+
+use super::names::{Names, has_extension};
+use super::report::Report;
+use super::{Args, timed};
+use crate::cli::Outcome;
+use crate::cli::console::{self, Progress};
+use crate::output::{Band, Film, Sink, VideoFile};
+use crate::pack::{Layer, PackedScene};
+use crate::render::{AovCoding, RayCounts, Renderer};
+use crate::scene::{Color, RenderSettings};
+use crate::sequence::Frame;
+use crate::{Error, Scene};
+
+pub struct Shoot<'a> {
+    args: &'a Args,
+    names: &'a Names<'a>,
+    report: &'a Report,
+    tracer: Tracer,
+    video: Option<VideoFile>,
+    frames: usize,
+}
+
+/// A renderer, with the progress and the costs of all its pictures.
+struct Tracer {
+    renderer: Renderer,
+    progress: Progress,
+    /// The share of the work that is done, and that of one picture.
+    done: f64,
+    step: f64,
+    time: Duration,
+    rays: Option<RayCounts>,
+}
+
+impl Tracer {
+    fn stream(&mut self, packed: &PackedScene, sink: &mut Sink<'_>) -> Result<(), Error> {
+        let mut progress = |share: f32| self.progress.report((self.done + self.step * f64::from(share)) as f32);
+        let stats = self.renderer.stream(packed, 0..packed.samples(), &mut progress, &mut packed.annotating(sink))?;
+        self.rays = self.rays.into_iter().chain(stats.rays).reduce(|all, these| all + these);
+        (self.done, self.time) = (self.done + self.step, self.time + stats.time);
+        Ok(())
+    }
+}
+
+impl<'a> Shoot<'a> {
+    pub fn new(args: &'a Args, names: &'a Names<'a>, report: &'a Report, frames: usize) -> Result<Self, Error> {
+        let renderer = args.device.renderer()?;
+        let progress = Progress::new(&renderer);
+        let tracer = Tracer { renderer, progress, done: 0.0, step: 0.0, time: Duration::ZERO, rays: None };
+        Ok(Self { args, names, report, tracer, video: None, frames })
+    }
+
+    pub fn frame(&mut self, number: u32, frame: &Frame) -> Result<(), Error> {
+        frame.warnings.iter().for_each(console::warn);
+        let renderer = &mut self.tracer.renderer;
+        let prepared = timed(|| renderer.prepare(&frame.packed));
+        self.report.add(|stats| {
+            (stats.backend, stats.device) = (Some(renderer.backend().to_string()), Some(renderer.device().to_owned()));
+            stats.seconds.load += frame.load_time.as_secs_f64();
+            stats.seconds.build +=
+                frame.packed.geometry_time().as_secs_f64() + prepared.as_ref().map_or(0.0, |it| it.1);
+            stats.seconds.render += frame.pack_time.saturating_sub(frame.packed.geometry_time()).as_secs_f64();
+        });
+        prepared?;
+        if let Some(reason) = renderer.fallback() {
+            console::warn(format_args!("rendering on the CPU, because {}", reason.cause()));
+        }
+        let pictures = if self.args.layers { frame.packed.lights().len() + 2 } else { 1 };
+        self.tracer.step = 1.0 / (self.frames * pictures) as f64;
+        let ((), seconds) = timed(|| self.write(number, frame))?;
+        let tracing = std::mem::take(&mut self.tracer.time).as_secs_f64();
+        self.report.add(|stats| {
+            stats.seconds.render += tracing;
+            stats.seconds.write += seconds - tracing;
+            stats.rays = self.tracer.rays.map(Into::into);
+            stats.frames.rendered += 1;
+        });
+        Ok(())
+    }
+
+    /// Returns the back end and its device.
+    pub fn finish(self) -> Outcome<String> {
+        let ((), seconds) = timed(|| self.video.map_or(Ok(()), VideoFile::finish))?;
+        self.report.add(|stats| stats.seconds.write += seconds);
+        Ok(console::describe(&self.tracer.renderer))
+    }
+
+    fn write(&mut self, number: u32, frame: &Frame) -> Result<(), Error> {
+        let Frame { scene, packed, .. } = frame;
+        if self.args.is_film() {
+            let start = || VideoFile::create(&self.args.output, scene, self.args.fps);
+            let video = self.video.take().map_or_else(start, Ok)?;
+            let video = self.video.insert(video);
+            return self.tracer.stream(packed, &mut |band| video.write(band));
+        }
+        // A caught shadow belongs to no one light, so there the base is whatever the lights leave of the picture.
+        let [width, height] = packed.size();
+        let mut remainder = (self.args.layers && packed.catches_shadows()).then(|| Film::new(width, height));
+        let mut image = self.names.create(&self.names.picture(number))?;
+        if !self.args.no_metadata {
+            image = image.carrying(scene);
+        }
+        image.write(scene, |sink| {
+            self.tracer.stream(packed, &mut |band| {
+                remainder.iter_mut().for_each(|film| film.paste(band));
+                sink(band)
+            })
+        })?;
+        self.write_aovs(number, packed)?;
+        if self.args.layers { self.write_layers(number, frame, remainder) } else { Ok(()) }
+    }
+
+    fn write_aovs(&self, number: u32, packed: &PackedScene) -> Result<(), Error> {
+        let [width, height] = packed.size();
+        let render = RenderSettings { width, height, transparent: true, ..RenderSettings::default() };
+        let undeveloped = Scene { render, ..Scene::default() };
+        self.args.aovs.iter().try_for_each(|&aov| {
+            let path = self.names.aov(number, aov);
+            let coding = if has_extension(&path, "exr") { AovCoding::Exact } else { AovCoding::Shown };
+            self.names.create(&path)?.write(&undeveloped, |sink| aov.stream(packed, coding, sink))
+        })
+    }
+
+    fn write_layers(&mut self, number: u32, frame: &Frame, mut remainder: Option<Film>) -> Result<(), Error> {
+        let Frame { scene, packed, .. } = frame;
+        let mut on_black = Scene { render: scene.render.clone(), ..Scene::default() };
+        on_black.sky.background = Some(Color::BLACK);
+        for layer in (0..packed.lights().len()).map(Layer::Light) {
+            self.names.create(&self.names.layer(number, layer))?.write(&on_black, |sink| {
+                self.tracer.stream(&packed.layer(layer), &mut |band| {
+                    remainder.iter_mut().for_each(|film| subtract(film, band));
+                    sink(band)
+                })
+            })?;
+        }
+        self.names.create(&self.names.layer(number, Layer::Base))?.write(scene, |sink| match remainder {
+            Some(film) => sink(Band { top: 0, width: film.width(), pixels: film.pixels() }),
+            None => self.tracer.stream(&packed.layer(Layer::Base), sink),
+        })
+    }
+}
+
+/// Takes a band's colours off a film, and leaves its alpha.
+fn subtract(film: &mut Film, band: Band<'_>) {
+    for (pixel, light) in film.under(band).iter_mut().zip(band.pixels) {
+        *pixel = (Vec4::from(*pixel) - Vec4::from(*light).with_w(0.0)).to_array();
+    }
+}
