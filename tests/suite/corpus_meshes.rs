@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::fs;
 use std::path::PathBuf;
+use std::process::Command;
 
 use raylume::glam::{DVec3, Vec3};
 use raylume::import::mesh::{self, AssetProblem, AssetRoot, MeshFormat, MeshModel, Resolver};
@@ -19,15 +20,39 @@ fn load(name: &str) -> MeshModel {
     mesh::load(&path, MeshFormat::from_path(&path).unwrap(), &AssetRoot::ModelFolder).inspect(assert_sound).unwrap()
 }
 
-#[test]
-#[ignore = "needs the corpus"]
-fn every_model_matches_the_manifest() {
-    let manifest = fs::read_to_string(path("MANIFEST.tsv")).unwrap();
+/// The manifest's row for each mesh file, by column.
+fn model_rows(manifest: &str) -> Vec<HashMap<&str, &str>> {
     let (header, rows) = manifest.split_once('\n').unwrap();
     let rows = rows.lines().map(|row| header.split('\t').zip(row.split('\t')).collect::<HashMap<_, _>>());
     let models: Vec<_> = rows.filter(|row| row["role"] == "main" && !row["triangles"].is_empty()).collect();
     assert!(models.len() >= 34);
-    for row in models {
+    models
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn every_model_passes_info_and_check() {
+    for row in model_rows(&fs::read_to_string(path("MANIFEST.tsv")).unwrap()) {
+        let run = |line: &str| {
+            let mut command = Command::new(env!("CARGO_BIN_EXE_raylume"));
+            let output = command.args(line.split(' ')).arg(path(row["path"])).output().unwrap();
+            assert!(output.status.success(), "{}: {output:?}", row["path"]);
+            output.stdout
+        };
+        let info: serde_json::Value = serde_json::from_slice(&run("info --json")).unwrap();
+        for column in ["triangles", "lights", "cameras"].into_iter().filter(|column| !row[column].is_empty()) {
+            assert_eq!(info[column].to_string(), row[column], "{}: {column}", row["path"]);
+        }
+        let bounds: [[f64; 3]; 2] = serde_json::from_value(info["bounds"].clone()).unwrap();
+        assert!(load(row["path"]).bounds.iter().zip(bounds).all(|(own, told)| own.abs_diff_eq(told.into(), 1e-9)));
+        run("check --size 160x90 --samples 2");
+    }
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn every_model_matches_the_manifest() {
+    for row in model_rows(&fs::read_to_string(path("MANIFEST.tsv")).unwrap()) {
         let (name, model) = (row["path"], load(row["path"]));
         let counts =
             [model.triangle_count() as usize, model.lights.len(), model.cameras.len(), model.shapes.spheres.len()];

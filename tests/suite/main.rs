@@ -5,6 +5,7 @@ mod corpus_meshes;
 mod kernel;
 mod library;
 mod mesh;
+mod models;
 mod output;
 #[cfg(target_os = "linux")]
 mod production;

@@ -1,7 +1,7 @@
 //! Mesh files, from bytes to plain data.
 
 mod assets;
-mod builder;
+pub mod builder;
 mod gltf_faults;
 mod gltf_geometry;
 mod gltf_looks;
@@ -35,7 +35,7 @@ fn encode(texels: &[[u8; 4]], format: image::ImageFormat) -> Vec<u8> {
     bytes.into_inner()
 }
 
-fn png(texels: &[[u8; 4]]) -> Vec<u8> {
+pub fn png(texels: &[[u8; 4]]) -> Vec<u8> {
     encode(texels, image::ImageFormat::Png)
 }
 
