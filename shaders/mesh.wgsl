@@ -106,6 +106,10 @@ fn through_mesh(walk: Walk, limit: f32) -> vec3f {
     for (var triangle = walk.first; triangle < walk.end; triangle++) {
         let crossing = cross_triangle(triangle, walk.ray, shear);
         if crossing.distance > 0.0 && crossing.distance < limit {
+            // Light passes through the back of a one-sided triangle, as sight does.
+            if crossing.from_front && has(flags_of(walk.instance), ONE_SIDED) {
+                continue;
+            }
             if !HAS_SEE_THROUGH_MESHES || !has(flags_of(walk.instance), SEE_THROUGH | MASK) {
                 return vec3(0.0);
             }

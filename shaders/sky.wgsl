@@ -35,7 +35,7 @@ fn arc_tangent(y: f32, x: f32) -> f32 {
     return select(angle, PI - angle, x < 0.0) * sign_of(y);
 }
 
-// The colour between the four texels around `u` and a fractional `row`, and the nearest one's fourth channel.
+// The colour and the fourth channel between the four texels around `u` and a fractional `row`.
 fn filter_panorama(image: texture_2d<f32>, size: vec2u, u: f32, row: f32) -> vec4f {
     let place = vec2(max(u * f32(size.x) + 0.5, 0.0), clamp(row, 0.0, f32(size.y - 1u)));
     let within = place - floor(place);
@@ -44,13 +44,9 @@ fn filter_panorama(image: texture_2d<f32>, size: vec2u, u: f32, row: f32) -> vec
     let right = select(second, 0u, second == size.x);
     let top = min(u32(place.y), size.y - 1u);
     let bottom = min(top + 1u, size.y - 1u);
-    let upper = between(textureLoad(image, vec2(left, top), 0), textureLoad(image, vec2(right, top), 0), within.x);
-    let lower = between(textureLoad(image, vec2(left, bottom), 0), textureLoad(image, vec2(right, bottom), 0), within.x);
-    return between(upper, lower, within.y);
-}
-
-fn between(first: vec4f, second: vec4f, share: f32) -> vec4f {
-    return vec4(lerp(first, second, share).rgb, select(second.a, first.a, share < 0.5));
+    let upper = lerp(textureLoad(image, vec2(left, top), 0), textureLoad(image, vec2(right, top), 0), within.x);
+    let lower = lerp(textureLoad(image, vec2(left, bottom), 0), textureLoad(image, vec2(right, bottom), 0), within.x);
+    return lerp(upper, lower, within.y);
 }
 
 // What a point gets from around it, as means over cosine-weighted directions. All but `unblocked` are this batch's part.
@@ -135,8 +131,16 @@ fn bright_place(start: vec2f, index: u32, count: u32) -> vec3f {
     let slot = min(u32((start.x + f32(index)) * (f32(sky_map.slot_count) / f32(count))), sky_map.slot_count - 1u);
     let cell = textureLoad(sky_slots, vec2(slot % SLOTS_IN_ROW, slot / SLOTS_IN_ROW), 0).x;
     let within = fract(vec2(start.y + f32(index) * 0.618034, start.y * 4096.0));
-    let place = (vec2f(vec2(cell & 0xffffu, cell >> 16u)) + within) / vec2f(sky_map.cells);
-    let around = cos_sin(place.x);
-    let down = cos_sin(place.y * 0.5);
+    let place = (vec2f(vec2(cell & 0xffffu, cell >> 16u)) + spread_as_filtered(within, f32(sky_map.size.x / sky_map.cells.x))) / vec2f(sky_map.cells);
+    let around = cos_sin(fract(place.x));
+    let down = cos_sin(abs(place.y) * 0.5);
     return unit((around.x * frame.sky_front - around.y * cross(frame.sky_up, frame.sky_front)) * down.y + down.x * frame.sky_up);
+}
+
+// A place in a cell of `block` texels a side, drawn from the tents over which filtering spreads their light. All rays
+// to a sun then weigh the same, without which the share that gets through would be biased.
+fn spread_as_filtered(even: vec2f, block: f32) -> vec2f {
+    let texel = floor(even * block);
+    let side = (even * block - texel) * 2.0 - 1.0;
+    return (texel + 0.5 + (1.0 - sqrt(max(1.0 - abs(side), vec2(0.0)))) * sign(side)) / block;
 }

@@ -147,8 +147,15 @@ impl<S: Simd> TriangleSearch<S> for Shadow<S> {
         ray: usize,
         block: &TriangleBlock,
         crossings: &Crossings<S>,
-        slots: Mask<S>,
+        mut slots: Mask<S>,
     ) {
+        // Light passes through the back of a one-sided triangle, as sight does.
+        if walk.material.has(Material::ONE_SIDED) {
+            slots &= crossings.facing.simd_gt(0.0);
+            if !slots.any_true() {
+                return;
+            }
+        }
         let (simd, lane) = (slots.token(), lane_mask(slots.token(), ray));
         if !walk.material.has(Material::SEE_THROUGH | Material::MASK) {
             self.live &= !lane;

@@ -70,7 +70,7 @@ fn arc_tangent<S: Simd>(y: Float<S>, x: Float<S>) -> Float<S> {
     x.simd_lt(0.0).select(-angle + PI, angle).copysign(y)
 }
 
-/// The colour between the four texels around `u` and a fractional `row`, and the nearest one's fourth channel.
+/// The colour and the fourth channel between the four texels around `u` and a fractional `row`.
 #[inline(always)]
 fn filter<S: Simd>(image: &Panorama, u: Float<S>, row: Float<S>, lanes: Mask<S>) -> (Vector<S>, Float<S>) {
     let (width, height) = (image.size.x, image.size.y);
@@ -81,7 +81,6 @@ fn filter<S: Simd>(image: &Panorama, u: Float<S>, row: Float<S>, lanes: Mask<S>)
     let right = second.simd_eq(width).select(Uint::splat(u.simd, 0), second);
     let (top, bottom) = (top * width, (top + 1).min(height - 1) * width);
     let corners = [top + left, top + right, bottom + left, bottom + right];
-    let nearest = down.simd_lt(0.5).select(top, bottom) + across.simd_lt(0.5).select(left, right);
 
     let mut found = [Vec4::ZERO; LANES];
     for lane in ones(bits(lanes)) {
@@ -90,7 +89,7 @@ fn filter<S: Simd>(image: &Panorama, u: Float<S>, row: Float<S>, lanes: Mask<S>)
             texel(&corners[0]).lerp(texel(&corners[1]), across[lane]),
             texel(&corners[2]).lerp(texel(&corners[3]), across[lane]),
         );
-        found[lane] = upper.lerp(lower, down[lane]).with_w(texel(&nearest).w);
+        found[lane] = upper.lerp(lower, down[lane]);
     }
     Vector::from_records(u.simd, &found)
 }
@@ -167,6 +166,15 @@ impl<S: Simd> Surroundings<S> {
     }
 }
 
+/// A place along a cell of `block` texels, drawn from the tents over which filtering spreads their light. All rays to
+/// a sun then weigh the same, without which the share that gets through would be biased.
+#[inline(always)]
+fn spread_as_filtered<S: Simd>(even: Float<S>, block: f32) -> Float<S> {
+    let texel = (even * block).floor();
+    let side = (even * block - texel) * 2.0 - 1.0;
+    (texel + 0.5 + (-safe_sqrt(-side.abs() + 1.0) + 1.0).copysign(side)) / block
+}
+
 #[inline(always)]
 #[expect(clippy::too_many_arguments, reason = "it is the second half of `surroundings`")]
 fn sample_bright_places<S: Simd>(
@@ -180,6 +188,7 @@ fn sample_bright_places<S: Simd>(
     sum: &mut Surroundings<S>,
 ) {
     let (frame, simd) = (tracer.world.frame, tracer.simd);
+    let block = (map.radiance.size.x / map.cells.x) as f32;
     let (first, second) = sampler.square(SKY_DIMENSION);
     for index in 0..count {
         let slot =
@@ -189,8 +198,10 @@ fn sample_bright_places<S: Simd>(
             cell[lane] = map.slots[slot[lane] as usize];
         }
         let (within_x, within_y) = ((second + index as f32 * 0.618_034).fract(), (second * 4_096.0).fract());
-        let (ahead, sideways) = cos_sin((float(cell & 0xffff) + within_x) / map.cells.x as f32);
-        let (up, level) = cos_sin((float(cell >> 16) + within_y) * (0.5 / map.cells.y as f32));
+        let turn = (float(cell & 0xffff) + spread_as_filtered(within_x, block)) / map.cells.x as f32;
+        let (ahead, sideways) = cos_sin(turn - turn.floor());
+        let (up, level) =
+            cos_sin((float(cell >> 16) + spread_as_filtered(within_y, block)).abs() * (0.5 / map.cells.y as f32));
         let level_part =
             Vector::gray(ahead) * frame.sky_front - Vector::gray(sideways) * frame.sky_up.cross(frame.sky_front);
         let direction = level_part.mul_add(level, Vector::gray(up) * frame.sky_up).normalize();

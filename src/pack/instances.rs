@@ -70,3 +70,26 @@ fn place(mesh: &PackedMesh, index: usize, transform: DAffine3) -> Option<(Instan
     let instance = Instance { mesh_from_packed, packed_from_mesh, mesh: index as u32, magnitude: extent.max_element() };
     Some((instance, Aabb { min: -reaches(-1.0), max: reaches(1.0) }))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scene::Model;
+    use crate::{Assets, PackedScene, Scene};
+
+    #[test]
+    fn copies_and_moves_share_a_meshs_tree() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("triangle.obj");
+        std::fs::write(&path, "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n").unwrap();
+        let mut scene = Scene { models: vec![Model::new(path); 2], ..Scene::default() };
+        let mut assets = Assets::load(&scene).unwrap();
+        let before = PackedScene::new(&scene, &assets).unwrap();
+        scene.models[1].translate.x = 5.0;
+        assets.update(&scene).unwrap();
+        let after = before.with(&scene, &assets).unwrap();
+        let [old, new] = [&before, &after].map(|packed| &packed.geometry.instances);
+        assert_eq!((new.meshes.len(), new.placements.len()), (1, 2));
+        assert!(Arc::ptr_eq(&old.meshes[0], &new.meshes[0]) && after.cast([5.2, 0.2, 1.0], DVec3::NEG_Z).is_some());
+    }
+}

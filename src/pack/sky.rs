@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use crate::import::sky::SkyMap;
 
 /// The finest grid on which bright places are told apart.
-const MOST_CELLS: UVec2 = UVec2::new(1_024, 512);
+const MOST_CELLS: UVec2 = UVec2::new(2_048, 1_024);
 const FEWEST_SLOTS: usize = 65_536;
 /// The irradiance table's size. Its first and last rows are the poles themselves.
 const IRRADIANCE_SIZE: UVec2 = UVec2::new(64, 33);
@@ -26,7 +26,7 @@ pub struct Panorama {
 #[derive(Debug)]
 pub struct PackedSky {
     pub source: Arc<SkyMap>,
-    /// In `w`, the density with which `slots` picks the texel, over the image's area.
+    /// In `w`, the density with which `slots` picks the texel, over the image's area. It is filtered like the colour.
     pub radiance: Panorama,
     /// For each normal, the cosine-weighted mean of the sky around it.
     pub irradiance: Panorama,
@@ -43,7 +43,7 @@ impl PackedSky {
         let block = size.x.div_ceil(MOST_CELLS.x).max(size.y.div_ceil(MOST_CELLS.y));
         let block =
             (block..=size.min_element()).find(|block| size.x.is_multiple_of(*block) && size.y.is_multiple_of(*block));
-        let block = block.filter(|block| size.x / block >= MOST_CELLS.x / 8).unwrap_or(1);
+        let block = block.filter(|block| size.x / block >= MOST_CELLS.x / 16).unwrap_or(1);
         let cells = size / block;
         let (irradiance, (slots, counts)) =
             rayon::join(|| irradiance(map), || allot(&importance(map, cells, block), cells));
@@ -70,20 +70,9 @@ fn row_width(row: u32, rows: u32) -> f32 {
 /// How much each cell outshines the mean. Cosine-weighted rays serve the rest well (Karlík et al. 2019).
 fn importance(map: &SkyMap, cells: UVec2, block: u32) -> Vec<f32> {
     let brightness = |x: u32, y: u32| map.texels[(y * map.width + x) as usize].element_sum();
-    // Filtering spreads a texel over its neighbours, and the rays have to follow.
-    let filtered = |x: u32, y: u32| {
-        let taps = [0.125, 0.75, 0.125];
-        let (columns, rows) = (
-            [(x + map.width - 1) % map.width, x, (x + 1) % map.width],
-            [y.saturating_sub(1), y, (y + 1).min(map.height - 1)],
-        );
-        let across =
-            |row: u32| columns.iter().zip(taps).map(|(&column, tap)| brightness(column, row) * tap).sum::<f32>();
-        rows.iter().zip(taps).map(|(&row, tap)| across(row) * tap).sum::<f32>()
-    };
     let of_cell = |index: u32| {
         let corner = UVec2::new(index % cells.x, index / cells.x) * block;
-        (0..block * block).map(|texel| filtered(corner.x + texel % block, corner.y + texel / block)).sum::<f32>()
+        (0..block * block).map(|texel| brightness(corner.x + texel % block, corner.y + texel / block)).sum::<f32>()
     };
     let mut values: Vec<f32> = (0..cells.element_product()).into_par_iter().map(of_cell).collect();
 

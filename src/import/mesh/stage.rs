@@ -9,13 +9,17 @@ use crate::scene::{Color, Lights, Material, Object, RenderSettings, Scene, Shape
 use crate::{Error, PackedScene};
 
 /// A grey against which both white and black models stand out, and on which a shadow shows.
-const BACKGROUND: [u8; 3] = [0xc9, 0xcc, 0xd2];
+const BACKGROUND: [u8; 3] = [0xb4, 0xb6, 0xba];
 /// A model is flat if its least extent is below this share of the next.
 const FLAT: f64 = 0.3;
+/// At this intensity, the studio shows a surface that faces the viewer in about its own colour.
+const STUDIO: f32 = 0.75;
+/// A ray costs so little in a model of up to this many triangles that it gets twice as many.
+const FEW_TRIANGLES: u64 = 50_000;
 /// What the brightest parts that a file's own lights reach should show, and the share of the model that may exceed it.
 const HIGHLIGHT: (f32, f32) = (0.75, 0.03);
-/// How strong the sky shows beside lights that reach `HIGHLIGHT`.
-const FILL: f32 = 0.35;
+/// The share of the studio's light that remains beside lights that reach `HIGHLIGHT`.
+const FILL: f32 = 0.45;
 
 /// Gives `scene` a view, a sky and a ground for `meshes`, its first model.
 pub(in crate::import) fn dress(meshes: &MeshModel, assets: &Assets, scene: &mut Scene) {
@@ -25,19 +29,21 @@ pub(in crate::import) fn dress(meshes: &MeshModel, assets: &Assets, scene: &mut 
     scene.camera.direction = Some(direction(greatest - least, meshes.up));
     (scene.camera.fov, scene.camera.margin) = (30.0, 0.14);
     scene.render.tonemap = Tonemap::Neutral;
-    let lets_light_through =
-        meshes.materials.iter().any(|it| it.transmission > 0.0 || it.alpha_mode == AlphaMode::Blend);
-    scene.render.max_depth = if lets_light_through { 12 } else { 5 };
-    scene.render.min_weight = 0.01;
+    let has_glass = meshes.materials.iter().any(|material| material.transmission > 0.0);
+    let has_layers = meshes.materials.iter().any(|material| material.alpha_mode == AlphaMode::Blend);
+    scene.render.max_depth = if has_glass || has_layers { 16 } else { 5 };
+    scene.render.min_weight = 0.02;
 
-    let mut sky = Sky { background: Some(Color::from_srgb8(BACKGROUND)), ..Sky::mapped(SkySource::Studio) };
+    // A background shows through glass untinted, so glass stands before the studio itself.
+    let background = (!has_glass).then(|| Color::from_srgb8(BACKGROUND));
+    let mut sky = Sky { background, intensity: STUDIO, ..Sky::mapped(SkySource::Studio) };
     if assets.lights(scene).is_ok_and(|lights| lights.is_empty()) {
         scene.lights = Lights::none();
     } else if let Ok(highlight) = meter(scene, assets) {
         (scene.render.exposure, sky.intensity) = balance(highlight, meshes);
     }
     scene.sky = sky;
-    scene.render.ao_samples = 1;
+    scene.render.ao_samples = if meshes.triangle_count() <= FEW_TRIANGLES { 4 } else { 2 };
 
     // Just clear of the model, so that a sheet which lies on it is not in the same plane.
     let height = least.dot(meshes.up) - least.distance(greatest) * 1e-4;
@@ -71,6 +77,10 @@ fn direction(size: DVec3, up: DVec3) -> DVec3 {
         (75.0, 8.0)
     } else if height < FLAT / 3.0 * width.min(depth) {
         (8.0, 55.0)
+    } else if depth < 2.0 * FLAT * width.min(height) {
+        (15.0, 12.0)
+    } else if width < 2.0 * FLAT * depth.min(height) {
+        (55.0, 16.0)
     } else {
         (32.0, 20.0)
     };
@@ -101,5 +111,5 @@ fn balance(highlight: f32, meshes: &MeshModel) -> (f32, f32) {
     let most = if shines || highlight == 0.0 { 0.0 } else { 20.0 };
     let exposure = ((HIGHLIGHT.0 / highlight).log2().clamp(-60.0, most) * 4.0).round() / 4.0;
     let reached = (highlight * exposure.exp2() / HIGHLIGHT.0).min(1.0);
-    (exposure, (1.0 - reached * (1.0 - FILL)) / exposure.exp2())
+    (exposure, STUDIO * (1.0 - reached * (1.0 - FILL)) / exposure.exp2())
 }

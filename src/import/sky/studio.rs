@@ -22,19 +22,21 @@ struct Softbox {
 
 const SOFTBOXES: [Softbox; 5] = [
     // The key, high at the front left, gives the shadow and the main highlight.
-    Softbox { azimuth: -28.0, elevation: 38.0, half_size: Vec2::new(0.36, 0.27), radiance: 10.0 },
+    Softbox { azimuth: -28.0, elevation: 44.0, half_size: Vec2::new(0.46, 0.36), radiance: 10.3 },
     // The fill, wide and low on the right, opens the shade.
-    Softbox { azimuth: 82.0, elevation: 20.0, half_size: Vec2::new(0.36, 0.34), radiance: 3.0 },
+    Softbox { azimuth: 82.0, elevation: 20.0, half_size: Vec2::new(0.42, 0.34), radiance: 2.2 },
     // Two tall strips behind draw the rims of glass and metal.
-    Softbox { azimuth: 136.0, elevation: 22.0, half_size: Vec2::new(0.09, 0.36), radiance: 7.0 },
-    Softbox { azimuth: -96.0, elevation: 22.0, half_size: Vec2::new(0.09, 0.36), radiance: 6.0 },
+    Softbox { azimuth: 136.0, elevation: 30.0, half_size: Vec2::new(0.14, 0.36), radiance: 4.0 },
+    Softbox { azimuth: -96.0, elevation: 28.0, half_size: Vec2::new(0.14, 0.36), radiance: 3.5 },
     // A long panel overhead lays a line along roofs and shoulders.
-    Softbox { azimuth: -155.0, elevation: 76.0, half_size: Vec2::new(0.36, 0.13), radiance: 4.0 },
+    Softbox { azimuth: -155.0, elevation: 76.0, half_size: Vec2::new(0.4, 0.18), radiance: 2.5 },
 ];
 
 /// The room's radiance from straight down to straight up, by the sine of the elevation. The bright floor against the
 /// dim wall gives mirrors a horizon.
-const BACKDROP: [(f32, f32); 6] = [(-1.0, 0.16), (-0.45, 0.55), (-0.06, 0.95), (0.04, 0.12), (0.45, 0.26), (1.0, 0.5)];
+const BACKDROP: [(f32, f32); 6] = [(-1.0, 0.3), (-0.6, 0.62), (-0.08, FLOOR), (0.06, 0.14), (0.45, 0.26), (1.0, 0.45)];
+/// The radiance of the far floor, and of the wall into which it curves behind the model.
+const FLOOR: f32 = 0.8;
 
 pub(super) fn render() -> SkyMap {
     let frames = SOFTBOXES.each_ref().map(Softbox::frame);
@@ -60,7 +62,10 @@ fn backdrop(direction: Vec3) -> f32 {
     let by_height = BACKDROP[0].1 + BACKDROP.array_windows().map(step).sum::<f32>();
     // Behind the model the room is even, as a background should be. Before it, dark and light pools give metal its depth.
     let pools = (direction.x * 5.0 - direction.z * 2.0 + 2.6).sin() * smooth_step(-0.3, 0.5, direction.z);
-    by_height * (1.0 + 0.55 * pools * (1.0 - direction.y * direction.y))
+    let cove = smooth_step(-0.1, -0.6, direction.z)
+        * smooth_step(-0.2, -0.08, direction.y)
+        * smooth_step(0.6, 0.15, direction.y);
+    (by_height + (FLOOR - by_height) * cove) * (1.0 + 0.45 * pools * (1.0 - direction.y * direction.y))
 }
 
 impl Softbox {
@@ -75,7 +80,7 @@ impl Softbox {
 
     fn shine(&self, [across, along, middle]: &[Vec3; 3], direction: Vec3) -> f32 {
         const CORNER_RADIUS: f32 = 0.05;
-        const EDGE: f32 = 0.025;
+        const EDGE: f32 = 0.045;
         const GLOW_REACH: f32 = 0.45;
         let depth = direction.dot(*middle);
         if depth < 0.5 {

@@ -67,6 +67,15 @@ fn each_texture_has_its_colour_space() {
     assert_near(&bumped, [0.96; 3], 2e-3);
 }
 
+/// Looks at a white wall in the card's shadow.
+fn wall_behind(mut scene: Scene) -> Scene {
+    scene.objects = Scene::from_toml(WHITE_FLOOR).unwrap().objects;
+    scene.objects[0].shape = Shape::plane(DVec3::NEG_Z, DVec3::Z);
+    scene.camera = Camera { fov: 10.0, ..Camera::looking_at([0.3, 0.0, -0.5], [0.3, 0.0, -1.0]) };
+    scene.lights.add(Light::directional(DVec3::NEG_Z, Color::WHITE, 1.0).unwrap()).unwrap();
+    scene
+}
+
 #[test]
 fn alpha_lets_through_sight_and_light_alike() {
     let shelf = Shelf::new();
@@ -77,12 +86,7 @@ fn alpha_lets_through_sight_and_light_alike() {
         let mut scene = shelf.scene(&card(material), [3, 3]);
         scene.sky = Sky::uniform(Color::WHITE);
         assert_gray(&scene, passed);
-
-        scene.objects = Scene::from_toml(WHITE_FLOOR).unwrap().objects;
-        scene.objects[0].shape = Shape::plane(DVec3::NEG_Z, DVec3::Z);
-        scene.camera = Camera { fov: 10.0, ..Camera::looking_at([0.3, 0.0, -0.5], [0.3, 0.0, -1.0]) };
-        scene.lights.add(Light::directional(DVec3::NEG_Z, Color::WHITE, 1.0).unwrap()).unwrap();
-        assert_gray(&scene, passed);
+        assert_gray(&wall_behind(scene), passed);
     }
 }
 
@@ -96,6 +100,18 @@ fn only_a_double_sided_card_shows_its_back() {
         scene.models[0].rotate.y = 180.0;
         scene.lights.add(Light::directional(DVec3::NEG_Z, Color::WHITE, 1.0).unwrap()).unwrap();
         assert_gray(&scene, expected);
+    }
+}
+
+#[test]
+fn light_passes_only_through_the_back_of_a_one_sided_card() {
+    let shelf = Shelf::new();
+    for (double_sided, turn, expected) in [(false, 0.0, 0.0), (false, 180.0, 1.0), (true, 180.0, 0.0)] {
+        let mut material = chalk();
+        material["doubleSided"] = double_sided.into();
+        let mut scene = shelf.scene(&card(material), [3, 3]);
+        scene.models[0].rotate.y = turn;
+        assert_gray(&wall_behind(scene), expected);
     }
 }
 
