@@ -19,7 +19,7 @@ const FEW_TRIANGLES: u64 = 50_000;
 /// What the brightest parts that a file's own lights reach should show, and the share of the model that may exceed it.
 const HIGHLIGHT: (f32, f32) = (0.75, 0.03);
 /// The share of the studio's light that remains beside lights that reach `HIGHLIGHT`.
-const FILL: f32 = 0.45;
+const FILL: f32 = 0.6;
 
 /// Gives `scene` a view, a sky and a ground for `meshes`, its first model.
 pub(in crate::import) fn dress(meshes: &MeshModel, assets: &Assets, scene: &mut Scene) {
