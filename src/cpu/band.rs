@@ -72,16 +72,14 @@ fn render_tile<S: Simd>(tracer: &mut Tracer<S>, tile: &mut Tile) {
         let corner = |packet: usize| (block + packet % 4 * PACKET_SIDE, packet / 4 * PACKET_SIDE);
         let packets = (0..BLOCK_PACKETS).filter(|&packet| corner(packet).0 < width && corner(packet).1 < height);
         let beam = Beam::through_pixels(frame, tile.left + block as u32, tile.top, TILE_HEIGHT as u32);
-        if let Some(beam) = &beam {
-            list_view(simd, tracer.world, beam, &mut view);
-        }
+        let listed = beam.is_some_and(|beam| list_view(simd, tracer.world, &beam, &mut view));
         let mut sums = [Radiance::none(simd); BLOCK_PACKETS];
         for packet in packets.clone() {
             let (x, y) = ((lane & 3) + corner(packet).0 as u32, (lane >> 2) + corner(packet).1 as u32);
             let live = x.simd_lt(width as u32) & y.simd_lt(height as u32);
             let (x, y) = (x + tile.left, y + tile.top);
             let (left, top) = (tile.left + corner(packet).0 as u32, tile.top + corner(packet).1 as u32);
-            tracer.in_view = if beam.is_some() { view.narrow(simd, tracer.world, left, top) } else { None };
+            tracer.in_view = if listed { view.narrow(simd, tracer.world, left, top) } else { None };
             if let Some(deferred) = &mut tracer.deferred {
                 deferred.packet = packet;
             }

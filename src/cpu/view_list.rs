@@ -13,6 +13,9 @@ const CAPACITY: usize = 6 * LANES;
 /// When the list fills up, this many of the nearest stay.
 const KEPT: usize = 4 * LANES;
 
+/// Where primitives are no larger than pixels, a list would be too short to help, and slow to make.
+const MOST_OFFERS: u32 = 4 * CAPACITY as u32;
+
 /// All that one packet's camera rays may meet before `horizon`.
 pub struct InView {
     pub primitives: Shortlist,
@@ -30,6 +33,7 @@ struct Listing<'a, S: Simd> {
     simd: S,
     beam: &'a Beam,
     list: &'a mut ViewList,
+    offers: u32,
 }
 
 impl<S: Simd> Search<S> for Listing<'_, S> {
@@ -38,7 +42,7 @@ impl<S: Simd> Search<S> for Listing<'_, S> {
 
     #[inline(always)]
     fn reach(&self) -> (Mask<S>, Float<S>) {
-        (Mask::splat(self.simd, true), splat(self.simd, self.list.horizon))
+        (Mask::splat(self.simd, self.offers <= MOST_OFFERS), splat(self.simd, self.list.horizon))
     }
 }
 
@@ -46,6 +50,7 @@ impl<S: Simd> Query<S> for Listing<'_, S> {
     #[inline(always)]
     fn test(&mut self, world: &World, _: &Rays<S>, primitive: u32) {
         if !world.is_plane(primitive) {
+            self.offers += 1;
             self.list.offer(self.beam.least_distance(world.ball(primitive)), primitive);
         }
     }
@@ -99,12 +104,16 @@ impl ViewList {
     }
 }
 
+/// Returns whether the list is of use.
 #[simd]
-pub fn list_view<S: Simd>(simd: S, world: &World, beam: &Beam, list: &mut ViewList) {
+pub fn list_view<S: Simd>(simd: S, world: &World, beam: &Beam, list: &mut ViewList) -> bool {
     list.primitives.clear();
     list.horizon = f32::INFINITY;
-    traverse(world, &beam.axis(simd), Some(beam), &mut Listing { simd, beam, list });
+    let mut listing = Listing { simd, beam, list, offers: 0 };
+    traverse(world, &beam.axis(simd), Some(beam), &mut listing);
+    let finished = listing.offers <= MOST_OFFERS;
     for (ball, &(_, primitive)) in list.balls.iter_mut().zip(&list.primitives) {
         *ball = *world.ball(primitive);
     }
+    finished
 }

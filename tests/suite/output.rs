@@ -117,7 +117,9 @@ fn a_failed_render_leaves_the_earlier_file_and_nothing_else() {
 #[test]
 fn a_bad_place_is_refused_at_once() {
     let folder = tempfile::tempdir().unwrap();
-    for (name, cure) in [("missing/out.png", "create it first"), ("", "is a folder"), ("out.bmp", ".png, .exr, .jpg or .webp")] {
+    for (name, cure) in
+        [("missing/out.png", "create it first"), ("", "is a folder"), ("out.bmp", ".png, .exr, .jpg or .webp")]
+    {
         let error = ImageFile::create(folder.path().join(name)).unwrap_err().to_string();
         assert!(error.contains(cure), "{error}");
     }
