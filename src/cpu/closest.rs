@@ -86,10 +86,9 @@ impl<S: Simd> Query<S> for Closest<'_, S> {
     }
 
     #[inline(always)]
-    fn test_instance(&mut self, world: &World, rays: &Rays<S>, primitive: u32) {
+    fn test_instance(&mut self, world: &World, rays: &Rays<S>, primitive: u32, lanes: Mask<S>) {
         let (simd, magnitude) = (rays.token(), world.instance(primitive).magnitude);
-        let nearest =
-            closest_triangles(simd, world, primitive, rays, self.live, self.reach().1 + magnitude * SPAWN_OFFSET);
+        let nearest = closest_triangles(simd, world, primitive, rays, lanes, self.reach().1 + magnitude * SPAWN_OFFSET);
         if !nearest.found.any_true() {
             return;
         }

@@ -1,14 +1,13 @@
 //! Hits in scenes that have meshes or PBR materials. Other scenes never come here.
 
-use glam::{Vec3A, Vec4};
-
 use super::closest::{Hit, SPAWN_OFFSET};
-use super::mesh_surface::{Finish, MeshPoint};
+use super::mesh_lie::lie;
+use super::mesh_surface::Finish;
 use super::pbr::{Pbr, shade_pbr};
 use super::phong::shade_phong;
 use super::sampling::Sampler;
 use super::simd::*;
-use super::surface::{Surface, surface_at};
+use super::surface::{Surface, surface_at, take_alike};
 use super::trace::{Branch, Radiance};
 use super::types::{INSTANCE, Rays, Tracer};
 use crate::pack::layout::Material;
@@ -42,8 +41,7 @@ pub fn detailed_surface<S: Simd>(
     let (world, simd) = (tracer.world, tracer.simd);
     let on_mesh = hit.found() & (hit.primitive & INSTANCE).simd_ne(0);
     let mut surface = surface_at(world, rays, hit, hit.found() & !on_mesh);
-    let (mut finishes, mut pbr_lanes) = ([Finish::default(); LANES], 0);
-    let mut records = [[Vec4::ZERO; LANES]; 6];
+    let (mut finishes, mut pbr_lanes) = ([Finish::default(); LANES], Mask::splat(simd, false));
     for lane in ones(bits(on_mesh)) {
         let packed = world.mesh(hit.primitive[lane]);
         for vertex in packed.triangles[tracer.piercings[lane].triangle as usize] {
@@ -51,37 +49,26 @@ pub fn detailed_surface<S: Simd>(
             packed.mesh().normals.get(vertex as usize).inspect(|normal| prefetch(simd, *normal));
         }
     }
-    for lane in ones(bits(hit.found())) {
-        let primitive = hit.primitive[lane];
+
+    let mut left = hit.found();
+    while left.any_true() {
+        let (primitive, lanes) = take_alike(hit.primitive, &mut left);
         let material = world.material(primitive);
-        pbr_lanes |= u64::from(material.has(Material::PBR)) << lane;
+        pbr_lanes |= lanes & Mask::splat(simd, material.has(Material::PBR));
         if primitive & INSTANCE == 0 {
-            finishes[lane] = Finish::plain(material, surface.color.lane(lane));
+            ones(bits(lanes)).for_each(|lane| finishes[lane] = Finish::plain(material, surface.color.lane(lane)));
             continue;
         }
-        let point = MeshPoint::new(world, primitive, tracer.piercings[lane]);
-        let lie = point.lie(Vec3A::from(rays.direction.lane(lane)));
-        finishes[lane] = point.finish();
-        records[0][lane] = lie.point.extend(f32::from(u8::from(lie.entering)));
-        records[1][lane] = lie.flat.extend(f32::from_bits(world.paint(primitive).material));
-        for (column, value) in
-            records[2..].iter_mut().zip([lie.smooth, lie.normal, lie.bulge, finishes[lane].color.into()])
-        {
-            column[lane] = value.extend(0.0);
-        }
+        let lie = lie(world, primitive, &tracer.piercings, lanes, rays.direction, &mut finishes);
+        let clearance = lie.flat * (hit.magnitude * SPAWN_OFFSET);
+        surface.point.set(lanes, lie.point);
+        surface.clearance.set(lanes, clearance);
+        surface.smooth.set(lanes, lie.smooth);
+        surface.normal.set(lanes, lie.normal);
+        surface.shadow_origin.set(lanes, lie.point + clearance + lie.bulge);
+        surface.color.set(lanes, Vector::from_records(simd, &finishes.map(|finish| finish.color.extend(0.0))).0);
+        surface.entering = lanes.select(lie.entering, surface.entering);
+        surface.material = lanes.select(Uint::splat(simd, world.paint(primitive).material), surface.material);
     }
-    if on_mesh.any_true() {
-        let ((point, entering), (flat, material)) =
-            (Vector::from_records(simd, &records[0]), Vector::from_records(simd, &records[1]));
-        let clearance = flat * (hit.magnitude * SPAWN_OFFSET);
-        surface.point.set(on_mesh, point);
-        surface.clearance.set(on_mesh, clearance);
-        surface.smooth.set(on_mesh, Vector::from_records(simd, &records[2]).0);
-        surface.normal.set(on_mesh, Vector::from_records(simd, &records[3]).0);
-        surface.shadow_origin.set(on_mesh, point + clearance + Vector::from_records(simd, &records[4]).0);
-        surface.color.set(on_mesh, Vector::from_records(simd, &records[5]).0);
-        surface.entering = on_mesh.select(entering.simd_gt(0.0), surface.entering);
-        surface.material = on_mesh.select(material.to_bits(), surface.material);
-    }
-    (surface, finishes, Mask::from_bitmask(simd, pbr_lanes))
+    (surface, finishes, pbr_lanes)
 }

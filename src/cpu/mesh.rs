@@ -1,6 +1,6 @@
 //! Rays against one instance of a mesh. In a leaf, each ray meets sixteen triangles at once.
 
-use glam::{Affine3A, Vec2, Vec3};
+use glam::{Vec2, Vec3};
 
 use super::beam::Beam;
 use super::intersect::edge_weights;
@@ -213,9 +213,10 @@ impl<'a, S: Simd> MeshWalk<'a, S> {
     #[inline(always)]
     pub fn new(world: &'a World, primitive: u32, rays: &Rays<S>) -> Self {
         let (instance, simd) = (world.instance(primitive), rays.origin.x.simd);
-        let direction = turn(&instance.mesh_from_packed, rays.direction);
+        let direction = rays.direction.transform(&instance.mesh_from_packed.matrix3);
         let stretch = direction.length_squared().max(1e-37).sqrt();
-        let origin = turn(&instance.mesh_from_packed, rays.origin) + Vec3::from(instance.mesh_from_packed.translation);
+        let origin = rays.origin.transform(&instance.mesh_from_packed.matrix3)
+            + Vec3::from(instance.mesh_from_packed.translation);
         let rays = Rays { origin, direction: direction * stretch.recip() };
 
         let speed = rays.direction.abs();
@@ -311,14 +312,6 @@ pub fn prefetch_child<S: Simd>(walk: &MeshWalk<S>, nodes: &[WideNode], child: Ch
     } else {
         prefetch(walk.stretch.simd, &nodes[child.node()]);
     }
-}
-
-#[inline(always)]
-fn turn<S: Simd>(transform: &Affine3A, vector: Vector<S>) -> Vector<S> {
-    let matrix = transform.matrix3;
-    let of_z = Vector::gray(vector.z) * Vec3::from(matrix.z_axis);
-    Vector::gray(vector.x)
-        .mul_add(Vec3::from(matrix.x_axis), Vector::gray(vector.y).mul_add(Vec3::from(matrix.y_axis), of_z))
 }
 
 /// Rotates the axes so that X, or Y, or else Z comes last.

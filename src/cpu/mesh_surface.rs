@@ -2,41 +2,23 @@
 
 use std::ops::{Add, Mul};
 
-use glam::{Vec2, Vec3, Vec3A, Vec4};
+use glam::{Vec2, Vec3, Vec4};
 
 use super::mesh::Piercing;
 use super::texture::{Encoding, sample_texture};
 use super::types::World;
 use crate::import::mesh::{Mesh, Texture};
 use crate::pack::layout::Material;
-use crate::pack::mesh::{Instance, PackedMesh};
-
-/// A mirrored ray leaves a triangle at no less than this sine, however the normal leans.
-const LEAST_RISE: f32 = 0.01;
+use crate::pack::mesh::PackedMesh;
 
 pub struct MeshPoint<'a> {
     packed: &'a PackedMesh,
     mesh: &'a Mesh,
-    instance: &'a Instance,
     material: &'a Material,
     color: Vec3,
     vertices: [usize; 3],
     weights: [f32; 3],
     uvs: [Vec2; 2],
-}
-
-/// Where a point is and how it lies, in packed space. The normals face the ray.
-pub struct Lie {
-    pub point: Vec3A,
-    /// The triangle's own normal.
-    pub flat: Vec3A,
-    /// Blended from the vertices.
-    pub smooth: Vec3A,
-    /// With the normal texture.
-    pub normal: Vec3A,
-    /// From the point to the curved surface that the vertices' normals imply.
-    pub bulge: Vec3A,
-    pub entering: bool,
 }
 
 /// What varies over a PBR surface.
@@ -68,7 +50,6 @@ impl<'a> MeshPoint<'a> {
         let mut point = Self {
             packed,
             mesh: packed.mesh(),
-            instance: world.instance(primitive),
             material: world.material(primitive),
             color: world.paint(primitive).color,
             vertices: [a as usize, b as usize, c as usize],
@@ -86,10 +67,11 @@ impl<'a> MeshPoint<'a> {
         Some(*values.get(a)? * weights[0] + *values.get(b)? * weights[1] + *values.get(c)? * weights[2])
     }
 
+    /// Each corner's value, with its weight in `w`.
     #[inline(always)]
-    fn at_corners(&self, values: &[Vec3]) -> [Vec3A; 3] {
-        let [a, b, c] = self.vertices;
-        [values[a].into(), values[b].into(), values[c].into()]
+    pub fn at_corners(&self, values: &[Vec3]) -> [Vec4; 3] {
+        let ([a, b, c], weights) = (self.vertices, self.weights);
+        [values[a].extend(weights[0]), values[b].extend(weights[1]), values[c].extend(weights[2])]
     }
 
     #[inline(always)]
@@ -146,87 +128,17 @@ impl<'a> MeshPoint<'a> {
 
     /// The cosine between the smooth normal and a direction in the mesh's space.
     pub fn smooth_cos(&self, direction: Vec3) -> f32 {
-        let normal =
-            self.blend(&self.mesh.normals).and_then(Vec3::try_normalize).unwrap_or_else(|| self.own_normal().into());
-        normal.dot(direction).abs().min(1.0)
+        let [a, b, c] = self.at_corners(&self.mesh.positions).map(Vec4::truncate);
+        let flat = || (b - a).as_dvec3().cross((c - a).as_dvec3()).normalize_or_zero().as_vec3();
+        self.blend(&self.mesh.normals).and_then(Vec3::try_normalize).unwrap_or_else(flat).dot(direction).abs().min(1.0)
     }
 
+    /// The blended tangent and the normal texture's texel, from −1 to 1 and scaled; `None` without such a texture.
     #[inline(always)]
-    fn own_normal(&self) -> Vec3A {
-        let [a, b, c] = self.at_corners(&self.mesh.positions);
-        unit((b - a).cross(c - a), Vec3A::Z)
-    }
-
-    #[inline(always)]
-    pub fn lie(&self, direction: Vec3A) -> Lie {
-        let (to_packed, normal_to_packed) =
-            (&self.instance.packed_from_mesh, self.instance.mesh_from_packed.matrix3.transpose());
-        let corners = self.at_corners(&self.mesh.positions);
-        let local =
-            corners[0] + (corners[1] - corners[0]) * self.weights[1] + (corners[2] - corners[0]) * self.weights[2];
-        let outward = unit(normal_to_packed * self.own_normal(), -direction);
-        let entering = outward.dot(direction) < 0.0;
-        let flat = if entering { outward } else { -outward };
-        let mut lie = Lie {
-            point: to_packed.transform_point3a(local),
-            flat,
-            smooth: flat,
-            normal: flat,
-            bulge: Vec3A::ZERO,
-            entering,
-        };
-        let Some(blended) = self.blend(&self.mesh.normals).map(Vec3A::from) else { return lie };
-
-        // Some files' normals disagree with their winding, so the side is taken from the triangle.
-        let smooth = unit(normal_to_packed * blended, flat);
-        let side = 1.0_f32.copysign(smooth.dot(flat));
-        lie.smooth = smooth * side;
-        // Shadow rays start above each corner's tangent plane, which hides the facets at the terminator (Hanika 2021).
-        let normals = self.at_corners(&self.mesh.normals);
-        for corner in 0..3 {
-            let normal = normals[corner] * side;
-            lie.bulge += normal * (self.weights[corner] * (corners[corner] - local).dot(normal).max(0.0));
-        }
-        lie.bulge = to_packed.matrix3 * lie.bulge;
-        lie.normal = keep_mirror_above(
-            self.bumped(blended).map_or(smooth, |bumped| unit(bumped, smooth)) * side,
-            flat,
-            direction,
-        );
-        lie
-    }
-
-    /// The normal texture's normal in packed space.
-    #[inline(always)]
-    fn bumped(&self, normal: Vec3A) -> Option<Vec3A> {
+    pub fn bump(&self) -> Option<[Vec4; 2]> {
         let tangent = self.blend(&self.mesh.tangents).filter(|_| self.material.has(Material::OWN))?;
         let own = self.packed.material();
         let texel = self.sample(&own.textures.normal, Encoding::Linear) * 2.0 - 1.0;
-        let (along, across) =
-            (Vec3A::from_vec4(tangent), normal.cross(Vec3A::from_vec4(tangent)) * 1.0_f32.copysign(tangent.w));
-        let to_packed = self.instance.packed_from_mesh.matrix3;
-        let sideways = unit(to_packed * along, Vec3A::ZERO) * texel.x + unit(to_packed * across, Vec3A::ZERO) * texel.y;
-        Some(
-            sideways * own.normal_scale
-                + unit(self.instance.mesh_from_packed.matrix3.transpose() * normal, Vec3A::ZERO) * texel.z,
-        )
+        Some([tangent, texel * Vec4::new(own.normal_scale, own.normal_scale, 1.0, 0.0)])
     }
-}
-
-/// Scales by the largest coordinate first, so that a tiny triangle's normal does not underflow.
-#[inline(always)]
-fn unit(vector: Vec3A, otherwise: Vec3A) -> Vec3A {
-    let largest = vector.abs().max_element();
-    if largest > 1e-36 { (vector / largest).normalize() } else { otherwise }
-}
-
-/// Turns `normal` just enough that a ray mirrored in it leaves the triangle (Keller et al. 2017, A.3).
-#[inline(always)]
-fn keep_mirror_above(normal: Vec3A, flat: Vec3A, direction: Vec3A) -> Vec3A {
-    let mirrored = direction.reflect(normal);
-    let rise = mirrored.dot(flat);
-    if rise >= LEAST_RISE && normal.dot(direction) < 0.0 {
-        return normal;
-    }
-    unit(unit(mirrored + flat * (LEAST_RISE - rise).max(0.0), flat) - direction, flat)
 }

@@ -14,6 +14,7 @@ mod intersect;
 mod level;
 mod lights;
 mod mesh;
+mod mesh_lie;
 mod mesh_surface;
 mod nearby;
 mod pbr;

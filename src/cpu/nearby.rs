@@ -45,7 +45,7 @@ impl<S: Simd> Query<S> for Listing<'_, S> {
     }
 
     #[inline(always)]
-    fn test_instance(&mut self, world: &World, rays: &Rays<S>, primitive: u32) {
+    fn test_instance(&mut self, world: &World, rays: &Rays<S>, primitive: u32, _: Mask<S>) {
         let ball = world.ball(primitive);
         if self.beam.balls(Vector::splat(self.simd, ball.center), splat(self.simd, ball.radius)).any_true() {
             // A mesh is a crowd by itself.
@@ -71,7 +71,7 @@ pub fn traverse_list<S: Simd>(world: &World, rays: &Rays<S>, list: &[u32], query
         match primitive & !INDEX {
             0 => query.test(world, rays, primitive & INDEX),
             OTHER => query.test(world, rays, primitive & INDEX | OTHER),
-            _ => query.test_instance(world, rays, primitive),
+            _ => query.test_instance(world, rays, primitive, query.reach().0),
         }
     }
 }

@@ -53,9 +53,9 @@ impl<S: Simd> Search<S> for Carried<S> {
 
 impl<S: Simd> Query<S> for Carried<S> {
     #[inline(always)]
-    fn test_instance(&mut self, world: &World, rays: &Rays<S>, primitive: u32) {
-        let (live, passed) = through_mesh(rays.token(), world, primitive, rays, self.live, self.limit);
-        (self.live, self.light) = (live, self.light * passed);
+    fn test_instance(&mut self, world: &World, rays: &Rays<S>, primitive: u32, lanes: Mask<S>) {
+        let (through, passed) = through_mesh(rays.token(), world, primitive, rays, lanes, self.limit);
+        (self.live, self.light) = (self.live & (through | !lanes), self.light * passed);
     }
 
     #[inline(always)]
@@ -162,7 +162,7 @@ impl<S: Simd> Search<S> for Gather<'_, S> {
 impl<S: Simd> Query<S> for Gather<'_, S> {
     /// A mesh has too many triangles to list.
     #[inline(always)]
-    fn test_instance(&mut self, world: &World, _: &Rays<S>, primitive: u32) {
+    fn test_instance(&mut self, world: &World, _: &Rays<S>, primitive: u32, _: Mask<S>) {
         if self.cone.overlap(world, primitive, self.live).touches.any_true() {
             self.candidates += MOST_CANDIDATES + 1;
         }

@@ -7,7 +7,7 @@ use std::ops::{Add, AddAssign, Mul, Neg, Sub};
 
 pub use fearless_simd::prelude::*;
 pub use fearless_simd_macros::simd;
-use glam::{Vec3, Vec4};
+use glam::{Mat3A, Vec3, Vec4};
 
 /// Rays in a packet.
 pub const LANES: usize = 16;
@@ -166,6 +166,22 @@ impl<S: Simd> Vector<S> {
     pub fn dot(self, other: impl IntoVector<S>) -> Float<S> {
         let other = other.vector(self.x.simd);
         self.x.mul_add(other.x, self.y.mul_add(other.y, self.z * other.z))
+    }
+
+    #[inline(always)]
+    pub fn cross(self, other: Self) -> Self {
+        Self {
+            x: self.y.mul_sub(other.z, self.z * other.y),
+            y: self.z.mul_sub(other.x, self.x * other.z),
+            z: self.x.mul_sub(other.y, self.y * other.x),
+        }
+    }
+
+    #[inline(always)]
+    pub fn transform(self, matrix: &Mat3A) -> Self {
+        let of_z = Self::gray(self.z) * Vec3::from(matrix.z_axis);
+        Self::gray(self.x)
+            .mul_add(Vec3::from(matrix.x_axis), Self::gray(self.y).mul_add(Vec3::from(matrix.y_axis), of_z))
     }
 
     /// `self · factor + addend`, fused where the processor can.

@@ -34,7 +34,8 @@ pub trait Search<S: Simd> {
 /// A search of the whole scene.
 pub trait Query<S: Simd>: Search<S> {
     fn test(&mut self, world: &World, rays: &Rays<S>, primitive: u32);
-    fn test_instance(&mut self, world: &World, rays: &Rays<S>, primitive: u32);
+    /// `lanes` are the live ones that may enter its box.
+    fn test_instance(&mut self, world: &World, rays: &Rays<S>, primitive: u32, lanes: Mask<S>);
 }
 
 /// What a tree's leaves hold.
@@ -108,7 +109,12 @@ impl<S: Simd, Q: Query<S>, const FAMILY: u32> Leaves<Q> for Walk<'_, S, FAMILY> 
     fn leaf(&self, leaf: Child, rays: u32, query: &mut Q) {
         let primitives = leaf.primitives();
         if FAMILY == INSTANCE {
-            return query.test_instance(self.world, self.rays, primitives.start | INSTANCE);
+            return query.test_instance(
+                self.world,
+                self.rays,
+                primitives.start | INSTANCE,
+                Mask::from_bitmask(self.rays.token(), rays.into()),
+            );
         }
         let mut candidates = (1_u32 << primitives.len()) - 1;
         let beam = self.beam.filter(|_| Q::WHOLE_BEAM || rays.count_ones() > 2);
@@ -151,6 +157,11 @@ impl<S: Simd> Slabs<'_, S> {
                 let entering = enter_few_boxes(node, bits(touched), self, search.reach().1) & rays;
                 return Visit::new(index, entering.simd_ne(0), near, entering);
             }
+        }
+        let used = bits(Float::load_array_ref(simd, &node.half_size[0]).simd_ge(0.0));
+        if !Q::ORDERED && used.count_ones() < rays.count_ones() {
+            let entering = enter_few_boxes(node, used, self, search.reach().1) & rays;
+            return Visit::new(index, entering.simd_ne(0), splat(simd, 0.0), entering);
         }
         let (entering, near) = enter_boxes(node, rays, self, search.reach().1);
         Visit::new(index, entering.simd_ne(0), near, entering)

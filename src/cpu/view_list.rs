@@ -56,7 +56,7 @@ impl<S: Simd> Query<S> for Listing<'_, S> {
     }
 
     #[inline(always)]
-    fn test_instance(&mut self, world: &World, rays: &Rays<S>, primitive: u32) {
+    fn test_instance(&mut self, world: &World, rays: &Rays<S>, primitive: u32, _: Mask<S>) {
         self.test(world, rays, primitive);
     }
 }
