@@ -36,6 +36,11 @@ fn film_bytes(pixels: u32) -> u64 {
     (FILM_HEADER + pixels as usize * size_of::<[f32; 4]>()) as u64
 }
 
+/// Whether no invocation's loops were cut off.
+fn is_whole(film: &[u8]) -> bool {
+    film[..FILM_HEADER] == [0; FILM_HEADER]
+}
+
 #[derive(Clone, Debug)]
 pub struct FilmBuffers {
     pub sums: wgpu::Buffer,
@@ -73,15 +78,18 @@ pub struct BandJob<'a> {
 
 impl BandJob<'_> {
     /// Traces the band. `progress` hears the share that is done.
+    ///
+    /// A software driver is asked after each submission whether it cut a loop off, so that no more work is wasted.
     pub fn trace(&self, pace: &mut Pace, progress: &mut dyn FnMut(f32) -> ControlFlow<()>) -> Result<(), Error> {
-        let all = self.work();
+        let (all, software) = (self.work(), !self.context.adapter.hardware);
+        let most_in_flight = if software { 1 } else { IN_FLIGHT };
         let (mut submitted, mut done, mut in_flight) = (0, 0, VecDeque::new());
         let mut busy_since = Instant::now();
         while done < all {
             if progress(done as f32 / all as f32).is_break() {
                 return Err(Error::Cancelled);
             }
-            while in_flight.len() < IN_FLIGHT && submitted < all {
+            while in_flight.len() < most_in_flight && submitted < all {
                 let most = (submitted / self.tiles() + MOST_BATCHES as u64) * self.tiles();
                 let end = (submitted + pace.tiles()).min(most).min(all);
                 in_flight.push_back((self.context.checked(|device| self.submit(device, submitted..end))?, end));
@@ -91,6 +99,9 @@ impl BandJob<'_> {
                 self.context.wait(submission)?;
                 pace.took(end - done, busy_since.elapsed());
                 (done, busy_since) = (end, Instant::now());
+            }
+            if software && done < all && !self.mapped(FILM_HEADER as u64, None, is_whole)? {
+                break;
             }
         }
         Ok(())
@@ -102,40 +113,39 @@ impl BandJob<'_> {
         times: &mut GpuTimes,
         sink: &mut dyn FnMut(Band<'_>) -> Result<(), Error>,
     ) -> Result<bool, Error> {
-        let (context, buffer, start) = (self.context, &self.kernel.film.read_back, Instant::now());
-        let (slice, (sender, receiver)) = (buffer.slice(..self.bytes() + size_of::<Ticks>() as u64), mpsc::channel());
+        let start = Instant::now();
+        self.mapped(self.bytes(), self.clock, |view| {
+            let (film, ticks) = view.split_at(self.bytes() as usize);
+            times.read_back += start.elapsed();
+            if self.clock.is_some() {
+                *times.tracing.get_or_insert_default() +=
+                    Clock::elapsed(&self.context.queue, bytemuck::pod_read_unaligned(ticks));
+            }
+            let band = Band { top: self.top, width: self.width, pixels: bytemuck::cast_slice(&film[FILM_HEADER..]) };
+            if is_whole(film) { sink(band).map(|()| true) } else { Ok(false) }
+        })?
+    }
+
+    /// Shows `look` the first `bytes` of the film, followed by room for the ticks of `clock`.
+    fn mapped<T>(&self, bytes: u64, clock: Option<&Clock>, look: impl FnOnce(&[u8]) -> T) -> Result<T, GpuError> {
+        let (context, film) = (self.context, &self.kernel.film);
+        let (slice, (sender, receiver)) = (film.read_back.slice(..bytes + size_of::<Ticks>() as u64), mpsc::channel());
         let submission = context.checked(|device| {
-            let submission = context.queue.submit([self.copy_out(device)]);
+            let mut encoder =
+                device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("read-back") });
+            encoder.copy_buffer_to_buffer(&film.sums, 0, &film.read_back, 0, bytes);
+            if let Some(clock) = clock {
+                clock.copy_ticks(&mut encoder, &film.read_back, bytes);
+            }
+            let submission = context.queue.submit([encoder.finish()]);
             slice.map_async(wgpu::MapMode::Read, move |result| drop(sender.send(result)));
             submission
         })?;
         context.wait(submission)?;
         let view = receiver.recv().ok().and_then(Result::ok).and_then(|()| slice.get_mapped_range().ok());
-        let view = view.ok_or_else(|| context.lose())?;
-
-        let (film, ticks) = view.split_at(self.bytes() as usize);
-        times.read_back += start.elapsed();
-        if self.clock.is_some() {
-            *times.tracing.get_or_insert_default() +=
-                Clock::elapsed(&context.queue, bytemuck::pod_read_unaligned(ticks));
-        }
-        let (header, pixels) = film.split_at(FILM_HEADER);
-        let whole = header.iter().all(|&byte| byte == 0);
-        let band = Band { top: self.top, width: self.width, pixels: bytemuck::cast_slice(pixels) };
-        let sunk = if whole { sink(band) } else { Ok(()) };
-        drop(view);
-        context.checked(|_| buffer.unmap())?;
-        sunk.map(|()| whole)
-    }
-
-    fn copy_out(&self, device: &wgpu::Device) -> wgpu::CommandBuffer {
-        let film = &self.kernel.film;
-        let mut encoder = device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("read-back") });
-        encoder.copy_buffer_to_buffer(&film.sums, 0, &film.read_back, 0, self.bytes());
-        if let Some(clock) = self.clock {
-            clock.copy_ticks(&mut encoder, &film.read_back, self.bytes());
-        }
-        encoder.finish()
+        let seen = look(&view.ok_or_else(|| context.lose())?);
+        context.checked(|_| film.read_back.unmap())?;
+        Ok(seen)
     }
 
     fn submit(&self, device: &wgpu::Device, work: Range<u64>) -> wgpu::SubmissionIndex {

@@ -183,6 +183,9 @@ fn seventy_thousand_coincident_spheres_give_the_first_or_an_error() {
         scene.add(Shape::sphere([0.0; 3], 1.5), glow(if index == 0 { Vec3::Y } else { Vec3::X }));
     }
     for backend in BACKENDS {
+        // The error comes without trying every sample.
+        let software = backend == Backend::Gpu && !raylume::render::adapters()[0].hardware;
+        scene.render.samples = if software { 65_536 } else { 1 };
         match with_renderer(backend, |renderer| renderer.render(&scene)) {
             Ok(film) => assert!(colors(&film).all(|(.., color)| color == Vec3::Y)),
             Err(error @ Error::Gpu(GpuError::CutOff)) => assert!(error.to_string().contains("--backend cpu")),
