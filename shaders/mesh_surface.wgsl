@@ -12,6 +12,8 @@ const EMISSIVE = 4u;
 const TRANSMISSION = 5u;
 const ALL_TEXTURES = 63u;
 
+const UNBUMPED = vec3f(0.0, 0.0, 1.0);
+
 struct MeshPoint {
     instance: Instance,
     coat: Coat,
@@ -35,14 +37,15 @@ struct Finish {
 }
 
 fn plain_finish(material: Material, color: vec3f) -> Finish {
-    let flat = vec3(0.0, 0.0, 1.0);
-    return Finish(color, 1.0, material.emission, material.metallic, material.roughness, material.transparency, 1.0, flat);
+    let transparency = material.transparency;
+    return Finish(color, 1.0, material.emission, material.metallic, material.roughness, transparency, 1.0, UNBUMPED);
 }
 
 fn mesh_point(primitive: u32, piercing: Piercing) -> MeshPoint {
     let weights = vec3(1.0 - (piercing.weights.x + piercing.weights.y), piercing.weights);
     let instance = instances[primitive - world.first_instance];
-    return MeshPoint(instance, coats[tags[primitive].paint], piercing.triangle, vertices_of(piercing.triangle), weights);
+    let vertices = vertices_of(piercing.triangle);
+    return MeshPoint(instance, coats[tags[primitive].paint], piercing.triangle, vertices, weights);
 }
 
 // The attribute whose rows start at `first`.
@@ -77,7 +80,8 @@ fn finish_at(point: MeshPoint, wanted: u32) -> Finish {
     return finish;
 }
 
-// One row holds a bit for each texture that the mesh has, the normal scale and the occlusion strength. Those textures follow.
+// One row holds a bit for each texture that the mesh has, the normal scale and the occlusion strength.
+// Those textures follow it.
 fn apply_textures(finish: ptr<function, Finish>, point: MeshPoint, wanted: u32) {
     let present = mesh_rows[point.instance.textures].x;
     let strengths = float_row(point.instance.textures).yz;
@@ -121,7 +125,8 @@ fn passes(point: MeshPoint, direction: vec3f) -> vec3f {
         return vec3(1.0);
     }
     let is_clear = HAS_GLASS && material.transparency > 0.0;
-    let finish = finish_at(point, (1u << BASE_COLOR) | select(0u, (1u << METALLIC_ROUGHNESS) | (1u << TRANSMISSION), is_clear));
+    let of_clearness = select(0u, (1u << METALLIC_ROUGHNESS) | (1u << TRANSMISSION), is_clear);
+    let finish = finish_at(point, (1u << BASE_COLOR) | of_clearness);
     var clear = vec3(0.0);
     if is_clear {
         let reflectance = fresnel(smooth_cos(point, unit(direction)), 1.0 / material.ior).reflectance;

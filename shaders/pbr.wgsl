@@ -29,7 +29,8 @@ struct Lobe {
 
 fn new_gloss(surface: Surface, parent: Branch) -> Gloss {
     let finish = surface.finish;
-    // What a rough surface mirrors is blurred anyway, and sharp glints in it would only be noise (Kaplanyan and Dachsbacher 2013).
+    // What a rough surface mirrors is blurred anyway, and sharp glints in it would only be noise
+    // (Kaplanyan and Dachsbacher 2013).
     let alpha = max(finish.roughness * finish.roughness, parent.blur * 0.5);
     let is_rough = alpha >= LEAST_ALPHA;
     let to_eye = -parent.ray.direction;
@@ -103,7 +104,8 @@ fn visible_facet(gloss: Gloss, draw: Sampler) -> vec3f {
 fn mirrored_sky(gloss: Gloss, direction: vec3f, seen: SkySample, count: u32) -> vec3f {
     let toward = lobe(gloss, direction);
     let reflectance = with_metal(gloss, coat(gloss, toward.cos_half), toward.cos_half);
-    return select(vec3(0.0), seen.color * reflectance * (toward.value / (seen.density * f32(count) + toward.density)), toward.density > 0.0);
+    let share = select(0.0, toward.value / (seen.density * f32(count) + toward.density), toward.density > 0.0);
+    return seen.color * reflectance * share;
 }
 
 // The colour of what is not metal, which is matte or clear.
@@ -119,7 +121,7 @@ fn prepare_pbr(hit: ptr<function, Shaded>, parent: Branch) {
     (*hit).gloss = gloss;
     (*hit).matte = matte;
     (*hit).lit = lit;
-    (*hit).backlit = HAS_GLASS && has(surface.material.flags, THIN) && surface.finish.transparency > 0.0 && gloss.alpha > 0.0;
+    (*hit).backlit = HAS_GLASS && surface.finish.transparency > 0.0 && !is_solid(surface) && gloss.alpha > 0.0;
     (*hit).looks_around = lit && (max_element(matte) > 0.0 || gloss.shares_sky);
     // After a reflection, a hit counts for less and gets fewer rays.
     (*hit).ao_rays = max(select(frame.ao_samples / 4u, frame.ao_samples, parent.straight), 1u);
@@ -155,9 +157,10 @@ fn shade_pbr(parent: Branch, hit: Shaded, distance: f32, around: Surroundings, d
     let coated = select(coat(gloss, cos_facet), exact.reflectance, is_solid(surface));
 
     let ambient = around.skylight * frame.sky_light + frame.ambient_light * around.openness;
-    let indirect = hit.matte * ambient * ((1.0 - coated) * finish.occlusion) + around.gloss + finish.emission * base_share();
+    let indirect = hit.matte * ambient * ((1.0 - coated) * finish.occlusion) + around.gloss;
+    let shown = indirect + finish.emission * base_share() + direct.given;
     var out: Scattered;
-    out.color = weight * select(indirect + direct.given, finish.color * base_share(), has(surface.material.flags, UNLIT));
+    out.color = weight * select(shown, finish.color * base_share(), has(surface.material.flags, UNLIT));
 
     let mirrored = unit(facet * (cos_facet * 2.0) - gloss.to_eye);
     let rise = dot(mirrored, surface.normal);

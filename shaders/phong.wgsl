@@ -54,7 +54,8 @@ fn shade_phong(parent: Branch, hit: Shaded, around: Surroundings, direct: Direct
         mirrored += material.transparency * glass.reflectance;
         let direction = unit(surface.normal * (eta * hit.phong.cos - glass.cos_refracted) + hit.direction * eta);
         out.refracted = refracted_branch(parent, surface, direction);
-        out.refracted.weight = parent.weight * surface.finish.color * (material.transparency * (1.0 - glass.reflectance));
+        let passed = material.transparency * (1.0 - glass.reflectance);
+        out.refracted.weight = parent.weight * surface.finish.color * passed;
     }
     if HAS_MIRRORS || HAS_GLASS {
         out.reflected = reflected_branch(parent, surface, unit(surface.normal * (hit.phong.cos * 2.0) + hit.direction));

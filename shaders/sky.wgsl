@@ -49,7 +49,8 @@ fn filter_panorama(image: texture_2d<f32>, size: vec2u, u: f32, row: f32) -> vec
     return lerp(upper, lower, within.y);
 }
 
-// What a point gets from around it, as means over cosine-weighted directions. All but `unblocked` are this batch's part.
+// What a point gets from around it, as means over cosine-weighted directions.
+// All but `unblocked` are this batch's part.
 struct Surroundings {
     // What shadow rays carry.
     openness: vec3f,
@@ -108,12 +109,15 @@ fn surroundings(hit: Shaded, count: u32) -> Surroundings {
         return Surroundings(sum.openness, sum.skylight * share, sum.unblocked * share, sum.gloss);
     }
 
-    // The rays only say what share gets through; the table says of how much. So open ground has no noise (Heitz et al. 2018).
+    // The rays only say what share gets through; the table says of how much. So open ground has no noise
+    // (Heitz et al. 2018).
     let place = panorama_place(hit.surface.normal);
     let size = sky_map.irradiance_size;
-    let unblocked = filter_panorama(sky_irradiance, size, place.x, place.y * f32(size.y - 1u)).rgb * frame.sky_intensity;
+    let table = filter_panorama(sky_irradiance, size, place.x, place.y * f32(size.y - 1u));
+    let unblocked = table.rgb * frame.sky_intensity;
     let tiny = 1e-20;
-    return Surroundings(sum.openness, unblocked * ((sum.openness * tiny + sum.skylight) / (sum.unblocked + tiny)), unblocked, sum.gloss);
+    let through = (sum.openness * tiny + sum.skylight) / (sum.unblocked + tiny);
+    return Surroundings(sum.openness, unblocked * through, unblocked, sum.gloss);
 }
 
 // Weighs a ray by the balance heuristic, since either kind of sampling could have chosen it.

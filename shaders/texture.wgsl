@@ -24,18 +24,21 @@ fn sample_texture(row: u32, uvs: vec4f, is_srgb: bool) -> vec4f {
     let settings = mesh_rows[row + 1u].z;
     let page = mesh_rows[row + 1u].w;
     let area = mesh_rows[row + 2u];
-    let uv = mat2x2f(matrix.xy, matrix.zw) * select(uvs.xy, uvs.zw, has(settings, SECOND_UV_SET)) + float_row(row + 1u).xy;
+    let own = select(uvs.xy, uvs.zw, has(settings, SECOND_UV_SET));
+    let uv = mat2x2f(matrix.xy, matrix.zw) * own + float_row(row + 1u).xy;
     let across = taps(uv.x, area.z, settings & 3u, has(settings, NEAREST));
     let down = taps(uv.y, area.w, (settings >> 2u) & 3u, has(settings, NEAREST));
     let low = area.xy + vec2(across.first, down.first);
     let high = area.xy + vec2(across.second, down.second);
     let upper = lerp(decode(low, page, is_srgb), decode(vec2(high.x, low.y), page, is_srgb), across.weight);
-    return lerp(upper, lerp(decode(vec2(low.x, high.y), page, is_srgb), decode(high, page, is_srgb), across.weight), down.weight);
+    let lower = lerp(decode(vec2(low.x, high.y), page, is_srgb), decode(high, page, is_srgb), across.weight);
+    return lerp(upper, lower, down.weight);
 }
 
 fn taps(coordinate: f32, size: u32, wrap: u32, nearest: bool) -> Taps {
     let mirrored = abs(coordinate - 2.0 * floor(coordinate * 0.5 + 0.5));
-    let within = select(select(saturate(coordinate), mirrored, wrap == MIRROR), coordinate - floor(coordinate), wrap == REPEAT);
+    let unrepeated = select(saturate(coordinate), mirrored, wrap == MIRROR);
+    let within = select(unrepeated, coordinate - floor(coordinate), wrap == REPEAT);
     let last = size - 1u;
     if nearest {
         let texel = min(u32(within * f32(size)), last);
@@ -44,7 +47,8 @@ fn taps(coordinate: f32, size: u32, wrap: u32, nearest: bool) -> Taps {
     let shifted = within * f32(size) + 0.5;
     let second = min(u32(shifted), size);
     let before_first = select(0u, last, wrap == REPEAT);
-    return Taps(select(second - 1u, before_first, second == 0u), select(second, last - before_first, second > last), shifted - f32(second));
+    let first = select(second - 1u, before_first, second == 0u);
+    return Taps(first, select(second, last - before_first, second > last), shifted - f32(second));
 }
 
 fn decode(place: vec2u, page: u32, is_srgb: bool) -> vec4f {

@@ -118,7 +118,7 @@ fn sorted(keys: vec4u) -> vec4u {
 
 // The next child that waits within `limit`, or `NO_LINK`. If it is outside the mesh, the ray leaves that.
 fn take_pending(walk: ptr<function, Walk>, ray: Ray, limit: f32) -> u32 {
-    while (*walk).narrows && (*walk).depth > 0u && bitcast<f32>(kept(TREE_DEPTH + (*walk).depth - 1u)) > limit * SLAB_MARGIN {
+    while (*walk).narrows && (*walk).depth > 0u && nearest_pending(*walk) > limit * SLAB_MARGIN {
         (*walk).depth--;
     }
     if (*walk).depth == 0u {
@@ -137,6 +137,10 @@ fn take_pending(walk: ptr<function, Walk>, ray: Ray, limit: f32) -> u32 {
         keep((*walk).depth - 1u, entry - queue + (queue >> 2u));
     }
     return nodes[entry >> QUEUE_BITS].links[queue & 3u];
+}
+
+fn nearest_pending(walk: Walk) -> f32 {
+    return bitcast<f32>(kept(TREE_DEPTH + walk.depth - 1u));
 }
 
 // The keys of a node's children. For a cone, each box grows by the cone's radius at its far end.
@@ -159,12 +163,17 @@ fn enter_boxes(node: Quad, walk: Walk, spread: f32, limit: f32) -> vec4u {
     }
     let entry = max(max(near[0], near[1]), max(near[2], vec4(0.0)));
     let exit = min(min(far[0], far[1]), min(far[2], vec4(limit)));
-    return select(vec4(MISSED), (bitcast<vec4u>(entry) & vec4(0x7ffffffcu)) | vec4(0u, 1u, 2u, 3u), entry <= exit * SLAB_MARGIN);
+    let keys = (bitcast<vec4u>(entry) & vec4(0x7ffffffcu)) | vec4(0u, 1u, 2u, 3u);
+    return select(vec4(MISSED), keys, entry <= exit * SLAB_MARGIN);
 }
 
 // A column for each axis, and a row for each child.
 fn distances(side: vec3u, start: vec3f, pace: vec3f) -> mat3x4f {
-    return mat3x4f(bytes(side.x) * pace.x + start.x, bytes(side.y) * pace.y + start.y, bytes(side.z) * pace.z + start.z);
+    return mat3x4f(
+        bytes(side.x) * pace.x + start.x,
+        bytes(side.y) * pace.y + start.y,
+        bytes(side.z) * pace.z + start.z,
+    );
 }
 
 fn bytes(word: u32) -> vec4f {

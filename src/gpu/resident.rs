@@ -94,3 +94,32 @@ impl<S, B> Upload<S, B> {
         self.buffers.get_or_insert_with(make).as_mut().map_err(|error| error.clone())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Assets, Scene};
+
+    #[test]
+    fn moving_a_model_and_turning_the_sky_upload_no_mesh_or_map() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut scene = Scene::from_toml("models = [{ file = 'a.obj' }]\nsky.map = 'studio'").unwrap();
+        scene.models[0].file = folder.path().join("a.obj");
+        std::fs::write(&scene.models[0].file, "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n").unwrap();
+        let assets = Assets::load(&scene).unwrap();
+        let (context, mut resident) = (Context::open(true).unwrap(), Resident::default());
+        let bindings = Bindings::new(&context.device);
+        let mut upload = |packed: &PackedScene| {
+            assert!(resident.note_changes(packed));
+            let SceneBuffers { meshes, geometry, sky, .. } = resident.upload(&context, &bindings, packed).unwrap();
+            ((meshes.rows.clone(), meshes.atlas.clone(), sky.radiance.clone()), geometry.instances.clone())
+        };
+
+        let mut packed = PackedScene::new(&scene, &assets).unwrap();
+        let (heavy, instances) = upload(&packed);
+        (scene.models[0].translate.x, scene.sky.rotation) = (1.0, 90.0);
+        packed.update(&scene, &assets).unwrap();
+        let after = upload(&packed);
+        assert!(after.0 == heavy && after.1 != instances);
+    }
+}
