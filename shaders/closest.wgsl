@@ -18,15 +18,14 @@ struct Hit {
 fn closest_hit(ray: Ray) -> Hit {
     var hit = Hit(FAR, NOTHING, 0.0, 0.0, Piercing());
     var walk = start_walk(ray, true);
-    loop {
+    var goes_on = true;
+    while goes_on {
         if is_in_mesh(walk) {
             closest_triangles(&hit, walk);
         } else {
             closest_primitives(&hit, walk, ray);
         }
-        if !next_leaf(&walk, ray, 0.0, hit.distance + hit.slack) {
-            break;
-        }
+        goes_on = next_leaf(&walk, ray, 0.0, hit.distance + hit.slack);
     }
     return hit;
 }

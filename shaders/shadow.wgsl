@@ -22,15 +22,16 @@ fn transmittance(ray: Ray, limit: f32, listed: u32) -> vec3f {
         walk.link = NO_LINK;
     }
     var carried = vec3(1.0);
-    loop {
+    // The test stands at the top: after a `break` at the bottom, Mesa 22's software Vulkan goes on multiplying for the
+    // threads that have left.
+    var goes_on = true;
+    while goes_on {
         if is_in_mesh(walk) {
             carried *= through_mesh(walk, limit);
         } else {
             carried *= through_primitives(walk, ray, limit, listed != UNLISTED);
         }
-        if max_element(carried) <= 0.0 || !next_leaf(&walk, ray, 0.0, limit) {
-            break;
-        }
+        goes_on = max_element(carried) > 0.0 && next_leaf(&walk, ray, 0.0, limit);
     }
     return carried;
 }

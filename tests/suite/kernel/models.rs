@@ -158,14 +158,30 @@ fn a_phong_material_may_replace_a_meshs_own() {
     assert_twins("water", &scene, &PackedScene::new(&scene, &assets).unwrap());
 }
 
-/// Sky light under a map and a catcher's shadow are ratios, which passes cannot simply share out.
+fn with_many_sky_rays(floor: &str, ao_samples: u32) -> (Scene, PackedScene) {
+    let (mut scene, assets) = staged_gallery(&format!("{LIGHTS}\n{floor}\nsky.map = 'studio'"));
+    (scene.render.width, scene.render.height) = (24, 16);
+    (scene.render.ao_samples, scene.render.max_depth) = (ao_samples, 8);
+    let packed = PackedScene::new(&scene, &assets).unwrap();
+    (scene, packed)
+}
+
+/// It is a ratio, which passes cannot simply share out.
 #[test]
-fn ratios_survive_a_sample_that_takes_many_passes() {
-    for (name, floor) in [("split-sky", WHITE_FLOOR), ("split-catcher", CATCHER)] {
-        let text = format!("{LIGHTS}\n{floor}\nsky.map = 'studio'\nrender = {{ ao_samples = 150, max_depth = 8 }}");
-        let (mut scene, assets) = staged_gallery(&text);
-        (scene.render.width, scene.render.height) = (24, 16);
-        assert_twins(name, &scene, &PackedScene::new(&scene, &assets).unwrap());
+fn a_maps_light_survives_a_sample_that_takes_many_passes() {
+    let (scene, packed) = with_many_sky_rays(WHITE_FLOOR, 150);
+    assert_twins("split-sky", &scene, &packed);
+}
+
+/// Each pass traces all of a catcher's rays, which can be more than software Vulkan allows.
+#[test]
+fn a_catcher_with_many_rays_gives_the_right_picture_or_an_error() {
+    let (scene, packed) = with_many_sky_rays(CATCHER, 64);
+    assert_twins("busy-catcher", &scene, &packed);
+    let (scene, packed) = with_many_sky_rays(CATCHER, 150);
+    match with_renderer(Backend::Gpu, |gpu| gpu.film(&packed)) {
+        Ok(gpu) => assert_agree("busier-catcher", &scene, &film(Backend::Cpu, &packed), &gpu),
+        Err(error) => assert!(matches!(error, raylume::Error::Gpu(raylume::render::GpuError::CutOff)), "{error}"),
     }
 }
 
