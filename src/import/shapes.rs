@@ -41,5 +41,5 @@ pub struct Swatch {
 
 /// The material of a model that names none: a soft sheen that lets colours and shading carry the picture.
 pub fn particle_material() -> Material {
-    Material { ambient: 0.3, diffuse: 0.65, specular: 0.25, shininess: 40.0, ..Material::default() }
+    Material { ambient: 0.4, diffuse: 0.62, specular: 0.4, shininess: 64.0, ..Material::default() }
 }

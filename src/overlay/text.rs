@@ -12,13 +12,15 @@ static FACE: LazyLock<FontRef<'static>> =
     LazyLock::new(|| FontRef::try_from_slice(dejavu::sans::regular()).expect("the font that is compiled in is sound"));
 
 /// The height of digits and capitals, as a share of the size.
-const CAP_HEIGHT: f32 = 0.63;
+const CAP_HEIGHT: f32 = 0.73;
+/// From the top of the tallest letter to the bottom of the lowest, likewise.
+const EXTENT: f32 = 1.164;
 /// No line is drawn past this many characters.
 const LONGEST_LINE: usize = 500;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Font {
-    /// In pixels, from the top of the tallest letter to the bottom of the lowest.
+    /// The em, in pixels.
     pub size: f32,
 }
 
@@ -28,7 +30,7 @@ impl Font {
     }
 
     pub fn line_height(self) -> f32 {
-        self.size * 1.3
+        self.size * 1.4
     }
 
     pub fn width(self, text: &str) -> f32 {
@@ -48,7 +50,7 @@ impl Font {
 
     /// Each glyph in its place along the line, and where it ends.
     fn glyphs(self, text: &str) -> impl Iterator<Item = (Glyph, f32)> {
-        let face = FACE.as_scaled(self.size);
+        let face = FACE.as_scaled(self.size * EXTENT);
         let (mut pen, mut previous) = (0.0, None);
         text.chars().take(LONGEST_LINE).map(move |letter| {
             let mut glyph = face.scaled_glyph(if letter.is_control() { ' ' } else { letter });

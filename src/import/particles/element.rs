@@ -68,7 +68,7 @@ impl Element {
     /// Jmol's colours. The commonest are softened: pure primaries hide shading, and white vanishes on paper.
     pub fn color(self) -> Color {
         Color::from_srgb8(match self.symbol() {
-            "H" => [0xee, 0xee, 0xee],
+            "H" => [0xe2, 0xe2, 0xe2],
             "C" => [0x80, 0x84, 0x8a],
             "N" => [0x40, 0x68, 0xf0],
             "O" => [0xf0, 0x34, 0x2c],

@@ -7,21 +7,29 @@ use super::draw::{Paint, sizes};
 use super::subject::rounded;
 use crate::scene::{Color, ParticleOptions, ParticleStyle, Scene};
 
-/// The way a three-quarter view from above looks, with Z up. No row of a cubic lattice runs along it.
-const VIEW: DVec3 = DVec3::new(-0.53, 0.75, -0.4);
+/// Three-quarter views, as degrees to the right of the front and above it, the usual one first. No row of a cubic
+/// lattice runs along any of them.
+const VIEWS: [(f64, f64); 5] = [(35.0, 23.0), (58.0, 23.0), (-35.0, 23.0), (-58.0, 23.0), (28.0, 42.0)];
+/// How much more of the data another view must show to be preferred.
+const WORTHWHILE_GAIN: f64 = 1.12;
 
 impl Particles {
     pub(in crate::import) fn dress(&self, scene: &mut Scene) {
         let scale = scene.models.first().map_or(1.0, |model| model.scale);
         let turn = scene.models.first().map_or(DMat3::IDENTITY, |model| model.scene_from_file().matrix3);
         scene.camera.up = DVec3::Z;
-        scene.camera.direction = Some(direction(self.flat_side().map(|normal| (turn * normal).normalize())));
+        scene.camera.direction = Some(direction(turn * self.spread() * turn.transpose()));
         // A long lens keeps a cell's edges near parallel, and still gives depth.
         scene.camera.fov = 20.0;
         scene.sky.background = Some(Color::WHITE);
         (scene.sky.top, scene.sky.bottom) = (Color::new(0.9, 0.92, 0.95), Color::new(0.35, 0.35, 0.37));
         scene.render.shadow_samples = 1;
-        scene.render.ao_samples = 2;
+        // Noise shows on large, smooth spheres; where there are such, there are few, and rays are cheap.
+        scene.render.ao_samples = match self.drawing.shapes.spheres.len() {
+            0..2_000 => 8,
+            2_000..30_000 => 4,
+            _ => 2,
+        };
         let reach = if self.drawing.style == ParticleStyle::Spheres { 6.0 } else { 8.0 };
         scene.render.ao_distance = Some(rounded(reach * self.typical_radius() * scale));
     }
@@ -51,26 +59,28 @@ impl Particles {
         options
     }
 
-    /// The normal of the plane that the spheres lie near, if they do.
-    fn flat_side(&self) -> Option<DVec3> {
+    /// The covariance of the spheres' centres, up to a factor.
+    fn spread(&self) -> DMat3 {
         let spheres = &self.drawing.shapes.spheres;
         let sample = spheres.iter().step_by((spheres.len() / 20_000) | 1).map(|sphere| sphere.truncate().as_dvec3());
         let mean = sample.clone().sum::<DVec3>() / sample.len() as f64;
         let outer = |offset: DVec3| DMat3::from_cols(offset * offset.x, offset * offset.y, offset * offset.z);
-        let spread: DMat3 = sample.map(|center| outer(center - mean)).sum();
-        let total = spread.x_axis.x + spread.y_axis.y + spread.z_axis.z;
-        let spread = spread / total + DMat3::IDENTITY * 1e-6;
-        // Inverse iteration ends at the direction of least spread.
-        let inverse = spread.inverse();
-        let normal = (0..32).try_fold(VIEW, |normal, _| (inverse * normal).try_normalize())?;
-        let least = normal.dot(spread * normal);
-        // The product of the other two spreads is about the lesser of them, as all three add up to 1.
-        (least < 0.2 * spread.determinant() / least).then_some(normal)
+        sample.map(|center| outer(center - mean)).sum()
     }
 }
 
-/// A sheet, or a flat molecule, is seen from nearer its normal.
-fn direction(flat_side: Option<DVec3>) -> DVec3 {
-    let lean = flat_side.map_or(DVec3::ZERO, |normal| normal * normal.dot(VIEW).signum() * 0.7);
-    ((VIEW + lean).normalize() * 100.0).round() / 100.0
+/// The view that shows a long sample across the picture, and a flat one from nearer its face.
+fn direction(spread: DMat3) -> DVec3 {
+    let look = |(turn, rise): (f64, f64)| {
+        let (turn, rise) = (turn.to_radians(), rise.to_radians());
+        DVec3::new(-turn.sin() * rise.cos(), turn.cos() * rise.cos(), -rise.sin())
+    };
+    // A line has no area from anywhere, so everything is made a little thick.
+    let spread = spread + DMat3::IDENTITY * 0.01 * spread.diagonal().element_sum();
+    let area = |forward: DVec3| {
+        let (right, up) = forward.any_orthonormal_pair();
+        (right.dot(spread * right) * up.dot(spread * up) - right.dot(spread * up).powi(2)).sqrt()
+    };
+    let better = |best: DVec3, other: DVec3| if area(other) > area(best) * WORTHWHILE_GAIN { other } else { best };
+    (VIEWS.map(look).into_iter().fold(look(VIEWS[0]), better) * 100.0).round() / 100.0
 }

@@ -47,6 +47,6 @@ pub fn of_label(name: &str, place: usize) -> Color {
 
 /// The colours that papers on defects have made customary.
 pub fn of_structure(name: &str) -> Option<Color> {
-    let named = [("fcc", 0x66cc6a), ("hcp", 0xee5a55), ("bcc", 0x5f83ee), ("ico", 0xf2c73c), ("other", 0xe6e6e6)];
+    let named = [("fcc", 0x66cc6a), ("hcp", 0xee5a55), ("bcc", 0x5f83ee), ("ico", 0xf2c73c), ("other", 0xd6d6d6)];
     named.into_iter().find(|(known, _)| *known == name).map(|(_, hex)| from_hex(hex))
 }

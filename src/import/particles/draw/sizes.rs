@@ -1,6 +1,8 @@
 //! The style, and each particle's radius.
 
 use super::selection::{Instance, Selection};
+use crate::import::particles::analysis::coordination;
+use crate::import::particles::element::Element;
 use crate::import::particles::column::{View, share_of};
 use crate::import::particles::subject::{Subject, rounded};
 use crate::scene::limits::MAGNITUDE;
@@ -8,6 +10,8 @@ use crate::scene::{Invalid, ParticleStyle};
 
 /// Past this many atoms, bonds make a thicket and filled space shows the shape better.
 const MOST_FOR_STICKS: usize = 300;
+/// Bonds for each atom, on average. With fewer it is a gas of atoms, and with more a dense solid.
+const MOLECULAR_BONDS: std::ops::RangeInclusive<f64> = 0.9..=4.0;
 /// A little over half, so that neighbours in a warm crystal or a glass touch.
 const RADIUS_PER_SPACING: f64 = 0.54;
 /// The share of the full radius at the start of `radius_range`.
@@ -16,21 +20,25 @@ const LEAST_SHARE: f64 = 0.25;
 pub fn style(subject: &Subject) -> ParticleStyle {
     let options = &subject.options;
     let is_sized = options.radius.is_some() || options.types.values().any(|own| own.radius.is_some());
-    let is_small_molecule = || {
-        let is_organic =
-            (0..subject.elements.len()).filter_map(|code| subject.sized_element(code)).any(|it| it.is_organic());
-        is_organic && subject.snapshot.spacing() < 1.8
-    };
     match options.style {
-        ParticleStyle::Auto if is_sized || radius_column(subject, ParticleStyle::Spheres).is_some() => {
-            ParticleStyle::Spheres
-        }
-        ParticleStyle::Auto if subject.frame().positions.len() <= MOST_FOR_STICKS && is_small_molecule() => {
-            ParticleStyle::BallAndStick
-        }
+        ParticleStyle::Auto if is_sized || radius_column(subject, ParticleStyle::Spheres).is_some() => ParticleStyle::Spheres,
+        ParticleStyle::Auto if holds_small_whole_molecules(subject) => ParticleStyle::BallAndStick,
         ParticleStyle::Auto => ParticleStyle::Spheres,
         chosen => chosen,
     }
+}
+
+/// Molecules that the cell's faces cut would show as scraps and stray atoms.
+fn holds_small_whole_molecules(subject: &Subject) -> bool {
+    let frame = subject.frame();
+    let is_organic = |code| subject.sized_element(code).is_some_and(Element::is_organic);
+    let bonds = |cell| coordination(&frame.positions, &frame.types.codes, cell, &subject.reach()).ok();
+    frame.positions.len() <= MOST_FOR_STICKS
+        && (0..subject.elements.len()).any(is_organic)
+        && bonds(None).is_some_and(|direct| {
+            let mean = direct.iter().sum::<f64>() / direct.len() as f64;
+            MOLECULAR_BONDS.contains(&mean) && bonds(subject.cell).is_none_or(|periodic| periodic == direct)
+        })
 }
 
 /// The columns that size particles with no option given.
@@ -50,7 +58,7 @@ pub fn radius_column(subject: &Subject, style: ParticleStyle) -> Option<&str> {
 pub fn bond_radius(subject: &Subject, style: ParticleStyle) -> f64 {
     subject.options.bond_radius.unwrap_or_else(|| {
         let bond_length = if subject.is_atomic() { 1.5 } else { subject.snapshot.spacing() };
-        let for_balls = (bond_length * 0.085).min(subject.options.radius.map_or(f64::INFINITY, |radius| radius * 0.6));
+        let for_balls = (bond_length * 0.095).min(subject.options.radius.map_or(f64::INFINITY, |radius| radius * 0.6));
         rounded(if style == ParticleStyle::Sticks {
             subject.options.radius.unwrap_or(bond_length * 0.14)
         } else {
@@ -83,7 +91,7 @@ impl<'a> Sizes<'a> {
     pub fn new(subject: &'a Subject, style: ParticleStyle, selection: &Selection) -> Result<Self, Invalid> {
         let natural = |code: usize| match (style, subject.sized_element(code)) {
             (ParticleStyle::Sticks, _) => bond_radius(subject, style),
-            (ParticleStyle::BallAndStick, Some(element)) => 0.17 + 0.3 * element.covalent_radius(),
+            (ParticleStyle::BallAndStick, Some(element)) => 0.19 + 0.32 * element.covalent_radius(),
             (_, Some(element)) => element.radius(),
             (_, None) => radius_by_spacing(subject, style),
         };

@@ -1,0 +1,115 @@
+//! Particle files: reading, frames, styling, analysis and annotations.
+
+mod analysis;
+mod annotations;
+mod faults;
+mod formats;
+mod frames;
+mod samples;
+mod styling;
+
+use std::io::Write;
+use std::path::Path;
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use raylume::glam::DVec3;
+use raylume::import::particles::{Contents, Particles};
+use raylume::import::{LoadedModel, ModelShapes};
+use raylume::scene::{Opened, Override, Source};
+use raylume::{Color, Error};
+use tempfile::TempDir;
+
+/// A data file, opened bare.
+pub struct Figure {
+    pub opened: Opened,
+    folder: Option<TempDir>,
+}
+
+impl Figure {
+    /// Each of `keys` is `KEY=VALUE` for the model, or for the scene if it starts with a dot.
+    pub fn of_path(path: &Path, keys: &[&str]) -> Result<Self, Error> {
+        let full = |key: &&str| key.strip_prefix('.').map_or_else(|| format!("models.0.{key}"), String::from);
+        let overrides: Vec<Override> = keys.iter().map(|key| full(key).parse().unwrap()).collect();
+        Ok(Self { opened: Source::File(path.to_owned()).open(&overrides)?, folder: None })
+    }
+
+    fn try_new(name: &str, contents: impl AsRef<[u8]>, keys: &[&str]) -> Result<Self, Error> {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join(name), contents).unwrap();
+        let mut figure = Self::of_path(&folder.path().join(name), keys)?;
+        figure.folder = Some(folder);
+        Ok(figure)
+    }
+
+    #[track_caller]
+    fn new(name: &str, contents: impl AsRef<[u8]>, keys: &[&str]) -> Self {
+        Self::try_new(name, contents, keys).unwrap()
+    }
+
+    pub fn model(&self) -> &LoadedModel {
+        &self.opened.assets.models[0]
+    }
+
+    pub fn particles(&self) -> &Particles {
+        self.model().particles().unwrap()
+    }
+
+    pub fn shapes(&self) -> &ModelShapes {
+        &self.model().shapes
+    }
+
+    fn update(&mut self) {
+        self.opened.assets.update(&self.opened.scene).unwrap();
+    }
+
+    fn centers(&self) -> Vec<DVec3> {
+        self.shapes().spheres.iter().map(|sphere| self.shapes().origin + sphere.truncate().as_dvec3()).collect()
+    }
+
+    fn radii(&self) -> Vec<f32> {
+        self.shapes().spheres.iter().map(|sphere| sphere.w).collect()
+    }
+
+    fn colors(&self) -> Vec<Color> {
+        self.shapes().sphere_swatches.iter().map(|&swatch| self.model().swatches[swatch as usize].color).collect()
+    }
+
+    /// Each sphere's value in a column, with spaces between.
+    fn values(&self, column: &str) -> String {
+        let value = |sphere| {
+            let values = self.particles().atom(sphere).unwrap().unwrap().values;
+            values.into_iter().find(|(name, _)| name == column).unwrap().1.to_string()
+        };
+        (0..self.shapes().spheres.len()).map(value).collect::<Vec<_>>().join(" ")
+    }
+
+    pub fn contents(&self, column: &str) -> Contents {
+        self.particles().columns().unwrap().into_iter().find(|(name, _)| name == column).unwrap().1
+    }
+
+    /// How many particles have each label of a column.
+    pub fn counts(&self, column: &str) -> Vec<usize> {
+        let Contents::Labels(labels) = self.contents(column) else { panic!("{column} holds numbers") };
+        labels.into_iter().map(|(_, count)| count).collect()
+    }
+
+    #[track_caller]
+    fn assert_centers(&self, expected: &[[f64; 3]]) {
+        let centers = self.centers();
+        let is_near = |(found, expected): (&DVec3, &[f64; 3])| found.distance((*expected).into()) < 1e-5;
+        assert!(centers.len() == expected.len() && centers.iter().zip(expected).all(is_near), "{centers:?}");
+    }
+}
+
+#[track_caller]
+fn assert_refused(name: &str, contents: impl AsRef<[u8]>, keys: &[&str], expected: &str) {
+    let Err(error) = Figure::try_new(name, contents, keys) else { panic!("{name} was taken; expected {expected}") };
+    assert!(error.to_string().contains(expected), "{error}\nlacks: {expected}");
+}
+
+fn gzip(contents: impl AsRef<[u8]>) -> Vec<u8> {
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
+    encoder.write_all(contents.as_ref()).unwrap();
+    encoder.finish().unwrap()
+}
