@@ -243,6 +243,29 @@ fn init_writes_a_scene_that_renders_and_never_replaces_one_unasked() {
 }
 
 #[test]
+fn init_from_a_data_file_gives_the_same_picture() {
+    let desk = Desk::new();
+    desk.put("water.txt", WATER);
+    let options = "--format xyz --size 64x48 --samples 1 --set models.0.color_by=x";
+    desk.run(&format!("init --from water.txt water.toml {options}"));
+    desk.run(&format!("render water.txt -o bare.png --backend cpu {options}"));
+    desk.run("render water.toml -o scene.png --backend cpu");
+    assert_eq!(desk.picture("bare.png"), desk.picture("scene.png"));
+    assert!(String::from_utf8(desk.read("water.toml")).unwrap().contains("color_range = [-0.76, 0.76]"));
+}
+
+#[test]
+fn info_lists_types_and_columns_and_warns_of_a_frame_cut_short() {
+    let desk = Desk::new();
+    desk.put("run.xyz", &format!("{WATER}3\n\nO 0"));
+    let info = desk.json("info run.xyz --json");
+    assert_eq!(info["types"], json!([{ "name": "H", "count": 2 }, { "name": "O", "count": 1 }]));
+    assert_eq!(info["columns"][1], json!({ "name": "y", "min": 0.0, "max": 0.59 }));
+    let stderr = String::from_utf8(desk.command("info run.xyz").output().unwrap().stderr).unwrap();
+    assert_eq!(stderr.matches("warning: run.xyz:8: the last frame is cut short").count(), 1, "{stderr}");
+}
+
+#[test]
 fn check_bench_and_devices_report() {
     let desk = Desk::new();
     assert!(desk.run("check ball.toml").contains("\nagree: "));

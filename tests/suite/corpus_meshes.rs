@@ -1,19 +1,14 @@
 //! Real models and sky maps, against what other readers found in them.
 
-use std::collections::HashMap;
 use std::fs;
-use std::path::PathBuf;
 use std::process::Command;
 
 use raylume::glam::{DVec3, Vec3};
 use raylume::import::mesh::{self, AssetProblem, AssetRoot, MeshFormat, MeshModel, Resolver};
 use raylume::import::sky::SkyMap;
 
+use crate::corpus::{Row, manifest, path};
 use crate::mesh::assert_sound;
-
-fn path(name: &str) -> PathBuf {
-    PathBuf::from(std::env::var_os("RAYLUME_CORPUS").expect("RAYLUME_CORPUS names the corpus's folder")).join(name)
-}
 
 fn load(name: &str) -> MeshModel {
     let path = path(name);
@@ -21,10 +16,9 @@ fn load(name: &str) -> MeshModel {
 }
 
 /// The manifest's row for each mesh file, by column.
-fn model_rows(manifest: &str) -> Vec<HashMap<&str, &str>> {
-    let (header, rows) = manifest.split_once('\n').unwrap();
-    let rows = rows.lines().map(|row| header.split('\t').zip(row.split('\t')).collect::<HashMap<_, _>>());
-    let models: Vec<_> = rows.filter(|row| row["role"] == "main" && !row["triangles"].is_empty()).collect();
+fn model_rows() -> Vec<Row> {
+    let models: Vec<_> =
+        manifest().into_iter().filter(|row| row["role"] == "main" && !row["triangles"].is_empty()).collect();
     assert!(models.len() >= 34);
     models
 }
@@ -32,10 +26,10 @@ fn model_rows(manifest: &str) -> Vec<HashMap<&str, &str>> {
 #[test]
 #[ignore = "needs the corpus"]
 fn every_model_passes_info_and_check() {
-    for row in model_rows(&fs::read_to_string(path("MANIFEST.tsv")).unwrap()) {
+    for row in model_rows() {
         let run = |line: &str| {
             let mut command = Command::new(env!("CARGO_BIN_EXE_raylume"));
-            let output = command.args(line.split(' ')).arg(path(row["path"])).output().unwrap();
+            let output = command.args(line.split(' ')).arg(path(&row["path"])).output().unwrap();
             assert!(output.status.success(), "{}: {output:?}", row["path"]);
             output.stdout
         };
@@ -44,7 +38,7 @@ fn every_model_passes_info_and_check() {
             assert_eq!(info[column].to_string(), row[column], "{}: {column}", row["path"]);
         }
         let bounds: [[f64; 3]; 2] = serde_json::from_value(info["bounds"].clone()).unwrap();
-        assert!(load(row["path"]).bounds.iter().zip(bounds).all(|(own, told)| own.abs_diff_eq(told.into(), 1e-9)));
+        assert!(load(&row["path"]).bounds.iter().zip(bounds).all(|(own, told)| own.abs_diff_eq(told.into(), 1e-9)));
         run("check --size 160x90 --samples 2");
     }
 }
@@ -52,15 +46,15 @@ fn every_model_passes_info_and_check() {
 #[test]
 #[ignore = "needs the corpus"]
 fn every_model_matches_the_manifest() {
-    for row in model_rows(&fs::read_to_string(path("MANIFEST.tsv")).unwrap()) {
-        let (name, model) = (row["path"], load(row["path"]));
+    for row in model_rows() {
+        let (name, model) = (&row["path"], load(&row["path"]));
         let counts =
             [model.triangle_count() as usize, model.lights.len(), model.cameras.len(), model.shapes.spheres.len()];
         for (column, count) in ["triangles", "lights", "cameras", "points"].into_iter().zip(counts) {
             assert!(row[column].is_empty() || row[column] == count.to_string(), "{name}: {count} {column}");
         }
         // The manifest's reader misplaces this file's negative indices: its ceiling is at 548.8 and reaches x = 556.
-        let bbox = if name.ends_with("cornell_box.obj") { "0 0 0 556 548.8 559.2" } else { row["bbox"] };
+        let bbox = if name.ends_with("cornell_box.obj") { "0 0 0 556 548.8 559.2" } else { &row["bbox"] };
         let numbers: Vec<f64> = bbox.split_whitespace().map(|number| number.parse().unwrap()).collect();
         let tolerance = 1e-6 * model.bounds[0].distance(model.bounds[1]);
         for (corner, expected) in model.bounds.iter().zip(numbers.chunks(3)) {

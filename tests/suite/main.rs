@@ -1,12 +1,15 @@
 //! The integration tests, in one binary because linking is slow.
 
 mod cli;
+mod corpus;
 mod corpus_meshes;
+mod corpus_particles;
 mod kernel;
 mod library;
 mod mesh;
 mod models;
 mod output;
+mod particles;
 #[cfg(target_os = "linux")]
 mod production;
 mod random_scene;

@@ -28,7 +28,8 @@ impl Cell {
             }
         }
         let edges = DMat3::from_cols(edges[0], edges[1], edges[2]);
-        let is_sound = longest <= MAGNITUDE && origin.length() <= MAGNITUDE && edges.determinant().is_normal();
+        let is_solid = edges.determinant().abs() > 1e-18 * longest.powi(3);
+        let is_sound = (1.0 / MAGNITUDE..=MAGNITUDE).contains(&longest) && origin.length() <= MAGNITUDE && is_solid;
         is_sound.then_some(Self { origin, edges, periodic })
     }
 

@@ -153,7 +153,7 @@ impl Subject {
         let guess = check::likely(name, names.iter().copied()).map(|best| format!("did you mean {best:?}? "));
         let listed = names[..names.len().min(40)].join(", ");
         let (guess, listed) = (guess.unwrap_or_default(), listed.escape_debug());
-        Invalid::new(key, format!("names no column: {name:?}; {guess}The columns are {listed}"))
+        Invalid::new(key, format!("names no column: {name:?}; {guess}(there are {listed})"))
     }
 }
 

@@ -72,8 +72,30 @@ fn a_decompression_bomb_is_refused() {
 }
 
 const TOKENS: [&str; 24] = [
-    "\n", " ", "\r", "\"", "'", "#", ";", "=", ":", "-", "0", "1e14", "1e-300", "1e999", "nan", "4294967296", "\u{e9}",
-    "\0", "END\n", "MODEL\n", "ITEM: ", "loop_\n", "_atom_site.id", "xy xz yz",
+    "\n",
+    " ",
+    "\r",
+    "\"",
+    "'",
+    "#",
+    ";",
+    "=",
+    ":",
+    "-",
+    "0",
+    "1e14",
+    "1e-300",
+    "1e999",
+    "nan",
+    "4294967296",
+    "\u{e9}",
+    "\0",
+    "END\n",
+    "MODEL\n",
+    "ITEM: ",
+    "loop_\n",
+    "_atom_site.id",
+    "xy xz yz",
 ];
 
 fn mutate(text: &str, dice: &mut fastrand::Rng) -> Vec<u8> {

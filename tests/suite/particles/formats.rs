@@ -37,6 +37,7 @@ fn a_dump_goes_by_its_first_line_and_the_rest_by_name_or_format() {
     for name in ["dump.shear", "misnamed.xyz"] {
         Figure::new(name, samples::DUMP, &[]).assert_centers(&WATER);
     }
+    assert!(Figure::new("a.dump", samples::DUMP.replace("X B", "X\u{a0}B"), &[]).particles().cell().is_some());
     Figure::new("pdb1abc.ent", samples::PDB, &[]).assert_centers(&WATER);
     Figure::new("confout.txt", samples::GRO, &["format=gro"]).assert_centers(&WATER);
     super::assert_refused("confout.txt", samples::GRO, &[], "--format");
@@ -80,7 +81,8 @@ fn notes_after_the_last_xyz_frame_are_passed_over() {
 
 fn dump(bounds: &str, columns: &str, rows: &[&str]) -> Figure {
     let (count, rows) = (rows.len(), rows.join("\n"));
-    let header = format!("ITEM: UNITS\nlj\nITEM: TIMESTEP\n7\nITEM: NUMBER OF ATOMS\n{count}\nITEM: BOX BOUNDS {bounds}");
+    let header =
+        format!("ITEM: UNITS\nlj\nITEM: TIMESTEP\n7\nITEM: NUMBER OF ATOMS\n{count}\nITEM: BOX BOUNDS {bounds}");
     Figure::new("a.dump", format!("{header}\nITEM: ATOMS {columns}\n{rows}\n"), &[])
 }
 

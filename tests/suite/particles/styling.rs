@@ -34,7 +34,8 @@ fn radii_come_from_the_type_the_column_the_model_the_element_or_the_spacing() {
 
 #[test]
 fn a_numbered_type_keeps_its_colour_or_takes_an_elements() {
-    let colors = |rows: &str, keys: &[&str]| Figure::new("a.xyz", format!("2\nAtoms. Timestep: 0\n{rows}"), keys).colors();
+    let colors =
+        |rows: &str, keys: &[&str]| Figure::new("a.xyz", format!("2\nAtoms. Timestep: 0\n{rows}"), keys).colors();
     let (both, later) = (colors("1 0 0 0\n2 3 0 0\n", &[]), colors("2 0 0 0\n3 3 0 0\n", &[]));
     assert!(both[0] != both[1] && both[1] == later[0] && later[1] != both[0]);
     assert_eq!(colors("1 0 0 0\n2 3 0 0\n", &["types.2.name=Cu"])[1], Color::from_srgb8([0xc8, 0x80, 0x33]));
@@ -106,7 +107,10 @@ fn bond_lengths(text: &str, keys: &[&str]) -> Vec<f32> {
 }
 
 fn carbons(record: &str, xs: &[f64]) -> String {
-    xs.iter().zip(1..).map(|(&x, serial)| pdb_atom(record, &format!("{serial}"), " C  ", "LIG", [x, 0.0, 0.0])).collect()
+    xs.iter()
+        .zip(1..)
+        .map(|(&x, serial)| pdb_atom(record, &format!("{serial}"), " C  ", "LIG", [x, 0.0, 0.0]))
+        .collect()
 }
 
 #[test]
@@ -129,7 +133,11 @@ fn no_bond_stretches_across_the_cell_but_copies_join() {
 
 #[test]
 fn alternate_locations_are_not_bonded_to_each_other() {
-    let text = carbons("ATOM", &[0.0, 1.4, 1.6]).replacen("2  C   LIG", "2  C  ALIG", 1).replacen("3  C   LIG", "3  C  BLIG", 1);
+    let text = carbons("ATOM", &[0.0, 1.4, 1.6]).replacen("2  C   LIG", "2  C  ALIG", 1).replacen(
+        "3  C   LIG",
+        "3  C  BLIG",
+        1,
+    );
     assert_eq!(bond_lengths(&text, &[]), [1.4, 1.6]);
 }
 

@@ -113,7 +113,7 @@ fn images(positions: &[DVec3], cell: Cell, reach: f64) -> Result<Vec<Point>, Cro
     let shares_from_offset = cell.edges.inverse();
     let margin = DVec3::from([0, 1, 2].map(|axis| shares_from_offset.row(axis).length() * reach)) * cell.repeats();
     let copies = (margin * 2.0 + 1.0).element_product();
-    if !(copies * positions.len() as f64 <= 27.0 * positions.len() as f64 + 1e6) {
+    if (copies - 27.0) * positions.len() as f64 > 1e6 {
         return Err(Crowded);
     }
     let of_particle = |(particle, &position): (usize, &DVec3)| {

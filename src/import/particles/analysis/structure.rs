@@ -35,7 +35,12 @@ pub fn structure(positions: &[DVec3], cell: Option<Cell>, spacing: f64) -> Resul
         let undecided = grid.particles().filter(|it| codes[it.particle as usize].load(Ordering::Relaxed) == UNDECIDED);
         undecided.try_for_each_init(Vec::new, |near, center| {
             near.clear();
-            grid.around(center, |other, squared| near.push((squared, other.position - center.position)))?;
+            let found = grid.around(center, |other, squared| near.push((squared, other.position - center.position)));
+            match found {
+                // A lone atom beside a dense drop is part of no crystal.
+                Err(Crowded) if is_last => near.clear(),
+                found => found?,
+            }
             if is_last || near.len() >= MOST_NEIGHBORS {
                 codes[center.particle as usize].store(classify(near) as u32, Ordering::Relaxed);
             }

@@ -2,8 +2,8 @@
 
 use super::selection::{Instance, Selection};
 use crate::import::particles::analysis::coordination;
-use crate::import::particles::element::Element;
 use crate::import::particles::column::{View, share_of};
+use crate::import::particles::element::Element;
 use crate::import::particles::subject::{Subject, rounded};
 use crate::scene::limits::MAGNITUDE;
 use crate::scene::{Invalid, ParticleStyle};
@@ -21,7 +21,9 @@ pub fn style(subject: &Subject) -> ParticleStyle {
     let options = &subject.options;
     let is_sized = options.radius.is_some() || options.types.values().any(|own| own.radius.is_some());
     match options.style {
-        ParticleStyle::Auto if is_sized || radius_column(subject, ParticleStyle::Spheres).is_some() => ParticleStyle::Spheres,
+        ParticleStyle::Auto if is_sized || radius_column(subject, ParticleStyle::Spheres).is_some() => {
+            ParticleStyle::Spheres
+        }
         ParticleStyle::Auto if holds_small_whole_molecules(subject) => ParticleStyle::BallAndStick,
         ParticleStyle::Auto => ParticleStyle::Spheres,
         chosen => chosen,

@@ -13,6 +13,7 @@ use crate::import::particles::cell::Cell;
 use crate::import::particles::element::Element;
 use crate::import::particles::frame::Frame;
 use crate::import::particles::limits;
+use crate::scene::limits::MAGNITUDE;
 
 /// The endings of a coordinate's name, best first, and whether each is scaled to the box.
 const COORDINATES: [(&str, bool); 4] = [("", false), ("s", true), ("u", false), ("su", true)];
@@ -38,7 +39,8 @@ pub fn read(source: &mut Text, want: &Want) -> Result<Option<Frame>, Fault> {
         if !is_item(line.bytes) {
             return Err(line.fault(format!("expected \"ITEM:\", found {}", quoted(line.bytes))));
         }
-        let names: Vec<String> = words(&line.bytes.trim_ascii_start()[5..]).map(text).collect();
+        let names: Vec<String> =
+            text(&line.bytes.trim_ascii_start()[5..]).split_whitespace().map(String::from).collect();
         let (item, number) = (names.join(" ").to_lowercase(), line.number);
         match item.split(' ').collect::<Vec<_>>()[..] {
             _ if line.is_open => return Err(source.cut_short()),
@@ -113,9 +115,20 @@ fn read_atoms(source: &mut Text, header: Header, names: &[String], line: u64, wa
             DVec3::select(scaled.into(), cell.origin + cell.edges * shares, at)
         };
         frame.positions.par_iter_mut().for_each(|position| *position = unscale(*position));
+        if frame.positions.iter().any(|position| position.abs().max_element() > MAGNITUDE) {
+            return Err(broken(&format!("an atom's scaled coordinates put it further out than {MAGNITUDE:e}")));
+        }
     }
     set_types(&mut frame);
-    Ok(Frame { cell: header.cell, attributes: header.attributes, ..frame })
+    let cell = header.cell.map(|cell| opened_if_flat(cell, &frame.positions));
+    Ok(Frame { cell, attributes: header.attributes, ..frame })
+}
+
+/// LAMMPS gives a two-dimensional run a thin, periodic z, in which each atom would be its own nearest neighbour.
+fn opened_if_flat(mut cell: Cell, positions: &[DVec3]) -> Cell {
+    let is_flat = cell.origin.z < 0.0 && positions.iter().all(|position| position.z.abs() < cell.edges.z_axis.z * 1e-9);
+    cell.periodic[2] &= !is_flat;
+    cell
 }
 
 /// The column that holds an axis, and whether it is scaled.

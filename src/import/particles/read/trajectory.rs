@@ -230,7 +230,10 @@ impl Trajectory {
 
     fn no_such_frame(&self, index: usize) -> DataError {
         let (line, message) = match (self.end, self.known()) {
-            (End::CutShort { line }, 0) => (Some(line), "the file ends inside its first frame".to_owned()),
+            (End::CutShort { line }, 0) => (
+                Some(line),
+                "the file ends inside its first frame: lines are missing, or this one is broken".to_owned(),
+            ),
             (_, 0) => (None, "the file holds no particles".to_owned()),
             (End::CutShort { line }, whole) => {
                 (Some(line), format!("there is no frame {index}: the file is cut short after frame {}", whole - 1))
