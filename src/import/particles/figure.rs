@@ -18,17 +18,17 @@ impl Particles {
         let scale = scene.models.first().map_or(1.0, |model| model.scale);
         let turn = scene.models.first().map_or(DMat3::IDENTITY, |model| model.scene_from_file().matrix3);
         scene.camera.up = DVec3::Z;
-        scene.camera.direction = Some(direction(turn * self.spread() * turn.transpose()));
+        let cut = self.subject.options.slices.first().map(|slice| (turn * slice.normal).normalize());
+        scene.camera.direction = Some(direction(turn * self.spread() * turn.transpose(), cut));
         // A long lens keeps a cell's edges near parallel, and still gives depth.
         scene.camera.fov = 20.0;
         scene.sky.background = Some(Color::WHITE);
         (scene.sky.top, scene.sky.bottom) = (Color::new(0.9, 0.92, 0.95), Color::new(0.35, 0.35, 0.37));
-        scene.render.shadow_samples = 1;
         // Noise shows on large, smooth spheres; where there are such, there are few, and rays are cheap.
-        scene.render.ao_samples = match self.drawing.shapes.spheres.len() {
-            0..2_000 => 8,
-            2_000..30_000 => 4,
-            _ => 2,
+        (scene.render.shadow_samples, scene.render.ao_samples) = match self.drawing.shapes.spheres.len() {
+            0..2_000 => (6, 8),
+            2_000..30_000 => (2, 4),
+            _ => (1, 2),
         };
         let reach = if self.drawing.style == ParticleStyle::Spheres { 6.0 } else { 8.0 };
         scene.render.ao_distance = Some(rounded(reach * self.typical_radius() * scale));
@@ -69,8 +69,8 @@ impl Particles {
     }
 }
 
-/// The view that shows a long sample across the picture, and a flat one from nearer its face.
-fn direction(spread: DMat3) -> DVec3 {
+/// The view that shows a long sample across the picture, and a flat one from nearer its face. It looks into a `cut`.
+fn direction(spread: DMat3, cut: Option<DVec3>) -> DVec3 {
     let look = |(turn, rise): (f64, f64)| {
         let (turn, rise) = (turn.to_radians(), rise.to_radians());
         DVec3::new(-turn.sin() * rise.cos(), turn.cos() * rise.cos(), -rise.sin())
@@ -82,5 +82,10 @@ fn direction(spread: DMat3) -> DVec3 {
         (right.dot(spread * right) * up.dot(spread * up) - right.dot(spread * up).powi(2)).sqrt()
     };
     let better = |best: DVec3, other: DVec3| if area(other) > area(best) * WORTHWHILE_GAIN { other } else { best };
-    (VIEWS.map(look).into_iter().fold(look(VIEWS[0]), better) * 100.0).round() / 100.0
+    let usual = VIEWS.map(look);
+    let others = [DVec3::new(-1.0, -1.0, 1.0), DVec3::new(1.0, 1.0, -1.0)].map(|flip| usual.map(|view| view * flip));
+    let faces_cut = |view: &DVec3| cut.is_none_or(|normal| view.dot(normal) < -0.5);
+    let best = usual.into_iter().filter(faces_cut).reduce(better);
+    let best = best.or_else(|| others.into_iter().flatten().find(faces_cut)).unwrap_or(usual[0]);
+    (best * 100.0).round() / 100.0
 }

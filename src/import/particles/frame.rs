@@ -21,6 +21,8 @@ pub(super) struct Frame {
     /// All that could be asked for.
     pub column_names: Vec<String>,
     pub cell: Option<Cell>,
+    /// The format says so. Other files may be in any unit.
+    pub is_in_angstrom: bool,
     /// Where the format can list bonds, and they were asked for.
     pub bonds: Option<ListedBonds>,
     /// Facts about the whole frame, such as `timestep`. The keys are in lower case.

@@ -90,7 +90,7 @@ impl Subject {
 
     /// The element of a type, if lengths are such that its size applies.
     pub fn sized_element(&self, code: usize) -> Option<Element> {
-        self.elements[code].filter(|_| self.snapshot.spacing() >= LEAST_ATOMIC_SPACING)
+        self.elements[code].filter(|_| self.frame().is_in_angstrom || self.snapshot.spacing() >= LEAST_ATOMIC_SPACING)
     }
 
     /// Whether any type is sized by its element.

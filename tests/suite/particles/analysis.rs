@@ -43,7 +43,7 @@ fn a_vacancy_and_free_surfaces_stand_out_in_a_warm_crystal() {
     shares.remove(4 * 62);
     let text = crystal(CUBE.map(|edge| edge.map(|length| length * 5.0)), &shares);
     assert_eq!(analysed(&text, &[]).counts("structure"), [487, 0, 0, 0, 12]);
-    assert_eq!(analysed(&text, &["periodic=true,true,false"]).counts("structure"), [387, 0, 0, 0, 112]);
+    assert_eq!(analysed(&text, &["periodic=[true,true,false]"]).counts("structure"), [387, 0, 0, 0, 112]);
 }
 
 #[test]
@@ -52,7 +52,7 @@ fn coordination_equals_a_count_over_all_pairs_and_images() {
     let dice = &mut fastrand::Rng::with_seed(2);
     let mut shares: Vec<_> = (0..60).map(|_| [(); 3].map(|()| dice.f64() * 2.0 - 0.5)).collect();
     shares.push([0.5, 1e5, 0.5]);
-    let figure = analysed(&crystal(edges, &shares), &["cutoff=3.5", "periodic=true,false,true"]);
+    let figure = analysed(&crystal(edges, &shares), &["cutoff=3.5", "periodic=[true,false,true]"]);
     let count = |from: &[f64; 3]| {
         let steps = (-5..=5).flat_map(|x| (-5..=5).map(move |z| DVec3::new(x.into(), 0.0, z.into())));
         let offsets = steps.flat_map(|step| shares.iter().map(move |to| DVec3::from(*to) + step - DVec3::from(*from)));

@@ -123,7 +123,7 @@ fn mutate(text: &str, dice: &mut fastrand::Rng) -> Vec<u8> {
 fn a_mutated_file_is_drawn_soundly_or_refused() {
     let options: [&[&str]; 4] = [
         &[],
-        &["frame=1", "style=sticks", "color_by=z", "label={timestep}"],
+        &["frame=1", "style=sticks", "color_by=z", "label=step {timestep}"],
         &["wrap=true", "cell=true", "replicate=2,1,1", "style=ball-and-stick"],
         &["color_by=structure", "radius_by=coordination"],
     ];

@@ -14,7 +14,9 @@ fn within_second_frame(text: &str) -> std::ops::Range<usize> {
     let ends: Vec<_> = text.match_indices('\n').map(|(at, _)| at).collect();
     let is_high = |line: &str| line.contains(" 4.0") || line.contains("0.400");
     let row = text.lines().position(is_high).unwrap();
-    ends[row - 1] + 8..ends[row + 1] + 2
+    // Nothing but the next model's first row shows that an mmCIF file's first model is whole.
+    let start = if text == samples::CIF { ends[row] + 1 } else { ends[row - 1] + 8 };
+    start..ends[row + 1] + 2
 }
 
 #[test]

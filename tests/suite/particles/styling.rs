@@ -20,6 +20,14 @@ fn a_bare_file_gets_a_white_ground_z_up_and_occlusion_to_its_scale() {
 }
 
 #[test]
+fn the_camera_looks_into_a_slice() {
+    for normal in [[1.0, 1.0, 0.0], [0.0, 0.0, 1.0], [0.0, 0.0, -1.0], [-1.0, 0.0, 0.0]] {
+        let figure = Figure::new("a.xyz", XYZ, &[&format!("slices=[{{point=[1,2,3],normal={normal:?}}}]")]);
+        assert!(figure.opened.scene.camera.direction.unwrap().dot(DVec3::from(normal).normalize()) < -0.5);
+    }
+}
+
+#[test]
 fn radii_come_from_the_type_the_column_the_model_the_element_or_the_spacing() {
     let radii = |keys: &[&str]| Figure::new("a.xyz", XYZ, keys).radii();
     assert_eq!(radii(&["style=spheres"]), [1.52, 1.2, 1.2]);
@@ -81,7 +89,8 @@ fn a_name_that_matches_nothing_gets_a_warning() {
 #[test]
 fn wrapping_and_copies_follow_a_tilted_cell() {
     let text = crystal([[4.0, 0.0, 0.0], [1.0, 4.0, 0.0], [0.0, 0.0, 4.0]], &[[1.25, -0.5, 1.5]]);
-    let figure = Figure::new("a.xyz", text, &["wrap=true", "periodic=true,true,false", "replicate=1,2,1", "cell=true"]);
+    let figure =
+        Figure::new("a.xyz", text, &["wrap=true", "periodic=[true,true,false]", "replicate=1,2,1", "cell=true"]);
     figure.assert_centers(&[[1.5, 2.0, 6.0], [2.5, 6.0, 6.0]]);
     assert_eq!(figure.particles().atom(1).unwrap().unwrap().index, 0);
     let length: f32 = figure.shapes().rods.iter().map(|rod| rod.from.distance(rod.to)).sum();

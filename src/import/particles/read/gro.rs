@@ -43,7 +43,12 @@ pub fn read(source: &mut Text, want: &Want) -> Result<Option<Frame>, Fault> {
     frame.positions.iter_mut().for_each(|position| *position *= ANGSTROM_PER_NM);
     let types = take_labels(&mut frame, "type");
     species::set_types(&mut frame, types, false);
-    Ok(Some(Frame { cell: cell(source.filled_line()?)?, attributes: attributes(&title), ..frame }))
+    Ok(Some(Frame {
+        cell: cell(source.filled_line()?)?,
+        attributes: attributes(&title),
+        is_in_angstrom: true,
+        ..frame
+    }))
 }
 
 /// The width of a number, which is the distance between decimal points, and whether velocities follow.

@@ -112,12 +112,19 @@ pub fn read(source: &mut Text, context: &mut Context, want: &Want) -> Result<Opt
     let (columns, mut model) = (context.columns, Vec::new());
     loop {
         let start = source.place();
-        let Some(line) = read_row(source, columns.count, &mut row)? else { break };
+        let is_full = !context.is_first && sites.count >= context.first_count;
+        let line = match read_row(source, columns.count, &mut row) {
+            Ok(None) => break,
+            Ok(Some(line)) if sites.count == 0 || row.get(columns.model) == model => line,
+            Err(fault) if !(is_full && matches!(fault, Fault::CutShort { .. })) => return Err(fault),
+            // The next model's first row, whole or not.
+            _ => {
+                source.seek(start)?;
+                break;
+            }
+        };
         if sites.count == 0 {
             model = row.get(columns.model).to_vec();
-        } else if row.get(columns.model) != model {
-            source.seek(start)?;
-            break;
         }
         sites.push(|| row.site(&columns)).map_err(|message| Fault::broken(line, message))?;
     }

@@ -63,6 +63,6 @@ impl<'a> Sites<'a> {
         let mut frame = self.table.into_frame();
         let types = take_labels(&mut frame, "type");
         species::set_types(&mut frame, types, false);
-        Ok(Some(frame))
+        Ok(Some(Frame { is_in_angstrom: true, ..frame }))
     }
 }
