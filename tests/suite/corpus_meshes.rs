@@ -34,7 +34,7 @@ fn every_model_passes_info_and_check() {
             output.stdout
         };
         let info: serde_json::Value = serde_json::from_slice(&run("info --json")).unwrap();
-        for column in ["triangles", "lights", "cameras"].into_iter().filter(|column| !row[column].is_empty()) {
+        for column in ["triangles", "lights", "cameras"].into_iter().filter(|&column| !row[column].is_empty()) {
             assert_eq!(info[column].to_string(), row[column], "{}: {column}", row["path"]);
         }
         let bounds: [[f64; 3]; 2] = serde_json::from_value(info["bounds"].clone()).unwrap();
