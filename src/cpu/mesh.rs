@@ -147,14 +147,11 @@ impl<S: Simd> TriangleSearch<S> for Shadow<S> {
         ray: usize,
         block: &TriangleBlock,
         crossings: &Crossings<S>,
-        mut slots: Mask<S>,
+        slots: Mask<S>,
     ) {
-        // Light passes through the back of a one-sided triangle, as sight does.
-        if walk.material.has(Material::ONE_SIDED) {
-            slots &= crossings.facing.simd_gt(0.0);
-            if !slots.any_true() {
-                return;
-            }
+        let slots = walk.shading(crossings, slots);
+        if !slots.any_true() {
+            return;
         }
         let (simd, lane) = (slots.token(), lane_mask(slots.token(), ray));
         if !walk.material.has(Material::SEE_THROUGH | Material::MASK) {
@@ -256,7 +253,14 @@ impl<'a, S: Simd> MeshWalk<'a, S> {
     /// Whether any triangle of a leaf is on one ray.
     #[inline(always)]
     pub fn blocks(&self, leaf: Child, ray: usize, limit: f32) -> bool {
-        self.cross(&self.blocks[leaf.primitives().start as usize], ray, limit).1.any_true()
+        let (crossings, slots) = self.cross(&self.blocks[leaf.primitives().start as usize], ray, limit);
+        self.shading(&crossings, slots).any_true()
+    }
+
+    /// Those of `slots` that cast a shadow. Light passes through the back of a one-sided triangle, as sight does.
+    #[inline(always)]
+    fn shading(&self, crossings: &Crossings<S>, slots: Mask<S>) -> Mask<S> {
+        if self.material.has(Material::ONE_SIDED) { slots & crossings.facing.simd_gt(0.0) } else { slots }
     }
 
     /// Also returns the triangles that the ray passes through within `limit`.

@@ -5,7 +5,7 @@ use raylume::scene::Sky;
 use raylume::{Camera, Color, Light, Scene, Shape};
 use serde_json::{Value, json};
 
-use super::{Shelf, ball, card, chalk, unlit};
+use super::{Shelf, ball, ball_mesh, card, chalk, unlit};
 use crate::kernel::{WHITE_FLOOR, assert_color, assert_gray, assert_near, colors, on_both};
 use crate::mesh::builder::Gltf;
 use crate::mesh::png;
@@ -112,6 +112,19 @@ fn light_passes_only_through_the_back_of_a_one_sided_card() {
         let mut scene = shelf.scene(&card(material), [3, 3]);
         scene.models[0].rotate.y = turn;
         assert_gray(&wall_behind(scene), expected);
+    }
+}
+
+#[test]
+fn many_shadow_rays_at_once_heed_a_meshs_sides() {
+    let shelf = Shelf::new();
+    for (order, expected) in [([0, 1, 2], 0.0), ([2, 1, 0], 1.0)] {
+        let mut gltf = ball(12, chalk());
+        gltf.indices(&ball_mesh(12).1.iter().flat_map(|triangle| order.map(|at| triangle[at])).collect::<Vec<_>>());
+        let mut scene = wall_behind(shelf.scene(&gltf, [64, 16]));
+        (scene.models[0].scale, scene.render.ao_samples) = (3.0, 8);
+        scene.lights.add(Light::ambient(Color::WHITE, 1.0).unwrap()).unwrap();
+        assert_gray(&scene, 2.0 * expected);
     }
 }
 
