@@ -23,6 +23,9 @@ pub struct Args {
     /// Frames to time, after one that warms up
     #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u16).range(1..))]
     repeat: u16,
+    /// Measure the viewer instead: its first picture, its frames while the camera moves, and its rest
+    #[arg(long, conflicts_with = "repeat")]
+    viewer: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -76,6 +79,9 @@ pub fn run(args: &Args) -> Outcome {
     let files = args.files.iter().map(|path| (path.display().to_string(), Source::File(path.clone())));
     let sources: Vec<_> =
         files.chain(presets.iter().map(|preset| (preset.name.into(), Source::Preset(*preset)))).collect();
+    if args.viewer {
+        return super::bench_viewer::run(sources, &args.changes, &args.device, args.json);
+    }
     let column = sources.iter().map(|(name, _)| name.chars().count()).fold("scene".len(), usize::max);
     let print_row = |[name, size, samples, build, best, median, speed]: [&str; 7]| {
         console::print(format_args!(

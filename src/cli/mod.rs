@@ -2,6 +2,7 @@
 
 mod args;
 mod bench;
+mod bench_viewer;
 mod check;
 mod console;
 mod devices;

@@ -63,8 +63,8 @@ pub fn run(args: &Args) -> Outcome {
     let fan = section.fan(args.from, args.rays, args.reach)?;
     if let (Some(image), Some(path)) = (image, &args.output) {
         refuse_to_replace(path, &args.scene.source().inputs(&opened.scene))?;
-        let plan =
-            Plan::new(Arc::new(section), [opened.scene.render.width, opened.scene.render.height], Some(fan.from));
+        let (settings, shown) = (&opened.scene.render, section.bounds_with(fan.from));
+        let plan = Plan::new(Arc::new(section), [settings.width, settings.height], shown);
         write(image, &plan, &fan, if args.by_distance { Coloring::Distance } else { Coloring::Object })?;
         console::note(format_args!("wrote {}", path.display()));
     }

@@ -20,6 +20,9 @@ pub fn run(args: &Args) -> Outcome {
 }
 
 #[cfg(not(feature = "viewer"))]
+pub const NO_VIEWER: &str = "this build has no viewer; use `raylume render`, or build with the `viewer` feature";
+
+#[cfg(not(feature = "viewer"))]
 pub fn run(_: &Args) -> Outcome {
-    Err("this build has no viewer; use `raylume render`, or build with the `viewer` feature".into())
+    Err(NO_VIEWER.into())
 }

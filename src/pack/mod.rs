@@ -8,7 +8,7 @@ mod layer;
 pub(crate) mod layout;
 pub(crate) mod mesh;
 mod palette;
-mod rig;
+pub(crate) mod rig;
 mod shapes;
 pub(crate) mod sky;
 mod source;

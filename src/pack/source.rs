@@ -10,7 +10,7 @@ use crate::import::{Assets, ModelShapes};
 use crate::scene::{Scene, Shape};
 
 /// What a ray hit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Part {
     /// An index into [`Scene::objects`].

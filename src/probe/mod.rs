@@ -20,6 +20,7 @@ use glam::{DQuat, DVec3};
 pub use plan::{Coloring, Plan};
 
 use crate::pack::{PackedScene, Part, Ray};
+use crate::render::RayHit;
 use crate::scene::{Color, Shape, check};
 use crate::{Assets, Error, Scene};
 
@@ -78,7 +79,6 @@ pub struct FanHit {
     pub brightness: f64,
     /// What was hit.
     pub part: Part,
-    cut: usize,
 }
 
 impl Section {
@@ -116,25 +116,41 @@ impl Section {
         check::positive("reach", reach)?;
         let from = from + self.axes[1] * (self.height - from.dot(self.axes[1]));
         let angles = (0..count).map(|index| f64::from(index) * 360.0 / f64::from(count));
-        let stops = match self.cuts.iter().position(|cut| solid::depth(&cut.shape, from) > 0.0) {
+        let stops = match self.solid_around(from) {
             Some(around) => vec![Some((around, 0.0)); count as usize],
-            None => self.cast(angles.clone().map(|angle| Ray { origin: from, direction: self.direction(angle) })),
+            None => self.cast(from, angles.clone()).map(|hit| hit.map(|(cut, hit)| (cut, hit.distance))).collect(),
         };
         let hit = |(cut, distance): (usize, f64)| {
             let (brightness, part) = (1.0 - distance / reach, self.cuts[cut].part);
-            (distance <= reach).then_some(FanHit { distance, brightness, part, cut })
+            (distance <= reach).then_some(FanHit { distance, brightness, part })
         };
         let rays = angles.zip(stops).map(|(angle, stop)| FanRay { angle, hit: stop.and_then(hit) }).collect();
         Ok(Fan { from, reach, rays })
     }
 
-    /// The cut that each ray hits, and how far away.
-    fn cast(&self, rays: impl Iterator<Item = Ray>) -> Vec<Option<(usize, f64)>> {
-        let stop = |hit: crate::render::RayHit| match hit.part {
-            Part::Object(cut) => Some((cut, hit.distance)),
-            _ => None,
+    /// The box around a point and the shapes that are cut; or around all shapes, if none is.
+    pub fn bounds_with(&self, point: DVec3) -> [DVec3; 2] {
+        let boxes = self.packed.bounds().unwrap_or(self.bounds);
+        [boxes[0].min(point), boxes[1].max(point)]
+    }
+
+    /// A cut of the solid that holds the point. A mesh is solid where nothing but its back is seen all around.
+    fn solid_around(&self, point: DVec3) -> Option<usize> {
+        let in_a_mesh = || {
+            let is_back = |(cut, hit): &(usize, RayHit)| {
+                hit.from_inside && matches!(self.cuts[*cut].part, Part::ModelMesh { .. })
+            };
+            let hits = self.cast(point, (0..32).map(|index| (f64::from(index) + 0.3) * 360.0 / 32.0));
+            hits.map(|hit| hit.filter(is_back)).collect::<Option<Vec<_>>>().map(|hits| hits[0].0)
         };
-        self.packed.cast_all(&Vec::from_iter(rays)).into_iter().map(|hit| hit.and_then(stop)).collect()
+        self.cuts.iter().position(|cut| solid::depth(&cut.shape, point) > 0.0).or_else(in_a_mesh)
+    }
+
+    /// The hit of the ray at each angle, with the index of its cut.
+    fn cast(&self, origin: DVec3, angles: impl Iterator<Item = f64>) -> impl Iterator<Item = Option<(usize, RayHit)>> {
+        let rays = Vec::from_iter(angles.map(|angle| Ray { origin, direction: self.direction(angle) }));
+        let with_cut = |hit: RayHit| if let Part::Object(cut) = hit.part { Some((cut, hit)) } else { None };
+        self.packed.cast_all(&rays).into_iter().map(move |hit| hit.and_then(with_cut))
     }
 
     fn direction(&self, angle: f64) -> DVec3 {

@@ -1,5 +1,6 @@
 //! A section as seen from above, with a fan drawn in it.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use glam::{DVec2, DVec3, UVec2, Vec3};
@@ -36,12 +37,11 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// Fits the whole scene, and the point `also` if there is one, into a picture of this width and height.
-    pub fn new(section: Arc<Section>, size: [u32; 2], also: Option<DVec3>) -> Self {
-        let ([low, high], [right, up, front]) = (section.bounds, section.axes);
-        let [low, high] = also.map_or([low, high], |point| [low.min(point), high.max(point)]);
+    /// Fits a box, given by its least and greatest corners, into a picture of this width and height.
+    pub fn new(section: Arc<Section>, size: [u32; 2], [low, high]: [DVec3; 2]) -> Self {
+        let [right, up, front] = section.axes;
         let extent = DVec2::from([right, front].map(|axis| (high - low).dot(axis.abs())));
-        let extent = extent.max(DVec2::splat(section.diagonal() / 100.0));
+        let extent = extent.max(DVec2::splat(section.diagonal() * 1e-6));
         let pixel_size = (extent * 1.25 / UVec2::from(size).as_dvec2()).max_element();
         let center = low.midpoint(high).reject_from_normalized(up) + up * section.height;
         let mut plan = Self { section, center, pixel_size, ground: Canvas::new(size, GROUND), footprints: Vec::new() };
@@ -113,14 +113,14 @@ impl Plan {
 
     /// The picture with a fan of this plan's section, as opaque sRGB pixels from the top left.
     pub fn draw(&self, fan: &Fan, coloring: Coloring) -> Vec<[u8; 4]> {
-        let (mut canvas, mut nearest) = (self.ground.clone(), vec![None::<f32>; self.footprints.len()]);
+        let (mut canvas, mut nearest) = (self.ground.clone(), HashMap::new());
         for hit in fan.rays.iter().filter_map(|ray| ray.hit) {
-            if let Some(brightness) = nearest.get_mut(hit.cut) {
-                *brightness = Some(brightness.unwrap_or(0.0).max(hit.brightness as f32));
-            }
+            let brightness = nearest.entry(hit.part).or_insert(0.0);
+            *brightness = hit.brightness.max(*brightness);
         }
         self.draw_rays(&mut canvas, fan, coloring);
-        for ((cut, footprint), brightness) in self.section.cuts.iter().zip(&self.footprints).zip(nearest) {
+        for (cut, footprint) in self.section.cuts.iter().zip(&self.footprints) {
+            let brightness = nearest.get(&cut.part).map(|brightness| *brightness as f32);
             let fill = match (brightness, coloring) {
                 (None, _) => Vec3::splat(0.1),
                 (Some(brightness), Coloring::Object) => at_full_value(cut.color) * brightness,

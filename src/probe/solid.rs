@@ -1,10 +1,11 @@
 //! A scene's shapes one by one, and which points they hold.
 
-use glam::{DVec2, DVec3};
+use glam::{DAffine3, DVec2, DVec3};
 
 use super::Cut;
+use crate::import::mesh::MeshModel;
 use crate::pack::Part;
-use crate::scene::{Invalid, Material, Shape, rotation};
+use crate::scene::{Color, Invalid, Material, Shape, rotation};
 use crate::{Assets, Scene};
 
 /// Visits every object, and every shape of every model, in the scene's coordinates.
@@ -25,8 +26,32 @@ pub(super) fn each_shape(scene: &Scene, assets: &Assets, mut visit: impl FnMut(C
             let shape = Shape::cylinder(place(rod.from), place(rod.to), f64::from(rod.radius) * placed.scale);
             visit(Cut { part: Part::ModelRod { model, rod: index }, shape, color: color(rod.swatch) });
         }
+        if let Some(meshes) = loaded.meshes() {
+            let common = placed.material.as_ref().map(|given| scene.material(given)).transpose()?;
+            each_triangle(model, meshes, scene_from_file, common.map(|material| material.color), &mut visit);
+        }
     }
     Ok(())
+}
+
+fn each_triangle(
+    model: usize,
+    meshes: &MeshModel,
+    scene_from_file: DAffine3,
+    color: Option<Color>,
+    visit: &mut impl FnMut(Cut),
+) {
+    for (instance, placed) in meshes.instances.iter().enumerate() {
+        let (mesh, scene_from_mesh) = (&meshes.meshes[placed.mesh as usize], scene_from_file * placed.file_from_mesh);
+        let color = color.unwrap_or(meshes.materials[mesh.material as usize].base_color.truncate().into());
+        let is_mirrored = scene_from_mesh.matrix3.determinant() < 0.0;
+        for &[a, b, c] in &mesh.triangles {
+            let corners = if is_mirrored { [a, c, b] } else { [a, b, c] };
+            let vertices =
+                corners.map(|corner| scene_from_mesh.transform_point3(mesh.positions[corner as usize].as_dvec3()));
+            visit(Cut { part: Part::ModelMesh { model, instance }, shape: Shape::Triangle { vertices }, color });
+        }
+    }
 }
 
 /// How far inside a solid the point is; negative outside, and for a shape that holds nothing.

@@ -27,6 +27,7 @@ pub enum FileCommand {
     Open,
     OpenPreset(Preset),
     AddModel,
+    SkyMap,
     Save,
     SaveAs,
     Export,

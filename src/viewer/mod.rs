@@ -2,6 +2,7 @@
 //!
 //! [`run`] opens it in a window. [`Studio`] is all of it but the window, and works in any egui context.
 
+mod bench;
 mod command;
 mod editor;
 mod files;
@@ -13,6 +14,7 @@ mod ui;
 mod viewport;
 mod window;
 
+pub use bench::{Measurement, measure};
 pub use editor::{Document, Selection};
 pub use studio::{Launch, Studio};
 pub use tracer::{Frame, Stage};

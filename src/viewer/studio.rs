@@ -1,13 +1,14 @@
 //! The whole viewer but its window: it lays the panels out, runs commands, and keeps the tracer on the scene.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use egui::{Context, Panel, Rect, Ui};
 
 use super::command::{self, Command};
-use super::editor::{Document, Editor, Extent, Selection, Tool};
-use super::files::Files;
-use super::panels::{self, Inspector, Prober};
+use super::editor::{Document, Editor, Selection, Tool};
+use super::files::{Files, Refresh};
+use super::panels::{self, Aids};
 use super::task;
 use super::tracer::{Frame, Tracer};
 use super::ui::{self, theme};
@@ -15,7 +16,7 @@ use super::viewport::Viewport;
 use crate::scene::{Opened, Override, Source};
 use crate::{RendererOptions, Scene};
 
-const SIDE_PANEL_WIDTH: f32 = 340.0;
+pub(super) const SIDE_PANEL_WIDTH: f32 = 356.0;
 
 /// What the viewer starts with.
 #[derive(Clone, Debug)]
@@ -33,15 +34,15 @@ pub struct Launch {
 /// The viewer's interface and state.
 pub struct Studio {
     context: Context,
-    editor: Editor,
+    pub(super) editor: Editor,
     files: Files,
-    tracer: Tracer,
+    refresh: Refresh,
+    pub(super) tracer: Tracer,
     /// The scene that the tracer was last given.
-    traced: Option<Scene>,
+    traced: Option<(Scene, Option<Duration>)>,
     frame: Option<Arc<Frame>>,
     viewport: Viewport,
-    inspector: Inspector,
-    prober: Prober,
+    aids: Aids,
     shows_panel: bool,
     shows_help: bool,
     /// Whether a field had the keyboard at the end of the last pass.
@@ -65,8 +66,8 @@ impl Studio {
             traced: None,
             frame: None,
             viewport: Viewport::default(),
-            inspector: Inspector::default(),
-            prober: Prober::default(),
+            aids: Aids::default(),
+            refresh: Refresh::default(),
             shows_panel: true,
             shows_help: false,
             was_typing: false,
@@ -103,8 +104,7 @@ impl Studio {
     /// Whether all work is done, so that nothing will change until the user or a file does.
     pub fn is_at_rest(&self) -> bool {
         let is_whole = self.is_current() && self.frame.as_ref().is_some_and(|frame| frame.is_whole());
-        (is_whole || self.tracer.is_stuck())
-            && !(self.files.is_busy() || self.inspector.is_busy() || self.prober.is_busy())
+        (is_whole || self.tracer.is_stuck()) && !(self.files.is_busy() || self.refresh.is_busy() || self.aids.is_busy())
     }
 
     /// Whether the window may close now. If not, the user is asked, and a yes sends [`egui::ViewportCommand::Close`].
@@ -115,13 +115,14 @@ impl Studio {
     /// Makes every texture anew, for a device that has none of them.
     pub(super) fn reload_textures(&mut self) {
         theme::reload_fonts(&self.context);
-        self.prober.rest();
+        self.aids.prober.rest();
     }
 
     /// One pass of the interface.
     pub fn ui(&mut self, ui: &mut Ui) {
         self.catch_up(ui);
-        let is_free = !self.files.is_asking() && !self.shows_help && !egui::Popup::is_any_open(ui.ctx());
+        let is_covered = self.files.is_asking() || self.shows_help || egui::Popup::is_any_open(ui.ctx());
+        let is_free = !is_covered && !self.viewport.is_moving_something();
         let is_typing = self.was_typing || ui.ctx().text_edit_focused();
         let mut commands = ui.input(|input| if is_free { command::from_keys(input, is_typing) } else { Vec::new() });
         // What is half typed belongs in the file, and a field hands it over only when it is left.
@@ -129,7 +130,7 @@ impl Studio {
             ui.memory_mut(|memory| memory.stop_text_input());
         }
 
-        self.lay_out(ui, &mut commands);
+        self.lay_out(ui, is_free && !is_typing, &mut commands);
         if self.shows_help {
             self.shows_help = ui::help::show(ui.ctx());
         }
@@ -155,22 +156,25 @@ impl Studio {
             self.files.open(Source::File(file));
         }
         if self.files.poll(&mut self.editor) {
+            self.refresh.file_changed();
+            self.aids.timeline.file_changed();
+        }
+        if self.refresh.poll(ui.ctx(), self.editor.stage.as_ref().filter(|_| self.tracer.error().is_none())) {
             self.tracer.reread();
         }
         if let Some((document, assets)) = self.files.take_opened() {
-            self.editor = Editor { tab: self.editor.tab, tool: self.editor.tool, ..Editor::new(document) };
-            (self.inspector, self.prober, self.traced) = (Inspector::default(), Prober::default(), None);
+            self.editor.replace(document);
+            (self.aids, self.traced) = (Aids::default(), None);
             self.tracer.adopt(assets);
         }
         self.frame = self.tracer.frame();
-        self.editor.stage = self.frame.as_ref().map(|frame| Arc::clone(&frame.stage));
-        // A slider's range must not move under the pointer.
-        if let Some(stage) = self.editor.stage.as_ref().filter(|_| ui.ctx().dragged_id().is_none()) {
-            self.editor.extent = Extent::of(stage.packed.bounds());
-        }
+        self.editor.see(self.frame.as_ref().map(|frame| &frame.stage), ui.ctx().dragged_id().is_none());
+        let is_shown = self.is_current() || self.tracer.is_stuck();
+        self.aids.timeline.advance(ui.ctx(), &mut self.editor, is_shown);
+        self.aids.inspector.follow(ui.ctx(), &self.editor);
     }
 
-    fn lay_out(&mut self, ui: &mut Ui, commands: &mut Vec<Command>) {
+    fn lay_out(&mut self, ui: &mut Ui, has_keys: bool, commands: &mut Vec<Command>) {
         let editor = &mut self.editor;
         let switches = ui::bar::Switches { guides: self.viewport.shows_guides, panel: self.shows_panel };
         Panel::top("bar").frame(theme::bar()).show(ui, |ui| ui::bar::show(ui, editor, switches, commands));
@@ -179,19 +183,22 @@ impl Studio {
         });
         if self.shows_panel {
             let panel = Panel::right("side").resizable(false).exact_size(SIDE_PANEL_WIDTH).frame(theme::panel());
-            panel.show(ui, |ui| panels::side(ui, editor, self.files.options.backend, commands));
+            panel.show(ui, |ui| panels::side(ui, editor, &mut self.aids.atoms, self.files.options.backend, commands));
         }
-        self.inspector.follow(ui.ctx(), editor);
+        if self.aids.timeline.track(editor).is_some() {
+            Panel::bottom("timeline").frame(theme::bar()).show(ui, |ui| self.aids.timeline.show(ui, editor, has_keys));
+        }
         if editor.tool == Tool::Inspect {
             let panel = Panel::bottom("inspector").resizable(true).default_size(250.0).frame(theme::panel());
-            panel.show(ui, |ui| self.inspector.show(ui));
+            panel.show(ui, |ui| self.aids.inspector.show(ui));
         }
         let area = ui.available_rect_before_wrap();
         if editor.tool == Tool::Probe {
-            egui::CentralPanel::no_frame().show(ui, |ui| self.prober.show(ui, editor));
+            egui::CentralPanel::no_frame().show(ui, |ui| self.aids.prober.show(ui, editor));
         } else {
-            self.prober.rest();
-            egui::CentralPanel::no_frame().show(ui, |ui| self.viewport.show(ui, editor, &mut self.inspector));
+            self.aids.prober.rest();
+            egui::CentralPanel::no_frame().show(ui, |ui| self.viewport.show(ui, editor, &mut self.aids));
+            self.aids.card.show(ui.ctx(), editor, area);
         }
         ui::banners::show(ui.ctx(), area, editor, &mut self.files, self.tracer.error(), commands);
     }
@@ -212,17 +219,19 @@ impl Studio {
             Command::TogglePanel => self.shows_panel ^= true,
             Command::Help => self.shows_help = true,
             Command::Escape if editor.tool != Tool::Select => editor.tool = Tool::Select,
-            Command::Escape => (editor.selection, self.inspector) = (None, Inspector::default()),
+            Command::Escape => (editor.selection, self.aids.inspector) = (None, Default::default()),
         }
     }
 
     fn feed_tracer(&mut self) {
         let mut scene = self.editor.shown();
         [scene.render.width, scene.render.height] = self.viewport.size_px;
-        if self.traced.as_ref() != Some(&scene) {
-            self.tracer.show(scene.clone());
-            self.traced = Some(scene);
+        self.aids.timeline.steady(&self.editor, &mut scene);
+        let order = (scene, self.aids.timeline.cadence());
+        if self.traced.as_ref() != Some(&order) {
+            self.tracer.show(order.0.clone(), order.1);
+            self.traced = Some(order);
         }
-        self.files.watch(&self.editor.document);
+        self.files.watch(&self.editor);
     }
 }

@@ -10,6 +10,7 @@ mod mesh;
 mod models;
 mod output;
 mod particles;
+mod probe;
 #[cfg(target_os = "linux")]
 mod production;
 mod random_scene;
@@ -17,3 +18,5 @@ mod scene_file;
 mod scene_overrides;
 mod scene_save;
 mod sky_map;
+#[cfg(feature = "viewer")]
+mod viewer;

@@ -27,7 +27,10 @@ impl Preset {
         "shapes",
         "materials",
         "lights",
-        "two-point"
+        "two-point",
+        "primaries",
+        "penumbra",
+        "prism"
     ];
 
     /// A preset by name.

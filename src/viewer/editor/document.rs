@@ -28,8 +28,9 @@ pub struct Document {
     overrides: Vec<Override>,
     /// The scene file as it was last read or written.
     text: Option<String>,
-    /// Its camera.
+    /// Its camera, and the frame of each of its models.
     home: Camera,
+    home_frames: Vec<u32>,
     undo: VecDeque<Step>,
     redo: Vec<Step>,
     /// Whether the next edit joins the last step.
@@ -43,6 +44,7 @@ impl Document {
     pub(in crate::viewer) fn new(source: Source, overrides: Vec<Override>, scene: Scene, text: Option<String>) -> Self {
         Self {
             home: scene.camera.clone(),
+            home_frames: frames(&scene),
             scene,
             source,
             overrides,
@@ -122,6 +124,10 @@ impl Document {
         }
     }
 
+    pub(in crate::viewer) fn look_at_frame(&mut self, model: usize, frame: u32) {
+        self.scene.models[model].particles.frame = frame;
+    }
+
     pub(in crate::viewer) fn can_undo(&self) -> bool {
         !self.undo.is_empty()
     }
@@ -145,10 +151,17 @@ impl Document {
         if !step.moves_camera {
             step.scene.camera = self.scene.camera.clone();
         }
+        self.keep_frames(&mut step.scene);
         std::mem::swap(&mut self.scene, &mut step.scene);
         std::mem::swap(&mut self.revision, &mut step.revision);
         self.in_gesture = false;
         step
+    }
+
+    fn keep_frames(&self, scene: &mut Scene) {
+        for (new, old) in scene.models.iter_mut().zip(&self.scene.models).filter(|(new, old)| new.file == old.file) {
+            new.particles.frame = old.particles.frame;
+        }
     }
 
     /// Whether `text` is the scene file that this document last read or wrote.
@@ -160,6 +173,9 @@ impl Document {
     pub(in crate::viewer) fn reload(&mut self, mut scene: Scene, text: Option<String>) {
         if std::mem::replace(&mut self.home, scene.camera.clone()) == scene.camera {
             scene.camera = self.scene.camera.clone();
+        }
+        if std::mem::replace(&mut self.home_frames, frames(&scene)) == self.home_frames {
+            self.keep_frames(&mut scene);
         }
         self.end_gesture();
         if scene != self.scene {
@@ -173,9 +189,13 @@ impl Document {
         self.text = Some(self.scene.save(path, self.text.as_deref())?);
         (self.source, self.home) = (Source::File(path.to_owned()), self.scene.camera.clone());
         (self.saved_revision, self.in_gesture) = (self.revision, false);
-        self.overrides.clear();
+        (self.overrides, self.home_frames) = (Vec::new(), frames(&self.scene));
         Ok(())
     }
+}
+
+fn frames(scene: &Scene) -> Vec<u32> {
+    scene.models.iter().map(|model| model.particles.frame).collect()
 }
 
 fn bare(text: &str) -> &str {

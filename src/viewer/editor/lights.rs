@@ -14,20 +14,34 @@ pub const LIGHT_TYPES: [(&str, &str); 4] =
 const STATIONS: [[f64; 2]; 4] = [[-45.0, 40.0], [55.0, 25.0], [160.0, 45.0], [-110.0, 65.0]];
 
 impl Editor {
-    /// The scene's lights, or the rig's.
+    /// The lights that can be edited.
     pub fn lights(&self) -> &[Light] {
-        match &self.stage {
-            Some(stage) if self.scene().lights.follow_camera() => &stage.rig,
-            _ => self.scene().lights.as_slice(),
-        }
+        if self.scene().lights.follow_camera() { &self.unlisted } else { self.scene().lights.as_slice() }
+    }
+
+    pub(super) fn find_unlisted_lights(&self) -> Vec<Light> {
+        let Some(stage) = self.stage.as_ref().filter(|_| self.scene().lights.follow_camera()) else {
+            return Vec::new();
+        };
+        let brought = stage.assets.lights(self.scene()).ok().filter(|lights| !lights.is_empty());
+        brought.or_else(|| crate::pack::rig::lights(stage.packed.view()).ok()).unwrap_or_default()
+    }
+
+    /// Whether the lights are the rig that follows the camera.
+    pub fn has_rig(&self) -> bool {
+        self.scene().lights.follow_camera() && !self.has_model_lights()
+    }
+
+    pub fn has_model_lights(&self) -> bool {
+        self.scene().models.iter().enumerate().any(|(index, model)| model.lights && self.brings_lights(index))
     }
 
     fn change_lights(&mut self, change: impl FnOnce(&mut Vec<Light>) -> Result<(), Invalid>) {
         let mut lights = self.lights().to_vec();
-        self.change(|scene| {
-            change(&mut lights)?;
-            Lights::list(lights).map(|lights| scene.pin_lights(lights))
-        });
+        match change(&mut lights).and_then(|()| Lights::list(lights)) {
+            Ok(lights) => self.change(|scene| scene.pin_lights(lights)),
+            Err(invalid) => self.refuse(invalid),
+        }
     }
 
     pub fn set_light(&mut self, index: usize, light: Result<Light, Invalid>) {
@@ -44,9 +58,7 @@ impl Editor {
     }
 
     pub(super) fn replace_lights(&mut self, replace: impl FnOnce(&mut Lights)) {
-        let mut scene = self.scene().clone();
-        replace(&mut scene.lights);
-        self.commit(scene);
+        self.change(|scene| replace(&mut scene.lights));
         (self.audition, self.light, self.selection) = (Audition::default(), 0, None);
     }
 

@@ -4,6 +4,7 @@ mod audition;
 mod document;
 mod extent;
 mod lights;
+mod models;
 mod navigate;
 mod objects;
 pub mod orbit;
@@ -12,15 +13,15 @@ use std::sync::Arc;
 
 pub use audition::Audition;
 pub use document::Document;
-pub use extent::Extent;
+pub use extent::{Extent, span_along};
 pub use lights::{LIGHT_TYPES, converted, direction_mut};
 pub use objects::{Form, name_in};
 
 use super::Stage;
 use super::command::EditCommand;
 use crate::Scene;
-use crate::pack::Part;
-use crate::scene::{Invalid, Lights};
+use crate::pack::{Part, View};
+use crate::scene::{Light, Lights};
 
 /// What is selected.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,6 +59,7 @@ pub enum Tool {
 pub enum Tab {
     #[default]
     Lights,
+    Atoms,
     Material,
     Objects,
     Camera,
@@ -78,8 +80,12 @@ pub struct Editor {
     pub selection: Option<Selection>,
     /// The light that the Lights panel shows, whatever is selected.
     pub light: usize,
+    /// The lights of a scene that lists none: its models', or else the rig.
+    unlisted: Vec<Light>,
     pub audition: Audition,
     pub extent: Extent,
+    /// The first picture's camera.
+    home: Option<View>,
     pub tool: Tool,
     pub tab: Tab,
     pub notice: Option<Notice>,
@@ -92,8 +98,10 @@ impl Editor {
             stage: None,
             selection: None,
             light: 0,
+            unlisted: Vec::new(),
             audition: Audition::default(),
             extent: Extent::default(),
+            home: None,
             tool: Tool::default(),
             tab: Tab::default(),
             notice: None,
@@ -104,11 +112,30 @@ impl Editor {
         self.document.scene()
     }
 
+    /// Takes the stage of the latest picture. The extent follows only `at_ease`: no slider's range may move under the pointer.
+    pub fn see(&mut self, stage: Option<&Arc<Stage>>, at_ease: bool) {
+        self.stage = stage.cloned();
+        self.unlisted = self.find_unlisted_lights();
+        let Some(stage) = stage.filter(|_| at_ease) else { return };
+        if self.home.is_none() && self.particle_model().is_some() {
+            self.tab = Tab::Atoms;
+        }
+        self.extent = Extent::of(stage, self.home.get_or_insert_with(|| stage.packed.view().clone()));
+    }
+
+    /// Starts on another document, with the same page and tool.
+    pub fn replace(&mut self, document: Document) {
+        *self = Self { tab: self.tab, tool: self.tool, ..Self::new(document) };
+    }
+
     /// The scene as the picture shows it: with the muted lights dark.
     pub fn shown(&self) -> Scene {
         let mut scene = self.scene().clone();
         if let Some(lights) = self.audition.heard(self.lights()) {
             scene.pin_lights(lights);
+            for (index, model) in scene.models.iter_mut().enumerate() {
+                model.lights &= !(self.audition.solo.is_some() && self.brings_lights(index));
+            }
         }
         scene
     }
@@ -122,12 +149,10 @@ impl Editor {
     }
 
     /// Makes an edit, if `change` changes anything. One that leaves the scene invalid is refused.
-    pub fn change(&mut self, change: impl FnOnce(&mut Scene) -> Result<(), Invalid>) {
+    pub fn change(&mut self, change: impl FnOnce(&mut Scene)) {
         let mut scene = self.scene().clone();
-        match change(&mut scene) {
-            Ok(()) => self.commit(scene),
-            Err(invalid) => self.refuse(invalid),
-        }
+        change(&mut scene);
+        self.commit(scene);
     }
 
     /// Takes an edited copy of the scene.
@@ -152,8 +177,10 @@ impl Editor {
         self.selection = selection;
         match selection {
             Some(Selection::Light(index)) => (self.light, self.tab) = (index, Tab::Lights),
-            Some(_) if self.tab != Tab::Objects => self.tab = Tab::Material,
-            _ => {}
+            Some(_) if [Tab::Objects, Tab::Material].contains(&self.tab) => {}
+            Some(Selection::Model(index)) if self.particles(index).is_some() => self.tab = Tab::Atoms,
+            Some(_) => self.tab = Tab::Material,
+            None => {}
         }
     }
 

@@ -53,9 +53,9 @@ impl Editor {
 
     fn go_home(&mut self) {
         let (home, camera) = (self.document.home(), &self.scene().camera);
-        let Camera { position, target, direction, .. } = *home;
+        let Camera { position, target, direction, from_model, .. } = *home;
         let ortho_height = camera.ortho_height.and(home.ortho_height).or(camera.ortho_height);
-        self.document.look(Camera { position, target, direction, ortho_height, ..camera.clone() });
+        self.document.look(Camera { position, target, direction, from_model, ortho_height, ..camera.clone() });
     }
 
     /// Fits tightly, as automatic framing does. That leaves an orthographic view's height alone, so a ball serves there.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use glam::DVec3;
 
 use super::orbit::{bearing, heading, tidy};
-use super::{Editor, Selection, Tab};
+use super::{Editor, Selection, Tab, span_along};
 use crate::scene::{Color, Material, Model, Object, Scene, Shape};
 
 /// A kind of shape to add.
@@ -143,7 +143,7 @@ impl Editor {
     pub fn floor_under(&self, point: DVec3) -> DVec3 {
         let (up, bounds) = (self.scene().camera.up.normalize(), self.stage.as_ref().and_then(|it| it.packed.bounds()));
         let floor = self.scene().floor().map(|index| self.scene().objects[index].shape.center().dot(up));
-        let level = floor.or(bounds.map(|[low, high]| (low * up).min(high * up).element_sum()));
+        let level = floor.or(bounds.map(|bounds| *span_along(bounds, up).start()));
         let point = self.extent.tidy(point);
         point + up * level.map_or(0.0, |level| level - point.dot(up))
     }
@@ -164,7 +164,7 @@ impl Editor {
     }
 
     fn push_object(&mut self, object: Object) {
-        self.change(|scene| Ok(scene.objects.push(object)));
+        self.change(|scene| scene.objects.push(object));
         (self.selection, self.tab) = (self.scene().objects.len().checked_sub(1).map(Selection::Object), Tab::Objects);
     }
 
@@ -173,7 +173,7 @@ impl Editor {
     }
 
     fn push_model(&mut self, model: Model) {
-        self.change(|scene| Ok(scene.models.push(model)));
+        self.change(|scene| scene.models.push(model));
         (self.selection, self.tab) = (self.scene().models.len().checked_sub(1).map(Selection::Model), Tab::Objects);
     }
 

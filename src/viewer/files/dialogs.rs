@@ -6,9 +6,9 @@ use egui::Ui;
 
 use super::browser::{Browser, Choice};
 use super::{Dialog, Files, Leave};
-use crate::scene::{RenderSettings, Source};
+use crate::scene::{RenderSettings, SkySource, Source};
 use crate::viewer::editor::Editor;
-use crate::viewer::panels::picture_size;
+use crate::viewer::panels::{picture_size, set_sky_map};
 use crate::viewer::ui::widgets::{self, modal};
 
 impl Files {
@@ -26,6 +26,14 @@ impl Files {
                 Some(Choice::File(path)) => return editor.add_model(path),
                 choice => choice.is_none().then_some(Dialog::AddModel(browser)),
             },
+            Dialog::SkyMap(mut browser) => {
+                match self.browse(&mut browser, "Choose a sky map (HDR or EXR)", "Use", |_| ()) {
+                    Some(Choice::File(path)) => {
+                        return editor.change(|scene| set_sky_map(&mut scene.sky, Some(SkySource::File(path))));
+                    }
+                    choice => choice.is_none().then_some(Dialog::SkyMap(browser)),
+                }
+            }
             Dialog::SaveAs(mut browser, then) => match self.browse(&mut browser, "Save the scene", "Save", |_| ()) {
                 Some(Choice::File(path)) => return self.write(editor, &path, then),
                 choice => choice.is_none().then_some(Dialog::SaveAs(browser, then)),

@@ -37,7 +37,7 @@ impl Export {
         options: RendererOptions,
     ) -> Result<Self, Error> {
         scene.validate()?;
-        let (file, shared) = (ImageFile::create(&path)?, Arc::<Shared>::default());
+        let (file, shared) = (ImageFile::create(&path)?.carrying(&scene), Arc::<Shared>::default());
         let theirs = Arc::clone(&shared);
         let thread = std::thread::spawn(move || {
             let mut assets = stage.as_ref().map(|stage| stage.assets.clone()).unwrap_or_default();

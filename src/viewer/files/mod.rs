@@ -3,12 +3,14 @@
 mod browser;
 mod dialogs;
 mod export;
+mod refresh;
 mod watch;
 
 use std::path::{Path, PathBuf};
 
 use browser::Browser;
 pub use export::Export;
+pub use refresh::Refresh;
 use watch::Watcher;
 
 use super::command::FileCommand;
@@ -26,6 +28,7 @@ enum Leave {
 enum Dialog {
     Open(Browser),
     AddModel(Browser),
+    SkyMap(Browser),
     SaveAs(Browser, Option<Leave>),
     Export(Browser, RenderSettings),
     Unsaved(Leave),
@@ -89,8 +92,11 @@ impl Files {
         self.is_opening() || self.reloading.is_running() || self.export.is_some()
     }
 
-    pub fn watch(&mut self, document: &Document) {
-        self.watcher.watch(document.source().inputs(document.scene()));
+    /// Watches the scene file, what it names, and what those files name.
+    pub fn watch(&mut self, Editor { document, stage, .. }: &Editor) {
+        let mut paths = document.source().inputs(document.scene());
+        paths.extend(stage.iter().flat_map(|stage| stage.assets.files.paths()).map(PathBuf::from));
+        self.watcher.watch(paths);
     }
 
     pub fn run(&mut self, command: FileCommand, editor: &mut Editor) {
@@ -99,6 +105,7 @@ impl Files {
             FileCommand::Open => self.dialog = Some(Dialog::Open(Browser::for_reading(&beside))),
             FileCommand::OpenPreset(preset) => self.open(Source::Preset(preset)),
             FileCommand::AddModel => self.dialog = Some(Dialog::AddModel(Browser::for_reading(&beside))),
+            FileCommand::SkyMap => self.dialog = Some(Dialog::SkyMap(Browser::for_reading(&beside))),
             FileCommand::Save => self.save(editor, None),
             FileCommand::SaveAs => self.ask_where(editor, None),
             FileCommand::Export if self.export.is_some() => editor.refuse("An export is still running"),

@@ -14,6 +14,11 @@ pub fn show(ui: &mut Ui, editor: &Editor, camera: &mut Camera, commands: &mut Ve
         widgets::actions(ui, &command::AXIS_VIEWS, commands)
     });
 
+    model_cameras(ui, editor, camera);
+    if camera.from_model.is_some() {
+        return widgets::note(ui, "The file sets the place and the lens. Move the camera to make them yours.");
+    }
+
     widgets::section(ui, "Place");
     let placed = editor.placed_camera();
     let before = [placed.position, placed.target].map(Option::unwrap_or_default);
@@ -34,6 +39,23 @@ pub fn show(ui: &mut Ui, editor: &Editor, camera: &mut Camera, commands: &mut Ve
         };
     }
     lens(ui, camera, position.distance(target), commands);
+}
+
+fn model_cameras(ui: &mut Ui, editor: &Editor, camera: &mut Camera) {
+    let count = editor.stage.as_ref().map_or(0, |stage| stage.assets.cameras(&stage.scene).count() as u32);
+    if count == 0 {
+        return;
+    }
+    let name = |index: Option<u32>| index.map_or("Free".to_owned(), |index| format!("The model's camera {index}"));
+    let (mut chosen, choices) =
+        (camera.from_model, [None].into_iter().chain((0..count).map(Some)).map(|it| (it, name(it))));
+    widgets::row(ui, "Camera", "A glTF file may bring cameras", |ui| {
+        widgets::drop_down(ui, &mut chosen, &name(camera.from_model), choices)
+    });
+    if chosen != camera.from_model {
+        let theirs = Camera { from_model: chosen, position: None, target: None, direction: None, ..camera.clone() };
+        *camera = if chosen.is_some() { theirs } else { editor.placed_camera() };
+    }
 }
 
 fn lens(ui: &mut Ui, camera: &mut Camera, distance: f64, commands: &mut Vec<Command>) {

@@ -26,8 +26,12 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, commands: &mut Vec<Command>) {
             "There are no lights. Only the materials' ambient share and the sky light the scene.",
         );
     };
-    if editor.scene().lights.follow_camera() {
+    if editor.has_rig() {
         widgets::note(ui, "These lights follow the camera. Changing one fixes them all where they now stand.");
+    } else if editor.scene().lights.follow_camera() {
+        widgets::note(ui, "These are the model's own lights. Changing one copies them all into the scene.");
+    } else if editor.has_model_lights() {
+        widgets::note(ui, "A model's own lights shine too. The Objects page turns them off.");
     }
     switches(ui, editor, commands);
     let (mut kind, mut color, mut intensity) = (light.kind(), light.color(), light.intensity());

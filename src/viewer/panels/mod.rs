@@ -1,5 +1,7 @@
 //! The panels: one file for each page at the side, and for each tool.
 
+mod atom_card;
+mod atoms;
 mod camera;
 mod inspector;
 mod lights;
@@ -7,11 +9,13 @@ mod material;
 mod objects;
 mod probe;
 mod report;
+mod sky;
+mod timeline;
 mod view;
 
 use egui::Ui;
 pub use inspector::{Inspector, ray_color};
-pub use probe::Prober;
+pub use sky::set_map as set_sky_map;
 
 use super::command::Command;
 use super::editor::{Editor, Tab};
@@ -19,7 +23,8 @@ use super::ui::widgets;
 use crate::render::BackendChoice;
 use crate::scene::{RenderSettings, limits};
 
-const TABS: [(Tab, &str); 5] = [
+const TABS: [(Tab, &str); 6] = [
+    (Tab::Atoms, "Atoms"),
     (Tab::Lights, "Lights"),
     (Tab::Material, "Material"),
     (Tab::Objects, "Objects"),
@@ -27,8 +32,38 @@ const TABS: [(Tab, &str); 5] = [
     (Tab::View, "View"),
 ];
 
-pub fn side(ui: &mut Ui, editor: &mut Editor, backend: BackendChoice, commands: &mut Vec<Command>) {
-    widgets::tabs(ui, &mut editor.tab, &TABS);
+/// The panels that keep something of their own about the open document.
+#[derive(Default)]
+pub struct Aids {
+    pub inspector: Inspector,
+    pub prober: probe::Prober,
+    pub timeline: timeline::Timeline,
+    pub atoms: atoms::AtomsPage,
+    pub card: atom_card::AtomCard,
+}
+
+impl Aids {
+    pub fn is_busy(&self) -> bool {
+        self.inspector.is_busy()
+            || self.prober.is_busy()
+            || self.timeline.is_busy()
+            || self.atoms.is_busy()
+            || self.card.is_busy()
+    }
+}
+
+pub fn side(
+    ui: &mut Ui,
+    editor: &mut Editor,
+    atoms: &mut atoms::AtomsPage,
+    backend: BackendChoice,
+    commands: &mut Vec<Command>,
+) {
+    let has_atoms = editor.particle_model().is_some();
+    if editor.tab == Tab::Atoms && !has_atoms {
+        editor.tab = Tab::Lights;
+    }
+    widgets::tabs(ui, &mut editor.tab, &TABS[usize::from(!has_atoms)..]);
     egui::ScrollArea::vertical().id_salt(editor.tab as u8).auto_shrink(false).show(ui, |ui| {
         ui.set_max_width(ui.available_width() - 4.0);
         if editor.tab == Tab::Lights {
@@ -36,6 +71,7 @@ pub fn side(ui: &mut Ui, editor: &mut Editor, backend: BackendChoice, commands: 
         }
         let mut scene = editor.scene().clone();
         match editor.tab {
+            Tab::Atoms => atoms.show(ui, editor, &mut scene),
             Tab::Material => material::show(ui, editor, &mut scene),
             Tab::Objects => objects::show(ui, editor, &mut scene, commands),
             Tab::Camera => camera::show(ui, editor, &mut scene.camera, commands),

@@ -20,9 +20,7 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, scene: &mut Scene, commands: &mut 
     let Some(selection) = selection else { return };
     widgets::section(ui, "Selected");
     let name = |ui: &mut Ui, name: &mut Option<String>| {
-        widgets::row(ui, "Name", "What lists and the probe call it", |ui| {
-            widgets::text(ui, name, &editor.name_of(selection))
-        });
+        widgets::text(ui, "Name", "What lists and the probe call it", name, &editor.name_of(selection));
     };
     ui.push_id(format!("{selection:?}"), |ui| match selection {
         Selection::Object(index) if let Some(object) = scene.objects.get_mut(index) => {
@@ -32,6 +30,9 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, scene: &mut Scene, commands: &mut 
         Selection::Model(index) if let Some(model) = scene.models.get_mut(index) => {
             name(ui, &mut model.name);
             placement(ui, &editor.extent, model);
+            if editor.brings_lights(index) {
+                widgets::switch(ui, "The file's own lights", "They join the scene's", &mut model.lights);
+            }
         }
         _ => {}
     });

@@ -7,10 +7,11 @@ use glam::{DVec2, DVec3};
 
 use crate::probe::{Coloring, DEFAULT_RAYS, Fan, Plan, Section};
 use crate::viewer::Stage;
-use crate::viewer::editor::{Editor, name_in};
+use crate::viewer::editor::{Editor, Selection, name_in, span_along};
 use crate::viewer::task::{Derived, Same};
 use crate::viewer::ui::theme;
 use crate::viewer::ui::widgets::{self, knob};
+use crate::viewer::viewport::wheel_zoom;
 
 /// The reaches that a click goes through, as shares of the scene's diagonal.
 const REACHES: [f64; 4] = [1.0, 0.5, 0.25, 0.125];
@@ -26,6 +27,8 @@ struct Settings {
     coloring: Coloring,
 }
 
+type Layout = (Same<Section>, [u32; 2], [DVec3; 2]);
+
 struct Drawn {
     fan: Fan,
     plan: Arc<Plan>,
@@ -33,112 +36,132 @@ struct Drawn {
 }
 
 pub struct Prober {
-    /// Along the scene's up; the middle of the scene until the user picks one.
+    /// Along the scene's up.
     height: Option<f64>,
     settings: Settings,
-    plan: Derived<(Same<Stage>, f64, [u32; 2]), Option<Arc<Plan>>>,
+    /// The box that the plan shows; the subject until the user zooms or pans.
+    shown: Option<[DVec3; 2]>,
+    section: Derived<(Same<Stage>, DVec3), Option<Arc<Section>>>,
+    plan: Derived<Layout, Arc<Plan>>,
     drawn: Derived<(Same<Plan>, Settings), Option<Drawn>>,
 }
 
 impl Default for Prober {
     fn default() -> Self {
         let settings = Settings { from: None, rays: DEFAULT_RAYS, reach: 0, coloring: Coloring::Object };
-        Self { height: None, settings, plan: Derived::default(), drawn: Derived::default() }
+        Self {
+            height: None,
+            settings,
+            shown: None,
+            section: Derived::default(),
+            plan: Derived::default(),
+            drawn: Derived::default(),
+        }
     }
 }
 
 impl Prober {
     pub fn is_busy(&self) -> bool {
-        self.plan.is_running() || self.drawn.is_running()
+        self.section.is_running() || self.plan.is_running() || self.drawn.is_running()
     }
 
     /// Drops the picture and all work on it. The settings stay.
     pub fn rest(&mut self) {
-        (self.plan, self.drawn) = Default::default();
+        (self.section, self.plan, self.drawn) = Default::default();
     }
 
     pub fn show(&mut self, ui: &mut Ui, editor: &Editor) {
         let Some(stage) = &editor.stage else { return };
-        let (up, [low, high]) =
-            (stage.scene.camera.up.normalize(), stage.packed.bounds().unwrap_or([-DVec3::ONE, DVec3::ONE]));
-        let (middle, half) = (low.midpoint(high).dot(up), (high - low).dot(up.abs()) / 2.0);
-        // A quarter of the way up, a cut also meets the small things that stand on the floor.
-        let mut height = self.height.unwrap_or_else(|| editor.extent.tidy(DVec3::splat(middle - half / 2.0)).x);
-        egui::Panel::bottom("probe").frame(theme::panel()).show(ui, |ui| {
-            let before = height;
-            self.controls(ui, &mut height, middle - half..=middle + half);
-            self.height = self.height.filter(|_| height == before).or((height != before).then_some(height));
-        });
+        let up = stage.scene.camera.up.normalize();
+        let heights = span_along(editor.extent.bounds, up);
+        let height = self.height.get_or_insert_with(|| busiest_height(editor, up));
+        egui::Panel::bottom("probe")
+            .frame(theme::panel())
+            .show(ui, |ui| controls(ui, &mut self.settings, height, heights));
 
         let area = ui.available_rect_before_wrap();
-        let response = ui.allocate_rect(area, Sense::CLICK);
+        let response = ui.allocate_rect(area, Sense::CLICK | Sense::DRAG);
         response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Canvas, true, "Plan"));
         let most_side = ui.input(|input| input.max_texture_side) as f32;
         let scale =
             ui.pixels_per_point().min((MOST_PIXELS / area.area()).sqrt()).min(most_side / area.size().max_elem());
         let size = <[f32; 2]>::from(area.size() * scale).map(|side| (side as u32).max(1));
-        let key = (Same(stage.clone()), height, size);
-        let Some(Some(plan)) =
-            self.plan.follow(ui.ctx(), key, move |(stage, height, size)| cut(&stage.0, up * height, size))
-        else {
+        let (context, shown) = (ui.ctx().clone(), self.shown.unwrap_or(editor.extent.bounds));
+        let cut = |(stage, through): (Same<Stage>, DVec3)| {
+            Section::new(&stage.0.scene, &stage.0.assets, through).ok().map(Arc::new)
+        };
+        let Some(Some(section)) = self.section.follow(&context, (Same(stage.clone()), up * *height), cut) else {
             return;
         };
-        if let Some(pointer) = response.hover_pos() {
-            let place = (pointer - area.min) * scale;
-            self.settings.from = Some(plan.point_at(DVec2::new(place.x.into(), place.y.into())));
-        }
-        self.settings.reach = (self.settings.reach + usize::from(response.clicked())) % REACHES.len();
-        let (context, key) = (ui.ctx().clone(), (Same(plan.clone()), self.settings));
+        let key = (Same(section.clone()), size, shown);
+        let lay_out = |(section, size, shown): (Same<Section>, _, _)| Arc::new(Plan::new(section.0, size, shown));
+        let Some(plan) = self.plan.follow(&context, key, lay_out).cloned() else { return };
+        self.follow_pointer(&response, &plan, shown);
+        let key = (Same(plan), self.settings);
         if let Some(Some(drawn)) =
             self.drawn.follow(ui.ctx(), key, move |(plan, settings)| draw(&context, plan.0, settings))
         {
-            ui.painter().image(
-                drawn.texture.id(),
-                area,
-                Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)),
-                Color32::WHITE,
-            );
-            caption(&ui.painter_at(area), area, drawn, stage);
+            let whole = Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0));
+            ui.painter().image(drawn.texture.id(), area, whole, Color32::WHITE);
+            caption(ui, area, drawn, stage);
         }
     }
 
-    fn controls(&mut self, ui: &mut Ui, height: &mut f64, heights: std::ops::RangeInclusive<f64>) {
-        ui.spacing_mut().item_spacing.x = 24.0;
-        if ui.available_width() < 100.0 {
-            return;
+    fn follow_pointer(&mut self, response: &egui::Response, plan: &Plan, shown: [DVec3; 2]) {
+        let Some(pointer) = response.hover_pos().or(response.interact_pointer_pos()) else { return };
+        let at = |place: egui::Pos2| {
+            let share = (place - response.rect.min) / response.rect.size();
+            plan.point_at(DVec2::new(share.x.into(), share.y.into()) * glam::UVec2::from(plan.size()).as_dvec2())
+        };
+        let (from, zoom) = (at(pointer), wheel_zoom(response));
+        let slide = at(pointer - response.drag_delta()) - from;
+        if zoom != 1.0 || slide != DVec3::ZERO {
+            self.shown = Some(shown.map(|corner| from + (corner - from) / zoom + slide));
+            response.ctx.request_repaint();
         }
-        ui.columns_const(|columns: &mut [Ui; 2]| {
-            columns.iter_mut().for_each(|ui| ui.spacing_mut().item_spacing.x = 6.0);
-            let ([left, right], settings) = (columns, &mut self.settings);
-            knob("Cut height", "Where the level plane cuts the scene", heights).show(left, height);
-            knob("Rays", "Evenly spread", 4.0..=3600.0).logarithmic().bounded().show(left, &mut settings.rays);
-            widgets::row(
-                right,
-                "Reach",
-                "As a share of the scene's diagonal. A click in the plan changes it too.",
-                |ui| {
-                    widgets::choice(ui, &mut settings.reach, &[(0, "100%"), (1, "50%"), (2, "25%"), (3, "12.5%")]);
-                },
-            );
-            widgets::row(
-                right,
-                "Colour by",
-                "An object's own colour, dimmed by distance; or red near and blue far",
-                |ui| {
-                    widgets::choice(
-                        ui,
-                        &mut settings.coloring,
-                        &[(Coloring::Object, "Object"), (Coloring::Distance, "Distance")],
-                    );
-                },
-            );
-        });
+        self.settings.from = Some(from);
+        self.settings.reach = (self.settings.reach + usize::from(response.clicked())) % REACHES.len();
     }
 }
 
-fn cut(stage: &Stage, through: DVec3, size: [u32; 2]) -> Option<Arc<Plan>> {
-    let section = Section::new(&stage.scene, &stage.assets, through).ok()?;
-    Some(Arc::new(Plan::new(Arc::new(section), size, None)))
+/// Of some heights within the subject, the middle one of those that cut the most things.
+fn busiest_height(editor: &Editor, up: DVec3) -> f64 {
+    let (scene, (low, high)) = (editor.scene(), span_along(editor.extent.bounds, up).into_inner());
+    let things = (0..scene.objects.len()).map(Selection::Object).chain((0..scene.models.len()).map(Selection::Model));
+    let spans = Vec::from_iter(things.filter_map(|thing| editor.bounds_of(thing)).map(|bounds| span_along(bounds, up)));
+    let heights = (0..41).map(|step| low + (high - low) * (f64::from(step) + 0.5) / 41.0);
+    let cuts = |height: &f64| spans.iter().filter(|span| span.contains(height)).count();
+    let most = heights.clone().map(|height| cuts(&height)).max();
+    let best = Vec::from_iter(heights.filter(|height| Some(cuts(height)) == most));
+    editor.extent.tidy(DVec3::splat(best[best.len() / 2])).x
+}
+
+fn controls(ui: &mut Ui, settings: &mut Settings, height: &mut f64, heights: std::ops::RangeInclusive<f64>) {
+    ui.spacing_mut().item_spacing.x = 24.0;
+    if ui.available_width() < 100.0 {
+        return;
+    }
+    ui.columns_const(|columns: &mut [Ui; 2]| {
+        columns.iter_mut().for_each(|ui| ui.spacing_mut().item_spacing.x = 6.0);
+        let [left, right] = columns;
+        knob("Cut height", "Where the level plane cuts the scene", heights).show(left, height);
+        knob("Rays", "Evenly spread", 4.0..=3600.0).logarithmic().bounded().show(left, &mut settings.rays);
+        widgets::row(right, "Reach", "As a share of the scene's diagonal. A click in the plan changes it too.", |ui| {
+            widgets::choice(ui, &mut settings.reach, &[(0, "100%"), (1, "50%"), (2, "25%"), (3, "12.5%")]);
+        });
+        widgets::row(
+            right,
+            "Colour by",
+            "An object's own colour, dimmed by distance; or red near and blue far",
+            |ui| {
+                widgets::choice(
+                    ui,
+                    &mut settings.coloring,
+                    &[(Coloring::Object, "Object"), (Coloring::Distance, "Distance")],
+                );
+            },
+        );
+    });
 }
 
 fn draw(context: &egui::Context, plan: Arc<Plan>, settings: Settings) -> Option<Drawn> {
@@ -153,7 +176,7 @@ fn draw(context: &egui::Context, plan: Arc<Plan>, settings: Settings) -> Option<
     Some(Drawn { fan, texture: context.load_texture("plan", image, egui::TextureOptions::LINEAR), plan })
 }
 
-fn caption(painter: &egui::Painter, area: Rect, Drawn { fan, plan, .. }: &Drawn, stage: &Stage) {
+fn caption(ui: &mut Ui, area: Rect, Drawn { fan, plan, .. }: &Drawn, stage: &Stage) {
     let digits = (2.0 - plan.grid_step().log10()).max(0.0) as usize;
     let hits = || fan.rays.iter().filter_map(|ray| ray.hit);
     let nearest = hits().min_by(|a, b| a.distance.total_cmp(&b.distance)).map(|hit| {
@@ -169,8 +192,6 @@ fn caption(painter: &egui::Painter, area: Rect, Drawn { fan, plan, .. }: &Drawn,
         fan.rays.len(),
         nearest.unwrap_or_default()
     );
-    let text = painter.layout_no_wrap(text, egui::FontId::proportional(13.5), Color32::from_gray(225));
-    let place = Rect::from_min_size(area.min + egui::vec2(16.0, 14.0), text.size());
-    painter.rect_filled(place.expand(7.0), 5, Color32::from_black_alpha(190));
-    painter.galley(place.min, text, Color32::WHITE);
+    let card = egui::Frame::new().fill(Color32::from_black_alpha(190)).corner_radius(5).inner_margin(7);
+    card.show(&mut ui.new_child(egui::UiBuilder::new().max_rect(area.shrink(8.0))), |ui| ui.label(text));
 }

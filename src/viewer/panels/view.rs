@@ -2,9 +2,9 @@
 
 use egui::Ui;
 
-use super::{objects, picture_size};
+use super::{objects, picture_size, sky};
 use crate::render::BackendChoice;
-use crate::scene::{Color, Material, Pattern, PatternKind, Preset, RenderSettings, Scene, Shape, Sky, Source, Tonemap};
+use crate::scene::{Color, Material, Pattern, PatternKind, Preset, RenderSettings, Scene, Shape, Source, Tonemap};
 use crate::viewer::command::{Action, Command, FileCommand};
 use crate::viewer::editor::Editor;
 use crate::viewer::ui::widgets::{self, knob, row, share};
@@ -14,7 +14,7 @@ pub fn show(ui: &mut Ui, editor: &Editor, scene: &mut Scene, backend: BackendCho
     shadows(ui, editor, scene);
     quality(ui, editor, &mut scene.render);
     widgets::section(ui, "Sky and floor");
-    sky(ui, &mut scene.sky);
+    sky::show(ui, &mut scene.sky, commands);
     floor(ui, editor, scene);
     output(ui, &mut scene.render, commands);
 
@@ -69,16 +69,6 @@ fn quality(ui: &mut Ui, editor: &Editor, settings: &mut RenderSettings) {
         let limit = knob("Only within", "How far ambient occlusion looks", unit / 50.0..=unit * 10.0).logarithmic();
         limit.show_optional(ui, &mut settings.ao_distance, unit);
     }
-}
-
-fn sky(ui: &mut Ui, sky: &mut Sky) {
-    widgets::color(ui, "Sky above", "The colour straight up", &mut sky.top);
-    widgets::color(ui, "Sky below", "The colour straight down", &mut sky.bottom);
-    knob("Sky light", "How strongly the sky lights surfaces", 0.0..=2.0).percent().show(ui, &mut sky.light);
-    let names = ("Backdrop", "A plain background in the sky's place. Mirrors still see the sky.");
-    widgets::optional(ui, names, &mut sky.background, Color::WHITE, |ui, color| {
-        widgets::color_controls(ui, names.0, color)
-    });
 }
 
 fn floor(ui: &mut Ui, editor: &Editor, scene: &mut Scene) {

@@ -2,7 +2,7 @@
 
 use glam::{BVec3, DVec3};
 
-use crate::scene::{Light, Lights, Model};
+use crate::scene::Model;
 use crate::{Assets, Error, PackedScene, Scene};
 
 /// A scene with its data and its trees, at the size of the finished picture.
@@ -14,8 +14,6 @@ pub struct Stage {
     pub assets: Assets,
     /// Its packed form.
     pub packed: PackedScene,
-    /// The lights that would follow this camera, whether or not the scene uses them.
-    pub(in crate::viewer) rig: Vec<Light>,
     /// The box around each model's shapes, in its file's coordinates.
     file_bounds: Vec<Option<[DVec3; 2]>>,
 }
@@ -31,11 +29,7 @@ impl Stage {
             Some(earlier) => earlier.file_bounds.clone(),
             None => assets.models.iter().map(file_bounds).collect(),
         };
-        let rig = match scene.lights.follow_camera() {
-            true => packed.lights().to_vec(),
-            false => packed.with(&Scene { lights: Lights::default(), ..scene.clone() }, &assets)?.lights().to_vec(),
-        };
-        Ok(Self { scene, assets, packed, rig, file_bounds })
+        Ok(Self { scene, assets, packed, file_bounds })
     }
 
     /// The box around one of the models, if it were placed as `model` says.
@@ -56,6 +50,9 @@ pub fn around(boxes: impl IntoIterator<Item = [DVec3; 2]>) -> Option<[DVec3; 2]>
 }
 
 fn file_bounds(model: &crate::import::LoadedModel) -> Option<[DVec3; 2]> {
+    if let Some(meshes) = model.meshes() {
+        return Some(meshes.bounds);
+    }
     let ball = |sphere: &glam::Vec4| [-sphere.w, sphere.w].map(|reach| (sphere.truncate() + reach).as_dvec3());
     around(model.shapes.spheres.iter().map(ball)).map(|bounds| bounds.map(|corner| corner + model.shapes.origin))
 }

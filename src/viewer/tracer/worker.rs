@@ -18,6 +18,9 @@ const REST: Duration = Duration::from_millis(70);
 /// A preview that has taken this long gives way to a newer one.
 const PREVIEW_PATIENCE: Duration = Duration::from_millis(250);
 
+/// Rows annotated between looks for a new order.
+const ANNOTATED_ROWS: usize = 64;
+
 pub struct Worker {
     inbox: Receiver<Order>,
     /// An order that cut a pass short.
@@ -28,6 +31,7 @@ pub struct Worker {
     options: RendererOptions,
     renderer: Option<Renderer>,
     scene: Option<Scene>,
+    cadence: Option<Duration>,
     assets: Assets,
     must_reread: bool,
     stage: Option<Arc<Stage>>,
@@ -52,6 +56,7 @@ impl Worker {
             options,
             renderer: None,
             scene: None,
+            cadence: None,
             assets: Assets::default(),
             must_reread: false,
             stage: None,
@@ -79,7 +84,7 @@ impl Worker {
     fn take(&mut self, order: Order) {
         self.taken += 1;
         match order {
-            Order::Show(scene) => self.scene = Some(*scene),
+            Order::Show(scene, cadence) => (self.scene, self.cadence) = (Some(*scene), cadence),
             Order::Adopt(assets) => {
                 (self.assets, self.scene, self.stage, self.pace) = (assets, None, None, Pace::default());
             }
@@ -94,7 +99,7 @@ impl Worker {
         let start = Instant::now();
         let traced = self.pack(scene).and_then(|stage| {
             self.preview(&mut renderer, &stage, start)?;
-            self.hear(REST)?;
+            self.hear(REST + self.cadence.unwrap_or_default())?;
             self.refine(&mut renderer, &stage)
         });
         // A device that has failed may be lost for good, so the next order opens another.
@@ -120,19 +125,27 @@ impl Worker {
         let packed = stage.packed.with(&scene, &stage.assets)?;
         renderer.prepare(&packed)?;
         let tracing = Instant::now();
-        let developed = self.pass(renderer, &packed, 0..1, PREVIEW_PATIENCE).map(|()| self.develop(&scene));
-        self.pace.took(packed.size(), tracing.elapsed());
+        let developed = self.pass(renderer, &packed, 0..1, PREVIEW_PATIENCE).map(|()| {
+            packed.annotate(0, &mut self.film);
+            develop(&self.film, &scene)
+        });
+        self.pace.took(packed.size(), tracing.elapsed(), self.cadence);
         self.publish(renderer, stage, (packed.size(), developed?), 0, start.elapsed());
         Ok(())
     }
 
     fn refine(&mut self, renderer: &mut Renderer, stage: &Arc<Stage>) -> Result<(), Error> {
+        let annotations = self.annotations(&stage.packed)?;
         let (start, mut done) = (Instant::now(), 0);
         while done < stage.packed.samples() {
             let end = (done + pass_samples(done, start.elapsed())).min(stage.packed.samples());
             self.pass(renderer, &stage.packed, done..end, Duration::ZERO)?;
             done = end;
-            self.publish(renderer, stage, (stage.packed.size(), self.develop(&stage.scene)), done, start.elapsed());
+            let pixels = match &annotations {
+                Some(layer) => develop(&over(layer, &self.film), &stage.scene),
+                None => develop(&self.film, &stage.scene),
+            };
+            self.publish(renderer, stage, (stage.packed.size(), pixels), done, start.elapsed());
         }
         Ok(())
     }
@@ -179,10 +192,18 @@ impl Worker {
         }
     }
 
-    fn develop(&self, scene: &Scene) -> Vec<[u8; 4]> {
-        let mut pixels = vec![[0; 4]; self.film.len()];
-        Developer::new(scene).develop(&self.film, &mut pixels);
-        pixels
+    /// Legends, labels and outlines on a clear layer. Outlines cast rays, so they are drawn once for all the passes.
+    fn annotations(&mut self, packed: &PackedScene) -> Result<Option<Vec<[f32; 4]>>, Error> {
+        if !packed.is_annotated() {
+            return Ok(None);
+        }
+        let [width, height] = packed.size().map(|side| side as usize);
+        let mut layer = vec![[0.0; 4]; width * height];
+        for (rows, top) in layer.chunks_mut(width * ANNOTATED_ROWS).zip((0..).step_by(ANNOTATED_ROWS)) {
+            self.hear(Duration::ZERO)?;
+            packed.annotate(top, rows);
+        }
+        Ok(Some(layer))
     }
 
     fn publish(
@@ -193,11 +214,23 @@ impl Worker {
         samples: u32,
         time: Duration,
     ) {
-        let (backend, device) = (renderer.backend(), renderer.device().to_owned());
+        let why = renderer.fallback().map(|error| format!(", since {}", error.cause())).unwrap_or_default();
+        let (backend, device) = (renderer.backend(), format!("{}{why}", renderer.device()));
         let frame = Frame { stage: Arc::clone(stage), size, pixels, samples, time, backend, device, order: self.taken };
         // The old frame may hold the last of a large scene, which is better freed outside the lock.
         let old = std::mem::replace(&mut *lock(&self.outbox), Results { frame: Some(Arc::new(frame)), error: None });
         (self.wake)();
         drop(old);
     }
+}
+
+fn develop(film: &[[f32; 4]], scene: &Scene) -> Vec<[u8; 4]> {
+    let mut pixels = vec![[0; 4]; film.len()];
+    Developer::new(scene).develop(film, &mut pixels);
+    pixels
+}
+
+fn over(layer: &[[f32; 4]], film: &[[f32; 4]]) -> Vec<[f32; 4]> {
+    let blend = |(&top, &below): (&[f32; 4], &[f32; 4])| (Vec4::from(top) + Vec4::from(below) * (1.0 - top[3])).into();
+    layer.par_iter().zip(film).with_min_len(1 << 13).map(blend).collect()
 }

@@ -34,7 +34,7 @@ pub fn show(ui: &mut Ui, editor: &Editor, switches: Switches, commands: &mut Vec
                 .extend(ui.add(button).on_hover_text(format!("{hint} ({key})")).clicked().then_some(action.command));
         }
         // In a narrow window these would cover the menus, which hold them too.
-        if ui.available_width() > 330.0 {
+        if ui.available_width() > 290.0 {
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| shortcuts(ui, editor, commands));
         }
     });
@@ -95,7 +95,12 @@ pub fn add_actions() -> [Action; 5] {
 
 fn item(ui: &Ui, action: &Action) -> Button<'static> {
     let key = action.key.map(|key| ui.ctx().format_shortcut(&key)).unwrap_or_default();
-    Button::new(action.name).shortcut_text(key).min_size(egui::vec2(150.0, 22.0))
+    let button = if key.is_empty() {
+        Button::new((action.name, egui::Atom::grow()))
+    } else {
+        Button::new(action.name).shortcut_text(key)
+    };
+    button.min_size(egui::vec2(150.0, 22.0))
 }
 
 pub fn items(ui: &mut Ui, actions: &[Action], is_enabled: bool, commands: &mut Vec<Command>) {

@@ -18,19 +18,18 @@ const GESTURES: [(&str, &str); 7] = [
 /// Returns whether it stays open.
 pub fn show(context: &Context) -> bool {
     let is_toggled = context.input(|input| command::from_keys(input, false).contains(&command::HELP.command));
-    let closed = widgets::modal(context, "Keys and mouse", 620.0, 0, |ui| {
+    let closed = widgets::modal(context, "Keys and mouse", 660.0, 0, |ui| {
         let height = context.content_rect().height() - 170.0;
-        egui::ScrollArea::vertical()
-            .max_height(height)
-            .min_scrolled_height(height)
-            .show(ui, |ui| ui.columns_const(pages));
+        egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
+            ui.spacing_mut().item_spacing.x = 32.0;
+            ui.columns_const(pages);
+        });
         widgets::answer(ui, &["Close"])
     });
     closed.is_none() && !is_toggled
 }
 
 fn pages([left, right]: &mut [Ui; 2]) {
-    left.set_max_width(left.available_width() - 20.0);
     widgets::section(left, "Mouse");
     GESTURES.into_iter().for_each(|(name, gesture)| line(left, name, gesture));
     let looks =
@@ -38,6 +37,9 @@ fn pages([left, right]: &mut [Ui; 2]) {
     keys(left, "Camera", &looks);
     line(left, "Along an axis", "X, Y, Z");
     line(left, "From its other end", "Shift+X, Y, Z");
+    widgets::section(left, "Timeline");
+    line(left, "Play, pause", "Space");
+    line(left, "Step", "Left, Right");
 
     keys(right, "Tools", &command::TOOLS);
     line(right, "Leave the tool, deselect", "Esc");

@@ -23,6 +23,10 @@ pub fn show(ui: &mut Ui, editor: &Editor, frame: Option<&Frame>, files: &Files) 
                 egui::ProgressBar::new(export.progress()).desired_width(120.0).desired_height(14.0).show_percentage(),
             );
         }
+        let warnings = Vec::from_iter(frame.iter().flat_map(|frame| frame.stage.assets.warnings()));
+        if !warnings.is_empty() {
+            ui.colored_label(theme::WARNING, count(warnings.len(), "warning")).on_hover_text(warnings.join("\n\n"));
+        }
         if let Some(frame) = frame {
             let size = format!("{} × {} pixels", frame.size[0], frame.size[1]);
             ui.weak(describe(frame)).on_hover_text(format!("{}\n{size}", frame.device));
@@ -33,12 +37,17 @@ pub fn show(ui: &mut Ui, editor: &Editor, frame: Option<&Frame>, files: &Files) 
 
 fn hint(editor: &Editor) -> &'static str {
     match (editor.tool, editor.selection) {
-        (Tool::Select, None) => {
+        (Tool::Select, Some(_)) if editor.movable().is_some() => {
+            "Drag a handle or a light to move it  ·  Drag elsewhere to orbit  ·  Esc to deselect"
+        }
+        (Tool::Select, _) if editor.particle_model().is_some() => {
+            "Drag to orbit  ·  Right-drag to pan  ·  Scroll to zoom  ·  Click an atom for its columns"
+        }
+        (Tool::Select, _) => {
             "Drag to orbit  ·  Right-drag to pan  ·  Scroll to zoom  ·  Click an object or a light to edit it"
         }
-        (Tool::Select, Some(_)) => "Drag a handle to move it  ·  Drag elsewhere to orbit  ·  Esc to deselect",
         (Tool::Inspect, _) => "Click a pixel to trace its rays  ·  Drag to orbit and see them from the side",
-        (Tool::Probe, _) => "Point to cast rays  ·  Click to change their reach",
+        (Tool::Probe, _) => "Point to cast rays  ·  Click to change their reach  ·  Drag to pan  ·  Scroll to zoom",
     }
 }
 
@@ -48,8 +57,12 @@ fn describe(frame: &Frame) -> String {
         0 => "preview".to_owned(),
         done => format!("{done}/{} samples", scene.render.samples),
     };
-    let (shapes, lights) =
-        (count(geometry.source.primitive_count(), "shape"), count(frame.stage.packed.lights().len(), "light"));
+    let meshes = Vec::from_iter(frame.stage.assets.models.iter().filter_map(|model| model.meshes()));
+    let triangles = meshes.iter().map(|meshes| meshes.triangle_count() as usize).sum();
+    let shapes = geometry.source.primitive_count() - meshes.iter().map(|meshes| meshes.instances.len()).sum::<usize>();
+    let shapes = count(shapes, "shape")
+        + &if triangles > 0 { format!(", {}", count(triangles, "triangle")) } else { String::new() };
+    let lights = count(frame.stage.packed.lights().len(), "light");
     let backend = frame.backend.to_string().to_uppercase();
     format!("{backend}  ·  {} ms  ·  {samples}  ·  {shapes}, {lights}", frame.time.as_millis())
 }

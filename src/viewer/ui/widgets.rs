@@ -17,9 +17,19 @@ pub fn section(ui: &mut Ui, title: &str) {
     ui.add_space(7.0);
     ui.horizontal(|ui| {
         ui.set_height(14.0);
-        ui.label(RichText::new(title.to_uppercase()).small().weak().extra_letter_spacing(0.8));
+        ui.label(caption(title));
         ui.add(egui::Separator::default().horizontal());
     });
+}
+
+/// A section that folds away.
+pub fn fold(ui: &mut Ui, title: &str, is_open: bool, contents: impl FnOnce(&mut Ui)) {
+    let head = egui::CollapsingHeader::new(caption(title)).id_salt(title).default_open(is_open);
+    head.show_unindented(ui, contents);
+}
+
+fn caption(title: &str) -> RichText {
+    RichText::new(title.to_uppercase()).small().weak().extra_letter_spacing(0.8)
 }
 
 pub fn note(ui: &mut Ui, text: impl Into<String>) {
@@ -144,7 +154,8 @@ impl Knob<'_> {
         let slider = Slider::from_get_set(low..=high, scaled(value, self.factor)).show_value(false);
         ui.add(slider.logarithmic(self.is_logarithmic).clamping(egui::SliderClamping::Never));
         let field = number(value, step, self.factor).suffix(self.suffix);
-        wide(ui, NUMBER_WIDTH, if self.is_bounded { field.range(low..=high) } else { field });
+        wide(ui, NUMBER_WIDTH, if self.is_bounded { field.range(low..=high) } else { field })
+            .accessible_name(self.name);
     }
 }
 
@@ -245,15 +256,28 @@ pub fn drop_down<T: PartialEq>(
 }
 
 /// Text that may be left out.
-pub fn text(ui: &mut Ui, value: &mut Option<String>, placeholder: &str) {
+pub fn text(ui: &mut Ui, name: &str, hint: &str, value: &mut Option<String>, placeholder: &str) {
     let mut text = value.clone().unwrap_or_default();
-    if ui.add(egui::TextEdit::singleline(&mut text).hint_text(placeholder).desired_width(f32::INFINITY)).changed() {
+    let field = egui::TextEdit::singleline(&mut text).hint_text(placeholder).desired_width(f32::INFINITY);
+    if row(ui, name, hint, |ui| ui.add(field).accessible_name(name)).changed() {
         *value = Some(text).filter(|text| !text.is_empty());
     }
 }
 
+/// Words with commas between them. They are taken when the field is left, since half a word may match nothing.
+pub fn words(ui: &mut Ui, words: &mut Vec<String>) {
+    let id = ui.make_persistent_id("words");
+    let mut text = ui.data_mut(|data| data.remove_temp(id)).unwrap_or_else(|| words.join(", "));
+    let field = ui.add(egui::TextEdit::singleline(&mut text).id(id).desired_width(f32::INFINITY));
+    if field.has_focus() {
+        ui.data_mut(|data| _ = data.insert_temp(id, text));
+    } else if field.lost_focus() && text != words.join(", ") {
+        *words = text.split(',').map(str::trim).filter(|word| !word.is_empty()).map(String::from).collect();
+    }
+}
+
 pub fn list_row(ui: &mut Ui, is_chosen: bool, text: impl Into<RichText>) -> Response {
-    let button = Button::selectable(is_chosen, text.into()).right_text("").truncate();
+    let button = Button::selectable(is_chosen, (text.into(), egui::Atom::grow())).truncate();
     ui.add(button.min_size(vec2(ui.available_width(), 0.0)))
 }
 
@@ -299,13 +323,17 @@ pub fn modal<T>(
 
 /// The heads of pages, with a line under the one that is open.
 pub fn tabs<T: Copy + PartialEq>(ui: &mut Ui, open: &mut T, pages: &[(T, &str)]) {
-    let width = ui.available_width() / pages.len() as f32;
+    let letters: usize = pages.iter().map(|(_, name)| name.len() + 2).sum();
+    let letter_width = ui.available_width() / letters as f32;
     let bar = ui.horizontal(|ui| {
         (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (0.0, 0.0);
         let mut underline = None;
         for &(page, name) in pages {
             let text = if page == *open { RichText::new(name).strong() } else { RichText::new(name).weak() };
-            let head = ui.add_sized([width.floor(), 26.0], Button::new(text).frame_when_inactive(false));
+            let head = ui.add_sized(
+                [(letter_width * (name.len() + 2) as f32).floor(), 26.0],
+                Button::new(text).frame_when_inactive(false),
+            );
             underline = underline.or((page == *open).then_some(head.rect));
             if head.clicked() {
                 *open = page;

@@ -57,7 +57,7 @@ impl Handle {
 /// Every handle, with those in front last.
 pub fn all(editor: &Editor, sight: &Sight, area: Rect, with_lights: bool) -> Vec<Handle> {
     let is_shown = |index: &usize| with_lights || editor.selection == Some(Selection::Light(*index));
-    let mut handles: Vec<_> = editor.selection.map(|it| movers(editor, it, sight, area)).unwrap_or_default();
+    let mut handles: Vec<_> = editor.movable().map(|it| movers(editor, it, sight, area)).unwrap_or_default();
     for index in (0..editor.lights().len()).filter(is_shown) {
         let marker = marker(editor, index, sight, area.shrink(22.0), &handles);
         handles.extend(marker);

@@ -9,14 +9,14 @@ mod rays;
 mod sight;
 
 use drag::Drag;
-use egui::emath::GuiRounding;
+
 use egui::{Align2, CursorIcon, PointerButton, Rect, Response, Sense, Ui, Vec2, vec2};
 pub use handles::light_color;
 use handles::{Grip, Handle};
 use sight::{Sight, wide};
 
-use super::editor::{Editor, Selection, Tool};
-use super::panels::Inspector;
+use super::editor::{Editor, Selection, Tab, Tool};
+use super::panels::Aids;
 use super::tracer::corners;
 use super::ui::theme;
 
@@ -40,7 +40,7 @@ impl Default for Viewport {
 }
 
 impl Viewport {
-    pub fn show(&mut self, ui: &mut Ui, editor: &mut Editor, inspector: &mut Inspector) {
+    pub fn show(&mut self, ui: &mut Ui, editor: &mut Editor, aids: &mut Aids) {
         self.fit(ui, editor);
         let response = ui.allocate_rect(self.area, Sense::CLICK | Sense::DRAG);
         response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Canvas, true, "Picture"));
@@ -51,11 +51,10 @@ impl Viewport {
             return;
         };
         let sight = Sight::new(&stage.packed, self.picture);
-        let handles = if editor.tool == Tool::Select {
-            handles::all(editor, &sight, self.area, self.shows_guides)
-        } else {
-            Vec::new()
-        };
+        // The rig is no part of a figure, so its markers show only with the Lights page.
+        let marks_lights = self.shows_guides && (editor.tab == Tab::Lights || !editor.has_rig());
+        let handles = (editor.tool == Tool::Select).then(|| handles::all(editor, &sight, self.area, marks_lights));
+        let handles = handles.unwrap_or_default();
         let place = ui.input(|input| input.pointer.press_origin()).or(response.hover_pos());
         let under =
             place.and_then(|place| handles.iter().rev().find(|handle| handle.is_under(place))).map(|it| it.grip);
@@ -63,7 +62,9 @@ impl Viewport {
             self.drag.as_ref().map(|drag| drag.grip).or(under.filter(|_| response.hovered() && !response.dragged()));
 
         self.paint_guides(&painter, editor, &sight, &handles, hot);
-        rays::paint(&painter, inspector, &sight, editor.extent.unit * 5.0);
+        let atom = aids.card.sphere(editor).map(|sphere| outline::of_shape(&sphere, &sight));
+        sight.lines(&painter, atom.unwrap_or_default(), 2.0, theme::SELECTED);
+        rays::paint(&painter, &aids.inspector, &sight, editor.extent.unit * 5.0);
         match hot {
             Some(_) => {
                 ui.ctx().set_cursor_icon(if self.drag.is_some() { CursorIcon::Grabbing } else { CursorIcon::Grab })
@@ -75,16 +76,23 @@ impl Viewport {
         }
         self.follow_drags(ui, &response, editor, &sight, under);
         if response.clicked() {
-            self.click(&response, editor, inspector, &sight, under);
+            self.click(&response, editor, aids, &sight, under);
         }
+    }
+
+    /// Whether a handle is being dragged.
+    pub fn is_moving_something(&self) -> bool {
+        self.drag.is_some()
     }
 
     fn fit(&mut self, ui: &Ui, editor: &Editor) {
         let (settings, scale) = (&editor.scene().render, ui.pixels_per_point());
         self.area = ui.available_rect_before_wrap().intersect(ui.ctx().content_rect());
-        let (shape, room) = (vec2(settings.width as f32, settings.height as f32), (self.area.size() * scale).floor());
-        let size_px = (shape * (room / shape).min_elem()).round().max(Vec2::ZERO);
-        let corner = (self.area.center() - size_px / scale / 2.0).round_to_pixels(scale);
+        // At a fractional scale, the panels' edges cut through pixels.
+        let room = Rect::from_min_max((self.area.min * scale).ceil(), (self.area.max * scale).floor());
+        let shape = vec2(settings.width as f32, settings.height as f32);
+        let size_px = (shape * (room.size() / shape).min_elem()).round().max(Vec2::ZERO);
+        let corner = (room.center() - size_px / 2.0).floor() / scale;
         self.picture = Rect::from_min_size(corner, size_px / scale);
         if self.area.is_positive() && self.picture.is_positive() {
             let most_side = ui.input(|input| input.max_texture_side) as f32;
@@ -96,7 +104,7 @@ impl Viewport {
     /// Gives the scene's picture the shape of the room that it has here.
     pub fn match_window(&self, editor: &mut Editor) {
         let width = (editor.scene().render.height as f32 * self.area.aspect_ratio()).round() as u32;
-        editor.change(|scene| Ok(scene.render.width = width));
+        editor.change(|scene| scene.render.width = width);
     }
 
     fn paint_guides(
@@ -107,7 +115,7 @@ impl Viewport {
         handles: &[Handle],
         hot: Option<Grip>,
     ) {
-        let lines = match editor.selection.filter(|_| editor.tool == Tool::Select) {
+        let lines = match editor.movable() {
             Some(Selection::Object(index)) => {
                 editor.scene().objects.get(index).map(|it| outline::of_shape(&it.shape, sight))
             }
@@ -142,30 +150,32 @@ impl Viewport {
         }
         self.drag.take_if(|_| !response.dragged());
 
-        let zoom = ui.input(|input| (input.smooth_scroll_delta.y / 300.0).exp() * input.zoom_delta());
-        if response.hovered() && zoom != 1.0 && self.drag.is_none() {
-            editor.navigate(|orbit| orbit.zoom(zoom.into()));
+        let zoom = wheel_zoom(response);
+        if zoom != 1.0 && self.drag.is_none() {
+            editor.navigate(|orbit| orbit.zoom(zoom));
         }
     }
 
-    fn click(
-        &self,
-        response: &Response,
-        editor: &mut Editor,
-        inspector: &mut Inspector,
-        sight: &Sight,
-        under: Option<Grip>,
-    ) {
+    fn click(&self, response: &Response, editor: &mut Editor, aids: &mut Aids, sight: &Sight, under: Option<Grip>) {
         let (Some(pointer), Some(stage)) = (response.interact_pointer_pos(), editor.stage.clone()) else { return };
         let (ray, is_inside) = (sight.ray(pointer), self.picture.contains(pointer));
         let hit = stage.packed.cast(ray.origin, ray.direction).filter(|_| is_inside);
         match (editor.tool, under, hit) {
-            (Tool::Inspect, ..) if is_inside => inspector.pick(&stage, sight.pixel(pointer).as_uvec2().into()),
+            (Tool::Inspect, ..) if is_inside => aids.inspector.pick(&stage, sight.pixel(pointer).as_uvec2().into()),
             (Tool::Inspect, ..) => {}
             (_, _, Some(hit)) if response.double_clicked() => editor.navigate(|orbit| orbit.aim_at(hit.point)),
             (_, Some(grip), _) => editor.select(Some(grip.selection())),
-            (_, None, hit) => editor.select(hit.map(|hit| hit.part.into())),
+            (_, None, hit) => {
+                editor.select(hit.map(|hit| hit.part.into()));
+                aids.card.pick(&response.ctx, editor, hit.map(|hit| (hit.part, hit.point)));
+            }
         }
         response.ctx.request_repaint();
     }
+}
+
+/// The factor by which the wheel, or a pinch, enlarges what the pointer is over.
+pub fn wheel_zoom(response: &Response) -> f64 {
+    let zoom = response.ctx.input(|input| (input.smooth_scroll_delta.y / 300.0).exp() * input.zoom_delta());
+    if response.hovered() { zoom.into() } else { 1.0 }
 }

@@ -18,7 +18,7 @@ pub fn paint(painter: &Painter, inspector: &Inspector, sight: &Sight, far: f64) 
     for (index, traced) in rays() {
         let (end, is_chosen) = (end_of(traced, far), index == inspector.chosen);
         let strength = Vec3::from(traced.weight).max_element().sqrt().clamp(0.0, 1.0);
-        let color = ray_color(traced.kind).gamma_multiply(if is_chosen { 1.0 } else { 0.4 + 0.6 * strength });
+        let color = ray_color(traced.kind).gamma_multiply(if is_chosen { 1.0 } else { 0.6 + 0.4 * strength });
         // From where it was cast, a camera ray would cover the very pixel that it explains.
         let is_end_on = traced.kind == RayKind::Camera && traced.ray.origin.distance(sight.view.eye) < far * 1e-6;
         if !is_end_on {

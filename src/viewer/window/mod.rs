@@ -1,5 +1,6 @@
 //! The window: winit's events in, a [`Studio`] drawn out. It sleeps until something asks for a redraw.
 
+mod passes;
 mod present;
 mod screen;
 
@@ -100,7 +101,10 @@ impl App {
             shell.screen = Screen::new(Arc::clone(&shell.window), events.owned_display_handle()).ok();
             self.studio.reload_textures();
         }
-        let mut output = self.context.run_ui(shell.input.take_egui_input(&shell.window), |ui| self.studio.ui(ui));
+        let mut output = egui::FullOutput::default();
+        for input in passes::split(shell.input.take_egui_input(&shell.window)) {
+            output.append(self.context.run_ui(input, |ui| self.studio.ui(ui)));
+        }
         shell.input.handle_platform_output(&shell.window, output.platform_output);
         let commands = output.viewport_output.values().flat_map(|viewport| &viewport.commands);
         if commands.into_iter().any(|command| *command == ViewportCommand::Close) {
@@ -148,6 +152,13 @@ impl ApplicationHandler<Instant> for App {
         let Some(shell) = &mut self.shell else { return };
         match event {
             WindowEvent::RedrawRequested => self.redraw(events),
+            // Something has taken the window away unasked. Unsaved edits get another.
+            WindowEvent::Destroyed if self.studio.document().is_edited() => {
+                self.shell = None;
+                self.studio.reload_textures();
+                self.resumed(events);
+            }
+            WindowEvent::Destroyed => events.exit(),
             WindowEvent::CloseRequested => {
                 // A hidden window gets no redraws, and the question about unsaved edits must be seen.
                 if self.studio.request_close() {

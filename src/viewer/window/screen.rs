@@ -45,16 +45,12 @@ pub struct Screen {
 
 impl Screen {
     pub fn new(window: Arc<Window>, display: OwnedDisplayHandle) -> Result<Self, WindowError> {
-        let no_adapter = |error: &dyn std::error::Error| WindowError::Adapter(error.to_string());
-        let instance =
-            wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(Box::new(display)));
-        let surface = instance.create_surface(Arc::clone(&window)).map_err(|error| no_adapter(&error))?;
-        let wanted = wgpu::RequestAdapterOptions { compatible_surface: Some(&surface), ..Default::default() };
-        let adapter = pollster::block_on(instance.request_adapter(&wanted)).map_err(|error| no_adapter(&error))?;
+        // OpenGL is slow to start, so it is asked last.
+        let open = |backends| Self::find_adapter(&window, display.clone(), backends);
+        let (surface, adapter) = open(wgpu::Backends::PRIMARY).or_else(|_| open(wgpu::Backends::SECONDARY))?;
         let descriptor =
             wgpu::DeviceDescriptor { label: Some("window"), required_limits: adapter.limits(), ..Default::default() };
-        let (device, queue) =
-            pollster::block_on(adapter.request_device(&descriptor)).map_err(|error| no_adapter(&error))?;
+        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).map_err(no_adapter)?;
 
         // By default wgpu panics on an error, which would take unsaved edits with it.
         let has_failed = Arc::new(AtomicBool::new(false));
@@ -63,7 +59,7 @@ impl Screen {
         device.set_device_lost_callback(move |_, _| on_loss.store(true, Ordering::Relaxed));
 
         let config = surface.get_default_config(&adapter, 1, 1);
-        let mut config = config.ok_or_else(|| WindowError::Adapter("it cannot draw to this window".into()))?;
+        let mut config = config.ok_or_else(|| no_adapter("the one found does not suit this window"))?;
         let plain = [wgpu::TextureFormat::Bgra8Unorm, wgpu::TextureFormat::Rgba8Unorm];
         let formats = surface.get_capabilities(&adapter).formats;
         config.format = formats.into_iter().find(|format| plain.contains(format)).unwrap_or(config.format);
@@ -73,6 +69,22 @@ impl Screen {
         let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
         let interface = egui_wgpu::Renderer::new(&device, config.format, options);
         Ok(Self { window, surface, device, queue, config, is_configured: false, has_failed, presenter, interface })
+    }
+
+    fn find_adapter(
+        window: &Arc<Window>,
+        display: OwnedDisplayHandle,
+        backends: wgpu::Backends,
+    ) -> Result<(wgpu::Surface<'static>, wgpu::Adapter), WindowError> {
+        let plain = wgpu::InstanceDescriptor::new_with_display_handle(Box::new(display));
+        let mut descriptor = wgpu::InstanceDescriptor { flags: wgpu::InstanceFlags::empty(), ..plain }.with_env();
+        descriptor.backends &= backends;
+        let instance = wgpu::Instance::new(descriptor);
+        let none = || no_adapter("none was found");
+        let surface = instance.create_surface(Arc::clone(window)).map_err(|_| none())?;
+        let wanted = wgpu::RequestAdapterOptions { compatible_surface: Some(&surface), ..Default::default() };
+        let adapter = pollster::block_on(instance.request_adapter(&wanted)).map_err(|_| none())?;
+        Ok((surface, adapter))
     }
 
     pub fn max_texture_side(&self) -> u32 {
@@ -150,4 +162,8 @@ impl Screen {
         let [r, g, b, a] = channels.map(f64::from);
         wgpu::Color { r, g, b, a }
     }
+}
+
+fn no_adapter(cause: impl ToString) -> WindowError {
+    WindowError::Adapter(cause.to_string())
 }

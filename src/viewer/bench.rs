@@ -1,0 +1,162 @@
+//! Measures the viewer itself, with no window: a real [`Studio`] is given real pointer events.
+
+use std::sync::mpsc::{self, Receiver};
+use std::time::{Duration, Instant};
+
+use egui::{Event, Modifiers, PointerButton, Pos2, Rect, vec2};
+use serde::Serialize;
+
+use super::studio::SIDE_PANEL_WIDTH;
+use super::{Launch, Studio};
+use crate::Material;
+use crate::scene::{LightKind, Scene};
+
+/// The camera goes once round the scene in this many frames.
+const STEPS: u32 = 120;
+/// The window is this much taller than the picture, for the bars.
+const BARS: f32 = 120.0;
+/// How long a finished picture is watched for signs of work.
+const WATCH: Duration = Duration::from_millis(400);
+
+/// How the viewer does on one scene, at the scene's own size. Times are in seconds.
+#[derive(Clone, Debug, Serialize)]
+pub struct Measurement {
+    /// The back end and its device.
+    pub device: String,
+    /// From the start of reading the scene to the first picture of it.
+    pub first_picture: f64,
+    /// The median time to pack, trace and develop a frame while the camera orbits.
+    pub moving_median: f64,
+    /// The longest such time.
+    pub moving_worst: f64,
+    /// The median width and height of those frames.
+    pub moving_size: [u32; 2],
+    /// The longest pass of the interface meanwhile: how long input can wait.
+    pub input_worst: f64,
+    /// From the camera's stop to the whole picture.
+    pub converged: f64,
+    /// How many of three edits, to a light, a material and the camera, built a tree anew.
+    pub rebuilds: u32,
+    /// Redraws that were asked for once the picture was whole.
+    pub idle_redraws: u32,
+}
+
+struct Driver {
+    context: egui::Context,
+    studio: Studio,
+    window: Rect,
+    start: Instant,
+    redraws: Receiver<()>,
+    longest_pass: Duration,
+}
+
+/// `start` is when the reading of the scene began. The error is the one that the viewer would show.
+pub fn measure(launch: Launch, start: Instant) -> Result<Measurement, String> {
+    let (context, (sender, redraws), size) = (egui::Context::default(), mpsc::channel(), &launch.opened.scene.render);
+    let window = Rect::from_min_size(Pos2::ZERO, vec2(size.width as f32 + SIDE_PANEL_WIDTH, size.height as f32 + BARS));
+    context.set_request_repaint_callback(move |_| _ = sender.send(()));
+    let studio = Studio::new(&context, launch);
+    let mut driver = Driver { context, studio, window, start, redraws, longest_pass: Duration::ZERO };
+    driver.run_until(Studio::is_current)?;
+    let first_picture = start.elapsed().as_secs_f64();
+
+    driver.longest_pass = Duration::ZERO;
+    let (mut times, mut sizes) = driver.orbit()?;
+    let (input_worst, stop) = (driver.longest_pass.as_secs_f64(), Instant::now());
+    times.sort_by(f64::total_cmp);
+    sizes.sort_unstable();
+    driver.run_until(Studio::is_at_rest)?;
+    let converged = stop.elapsed().as_secs_f64();
+    let idle_redraws = driver.count_idle_redraws();
+    let device = driver.studio.picture().map(|(frame, _)| format!("{}: {}", frame.backend, frame.device));
+    Ok(Measurement {
+        device: device.unwrap_or_default(),
+        first_picture,
+        moving_median: times[times.len() / 2],
+        moving_worst: times[times.len() - 1],
+        moving_size: sizes[sizes.len() / 2],
+        input_worst,
+        converged,
+        rebuilds: driver.count_rebuilds()?,
+        idle_redraws,
+    })
+}
+
+impl Driver {
+    fn pass(&mut self, events: Vec<Event>) {
+        let (start, time) = (Instant::now(), Some(self.start.elapsed().as_secs_f64()));
+        let (screen_rect, max_texture_side) = (Some(self.window), Some(16_384));
+        let input = egui::RawInput { events, screen_rect, time, max_texture_side, ..Default::default() };
+        let mut output = self.context.run_ui(input, |ui| self.studio.ui(ui));
+        output.textures_delta.clear();
+        self.context.tessellate(output.shapes, output.pixels_per_point);
+        self.longest_pass = self.longest_pass.max(start.elapsed());
+    }
+
+    fn run_until(&mut self, is_done: fn(&Studio) -> bool) -> Result<(), String> {
+        loop {
+            self.pass(Vec::new());
+            if let Some(error) = self.studio.tracer.error() {
+                return Err(error);
+            }
+            if is_done(&self.studio) {
+                return Ok(());
+            }
+            let _ = self.redraws.recv_timeout(WATCH);
+        }
+    }
+
+    /// The time and size of each frame of a drag.
+    fn orbit(&mut self) -> Result<(Vec<f64>, Vec<[u32; 2]>), String> {
+        let picture = self.studio.picture().map_or(self.window, |(_, place)| place);
+        let button = |pos, pressed| Event::PointerButton {
+            pos,
+            pressed,
+            button: PointerButton::Primary,
+            modifiers: Modifiers::NONE,
+        };
+        let (mut pointer, mut times, mut sizes) = (picture.center(), Vec::new(), Vec::new());
+        self.pass(vec![Event::PointerMoved(pointer), button(pointer, true)]);
+        for _ in 0..STEPS {
+            pointer.x += picture.height() * 2.0 / STEPS as f32;
+            self.pass(vec![Event::PointerMoved(pointer)]);
+            self.run_until(Studio::is_current)?;
+            times.extend(self.studio.picture().map(|(frame, _)| frame.time.as_secs_f64()));
+            sizes.extend(self.studio.picture().map(|(frame, _)| frame.size));
+        }
+        self.pass(vec![button(pointer, false), Event::PointerGone]);
+        Ok((times, sizes))
+    }
+
+    fn count_idle_redraws(&mut self) -> u32 {
+        // The pass that showed the last picture may have asked for another.
+        self.pass(Vec::new());
+        self.redraws.try_iter().for_each(drop);
+        self.pass(Vec::new());
+        std::thread::sleep(WATCH);
+        self.redraws.try_iter().count() as u32
+    }
+
+    fn count_rebuilds(&mut self) -> Result<u32, String> {
+        let edits: [fn(&mut Scene); 3] = [
+            |scene| _ = crate::Light::new(LightKind::Ambient, crate::Color::WARM, 0.1).map(|it| scene.lights.add(it)),
+            |scene| {
+                let objects = scene.objects.iter_mut().map(|object| &mut object.material);
+                let slots = objects.chain(scene.models.iter_mut().map(|model| &mut model.material));
+                slots.for_each(|slot| *slot = Some(Material::gold().into()));
+            },
+            |scene| scene.camera.fov *= 0.9,
+        ];
+        let mut rebuilds = 0;
+        for edit in edits {
+            let (before, mut scene) = (self.studio.editor.stage.clone(), self.studio.document().scene().clone());
+            edit(&mut scene);
+            self.studio.editor.commit(scene);
+            self.run_until(Studio::is_current)?;
+            let stages = before.as_ref().zip(self.studio.editor.stage.as_ref());
+            rebuilds +=
+                u32::from(!stages.is_some_and(|(before, after)| before.packed.shares_geometry_with(&after.packed)));
+        }
+        Ok(rebuilds)
+    }
+}

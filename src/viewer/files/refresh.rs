@@ -1,0 +1,44 @@
+//! Tells a change to a data file that shows in the picture from one that does not.
+
+use std::sync::Arc;
+
+use crate::import::LoadedModel;
+use crate::viewer::Stage;
+use crate::viewer::task::Task;
+
+/// A running simulation adds frames all the time, and the frame on show must still get all its samples.
+#[derive(Default)]
+pub struct Refresh {
+    is_due: bool,
+    check: Task<bool>,
+}
+
+impl Refresh {
+    pub fn file_changed(&mut self) {
+        self.is_due = true;
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.is_due || self.check.is_running()
+    }
+
+    /// Whether the tracer must read its files again. With no sound `stage` to compare with, it must.
+    pub fn poll(&mut self, context: &egui::Context, stage: Option<&Arc<Stage>>) -> bool {
+        let is_stale = self.check.finish() == Some(true);
+        if self.check.is_running() || !std::mem::take(&mut self.is_due) {
+            return is_stale;
+        }
+        let Some(stage) = stage.cloned() else { return true };
+        self.check = Task::start(context, move || {
+            let (old, mut new) = (&stage.assets, stage.assets.clone());
+            new.update(&stage.scene).is_err()
+                || old.sky.as_ref().map(Arc::as_ptr) != new.sky.as_ref().map(Arc::as_ptr)
+                || !old.models.iter().zip(&new.models).all(is_same)
+        });
+        is_stale
+    }
+}
+
+fn is_same((old, new): (&LoadedModel, &LoadedModel)) -> bool {
+    Arc::ptr_eq(&old.shapes, &new.shapes) && old.meshes().map(Arc::as_ptr) == new.meshes().map(Arc::as_ptr)
+}

@@ -1,0 +1,117 @@
+//! The columns of the atom that was clicked, on a card over the picture.
+
+use std::sync::{Arc, Weak};
+
+use egui::{Context, Rect, RichText, vec2};
+use glam::DVec3;
+
+use crate::import::ModelShapes;
+use crate::import::particles::{Atom, Value};
+use crate::pack::Part;
+use crate::scene::Shape;
+use crate::viewer::Stage;
+use crate::viewer::editor::{Editor, Selection};
+use crate::viewer::task::Task;
+use crate::viewer::ui::theme;
+
+#[derive(Default)]
+pub struct AtomCard {
+    picked: Option<Picked>,
+    reading: Task<Result<Option<Atom>, String>>,
+    atom: Option<Result<Option<Atom>, String>>,
+}
+
+struct Picked {
+    model: usize,
+    sphere: usize,
+    /// In another frame, or after another filter, the same sphere is another atom.
+    shapes: Weak<ModelShapes>,
+}
+
+impl AtomCard {
+    /// Starts reading the row of the atom that `part` is, or that lies at its nearer end. Any other part closes the card.
+    pub fn pick(&mut self, context: &Context, editor: &Editor, hit: Option<(Part, DVec3)>) {
+        *self = Self::default();
+        let Some((stage, (part, point))) = editor.stage.as_ref().zip(hit) else { return };
+        let Some((model, sphere)) = sphere_at(stage, part, point) else { return };
+        let Some(particles) = editor.particles(model).cloned() else { return };
+        self.picked = Some(Picked { model, sphere, shapes: Arc::downgrade(&stage.assets.models[model].shapes) });
+        self.reading = Task::start(context, move || particles.atom(sphere).map_err(|error| error.to_string()));
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.reading.is_running()
+    }
+
+    /// The atom's sphere, while it is still in the picture and its model is selected.
+    pub fn sphere(&self, editor: &Editor) -> Option<Shape> {
+        let Picked { model, sphere, shapes } = self.picked.as_ref()?;
+        let stage = editor.stage.as_ref().filter(|_| editor.selection == Some(Selection::Model(*model)))?;
+        let now =
+            stage.assets.models.get(*model).map(|it| &it.shapes).filter(|now| Arc::as_ptr(now) == shapes.as_ptr())?;
+        let (ball, placed) = (now.spheres[*sphere].as_dvec4(), &stage.scene.models[*model]);
+        Some(Shape::sphere(
+            placed.scene_from_file().transform_point3(now.origin + ball.truncate()),
+            ball.w * placed.scale,
+        ))
+    }
+
+    pub fn show(&mut self, context: &Context, editor: &Editor, area: Rect) {
+        self.atom = self.reading.finish().or(self.atom.take());
+        if self.sphere(editor).is_none() {
+            return *self = Self::default();
+        }
+        let contents = |ui: &mut egui::Ui| match &self.atom {
+            Some(Ok(Some(atom))) => table(ui, atom, area.height() - 90.0),
+            Some(Ok(None)) => _ = ui.weak("This is no atom of the file."),
+            Some(Err(error)) => _ = ui.colored_label(theme::WARNING, error),
+            None => _ = ui.weak("Reading…"),
+        };
+        // The label, the axes and the legend have the other corners and sides.
+        let place = egui::Area::new(egui::Id::unique("atom"))
+            .pivot(egui::Align2::RIGHT_BOTTOM)
+            .fixed_pos(area.max - vec2(10.0, 10.0));
+        place.show(context, |ui| egui::Frame::popup(ui.style()).inner_margin(10).show(ui, contents));
+    }
+}
+
+fn sphere_at(stage: &Stage, part: Part, point: DVec3) -> Option<(usize, usize)> {
+    match part {
+        Part::ModelSphere { model, sphere } => Some((model, sphere)),
+        // In a drawing of sticks, next to all that can be clicked is rods.
+        Part::ModelRod { model, rod } => {
+            let shapes = &stage.assets.models[model].shapes;
+            let point = stage.scene.models[model].scene_from_file().inverse().transform_point3(point) - shapes.origin;
+            let rod = shapes.rods[rod];
+            let ends =
+                shapes.spheres.iter().enumerate().filter(|(_, ball)| [rod.from, rod.to].contains(&ball.truncate()));
+            let distance = |ball: &glam::Vec4| ball.truncate().distance(point.as_vec3());
+            Some((model, ends.min_by(|a, b| distance(a.1).total_cmp(&distance(b.1)))?.0))
+        }
+        _ => None,
+    }
+}
+
+fn table(ui: &mut egui::Ui, atom: &Atom, height: f32) {
+    ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+    ui.label(RichText::new(format!("Atom in row {}", atom.index + 1)).strong());
+    egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
+        egui::Grid::new("columns").min_row_height(15.0).spacing([18.0, 2.0]).show(ui, |ui| {
+            for (name, value) in &atom.values {
+                ui.weak(name);
+                ui.add(egui::Label::new(spelt(value)).selectable(true));
+                ui.end_row();
+            }
+        });
+    });
+}
+
+/// Scaled coordinates are worked out, and would show all the digits of their rounding.
+fn spelt(value: &Value) -> String {
+    match value {
+        Value::Number(number) if number.fract() != 0.0 => {
+            Value::Number(format!("{number:.9e}").parse().unwrap_or(*number)).to_string()
+        }
+        _ => value.to_string(),
+    }
+}
