@@ -32,10 +32,8 @@ check_targets() {
 }
 
 check_static() {
-  local host
-  host=$(rustc --print host-tuple)
-  cargo rustc --locked --no-default-features --bin raylume --target "$host" -- -C target-feature=+crt-static
-  cp "$builds/$host/debug/raylume" "$scratch"
+  cargo rustc --locked --bin raylume -- -C target-feature=+crt-static
+  cp "$builds/debug/raylume" "$scratch"
   local enter=(chroot)
   ((EUID == 0)) || enter=(unshare --map-root-user chroot)
   renders "${enter[@]}" "$scratch" /raylume

@@ -6,14 +6,18 @@ use rayon::prelude::*;
 use super::RayHit;
 use crate::Error;
 use crate::output::{Band, Sink};
-use crate::pack::PackedScene;
+use crate::pack::layout::Material;
+use crate::pack::{PackedScene, Part, Ray};
 use crate::scene::linear_from_srgb;
 
 const BAND_PIXELS: u32 = 1 << 18;
 /// Odd, so that no two of the first 2²⁴ numbers get the same colour.
 const ID_SCRAMBLE: u32 = 0x9e_3779;
+/// How far beyond a shadow catcher a ray starts again, as a share of its distance, and how many it may pass.
+const CLEARANCE: f64 = 1e-4;
+const MOST_CATCHERS: usize = 8;
 
-/// A fact about the first surface at each pixel's centre. Where there is none, all four channels are 0.
+/// A fact about the first visible surface at each pixel's centre. Where there is none, all four channels are 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Aov {
     /// The distance along the camera's axis, in the scene's units.
@@ -42,7 +46,9 @@ impl Aov {
             pixels.resize((rows.min(height - top) * width) as usize, [0.0; 4]);
             pixels.par_chunks_mut(width as usize).enumerate().for_each(|(row, pixels)| {
                 let ray = |x: u32| scene.view().ray(f64::from(x) + 0.5, f64::from(top) + row as f64 + 0.5);
-                for (pixel, hit) in pixels.iter_mut().zip(scene.cast_all(&(0..width).map(ray).collect::<Vec<_>>())) {
+                for (pixel, hit) in
+                    pixels.iter_mut().zip(first_shown(scene, (0..width).map(ray).collect(), MOST_CATCHERS))
+                {
                     *pixel = hit.map_or([0.0; 4], |hit| self.color(scene, &hit, coding).extend(1.0).to_array());
                 }
             });
@@ -67,6 +73,26 @@ impl Aov {
         };
         shown.as_vec3().map(linear_from_srgb)
     }
+}
+
+/// The first surface along each ray that is no shadow catcher, since those are not seen.
+fn first_shown(scene: &PackedScene, rays: Vec<Ray>, catchers_left: usize) -> Vec<Option<RayHit>> {
+    let palette = &scene.palette;
+    let is_catcher = |hit: &RayHit| {
+        let Part::Object(index) = hit.part else { return false };
+        let paint = palette.paints[palette.first_paints[index] as usize];
+        palette.materials[paint.material as usize].has(Material::CATCHER)
+    };
+    let mut hits = scene.cast_all(&rays);
+    let onward = hits.iter_mut().zip(rays).filter_map(|(slot, ray)| {
+        let caught = slot.take_if(|hit| is_catcher(hit))?;
+        Some((slot, Ray { origin: caught.point - caught.normal * caught.distance * CLEARANCE, ..ray }))
+    });
+    let (slots, onward): (Vec<_>, Vec<_>) = onward.unzip();
+    if catchers_left > 0 && !onward.is_empty() {
+        slots.into_iter().zip(first_shown(scene, onward, catchers_left - 1)).for_each(|(slot, hit)| *slot = hit);
+    }
+    hits
 }
 
 /// From 1 to 0, and a half at the target. It depends on the camera alone, so it holds still in a sequence.

@@ -23,6 +23,7 @@ use std::time::{Duration, Instant};
 
 use glam::DQuat;
 
+use crate::scene::SkySource;
 use crate::{Assets, Error, PackedScene, Scene};
 
 /// What changes from frame to frame.
@@ -95,8 +96,12 @@ impl Sequence {
         show_frame(&mut scene, &self.lengths, number);
         if let Some((steps, eye)) = self.turntable.zip(scene.camera.position) {
             let target = scene.camera.target.unwrap_or_default();
-            let turn = turn(&scene, f64::from(number % steps) / f64::from(steps.get()));
-            scene.camera.position = Some(eye + (turn * (eye - target) - (eye - target)));
+            let share = f64::from(number % steps) / f64::from(steps.get());
+            scene.camera.position = Some(eye + (turn(&scene, share) * (eye - target) - (eye - target)));
+            // The studio lights the front, and would leave the back of a model dark.
+            if scene.sky.map == Some(SkySource::Studio) {
+                scene.sky.rotation += share * 360.0;
+            }
         }
         self.assets.update(&scene)?;
         let load_time = start.elapsed();

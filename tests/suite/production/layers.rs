@@ -92,7 +92,7 @@ fn aovs_hold_depth_normal_and_number() {
     desk.put(
         "wall.toml",
         "camera.position = [0, 0, 5]\nrender.exposure = 2\nspheres = [{ radius = 1 }]\n\
-         boxes = [{ center = [0, 0, -3], size = [7, 7, 2] }]",
+         boxes = [{ center = [0, 0, -3], size = [7, 7, 2] }]\nplanes = [{ point = [0, 0, 3], normal = [0, 0, 1], material.kind = 'shadow' }]",
     );
     for backend in ["cpu", "gpu"] {
         desk.run(&format!("render wall.toml --size 101x51 --backend {backend} --aov depth,normal,id -o out.exr"));

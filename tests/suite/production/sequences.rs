@@ -82,6 +82,17 @@ fn a_turntable_circles_the_target_and_can_be_split() {
 }
 
 #[test]
+fn the_studio_turns_with_the_camera() {
+    let desk = Desk::new();
+    desk.run(&format!(
+        "render ball.toml {QUICK} --set sky.map=studio --set lights=[] --transparent --turntable 3 -o #.png"
+    ));
+    let [front, turned] = ["0.png", "1.png"].map(|name| desk.picture(name).into_rgba8());
+    let difference = raylume::output::Difference::between(&front, &turned);
+    assert!(difference.mean < 1.0, "{difference}");
+}
+
+#[test]
 fn skip_existing_renders_only_what_is_missing() {
     let desk = desk_with_a_run();
     let line = format!("render run.xyz {QUICK} --frames all --aov id --skip-existing -o f#.png --stats -");
