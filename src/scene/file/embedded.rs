@@ -36,8 +36,8 @@ impl Scene {
         let text = Text::new(format!("the scene in {}", picture.display()), &text);
         let (carried, mut scene) = (paths::list(&text.read(&[])?), text.read(overrides)?);
         for path in paths::all(&mut scene).filter(|path| carried.contains(path)) {
-            let places = folders.iter().map(|folder| folder.join(name_of(path)));
-            *path = places.clone().find(|place| place.exists()).or(places.last()).unwrap_or_else(|| name_of(path));
+            let mut places = folders.iter().map(|folder| folder.join(name_of(path)));
+            *path = places.clone().find(|place| place.exists()).or(places.next_back()).unwrap_or_else(|| name_of(path));
         }
         Ok(scene)
     }

@@ -15,7 +15,7 @@ const PIECE_BYTES: usize = 1 << 14;
 pub(super) fn read(text: &str, overrides: &[Override]) -> Option<Scene> {
     // Only in a string of several lines can a line look like a header and still leave both sides valid.
     let is_plain = || !text.contains("\"\"\"") && !text.contains("'''");
-    if text.len() < 4 * PIECE_BYTES || !is_plain() || overrides.iter().any(|change| is_shape(&change.path()[0])) {
+    if text.len() < 4 * PIECE_BYTES || !is_plain() || overrides.iter().any(|change| is_shape(change.path()[0])) {
         return None;
     }
     let (rest, pieces) = split(text);
