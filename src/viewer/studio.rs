@@ -53,6 +53,8 @@ impl Studio {
     /// Gives `context` the viewer's fonts and style, and starts tracing.
     pub fn new(context: &Context, launch: Launch) -> Self {
         theme::install(context);
+        // egui's own key for quitting would not ask about unsaved edits.
+        context.options_mut(|options| options.quit_shortcuts.clear());
         let Launch { source, overrides, opened, options } = launch;
         let waker = context.clone();
         let mut tracer = Tracer::new(options.clone(), move || task::wake(&waker));
@@ -107,7 +109,12 @@ impl Studio {
         (is_whole || self.tracer.is_stuck()) && !(self.files.is_busy() || self.refresh.is_busy() || self.aids.is_busy())
     }
 
-    /// Whether the window may close now. If not, the user is asked, and a yes sends [`egui::ViewportCommand::Close`].
+    /// Whether the user has quit, and has answered for any unsaved edits.
+    pub fn has_quit(&self) -> bool {
+        self.files.has_quit
+    }
+
+    /// Whether the window may close now. If not, the user is asked, and [`Studio::has_quit`] tells the answer.
     pub fn request_close(&mut self) -> bool {
         self.files.request_quit(&self.editor)
     }

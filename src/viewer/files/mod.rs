@@ -55,6 +55,8 @@ pub struct Files {
     reloading: Task<(bool, Result<Opened, Error>)>,
     opened: Option<(Document, Assets)>,
     watcher: Watcher,
+    /// Set once the user has quit and nothing is left to lose.
+    pub has_quit: bool,
     pub export: Option<Export>,
     pub trouble: Option<Trouble>,
     /// What exports are traced on.
@@ -73,6 +75,7 @@ impl Files {
             reloading: Task::default(),
             opened: None,
             watcher: Watcher::new(move || task::wake(&waker)),
+            has_quit: false,
             export: None,
             trouble: None,
             options,
@@ -205,7 +208,7 @@ impl Files {
     fn leave(&mut self, leave: Leave) {
         match leave {
             Leave::Quit if self.export.is_some() => self.dialog = Some(Dialog::StopExport),
-            Leave::Quit => self.context.send_viewport_cmd(egui::ViewportCommand::Close),
+            Leave::Quit => self.has_quit = true,
             Leave::Open(source, opened) => {
                 self.opened = Some((Document::new(source, Vec::new(), opened.scene, opened.text), opened.assets));
                 (self.trouble, self.reloading) = (None, Task::default());
@@ -232,7 +235,7 @@ impl Files {
     fn write(&mut self, editor: &mut Editor, path: &Path, then: Option<Leave>) {
         if let Err(error) = editor.document.save(path) {
             let mut browser = Browser::for_writing(path, &["toml"]);
-            browser.problem = Some(format!("Not saved: {error}. Your edits are still here; choose another place."));
+            browser.problem = Some(format!("Not saved: {error}. Your edits are still here."));
             return self.dialog = Some(Dialog::SaveAs(browser, then));
         }
         // The picture is then what the file renders.

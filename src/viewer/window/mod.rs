@@ -7,7 +7,7 @@ mod screen;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use egui::{ViewportCommand, ViewportId};
+use egui::ViewportId;
 use screen::{Drawing, Drawn, Screen};
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
@@ -49,7 +49,11 @@ impl WindowError {
 
 /// Opens the viewer and returns when it is closed. Call it from the main thread, and only once.
 pub fn run(launch: Launch) -> Result<(), WindowError> {
-    let events = EventLoop::with_user_event().build().map_err(WindowError::display)?;
+    let mut builder = EventLoop::with_user_event();
+    // The default menu's Quit would end the process without asking about unsaved edits.
+    #[cfg(target_os = "macos")]
+    winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
+    let events = builder.build().map_err(WindowError::display)?;
     let (context, proxy) = (egui::Context::default(), events.create_proxy());
     context.set_request_repaint_callback(move |request| {
         if let Some(time) = Instant::now().checked_add(request.delay) {
@@ -106,8 +110,7 @@ impl App {
             output.append(self.context.run_ui(input, |ui| self.studio.ui(ui)));
         }
         shell.input.handle_platform_output(&shell.window, output.platform_output);
-        let commands = output.viewport_output.values().flat_map(|viewport| &viewport.commands);
-        if commands.into_iter().any(|command| *command == ViewportCommand::Close) {
+        if self.studio.has_quit() {
             events.exit();
         }
         if shell.title != self.studio.title() {

@@ -72,9 +72,10 @@ fn closing_over_edits_asks_first() {
     assert!(!request_close(&mut user) && user.sees("Save your edits to scene.toml?"));
     user.click("Cancel");
     assert!(user.is_edited() && user.read("scene.toml") == SCENE);
-    assert!(!request_close(&mut user));
+    user.ctrl(Key::Q);
+    assert!(!user.studio().has_quit());
     user.click("Save");
-    assert!(user.read("scene.toml").contains("\"red\"") && request_close(&mut user));
+    assert!(user.read("scene.toml").contains("\"red\"") && user.studio().has_quit());
 }
 
 #[test]

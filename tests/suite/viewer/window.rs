@@ -141,6 +141,10 @@ fn orbit_pick_edit_undo_save_and_reopen() {
     desktop.wait_for_title("scene.toml - Raylume");
     desktop.xdotool("key ctrl+shift+z");
     desktop.wait_for_title("*scene.toml - Raylume");
+    desktop.xdotool("key ctrl+q");
+    wait_for("the question", || desktop.screen()[200][2] != BACKDROP);
+    desktop.xdotool("key Escape");
+    wait_for("the question to go", || desktop.screen()[200][2] == BACKDROP);
     desktop.xdotool("key ctrl+s");
     desktop.wait_for_title("scene.toml - Raylume");
     desktop.quit();
