@@ -117,7 +117,9 @@ fn open_data(path: &Path, overrides: &[Override], asset_root: &AssetRoot) -> Res
         other => other,
     };
     // The model's own keys decide what is read, and so what the automatic choices are fitted to.
-    let model_keys: Vec<_> = overrides.iter().filter(|change| change.path()[0] != "lights").cloned().collect();
+    // A bad size is refused before that too. Other keys may change what only those choices add, such as the sky's map.
+    let comes_first = |change: &&Override| matches!(change.path()[0], "models" | "materials" | "render");
+    let model_keys: Vec<_> = overrides.iter().filter(comes_first).cloned().collect();
     let models = overridden(&Scene { models: vec![Model::new(path)], ..Scene::default() }, &model_keys)?.models;
     let mut scene = Scene { models, asset_root: asset_root.clone(), ..Scene::default() };
     let mut assets = Assets::load(&scene).map_err(blame)?;

@@ -157,3 +157,12 @@ fn keys_follow_the_kind_of_material_and_sky() {
     assert!(sky.map.is_none() && sky.top == Color::RED && sky.light > 0.0);
     assert!(open(&preset, &["spheres.0.material.kind=pbr", "spheres.0.material.roughness=0.1"]).is_ok());
 }
+
+#[test]
+fn a_bare_files_studio_can_be_turned_and_dimmed() {
+    let shelf = Shelf::new();
+    let source = Source::File(shelf.model(&card(chalk())).file);
+    let sky = open(&source, &["sky.rotation=90", "sky.intensity=0"]).unwrap().scene.sky;
+    assert_eq!((sky.map.is_some(), sky.rotation, sky.intensity), (true, 90.0, 0.0));
+    assert_refused(open(&source, &["sky.intensty=0"]), "--set sky.intensty=0");
+}
