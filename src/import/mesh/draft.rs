@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use glam::{DAffine3, DVec3, Vec2, Vec3, Vec4};
+use glam::{DAffine3, DMat3, DVec3, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 
 use super::error::{MeshError, Result, at_most};
@@ -12,6 +12,8 @@ use crate::Camera;
 
 /// Past this many vertices after instancing, bounds come from each mesh's box.
 const MOST_VERTICES_BOUNDED: usize = 200_000_000;
+/// What a flattened instance keeps of its thickness, since rays enter a mesh by the inverse of its transform.
+const FLATTENED: f64 = 1e-4;
 const NOWHERE: [DVec3; 2] = [DVec3::INFINITY, DVec3::NEG_INFINITY];
 
 pub(super) struct Draft {
@@ -27,6 +29,9 @@ impl Draft {
 
     pub fn finish(self) -> Result<MeshModel> {
         let Self { mut model, marks } = self;
+        for instance in model.instances.iter_mut().filter(|instance| !is_invertible(instance.file_from_mesh)) {
+            thicken(&mut instance.file_from_mesh.matrix3);
+        }
         let meshes = &model.meshes;
         model.instances.retain(|instance| {
             !meshes[instance.mesh as usize].triangles.is_empty() && is_invertible(instance.file_from_mesh)
@@ -75,6 +80,16 @@ fn is_invertible(transform: DAffine3) -> bool {
     let axes = transform.matrix3;
     let largest_volume = axes.x_axis.length() * axes.y_axis.length() * axes.z_axis.length();
     transform.is_finite() && axes.determinant().abs() > largest_volume * 1e-12 && axes.inverse().as_mat3().is_finite()
+}
+
+/// A scale of 0 along one axis leaves a sheet to see. The cofactors map that axis alone, onto the sheet's normal.
+fn thicken(axes: &mut DMat3) {
+    let DMat3 { x_axis: x, y_axis: y, z_axis: z } = *axes;
+    let cofactors = [y.cross(z), z.cross(x), x.cross(y)];
+    let area = cofactors.iter().map(|column| column.length_squared()).sum::<f64>().sqrt();
+    if area > 0.0 {
+        *axes += DMat3::from_cols(cofactors[0], cofactors[1], cofactors[2]) * (FLATTENED / area.sqrt());
+    }
 }
 
 /// Drops the items that none of `references` names, and renumbers those.

@@ -154,3 +154,21 @@ fn tangents_follow_the_image_and_split_where_it_is_mirrored() {
         assert_eq!(tangents(1), [Vec4::new(-1.0, 0.0, 0.0, -1.0); 3]);
     }
 }
+
+#[test]
+fn a_node_flattened_to_a_sheet_is_drawn_and_one_flattened_to_a_line_is_not() {
+    let mut gltf = Gltf::triangle();
+    gltf.json["nodes"] = json!([{ "mesh": 0, "scale": [2, 3, 0], "children": [1] }, { "mesh": 0, "scale": [1, 0, 0] }]);
+    assert_eq!(areas(&gltf.read().unwrap()), [3.0]);
+}
+
+#[test]
+fn integers_may_be_spelt_as_decimals() {
+    let mut gltf = Gltf::triangle();
+    gltf.json["nodes"] = json!([{ "mesh": 0, "translation": [0.5, -1.0, 2.0] }]);
+    let plain = gltf.read().unwrap();
+    (gltf.json["nodes"][0]["mesh"], gltf.json["accessors"][0]["count"]) = (json!(0.0), json!(3.0));
+    assert_eq!(gltf.read().unwrap(), plain);
+    gltf.json["accessors"][0]["count"] = json!(3.5);
+    assert!(gltf.read().is_err());
+}

@@ -1,5 +1,7 @@
 //! Finds and parses the JSON of a `.gltf` or `.glb` file.
 
+use serde_json::Value;
+
 use super::schema::{Document, Versioned};
 use crate::import::mesh::error::{MeshError, Result, malformed};
 use crate::import::mesh::text;
@@ -15,7 +17,28 @@ pub(super) fn open(bytes: &[u8]) -> Result<(Document, Option<&[u8]>)> {
     if asset.version.split('.').next() != Some("2") {
         return Err(wrong_version(text::quoted(asset.version.as_bytes())));
     }
-    Ok((serde_json::from_slice(json).map_err(not_gltf)?, binary_chunk))
+    Ok((parse(json).map_err(not_gltf)?, binary_chunk))
+}
+
+/// glTF lets an integer be spelt `3.0` or `1e3`. Few files do, so only they pay for a tree of all their values.
+fn parse(json: &[u8]) -> serde_json::Result<Document> {
+    serde_json::from_slice(json).or_else(|error_with_place| {
+        let mut tree = serde_json::from_slice(json)?;
+        respell_integers(&mut tree);
+        serde_json::from_value(tree).map_err(|_| error_with_place)
+    })
+}
+
+fn respell_integers(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(respell_integers),
+        Value::Object(entries) => entries.values_mut().for_each(respell_integers),
+        _ => {
+            if let Some(number) = value.as_f64().filter(|&number| f64::from(number as u32) == number) {
+                *value = (number as u32).into();
+            }
+        }
+    }
 }
 
 fn wrong_version(version: impl std::fmt::Display) -> MeshError {
