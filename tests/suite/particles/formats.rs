@@ -41,6 +41,7 @@ fn a_dump_goes_by_its_first_line_and_the_rest_by_name_or_format() {
     Figure::new("pdb1abc.ent", samples::PDB, &[]).assert_centers(&WATER);
     Figure::new("confout.txt", samples::GRO, &["format=gro"]).assert_centers(&WATER);
     super::assert_refused("confout.txt", samples::GRO, &[], "--format");
+    super::assert_refused("car.fbx", "Kaydara FBX", &[], "meshes end in .gltf, .glb");
 }
 
 #[test]

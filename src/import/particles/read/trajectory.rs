@@ -8,6 +8,7 @@ use std::time::SystemTime;
 use super::text::{Place, Text};
 use super::{Context, Fault, Rows, Want, format};
 use crate::import::DataError;
+use crate::import::mesh::MeshFormat;
 use crate::import::particles::frame::Frame;
 use crate::import::particles::limits;
 use crate::scene::ParticleFormat;
@@ -79,7 +80,9 @@ impl Trajectory {
         let detected = if format.is_none() { format::detect(path).map_err(|it| located(path, it))? } else { format };
         let format = detected.ok_or_else(|| {
             let names = ParticleFormat::ALL.map(ParticleFormat::name).join(", ");
-            let cure = format!("give --format, or `format` in a scene; particle formats are {names}");
+            let meshes = MeshFormat::EXTENSIONS.map(|(extension, _)| extension).join(", .");
+            let cure =
+                format!("meshes end in .{meshes}; for particles ({names}), give --format, or `format` in a scene");
             DataError::new(path, None, format!("the name does not tell what kind of file this is; {cure}"))
         })?;
         let (path, context, starts) = (path.to_owned(), Context::default(), vec![Place::START]);
