@@ -75,6 +75,14 @@ fn extended_xyz_names_its_columns_in_any_order() {
 }
 
 #[test]
+fn extended_xyz_text_may_be_quoted() {
+    let rows = "\"a b\" Cu 1 2 3\nc Zr 4 5 6\n\"open Al 7 8 9\n";
+    let figure = Figure::new("a.xyz", format!("3\nProperties=note:S:1:species:S:1:pos:R:3\n{rows}"), &[]);
+    figure.assert_centers(&[[1.0, 2.0, 3.0], [4.0, 5.0, 6.0], [7.0, 8.0, 9.0]]);
+    assert_eq!(["type", "note"].map(|column| figure.values(column)), ["Cu Zr Al", "a b c \"open"]);
+}
+
+#[test]
 fn notes_after_the_last_xyz_frame_are_passed_over() {
     let figure = Figure::new("a.xyz", "1\ngdb 1\nC 0 0 0 -0.5\n1341.3 1341.4 1562.6 3038.3\nC\tC\nInChI=1S\n", &[]);
     assert_eq!(figure.particles().frame_count().unwrap(), 1);
@@ -165,6 +173,16 @@ fn mmcif_values_may_be_quoted_shuffled_missing_and_wrapped() {
     figure.assert_centers(&[[1.0, 2.0, 3.0], [4.0, 5.0, 6.0], [7.0, 8.0, 9.0]]);
     let values = ["type", "name", "residue", "b_factor"].map(|column| figure.values(column));
     assert_eq!(values, ["O C N", "O5' C4' N1'", "DA A B DA", "NaN 7.5 NaN"]);
+}
+
+#[test]
+fn mmcif_numbers_may_carry_an_uncertainty() {
+    let lengths = ["a", "b", "c"].map(|edge| format!("_cell.length_{edge} 10.0(2)\n")).concat();
+    let angles = ["alpha", "beta", "gamma"].map(|angle| format!("_cell.angle_{angle} 90\n")).concat();
+    let tags = ["type_symbol", "Cartn_x", "Cartn_y", "Cartn_z"].map(|tag| format!("_atom_site.{tag}\n")).concat();
+    let figure = Figure::new("a.cif", format!("data_x\n{lengths}{angles}loop_\n{tags}C 1.5(3) 2 3.25(12)\n"), &[]);
+    figure.assert_centers(&[[1.5, 2.0, 3.25]]);
+    assert_eq!(figure.particles().cell().unwrap().edges.x_axis.x, 10.0);
 }
 
 #[test]

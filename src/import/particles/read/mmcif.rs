@@ -25,6 +25,8 @@ const SITE_TAGS: [&[&str]; 12] = [
     &["occupancy"],
     &["b_iso_or_equiv"],
 ];
+/// The fields of a [`Site`] that are measurements.
+const MEASURED: [usize; 5] = [1, 2, 3, 10, 11];
 const CELL_TAGS: [&str; 6] = ["length_a", "length_b", "length_c", "angle_alpha", "angle_beta", "angle_gamma"];
 
 /// Where a row of the table holds what.
@@ -93,8 +95,17 @@ impl Row {
         if site[0].is_empty() {
             site[0] = species::symbol_in_name(site[5], site[6], false);
         }
+        for measured in MEASURED {
+            site[measured] = without_uncertainty(site[measured]);
+        }
         site
     }
+}
+
+/// A number may end in its standard uncertainty, as `12.34(5)` does.
+fn without_uncertainty(value: &[u8]) -> &[u8] {
+    let open = value.strip_suffix(b")").and_then(|rest| rest.iter().rposition(|&byte| byte == b'('));
+    &value[..open.unwrap_or(value.len())]
 }
 
 pub fn read(source: &mut Text, context: &mut Context, want: &Want) -> Result<Option<Frame>, Fault> {
@@ -184,7 +195,7 @@ fn read_header(source: &mut Text, context: &mut Context, single: &mut Row) -> Re
             if let Some(tag) = word.strip_prefix("_atom_site.").filter(|_| tags.len() < limits::COLUMNS) {
                 tags.push(tag.to_owned());
             } else if let Some(place) = CELL_TAGS.iter().position(|tag| word.strip_prefix("_cell.") == Some(tag)) {
-                cell[place] = number(row.get(Some(index + 1)));
+                cell[place] = number(without_uncertainty(row.get(Some(index + 1))));
             } else if word == "_atom_site_fract_x" {
                 return Err(line.fault("this is a small-molecule CIF, not mmCIF; convert it to extended XYZ or PDB"));
             } else if index == 1 && !tags.is_empty() {

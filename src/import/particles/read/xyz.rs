@@ -36,15 +36,32 @@ pub fn read(source: &mut Text, context: &Context, want: &Want) -> Result<Option<
         Some(properties) => fields(properties).map_err(|message| comment.fault(message))?,
         None => plain_fields(source)?,
     };
+    let has_text = fields.iter().any(|field| matches!(field, Field::Label(_)));
     let layout = Layout::new(fields, want);
     let mut table = Table::new(&layout);
-    table.read(source, count, want.rows, Table::push_words)?;
+    if has_text {
+        table.read(source, count, want.rows, |table, row| table.push(quotable_words(row)))?;
+    } else {
+        table.read(source, count, want.rows, Table::push_words)?;
+    }
 
     let mut frame = table.into_frame();
     let types = take_labels(&mut frame, "type");
     let is_from_lammps = attributes["comment"].starts_with("Atoms. Timestep");
     species::set_types(&mut frame, types, !is_from_lammps);
     Ok(Some(Frame { cell, attributes, ..frame }))
+}
+
+/// A row's values, where one in double quotes may hold spaces.
+fn quotable_words(mut rest: &[u8]) -> impl Iterator<Item = &[u8]> {
+    std::iter::from_fn(move || {
+        rest = &rest[rest.iter().position(|&byte| byte > b' ')?..];
+        let is_close = |&at: &usize| rest[at] == b'"' && rest[at - 1] != b'\\';
+        let close = if rest[0] == b'"' { (1..rest.len()).find(is_close) } else { None };
+        let word = if let Some(close) = close { &rest[1..close] } else { words(rest).next()? };
+        rest = &rest[close.map_or(word.len(), |close| close + 1)..];
+        Some(word)
+    })
 }
 
 fn is_particle(line: &[u8]) -> bool {
