@@ -60,6 +60,14 @@ fn an_override_does_what_editing_the_file_would() {
 }
 
 #[test]
+fn text_may_start_with_a_placeholder() {
+    for text in ["{timestep}", "{time} ps, T = {temperature}"] {
+        let quoted = open(SCENE, &[&format!("spheres.0.name='{text}'")]).unwrap();
+        assert_eq!(open(SCENE, &[&format!("spheres.0.name={text}")]).unwrap(), quoted);
+    }
+}
+
+#[test]
 fn an_error_names_the_option_and_no_line() {
     let cases = [
         ("render.sampels=3", "did you mean `samples`?"),
@@ -73,6 +81,7 @@ fn an_error_names_the_option_and_no_line() {
         ("materials.pant.ior=2", "no material \"pant\""),
         ("camera.target=[0,1,6]", "the same point"),
         ("camera.target=[0,1", "not valid TOML"),
+        ("spheres.0.material={color=red}", "not valid TOML"),
         ("samples", "KEY=VALUE"),
     ];
     for (setting, cure) in cases {

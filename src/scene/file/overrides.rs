@@ -39,13 +39,19 @@ impl FromStr for Override {
         let typed = typed.trim();
         let value = match typed.parse() {
             Ok(value) => value,
-            Err(_) if typed.starts_with(['[', '{']) => {
+            Err(_) if typed.starts_with(['[', '{']) && !starts_with_placeholder(typed) => {
                 return Err(fail("the value is not valid TOML; close each bracket, and put text within it in quotes"));
             }
             Err(_) => numbers(typed).unwrap_or_else(|| typed.into()),
         };
         Ok(Self { option, path: keys.into_iter().map(String::from).collect(), value, typed: typed.to_owned() })
     }
+}
+
+/// As the label `{time} ps` does, which is no attempt at a table.
+fn starts_with_placeholder(text: &str) -> bool {
+    let inside = text.strip_prefix('{').and_then(|rest| rest.split_once('}'));
+    inside.is_some_and(|(name, _)| !name.is_empty() && !name.contains(['=', ':', ',']))
 }
 
 /// Numbers as people type them at a prompt and TOML does not: `.5`, or `1,2,3` for a list.
