@@ -39,6 +39,13 @@ fn both_formats_give_linear_radiance() {
 }
 
 #[test]
+fn a_radiance_file_may_be_signed_rgbe() {
+    let usual = encode(2, &[0.5, 0.25, 1.0, 4096.0, 1024.0, 0.0], ImageFormat::Hdr);
+    let other = [b"#?RGBE".as_slice(), usual.strip_prefix(b"#?RADIANCE").unwrap()].concat();
+    assert_eq!(read(other).unwrap(), read(usual).unwrap());
+}
+
+#[test]
 fn values_that_are_not_light_are_cleaned() {
     let map = read(encode(2, &[-1.0, f32::NAN, f32::INFINITY, 7.0, 1.0, f32::NEG_INFINITY], ImageFormat::OpenExr));
     assert_eq!(map.unwrap().texels, [Vec3::new(0.0, 0.0, 7.0), Vec3::new(7.0, 1.0, 0.0)]);

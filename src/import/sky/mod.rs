@@ -8,6 +8,7 @@ use std::io::{BufRead, BufReader, Seek};
 use std::path::{Path, PathBuf};
 
 use glam::{Vec2, Vec3};
+use image::codecs::hdr::HdrDecoder;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 
 /// The radiance from every direction, as an equirectangular image in a frame whose up is +Y.
@@ -73,14 +74,20 @@ impl SkyMap {
     }
 
     /// Reads Radiance HDR or OpenEXR data. Negative values and NaN become 0, and infinite ones the greatest of the rest.
-    pub fn read(data: impl BufRead + Seek) -> Result<Self, SkyError> {
+    pub fn read(mut data: impl BufRead + Seek) -> Result<Self, SkyError> {
+        // Many programs sign a Radiance file so, where the strict decoder takes only `#?RADIANCE`.
+        if data.fill_buf()?.starts_with(b"#?RGBE") {
+            return Self::decode(HdrDecoder::new_nonstrict(data).map_err(malformed)?);
+        }
         let mut reader = ImageReader::new(data).with_guessed_format()?;
         if !matches!(reader.format(), Some(ImageFormat::Hdr | ImageFormat::OpenExr)) {
             return Err(SkyError::Format);
         }
         reader.no_limits();
-        let malformed = |error: ImageError| SkyError::Malformed(error.to_string());
-        let decoder = reader.into_decoder().map_err(malformed)?;
+        Self::decode(reader.into_decoder().map_err(malformed)?)
+    }
+
+    fn decode(decoder: impl ImageDecoder) -> Result<Self, SkyError> {
         let (width, height) = decoder.dimensions();
         if u64::from(width) * u64::from(height) > Self::MAX_TEXELS {
             return Err(SkyError::TooLarge(width, height));
@@ -102,4 +109,8 @@ impl SkyMap {
         let (level, up) = (place.y * PI).sin_cos();
         Vec3::new(level * sideways, up, -level * ahead)
     }
+}
+
+fn malformed(error: ImageError) -> SkyError {
+    SkyError::Malformed(error.to_string())
 }
