@@ -39,7 +39,8 @@ pub(super) fn encode_webp(file: &mut AtomicFile, picture: &Picture, feed: &mut F
 
 fn gather<const N: usize>(encoder: impl ImageEncoder, picture: &Picture, feed: &mut Feed<'_>) -> io::Result<()> {
     let [width, height] = picture.size;
-    let mut developed = Vec::<[u8; N]>::with_capacity(width as usize * height as usize);
+    let mut developed = Vec::<[u8; N]>::new();
+    developed.try_reserve_exact(width as usize * height as usize)?;
     feed(&mut |pixels| {
         let start = developed.len();
         developed.resize(start + pixels.len(), [0; N]);

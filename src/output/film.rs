@@ -24,6 +24,14 @@ impl Film {
         Self { width, height, pixels: vec![[0.0; 4]; width as usize * height as usize] }
     }
 
+    /// [`Film::new`], for a size that may be more than the machine has memory for.
+    pub(crate) fn try_new(width: u32, height: u32) -> std::io::Result<Self> {
+        let (mut pixels, count) = (Vec::new(), width as usize * height as usize);
+        pixels.try_reserve_exact(count)?;
+        pixels.resize(count, [0.0; 4]);
+        Ok(Self { width, height, pixels })
+    }
+
     pub(crate) fn paste(&mut self, band: Band<'_>) {
         self.under(band).copy_from_slice(band.pixels);
     }

@@ -99,7 +99,9 @@ impl<'a> Shoot<'a> {
         }
         // A caught shadow belongs to no one light, so there the base is whatever the lights leave of the picture.
         let [width, height] = packed.size();
-        let mut remainder = (self.args.layers && packed.catches_shadows()).then(|| Film::new(width, height));
+        let remainder = (self.args.layers && packed.catches_shadows()).then(|| Film::try_new(width, height));
+        let blame = |source| Error::Write { path: self.names.layer(number, Layer::Base), source };
+        let mut remainder = remainder.transpose().map_err(blame)?;
         let mut image = self.names.create(&self.names.picture(number))?;
         if !self.args.no_metadata {
             image = image.carrying(scene);
