@@ -88,12 +88,12 @@ fn types_are_hidden_and_labels_are_ticked() {
 #[test]
 fn a_click_on_an_atom_shows_its_columns() {
     let mut user = film(2);
-    user.click_at([1.0; 3]);
+    user.click_at([2.6, 1.0, 1.0]);
     user.rest();
-    assert!(user.sees("Atom in row 1") && user.sees("-4.25"));
+    assert!(user.sees("Atom in row 2") && user.sees("-3.5"));
     user.click("Next frame");
     user.rest();
-    assert!(!user.sees("Atom in row 1"));
+    assert!(!user.sees("Atom in row 2"));
 }
 
 #[test]
