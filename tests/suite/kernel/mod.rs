@@ -3,6 +3,7 @@
 mod agreement;
 mod brute_force;
 mod camera;
+mod crowds;
 mod devices;
 mod driving;
 mod glass;
