@@ -95,11 +95,13 @@ struct DirectLight {
 fn direct_light(hit: Shaded) -> DirectLight {
     let range = select(vec2(batch.first_light, batch.end_light), vec2(0u, frame.light_count), is_catcher(hit.surface));
     var sum = DirectLight();
+    // On a smooth mesh this is the curved surface's point, so that shadow rays aim at the light from where they start.
+    let point = hit.surface.shadow_origin - hit.surface.clearance;
     for (var index = range.x; index < range.y; index++) {
         let light = lights[index];
         let count = select(1u, batch.light_rays, HAS_SOFT_LIGHTS && light.radius > 0.0);
         let own = own_rays(hit, batch.ao_rays + index * batch.light_rays, count);
-        let way = incoming(light, hit.surface.point);
+        let way = incoming(light, point);
         let facing = dot(hit.surface.normal, way.direction);
         let behind = hit.backlit && facing < 0.0;
         if (facing > 0.0 || behind) && own.x < own.y {

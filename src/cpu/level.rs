@@ -1,7 +1,5 @@
 //! Picks the instruction set at run time.
 
-#![allow(unexpected_cfgs, reason = "`--cfg only_avx512` halves the time of a development build")]
-
 use std::fmt;
 
 use fearless_simd::{Level, Simd};
@@ -62,10 +60,8 @@ pub(super) trait Job: Sized {
     fn run_at(self, level: SimdLevel) -> Self::Output {
         let found = Level::new();
         match (found.as_avx512(), found.as_avx2(), found.as_sse2()) {
-            (Some(simd), ..) if level >= SimdLevel::Avx512 || cfg!(only_avx512) => self.run(simd),
-            #[cfg(not(only_avx512))]
+            (Some(simd), ..) if level >= SimdLevel::Avx512 => self.run(simd),
             (_, Some(simd), _) if level >= SimdLevel::Avx2 => self.run(simd),
-            #[cfg(not(only_avx512))]
             (.., Some(simd)) => self.run(simd),
             _ => unreachable!("SSE2 is part of x86-64"),
         }

@@ -59,13 +59,15 @@ pub fn direct_light<S: Simd>(
     let (world, zero) = (tracer.world, Vector::splat(tracer.simd, Vec3::ZERO));
     let mut sum = DirectLight { given: zero, unblocked: zero };
     let origin = if side > 0.0 { surface.shadow_origin } else { surface.spawn_point(side) };
+    // On a smooth mesh this is the curved surface's point, so that shadow rays aim at the light from where they start.
+    let point = surface.shadow_origin - surface.clearance;
     let paths = if world.has_nodes { sampler.path } else { sampler.path.min(tracer.neighbourhoods.len() as u32) };
     let mut neighbourhood = tracer.neighbourhoods.get_mut((paths as usize).wrapping_sub(1));
     if let Some(neighbourhood) = &mut neighbourhood {
         neighbourhood.cover(world, &origin, lanes);
     }
     for (index, light) in world.lights.iter().enumerate() {
-        let incoming = incoming(light, surface.point);
+        let incoming = incoming(light, point);
         let facing = surface.normal.dot(incoming.direction) * side;
         let lit = lanes & facing.simd_gt(0.0);
         if !lit.any_true() {
