@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use egui::{Context, Panel, Rect, Ui};
 
-use super::command::{self, Command};
+use super::command::{self, Command, FileCommand};
 use super::editor::{Document, Editor, Selection, Tool};
 use super::files::{Files, Refresh};
 use super::panels::{self, Aids};
@@ -47,14 +47,20 @@ pub struct Studio {
     shows_help: bool,
     /// Whether a field had the keyboard at the end of the last pass.
     was_typing: bool,
+    /// Whether the window was asked to close while it had.
+    is_closing: bool,
 }
 
 impl Studio {
     /// Gives `context` the viewer's fonts and style, and starts tracing.
     pub fn new(context: &Context, launch: Launch) -> Self {
         theme::install(context);
-        // egui's own key for quitting would not ask about unsaved edits.
-        context.options_mut(|options| options.quit_shortcuts.clear());
+        context.options_mut(|options| {
+            // egui's own key for quitting would not ask about unsaved edits.
+            options.quit_shortcuts.clear();
+            // A field must hand its text over before a click takes its page away.
+            options.input_options.surrender_focus_on = egui::SurrenderFocusOn::Presses;
+        });
         let Launch { source, overrides, opened, options } = launch;
         let waker = context.clone();
         let mut tracer = Tracer::new(options.clone(), move || task::wake(&waker));
@@ -73,6 +79,7 @@ impl Studio {
             shows_panel: true,
             shows_help: false,
             was_typing: false,
+            is_closing: false,
         };
         studio.feed_tracer();
         studio
@@ -116,7 +123,8 @@ impl Studio {
 
     /// Whether the window may close now. If not, the user is asked, and [`Studio::has_quit`] tells the answer.
     pub fn request_close(&mut self) -> bool {
-        self.files.request_quit(&self.editor)
+        self.is_closing = self.was_typing && !self.files.is_asking();
+        !self.is_closing && self.files.request_quit(&self.editor)
     }
 
     /// Makes every texture anew, for a device that has none of them.
@@ -132,6 +140,9 @@ impl Studio {
         let is_free = !is_covered && !self.viewport.is_moving_something();
         let is_typing = self.was_typing || ui.ctx().text_edit_focused();
         let mut commands = ui.input(|input| if is_free { command::from_keys(input, is_typing) } else { Vec::new() });
+        if std::mem::take(&mut self.is_closing) {
+            commands.push(Command::File(FileCommand::Quit));
+        }
         // What is half typed belongs in the file, and a field hands it over only when it is left.
         if is_typing && !commands.is_empty() {
             ui.memory_mut(|memory| memory.stop_text_input());

@@ -67,7 +67,7 @@ impl Override {
         Self { option: option.into(), ..self }
     }
 
-    pub(super) fn path(&self) -> Vec<&str> {
+    pub(crate) fn path(&self) -> Vec<&str> {
         self.path.iter().map(String::as_str).collect()
     }
 

@@ -6,7 +6,7 @@
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
-use crate::scene::{Camera, Override, Source};
+use crate::scene::{Camera, Override, RenderSettings, Source};
 use crate::{Error, Scene};
 
 /// The history holds at most this many steps, and this many objects over all of them.
@@ -26,6 +26,8 @@ pub struct Document {
     scene: Scene,
     source: Source,
     overrides: Vec<Override>,
+    /// The settings as the overrides left them.
+    overridden: RenderSettings,
     /// The scene file as it was last read or written.
     text: Option<String>,
     /// Its camera, and the frame of each of its models.
@@ -45,6 +47,7 @@ impl Document {
         Self {
             home: scene.camera.clone(),
             home_frames: frames(&scene),
+            overridden: scene.render.clone(),
             scene,
             source,
             overrides,
@@ -58,7 +61,7 @@ impl Document {
         }
     }
 
-    /// The scene as a save would write it.
+    /// The scene as it now stands.
     pub fn scene(&self) -> &Scene {
         &self.scene
     }
@@ -186,11 +189,30 @@ impl Document {
 
     /// Writes a scene file, which is the document's file from then on. On an error nothing changes.
     pub(in crate::viewer) fn save(&mut self, path: &Path) -> Result<(), Error> {
-        self.text = Some(self.scene.save(path, self.text.as_deref())?);
+        let (scene, previews) = self.without_previews();
+        self.text = Some(scene.save(path, self.text.as_deref())?);
         (self.source, self.home) = (Source::File(path.to_owned()), self.scene.camera.clone());
         (self.saved_revision, self.in_gesture) = (self.revision, false);
-        (self.overrides, self.home_frames) = (Vec::new(), frames(&self.scene));
+        (self.overrides, self.home_frames) = (previews, frames(&self.scene));
         Ok(())
+    }
+
+    /// The scene with the file's own size and samples, where options only set them for this look, and those options.
+    fn without_previews(&mut self) -> (Scene, Vec<Override>) {
+        type Setting = fn(&mut RenderSettings) -> &mut u32;
+        let settings: [(&str, Setting); 3] =
+            [("width", |all| &mut all.width), ("height", |all| &mut all.height), ("samples", |all| &mut all.samples)];
+        let (mut scene, mut previews) = (self.scene.clone(), Vec::new());
+        let text = self.text.as_deref().filter(|_| !self.overrides.is_empty());
+        let Some(mut own) = text.and_then(|text| Scene::from_toml(text).ok()) else { return (scene, previews) };
+        for (key, setting) in settings {
+            let option = self.overrides.iter().rfind(|option| option.path() == ["render", key]);
+            if let Some(option) = option.filter(|_| setting(&mut scene.render) == setting(&mut self.overridden)) {
+                *setting(&mut scene.render) = *setting(&mut own.render);
+                previews.push(option.clone());
+            }
+        }
+        (scene, previews)
     }
 }
 

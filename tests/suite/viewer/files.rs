@@ -64,6 +64,31 @@ fn a_save_takes_a_number_that_is_still_being_typed() {
 }
 
 #[test]
+fn a_number_that_is_still_being_typed_survives_a_change_of_page_and_a_close() {
+    let mut user = User::new();
+    user.start_typing("Intensity", "25");
+    user.click("Camera");
+    assert_eq!(user.light(0).intensity(), 0.25);
+
+    let mut user = User::new();
+    user.start_typing("Intensity", "25");
+    assert!(!request_close(&mut user) && user.sees("Save your edits to scene.toml?"));
+    assert_eq!(user.light(0).intensity(), 0.25);
+}
+
+#[test]
+fn a_size_and_samples_given_for_one_look_stay_out_of_the_file() {
+    let mut user = User::with_options("scene.toml", SCENE, &["render.width=200", "render.samples=1", "render.seed=7"]);
+    for color in ["red", "green"] {
+        user.click(color);
+        user.ctrl(Key::S);
+        let saved = Scene::from_toml(&user.read("scene.toml")).unwrap().render;
+        assert_eq!((saved.width, saved.samples, saved.seed), (400, 2, 7));
+        assert!(user.scene().render.width == 200 && !user.is_edited());
+    }
+}
+
+#[test]
 fn closing_over_edits_asks_first() {
     let mut user = User::new();
     user.orbit();

@@ -93,10 +93,14 @@ impl User {
     }
 
     fn with(name: &str, text: &str) -> Self {
+        Self::with_options(name, text, if name.ends_with(".toml") { &[] } else { &["render.samples=1"] })
+    }
+
+    fn with_options(name: &str, text: &str, overrides: &[&str]) -> Self {
         let folder = tempfile::tempdir().unwrap();
         std::fs::write(folder.path().join(name), text).unwrap();
         let source = Source::File(folder.path().join(name));
-        let overrides = if name.ends_with(".toml") { Vec::new() } else { vec!["render.samples=1".parse().unwrap()] };
+        let overrides: Vec<_> = overrides.iter().map(|text| text.parse().unwrap()).collect();
         let launch =
             Launch { opened: source.open(&overrides).unwrap(), source, overrides, options: on(BackendChoice::Cpu) };
         let studio = Rc::new(RefCell::new(None));
