@@ -1,11 +1,9 @@
 //! Filters textures by hand, so that both back ends read the same values.
 
-use std::sync::LazyLock;
-
 use glam::{Vec2, Vec4};
 
 use crate::import::mesh::{Filter, Image, Texture, Wrap};
-use crate::scene::Color;
+use crate::scene::LINEAR_FROM_SRGB8;
 
 /// How a texture's bytes stand for colour.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -13,9 +11,6 @@ pub enum Encoding {
     Linear,
     Srgb,
 }
-
-static LINEAR_FROM_SRGB: LazyLock<[f32; 256]> =
-    LazyLock::new(|| std::array::from_fn(|byte| Color::from_srgb8([byte as u8; 3]).r));
 
 /// Linear RGBA at one of a vertex's two sets of coordinates; white where there is no texture.
 #[inline(always)]
@@ -26,7 +21,7 @@ pub fn sample_texture(texture: &Option<Texture>, images: &[Image], uvs: &[Vec2; 
     let ([left, right], across) = taps(uv.x, image.width, texture.wrap[0], texture.filter);
     let ([top, bottom], down) = taps(uv.y, image.height, texture.wrap[1], texture.filter);
     let (top, bottom) = (&image.texels[top * image.width as usize..], &image.texels[bottom * image.width as usize..]);
-    let curve = (encoding == Encoding::Srgb).then(|| &*LINEAR_FROM_SRGB);
+    let curve = (encoding == Encoding::Srgb).then(|| &*LINEAR_FROM_SRGB8);
     let upper = decode(top[left], curve).lerp(decode(top[right], curve), across);
     upper.lerp(decode(bottom[left], curve).lerp(decode(bottom[right], curve), across), down)
 }

@@ -4,7 +4,6 @@ use glam::{DQuat, DVec3, Vec3};
 
 use super::View;
 use super::layout::{FAR, Frame, Light};
-use super::view::front_of;
 use crate::scene::{self, Falloff, LightKind, Scene};
 
 /// Makes a cone with equal inner and outer angles a step.
@@ -13,7 +12,7 @@ const HARD_EDGE: f64 = 1e9;
 pub fn pack_frame(scene: &Scene, view: &View, lights: &[scene::Light], light_count: usize, origin: DVec3) -> Frame {
     let (settings, camera) = (&scene.render, &scene.camera);
     let (top, bottom) = (Vec3::from(scene.sky.top), Vec3::from(scene.sky.bottom));
-    let up = camera.up.normalize();
+    let [_, up, front] = camera.level_axes();
     Frame {
         eye: (view.eye - origin).as_vec3(),
         width: settings.width,
@@ -42,7 +41,7 @@ pub fn pack_frame(scene: &Scene, view: &View, lights: &[scene::Light], light_cou
         seed: settings.seed,
         hide_sky: (settings.transparent || scene.sky.background.is_some()).into(),
         padding: [0; 2],
-        sky_front: (DQuat::from_axis_angle(up, scene.sky.rotation.to_radians()) * front_of(up)).as_vec3(),
+        sky_front: (DQuat::from_axis_angle(up, scene.sky.rotation.to_radians()) * front).as_vec3(),
         sky_intensity: scene.sky.intensity,
     }
 }

@@ -34,25 +34,18 @@ pub struct View {
     size: [f64; 2],
 }
 
-/// The side from which a scene is seen from the front: +Z where Y is up, and −Y where Z is.
-pub(super) fn front_of(up: DVec3) -> DVec3 {
-    DVec3::X.cross(up).try_normalize().unwrap_or(DVec3::Z)
-}
-
 impl View {
     /// Framing leaves the `reserved` shares of the picture free, at its right and at its top.
     pub(super) fn new(scene: &Scene, camera: &Camera, geometry: &Geometry, reserved: [f64; 2]) -> Self {
-        let scene_up = camera.up.normalize();
-        let front = front_of(scene_up);
+        let [side, scene_up, front] = camera.level_axes();
         let (turn, rise) = (THREE_QUARTER_VIEW.0.to_radians(), THREE_QUARTER_VIEW.1.to_radians());
-        let three_quarter =
-            -((front * turn.cos() + scene_up.cross(front) * turn.sin()) * rise.cos() + scene_up * rise.sin());
+        let three_quarter = -((front * turn.cos() + side * turn.sin()) * rise.cos() + scene_up * rise.sin());
 
         let target = camera.target.unwrap_or_default();
         let forward = camera.position.map(|eye| target - eye).or(camera.direction).unwrap_or(three_quarter).normalize();
         // A camera that looks along `up` keeps the front view's right.
         let across = forward.cross(scene_up);
-        let right = if across.length() > 1e-9 { across } else { scene_up.cross(front) }.normalize();
+        let right = if across.length() > 1e-9 { across } else { side }.normalize();
         let mut view = Self {
             eye: camera.position.unwrap_or_default(),
             target,

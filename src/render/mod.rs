@@ -198,7 +198,6 @@ impl Renderer {
             }
         }
         if stats.gpu.is_none() {
-            self.processor.prepare(scene);
             stats.rays = Some(self.processor.stream(scene, samples, progress, &mut timed_sink)?);
         }
         Ok(RenderStats { time: start.elapsed().saturating_sub(in_sink.get().unwrap_or_default()), ..stats })

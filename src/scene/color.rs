@@ -1,5 +1,7 @@
 //! Linear colours, their presets and the sRGB curve.
 
+use std::sync::LazyLock;
+
 use glam::Vec3;
 
 use super::check::{self, Invalid};
@@ -65,6 +67,10 @@ impl Color {
         self.to_array().into_iter().try_for_each(|channel| check::not_negative(key, channel))
     }
 }
+
+/// Each sRGB byte as a linear value.
+pub(crate) static LINEAR_FROM_SRGB8: LazyLock<[f32; 256]> =
+    LazyLock::new(|| std::array::from_fn(|byte| Color::from_srgb8([byte as u8; 3]).r));
 
 impl From<[f32; 3]> for Color {
     fn from([r, g, b]: [f32; 3]) -> Self {

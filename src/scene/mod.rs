@@ -17,7 +17,7 @@ use std::collections::BTreeMap;
 pub use camera::Camera;
 pub use check::Invalid;
 pub use color::Color;
-pub(crate) use color::linear_from_srgb;
+pub(crate) use color::{LINEAR_FROM_SRGB8, linear_from_srgb};
 pub use file::{FileError, Opened, Override, Preset, Source};
 pub use light::{Falloff, Light, LightKind, Lights};
 pub use material::{Material, MaterialKind, MaterialRef};

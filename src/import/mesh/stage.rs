@@ -26,7 +26,7 @@ pub(in crate::import) fn dress(meshes: &MeshModel, assets: &Assets, scene: &mut 
     // A scene that cannot be packed says why when it is rendered.
     let Some([least, greatest]) = bounds(meshes, assets, scene) else { return };
     scene.camera.up = meshes.up;
-    scene.camera.direction = Some(direction(greatest - least, meshes.up));
+    scene.camera.direction = Some(direction(greatest - least, scene.camera.level_axes()));
     (scene.camera.fov, scene.camera.margin) = (30.0, 0.14);
     scene.render.tonemap = Tonemap::Neutral;
     let has_glass = meshes.materials.iter().any(|material| material.transmission > 0.0);
@@ -68,9 +68,8 @@ fn bounds(meshes: &MeshModel, assets: &Assets, scene: &Scene) -> Option<[DVec3; 
 }
 
 /// A three-quarter view from a little above. A card or a sheet is seen nearly face on.
-fn direction(size: DVec3, up: DVec3) -> DVec3 {
-    let front = DVec3::X.cross(up);
-    let [width, height, depth] = [DVec3::X, up, front].map(|axis| size.dot(axis).abs());
+fn direction(size: DVec3, [right, up, front]: [DVec3; 3]) -> DVec3 {
+    let [width, height, depth] = [right, up, front].map(|axis| size.dot(axis).abs());
     let (turn, rise): (f64, f64) = if depth < FLAT * width.min(height) {
         (8.0, 6.0)
     } else if width < FLAT * depth.min(height) {
@@ -85,7 +84,7 @@ fn direction(size: DVec3, up: DVec3) -> DVec3 {
         (32.0, 20.0)
     };
     let ((sideways, ahead), (upward, level)) = (turn.to_radians().sin_cos(), rise.to_radians().sin_cos());
-    let to_eye = (front * ahead + DVec3::X * sideways) * level + up * upward;
+    let to_eye = (front * ahead + right * sideways) * level + up * upward;
     (to_eye * -100.0).round() / 100.0
 }
 

@@ -1,7 +1,5 @@
 //! What OBJ and PLY share: faces whose corners pick a position, a normal, a UV and a colour separately.
 
-use std::sync::LazyLock;
-
 use glam::{DAffine3, DVec3, Vec2, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
@@ -9,7 +7,7 @@ use super::draft::{Draft, recentre};
 use super::error::{Result, at_most};
 use super::polygon::Triangulator;
 use super::{Mesh, MeshInstance, limits, normals};
-use crate::scene::Color;
+use crate::scene::LINEAR_FROM_SRGB8;
 
 /// The index of an attribute that a corner lacks.
 pub(super) const NONE: u32 = u32::MAX;
@@ -175,8 +173,6 @@ fn pick<T: Copy>(values: &[T], indices: impl Iterator<Item = u32> + Clone, missi
 
 /// Decodes sRGB colour and linear alpha.
 pub(super) fn linear_from_texel(texel: [u8; 4]) -> Vec4 {
-    static LINEAR: LazyLock<[f32; 256]> =
-        LazyLock::new(|| std::array::from_fn(|byte| Color::from_srgb8([byte as u8; 3]).r));
-    let [r, g, b, _] = texel.map(|byte| LINEAR[usize::from(byte)]);
+    let [r, g, b, _] = texel.map(|byte| LINEAR_FROM_SRGB8[usize::from(byte)]);
     Vec4::new(r, g, b, f32::from(texel[3]) / 255.0)
 }

@@ -8,8 +8,7 @@ use crate::scene::RenderSettings;
 const PREVIEW_TIME: Duration = Duration::from_millis(16);
 /// The picture improves about this often while it is refined.
 const PASS_TIME: Duration = Duration::from_millis(200);
-/// Pixels in the first preview of a scene, and in the smallest. Below this, the rays of a packet lie so far apart that
-/// a picture gets no quicker.
+/// Pixels in the first preview of a scene, and in the smallest. A coarser picture shows too little to steer by.
 const LEAST_PIXELS: f64 = 160.0 * 90.0;
 
 /// The number of pixels that a preview can afford.
