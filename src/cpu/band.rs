@@ -1,23 +1,23 @@
 //! Renders rows of a picture: tiles on all threads, blocks of 16×16 pixels within a tile, packets of 4×4 within a block.
 
 use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
 
-use rayon::prelude::*;
-
-use super::beam::Beam;
+use super::beam::Beams;
 use super::camera::camera_ray;
-use super::defer::{BLOCK_PACKETS, Deferred};
 use super::level::{Job, SimdLevel};
 use super::sampling::Sampler;
 use super::simd::*;
-use super::trace::{Radiance, trace};
+use super::trace::{camera_branch, trace};
 use super::types::{RayCounts, Tracer, World};
-use super::view_list::{ViewList, list_view};
+use super::view_list::{View, ViewList, list_view};
+use super::wave::{Each, PACKETS, Radiance, Wave};
 use crate::pack::PackedScene;
 
-const TILE_WIDTH: usize = 64;
 /// Bands are best a multiple of this many rows.
-pub const TILE_HEIGHT: usize = 16;
+pub const BLOCK_SIDE: usize = 16;
+/// A thread takes at least this many waves at a time, so that it seldom waits for its turn to.
+const TILE_WAVES: usize = 8;
 
 /// Fills `pixels`, whole rows from `top` on, with the mean of `samples`.
 pub fn render_band(
@@ -28,73 +28,100 @@ pub fn render_band(
     pixels: &mut [[f32; 4]],
 ) -> RayCounts {
     let (world, width) = (World::new(scene), scene.frame.width as usize);
+    let tile_width = TILE_WAVES.div_ceil(samples.len()) * BLOCK_SIDE;
     let mut tiles = Vec::new();
-    for (strip, top) in pixels.chunks_mut(width * TILE_HEIGHT).zip((top..).step_by(TILE_HEIGHT)) {
-        let mut rows: Vec<_> = strip.chunks_mut(width).map(|row| row.chunks_mut(TILE_WIDTH)).collect();
-        for left in (0..width as u32).step_by(TILE_WIDTH) {
+    for (strip, top) in pixels.chunks_mut(width * BLOCK_SIDE).zip((top..).step_by(BLOCK_SIDE)) {
+        let mut rows: Vec<_> = strip.chunks_mut(width).map(|row| row.chunks_mut(tile_width)).collect();
+        for left in (0..width as u32).step_by(tile_width) {
             let rows = std::array::from_fn(|row| rows.get_mut(row).and_then(Iterator::next).unwrap_or_default());
-            tiles.push(Tile { world: &world, left, top, samples: samples.clone(), rows });
+            tiles.push(Tile { left, top, rows });
         }
     }
-    tiles.into_par_iter().with_max_len(1).map(|tile| tile.run_at(level)).reduce(RayCounts::default, |a, b| a + b)
+    let mut counts = vec![RayCounts::default(); rayon::current_num_threads().min(tiles.len())];
+    let share = Share { world: &world, samples, tiles: Mutex::new(tiles.iter_mut()) };
+    // The caller works too: waking it at the end of each band would cost a small picture a tenth of its time.
+    rayon::in_place_scope(|scope| {
+        let Some((own, others)) = counts.split_first_mut() else { return };
+        others.iter_mut().for_each(|counts| scope.spawn(|_| *counts = share.run_at(level)));
+        *own = share.run_at(level);
+    });
+    counts.into_iter().fold(RayCounts::default(), |a, b| a + b)
 }
 
 struct Tile<'a> {
-    world: &'a World<'a>,
     left: u32,
     top: u32,
-    samples: Range<u32>,
     /// Empty below the band's end.
-    rows: [&'a mut [[f32; 4]]; TILE_HEIGHT],
+    rows: [&'a mut [[f32; 4]]; BLOCK_SIDE],
 }
 
-impl Job for Tile<'_> {
+/// What the threads of a band have in common.
+struct Share<'a, 'b> {
+    world: &'a World<'a>,
+    samples: Range<u32>,
+    tiles: Mutex<std::slice::IterMut<'a, Tile<'b>>>,
+}
+
+impl Job for &Share<'_, '_> {
     type Output = RayCounts;
 
-    fn run<S: Simd>(mut self, simd: S) -> RayCounts {
-        let mut tracer = Tracer::new(simd, self.world);
-        tracer.deferred = Deferred::take(self.world);
-        render_tile(&mut tracer, &mut self);
-        if let Some(deferred) = tracer.deferred {
-            deferred.give_back();
+    fn run<S: Simd>(self, simd: S) -> RayCounts {
+        let (mut tracer, mut wave) = (Tracer::new(simd, self.world), Wave::new());
+        let next = || self.tiles.lock().unwrap_or_else(PoisonError::into_inner).next();
+        while let Some(tile) = next() {
+            for column in (0..tile.rows[0].len()).step_by(BLOCK_SIDE) {
+                render_block(&mut tracer, &mut wave, tile, column, self.samples.clone());
+            }
         }
         tracer.counts
     }
 }
 
+/// The first pixel of a block's packet. They go in Z order, so that a few in a row are close together.
+#[inline(always)]
+fn corner(packet: usize) -> (usize, usize) {
+    ((packet & 1 | packet >> 1 & 2) * PACKET_SIDE, (packet >> 1 & 1 | packet >> 2 & 2) * PACKET_SIDE)
+}
+
+/// A wave takes all the samples of one packet before those of the next, which keeps its rays closest together.
 #[simd]
-fn render_tile<S: Simd>(tracer: &mut Tracer<S>, tile: &mut Tile) {
-    let (simd, frame) = (tracer.simd, tracer.world.frame);
-    let lane = Uint::load_array(simd, LANE_NUMBERS);
-    let (width, height) = (tile.rows[0].len(), tile.rows.iter().take_while(|row| !row.is_empty()).count());
-    let mut view = ViewList::new();
-    for block in (0..width).step_by(TILE_HEIGHT) {
-        let corner = |packet: usize| (block + packet % 4 * PACKET_SIDE, packet / 4 * PACKET_SIDE);
-        let packets = (0..BLOCK_PACKETS).filter(|&packet| corner(packet).0 < width && corner(packet).1 < height);
-        let beam = Beam::through_pixels(frame, tile.left + block as u32, tile.top, TILE_HEIGHT as u32);
-        let listed = beam.is_some_and(|beam| list_view(simd, tracer.world, &beam, &mut view));
-        let mut sums = [Radiance::none(simd); BLOCK_PACKETS];
-        for packet in packets.clone() {
-            let (x, y) = ((lane & 3) + corner(packet).0 as u32, (lane >> 2) + corner(packet).1 as u32);
-            let live = x.simd_lt(width as u32) & y.simd_lt(height as u32);
-            let (x, y) = (x + tile.left, y + tile.top);
-            let (left, top) = (tile.left + corner(packet).0 as u32, tile.top + corner(packet).1 as u32);
-            tracer.in_view = if listed { view.narrow(simd, tracer.world, left, top) } else { None };
-            if let Some(deferred) = &mut tracer.deferred {
-                deferred.packet = packet;
+fn render_block<S: Simd>(tracer: &mut Tracer<S>, wave: &mut Wave<S>, tile: &mut Tile, column: usize, samples: Range<u32>) {
+    let (simd, frame, lane) = (tracer.simd, tracer.world.frame, Uint::load_array(tracer.simd, LANE_NUMBERS));
+    let (width, height) = (tile.rows[0].len() - column, tile.rows.iter().take_while(|row| !row.is_empty()).count());
+    let (left, top, mut list) = (tile.left + column as u32, tile.top, ViewList::default());
+    if tracer.world.has_trees {
+        let corner = [splat(simd, left as f32), splat(simd, top as f32)];
+        if let Some(beam) = Beams::through_pixels(frame, corner, BLOCK_SIDE, Mask::splat(simd, true)).of(0) {
+            list_view(simd, tracer.world, &beam, &mut list);
+        }
+    }
+
+    let packets: Each<_> = (0..PACKETS).filter(|&packet| corner(packet).0 < width && corner(packet).1 < height).collect();
+    let (mut sums, mut places) = ([Radiance::none(simd); PACKETS], Each::new());
+    let mut corners = [splat(simd, 0.0); 2];
+    for (place, &packet) in packets.iter().enumerate() {
+        let (across, down) = (corner(packet).0 as u32, corner(packet).1 as u32);
+        let (x, y) = ((lane & 3) + across, (lane >> 2) + down);
+        let live = x.simd_lt(width as u32) & y.simd_lt(height as u32);
+        let (x, y) = (x + left, y + top);
+        for sample in samples.clone() {
+            let sampler = Sampler::new(x, y, frame.seed, sample);
+            (corners[0][places.len()], corners[1][places.len()]) = ((left + across) as f32, (top + down) as f32);
+            wave.branches.push(camera_branch(camera_ray(frame, x, y, &sampler), live, sampler));
+            places.push(place);
+            if places.is_full() || (place + 1, sample + 1) == (packets.len(), samples.end) {
+                let beams = Beams::through_pixels(frame, corners, PACKET_SIDE, first_lanes(simd, places.len()));
+                trace(tracer, wave, Some(&View { beams, list: &list }));
+                for (place, sum) in places.drain(..).zip(&wave.sums) {
+                    sums[place].add(Mask::splat(simd, true), sum);
+                }
+                wave.clear();
             }
-            for sample in tile.samples.clone() {
-                let sampler = Sampler::new(x, y, frame.seed, sample);
-                trace(tracer, camera_ray(frame, x, y, &sampler), live, sampler, &mut sums[packet]);
-            }
         }
-        if let Some(deferred) = &mut tracer.deferred {
-            deferred.finish_block(tracer.world, &mut sums);
-        }
-        for packet in packets {
-            let (column, row) = corner(packet);
-            write_means(&sums[packet], tile.samples.len() as f32, &mut tile.rows[row..height], column);
-        }
+    }
+    for (&packet, sum) in packets.iter().zip(&sums) {
+        let (across, down) = corner(packet);
+        write_means(sum, samples.len() as f32, &mut tile.rows[down..height], column + across);
     }
 }
 

@@ -1,42 +1,174 @@
-//! A cone around all the rays of a packet. Testing it against sixteen boxes or balls costs as much as testing one ray.
+//! A cone around all the rays of a packet. Testing it against sixteen boxes or balls, or a wave's sixteen cones against
+//! one ball, costs as much as testing one ray.
 
 use glam::Vec3;
 
 use super::simd::*;
 use super::types::Rays;
 use crate::pack::bvh::WideNode;
-use crate::pack::layout::{FAR, Frame, Light, Sphere};
+use crate::pack::layout::{FAR, Frame, Light, Shape, Sphere};
 
 /// A cone that opens faster than this culls too little to be worth its test.
 const WIDEST_SPREAD: f32 = 0.6;
 
-/// A ball around some lanes' points.
+/// In each lane, a ball around one packet's points.
 #[derive(Clone, Copy)]
-pub struct Footprint {
-    pub center: Vec3,
-    pub radius: f32,
+pub struct Footprints<S: Simd> {
+    pub center: Vector<S>,
+    radius: Float<S>,
+    /// The lanes that have a packet.
+    used: Mask<S>,
 }
 
-impl Footprint {
+impl<S: Simd> Footprints<S> {
     /// Leaves room for rounding.
     #[inline(always)]
-    pub fn new(center: Vec3, radius: f32) -> Self {
-        Self { center, radius: radius + center.abs().element_sum() * 1e-6 }
-    }
-
-    /// The points of the first and last lanes, which are opposite corners of a packet.
-    #[inline(always)]
-    pub fn corners<S: Simd>(points: &Vector<S>, lanes: Mask<S>) -> [Vec3; 2] {
-        let (first, last) = (bits(lanes).trailing_zeros() as usize, 31 - (bits(lanes) | 1).leading_zeros() as usize);
-        [points.lane(first % LANES), points.lane(last % LANES)]
+    pub fn new(center: Vector<S>, radius: Float<S>, used: Mask<S>) -> Self {
+        Self { center, radius: center.abs().dot(1e-6) + radius, used }
     }
 
     #[inline(always)]
-    pub fn around<S: Simd>(points: &Vector<S>, lanes: Mask<S>) -> Self {
-        let [first, last] = Self::corners(points, lanes);
-        let center = first.midpoint(last);
-        let radius = only(lanes, (*points - center).length_squared()).reduce_max().sqrt();
-        Self::new(center, radius)
+    pub fn around<'a>(simd: S, packets: impl Iterator<Item = (&'a Vector<S>, Mask<S>)>) -> Self {
+        let (mut centers, mut radii_squared, mut used) = (Vector::splat(simd, Vec3::ZERO), splat(simd, 0.0), 0);
+        for (packet, (points, lanes)) in packets.enumerate() {
+            // The first and last lanes are opposite corners of a packet.
+            let (first, last) = (bits(lanes).trailing_zeros() as usize, (bits(lanes) | 1).ilog2() as usize);
+            let center = (Vector::splat(simd, points.lane(first % LANES)) + points.lane(last % LANES)) * 0.5;
+            let (farthest, place) = (only(lanes, (*points - center).length_squared()).reduce_max(), lane_mask(simd, packet));
+            centers.set(place, center);
+            radii_squared = place.select(splat(simd, farthest), radii_squared);
+            used |= 1 << packet;
+        }
+        Self::new(centers, radii_squared.sqrt(), Mask::from_bitmask(simd, used))
+    }
+
+    /// The same ball around them all, in every lane.
+    #[inline(always)]
+    pub fn union(&self) -> Self {
+        let simd = self.radius.simd;
+        let center = Vector::splat(simd, self.center.least(self.used).midpoint(self.center.greatest(self.used)));
+        let radius = only(self.used, (self.center - center).length_squared().sqrt() + self.radius).reduce_max();
+        Self::new(center, splat(simd, radius), self.used)
+    }
+}
+
+/// In each lane, the [`Beam`] of one packet.
+#[derive(Clone, Copy)]
+pub struct Beams<S: Simd> {
+    origin: Vector<S>,
+    axis: Vector<S>,
+    radius: Float<S>,
+    spread: Float<S>,
+    length: Float<S>,
+    /// The lanes that have a packet, and those of them whose cone is of use.
+    pub used: Mask<S>,
+    narrow: Mask<S>,
+}
+
+impl<S: Simd> Beams<S> {
+    #[inline(always)]
+    fn new(start: &Footprints<S>, axis: Vector<S>, spread: Float<S>, length: Float<S>) -> Self {
+        // A point's own distance along the axis may be less than that of the axis point it is measured from.
+        let (growth, narrow) = ((-spread + 1.0).recip(), start.used & spread.simd_lt(WIDEST_SPREAD));
+        let (radius, spread) = (start.radius * growth, spread.mul_add(growth, 1e-6));
+        Self { origin: start.center, axis, radius, spread, length, used: start.used, narrow }
+    }
+
+    #[inline(always)]
+    pub fn around<'a>(simd: S, packets: impl Iterator<Item = (&'a Rays<S>, Mask<S>)> + Clone) -> Self {
+        let origins = Footprints::around(simd, packets.clone().map(|(rays, lanes)| (&rays.origin, lanes)));
+        let directions = Footprints::around(simd, packets.map(|(rays, lanes)| (&rays.direction, lanes)));
+        let length = directions.center.length_squared().sqrt();
+        let spread = directions.radius + (length - 1.0).abs();
+        Self::new(&origins, directions.center * length.recip(), spread, splat(simd, FAR))
+    }
+
+    /// Around all the camera rays of squares of pixels, given their top left corners.
+    #[inline(always)]
+    pub fn through_pixels(frame: &Frame, [left, top]: [Float<S>; 2], side: usize, used: Mask<S>) -> Self {
+        let (simd, side) = (left.simd, side as f32);
+        let across = (left + (side - frame.width as f32) * 0.5) * frame.pixel_size;
+        let downward = (top + (side - frame.height as f32) * 0.5) * frame.pixel_size;
+        let middle = Vector::gray(across).mul_add(frame.right, Vector::gray(downward) * frame.down);
+        let (corner, blur) = (side * 0.708 * frame.pixel_size, frame.aperture / frame.focus_distance);
+        let (start, radius, axis, spread) = if frame.orthographic != 0 {
+            (middle + frame.eye, corner + frame.aperture, Vector::splat(simd, frame.forward), blur)
+        } else {
+            (Vector::splat(simd, frame.eye), frame.aperture, (middle + frame.forward).normalize(), corner + blur)
+        };
+        Self::new(&Footprints::new(start, splat(simd, radius), used), axis, splat(simd, spread), splat(simd, FAR))
+    }
+
+    /// Around every line from `start` that is at most `length` long.
+    #[inline(always)]
+    pub fn all_round(start: &Footprints<S>, length: f32) -> Self {
+        let (simd, grown) = (start.radius.simd, Footprints { radius: start.radius + length, ..*start });
+        let beams = Self::new(&grown, Vector::splat(simd, Vec3::X), splat(simd, 0.0), splat(simd, 0.0));
+        Self { narrow: beams.narrow & Mask::splat(simd, length < FAR), ..beams }
+    }
+
+    /// Around every line from `start` to any point of `light`.
+    #[inline(always)]
+    pub fn to_light(start: &Footprints<S>, light: &Light) -> Self {
+        let simd = start.radius.simd;
+        let position = Vector::splat(simd, light.position);
+        if light.flags & Light::DIRECTIONAL != 0 {
+            return Self::new(start, position, splat(simd, light.radius), splat(simd, FAR));
+        }
+        let offset = position - start.center;
+        let length = offset.length_squared().sqrt().max(1e-18);
+        let inverse = length.recip();
+        Self::new(start, offset * inverse, ((-start.radius + light.radius) * inverse).max(0.0), length)
+    }
+
+    /// One packet's, unless it is too wide.
+    #[inline(always)]
+    pub fn of(&self, packet: usize) -> Option<Beam> {
+        let packet = packet % LANES;
+        (bits(self.narrow) >> packet & 1 != 0).then_some(Beam {
+            origin: self.origin.lane(packet),
+            axis: self.axis.lane(packet),
+            radius: self.radius[packet],
+            spread: self.spread[packet],
+            length: self.length[packet],
+        })
+    }
+
+    /// The packets that may touch a ball.
+    #[inline(always)]
+    pub fn touch(&self, ball: &Sphere) -> Mask<S> {
+        let simd = self.radius.simd;
+        self.used & (self.overlap(Vector::splat(simd, ball.center), splat(simd, ball.radius)) | !self.narrow)
+    }
+
+    #[inline(always)]
+    fn overlap(&self, centers: Vector<S>, radii: Float<S>) -> Mask<S> {
+        let offset = centers - self.origin;
+        let along = offset.dot(self.axis);
+        let reach = (along + radii).max(0.0).mul_add(self.spread, radii + self.radius);
+        let aside = self.axis.mul_add(-along.max(0.0).min(self.length), offset);
+        aside.length_squared().simd_le(reach * reach)
+    }
+
+    /// The packets whose lines all pass within a triangle's edges, and those whose lines all pass outside them.
+    ///
+    /// It takes `spread` to bound each ray's direction, which it does not in a beam to a light.
+    #[inline(always)]
+    pub fn within_and_beyond(&self, triangle: &Shape) -> [Mask<S>; 2] {
+        let (simd, mut sides) = (self.radius.simd, [[self.narrow; 2]; 3]);
+        let edges = [(triangle.a, triangle.b), (triangle.b, triangle.c), (triangle.c, triangle.a)];
+        for (sides, (from, to)) in sides.iter_mut().zip(edges) {
+            let offset = Vector::splat(simd, from) - self.origin;
+            let normal = offset.cross(Vector::splat(simd, to - from));
+            let shift = (offset.abs().dot(1e-5) + self.radius + triangle.magnitude * 1e-5) * from.distance(to);
+            let (side, doubt) = (normal.dot(self.axis), normal.length_squared().sqrt().mul_add(self.spread, shift));
+            *sides = [side.simd_gt(doubt), side.simd_lt(-doubt)];
+        }
+        let [[a_left, a_right], [b_left, b_right], [c_left, c_right]] = sides;
+        [
+            self.narrow & (a_left & b_left & c_left | a_right & b_right & c_right),
+            self.narrow & (a_left | b_left | c_left) & (a_right | b_right | c_right),
+        ]
     }
 }
 
@@ -51,53 +183,6 @@ pub struct Beam {
 }
 
 impl Beam {
-    #[inline(always)]
-    fn new(start: Footprint, axis: Vec3, spread: f32, length: f32) -> Option<Self> {
-        // A point's own distance along the axis may be less than that of the axis point it is measured from.
-        let growth = (1.0 - spread).recip();
-        let beam =
-            Self { origin: start.center, axis, radius: start.radius * growth, spread: spread * growth + 1e-6, length };
-        (spread < WIDEST_SPREAD).then_some(beam)
-    }
-
-    #[inline(always)]
-    pub fn around<S: Simd>(rays: &Rays<S>, lanes: Mask<S>) -> Option<Self> {
-        let directions = Footprint::around(&rays.direction, lanes);
-        let length = directions.center.length();
-        let spread = directions.radius + (1.0 - length).abs();
-        Self::new(Footprint::around(&rays.origin, lanes), directions.center / length, spread, FAR)
-    }
-
-    /// Around all the camera rays of a square of pixels, whose top left corner is at `left` and `top`.
-    #[inline(always)]
-    pub fn through_pixels(frame: &Frame, left: u32, top: u32, side: u32) -> Option<Self> {
-        let from_middle = |start: u32, size: u32| (start as f32 + (side as f32 - size as f32) * 0.5) * frame.pixel_size;
-        let middle = frame.right * from_middle(left, frame.width) + frame.down * from_middle(top, frame.height);
-        let (corner, blur) = (side as f32 * 0.708 * frame.pixel_size, frame.aperture / frame.focus_distance);
-        if frame.orthographic != 0 {
-            return Self::new(Footprint::new(frame.eye + middle, corner + frame.aperture), frame.forward, blur, FAR);
-        }
-        Self::new(Footprint::new(frame.eye, frame.aperture), (frame.forward + middle).normalize(), corner + blur, FAR)
-    }
-
-    /// Around every line from `start` that is at most `length` long.
-    #[inline(always)]
-    pub fn ball(start: Footprint, length: f32) -> Option<Self> {
-        Self::new(Footprint { radius: start.radius + length, ..start }, Vec3::X, 0.0, 0.0).filter(|_| length < FAR)
-    }
-
-    /// Around every line from `start` to any point of `light`.
-    #[inline(always)]
-    pub fn to_light(start: Footprint, light: &Light) -> Option<Self> {
-        if light.flags & Light::DIRECTIONAL != 0 {
-            return Self::new(start, light.position, light.radius, FAR);
-        }
-        let offset = light.position - start.center;
-        let length = offset.length().max(1e-18);
-        let inverse = length.recip();
-        Self::new(start, offset * inverse, ((light.radius - start.radius) * inverse).max(0.0), length)
-    }
-
     /// Which of a node's boxes it may touch, and how far along its axis at the least.
     #[inline(always)]
     pub fn boxes<S: Simd>(&self, simd: S, inverse_axis: Vec3, node: &WideNode) -> (Mask<S>, Float<S>) {
@@ -129,10 +214,9 @@ impl Beam {
     /// Which balls it may touch.
     #[inline(always)]
     pub fn balls<S: Simd>(&self, centers: Vector<S>, radii: Float<S>) -> Mask<S> {
-        let offset = centers - self.origin;
-        let along = offset.dot(self.axis);
-        let reach = (along + radii).max(0.0).mul_add(self.spread, radii + self.radius);
-        let aside = Vector::gray(-along.max(0.0).min(self.length)).mul_add(self.axis, offset);
-        aside.length_squared().simd_le(reach * reach)
+        let (simd, all) = (radii.simd, Mask::splat(radii.simd, true));
+        let Rays { origin, direction: axis } = self.axis(simd);
+        let (radius, spread, length) = (splat(simd, self.radius), splat(simd, self.spread), splat(simd, self.length));
+        Beams { origin, axis, radius, spread, length, used: all, narrow: all }.overlap(centers, radii)
     }
 }

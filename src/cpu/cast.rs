@@ -3,12 +3,15 @@
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::closest::{Hit, closest_hit};
+use super::closest::{Hit, closest_hits};
 use super::detail::detailed_surface;
 use super::level::{Job, SimdLevel};
+use super::sampling::Sampler;
 use super::simd::*;
 use super::surface::Surface;
+use super::trace::camera_branch;
 use super::types::{Rays, Tracer, World};
+use super::wave::Each;
 use crate::pack::{PackedScene, Part, Ray};
 use crate::scene::Color;
 
@@ -33,6 +36,7 @@ pub struct RayHit {
 }
 
 impl RayHit {
+    #[inline(always)]
     pub(super) fn of_lane<S: Simd>(
         scene: &PackedScene,
         world: &World,
@@ -97,8 +101,11 @@ fn cast_packet<S: Simd>(tracer: &mut Tracer<S>, scene: &PackedScene, given: &[Ra
         live |= 1 << lane;
     }
     let rays = Rays { origin: Vector::load(tracer.simd, &origins), direction: Vector::load(tracer.simd, &directions) };
-    let hit = closest_hit(tracer, &rays, Mask::from_bitmask(tracer.simd, live), false);
-    let surface = detailed_surface(tracer, &rays, &hit).0;
+    let (zero, mut found) = (Uint::splat(tracer.simd, 0), Each::new());
+    let branch = camera_branch(rays, Mask::from_bitmask(tracer.simd, live), Sampler::new(zero, zero, 0, 0));
+    closest_hits(tracer, &[branch], None, &mut found);
+    let hit = found[0];
+    let surface = detailed_surface(&rays, tracer.world, &hit, &tracer.piercings[0]).0;
     for lane in ones(bits(hit.found())) {
         hits[lane] = Some(RayHit::of_lane(scene, tracer.world, &hit, &surface, lane));
     }

@@ -1,12 +1,14 @@
 //! The first surface along each ray.
 
-use super::beam::Beam;
+use super::beam::Beams;
 use super::intersect::intersect;
 use super::mesh::{Piercing, closest_triangles};
-use super::nearby::traverse_list;
+use super::shortlist::Shortlist;
 use super::simd::*;
 use super::traverse::{Query, Search, traverse};
-use super::types::{Rays, Tracer, World};
+use super::types::{INDEX, OTHER, Rays, Tracer, WITHIN_EDGES, World};
+use super::view_list::View;
+use super::wave::{Branch, Each};
 use crate::pack::layout::FAR;
 
 /// How far new rays start from a surface, as a share of the size of its coordinates: several times their rounding.
@@ -15,6 +17,7 @@ pub const SPAWN_OFFSET: f32 = 1e-6;
 const NOTHING: u32 = u32::MAX;
 
 /// The nearest hit so far.
+#[derive(Clone, Copy)]
 pub struct Hit<S: Simd> {
     pub distance: Float<S>,
     pub primitive: Uint<S>,
@@ -82,7 +85,7 @@ impl<S: Simd> Query<S> for Closest<'_, S> {
         let from_outside = span.near.simd_gt(0.0);
         let (distance, cos) =
             (from_outside.select(span.near, span.far), from_outside.select(span.near_cos, span.far_cos));
-        self.hit.offer(world, primitive, span.lanes & distance.simd_gt(0.0), distance, cos, span.magnitude);
+        self.hit.offer(world, primitive & !WITHIN_EDGES, span.lanes & distance.simd_gt(0.0), distance, cos, span.magnitude);
     }
 
     #[inline(always)]
@@ -101,21 +104,46 @@ impl<S: Simd> Query<S> for Closest<'_, S> {
 
 /// Lanes that end on a mesh leave their triangle in the tracer's `piercings`.
 #[simd]
-pub fn closest_hit<S: Simd>(tracer: &mut Tracer<S>, rays: &Rays<S>, live: Mask<S>, from_camera: bool) -> Hit<S> {
-    let (world, zero, nothing) = (tracer.world, splat(tracer.simd, 0.0), Uint::splat(tracer.simd, NOTHING));
-    let hit = Hit { distance: zero + FAR, primitive: nothing, magnitude: zero, slack: zero, rank: nothing };
-    let mut closest = Closest { live, hit, piercings: &mut tracer.piercings };
-    if let Some(in_view) = tracer.in_view.as_ref().filter(|_| from_camera) {
-        traverse_list(world, rays, &in_view.primitives, &mut closest);
-        closest.live &= closest.reach().1.simd_ge(in_view.horizon);
+pub fn closest_hits<S: Simd>(tracer: &mut Tracer<S>, branches: &[Branch<S>], view: Option<&View<S>>, hits: &mut Each<Hit<S>>) {
+    let (simd, world) = (tracer.simd, tracer.world);
+    let beams = match view {
+        Some(view) => view.beams,
+        None => Beams::around(simd, branches.iter().map(|branch| (&branch.rays, branch.live))),
+    };
+    let mut list = Shortlist::new(simd);
+    for loose in &world.loose {
+        let mut packets = beams.touch(&loose.ball);
+        if loose.flat_bit != 0 && bits(packets).count_ones() > 2 {
+            let [within, beyond] = beams.within_and_beyond(world.shape(loose.primitive));
+            list.add(loose.primitive | WITHIN_EDGES, packets & within);
+            packets &= !(within | beyond);
+        }
+        list.add(loose.primitive, packets);
     }
-    if closest.live.any_true() {
-        let beam = if world.has_nodes && bits(closest.live).count_ones() > 2 {
-            Beam::around(rays, closest.live)
-        } else {
-            None
-        };
-        traverse(world, rays, beam.as_ref(), &mut closest);
+    for &(_, primitive) in view.map_or(&[][..], |view| &view.list.primitives) {
+        list.add(primitive, beams.touch(world.ball(primitive)));
     }
-    closest.hit
+
+    let (zero, nothing) = (splat(simd, 0.0), Uint::splat(simd, NOTHING));
+    for (packet, (branch, piercings)) in branches.iter().zip(&mut tracer.piercings).enumerate() {
+        let hit = Hit { distance: zero + FAR, primitive: nothing, magnitude: zero, slack: zero, rank: nothing };
+        let mut closest = Closest { live: branch.live, hit, piercings };
+        for plane in world.planes.clone() {
+            closest.test(world, &branch.rays, plane & INDEX | OTHER);
+        }
+        list.traverse(packet, world, &branch.rays, &mut closest);
+        hits.push(closest.hit);
+    }
+    if !world.has_trees {
+        return;
+    }
+    let horizon = view.map_or(0.0, |view| view.list.horizon);
+    for (packet, ((branch, hit), piercings)) in branches.iter().zip(hits).zip(&mut tracer.piercings).enumerate() {
+        let live = branch.live & (hit.distance + hit.slack).simd_ge(horizon);
+        if live.any_true() {
+            let (mut closest, beam) = (Closest { live, hit: *hit, piercings }, beams.of(packet));
+            traverse(world, &branch.rays, beam.as_ref(), &mut closest);
+            *hit = closest.hit;
+        }
+    }
 }

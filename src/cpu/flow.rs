@@ -1,97 +1,71 @@
 //! Takes a stream of shadow rays down the trees. Each node is loaded once and tested against all the rays that reach it.
 
-use arrayvec::ArrayVec;
-use fearless_simd::{mask8x16, u8x16};
 use glam::Vec3;
 
-use super::beam::Beam;
-use super::intersect::{SphereChord, intersect};
-use super::mesh::{MeshWalk, prefetch_child, through_mesh};
+use super::beam::{Beam, Beams, Footprints};
+use super::intersect::SphereChord;
+use super::mesh::{MeshWalk, prefetch_child};
+use super::shadow::Shot;
 use super::simd::*;
-use super::stream::{PACKETS, RAYS, Slabs, Stream, Sum};
-use super::traverse::{Order, enter_box, passing_distance_squared, used_slots};
-use super::types::{INDEX, INSTANCE, OTHER, World};
+use super::stream::{Open, Slabs, list_rays};
+use super::traverse::{Order, Query, enter_box, passing_distance_squared, used_slots};
+use super::types::{INDEX, INSTANCE, OTHER, Tracer, World};
+use super::wave::{PACKETS, RAYS, packet_and_lane};
 use crate::pack::bvh::{Child, WideNode};
-use crate::pack::layout::{Light, Material};
+use crate::pack::layout::{FAR, Light, Material};
 
 /// Rays whose entries into a node's children fit in one vector of bits.
 const CHUNK: usize = 32;
-/// Fewer rays than this do not repay taking the whole stream into a mesh's space.
-const FEWEST_FOR_A_MESH: usize = 24;
 
-/// For each ray, 1 until it is blocked.
-struct Open([u8; RAYS]);
-
-impl Open {
-    #[inline(always)]
-    fn lanes<S: Simd>(&self, simd: S, packet: usize) -> Mask<S> {
-        Mask::from_bitmask(simd, u8x16::load_array_ref(simd, &self.0.as_chunks().0[packet]).simd_ne(0).to_bitmask())
-    }
-
-    #[inline(always)]
-    fn set_lanes<S: Simd>(&mut self, packet: usize, lanes: Mask<S>) {
-        let (simd, flags) = (lanes.token(), &mut self.0.as_chunks_mut().0[packet]);
-        mask8x16::from_bitmask(simd, lanes.to_bitmask())
-            .select(u8x16::splat(simd, 1), u8x16::splat(simd, 0))
-            .store_array(flags);
-    }
-
-    /// The rays that are open, among the first `packets`.
-    #[inline(always)]
-    fn list<'a, S: Simd>(&self, simd: S, packets: usize, list: &'a mut [u8; RAYS]) -> &'a [u8] {
-        let mut length = 0;
-        for (packet, flags) in self.0.as_chunks().0.iter().enumerate().take(packets) {
-            let open = u8x16::load_array_ref(simd, flags).simd_ne(0);
-            (u8x16::from_fn(simd, |lane| lane as u8) + (packet * LANES) as u8)
-                .compress(open)
-                .store_slice(&mut list[length..][..LANES]);
-            length += open.to_bitmask().count_ones() as usize;
-        }
-        &list[..length]
-    }
-}
-
-/// Traces a stream through the trees that are not just a leaf of plain shapes, adds the worth of the rays that get
-/// through to `sums`, and empties it.
+/// The shots are all to `light`, or all to the surroundings.
 #[simd]
-pub fn flush<S: Simd>(
-    simd: S,
-    world: &World,
-    light: Option<&Light>,
-    stream: &mut Stream,
-    [slabs, spare]: &mut [Slabs; 2],
-    sums: &mut [Sum],
-) {
-    if stream.length == 0 {
-        return;
-    }
-    let footprint = stream.footprint(simd);
-    let beam = match light {
-        Some(light) => Beam::to_light(footprint, light),
-        None => Beam::ball(footprint, world.frame.ao_distance),
-    };
+pub fn through_trees<S: Simd>(tracer: &mut Tracer<S>, shots: &mut [Shot<S>], light: Option<&Light>) {
+    let (simd, world) = (tracer.simd, tracer.world);
+    let [slabs, spare] = &mut **tracer.slabs.get_or_insert_with(|| Box::new([Slabs::new(), Slabs::new()]));
     let (mut open, mut list) = (Open([0; RAYS]), [0; RAYS]);
-    for packet in 0..stream.length {
-        let (rays, limit, live) = stream.packet(simd, packet);
-        slabs.set(packet, &rays, limit);
-        open.set_lanes(packet, live);
+    for (packet, shot) in shots.iter().enumerate() {
+        slabs.set(packet, &shot.rays, shot.carried.limit);
+        open.set_lanes(packet, shot.carried.live);
     }
+    let footprint = footprint(simd, shots);
+    let beam = match light {
+        Some(light) => Beams::to_light(&footprint, light),
+        None => Beams::all_round(&footprint, world.frame.ao_distance),
+    };
+    let (beam, center) = (beam.of(0), footprint.center.lane(0));
 
     for (tree, contents) in [
         (&world.spheres, Contents::Spheres),
         (&world.others, Contents::Shapes),
         (&world.instances, Contents::Instances(spare)),
     ] {
-        let root = tree.root.filter(|root| !root.is_leaf() || matches!(contents, Contents::Instances(_)));
-        let Some(root) = root.and_then(|root| first_fork(simd, tree.nodes, root, beam.as_ref())) else { continue };
-        let rays = open.list(simd, stream.length, &mut list);
-        Flow { simd, world, stream, nodes: tree.nodes, contents, slabs, center: footprint.center, open: &mut open }
-            .visit(root, rays);
+        let Some(root) = tree.root.and_then(|root| first_fork(simd, tree.nodes, root, beam.as_ref())) else { continue };
+        let (middle, half_size) = (Vector::splat(simd, tree.bounds[0]), Vector::splat(simd, tree.bounds[1]));
+        let mut length = 0;
+        for (packet, shot) in shots.iter().enumerate() {
+            let entering = enter_box(middle, half_size, slabs.of_packet(simd, packet), shot.carried.limit).0;
+            length += list_rays(packet, entering & open.lanes(simd, packet), &mut list[length..]);
+        }
+        if length > 0 {
+            Flow { simd, world, shots, nodes: tree.nodes, contents, slabs, center, open: &mut open }.visit(root, &list[..length]);
+        }
     }
-    for packet in 0..stream.length {
-        stream.deliver(packet, open.lanes(simd, packet), sums);
+    for (packet, shot) in shots.iter_mut().enumerate() {
+        shot.carried.live = open.lanes(simd, packet);
     }
-    stream.length = 0;
+}
+
+/// A ball around all the origins.
+#[inline(always)]
+fn footprint<S: Simd>(simd: S, shots: &[Shot<S>]) -> Footprints<S> {
+    let (mut low, mut high) = (Vector::splat(simd, Vec3::splat(FAR)), Vector::splat(simd, Vec3::splat(-FAR)));
+    for Shot { rays, carried, .. } in shots {
+        low.set(carried.live, low.min(rays.origin));
+        high.set(carried.live, high.max(rays.origin));
+    }
+    let all = Mask::splat(simd, true);
+    let (low, high) = (low.least(all), high.greatest(all));
+    Footprints::new(Vector::splat(simd, low.midpoint(high)), splat(simd, low.distance(high) * 0.5), all)
 }
 
 /// Goes down for as long as the beam leaves only one way, since single rays need not be looked at until then.
@@ -114,15 +88,15 @@ enum Contents<'a, S: Simd> {
     Shapes,
     /// With room for the slabs in a mesh's space.
     Instances(&'a mut Slabs),
-    /// With each packet in the mesh's space.
-    Triangles(&'a [MeshWalk<'a, S>]),
+    /// With the packets that came to the mesh, in its space. Light may pass through some triangles if `clear`.
+    Triangles { walks: &'a [Option<MeshWalk<'a, S>>; PACKETS], clear: bool },
 }
 
 /// One stream in one tree.
 struct Flow<'a, S: Simd> {
     simd: S,
     world: &'a World<'a>,
-    stream: &'a Stream,
+    shots: &'a mut [Shot<S>],
     nodes: &'a [WideNode],
     contents: Contents<'a, S>,
     slabs: &'a Slabs,
@@ -148,23 +122,58 @@ impl<S: Simd> Flow<'_, S> {
             Contents::Spheres => self.visit_spheres(child, rays),
             Contents::Shapes => visit_shapes(self, child, rays),
             Contents::Instances(_) => visit_instance(self, child.primitives().start | INSTANCE, rays),
-            Contents::Triangles(walks) => {
+            Contents::Triangles { walks, clear: true } => visit_clear_triangles(self, walks, child, rays),
+            Contents::Triangles { walks, clear: false } => {
                 for &ray in rays {
-                    let (packet, lane) = (usize::from(ray) / LANES, usize::from(ray) % LANES);
-                    self.open.0[usize::from(ray)] &= u8::from(!walks[packet].blocks(child, lane, self.slabs.of(ray).1));
+                    let (packet, lane) = packet_and_lane(ray);
+                    let Some(walk) = &walks[packet] else { continue };
+                    self.open.0[usize::from(ray)] &= u8::from(!walk.blocks(child, lane, self.slabs.of(ray).1));
                 }
             }
         }
     }
 
+    /// One ray's origin, direction and limit.
+    #[inline(always)]
+    fn ray(&self, ray: u8) -> (Vec3, Vec3, f32) {
+        let (packet, lane) = packet_and_lane(ray);
+        let Shot { rays, carried, .. } = &self.shots[packet];
+        (rays.origin.lane(lane), rays.direction.lane(lane), carried.limit[lane])
+    }
+
     #[inline(always)]
     fn visit_spheres(&mut self, leaf: Child, rays: &[u8]) {
         let ((centers, radii), used) = (self.world.spheres.leaf_balls(self.simd, leaf), used_slots(self.simd, leaf));
+        let clear = if self.world.has_glass { clear_slots(self.world, leaf) } else { 0 };
+        let opaque = used & !Mask::from_bitmask(self.simd, clear.into());
         for &ray in rays {
-            let (origin, direction, limit) = self.stream.ray(ray);
+            let (origin, direction, limit) = self.ray(ray);
             let chord = SphereChord::new(centers - origin, radii * radii, Vector::splat(self.simd, direction));
-            let blocked = used & chord.first_ahead().simd_lt(limit) & chord.is_ahead();
+            let blocked = opaque & chord.first_ahead().simd_lt(limit) & chord.is_ahead();
             self.open.0[usize::from(ray)] &= u8::from(!blocked.any_true());
+        }
+        if clear != 0 {
+            visit_clear_spheres(self, leaf, clear, rays);
+        }
+    }
+
+    /// Finds the packets that come near each of a leaf's `slots`, and tests those whole.
+    #[inline(always)]
+    fn test_packets<const FAMILY: u32>(&mut self, leaf: Child, slots: u32, rays: &[u8]) {
+        let (simd, tree) = (self.simd, if FAMILY == OTHER { &self.world.others } else { &self.world.spheres });
+        let ((centers, radii), mut packets) = (tree.leaf_balls(simd, leaf), Uint::splat(simd, 0));
+        for &ray in rays {
+            let (origin, direction, limit) = self.ray(ray);
+            let near = passing_distance_squared(centers - origin, direction, limit).simd_le(radii * radii);
+            packets = near.select(packets | 1 << packet_and_lane(ray).0, packets);
+        }
+        for slot in ones(bits(packets.simd_ne(0)) & slots) {
+            for packet in ones(packets[slot]) {
+                let Shot { rays, carried, .. } = &mut self.shots[packet];
+                carried.live = self.open.lanes(simd, packet);
+                carried.test(self.world, rays, (leaf.primitives().start + slot as u32) & INDEX | FAMILY);
+                self.open.set_lanes(packet, carried.live);
+            }
         }
     }
 
@@ -201,7 +210,9 @@ fn visit_node<S: Simd>(flow: &mut Flow<S>, node: &WideNode, rays: &[u8]) {
         *entering = found;
         entered |= found.simd_ne(0);
     }
-    if let Contents::Triangles([walk, ..]) = flow.contents {
+    if let Contents::Triangles { walks, .. } = flow.contents
+        && let Some(walk) = &walks[packet_and_lane(rays[0]).0]
+    {
         ones(bits(entered)).for_each(|slot| prefetch_child(walk, flow.nodes, node.children[slot]));
     }
 
@@ -217,53 +228,49 @@ fn visit_node<S: Simd>(flow: &mut Flow<S>, node: &WideNode, rays: &[u8]) {
     }
 }
 
-/// Finds the packets that come near each shape of a leaf, and tests those whole.
+/// A bit for each of a leaf's spheres that light may get through.
+#[inline(always)]
+fn clear_slots(world: &World, leaf: Child) -> u32 {
+    leaf.primitives().rev().fold(0, |slots, sphere| slots << 1 | u32::from(world.is_see_through(sphere & INDEX)))
+}
+
+#[simd]
+fn visit_clear_spheres<S: Simd>(flow: &mut Flow<S>, leaf: Child, slots: u32, rays: &[u8]) {
+    flow.test_packets::<0>(leaf, slots, rays);
+}
+
 #[simd]
 fn visit_shapes<S: Simd>(flow: &mut Flow<S>, leaf: Child, rays: &[u8]) {
-    let (simd, stream) = (flow.simd, flow.stream);
-    let ((centers, radii), mut packets) = (flow.world.others.leaf_balls(simd, leaf), Uint::splat(simd, 0));
+    flow.test_packets::<OTHER>(leaf, bits(used_slots(flow.simd, leaf)), rays);
+}
+
+#[simd]
+fn visit_clear_triangles<S: Simd>(flow: &mut Flow<S>, walks: &[Option<MeshWalk<S>>; PACKETS], leaf: Child, rays: &[u8]) {
     for &ray in rays {
-        let (origin, direction, limit) = stream.ray(ray);
-        let near = passing_distance_squared(centers - origin, direction, limit).simd_le(radii * radii);
-        packets = near.select(packets | 1 << (usize::from(ray) / LANES), packets);
-    }
-    for slot in ones(bits(packets.simd_ne(0) & used_slots(simd, leaf))) {
-        for packet in ones(packets[slot]) {
-            let ((rays, limit, _), live) = (stream.packet(simd, packet), flow.open.lanes(simd, packet));
-            if let Some(span) =
-                intersect(flow.world, (leaf.primitives().start + slot as u32) & INDEX | OTHER, &rays, live, limit)
-            {
-                let [at_near, at_far] = span.crossings_within(limit);
-                flow.open.set_lanes(packet, live & !(at_near | at_far));
-            }
+        let (packet, lane) = packet_and_lane(ray);
+        let Some(walk) = &walks[packet] else { continue };
+        let passed = walk.passes(leaf, lane, flow.slabs.of(ray).1);
+        if passed != Vec3::ONE {
+            let light = &mut flow.shots[packet].carried.light;
+            light.set_lane(lane, light.lane(lane) * passed);
+            flow.open.0[usize::from(ray)] &= u8::from(passed != Vec3::ZERO);
         }
     }
 }
 
 #[simd]
 fn visit_instance<S: Simd>(flow: &mut Flow<S>, primitive: u32, rays: &[u8]) {
-    let Flow { simd, world, stream, contents: Contents::Instances(slabs), center, open, .. } = flow else { return };
-    let (simd, world, stream) = (*simd, *world, *stream);
-    if rays.len() < FEWEST_FOR_A_MESH || world.material(primitive).has(Material::MASK) {
-        for packet in ones(rays.iter().fold(0, |packets, &ray| packets | 1 << (usize::from(ray) / LANES))) {
-            let (rays, limit, _) = stream.packet(simd, packet);
-            let live = open.lanes(simd, packet);
-            open.set_lanes(packet, through_mesh(simd, world, primitive, &rays, live, limit).0);
-        }
-        return;
-    }
-
-    let mut walks = ArrayVec::<_, PACKETS>::new();
-    for packet in 0..stream.length {
-        let (rays, limit, _) = stream.packet(simd, packet);
-        let walk = MeshWalk::new(world, primitive, &rays);
-        slabs.set(packet, &walk.rays, limit * walk.stretch);
-        walks.push(walk);
+    let Flow { simd, world, shots, contents: Contents::Instances(slabs), center, open, .. } = flow else { return };
+    let (simd, world, mut walks) = (*simd, *world, [const { None }; PACKETS]);
+    for packet in ones(rays.iter().fold(0, |packets, &ray| packets | 1 << packet_and_lane(ray).0)) {
+        let walk = walks[packet].insert(MeshWalk::new(world, primitive, &shots[packet].rays));
+        slabs.set(packet, &walk.rays, shots[packet].carried.limit * walk.stretch);
     }
     let (tree, center) =
         (&world.mesh(primitive).wide().tree, world.instance(primitive).mesh_from_packed.transform_point3(*center));
+    let clear = world.material(primitive).has(Material::SEE_THROUGH | Material::MASK);
     if let Some(root) = tree.root {
-        Flow { simd, world, stream, nodes: &tree.nodes, contents: Contents::Triangles(&walks), slabs, center, open }
-            .visit(root, rays);
+        let contents = Contents::Triangles { walks: &walks, clear };
+        Flow { simd, world, shots, nodes: &tree.nodes, contents, slabs, center, open }.visit(root, rays);
     }
 }

@@ -9,8 +9,9 @@ use super::level::{Job, SimdLevel};
 use super::sampling::Sampler;
 use super::simd::*;
 use super::surface::Surface;
-use super::trace::{Branch, Radiance, trace};
+use super::trace::{camera_branch, trace};
 use super::types::{Tracer, World};
+use super::wave::{Branch, Radiance, Wave};
 use crate::pack::layout::Light;
 use crate::pack::{PackedScene, Ray};
 use crate::scene::Color;
@@ -131,9 +132,10 @@ fn trace_first_lane<S: Simd>(tracer: &mut Tracer<S>, pixel: &Inspection) -> Radi
     let (simd, frame) = (tracer.simd, tracer.world.frame);
     let (x, y) = (Uint::splat(simd, pixel.x), Uint::splat(simd, pixel.y));
     let sampler = Sampler::new(x, y, frame.seed, pixel.sample);
-    let mut sum = Radiance::none(simd);
-    trace(tracer, camera_ray(frame, x, y, &sampler), Mask::from_bitmask(simd, 1), sampler, &mut sum);
-    sum
+    let mut wave = Wave::new();
+    wave.branches.push(camera_branch(camera_ray(frame, x, y, &sampler), lane_mask(simd, 0), sampler));
+    trace(tracer, &mut wave, None);
+    wave.sums[0]
 }
 
 /// Hears from the kernel what happens to the first lane, which is the only live one.
@@ -145,80 +147,81 @@ pub(super) struct Recorder<'a> {
     shown: Vec3,
 }
 
+/// What takes a packet is inlined and hands on its first lane, so that the kernel need not keep packets in memory.
 impl Recorder<'_> {
-    #[cold]
-    pub fn missed<S: Simd>(&mut self, branch: &Branch<S>, seen: Vec3) {
-        self.push(branch, seen, Outcome::Sky);
+    #[inline(always)]
+    pub fn ray<S: Simd>(&mut self, branch: &Branch<S>, contribution: Vec3, outcome: Outcome) {
+        let (origin, direction) = (branch.rays.origin.lane(0), branch.rays.direction.lane(0));
+        self.push(TracedRay {
+            parent: None,
+            depth: branch.depth,
+            kind: branch.kind,
+            ray: Ray { origin: self.scene.geometry.origin + origin.as_dvec3(), direction: direction.as_dvec3() },
+            weight: branch.weight.lane(0).into(),
+            contribution: contribution.into(),
+            outcome,
+        });
     }
 
-    #[cold]
-    pub fn ended<S: Simd>(&mut self, branch: &Branch<S>, seen: Vec3) {
-        self.push(branch, seen, Outcome::Ended);
-    }
-
-    #[cold]
-    pub fn hit<S: Simd>(
-        &mut self,
-        branch: &Branch<S>,
-        hit: &Hit<S>,
-        surface: &Surface<S>,
-        mirror: f32,
-        shown: Vec3,
-        indirect: Vec3,
-    ) {
+    #[inline(always)]
+    pub fn hit<S: Simd>(&mut self, branch: &Branch<S>, hit: &Hit<S>, surface: &Surface<S>, shown: Vec3) {
         self.shown = shown;
-        let indirect = indirect * shown;
         let shading = Shading {
             hit: RayHit::of_lane(self.scene, self.world, hit, surface, 0),
             incidence: degrees(-surface.normal.lane(0).dot(branch.rays.direction.lane(0))),
-            mirror,
+            mirror: 0.0,
             fresnel: None,
             refraction: None,
-            indirect: indirect.into(),
+            indirect: Vec3::ZERO.into(),
             lights: Vec::new(),
         };
-        self.push(branch, indirect, Outcome::Hit(Box::new(shading)));
+        self.ray(branch, Vec3::ZERO, Outcome::Hit(Box::new(shading)));
+    }
+
+    #[cold]
+    pub fn body(&mut self, mirror: Option<f32>, indirect: Vec3) {
+        let indirect = indirect * self.shown;
+        if let Some(shading) = self.add_to_latest_hit(indirect) {
+            shading.mirror = mirror.unwrap_or(shading.mirror);
+            shading.indirect = (Vec3::from(shading.indirect) + indirect).into();
+        }
     }
 
     #[cold]
     pub fn light(&mut self, light: &Light, facing: f32, unshadowed: Vec3, visibility: Vec3, given: Vec3) {
-        let Some(TracedRay { contribution, outcome: Outcome::Hit(shading), .. }) = self.rays.last_mut() else {
-            return;
-        };
         let weight = self.shown;
-        *contribution = (Vec3::from(*contribution) + given * weight).into();
-        shading.lights.push(LightShare {
-            light: light.index as usize,
-            angle: degrees(facing),
-            unshadowed: (unshadowed * weight).into(),
-            visibility: visibility.into(),
-            contribution: (given * weight).into(),
-        });
+        if let Some(shading) = self.add_to_latest_hit(given * weight) {
+            shading.lights.push(LightShare {
+                light: light.index as usize,
+                angle: degrees(facing),
+                unshadowed: (unshadowed * weight).into(),
+                visibility: visibility.into(),
+                contribution: (given * weight).into(),
+            });
+        }
     }
 
     #[cold]
     pub fn glass(&mut self, reflectance: f32, cos_refracted: f32) {
-        if let Some(TracedRay { outcome: Outcome::Hit(shading), .. }) = self.rays.last_mut() {
+        if let Some(shading) = self.add_to_latest_hit(Vec3::ZERO) {
             shading.fresnel = Some(reflectance);
             shading.refraction = (reflectance < 1.0).then(|| degrees(cos_refracted));
         }
     }
 
-    fn push<S: Simd>(&mut self, branch: &Branch<S>, contribution: Vec3, outcome: Outcome) {
-        let origin = self.scene.geometry.origin + branch.rays.origin.lane(0).as_dvec3();
-        self.rays.push(TracedRay {
-            // The kernel goes depth first, so a parent is the latest hit one level up.
-            parent: self
-                .rays
-                .iter()
-                .rposition(|ray| ray.depth + 1 == branch.depth && matches!(ray.outcome, Outcome::Hit(_))),
-            depth: branch.depth,
-            kind: branch.kind,
-            ray: Ray { origin, direction: branch.rays.direction.lane(0).as_dvec3() },
-            weight: branch.weight.lane(0).into(),
-            contribution: contribution.into(),
-            outcome,
-        });
+    fn add_to_latest_hit(&mut self, more: Vec3) -> Option<&mut Shading> {
+        self.rays.iter_mut().rev().find_map(|TracedRay { contribution, outcome, .. }| {
+            let Outcome::Hit(shading) = outcome else { return None };
+            *contribution = (Vec3::from(*contribution) + more).into();
+            Some(&mut **shading)
+        })
+    }
+
+    #[cold]
+    fn push(&mut self, ray: TracedRay) {
+        // The kernel goes depth first, so a parent is the latest hit one level up.
+        let is_parent = |earlier: &TracedRay| earlier.depth + 1 == ray.depth && matches!(earlier.outcome, Outcome::Hit(_));
+        self.rays.push(TracedRay { parent: self.rays.iter().rposition(is_parent), ..ray });
     }
 }
 

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::simd::*;
-use super::types::{OTHER, Rays, World};
+use super::types::{OTHER, Rays, WITHIN_EDGES, World};
 use crate::pack::layout::{Shape, Sphere};
 
 /// The part of each ray's line that is inside a primitive. A flat one has no `far` crossing: it is negative.
@@ -51,7 +51,7 @@ pub fn intersect<S: Simd>(
     }
     let shape = world.shape(primitive);
     if shape.kind >= Shape::TRIANGLE {
-        return intersect_flat(shape, rays, live, limit);
+        return intersect_flat(shape, rays, live, limit, primitive & WITHIN_EDGES != 0);
     }
     let [near, far] = cross_solid(rays.origin.x.simd, shape, rays, None);
     let lanes = live & near.distance.simd_lt(far.distance) & far.distance.simd_gt(0.0);
@@ -130,12 +130,12 @@ pub fn height_above<S: Simd>(shape: &Shape, point: Vector<S>) -> Float<S> {
 }
 
 #[inline(always)]
-fn intersect_flat<S: Simd>(shape: &Shape, rays: &Rays<S>, live: Mask<S>, limit: Float<S>) -> Option<Span<S>> {
+fn intersect_flat<S: Simd>(shape: &Shape, rays: &Rays<S>, live: Mask<S>, limit: Float<S>, within_edges: bool) -> Option<Span<S>> {
     let (height, slope) = (height_above(shape, rays.origin), rays.direction.dot(flat_normal(shape)));
     let cos = slope.abs();
     let within_reach = (height.abs() - shape.magnitude * 1e-5).simd_lt(cos * limit);
     let mut lanes = live & (height * slope).simd_lt(0.0) & within_reach;
-    if lanes.any_true() && shape.kind == Shape::TRIANGLE {
+    if lanes.any_true() && shape.kind == Shape::TRIANGLE && !within_edges {
         lanes &= pierces_triangle(height.simd, [shape.a, shape.b, shape.c], rays);
     }
     if !lanes.any_true() {

@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec3};
 
-use super::beam::Beam;
+use super::beam::Beams;
 use super::intersect::edge_weights;
 use super::mesh_surface::MeshPoint;
 use super::shade::fresnel;
@@ -50,34 +50,6 @@ pub fn closest_triangles<S: Simd>(
     }
 }
 
-/// The lanes whose shadow rays get through an instance, and what they carry.
-#[simd]
-pub fn through_mesh<S: Simd>(
-    simd: S,
-    world: &World,
-    primitive: u32,
-    rays: &Rays<S>,
-    live: Mask<S>,
-    limit: Float<S>,
-) -> (Mask<S>, Vector<S>) {
-    let walk = MeshWalk::new(world, primitive, rays);
-    let mut search = Shadow { live, limit: limit * walk.stretch, light: Vector::splat(simd, Vec3::ONE) };
-    walk.run(&mut search);
-    (search.live, search.light)
-}
-
-/// What to do with each triangle that a ray passes through.
-trait TriangleSearch<S: Simd>: Search<S> {
-    fn pierced(
-        &mut self,
-        walk: &MeshWalk<S>,
-        ray: usize,
-        block: &TriangleBlock,
-        crossings: &Crossings<S>,
-        slots: Mask<S>,
-    );
-}
-
 struct Closest<S: Simd> {
     live: Mask<S>,
     limit: Float<S>,
@@ -95,7 +67,8 @@ impl<S: Simd> Search<S> for Closest<S> {
     }
 }
 
-impl<S: Simd> TriangleSearch<S> for Closest<S> {
+impl<S: Simd> Closest<S> {
+    /// Hears of the `slots` that a ray passes through.
     #[inline(always)]
     fn pierced(
         &mut self,
@@ -119,53 +92,6 @@ impl<S: Simd> TriangleSearch<S> for Closest<S> {
                 prefetch(slots.token(), &walk.world.mesh(walk.primitive).triangles[piercing.triangle as usize]);
                 self.piercings[ray] = piercing;
                 self.found |= 1 << ray;
-            }
-        }
-    }
-}
-
-struct Shadow<S: Simd> {
-    live: Mask<S>,
-    limit: Float<S>,
-    light: Vector<S>,
-}
-
-impl<S: Simd> Search<S> for Shadow<S> {
-    const COSTLY_LEAVES: bool = true;
-
-    #[inline(always)]
-    fn reach(&self) -> (Mask<S>, Float<S>) {
-        (self.live, self.limit)
-    }
-}
-
-impl<S: Simd> TriangleSearch<S> for Shadow<S> {
-    #[inline(always)]
-    fn pierced(
-        &mut self,
-        walk: &MeshWalk<S>,
-        ray: usize,
-        block: &TriangleBlock,
-        crossings: &Crossings<S>,
-        slots: Mask<S>,
-    ) {
-        let slots = walk.shading(crossings, slots);
-        if !slots.any_true() {
-            return;
-        }
-        let (simd, lane) = (slots.token(), lane_mask(slots.token(), ray));
-        if !walk.material.has(Material::SEE_THROUGH | Material::MASK) {
-            self.live &= !lane;
-            return;
-        }
-        for slot in ones(bits(slots)) {
-            let point = walk.point(crossings.piercing(block, slot));
-            let cos = point.smooth_cos(walk.rays.direction.lane(ray));
-            let passed = point.passes(fresnel(splat(simd, cos), splat(simd, walk.material.ior.recip())).reflectance[0]);
-            self.light.set(lane, self.light * passed);
-            if passed == Vec3::ZERO {
-                self.live &= !lane;
-                return;
             }
         }
     }
@@ -236,11 +162,14 @@ impl<'a, S: Simd> MeshWalk<'a, S> {
     }
 
     #[inline(always)]
-    fn run<Q: TriangleSearch<S>>(&self, search: &mut Q) {
+    fn run(&self, search: &mut Closest<S>) {
         let (tree, live) = (&self.world.mesh(self.primitive).wide().tree, search.reach().0);
         match tree.root {
             Some(root) if root.is_leaf() => self.leaf(root, bits(live), search),
-            Some(root) => descend(&self.rays, Beam::around(&self.rays, live).as_ref(), &tree.nodes, root, self, search),
+            Some(root) => {
+                let beam = Beams::around(live.token(), [(&self.rays, live)].into_iter()).of(0);
+                descend(&self.rays, beam.as_ref(), &tree.nodes, root, self, search);
+            }
             None => {}
         }
     }
@@ -255,6 +184,20 @@ impl<'a, S: Simd> MeshWalk<'a, S> {
     pub fn blocks(&self, leaf: Child, ray: usize, limit: f32) -> bool {
         let (crossings, slots) = self.cross(&self.blocks[leaf.primitives().start as usize], ray, limit);
         self.shading(&crossings, slots).any_true()
+    }
+
+    /// What one shadow ray keeps as it crosses a leaf's triangles, which may be clear or have holes.
+    #[inline(always)]
+    pub fn passes(&self, leaf: Child, ray: usize, limit: f32) -> Vec3 {
+        let (simd, block) = (self.stretch.simd, &self.blocks[leaf.primitives().start as usize]);
+        let (crossings, slots) = self.cross(block, ray, limit);
+        let mut passed = Vec3::ONE;
+        for slot in ones(bits(self.shading(&crossings, slots & used_slots(simd, leaf)))) {
+            let point = self.point(crossings.piercing(block, slot));
+            let cos = point.smooth_cos(self.rays.direction.lane(ray));
+            passed *= point.passes(fresnel(splat(simd, cos), splat(simd, self.material.ior.recip())).reflectance[0]);
+        }
+        passed
     }
 
     /// Those of `slots` that cast a shadow. Light passes through the back of a one-sided triangle, as sight does.
@@ -290,14 +233,14 @@ impl<'a, S: Simd> MeshWalk<'a, S> {
     }
 }
 
-impl<S: Simd, Q: TriangleSearch<S>> Leaves<Q> for MeshWalk<'_, S> {
+impl<S: Simd> Leaves<Closest<S>> for MeshWalk<'_, S> {
     #[inline(always)]
     fn expect(&self, nodes: &[WideNode], node: usize, slots: u32) {
         ones(slots).for_each(|slot| prefetch_child(self, nodes, nodes[node].children[slot]));
     }
 
     #[inline(always)]
-    fn leaf(&self, leaf: Child, rays: u32, search: &mut Q) {
+    fn leaf(&self, leaf: Child, rays: u32, search: &mut Closest<S>) {
         let block = &self.blocks[leaf.primitives().start as usize];
         let (used, limit) = (used_slots(self.stretch.simd, leaf), search.reach().1);
         for ray in ones(rays) {

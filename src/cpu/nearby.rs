@@ -1,28 +1,143 @@
-//! Short lists of what is in a beam. Neighbouring packets look through nearly the same space, so one list serves many.
+//! What may stand between a wave's hits and a light.
 
-use arrayvec::ArrayVec;
-
-use super::beam::{Beam, Footprint};
+use super::beam::{Beams, Footprints};
 use super::intersect::{flat_normal, height_above};
+use super::shade::Site;
+use super::shortlist::Shortlist;
 use super::simd::*;
 use super::traverse::{Query, Search, traverse};
-use super::types::{INDEX, OTHER, Rays, World};
+use super::types::{OTHER, Rays, World};
 use crate::pack::layout::{Light, Shape};
 
-/// Past this many primitives, the trees are faster than a list.
-const LONGEST_LIST: usize = 24;
-/// After a list proves too long, this many more are not attempted: crowded places are large.
-const RESTS_AFTER_CROWD: u32 = 12;
+/// With more of the trees' primitives than this near the way to a light, a stream is faster than a list.
+const MOST_OFFERS: u32 = 48;
 
-pub type Shortlist = ArrayVec<u32, LONGEST_LIST>;
+/// The flats that something is wholly above, and wholly below, as bits by their places in `World::flats`.
+#[derive(Clone, Copy, Default)]
+pub struct Sides {
+    above: u64,
+    below: u64,
+}
+
+impl Sides {
+    #[inline(always)]
+    fn of_sites<S: Simd>(simd: S, world: &World, sites: &[Site<S>]) -> Self {
+        let mut sides = Self::default();
+        for (place, &flat) in world.flats.iter().enumerate() {
+            let (mut low, mut high) = (Mask::splat(simd, false), Mask::splat(simd, false));
+            for site in sites {
+                let height = height_above(flat, site.origin);
+                (low, high) = (low | site.lanes & height.simd_le(0.0), high | site.lanes & height.simd_ge(0.0));
+            }
+            sides.above |= u64::from(!low.any_true()) << place;
+            sides.below |= u64::from(!high.any_true()) << place;
+        }
+        sides
+    }
+
+    pub fn of_light(flats: &[&Shape], light: &Light) -> Self {
+        let mut sides = Self::default();
+        for (place, shape) in flats.iter().enumerate() {
+            let level = if shape.kind == Shape::TRIANGLE { shape.a.dot(shape.d) } else { shape.size_x };
+            let height = light.position.dot(flat_normal(shape))
+                - if light.flags & Light::DIRECTIONAL == 0 { level } else { 0.0 };
+            sides.above |= u64::from(height > light.radius) << place;
+            sides.below |= u64::from(height < -light.radius) << place;
+        }
+        sides
+    }
+}
+
+/// Where a wave's hits are.
+pub struct Neighbourhood<S: Simd> {
+    footprints: Footprints<S>,
+    /// Around them all, if there are trees to look in.
+    whole: Footprints<S>,
+    sides: Sides,
+}
+
+impl<S: Simd> ExtractToken for Neighbourhood<S> {
+    type S = S;
+
+    #[inline(always)]
+    fn token(&self) -> S {
+        self.whole.center.x.simd
+    }
+}
+
+impl<S: Simd> Neighbourhood<S> {
+    #[inline(always)]
+    pub fn new(simd: S, world: &World, sites: &[Site<S>]) -> Self {
+        let footprints = Footprints::around(simd, sites.iter().map(|site| (&site.origin, site.lanes)));
+        let whole = if world.has_trees { footprints.union() } else { footprints };
+        Self { footprints, whole, sides: Sides::of_sites(simd, world, sites) }
+    }
+}
+
+/// What may shadow each site.
+pub struct Occluders<S: Simd> {
+    pub beams: Beams<S>,
+    pub list: Shortlist<S>,
+    /// Whether a plane may.
+    pub planes: bool,
+    /// The sites whose part of the list is of no use, because too much of the trees is in their way.
+    pub crowded: Mask<S>,
+}
+
+impl<S: Simd> Occluders<S> {
+    /// `light` is an index into the world's lights.
+    #[inline(always)]
+    pub fn new(near: &Neighbourhood<S>, world: &World, light: usize) -> Self {
+        let (simd, sides, light) = (near.token(), world.light_sides[light], &world.lights[light]);
+        let cleared = near.sides.above & sides.above | near.sides.below & sides.below;
+        let mut occluders = Self {
+            beams: Beams::to_light(&near.footprints, light),
+            list: Shortlist::new(simd),
+            planes: world.plane_bits.is_none_or(|planes| planes & !cleared != 0),
+            crowded: Mask::splat(simd, false),
+        };
+        for loose in world.loose.iter().filter(|loose| loose.flat_bit & cleared == 0) {
+            occluders.list.add(loose.primitive, occluders.beams.touch(&loose.ball));
+        }
+        if world.has_trees {
+            list_trees(near, world, light, &mut occluders);
+        }
+        occluders
+    }
+
+    /// A bit for each site that anything may shadow.
+    #[inline(always)]
+    pub fn doubtful(&self) -> u32 {
+        bits(if self.planes { self.beams.used } else { self.list.packets | self.crowded })
+    }
+
+    /// Shows `query` all that may shadow a site that is not crowded.
+    #[inline(always)]
+    pub fn traverse(&self, site: usize, world: &World, rays: &Rays<S>, query: &mut impl Query<S>) {
+        if self.planes {
+            for plane in world.planes.clone() {
+                query.test(world, rays, plane | OTHER);
+            }
+        }
+        self.list.traverse(site, world, rays, query);
+    }
+}
+
+#[simd]
+fn list_trees<S: Simd>(near: &Neighbourhood<S>, world: &World, light: &Light, occluders: &mut Occluders<S>) {
+    let mut listing = Listing { occluders, offers: 0 };
+    match Beams::to_light(&near.whole, light).of(0) {
+        Some(beam) => traverse(world, &beam.axis(near.token()), Some(&beam), &mut listing),
+        None => listing.offers = u32::MAX,
+    }
+    if listing.offers > MOST_OFFERS {
+        occluders.crowded = occluders.beams.used;
+    }
+}
 
 struct Listing<'a, S: Simd> {
-    simd: S,
-    beam: &'a Beam,
-    /// Flat primitives that are known to be out of the way, as bits of `World::flats`.
-    cleared: u32,
-    list: &'a mut Shortlist,
-    overflowed: bool,
+    occluders: &'a mut Occluders<S>,
+    offers: u32,
 }
 
 impl<S: Simd> Search<S> for Listing<'_, S> {
@@ -30,148 +145,22 @@ impl<S: Simd> Search<S> for Listing<'_, S> {
 
     #[inline(always)]
     fn reach(&self) -> (Mask<S>, Float<S>) {
-        (Mask::splat(self.simd, !self.overflowed), splat(self.simd, 0.0))
+        let simd = self.occluders.crowded.token();
+        (Mask::splat(simd, self.offers <= MOST_OFFERS), splat(simd, 0.0))
     }
 }
 
 impl<S: Simd> Query<S> for Listing<'_, S> {
     #[inline(always)]
     fn test(&mut self, world: &World, _: &Rays<S>, primitive: u32) {
-        if primitive & OTHER == 0
-            || world.flats.iter().position(|&flat| flat == primitive).is_none_or(|place| self.cleared >> place & 1 == 0)
-        {
-            self.overflowed |= self.list.try_push(primitive).is_err();
-        }
+        self.offers += 1;
+        self.occluders.list.add(primitive, self.occluders.beams.touch(world.ball(primitive)));
     }
 
+    /// A mesh is a crowd by itself.
     #[inline(always)]
-    fn test_instance(&mut self, world: &World, rays: &Rays<S>, primitive: u32, _: Mask<S>) {
-        let ball = world.ball(primitive);
-        if self.beam.balls(Vector::splat(self.simd, ball.center), splat(self.simd, ball.radius)).any_true() {
-            // A mesh is a crowd by itself.
-            self.overflowed |= world.suits_streams;
-            self.test(world, rays, primitive);
-        }
-    }
-}
-
-/// Fills `list` with everything that `beam` may touch, but for the `cleared` flats. Returns whether it all fitted.
-#[simd]
-fn list_beam<S: Simd>(simd: S, world: &World, beam: &Beam, cleared: u32, list: &mut Shortlist) -> bool {
-    list.clear();
-    let mut listing = Listing { simd, beam, cleared, list, overflowed: false };
-    traverse(world, &beam.axis(simd), Some(beam), &mut listing);
-    !listing.overflowed
-}
-
-/// Shows `query` the primitives of a list.
-#[inline(always)]
-pub fn traverse_list<S: Simd>(world: &World, rays: &Rays<S>, list: &[u32], query: &mut impl Query<S>) {
-    for &primitive in list {
-        match primitive & !INDEX {
-            0 => query.test(world, rays, primitive & INDEX),
-            OTHER => query.test(world, rays, primitive & INDEX | OTHER),
-            _ => query.test_instance(world, rays, primitive, query.reach().0),
-        }
-    }
-}
-
-/// The flats of `World::flats` that something is wholly above, and wholly below.
-#[derive(Clone, Copy, Default, PartialEq)]
-struct Sides {
-    above: u32,
-    below: u32,
-}
-
-impl Sides {
-    #[inline(always)]
-    fn of_points<S: Simd>(world: &World, points: Vector<S>, lanes: Mask<S>) -> Self {
-        let mut sides = Self::default();
-        for (place, &flat) in world.flats.iter().enumerate() {
-            let height = height_above(world.shape(flat), points);
-            sides.above |= u32::from(!(lanes & height.simd_le(0.0)).any_true()) << place;
-            sides.below |= u32::from(!(lanes & height.simd_ge(0.0)).any_true()) << place;
-        }
-        sides
-    }
-
-    fn of_light(world: &World, light: &Light) -> Self {
-        let mut sides = Self::default();
-        for (place, shape) in world.flats.iter().map(|&flat| world.shape(flat)).enumerate() {
-            let level = if shape.kind == Shape::TRIANGLE { shape.a.dot(shape.d) } else { shape.size_x };
-            let height = light.position.dot(flat_normal(shape))
-                - if light.flags & Light::DIRECTIONAL == 0 { level } else { 0.0 };
-            sides.above |= u32::from(height > light.radius) << place;
-            sides.below |= u32::from(height < -light.radius) << place;
-        }
-        sides
-    }
-}
-
-/// What may stand between a region and one light.
-#[derive(Default)]
-struct LightList {
-    sides: Sides,
-    list: Shortlist,
-    complete: bool,
-    /// The number of the region that the list was made for.
-    region: u32,
-    rests: u32,
-}
-
-/// A region around recent hits, and what may shadow it.
-pub struct Neighbourhood {
-    /// How much larger than a packet's hits a region is made, so that the next packets' fall in it too.
-    growth: f32,
-    ball: Footprint,
-    sides: Sides,
-    region: u32,
-    lights: Vec<LightList>,
-}
-
-impl Neighbourhood {
-    pub fn new(world: &World, growth: f32) -> Self {
-        let lights =
-            world.lights.iter().map(|light| LightList { sides: Sides::of_light(world, light), ..LightList::default() });
-        Self {
-            growth,
-            ball: Footprint::new(glam::Vec3::NAN, 0.0),
-            sides: Sides::default(),
-            region: 0,
-            lights: lights.collect(),
-        }
-    }
-
-    /// Moves the region to the points, unless it holds them already and is not far too large.
-    #[inline(always)]
-    pub fn cover<S: Simd>(&mut self, world: &World, points: &Vector<S>, lanes: Mask<S>) {
-        let sides = Sides::of_points(world, *points, lanes);
-        let radius_squared = self.ball.radius * self.ball.radius;
-        let inside = (*points - self.ball.center).length_squared().simd_le(radius_squared);
-        let [first, last] = Footprint::corners(points, lanes);
-        let fits = first.distance_squared(last) * (4.0 * self.growth * self.growth) >= radius_squared;
-        if (lanes & !inside).any_true() || !fits || sides != self.sides {
-            let tight = Footprint::around(points, lanes);
-            (self.ball, self.sides) = (Footprint { radius: tight.radius * self.growth, ..tight }, sides);
-            self.region = self.region.wrapping_add(1);
-        }
-    }
-
-    /// All that may stand between the region and a light, unless that is too much to list.
-    #[inline(always)]
-    pub fn shortlist<S: Simd>(&mut self, simd: S, world: &World, light: usize) -> Option<&[u32]> {
-        let known = &mut self.lights[light];
-        if known.region != self.region {
-            known.region = self.region;
-            known.complete = false;
-            if known.rests > 0 {
-                known.rests -= 1;
-            } else if let Some(beam) = Beam::to_light(self.ball, &world.lights[light]) {
-                let cleared = self.sides.above & known.sides.above | self.sides.below & known.sides.below;
-                known.complete = list_beam(simd, world, &beam, cleared, &mut known.list);
-                known.rests = if known.complete { 0 } else { RESTS_AFTER_CROWD };
-            }
-        }
-        known.complete.then_some(&known.list)
+    fn test_instance(&mut self, world: &World, _: &Rays<S>, primitive: u32, _: Mask<S>) {
+        self.offers += 1;
+        self.occluders.crowded |= self.occluders.beams.touch(world.ball(primitive));
     }
 }

@@ -8,12 +8,13 @@ use super::closest::Hit;
 use super::inspect::RayKind;
 use super::mesh_surface::Finish;
 use super::sampling::{GLOSS_DIMENSION, Sampler, cos_sin};
-use super::shade::{Reflector, direct_light, fresnel};
+use super::shade::{Reflector, Site, direct_light, fresnel};
 use super::simd::*;
-use super::sky::surroundings;
+use super::sky::{Look, Surroundings, surroundings};
 use super::surface::Surface;
-use super::trace::{Branch, Radiance, spawn};
+use super::trace::{Children, Spawner};
 use super::types::{Rays, Tracer, World};
+use super::wave::{Branch, Each, PACKETS, Radiance};
 use crate::pack::layout::{FAR, Material};
 
 /// The least GGX width. Smoother surfaces are perfect mirrors, and keep a highlight this wide.
@@ -66,6 +67,17 @@ impl<S: Simd> Pbr<S> {
     #[inline(always)]
     fn has(&self, flag: u32) -> Mask<S> {
         (self.flags & flag).simd_ne(0)
+    }
+
+    /// What is not metal is matte or clear.
+    #[inline(always)]
+    fn matte(&self) -> Vector<S> {
+        self.color * ((-self.metallic + 1.0) * (-self.transparency + 1.0))
+    }
+
+    #[inline(always)]
+    fn clear(&self) -> Vector<S> {
+        self.color * ((-self.metallic + 1.0) * self.transparency)
     }
 }
 
@@ -150,153 +162,214 @@ fn schlick<S: Simd>(cos: Float<S>) -> Float<S> {
     (grazing * grazing) * (grazing * grazing) * grazing
 }
 
-/// The side that the ray came from: matte and gloss.
-struct Front<'a, S: Simd> {
+/// One side of a surface, and the light that it has had.
+struct Side<'a, S: Simd> {
     gloss: &'a Gloss<S>,
-    matte: Vector<S>,
+    /// Of matte light on the side that the ray came from. On the far side of a thin wall, of what gets through.
+    color: Vector<S>,
+    behind: bool,
+    /// Among the wave's hits.
+    place: usize,
+    light: DirectLight<S>,
 }
 
-impl<S: Simd> Reflector<S> for Front<'_, S> {
+#[derive(Clone, Copy)]
+struct DirectLight<S: Simd> {
+    given: Vector<S>,
+    /// What the lights would give with nothing in the way.
+    unblocked: Vector<S>,
+}
+
+impl<S: Simd> Reflector<S> for Side<'_, S> {
     #[inline(always)]
     fn response(&self, to_light: Vector<S>, facing: Float<S>, _: Mask<S>) -> Vector<S> {
-        let lobe = self.gloss.lobe(to_light);
-        let under_coat = (-self.gloss.coat(lobe.cos_half) + 1.0) * facing;
-        self.matte.mul_add(under_coat, self.gloss.reflectance(lobe.cos_half) * (lobe.value * PI))
+        // From behind it is the same lobe, mirrored in the wall.
+        let lobe = self.gloss.lobe(if self.behind { self.gloss.normal.mul_add(facing * 2.0, to_light) } else { to_light });
+        let under_coat = -self.gloss.coat(lobe.cos_half) + 1.0;
+        if self.behind {
+            return self.color * (under_coat * lobe.value * PI);
+        }
+        self.color.mul_add(under_coat * facing, self.gloss.reflectance(lobe.cos_half) * (lobe.value * PI))
+    }
+
+    #[inline(always)]
+    fn receive(&mut self, lanes: Mask<S>, given: Vector<S>, unblocked: Vector<S>) {
+        self.light.given.set(lanes, self.light.given + given);
+        self.light.unblocked.set(lanes, self.light.unblocked + unblocked);
     }
 }
 
-/// The far side of a thin, clear wall: the same lobe, mirrored in the wall.
-struct Back<'a, S: Simd> {
-    gloss: &'a Gloss<S>,
-    clear: Vector<S>,
-}
-
-impl<S: Simd> Reflector<S> for Back<'_, S> {
-    #[inline(always)]
-    fn response(&self, to_light: Vector<S>, facing: Float<S>, _: Mask<S>) -> Vector<S> {
-        let lobe = self.gloss.lobe(self.gloss.normal.mul_add(facing * 2.0, to_light));
-        self.clear * ((-self.gloss.coat(lobe.cos_half) + 1.0) * lobe.value * PI)
-    }
-}
-
-/// Shades `lanes` of a hit and makes their rays.
-#[inline(always)]
-#[expect(clippy::too_many_arguments, reason = "each is a stage of the same hit")]
-pub fn shade_pbr<S: Simd>(
-    tracer: &mut Tracer<S>,
-    parent: &Branch<S>,
-    hit: &Hit<S>,
-    surface: &Surface<S>,
-    pbr: &Pbr<S>,
+/// Some lanes of one packet's hits, which wait for their light.
+pub struct PbrHit<'a, S: Simd> {
+    parent: &'a Branch<S>,
+    packet: usize,
     lanes: Mask<S>,
-    sampler: &Sampler<S>,
-    sum: &mut Radiance<S>,
+    /// Those that answer to light.
+    lit: Mask<S>,
+    surface: Surface<S>,
+    pbr: Pbr<S>,
+    gloss: Gloss<S>,
+    /// The parent's weight, less what a volume has absorbed.
+    arriving: Vector<S>,
+}
+
+impl<'a, S: Simd> PbrHit<'a, S> {
+    #[inline(always)]
+    pub fn new(
+        tracer: &mut Tracer<S>,
+        (packet, parent): (usize, &'a Branch<S>),
+        hit: &Hit<S>,
+        surface: &Surface<S>,
+        pbr: Pbr<S>,
+        lanes: Mask<S>,
+    ) -> Self {
+        let (frame, catcher) = (tracer.world.frame, pbr.has(Material::CATCHER));
+        let lit = lanes & !pbr.has(Material::UNLIT) & (!catcher | surface.entering);
+
+        // A ray that leaves a volume has been dimmed all its way.
+        let mut arriving = parent.weight;
+        if (lanes & !surface.entering).any_true() {
+            let depth = pbr.absorption * (only(!surface.entering, hit.distance) * -LOG2_E);
+            arriving = arriving * Vector { x: exp2(depth.x), y: exp2(depth.y), z: exp2(depth.z) };
+        }
+        if let Some(recorder) = &mut tracer.recorder {
+            recorder.hit(parent, hit, surface, (arriving * only(!catcher, pbr.coverage)).lane(0));
+        }
+
+        // What a rough surface mirrors is blurred anyway, and sharp glints in it would only be noise (Kaplanyan and Dachsbacher 2013).
+        let alpha = (pbr.roughness * pbr.roughness).max(parent.blur * 0.5);
+        let (to_eye, head_on) = (-parent.rays.direction, (pbr.ior - 1.0) / (pbr.ior + 1.0));
+        let samples_sky = frame.sky_light > 0.0 && frame.ao_distance == FAR && tracer.world.sky.is_some();
+        let gloss = Gloss {
+            normal: surface.normal,
+            to_eye,
+            cos_eye: surface.normal.dot(to_eye).max(1e-4).min(1.0),
+            alpha: only(alpha.simd_ge(LEAST_ALPHA), alpha),
+            color: pbr.color,
+            metallic: pbr.metallic,
+            head_on: head_on * head_on,
+            shares_sky: alpha.simd_ge(LEAST_ALPHA)
+                & Mask::splat(tracer.simd, samples_sky)
+                & (surface.entering | pbr.transparency.simd_eq(0.0) | pbr.has(Material::THIN)),
+        };
+        Self { parent, packet, lanes, lit, surface: *surface, pbr, gloss, arriving }
+    }
+}
+
+/// Lights a wave's hits, adds what they show to their packets' sums, and makes their rays.
+#[simd]
+pub fn shade_pbr<S: Simd>(tracer: &mut Tracer<S>, hits: &[PbrHit<S>], sums: &mut [Radiance<S>], children: &mut Children<S>) {
+    let (frame, zero) = (tracer.world.frame, Vector::splat(tracer.simd, Vec3::ZERO));
+    let Some(first) = hits.first() else { return };
+    // After a reflection, a hit counts for less and gets fewer rays.
+    let count = if first.parent.straight { frame.ao_samples } else { frame.ao_samples / 4 }.max(1);
+    let mut looks = Each::new();
+    for PbrHit { parent, lit, surface, pbr, gloss, .. } in hits {
+        let looking = *lit
+            & (pbr.matte().max_element().simd_gt(0.0) | gloss.shares_sky)
+            & Mask::splat(tracer.simd, frame.ao_samples > 0 || frame.sky_light > 0.0);
+        tracer.counts.ao += u64::from(count * bits(looking).count_ones());
+        let mirrors_sky = (looking & gloss.shares_sky & !pbr.has(Material::CATCHER)).any_true();
+        looks.push(Look::new(parent, surface, looking, mirrors_sky.then_some(gloss)));
+    }
+    surroundings(tracer, &mut looks, count);
+
+    let mut lights = [DirectLight { given: zero, unblocked: zero }; PACKETS];
+    if !tracer.world.lights.is_empty() {
+        light_side(tracer, hits, false, &mut lights);
+        light_side(tracer, hits, true, &mut lights);
+    }
+    for ((hit, look), direct) in hits.iter().zip(&looks).zip(&lights) {
+        let mut spawner = Spawner { packet: hit.packet, sum: &mut sums[hit.packet], children };
+        scatter(tracer, hit, (look.lanes, &look.around, count), direct, &mut spawner);
+    }
+}
+
+/// Adds the light on the side that the rays came from, or on the far side of thin, clear walls.
+#[simd]
+fn light_side<S: Simd>(tracer: &mut Tracer<S>, hits: &[PbrHit<S>], behind: bool, lights: &mut [DirectLight<S>; PACKETS]) {
+    let (mut sites, mut sides) = (Each::new(), Each::new());
+    for (place, PbrHit { parent, lit, surface, pbr, gloss, .. }) in hits.iter().enumerate() {
+        let (site, color) = if behind {
+            let backlit = pbr.has(Material::THIN) & pbr.clear().max_element().simd_gt(0.0) & gloss.alpha.simd_gt(0.0);
+            (Site::back(parent, surface, *lit & backlit), pbr.clear())
+        } else {
+            (Site::front(parent, surface, *lit), pbr.matte())
+        };
+        if site.lanes.any_true() {
+            sites.push(site);
+            sides.push(Side { gloss, color, behind, place, light: lights[place] });
+        }
+    }
+    direct_light(tracer, &sites, &mut sides);
+    sides.iter().for_each(|side| lights[side.place] = side.light);
+}
+
+/// The `looking` lanes have sent `count` rays `around`.
+#[inline(always)]
+fn scatter<S: Simd>(
+    tracer: &mut Tracer<S>,
+    hit: &PbrHit<S>,
+    (looking, around, count): (Mask<S>, &Surroundings<S>, u32),
+    direct: &DirectLight<S>,
+    spawner: &mut Spawner<S>,
 ) {
     let (frame, zero) = (tracer.world.frame, Vector::splat(tracer.simd, Vec3::ZERO));
-    let (catcher, unlit, thin) = (pbr.has(Material::CATCHER), pbr.has(Material::UNLIT), pbr.has(Material::THIN));
-    let lit = lanes & !unlit & (!catcher | surface.entering);
+    let &PbrHit { parent, lanes, lit, ref surface, ref pbr, ref gloss, arriving, .. } = hit;
+    let (catcher, weight, to_eye) = (pbr.has(Material::CATCHER), arriving * pbr.coverage, gloss.to_eye);
+    let mut ambient = zero + frame.ambient_light;
+    let occluded = if frame.ao_samples > 0 { ambient * around.openness } else { ambient };
+    ambient.set(looking, around.skylight.mul_add(frame.sky_light, occluded));
 
-    // A ray that leaves a volume has been dimmed all its way.
-    let depth = pbr.absorption * (only(!surface.entering, hit.distance) * -LOG2_E);
-    let arriving = parent.weight * Vector { x: exp2(depth.x), y: exp2(depth.y), z: exp2(depth.z) };
-    let weight = arriving * pbr.coverage;
-
-    // What a rough surface mirrors is blurred anyway, and sharp glints in it would only be noise (Kaplanyan and Dachsbacher 2013).
-    let alpha = (pbr.roughness * pbr.roughness).max(parent.blur * 0.5);
-    let (to_eye, head_on) = (-parent.rays.direction, (pbr.ior - 1.0) / (pbr.ior + 1.0));
-    let samples_sky = frame.sky_light > 0.0 && frame.ao_distance == FAR && tracer.world.sky.is_some();
-    let gloss = Gloss {
-        normal: surface.normal,
-        to_eye,
-        cos_eye: surface.normal.dot(to_eye).max(1e-4).min(1.0),
-        alpha: only(alpha.simd_ge(LEAST_ALPHA), alpha),
-        color: pbr.color,
-        metallic: pbr.metallic,
-        head_on: head_on * head_on,
-        shares_sky: alpha.simd_ge(LEAST_ALPHA)
-            & Mask::splat(tracer.simd, samples_sky)
-            & (surface.entering | pbr.transparency.simd_eq(0.0) | thin),
-    };
-    let body = pbr.color * (-pbr.metallic + 1.0);
-    let (matte, clear) = (body * (-pbr.transparency + 1.0), body * pbr.transparency);
+    // A catcher shows what is behind it, as dark as a white floor would be in its shadow.
+    let unblocked = around.unblocked.mul_add(frame.sky_light, direct.unblocked + frame.ambient_light);
+    let brightness = ((ambient + direct.given).dot(1.0) + 1e-20) / (unblocked.dot(1.0) + 1e-20);
+    let gap = catcher.select(surface.entering.select(brightness.min(1.0), zero.x + 1.0), -pbr.coverage + 1.0);
+    let straight_on = Rays { origin: surface.spawn_point(-1.0), direction: parent.rays.direction };
+    if !(lanes & !catcher).any_true() {
+        return spawner.spawn(tracer, parent.child(RayKind::Refraction, straight_on, arriving * gap, lanes));
+    }
 
     // One facet stands for the lobe. What it does not reflect goes on to the body, so no sample makes energy.
-    let facet = gloss.visible_facet(sampler);
+    let facet = gloss.visible_facet(&parent.sampler);
     let cos_facet = saturate(facet.dot(to_eye));
-    let solid = !thin & pbr.transparency.simd_gt(0.0);
+    let solid = !pbr.has(Material::THIN) & pbr.transparency.simd_gt(0.0);
     let eta = surface.entering.select(pbr.ior.recip(), pbr.ior);
     let exact = fresnel(cos_facet, eta);
     let coat = solid.select(exact.reflectance, gloss.coat(cos_facet));
 
-    // After a reflection, a hit counts for less and gets fewer rays.
-    let count = if parent.straight { frame.ao_samples } else { frame.ao_samples / 4 }.max(1);
-    let unblocked_ambient = zero + frame.ambient_light;
-    let (mut ambient, mut unblocked, mut sky_gloss) = (unblocked_ambient, unblocked_ambient, zero);
-    let looking = lit & (matte.max_element().simd_gt(0.0) | gloss.shares_sky);
-    if (frame.ao_samples > 0 || frame.sky_light > 0.0) && looking.any_true() {
-        tracer.counts.ao += u64::from(count * bits(looking).count_ones());
-        let around = surroundings(tracer, surface, looking, sampler, count, Some(&gloss));
-        ambient.set(
-            looking,
-            around
-                .skylight
-                .mul_add(frame.sky_light, if frame.ao_samples > 0 { ambient * around.openness } else { ambient }),
-        );
-        (unblocked, sky_gloss) = (around.unblocked.mul_add(frame.sky_light, unblocked), around.gloss);
-    }
-    let indirect = matte.mul_add(ambient * ((-coat + 1.0) * pbr.occlusion), sky_gloss + pbr.emission);
-    let indirect = Vector::select(unlit, pbr.color, indirect);
-    let shown = Vector::select(catcher, zero, weight);
+    let indirect = pbr.matte().mul_add(ambient * ((-coat + 1.0) * pbr.occlusion), around.gloss + pbr.emission);
+    let indirect = Vector::select(pbr.has(Material::UNLIT), pbr.color, indirect);
+    spawner.sum.color.set(lanes & !catcher, weight.mul_add(indirect + direct.given, spawner.sum.color));
     if let Some(recorder) = &mut tracer.recorder {
-        let mirror = gloss.with_metal(coat, cos_facet).dot(1.0 / 3.0);
-        recorder.hit(parent, hit, surface, mirror[0], shown.lane(0), indirect.lane(0));
+        recorder.body(Some(gloss.with_metal(coat, cos_facet).dot(1.0 / 3.0)[0]), indirect.lane(0));
+        if solid.test(0) {
+            recorder.glass(exact.reflectance[0], exact.cos_refracted[0]);
+        }
     }
-
-    let front = direct_light(tracer, surface, 1.0, &Front { gloss: &gloss, matte }, lit, sampler);
-    let mut direct = front.given;
-    let backlit = lit & thin & clear.max_element().simd_gt(0.0) & gloss.alpha.simd_gt(0.0);
-    if backlit.any_true() {
-        direct += direct_light(tracer, surface, -1.0, &Back { gloss: &gloss, clear }, backlit, sampler).given;
-    }
-    sum.color.set(lanes, shown.mul_add(indirect + direct, sum.color));
-
-    // A catcher shows what is behind it, as dark as a white floor would be in its shadow.
-    let brightness = ((ambient + front.given).dot(1.0) + 1e-20) / ((unblocked + front.unblocked).dot(1.0) + 1e-20);
-    let gap = catcher.select(surface.entering.select(brightness.min(1.0), zero.x + 1.0), -pbr.coverage + 1.0);
 
     let mirrored = facet.mul_add(cos_facet * 2.0, -to_eye).normalize();
     let rise = mirrored.dot(surface.normal);
-    let refracted = facet.mul_add(eta.mul_sub(cos_facet, exact.cos_refracted), -to_eye * eta).normalize();
-    let onward = Vector::select(solid, refracted, surface.normal.mul_add(rise * -2.0, mirrored));
-    let passed = clear * ((-coat + 1.0) * gloss.unmasked((-onward.dot(surface.normal)).max(0.0)));
-    if let Some(recorder) = tracer.recorder.as_mut().filter(|_| solid.test(0)) {
-        recorder.glass(exact.reflectance[0], exact.cos_refracted[0]);
+    if (lanes & (gap + pbr.transparency).simd_gt(0.0)).any_true() {
+        let refracted = facet.mul_add(eta.mul_sub(cos_facet, exact.cos_refracted), -to_eye * eta).normalize();
+        let onward = Vector::select(solid, refracted, surface.normal.mul_add(rise * -2.0, mirrored));
+        let passed = pbr.clear() * ((-coat + 1.0) * gloss.unmasked((-onward.dot(surface.normal)).max(0.0)));
+        // Light through a gap shares the refracted ray: the larger part gives the direction.
+        let through_gap = gap.simd_gt(passed.max_element() * pbr.coverage);
+        let rays = Rays { direction: Vector::select(through_gap, parent.rays.direction, onward), ..straight_on };
+        let beyond = Branch {
+            blur: through_gap.select(parent.blur, gloss.alpha),
+            density: catcher.select(parent.density, zero.x + FAR),
+            ..parent.child(RayKind::Refraction, rays, arriving * passed.mul_add(pbr.coverage, gap), lanes)
+        };
+        spawner.spawn(tracer, beyond);
     }
-
-    // Light through a gap shares the refracted ray: the larger part gives the direction.
-    let through_gap = gap.simd_gt(passed.max_element() * pbr.coverage);
-    let child = Branch { live: lanes, depth: parent.depth + 1, path: parent.path << 1, blur: gloss.alpha, ..*parent };
-    let beyond = Branch {
-        rays: Rays {
-            origin: surface.spawn_point(-1.0),
-            direction: Vector::select(through_gap, parent.rays.direction, onward),
-        },
-        weight: arriving * passed.mul_add(pbr.coverage, gap),
-        path: child.path | 1,
-        kind: RayKind::Refraction,
-        blur: through_gap.select(parent.blur, gloss.alpha),
-        density: catcher.select(parent.density, zero.x + FAR),
-        ..child
-    };
-    spawn(tracer, beyond, sum);
+    let rays = Rays { origin: surface.spawn_point(1.0), direction: mirrored };
+    let weight = weight * gloss.with_metal(coat, cos_facet) * gloss.unmasked(rise.max(0.0));
     let reflected = Branch {
-        rays: Rays { origin: surface.spawn_point(1.0), direction: mirrored },
-        weight: weight * gloss.with_metal(coat, cos_facet) * gloss.unmasked(rise.max(0.0)),
-        live: lit & !catcher,
-        kind: RayKind::Reflection,
-        straight: false,
+        blur: gloss.alpha,
         density: gloss.shares_sky.select(gloss.lobe(mirrored).density / count as f32, zero.x + FAR),
-        ..child
+        ..parent.child(RayKind::Reflection, rays, weight, lit & !catcher)
     };
-    spawn(tracer, reflected, sum);
+    spawner.spawn(tracer, reflected);
 }

@@ -1,15 +1,14 @@
 //! The Blinn-Phong material, with its mirror and glass terms.
 
 use super::closest::Hit;
-use super::defer::{Deferred, Later, Queue, defer};
 use super::inspect::RayKind;
-use super::sampling::Sampler;
-use super::shade::{Reflector, direct_light, fresnel};
+use super::shade::{Reflector, Site, direct_light, fresnel};
 use super::simd::*;
-use super::sky::{sky, surroundings};
+use super::sky::{Look, surroundings};
 use super::surface::{Surface, take_alike};
-use super::trace::{Branch, Radiance, spawn};
+use super::trace::Spawner;
 use super::types::{Rays, Tracer, World};
+use super::wave::{Branch, Each, Radiance};
 use crate::pack::layout::{self, FAR};
 
 /// A highlight is below e⁻¹⁶ of its peak where `shininess · (1 − n·h)` exceeds this, and is taken as 0.
@@ -66,58 +65,31 @@ impl<S: Simd> Material<S> {
     }
 }
 
-/// A material as one ray sees it.
-#[derive(Clone, Copy)]
+/// A material as one packet's rays see it, and the light that it has sent back along them.
 struct Phong<'a, S: Simd> {
-    surface: &'a Surface<S>,
-    material: &'a Material<S>,
     parent: &'a Branch<S>,
+    packet: usize,
     /// Of the angle between the ray and the normal.
     cos: Float<S>,
-    /// The shares of the surface that show its body, and that act as a mirror.
-    body: Float<S>,
-    mirror: Float<S>,
-    /// The colours of matte light, and of reflections and highlights.
+    /// The colours of matte light and of highlights.
     matte: Vector<S>,
-    sheen: Vector<S>,
+    highlight: Vector<S>,
+    shininess: Float<S>,
+    glossy: Mask<S>,
     /// The square of the least `n·h` that gives a highlight.
     dimmest_squared: Float<S>,
-}
-
-impl<'a, S: Simd> Phong<'a, S> {
-    #[inline(always)]
-    fn new(surface: &'a Surface<S>, material: &'a Material<S>, parent: &'a Branch<S>) -> Self {
-        let cos = saturate(-surface.normal.dot(parent.rays.direction));
-        let (grazing, reflectivity) = (-cos + 1.0, material.reflectivity);
-        let mirrored =
-            only(reflectivity.simd_gt(0.0), (-reflectivity + 1.0).mul_add(grazing * grazing * grazing, reflectivity));
-        let dimmest = (-material.shininess.recip() * HIGHLIGHT_CUTOFF + 1.0).max(0.0);
-        let opacity = -material.transparency + 1.0;
-        let (body, sheen) = (opacity * (-mirrored + 1.0), (surface.color - 1.0).mul_add(material.tint, 1.0));
-        Self {
-            surface,
-            material,
-            parent,
-            cos,
-            body,
-            mirror: opacity * mirrored,
-            matte: surface.color * (body * material.diffuse),
-            sheen,
-            dimmest_squared: dimmest * dimmest,
-        }
-    }
+    shown: Vector<S>,
 }
 
 impl<S: Simd> Reflector<S> for Phong<'_, S> {
     #[inline(always)]
-    fn weight(&self) -> Option<Vector<S>> {
-        Some(self.parent.weight)
+    fn receive(&mut self, lanes: Mask<S>, given: Vector<S>, _: Vector<S>) {
+        self.shown.set(lanes, self.shown + given);
     }
 
     #[inline(always)]
     fn response(&self, to_light: Vector<S>, facing: Float<S>, lit: Mask<S>) -> Vector<S> {
-        let (material, matte) = (self.material, self.matte * facing);
-        let glossy = lit & material.specular.simd_gt(0.0);
+        let (matte, glossy) = (self.matte * facing, lit & self.glossy);
         if !glossy.any_true() {
             return matte;
         }
@@ -128,104 +100,124 @@ impl<S: Simd> Reflector<S> for Phong<'_, S> {
             return matte;
         }
         let alignment_squared = (along * along / length_squared.max(1e-30)).max(1e-30).min(1.0);
-        self.sheen.mul_add(only(bright, power(alignment_squared, material.shininess * 0.5) * material.specular), matte)
+        self.highlight.mul_add(only(bright, power(alignment_squared, self.shininess * 0.5)), matte)
     }
 }
 
-/// Shades `lanes` of a hit and makes their rays.
-#[inline(always)]
-pub fn shade_phong<S: Simd>(
-    tracer: &mut Tracer<S>,
-    parent: &Branch<S>,
-    hit: &Hit<S>,
-    surface: &Surface<S>,
-    lanes: Mask<S>,
-    sampler: &Sampler<S>,
-    sum: &mut Radiance<S>,
-) {
-    let material = Material::gather(tracer.world, surface.material, lanes);
-    let phong = Phong::new(surface, &material, parent);
-    let indirect = indirect_light(tracer, &phong, lanes, sampler);
-    if let Some(recorder) = &mut tracer.recorder {
-        recorder.hit(parent, hit, surface, phong.mirror[0], parent.weight.lane(0), indirect.lane(0));
-    }
-    let direct = direct_light(tracer, surface, 1.0, &phong, lanes, sampler).given;
-    sum.color.set(lanes, parent.weight.mul_add(indirect + direct, sum.color));
-    if (lanes & (phong.mirror + material.transparency).simd_gt(0.0)).any_true() {
-        scatter(tracer, parent, &phong, lanes, sum);
-    }
+/// What one packet shows of its surroundings.
+struct Body<S: Simd> {
+    /// Among the wave's `Phong`s.
+    place: usize,
+    /// For each unit of openness, and of sky light.
+    ambient: Vector<S>,
+    matte: Vector<S>,
 }
 
-/// Emission, ambient light and sky light: what a surface shows with no light that has a direction.
-#[inline(always)]
-fn indirect_light<S: Simd>(
-    tracer: &mut Tracer<S>,
-    phong: &Phong<S>,
-    lanes: Mask<S>,
-    sampler: &Sampler<S>,
-) -> Vector<S> {
-    let (frame, material) = (tracer.world.frame, phong.material);
-    let mut lighting = Vector::gray(material.ambient) + frame.ambient_light;
-    if frame.ao_samples > 0 || frame.sky_light > 0.0 {
-        let (count, live) = (frame.ao_samples.max(1), lanes & phong.body.simd_gt(0.0));
-        tracer.counts.ao += u64::from(count * bits(lanes).count_ones());
-        if let Some(deferred) = tracer.deferred.as_mut().filter(|_| frame.ao_samples > 0 && tracer.world.sky.is_none())
-        {
-            defer_occlusion(live, tracer.world, deferred, phong, lighting, sampler);
-            return material.emission;
-        } else if live.any_true() {
-            let around = surroundings(tracer, phong.surface, live, sampler, count, None);
-            let ambient = if frame.ao_samples > 0 { lighting * around.openness } else { lighting };
-            lighting.set(live, around.skylight.mul_add(material.diffuse * frame.sky_light, ambient));
+/// A wave's hits on these materials, which wait for their light.
+pub struct PhongHits<'a, S: Simd> {
+    sites: Each<Site<'a, S>>,
+    phongs: Each<Phong<'a, S>>,
+    looks: Each<Look<'a, S>>,
+    bodies: Each<Body<S>>,
+}
+
+impl<'a, S: Simd> PhongHits<'a, S> {
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self { sites: Each::new(), phongs: Each::new(), looks: Each::new(), bodies: Each::new() }
+    }
+
+    /// Takes `lanes` of a hit, and makes their rays.
+    #[inline(always)]
+    pub fn add(
+        &mut self,
+        tracer: &mut Tracer<S>,
+        parent: &'a Branch<S>,
+        hit: &Hit<S>,
+        surface: &Surface<S>,
+        lanes: Mask<S>,
+        spawner: &mut Spawner<S>,
+    ) {
+        let (frame, material) = (tracer.world.frame, Material::gather(tracer.world, surface.material, lanes));
+        let cos = saturate(-surface.normal.dot(parent.rays.direction));
+        let (grazing, reflectivity) = (-cos + 1.0, material.reflectivity);
+        let mirrored =
+            only(reflectivity.simd_gt(0.0), (-reflectivity + 1.0).mul_add(grazing * grazing * grazing, reflectivity));
+        // The shares of the surface that show its body, and that act as a mirror.
+        let opacity = -material.transparency + 1.0;
+        let (body, mirror) = (opacity * (-mirrored + 1.0), opacity * mirrored);
+        let (matte, sheen) = (surface.color * (body * material.diffuse), (surface.color - 1.0).mul_add(material.tint, 1.0));
+
+        let ambient = surface.color * body * (Vector::gray(material.ambient) + frame.ambient_light);
+        let shown = if frame.ao_samples > 0 { material.emission } else { material.emission + ambient };
+        if frame.ao_samples > 0 || frame.sky_light > 0.0 {
+            tracer.counts.ao += u64::from(frame.ao_samples.max(1) * bits(lanes).count_ones());
+            let looking = lanes & body.simd_gt(0.0);
+            if looking.any_true() {
+                self.looks.push(Look::new(parent, surface, looking, None));
+                self.bodies.push(Body { place: self.phongs.len(), ambient, matte });
+            }
+        }
+        if let Some(recorder) = &mut tracer.recorder {
+            recorder.hit(parent, hit, surface, parent.weight.lane(0));
+            recorder.body(Some(mirror[0]), shown.lane(0));
+        }
+
+        let dimmest = (-material.shininess.recip() * HIGHLIGHT_CUTOFF + 1.0).max(0.0);
+        self.sites.push(Site::front(parent, surface, lanes));
+        self.phongs.push(Phong {
+            parent,
+            packet: spawner.packet,
+            cos,
+            matte,
+            highlight: sheen * material.specular,
+            shininess: material.shininess,
+            glossy: material.specular.simd_gt(0.0),
+            dimmest_squared: dimmest * dimmest,
+            shown,
+        });
+        if (lanes & (mirror + material.transparency).simd_gt(0.0)).any_true() {
+            scatter(tracer, parent, surface, &material, (cos, sheen * mirror), lanes, spawner);
         }
     }
-    (phong.surface.color * phong.body).mul_add(lighting, material.emission)
-}
 
-/// Leaves the ambient and sky light to occlusion rays that wait in a stream.
-#[simd]
-fn defer_occlusion<S: Simd>(
-    live: Mask<S>,
-    world: &World,
-    deferred: &mut Deferred,
-    phong: &Phong<S>,
-    ambient: Vector<S>,
-    sampler: &Sampler<S>,
-) {
-    let (frame, surface) = (world.frame, phong.surface);
-    let share = phong.parent.weight * surface.color * (phong.body / frame.ao_samples as f32);
-    let mut hemisphere = sampler.hemisphere(surface.smooth, frame.ao_samples);
-    for _ in 0..frame.ao_samples {
-        let rays = Rays { origin: surface.shadow_origin, direction: hemisphere.next_direction().0 };
-        let light = sky(world, rays.direction, live).color.mul_add(phong.material.diffuse * frame.sky_light, ambient);
-        defer(
-            &rays,
-            splat(live.token(), frame.ao_distance),
-            live,
-            world,
-            &mut Later { deferred, queue: Queue::OCCLUSION, worth: share * light },
-        );
+    /// Adds what they show to their packets' sums.
+    #[inline(always)]
+    pub fn light(&mut self, tracer: &mut Tracer<S>, sums: &mut [Radiance<S>]) {
+        let frame = tracer.world.frame;
+        if !self.looks.is_empty() {
+            surroundings(tracer, &mut self.looks, frame.ao_samples.max(1));
+        }
+        for (Look { around, lanes, .. }, body) in self.looks.iter().zip(&self.bodies) {
+            let mut indirect = body.matte * around.skylight * frame.sky_light;
+            if frame.ao_samples > 0 {
+                indirect = body.ambient.mul_add(around.openness, indirect);
+            }
+            self.phongs[body.place].receive(*lanes, indirect, indirect);
+            if let Some(recorder) = &mut tracer.recorder {
+                recorder.body(None, indirect.lane(0));
+            }
+        }
+        direct_light(tracer, &self.sites, &mut self.phongs);
+        for (site, phong) in self.sites.iter().zip(&self.phongs) {
+            let sum = &mut sums[phong.packet].color;
+            sum.set(site.lanes, phong.parent.weight.mul_add(phong.shown, *sum));
+        }
     }
 }
 
-/// Makes the reflected and the refracted rays.
+/// Makes the reflected and the refracted rays. `reflected` is the mirror term's share.
 #[inline(always)]
 fn scatter<S: Simd>(
     tracer: &mut Tracer<S>,
     parent: &Branch<S>,
-    phong: &Phong<S>,
+    surface: &Surface<S>,
+    material: &Material<S>,
+    (cos, mut reflected): (Float<S>, Vector<S>),
     lanes: Mask<S>,
-    sum: &mut Radiance<S>,
+    spawner: &mut Spawner<S>,
 ) {
-    let (Phong { surface, material, cos, .. }, direction) = (*phong, parent.rays.direction);
-    let child = Branch {
-        live: lanes,
-        depth: parent.depth + 1,
-        path: parent.path << 1,
-        density: splat(cos.simd, FAR),
-        ..*parent
-    };
-    let mut reflected = phong.sheen * phong.mirror;
+    let (direction, density) = (parent.rays.direction, splat(cos.simd, FAR));
     if (lanes & material.transparency.simd_gt(0.0)).any_true() {
         let eta = surface.entering.select(material.ior.recip(), material.ior);
         let fresnel = fresnel(cos, eta);
@@ -236,13 +228,9 @@ fn scatter<S: Simd>(
         let weight = parent.weight * surface.color * (material.transparency * (-fresnel.reflectance + 1.0));
         let direction = surface.normal.mul_add(eta.mul_sub(cos, fresnel.cos_refracted), direction * eta).normalize();
         let rays = Rays { origin: surface.spawn_point(-1.0), direction };
-        spawn(tracer, Branch { rays, weight, path: child.path | 1, kind: RayKind::Refraction, ..child }, sum);
+        spawner.spawn(tracer, Branch { density, ..parent.child(RayKind::Refraction, rays, weight, lanes) });
     }
     let rays =
         Rays { origin: surface.spawn_point(1.0), direction: surface.normal.mul_add(cos * 2.0, direction).normalize() };
-    spawn(
-        tracer,
-        Branch { rays, weight: parent.weight * reflected, kind: RayKind::Reflection, straight: false, ..child },
-        sum,
-    );
+    spawner.spawn(tracer, Branch { density, ..parent.child(RayKind::Reflection, rays, parent.weight * reflected, lanes) });
 }

@@ -18,8 +18,9 @@ const GOLDEN_TURN: [f32; 2] = [-0.737_368_9, -0.675_490_3];
 /// Names one sample of each lane's pixel, and one ray of its tree.
 #[derive(Clone, Copy)]
 pub struct Sampler<S: Simd> {
-    pixel: Uint<S>,
-    sample: u32,
+    pub pixel: Uint<S>,
+    /// Its number, with the bits reversed.
+    pub sample: Uint<S>,
     /// A leading 1, then a bit for each bounce: 1 for a refraction.
     pub path: u32,
 }
@@ -27,7 +28,8 @@ pub struct Sampler<S: Simd> {
 impl<S: Simd> Sampler<S> {
     #[inline(always)]
     pub fn new(x: Uint<S>, y: Uint<S>, seed: u32, sample: u32) -> Self {
-        Self { pixel: hash((x | y << 16) + seed.wrapping_mul(0x9e37_79b9)) ^ seed, sample, path: 1 }
+        let pixel = hash((x | y << 16) + seed.wrapping_mul(0x9e37_79b9)) ^ seed;
+        Self { pixel, sample: Uint::splat(x.simd, sample.reverse_bits()), path: 1 }
     }
 
     /// A point in the unit square: shuffled, Owen-scrambled Sobol (Burley 2020), stratified over a pixel's samples.
@@ -35,7 +37,7 @@ impl<S: Simd> Sampler<S> {
     pub fn square(&self, dimension: u32) -> (Float<S>, Float<S>) {
         let key =
             hash(self.pixel ^ self.path.wrapping_mul(0x85eb_ca6b).wrapping_add(dimension.wrapping_mul(0xc2b2_ae35)));
-        let index = scramble(Uint::splat(key.simd, self.sample.reverse_bits()), key);
+        let index = scramble(self.sample, key);
         // Sobol's second dimension is Pascal's triangle modulo 2.
         let mut second = index;
         for (shift, mask) in [(1, 0x5555_5555), (2, 0x3333_3333), (4, 0x0f0f_0f0f), (8, 0x00ff_00ff), (16, 0xffff)] {
@@ -69,12 +71,11 @@ pub struct Hemisphere<S: Simd> {
 }
 
 impl<S: Simd> Hemisphere<S> {
-    /// A unit direction, and its cosine to the normal.
     #[inline(always)]
-    pub fn next_direction(&mut self) -> (Vector<S>, Float<S>) {
+    pub fn next_direction(&mut self) -> Vector<S> {
         let ((x, y), (u, v)) = (self.disk.next_point(), self.tangents);
         let rise = safe_sqrt(-x.mul_add(x, y * y) + 1.0);
-        (u.mul_add(x, v.mul_add(y, self.normal * rise)).normalize(), rise)
+        u.mul_add(x, v.mul_add(y, self.normal * rise)).normalize()
     }
 }
 

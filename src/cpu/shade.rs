@@ -1,14 +1,13 @@
 //! What all materials share: Fresnel reflectance, and the sum over lights.
 
-use glam::Vec3;
-
-use super::defer::{Later, Queue};
 use super::lights::{incoming, strength};
-use super::sampling::Sampler;
+use super::nearby::{Neighbourhood, Occluders};
 use super::shadow::{Sightline, visibility};
 use super::simd::*;
 use super::surface::Surface;
 use super::types::Tracer;
+use super::wave::{Branch, Each};
+use crate::pack::layout::Light;
 
 pub struct Fresnel<S: Simd> {
     pub reflectance: Float<S>,
@@ -28,80 +27,101 @@ pub fn fresnel<S: Simd>(cos: Float<S>, eta: Float<S>) -> Fresnel<S> {
     Fresnel { reflectance: only(eta.simd_ne(1.0), reflectance), cos_refracted }
 }
 
-/// A material's answer to one light.
+/// The hits of one packet, as lights see them.
+pub struct Site<'a, S: Simd> {
+    /// On a smooth mesh this is the curved surface's point, so that shadow rays aim at the light from where they start.
+    point: Vector<S>,
+    /// Towards the side that is lit.
+    normal: Vector<S>,
+    /// Of shadow rays.
+    pub origin: Vector<S>,
+    pub lanes: Mask<S>,
+    pub branch: &'a Branch<S>,
+}
+
+impl<'a, S: Simd> Site<'a, S> {
+    /// The side that the rays came from.
+    #[inline(always)]
+    pub fn front(branch: &'a Branch<S>, surface: &Surface<S>, lanes: Mask<S>) -> Self {
+        let origin = surface.shadow_origin;
+        Self { point: origin - surface.clearance, normal: surface.normal, origin, lanes, branch }
+    }
+
+    #[inline(always)]
+    pub fn back(branch: &'a Branch<S>, surface: &Surface<S>, lanes: Mask<S>) -> Self {
+        Self { normal: -surface.normal, origin: surface.spawn_point(-1.0), ..Self::front(branch, surface, lanes) }
+    }
+}
+
+/// A material at one site.
 pub trait Reflector<S: Simd> {
     /// What the `lit` lanes show of a white light of strength 1. `facing` is its cosine to the normal.
     fn response(&self, to_light: Vector<S>, facing: Float<S>, lit: Mask<S>) -> Vector<S>;
 
-    /// The share of the response that reaches the pixel, if light may be added there later instead of returned.
-    #[inline(always)]
-    fn weight(&self) -> Option<Vector<S>> {
-        None
-    }
+    /// Takes what a light gives, and what it would give with nothing in the way.
+    fn receive(&mut self, lanes: Mask<S>, given: Vector<S>, unblocked: Vector<S>);
 }
 
-pub struct DirectLight<S: Simd> {
-    pub given: Vector<S>,
-    /// What the lights would give with nothing in the way.
-    pub unblocked: Vector<S>,
-}
-
-/// Sums the point, spot and directional lights on the side that the ray came from (`side` 1), or on the other (−1).
-#[inline(always)]
-pub fn direct_light<S: Simd>(
-    tracer: &mut Tracer<S>,
-    surface: &Surface<S>,
-    side: f32,
-    reflector: &impl Reflector<S>,
-    lanes: Mask<S>,
-    sampler: &Sampler<S>,
-) -> DirectLight<S> {
-    let (world, zero) = (tracer.world, Vector::splat(tracer.simd, Vec3::ZERO));
-    let mut sum = DirectLight { given: zero, unblocked: zero };
-    let origin = if side > 0.0 { surface.shadow_origin } else { surface.spawn_point(side) };
-    // On a smooth mesh this is the curved surface's point, so that shadow rays aim at the light from where they start.
-    let point = surface.shadow_origin - surface.clearance;
-    let paths = if world.has_nodes { sampler.path } else { sampler.path.min(tracer.neighbourhoods.len() as u32) };
-    let mut neighbourhood = tracer.neighbourhoods.get_mut((paths as usize).wrapping_sub(1));
-    if let Some(neighbourhood) = &mut neighbourhood {
-        neighbourhood.cover(world, &origin, lanes);
+/// Gives each site's reflector the point, spot and directional lights.
+#[simd]
+pub fn direct_light<S: Simd>(tracer: &mut Tracer<S>, sites: &[Site<S>], reflectors: &mut [impl Reflector<S>]) {
+    let (world, floor) = (tracer.world, tracer.world.frame.shadow_floor);
+    if sites.is_empty() || world.lights.is_empty() {
+        return;
     }
+    let near = Neighbourhood::new(tracer.simd, world, sites);
+    let mut sightlines = Each::new();
     for (index, light) in world.lights.iter().enumerate() {
-        let incoming = incoming(light, point);
-        let facing = surface.normal.dot(incoming.direction) * side;
-        let lit = lanes & facing.simd_gt(0.0);
+        let occluders = Occluders::new(&near, world, index);
+        // The inspector hears of every light below.
+        let doubtful = if tracer.recorder.is_some() { u32::MAX } else { occluders.doubtful() };
+        let lit = shine(tracer.simd, *light, sites, reflectors, doubtful, &mut sightlines);
+        tracer.counts.shadow += u64::from(lit * if light.radius > 0.0 { world.frame.shadow_samples } else { 1 });
+        if sightlines.is_empty() {
+            continue;
+        }
+        visibility(tracer, light, &occluders, sites, &mut sightlines);
+        for sightline in &sightlines {
+            let &Sightline { site, live, unblocked, visible, direction, .. } = sightline;
+            let given = unblocked * visible.mul_add(1.0 - floor, floor);
+            reflectors[site].receive(live, given, unblocked);
+            if let Some(recorder) = &mut tracer.recorder {
+                let facing = sites[site].normal.dot(direction)[0];
+                recorder.light(light, facing, unblocked.lane(0), visible.lane(0), given.lane(0));
+            }
+        }
+        sightlines.clear();
+    }
+}
+
+/// Lights the sites that nothing can shadow, and makes sightlines of the `doubtful`. Counts the lanes that face it.
+#[inline(always)]
+fn shine<S: Simd>(
+    simd: S,
+    light: Light,
+    sites: &[Site<S>],
+    reflectors: &mut [impl Reflector<S>],
+    doubtful: u32,
+    sightlines: &mut Each<Sightline<S>>,
+) -> u32 {
+    let mut count = 0;
+    for (place, (site, reflector)) in sites.iter().zip(reflectors).enumerate() {
+        let incoming = incoming(&light, site.point);
+        let facing = site.normal.dot(incoming.direction);
+        let lit = site.lanes & facing.simd_gt(0.0);
         if !lit.any_true() {
             continue;
         }
-        let samples = if light.radius > 0.0 { world.frame.shadow_samples } else { 1 };
-        tracer.counts.shadow += u64::from(samples * bits(lit).count_ones());
-
-        let unblocked = reflector.response(incoming.direction, facing, lit) * strength(light, &incoming) * light.color;
-        let live = lit & unblocked.max_element().simd_gt(0.0);
-        if !live.any_true() {
+        count += bits(lit).count_ones();
+        let unblocked = reflector.response(incoming.direction, facing, lit) * strength(&light, &incoming) * light.color;
+        if doubtful >> place & 1 == 0 {
+            reflector.receive(lit, unblocked, unblocked);
             continue;
         }
-        let shortlist = match &mut neighbourhood {
-            Some(neighbourhood) => neighbourhood.shortlist(tracer.simd, world, index),
-            None => None,
-        };
-        let visible = if shortlist.is_some_and(<[u32]>::is_empty) {
-            zero + 1.0
-        } else {
-            let later = match (&mut tracer.deferred, Queue::to_light(index), reflector.weight()) {
-                (Some(deferred), Some(queue), Some(weight)) => {
-                    Some(Later { deferred, queue, worth: unblocked * weight * (1.0 - world.frame.shadow_floor) })
-                }
-                _ => None,
-            };
-            visibility(world, &Sightline { light, origin, incoming: &incoming, live, shortlist }, sampler, later)
-        };
-        let given = unblocked * visible.mul_add(1.0 - world.frame.shadow_floor, world.frame.shadow_floor);
-        sum.given.set(live, sum.given + given);
-        sum.unblocked.set(live, sum.unblocked + unblocked);
-        if let Some(recorder) = &mut tracer.recorder {
-            recorder.light(light, facing[0], unblocked.lane(0), visible.lane(0), given.lane(0));
+        let live = lit & unblocked.max_element().simd_gt(0.0);
+        if live.any_true() {
+            sightlines.push(Sightline::new(simd, place, &incoming, live, unblocked));
         }
     }
-    sum
+    count
 }

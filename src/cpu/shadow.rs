@@ -2,19 +2,19 @@
 
 use arrayvec::ArrayVec;
 
-use super::beam::{Beam, Footprint};
 use super::cone::Cone;
-use super::defer::{Later, defer};
+use super::flow::through_trees;
 use super::intersect::intersect;
 use super::lights::Incoming;
-use super::mesh::through_mesh;
-use super::nearby::traverse_list;
-use super::sampling::{LIGHT_DIMENSION, Sampler};
-use super::shade::fresnel;
+use super::nearby::Occluders;
+use super::sampling::{Disk, LIGHT_DIMENSION};
+use super::shade::{Site, fresnel};
+use super::shortlist::show;
 use super::simd::*;
 use super::surface::pattern_color;
-use super::traverse::{Query, Search, traverse, traverse_loose};
-use super::types::{OTHER, Rays, World};
+use super::traverse::{Query, Search, traverse};
+use super::types::{INDEX, OTHER, Rays, Tracer, World};
+use super::wave::Each;
 use crate::pack::layout::{Light, Material, Shape};
 
 /// Shadow rays stop just short, so that a surface that a light sits on does not hide it.
@@ -26,10 +26,10 @@ const MOST_CANDIDATES: u32 = 160;
 const FEWEST_SAMPLES_TO_LIST: u32 = 8;
 
 /// What shadow rays still carry.
-struct Carried<S: Simd> {
-    live: Mask<S>,
-    limit: Float<S>,
-    light: Vector<S>,
+pub struct Carried<S: Simd> {
+    pub live: Mask<S>,
+    pub limit: Float<S>,
+    pub light: Vector<S>,
 }
 
 impl<S: Simd> Carried<S> {
@@ -39,7 +39,7 @@ impl<S: Simd> Carried<S> {
     }
 
     #[inline(always)]
-    fn arrived(&self) -> Vector<S> {
+    pub fn arrived(&self) -> Vector<S> {
         Vector::select(self.live, self.light, Vector::gray(splat(self.limit.simd, 0.0)))
     }
 }
@@ -52,11 +52,9 @@ impl<S: Simd> Search<S> for Carried<S> {
 }
 
 impl<S: Simd> Query<S> for Carried<S> {
+    /// Shadow rays enter meshes only in streams.
     #[inline(always)]
-    fn test_instance(&mut self, world: &World, rays: &Rays<S>, primitive: u32, lanes: Mask<S>) {
-        let (through, passed) = through_mesh(rays.token(), world, primitive, rays, lanes, self.limit);
-        (self.live, self.light) = (self.live & (through | !lanes), self.light * passed);
-    }
+    fn test_instance(&mut self, _: &World, _: &Rays<S>, _: u32, _: Mask<S>) {}
 
     #[inline(always)]
     fn test(&mut self, world: &World, rays: &Rays<S>, primitive: u32) {
@@ -110,26 +108,46 @@ fn through_glass<S: Simd>(
     passed
 }
 
-/// What shadow rays of length `limit` carry: 1 in the open, 0 behind anything opaque.
-#[simd]
-pub fn transmittance<S: Simd>(
-    rays: &Rays<S>,
-    limit: Float<S>,
-    live: Mask<S>,
-    world: &World,
-    beam: Option<&Beam>,
-) -> Vector<S> {
-    let mut carried = Carried::new(live, limit);
-    traverse(world, rays, beam, &mut carried);
-    carried.arrived()
+/// A packet of shadow rays.
+pub struct Shot<S: Simd> {
+    pub rays: Rays<S>,
+    pub carried: Carried<S>,
+    pub sent: Mask<S>,
+    /// For the sender: whose rays they are, and which of them.
+    pub owner: usize,
+    pub turn: u32,
 }
 
-/// The lanes that none of the primitives outside the streams' trees blocks.
-#[inline(always)]
-pub fn past_loose_primitives<S: Simd>(world: &World, rays: &Rays<S>, limit: Float<S>, live: Mask<S>) -> Mask<S> {
-    let mut carried = Carried::new(live, limit);
-    traverse_loose(world, rays, &mut carried);
-    carried.live
+impl<S: Simd> Shot<S> {
+    #[inline(always)]
+    pub fn new(rays: Rays<S>, limit: Float<S>, live: Mask<S>, owner: usize, turn: u32) -> Self {
+        Self { rays, carried: Carried::new(live, limit), sent: live, owner, turn }
+    }
+}
+
+/// Takes shots through the whole scene: all to `light`, or all to the surroundings. Returns a bit for each that lost
+/// anything on the way.
+#[simd]
+pub fn transmittance<S: Simd>(tracer: &mut Tracer<S>, shots: &mut [Shot<S>], light: Option<&Light>) -> u32 {
+    let world = tracer.world;
+    for plane in world.planes.clone() {
+        for shot in shots.iter_mut() {
+            shot.carried.test(world, &shot.rays, plane & INDEX | OTHER);
+        }
+    }
+    for loose in &world.loose {
+        for shot in shots.iter_mut() {
+            show(world, &shot.rays, loose.primitive, &mut shot.carried);
+        }
+    }
+    if world.has_trees && !shots.is_empty() {
+        through_trees(tracer, shots, light);
+    }
+    let mut hindered = 0;
+    for (place, shot) in shots.iter().enumerate() {
+        hindered |= u32::from((shot.sent & shot.carried.arrived().min_element().simd_lt(1.0)).any_true()) << place;
+    }
+    hindered
 }
 
 /// Lists what is in the cone to a light.
@@ -183,101 +201,159 @@ impl<S: Simd> Query<S> for Gather<'_, S> {
     }
 }
 
-/// From a packet's points to one light.
-pub struct Sightline<'a, S: Simd> {
-    pub light: &'a Light,
-    pub origin: Vector<S>,
-    pub incoming: &'a Incoming<S>,
+/// From one site to a light.
+pub struct Sightline<S: Simd> {
+    pub site: usize,
+    pub direction: Vector<S>,
+    length: Float<S>,
+    spread: Float<S>,
     pub live: Mask<S>,
-    /// All that may be in the way, if it is known.
-    pub shortlist: Option<&'a [u32]>,
+    /// What the light would give with nothing in the way.
+    pub unblocked: Vector<S>,
+    /// The mean of what shadow rays carry to the light's points.
+    pub visible: Vector<S>,
 }
 
-impl<S: Simd> Sightline<'_, S> {
+impl<S: Simd> Sightline<S> {
     #[inline(always)]
-    fn beam(&self) -> Option<Beam> {
-        Beam::to_light(Footprint::around(&self.origin, self.live), self.light)
+    pub fn new(simd: S, site: usize, incoming: &Incoming<S>, live: Mask<S>, unblocked: Vector<S>) -> Self {
+        let (length, visible) = (incoming.distance * SHADOW_REACH, Vector::gray(splat(simd, 0.0)));
+        Self { site, direction: incoming.direction, length, spread: incoming.spread, live, unblocked, visible }
     }
 }
 
-/// The mean of what shadow rays carry to the points of a light. Those that are left for `later` count as 0 here.
-#[inline(always)]
+/// Works out how much of a light is `visible` along each sightline.
+#[simd]
 pub fn visibility<S: Simd>(
-    world: &World,
-    sightline: &Sightline<S>,
-    sampler: &Sampler<S>,
-    later: Option<Later<S>>,
-) -> Vector<S> {
-    let Sightline { light, origin, incoming, live, shortlist } = *sightline;
-    let (axis, length) = (Rays { origin, direction: incoming.direction }, incoming.distance * SHADOW_REACH);
+    tracer: &mut Tracer<S>,
+    light: &Light,
+    occluders: &Occluders<S>,
+    sites: &[Site<S>],
+    sightlines: &mut [Sightline<S>],
+) {
     if light.radius > 0.0 {
-        soft_visibility(live, world, &Cone::new(axis, length, incoming.spread), sightline, sampler, later)
-    } else if let Some(list) = shortlist {
-        let mut carried = Carried::new(live, length);
-        traverse_list(world, &axis, list, &mut carried);
-        carried.arrived()
-    } else if let Some(mut later) = later {
-        defer(&axis, length, live, world, &mut later);
-        Vector::gray(splat(length.simd, 0.0))
-    } else {
-        transmittance(&axis, length, live, world, sightline.beam().as_ref())
+        return soft_visibility(tracer, light, occluders, sites, sightlines);
     }
+    let (world, mut shots) = (tracer.world, Each::new());
+    for (owner, line) in sightlines.iter_mut().enumerate() {
+        let rays = Rays { origin: sites[line.site].origin, direction: line.direction };
+        if bits(occluders.crowded) >> line.site & 1 != 0 {
+            shots.push(Shot::new(rays, line.length, line.live, owner, 0));
+        } else {
+            let mut carried = Carried::new(line.live, line.length);
+            occluders.traverse(line.site, world, &rays, &mut carried);
+            line.visible = carried.arrived();
+        }
+    }
+    if !shots.is_empty() {
+        add_visible(tracer, light, &mut shots, 1.0, sightlines);
+    }
+}
+
+/// Traces the shots, adds a `share` of what each carries to its sightline, and empties the list.
+#[simd]
+fn add_visible<S: Simd>(
+    tracer: &mut Tracer<S>,
+    light: &Light,
+    shots: &mut Each<Shot<S>>,
+    share: f32,
+    sightlines: &mut [Sightline<S>],
+) {
+    transmittance(tracer, shots, Some(light));
+    for shot in shots.iter() {
+        let visible = &mut sightlines[shot.owner].visible;
+        *visible = shot.carried.arrived().mul_add(share, *visible);
+    }
+    shots.clear();
 }
 
 #[simd]
 fn soft_visibility<S: Simd>(
-    live: Mask<S>,
-    world: &World,
-    cone: &Cone<S>,
-    sightline: &Sightline<S>,
-    sampler: &Sampler<S>,
-    mut later: Option<Later<S>>,
-) -> Vector<S> {
-    let (simd, count) = (live.token(), world.frame.shadow_samples);
-    let mut gather =
-        Gather { cone, live, touched: Mask::splat(simd, false), occluders: ArrayVec::new(), candidates: 0 };
-    let mut listed = true;
-    if let Some(list) = sightline.shortlist {
-        traverse_list(world, &cone.axis, list, &mut gather);
-    } else if later.is_some() && count < FEWEST_SAMPLES_TO_LIST {
-        listed = false;
-    } else {
-        let beam = sightline.beam();
-        listed = beam.is_some() || !world.has_nodes;
+    tracer: &mut Tracer<S>,
+    light: &Light,
+    occluders: &Occluders<S>,
+    sites: &[Site<S>],
+    sightlines: &mut [Sightline<S>],
+) {
+    let (simd, world, count) = (tracer.simd, tracer.world, tracer.world.frame.shadow_samples);
+    let (share, mut shots) = ((count as f32).recip(), Each::new());
+    for owner in 0..sightlines.len() {
+        let Sightline { site, direction, length, spread, live, .. } = sightlines[owner];
+        let cone = Cone::new(Rays { origin: sites[site].origin, direction }, length, spread);
+        let mut gather = Gather { cone: &cone, live, touched: Mask::splat(simd, false), occluders: ArrayVec::new(), candidates: 0 };
+        let listed = list_occluders(world, occluders, site, &mut gather);
+        let unsettled = if listed { gather.live & gather.touched } else { gather.live };
+        sightlines[owner].visible = Vector::gray(only(gather.live & !unsettled, splat(simd, 1.0)));
+        if !unsettled.any_true() {
+            continue;
+        }
+
+        let mut points = LightPoints::new(&cone, sites[site].branch.sampler.disk(LIGHT_DIMENSION + light.index, count));
         if listed {
-            traverse(world, &cone.axis, beam.as_ref(), &mut gather);
+            let mut sum = Vector::gray(splat(simd, 0.0));
+            for _ in 0..count {
+                let (rays, length) = points.next_ray();
+                let mut carried = Carried::new(unsettled, length);
+                for &primitive in &gather.occluders {
+                    show(world, &rays, primitive, &mut carried);
+                }
+                sum += carried.arrived();
+            }
+            sightlines[owner].visible = sum.mul_add(share, sightlines[owner].visible);
+            continue;
+        }
+        for turn in 0..count {
+            let (rays, length) = points.next_ray();
+            shots.push(Shot::new(rays, length, unsettled, owner, turn));
+            if shots.is_full() {
+                add_visible(tracer, light, &mut shots, share, sightlines);
+            }
         }
     }
-    let listed = listed && !gather.gave_up();
-    let unsettled = if listed { gather.live & gather.touched } else { gather.live };
-    let settled = Vector::gray(only(gather.live, splat(simd, 1.0)));
-    if !unsettled.any_true() {
-        return settled;
+    if !shots.is_empty() {
+        add_visible(tracer, light, &mut shots, share, sightlines);
+    }
+}
+
+/// Returns whether `gather` now has all that may shadow a site.
+#[inline(always)]
+fn list_occluders<S: Simd>(world: &World, occluders: &Occluders<S>, site: usize, gather: &mut Gather<S>) -> bool {
+    let axis = &gather.cone.axis;
+    if bits(occluders.crowded) >> site & 1 == 0 {
+        occluders.traverse(site, world, axis, gather);
+        return !gather.gave_up();
+    }
+    let Some(beam) = occluders.beams.of(site).filter(|_| world.frame.shadow_samples >= FEWEST_SAMPLES_TO_LIST) else {
+        return false;
+    };
+    for primitive in world.planes.clone().map(|plane| plane | OTHER).chain(world.loose.iter().map(|loose| loose.primitive)) {
+        gather.test(world, axis, primitive);
+    }
+    traverse(world, axis, Some(&beam), gather);
+    !gather.gave_up()
+}
+
+/// Rays to the points of a light's disk.
+struct LightPoints<'a, S: Simd> {
+    cone: &'a Cone<S>,
+    disk: Disk<S>,
+    /// The disk's axes, at distance 1.
+    axes: (Vector<S>, Vector<S>),
+}
+
+impl<'a, S: Simd> LightPoints<'a, S> {
+    #[inline(always)]
+    fn new(cone: &'a Cone<S>, disk: Disk<S>) -> Self {
+        let (u, v) = cone.axis.direction.tangents();
+        Self { cone, disk, axes: (u * cone.spread, v * cone.spread) }
     }
 
-    let share = (count as f32).recip();
-    if let Some(later) = &mut later {
-        later.worth = later.worth * share;
-    }
-    let (u, v) = cone.axis.direction.tangents();
-    let (u, v) = (u * cone.spread, v * cone.spread);
-    let mut disk = sampler.disk(LIGHT_DIMENSION + sightline.light.index, count);
-    let mut sum = Vector::gray(splat(simd, 0.0));
-    for _ in 0..count {
-        let (x, y) = disk.next_point();
-        let toward = u.mul_add(x, v.mul_add(y, cone.axis.direction));
+    /// With its length.
+    #[inline(always)]
+    fn next_ray(&mut self) -> (Rays<S>, Float<S>) {
+        let ((x, y), (u, v), axis) = (self.disk.next_point(), self.axes, &self.cone.axis);
+        let toward = u.mul_add(x, v.mul_add(y, axis.direction));
         let stretch = toward.length_squared().sqrt();
-        let (rays, length) =
-            (Rays { origin: cone.axis.origin, direction: toward * stretch.recip() }, cone.length * stretch);
-        if listed {
-            let mut carried = Carried::new(unsettled, length);
-            traverse_list(world, &rays, &gather.occluders, &mut carried);
-            sum += carried.arrived();
-        } else if let Some(later) = &mut later {
-            defer(&rays, length, unsettled, world, later);
-        } else {
-            sum += transmittance(&rays, length, unsettled, world, None);
-        }
+        (Rays { origin: axis.origin, direction: toward * stretch.recip() }, self.cone.length * stretch)
     }
-    Vector::select(unsettled, sum * share, settled)
 }

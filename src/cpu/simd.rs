@@ -49,6 +49,11 @@ pub fn lane_mask<S: Simd>(simd: S, lane: usize) -> Mask<S> {
     Mask::from_bitmask(simd, 1 << lane)
 }
 
+#[inline(always)]
+pub fn first_lanes<S: Simd>(simd: S, count: usize) -> Mask<S> {
+    Mask::from_bitmask(simd, (1 << count) - 1)
+}
+
 /// One bit for each lane.
 #[inline(always)]
 pub fn bits<S: Simd>(mask: Mask<S>) -> u32 {
@@ -145,6 +150,23 @@ impl<S: Simd> Vector<S> {
     #[inline(always)]
     pub fn lane(&self, lane: usize) -> Vec3 {
         Vec3::new(self.x[lane], self.y[lane], self.z[lane])
+    }
+
+    #[inline(always)]
+    pub fn set_lane(&mut self, lane: usize, value: Vec3) {
+        (self.x[lane], self.y[lane], self.z[lane]) = value.into();
+    }
+
+    /// Of each element, over `lanes`.
+    #[inline(always)]
+    pub fn least(self, lanes: Mask<S>) -> Vec3 {
+        let Self { x, y, z } = Self::select(lanes, self, Self::splat(self.x.simd, Vec3::INFINITY));
+        Vec3::new(x.reduce_min(), y.reduce_min(), z.reduce_min())
+    }
+
+    #[inline(always)]
+    pub fn greatest(self, lanes: Mask<S>) -> Vec3 {
+        -(-self).least(lanes)
     }
 
     #[inline(always)]

@@ -5,11 +5,12 @@ use std::f32::consts::{FRAC_1_PI, FRAC_PI_2, PI};
 use glam::Vec4;
 
 use super::pbr::Gloss;
-use super::sampling::{SKY_DIMENSION, Sampler, cos_sin};
-use super::shadow::transmittance;
+use super::sampling::{SKY_DIMENSION, cos_sin};
+use super::shadow::{Shot, transmittance};
 use super::simd::*;
 use super::surface::Surface;
 use super::types::{Rays, Tracer, World};
+use super::wave::{Branch, Each};
 use crate::pack::layout::Frame;
 use crate::pack::sky::{PackedSky, Panorama};
 
@@ -106,53 +107,107 @@ pub struct Surroundings<S: Simd> {
     pub gloss: Vector<S>,
 }
 
-/// Sends `count` cosine-weighted rays and, under a sky map, as many to its bright places.
+/// Some lanes of one packet's hits, and what they see around them.
+pub struct Look<'a, S: Simd> {
+    branch: &'a Branch<S>,
+    origin: Vector<S>,
+    smooth: Vector<S>,
+    normal: Vector<S>,
+    gloss: Option<&'a Gloss<S>>,
+    pub lanes: Mask<S>,
+    pub around: Surroundings<S>,
+}
+
+impl<'a, S: Simd> Look<'a, S> {
+    #[inline(always)]
+    pub fn new(branch: &'a Branch<S>, surface: &Surface<S>, lanes: Mask<S>, gloss: Option<&'a Gloss<S>>) -> Self {
+        let (Surface { shadow_origin: origin, smooth, normal, .. }, zero) = (*surface, Vector::gray(splat(lanes.token(), 0.0)));
+        let around = Surroundings { openness: zero, skylight: zero, unblocked: zero, gloss: zero };
+        Self { branch, origin, smooth, normal, gloss, lanes, around }
+    }
+}
+
+/// Sends `count` cosine-weighted rays from each hit and, under a sky map, as many to its bright places.
 #[simd]
-pub fn surroundings<S: Simd>(
-    tracer: &mut Tracer<S>,
-    surface: &Surface<S>,
-    live: Mask<S>,
-    sampler: &Sampler<S>,
-    count: u32,
-    gloss: Option<&Gloss<S>>,
-) -> Surroundings<S> {
-    let (world, frame, zero) = (tracer.world, tracer.world.frame, Vector::gray(splat(tracer.simd, 0.0)));
-    let mut hemisphere = sampler.hemisphere(surface.smooth, count);
-    let mut sum = Surroundings { openness: zero, skylight: zero, unblocked: zero, gloss: zero };
-    for _ in 0..count {
-        let (direction, rise) = hemisphere.next_direction();
-        let carried = transmittance(
-            &Rays { origin: surface.shadow_origin, direction },
-            zero.x + frame.ao_distance,
-            live,
-            tracer.world,
-            None,
-        );
-        sum.openness += carried;
-        if frame.sky_light > 0.0 {
-            sum.add_sky(&sky(world, direction, live), rise, carried, live);
+pub fn surroundings<S: Simd>(tracer: &mut Tracer<S>, looks: &mut [Look<S>], count: u32) {
+    let (frame, limit) = (tracer.world.frame, splat(tracer.simd, tracer.world.frame.ao_distance));
+    let map = tracer.world.sky.filter(|_| frame.sky_light > 0.0);
+    let bright = map.filter(|map| !map.slots.is_empty());
+    let (turns, mut shots) = (if bright.is_some() { 2 * count } else { count }, Each::new());
+    for owner in 0..looks.len() {
+        let Look { branch, origin, smooth, lanes, .. } = looks[owner];
+        if !lanes.any_true() {
+            continue;
+        }
+        let mut hemisphere = branch.sampler.hemisphere(smooth, count);
+        let start = if bright.is_some() { branch.sampler.square(SKY_DIMENSION) } else { (limit, limit) };
+        for turn in 0..turns {
+            let (direction, live) = match bright.filter(|_| turn >= count) {
+                Some(map) => {
+                    let direction = bright_place(frame, map, start, turn - count, count);
+                    let live = lanes & direction.dot(smooth).simd_gt(0.0);
+                    tracer.counts.ao += u64::from(bits(live).count_ones());
+                    (direction, live)
+                }
+                None => (hemisphere.next_direction(), lanes),
+            };
+            shots.push(Shot::new(Rays { origin, direction }, limit, live, owner, turn));
+            if shots.is_full() {
+                look_along(tracer, &mut shots, looks, count, turns);
+            }
         }
     }
-    let share = (count as f32).recip();
-    sum.openness = sum.openness * share;
-    let Some(map) = world.sky.filter(|_| frame.sky_light > 0.0) else {
-        return Surroundings { skylight: sum.skylight * share, unblocked: sum.unblocked * share, ..sum };
-    };
-    if !map.slots.is_empty() {
-        sample_bright_places(tracer, map, surface, live, sampler, count, gloss, &mut sum);
-    }
+    look_along(tracer, &mut shots, looks, count, turns);
 
-    // The rays only say what share gets through; the table says of how much. So open ground has no noise (Heitz et al. 2018).
-    let (across, down, _) = panorama_place(frame, surface.normal);
-    let unblocked =
-        filter(&map.irradiance, across, down * (map.irradiance.size.y - 1) as f32, live).0 * frame.sky_intensity;
-    let tiny = 1e-20;
-    let (through, all) = (sum.openness.mul_add(tiny, sum.skylight), sum.unblocked + tiny);
-    Surroundings {
-        skylight: unblocked * Vector { x: through.x / all.x, y: through.y / all.y, z: through.z / all.z },
-        unblocked,
-        ..sum
+    let share = (count as f32).recip();
+    for Look { around, normal, lanes, .. } in looks {
+        around.openness = around.openness * share;
+        let Some(map) = map.filter(|_| lanes.any_true()) else {
+            (around.skylight, around.unblocked) = (around.skylight * share, around.unblocked * share);
+            continue;
+        };
+        // The rays only say what share gets through; the table says of how much. So open ground has no noise (Heitz et al. 2018).
+        let (across, down, _) = panorama_place(frame, *normal);
+        let table = filter(&map.irradiance, across, down * (map.irradiance.size.y - 1) as f32, *lanes).0;
+        let tiny = 1e-20;
+        let (through, all) = (around.openness.mul_add(tiny, around.skylight), around.unblocked + tiny);
+        around.unblocked = table * frame.sky_intensity;
+        around.skylight = around.unblocked * Vector { x: through.x / all.x, y: through.y / all.y, z: through.z / all.z };
     }
+}
+
+/// Traces the shots, adds what they see to their owners, and empties the list. An owner has `turns` shots in all.
+#[simd]
+fn look_along<S: Simd>(tracer: &mut Tracer<S>, shots: &mut Each<Shot<S>>, looks: &mut [Look<S>], count: u32, turns: u32) {
+    let world = tracer.world;
+    let hindered = transmittance(tracer, shots, None);
+    let mut places = 0..0;
+    for own in shots.chunk_by(|a, b| a.owner == b.owner) {
+        let Look { smooth, gloss, ref mut around, .. } = looks[own[0].owner];
+        places = places.end..places.end + own.len();
+        // Where all rays get through, the share of a map that does is 1 whatever they would see.
+        let all_through = own.len() as u32 == turns && hindered & ((1 << places.end) - (1 << places.start)) == 0;
+        let needs_sky = world.frame.sky_light > 0.0 && !(all_through && world.sky.is_some() && gloss.is_none());
+        for shot in own {
+            let (direction, carried) = (shot.rays.direction, shot.carried.arrived());
+            if shot.turn < count {
+                around.openness += carried;
+            }
+            if !needs_sky || !shot.sent.any_true() {
+                continue;
+            }
+            let seen = sky(world, direction, shot.sent);
+            around.add_sky(&seen, direction.dot(smooth), carried, shot.sent);
+            if let Some(gloss) = gloss.filter(|_| shot.turn >= count) {
+                // What is seen through glass is left to the reflected ray, which bends there.
+                let lobe = gloss.lobe(direction);
+                let open = carried.min_element().simd_eq(1.0) & gloss.shares_sky & lobe.density.simd_gt(0.0);
+                let share = lobe.value / seen.density.mul_add(count as f32, lobe.density);
+                around.gloss.set(open, (seen.color * gloss.reflectance(lobe.cos_half)).mul_add(share, around.gloss));
+            }
+        }
+    }
+    shots.clear();
 }
 
 impl<S: Simd> Surroundings<S> {
@@ -175,63 +230,20 @@ fn spread_as_filtered<S: Simd>(even: Float<S>, block: f32) -> Float<S> {
     (texel + 0.5 + (-safe_sqrt(-side.abs() + 1.0) + 1.0).copysign(side)) / block
 }
 
+/// One of `count` directions that are spread evenly over the map's slots.
 #[inline(always)]
-#[expect(clippy::too_many_arguments, reason = "it is the second half of `surroundings`")]
-fn sample_bright_places<S: Simd>(
-    tracer: &mut Tracer<S>,
-    map: &PackedSky,
-    surface: &Surface<S>,
-    live: Mask<S>,
-    sampler: &Sampler<S>,
-    count: u32,
-    gloss: Option<&Gloss<S>>,
-    sum: &mut Surroundings<S>,
-) {
-    let (frame, simd) = (tracer.world.frame, tracer.simd);
+fn bright_place<S: Simd>(frame: &Frame, map: &PackedSky, (first, second): (Float<S>, Float<S>), index: u32, count: u32) -> Vector<S> {
     let block = (map.radiance.size.x / map.cells.x) as f32;
-    let (first, second) = sampler.square(SKY_DIMENSION);
-    for index in 0..count {
-        let slot =
-            whole((first + index as f32) * (map.slots.len() as f32 / count as f32)).min(map.slots.len() as u32 - 1);
-        let mut cell = Uint::splat(simd, 0);
-        for lane in 0..LANES {
-            cell[lane] = map.slots[slot[lane] as usize];
-        }
-        let (within_x, within_y) = ((second + index as f32 * 0.618_034).fract(), (second * 4_096.0).fract());
-        let turn = (float(cell & 0xffff) + spread_as_filtered(within_x, block)) / map.cells.x as f32;
-        let (ahead, sideways) = cos_sin(turn - turn.floor());
-        let (up, level) =
-            cos_sin((float(cell >> 16) + spread_as_filtered(within_y, block)).abs() * (0.5 / map.cells.y as f32));
-        let level_part =
-            Vector::gray(ahead) * frame.sky_front - Vector::gray(sideways) * frame.sky_up.cross(frame.sky_front);
-        let direction = level_part.mul_add(level, Vector::gray(up) * frame.sky_up).normalize();
-
-        let cos = direction.dot(surface.smooth);
-        let lanes = live & cos.simd_gt(0.0);
-        if !lanes.any_true() {
-            continue;
-        }
-        tracer.counts.ao += u64::from(bits(lanes).count_ones());
-        let carried = transmittance(
-            &Rays { origin: surface.shadow_origin, direction },
-            splat(simd, frame.ao_distance),
-            lanes,
-            tracer.world,
-            None,
-        );
-        let seen = mapped_sky(simd, frame, map, direction, lanes);
-        sum.add_sky(&seen, cos, carried, lanes);
-        if let Some(gloss) = gloss {
-            // What is seen through glass is left to the reflected ray, which bends there.
-            let lobe = gloss.lobe(direction);
-            let open = lanes & carried.min_element().simd_eq(1.0) & gloss.shares_sky & lobe.density.simd_gt(0.0);
-            sum.gloss.set(
-                open,
-                sum.gloss
-                    + seen.color
-                        * gloss.reflectance(lobe.cos_half)
-                        * (lobe.value / seen.density.mul_add(count as f32, lobe.density)),
-            );
-        }
+    let slot = whole((first + index as f32) * (map.slots.len() as f32 / count as f32)).min(map.slots.len() as u32 - 1);
+    let mut cell = Uint::splat(first.simd, 0);
+    for lane in 0..LANES {
+        cell[lane] = map.slots[slot[lane] as usize];
     }
+    let (within_x, within_y) = ((second + index as f32 * 0.618_034).fract(), (second * 4_096.0).fract());
+    let turn = (float(cell & 0xffff) + spread_as_filtered(within_x, block)) / map.cells.x as f32;
+    let (ahead, sideways) = cos_sin(turn - turn.floor());
+    let (up, level) =
+        cos_sin((float(cell >> 16) + spread_as_filtered(within_y, block)).abs() * (0.5 / map.cells.y as f32));
+    let level_part = Vector::gray(ahead) * frame.sky_front - Vector::gray(sideways) * frame.sky_up.cross(frame.sky_front);
+    level_part.mul_add(level, Vector::gray(up) * frame.sky_up).normalize()
 }

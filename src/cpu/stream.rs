@@ -1,112 +1,40 @@
-//! Shadow rays in bulk. Where nothing is transparent, a shadow ray only decides whether a known amount is added to a
-//! pixel, so it can wait until many others take the same way down the trees, and share the cost of each step.
+//! What a stream of shadow rays keeps for each of them, laid out so that one byte finds it.
 
+use fearless_simd::{mask8x16, u8x16};
 use glam::Vec3;
 
-use super::beam::Footprint;
 use super::simd::*;
 use super::types::Rays;
-use crate::pack::layout::FAR;
-
-/// Packets in a stream. Their rays are then numbered by exactly one byte.
-pub const PACKETS: usize = 16;
-pub const RAYS: usize = PACKETS * LANES;
+use super::wave::RAYS;
 
 type Column = [f32; RAYS];
-/// A colour for each lane of a packet.
-pub type Sum = [[f32; LANES]; 3];
 
-/// Shadow rays that wait to be traced: all to one light, or all for ambient occlusion.
-#[repr(C, align(64))]
-pub struct Stream {
-    origin: [Column; 3],
-    direction: [Column; 3],
-    limit: Column,
-    /// What each ray adds if nothing blocks it.
-    worth: [Column; 3],
-    /// For each packet, its live lanes and the index of the sum that it adds to.
-    packets: [(u32, usize); PACKETS],
-    pub length: usize,
+/// For each ray, 1 until it is blocked.
+pub struct Open(pub [u8; RAYS]);
+
+impl Open {
+    #[inline(always)]
+    pub fn lanes<S: Simd>(&self, simd: S, packet: usize) -> Mask<S> {
+        Mask::from_bitmask(simd, u8x16::load_array_ref(simd, &self.0.as_chunks().0[packet]).simd_ne(0).to_bitmask())
+    }
+
+    #[inline(always)]
+    pub fn set_lanes<S: Simd>(&mut self, packet: usize, lanes: Mask<S>) {
+        let (simd, flags) = (lanes.token(), &mut self.0.as_chunks_mut().0[packet]);
+        mask8x16::from_bitmask(simd, lanes.to_bitmask())
+            .select(u8x16::splat(simd, 1), u8x16::splat(simd, 0))
+            .store_array(flags);
+    }
+
 }
 
-impl Stream {
-    pub fn new() -> Self {
-        let zero = [[0.0; RAYS]; 3];
-        Self { origin: zero, direction: zero, limit: zero[0], worth: zero, packets: [(0, 0); PACKETS], length: 0 }
-    }
-
-    /// Returns whether the stream is now full.
-    #[inline(always)]
-    pub fn push<S: Simd>(
-        &mut self,
-        rays: &Rays<S>,
-        limit: Float<S>,
-        live: Mask<S>,
-        worth: Vector<S>,
-        sum: usize,
-    ) -> bool {
-        let packet = self.length % PACKETS;
-        store(&mut self.origin, packet, rays.origin);
-        store(&mut self.direction, packet, rays.direction);
-        store(&mut self.worth, packet, worth);
-        limit.store_array(&mut self.limit.as_chunks_mut().0[packet]);
-        self.packets[packet] = (bits(live), sum);
-        self.length = packet + 1;
-        self.length == PACKETS
-    }
-
-    #[inline(always)]
-    pub fn packet<S: Simd>(&self, simd: S, packet: usize) -> (Rays<S>, Float<S>, Mask<S>) {
-        let rays = Rays { origin: load(simd, &self.origin, packet), direction: load(simd, &self.direction, packet) };
-        let limit = Float::load_array_ref(simd, &self.limit.as_chunks().0[packet]);
-        (rays, limit, Mask::from_bitmask(simd, self.packets[packet].0.into()))
-    }
-
-    /// One ray's origin, direction and limit.
-    #[inline(always)]
-    pub fn ray(&self, ray: u8) -> (Vec3, Vec3, f32) {
-        (at(&self.origin, ray), at(&self.direction, ray), self.limit[usize::from(ray)])
-    }
-
-    /// Adds the worth of a packet's `open` lanes to its sum.
-    #[inline(always)]
-    pub fn deliver<S: Simd>(&self, packet: usize, open: Mask<S>, sums: &mut [Sum]) {
-        let (simd, sum) = (open.token(), &mut sums[self.packets[packet].1]);
-        let mut total = Vector::load(simd, sum);
-        total.set(open, total + load(simd, &self.worth, packet));
-        *sum = [*total.x, *total.y, *total.z];
-    }
-
-    /// A ball around all the origins.
-    #[inline(always)]
-    pub fn footprint<S: Simd>(&self, simd: S) -> Footprint {
-        let (mut low, mut high) = (Vector::splat(simd, Vec3::splat(FAR)), Vector::splat(simd, Vec3::splat(-FAR)));
-        for packet in 0..self.length {
-            let (rays, _, live) = self.packet(simd, packet);
-            low.set(live, low.min(rays.origin));
-            high.set(live, high.max(rays.origin));
-        }
-        let low = Vec3::new(low.x.reduce_min(), low.y.reduce_min(), low.z.reduce_min());
-        let high = Vec3::new(high.x.reduce_max(), high.y.reduce_max(), high.z.reduce_max());
-        Footprint::new(low.midpoint(high), low.distance(high) * 0.5)
-    }
-}
-
+/// Writes the numbers of a packet's `lanes` at the start of `list`, and counts them.
 #[inline(always)]
-fn store<S: Simd>([x, y, z]: &mut [Column; 3], packet: usize, value: Vector<S>) {
-    value.x.store_array(&mut x.as_chunks_mut().0[packet]);
-    value.y.store_array(&mut y.as_chunks_mut().0[packet]);
-    value.z.store_array(&mut z.as_chunks_mut().0[packet]);
-}
-
-#[inline(always)]
-fn load<S: Simd>(simd: S, [x, y, z]: &[Column; 3], packet: usize) -> Vector<S> {
-    Vector::load(simd, &[x.as_chunks().0[packet], y.as_chunks().0[packet], z.as_chunks().0[packet]])
-}
-
-#[inline(always)]
-fn at([x, y, z]: &[Column; 3], ray: u8) -> Vec3 {
-    Vec3::new(x[usize::from(ray)], y[usize::from(ray)], z[usize::from(ray)])
+pub fn list_rays<S: Simd>(packet: usize, lanes: Mask<S>, list: &mut [u8]) -> usize {
+    let simd = lanes.token();
+    let numbers = u8x16::from_fn(simd, |lane| lane as u8) + (packet * LANES) as u8;
+    numbers.compress(mask8x16::from_bitmask(simd, lanes.to_bitmask())).store_slice(&mut list[..LANES]);
+    bits(lanes).count_ones() as usize
 }
 
 /// What slab tests need of each ray of a stream, in the scene's space or in a mesh's.
@@ -134,7 +62,29 @@ impl Slabs {
     }
 
     #[inline(always)]
+    pub fn of_packet<S: Simd>(&self, simd: S, packet: usize) -> [Vector<S>; 3] {
+        [load(simd, &self.inverse, packet), load(simd, &self.inverse_size, packet), load(simd, &self.offset, packet)]
+    }
+
+    #[inline(always)]
     pub fn of(&self, ray: u8) -> ([Vec3; 3], f32) {
         ([at(&self.inverse, ray), at(&self.inverse_size, ray), at(&self.offset, ray)], self.limit[usize::from(ray)])
     }
+}
+
+#[inline(always)]
+fn store<S: Simd>([x, y, z]: &mut [Column; 3], packet: usize, value: Vector<S>) {
+    value.x.store_array(&mut x.as_chunks_mut().0[packet]);
+    value.y.store_array(&mut y.as_chunks_mut().0[packet]);
+    value.z.store_array(&mut z.as_chunks_mut().0[packet]);
+}
+
+#[inline(always)]
+fn load<S: Simd>(simd: S, [x, y, z]: &[Column; 3], packet: usize) -> Vector<S> {
+    Vector::load(simd, &[x.as_chunks().0[packet], y.as_chunks().0[packet], z.as_chunks().0[packet]])
+}
+
+#[inline(always)]
+fn at([x, y, z]: &[Column; 3], ray: u8) -> Vec3 {
+    Vec3::new(x[usize::from(ray)], y[usize::from(ray)], z[usize::from(ray)])
 }

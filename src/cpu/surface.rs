@@ -13,6 +13,7 @@ const GRID_LINE: f32 = 0.04;
 /// The narrowest filter on a pattern, in periods. Narrower ones drown in rounding.
 pub const SHARPEST_FILTER: f32 = 1e-3;
 
+#[derive(Clone, Copy)]
 pub struct Surface<S: Simd> {
     pub point: Vector<S>,
     /// A unit vector, turned to face the ray.

@@ -1,16 +1,18 @@
-//! Follows a packet's tree of rays, depth first, and sums what they bring.
+//! Follows a wave's trees of rays, depth first, and sums what they bring.
 
 use glam::Vec3;
 
-use super::closest::closest_hit;
+use super::closest::{Hit, closest_hits};
 use super::detail::shade_in_detail;
-use super::inspect::RayKind;
-use super::phong::shade_phong;
+use super::inspect::{Outcome, RayKind};
+use super::phong::PhongHits;
 use super::sampling::Sampler;
 use super::simd::*;
 use super::sky::sky;
 use super::surface::surface_at;
 use super::types::{Rays, Tracer, World};
+use super::view_list::View;
+use super::wave::{Branch, Each, Radiance, Wave};
 use crate::pack::layout::FAR;
 
 /// Glass doubles the rays at every hit. Past this depth, branches lighter than `DEEP_WEIGHT` end whatever the
@@ -18,88 +20,68 @@ use crate::pack::layout::FAR;
 const DEEP: u32 = 12;
 const DEEP_WEIGHT: f32 = 1e-4;
 
-/// Rays that are yet to be traced.
-#[derive(Clone, Copy)]
-pub struct Branch<S: Simd> {
-    pub rays: Rays<S>,
-    /// The share of what they bring that reaches the pixel.
-    pub weight: Vector<S>,
-    /// The GGX width of the lobe that they were drawn from.
-    pub blur: Float<S>,
-    /// The density with which they were drawn, for each ray that also sampled the sky; `FAR` if none did.
-    pub density: Float<S>,
-    pub live: Mask<S>,
-    /// Surfaces hit before them.
-    pub depth: u32,
-    pub path: u32,
-    pub kind: RayKind,
-    /// Whether they came from the camera without a reflection.
-    pub straight: bool,
-}
-
-/// Premultiplied colour, and the share of the pixel through which hidden sky would show.
-#[derive(Clone, Copy)]
-pub struct Radiance<S: Simd> {
-    pub color: Vector<S>,
-    pub clear: Float<S>,
-}
-
-impl<S: Simd> Radiance<S> {
-    #[inline(always)]
-    pub fn none(simd: S) -> Self {
-        Self { color: Vector::splat(simd, Vec3::ZERO), clear: splat(simd, 0.0) }
-    }
-}
-
-/// Adds one sample to `sum`.
-#[simd]
-pub fn trace<S: Simd>(
-    tracer: &mut Tracer<S>,
-    rays: Rays<S>,
-    live: Mask<S>,
-    mut sampler: Sampler<S>,
-    sum: &mut Radiance<S>,
-) {
-    let weight = Vector::splat(tracer.simd, Vec3::ONE);
-    let (blur, density) = (splat(tracer.simd, 0.0), splat(tracer.simd, FAR));
-    let mut branch =
-        Branch { rays, weight, blur, density, live, depth: 0, path: 1, kind: RayKind::Camera, straight: true };
-    tracer.counts.camera += u64::from(bits(live).count_ones());
-    loop {
-        sampler.path = branch.path;
-        follow(tracer, &branch, &sampler, sum);
-        let Some(next) = tracer.branches.pop() else { return };
-        branch = next;
-    }
-}
+/// The reflected and the refracted rays that leave one kind of material.
+pub type Children<S> = [Option<Box<Wave<S>>>; 2];
 
 #[inline(always)]
-fn follow<S: Simd>(tracer: &mut Tracer<S>, branch: &Branch<S>, sampler: &Sampler<S>, sum: &mut Radiance<S>) {
-    let world = tracer.world;
-    let hit = closest_hit(tracer, &branch.rays, branch.live, branch.depth == 0);
-    let (lanes, missed) = (hit.found(), branch.live & !hit.found());
+pub fn camera_branch<S: Simd>(rays: Rays<S>, live: Mask<S>, sampler: Sampler<S>) -> Branch<S> {
+    let simd = rays.token();
+    let (weight, blur, density) = (Vector::splat(simd, Vec3::ONE), splat(simd, 0.0), splat(simd, FAR));
+    Branch { rays, weight, blur, density, sampler, live, depth: 0, kind: RayKind::Camera, straight: true }
+}
+
+/// Fills in the wave's sums.
+#[simd]
+pub fn trace<S: Simd>(tracer: &mut Tracer<S>, wave: &mut Wave<S>, view: Option<&View<S>>) {
+    let mut children = [[None, None], [None, None]];
+    follow(tracer, wave, view, &mut children);
+    for mut child in children.into_iter().flatten().flatten() {
+        trace(tracer, &mut child, None);
+        child.deliver(&mut wave.sums);
+        child.clear();
+        tracer.spare_waves.push(child);
+    }
+}
+
+/// One step of each ray. It is apart from `trace`, so that its large frame is not on the stack once for each bounce.
+#[simd]
+#[inline(never)]
+fn follow<S: Simd>(tracer: &mut Tracer<S>, wave: &mut Wave<S>, view: Option<&View<S>>, children: &mut [Children<S>; 2]) {
+    let (world, mut hits) = (tracer.world, Each::new());
+    closest_hits(tracer, &wave.branches, view, &mut hits);
+    for (branch, hit) in wave.branches.iter().zip(&hits) {
+        tracer.counts.add_branch(branch.kind, branch.live);
+        wave.sums.push(miss(tracer, branch, hit));
+    }
+    if world.has_detail {
+        return shade_in_detail(tracer, &wave.branches, &hits, &mut wave.sums, children);
+    }
+    let mut phongs = PhongHits::new();
+    for (packet, ((branch, hit), sum)) in wave.branches.iter().zip(&hits).zip(&mut wave.sums).enumerate() {
+        let lanes = hit.found();
+        if lanes.any_true() {
+            let mut spawner = Spawner { packet, sum, children: &mut children[0] };
+            phongs.add(tracer, branch, hit, &surface_at(world, &branch.rays, hit, lanes), lanes, &mut spawner);
+        }
+    }
+    phongs.light(tracer, &mut wave.sums);
+}
+
+/// What the rays that hit nothing bring.
+#[inline(always)]
+fn miss<S: Simd>(tracer: &mut Tracer<S>, branch: &Branch<S>, hit: &Hit<S>) -> Radiance<S> {
+    let (missed, mut sum) = (branch.live & !hit.found(), Radiance::none(tracer.simd));
     if missed.any_true() {
-        let hidden = world.frame.hide_sky != 0 && branch.straight;
-        let mut seen = Vector::splat(tracer.simd, Vec3::ZERO);
-        if hidden {
-            sum.clear += only(missed, branch.weight.dot(1.0 / 3.0));
+        if tracer.world.frame.hide_sky != 0 && branch.straight {
+            sum.clear = only(missed, branch.weight.dot(1.0 / 3.0));
         } else {
-            seen = seen_sky(world, branch, missed);
-            sum.color.set(missed, sum.color + seen);
+            sum.color.set(missed, seen_sky(tracer.world, branch, missed));
         }
         if let Some(recorder) = &mut tracer.recorder {
-            recorder.missed(branch, seen.lane(0));
+            recorder.ray(branch, sum.color.lane(0), Outcome::Sky);
         }
     }
-    if !lanes.any_true() {
-        return;
-    }
-
-    if world.has_detail {
-        shade_in_detail(tracer, branch, &hit, sampler, sum);
-    } else {
-        shade_phong(tracer, branch, &hit, &surface_at(world, &branch.rays, &hit, lanes), lanes, sampler, sum);
-    }
+    sum
 }
 
 /// What the sky adds to the pixel, less the part that rays to a map's bright places have brought already.
@@ -114,30 +96,34 @@ fn seen_sky<S: Simd>(world: &World, branch: &Branch<S>, lanes: Mask<S>) -> Vecto
     }
 }
 
-/// Queues the lanes of `branch` that matter. Those that are too deep or too faint see the sky instead.
-#[inline(always)]
-pub fn spawn<S: Simd>(tracer: &mut Tracer<S>, mut branch: Branch<S>, sum: &mut Radiance<S>) {
-    let frame = tracer.world.frame;
-    let heaviest = branch.weight.max_element();
-    let weighty = branch.live & heaviest.simd_gt(0.0);
-    let least = if branch.depth > DEEP { frame.min_weight.max(DEEP_WEIGHT) } else { frame.min_weight };
-    branch.live = weighty & heaviest.simd_ge(least) & Mask::splat(tracer.simd, branch.depth < frame.max_depth);
+/// Where one packet's children go.
+pub struct Spawner<'a, S: Simd> {
+    pub packet: usize,
+    pub sum: &'a mut Radiance<S>,
+    pub children: &'a mut Children<S>,
+}
 
-    let ended = weighty & !branch.live;
-    if ended.any_true() {
-        let seen = seen_sky(tracer.world, &branch, ended);
-        sum.color.set(ended, sum.color + seen);
-        if let Some(recorder) = &mut tracer.recorder {
-            recorder.ended(&branch, seen.lane(0));
+impl<S: Simd> Spawner<'_, S> {
+    /// Queues the lanes of `branch` that matter. Those that are too deep or too faint see the sky instead.
+    #[inline(always)]
+    pub fn spawn(&mut self, tracer: &mut Tracer<S>, mut branch: Branch<S>) {
+        let frame = tracer.world.frame;
+        let heaviest = branch.weight.max_element();
+        let weighty = branch.live & heaviest.simd_gt(0.0);
+        let least = if branch.depth > DEEP { frame.min_weight.max(DEEP_WEIGHT) } else { frame.min_weight };
+        branch.live = weighty & heaviest.simd_ge(least) & Mask::splat(tracer.simd, branch.depth < frame.max_depth);
+
+        let ended = weighty & !branch.live;
+        if ended.any_true() {
+            let seen = seen_sky(tracer.world, &branch, ended);
+            self.sum.color.set(ended, self.sum.color + seen);
+            if let Some(recorder) = &mut tracer.recorder {
+                recorder.ray(&branch, seen.lane(0), Outcome::Ended);
+            }
         }
-    }
-    if branch.live.any_true() {
-        let counter = if branch.kind == RayKind::Refraction {
-            &mut tracer.counts.refraction
-        } else {
-            &mut tracer.counts.reflection
-        };
-        *counter += u64::from(bits(branch.live).count_ones());
-        tracer.branches.push(branch);
+        if branch.live.any_true() {
+            let wave = &mut self.children[usize::from(branch.kind == RayKind::Refraction)];
+            wave.get_or_insert_with(|| tracer.spare_waves.pop().unwrap_or_else(Wave::new)).adopt(branch, self.packet);
+        }
     }
 }

@@ -58,29 +58,12 @@ struct Visit<S: Simd> {
     pending: u32,
 }
 
-/// Shows `query` every primitive that the rays may meet, each at most once.
+/// Shows `query` every primitive of the trees that the rays may meet, each at most once.
 #[inline(always)]
 pub fn traverse<S: Simd, Q: Query<S>>(world: &World, rays: &Rays<S>, beam: Option<&Beam>, query: &mut Q) {
-    for plane in world.planes.clone() {
-        query.test(world, rays, plane & INDEX | OTHER);
-    }
     Walk::<S, OTHER> { world, tree: &world.others, rays, beam }.run(query);
     Walk::<S, 0> { world, tree: &world.spheres, rays, beam }.run(query);
     Walk::<S, INSTANCE> { world, tree: &world.instances, rays, beam }.run(query);
-}
-
-/// Like [`traverse`], without the trees that streams go through.
-#[inline(always)]
-pub fn traverse_loose<S: Simd, Q: Query<S>>(world: &World, rays: &Rays<S>, query: &mut Q) {
-    for plane in world.planes.clone() {
-        query.test(world, rays, plane & INDEX | OTHER);
-    }
-    if let Some(leaf) = world.others.root.filter(|root| root.is_leaf()) {
-        Walk::<S, OTHER> { world, tree: &world.others, rays, beam: None }.leaf(leaf, bits(query.reach().0), query);
-    }
-    if let Some(leaf) = world.spheres.root.filter(|root| root.is_leaf()) {
-        Walk::<S, 0> { world, tree: &world.spheres, rays, beam: None }.leaf(leaf, bits(query.reach().0), query);
-    }
 }
 
 /// One packet in one of the scene's trees. `FAMILY` is the high bits of its primitives' numbers.
@@ -96,7 +79,7 @@ impl<S: Simd, const FAMILY: u32> Walk<'_, S, FAMILY> {
     fn run<Q: Query<S>>(&self, query: &mut Q) {
         match self.tree.root {
             Some(_) if !query.reach().0.any_true() => {}
-            Some(root) if root.is_leaf() => self.leaf(root, bits(query.reach().0), query),
+            Some(root) if FAMILY == INSTANCE && root.is_leaf() => self.leaf(root, bits(query.reach().0), query),
             Some(root) => descend(self.rays, self.beam, self.tree.nodes, root, self, query),
             None => {}
         }
@@ -157,11 +140,6 @@ impl<S: Simd> Slabs<'_, S> {
                 let entering = enter_few_boxes(node, bits(touched), self, search.reach().1) & rays;
                 return Visit::new(index, entering.simd_ne(0), near, entering);
             }
-        }
-        let used = bits(Float::load_array_ref(simd, &node.half_size[0]).simd_ge(0.0));
-        if !Q::ORDERED && used.count_ones() < rays.count_ones() {
-            let entering = enter_few_boxes(node, used, self, search.reach().1) & rays;
-            return Visit::new(index, entering.simd_ne(0), splat(simd, 0.0), entering);
         }
         let (entering, near) = enter_boxes(node, rays, self, search.reach().1);
         Visit::new(index, entering.simd_ne(0), near, entering)
@@ -255,7 +233,7 @@ impl<S: Simd> Visit<S> {
 
 #[inline(always)]
 pub fn used_slots<S: Simd>(simd: S, leaf: Child) -> Mask<S> {
-    Mask::from_bitmask(simd, (1 << leaf.primitives().len()) - 1)
+    first_lanes(simd, leaf.primitives().len())
 }
 
 /// Where rays enter boxes within `limit`, and how far along them: one ray and sixteen boxes, or the other way round.

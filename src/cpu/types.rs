@@ -3,14 +3,15 @@
 use std::ops::{Add, Range};
 use std::sync::Arc;
 
-use super::defer::Deferred;
-use super::inspect::Recorder;
+use glam::Vec3;
+
+use super::inspect::{RayKind, Recorder};
 use super::mesh::Piercing;
-use super::nearby::Neighbourhood;
+use super::nearby::Sides;
 use super::simd::*;
-use super::trace::Branch;
-use super::view_list::InView;
-use crate::pack::bvh::{Child, WideNode};
+use super::stream::Slabs;
+use super::wave::{PACKETS, Wave};
+use crate::pack::bvh::{Aabb, Child, WideNode};
 use crate::pack::layout::{Frame, Light, Material, Paint, Shape, Sphere, Tag};
 use crate::pack::mesh::{Instance, PackedMesh};
 use crate::pack::sky::PackedSky;
@@ -19,7 +20,10 @@ use crate::pack::{Group, PackedScene};
 /// A primitive's number is its index in its group, with one of these bits unless it is a sphere.
 pub const OTHER: u32 = 1 << 31;
 pub const INSTANCE: u32 = 1 << 30;
-pub const INDEX: u32 = INSTANCE - 1;
+pub const FAMILY: u32 = OTHER | INSTANCE;
+/// In a list, it marks a triangle whose edges need no test.
+pub const WITHIN_EDGES: u32 = 1 << 29;
+pub const INDEX: u32 = WITHIN_EDGES - 1;
 
 /// A packet of rays with unit directions.
 #[derive(Clone, Copy)]
@@ -38,7 +42,10 @@ impl<S: Simd> ExtractToken for Rays<S> {
 }
 
 pub struct Tree<'a> {
+    /// `None` if it is empty, or if its few primitives are in `World::loose`.
     pub root: Option<Child>,
+    /// The centre and half size of the box around it.
+    pub bounds: [Vec3; 2],
     pub nodes: &'a [WideNode],
     pub balls: &'a [Sphere],
     pub tags: &'a [Tag],
@@ -46,8 +53,16 @@ pub struct Tree<'a> {
 
 impl<'a> Tree<'a> {
     fn new(group: &'a Group) -> Self {
-        let wide = group.wide();
-        Self { root: wide.root, nodes: &wide.nodes, balls: &group.balls, tags: &group.tags }
+        let (wide, bounds) = (group.wide(), group.nodes.first().map_or(Aabb::EMPTY, |root| root.bounds));
+        let bounds = [bounds.center().into(), bounds.padded_half_size().into()];
+        Self { root: wide.root, bounds, nodes: &wide.nodes, balls: &group.balls, tags: &group.tags }
+    }
+
+    /// Takes the primitives out of a tree that is just a leaf.
+    fn loosen(&mut self, family: u32) -> impl Iterator<Item = Loose> + use<'a> {
+        let (leaf, balls) = (self.root.take_if(|root| root.is_leaf()), self.balls);
+        let loose = move |index: u32| Loose { primitive: index | family, ball: balls[index as usize], flat_bit: 0 };
+        leaf.into_iter().flat_map(Child::primitives).map(loose)
     }
 
     /// The centres and radii of a leaf's balls, and of those after it up to a whole vector.
@@ -57,6 +72,14 @@ impl<'a> Tree<'a> {
         let [x, y, z, radii] = columns(simd, &bytemuck::cast_slice(balls)[0]);
         (Vector { x, y, z }, radii)
     }
+}
+
+/// One of a family's primitives that are too few for a tree.
+pub struct Loose {
+    pub primitive: u32,
+    pub ball: Sphere,
+    /// For a triangle, the bit of its place in `World::flats`.
+    pub flat_bit: u64,
 }
 
 /// What the shader finds in its bindings.
@@ -72,33 +95,45 @@ pub struct World<'a> {
     pub shapes: &'a [Shape],
     /// The indices of the planes in `shapes`.
     pub planes: Range<u32>,
-    /// Up to 32 of the planes and triangles outside the trees' nodes: floors and walls, which most rays start on.
-    pub flats: Vec<u32>,
+    pub loose: Vec<Loose>,
+    /// The loose triangles, then the planes unless they are too many: floors and walls, which most rays start on.
+    pub flats: Vec<&'a Shape>,
+    /// The planes' places among them, if they are there.
+    pub plane_bits: Option<u64>,
+    pub light_sides: Vec<Sides>,
     pub paints: &'a [Paint],
     pub materials: &'a [Material],
     pub has_glass: bool,
     /// Whether there are meshes or PBR materials.
     pub has_detail: bool,
-    /// Whether shadow rays can wait in streams, and would gain by it.
-    pub suits_streams: bool,
-    /// Whether any tree has nodes, and is not just a leaf.
-    pub has_nodes: bool,
+    /// Whether any tree has a root.
+    pub has_trees: bool,
 }
 
 impl<'a> World<'a> {
     pub fn new(scene: &'a PackedScene) -> Self {
         let (geometry, palette) = (&*scene.geometry, &*scene.palette);
-        let [spheres, others, instances] = geometry.groups().map(Tree::new);
-        geometry.instances.meshes.iter().for_each(|mesh| _ = mesh.wide());
-        let has_nodes = [&spheres, &others, &instances].iter().any(|tree| !tree.nodes.is_empty());
-        let loose = if others.nodes.is_empty() { 0 } else { geometry.others.len() }..geometry.shapes.len();
-        let flats = loose.filter(|&index| geometry.shapes[index].kind >= Shape::TRIANGLE).take(32);
+        let [mut spheres, mut others, instances] = geometry.groups().map(Tree::new);
+        geometry.instances.widen_meshes();
+        let mut loose: Vec<_> = others.loosen(OTHER).chain(spheres.loosen(0)).collect();
+        let (mut flats, planes) = (Vec::new(), &geometry.shapes[geometry.others.len()..]);
+        for loose in loose.iter_mut().filter(|loose| loose.primitive & OTHER != 0) {
+            let shape = &geometry.shapes[(loose.primitive & INDEX) as usize];
+            if shape.kind == Shape::TRIANGLE {
+                loose.flat_bit = 1 << flats.len();
+                flats.push(shape);
+            }
+        }
+        let plane_bits = (flats.len() + planes.len() < 64).then(|| ((1 << planes.len()) - 1) << flats.len());
+        flats.extend(planes.iter().filter(|_| plane_bits.is_some()));
         Self {
-            flats: flats.map(|index| index as u32 | OTHER).collect(),
+            light_sides: scene.packed_lights.iter().map(|light| Sides::of_light(&flats, light)).collect(),
+            loose,
+            flats,
+            plane_bits,
             frame: &scene.frame,
             lights: &scene.packed_lights,
-            has_nodes,
-            suits_streams: !palette.has_glass && (has_nodes || instances.root.is_some()),
+            has_trees: [&spheres, &others, &instances].iter().any(|tree| tree.root.is_some()),
             has_detail: palette.has_pbr || instances.root.is_some(),
             instances,
             placements: &geometry.instances.placements,
@@ -120,13 +155,8 @@ impl<'a> World<'a> {
     }
 
     #[inline(always)]
-    pub fn is_plane(&self, primitive: u32) -> bool {
-        primitive & OTHER != 0 && primitive & INDEX >= self.planes.start
-    }
-
-    #[inline(always)]
     fn tree(&self, primitive: u32) -> &Tree<'a> {
-        match primitive & !INDEX {
+        match primitive & FAMILY {
             0 => &self.spheres,
             OTHER => &self.others,
             _ => &self.instances,
@@ -189,6 +219,15 @@ impl RayCounts {
     pub fn total(&self) -> u64 {
         self.camera + self.reflection + self.refraction + self.shadow + self.ao
     }
+
+    #[inline(always)]
+    pub(super) fn add_branch<S: Simd>(&mut self, kind: RayKind, live: Mask<S>) {
+        *match kind {
+            RayKind::Camera => &mut self.camera,
+            RayKind::Reflection => &mut self.reflection,
+            RayKind::Refraction => &mut self.refraction,
+        } += u64::from(bits(live).count_ones());
+    }
 }
 
 impl Add for RayCounts {
@@ -205,19 +244,17 @@ impl Add for RayCounts {
     }
 }
 
-/// One thread's stacks and counters, kept from packet to packet.
+/// One thread's buffers and counters, kept from wave to wave.
 pub struct Tracer<'a, S: Simd> {
     pub simd: S,
     pub world: &'a World<'a>,
-    /// The triangle of each lane whose latest hit is on a mesh.
-    pub piercings: [Piercing; LANES],
-    pub branches: Vec<Branch<S>>,
-    /// For the packet being traced.
-    pub in_view: Option<InView>,
-    /// One for the camera rays' hits, and one each for the first few paths beyond.
-    pub neighbourhoods: Vec<Neighbourhood>,
-    /// With none, every shadow ray is traced at once.
-    pub deferred: Option<Deferred>,
+    /// The triangle of each ray whose latest hit is on a mesh.
+    pub piercings: [[Piercing; LANES]; PACKETS],
+    /// Empty, for the next children.
+    #[expect(clippy::vec_box, reason = "a wave is too large to move")]
+    pub spare_waves: Vec<Box<Wave<S>>>,
+    /// For a stream in the scene's space and in a mesh's, once there is one.
+    pub slabs: Option<Box<[Slabs; 2]>>,
     pub counts: RayCounts,
     /// Told of everything that happens to the first lane.
     pub recorder: Option<Recorder<'a>>,
@@ -225,22 +262,8 @@ pub struct Tracer<'a, S: Simd> {
 
 impl<'a, S: Simd> Tracer<'a, S> {
     pub fn new(simd: S, world: &'a World<'a>) -> Self {
-        let counts = RayCounts::default();
-        // A block's next packets are a few packet widths away; a packet's next samples, hardly any.
-        let growth = if world.frame.jitter == 0 { [4.0, 1.0] } else { [1.5, 1.5] };
-        let paths = if world.has_nodes { 1 } else { 8 };
-        let neighbourhoods = (0..paths).map(|path| Neighbourhood::new(world, growth[path.min(1)])).collect();
-        Self {
-            simd,
-            world,
-            piercings: Default::default(),
-            branches: Vec::new(),
-            in_view: None,
-            neighbourhoods,
-            deferred: None,
-            counts,
-            recorder: None,
-        }
+        let (piercings, counts) = Default::default();
+        Self { simd, world, piercings, spare_waves: Vec::new(), slabs: None, counts, recorder: None }
     }
 }
 

@@ -1,32 +1,32 @@
-//! The nearest primitives behind a block of pixels. Most camera rays end on one of them, and never enter a tree.
+//! The nearest of the trees' primitives behind a block of pixels. Most camera rays end on one, and never enter a tree.
 
 use arrayvec::ArrayVec;
 
-use super::beam::Beam;
-use super::nearby::Shortlist;
+use super::beam::{Beam, Beams};
 use super::simd::*;
 use super::traverse::{Query, Search, traverse};
-use super::types::{OTHER, Rays, World};
-use crate::pack::layout::Sphere;
+use super::types::{Rays, World};
 
-const CAPACITY: usize = 6 * LANES;
+/// With `World::loose`, whose triangles may stand twice, they fit in a shortlist.
+const CAPACITY: usize = super::shortlist::LONGEST_LIST - 3 * crate::pack::bvh::LEAF_SIZE;
 /// When the list fills up, this many of the nearest stay.
 const KEPT: usize = 4 * LANES;
 
 /// Where primitives are no larger than pixels, a list would be too short to help, and slow to make.
-const MOST_OFFERS: u32 = 4 * CAPACITY as u32;
+const MOST_OFFERS: u32 = 384;
 
-/// All that one packet's camera rays may meet before `horizon`.
-pub struct InView {
-    pub primitives: Shortlist,
-    pub horizon: f32,
+/// What is known beforehand of a wave of camera rays.
+pub struct View<'a, S: Simd> {
+    pub beams: Beams<S>,
+    pub list: &'a ViewList,
 }
 
+/// All that the rays may meet in the trees before `horizon`.
+#[derive(Default)]
 pub struct ViewList {
-    /// Each with the least distance at which a ray can meet it. Planes are left out.
-    primitives: ArrayVec<(f32, u32), CAPACITY>,
-    balls: [Sphere; CAPACITY],
-    horizon: f32,
+    /// Each with the least distance at which a ray can meet it.
+    pub primitives: ArrayVec<(f32, u32), CAPACITY>,
+    pub horizon: f32,
 }
 
 struct Listing<'a, S: Simd> {
@@ -49,10 +49,8 @@ impl<S: Simd> Search<S> for Listing<'_, S> {
 impl<S: Simd> Query<S> for Listing<'_, S> {
     #[inline(always)]
     fn test(&mut self, world: &World, _: &Rays<S>, primitive: u32) {
-        if !world.is_plane(primitive) {
-            self.offers += 1;
-            self.list.offer(self.beam.least_distance(world.ball(primitive)), primitive);
-        }
+        self.offers += 1;
+        self.list.offer(self.beam.least_distance(world.ball(primitive)), primitive);
     }
 
     #[inline(always)]
@@ -62,10 +60,6 @@ impl<S: Simd> Query<S> for Listing<'_, S> {
 }
 
 impl ViewList {
-    pub fn new() -> Self {
-        Self { primitives: ArrayVec::new(), balls: [Sphere::default(); CAPACITY], horizon: 0.0 }
-    }
-
     #[inline(always)]
     fn offer(&mut self, distance: f32, primitive: u32) {
         if distance >= self.horizon {
@@ -77,43 +71,15 @@ impl ViewList {
             self.primitives.truncate(KEPT);
         }
     }
-
-    /// The part of the list that is behind the packet whose first pixel is at `left` and `top`.
-    #[inline(always)]
-    pub fn narrow<S: Simd>(&self, simd: S, world: &World, left: u32, top: u32) -> Option<InView> {
-        let mut primitives = Shortlist::new();
-        for plane in world.planes.clone() {
-            primitives.try_push(plane | OTHER).ok()?;
-        }
-        let beam = if self.primitives.len() > 3 {
-            Beam::through_pixels(world.frame, left, top, PACKET_SIDE as u32)
-        } else {
-            None
-        };
-        for (listed, balls) in self.primitives.chunks(LANES).zip(bytemuck::cast_slice(&self.balls)) {
-            let mut touched = (1 << listed.len()) - 1;
-            if let Some(beam) = &beam {
-                let [x, y, z, radii] = columns(simd, balls);
-                touched &= bits(beam.balls(Vector { x, y, z }, radii));
-            }
-            for place in ones(touched) {
-                primitives.try_push(listed[place].1).ok()?;
-            }
-        }
-        Some(InView { primitives, horizon: self.horizon })
-    }
 }
 
-/// Returns whether the list is of use.
+/// Leaves `list` empty, with no horizon, where it would be of no use.
 #[simd]
-pub fn list_view<S: Simd>(simd: S, world: &World, beam: &Beam, list: &mut ViewList) -> bool {
-    list.primitives.clear();
+pub fn list_view<S: Simd>(simd: S, world: &World, beam: &Beam, list: &mut ViewList) {
     list.horizon = f32::INFINITY;
     let mut listing = Listing { simd, beam, list, offers: 0 };
     traverse(world, &beam.axis(simd), Some(beam), &mut listing);
-    let finished = listing.offers <= MOST_OFFERS;
-    for (ball, &(_, primitive)) in list.balls.iter_mut().zip(&list.primitives) {
-        *ball = *world.ball(primitive);
+    if listing.offers > MOST_OFFERS {
+        *list = ViewList::default();
     }
-    finished
 }

@@ -1,13 +1,13 @@
 //! The top level over meshes: an instance costs a transform, and moving one builds no mesh's tree again.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use glam::{DAffine3, DVec3, Vec3, Vec3A};
 use rayon::prelude::*;
 
 use super::bvh::{self, Aabb, Item};
-use super::geometry::Group;
+use super::geometry::{Group, cached};
 use super::mesh::{Instance, PackedMesh};
 use super::source::Source;
 
@@ -17,6 +17,7 @@ pub struct Instances {
     /// In the order of `group`.
     pub placements: Vec<Instance>,
     pub meshes: Vec<Arc<PackedMesh>>,
+    widened: OnceLock<()>,
 }
 
 impl Instances {
@@ -51,7 +52,12 @@ impl Instances {
         // Entering a mesh costs far more than a box test, so each instance has a box of its own.
         let nodes = bvh::build(&mut items, 1, |item| placed[item.payload].1);
         let placements = items.iter().map(|item| placed[item.payload].0).collect();
-        Self { group: Group::new(&items, nodes, |&index| placed[index].2), placements, meshes }
+        Self { group: Group::new(&items, nodes, |&index| placed[index].2), placements, meshes, widened: OnceLock::new() }
+    }
+
+    /// Puts every mesh into the CPU's form.
+    pub fn widen_meshes(&self) {
+        cached(&self.widened, || self.meshes.par_iter().for_each(|mesh| _ = mesh.wide()));
     }
 
     /// The greatest `direction · p` over the points of one instance.

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::cpu::TILE_HEIGHT;
+use crate::cpu::BLOCK_SIDE;
 
 /// Progress is reported, and cancelling heard, about this often.
 const BAND_TIME: Duration = Duration::from_millis(40);
@@ -15,15 +15,15 @@ pub struct BandHeights {
 
 impl BandHeights {
     pub fn new(width: u32, most_pixels: u32) -> Self {
-        Self { strips: 1, most_strips: (most_pixels / (width * TILE_HEIGHT as u32)).max(1) }
+        Self { strips: 1, most_strips: (most_pixels / (width * BLOCK_SIDE as u32)).max(1) }
     }
 
     pub fn rows(&self) -> u32 {
-        self.strips * TILE_HEIGHT as u32
+        self.strips * BLOCK_SIDE as u32
     }
 
     pub fn most_rows(&self) -> u32 {
-        self.most_strips * TILE_HEIGHT as u32
+        self.most_strips * BLOCK_SIDE as u32
     }
 
     pub fn took(&mut self, time: Duration) {
