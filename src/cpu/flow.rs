@@ -32,7 +32,7 @@ pub fn through_trees<S: Simd>(tracer: &mut Tracer<S>, shots: &mut [Shot<S>], lig
         Some(light) => Beams::to_light(&footprint, light),
         None => Beams::all_round(&footprint, world.frame.ao_distance),
     };
-    let (beam, center) = (beam.of(0), footprint.center.lane(0));
+    let (beam, center) = (beam.of(0), footprint.center.first());
 
     for (tree, contents) in [
         (&world.spheres, Contents::Spheres),

@@ -1,5 +1,7 @@
 //! One sample's tree of rays, as the kernel traced it.
 
+use std::hint::black_box;
+
 use glam::Vec3;
 
 use super::camera::camera_ray;
@@ -123,7 +125,7 @@ impl Job for Inspection<'_> {
         tracer.recorder = Some(Recorder { scene: self.scene, world: self.world, rays: Vec::new(), shown: Vec3::ZERO });
         let sum = trace_first_lane(&mut tracer, &self);
         let rays = tracer.recorder.map(|recorder| recorder.rays).unwrap_or_default();
-        RayTree { sample: sum.color.lane(0).extend(1.0 - sum.clear[0]).into(), rays }
+        RayTree { sample: sum.color.first().extend(1.0 - sum.clear[0]).into(), rays }
     }
 }
 
@@ -147,17 +149,17 @@ pub(super) struct Recorder<'a> {
     shown: Vec3,
 }
 
-/// What takes a packet is inlined and hands on its first lane, so that the kernel need not keep packets in memory.
+/// What takes a packet is inlined and looks only at copies, so that the kernel need not keep packets in memory.
 impl Recorder<'_> {
     #[inline(always)]
     pub fn ray<S: Simd>(&mut self, branch: &Branch<S>, contribution: Vec3, outcome: Outcome) {
-        let (origin, direction) = (branch.rays.origin.lane(0), branch.rays.direction.lane(0));
+        let (origin, direction) = (branch.rays.origin.first(), branch.rays.direction.first());
         self.push(TracedRay {
             parent: None,
             depth: branch.depth,
             kind: branch.kind,
             ray: Ray { origin: self.scene.geometry.origin + origin.as_dvec3(), direction: direction.as_dvec3() },
-            weight: branch.weight.lane(0).into(),
+            weight: branch.weight.first().into(),
             contribution: contribution.into(),
             outcome,
         });
@@ -167,8 +169,8 @@ impl Recorder<'_> {
     pub fn hit<S: Simd>(&mut self, branch: &Branch<S>, hit: &Hit<S>, surface: &Surface<S>, shown: Vec3) {
         self.shown = shown;
         let shading = Shading {
-            hit: RayHit::of_lane(self.scene, self.world, hit, surface, 0),
-            incidence: degrees(-surface.normal.lane(0).dot(branch.rays.direction.lane(0))),
+            hit: RayHit::of_lane(self.scene, self.world, &black_box(*hit), &black_box(*surface), 0),
+            incidence: degrees(-surface.normal.first().dot(branch.rays.direction.first())),
             mirror: 0.0,
             fresnel: None,
             refraction: None,

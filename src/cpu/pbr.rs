@@ -233,7 +233,7 @@ impl<'a, S: Simd> PbrHit<'a, S> {
             arriving = arriving * Vector { x: exp2(depth.x), y: exp2(depth.y), z: exp2(depth.z) };
         }
         if let Some(recorder) = &mut tracer.recorder {
-            recorder.hit(parent, hit, surface, (arriving * only(!catcher, pbr.coverage)).lane(0));
+            recorder.hit(parent, hit, surface, (arriving * only(!catcher, pbr.coverage)).first());
         }
 
         // What a rough surface mirrors is blurred anyway, and sharp glints in it would only be noise (Kaplanyan and Dachsbacher 2013).
@@ -342,9 +342,9 @@ fn scatter<S: Simd>(
     let indirect = Vector::select(pbr.has(Material::UNLIT), pbr.color, indirect);
     spawner.sum.color.set(lanes & !catcher, weight.mul_add(indirect + direct.given, spawner.sum.color));
     if let Some(recorder) = &mut tracer.recorder {
-        recorder.body(Some(gloss.with_metal(coat, cos_facet).dot(1.0 / 3.0)[0]), indirect.lane(0));
+        recorder.body(Some(first(gloss.with_metal(coat, cos_facet).dot(1.0 / 3.0))), indirect.first());
         if solid.test(0) {
-            recorder.glass(exact.reflectance[0], exact.cos_refracted[0]);
+            recorder.glass(first(exact.reflectance), first(exact.cos_refracted));
         }
     }
 

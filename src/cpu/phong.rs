@@ -159,8 +159,8 @@ impl<'a, S: Simd> PhongHits<'a, S> {
             }
         }
         if let Some(recorder) = &mut tracer.recorder {
-            recorder.hit(parent, hit, surface, parent.weight.lane(0));
-            recorder.body(Some(mirror[0]), shown.lane(0));
+            recorder.hit(parent, hit, surface, parent.weight.first());
+            recorder.body(Some(first(mirror)), shown.first());
         }
 
         let dimmest = (-material.shininess.recip() * HIGHLIGHT_CUTOFF + 1.0).max(0.0);
@@ -195,7 +195,7 @@ impl<'a, S: Simd> PhongHits<'a, S> {
             }
             self.phongs[body.place].receive(*lanes, indirect, indirect);
             if let Some(recorder) = &mut tracer.recorder {
-                recorder.body(None, indirect.lane(0));
+                recorder.body(None, indirect.first());
             }
         }
         direct_light(tracer, &self.sites, &mut self.phongs);
@@ -222,7 +222,7 @@ fn scatter<S: Simd>(
         let eta = surface.entering.select(material.ior.recip(), material.ior);
         let fresnel = fresnel(cos, eta);
         if let Some(recorder) = &mut tracer.recorder {
-            recorder.glass(fresnel.reflectance[0], fresnel.cos_refracted[0]);
+            recorder.glass(first(fresnel.reflectance), first(fresnel.cos_refracted));
         }
         reflected += material.transparency * fresnel.reflectance;
         let weight = parent.weight * surface.color * (material.transparency * (-fresnel.reflectance + 1.0));

@@ -86,8 +86,8 @@ pub fn direct_light<S: Simd>(tracer: &mut Tracer<S>, sites: &[Site<S>], reflecto
             let given = unblocked * visible.mul_add(1.0 - floor, floor);
             reflectors[site].receive(live, given, unblocked);
             if let Some(recorder) = &mut tracer.recorder {
-                let facing = sites[site].normal.dot(direction)[0];
-                recorder.light(light, facing, unblocked.lane(0), visible.lane(0), given.lane(0));
+                let facing = first(sites[site].normal.dot(direction));
+                recorder.light(light, facing, unblocked.first(), visible.first(), given.first());
             }
         }
         sightlines.clear();

@@ -70,6 +70,12 @@ pub fn ones(mut bits: u32) -> impl Iterator<Item = usize> {
     })
 }
 
+/// The first lane. Without the barrier, the compiler keeps that lane apart from the rest wherever the value goes.
+#[inline(always)]
+pub fn first<S: Simd, V: SimdBase<S>>(value: V) -> V::Element {
+    std::hint::black_box(value).as_slice()[0]
+}
+
 /// The square root, or 0 of a value that rounded below zero.
 #[inline(always)]
 pub fn safe_sqrt<S: Simd>(value: Float<S>) -> Float<S> {
@@ -150,6 +156,11 @@ impl<S: Simd> Vector<S> {
     #[inline(always)]
     pub fn lane(&self, lane: usize) -> Vec3 {
         Vec3::new(self.x[lane], self.y[lane], self.z[lane])
+    }
+
+    #[inline(always)]
+    pub fn first(self) -> Vec3 {
+        Vec3::new(first(self.x), first(self.y), first(self.z))
     }
 
     #[inline(always)]

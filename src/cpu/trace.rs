@@ -78,7 +78,7 @@ fn miss<S: Simd>(tracer: &mut Tracer<S>, branch: &Branch<S>, hit: &Hit<S>) -> Ra
             sum.color.set(missed, seen_sky(tracer.world, branch, missed));
         }
         if let Some(recorder) = &mut tracer.recorder {
-            recorder.ray(branch, sum.color.lane(0), Outcome::Sky);
+            recorder.ray(branch, sum.color.first(), Outcome::Sky);
         }
     }
     sum
@@ -118,7 +118,7 @@ impl<S: Simd> Spawner<'_, S> {
             let seen = seen_sky(tracer.world, &branch, ended);
             self.sum.color.set(ended, self.sum.color + seen);
             if let Some(recorder) = &mut tracer.recorder {
-                recorder.ray(&branch, seen.lane(0), Outcome::Ended);
+                recorder.ray(&branch, seen.first(), Outcome::Ended);
             }
         }
         if branch.live.any_true() {
