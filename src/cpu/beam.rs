@@ -99,14 +99,6 @@ impl<S: Simd> Beams<S> {
         Self::new(&Footprints::new(start, splat(simd, radius), used), axis, splat(simd, spread), splat(simd, FAR))
     }
 
-    /// Around every line from `start` that is at most `length` long.
-    #[inline(always)]
-    pub fn all_round(start: &Footprints<S>, length: f32) -> Self {
-        let (simd, grown) = (start.radius.simd, Footprints { radius: start.radius + length, ..*start });
-        let beams = Self::new(&grown, Vector::splat(simd, Vec3::X), splat(simd, 0.0), splat(simd, 0.0));
-        Self { narrow: beams.narrow & Mask::splat(simd, length < FAR), ..beams }
-    }
-
     /// Around every line from `start` to any point of `light`.
     #[inline(always)]
     pub fn to_light(start: &Footprints<S>, light: &Light) -> Self {
@@ -200,11 +192,6 @@ impl Beam {
         self.axis.abs().max(Vec3::splat(1e-18)).copysign(self.axis).recip()
     }
 
-    #[inline(always)]
-    pub fn axis<S: Simd>(&self, simd: S) -> Rays<S> {
-        Rays { origin: Vector::splat(simd, self.origin), direction: Vector::splat(simd, self.axis) }
-    }
-
     /// No ray of the beam meets the ball sooner.
     #[inline(always)]
     pub fn least_distance(&self, ball: &Sphere) -> f32 {
@@ -215,7 +202,7 @@ impl Beam {
     #[inline(always)]
     pub fn balls<S: Simd>(&self, centers: Vector<S>, radii: Float<S>) -> Mask<S> {
         let (simd, all) = (radii.simd, Mask::splat(radii.simd, true));
-        let Rays { origin, direction: axis } = self.axis(simd);
+        let (origin, axis) = (Vector::splat(simd, self.origin), Vector::splat(simd, self.axis));
         let (radius, spread, length) = (splat(simd, self.radius), splat(simd, self.spread), splat(simd, self.length));
         Beams { origin, axis, radius, spread, length, used: all, narrow: all }.overlap(centers, radii)
     }

@@ -2,10 +2,11 @@
 
 use super::beam::Beams;
 use super::intersect::intersect;
-use super::mesh::{Piercing, closest_triangles};
-use super::shortlist::Shortlist;
+use super::mesh::{MeshWalks, Nearest, Piercing};
+use super::shortlist::{Query, Shortlist};
 use super::simd::*;
-use super::traverse::{Query, Search, traverse};
+use super::slabs::{ENDED, Slabs};
+use super::stream::{Stream, Traveller, through_trees};
 use super::types::{INDEX, OTHER, Rays, Tracer, WITHIN_EDGES, World};
 use super::view_list::View;
 use super::wave::{Branch, Each};
@@ -65,39 +66,59 @@ impl<S: Simd> Hit<S> {
 
 struct Closest<'a, S: Simd> {
     live: Mask<S>,
-    hit: Hit<S>,
-    piercings: &'a mut [Piercing; LANES],
-}
-
-impl<S: Simd> Search<S> for Closest<'_, S> {
-    const ORDERED: bool = true;
-
-    #[inline(always)]
-    fn reach(&self) -> (Mask<S>, Float<S>) {
-        (self.live, self.hit.distance + self.hit.slack)
-    }
+    hit: &'a mut Hit<S>,
 }
 
 impl<S: Simd> Query<S> for Closest<'_, S> {
     #[inline(always)]
     fn test(&mut self, world: &World, rays: &Rays<S>, primitive: u32) {
-        let Some(span) = intersect(world, primitive, rays, self.live, self.reach().1) else { return };
+        let Some(span) = intersect(world, primitive, rays, self.live, self.hit.distance + self.hit.slack) else { return };
         let from_outside = span.near.simd_gt(0.0);
         let (distance, cos) =
             (from_outside.select(span.near, span.far), from_outside.select(span.near_cos, span.far_cos));
         self.hit.offer(world, primitive & !WITHIN_EDGES, span.lanes & distance.simd_gt(0.0), distance, cos, span.magnitude);
     }
+}
+
+/// A packet in a stream.
+struct Seeker<'a, S: Simd> {
+    rays: &'a Rays<S>,
+    closest: Closest<'a, S>,
+    piercings: &'a mut [Piercing; LANES],
+}
+
+impl<S: Simd> Traveller<S> for Seeker<'_, S> {
+    const ORDERED: bool = true;
+    const OVERSHOOT: f32 = SPAWN_OFFSET;
 
     #[inline(always)]
-    fn test_instance(&mut self, world: &World, rays: &Rays<S>, primitive: u32, lanes: Mask<S>) {
-        let (simd, magnitude) = (rays.token(), world.instance(primitive).magnitude);
-        let nearest = closest_triangles(simd, world, primitive, rays, lanes, self.reach().1 + magnitude * SPAWN_OFFSET);
-        if !nearest.found.any_true() {
-            return;
-        }
-        let cos = Float::load_array(simd, nearest.piercings.map(|piercing| piercing.cos));
-        for lane in ones(bits(self.hit.offer(world, primitive, nearest.found, nearest.distance, cos, magnitude))) {
-            self.piercings[lane] = nearest.piercings[lane];
+    fn rays(&self) -> &Rays<S> {
+        self.rays
+    }
+
+    #[inline(always)]
+    fn limit(&self) -> Float<S> {
+        let Closest { live, hit } = &self.closest;
+        live.select(hit.distance + hit.slack, splat(live.token(), ENDED))
+    }
+
+    #[inline(always)]
+    fn test(&mut self, world: &World, primitive: u32) {
+        self.closest.test(world, self.rays, primitive);
+    }
+
+    #[inline(always)]
+    fn meet_mesh(packets: &mut [Self], walks: &MeshWalks<S>, rays: &[u8], slabs: &mut Slabs) {
+        let (mut nearest, magnitude) = (Nearest::default(), walks.world.instance(walks.primitive).magnitude);
+        walks.closest(rays, slabs, &mut nearest);
+        for (place, (packet, walk)) in packets.iter_mut().zip(walks.walks).enumerate() {
+            let Some(walk) = walk.as_ref().filter(|_| nearest.found[place] != 0) else { continue };
+            let (simd, piercings) = (packet.rays.token(), &nearest.piercings[place]);
+            let (found, distance) = (Mask::from_bitmask(simd, nearest.found[place].into()), slabs.limits(simd, place) / walk.stretch);
+            let cos = columns(simd, bytemuck::cast_ref(piercings))[3];
+            for lane in ones(bits(packet.closest.hit.offer(walks.world, walks.primitive, found, distance, cos, magnitude))) {
+                packet.piercings[lane] = piercings[lane];
+            }
         }
     }
 }
@@ -106,11 +127,39 @@ impl<S: Simd> Query<S> for Closest<'_, S> {
 #[simd]
 pub fn closest_hits<S: Simd>(tracer: &mut Tracer<S>, branches: &[Branch<S>], view: Option<&View<S>>, hits: &mut Each<Hit<S>>) {
     let (simd, world) = (tracer.simd, tracer.world);
-    let beams = match view {
-        Some(view) => view.beams,
-        None => Beams::around(simd, branches.iter().map(|branch| (&branch.rays, branch.live))),
-    };
     let mut list = Shortlist::new(simd);
+    if let Some(view) = view {
+        list_loose(world, &view.beams, &mut list);
+        for &(_, primitive) in &view.list.primitives {
+            list.add(primitive, view.beams.touch(world.ball(primitive)));
+        }
+    } else if !world.loose.is_empty() {
+        list_loose(world, &Beams::around(simd, branches.iter().map(|branch| (&branch.rays, branch.live))), &mut list);
+    }
+
+    let (zero, nothing) = (splat(simd, 0.0), Uint::splat(simd, NOTHING));
+    for (packet, branch) in branches.iter().enumerate() {
+        let mut hit = Hit { distance: zero + FAR, primitive: nothing, magnitude: zero, slack: zero, rank: nothing };
+        let mut closest = Closest { live: branch.live, hit: &mut hit };
+        for plane in world.planes.clone() {
+            closest.test(world, &branch.rays, plane & INDEX | OTHER);
+        }
+        list.traverse(packet, world, &branch.rays, &mut closest);
+        hits.push(hit);
+    }
+
+    let horizon = view.map_or(0.0, |view| view.list.horizon);
+    if world.instances.root.is_some() || world.has_trees && horizon < f32::INFINITY {
+        let mut seekers = Each::new();
+        for ((branch, hit), piercings) in branches.iter().zip(hits).zip(&mut tracer.piercings) {
+            seekers.push(Seeker { rays: &branch.rays, closest: Closest { live: branch.live, hit }, piercings });
+        }
+        through_trees(simd, world, &mut seekers, horizon, tracer.stream.get_or_insert_with(Stream::new));
+    }
+}
+
+#[inline(always)]
+fn list_loose<S: Simd>(world: &World, beams: &Beams<S>, list: &mut Shortlist<S>) {
     for loose in &world.loose {
         let mut packets = beams.touch(&loose.ball);
         if loose.flat_bit != 0 && bits(packets).count_ones() > 2 {
@@ -119,31 +168,5 @@ pub fn closest_hits<S: Simd>(tracer: &mut Tracer<S>, branches: &[Branch<S>], vie
             packets &= !(within | beyond);
         }
         list.add(loose.primitive, packets);
-    }
-    for &(_, primitive) in view.map_or(&[][..], |view| &view.list.primitives) {
-        list.add(primitive, beams.touch(world.ball(primitive)));
-    }
-
-    let (zero, nothing) = (splat(simd, 0.0), Uint::splat(simd, NOTHING));
-    for (packet, (branch, piercings)) in branches.iter().zip(&mut tracer.piercings).enumerate() {
-        let hit = Hit { distance: zero + FAR, primitive: nothing, magnitude: zero, slack: zero, rank: nothing };
-        let mut closest = Closest { live: branch.live, hit, piercings };
-        for plane in world.planes.clone() {
-            closest.test(world, &branch.rays, plane & INDEX | OTHER);
-        }
-        list.traverse(packet, world, &branch.rays, &mut closest);
-        hits.push(closest.hit);
-    }
-    if !world.has_trees {
-        return;
-    }
-    let horizon = view.map_or(0.0, |view| view.list.horizon);
-    for (packet, ((branch, hit), piercings)) in branches.iter().zip(hits).zip(&mut tracer.piercings).enumerate() {
-        let live = branch.live & (hit.distance + hit.slack).simd_ge(horizon);
-        if live.any_true() {
-            let (mut closest, beam) = (Closest { live, hit: *hit, piercings }, beams.of(packet));
-            traverse(world, &branch.rays, beam.as_ref(), &mut closest);
-            *hit = closest.hit;
-        }
     }
 }

@@ -88,11 +88,11 @@ impl<S: Simd> SphereChord<S> {
         self.half_length_squared.simd_gt(behind * behind)
     }
 
-    /// The distance to the first of its ends that is ahead.
+    /// Whether one of its ends is between the origin and `limit`.
     #[inline(always)]
-    pub fn first_ahead(&self) -> Float<S> {
-        let half_length = self.half_length_squared.sqrt();
-        self.middle.simd_gt(half_length).select(self.middle - half_length, self.middle + half_length)
+    pub fn ends_within(&self, limit: f32) -> Mask<S> {
+        let (nearest, farthest) = (self.middle - self.middle.max(0.0).min(limit), self.middle.max(-self.middle + limit));
+        self.half_length_squared.simd_gt(nearest * nearest) & self.half_length_squared.simd_lt(farthest * farthest)
     }
 }
 

@@ -2,19 +2,23 @@
 
 use glam::{Vec2, Vec3};
 
-use super::beam::Beams;
+use super::flow::{Arrivals, Leaves, flow};
 use super::intersect::edge_weights;
 use super::mesh_surface::MeshPoint;
 use super::shade::fresnel;
+use super::shadow::Shot;
 use super::simd::*;
-use super::traverse::{Leaves, Search, descend, used_slots};
+use super::slabs::Slabs;
+use super::traverse::used_slots;
 use super::types::{Rays, World};
-use crate::pack::bvh::{Child, WideNode};
+use super::wave::{PACKETS, packet_and_lane};
+use crate::pack::bvh::Child;
 use crate::pack::layout::Material;
-use crate::pack::mesh::TriangleBlock;
+use crate::pack::mesh::{TriangleBlock, WideMesh};
 
 /// One ray through one triangle.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
 pub struct Piercing {
     pub triangle: u32,
     /// The weights of the second and third corners.
@@ -23,78 +27,151 @@ pub struct Piercing {
     pub cos: f32,
 }
 
-/// The nearest triangle on each ray.
-pub struct Nearest<S: Simd> {
-    pub found: Mask<S>,
-    pub distance: Float<S>,
-    pub piercings: [Piercing; LANES],
-}
-
-/// The nearest triangles within `limit` that are there for a camera ray: not cut away, and not the back of a one-sided one.
-#[simd]
-pub fn closest_triangles<S: Simd>(
+/// One instance, and those of a wave's packets that have come to it.
+pub struct MeshWalks<'a, S: Simd> {
     simd: S,
-    world: &World,
-    primitive: u32,
-    rays: &Rays<S>,
-    live: Mask<S>,
-    limit: Float<S>,
-) -> Nearest<S> {
-    let walk = MeshWalk::new(world, primitive, rays);
-    let mut search = Closest { live, limit: limit * walk.stretch, found: 0, piercings: Default::default() };
-    walk.run(&mut search);
-    Nearest {
-        found: Mask::from_bitmask(simd, search.found.into()),
-        distance: search.limit / walk.stretch,
-        piercings: search.piercings,
+    pub world: &'a World<'a>,
+    pub primitive: u32,
+    material: &'a Material,
+    mesh: &'a WideMesh,
+    pub walks: &'a [Option<MeshWalk<S>>; PACKETS],
+}
+
+impl<'a, S: Simd> MeshWalks<'a, S> {
+    #[inline(always)]
+    pub fn new(simd: S, world: &'a World, primitive: u32, walks: &'a [Option<MeshWalk<S>>; PACKETS]) -> Self {
+        Self { simd, world, primitive, material: world.material(primitive), mesh: world.mesh(primitive).wide(), walks }
     }
-}
 
-struct Closest<S: Simd> {
-    live: Mask<S>,
-    limit: Float<S>,
-    found: u32,
-    piercings: [Piercing; LANES],
-}
+    /// The nearest triangles that are there for a camera ray: not cut away, and not the back of a one-sided one. Their
+    /// distances become the rays' limits.
+    #[inline(always)]
+    pub fn closest(&self, rays: &[u8], slabs: &mut Slabs, nearest: &mut Nearest) {
+        self.flow(rays, slabs, &mut Closest { walks: self, nearest });
+    }
 
-impl<S: Simd> Search<S> for Closest<S> {
-    const ORDERED: bool = true;
-    const COSTLY_LEAVES: bool = true;
+    /// Ends the shadow rays that it blocks, and dims those that it dims.
+    #[inline(always)]
+    pub fn shade(&self, rays: &[u8], slabs: &mut Slabs, shots: &mut [Shot<S>]) {
+        self.flow(rays, slabs, &mut Shadow { walks: self, shots });
+    }
 
     #[inline(always)]
-    fn reach(&self) -> (Mask<S>, Float<S>) {
-        (self.live, self.limit)
-    }
-}
-
-impl<S: Simd> Closest<S> {
-    /// Hears of the `slots` that a ray passes through.
-    #[inline(always)]
-    fn pierced(
-        &mut self,
-        walk: &MeshWalk<S>,
-        ray: usize,
-        block: &TriangleBlock,
-        crossings: &Crossings<S>,
-        mut slots: Mask<S>,
-    ) {
-        if walk.material.has(Material::ONE_SIDED) {
-            slots &= crossings.facing.simd_lt(0.0);
+    fn flow(&self, rays: &[u8], slabs: &mut Slabs, leaves: &mut impl Leaves<S>) {
+        if let Some(root) = self.mesh.tree.root {
+            flow(self.simd, &self.mesh.tree.nodes, root, rays, slabs, leaves);
         }
-        let mut nearest = f32::INFINITY;
-        for slot in ones(bits(slots)) {
-            let (distance, piercing) = (crossings.distance[slot], crossings.piercing(block, slot));
-            if distance < nearest
-                && (!walk.material.has(Material::MASK | Material::BLEND) || walk.point(piercing).coverage() > 0.0)
-            {
-                nearest = distance;
-                self.limit = lane_mask(slots.token(), ray).select(splat(slots.token(), distance), self.limit);
-                prefetch(slots.token(), &walk.world.mesh(walk.primitive).triangles[piercing.triangle as usize]);
-                self.piercings[ray] = piercing;
-                self.found |= 1 << ray;
+    }
+
+    #[inline(always)]
+    fn block(&self, leaf: Child) -> &'a TriangleBlock {
+        &self.mesh.blocks[leaf.primitives().start as usize]
+    }
+
+    #[inline(always)]
+    fn point(&self, piercing: Piercing) -> MeshPoint<'a> {
+        MeshPoint::new(self.world, self.primitive, piercing)
+    }
+}
+
+/// The nearest triangle on each ray of a wave.
+#[derive(Default)]
+pub struct Nearest {
+    /// For each packet, a bit for each lane that has one.
+    pub found: [u32; PACKETS],
+    pub piercings: [[Piercing; LANES]; PACKETS],
+}
+
+struct Closest<'a, S: Simd> {
+    walks: &'a MeshWalks<'a, S>,
+    nearest: &'a mut Nearest,
+}
+
+impl<S: Simd> Leaves<S> for Closest<'_, S> {
+    const ORDERED: bool = true;
+    const WAIT: usize = 16;
+
+    #[inline(always)]
+    fn prefetch(&self, leaf: Child) {
+        prefetch(self.walks.simd, self.walks.block(leaf));
+    }
+
+    #[inline(always)]
+    fn visit(&mut self, arrivals: &Arrivals, slabs: &mut Slabs) {
+        let (walks, material) = (self.walks, self.walks.material);
+        for (leaf, ray) in arrivals.by_ray() {
+            let ((packet, lane), block) = (packet_and_lane(ray), walks.block(leaf));
+            let Some(walk) = &walks.walks[packet] else { continue };
+            let (crossings, mut slots) = walk.cross(block, lane, slabs.limit(ray));
+            if material.has(Material::ONE_SIDED) {
+                slots &= crossings.facing.simd_lt(0.0);
+            }
+            for slot in ones(bits(slots & used_slots(walks.simd, leaf))) {
+                let (distance, piercing) = (crossings.distance[slot], crossings.piercing(block, slot));
+                if distance < slabs.limit(ray)
+                    && (!material.has(Material::MASK | Material::BLEND) || walks.point(piercing).coverage() > 0.0)
+                {
+                    slabs.set_limit(ray, distance);
+                    prefetch(walks.simd, &walks.world.mesh(walks.primitive).triangles[piercing.triangle as usize]);
+                    self.nearest.piercings[packet][lane] = piercing;
+                    self.nearest.found[packet] |= 1 << lane;
+                }
             }
         }
     }
+}
+
+struct Shadow<'a, S: Simd> {
+    walks: &'a MeshWalks<'a, S>,
+    shots: &'a mut [Shot<S>],
+}
+
+impl<S: Simd> Leaves<S> for Shadow<'_, S> {
+    const ORDERED: bool = false;
+    const WAIT: usize = 24;
+
+    #[inline(always)]
+    fn prefetch(&self, leaf: Child) {
+        prefetch(self.walks.simd, &self.walks.block(leaf).vertices);
+    }
+
+    #[inline(always)]
+    fn visit(&mut self, arrivals: &Arrivals, slabs: &mut Slabs) {
+        let (walks, material) = (self.walks, self.walks.material);
+        let (one_sided, opaque) = (material.has(Material::ONE_SIDED), !material.has(Material::SEE_THROUGH | Material::MASK));
+        for (leaf, ray) in arrivals.by_ray() {
+            let ((packet, lane), block) = (packet_and_lane(ray), walks.block(leaf));
+            let Some(walk) = &walks.walks[packet] else { continue };
+            let (crossings, mut slots) = walk.cross(block, lane, slabs.limit(ray));
+            // Light passes through the back of a one-sided triangle, as sight does.
+            if one_sided {
+                slots &= crossings.facing.simd_gt(0.0);
+            }
+            if opaque {
+                slabs.end_if(ray, slots.any_true());
+            } else if slots.any_true() {
+                let passed = passes(walks.simd, walks, leaf, ray, bits(slots & used_slots(walks.simd, leaf)));
+                let light = &mut self.shots[packet].carried.light;
+                light.set_lane(lane, light.lane(lane) * passed);
+                slabs.end_if(ray, passed == Vec3::ZERO);
+            }
+        }
+    }
+}
+
+/// What a shadow ray keeps as it crosses some of a leaf's triangles, which are clear or have holes.
+#[simd]
+#[inline(never)]
+fn passes<S: Simd>(simd: S, walks: &MeshWalks<S>, leaf: Child, ray: u8, slots: u32) -> Vec3 {
+    let ((packet, lane), block, mut passed) = (packet_and_lane(ray), walks.block(leaf), Vec3::ONE);
+    let Some(walk) = &walks.walks[packet] else { return passed };
+    let crossings = walk.cross(block, lane, 0.0).0;
+    for slot in ones(slots) {
+        let point = walks.point(crossings.piercing(block, slot));
+        let cos = point.smooth_cos(walk.rays.direction.lane(lane));
+        passed *= point.passes(first(fresnel(splat(simd, cos), splat(simd, walks.material.ior.recip())).reflectance));
+    }
+    passed
 }
 
 /// One ray's crossings of the planes of a block's triangles.
@@ -117,11 +194,7 @@ impl<S: Simd> Crossings<S> {
 }
 
 /// A packet in a mesh's own space, set up for the watertight test of Woop et al. (2013).
-pub struct MeshWalk<'a, S: Simd> {
-    world: &'a World<'a>,
-    primitive: u32,
-    material: &'a Material,
-    blocks: &'a [TriangleBlock],
+pub struct MeshWalk<S: Simd> {
     pub rays: Rays<S>,
     /// The mesh's units in one of the scene's, along each ray.
     pub stretch: Float<S>,
@@ -132,9 +205,9 @@ pub struct MeshWalk<'a, S: Simd> {
     shear: Vector<S>,
 }
 
-impl<'a, S: Simd> MeshWalk<'a, S> {
+impl<S: Simd> MeshWalk<S> {
     #[inline(always)]
-    pub fn new(world: &'a World, primitive: u32, rays: &Rays<S>) -> Self {
+    pub fn new(world: &World, primitive: u32, rays: &Rays<S>) -> Self {
         let (instance, simd) = (world.instance(primitive), rays.origin.x.simd);
         let direction = rays.direction.transform(&instance.mesh_from_packed.matrix3);
         let stretch = direction.length_squared().max(1e-37).sqrt();
@@ -149,61 +222,12 @@ impl<'a, S: Simd> MeshWalk<'a, S> {
         let direction = reorder(rays.direction, along_x, along_y);
         let inverse = direction.z.recip();
         Self {
-            world,
-            primitive,
-            material: world.material(primitive),
-            blocks: &world.mesh(primitive).wide().blocks,
             rays,
             stretch,
             axes: [numbers.x.to_bits(), numbers.y.to_bits(), numbers.z.to_bits()],
             origin: reorder(origin, along_x, along_y),
             shear: Vector { x: -direction.x * inverse, y: -direction.y * inverse, z: direction.z },
         }
-    }
-
-    #[inline(always)]
-    fn run(&self, search: &mut Closest<S>) {
-        let (tree, live) = (&self.world.mesh(self.primitive).wide().tree, search.reach().0);
-        match tree.root {
-            Some(root) if root.is_leaf() => self.leaf(root, bits(live), search),
-            Some(root) => {
-                let beam = Beams::around(live.token(), [(&self.rays, live)].into_iter()).of(0);
-                descend(&self.rays, beam.as_ref(), &tree.nodes, root, self, search);
-            }
-            None => {}
-        }
-    }
-
-    #[inline(always)]
-    fn point(&self, piercing: Piercing) -> MeshPoint<'a> {
-        MeshPoint::new(self.world, self.primitive, piercing)
-    }
-
-    /// Whether any triangle of a leaf is on one ray.
-    #[inline(always)]
-    pub fn blocks(&self, leaf: Child, ray: usize, limit: f32) -> bool {
-        let (crossings, slots) = self.cross(&self.blocks[leaf.primitives().start as usize], ray, limit);
-        self.shading(&crossings, slots).any_true()
-    }
-
-    /// What one shadow ray keeps as it crosses a leaf's triangles, which may be clear or have holes.
-    #[inline(always)]
-    pub fn passes(&self, leaf: Child, ray: usize, limit: f32) -> Vec3 {
-        let (simd, block) = (self.stretch.simd, &self.blocks[leaf.primitives().start as usize]);
-        let (crossings, slots) = self.cross(block, ray, limit);
-        let mut passed = Vec3::ONE;
-        for slot in ones(bits(self.shading(&crossings, slots & used_slots(simd, leaf)))) {
-            let point = self.point(crossings.piercing(block, slot));
-            let cos = point.smooth_cos(self.rays.direction.lane(ray));
-            passed *= point.passes(fresnel(splat(simd, cos), splat(simd, self.material.ior.recip())).reflectance[0]);
-        }
-        passed
-    }
-
-    /// Those of `slots` that cast a shadow. Light passes through the back of a one-sided triangle, as sight does.
-    #[inline(always)]
-    fn shading(&self, crossings: &Crossings<S>, slots: Mask<S>) -> Mask<S> {
-        if self.material.has(Material::ONE_SIDED) { slots & crossings.facing.simd_gt(0.0) } else { slots }
     }
 
     /// Also returns the triangles that the ray passes through within `limit`.
@@ -230,34 +254,6 @@ impl<'a, S: Simd> MeshWalk<'a, S> {
         let y = Float::load_array_ref(simd, &corner[(self.axes[1][ray] as usize).min(2)]) - self.origin.y[ray];
         let z = Float::load_array_ref(simd, &corner[(self.axes[2][ray] as usize).min(2)]) - self.origin.z[ray];
         ([z.mul_add(self.shear.x[ray], x), z.mul_add(self.shear.y[ray], y)], z)
-    }
-}
-
-impl<S: Simd> Leaves<Closest<S>> for MeshWalk<'_, S> {
-    #[inline(always)]
-    fn expect(&self, nodes: &[WideNode], node: usize, slots: u32) {
-        ones(slots).for_each(|slot| prefetch_child(self, nodes, nodes[node].children[slot]));
-    }
-
-    #[inline(always)]
-    fn leaf(&self, leaf: Child, rays: u32, search: &mut Closest<S>) {
-        let block = &self.blocks[leaf.primitives().start as usize];
-        let (used, limit) = (used_slots(self.stretch.simd, leaf), search.reach().1);
-        for ray in ones(rays) {
-            let (crossings, slots) = self.cross(block, ray, limit[ray]);
-            if slots.any_true() {
-                search.pierced(self, ray, block, &crossings, slots & used);
-            }
-        }
-    }
-}
-
-#[inline(always)]
-pub fn prefetch_child<S: Simd>(walk: &MeshWalk<S>, nodes: &[WideNode], child: Child) {
-    if child.is_leaf() {
-        prefetch(walk.stretch.simd, &walk.blocks[child.primitives().start as usize].vertices);
-    } else {
-        prefetch(walk.stretch.simd, &nodes[child.node()]);
     }
 }
 

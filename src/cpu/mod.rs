@@ -24,6 +24,7 @@ mod shadow;
 mod shortlist;
 mod simd;
 mod sky;
+mod slabs;
 mod stream;
 mod surface;
 mod texture;

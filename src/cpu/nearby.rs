@@ -3,10 +3,10 @@
 use super::beam::{Beams, Footprints};
 use super::intersect::{flat_normal, height_above};
 use super::shade::Site;
-use super::shortlist::Shortlist;
+use super::shortlist::{Query, Shortlist};
 use super::simd::*;
-use super::traverse::{Query, Search, traverse};
-use super::types::{OTHER, Rays, World};
+use super::traverse::{Listing, traverse};
+use super::types::{INSTANCE, OTHER, Rays, World};
 use crate::pack::layout::{Light, Shape};
 
 /// With more of the trees' primitives than this near the way to a light, a stream is faster than a list.
@@ -125,42 +125,39 @@ impl<S: Simd> Occluders<S> {
 
 #[simd]
 fn list_trees<S: Simd>(near: &Neighbourhood<S>, world: &World, light: &Light, occluders: &mut Occluders<S>) {
-    let mut listing = Listing { occluders, offers: 0 };
-    match Beams::to_light(&near.whole, light).of(0) {
-        Some(beam) => traverse(world, &beam.axis(near.token()), Some(&beam), &mut listing),
-        None => listing.offers = u32::MAX,
+    let mut listing = InTheWay { world, occluders, offers: 0 };
+    let beam = Beams::to_light(&near.whole, light).of(0);
+    if let Some(beam) = &beam {
+        for tree in world.trees() {
+            traverse(near.token(), tree, beam, &mut listing);
+        }
     }
-    if listing.offers > MOST_OFFERS {
+    if beam.is_none() || listing.offers > MOST_OFFERS {
         occluders.crowded = occluders.beams.used;
     }
 }
 
-struct Listing<'a, S: Simd> {
+struct InTheWay<'a, S: Simd> {
+    world: &'a World<'a>,
     occluders: &'a mut Occluders<S>,
     offers: u32,
 }
 
-impl<S: Simd> Search<S> for Listing<'_, S> {
-    const WHOLE_BEAM: bool = true;
-
+impl<S: Simd> Listing for InTheWay<'_, S> {
     #[inline(always)]
-    fn reach(&self) -> (Mask<S>, Float<S>) {
-        let simd = self.occluders.crowded.token();
-        (Mask::splat(simd, self.offers <= MOST_OFFERS), splat(simd, 0.0))
-    }
-}
-
-impl<S: Simd> Query<S> for Listing<'_, S> {
-    #[inline(always)]
-    fn test(&mut self, world: &World, _: &Rays<S>, primitive: u32) {
-        self.offers += 1;
-        self.occluders.list.add(primitive, self.occluders.beams.touch(world.ball(primitive)));
+    fn horizon(&self) -> f32 {
+        if self.offers <= MOST_OFFERS { f32::INFINITY } else { -1.0 }
     }
 
-    /// A mesh is a crowd by itself.
     #[inline(always)]
-    fn test_instance(&mut self, world: &World, _: &Rays<S>, primitive: u32, _: Mask<S>) {
+    fn offer(&mut self, primitive: u32) {
         self.offers += 1;
-        self.occluders.crowded |= self.occluders.beams.touch(world.ball(primitive));
+        let sites = self.occluders.beams.touch(self.world.ball(primitive));
+        // A mesh is a crowd by itself.
+        if primitive & INSTANCE != 0 {
+            self.occluders.crowded |= sites;
+        } else {
+            self.occluders.list.add(primitive, sites);
+        }
     }
 }

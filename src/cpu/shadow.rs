@@ -3,18 +3,21 @@
 use arrayvec::ArrayVec;
 
 use super::cone::Cone;
-use super::flow::through_trees;
-use super::intersect::intersect;
+use super::intersect::{SphereChord, intersect};
 use super::lights::Incoming;
+use super::mesh::MeshWalks;
 use super::nearby::Occluders;
 use super::sampling::{Disk, LIGHT_DIMENSION};
 use super::shade::{Site, fresnel};
-use super::shortlist::show;
+use super::shortlist::{Query, show};
 use super::simd::*;
+use super::slabs::{ENDED, Slabs};
+use super::stream::{Stream, Traveller, one_ray, through_trees};
 use super::surface::pattern_color;
-use super::traverse::{Query, Search, traverse};
-use super::types::{INDEX, OTHER, Rays, Tracer, World};
+use super::traverse::{Listing, traverse, used_slots};
+use super::types::{INDEX, INSTANCE, OTHER, Rays, Tracer, World};
 use super::wave::Each;
+use crate::pack::bvh::Child;
 use crate::pack::layout::{Light, Material, Shape};
 
 /// Shadow rays stop just short, so that a surface that a light sits on does not hide it.
@@ -44,18 +47,7 @@ impl<S: Simd> Carried<S> {
     }
 }
 
-impl<S: Simd> Search<S> for Carried<S> {
-    #[inline(always)]
-    fn reach(&self) -> (Mask<S>, Float<S>) {
-        (self.live, self.limit)
-    }
-}
-
 impl<S: Simd> Query<S> for Carried<S> {
-    /// Shadow rays enter meshes only in streams.
-    #[inline(always)]
-    fn test_instance(&mut self, _: &World, _: &Rays<S>, _: u32, _: Mask<S>) {}
-
     #[inline(always)]
     fn test(&mut self, world: &World, rays: &Rays<S>, primitive: u32) {
         let Some(span) = intersect(world, primitive, rays, self.live, self.limit) else { return };
@@ -125,10 +117,53 @@ impl<S: Simd> Shot<S> {
     }
 }
 
-/// Takes shots through the whole scene: all to `light`, or all to the surroundings. Returns a bit for each that lost
-/// anything on the way.
+impl<S: Simd> Traveller<S> for Shot<S> {
+    const ORDERED: bool = false;
+
+    #[inline(always)]
+    fn rays(&self) -> &Rays<S> {
+        &self.rays
+    }
+
+    #[inline(always)]
+    fn limit(&self) -> Float<S> {
+        self.carried.live.select(self.carried.limit, splat(self.rays.token(), ENDED))
+    }
+
+    #[inline(always)]
+    fn test(&mut self, world: &World, primitive: u32) {
+        self.carried.test(world, &self.rays, primitive);
+    }
+
+    /// Leaves the spheres that light may get through.
+    #[inline(always)]
+    fn meet_spheres(shots: &[Self], world: &World, leaf: Child, rays: &[u8], slabs: &mut Slabs) -> u32 {
+        let (simd, mut clear) = (shots[0].rays.token(), 0);
+        if world.has_glass {
+            clear = leaf.primitives().rev().fold(0, |slots, sphere| slots << 1 | u32::from(world.is_see_through(sphere & INDEX)));
+        }
+        let (centers, radii) = world.spheres.leaf_balls(simd, leaf);
+        let opaque = used_slots(simd, leaf) & !Mask::from_bitmask(simd, clear.into());
+        for &ray in rays {
+            let (origin, direction) = one_ray(shots, ray);
+            let chord = SphereChord::new(centers - origin, radii * radii, Vector::splat(simd, direction));
+            slabs.end_if(ray, (opaque & chord.ends_within(slabs.limit(ray))).any_true());
+        }
+        clear
+    }
+
+    #[inline(always)]
+    fn meet_mesh(shots: &mut [Self], walks: &MeshWalks<S>, rays: &[u8], slabs: &mut Slabs) {
+        walks.shade(rays, slabs, shots);
+        for (place, (shot, _)) in shots.iter_mut().zip(walks.walks).enumerate().filter(|(_, (_, walk))| walk.is_some()) {
+            shot.carried.live &= slabs.limits(shot.rays.token(), place).simd_ge(0.0);
+        }
+    }
+}
+
+/// Takes shots through the whole scene. Returns a bit for each that lost anything on the way.
 #[simd]
-pub fn transmittance<S: Simd>(tracer: &mut Tracer<S>, shots: &mut [Shot<S>], light: Option<&Light>) -> u32 {
+pub fn transmittance<S: Simd>(tracer: &mut Tracer<S>, shots: &mut [Shot<S>]) -> u32 {
     let world = tracer.world;
     for plane in world.planes.clone() {
         for shot in shots.iter_mut() {
@@ -141,7 +176,11 @@ pub fn transmittance<S: Simd>(tracer: &mut Tracer<S>, shots: &mut [Shot<S>], lig
         }
     }
     if world.has_trees && !shots.is_empty() {
-        through_trees(tracer, shots, light);
+        let stream = tracer.stream.get_or_insert_with(Stream::new);
+        through_trees(tracer.simd, world, shots, 0.0, stream);
+        for (place, shot) in shots.iter_mut().enumerate() {
+            shot.carried.live &= stream.slabs.limits(tracer.simd, place).simd_ge(0.0);
+        }
     }
     let mut hindered = 0;
     for (place, shot) in shots.iter().enumerate() {
@@ -152,6 +191,7 @@ pub fn transmittance<S: Simd>(tracer: &mut Tracer<S>, shots: &mut [Shot<S>], lig
 
 /// Lists what is in the cone to a light.
 struct Gather<'a, S: Simd> {
+    world: &'a World<'a>,
     cone: &'a Cone<S>,
     /// The lanes that are not known to be in full shadow.
     live: Mask<S>,
@@ -168,24 +208,24 @@ impl<S: Simd> Gather<'_, S> {
     }
 }
 
-impl<S: Simd> Search<S> for Gather<'_, S> {
-    const WHOLE_BEAM: bool = true;
+impl<S: Simd> Listing for Gather<'_, S> {
+    #[inline(always)]
+    fn horizon(&self) -> f32 {
+        if self.live.any_true() && !self.gave_up() { f32::INFINITY } else { -1.0 }
+    }
 
     #[inline(always)]
-    fn reach(&self) -> (Mask<S>, Float<S>) {
-        (self.live & Mask::splat(self.cone.length.simd, !self.gave_up()), self.cone.length)
+    fn offer(&mut self, primitive: u32) {
+        if primitive & INSTANCE == 0 {
+            self.test(self.world, &self.cone.axis, primitive);
+        } else if self.cone.overlap(self.world, primitive, self.live).touches.any_true() {
+            // A mesh has too many triangles to list.
+            self.candidates += MOST_CANDIDATES + 1;
+        }
     }
 }
 
 impl<S: Simd> Query<S> for Gather<'_, S> {
-    /// A mesh has too many triangles to list.
-    #[inline(always)]
-    fn test_instance(&mut self, world: &World, _: &Rays<S>, primitive: u32, _: Mask<S>) {
-        if self.cone.overlap(world, primitive, self.live).touches.any_true() {
-            self.candidates += MOST_CANDIDATES + 1;
-        }
-    }
-
     #[inline(always)]
     fn test(&mut self, world: &World, _: &Rays<S>, primitive: u32) {
         self.candidates += 1;
@@ -246,7 +286,7 @@ pub fn visibility<S: Simd>(
         }
     }
     if !shots.is_empty() {
-        add_visible(tracer, light, &mut shots, 1.0, sightlines);
+        add_visible(tracer, &mut shots, 1.0, sightlines);
     }
 }
 
@@ -254,12 +294,11 @@ pub fn visibility<S: Simd>(
 #[simd]
 fn add_visible<S: Simd>(
     tracer: &mut Tracer<S>,
-    light: &Light,
     shots: &mut Each<Shot<S>>,
     share: f32,
     sightlines: &mut [Sightline<S>],
 ) {
-    transmittance(tracer, shots, Some(light));
+    transmittance(tracer, shots);
     for shot in shots.iter() {
         let visible = &mut sightlines[shot.owner].visible;
         *visible = shot.carried.arrived().mul_add(share, *visible);
@@ -280,7 +319,7 @@ fn soft_visibility<S: Simd>(
     for owner in 0..sightlines.len() {
         let Sightline { site, direction, length, spread, live, .. } = sightlines[owner];
         let cone = Cone::new(Rays { origin: sites[site].origin, direction }, length, spread);
-        let mut gather = Gather { cone: &cone, live, touched: Mask::splat(simd, false), occluders: ArrayVec::new(), candidates: 0 };
+        let mut gather = Gather { world, cone: &cone, live, touched: Mask::splat(simd, false), occluders: ArrayVec::new(), candidates: 0 };
         let listed = list_occluders(world, occluders, site, &mut gather);
         let unsettled = if listed { gather.live & gather.touched } else { gather.live };
         sightlines[owner].visible = Vector::gray(only(gather.live & !unsettled, splat(simd, 1.0)));
@@ -306,12 +345,12 @@ fn soft_visibility<S: Simd>(
             let (rays, length) = points.next_ray();
             shots.push(Shot::new(rays, length, unsettled, owner, turn));
             if shots.is_full() {
-                add_visible(tracer, light, &mut shots, share, sightlines);
+                add_visible(tracer, &mut shots, share, sightlines);
             }
         }
     }
     if !shots.is_empty() {
-        add_visible(tracer, light, &mut shots, share, sightlines);
+        add_visible(tracer, &mut shots, share, sightlines);
     }
 }
 
@@ -329,7 +368,9 @@ fn list_occluders<S: Simd>(world: &World, occluders: &Occluders<S>, site: usize,
     for primitive in world.planes.clone().map(|plane| plane | OTHER).chain(world.loose.iter().map(|loose| loose.primitive)) {
         gather.test(world, axis, primitive);
     }
-    traverse(world, axis, Some(&beam), gather);
+    for tree in world.trees() {
+        traverse(axis.token(), tree, &beam, gather);
+    }
     !gather.gave_up()
 }
 

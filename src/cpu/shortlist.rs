@@ -3,11 +3,15 @@
 use arrayvec::ArrayVec;
 
 use super::simd::*;
-use super::traverse::Query;
-use super::types::{FAMILY, INSTANCE, OTHER, Rays, World};
+use super::types::{FAMILY, OTHER, Rays, World};
 
 const WORD: usize = u32::BITS as usize;
 pub const LONGEST_LIST: usize = 4 * WORD;
+
+/// What a packet's rays do with a primitive that is not a mesh.
+pub trait Query<S: Simd> {
+    fn test(&mut self, world: &World, rays: &Rays<S>, primitive: u32);
+}
 
 pub struct Shortlist<S: Simd> {
     primitives: ArrayVec<u32, LONGEST_LIST>,
@@ -51,9 +55,9 @@ impl<S: Simd> Shortlist<S> {
 /// Each arm repeats the family's bits, so that its copy of the test has only that family's code.
 #[inline(always)]
 pub fn show<S: Simd>(world: &World, rays: &Rays<S>, primitive: u32, query: &mut impl Query<S>) {
-    match primitive & FAMILY {
-        0 => query.test(world, rays, primitive & !FAMILY),
-        OTHER => query.test(world, rays, primitive & !FAMILY | OTHER),
-        _ => query.test_instance(world, rays, primitive & !FAMILY | INSTANCE, query.reach().0),
+    if primitive & OTHER == 0 {
+        query.test(world, rays, primitive & !FAMILY);
+    } else {
+        query.test(world, rays, primitive & !FAMILY | OTHER);
     }
 }

@@ -180,7 +180,7 @@ pub fn surroundings<S: Simd>(tracer: &mut Tracer<S>, looks: &mut [Look<S>], coun
 #[simd]
 fn look_along<S: Simd>(tracer: &mut Tracer<S>, shots: &mut Each<Shot<S>>, looks: &mut [Look<S>], count: u32, turns: u32) {
     let world = tracer.world;
-    let hindered = transmittance(tracer, shots, None);
+    let hindered = transmittance(tracer, shots);
     let mut places = 0..0;
     for own in shots.chunk_by(|a, b| a.owner == b.owner) {
         let Look { smooth, gloss, ref mut around, .. } = looks[own[0].owner];

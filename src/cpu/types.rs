@@ -9,7 +9,7 @@ use super::inspect::{RayKind, Recorder};
 use super::mesh::Piercing;
 use super::nearby::Sides;
 use super::simd::*;
-use super::stream::Slabs;
+use super::stream::Stream;
 use super::wave::{PACKETS, Wave};
 use crate::pack::bvh::{Aabb, Child, WideNode};
 use crate::pack::layout::{Frame, Light, Material, Paint, Shape, Sphere, Tag};
@@ -42,6 +42,8 @@ impl<S: Simd> ExtractToken for Rays<S> {
 }
 
 pub struct Tree<'a> {
+    /// The high bits of its primitives' numbers.
+    pub family: u32,
     /// `None` if it is empty, or if its few primitives are in `World::loose`.
     pub root: Option<Child>,
     /// The centre and half size of the box around it.
@@ -52,15 +54,15 @@ pub struct Tree<'a> {
 }
 
 impl<'a> Tree<'a> {
-    fn new(group: &'a Group) -> Self {
+    fn new(group: &'a Group, family: u32) -> Self {
         let (wide, bounds) = (group.wide(), group.nodes.first().map_or(Aabb::EMPTY, |root| root.bounds));
         let bounds = [bounds.center().into(), bounds.padded_half_size().into()];
-        Self { root: wide.root, bounds, nodes: &wide.nodes, balls: &group.balls, tags: &group.tags }
+        Self { family, root: wide.root, bounds, nodes: &wide.nodes, balls: &group.balls, tags: &group.tags }
     }
 
     /// Takes the primitives out of a tree that is just a leaf.
-    fn loosen(&mut self, family: u32) -> impl Iterator<Item = Loose> + use<'a> {
-        let (leaf, balls) = (self.root.take_if(|root| root.is_leaf()), self.balls);
+    fn loosen(&mut self) -> impl Iterator<Item = Loose> + use<'a> {
+        let (leaf, balls, family) = (self.root.take_if(|root| root.is_leaf()), self.balls, self.family);
         let loose = move |index: u32| Loose { primitive: index | family, ball: balls[index as usize], flat_bit: 0 };
         leaf.into_iter().flat_map(Child::primitives).map(loose)
     }
@@ -113,9 +115,10 @@ pub struct World<'a> {
 impl<'a> World<'a> {
     pub fn new(scene: &'a PackedScene) -> Self {
         let (geometry, palette) = (&*scene.geometry, &*scene.palette);
-        let [mut spheres, mut others, instances] = geometry.groups().map(Tree::new);
+        let (mut spheres, mut others) = (Tree::new(&geometry.spheres, 0), Tree::new(&geometry.others, OTHER));
+        let instances = Tree::new(&geometry.instances.group, INSTANCE);
         geometry.instances.widen_meshes();
-        let mut loose: Vec<_> = others.loosen(OTHER).chain(spheres.loosen(0)).collect();
+        let mut loose: Vec<_> = others.loosen().chain(spheres.loosen()).collect();
         let (mut flats, planes) = (Vec::new(), &geometry.shapes[geometry.others.len()..]);
         for loose in loose.iter_mut().filter(|loose| loose.primitive & OTHER != 0) {
             let shape = &geometry.shapes[(loose.primitive & INDEX) as usize];
@@ -147,6 +150,11 @@ impl<'a> World<'a> {
             materials: &palette.materials,
             has_glass: palette.has_glass,
         }
+    }
+
+    #[inline(always)]
+    pub fn trees(&self) -> [&Tree<'a>; 3] {
+        [&self.spheres, &self.others, &self.instances]
     }
 
     #[inline(always)]
@@ -253,8 +261,8 @@ pub struct Tracer<'a, S: Simd> {
     /// Empty, for the next children.
     #[expect(clippy::vec_box, reason = "a wave is too large to move")]
     pub spare_waves: Vec<Box<Wave<S>>>,
-    /// For a stream in the scene's space and in a mesh's, once there is one.
-    pub slabs: Option<Box<[Slabs; 2]>>,
+    /// Made when a ray first enters a tree.
+    pub stream: Option<Box<Stream>>,
     pub counts: RayCounts,
     /// Told of everything that happens to the first lane.
     pub recorder: Option<Recorder<'a>>,
@@ -263,7 +271,7 @@ pub struct Tracer<'a, S: Simd> {
 impl<'a, S: Simd> Tracer<'a, S> {
     pub fn new(simd: S, world: &'a World<'a>) -> Self {
         let (piercings, counts) = Default::default();
-        Self { simd, world, piercings, spare_waves: Vec::new(), slabs: None, counts, recorder: None }
+        Self { simd, world, piercings, spare_waves: Vec::new(), stream: None, counts, recorder: None }
     }
 }
 

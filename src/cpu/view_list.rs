@@ -4,8 +4,8 @@ use arrayvec::ArrayVec;
 
 use super::beam::{Beam, Beams};
 use super::simd::*;
-use super::traverse::{Query, Search, traverse};
-use super::types::{Rays, World};
+use super::traverse::{Listing, traverse};
+use super::types::World;
 
 /// With `World::loose`, whose triangles may stand twice, they fit in a shortlist.
 const CAPACITY: usize = super::shortlist::LONGEST_LIST - 3 * crate::pack::bvh::LEAF_SIZE;
@@ -21,7 +21,7 @@ pub struct View<'a, S: Simd> {
     pub list: &'a ViewList,
 }
 
-/// All that the rays may meet in the trees before `horizon`.
+/// All that the rays may meet in the trees before `horizon`, but for meshes.
 #[derive(Default)]
 pub struct ViewList {
     /// Each with the least distance at which a ray can meet it.
@@ -29,33 +29,23 @@ pub struct ViewList {
     pub horizon: f32,
 }
 
-struct Listing<'a, S: Simd> {
-    simd: S,
+struct InView<'a> {
+    world: &'a World<'a>,
     beam: &'a Beam,
     list: &'a mut ViewList,
     offers: u32,
 }
 
-impl<S: Simd> Search<S> for Listing<'_, S> {
-    const ORDERED: bool = true;
-    const WHOLE_BEAM: bool = true;
-
+impl Listing for InView<'_> {
     #[inline(always)]
-    fn reach(&self) -> (Mask<S>, Float<S>) {
-        (Mask::splat(self.simd, self.offers <= MOST_OFFERS), splat(self.simd, self.list.horizon))
+    fn horizon(&self) -> f32 {
+        if self.offers <= MOST_OFFERS { self.list.horizon } else { -1.0 }
     }
-}
 
-impl<S: Simd> Query<S> for Listing<'_, S> {
     #[inline(always)]
-    fn test(&mut self, world: &World, _: &Rays<S>, primitive: u32) {
+    fn offer(&mut self, primitive: u32) {
         self.offers += 1;
-        self.list.offer(self.beam.least_distance(world.ball(primitive)), primitive);
-    }
-
-    #[inline(always)]
-    fn test_instance(&mut self, world: &World, rays: &Rays<S>, primitive: u32, _: Mask<S>) {
-        self.test(world, rays, primitive);
+        self.list.offer(self.beam.least_distance(self.world.ball(primitive)), primitive);
     }
 }
 
@@ -77,8 +67,9 @@ impl ViewList {
 #[simd]
 pub fn list_view<S: Simd>(simd: S, world: &World, beam: &Beam, list: &mut ViewList) {
     list.horizon = f32::INFINITY;
-    let mut listing = Listing { simd, beam, list, offers: 0 };
-    traverse(world, &beam.axis(simd), Some(beam), &mut listing);
+    let mut listing = InView { world, beam, list, offers: 0 };
+    traverse(simd, &world.others, beam, &mut listing);
+    traverse(simd, &world.spheres, beam, &mut listing);
     if listing.offers > MOST_OFFERS {
         *list = ViewList::default();
     }

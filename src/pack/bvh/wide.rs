@@ -7,11 +7,12 @@ use super::{Node, PARALLEL_NODE};
 const WIDTH: usize = 16;
 
 /// A node's index, or a leaf's range of primitives.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(transparent)]
 pub struct Child(u32);
 
 impl Child {
-    const LEAF: u32 = 1 << 31;
+    pub const LEAF: u32 = 1 << 31;
 
     #[inline(always)]
     pub fn is_leaf(self) -> bool {
