@@ -1,11 +1,12 @@
 //! The first surface along each ray.
 
 use super::beam::Beams;
+use super::flow::RayList;
 use super::intersect::intersect;
-use super::mesh::{MeshWalks, Nearest, Piercing};
+use super::mesh::{MeshRoom, MeshWalks, Nearest, Piercing};
 use super::shortlist::{Query, Shortlist};
 use super::simd::*;
-use super::slabs::{ENDED, Slabs};
+use super::slabs::ENDED;
 use super::stream::{Stream, Traveller, through_trees};
 use super::types::{INDEX, OTHER, Rays, Tracer, WITHIN_EDGES, World};
 use super::view_list::View;
@@ -88,7 +89,6 @@ struct Seeker<'a, S: Simd> {
 }
 
 impl<S: Simd> Traveller<S> for Seeker<'_, S> {
-    const ORDERED: bool = true;
     const OVERSHOOT: f32 = SPAWN_OFFSET;
 
     #[inline(always)]
@@ -108,13 +108,13 @@ impl<S: Simd> Traveller<S> for Seeker<'_, S> {
     }
 
     #[inline(always)]
-    fn meet_mesh(packets: &mut [Self], walks: &MeshWalks<S>, rays: &[u8], slabs: &mut Slabs) {
+    fn meet_mesh(packets: &mut [Self], walks: &MeshWalks<S>, rays: &RayList, room: &mut MeshRoom) {
         let (mut nearest, magnitude) = (Nearest::default(), walks.world.instance(walks.primitive).magnitude);
-        walks.closest(rays, slabs, &mut nearest);
+        walks.closest(rays, room, &mut nearest);
         for (place, (packet, walk)) in packets.iter_mut().zip(walks.walks).enumerate() {
             let Some(walk) = walk.as_ref().filter(|_| nearest.found[place] != 0) else { continue };
             let (simd, piercings) = (packet.rays.token(), &nearest.piercings[place]);
-            let (found, distance) = (Mask::from_bitmask(simd, nearest.found[place].into()), slabs.limits(simd, place) / walk.stretch);
+            let (found, distance) = (Mask::from_bitmask(simd, nearest.found[place].into()), room.slabs.limits(simd, place) / walk.stretch);
             let cos = columns(simd, bytemuck::cast_ref(piercings))[3];
             for lane in ones(bits(packet.closest.hit.offer(walks.world, walks.primitive, found, distance, cos, magnitude))) {
                 packet.piercings[lane] = piercings[lane];

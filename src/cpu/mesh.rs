@@ -2,8 +2,9 @@
 
 use glam::{Vec2, Vec3};
 
-use super::flow::{Arrivals, Leaves, flow};
+use super::flow::RayList;
 use super::intersect::edge_weights;
+use super::mesh_flow::{Triangles, Waiting, through_mesh};
 use super::mesh_surface::MeshPoint;
 use super::shade::fresnel;
 use super::shadow::Shot;
@@ -27,6 +28,13 @@ pub struct Piercing {
     pub cos: f32,
 }
 
+/// What a stream needs while it is in a mesh.
+pub struct MeshRoom {
+    /// In the mesh's space.
+    pub slabs: Slabs,
+    pub waiting: Waiting,
+}
+
 /// One instance, and those of a wave's packets that have come to it.
 pub struct MeshWalks<'a, S: Simd> {
     simd: S,
@@ -46,21 +54,14 @@ impl<'a, S: Simd> MeshWalks<'a, S> {
     /// The nearest triangles that are there for a camera ray: not cut away, and not the back of a one-sided one. Their
     /// distances become the rays' limits.
     #[inline(always)]
-    pub fn closest(&self, rays: &[u8], slabs: &mut Slabs, nearest: &mut Nearest) {
-        self.flow(rays, slabs, &mut Closest { walks: self, nearest });
+    pub fn closest(&self, rays: &RayList, room: &mut MeshRoom, nearest: &mut Nearest) {
+        through_mesh(self.simd, &self.mesh.tree, rays, &mut room.slabs, &mut room.waiting, Closest { walks: self, nearest });
     }
 
     /// Ends the shadow rays that it blocks, and dims those that it dims.
     #[inline(always)]
-    pub fn shade(&self, rays: &[u8], slabs: &mut Slabs, shots: &mut [Shot<S>]) {
-        self.flow(rays, slabs, &mut Shadow { walks: self, shots });
-    }
-
-    #[inline(always)]
-    fn flow(&self, rays: &[u8], slabs: &mut Slabs, leaves: &mut impl Leaves<S>) {
-        if let Some(root) = self.mesh.tree.root {
-            flow(self.simd, &self.mesh.tree.nodes, root, rays, slabs, leaves);
-        }
+    pub fn shade(&self, rays: &RayList, room: &mut MeshRoom, shots: &mut [Shot<S>]) {
+        through_mesh(self.simd, &self.mesh.tree, rays, &mut room.slabs, &mut room.waiting, Shadow { walks: self, shots });
     }
 
     #[inline(always)]
@@ -87,21 +88,17 @@ struct Closest<'a, S: Simd> {
     nearest: &'a mut Nearest,
 }
 
-impl<S: Simd> Leaves<S> for Closest<'_, S> {
-    const ORDERED: bool = true;
-    const WAIT: usize = 16;
-
+impl<S: Simd> Triangles for Closest<'_, S> {
     #[inline(always)]
     fn prefetch(&self, leaf: Child) {
         prefetch(self.walks.simd, self.walks.block(leaf));
     }
 
     #[inline(always)]
-    fn visit(&mut self, arrivals: &Arrivals, slabs: &mut Slabs) {
+    fn meet(&mut self, leaf: Child, ray: u8, slabs: &mut Slabs) {
         let (walks, material) = (self.walks, self.walks.material);
-        for (leaf, ray) in arrivals.by_ray() {
             let ((packet, lane), block) = (packet_and_lane(ray), walks.block(leaf));
-            let Some(walk) = &walks.walks[packet] else { continue };
+            let Some(walk) = &walks.walks[packet] else { return };
             let (crossings, mut slots) = walk.cross(block, lane, slabs.limit(ray));
             if material.has(Material::ONE_SIDED) {
                 slots &= crossings.facing.simd_lt(0.0);
@@ -117,7 +114,6 @@ impl<S: Simd> Leaves<S> for Closest<'_, S> {
                     self.nearest.found[packet] |= 1 << lane;
                 }
             }
-        }
     }
 }
 
@@ -126,22 +122,18 @@ struct Shadow<'a, S: Simd> {
     shots: &'a mut [Shot<S>],
 }
 
-impl<S: Simd> Leaves<S> for Shadow<'_, S> {
-    const ORDERED: bool = false;
-    const WAIT: usize = 24;
-
+impl<S: Simd> Triangles for Shadow<'_, S> {
     #[inline(always)]
     fn prefetch(&self, leaf: Child) {
         prefetch(self.walks.simd, &self.walks.block(leaf).vertices);
     }
 
     #[inline(always)]
-    fn visit(&mut self, arrivals: &Arrivals, slabs: &mut Slabs) {
+    fn meet(&mut self, leaf: Child, ray: u8, slabs: &mut Slabs) {
         let (walks, material) = (self.walks, self.walks.material);
         let (one_sided, opaque) = (material.has(Material::ONE_SIDED), !material.has(Material::SEE_THROUGH | Material::MASK));
-        for (leaf, ray) in arrivals.by_ray() {
             let ((packet, lane), block) = (packet_and_lane(ray), walks.block(leaf));
-            let Some(walk) = &walks.walks[packet] else { continue };
+            let Some(walk) = &walks.walks[packet] else { return };
             let (crossings, mut slots) = walk.cross(block, lane, slabs.limit(ray));
             // Light passes through the back of a one-sided triangle, as sight does.
             if one_sided {
@@ -155,7 +147,6 @@ impl<S: Simd> Leaves<S> for Shadow<'_, S> {
                 light.set_lane(lane, light.lane(lane) * passed);
                 slabs.end_if(ray, passed == Vec3::ZERO);
             }
-        }
     }
 }
 

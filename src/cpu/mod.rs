@@ -13,6 +13,7 @@ mod intersect;
 mod level;
 mod lights;
 mod mesh;
+mod mesh_flow;
 mod mesh_lie;
 mod mesh_surface;
 mod nearby;

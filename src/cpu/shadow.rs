@@ -3,9 +3,10 @@
 use arrayvec::ArrayVec;
 
 use super::cone::Cone;
+use super::flow::RayList;
 use super::intersect::{SphereChord, intersect};
 use super::lights::Incoming;
-use super::mesh::MeshWalks;
+use super::mesh::{MeshRoom, MeshWalks};
 use super::nearby::Occluders;
 use super::sampling::{Disk, LIGHT_DIMENSION};
 use super::shade::{Site, fresnel};
@@ -118,8 +119,6 @@ impl<S: Simd> Shot<S> {
 }
 
 impl<S: Simd> Traveller<S> for Shot<S> {
-    const ORDERED: bool = false;
-
     #[inline(always)]
     fn rays(&self) -> &Rays<S> {
         &self.rays
@@ -153,10 +152,10 @@ impl<S: Simd> Traveller<S> for Shot<S> {
     }
 
     #[inline(always)]
-    fn meet_mesh(shots: &mut [Self], walks: &MeshWalks<S>, rays: &[u8], slabs: &mut Slabs) {
-        walks.shade(rays, slabs, shots);
+    fn meet_mesh(shots: &mut [Self], walks: &MeshWalks<S>, rays: &RayList, room: &mut MeshRoom) {
+        walks.shade(rays, room, shots);
         for (place, (shot, _)) in shots.iter_mut().zip(walks.walks).enumerate().filter(|(_, (_, walk))| walk.is_some()) {
-            shot.carried.live &= slabs.limits(shot.rays.token(), place).simd_ge(0.0);
+            shot.carried.live &= room.slabs.limits(shot.rays.token(), place).simd_ge(0.0);
         }
     }
 }

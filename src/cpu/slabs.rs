@@ -6,8 +6,8 @@ use super::simd::*;
 use super::types::Rays;
 use super::wave::RAYS;
 
-/// Covers the rounding of a slab test.
-const SLAB_MARGIN: f32 = 1.000_001;
+/// Covers the rounding of a slab test, in steps between floats.
+const SLAB_MARGIN: i32 = 16;
 /// The limit of a ray that looks no further.
 pub const ENDED: f32 = -1.0;
 
@@ -15,16 +15,23 @@ type Column = [f32; RAYS];
 
 /// Where rays enter boxes within `limit`, and how far along them: one ray and sixteen boxes, or the other way round.
 #[inline(always)]
-pub fn enter_box<S: Simd>(
+fn enter_box<S: Simd>(
     center: Vector<S>,
     half_size: Vector<S>,
     [inverse, inverse_size, offset]: [impl IntoVector<S> + Copy; 3],
-    limit: impl SimdInto<Float<S>, S>,
+    limit: Float<S>,
 ) -> (Mask<S>, Float<S>) {
     let middle = center.mul_add(inverse, offset);
-    let near = (-half_size).mul_add(inverse_size, middle).max_element().max(0.0);
-    let far = half_size.mul_add(inverse_size, middle).min_element().min(limit);
-    (near.simd_le(far * SLAB_MARGIN), near)
+    let (near, far) = ((-half_size).mul_add(inverse_size, middle), half_size.mul_add(inverse_size, middle));
+    let near = ordinal(near.x).max(ordinal(near.y)).max(ordinal(near.z).max(0));
+    let far = ordinal(far.x).min(ordinal(far.y)).min(ordinal(far.z).min(ordinal(limit)));
+    (near.simd_le(far + SLAB_MARGIN), Float::from_bits(near.cast_unsigned()))
+}
+
+/// It keeps the order of all that is not negative, and more of a processor's units can compare it.
+#[inline(always)]
+fn ordinal<S: Simd>(value: Float<S>) -> fearless_simd::i32x16<S> {
+    value.to_bits().cast_signed()
 }
 
 /// In the scene's space or in a mesh's.
@@ -68,9 +75,11 @@ impl Slabs {
         enter_box(Vector::splat(simd, center), Vector::splat(simd, half_size), slabs, self.limits(simd, packet)).0
     }
 
+    /// Which of sixteen boxes, given as centres and half sizes, one ray enters, and how far along it.
     #[inline(always)]
-    pub fn of(&self, ray: u8) -> [Vec3; 3] {
-        [at(&self.inverse, ray), at(&self.inverse_size, ray), at(&self.offset, ray)]
+    pub fn enter_boxes<S: Simd>(&self, ray: u8, [center, half_size]: [Vector<S>; 2]) -> (Mask<S>, Float<S>) {
+        let slabs = [at(&self.inverse, ray), at(&self.inverse_size, ray), at(&self.offset, ray)];
+        enter_box(center, half_size, slabs, splat(center.x.simd, self.limit(ray)))
     }
 
     #[inline(always)]
