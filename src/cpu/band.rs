@@ -85,7 +85,13 @@ fn corner(packet: usize) -> (usize, usize) {
 
 /// A wave takes all the samples of one packet before those of the next, which keeps its rays closest together.
 #[simd]
-fn render_block<S: Simd>(tracer: &mut Tracer<S>, wave: &mut Wave<S>, tile: &mut Tile, column: usize, samples: Range<u32>) {
+fn render_block<S: Simd>(
+    tracer: &mut Tracer<S>,
+    wave: &mut Wave<S>,
+    tile: &mut Tile,
+    column: usize,
+    samples: Range<u32>,
+) {
     let (simd, frame, lane) = (tracer.simd, tracer.world.frame, Uint::load_array(tracer.simd, LANE_NUMBERS));
     let (width, height) = (tile.rows[0].len() - column, tile.rows.iter().take_while(|row| !row.is_empty()).count());
     let (left, top, mut list) = (tile.left + column as u32, tile.top, ViewList::default());
@@ -96,7 +102,8 @@ fn render_block<S: Simd>(tracer: &mut Tracer<S>, wave: &mut Wave<S>, tile: &mut 
         }
     }
 
-    let packets: Each<_> = (0..PACKETS).filter(|&packet| corner(packet).0 < width && corner(packet).1 < height).collect();
+    let packets: Each<_> =
+        (0..PACKETS).filter(|&packet| corner(packet).0 < width && corner(packet).1 < height).collect();
     let (mut sums, mut places) = ([Radiance::none(simd); PACKETS], Each::new());
     let mut corners = [splat(simd, 0.0); 2];
     for (place, &packet) in packets.iter().enumerate() {

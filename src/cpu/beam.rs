@@ -34,7 +34,8 @@ impl<S: Simd> Footprints<S> {
             // The first and last lanes are opposite corners of a packet.
             let (first, last) = (bits(lanes).trailing_zeros() as usize, (bits(lanes) | 1).ilog2() as usize);
             let center = (Vector::splat(simd, points.lane(first % LANES)) + points.lane(last % LANES)) * 0.5;
-            let (farthest, place) = (only(lanes, (*points - center).length_squared()).reduce_max(), lane_mask(simd, packet));
+            let (farthest, place) =
+                (only(lanes, (*points - center).length_squared()).reduce_max(), lane_mask(simd, packet));
             centers.set(place, center);
             radii_squared = place.select(splat(simd, farthest), radii_squared);
             used |= 1 << packet;

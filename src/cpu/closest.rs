@@ -73,11 +73,20 @@ struct Closest<'a, S: Simd> {
 impl<S: Simd> Query<S> for Closest<'_, S> {
     #[inline(always)]
     fn test(&mut self, world: &World, rays: &Rays<S>, primitive: u32) {
-        let Some(span) = intersect(world, primitive, rays, self.live, self.hit.distance + self.hit.slack) else { return };
+        let Some(span) = intersect(world, primitive, rays, self.live, self.hit.distance + self.hit.slack) else {
+            return;
+        };
         let from_outside = span.near.simd_gt(0.0);
         let (distance, cos) =
             (from_outside.select(span.near, span.far), from_outside.select(span.near_cos, span.far_cos));
-        self.hit.offer(world, primitive & !WITHIN_EDGES, span.lanes & distance.simd_gt(0.0), distance, cos, span.magnitude);
+        self.hit.offer(
+            world,
+            primitive & !WITHIN_EDGES,
+            span.lanes & distance.simd_gt(0.0),
+            distance,
+            cos,
+            span.magnitude,
+        );
     }
 }
 
@@ -114,9 +123,12 @@ impl<S: Simd> Traveller<S> for Seeker<'_, S> {
         for (place, (packet, walk)) in packets.iter_mut().zip(walks.walks).enumerate() {
             let Some(walk) = walk.as_ref().filter(|_| nearest.found[place] != 0) else { continue };
             let (simd, piercings) = (packet.rays.token(), &nearest.piercings[place]);
-            let (found, distance) = (Mask::from_bitmask(simd, nearest.found[place].into()), room.slabs.limits(simd, place) / walk.stretch);
+            let (found, distance) =
+                (Mask::from_bitmask(simd, nearest.found[place].into()), room.slabs.limits(simd, place) / walk.stretch);
             let cos = columns(simd, bytemuck::cast_ref(piercings))[3];
-            for lane in ones(bits(packet.closest.hit.offer(walks.world, walks.primitive, found, distance, cos, magnitude))) {
+            for lane in
+                ones(bits(packet.closest.hit.offer(walks.world, walks.primitive, found, distance, cos, magnitude)))
+            {
                 packet.piercings[lane] = piercings[lane];
             }
         }
@@ -125,7 +137,12 @@ impl<S: Simd> Traveller<S> for Seeker<'_, S> {
 
 /// Lanes that end on a mesh leave their triangle in the tracer's `piercings`.
 #[simd]
-pub fn closest_hits<S: Simd>(tracer: &mut Tracer<S>, branches: &[Branch<S>], view: Option<&View<S>>, hits: &mut Each<Hit<S>>) {
+pub fn closest_hits<S: Simd>(
+    tracer: &mut Tracer<S>,
+    branches: &[Branch<S>],
+    view: Option<&View<S>>,
+    hits: &mut Each<Hit<S>>,
+) {
     let (simd, world) = (tracer.simd, tracer.world);
     let mut list = Shortlist::new(simd);
     if let Some(view) = view {

@@ -222,7 +222,8 @@ impl Recorder<'_> {
     #[cold]
     fn push(&mut self, ray: TracedRay) {
         // The kernel goes depth first, so a parent is the latest hit one level up.
-        let is_parent = |earlier: &TracedRay| earlier.depth + 1 == ray.depth && matches!(earlier.outcome, Outcome::Hit(_));
+        let is_parent =
+            |earlier: &TracedRay| earlier.depth + 1 == ray.depth && matches!(earlier.outcome, Outcome::Hit(_));
         self.rays.push(TracedRay { parent: self.rays.iter().rposition(is_parent), ..ray });
     }
 }

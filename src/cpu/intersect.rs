@@ -91,7 +91,8 @@ impl<S: Simd> SphereChord<S> {
     /// Whether one of its ends is between the origin and `limit`.
     #[inline(always)]
     pub fn ends_within(&self, limit: f32) -> Mask<S> {
-        let (nearest, farthest) = (self.middle - self.middle.max(0.0).min(limit), self.middle.max(-self.middle + limit));
+        let (nearest, farthest) =
+            (self.middle - self.middle.max(0.0).min(limit), self.middle.max(-self.middle + limit));
         self.half_length_squared.simd_gt(nearest * nearest) & self.half_length_squared.simd_lt(farthest * farthest)
     }
 }
@@ -130,7 +131,13 @@ pub fn height_above<S: Simd>(shape: &Shape, point: Vector<S>) -> Float<S> {
 }
 
 #[inline(always)]
-fn intersect_flat<S: Simd>(shape: &Shape, rays: &Rays<S>, live: Mask<S>, limit: Float<S>, within_edges: bool) -> Option<Span<S>> {
+fn intersect_flat<S: Simd>(
+    shape: &Shape,
+    rays: &Rays<S>,
+    live: Mask<S>,
+    limit: Float<S>,
+    within_edges: bool,
+) -> Option<Span<S>> {
     let (height, slope) = (height_above(shape, rays.origin), rays.direction.dot(flat_normal(shape)));
     let cos = slope.abs();
     let within_reach = (height.abs() - shape.magnitude * 1e-5).simd_lt(cos * limit);

@@ -55,13 +55,27 @@ impl<'a, S: Simd> MeshWalks<'a, S> {
     /// distances become the rays' limits.
     #[inline(always)]
     pub fn closest(&self, rays: &RayList, room: &mut MeshRoom, nearest: &mut Nearest) {
-        through_mesh(self.simd, &self.mesh.tree, rays, &mut room.slabs, &mut room.waiting, Closest { walks: self, nearest });
+        through_mesh(
+            self.simd,
+            &self.mesh.tree,
+            rays,
+            &mut room.slabs,
+            &mut room.waiting,
+            Closest { walks: self, nearest },
+        );
     }
 
     /// Ends the shadow rays that it blocks, and dims those that it dims.
     #[inline(always)]
     pub fn shade(&self, rays: &RayList, room: &mut MeshRoom, shots: &mut [Shot<S>]) {
-        through_mesh(self.simd, &self.mesh.tree, rays, &mut room.slabs, &mut room.waiting, Shadow { walks: self, shots });
+        through_mesh(
+            self.simd,
+            &self.mesh.tree,
+            rays,
+            &mut room.slabs,
+            &mut room.waiting,
+            Shadow { walks: self, shots },
+        );
     }
 
     #[inline(always)]
@@ -97,23 +111,23 @@ impl<S: Simd> Triangles for Closest<'_, S> {
     #[inline(always)]
     fn meet(&mut self, leaf: Child, ray: u8, slabs: &mut Slabs) {
         let (walks, material) = (self.walks, self.walks.material);
-            let ((packet, lane), block) = (packet_and_lane(ray), walks.block(leaf));
-            let Some(walk) = &walks.walks[packet] else { return };
-            let (crossings, mut slots) = walk.cross(block, lane, slabs.limit(ray));
-            if material.has(Material::ONE_SIDED) {
-                slots &= crossings.facing.simd_lt(0.0);
+        let ((packet, lane), block) = (packet_and_lane(ray), walks.block(leaf));
+        let Some(walk) = &walks.walks[packet] else { return };
+        let (crossings, mut slots) = walk.cross(block, lane, slabs.limit(ray));
+        if material.has(Material::ONE_SIDED) {
+            slots &= crossings.facing.simd_lt(0.0);
+        }
+        for slot in ones(bits(slots & used_slots(walks.simd, leaf))) {
+            let (distance, piercing) = (crossings.distance[slot], crossings.piercing(block, slot));
+            if distance < slabs.limit(ray)
+                && (!material.has(Material::MASK | Material::BLEND) || walks.point(piercing).coverage() > 0.0)
+            {
+                slabs.set_limit(ray, distance);
+                prefetch(walks.simd, &walks.world.mesh(walks.primitive).triangles[piercing.triangle as usize]);
+                self.nearest.piercings[packet][lane] = piercing;
+                self.nearest.found[packet] |= 1 << lane;
             }
-            for slot in ones(bits(slots & used_slots(walks.simd, leaf))) {
-                let (distance, piercing) = (crossings.distance[slot], crossings.piercing(block, slot));
-                if distance < slabs.limit(ray)
-                    && (!material.has(Material::MASK | Material::BLEND) || walks.point(piercing).coverage() > 0.0)
-                {
-                    slabs.set_limit(ray, distance);
-                    prefetch(walks.simd, &walks.world.mesh(walks.primitive).triangles[piercing.triangle as usize]);
-                    self.nearest.piercings[packet][lane] = piercing;
-                    self.nearest.found[packet] |= 1 << lane;
-                }
-            }
+        }
     }
 }
 
@@ -131,22 +145,23 @@ impl<S: Simd> Triangles for Shadow<'_, S> {
     #[inline(always)]
     fn meet(&mut self, leaf: Child, ray: u8, slabs: &mut Slabs) {
         let (walks, material) = (self.walks, self.walks.material);
-        let (one_sided, opaque) = (material.has(Material::ONE_SIDED), !material.has(Material::SEE_THROUGH | Material::MASK));
-            let ((packet, lane), block) = (packet_and_lane(ray), walks.block(leaf));
-            let Some(walk) = &walks.walks[packet] else { return };
-            let (crossings, mut slots) = walk.cross(block, lane, slabs.limit(ray));
-            // Light passes through the back of a one-sided triangle, as sight does.
-            if one_sided {
-                slots &= crossings.facing.simd_gt(0.0);
-            }
-            if opaque {
-                slabs.end_if(ray, slots.any_true());
-            } else if slots.any_true() {
-                let passed = passes(walks.simd, walks, leaf, ray, bits(slots & used_slots(walks.simd, leaf)));
-                let light = &mut self.shots[packet].carried.light;
-                light.set_lane(lane, light.lane(lane) * passed);
-                slabs.end_if(ray, passed == Vec3::ZERO);
-            }
+        let (one_sided, opaque) =
+            (material.has(Material::ONE_SIDED), !material.has(Material::SEE_THROUGH | Material::MASK));
+        let ((packet, lane), block) = (packet_and_lane(ray), walks.block(leaf));
+        let Some(walk) = &walks.walks[packet] else { return };
+        let (crossings, mut slots) = walk.cross(block, lane, slabs.limit(ray));
+        // Light passes through the back of a one-sided triangle, as sight does.
+        if one_sided {
+            slots &= crossings.facing.simd_gt(0.0);
+        }
+        if opaque {
+            slabs.end_if(ray, slots.any_true());
+        } else if slots.any_true() {
+            let passed = passes(walks.simd, walks, leaf, ray, bits(slots & used_slots(walks.simd, leaf)));
+            let light = &mut self.shots[packet].carried.light;
+            light.set_lane(lane, light.lane(lane) * passed);
+            slabs.end_if(ray, passed == Vec3::ZERO);
+        }
     }
 }
 

@@ -74,7 +74,14 @@ struct Flow<'a, T> {
 }
 
 #[inline(always)]
-pub fn through_mesh<S: Simd>(simd: S, tree: &WideTree, rays: &RayList, slabs: &mut Slabs, waiting: &mut Waiting, triangles: impl Triangles) {
+pub fn through_mesh<S: Simd>(
+    simd: S,
+    tree: &WideTree,
+    rays: &RayList,
+    slabs: &mut Slabs,
+    waiting: &mut Waiting,
+    triangles: impl Triangles,
+) {
     let mut flow = Flow { nodes: &tree.nodes, slabs, waiting, triangles };
     match tree.root {
         Some(root) if root.is_leaf() => flow.waiting.at_leaves.add_rays(root, rays),
@@ -140,7 +147,8 @@ fn visit_pairs<S: Simd>(simd: S, flow: &mut Flow<impl Triangles>) {
     rays.copy_from_slice(&at_nodes.rays[start..][..CHUNK]);
     for (node, &ray) in nodes[..count].iter().zip(&rays) {
         let node = &flow.nodes[node.node()];
-        let enters = flow.slabs.enter_boxes(ray, [Vector::load(simd, &node.center), Vector::load(simd, &node.half_size)]).0;
+        let enters =
+            flow.slabs.enter_boxes(ray, [Vector::load(simd, &node.center), Vector::load(simd, &node.half_size)]).0;
         let (children, is_leaf) = children(simd, node);
         at_nodes.add_children(children, enters & !is_leaf, ray);
         at_leaves.add_children(children, enters & is_leaf, ray);

@@ -184,7 +184,8 @@ impl<S: Simd> Reflector<S> for Side<'_, S> {
     #[inline(always)]
     fn response(&self, to_light: Vector<S>, facing: Float<S>, _: Mask<S>) -> Vector<S> {
         // From behind it is the same lobe, mirrored in the wall.
-        let lobe = self.gloss.lobe(if self.behind { self.gloss.normal.mul_add(facing * 2.0, to_light) } else { to_light });
+        let lobe =
+            self.gloss.lobe(if self.behind { self.gloss.normal.mul_add(facing * 2.0, to_light) } else { to_light });
         let under_coat = -self.gloss.coat(lobe.cos_half) + 1.0;
         if self.behind {
             return self.color * (under_coat * lobe.value * PI);
@@ -258,7 +259,12 @@ impl<'a, S: Simd> PbrHit<'a, S> {
 
 /// Lights a wave's hits, adds what they show to their packets' sums, and makes their rays.
 #[simd]
-pub fn shade_pbr<S: Simd>(tracer: &mut Tracer<S>, hits: &[PbrHit<S>], sums: &mut [Radiance<S>], children: &mut Children<S>) {
+pub fn shade_pbr<S: Simd>(
+    tracer: &mut Tracer<S>,
+    hits: &[PbrHit<S>],
+    sums: &mut [Radiance<S>],
+    children: &mut Children<S>,
+) {
     let (frame, zero) = (tracer.world.frame, Vector::splat(tracer.simd, Vec3::ZERO));
     let Some(first) = hits.first() else { return };
     // After a reflection, a hit counts for less and gets fewer rays.
@@ -287,7 +293,12 @@ pub fn shade_pbr<S: Simd>(tracer: &mut Tracer<S>, hits: &[PbrHit<S>], sums: &mut
 
 /// Adds the light on the side that the rays came from, or on the far side of thin, clear walls.
 #[simd]
-fn light_side<S: Simd>(tracer: &mut Tracer<S>, hits: &[PbrHit<S>], behind: bool, lights: &mut [DirectLight<S>; PACKETS]) {
+fn light_side<S: Simd>(
+    tracer: &mut Tracer<S>,
+    hits: &[PbrHit<S>],
+    behind: bool,
+    lights: &mut [DirectLight<S>; PACKETS],
+) {
     let (mut sites, mut sides) = (Each::new(), Each::new());
     for (place, PbrHit { parent, lit, surface, pbr, gloss, .. }) in hits.iter().enumerate() {
         let (site, color) = if behind {

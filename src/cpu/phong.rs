@@ -146,7 +146,8 @@ impl<'a, S: Simd> PhongHits<'a, S> {
         // The shares of the surface that show its body, and that act as a mirror.
         let opacity = -material.transparency + 1.0;
         let (body, mirror) = (opacity * (-mirrored + 1.0), opacity * mirrored);
-        let (matte, sheen) = (surface.color * (body * material.diffuse), (surface.color - 1.0).mul_add(material.tint, 1.0));
+        let (matte, sheen) =
+            (surface.color * (body * material.diffuse), (surface.color - 1.0).mul_add(material.tint, 1.0));
 
         let ambient = surface.color * body * (Vector::gray(material.ambient) + frame.ambient_light);
         let shown = if frame.ao_samples > 0 { material.emission } else { material.emission + ambient };
@@ -232,5 +233,6 @@ fn scatter<S: Simd>(
     }
     let rays =
         Rays { origin: surface.spawn_point(1.0), direction: surface.normal.mul_add(cos * 2.0, direction).normalize() };
-    spawner.spawn(tracer, Branch { density, ..parent.child(RayKind::Reflection, rays, parent.weight * reflected, lanes) });
+    spawner
+        .spawn(tracer, Branch { density, ..parent.child(RayKind::Reflection, rays, parent.weight * reflected, lanes) });
 }

@@ -139,7 +139,10 @@ impl<S: Simd> Traveller<S> for Shot<S> {
     fn meet_spheres(shots: &[Self], world: &World, leaf: Child, rays: &[u8], slabs: &mut Slabs) -> u32 {
         let (simd, mut clear) = (shots[0].rays.token(), 0);
         if world.has_glass {
-            clear = leaf.primitives().rev().fold(0, |slots, sphere| slots << 1 | u32::from(world.is_see_through(sphere & INDEX)));
+            clear = leaf
+                .primitives()
+                .rev()
+                .fold(0, |slots, sphere| slots << 1 | u32::from(world.is_see_through(sphere & INDEX)));
         }
         let (centers, radii) = world.spheres.leaf_balls(simd, leaf);
         let opaque = used_slots(simd, leaf) & !Mask::from_bitmask(simd, clear.into());
@@ -154,15 +157,16 @@ impl<S: Simd> Traveller<S> for Shot<S> {
     #[inline(always)]
     fn meet_mesh(shots: &mut [Self], walks: &MeshWalks<S>, rays: &RayList, room: &mut MeshRoom) {
         walks.shade(rays, room, shots);
-        for (place, (shot, _)) in shots.iter_mut().zip(walks.walks).enumerate().filter(|(_, (_, walk))| walk.is_some()) {
+        for (place, (shot, _)) in shots.iter_mut().zip(walks.walks).enumerate().filter(|(_, (_, walk))| walk.is_some())
+        {
             shot.carried.live &= room.slabs.limits(shot.rays.token(), place).simd_ge(0.0);
         }
     }
 }
 
-/// Takes shots through the whole scene. Returns a bit for each that lost anything on the way.
+/// Takes shots through the whole scene.
 #[simd]
-pub fn transmittance<S: Simd>(tracer: &mut Tracer<S>, shots: &mut [Shot<S>]) -> u32 {
+pub fn transmittance<S: Simd>(tracer: &mut Tracer<S>, shots: &mut [Shot<S>]) {
     let world = tracer.world;
     for plane in world.planes.clone() {
         for shot in shots.iter_mut() {
@@ -181,11 +185,6 @@ pub fn transmittance<S: Simd>(tracer: &mut Tracer<S>, shots: &mut [Shot<S>]) -> 
             shot.carried.live &= stream.slabs.limits(tracer.simd, place).simd_ge(0.0);
         }
     }
-    let mut hindered = 0;
-    for (place, shot) in shots.iter().enumerate() {
-        hindered |= u32::from((shot.sent & shot.carried.arrived().min_element().simd_lt(1.0)).any_true()) << place;
-    }
-    hindered
 }
 
 /// Lists what is in the cone to a light.
@@ -318,7 +317,14 @@ fn soft_visibility<S: Simd>(
     for owner in 0..sightlines.len() {
         let Sightline { site, direction, length, spread, live, .. } = sightlines[owner];
         let cone = Cone::new(Rays { origin: sites[site].origin, direction }, length, spread);
-        let mut gather = Gather { world, cone: &cone, live, touched: Mask::splat(simd, false), occluders: ArrayVec::new(), candidates: 0 };
+        let mut gather = Gather {
+            world,
+            cone: &cone,
+            live,
+            touched: Mask::splat(simd, false),
+            occluders: ArrayVec::new(),
+            candidates: 0,
+        };
         let listed = list_occluders(world, occluders, site, &mut gather);
         let unsettled = if listed { gather.live & gather.touched } else { gather.live };
         sightlines[owner].visible = Vector::gray(only(gather.live & !unsettled, splat(simd, 1.0)));
@@ -364,7 +370,9 @@ fn list_occluders<S: Simd>(world: &World, occluders: &Occluders<S>, site: usize,
     let Some(beam) = occluders.beams.of(site).filter(|_| world.frame.shadow_samples >= FEWEST_SAMPLES_TO_LIST) else {
         return false;
     };
-    for primitive in world.planes.clone().map(|plane| plane | OTHER).chain(world.loose.iter().map(|loose| loose.primitive)) {
+    for primitive in
+        world.planes.clone().map(|plane| plane | OTHER).chain(world.loose.iter().map(|loose| loose.primitive))
+    {
         gather.test(world, axis, primitive);
     }
     for tree in world.trees() {

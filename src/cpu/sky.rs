@@ -121,7 +121,8 @@ pub struct Look<'a, S: Simd> {
 impl<'a, S: Simd> Look<'a, S> {
     #[inline(always)]
     pub fn new(branch: &'a Branch<S>, surface: &Surface<S>, lanes: Mask<S>, gloss: Option<&'a Gloss<S>>) -> Self {
-        let (Surface { shadow_origin: origin, smooth, normal, .. }, zero) = (*surface, Vector::gray(splat(lanes.token(), 0.0)));
+        let (Surface { shadow_origin: origin, smooth, normal, .. }, zero) =
+            (*surface, Vector::gray(splat(lanes.token(), 0.0)));
         let around = Surroundings { openness: zero, skylight: zero, unblocked: zero, gloss: zero };
         Self { branch, origin, smooth, normal, gloss, lanes, around }
     }
@@ -172,38 +173,57 @@ pub fn surroundings<S: Simd>(tracer: &mut Tracer<S>, looks: &mut [Look<S>], coun
         let tiny = 1e-20;
         let (through, all) = (around.openness.mul_add(tiny, around.skylight), around.unblocked + tiny);
         around.unblocked = table * frame.sky_intensity;
-        around.skylight = around.unblocked * Vector { x: through.x / all.x, y: through.y / all.y, z: through.z / all.z };
+        around.skylight =
+            around.unblocked * Vector { x: through.x / all.x, y: through.y / all.y, z: through.z / all.z };
     }
 }
 
 /// Traces the shots, adds what they see to their owners, and empties the list. An owner has `turns` shots in all.
 #[simd]
-fn look_along<S: Simd>(tracer: &mut Tracer<S>, shots: &mut Each<Shot<S>>, looks: &mut [Look<S>], count: u32, turns: u32) {
+fn look_along<S: Simd>(
+    tracer: &mut Tracer<S>,
+    shots: &mut Each<Shot<S>>,
+    looks: &mut [Look<S>],
+    count: u32,
+    turns: u32,
+) {
     let world = tracer.world;
-    let hindered = transmittance(tracer, shots);
-    let mut places = 0..0;
+    transmittance(tracer, shots);
     for own in shots.chunk_by(|a, b| a.owner == b.owner) {
-        let Look { smooth, gloss, ref mut around, .. } = looks[own[0].owner];
-        places = places.end..places.end + own.len();
-        // Where all rays get through, the share of a map that does is 1 whatever they would see.
-        let all_through = own.len() as u32 == turns && hindered & ((1 << places.end) - (1 << places.start)) == 0;
-        let needs_sky = world.frame.sky_light > 0.0 && !(all_through && world.sky.is_some() && gloss.is_none());
+        let Look { smooth, gloss, lanes, ref mut around, .. } = looks[own[0].owner];
+        let (mut least, mut most) = (splat(tracer.simd, 1.0), splat(tracer.simd, 0.0));
         for shot in own {
-            let (direction, carried) = (shot.rays.direction, shot.carried.arrived());
+            let carried = shot.carried.arrived();
+            (least, most) =
+                (shot.sent.select(least.min(carried.min_element()), least), most.max(carried.max_element()));
             if shot.turn < count {
                 around.openness += carried;
             }
-            if !needs_sky || !shot.sent.any_true() {
+        }
+        if world.frame.sky_light == 0.0 {
+            continue;
+        }
+        // Where all rays get through, or none, the share of a map that does is their openness, whatever they would see.
+        let is_whole = world.sky.is_some() && own.len() as u32 == turns;
+        let mixed = if is_whole { least.simd_lt(1.0) & most.simd_gt(0.0) } else { lanes };
+        for shot in own {
+            let (direction, carried) = (shot.rays.direction, shot.carried.arrived());
+            // What is seen through glass is left to the reflected ray, which bends there.
+            let gloss = gloss.filter(|_| shot.turn >= count);
+            let mirrored = match gloss {
+                Some(gloss) => carried.min_element().simd_eq(1.0) & gloss.shares_sky,
+                None => Mask::splat(tracer.simd, false),
+            };
+            if !(shot.sent & mixed | mirrored).any_true() {
                 continue;
             }
-            let seen = sky(world, direction, shot.sent);
-            around.add_sky(&seen, direction.dot(smooth), carried, shot.sent);
-            if let Some(gloss) = gloss.filter(|_| shot.turn >= count) {
-                // What is seen through glass is left to the reflected ray, which bends there.
+            let seen = sky(world, direction, shot.sent & mixed | mirrored);
+            around.add_sky(&seen, direction.dot(smooth), carried, shot.sent & mixed);
+            if let Some(gloss) = gloss {
                 let lobe = gloss.lobe(direction);
-                let open = carried.min_element().simd_eq(1.0) & gloss.shares_sky & lobe.density.simd_gt(0.0);
                 let share = lobe.value / seen.density.mul_add(count as f32, lobe.density);
-                around.gloss.set(open, (seen.color * gloss.reflectance(lobe.cos_half)).mul_add(share, around.gloss));
+                let more = (seen.color * gloss.reflectance(lobe.cos_half)).mul_add(share, around.gloss);
+                around.gloss.set(mirrored & lobe.density.simd_gt(0.0), more);
             }
         }
     }
@@ -232,7 +252,13 @@ fn spread_as_filtered<S: Simd>(even: Float<S>, block: f32) -> Float<S> {
 
 /// One of `count` directions that are spread evenly over the map's slots.
 #[inline(always)]
-fn bright_place<S: Simd>(frame: &Frame, map: &PackedSky, (first, second): (Float<S>, Float<S>), index: u32, count: u32) -> Vector<S> {
+fn bright_place<S: Simd>(
+    frame: &Frame,
+    map: &PackedSky,
+    (first, second): (Float<S>, Float<S>),
+    index: u32,
+    count: u32,
+) -> Vector<S> {
     let block = (map.radiance.size.x / map.cells.x) as f32;
     let slot = whole((first + index as f32) * (map.slots.len() as f32 / count as f32)).min(map.slots.len() as u32 - 1);
     let mut cell = Uint::splat(first.simd, 0);
@@ -244,6 +270,7 @@ fn bright_place<S: Simd>(frame: &Frame, map: &PackedSky, (first, second): (Float
     let (ahead, sideways) = cos_sin(turn - turn.floor());
     let (up, level) =
         cos_sin((float(cell >> 16) + spread_as_filtered(within_y, block)).abs() * (0.5 / map.cells.y as f32));
-    let level_part = Vector::gray(ahead) * frame.sky_front - Vector::gray(sideways) * frame.sky_up.cross(frame.sky_front);
+    let level_part =
+        Vector::gray(ahead) * frame.sky_front - Vector::gray(sideways) * frame.sky_up.cross(frame.sky_front);
     level_part.mul_add(level, Vector::gray(up) * frame.sky_up).normalize()
 }

@@ -71,7 +71,11 @@ impl Slabs {
     /// The lanes of a packet that enter one box.
     #[inline(always)]
     pub fn entering<S: Simd>(&self, simd: S, packet: usize, [center, half_size]: [Vec3; 2]) -> Mask<S> {
-        let slabs = [load(simd, &self.inverse, packet), load(simd, &self.inverse_size, packet), load(simd, &self.offset, packet)];
+        let slabs = [
+            load(simd, &self.inverse, packet),
+            load(simd, &self.inverse_size, packet),
+            load(simd, &self.offset, packet),
+        ];
         enter_box(Vector::splat(simd, center), Vector::splat(simd, half_size), slabs, self.limits(simd, packet)).0
     }
 

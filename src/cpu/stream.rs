@@ -47,7 +47,13 @@ impl Stream {
 
 /// Rays that look less far than `horizon` go only to meshes.
 #[simd]
-pub fn through_trees<S: Simd, T: Traveller<S>>(simd: S, world: &World, packets: &mut [T], horizon: f32, stream: &mut Stream) {
+pub fn through_trees<S: Simd, T: Traveller<S>>(
+    simd: S,
+    world: &World,
+    packets: &mut [T],
+    horizon: f32,
+    stream: &mut Stream,
+) {
     let Stream { slabs, in_mesh } = stream;
     for (place, packet) in packets.iter().enumerate() {
         slabs.set(place, packet.rays(), packet.limit());
@@ -142,8 +148,15 @@ fn enter_mesh<S: Simd, T: Traveller<S>>(simd: S, flow: &mut Flow<T>, primitive: 
     let overshoot = world.instance(primitive).magnitude * T::OVERSHOOT;
     let entered = rays.as_slice().iter().fold(0, |packets, &ray| packets | 1 << packet_and_lane(ray).0);
     for place in ones(entered) {
-        let (walk, limit) = (walks[place].insert(MeshWalk::new(world, primitive, flow.packets[place].rays())), flow.slabs.limits(simd, place));
-        flow.in_mesh.slabs.set(place, &walk.rays, limit.simd_ge(0.0).select((limit + overshoot) * walk.stretch, splat(simd, ENDED)));
+        let (walk, limit) = (
+            walks[place].insert(MeshWalk::new(world, primitive, flow.packets[place].rays())),
+            flow.slabs.limits(simd, place),
+        );
+        flow.in_mesh.slabs.set(
+            place,
+            &walk.rays,
+            limit.simd_ge(0.0).select((limit + overshoot) * walk.stretch, splat(simd, ENDED)),
+        );
     }
     T::meet_mesh(flow.packets, &MeshWalks::new(simd, world, primitive, &walks), rays, flow.in_mesh);
     for place in ones(entered) {

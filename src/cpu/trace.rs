@@ -46,7 +46,12 @@ pub fn trace<S: Simd>(tracer: &mut Tracer<S>, wave: &mut Wave<S>, view: Option<&
 /// One step of each ray. It is apart from `trace`, so that its large frame is not on the stack once for each bounce.
 #[simd]
 #[inline(never)]
-fn follow<S: Simd>(tracer: &mut Tracer<S>, wave: &mut Wave<S>, view: Option<&View<S>>, children: &mut [Children<S>; 2]) {
+fn follow<S: Simd>(
+    tracer: &mut Tracer<S>,
+    wave: &mut Wave<S>,
+    view: Option<&View<S>>,
+    children: &mut [Children<S>; 2],
+) {
     let (world, mut hits) = (tracer.world, Each::new());
     closest_hits(tracer, &wave.branches, view, &mut hits);
     for (branch, hit) in wave.branches.iter().zip(&hits) {

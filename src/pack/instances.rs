@@ -52,7 +52,12 @@ impl Instances {
         // Entering a mesh costs far more than a box test, so each instance has a box of its own.
         let nodes = bvh::build(&mut items, 1, |item| placed[item.payload].1);
         let placements = items.iter().map(|item| placed[item.payload].0).collect();
-        Self { group: Group::new(&items, nodes, |&index| placed[index].2), placements, meshes, widened: OnceLock::new() }
+        Self {
+            group: Group::new(&items, nodes, |&index| placed[index].2),
+            placements,
+            meshes,
+            widened: OnceLock::new(),
+        }
     }
 
     /// Puts every mesh into the CPU's form.
