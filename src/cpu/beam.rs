@@ -43,6 +43,24 @@ impl<S: Simd> Footprints<S> {
         Self::new(centers, radii_squared.sqrt(), Mask::from_bitmask(simd, used))
     }
 
+    /// The packets that are not wholly beyond a light's range or outside its cone.
+    #[inline(always)]
+    pub fn reached_by(&self, light: &Light) -> Mask<S> {
+        if light.flags & (Light::FADES | Light::SPOT) == 0 {
+            return self.used;
+        }
+        let offset = self.center - light.position;
+        let distance = offset.length_squared().sqrt();
+        let radius = distance.mul_add(1e-3, self.radius);
+        let mut reached = self.used & ((distance - radius) * light.inverse_range).simd_le(1.0);
+        if light.flags & Light::SPOT != 0 {
+            let (along, sin) = (offset.dot(light.axis), (1.0 - light.cos_outer * light.cos_outer).max(0.0).sqrt());
+            let aside = Vector::gray(-along).mul_add(light.axis, offset).length_squared().sqrt();
+            reached &= aside.mul_sub(light.cos_outer, along * sin).simd_le(radius);
+        }
+        reached
+    }
+
     /// The same ball around them all, in every lane.
     #[inline(always)]
     pub fn union(&self) -> Self {

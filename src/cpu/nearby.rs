@@ -50,7 +50,7 @@ impl Sides {
 
 /// Where a wave's hits are.
 pub struct Neighbourhood<S: Simd> {
-    footprints: Footprints<S>,
+    pub footprints: Footprints<S>,
     /// Around them all, if there are trees to look in.
     whole: Footprints<S>,
     sides: Sides,

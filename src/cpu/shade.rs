@@ -72,11 +72,15 @@ pub fn direct_light<S: Simd>(tracer: &mut Tracer<S>, sites: &[Site<S>], reflecto
     let near = Neighbourhood::new(tracer.simd, world, sites);
     let mut sightlines = Each::new();
     for (index, light) in world.lights.iter().enumerate() {
+        let rays = if light.radius > 0.0 { world.frame.shadow_samples } else { 1 };
+        if !near.footprints.reached_by(light).any_true() {
+            tracer.counts.shadow += u64::from(rays * count_facing(light, sites));
+            continue;
+        }
         let occluders = Occluders::new(&near, world, index);
         // The inspector hears of every light below.
         let doubtful = if tracer.recorder.is_some() { u32::MAX } else { occluders.doubtful() };
-        let lit = shine(tracer.simd, *light, sites, reflectors, doubtful, &mut sightlines);
-        tracer.counts.shadow += u64::from(lit * if light.radius > 0.0 { world.frame.shadow_samples } else { 1 });
+        tracer.counts.shadow += u64::from(rays * shine(tracer.simd, *light, sites, reflectors, doubtful, &mut sightlines));
         if sightlines.is_empty() {
             continue;
         }
@@ -92,6 +96,16 @@ pub fn direct_light<S: Simd>(tracer: &mut Tracer<S>, sites: &[Site<S>], reflecto
         }
         sightlines.clear();
     }
+}
+
+/// The lanes that face a light which has a position. Their shadow rays count even where it does not reach.
+#[inline(always)]
+fn count_facing<S: Simd>(light: &Light, sites: &[Site<S>]) -> u32 {
+    let mut count = 0;
+    for site in sites {
+        count += bits(site.lanes & (site.point - light.position).dot(site.normal).simd_lt(0.0)).count_ones();
+    }
+    count
 }
 
 /// Lights the sites that nothing can shadow, and makes sightlines of the `doubtful`. Counts the lanes that face it.

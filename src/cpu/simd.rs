@@ -244,16 +244,6 @@ impl<S: Simd> Vector<S> {
     }
 
     #[inline(always)]
-    pub fn min(self, other: Self) -> Self {
-        Self { x: self.x.min(other.x), y: self.y.min(other.y), z: self.z.min(other.z) }
-    }
-
-    #[inline(always)]
-    pub fn max(self, other: Self) -> Self {
-        Self { x: self.x.max(other.x), y: self.y.max(other.y), z: self.z.max(other.z) }
-    }
-
-    #[inline(always)]
     pub fn finite_recip(self) -> Self {
         Self { x: finite_recip(self.x), y: finite_recip(self.y), z: finite_recip(self.z) }
     }
