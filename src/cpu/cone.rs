@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::intersect::{cross_solid, flat_normal, height_above};
+use super::intersect::{flat_normal, height_above, solid_distances};
 use super::simd::*;
 use super::types::{OTHER, Rays, World};
 use crate::pack::layout::Shape;
@@ -72,9 +72,9 @@ impl<S: Simd> Cone<S> {
     /// Tests the axis against the solid grown by the cone's radius at `farthest`, and the cone against its flat faces.
     #[inline(always)]
     fn touches_solid(&self, solid: &Shape, farthest: Float<S>) -> Mask<S> {
-        let [near, far] = cross_solid(farthest.simd, solid, &self.axis, Some(farthest.max(0.0) * self.spread));
+        let [near, far] = solid_distances(farthest.simd, solid, &self.axis, farthest.max(0.0) * self.spread);
         let mut touches =
-            near.distance.simd_lt(far.distance) & far.distance.simd_gt(0.0) & near.distance.simd_lt(self.length);
+            near.simd_lt(far) & far.simd_gt(0.0) & near.simd_lt(self.length);
         let faces = if solid.kind == Shape::BOX { solid.slabs() } else { [(solid.b, solid.size_x); 3] };
         for &(normal, level) in &faces[..if solid.kind == Shape::BOX { 3 } else { 1 }] {
             let height = (self.axis.origin - solid.a).dot(normal);

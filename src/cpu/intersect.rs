@@ -22,10 +22,7 @@ impl<S: Simd> Span<S> {
     /// The lanes that cross the surface at `near`, and at `far`, between their origin and `limit`.
     #[inline(always)]
     pub fn crossings_within(&self, limit: Float<S>) -> [Mask<S>; 2] {
-        [
-            self.lanes & self.near.simd_gt(0.0) & self.near.simd_lt(limit),
-            self.lanes & self.far.simd_gt(0.0) & self.far.simd_lt(limit),
-        ]
+        [self.lanes & is_within(self.near, limit), self.lanes & is_within(self.far, limit)]
     }
 }
 
@@ -53,17 +50,31 @@ pub fn intersect<S: Simd>(
     if shape.kind >= Shape::TRIANGLE {
         return intersect_flat(shape, rays, live, limit, primitive & WITHIN_EDGES != 0);
     }
-    let [near, far] = cross_solid(rays.origin.x.simd, shape, rays, None);
-    let lanes = live & near.distance.simd_lt(far.distance) & far.distance.simd_gt(0.0);
-    let (near_cos, far_cos) = (near.normal.dot(rays.direction).abs(), far.normal.dot(rays.direction).abs());
-    lanes.any_true().then_some(Span {
-        lanes,
-        near: near.distance,
-        far: far.distance,
-        near_cos,
-        far_cos,
-        magnitude: shape.magnitude,
-    })
+    let [near, far, near_cos, far_cos] = solid_span(rays.token(), shape, rays);
+    let lanes = live & near.simd_lt(far) & far.simd_gt(0.0);
+    lanes.any_true().then_some(Span { lanes, near, far, near_cos, far_cos, magnitude: shape.magnitude })
+}
+
+/// The lanes that cross a primitive's surface within `limit`. Without the angles, that is much less work for a solid.
+#[inline(always)]
+pub fn crosses<S: Simd>(world: &World, primitive: u32, rays: &Rays<S>, live: Mask<S>, limit: Float<S>) -> Mask<S> {
+    if primitive & OTHER == 0 {
+        return live & SphereChord::through(world.ball(primitive), rays).ends_within(limit);
+    }
+    let shape = world.shape(primitive);
+    if shape.kind >= Shape::TRIANGLE {
+        return match intersect_flat(shape, rays, live, limit, false) {
+            Some(span) => span.crossings_within(limit)[0],
+            None => Mask::splat(limit.simd, false),
+        };
+    }
+    let [near, far] = solid_distances(rays.token(), shape, rays, splat(limit.simd, 0.0));
+    live & near.simd_lt(far) & (is_within(near, limit) | is_within(far, limit))
+}
+
+#[inline(always)]
+fn is_within<S: Simd>(distance: Float<S>, limit: Float<S>) -> Mask<S> {
+    distance.simd_gt(0.0) & distance.simd_lt(limit)
 }
 
 /// A line through a sphere, measured from its nearest point to the centre, which stays exact far away (Ray Tracing
@@ -81,6 +92,12 @@ impl<S: Simd> SphereChord<S> {
         Self { middle, half_length_squared: (-x).mul_add(x, (-y).mul_add(y, (-z).mul_add(z, radius_squared))) }
     }
 
+    #[inline(always)]
+    pub fn through(sphere: &Sphere, rays: &Rays<S>) -> Self {
+        let to_center = Vector::splat(rays.token(), sphere.center) - rays.origin;
+        Self::new(to_center, splat(rays.token(), sphere.radius * sphere.radius), rays.direction)
+    }
+
     /// Whether there is a chord, and some of it is ahead of the origin.
     #[inline(always)]
     pub fn is_ahead(&self) -> Mask<S> {
@@ -90,7 +107,7 @@ impl<S: Simd> SphereChord<S> {
 
     /// Whether one of its ends is between the origin and `limit`.
     #[inline(always)]
-    pub fn ends_within(&self, limit: f32) -> Mask<S> {
+    pub fn ends_within(&self, limit: Float<S>) -> Mask<S> {
         let (nearest, farthest) =
             (self.middle - self.middle.max(0.0).min(limit), self.middle.max(-self.middle + limit));
         self.half_length_squared.simd_gt(nearest * nearest) & self.half_length_squared.simd_lt(farthest * farthest)
@@ -99,8 +116,7 @@ impl<S: Simd> SphereChord<S> {
 
 #[inline(always)]
 fn intersect_sphere<S: Simd>(sphere: &Sphere, rays: &Rays<S>, live: Mask<S>) -> Option<Span<S>> {
-    let to_center = Vector::splat(rays.token(), sphere.center) - rays.origin;
-    let chord = SphereChord::new(to_center, splat(rays.token(), sphere.radius * sphere.radius), rays.direction);
+    let chord = SphereChord::through(sphere, rays);
     let lanes = live & chord.is_ahead();
     if !lanes.any_true() {
         return None;
@@ -193,11 +209,30 @@ fn break_tie<S: Simd>(weight: Float<S>, [ax, ay]: [Float<S>; 2], [bx, by]: [Floa
     weight.simd_eq(0.0).select(ay.simd_eq(by).select(bx - ax, ay - by), weight)
 }
 
-/// Where the lines enter and leave a box or cylinder, perhaps grown by `margin`. They miss if they leave first.
+/// The distances of [`cross_solid`], and the cosines of their angles to the normals.
 #[simd]
-pub fn cross_solid<S: Simd>(simd: S, shape: &Shape, rays: &Rays<S>, margin: Option<Float<S>>) -> [Crossing<S>; 2] {
+fn solid_span<S: Simd>(simd: S, shape: &Shape, rays: &Rays<S>) -> [Float<S>; 4] {
+    let [near, far] = cross_solid(shape, rays, splat(simd, 0.0));
+    [near.distance, far.distance, near.normal.dot(rays.direction).abs(), far.normal.dot(rays.direction).abs()]
+}
+
+#[simd]
+pub fn solid_distances<S: Simd>(_: S, shape: &Shape, rays: &Rays<S>, margin: Float<S>) -> [Float<S>; 2] {
+    let [near, far] = cross_solid(shape, rays, margin);
+    [near.distance, far.distance]
+}
+
+/// The first crossing that is ahead.
+#[simd]
+pub fn solid_crossing<S: Simd>(simd: S, shape: &Shape, rays: &Rays<S>) -> Crossing<S> {
+    let [near, far] = cross_solid(shape, rays, splat(simd, 0.0));
+    choose(near.distance.simd_gt(0.0), near, far)
+}
+
+/// Where the lines enter and leave a box or cylinder that is grown by `margin`. They miss if they leave first.
+#[inline(always)]
+fn cross_solid<S: Simd>(shape: &Shape, rays: &Rays<S>, margin: Float<S>) -> [Crossing<S>; 2] {
     let local = Rays { origin: rays.origin - shape.a, direction: rays.direction };
-    let margin = margin.unwrap_or(splat(simd, 0.0));
     if shape.kind == Shape::CYLINDER {
         return overlap(
             cross_slab(shape.b, margin + shape.size_x, &local),
@@ -218,7 +253,7 @@ fn overlap<S: Simd>([a_near, a_far]: [Crossing<S>; 2], [b_near, b_far]: [Crossin
 }
 
 #[inline(always)]
-pub fn choose<S: Simd>(mask: Mask<S>, if_set: Crossing<S>, if_clear: Crossing<S>) -> Crossing<S> {
+fn choose<S: Simd>(mask: Mask<S>, if_set: Crossing<S>, if_clear: Crossing<S>) -> Crossing<S> {
     Crossing {
         distance: mask.select(if_set.distance, if_clear.distance),
         normal: Vector::select(mask, if_set.normal, if_clear.normal),

@@ -4,7 +4,7 @@ use arrayvec::ArrayVec;
 
 use super::cone::Cone;
 use super::flow::RayList;
-use super::intersect::{SphereChord, intersect};
+use super::intersect::{SphereChord, crosses, intersect};
 use super::lights::Incoming;
 use super::mesh::{MeshRoom, MeshWalks};
 use super::nearby::Occluders;
@@ -51,11 +51,10 @@ impl<S: Simd> Carried<S> {
 impl<S: Simd> Query<S> for Carried<S> {
     #[inline(always)]
     fn test(&mut self, world: &World, rays: &Rays<S>, primitive: u32) {
-        let Some(span) = intersect(world, primitive, rays, self.live, self.limit) else { return };
-        let [at_near, at_far] = span.crossings_within(self.limit);
         if !world.is_see_through(primitive) {
-            self.live &= !(at_near | at_far);
-        } else {
+            self.live &= !crosses(world, primitive, rays, self.live, self.limit);
+        } else if let Some(span) = intersect(world, primitive, rays, self.live, self.limit) {
+            let [at_near, at_far] = span.crossings_within(self.limit);
             let crossings = [(at_near, span.near_cos), (at_far, span.far_cos)];
             self.light = self.light * through_glass(self.limit.simd, world, primitive, rays, span.near, &crossings);
         }
@@ -149,7 +148,7 @@ impl<S: Simd> Traveller<S> for Shot<S> {
         for &ray in rays {
             let (origin, direction) = one_ray(shots, ray);
             let chord = SphereChord::new(centers - origin, radii * radii, Vector::splat(simd, direction));
-            slabs.end_if(ray, (opaque & chord.ends_within(slabs.limit(ray))).any_true());
+            slabs.end_if(ray, (opaque & chord.ends_within(splat(simd, slabs.limit(ray)))).any_true());
         }
         clear
     }
@@ -175,7 +174,9 @@ pub fn transmittance<S: Simd>(tracer: &mut Tracer<S>, shots: &mut [Shot<S>]) {
     }
     for loose in &world.loose {
         for shot in shots.iter_mut() {
-            show(world, &shot.rays, loose.primitive, &mut shot.carried);
+            if loose.primitive & OTHER == 0 || (shot.carried.live & SphereChord::through(&loose.ball, &shot.rays).is_ahead()).any_true() {
+                show(world, &shot.rays, loose.primitive, &mut shot.carried);
+            }
         }
     }
     if world.has_trees && !shots.is_empty() {

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::closest::{Hit, SPAWN_OFFSET};
-use super::intersect::{choose, cross_solid, flat_normal, height_above};
+use super::intersect::{flat_normal, height_above, solid_crossing};
 use super::simd::*;
 use super::types::{OTHER, Rays, World};
 use crate::pack::layout::Shape;
@@ -73,8 +73,7 @@ pub fn surface_at<S: Simd>(world: &World, rays: &Rays<S>, hit: &Hit<S>, mut left
         }
         let shape = world.shape(primitive);
         if shape.kind < Shape::TRIANGLE {
-            let [near, far] = cross_solid(simd, shape, rays, None);
-            let crossing = choose(near.distance.simd_gt(0.0), near, far);
+            let crossing = solid_crossing(simd, shape, rays);
             normal.set(lanes, solid_normal(shape, crossing.normal));
             center.set(lanes, shape.a);
             level = lanes.select(crossing.level, level);
