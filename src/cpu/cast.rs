@@ -11,12 +11,12 @@ use super::simd::*;
 use super::surface::Surface;
 use super::trace::camera_branch;
 use super::types::{Rays, Tracer, World};
-use super::wave::Each;
+use super::wave::{Each, RAYS};
 use crate::pack::{PackedScene, Part, Ray};
 use crate::scene::Color;
 
 /// Rays that one thread casts at a time.
-const BATCH: usize = 64 * LANES;
+const BATCH: usize = 4 * RAYS;
 
 /// The first surface along a ray, in the scene's coordinates.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -83,14 +83,33 @@ impl Job for Batch<'_> {
 
     fn run<S: Simd>(self, simd: S) {
         let mut tracer = Tracer::new(simd, self.world);
-        for (rays, hits) in self.rays.chunks(LANES).zip(self.hits.chunks_mut(LANES)) {
-            cast_packet(&mut tracer, self.scene, rays, hits);
+        for (rays, hits) in self.rays.chunks(RAYS).zip(self.hits.chunks_mut(RAYS)) {
+            cast_wave(&mut tracer, self.scene, rays, hits);
         }
     }
 }
 
 #[simd]
-fn cast_packet<S: Simd>(tracer: &mut Tracer<S>, scene: &PackedScene, given: &[Ray], hits: &mut [Option<RayHit>]) {
+fn cast_wave<S: Simd>(tracer: &mut Tracer<S>, scene: &PackedScene, given: &[Ray], results: &mut [Option<RayHit>]) {
+    let (simd, mut branches, mut hits) = (tracer.simd, Each::new(), Each::new());
+    for given in given.chunks(LANES) {
+        let ((rays, live), zero) = (packet(simd, scene, given), Uint::splat(simd, 0));
+        branches.push(camera_branch(rays, live, Sampler::new(zero, zero, 0, 0)));
+    }
+    closest_hits(tracer, &branches, None, &mut hits);
+    for (((branch, hit), piercings), results) in
+        branches.iter().zip(&hits).zip(&tracer.piercings).zip(results.chunks_mut(LANES))
+    {
+        let surface = detailed_surface(&branch.rays, tracer.world, hit, piercings).0;
+        for lane in ones(bits(hit.found())) {
+            results[lane] = Some(RayHit::of_lane(scene, tracer.world, hit, &surface, lane));
+        }
+    }
+}
+
+/// The rays in packed space, and those of them that can be traced.
+#[inline(always)]
+fn packet<S: Simd>(simd: S, scene: &PackedScene, given: &[Ray]) -> (Rays<S>, Mask<S>) {
     let (mut origins, mut directions, mut live) = ([[0.0; LANES]; 3], [[0.0; LANES]; 3], 0);
     for (lane, ray) in given.iter().enumerate() {
         let (origin, direction) = ((ray.origin - scene.geometry.origin).as_vec3(), ray.direction.try_normalize());
@@ -100,13 +119,8 @@ fn cast_packet<S: Simd>(tracer: &mut Tracer<S>, scene: &PackedScene, given: &[Ra
         }
         live |= 1 << lane;
     }
-    let rays = Rays { origin: Vector::load(tracer.simd, &origins), direction: Vector::load(tracer.simd, &directions) };
-    let (zero, mut found) = (Uint::splat(tracer.simd, 0), Each::new());
-    let branch = camera_branch(rays, Mask::from_bitmask(tracer.simd, live), Sampler::new(zero, zero, 0, 0));
-    closest_hits(tracer, &[branch], None, &mut found);
-    let hit = found[0];
-    let surface = detailed_surface(&rays, tracer.world, &hit, &tracer.piercings[0]).0;
-    for lane in ones(bits(hit.found())) {
-        hits[lane] = Some(RayHit::of_lane(scene, tracer.world, &hit, &surface, lane));
-    }
+    (
+        Rays { origin: Vector::load(simd, &origins), direction: Vector::load(simd, &directions) },
+        Mask::from_bitmask(simd, live),
+    )
 }

@@ -73,8 +73,7 @@ impl<S: Simd> Cone<S> {
     #[inline(always)]
     fn touches_solid(&self, solid: &Shape, farthest: Float<S>) -> Mask<S> {
         let [near, far] = solid_distances(farthest.simd, solid, &self.axis, farthest.max(0.0) * self.spread);
-        let mut touches =
-            near.simd_lt(far) & far.simd_gt(0.0) & near.simd_lt(self.length);
+        let mut touches = near.simd_lt(far) & far.simd_gt(0.0) & near.simd_lt(self.length);
         let faces = if solid.kind == Shape::BOX { solid.slabs() } else { [(solid.b, solid.size_x); 3] };
         for &(normal, level) in &faces[..if solid.kind == Shape::BOX { 3 } else { 1 }] {
             let height = (self.axis.origin - solid.a).dot(normal);

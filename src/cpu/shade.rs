@@ -80,7 +80,8 @@ pub fn direct_light<S: Simd>(tracer: &mut Tracer<S>, sites: &[Site<S>], reflecto
         let occluders = Occluders::new(&near, world, index);
         // The inspector hears of every light below.
         let doubtful = if tracer.recorder.is_some() { u32::MAX } else { occluders.doubtful() };
-        tracer.counts.shadow += u64::from(rays * shine(tracer.simd, *light, sites, reflectors, doubtful, &mut sightlines));
+        tracer.counts.shadow +=
+            u64::from(rays * shine(tracer.simd, *light, sites, reflectors, doubtful, &mut sightlines));
         if sightlines.is_empty() {
             continue;
         }

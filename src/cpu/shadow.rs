@@ -174,7 +174,9 @@ pub fn transmittance<S: Simd>(tracer: &mut Tracer<S>, shots: &mut [Shot<S>]) {
     }
     for loose in &world.loose {
         for shot in shots.iter_mut() {
-            if loose.primitive & OTHER == 0 || (shot.carried.live & SphereChord::through(&loose.ball, &shot.rays).is_ahead()).any_true() {
+            if loose.primitive & OTHER == 0
+                || (shot.carried.live & SphereChord::through(&loose.ball, &shot.rays).is_ahead()).any_true()
+            {
                 show(world, &shot.rays, loose.primitive, &mut shot.carried);
             }
         }

@@ -137,9 +137,14 @@ fn pack_others(source: &Source, origin: DVec3) -> (Group, Vec<Shape>) {
     let pack = |(shape, tag): (scene::Shape, Tag)| Some((Shape::pack(&shape, origin)?, tag));
     let (planes, mut bounded): (Vec<_>, Vec<_>) =
         source.objects.iter().copied().filter_map(pack).partition(|(shape, _)| shape.is_plane());
+    // A rod of no length stands as a plane for a moment: filtering in parallel would copy all the others twice.
+    let nothing = (Shape { kind: Shape::PLANE, ..Shape::default() }, Tag::default());
     for model in &source.models {
-        bounded.par_extend((0..model.shapes.rods.len()).into_par_iter().filter_map(|index| pack(rod(model, index))));
+        bounded.par_extend(
+            (0..model.shapes.rods.len()).into_par_iter().map(|index| pack(rod(model, index)).unwrap_or(nothing)),
+        );
     }
+    bounded.retain(|(shape, _)| !shape.is_plane());
 
     let item = |(index, (shape, _)): (usize, &(Shape, Tag))| Item {
         ball: bytemuck::cast(shape.ball()),

@@ -53,14 +53,16 @@ pub struct TriangleBlock {
 impl PackedMesh {
     pub fn new(model: &Arc<MeshModel>, index: usize) -> Self {
         let mesh = &model.meshes[index];
-        let item = |&triangle: &[u32; 3]| {
-            let bounds = bounds(mesh, triangle);
-            Item { ball: bounds.center().extend(bounds.min.distance(bounds.max)).into(), payload: triangle }
+        // A triangle with no area is marked by its radius: filtering in parallel would copy all the others twice.
+        let item = |(triangle, &vertices): (usize, &[u32; 3])| {
+            let (bounds, [a, b, c]) = (bounds(mesh, vertices), corners(mesh, vertices));
+            let radius = if span_squared(b - a, c - a) > 0.0 { bounds.min.distance(bounds.max) } else { -1.0 };
+            Item { ball: bounds.center().extend(radius).into(), payload: triangle as u32 }
         };
-        let has_area = |triangle: &&[u32; 3]| span(corners(mesh, **triangle)) > 0.0;
-        let mut items: Vec<_> = mesh.triangles.par_iter().filter(has_area).map(item).collect();
-        let nodes = bvh::build(&mut items, LEAF_SIZE, |item| bounds(mesh, item.payload));
-        let triangles = items.par_iter().map(|item| item.payload).collect();
+        let mut items: Vec<_> = mesh.triangles.par_iter().enumerate().map(item).collect();
+        items.retain(|item| item.ball[3] >= 0.0);
+        let nodes = bvh::build(&mut items, LEAF_SIZE, |item| bounds(mesh, mesh.triangles[item.payload as usize]));
+        let triangles = items.par_iter().map(|item| mesh.triangles[item.payload as usize]).collect();
         Self { model: Arc::clone(model), index, triangles, nodes, wide: OnceLock::new() }
     }
 
@@ -89,16 +91,21 @@ impl PackedMesh {
     }
 
     fn block(&self, leaf: &Node) -> TriangleBlock {
-        let mut block =
-            TriangleBlock { vertices: Default::default(), inverse_span: Default::default(), first: leaf.first };
+        let (mesh, triangles) = (self.mesh(), &self.triangles[leaf.first as usize..][..leaf.count as usize]);
+        let mut vertices = [[[0.0; LEAF_SIZE]; 3]; 3];
         for slot in 0..LEAF_SIZE {
-            let corners = corners(self.mesh(), self.triangles[leaf.first as usize + slot.min(leaf.count as usize - 1)]);
-            block.inverse_span[slot] = span(corners).recip() as f32;
-            for (axes, corner) in block.vertices.iter_mut().zip(corners) {
+            for (axes, corner) in vertices.iter_mut().zip(corners(mesh, triangles[slot.min(triangles.len() - 1)])) {
                 (axes[0][slot], axes[1][slot], axes[2][slot]) = corner.into();
             }
         }
-        block
+        let mut inverse_span = [0.0; LEAF_SIZE];
+        for (slot, inverse) in inverse_span.iter_mut().enumerate() {
+            let corner = |corner: usize| {
+                Vec3::new(vertices[corner][0][slot], vertices[corner][1][slot], vertices[corner][2][slot])
+            };
+            *inverse = span_squared(corner(1) - corner(0), corner(2) - corner(0)).sqrt().recip() as f32;
+        }
+        TriangleBlock { vertices, inverse_span, first: leaf.first }
     }
 
     /// The greatest `direction · p` over an instance's points `p` in packed space.
@@ -110,15 +117,20 @@ impl PackedMesh {
     }
 }
 
-fn corners(mesh: &Mesh, triangle: [u32; 3]) -> [Vec3; 3] {
-    triangle.map(|vertex| mesh.positions[vertex as usize])
+#[inline]
+fn corners(mesh: &Mesh, [a, b, c]: [u32; 3]) -> [Vec3; 3] {
+    [mesh.positions[a as usize], mesh.positions[b as usize], mesh.positions[c as usize]]
 }
 
-fn span([a, b, c]: [Vec3; 3]) -> f64 {
-    (b - a).as_dvec3().cross((c - a).as_dvec3()).length()
+/// The square of twice the area between two edges.
+#[inline]
+fn span_squared(first: Vec3, second: Vec3) -> f64 {
+    first.as_dvec3().cross(second.as_dvec3()).length_squared()
 }
 
+#[inline]
 fn bounds(mesh: &Mesh, triangle: [u32; 3]) -> Aabb {
-    let [a, b, c] = corners(mesh, triangle).map(Vec3A::from);
+    let [a, b, c] = corners(mesh, triangle);
+    let (a, b, c) = (Vec3A::from(a), Vec3A::from(b), Vec3A::from(c));
     Aabb { min: a.min(b).min(c), max: a.max(b).max(c) }
 }

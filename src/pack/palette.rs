@@ -60,9 +60,13 @@ impl Palette {
         if material.transparency > 0.0 || material.has(Material::BLEND | Material::CATCHER) {
             material.flags |= Material::SEE_THROUGH;
         }
-        let index = *known.entry(bytemuck::cast(material)).or_insert_with(|| {
-            self.materials.push(material);
-            self.materials.len() as u32 - 1
+        // Neighbours in a long list mostly differ in colour alone.
+        let previous = self.paints.last().map(|paint| paint.material);
+        let index = previous.filter(|&index| self.materials[index as usize] == material).unwrap_or_else(|| {
+            *known.entry(bytemuck::cast(material)).or_insert_with(|| {
+                self.materials.push(material);
+                self.materials.len() as u32 - 1
+            })
         });
         self.has_glass |= material.has(Material::SEE_THROUGH);
         self.has_pbr |= material.has(Material::PBR);

@@ -1,6 +1,6 @@
 //! Boxes, cylinders, planes and triangles in packed form, and the volumes that they fill.
 
-use glam::{DVec3, Vec3, Vec3A};
+use glam::{DVec3, Vec3, Vec3A, Vec3Swizzles};
 
 use super::bvh::Aabb;
 use super::layout::{Shape, Sphere};
@@ -79,8 +79,15 @@ impl Shape {
     }
 
     pub(crate) fn bounds(&self) -> Aabb {
-        let reaches = |sign: f32| Vec3A::from(Vec3::AXES.map(|axis| self.reach_along(axis * sign)));
-        Aabb { min: -reaches(-1.0), max: reaches(1.0) }
+        let [a, b, c] = [self.a, self.b, self.c].map(Vec3A::from);
+        match self.kind {
+            Self::BOX => Aabb::around(a, b.abs() * self.d.x + c.abs() * self.d.y + b.cross(c).abs() * self.d.z),
+            Self::CYLINDER => {
+                let squared = b * b;
+                Aabb::around(a, b.abs() * self.size_x + (squared.yzx() + squared.zxy()).map(f32::sqrt) * self.size_y)
+            }
+            _ => Aabb { min: a.min(b).min(c), max: a.max(b).max(c) },
+        }
     }
 
     /// A ball that holds a bounded shape, with room for rounding.

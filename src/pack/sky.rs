@@ -3,7 +3,7 @@
 use std::f32::consts::{PI, TAU};
 use std::sync::Arc;
 
-use glam::{IVec2, UVec2, Vec2, Vec3, Vec3A, Vec4};
+use glam::{IVec2, UVec2, Vec2, Vec3A, Vec4};
 use rayon::prelude::*;
 
 use crate::import::sky::SkyMap;
@@ -49,17 +49,19 @@ impl PackedSky {
             rayon::join(|| irradiance(map), || allot(&importance(map, cells, block), cells));
 
         let density_per_slot = counts.len() as f32 / slots.len().max(1) as f32;
-        let texels = map.texels.par_iter().enumerate().map(|(index, texel)| {
-            let cell = UVec2::new(index as u32 % size.x, index as u32 / size.x) / block;
-            texel.extend(counts[(cell.y * cells.x + cell.x) as usize] as f32 * density_per_slot)
+        let mut texels = bytemuck::zeroed_vec(map.texels.len());
+        let rows = texels.par_chunks_mut(size.x as usize).zip(map.texels.par_chunks(size.x as usize));
+        rows.enumerate().for_each(|(y, (row, colors)): (_, (&mut [Vec4], _))| {
+            let counts = &counts[y / block as usize * cells.x as usize..];
+            for ((cell, colors), &count) in
+                row.chunks_mut(block as usize).zip(colors.chunks(block as usize)).zip(counts)
+            {
+                cell.iter_mut()
+                    .zip(colors)
+                    .for_each(|(texel, color)| *texel = color.extend(count as f32 * density_per_slot));
+            }
         });
-        Self {
-            source: Arc::clone(map),
-            radiance: Panorama { size, texels: texels.collect() },
-            irradiance,
-            cells,
-            slots,
-        }
+        Self { source: Arc::clone(map), radiance: Panorama { size, texels }, irradiance, cells, slots }
     }
 }
 
@@ -69,12 +71,15 @@ fn row_width(row: u32, rows: u32) -> f32 {
 
 /// How much each cell outshines the mean. Cosine-weighted rays serve the rest well (Karlík et al. 2019).
 fn importance(map: &SkyMap, cells: UVec2, block: u32) -> Vec<f32> {
-    let brightness = |x: u32, y: u32| map.texels[(y * map.width + x) as usize].element_sum();
-    let of_cell = |index: u32| {
-        let corner = UVec2::new(index % cells.x, index / cells.x) * block;
-        (0..block * block).map(|texel| brightness(corner.x + texel % block, corner.y + texel / block)).sum::<f32>()
-    };
-    let mut values: Vec<f32> = (0..cells.element_product()).into_par_iter().map(of_cell).collect();
+    let mut values = vec![0.0; cells.element_product() as usize];
+    let strips = map.texels.par_chunks((map.width * block) as usize);
+    values.par_chunks_mut(cells.x as usize).zip(strips).for_each(|(values, strip)| {
+        for row in strip.chunks(map.width as usize) {
+            for (value, cell) in values.iter_mut().zip(row.chunks(block as usize)) {
+                *value = cell.iter().fold(*value, |sum, texel| sum + texel.element_sum());
+            }
+        }
+    });
 
     let (mut sum, mut area) = (0.0, 0.0);
     for (row, y) in values.chunks(cells.x as usize).zip(0..) {
@@ -138,19 +143,21 @@ struct Patch {
 fn irradiance(map: &SkyMap) -> Panorama {
     // A tiny map is read at a finer pitch than its texels, so that every patch gets some.
     let pitch = UVec2::new(map.width, map.height) * (PATCHES.x * 2).div_ceil(map.width);
-    let columns: Vec<Vec3> =
-        (0..pitch.x).map(|x| SkyMap::direction(Vec2::new((x as f32 + 0.5) / pitch.x as f32, 0.5))).collect();
+    let column = |x: u32| {
+        let direction = Vec3A::from(SkyMap::direction(Vec2::new((x as f32 + 0.5) / pitch.x as f32, 0.5)));
+        (direction, (x * map.width / pitch.x) as usize, (x * PATCHES.x / pitch.x) as usize)
+    };
+    let columns: Vec<_> = (0..pitch.x).map(column).collect();
     let mut patches = vec![Patch::default(); PATCHES.element_product() as usize];
     patches.par_chunks_mut(PATCHES.x as usize).enumerate().for_each(|(row, patches)| {
         for y in row as u32 * pitch.y / PATCHES.y..(row as u32 + 1) * pitch.y / PATCHES.y {
             let (level, up) = ((y as f32 + 0.5) / pitch.y as f32 * PI).sin_cos();
             let solid_angle = level * TAU * PI / pitch.element_product() as f32;
             let texels = &map.texels[(y * map.height / pitch.y * map.width) as usize..];
-            for (x, column) in (0..pitch.x).zip(&columns) {
-                let power = Vec3A::from(texels[(x * map.width / pitch.x) as usize]) * solid_angle;
-                let patch = &mut patches[(x * PATCHES.x / pitch.x) as usize];
-                patch.power += power;
-                patch.moment += Vec3A::from(column * level + Vec3::Y * up) * power.element_sum();
+            for &(direction, texel, patch) in &columns {
+                let power = Vec3A::from(texels[texel]) * solid_angle;
+                patches[patch].power += power;
+                patches[patch].moment += (direction * level + Vec3A::Y * up) * power.element_sum();
             }
         }
     });
