@@ -3,7 +3,8 @@
 use super::beam::Beams;
 use super::flow::RayList;
 use super::intersect::intersect;
-use super::mesh::{MeshRoom, MeshWalks, Nearest, Piercing};
+use super::mesh::{MeshRoom, MeshWalks, Piercing};
+use super::mesh_search::{self, Nearest};
 use super::shortlist::{Query, Shortlist};
 use super::simd::*;
 use super::slabs::ENDED;
@@ -119,7 +120,7 @@ impl<S: Simd> Traveller<S> for Seeker<'_, S> {
     #[inline(always)]
     fn meet_mesh(packets: &mut [Self], walks: &MeshWalks<S>, rays: &RayList, room: &mut MeshRoom) {
         let (mut nearest, magnitude) = (Nearest::default(), walks.world.instance(walks.primitive).magnitude);
-        walks.closest(rays, room, &mut nearest);
+        walks.search(rays, room, mesh_search::Closest::new(walks, &mut nearest));
         for (place, (packet, walk)) in packets.iter_mut().zip(walks.walks).enumerate() {
             let Some(walk) = walk.as_ref().filter(|_| nearest.found[place] != 0) else { continue };
             let (simd, piercings) = (packet.rays.token(), &nearest.piercings[place]);

@@ -1,9 +1,11 @@
 //! Hits in scenes that have meshes or PBR materials. Other scenes never come here.
 
+use bytemuck::Zeroable;
+
 use super::closest::{Hit, SPAWN_OFFSET};
 use super::mesh::Piercing;
 use super::mesh_lie::lie;
-use super::mesh_surface::Finish;
+use super::mesh_surface::{Finish, MeshPoints};
 use super::pbr::{Pbr, PbrHit, shade_pbr};
 use super::phong::PhongHits;
 use super::simd::*;
@@ -30,14 +32,14 @@ pub fn shade_in_detail<S: Simd>(
         if !hit.found().any_true() {
             continue;
         }
-        let (surface, finishes, pbr_lanes) = detailed_surface(&branch.rays, world, hit, &tracer.piercings[packet]);
+        let (surface, pbr) = detailed_surface(&branch.rays, world, hit, &tracer.piercings[packet]);
+        let pbr_lanes = pbr.has(Material::PBR);
         let phong_lanes = hit.found() & !pbr_lanes;
         if phong_lanes.any_true() {
             let mut spawner = Spawner { packet, sum: &mut sums[packet], children: of_phong };
             phongs.add(tracer, branch, hit, &surface, phong_lanes, &mut spawner);
         }
         if pbr_lanes.any_true() {
-            let pbr = Pbr::gather(world, surface.material, &finishes, pbr_lanes);
             pbrs.push(PbrHit::new(tracer, (packet, branch), hit, &surface, pbr, pbr_lanes));
         }
     }
@@ -61,36 +63,37 @@ fn prefetch_corners<S: Simd>(world: &World, hit: &Hit<S>, piercings: &[Piercing;
     }
 }
 
-/// The surface at any kind of hit, with the finish of each lane that has a PBR material, and those lanes.
+/// The surface at any kind of hit, and its material as far as that is PBR.
 #[simd]
 pub fn detailed_surface<S: Simd>(
     rays: &Rays<S>,
     world: &World,
     hit: &Hit<S>,
     piercings: &[Piercing; LANES],
-) -> (Surface<S>, [Finish; LANES], Mask<S>) {
-    let simd = rays.token();
+) -> (Surface<S>, Pbr<S>) {
+    let (simd, nothing) = (rays.token(), Material { ior: 1.0, ..Material::zeroed() });
     let mut surface = surface_at(world, rays, hit, hit.found() & !on_mesh(hit));
-    let (mut finishes, mut pbr_lanes) = ([Finish::default(); LANES], Mask::splat(simd, false));
-    let mut left = hit.found();
+    let (mut pbr, mut left) = (Pbr::new(&nothing, Finish::plain(&nothing, surface.color)), hit.found());
     while left.any_true() {
         let (primitive, lanes) = take_alike(hit.primitive, &mut left);
         let material = world.material(primitive);
-        pbr_lanes |= lanes & Mask::splat(simd, material.has(Material::PBR));
         if primitive & INSTANCE == 0 {
-            ones(bits(lanes)).for_each(|lane| finishes[lane] = Finish::plain(material, surface.color.lane(lane)));
+            pbr.set(lanes, &Pbr::new(material, Finish::plain(material, surface.color)));
             continue;
         }
-        let lie = lie(world, primitive, piercings, lanes, rays.direction, &mut finishes);
+        let points = MeshPoints::new(world, primitive, piercings, lanes);
+        let finish = points.finish();
+        pbr.set(lanes, &Pbr::new(material, finish));
+        surface.color.set(lanes, finish.color);
+        let lie = lie(&points, world.instance(primitive), rays.direction);
         let clearance = lie.flat * (hit.magnitude * SPAWN_OFFSET);
         surface.point.set(lanes, lie.point);
         surface.clearance.set(lanes, clearance);
         surface.smooth.set(lanes, lie.smooth);
         surface.normal.set(lanes, lie.normal);
         surface.shadow_origin.set(lanes, lie.point + clearance + lie.bulge);
-        surface.color.set(lanes, Vector::from_records(simd, &finishes.map(|finish| finish.color.extend(0.0))).0);
         surface.entering = lanes.select(lie.entering, surface.entering);
         surface.material = lanes.select(Uint::splat(simd, world.paint(primitive).material), surface.material);
     }
-    (surface, finishes, pbr_lanes)
+    (surface, pbr)
 }

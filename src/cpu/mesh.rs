@@ -5,17 +5,13 @@ use glam::{Vec2, Vec3};
 use super::flow::RayList;
 use super::intersect::edge_weights;
 use super::mesh_flow::{Triangles, Waiting, through_mesh};
-use super::mesh_surface::MeshPoint;
-use super::shade::fresnel;
-use super::shadow::Shot;
 use super::simd::*;
 use super::slabs::Slabs;
-use super::traverse::used_slots;
 use super::types::{Rays, World};
 use super::wave::{PACKETS, packet_and_lane};
 use crate::pack::bvh::Child;
 use crate::pack::layout::Material;
-use crate::pack::mesh::{TriangleBlock, WideMesh};
+use crate::pack::mesh::{PackedMesh, TriangleBlock, WideMesh};
 
 /// One ray through one triangle.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
@@ -37,10 +33,11 @@ pub struct MeshRoom {
 
 /// One instance, and those of a wave's packets that have come to it.
 pub struct MeshWalks<'a, S: Simd> {
-    simd: S,
+    pub simd: S,
     pub world: &'a World<'a>,
     pub primitive: u32,
-    material: &'a Material,
+    pub material: &'a Material,
+    pub packed: &'a PackedMesh,
     mesh: &'a WideMesh,
     pub walks: &'a [Option<MeshWalk<S>>; PACKETS],
 }
@@ -48,149 +45,39 @@ pub struct MeshWalks<'a, S: Simd> {
 impl<'a, S: Simd> MeshWalks<'a, S> {
     #[inline(always)]
     pub fn new(simd: S, world: &'a World, primitive: u32, walks: &'a [Option<MeshWalk<S>>; PACKETS]) -> Self {
-        Self { simd, world, primitive, material: world.material(primitive), mesh: world.mesh(primitive).wide(), walks }
-    }
-
-    /// The nearest triangles that are there for a camera ray: not cut away, and not the back of a one-sided one. Their
-    /// distances become the rays' limits.
-    #[inline(always)]
-    pub fn closest(&self, rays: &RayList, room: &mut MeshRoom, nearest: &mut Nearest) {
-        through_mesh(
-            self.simd,
-            &self.mesh.tree,
-            rays,
-            &mut room.slabs,
-            &mut room.waiting,
-            Closest { walks: self, nearest },
-        );
-    }
-
-    /// Ends the shadow rays that it blocks, and dims those that it dims.
-    #[inline(always)]
-    pub fn shade(&self, rays: &RayList, room: &mut MeshRoom, shots: &mut [Shot<S>]) {
-        through_mesh(
-            self.simd,
-            &self.mesh.tree,
-            rays,
-            &mut room.slabs,
-            &mut room.waiting,
-            Shadow { walks: self, shots },
-        );
+        let packed = world.mesh(primitive);
+        Self { simd, world, primitive, material: world.material(primitive), packed, mesh: packed.wide(), walks }
     }
 
     #[inline(always)]
-    fn block(&self, leaf: Child) -> &'a TriangleBlock {
+    pub fn search(&self, rays: &RayList, room: &mut MeshRoom, triangles: impl Triangles) {
+        through_mesh(self.simd, &self.mesh.tree, rays, &mut room.slabs, &mut room.waiting, triangles);
+    }
+
+    #[inline(always)]
+    pub fn block(&self, leaf: Child) -> &'a TriangleBlock {
         &self.mesh.blocks[leaf.primitives().start as usize]
     }
 
+    /// Also returns the triangles that the ray passes through within `limit`.
     #[inline(always)]
-    fn point(&self, piercing: Piercing) -> MeshPoint<'a> {
-        MeshPoint::new(self.world, self.primitive, piercing)
+    pub fn cross(&self, block: &TriangleBlock, ray: u8, limit: f32) -> Option<(Crossings<S>, Mask<S>)> {
+        let (packet, lane) = packet_and_lane(ray);
+        Some(self.walks[packet].as_ref()?.cross(block, lane, limit))
     }
-}
-
-/// The nearest triangle on each ray of a wave.
-#[derive(Default)]
-pub struct Nearest {
-    /// For each packet, a bit for each lane that has one.
-    pub found: [u32; PACKETS],
-    pub piercings: [[Piercing; LANES]; PACKETS],
-}
-
-struct Closest<'a, S: Simd> {
-    walks: &'a MeshWalks<'a, S>,
-    nearest: &'a mut Nearest,
-}
-
-impl<S: Simd> Triangles for Closest<'_, S> {
-    #[inline(always)]
-    fn prefetch(&self, leaf: Child) {
-        prefetch(self.walks.simd, self.walks.block(leaf));
-    }
-
-    #[inline(always)]
-    fn meet(&mut self, leaf: Child, ray: u8, slabs: &mut Slabs) {
-        let (walks, material) = (self.walks, self.walks.material);
-        let ((packet, lane), block) = (packet_and_lane(ray), walks.block(leaf));
-        let Some(walk) = &walks.walks[packet] else { return };
-        let (crossings, mut slots) = walk.cross(block, lane, slabs.limit(ray));
-        if material.has(Material::ONE_SIDED) {
-            slots &= crossings.facing.simd_lt(0.0);
-        }
-        for slot in ones(bits(slots & used_slots(walks.simd, leaf))) {
-            let (distance, piercing) = (crossings.distance[slot], crossings.piercing(block, slot));
-            if distance < slabs.limit(ray)
-                && (!material.has(Material::MASK | Material::BLEND) || walks.point(piercing).coverage() > 0.0)
-            {
-                slabs.set_limit(ray, distance);
-                prefetch(walks.simd, &walks.world.mesh(walks.primitive).triangles[piercing.triangle as usize]);
-                self.nearest.piercings[packet][lane] = piercing;
-                self.nearest.found[packet] |= 1 << lane;
-            }
-        }
-    }
-}
-
-struct Shadow<'a, S: Simd> {
-    walks: &'a MeshWalks<'a, S>,
-    shots: &'a mut [Shot<S>],
-}
-
-impl<S: Simd> Triangles for Shadow<'_, S> {
-    #[inline(always)]
-    fn prefetch(&self, leaf: Child) {
-        prefetch(self.walks.simd, &self.walks.block(leaf).vertices);
-    }
-
-    #[inline(always)]
-    fn meet(&mut self, leaf: Child, ray: u8, slabs: &mut Slabs) {
-        let (walks, material) = (self.walks, self.walks.material);
-        let (one_sided, opaque) =
-            (material.has(Material::ONE_SIDED), !material.has(Material::SEE_THROUGH | Material::MASK));
-        let ((packet, lane), block) = (packet_and_lane(ray), walks.block(leaf));
-        let Some(walk) = &walks.walks[packet] else { return };
-        let (crossings, mut slots) = walk.cross(block, lane, slabs.limit(ray));
-        // Light passes through the back of a one-sided triangle, as sight does.
-        if one_sided {
-            slots &= crossings.facing.simd_gt(0.0);
-        }
-        if opaque {
-            slabs.end_if(ray, slots.any_true());
-        } else if slots.any_true() {
-            let passed = passes(walks.simd, walks, leaf, ray, bits(slots & used_slots(walks.simd, leaf)));
-            let light = &mut self.shots[packet].carried.light;
-            light.set_lane(lane, light.lane(lane) * passed);
-            slabs.end_if(ray, passed == Vec3::ZERO);
-        }
-    }
-}
-
-/// What a shadow ray keeps as it crosses some of a leaf's triangles, which are clear or have holes.
-#[simd]
-#[inline(never)]
-fn passes<S: Simd>(simd: S, walks: &MeshWalks<S>, leaf: Child, ray: u8, slots: u32) -> Vec3 {
-    let ((packet, lane), block, mut passed) = (packet_and_lane(ray), walks.block(leaf), Vec3::ONE);
-    let Some(walk) = &walks.walks[packet] else { return passed };
-    let crossings = walk.cross(block, lane, 0.0).0;
-    for slot in ones(slots) {
-        let point = walks.point(crossings.piercing(block, slot));
-        let cos = point.smooth_cos(walk.rays.direction.lane(lane));
-        passed *= point.passes(first(fresnel(splat(simd, cos), splat(simd, walks.material.ior.recip())).reflectance));
-    }
-    passed
 }
 
 /// One ray's crossings of the planes of a block's triangles.
-struct Crossings<S: Simd> {
-    distance: Float<S>,
+pub struct Crossings<S: Simd> {
+    pub distance: Float<S>,
     weights: [Float<S>; 2],
     /// The ray's direction times the triangle's normal, which is as long as twice its area.
-    facing: Float<S>,
+    pub facing: Float<S>,
 }
 
 impl<S: Simd> Crossings<S> {
     #[inline(always)]
-    fn piercing(&self, block: &TriangleBlock, slot: usize) -> Piercing {
+    pub fn piercing(&self, block: &TriangleBlock, slot: usize) -> Piercing {
         Piercing {
             triangle: block.first + slot as u32,
             weights: Vec2::new(self.weights[0][slot], self.weights[1][slot]),
@@ -236,7 +123,6 @@ impl<S: Simd> MeshWalk<S> {
         }
     }
 
-    /// Also returns the triangles that the ray passes through within `limit`.
     #[inline(always)]
     fn cross(&self, block: &TriangleBlock, ray: usize, limit: f32) -> (Crossings<S>, Mask<S>) {
         let [a, b, c] = &block.vertices;

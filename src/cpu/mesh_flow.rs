@@ -18,8 +18,10 @@ const BATCH: usize = 24;
 pub trait Triangles {
     fn prefetch(&self, leaf: Child);
 
-    /// Shortens the ray's limit if it hits something.
+    /// Shortens the ray's limit if it hits something, at once or when it settles.
     fn meet(&mut self, leaf: Child, ray: u8, slabs: &mut Slabs);
+
+    fn settle(&mut self, slabs: &mut Slabs);
 }
 
 /// Rays, each with a child that it enters. The vectors are longer, so that whole chunks can be written.
@@ -172,4 +174,5 @@ fn visit_leaves<S: Simd>(_: S, flow: &mut Flow<impl Triangles>) {
         flow.triangles.meet(leaf, ray, flow.slabs);
     }
     pairs.length = 0;
+    flow.triangles.settle(flow.slabs);
 }

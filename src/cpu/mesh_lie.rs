@@ -1,11 +1,10 @@
 //! Where points of a mesh are in the scene, and which way they face.
 
-use glam::{Mat3A, Vec3, Vec4};
+use glam::{Mat3A, Vec3};
 
-use super::mesh::Piercing;
-use super::mesh_surface::{Finish, MeshPoint};
+use super::mesh_surface::MeshPoints;
 use super::simd::*;
-use super::types::World;
+use crate::pack::mesh::Instance;
 
 /// A mirrored ray leaves a triangle at no less than this sine, however the normal leans.
 const LEAST_RISE: f32 = 0.01;
@@ -24,46 +23,22 @@ pub struct Lie<S: Simd> {
     pub entering: Mask<S>,
 }
 
-/// For `lanes`, which are all on one instance. It also looks up their `finishes`.
 #[inline(always)]
-pub fn lie<S: Simd>(
-    world: &World,
-    primitive: u32,
-    piercings: &[Piercing; LANES],
-    lanes: Mask<S>,
-    direction: Vector<S>,
-    finishes: &mut [Finish; LANES],
-) -> Lie<S> {
-    let (simd, mesh, instance) = (lanes.token(), world.mesh(primitive).mesh(), world.instance(primitive));
-    let (mut corners, mut normals, mut bumps) =
-        ([[Vec4::ZERO; LANES]; 3], [[Vec4::ZERO; LANES]; 3], [[Vec4::ZERO; LANES]; 2]);
-    let mut has_bumps = false;
-    for lane in ones(bits(lanes)) {
-        let point = MeshPoint::new(world, primitive, piercings[lane]);
-        set_lane(&mut corners, lane, point.at_corners(&mesh.positions));
-        if !mesh.normals.is_empty() {
-            set_lane(&mut normals, lane, point.at_corners(&mesh.normals));
-        }
-        if let Some(bump) = point.bump() {
-            set_lane(&mut bumps, lane, bump);
-            has_bumps = true;
-        }
-        finishes[lane] = point.finish();
-    }
-
+pub fn lie<S: Simd>(points: &MeshPoints<S>, instance: &Instance, direction: Vector<S>) -> Lie<S> {
+    let (simd, mesh) = (direction.x.simd, points.mesh);
     let (to_packed, normal_to_packed) =
         (instance.packed_from_mesh.matrix3, instance.mesh_from_packed.matrix3.transpose());
-    let [(a, of_a), (b, of_b), (c, of_c)] = by_corner(simd, &corners);
+    let ([a, b, c], [of_a, of_b, of_c]) = (points.at_corners(&mesh.positions), points.weights());
     let local = (b - a).mul_add(of_b, (c - a).mul_add(of_c, a));
     let point = local.transform(&to_packed) + Vec3::from(instance.packed_from_mesh.translation);
-    let outward = unit(unit((b - a).cross(c - a), Vec3::Z).transform(&normal_to_packed), -direction);
+    let outward = unit(own_normal([a, b, c]).transform(&normal_to_packed), -direction);
     let entering = outward.dot(direction).simd_lt(0.0);
     let flat = Vector::select(entering, outward, -outward);
     if mesh.normals.is_empty() {
         return Lie { point, flat, smooth: flat, normal: flat, bulge: Vector::splat(simd, Vec3::ZERO), entering };
     }
 
-    let [(at_a, _), (at_b, _), (at_c, _)] = by_corner(simd, &normals);
+    let [at_a, at_b, at_c] = points.at_corners(&mesh.normals);
     let blended = at_a.mul_add(of_a, at_b.mul_add(of_b, at_c * of_c));
     // Some files' normals disagree with their winding, so the side is taken from the triangle.
     let smooth = unit(blended.transform(&normal_to_packed), flat);
@@ -73,32 +48,34 @@ pub fn lie<S: Simd>(
     for (corner, weight, normal) in [(a, of_a, at_a * side), (b, of_b, at_b * side), (c, of_c, at_c * side)] {
         bulge = normal.mul_add(weight * (corner - local).dot(normal).max(0.0), bulge);
     }
-    let normal = if has_bumps { bumped(&bumps, blended, smooth, &to_packed) } else { smooth };
+    let normal = match points.bump() {
+        Some(bump) => bumped(bump, blended, smooth, &to_packed),
+        None => smooth,
+    };
     let normal = keep_mirror_above(normal * side, flat, direction);
     Lie { point, flat, smooth: smooth * side, normal, bulge: bulge.transform(&to_packed), entering }
 }
 
 #[inline(always)]
-fn set_lane<const N: usize>(columns: &mut [[Vec4; LANES]; N], lane: usize, values: [Vec4; N]) {
-    columns.iter_mut().zip(values).for_each(|(column, value)| column[lane] = value);
+fn own_normal<S: Simd>([a, b, c]: [Vector<S>; 3]) -> Vector<S> {
+    unit((b - a).cross(c - a), Vec3::Z)
 }
 
+/// The cosine between the smooth normal and a direction in the mesh's space.
 #[inline(always)]
-fn by_corner<S: Simd>(simd: S, [a, b, c]: &[[Vec4; LANES]; 3]) -> [(Vector<S>, Float<S>); 3] {
-    [Vector::from_records(simd, a), Vector::from_records(simd, b), Vector::from_records(simd, c)]
+pub fn smooth_cos<S: Simd>(points: &MeshPoints<S>, direction: Vector<S>) -> Float<S> {
+    unit(points.normal(), own_normal(points.at_corners(&points.mesh.positions))).dot(direction).abs().min(1.0)
 }
 
 /// The normal texture's normal. `blended` is the vertices' in the mesh's space, and `smooth` the same in packed space.
 #[inline(always)]
 fn bumped<S: Simd>(
-    [tangents, texels]: &[[Vec4; LANES]; 2],
+    (along, handedness, texel): (Vector<S>, Float<S>, Vector<S>),
     blended: Vector<S>,
     smooth: Vector<S>,
     to_packed: &Mat3A,
 ) -> Vector<S> {
-    let simd = smooth.x.simd;
-    let ((along, handedness), (texel, _)) = (Vector::from_records(simd, tangents), Vector::from_records(simd, texels));
-    let across = blended.cross(along) * splat(simd, 1.0).copysign(handedness);
+    let across = blended.cross(along) * splat(handedness.simd, 1.0).copysign(handedness);
     let sideways =
         unit(along.transform(to_packed), 0.0).mul_add(texel.x, unit(across.transform(to_packed), 0.0) * texel.y);
     unit(smooth.mul_add(texel.z, sideways), smooth)

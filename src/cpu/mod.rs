@@ -15,6 +15,7 @@ mod lights;
 mod mesh;
 mod mesh_flow;
 mod mesh_lie;
+mod mesh_search;
 mod mesh_surface;
 mod nearby;
 mod pbr;

@@ -2,7 +2,7 @@
 
 use std::f32::consts::{FRAC_1_PI, LOG2_E, PI};
 
-use glam::{Vec3, Vec4};
+use glam::Vec3;
 
 use super::closest::Hit;
 use super::inspect::RayKind;
@@ -13,7 +13,7 @@ use super::simd::*;
 use super::sky::{Look, Surroundings, surroundings};
 use super::surface::Surface;
 use super::trace::{Children, Spawner};
-use super::types::{Rays, Tracer, World};
+use super::types::{Rays, Tracer};
 use super::wave::{Branch, Each, PACKETS, Radiance};
 use crate::pack::layout::{FAR, Material};
 
@@ -21,63 +21,44 @@ use crate::pack::layout::{FAR, Material};
 const LEAST_ALPHA: f32 = 1e-3;
 
 /// A PBR material for each lane, with its textures applied.
+#[derive(Clone, Copy)]
 pub struct Pbr<S: Simd> {
-    color: Vector<S>,
-    coverage: Float<S>,
-    emission: Vector<S>,
-    occlusion: Float<S>,
+    finish: Finish<S>,
     absorption: Vector<S>,
     ior: Float<S>,
-    metallic: Float<S>,
-    roughness: Float<S>,
-    transparency: Float<S>,
     flags: Uint<S>,
 }
 
 impl<S: Simd> Pbr<S> {
     #[inline(always)]
-    pub fn gather(world: &World, materials: Uint<S>, finishes: &[Finish; LANES], lanes: Mask<S>) -> Self {
-        let mut records = [[Vec4::ZERO; LANES]; 4];
-        for lane in ones(bits(lanes)) {
-            let (finish, material) = (&finishes[lane], &world.materials[materials[lane] as usize]);
-            records[0][lane] = finish.color.extend(finish.coverage);
-            records[1][lane] = finish.emission.extend(finish.occlusion);
-            records[2][lane] = material.absorption.extend(material.ior);
-            records[3][lane] = Vec4::new(finish.metallic, finish.roughness, finish.transparency, material.flags as f32);
-        }
-        let simd = materials.simd;
-        let ((color, coverage), (emission, occlusion)) =
-            (Vector::from_records(simd, &records[0]), Vector::from_records(simd, &records[1]));
-        let ((absorption, ior), (rest, flags)) =
-            (Vector::from_records(simd, &records[2]), Vector::from_records(simd, &records[3]));
-        Self {
-            color,
-            coverage,
-            emission,
-            occlusion,
-            absorption,
-            ior,
-            metallic: rest.x,
-            roughness: rest.y,
-            transparency: rest.z,
-            flags: whole(flags),
-        }
+    pub fn new(material: &Material, finish: Finish<S>) -> Self {
+        let simd = finish.coverage.simd;
+        let (absorption, flags) = (Vector::splat(simd, material.absorption), Uint::splat(simd, material.flags));
+        Self { finish, absorption, ior: splat(simd, material.ior), flags }
+    }
+
+    /// Takes `other` in `lanes`.
+    #[inline(always)]
+    pub fn set(&mut self, lanes: Mask<S>, other: &Self) {
+        self.finish.set(lanes, &other.finish);
+        self.absorption.set(lanes, other.absorption);
+        (self.ior, self.flags) = (lanes.select(other.ior, self.ior), lanes.select(other.flags, self.flags));
     }
 
     #[inline(always)]
-    fn has(&self, flag: u32) -> Mask<S> {
+    pub fn has(&self, flag: u32) -> Mask<S> {
         (self.flags & flag).simd_ne(0)
     }
 
     /// What is not metal is matte or clear.
     #[inline(always)]
     fn matte(&self) -> Vector<S> {
-        self.color * ((-self.metallic + 1.0) * (-self.transparency + 1.0))
+        self.finish.color * ((-self.finish.metallic + 1.0) * (-self.finish.transparency + 1.0))
     }
 
     #[inline(always)]
     fn clear(&self) -> Vector<S> {
-        self.color * ((-self.metallic + 1.0) * self.transparency)
+        self.finish.color * ((-self.finish.metallic + 1.0) * self.finish.transparency)
     }
 }
 
@@ -234,11 +215,11 @@ impl<'a, S: Simd> PbrHit<'a, S> {
             arriving = arriving * Vector { x: exp2(depth.x), y: exp2(depth.y), z: exp2(depth.z) };
         }
         if let Some(recorder) = &mut tracer.recorder {
-            recorder.hit(parent, hit, surface, (arriving * only(!catcher, pbr.coverage)).first());
+            recorder.hit(parent, hit, surface, (arriving * only(!catcher, pbr.finish.coverage)).first());
         }
 
         // What a rough surface mirrors is blurred anyway, and sharp glints in it would only be noise (Kaplanyan and Dachsbacher 2013).
-        let alpha = (pbr.roughness * pbr.roughness).max(parent.blur * 0.5);
+        let alpha = (pbr.finish.roughness * pbr.finish.roughness).max(parent.blur * 0.5);
         let (to_eye, head_on) = (-parent.rays.direction, (pbr.ior - 1.0) / (pbr.ior + 1.0));
         let samples_sky = frame.sky_light > 0.0 && frame.ao_distance == FAR && tracer.world.sky.is_some();
         let gloss = Gloss {
@@ -246,12 +227,12 @@ impl<'a, S: Simd> PbrHit<'a, S> {
             to_eye,
             cos_eye: surface.normal.dot(to_eye).max(1e-4).min(1.0),
             alpha: only(alpha.simd_ge(LEAST_ALPHA), alpha),
-            color: pbr.color,
-            metallic: pbr.metallic,
+            color: pbr.finish.color,
+            metallic: pbr.finish.metallic,
             head_on: head_on * head_on,
             shares_sky: alpha.simd_ge(LEAST_ALPHA)
                 & Mask::splat(tracer.simd, samples_sky)
-                & (surface.entering | pbr.transparency.simd_eq(0.0) | pbr.has(Material::THIN)),
+                & (surface.entering | pbr.finish.transparency.simd_eq(0.0) | pbr.has(Material::THIN)),
         };
         Self { parent, packet, lanes, lit, surface: *surface, pbr, gloss, arriving }
     }
@@ -327,7 +308,7 @@ fn scatter<S: Simd>(
 ) {
     let (frame, zero) = (tracer.world.frame, Vector::splat(tracer.simd, Vec3::ZERO));
     let &PbrHit { parent, lanes, lit, ref surface, ref pbr, ref gloss, arriving, .. } = hit;
-    let (catcher, weight, to_eye) = (pbr.has(Material::CATCHER), arriving * pbr.coverage, gloss.to_eye);
+    let (catcher, weight, to_eye) = (pbr.has(Material::CATCHER), arriving * pbr.finish.coverage, gloss.to_eye);
     let mut ambient = zero + frame.ambient_light;
     let occluded = if frame.ao_samples > 0 { ambient * around.openness } else { ambient };
     ambient.set(looking, around.skylight.mul_add(frame.sky_light, occluded));
@@ -335,7 +316,7 @@ fn scatter<S: Simd>(
     // A catcher shows what is behind it, as dark as a white floor would be in its shadow.
     let unblocked = around.unblocked.mul_add(frame.sky_light, direct.unblocked + frame.ambient_light);
     let brightness = ((ambient + direct.given).dot(1.0) + 1e-20) / (unblocked.dot(1.0) + 1e-20);
-    let gap = catcher.select(surface.entering.select(brightness.min(1.0), zero.x + 1.0), -pbr.coverage + 1.0);
+    let gap = catcher.select(surface.entering.select(brightness.min(1.0), zero.x + 1.0), -pbr.finish.coverage + 1.0);
     let straight_on = Rays { origin: surface.spawn_point(-1.0), direction: parent.rays.direction };
     if !(lanes & !catcher).any_true() {
         return spawner.spawn(tracer, parent.child(RayKind::Refraction, straight_on, arriving * gap, lanes));
@@ -344,13 +325,14 @@ fn scatter<S: Simd>(
     // One facet stands for the lobe. What it does not reflect goes on to the body, so no sample makes energy.
     let facet = gloss.visible_facet(&parent.sampler);
     let cos_facet = saturate(facet.dot(to_eye));
-    let solid = !pbr.has(Material::THIN) & pbr.transparency.simd_gt(0.0);
+    let solid = !pbr.has(Material::THIN) & pbr.finish.transparency.simd_gt(0.0);
     let eta = surface.entering.select(pbr.ior.recip(), pbr.ior);
     let exact = fresnel(cos_facet, eta);
     let coat = solid.select(exact.reflectance, gloss.coat(cos_facet));
 
-    let indirect = pbr.matte().mul_add(ambient * ((-coat + 1.0) * pbr.occlusion), around.gloss + pbr.emission);
-    let indirect = Vector::select(pbr.has(Material::UNLIT), pbr.color, indirect);
+    let indirect =
+        pbr.matte().mul_add(ambient * ((-coat + 1.0) * pbr.finish.occlusion), around.gloss + pbr.finish.emission);
+    let indirect = Vector::select(pbr.has(Material::UNLIT), pbr.finish.color, indirect);
     spawner.sum.color.set(lanes & !catcher, weight.mul_add(indirect + direct.given, spawner.sum.color));
     if let Some(recorder) = &mut tracer.recorder {
         recorder.body(Some(first(gloss.with_metal(coat, cos_facet).dot(1.0 / 3.0))), indirect.first());
@@ -361,17 +343,17 @@ fn scatter<S: Simd>(
 
     let mirrored = facet.mul_add(cos_facet * 2.0, -to_eye).normalize();
     let rise = mirrored.dot(surface.normal);
-    if (lanes & (gap + pbr.transparency).simd_gt(0.0)).any_true() {
+    if (lanes & (gap + pbr.finish.transparency).simd_gt(0.0)).any_true() {
         let refracted = facet.mul_add(eta.mul_sub(cos_facet, exact.cos_refracted), -to_eye * eta).normalize();
         let onward = Vector::select(solid, refracted, surface.normal.mul_add(rise * -2.0, mirrored));
         let passed = pbr.clear() * ((-coat + 1.0) * gloss.unmasked((-onward.dot(surface.normal)).max(0.0)));
         // Light through a gap shares the refracted ray: the larger part gives the direction.
-        let through_gap = gap.simd_gt(passed.max_element() * pbr.coverage);
+        let through_gap = gap.simd_gt(passed.max_element() * pbr.finish.coverage);
         let rays = Rays { direction: Vector::select(through_gap, parent.rays.direction, onward), ..straight_on };
         let beyond = Branch {
             blur: through_gap.select(parent.blur, gloss.alpha),
             density: catcher.select(parent.density, zero.x + FAR),
-            ..parent.child(RayKind::Refraction, rays, arriving * passed.mul_add(pbr.coverage, gap), lanes)
+            ..parent.child(RayKind::Refraction, rays, arriving * passed.mul_add(pbr.finish.coverage, gap), lanes)
         };
         spawner.spawn(tracer, beyond);
     }

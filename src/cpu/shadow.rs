@@ -7,6 +7,7 @@ use super::flow::RayList;
 use super::intersect::{SphereChord, crosses, intersect};
 use super::lights::Incoming;
 use super::mesh::{MeshRoom, MeshWalks};
+use super::mesh_search::Shadow;
 use super::nearby::Occluders;
 use super::sampling::{Disk, LIGHT_DIMENSION};
 use super::shade::{Site, fresnel};
@@ -155,7 +156,7 @@ impl<S: Simd> Traveller<S> for Shot<S> {
 
     #[inline(always)]
     fn meet_mesh(shots: &mut [Self], walks: &MeshWalks<S>, rays: &RayList, room: &mut MeshRoom) {
-        walks.shade(rays, room, shots);
+        walks.search(rays, room, Shadow::new(walks, shots));
         for (place, (shot, _)) in shots.iter_mut().zip(walks.walks).enumerate().filter(|(_, (_, walk))| walk.is_some())
         {
             shot.carried.live &= room.slabs.limits(shot.rays.token(), place).simd_ge(0.0);
