@@ -66,6 +66,7 @@ pub mod import;
 pub mod output;
 mod overlay;
 pub mod pack;
+mod pipeline;
 pub mod probe;
 pub mod render;
 pub mod scene;

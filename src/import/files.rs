@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::time::SystemTime;
 
+use indexmap::IndexMap;
+
 use super::mesh::{self, AssetRoot, MeshFormat, MeshModel};
 use super::sky::SkyMap;
 use crate::Error;
@@ -12,7 +14,7 @@ use crate::scene::SkySource;
 /// What [`Assets`](super::Assets) remembers of the files that it has read.
 #[derive(Clone, Debug, Default)]
 pub struct Files {
-    meshes: Vec<(AssetRoot, Loaded<MeshModel>)>,
+    meshes: IndexMap<PathBuf, (AssetRoot, Loaded<MeshModel>)>,
     sky: Option<Loaded<SkyMap>>,
 }
 
@@ -45,7 +47,7 @@ impl<T> Loaded<T> {
 impl Files {
     /// Every file that was read or looked for: meshes, their buffers, libraries and images, and the sky map.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        let stamps = self.meshes.iter().flat_map(|(_, loaded)| &loaded.stamps);
+        let stamps = self.meshes.values().flat_map(|(_, loaded)| &loaded.stamps);
         stamps.chain(self.sky.iter().flat_map(|loaded| &loaded.stamps)).map(|stamp| &*stamp.path)
     }
 
@@ -57,20 +59,21 @@ impl Files {
         root: &AssetRoot,
         earlier: &Self,
     ) -> Result<Arc<MeshModel>, Error> {
-        if let Some((_, loaded)) = self.meshes.iter().find(|(_, loaded)| loaded.stamps[0].path == path) {
+        if let Some((_, loaded)) = self.meshes.get(path) {
             return Ok(Arc::clone(&loaded.contents));
         }
-        let loaded = match earlier.meshes.iter().find(|(allowed, loaded)| allowed == root && loaded.stands_for(path)) {
-            Some((_, loaded)) => loaded.clone(),
-            None => {
-                let own = Stamp::of(path);
-                let (model, named) = mesh::load_and_list(path, format, root)?;
-                let stamps = [own].into_iter().chain(named.iter().map(|path| Stamp::of(path))).collect();
-                Loaded { stamps, contents: Arc::new(model) }
-            }
-        };
+        let loaded =
+            match earlier.meshes.get(path).filter(|(allowed, loaded)| allowed == root && loaded.stands_for(path)) {
+                Some((_, loaded)) => loaded.clone(),
+                None => {
+                    let own = Stamp::of(path);
+                    let (model, named) = mesh::load_and_list(path, format, root)?;
+                    let stamps = [own].into_iter().chain(named.iter().map(|path| Stamp::of(path))).collect();
+                    Loaded { stamps, contents: Arc::new(model) }
+                }
+            };
         let contents = Arc::clone(&loaded.contents);
-        self.meshes.push((root.clone(), loaded));
+        self.meshes.insert(path.to_owned(), (root.clone(), loaded));
         Ok(contents)
     }
 

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::error::{MeshError, Result, at_most};
 use super::marks::Marks;
-use super::{Mesh, MeshMaterial, MeshModel, limits, normals, tangents, text};
+use super::{BATCH, Mesh, MeshMaterial, MeshModel, limits, normals, tangents, text};
 use crate::Camera;
 
 /// Past this many vertices after instancing, bounds come from each mesh's box.
@@ -57,10 +57,15 @@ impl Draft {
 }
 
 /// The middle of `count` points, and each as measured from there, so that 32 bits are enough.
-pub(super) fn recentre(count: usize, point: impl Fn(usize) -> DVec3) -> Result<(DVec3, Vec<Vec3>)> {
-    let bounds = (0..count).try_fold(NOWHERE, |bounds, index| Ok(union(bounds, [text::position(point(index))?; 2])))?;
-    let origin = bounds[0].midpoint(bounds[1]);
-    Ok((origin, (0..count).map(|index| (point(index) - origin).as_vec3()).collect()))
+pub(super) fn recentre(count: usize, point: impl Fn(usize) -> DVec3 + Sync) -> Result<(DVec3, Vec<Vec3>)> {
+    let of_batch = |start: usize| {
+        let mut points = (start..count.min(start + BATCH)).map(&point);
+        points.try_fold(NOWHERE, |bounds, point| Ok(union(bounds, [text::position(point)?; 2])))
+    };
+    let batches: Vec<Result<_>> = (0..count).into_par_iter().step_by(BATCH).map(of_batch).collect();
+    let bounds = batches.into_iter().try_fold(NOWHERE, |bounds, batch| batch.map(|batch| union(bounds, batch)))?;
+    let (origin, indices) = (bounds[0].midpoint(bounds[1]), (0..count).into_par_iter().with_min_len(BATCH));
+    Ok((origin, indices.map(|index| (point(index) - origin).as_vec3()).collect()))
 }
 
 /// Slides a camera's target along its line of sight to the model's depth, where focus and orbiting belong.
@@ -133,8 +138,11 @@ fn instance_bounds(model: &MeshModel) -> [DVec3; 2] {
         outlines = boxes.iter().map(|corners| corners.as_slice()).collect();
     }
     let each = model.instances.par_iter().map(|instance| {
-        let outline = outlines[instance.mesh as usize].iter();
-        bounds_of(outline.map(|point| instance.file_from_mesh.transform_point3(point.as_dvec3())))
+        let place = |point: &Vec3| instance.file_from_mesh.transform_point3(point.as_dvec3());
+        outlines[instance.mesh as usize]
+            .par_chunks(BATCH)
+            .map(|points| bounds_of(points.iter().map(place)))
+            .reduce(|| NOWHERE, union)
     });
     each.reduce(|| NOWHERE, union)
 }

@@ -104,6 +104,14 @@ impl MeshError {
             other => other,
         }
     }
+
+    /// For an error in a piece of a file, before which lie so many `lines`.
+    pub(super) fn after(self, lines: usize) -> Self {
+        match self {
+            Self::Line { line, reason } => Self::Line { line: lines + line, reason },
+            other => other,
+        }
+    }
 }
 
 pub(super) type Result<T, E = MeshError> = std::result::Result<T, E>;

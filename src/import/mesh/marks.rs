@@ -1,7 +1,9 @@
 //! Points and lines, which have no size of their own, as spheres and rods.
 
+use std::collections::HashMap;
+
+use foldhash::fast::RandomState;
 use glam::{DVec3, Vec3};
-use rustc_hash::FxHashMap;
 
 use super::error::{Result, at_most};
 use super::{limits, text};
@@ -21,7 +23,7 @@ pub(super) struct Marks {
     point_swatches: Vec<u32>,
     lines: Vec<([DVec3; 2], u32)>,
     swatches: Vec<Swatch>,
-    swatch_by_color: FxHashMap<[u32; 3], u32>,
+    swatch_by_color: HashMap<(u32, u32, u32), u32, RandomState>,
 }
 
 impl Marks {
@@ -41,7 +43,7 @@ impl Marks {
 
     fn swatch(&mut self, color: Vec3) -> Result<u32> {
         at_most(self.points.len() + self.lines.len() + 1, limits::TRIANGLES, "points and lines")?;
-        Ok(*self.swatch_by_color.entry(color.to_array().map(f32::to_bits)).or_insert_with(|| {
+        Ok(*self.swatch_by_color.entry(color.to_array().map(f32::to_bits).into()).or_insert_with(|| {
             self.swatches.push(Swatch { color: color.into(), material: None });
             self.swatches.len() as u32 - 1
         }))

@@ -29,6 +29,9 @@ pub use resolver::{FolderResolver, Resolver};
 
 pub use crate::scene::AssetRoot;
 
+/// The fewest vertices or triangles that are worth a thread.
+const BATCH: usize = 1 << 13;
+
 /// A kind of mesh file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MeshFormat {
@@ -67,7 +70,7 @@ pub(super) fn load_and_list(
 ) -> Result<(MeshModel, Vec<PathBuf>), MeshFileError> {
     let folders = FolderResolver::beside(path, root);
     let model =
-        resolver::read_file(path).map_err(MeshError::Unreadable).and_then(|bytes| read(&bytes, format, &folders));
+        resolver::read_model(path).map_err(MeshError::Unreadable).and_then(|bytes| read(&bytes, format, &folders));
     Ok((model.map_err(|cause| MeshFileError { path: path.to_owned(), cause })?, folders.into_sought()))
 }
 

@@ -1,9 +1,10 @@
 //! Normals for vertices that have none.
 
 use glam::{DVec3, Vec3};
+use rayon::prelude::*;
 
-use super::Mesh;
 use super::surface::Corner;
+use super::{BATCH, Mesh};
 
 /// Faces that meet at a greater angle than this keep a sharp edge.
 const CREASE_DEGREES: f32 = 50.0;
@@ -19,15 +20,15 @@ pub(super) fn fill_in(positions: &[DVec3], triangles: &mut [[Corner; 3]], normal
     if !triangles.as_flattened().iter().any(|corner| lacks(normals, corner)) {
         return;
     }
-    let faces: Vec<Face> =
-        triangles.iter().map(|corners| Face::new(corners.map(|corner| positions[corner.position as usize]))).collect();
+    let face = |[a, b, c]: &[Corner; 3]| Face::new([a, b, c].map(|corner| positions[corner.position as usize]));
+    let faces: Vec<Face> = triangles.par_iter().with_min_len(BATCH).map(face).collect();
     let corners = triangles.as_flattened_mut();
     let weighted = |corner: usize| faces[corner / 3].normal * faces[corner / 3].angles[corner % 3];
 
     // Where every face lies within half the crease angle of the mean, the mean serves them all.
     let mut means = vec![Vec3::ZERO; positions.len()];
     corners.iter().enumerate().for_each(|(index, corner)| means[corner.position as usize] += weighted(index));
-    means.iter_mut().for_each(|mean| *mean = mean.normalize_or_zero());
+    means.par_iter_mut().with_min_len(BATCH).for_each(|mean| *mean = mean.normalize_or_zero());
     let half_crease_cosine = (CREASE_DEGREES / 2.0).to_radians().cos();
     let mut is_creased = vec![false; positions.len()];
     for (index, corner) in corners.iter().enumerate() {
@@ -45,7 +46,7 @@ pub(super) fn fill_in(positions: &[DVec3], triangles: &mut [[Corner; 3]], normal
 
     // Elsewhere each corner takes the mean of the faces that lie near its own.
     let crease_cosine = CREASE_DEGREES.to_radians().cos();
-    creased.sort_unstable();
+    creased.par_sort_unstable();
     for fan in creased.chunk_by(|a, b| a.0 == b.0) {
         let first = normals.len();
         for &(_, corner) in fan {
@@ -69,11 +70,13 @@ pub(super) struct Face {
 }
 
 impl Face {
+    #[inline]
     pub fn new([a, b, c]: [DVec3; 3]) -> Self {
         let Some(normal) = (b - a).cross(c - a).try_normalize() else {
             return Self { normal: Vec3::ZERO, angles: [0.0; 3] };
         };
-        let [ab, bc, ca] = [b - a, c - b, a - c].map(|edge| edge.normalize_or_zero().as_vec3());
+        let unit = |edge: DVec3| edge.normalize_or_zero().as_vec3();
+        let (ab, bc, ca) = (unit(b - a), unit(c - b), unit(a - c));
         let angle = |arriving: Vec3, leaving: Vec3| (-arriving.dot(leaving)).clamp(-1.0, 1.0).acos();
         Self { normal: normal.as_vec3(), angles: [angle(ca, ab), angle(ab, bc), angle(bc, ca)] }
     }
@@ -85,7 +88,7 @@ impl Face {
 
 /// Makes every normal a unit vector. One that has no direction takes that of a face at its vertex.
 pub(super) fn repair(mesh: &mut Mesh) {
-    mesh.normals.iter_mut().for_each(|normal| *normal = normal.normalize_or_zero());
+    mesh.normals.par_iter_mut().with_min_len(BATCH).for_each(|normal| *normal = normal.normalize_or_zero());
     if !mesh.normals.contains(&Vec3::ZERO) {
         return;
     }

@@ -13,13 +13,17 @@ pub(super) struct Triangulator {
 
 impl Triangulator {
     /// Triangles that cover a face of three or more corners and wind as it does, as indices of its corners.
+    #[inline]
     pub fn cut(&mut self, count: usize, point: impl Fn(usize) -> DVec3) -> &[[u32; 3]] {
-        if count == 3 {
-            return &[[0, 1, 2]];
+        let spoke = |corner| point(corner) - point(0);
+        let blade = |corner| spoke(corner - 1).cross(spoke(corner));
+        match count {
+            3 => return &[[0, 1, 2]],
+            4 if blade(2).dot(blade(3)) > 0.0 => return &[[0, 1, 2], [0, 2, 3]],
+            _ => {}
         }
         // Seen along its mean normal, the face winds counter-clockwise.
-        let spoke = |corner| point(corner) - point(0);
-        let normal: DVec3 = (2..count).map(|corner| spoke(corner - 1).cross(spoke(corner))).sum();
+        let normal: DVec3 = (2..count).map(blade).sum();
         let normal = normal.normalize_or(DVec3::Z);
         let across = normal.any_orthonormal_vector();
         let along = normal.cross(across);

@@ -90,15 +90,37 @@ impl Resolver for FolderResolver {
     }
 }
 
-pub(super) fn read_file(path: &Path) -> Result<Vec<u8>, AssetProblem> {
+fn length_of(path: &Path) -> Result<usize, AssetProblem> {
     let metadata = fs::metadata(path)?;
     if !metadata.is_file() {
         return Err(AssetProblem::NotAFile);
     }
-    if metadata.len() > limits::FILE_BYTES as u64 {
-        return Err(AssetProblem::TooLarge);
-    }
+    usize::try_from(metadata.len()).ok().filter(|&length| length <= limits::FILE_BYTES).ok_or(AssetProblem::TooLarge)
+}
+
+fn read_file(path: &Path) -> Result<Vec<u8>, AssetProblem> {
+    length_of(path)?;
     Ok(fs::read(path)?)
+}
+
+/// Most of the time goes into getting the memory and filling it, which threads can share. Resolvers do without, since
+/// a thread that waits for others may take up a job that needs the very file.
+#[cfg(unix)]
+pub(super) fn read_model(path: &Path) -> Result<Vec<u8>, AssetProblem> {
+    use std::os::unix::fs::FileExt;
+
+    use rayon::prelude::*;
+    const PART_BYTES: usize = 1 << 22;
+    let (length, file) = (length_of(path)?, fs::File::open(path)?);
+    let mut bytes = bytemuck::try_zeroed_vec(length).map_err(|()| AssetProblem::Io("out of memory".to_owned()))?;
+    let parts = bytes.par_chunks_mut(PART_BYTES).enumerate();
+    parts.try_for_each(|(index, part)| file.read_exact_at(part, (index * PART_BYTES) as u64))?;
+    Ok(bytes)
+}
+
+#[cfg(not(unix))]
+pub(super) fn read_model(path: &Path) -> Result<Vec<u8>, AssetProblem> {
+    read_file(path)
 }
 
 /// Reads `name`, or else its last part from beside the model: OBJ and PLY files often keep paths of their author's disk.

@@ -6,6 +6,7 @@ use super::draft::{Draft, recentre};
 use super::error::{Result, malformed};
 use super::text::{self, Lines, Words};
 use super::{Mesh, MeshInstance, MeshMaterial};
+use crate::pipeline;
 
 const HEADER_BYTES: usize = 84;
 const FACET_BYTES: usize = 50;
@@ -41,15 +42,23 @@ fn read_binary(bytes: &[u8]) -> Result<(DVec3, Vec<Vec3>)> {
 }
 
 fn read_text(bytes: &[u8]) -> Result<(DVec3, Vec<Vec3>)> {
-    let mut reader = TextReader::default();
-    let mut lines = Lines::new(bytes);
-    for (number, line) in &mut lines {
-        reader.line(Words(line)).map_err(|error| error.on_line(number))?;
+    let read_piece = |piece| {
+        let (mut reader, mut lines) = (TextReader::default(), Lines::new(piece));
+        lines.try_for_each(|(number, line)| reader.line(Words(line)).map_err(|error| error.on_line(number)))?;
+        Ok((reader, lines.number))
+    };
+    let (mut vertices, mut in_solid, mut lines) = (Vec::new(), false, 0);
+    let pieces = text::pieces(bytes, |line| line.eq_ignore_ascii_case(b"endfacet"));
+    pipeline::in_order(pieces, read_piece, |piece: Result<_>| {
+        let (reader, own_lines) = piece.map_err(|error| error.after(lines))?;
+        (in_solid, lines) = (reader.in_solid.unwrap_or(in_solid), lines + own_lines);
+        vertices.extend(reader.vertices);
+        Ok(())
+    })?;
+    if in_solid {
+        return Err(malformed("the file is cut short: it ends before `endsolid`").on_line(lines));
     }
-    if reader.in_solid {
-        return Err(malformed("the file is cut short: it ends before `endsolid`").on_line(lines.number));
-    }
-    recentre(reader.vertices.len(), |vertex| reader.vertices[vertex])
+    recentre(vertices.len(), |vertex| vertices[vertex])
 }
 
 #[derive(Default)]
@@ -57,7 +66,8 @@ struct TextReader {
     vertices: Vec<DVec3>,
     /// The vertices in whole facets.
     closed: usize,
-    in_solid: bool,
+    /// None until a solid begins or ends.
+    in_solid: Option<bool>,
 }
 
 impl TextReader {
@@ -71,7 +81,7 @@ impl TextReader {
             } else if is("endfacet") {
                 self.close(3)?;
             } else if is("solid") || is("endsolid") {
-                self.in_solid = is("solid");
+                self.in_solid = Some(is("solid"));
                 return self.close(0);
             } else if is("color") {
                 break;

@@ -1,12 +1,16 @@
 //! What OBJ and PLY share: faces whose corners pick a position, a normal, a UV and a colour separately.
 
+use std::collections::HashMap;
+use std::ops::Range;
+
+use foldhash::fast::RandomState;
 use glam::{DAffine3, DVec3, Vec2, Vec3, Vec4};
-use rustc_hash::FxHashMap;
+use rayon::prelude::*;
 
 use super::draft::{Draft, recentre};
 use super::error::{Result, at_most};
 use super::polygon::Triangulator;
-use super::{Mesh, MeshInstance, limits, normals};
+use super::{BATCH, Mesh, MeshInstance, limits, normals};
 use crate::scene::LINEAR_FROM_SRGB8;
 
 /// The index of an attribute that a corner lacks.
@@ -28,6 +32,9 @@ impl Corner {
     }
 }
 
+/// A material, and some triangles in a row that have it.
+type Run = (u32, Range<usize>);
+
 #[derive(Default)]
 pub(super) struct Surface {
     pub positions: Vec<DVec3>,
@@ -38,8 +45,7 @@ pub(super) struct Surface {
     /// The material of the elements that are added next.
     pub material: u32,
     triangles: Vec<[Corner; 3]>,
-    /// One for each triangle.
-    materials: Vec<u32>,
+    runs: Vec<Run>,
     /// The two ends and the material of each line. A point has no second end.
     marks: Vec<(Corner, Option<Corner>, u32)>,
     triangulator: Triangulator,
@@ -67,9 +73,13 @@ impl Surface {
         }
         at_most(corners.len(), limits::FACE_CORNERS, "corners in one face")?;
         let point = |corner: usize| self.positions[corners[corner].position as usize];
-        for triangle in self.triangulator.cut(corners.len(), point) {
-            self.triangles.push(triangle.map(|corner| corners[corner as usize]));
-            self.materials.push(self.material);
+        let first = self.triangles.len();
+        for &[a, b, c] in self.triangulator.cut(corners.len(), point) {
+            self.triangles.push([corners[a as usize], corners[b as usize], corners[c as usize]]);
+        }
+        match self.runs.last_mut() {
+            Some((material, run)) if *material == self.material => run.end = self.triangles.len(),
+            _ => self.runs.push((self.material, first..self.triangles.len())),
         }
         at_most(self.triangles.len(), limits::TRIANGLES, "triangles")
     }
@@ -105,6 +115,7 @@ impl Surface {
         }
         if !self.triangles.is_empty() {
             normals::fill_in(&self.positions, &mut self.triangles, &mut self.normals);
+            self.runs.sort_by_key(|(material, _)| *material);
             self.add_meshes(draft)?;
         }
         Ok(())
@@ -118,19 +129,17 @@ impl Surface {
         let (origin, positions) =
             recentre(is_used.len(), |vertex| self.positions[if is_used[vertex] { vertex } else { stand_in }])?;
 
-        let mut order: Vec<usize> = (0..self.triangles.len()).collect();
-        order.sort_by_key(|&triangle| self.materials[triangle]);
         let mut first_vertex = vec![NONE; positions.len()];
-        for group in order.chunk_by(|&a, &b| self.materials[a] == self.materials[b]) {
+        for group in self.runs.chunk_by(|a, b| a.0 == b.0) {
             let (corners, triangles) = self.weld(group, &mut first_vertex);
             let mesh = Mesh {
-                positions: corners.iter().map(|corner| positions[corner.position as usize]).collect(),
-                normals: pick(&self.normals, corners.iter().map(|corner| corner.normal), Vec3::ZERO),
-                uvs: [pick(&self.uvs, corners.iter().map(|corner| corner.uv), Vec2::ZERO), Vec::new()],
-                colors: pick(&self.colors, corners.iter().map(|corner| corner.color), Vec4::ONE),
+                positions: pick(&positions, &corners, |corner| corner.position, Vec3::ZERO),
+                normals: pick(&self.normals, &corners, |corner| corner.normal, Vec3::ZERO),
+                uvs: [pick(&self.uvs, &corners, |corner| corner.uv, Vec2::ZERO), Vec::new()],
+                colors: pick(&self.colors, &corners, |corner| corner.color, Vec4::ONE),
                 tangents: Vec::new(),
                 triangles,
-                material: self.materials[group[0]],
+                material: group[0].0,
             };
             let file_from_mesh = DAffine3::from_translation(origin);
             draft.model.instances.push(MeshInstance { mesh: draft.model.meshes.len() as u32, file_from_mesh });
@@ -140,9 +149,9 @@ impl Surface {
     }
 
     /// Makes one vertex of equal corners. Most positions have just one, which `first_vertex` finds without hashing.
-    fn weld(&self, group: &[usize], first_vertex: &mut [u32]) -> (Vec<Corner>, Vec<[u32; 3]>) {
+    fn weld(&self, group: &[Run], first_vertex: &mut [u32]) -> (Vec<Corner>, Vec<[u32; 3]>) {
         let mut vertices: Vec<Corner> = Vec::new();
-        let mut others = FxHashMap::default();
+        let mut others = HashMap::with_hasher(RandomState::default());
         let mut vertex_of = |corner: Corner| {
             let (first, next) = (&mut first_vertex[corner.position as usize], vertices.len() as u32);
             let vertex = match vertices.get(*first as usize) {
@@ -158,17 +167,26 @@ impl Surface {
             }
             vertex
         };
-        let triangles = group.iter().map(|&triangle| self.triangles[triangle].map(&mut vertex_of)).collect();
+        let mut triangles = Vec::with_capacity(group.iter().map(|(_, run)| run.len()).sum());
+        for &[a, b, c] in group.iter().flat_map(|(_, run)| &self.triangles[run.clone()]) {
+            triangles.push([vertex_of(a), vertex_of(b), vertex_of(c)]);
+        }
         (vertices, triangles)
     }
 }
 
-/// The values at `indices`, or nothing if none is there.
-fn pick<T: Copy>(values: &[T], indices: impl Iterator<Item = u32> + Clone, missing: T) -> Vec<T> {
-    if indices.clone().all(|index| index as usize >= values.len()) {
+/// The value that each corner has the `index` of, or nothing if none is there.
+fn pick<T: Copy + Send + Sync>(
+    values: &[T],
+    corners: &[Corner],
+    index: impl Fn(&Corner) -> u32 + Sync,
+    missing: T,
+) -> Vec<T> {
+    let value = |corner| values.get(index(corner) as usize);
+    if values.is_empty() || corners.iter().all(|corner| value(corner).is_none()) {
         return Vec::new();
     }
-    indices.map(|index| values.get(index as usize).copied().unwrap_or(missing)).collect()
+    corners.par_iter().with_min_len(BATCH).map(|corner| value(corner).copied().unwrap_or(missing)).collect()
 }
 
 /// Decodes sRGB colour and linear alpha.

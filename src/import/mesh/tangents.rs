@@ -1,9 +1,10 @@
 //! Tangents for normal textures. As in MikkTSpace, they are angle-weighted and split where the image is mirrored.
 
 use glam::{Vec3, Vec4};
+use rayon::prelude::*;
 
 use super::normals::{self, Face};
-use super::{Mesh, Texture};
+use super::{BATCH, Mesh, Texture};
 
 /// Leaves `mesh` with the normals and tangents that `texture` needs, keeping the file's own where they are sound.
 pub(super) fn provide(mesh: &mut Mesh, texture: &Texture) {
@@ -14,10 +15,10 @@ pub(super) fn provide(mesh: &mut Mesh, texture: &Texture) {
     if mesh.tangents.is_empty() || !mesh.tangents.iter().any(is_sound) {
         generate(mesh, texture);
     }
-    for (tangent, normal) in mesh.tangents.iter_mut().zip(&mesh.normals) {
+    mesh.tangents.par_iter_mut().zip(&mesh.normals).with_min_len(BATCH).for_each(|(tangent, normal)| {
         let direction = tangent.truncate().try_normalize().unwrap_or_else(|| normal.any_orthonormal_vector());
         *tangent = direction.extend(if tangent.w < 0.0 { -1.0 } else { 1.0 });
-    }
+    });
 }
 
 /// Gives each triangle its own vertices, with its own normal.
@@ -53,13 +54,11 @@ fn split(mesh: &mut Mesh, corner: usize) -> u32 {
 fn generate(mesh: &mut Mesh, texture: &Texture) {
     mesh.tangents = vec![Vec4::ZERO; mesh.positions.len()];
     let mut mirror_twins = vec![None; mesh.positions.len()];
-    for index in 0..mesh.triangles.len() {
-        let triangle = mesh.triangles[index];
-        let Some((along_u, up_image)) = image_axes(mesh, triangle, texture) else { continue };
-        let angles = Face::of(mesh, triangle).angles;
-        for (corner, mut vertex) in triangle.map(|vertex| vertex as usize).into_iter().enumerate() {
-            let normal = mesh.normals[vertex];
-            let sign = normal.cross(along_u).dot(up_image).signum();
+    let of_triangle = |&triangle: &[u32; 3]| shares(mesh, triangle, texture);
+    let shares: Vec<_> = mesh.triangles.par_iter().with_min_len(BATCH).map(of_triangle).collect();
+    for (index, shares) in shares.iter().enumerate() {
+        for (corner, share) in shares.iter().enumerate().filter(|(_, share)| share.w != 0.0) {
+            let (mut vertex, sign) = (mesh.triangles[index][corner] as usize, share.w);
             if mesh.tangents[vertex].w == -sign {
                 let twin = *mirror_twins[vertex].get_or_insert_with(|| {
                     let twin = split(mesh, index * 3 + corner);
@@ -69,10 +68,20 @@ fn generate(mesh: &mut Mesh, texture: &Texture) {
                 mesh.triangles[index][corner] = twin;
                 vertex = twin as usize;
             }
-            let share = along_u.reject_from_normalized(normal).normalize_or_zero() * angles[corner];
-            mesh.tangents[vertex] = (mesh.tangents[vertex].truncate() + share).extend(sign);
+            mesh.tangents[vertex] = (mesh.tangents[vertex] + *share).with_w(sign);
         }
     }
+}
+
+/// What a triangle adds to the tangent at each corner, with the bitangent's sign in `w`, or 0 there if it adds none.
+fn shares(mesh: &Mesh, triangle: [u32; 3], texture: &Texture) -> [Vec4; 3] {
+    let Some((along_u, up_image)) = image_axes(mesh, triangle, texture) else { return [Vec4::ZERO; 3] };
+    let angles = Face::of(mesh, triangle).angles;
+    std::array::from_fn(|corner| {
+        let normal = mesh.normals[triangle[corner] as usize];
+        let share = along_u.reject_from_normalized(normal).normalize_or_zero() * angles[corner];
+        share.extend(normal.cross(along_u).dot(up_image).signum())
+    })
 }
 
 /// The directions on a triangle of its image's right and top.

@@ -5,6 +5,9 @@ use glam::DVec3;
 use super::error::{Result, malformed};
 use crate::scene::limits::MAGNITUDE;
 
+/// About what one thread parses at a time.
+const PIECE_BYTES: usize = 1 << 16;
+
 /// The text after any UTF-8 byte order mark.
 pub(super) fn without_mark(bytes: &[u8]) -> Result<&[u8]> {
     if let [0xff, 0xfe, ..] | [0xfe, 0xff, ..] = bytes {
@@ -13,7 +16,22 @@ pub(super) fn without_mark(bytes: &[u8]) -> Result<&[u8]> {
     Ok(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes))
 }
 
+/// Runs of whole lines, to share among threads. Each but the last ends in a line that is not blank and `may_end` it.
+pub(super) fn pieces(mut text: &[u8], may_end: fn(&[u8]) -> bool) -> impl Iterator<Item = &[u8]> {
+    std::iter::from_fn(move || {
+        let beyond = text.get(PIECE_BYTES..).unwrap_or_default();
+        let mut ends = memchr::memchr_iter(b'\n', beyond).map(|end| PIECE_BYTES + end + 1);
+        let mut start = ends.next().unwrap_or_default();
+        let end = ends.find(|&end| {
+            let line = text[std::mem::replace(&mut start, end)..end].trim_ascii();
+            !line.is_empty() && may_end(line)
+        });
+        text.split_off(..end.unwrap_or(text.len())).filter(|piece| !piece.is_empty())
+    })
+}
+
 /// The lines that are not blank, trimmed, each with its number.
+#[derive(Clone)]
 pub(super) struct Lines<'a> {
     pub rest: &'a [u8],
     /// That of the latest line.

@@ -5,6 +5,7 @@ pub mod builder;
 mod gltf_faults;
 mod gltf_geometry;
 mod gltf_looks;
+mod long;
 pub mod mutation;
 mod obj;
 mod ply_stl;

@@ -21,6 +21,12 @@ pub fn with_material(statements: impl AsRef<[u8]>) -> MeshModel {
 }
 
 #[test]
+fn a_face_of_two_corners_is_a_line() {
+    let model = obj(format!("{CORNERS}f 1 2 3\nf 1 2\n"));
+    assert_eq!((model.triangle_count(), model.shapes.rods.len()), (1, 1));
+}
+
+#[test]
 fn negative_indices_count_from_the_vertices_so_far() {
     let model =
         obj(format!("{CORNERS}f -3 -2 -1\nv 0 0 0\nv 2 0 0\nv 0 2 0\nf -3 -2 -1\nf 1 7 3\nv 6 0 0\nv 99 99 99\n"));
@@ -74,7 +80,7 @@ fn a_fault_is_named_with_its_line() {
     fails("f 1 2 4", "line 4: there is no vertex 4");
     fails("f 0 1 2", "line 4: there is no vertex 0");
     fails("f -4 1 2", "line 4: there is no vertex -4");
-    fails("f 1 2", "line 4: a face needs at least 3 corners");
+    fails("f 1", "line 4: a face needs at least 3 corners");
     fails("\nv 1,5 0 0", "line 5: \"1,5\" is not a number; write decimals with a point");
     fails("v nan 0 0", "line 4: a vertex lies at [NaN");
     assert_fails(read(MeshFormat::Obj, "# nothing", &[]), "no triangles");

@@ -1,6 +1,7 @@
 //! Decodes one primitive, in one pose.
 
 use glam::{DAffine3, DVec3, Vec4};
+use rayon::prelude::*;
 
 use super::accessor::Accessor;
 use super::buffers::Buffers;
@@ -8,7 +9,7 @@ use super::compression::DracoMesh;
 use super::schema::{Document, Primitive, get};
 use super::{materials, skin};
 use crate::import::mesh::error::{Result, malformed};
-use crate::import::mesh::{Mesh, text};
+use crate::import::mesh::{BATCH, Mesh, text};
 
 #[derive(Clone, Copy)]
 pub(super) enum Mode {
@@ -181,7 +182,8 @@ impl<'a> Vertices<'a> {
         };
         let Some(base) = self.accessor(name)? else { return Ok(Vec::new()) };
         check(&base)?;
-        let mut values: Vec<[f32; N]> = self.used.iter().map(|&vertex| base.get(vertex, padding)).collect();
+        let mut values: Vec<[f32; N]> =
+            self.used.par_iter().with_min_len(BATCH).map(|&vertex| base.get(vertex, padding)).collect();
         for &(target, weight) in self.morphs {
             let Some(&index) = self.primitive.targets.get(target).and_then(|target| target.get(name)) else { continue };
             let shifts = Accessor::new(self.buffers, index)?;

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use glam::{Vec2, Vec3};
 
-use super::for_each_statement;
+use super::statements::for_each_statement;
 use crate::import::mesh::error::{Result, malformed};
 use crate::import::mesh::resolver::{Resolver, read_or_beside};
 use crate::import::mesh::text::{self, Words};

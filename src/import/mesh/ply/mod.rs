@@ -96,7 +96,7 @@ impl ColorProperties {
 }
 
 fn vector(row: &Row, places: [usize; 3]) -> DVec3 {
-    places.map(|place| row.scalar(place)).into()
+    DVec3::new(row.scalar(places[0]), row.scalar(places[1]), row.scalar(places[2]))
 }
 
 const INDEX_LISTS: [[&str; 1]; 2] = [["vertex_indices"], ["vertex_index"]];

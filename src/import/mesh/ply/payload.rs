@@ -5,16 +5,30 @@ use ply_rs_bw::ply::{DefaultElement, ElementDef, Encoding, Header, PropertyType,
 
 use crate::import::mesh::error::{MeshError, Result, malformed};
 use crate::import::mesh::text::{self, Lines, Words};
+use crate::pipeline;
 
-/// One element's values.
+/// Rows that are decoded at a time.
+const BATCH: usize = 1 << 11;
+
+/// Some rows' values.
 #[derive(Default)]
-pub(super) struct Row {
+struct Rows {
     values: Vec<f64>,
-    /// Where each property starts in `values`, and where the last one ends.
+    /// Where each property of each row starts in `values`, and where the last one ends.
     starts: Vec<usize>,
+    /// Each whole row's line, in a text file.
+    lines: Vec<usize>,
+    /// What is wrong with the row after those, and its line.
+    fault: Option<(MeshError, usize)>,
 }
 
-impl Row {
+/// One element's values.
+pub(super) struct Row<'a> {
+    values: &'a [f64],
+    starts: &'a [usize],
+}
+
+impl Row<'_> {
     /// A list's items, or a scalar alone.
     pub fn list(&self, property: usize) -> &[f64] {
         &self.values[self.starts[property]..self.starts[property + 1]]
@@ -26,6 +40,7 @@ impl Row {
 }
 
 /// What follows the header.
+#[derive(Clone)]
 pub(super) struct Payload<'a> {
     encoding: Encoding,
     lines: Lines<'a>,
@@ -56,35 +71,62 @@ pub(super) fn open(bytes: &[u8]) -> Result<(Header, Payload<'_>)> {
 
 impl Payload<'_> {
     /// Reads all of an element's rows.
-    pub fn for_each_row(&mut self, element: &ElementDef, mut visit: impl FnMut(&Row) -> Result<()>) -> Result<()> {
+    pub fn for_each_row(
+        &mut self,
+        element: &ElementDef,
+        mut visit: impl FnMut(&Row) -> Result<()> + Send,
+    ) -> Result<()> {
         let types: Vec<&PropertyType> = element.properties.values().map(|property| &property.data_type).collect();
-        let mut row = Row::default();
-        for index in 0..if types.is_empty() { 0 } else { element.count } {
-            self.read_row(&types, &mut row).and_then(|()| visit(&row)).map_err(|error| {
-                let error = error.within(format!("{} {} of {}", element.name, index + 1, element.count));
-                if self.encoding == Encoding::Ascii { error.on_line(self.lines.number) } else { error }
-            })?;
+        let (is_text, total) = (self.encoding == Encoding::Ascii, if types.is_empty() { 0 } else { element.count });
+        let mut done = 0;
+        let take = |rows: Rows| {
+            let locate = |error: MeshError, index: usize, line| {
+                let error = error.within(format!("{} {} of {total}", element.name, done + index + 1));
+                if is_text { error.on_line(line) } else { error }
+            };
+            for (index, &line) in rows.lines.iter().enumerate() {
+                let row = Row { values: &rows.values, starts: &rows.starts[index * types.len()..] };
+                visit(&row).map_err(|error| locate(error, index, line))?;
+            }
+            rows.fault.map_or(Ok(()), |(error, line)| Err(locate(error, rows.lines.len(), line)))?;
+            done += rows.lines.len();
+            Ok(())
+        };
+        let counts = (0..total).step_by(BATCH).map(|first| BATCH.min(total - first));
+        if !is_text {
+            // Finding where a binary row ends takes as long as reading it.
+            return counts.map(|count| self.read_rows(&types, count)).try_for_each(take);
         }
-        Ok(())
+        let batches = counts.map(|count| {
+            let start = self.clone();
+            self.lines.nth(count - 1);
+            (start, count)
+        });
+        pipeline::in_order(batches, |(mut start, count)| start.read_rows(&types, count), take)
     }
 
-    fn read_row(&mut self, types: &[&PropertyType], row: &mut Row) -> Result<()> {
+    fn read_rows(&mut self, types: &[&PropertyType], count: usize) -> Rows {
+        let mut rows = Rows { starts: vec![0], ..Rows::default() };
+        let read =
+            (0..count).try_for_each(|_| self.read_row(types, &mut rows).map(|()| rows.lines.push(self.lines.number)));
+        Rows { fault: read.err().map(|error| (error, self.lines.number)), ..rows }
+    }
+
+    #[inline]
+    fn read_row(&mut self, types: &[&PropertyType], rows: &mut Rows) -> Result<()> {
         if self.encoding == Encoding::Ascii {
             self.words = Words(self.lines.next().ok_or_else(cut_short)?.1);
         }
-        row.values.clear();
-        row.starts.clear();
-        row.starts.push(0);
         for property in types {
             match property {
-                PropertyType::Scalar(kind) => row.values.push(self.value(kind)?),
+                PropertyType::Scalar(kind) => rows.values.push(self.value(kind)?),
                 PropertyType::List(count_kind, kind) => {
                     for _ in 0..self.value(count_kind)? as usize {
-                        row.values.push(self.value(kind)?);
+                        rows.values.push(self.value(kind)?);
                     }
                 }
             }
-            row.starts.push(row.values.len());
+            rows.starts.push(rows.values.len());
         }
         match self.words.next() {
             None => Ok(()),
@@ -92,7 +134,7 @@ impl Payload<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn value(&mut self, kind: &ScalarType) -> Result<f64> {
         if self.encoding == Encoding::Ascii {
             return self.words.number();

@@ -1,0 +1,192 @@
+//! The statements in one piece of an OBJ file. Each piece is read twice: for its vertices, then for its elements.
+
+use std::ops::Range;
+
+use glam::DVec3;
+
+use crate::import::mesh::error::{Result, malformed};
+use crate::import::mesh::surface::{Corner, NONE, Surface};
+use crate::import::mesh::text::{self, Lines, Words};
+
+/// Of positions, UVs and normals.
+pub(super) type Counts = [usize; 3];
+
+#[derive(Default)]
+pub(super) struct Vertices {
+    pub surface: Surface,
+    /// The vertices that have a colour, and that colour on the file's scale.
+    pub colors: Vec<(usize, DVec3)>,
+    pub lines: usize,
+    /// Whether the piece holds anything else.
+    pub has_elements: bool,
+}
+
+impl Vertices {
+    pub fn read(piece: &[u8]) -> Result<Self> {
+        let mut vertices = Self::default();
+        let lines = for_each_statement(piece, |keyword, words| vertices.add(keyword, words))?;
+        Ok(Self { lines, ..vertices })
+    }
+
+    pub fn counts(&self) -> Counts {
+        [self.surface.positions.len(), self.surface.uvs.len(), self.surface.normals.len()]
+    }
+
+    /// Adds those of the next piece.
+    pub fn append(&mut self, next: Self) {
+        let before = self.surface.positions.len();
+        self.colors.extend(next.colors.into_iter().map(|(vertex, color)| (before + vertex, color)));
+        self.surface.positions.extend(next.surface.positions);
+        self.surface.uvs.extend(next.surface.uvs);
+        self.surface.normals.extend(next.surface.normals);
+        self.lines += next.lines;
+    }
+
+    fn add(&mut self, keyword: &[u8], mut words: Words) -> Result<()> {
+        match keyword {
+            b"v" => {
+                self.surface.positions.push(text::position(words.vector()?)?);
+                // A lone fourth number is a weight, which only curves use.
+                if { words }.nth(2).is_some() {
+                    self.colors.push((self.surface.positions.len() - 1, words.vector()?));
+                }
+            }
+            b"vt" => self.surface.add_uv(words.number()?, words.next().map_or(Ok(0.0), text::number)?),
+            // Exporters spell a failed normal in many ways, and it can be made again.
+            b"vn" => self.surface.add_normal(words.vector().unwrap_or_default()),
+            _ if !keyword.iter().all(|&byte| byte.is_ascii_graphic() || byte == 0 || byte == 0x1a) => {
+                return Err(malformed(format!("{} is not a statement of an OBJ file", text::quoted(keyword))));
+            }
+            _ => self.has_elements = true,
+        }
+        Ok(())
+    }
+}
+
+/// The ranges are of [`Elements::corners`].
+pub(super) enum Element {
+    Face(Range<usize>),
+    Line(Range<usize>),
+    Points(Range<usize>),
+    Material(String),
+    Library(String),
+    FreeForm,
+}
+
+pub(super) struct Elements {
+    pub list: Vec<Element>,
+    pub corners: Vec<Corner>,
+    /// What precedes the current element, for negative indices.
+    seen: Counts,
+}
+
+impl Elements {
+    /// `before` counts what precedes the piece, and `totals` all that the file has.
+    pub fn read(piece: &[u8], before: Counts, totals: Counts) -> Result<Self> {
+        let mut elements = Self { list: Vec::new(), corners: Vec::new(), seen: before };
+        for_each_statement(piece, |keyword, words| elements.add(keyword, words, totals))?;
+        Ok(elements)
+    }
+
+    fn add(&mut self, keyword: &[u8], words: Words, totals: Counts) -> Result<()> {
+        match keyword {
+            b"v" => self.seen[0] += 1,
+            b"vt" => self.seen[1] += 1,
+            b"vn" => self.seen[2] += 1,
+            b"f" | b"fo" | b"l" | b"p" => {
+                let first = self.corners.len();
+                for word in words {
+                    self.corners.push(self.corner(word, totals)?);
+                }
+                let corners = first..self.corners.len();
+                self.list.push(match keyword {
+                    b"l" => Element::Line(corners),
+                    b"p" => Element::Points(corners),
+                    _ if corners.len() < 2 => {
+                        return Err(malformed("a face needs at least 3 corners, or 2 for a line"));
+                    }
+                    _ => Element::Face(corners),
+                });
+            }
+            b"usemtl" => self.list.push(Element::Material(words.name())),
+            b"mtllib" => self.list.push(Element::Library(words.file_name())),
+            b"curv" | b"surf" => self.list.push(Element::FreeForm),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Reads `position`, `position/uv`, `position//normal` or `position/uv/normal`.
+    #[inline]
+    fn corner(&self, word: &[u8], totals: Counts) -> Result<Corner> {
+        let numbers = slashed_integers(word)
+            .ok_or_else(|| malformed(format!("{} is not a corner, such as 7 or 7/2/5", text::quoted(word))))?;
+        let mut indices = [NONE; 3];
+        for (kind, number) in numbers.into_iter().enumerate() {
+            // Some exporters number attributes that they never write.
+            if kind > 0 && (number == 0 || totals[kind] == 0) {
+                continue;
+            }
+            let index = if number < 0 { self.seen[kind] as i64 + number } else { number - 1 };
+            if !(0..totals[kind] as i64).contains(&index) {
+                let what = ["vertex", "texture coordinate", "normal"][kind];
+                let known = if number < 0 { self.seen[kind] } else { totals[kind] };
+                return Err(malformed(format!(
+                    "there is no {what} {number}: they count from 1, and there are {known}"
+                )));
+            }
+            indices[kind] = index as u32;
+        }
+        let [position, uv, normal] = indices;
+        Ok(Corner { position, normal, uv, color: position })
+    }
+}
+
+/// Visits each statement's keyword, in lower case, and its other words. A backslash at a line's end continues it.
+///
+/// Returns the number of lines.
+pub(super) fn for_each_statement(bytes: &[u8], mut visit: impl FnMut(&[u8], Words) -> Result<()>) -> Result<usize> {
+    let mut lines = Lines::new(bytes);
+    let (mut joined, mut lower_case) = (Vec::new(), Vec::new());
+    while let Some((number, mut line)) = lines.next() {
+        if line.ends_with(b"\\") && !line.starts_with(b"#") {
+            joined.clear();
+            while let Some(start) = line.strip_suffix(b"\\") {
+                joined.extend(start.iter().chain(b" "));
+                line = lines.next().unwrap_or_default().1;
+            }
+            joined.extend(line);
+            line = &joined;
+        }
+        let mut words = Words(line);
+        let Some(mut keyword) = words.next() else { continue };
+        if keyword.iter().any(u8::is_ascii_uppercase) {
+            keyword.clone_into(&mut lower_case);
+            lower_case.make_ascii_lowercase();
+            keyword = &lower_case;
+        }
+        visit(keyword, words).map_err(|error| error.on_line(number))?;
+    }
+    Ok(lines.number)
+}
+
+/// Up to three integers between slashes, with 0 for those left out.
+#[inline]
+fn slashed_integers(mut rest: &[u8]) -> Option<[i64; 3]> {
+    let mut numbers = [0i64; 3];
+    for number in &mut numbers {
+        let is_negative = rest.first() == Some(&b'-');
+        if let [b'-' | b'+', digits @ ..] = rest {
+            rest = digits;
+        }
+        while let [digit @ b'0'..=b'9', after @ ..] = rest {
+            (*number, rest) = (number.checked_mul(10)?.checked_add(i64::from(digit - b'0'))?, after);
+        }
+        *number *= if is_negative { -1 } else { 1 };
+        if rest.is_empty() {
+            return Some(numbers);
+        }
+        rest = rest.strip_prefix(b"/")?;
+    }
+    None
+}
