@@ -78,16 +78,33 @@ impl AtomicFile {
             return io::copy(&mut self.draft, &mut OpenOptions::new().write(true).open(&self.path)?).map(drop);
         };
         let _committing = COMMITS.read();
-        // Created as any new file is, so that it gets the usual permissions and not a temporary file's.
-        let create = |path: &Path| File::create_new(path);
-        let mut named = tempfile::Builder::new().prefix(".raylume-").make_in(folder(target), create)?;
+        let mut names = tempfile::Builder::new();
+        let named = names.prefix(".raylume-").make_in(folder(target), |path| name(&self.draft, path))?;
+        let file = named.as_file().as_ref().unwrap_or(&self.draft);
         if let Ok(earlier) = fs::metadata(target) {
-            named.as_file().set_permissions(earlier.permissions())?;
+            file.set_permissions(earlier.permissions())?;
         }
-        io::copy(&mut self.draft, named.as_file_mut())?;
-        named.as_file().sync_data()?;
+        if let Some(mut copy) = named.as_file().as_ref() {
+            io::copy(&mut &self.draft, &mut copy)?;
+        }
+        file.sync_data()?;
         named.persist(target).map(drop).map_err(|failed| failed.error)
     }
+}
+
+/// Gives `draft` the name `path` where the system can. Elsewhere it returns a new file of that name, for a copy.
+fn name(#[cfg_attr(not(target_os = "linux"), expect(unused))] draft: &File, path: &Path) -> io::Result<Option<File>> {
+    #[cfg(target_os = "linux")]
+    {
+        use std::os::fd::AsRawFd;
+
+        use rustix::fs::{AtFlags, CWD, linkat};
+        if linkat(CWD, format!("/proc/self/fd/{}", draft.as_raw_fd()), CWD, path, AtFlags::SYMLINK_FOLLOW).is_ok() {
+            return Ok(None);
+        }
+    }
+    // Created as any new file is, so that it gets the usual permissions and not a temporary file's.
+    File::create_new(path).map(Some)
 }
 
 fn prepare(path: &Path) -> io::Result<(Option<PathBuf>, File)> {

@@ -40,14 +40,26 @@ impl Developer {
     pub fn develop<const N: usize>(&self, pixels: &[[f32; 4]], out: &mut [[u8; N]]) {
         const { assert!(N <= 4) };
         let curve = &*SRGB;
-        out.par_chunks_mut(BATCH).zip(pixels.par_chunks(BATCH)).for_each(|(out, pixels)| {
-            for (out, pixel) in out.iter_mut().zip(pixels) {
-                let (color, alpha) = self.display_linear(*pixel);
-                let [r, g, b] = curve.encode(color);
-                let rgba = [r, g, b, (alpha * 255.0 + 0.5) as u8];
-                *out = std::array::from_fn(|channel| rgba[channel]);
-            }
+        let batches = out.par_chunks_mut(BATCH).zip(pixels.par_chunks(BATCH));
+        // A loop for each tone map keeps the choice out of it.
+        batches.for_each(|(out, pixels)| match self.tonemap {
+            Tonemap::None => self.develop_batch(curve, pixels, out, |color| color),
+            Tonemap::Neutral => self.develop_batch(curve, pixels, out, neutral),
         });
+    }
+
+    fn develop_batch<const N: usize>(
+        self,
+        curve: &SrgbCurve,
+        pixels: &[[f32; 4]],
+        out: &mut [[u8; N]],
+        tonemap: impl Fn(Vec3A) -> Vec3A,
+    ) {
+        for (out, pixel) in out.iter_mut().zip(pixels) {
+            let (color, alpha) = self.display_linear(*pixel, &tonemap);
+            let [r, g, b] = curve.encode(color);
+            out.copy_from_slice(&[r, g, b, alpha][..N]);
+        }
     }
 
     /// Exposure alone, still linear and premultiplied.
@@ -57,26 +69,18 @@ impl Developer {
 
     /// The straight colour and its alpha.
     #[inline(always)]
-    fn display_linear(&self, pixel: [f32; 4]) -> (Vec3A, f32) {
+    fn display_linear(&self, pixel: [f32; 4], tonemap: impl Fn(Vec3A) -> Vec3A) -> (Vec3A, u8) {
         let color = Vec3A::from_vec4(Vec4::from(pixel)) * self.gain;
-        let coverage = pixel[3].max(0.0);
-        if coverage >= 1.0 {
-            return (self.tonemapped(color), 1.0);
+        if pixel[3] >= 1.0 {
+            return (tonemap(color), u8::MAX);
         }
         // A highlight on clear glass has light but next to no alpha, and would be cut off by the division.
+        let coverage = pixel[3].max(0.0);
         let alpha = coverage.max(color.max_element()).min(1.0);
-        let straight = if alpha > 0.0 { self.tonemapped(color / alpha) } else { Vec3A::ZERO };
+        let straight = if alpha > 0.0 { tonemap(color / alpha) } else { Vec3A::ZERO };
         match self.background {
-            Some(background) => (straight * alpha + background * (1.0 - coverage), 1.0),
-            None => (straight, alpha),
-        }
-    }
-
-    #[inline(always)]
-    fn tonemapped(&self, color: Vec3A) -> Vec3A {
-        match self.tonemap {
-            Tonemap::None => color,
-            Tonemap::Neutral => neutral(color),
+            Some(background) => (straight * alpha + background * (1.0 - coverage), u8::MAX),
+            None => (straight, (alpha * 255.0 + 0.5) as u8),
         }
     }
 }
@@ -100,34 +104,39 @@ fn neutral(color: Vec3A) -> Vec3A {
 
 static SRGB: LazyLock<SrgbCurve> = LazyLock::new(SrgbCurve::new);
 
-/// The sRGB curve, rounded exactly, by two look-ups. No bucket is wide enough to span more than two levels.
-struct SrgbCurve {
-    /// The level at each bucket's lower end.
-    levels: [u8; Self::BUCKETS],
-    /// The linear value at which each level gives way to the next.
-    ends: [f32; 256],
-}
+/// The sRGB curve, rounded exactly, by one look-up.
+///
+/// A float's upper 16 bits pick a bucket, and none spans more than two levels. Adding its entry to the float's bits
+/// leaves the lower level in their place, and carries into it from the value at which the next level begins.
+struct SrgbCurve([u32; Self::BUCKETS]);
 
 impl SrgbCurve {
-    const BUCKETS: usize = 4096;
-    /// Adding this to a number from 0 to 1 leaves it in the float's lowest bits, in 4096ths.
-    const SHIFT: f32 = 2048.0;
+    const BUCKETS: usize = 2048;
+    /// Still level 0. From here to 1, no two buckets share a place.
+    const LEAST: f32 = 1.0 / 8192.0;
 
     fn new() -> Self {
-        let ends: [f32; 256] = std::array::from_fn(|level| linear_from_srgb((level as f32 + 0.5) / 255.0));
-        let lower_end = |bucket: usize| (bucket as f32 - 0.5) / Self::BUCKETS as f32;
-        let levels = std::array::from_fn(|bucket| ends.partition_point(|end| *end <= lower_end(bucket)) as u8);
-        Self { levels, ends }
+        let ends: [u32; 255] = std::array::from_fn(|level| linear_from_srgb((level as f32 + 0.5) / 255.0).to_bits());
+        let mut entries = [0; Self::BUCKETS];
+        for start in (Self::LEAST.to_bits()..=1f32.to_bits()).step_by(1 << 16) {
+            let level = ends.partition_point(|&end| end <= start);
+            let carry = ends.get(level).map_or(0, |end| (start + (1 << 16)).saturating_sub(*end));
+            entries[Self::bucket(start)] = (((level as u32) << 16) + carry).wrapping_sub(start);
+        }
+        Self(entries)
+    }
+
+    #[inline(always)]
+    fn bucket(bits: u32) -> usize {
+        (bits >> 16) as usize % Self::BUCKETS
     }
 
     #[inline(always)]
     fn encode(&self, color: Vec3A) -> [u8; 3] {
-        let color = color.max(Vec3A::ZERO).min(Vec3A::splat(1.0 - 1.0 / Self::BUCKETS as f32));
-        let (linear, shifted) = (color.to_array(), (color + Self::SHIFT).to_array());
-        std::array::from_fn(|channel| {
-            let level = self.levels[shifted[channel].to_bits() as usize % Self::BUCKETS];
-            level + u8::from(linear[channel] >= self.ends[usize::from(level)])
-        })
+        let least = Vec3A::splat(Self::LEAST);
+        let color = Vec3A::select(color.cmpgt(least), color, least).min(Vec3A::ONE);
+        let level = |value: f32| (self.0[Self::bucket(value.to_bits())].wrapping_add(value.to_bits()) >> 16) as u8;
+        [level(color.x), level(color.y), level(color.z)]
     }
 }
 

@@ -58,15 +58,17 @@ impl ImageFile {
 
     /// Writes the picture of `scene` that `render` streams to its sink. If anything fails, no file is touched.
     pub fn write<T>(self, scene: &Scene, render: impl FnOnce(&mut Sink<'_>) -> Result<T, Error>) -> Result<T, Error> {
-        self.write_sized([scene.render.width, scene.render.height], scene, render)
+        let (value, file) = self.draft([scene.render.width, scene.render.height], scene, render)?;
+        file.commit().map(|()| value)
     }
 
-    fn write_sized<T>(
+    /// [`ImageFile::write`], up to the moment at which the file would take its name.
+    pub(crate) fn draft<T>(
         mut self,
         size: [u32; 2],
         scene: &Scene,
         render: impl FnOnce(&mut Sink<'_>) -> Result<T, Error>,
-    ) -> Result<T, Error> {
+    ) -> Result<(T, AtomicFile), Error> {
         let path = self.file.path().to_owned();
         let fail = |source| Error::Write { path: path.clone(), source };
         let broken = || io::Error::other("the bands do not make up the picture, from the top down");
@@ -85,7 +87,7 @@ impl ImageFile {
         });
         let value = outcome.transpose()?;
         let value = encoded.and_then(|()| value.ok_or_else(broken)).map_err(fail)?;
-        self.file.commit().map(|()| value)
+        Ok((value, self.file))
     }
 }
 
@@ -93,7 +95,7 @@ impl Film {
     /// Writes the format that the extension names, with the exposure, tone map and background of `scene`.
     pub fn save(&self, path: impl AsRef<Path>, scene: &Scene) -> Result<(), Error> {
         let band = Band { top: 0, width: self.width(), pixels: self.pixels() };
-        ImageFile::create(path)?.write_sized([self.width(), self.height()], scene, |sink| sink(band))
+        ImageFile::create(path)?.draft([self.width(), self.height()], scene, |sink| sink(band))?.1.commit()
     }
 
     /// The pixels of the PNG that [`Film::save`] writes: 8-bit sRGB with straight alpha.

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
 use super::atomic::refusal;
-use super::{AtomicFile, Band, Developer};
+use super::{AtomicFile, Band, Developer, Relay};
 use crate::{Error, Scene};
 
 /// Players need even sides, and guess the colours wrongly unless they are told.
@@ -23,6 +23,8 @@ const DESTINATION: &str = match (cfg!(target_os = "linux"), cfg!(unix)) {
 };
 /// Lines of ffmpeg's log that an error shows.
 const LOG_LINES: usize = 4;
+/// ffmpeg reads nothing while it works on a frame, so about a frame's bands may wait for it.
+const WAITING_BANDS: usize = 16;
 
 /// A film that takes its name only on [`VideoFile::finish`]. It needs `ffmpeg` on the PATH.
 #[derive(Debug)]
@@ -30,13 +32,13 @@ pub struct VideoFile {
     file: AtomicFile,
     encoder: Encoder,
     developer: Developer,
-    developed: Vec<[u8; 4]>,
 }
 
 /// A running ffmpeg, which is ended when dropped.
 #[derive(Debug)]
 struct Encoder {
     process: Child,
+    input: Relay<Vec<[u8; 4]>, io::Error>,
     log: File,
 }
 
@@ -59,14 +61,14 @@ impl VideoFile {
         let input = format!("-f rawvideo -pix_fmt rgba -video_size {width}x{height} -framerate {fps} -i pipe:0");
         let started = pixels.and_then(|pixels| Encoder::start(&format!("{input} {COLOR} {pixels}"), file.draft()?));
         let encoder = started.map_err(|source| file.error(source))?;
-        Ok(Self { file, encoder, developer, developed: Vec::new() })
+        Ok(Self { file, encoder, developer })
     }
 
     /// Takes each frame's bands from the top down, frame after frame.
     pub fn write(&mut self, band: Band<'_>) -> Result<(), Error> {
-        self.developed.resize(band.pixels.len(), [0; 4]);
-        self.developer.develop(band.pixels, &mut self.developed);
-        self.encoder.write(self.developed.as_flattened()).map_err(|source| self.file.error(source))
+        let mut developed = vec![[0; 4]; band.pixels.len()];
+        self.developer.develop(band.pixels, &mut developed);
+        self.encoder.write(developed).map_err(|source| self.file.error(source))
     }
 
     /// Waits for the encoder, and puts the film in place.
@@ -86,24 +88,26 @@ impl Encoder {
         let log = tempfile::tempfile()?;
         let mut command = Command::new("ffmpeg");
         command.args(format!("-loglevel error -xerror -y {options} {DESTINATION}").split_whitespace());
-        let process =
+        let mut process =
             command.stdin(Stdio::piped()).stdout(draft).stderr(log.try_clone()?).spawn().map_err(|error| {
                 let cure = "install it and put it on the PATH, or write numbered pictures, as in frame-####.png";
                 io::Error::other(format!("a film needs ffmpeg, which cannot be started ({}); {cure}", error.kind()))
             })?;
-        Ok(Self { process, log })
+        let mut pipe = process.stdin.take().ok_or(io::ErrorKind::BrokenPipe)?;
+        let input = Relay::start(WAITING_BANDS, move |band: Vec<[u8; 4]>| pipe.write_all(band.as_flattened()))?;
+        Ok(Self { process, input, log })
     }
 
-    fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
-        let written = self.process.stdin.as_mut().ok_or(io::ErrorKind::BrokenPipe)?.write_all(bytes);
+    fn write(&mut self, band: Vec<[u8; 4]>) -> io::Result<()> {
         // A broken pipe only tells that ffmpeg has ended, and its log tells why.
-        written.or_else(|error| self.finish().and(Err(error)))
+        self.input.pass(band).or_else(|error| self.finish().and(Err(error)))
     }
 
     fn finish(&mut self) -> io::Result<()> {
+        let written = self.input.finish();
         let status = self.process.wait()?;
         if status.success() {
-            return Ok(());
+            return written;
         }
         let mut log = Vec::new();
         self.log.rewind()?;

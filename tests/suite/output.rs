@@ -95,6 +95,27 @@ fn exr_gets_exposure_only() {
 }
 
 #[test]
+fn a_png_is_the_same_bytes_whatever_the_bands_and_threads() {
+    let (folder, (scene, pixels)) = (tempfile::tempdir().unwrap(), noise(300, 500, ""));
+    let [banded, whole] = ["banded.png", "whole.png"].map(|name| folder.path().join(name));
+    write(&banded, &scene, &pixels).unwrap();
+    let at_once =
+        || ImageFile::create(&whole)?.write(&scene, |sink| sink(Band { top: 0, width: 300, pixels: &pixels }));
+    rayon::ThreadPoolBuilder::new().num_threads(5).build().unwrap().install(at_once).unwrap();
+    assert!(fs::read(banded).unwrap() == fs::read(whole).unwrap());
+}
+
+#[test]
+fn the_empty_rows_of_an_exr_take_little_room() {
+    let (folder, (scene, mut pixels)) = (tempfile::tempdir().unwrap(), noise(200, 40, ""));
+    let path = folder.path().join("out.exr");
+    pixels[1010..7000].fill([0.0; 4]);
+    write(&path, &scene, &pixels).unwrap();
+    assert!(image::open(&path).unwrap().into_rgba32f().into_raw() == pixels.as_flattened());
+    assert!(fs::metadata(path).unwrap().len() < size_of_val(&pixels[..]) as u64 / 3);
+}
+
+#[test]
 fn a_failed_render_leaves_the_earlier_file_and_nothing_else() {
     let (scene, pixels) = noise(8, 20, "");
     for name in ["out.png", "out.exr"] {

@@ -23,13 +23,16 @@ use super::args::{self, DeviceArgs, SceneArgs};
 use super::{Outcome, console};
 use crate::output::{AtomicFile, ImageFile, VideoFile};
 use crate::pack::PackedScene;
-use crate::render::Aov;
+use crate::render::{Aov, Renderer};
 use crate::scene::Opened;
 use crate::sequence::{Frame, Motion, Sequence};
 
 const OUTPUT_HEADING: &str = "Output options";
 const SEQUENCE_HEADING: &str = "Sequence options";
 const AOVS: [(&str, Aov); 3] = [("depth", Aov::Depth), ("normal", Aov::Normal), ("id", Aov::Id)];
+
+/// What came of opening the back end beside the scene, if that was tried.
+type EarlyRenderer = Option<Result<Renderer, crate::Error>>;
 
 #[derive(clap::Args)]
 #[command(group = SceneArgs::required())]
@@ -120,7 +123,7 @@ fn work(args: &Args, report: &Report) -> Outcome {
         true => drop(AtomicFile::create(&args.output)?),
         false => drop(ImageFile::create(names.picture(args.frames.map_or(0, |frames| frames.start)))?),
     }
-    let (opened, load) = timed(|| args.scene.open())?;
+    let (opened, load, renderer) = open(args)?;
     report.add(|stats| stats.seconds.load += load);
     let named = args.scene.source().inputs(&opened.scene);
     names.protect(named.into_iter().chain(opened.assets.files.paths().map(Into::into)).collect(), report)?;
@@ -138,7 +141,7 @@ fn work(args: &Args, report: &Report) -> Outcome {
         let (sequence, counting) = timed(|| Sequence::new(scene, assets, motion, frames.end.unwrap_or(u32::MAX)))?;
         report.add(|stats| stats.seconds.load += counting);
         let (numbers, mut sequence) = (pending(frames.among(sequence.frame_count())?), sequence);
-        (numbers.len(), shoot_all(args, &names, report, &numbers, |number| sequence.frame(number))?)
+        (numbers.len(), shoot_all(args, &names, report, renderer, &numbers, |number| sequence.frame(number))?)
     } else {
         let still = |_| {
             let (packed, packing) = timed(|| PackedScene::new(&scene, &assets))?;
@@ -146,7 +149,7 @@ fn work(args: &Args, report: &Report) -> Outcome {
             Ok(Frame { scene: scene.clone(), packed, warnings: Vec::new(), load_time, pack_time })
         };
         let numbers = pending(vec![0]);
-        (numbers.len(), shoot_all(args, &names, report, &numbers, still)?)
+        (numbers.len(), shoot_all(args, &names, report, renderer, &numbers, still)?)
     };
 
     let (path, seconds) = (args.output.display(), start.elapsed().as_secs_f64());
@@ -162,11 +165,23 @@ fn work(args: &Args, report: &Report) -> Outcome {
     Ok(())
 }
 
+/// The scene and the seconds that it took. A GPU is slow to open, so that goes on meanwhile, unless it may not be needed.
+fn open(args: &Args) -> Outcome<(Opened, f64, EarlyRenderer)> {
+    std::thread::scope(|scope| {
+        let early = || std::thread::Builder::new().spawn_scoped(scope, || args.device.renderer());
+        let opening = (!args.skip_existing).then(early).transpose()?;
+        let (opened, load) = timed(|| args.scene.open())?;
+        let renderer = opening.map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        Ok((opened, load, renderer))
+    })
+}
+
 /// Renders each frame while the next is read. Returns the device, unless there was nothing to do.
 fn shoot_all(
     args: &Args,
     names: &Names,
     report: &Report,
+    renderer: EarlyRenderer,
     numbers: &[u32],
     mut read: impl FnMut(u32) -> Result<Frame, crate::Error> + Send,
 ) -> Outcome<Option<String>> {
@@ -178,7 +193,8 @@ fn shoot_all(
         let (sender, frames) = mpsc::sync_channel(0);
         std::thread::Builder::new()
             .spawn_scoped(scope, move || numbers.iter().try_for_each(|&number| sender.send(read(number)).ok()))?;
-        let mut shoot = Shoot::new(args, names, report, numbers.len())?;
+        let renderer = renderer.unwrap_or_else(|| args.device.renderer())?;
+        let mut shoot = Shoot::new(args, names, report, renderer, numbers.len())?;
         for (&number, frame) in numbers.iter().zip(frames) {
             shoot.frame(number, &frame?)?;
         }

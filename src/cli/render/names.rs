@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use clap_lex::OsStrExt;
+use indexmap::IndexSet;
 
 use super::report::Report;
 use super::{AOVS, Args};
@@ -25,7 +26,7 @@ impl<'a> Names<'a> {
 
     /// Keeps every output from replacing one of `inputs`.
     pub fn protect(&mut self, inputs: Vec<PathBuf>, report: &Report) -> Result<(), Error> {
-        self.taken = inputs;
+        self.taken = IndexSet::<_>::from_iter(inputs).into_iter().collect();
         let stats = report.clear_of(&self.taken)?;
         self.taken.extend(stats);
         refuse_to_replace(&self.args.output, &self.taken)

@@ -1,5 +1,6 @@
 //! Renders frames, and writes each one's files.
 
+use std::io;
 use std::time::Duration;
 
 use glam::Vec4;
@@ -9,7 +10,7 @@ use super::report::Report;
 use super::{Args, timed};
 use crate::cli::Outcome;
 use crate::cli::console::{self, Progress};
-use crate::output::{Band, Film, Sink, VideoFile};
+use crate::output::{AtomicFile, Band, Film, ImageFile, Relay, Sink, VideoFile};
 use crate::pack::{Layer, PackedScene};
 use crate::render::{AovCoding, RayCounts, Renderer};
 use crate::scene::{Color, RenderSettings};
@@ -22,6 +23,7 @@ pub struct Shoot<'a> {
     report: &'a Report,
     tracer: Tracer,
     video: Option<VideoFile>,
+    shelf: Shelf,
     frames: usize,
 }
 
@@ -36,6 +38,38 @@ struct Tracer {
     rays: Option<RayCounts>,
 }
 
+/// Puts each picture on the disk while the next is traced.
+struct Shelf(Relay<Shelved, Error>);
+
+enum Shelved {
+    Picture(AtomicFile),
+    /// Follows a frame's last picture.
+    FrameEnd,
+}
+
+impl Shelf {
+    fn new(report: Report) -> io::Result<Self> {
+        let shelve = move |item| {
+            match item {
+                Shelved::Picture(file) => file.commit()?,
+                Shelved::FrameEnd => report.add(|stats| stats.frames.rendered += 1),
+            }
+            Ok(())
+        };
+        Relay::start(1, shelve).map(Self)
+    }
+
+    fn write(
+        &mut self,
+        image: ImageFile,
+        scene: &Scene,
+        render: impl FnOnce(&mut Sink<'_>) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let ((), file) = image.draft([scene.render.width, scene.render.height], scene, render)?;
+        self.0.pass(Shelved::Picture(file))
+    }
+}
+
 impl Tracer {
     fn stream(&mut self, packed: &PackedScene, sink: &mut Sink<'_>) -> Result<(), Error> {
         let mut progress = |share: f32| self.progress.report((self.done + self.step * f64::from(share)) as f32);
@@ -47,11 +81,16 @@ impl Tracer {
 }
 
 impl<'a> Shoot<'a> {
-    pub fn new(args: &'a Args, names: &'a Names<'a>, report: &'a Report, frames: usize) -> Result<Self, Error> {
-        let renderer = args.device.renderer()?;
+    pub fn new(
+        args: &'a Args,
+        names: &'a Names<'a>,
+        report: &'a Report,
+        renderer: Renderer,
+        frames: usize,
+    ) -> io::Result<Self> {
         let progress = Progress::new(&renderer);
         let tracer = Tracer { renderer, progress, done: 0.0, step: 0.0, time: Duration::ZERO, rays: None };
-        Ok(Self { args, names, report, tracer, video: None, frames })
+        Ok(Self { args, names, report, tracer, video: None, shelf: Shelf::new(report.clone())?, frames })
     }
 
     pub fn frame(&mut self, number: u32, frame: &Frame) -> Result<(), Error> {
@@ -71,20 +110,20 @@ impl<'a> Shoot<'a> {
         }
         let pictures = if self.args.layers { frame.packed.lights().len() + 2 } else { 1 };
         self.tracer.step = 1.0 / (self.frames * pictures) as f64;
-        let ((), seconds) = timed(|| self.write(number, frame))?;
+        let ((), seconds) = timed(|| self.write(number, frame).and_then(|()| self.shelf.0.pass(Shelved::FrameEnd)))?;
         let tracing = std::mem::take(&mut self.tracer.time).as_secs_f64();
         self.report.add(|stats| {
             stats.seconds.render += tracing;
             stats.seconds.write += seconds - tracing;
             stats.rays = self.tracer.rays.map(Into::into);
-            stats.frames.rendered += 1;
         });
         Ok(())
     }
 
     /// Returns the back end and its device.
-    pub fn finish(self) -> Outcome<String> {
-        let ((), seconds) = timed(|| self.video.map_or(Ok(()), VideoFile::finish))?;
+    pub fn finish(mut self) -> Outcome<String> {
+        let ((), seconds) =
+            timed(|| self.shelf.0.finish().and_then(|()| self.video.map_or(Ok(()), VideoFile::finish)))?;
         self.report.add(|stats| stats.seconds.write += seconds);
         Ok(console::describe(&self.tracer.renderer))
     }
@@ -106,7 +145,7 @@ impl<'a> Shoot<'a> {
         if !self.args.no_metadata {
             image = image.carrying(scene);
         }
-        image.write(scene, |sink| {
+        self.shelf.write(image, scene, |sink| {
             self.tracer.stream(packed, &mut |band| {
                 remainder.iter_mut().for_each(|film| film.paste(band));
                 sink(band)
@@ -116,14 +155,14 @@ impl<'a> Shoot<'a> {
         if self.args.layers { self.write_layers(number, frame, remainder) } else { Ok(()) }
     }
 
-    fn write_aovs(&self, number: u32, packed: &PackedScene) -> Result<(), Error> {
+    fn write_aovs(&mut self, number: u32, packed: &PackedScene) -> Result<(), Error> {
         let [width, height] = packed.size();
         let render = RenderSettings { width, height, transparent: true, ..RenderSettings::default() };
         let undeveloped = Scene { render, ..Scene::default() };
         self.args.aovs.iter().try_for_each(|&aov| {
             let path = self.names.aov(number, aov);
             let coding = if has_extension(&path, "exr") { AovCoding::Exact } else { AovCoding::Shown };
-            self.names.create(&path)?.write(&undeveloped, |sink| aov.stream(packed, coding, sink))
+            self.shelf.write(self.names.create(&path)?, &undeveloped, |sink| aov.stream(packed, coding, sink))
         })
     }
 
@@ -132,14 +171,14 @@ impl<'a> Shoot<'a> {
         let mut on_black = Scene { render: scene.render.clone(), ..Scene::default() };
         on_black.sky.background = Some(Color::BLACK);
         for layer in (0..packed.lights().len()).map(Layer::Light) {
-            self.names.create(&self.names.layer(number, layer))?.write(&on_black, |sink| {
+            self.shelf.write(self.names.create(&self.names.layer(number, layer))?, &on_black, |sink| {
                 self.tracer.stream(&packed.layer(layer), &mut |band| {
                     remainder.iter_mut().for_each(|film| subtract(film, band));
                     sink(band)
                 })
             })?;
         }
-        self.names.create(&self.names.layer(number, Layer::Base))?.write(scene, |sink| match remainder {
+        self.shelf.write(self.names.create(&self.names.layer(number, Layer::Base))?, scene, |sink| match remainder {
             Some(film) => sink(Band { top: 0, width: film.width(), pixels: film.pixels() }),
             None => self.tracer.stream(&packed.layer(Layer::Base), sink),
         })

@@ -1,0 +1,81 @@
+//! One zlib stream, from parts that are compressed apart and so on all threads.
+
+use std::io;
+
+/// Deflate with a 32 KiB window, at the fastest level.
+pub(super) const HEADER: [u8; 2] = [0x78, 0x01];
+/// The length of an empty stored block, and its complement.
+const EMPTY: [u8; 4] = [0, 0, 0xff, 0xff];
+/// A block's header: whether it is the last, and its type.
+const BLOCK_HEADER_BITS: u32 = 3;
+const ADLER_MODULUS: u64 = 65_521;
+
+/// Deflate blocks that end on a whole byte, so that any others can follow.
+pub(super) struct Part {
+    pub bytes: Vec<u8>,
+    checksum: u32,
+    plain_length: usize,
+}
+
+impl Part {
+    /// fdeflate writes a whole stream of one block, whose last bit is set. Cargo.toml pins it for that.
+    pub fn compress(plain: &[u8]) -> io::Result<Self> {
+        let mut compressor = fdeflate::Compressor::new(Vec::with_capacity(plain.len() / 2))?;
+        compressor.write_data(plain)?;
+        let stream = compressor.finish()?;
+        let Some(([_, _, first, middle @ .., last], checksum)) = stream.split_last_chunk() else {
+            return Err(io::ErrorKind::UnexpectedEof.into());
+        };
+        // The block is no longer the last, and an empty one follows. Its header is zeros, as the padding is.
+        let padding: &[u8] = if last.leading_zeros() < BLOCK_HEADER_BITS { &[0] } else { &[] };
+        let bytes = [&[first & !1], middle, &[*last], padding, &EMPTY].concat();
+        Ok(Self { bytes, checksum: u32::from_be_bytes(*checksum), plain_length: plain.len() })
+    }
+}
+
+/// What ends a stream: an empty last block, and the Adler-32 checksum of all its parts.
+pub(super) struct Trailer {
+    sum: u64,
+    sum_of_sums: u64,
+}
+
+impl Trailer {
+    pub fn new() -> Self {
+        Self { sum: 1, sum_of_sums: 0 }
+    }
+
+    /// A part's own sums began at 1, and not where the earlier parts had left them.
+    pub fn include(&mut self, part: &Part) {
+        let (checksum, lead) = (u64::from(part.checksum), self.sum + ADLER_MODULUS - 1);
+        self.sum_of_sums = (self.sum_of_sums + (checksum >> 16) + lead * part.plain_length as u64) % ADLER_MODULUS;
+        self.sum = (lead + (checksum & 0xffff)) % ADLER_MODULUS;
+    }
+
+    pub fn bytes(&self) -> Vec<u8> {
+        [&[1][..], &EMPTY, &((self.sum_of_sums << 16 | self.sum) as u32).to_be_bytes()].concat()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Read;
+
+    use super::*;
+
+    #[test]
+    fn parts_that_end_on_any_bit_make_a_sound_stream() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let (mut plain, mut stream, mut trailer) = (Vec::new(), HEADER.to_vec(), Trailer::new());
+        for length in (0..200).chain([100_000]) {
+            let bytes = Vec::from_iter((0..length).map(|_| if random.bool() { 0 } else { random.u8(..) }));
+            let part = Part::compress(&bytes).unwrap();
+            trailer.include(&part);
+            plain.extend(bytes);
+            stream.extend(part.bytes);
+        }
+        stream.extend(trailer.bytes());
+        let mut unpacked = Vec::new();
+        flate2::read::ZlibDecoder::new(&stream[..]).read_to_end(&mut unpacked).unwrap();
+        assert_eq!(unpacked, plain);
+    }
+}
