@@ -112,7 +112,11 @@ pub(in crate::import) fn load(model: &Model, old: Option<&LoadedModel>) -> Resul
     let frame = options.frame as usize;
     let old = old.filter(|old| old.subject.options.frame == options.frame);
     let old = old.filter(|old| trajectory.revision(frame) == Ok(old.revision));
-    let subject = read(&mut trajectory, options, old.map(|old| &old.subject))?;
+    let mut subject = read(&mut trajectory, options, old.map(|old| &old.subject))?;
+    if let Some(column) = draw::colored_in_order(&subject).filter(|_| frame > 0) {
+        // A fault in a frame that is not shown costs only its colours.
+        subject.first_labels = trajectory.first_labels(column).unwrap_or_default();
+    }
     let revision = trajectory.revision(frame)?;
     let cut_short = trajectory.survey(SURVEY_BYTES)?;
     drop(trajectory);

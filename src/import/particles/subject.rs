@@ -60,6 +60,8 @@ pub(super) struct Subject {
     /// The element's symbol, or failing that the type's name.
     symbols: Vec<String>,
     computed: Arc<Computed>,
+    /// The labels that had the first colours in the file's first frame, and so keep them.
+    pub first_labels: Vec<String>,
 }
 
 impl Subject {
@@ -81,7 +83,16 @@ impl Subject {
             is_same_frame && (old.cell, old.options.cutoff, &old.elements) == (cell, options.cutoff, &elements)
         });
         let computed = old.map(|old| Arc::clone(&old.computed)).unwrap_or_default();
-        Self { snapshot, options: options.clone(), cell, elements, type_options, symbols, computed }
+        Self {
+            snapshot,
+            options: options.clone(),
+            cell,
+            elements,
+            type_options,
+            symbols,
+            computed,
+            first_labels: Vec::new(),
+        }
     }
 
     pub fn frame(&self) -> &Frame {

@@ -5,6 +5,7 @@ mod annotations;
 mod faults;
 mod formats;
 mod frames;
+mod long;
 mod samples;
 mod styling;
 

@@ -7,6 +7,9 @@ use crate::import::particles::Cell;
 use crate::import::particles::frame::bounds;
 use crate::import::particles::limits::NEIGHBORS;
 
+/// Neighbours that are gathered before any is visited.
+const FOUND: usize = 32;
+
 /// So many particles are within reach of one that the search would no longer take linear time.
 #[derive(Clone, Copy, Debug)]
 pub struct Crowded;
@@ -36,9 +39,10 @@ impl Grid {
         let wrapped = wrap.map(|wrap| positions.par_iter().map(|&position| wrap(position)).collect::<Vec<_>>());
         let positions = wrapped.as_deref().unwrap_or(positions);
         let images = cell.map(|cell| images(positions, cell, reach)).transpose()?.unwrap_or_default();
-        let originals =
-            positions.iter().zip(0..).map(|(&position, particle)| Point { position, particle, is_image: false });
-        let points = originals.chain(images.iter().copied());
+        let point = |index: usize| match positions.get(index) {
+            Some(&position) => Point { position, particle: index as u32, is_image: false },
+            None => images[index - positions.len()],
+        };
         let count = positions.len() + images.len();
 
         let [low, high] = bounds(positions);
@@ -49,16 +53,19 @@ impl Grid {
             size[longest] = size[longest] * 3 / 4;
         }
         let starts = vec![0; size.element_product() as usize + 1];
-        let mut grid = Self { points: vec![Point::default(); count], starts, low: low - reach, reach, size };
+        let mut grid = Self { points: Vec::new(), starts, low: low - reach, reach, size };
 
         // A counting sort, which fills each cube from its end.
-        let cubes: Vec<u32> = points.clone().map(|point| grid.index(grid.cube(point.position)) as u32).collect();
+        let indices = (0..count).into_par_iter().with_min_len(4096);
+        let cubes: Vec<u32> = indices.map(|index| grid.index(grid.cube(point(index).position)) as u32).collect();
         cubes.iter().for_each(|&cube| grid.starts[cube as usize] += 1);
         (1..grid.starts.len()).for_each(|cube| grid.starts[cube] += grid.starts[cube - 1]);
-        for (point, cube) in points.zip(cubes) {
+        let mut order = vec![0u32; count];
+        for (cube, index) in cubes.into_iter().zip(0..) {
             grid.starts[cube as usize] -= 1;
-            grid.points[grid.starts[cube as usize] as usize] = point;
+            order[grid.starts[cube as usize] as usize] = index;
         }
+        grid.points = order.par_iter().with_min_len(4096).map(|&index| point(index as usize)).collect();
         Ok(grid)
     }
 
@@ -79,28 +86,40 @@ impl Grid {
         let (joined, apart) = ([(xs[0], 3)], xs.map(|x| (x, 1)));
         let runs = if xs[0] + 2 == xs[2] { &joined[..] } else { &apart[..] };
         let (reach_squared, mut seen) = (self.reach * self.reach, 0);
-        for (z, y) in zs.into_iter().flat_map(|z| ys.map(|y| (z, y))) {
-            for &(x, cubes) in runs {
-                let first = self.index(I64Vec3::new(x, y, z));
-                let run = &self.points[self.starts[first] as usize..self.starts[first + cubes] as usize];
-                seen += run.len();
-                // The 27 cubes hold six or seven times what the ball in their middle does.
-                if seen > 8 * NEIGHBORS {
-                    return Err(Crowded);
-                }
-                for point in run {
-                    let squared = point.position.distance_squared(center.position);
-                    if squared <= reach_squared && !std::ptr::eq(point, center) {
-                        visit(point, squared);
+        // Whether a point is in reach is too hard to foresee for a branch, so each is noted, and kept only if it is.
+        let (mut found, mut count) = ([(center, 0.0); FOUND], 0);
+        for z in zs {
+            for y in ys {
+                for &(x, cubes) in runs {
+                    let first = self.index(I64Vec3::new(x, y, z));
+                    let run = &self.points[self.starts[first] as usize..self.starts[first + cubes] as usize];
+                    seen += run.len();
+                    // The 27 cubes hold six or seven times what the ball in their middle does.
+                    if seen > 8 * NEIGHBORS {
+                        return Err(Crowded);
+                    }
+                    for point in run {
+                        let squared = point.position.distance_squared(center.position);
+                        found[count] = (point, squared);
+                        count += usize::from((squared <= reach_squared) & !std::ptr::eq(point, center));
+                        if count == FOUND {
+                            found[..std::mem::take(&mut count)]
+                                .iter()
+                                .for_each(|&(point, squared)| visit(point, squared));
+                        }
                     }
                 }
             }
         }
+        found[..count].iter().for_each(|&(point, squared)| visit(point, squared));
         Ok(())
     }
 
+    #[inline]
     fn cube(&self, position: DVec3) -> I64Vec3 {
-        ((position - self.low) / self.reach).floor().as_i64vec3().rem_euclid(self.size)
+        let steps = (position - self.low) / self.reach;
+        let is_inside = steps.cmpge(DVec3::ZERO).all() && steps.cmplt(self.size.as_dvec3()).all();
+        if is_inside { steps.as_i64vec3() } else { steps.floor().as_i64vec3().rem_euclid(self.size) }
     }
 
     fn index(&self, cube: I64Vec3) -> usize {

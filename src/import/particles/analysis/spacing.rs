@@ -1,5 +1,6 @@
 //! How far apart particles are.
 
+use fearless_simd::Level;
 use glam::DVec3;
 use rayon::prelude::*;
 
@@ -11,21 +12,26 @@ pub fn spacing(positions: &[DVec3]) -> f64 {
     // The golden ratio keeps the samples out of step with any lattice.
     let sample = |index: usize| (index as f64 * 0.618_033_988_75).fract() * positions.len() as f64;
     let samples: [_; SAMPLES] = std::array::from_fn(|index| (positions[sample(index) as usize] - origin).as_vec3());
-    let [xs, ys, zs] = [0, 1, 2].map(|axis| samples.map(|sample| sample[axis]));
+    let samples = [0, 1, 2].map(|axis| samples.map(|sample| sample[axis]));
     let far = [f32::INFINITY; SAMPLES];
-    let nearest_in = |chunk: &[DVec3]| {
-        let mut nearest = far;
-        for point in chunk.iter().map(|&point| (point - origin).as_vec3()) {
-            for lane in 0..SAMPLES {
-                let (x, y, z) = (xs[lane] - point.x, ys[lane] - point.y, zs[lane] - point.z);
-                let squared = x * x + y * y + z * z;
-                nearest[lane] = if (squared > 0.0) & (squared < nearest[lane]) { squared } else { nearest[lane] };
-            }
-        }
-        nearest
-    };
+    let nearest_in = |chunk| fearless_simd::dispatch!(Level::new(), _simd => nearest_to(&samples, chunk, origin));
     let nearer = |a: [f32; SAMPLES], b: [f32; SAMPLES]| std::array::from_fn(|lane| a[lane].min(b[lane]));
     let mut nearest = positions.par_chunks(1 << 14).map(nearest_in).reduce(|| far, nearer);
     nearest.sort_by(f32::total_cmp);
     Some(f64::from(nearest[SAMPLES / 2]).sqrt()).filter(|median| median.is_finite()).unwrap_or(1.0)
+}
+
+/// The least squared distance above 0 from each sample to a point. Inlined, it takes the caller's instruction set.
+#[inline(always)]
+fn nearest_to([xs, ys, zs]: &[[f32; SAMPLES]; 3], points: &[DVec3], origin: DVec3) -> [f32; SAMPLES] {
+    let mut nearest = [f32::INFINITY; SAMPLES];
+    for point in points {
+        let point = (*point - origin).as_vec3();
+        for lane in 0..SAMPLES {
+            let (x, y, z) = (xs[lane] - point.x, ys[lane] - point.y, zs[lane] - point.z);
+            let squared = x * x + y * y + z * z;
+            nearest[lane] = if (squared > 0.0) & (squared < nearest[lane]) { squared } else { nearest[lane] };
+        }
+    }
+    nearest
 }

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 pub use paint::ColorKey;
-pub(super) use paint::Paint;
+pub(super) use paint::{Paint, colored_in_order};
 use rayon::prelude::*;
 pub(super) use selection::Selection;
 

@@ -1,5 +1,6 @@
 //! Which swatch each particle takes, what colour each swatch has, and the key that explains them.
 
+use indexmap::IndexSet;
 use rayon::prelude::*;
 
 use super::palette;
@@ -32,6 +33,21 @@ pub enum Paint {
 /// Whether each type has one swatch.
 pub fn is_by_type(options: &ParticleOptions) -> bool {
     options.color_by.as_ref().is_none_or(|name| ["type", "element"].iter().any(|it| name.eq_ignore_ascii_case(it)))
+}
+
+/// The file's column that colours, or none for the types, if any of its labels takes the next colour in order.
+pub fn colored_in_order(subject: &Subject) -> Option<Option<&str>> {
+    let (frame, name) = (subject.frame(), subject.options.color_by.as_deref().unwrap_or_default());
+    let is_text = |label: &String| label.parse::<u32>().is_err();
+    if is_by_type(&subject.options) {
+        let is_plain = |(label, element): (_, &Option<_>)| {
+            is_text(label) && (element.is_none() || name.eq_ignore_ascii_case("type"))
+        };
+        return frame.types.names.iter().zip(&subject.elements).any(is_plain).then_some(None);
+    }
+    let column = frame.columns.iter().find(|column| column.name.eq_ignore_ascii_case(name))?;
+    matches!(column.values.view(), View::Labels { names, .. } if names.iter().any(is_text))
+        .then_some(Some(&column.name))
 }
 
 /// Types with a material of their own each need a further set of swatches.
@@ -108,6 +124,7 @@ impl Paint {
         let by_type = is_by_type(&subject.options);
         // Asking for types is asking to tell them apart, where several are one element.
         let tells_apart = column.eq_ignore_ascii_case("type");
+        let order: IndexSet<&String> = subject.first_labels.iter().chain(names).collect();
         let color = |(code, name): (usize, &String)| {
             let customary = if by_type {
                 let is_repeat = |element| tells_apart && subject.elements[..code].contains(&Some(element));
@@ -116,7 +133,7 @@ impl Paint {
             } else {
                 palette::of_structure(name)
             };
-            customary.unwrap_or_else(|| palette::of_label(name, code))
+            customary.unwrap_or_else(|| palette::of_label(name, order.get_index_of(name).unwrap_or(code)))
         };
         names.iter().enumerate().map(color).collect()
     }

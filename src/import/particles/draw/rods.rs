@@ -9,8 +9,11 @@ use crate::import::particles::column::View;
 use crate::import::particles::frame::ListedBonds;
 use crate::import::particles::subject::{Subject, crowded};
 use crate::import::{ModelShapes, Rod};
+use crate::pipeline;
 use crate::scene::Invalid;
 
+/// Bonds that one thread draws at a time.
+const BATCH: usize = 1 << 12;
 /// A listed bond no longer than this, in ångström, does not go through a periodic face.
 const LONGEST_DIRECT_BOND: f64 = 3.5;
 /// Of the cell's longest diagonal: a pixel or two in a picture that the cell fills.
@@ -18,8 +21,7 @@ const EDGE_RADIUS: f64 = 0.0011;
 
 /// Each half of a bond takes its particle's swatch.
 pub fn bonds(subject: &Subject, selection: &Selection, shapes: &ModelShapes, radius: f32) -> Result<Vec<Rod>, Invalid> {
-    let mut rods = Vec::new();
-    for pair in bonded_spheres(subject, selection)? {
+    let of_pair = |pair: &[u32; 2]| {
         let [a, b] = pair.map(|sphere| shapes.spheres[sphere as usize]);
         let [first, second] = pair.map(|sphere| shapes.sphere_swatches[sphere as usize]);
         let (from, to) = (a.xyz(), b.xyz());
@@ -27,10 +29,17 @@ pub fn bonds(subject: &Subject, selection: &Selection, shapes: &ModelShapes, rad
         let middle = from.lerp(to, (0.5 + (a.w - b.w) / (2.0 * from.distance(to))).clamp(0.1, 0.9));
         let halves =
             [Rod { from, to: middle, radius, swatch: first }, Rod { from: middle, to, radius, swatch: second }];
-        let whole = [Rod { to, ..halves[0] }];
-        let parts = if first == second { &whole[..] } else { &halves[..] };
-        rods.extend(parts.iter().filter(|rod| rod.from.distance(rod.to) > 0.0));
-    }
+        let whole = [Some(Rod { to, ..halves[0] }), None];
+        let parts = if first == second { whole } else { halves.map(Some) };
+        parts.into_iter().flatten().filter(|rod| rod.from.distance(rod.to) > 0.0)
+    };
+    let pairs = bonded_spheres(subject, selection)?;
+    let mut rods = Vec::with_capacity(pairs.len());
+    let of_batch = |pairs: &[[u32; 2]]| Vec::from_iter(pairs.iter().flat_map(of_pair));
+    pipeline::in_order(pairs.chunks(BATCH), of_batch, |batch| {
+        rods.extend(batch);
+        Ok(())
+    })?;
     Ok(rods)
 }
 
@@ -45,12 +54,15 @@ fn bonded_spheres(subject: &Subject, selection: &Selection) -> Result<Vec<[u32; 
         Some(View::Labels { names, codes }) => names[codes[particle] as usize].as_str(),
         _ => "",
     };
-    pairs.retain(|pair| {
+    let is_drawn = |pair: &[u32; 2]| {
         let particles = pair.map(|sphere| selection.number(sphere as usize) % frame.positions.len());
         let is_listed = frame.bonds.as_ref().is_some_and(|listed| particles.iter().any(|&it| listed.is_complete[it]));
         let [a, b] = particles.map(conformer);
-        !is_listed && (a == b || a.is_empty() || b.is_empty())
-    });
+        !is_listed && (a.is_empty() || b.is_empty() || a == b)
+    };
+    if altloc.is_some() || frame.bonds.is_some() {
+        pairs = pairs.into_par_iter().filter(is_drawn).collect();
+    }
     pairs.extend(frame.bonds.iter().flat_map(|listed| listed_spheres(subject, selection, listed)));
     pairs.par_sort_unstable();
     pairs.dedup();

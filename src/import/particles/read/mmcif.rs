@@ -1,7 +1,6 @@
 //! PDBx/mmCIF: the first `_atom_site` table, one frame for each model in it.
 
-use std::ops::Range;
-
+use super::cif_row::{Row, ends_table};
 use super::sites::{self, Site, Sites};
 use super::text::{Line, Text};
 use super::words::{number, text};
@@ -46,52 +45,10 @@ impl Columns {
         }
         Ok(Self { count: tags.len(), site, model: find(&["pdbx_pdb_model_num"]) })
     }
-}
 
-/// Values, which may have come from several lines.
-#[derive(Default)]
-struct Row {
-    bytes: Vec<u8>,
-    values: Vec<Range<usize>>,
-}
-
-impl Row {
-    fn clear(&mut self) {
-        self.bytes.clear();
-        self.values.clear();
-    }
-
-    fn add(&mut self, line: &[u8]) {
-        let mut at = self.bytes.len();
-        self.bytes.extend_from_slice(line);
-        let bytes = &self.bytes[..];
-        let is_gap = |index: usize| bytes.get(index).is_none_or(|&byte| byte <= b' ');
-        while let Some(&first) = bytes.get(at).filter(|&&first| first != b'#') {
-            if first <= b' ' {
-                at += 1;
-                continue;
-            }
-            // A quote closes only before a gap, so 'O5'' is a value.
-            let is_quoted = matches!(first, b'"' | b'\'');
-            let start = at + usize::from(is_quoted);
-            let length = match is_quoted {
-                true => (start..bytes.len()).position(|index| bytes[index] == first && is_gap(index + 1)),
-                false => bytes[start..].iter().position(|&byte| byte <= b' '),
-            };
-            let end = length.map_or(bytes.len(), |length| start + length);
-            self.values.push(start..end);
-            at = end + 1;
-        }
-    }
-
-    /// Empty where the file has no value.
-    fn get(&self, column: Option<usize>) -> &[u8] {
-        let value = column.and_then(|column| self.values.get(column)).map(|span| &self.bytes[span.clone()]);
-        value.filter(|value| !matches!(value, [b'.' | b'?'])).unwrap_or_default()
-    }
-
-    fn site(&self, columns: &Columns) -> Site<'_> {
-        let mut site = columns.site.map(|column| self.get(column));
+    fn site<'a>(&self, row: &'a Row) -> Site<'a> {
+        let mut site: Site = [&[]; 12];
+        site.iter_mut().zip(self.site).for_each(|(value, column)| *value = row.get(column));
         if site[0].is_empty() {
             site[0] = species::symbol_in_name(site[5], site[6], false);
         }
@@ -110,21 +67,30 @@ fn without_uncertainty(value: &[u8]) -> &[u8] {
 
 pub fn read(source: &mut Text, context: &mut Context, want: &Want) -> Result<Option<Frame>, Fault> {
     let layout = sites::layout(want);
-    let mut sites = Sites::new(&layout, want);
+    let mut sites = Sites::new(&layout, want.rows);
     let mut row = Row::default();
     if context.is_first {
         let Some(columns) = read_header(source, context, &mut row)? else { return Ok(None) };
         context.columns = columns;
         // A table of one row may be written as pairs of tag and value.
         if row.values.len() == columns.count {
-            sites.push(|| row.site(&columns)).map_err(|message| Fault::broken(source.place().line - 1, message))?;
+            sites.push(|| columns.site(&row)).map_err(|message| Fault::broken(source.place().line - 1, message))?;
         }
+        row.clear();
     }
     let (columns, mut model) = (context.columns, Vec::new());
     loop {
-        let start = source.place();
+        let in_line = row.next_in_line(columns.count);
+        if in_line.is_none() {
+            sites.take_run(source, context, |part, row: &mut Row, line| {
+                let is_ordinary = row.is_all_of(line, columns.count) && row.get(columns.model).iter().eq(&model);
+                let pushed = is_ordinary.then(|| part.push(|| columns.site(row))).transpose();
+                pushed.map(|_| is_ordinary).map_err(|message| line.fault(message))
+            })?;
+        }
+        let start = in_line.unwrap_or(source.place());
         let is_full = !context.is_first && sites.count >= context.first_count;
-        let line = match read_row(source, columns.count, &mut row) {
+        let line = match row.advance(source, columns.count) {
             Ok(None) => break,
             Ok(Some(line)) if sites.count == 0 || row.get(columns.model) == model => line,
             Err(fault) if !(is_full && matches!(fault, Fault::CutShort { .. })) => return Err(fault),
@@ -137,39 +103,10 @@ pub fn read(source: &mut Text, context: &mut Context, want: &Want) -> Result<Opt
         if sites.count == 0 {
             model = row.get(columns.model).to_vec();
         }
-        sites.push(|| row.site(&columns)).map_err(|message| Fault::broken(line, message))?;
+        sites.push(|| columns.site(&row)).map_err(|message| Fault::broken(line, message))?;
     }
     let is_closed = source.peek()?.is_some() || row.bytes.trim_ascii_start().starts_with(b"#");
     Ok(sites.finish(source, is_closed, context)?.map(|frame| Frame { cell: context.cell, ..frame }))
-}
-
-fn ends_table(line: Line<'_>) -> bool {
-    let start = line.bytes.trim_ascii_start();
-    let is_reserved = |word: &[u8]| [b"loop_", b"data_", b"save_"].iter().any(|it| it.eq_ignore_ascii_case(word));
-    start.starts_with(b"_") || start.get(..5).is_some_and(is_reserved)
-}
-
-/// Reads one row and returns its line, unless the table has ended.
-fn read_row(source: &mut Text, count: usize, row: &mut Row) -> Result<Option<u64>, Fault> {
-    row.clear();
-    let mut first = (0, 0);
-    while row.values.len() < count {
-        let Some(line) = source.line_unless(ends_table)? else { break };
-        if row.values.is_empty() && !line.is_blank() {
-            row.clear();
-            row.add(line.bytes);
-            first = (line.number, row.values.len());
-        } else if row.bytes.len() < limits::LINE_BYTES {
-            row.add(line.bytes);
-        }
-    }
-    let (line, found) = first;
-    match row.values.len() {
-        0 => Ok(None),
-        values if values == count => Ok(Some(line)),
-        values if values < count && source.peek()?.is_none() => Err(source.cut_short()),
-        _ => Err(Fault::broken(line, format!("an atom needs {count} values here, and this has {found}"))),
-    }
 }
 
 /// Reads as far as the table's first row. Values that stand beside the table's tags go to `single`.

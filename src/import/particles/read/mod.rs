@@ -1,5 +1,6 @@
 //! From files to frames.
 
+mod cif_row;
 mod format;
 mod gro;
 mod lammps;

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::sites::{self, Site, Sites};
-use super::text::Text;
+use super::text::{Line, Text};
 use super::words::{columns, number, text};
 use super::{Context, Fault, Want, gro, species};
 use crate::import::particles::cell::Cell;
@@ -18,24 +18,19 @@ const COORDINATES_END: usize = 54;
 
 pub fn read(source: &mut Text, context: &mut Context, want: &Want) -> Result<Option<Frame>, Fault> {
     let layout = sites::layout(want);
-    let mut sites = Sites::new(&layout, want);
+    let mut sites = Sites::new(&layout, want.rows);
     let (mut cell, mut title) = (None, String::new());
-    let (mut serials, mut links) = (Vec::new(), Vec::new());
+    let mut links = Vec::new();
     let (mut is_in_model, mut is_closed) = (false, false);
     while !is_closed {
+        sites.take_run(source, context, |part, (), line| take_atom(part, line, want))?;
         let start = source.place();
         let Some(line) = source.line()? else { break };
-        let row = line.bytes;
-        let mut name = [b' '; 6];
-        name.iter_mut().zip(row).for_each(|(to, from)| *to = from.to_ascii_uppercase());
+        if take_atom(&mut sites, line, want)? {
+            continue;
+        }
+        let (row, name) = (line.bytes, record(line.bytes));
         match &name {
-            [b'A', b'T', b'O', b'M', b' ' | b'\t' | b'0'..=b'9', _] | b"HETATM" => {
-                if row.len() < COORDINATES_END - if line.is_open { 0 } else { 7 } {
-                    return Err(line.fault("the atom's x, y and z must be in columns 31 to 54"));
-                }
-                sites.push(|| site(row)).map_err(|message| Fault::broken(line.number, message))?;
-                serials.extend(want.bonds.then(|| (serial(row, 6), name[0] == b'H')));
-            }
             b"CONECT" => links.extend(read_links(row)),
             b"CRYST1" | b"MODEL " if sites.count > 0 && (is_in_model || name[0] == b'M') => {
                 source.seek(start)?;
@@ -55,6 +50,7 @@ pub fn read(source: &mut Text, context: &mut Context, want: &Want) -> Result<Opt
     if is_in_model && !is_closed && (context.is_first || sites.count == 0) {
         return Err(source.cut_short());
     }
+    let serials = std::mem::take(&mut sites.serials);
     let Some(frame) = sites.finish(source, is_closed, context)? else {
         if !links.is_empty() {
             context.links = links;
@@ -68,28 +64,35 @@ pub fn read(source: &mut Text, context: &mut Context, want: &Want) -> Result<Opt
     Ok(Some(Frame { cell: cell.or(context.cell), bonds, attributes: gro::attributes(&title), ..frame }))
 }
 
+/// The record's name, in upper case.
+fn record(row: &[u8]) -> [u8; 6] {
+    std::array::from_fn(|index| row.get(index).map_or(b' ', u8::to_ascii_uppercase))
+}
+
+/// Tells whether the line is an atom, which it adds, or one of those that stand among atoms and mean nothing here.
+fn take_atom(sites: &mut Sites, line: Line<'_>, want: &Want) -> Result<bool, Fault> {
+    let (row, name) = (line.bytes, record(line.bytes));
+    if !matches!(&name, [b'A', b'T', b'O', b'M', b' ' | b'\t' | b'0'..=b'9', _] | b"HETATM") {
+        return Ok(matches!(&name, b"ANISOU" | b"TER   "));
+    }
+    if row.len() < COORDINATES_END - if line.is_open { 0 } else { 7 } {
+        return Err(line.fault("the atom's x, y and z must be in columns 31 to 54"));
+    }
+    sites.push(|| site(row)).map_err(|message| Fault::broken(line.number, message))?;
+    sites.serials.extend(want.bonds.then(|| (serial(row, 6), name[0] == b'H')));
+    Ok(true)
+}
+
 fn site(row: &[u8]) -> Site<'_> {
     let (name, residue) = (columns(row, 12..16), columns(row, 17..21));
     // Only a two-letter symbol starts in column 13, unless the name needs all four columns.
     let starts_wide = row[12].is_ascii_alphabetic() && (name.len() < 4 || !row[12].eq_ignore_ascii_case(&b'H'));
     let symbol = Some(columns(row, 76..78)).filter(|symbol| Element::from_symbol(symbol).is_some());
     let symbol = symbol.unwrap_or_else(|| species::symbol_in_name(name, residue, starts_wide));
-    let [x, y, z, id, residue_id, chain, altloc, occupancy, b_factor] =
-        [30..38, 38..46, 46..54, 5..11, 22..26, 21..22, 16..17, 54..60, 60..66].map(|span| columns(row, span));
-    [
-        symbol,
-        x,
-        y,
-        z,
-        id.strip_prefix(b"M").unwrap_or(id).trim_ascii(),
-        name,
-        residue,
-        residue_id,
-        chain,
-        altloc,
-        occupancy,
-        b_factor,
-    ]
+    let (at, id) = (|span| columns(row, span), columns(row, 5..11));
+    let (x, y, z, id) = (at(30..38), at(38..46), at(46..54), id.strip_prefix(b"M").unwrap_or(id).trim_ascii());
+    let (residue_id, chain, altloc, occupancy, b_factor) = (at(22..26), at(21..22), at(16..17), at(54..60), at(60..66));
+    [symbol, x, y, z, id, name, residue, residue_id, chain, altloc, occupancy, b_factor]
 }
 
 fn serial(row: &[u8], start: usize) -> Serial {

@@ -2,7 +2,6 @@
 
 use glam::DVec3;
 use indexmap::IndexSet;
-use rayon::prelude::*;
 
 use super::text::{Line, Piece, Text};
 use super::words::{number, quoted, text, words};
@@ -73,13 +72,25 @@ impl Layout {
 #[derive(Clone, Debug, Default)]
 struct Interner {
     names: IndexSet<Box<[u8]>, foldhash::fast::RandomState>,
+    /// Short names that were met lately, each as one number that is not 0, with their codes.
+    recent: [(u64, u32); 32],
     codes: Vec<u32>,
 }
 
 impl Interner {
     #[inline]
     fn code(&mut self, name: &[u8]) -> u32 {
-        self.names.get_index_of(name).unwrap_or_else(|| self.names.insert_full(name.into()).0) as u32
+        let mut look_up =
+            || self.names.get_index_of(name).unwrap_or_else(|| self.names.insert_full(name.into()).0) as u32;
+        if name.len() >= size_of::<u64>() {
+            return look_up();
+        }
+        let key = name.iter().fold(1, |key, &byte| key << 8 | u64::from(byte));
+        let slot = &mut self.recent[(key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 59) as usize];
+        if slot.0 != key {
+            *slot = (key, look_up());
+        }
+        slot.1
     }
 }
 
@@ -158,7 +169,7 @@ impl<'a> Table<'a> {
         push: &(impl Fn(&mut Self, &[u8]) -> Result<(), String> + Sync),
     ) -> Result<(), Fault> {
         let layout = self.layout;
-        let parse = |piece: &Piece<'_>| -> Result<(usize, Self), Fault> {
+        let parse = |piece: Piece<'_>| -> Result<(usize, Self), Fault> {
             let (mut rows, mut part) = (0, Self::new(layout));
             for line in piece.lines().filter(|line| !line.is_blank()) {
                 if keep || line.is_open {
@@ -168,23 +179,24 @@ impl<'a> Table<'a> {
             }
             Ok((rows, part))
         };
+        let mut parsed = Vec::new();
         while left > 0 {
-            let parts: Vec<_> = text.pieces(left)?.par_iter().map(parse).collect();
+            let parts = text.parse(left, parse, || parsed.drain(..).for_each(|part| self.append(part)))?;
             if parts.is_empty() {
                 return Err(text.cut_short());
             }
             for part in parts {
                 let (rows, part) = part?;
                 left -= rows;
-                if keep {
-                    self.append(part);
-                }
+                parsed.extend(keep.then_some(part));
             }
         }
+        parsed.into_iter().for_each(|part| self.append(part));
         Ok(())
     }
 
-    fn append(&mut self, part: Self) {
+    /// Adds the rows of another table of the same layout.
+    pub fn append(&mut self, part: Self) {
         self.positions.extend(part.positions);
         self.numbers.iter_mut().zip(part.numbers).for_each(|(whole, part)| whole.extend(part));
         for (whole, part) in self.labels.iter_mut().zip(part.labels) {
@@ -196,7 +208,7 @@ impl<'a> Table<'a> {
     /// A frame whose types are still to be set.
     pub fn into_frame(self) -> Frame {
         let numbers = self.layout.number_names.iter().zip(self.numbers.into_iter().map(Values::Numbers));
-        let labels = self.labels.into_iter().map(|Interner { names, codes }| {
+        let labels = self.labels.into_iter().map(|Interner { names, codes, .. }| {
             Values::Labels(Labels::new(names.iter().map(|name| text(name)).collect(), codes))
         });
         let columns = numbers.chain(self.layout.label_names.iter().zip(labels));

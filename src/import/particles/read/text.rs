@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use flate2::read::MultiGzDecoder;
 use memchr::{memchr, memchr_iter};
+use rayon::prelude::*;
 
 use super::Fault;
 use crate::import::particles::limits::{GZIP_FREE_BYTES, GZIP_RATIO, LINE_BYTES};
@@ -50,15 +51,21 @@ impl Line<'_> {
 /// A run of whole lines.
 pub struct Piece<'a> {
     bytes: &'a [u8],
-    first_line: u64,
+    pub start: Place,
 }
 
 impl<'a> Piece<'a> {
+    /// Of one of its own lines.
+    pub fn place_of(&self, line: Line<'a>) -> Place {
+        let offset = line.bytes.as_ptr().addr() - self.bytes.as_ptr().addr();
+        Place { offset: self.start.offset + offset as u64, line: line.number }
+    }
+
     pub fn lines(&self) -> impl Iterator<Item = Line<'a>> {
         let bytes = self.bytes;
         let open_end = (bytes.last() != Some(&b'\n')).then_some(bytes.len());
         let mut start = 0;
-        memchr_iter(b'\n', bytes).chain(open_end).zip(self.first_line..).map(move |(end, number)| {
+        memchr_iter(b'\n', bytes).chain(open_end).zip(self.start.line..).map(move |(end, number)| {
             let line = &bytes[std::mem::replace(&mut start, end + 1)..end];
             Line { bytes: line.strip_suffix(b"\r").unwrap_or(line), number, is_open: end == bytes.len() }
         })
@@ -71,6 +78,17 @@ enum Source {
     Gzip(Box<MultiGzDecoder<File>>),
 }
 
+impl Source {
+    /// Appends up to `most` bytes, and tells how many.
+    fn read(&mut self, most: usize, buffer: &mut Vec<u8>) -> io::Result<usize> {
+        buffer.reserve(most);
+        match self {
+            Self::Plain(file) => file.take(most as u64).read_to_end(buffer),
+            Self::Gzip(decoder) => decoder.take(most as u64).read_to_end(buffer),
+        }
+    }
+}
+
 /// A file that is being read from front to back.
 #[derive(Debug)]
 pub struct Text {
@@ -81,6 +99,9 @@ pub struct Text {
     start: usize,
     place: Place,
     read_bytes: usize,
+    /// What follows the buffer, as far as it was unpacked while that was parsed, and any error that came next.
+    ahead: Vec<u8>,
+    ahead_error: Option<io::Error>,
     is_drained: bool,
     /// The gzip stream stopped before its end mark.
     pub is_truncated: bool,
@@ -105,6 +126,8 @@ impl Text {
             start: 0,
             place,
             read_bytes,
+            ahead: Vec::new(),
+            ahead_error: None,
             is_drained: false,
             is_truncated: false,
         };
@@ -189,8 +212,15 @@ impl Text {
         Ok(false)
     }
 
-    /// From one to `most` lines, in pieces to share among threads. There are none only at the file's end.
-    pub fn pieces(&mut self, most: usize) -> Result<Vec<Piece<'_>>, Fault> {
+    /// Parses from one to `most` lines, in pieces and on all threads. There are none only at the file's end.
+    ///
+    /// Until the next call, [`Text::seek`] goes back among them at no cost.
+    pub fn parse<T: Send>(
+        &mut self,
+        most: usize,
+        parse: impl Fn(Piece<'_>) -> T + Sync,
+        meanwhile: impl FnOnce() + Send,
+    ) -> Result<Vec<T>, Fault> {
         self.buffer_line()?;
         let mut spans = Vec::new();
         let mut left = most;
@@ -199,11 +229,24 @@ impl Text {
             if length == 0 {
                 break;
             }
-            spans.push((self.start..self.start + length, self.place.line));
+            spans.push((self.start..self.start + length, self.place));
             self.consume(length, lines as u64);
             left -= lines;
         }
-        Ok(spans.into_iter().map(|(span, first_line)| Piece { bytes: &self.buffer[span], first_line }).collect())
+        let parse = |(span, start)| parse(Piece { bytes: &self.buffer[span], start });
+        if spans.len() <= 1 {
+            meanwhile();
+            return Ok(spans.into_iter().map(parse).collect());
+        }
+        let (parsed, room) = (self.start - spans[0].0.start, self.read_bytes - self.ahead.len());
+        let is_unpacking = matches!(self.source, Source::Gzip(_)) && !self.is_drained;
+        let unpack_ahead = || {
+            if is_unpacking && self.ahead_error.is_none() {
+                self.ahead_error = self.source.read(parsed.min(room), &mut self.ahead).err();
+            }
+        };
+        let parse_all = || spans.into_par_iter().map(&parse).collect();
+        Ok(rayon::join(unpack_ahead, || rayon::join(meanwhile, parse_all)).1.1)
     }
 
     pub fn cut_short(&self) -> Fault {
@@ -258,13 +301,10 @@ impl Text {
 
     fn fill(&mut self) -> Result<(), Fault> {
         self.buffer.drain(..std::mem::take(&mut self.start));
-        self.buffer.reserve_exact(self.read_bytes);
-        let reader: &mut dyn Read = match &mut self.source {
-            Source::Plain(file) => file,
-            Source::Gzip(decoder) => decoder,
-        };
-        match reader.take(self.read_bytes as u64).read_to_end(&mut self.buffer) {
-            Ok(read) => self.is_drained = read < self.read_bytes,
+        let wanted = self.read_bytes - self.ahead.len();
+        self.buffer.append(&mut self.ahead);
+        match self.ahead_error.take().map_or_else(|| self.source.read(wanted, &mut self.buffer), Err) {
+            Ok(read) => self.is_drained = read < wanted,
             Err(error) if error.kind() == ErrorKind::UnexpectedEof => {
                 self.buffer.truncate(memchr::memrchr(b'\n', &self.buffer).map_or(0, |end| end + 1));
                 (self.is_drained, self.is_truncated) = (true, true);

@@ -5,6 +5,7 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use super::table::take_labels;
 use super::text::{Place, Text};
 use super::{Context, Fault, Rows, Want, format};
 use crate::import::DataError;
@@ -70,6 +71,8 @@ pub struct Trajectory {
     /// One for each whole frame found so far, and one for what follows them.
     starts: Vec<Place>,
     end: End,
+    /// A column's name, or none for the types, and its labels in the first frame.
+    first_labels: Option<(Option<String>, Vec<String>)>,
     /// Kept open, because a gzip stream can only go forward.
     text: Option<Text>,
 }
@@ -86,7 +89,17 @@ impl Trajectory {
             DataError::new(path, None, format!("the name does not tell what kind of file this is; {cure}"))
         })?;
         let (path, context, starts) = (path.to_owned(), Context::default(), vec![Place::START]);
-        Ok(Self { path, format, context, stamp, rewrites: 0, starts, end: End::Unknown, text: None })
+        Ok(Self {
+            path,
+            format,
+            context,
+            stamp,
+            rewrites: 0,
+            starts,
+            end: End::Unknown,
+            first_labels: None,
+            text: None,
+        })
     }
 
     /// Looks at the file again. One that has only grown keeps its index.
@@ -102,7 +115,7 @@ impl Trajectory {
         self.starts.truncate(if has_grown { (self.starts.len() - usize::from(is_last_in_doubt)).max(1) } else { 1 });
         self.rewrites += u64::from(!has_grown);
         if !has_grown {
-            self.context = Context::default();
+            (self.context, self.first_labels) = (Context::default(), None);
         }
         (self.end, self.text) = (End::Unknown, None);
         Ok(())
@@ -139,6 +152,20 @@ impl Trajectory {
             return Err(self.error(Fault::broken(self.starts[index].line, message)));
         }
         Ok(frame)
+    }
+
+    /// The labels that the first frame has in a column, or with none, its types.
+    pub fn first_labels(&mut self, column: Option<&str>) -> Result<Vec<String>, DataError> {
+        if let Some((_, labels)) = self.first_labels.as_ref().filter(|(known, _)| known.as_deref() == column) {
+            return Ok(labels.clone());
+        }
+        let want = Want { columns: column.map(str::to_lowercase).into_iter().collect(), ..Want::default() };
+        let mut frame = self.read(0, &want)?;
+        let labels = match column {
+            Some(name) => take_labels(&mut frame, name).unwrap_or_default(),
+            None => frame.types,
+        };
+        Ok(self.first_labels.insert((column.map(String::from), labels.names)).1.clone())
     }
 
     /// Indexes the file's first `reach` bytes, and tells of a last frame that is known to be cut short.

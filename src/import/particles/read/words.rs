@@ -39,6 +39,7 @@ pub fn quoted(bytes: &[u8]) -> String {
 }
 
 /// A field of fixed width, less its padding. It is empty past the row's end.
+#[inline]
 pub fn columns(row: &[u8], span: std::ops::Range<usize>) -> &[u8] {
     row.get(span.start..span.end.min(row.len())).unwrap_or_default().trim_ascii()
 }
