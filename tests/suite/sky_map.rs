@@ -39,6 +39,27 @@ fn both_formats_give_linear_radiance() {
 }
 
 #[test]
+fn an_exr_of_luminance_alone_is_grey_within_its_display_window() {
+    use exr::prelude::{
+        self as open_exr, AnyChannel, AnyChannels, Encoding, FlatSamples, IntegerBounds, WritableImage,
+    };
+    let values = FlatSamples::F16((0..140 * 60).map(|index| open_exr::f16::from_f32((index % 997) as f32)).collect());
+    // In rows, and in tiles.
+    for encoding in [Encoding::SMALL_LOSSLESS, Encoding::FAST_LOSSLESS] {
+        let channels = AnyChannels::sort([AnyChannel::new("Y", values.clone())].into_iter().collect());
+        let mut image = open_exr::Image::from_encoded_channels((140, 60), encoding, channels);
+        image.attributes.display_window = IntegerBounds::new((3, -2), (128, 64));
+        let mut bytes = Cursor::new(Vec::new());
+        image.write().to_buffered(&mut bytes).unwrap();
+        let expected = |index: i32| {
+            let (x, y) = (index % 128 + 3, index / 128 - 2);
+            Vec3::splat(if (0..60).contains(&y) { ((y * 140 + x) % 997) as f32 } else { 0.0 })
+        };
+        assert!(read(bytes.into_inner()).unwrap().texels == Vec::from_iter((0..128 * 64).map(expected)));
+    }
+}
+
+#[test]
 fn a_radiance_file_may_be_signed_rgbe() {
     let usual = encode(2, &[0.5, 0.25, 1.0, 4096.0, 1024.0, 0.0], ImageFormat::Hdr);
     let other = [b"#?RGBE".as_slice(), usual.strip_prefix(b"#?RADIANCE").unwrap()].concat();

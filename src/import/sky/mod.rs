@@ -1,5 +1,6 @@
 //! Environment maps: HDR and EXR files, and the built-in studio.
 
+mod open_exr;
 mod studio;
 
 use std::f32::consts::{PI, TAU};
@@ -8,8 +9,12 @@ use std::io::{BufRead, BufReader, Seek};
 use std::path::{Path, PathBuf};
 
 use glam::{Vec2, Vec3};
+use image::ImageDecoder;
 use image::codecs::hdr::HdrDecoder;
-use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
+use rayon::prelude::*;
+
+/// Values that one thread cleans at a time.
+const BATCH: usize = 1 << 16;
 
 /// The radiance from every direction, as an equirectangular image in a frame whose up is +Y.
 ///
@@ -69,38 +74,39 @@ impl SkyMap {
 
     /// Reads a Radiance HDR or OpenEXR file.
     pub fn load(path: &Path) -> Result<Self, SkyFileError> {
-        let map = File::open(path).map_err(SkyError::Io).and_then(|file| Self::read(BufReader::new(file)));
+        let map =
+            File::open(path).map_err(SkyError::Io).and_then(|file| Self::read(BufReader::with_capacity(1 << 16, file)));
         map.map_err(|cause| SkyFileError { path: path.to_owned(), cause })
     }
 
     /// Reads Radiance HDR or OpenEXR data. Negative values and NaN become 0, and infinite ones the greatest of the rest.
     pub fn read(mut data: impl BufRead + Seek) -> Result<Self, SkyError> {
-        // Many programs sign a Radiance file so, where the strict decoder takes only `#?RADIANCE`.
-        if data.fill_buf()?.starts_with(b"#?RGBE") {
-            return Self::decode(HdrDecoder::new_nonstrict(data).map_err(malformed)?);
-        }
-        let mut reader = ImageReader::new(data).with_guessed_format()?;
-        if !matches!(reader.format(), Some(ImageFormat::Hdr | ImageFormat::OpenExr)) {
-            return Err(SkyError::Format);
-        }
-        reader.no_limits();
-        Self::decode(reader.into_decoder().map_err(malformed)?)
+        let mut map = match data.fill_buf()? {
+            start if start.starts_with(open_exr::SIGNATURE) => open_exr::read(data),
+            start if start.starts_with(b"#?RADIANCE") => Self::decode(HdrDecoder::new(data).map_err(malformed)?),
+            // Many programs sign a Radiance file so, which the strict decoder refuses.
+            start if start.starts_with(b"#?RGBE") => Self::decode(HdrDecoder::new_nonstrict(data).map_err(malformed)?),
+            _ => Err(SkyError::Format),
+        }?;
+        clean(bytemuck::cast_slice_mut(&mut map.texels));
+        Ok(map)
     }
 
-    fn decode(decoder: impl ImageDecoder) -> Result<Self, SkyError> {
-        let (width, height) = decoder.dimensions();
+    fn black(width: u32, height: u32) -> Result<Self, SkyError> {
         if u64::from(width) * u64::from(height) > Self::MAX_TEXELS {
             return Err(SkyError::TooLarge(width, height));
         }
         if !(1.5..=2.5).contains(&(f64::from(width) / f64::from(height))) {
             return Err(SkyError::Shape(width, height));
         }
-        let mut channels = DynamicImage::from_decoder(decoder).map_err(malformed)?.into_rgb32f().into_raw();
-        // A sun that overflowed 16 bits is still the brightest thing in the sky.
-        let brightest = channels.iter().copied().filter(|value| value.is_finite()).fold(0.0, f32::max);
-        let ceiling = brightest.min(Self::MAX_RADIANCE);
-        channels.iter_mut().for_each(|value| *value = if *value > 0.0 { value.min(ceiling) } else { 0.0 });
-        Ok(Self { width, height, texels: channels.as_chunks().0.iter().copied().map(Vec3::from_array).collect() })
+        Ok(Self { width, height, texels: bytemuck::zeroed_vec(width as usize * height as usize) })
+    }
+
+    fn decode(decoder: HdrDecoder<impl BufRead>) -> Result<Self, SkyError> {
+        let (width, height) = decoder.dimensions();
+        let mut map = Self::black(width, height)?;
+        decoder.read_image(bytemuck::cast_slice_mut(&mut map.texels)).map_err(malformed)?;
+        Ok(map)
     }
 
     /// The unit direction of a place in the image, where (0, 0) is the top left corner and (1, 1) the bottom right.
@@ -111,6 +117,21 @@ impl SkyMap {
     }
 }
 
-fn malformed(error: ImageError) -> SkyError {
+fn clean(values: &mut [f32]) {
+    let is_light = |value: &f32| value.to_bits() <= SkyMap::MAX_RADIANCE.to_bits();
+    // With no early end, the test takes whole vectors.
+    if values.par_chunks(BATCH).all(|batch| batch.iter().fold(true, |all, value| all & is_light(value))) {
+        return;
+    }
+    // A sun that overflowed 16 bits is still the brightest thing in the sky.
+    let finite_bits = |value: &f32| Some(value.to_bits()).filter(|&bits| bits < f32::INFINITY.to_bits()).unwrap_or(0);
+    let brightest = values.par_chunks(BATCH).map(|batch| batch.iter().map(finite_bits).fold(0, u32::max)).max();
+    let ceiling = f32::from_bits(brightest.unwrap_or(0)).min(SkyMap::MAX_RADIANCE);
+    values.par_chunks_mut(BATCH).for_each(|batch| {
+        batch.iter_mut().for_each(|value| *value = if *value > 0.0 { value.min(ceiling) } else { 0.0 });
+    });
+}
+
+fn malformed(error: impl ToString) -> SkyError {
     SkyError::Malformed(error.to_string())
 }
