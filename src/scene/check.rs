@@ -1,6 +1,6 @@
 //! The error for a value that a scene cannot hold, and the checks that raise it.
 
-use std::fmt::Display;
+use std::fmt::{Arguments, Display};
 use std::ops::RangeInclusive;
 
 use glam::DVec3;
@@ -55,35 +55,47 @@ fn likeness(word: &str, candidate: &str) -> f64 {
     strsim::jaro_winkler(&word, &candidate) + f64::from(strsim::osa_distance(&word, &candidate) <= 1)
 }
 
-pub(crate) fn require(holds: bool, key: &str, reason: &str) -> Result<(), Invalid> {
-    if holds { Ok(()) } else { Err(Invalid::new(key, reason)) }
+/// Apart from the checks, so that those are small enough to inline: a scene may hold millions of values.
+#[cold]
+fn refuse(key: &str, reason: Arguments<'_>) -> Result<(), Invalid> {
+    Err(Invalid::new(key, reason.to_string()))
 }
 
+#[inline]
+pub(crate) fn require(holds: bool, key: &str, reason: &str) -> Result<(), Invalid> {
+    if holds { Ok(()) } else { refuse(key, format_args!("{reason}")) }
+}
+
+#[inline(always)]
 pub(crate) fn within<T: PartialOrd + Display>(key: &str, value: T, range: RangeInclusive<T>) -> Result<(), Invalid> {
     if range.contains(&value) {
         return Ok(());
     }
-    Err(Invalid::new(key, format!("must be from {} to {}, not {value}", range.start(), range.end())))
+    refuse(key, format_args!("must be from {} to {}, not {value}", range.start(), range.end()))
 }
 
+#[inline(always)]
 pub(crate) fn finite(key: &str, value: impl Into<f64>) -> Result<(), Invalid> {
     let value = value.into();
     if value.abs() <= MAGNITUDE {
         return Ok(());
     }
-    Err(Invalid::new(key, format!("must be a finite number no larger than {MAGNITUDE:e}, not {value:e}")))
+    refuse(key, format_args!("must be a finite number no larger than {MAGNITUDE:e}, not {value:e}"))
 }
 
+#[inline(always)]
 pub(crate) fn positive(key: &str, value: impl Into<f64> + Display + Copy) -> Result<(), Invalid> {
     finite(key, value)?;
-    if value.into() > 0.0 { Ok(()) } else { Err(Invalid::new(key, format!("must be greater than 0, not {value}"))) }
+    if value.into() > 0.0 { Ok(()) } else { refuse(key, format_args!("must be greater than 0, not {value}")) }
 }
 
+#[inline(always)]
 pub(crate) fn not_negative(key: &str, value: impl Into<f64> + Display + Copy) -> Result<(), Invalid> {
     finite(key, value)?;
-    if value.into() >= 0.0 { Ok(()) } else { Err(Invalid::new(key, format!("must be 0 or more, not {value}"))) }
+    if value.into() >= 0.0 { Ok(()) } else { refuse(key, format_args!("must be 0 or more, not {value}")) }
 }
 
+#[inline]
 pub(crate) fn point(key: &str, value: DVec3) -> Result<(), Invalid> {
     value.to_array().into_iter().try_for_each(|coordinate| finite(key, coordinate))
 }

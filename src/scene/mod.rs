@@ -27,9 +27,13 @@ pub use object::{Object, Pattern, PatternKind, Shape};
 pub use particles::{
     ColorMap, Filter, Legend, Outline, ParticleFormat, ParticleOptions, ParticleStyle, Slice, Switch, TypeOptions,
 };
+use rayon::prelude::*;
 pub use settings::{RenderSettings, Sky, SkySource, Tonemap};
 
 use crate::import::mesh::MeshFormat;
+
+/// Objects that one thread checks or writes at a time.
+const BATCH: usize = 1 << 12;
 
 /// Everything that decides a picture. It is cheap to clone, because model files are only named here.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -90,14 +94,7 @@ impl Scene {
         for (name, material) in &self.materials {
             material.validate().map_err(|error| error.under(name).under("materials"))?;
         }
-        let mut counts = BTreeMap::new();
-        for object in &self.objects {
-            let table = object.shape.table();
-            let index = counts.entry(table).or_insert(0usize);
-            let checked = object.shape.validate().and_then(|()| self.validate_material(object.material.as_ref()));
-            checked.map_err(|error| error.under(*index).under(table))?;
-            *index += 1;
-        }
+        self.validate_objects(&self.objects)?;
         for (index, model) in self.models.iter().enumerate() {
             let checked =
                 model.validate().and_then(|()| self.validate_material(model.material.as_ref())).and_then(|()| {
@@ -108,6 +105,26 @@ impl Scene {
             checked.map_err(|error| error.under(index).under("models"))?;
         }
         Ok(())
+    }
+
+    fn validate_objects(&self, objects: &[Object]) -> Result<(), Invalid> {
+        let fault = |(place, object): (usize, &Object)| {
+            let error =
+                object.shape.validate().and_then(|()| self.validate_material(object.material.as_ref())).err()?;
+            let table = object.shape.table();
+            Some(error.under(Object::count_in(table, &objects[..place])).under(table))
+        };
+        let in_batch = |(batch, objects): (usize, &[Object])| (batch * BATCH..).zip(objects).find_map(fault);
+        objects.par_chunks(BATCH).enumerate().find_map_first(in_batch).map_or(Ok(()), Err)
+    }
+
+    /// A copy of all but the objects, of which there may be very many.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn without_objects(&self) -> Self {
+        let Self { camera, render, sky, lights, materials, objects: _, models, asset_root } = self;
+        let (camera, render, sky, lights) = (camera.clone(), render.clone(), sky.clone(), lights.clone());
+        let (materials, models, asset_root) = (materials.clone(), models.clone(), asset_root.clone());
+        Self { camera, render, sky, lights, materials, objects: Vec::new(), models, asset_root }
     }
 
     fn validate_material(&self, reference: Option<&MaterialRef>) -> Result<(), Invalid> {

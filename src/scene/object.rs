@@ -16,6 +16,13 @@ pub struct Object {
     pub name: Option<String>,
 }
 
+impl Object {
+    /// How many of `objects` belong in a scene file's `table`.
+    pub(super) fn count_in(table: &str, objects: &[Self]) -> usize {
+        objects.iter().filter(|object| object.shape.table() == table).count()
+    }
+}
+
 /// A form and its place.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Shape {

@@ -13,8 +13,7 @@ pub(super) fn align(old: &[&Data], new: &[&Data]) -> Vec<Option<usize>> {
     let mut claimed = vec![false; old.len()];
 
     // Equal entries: first those at the two ends, so that twins are not mixed up, then those that moved.
-    let head = old.iter().zip(new).take_while(|(old, new)| old == new).count();
-    let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(old, new)| old == new).count();
+    let (head, tail) = common_ends(old, new);
     let mut by_value = HashMap::<_, VecDeque<_>>::new();
     (head..old.len() - tail).for_each(|index| by_value.entry(old[index]).or_default().push_back(index));
     for (index, source) in sources.iter_mut().enumerate() {
@@ -38,6 +37,12 @@ pub(super) fn align(old: &[&Data], new: &[&Data]) -> Vec<Option<usize>> {
         }
     }
     sources
+}
+
+/// How many entries are the same at the start, and how many of the rest at the end.
+pub(super) fn common_ends<T: PartialEq>(old: &[T], new: &[T]) -> (usize, usize) {
+    let head = old.iter().zip(new).take_while(|(old, new)| old == new).count();
+    (head, old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(old, new)| old == new).count())
 }
 
 fn differences(old: &Data, new: &Data) -> usize {

@@ -71,6 +71,13 @@ impl Override {
         self.path.iter().map(String::as_str).collect()
     }
 
+    /// The same for another entry of the list that its path starts with.
+    pub(super) fn for_entry(&self, index: usize) -> Self {
+        let mut moved = self.clone();
+        moved.path.iter_mut().skip(1).take(1).for_each(|step| *step = index.to_string());
+        moved
+    }
+
     /// The same with its value as text, unless it is text already.
     pub(super) fn as_text(&self) -> Option<Self> {
         let plain = !(self.value.is_str() || self.value.is_inline_table());

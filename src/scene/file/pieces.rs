@@ -1,31 +1,50 @@
 //! Reads a long file's shapes a few at a time, on all threads. Parsed whole, TOML takes forty times its size.
 
+use std::collections::BTreeMap;
+use std::ops::Range;
+
 use rayon::prelude::*;
 use toml_edit::Document;
 
 use super::Override;
 use super::object::{BLANK_SHAPES, read_objects};
 use super::text::Text;
-use crate::Scene;
 use crate::scene::Object;
+use crate::{Error, Scene};
 
 const PIECE_BYTES: usize = 1 << 14;
 
-/// None for a short file, and wherever reading it whole might give anything else, as an error does.
-pub(super) fn read(text: &str, overrides: &[Override]) -> Option<Scene> {
+/// None for a short file, and wherever reading it whole might give anything else. Of several faults, it may tell another.
+pub(super) fn read(file: &Text, overrides: &[Override]) -> Option<Result<Scene, Error>> {
+    let text = &file.text;
     // Only in a string of several lines can a line look like a header and still leave both sides valid.
-    let is_plain = || !text.contains("\"\"\"") && !text.contains("'''");
-    if text.len() < 4 * PIECE_BYTES || !is_plain() || overrides.iter().any(|change| is_shape(change.path()[0])) {
+    if text.len() < 4 * PIECE_BYTES || text.contains("\"\"\"") || text.contains("'''") {
         return None;
     }
-    let (rest, pieces) = split(text);
+    let (rest, pieces) = split(text)?;
     let rest = Text::new("", &rest);
-    if pieces.is_empty() || rest.parse().ok()?.iter().any(|(key, _)| is_shape(key)) {
+    if pieces.is_empty() || rest.parse().is_ok_and(|root| root.iter().any(|(key, _)| is_shape(key))) {
         return None;
     }
-    let mut scene = rest.read_whole(overrides).ok()?;
-    scene.objects = pieces.into_par_iter().map(objects).collect::<Option<Vec<_>>>()?.concat();
-    scene.validate().ok().map(|()| scene)
+    let others = Vec::from_iter(overrides.iter().filter(|change| !is_shape(change.path()[0])).cloned());
+    let changes_shapes = others.len() < overrides.len();
+    let Ok(mut scene) = rest.read_whole(&others) else {
+        return keeping(file, &pieces, None).read_whole(&others).err().map(Err);
+    };
+    let sound = |piece: &Range<usize>| objects(&text[piece.clone()]).filter(|own| scene.validate_objects(own).is_ok());
+    let mut parts: Vec<_> = pieces.par_iter().map(sound).collect();
+    if let Some(faulty) = parts.iter().position(Option::is_none) {
+        // An override may be what mends it.
+        let error = keeping(file, &pieces, Some(faulty)).read_whole(&others).err().filter(|_| !changes_shapes)?;
+        return Some(Err(renumbered(error, &parts[..faulty])));
+    }
+    for (piece, overrides) in by_piece(overrides, &parts)? {
+        let alone = Text::new("", &format!("{}\n{}", rest.text, &text[pieces[piece].clone()]));
+        parts[piece] = Some(alone.read_whole(&overrides).ok()?.objects);
+    }
+    scene.objects = Vec::with_capacity(parts.iter().flatten().map(Vec::len).sum());
+    parts.into_iter().flatten().for_each(|part| scene.objects.extend(part));
+    Some(Ok(scene))
 }
 
 fn is_shape(key: &str) -> bool {
@@ -37,30 +56,87 @@ fn objects(piece: &str) -> Option<Vec<Object>> {
     read_objects(document.as_table()).ok()
 }
 
-/// All that is not a shape's table, and runs of whole shapes.
-fn split(text: &str) -> (String, Vec<&str>) {
+/// The file with blank lines in the place of every piece but one.
+fn keeping(file: &Text, pieces: &[Range<usize>], kept: Option<usize>) -> Text {
+    let (mut text, mut end) = (String::new(), 0);
+    for (_, piece) in pieces.iter().enumerate().filter(|(index, _)| Some(*index) != kept) {
+        text += &file.text[std::mem::replace(&mut end, piece.end)..piece.start];
+        text.extend(file.text[piece.clone()].matches('\n'));
+    }
+    Text::new(&file.name, &(text + &file.text[end..]))
+}
+
+/// Counts the shapes that were left out `before` into the index with which a message starts.
+fn renumbered(mut error: Error, before: &[Option<Vec<Object>>]) -> Error {
+    let renumber = |message: &str| {
+        let (table, rest) = message.strip_prefix('`')?.split_once('.')?;
+        let (index, rest) = rest.split_at(rest.find(['.', '`'])?);
+        let left_out: usize = before.iter().flatten().map(|part| Object::count_in(table, part)).sum();
+        Some(format!("`{table}.{}{rest}", index.parse::<usize>().ok()? + left_out))
+    };
+    if let Error::SceneFile(fault) = &mut error
+        && let Some(message) = renumber(&fault.message)
+    {
+        fault.message = message;
+    }
+    error
+}
+
+/// For each piece whose shapes change, the overrides as they read if it stands alone. None unless those shapes exist.
+fn by_piece(overrides: &[Override], parts: &[Option<Vec<Object>>]) -> Option<BTreeMap<usize, Vec<Override>>> {
+    let locate = |change: &Override| {
+        let path = change.path();
+        let mut index: usize = path.get(1)?.parse().ok()?;
+        for (piece, part) in parts.iter().flatten().enumerate() {
+            match index.checked_sub(Object::count_in(path[0], part)) {
+                Some(later) => index = later,
+                None => return Some((piece, change.for_entry(index))),
+            }
+        }
+        None
+    };
+    let (mut lists, mut others) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
+    for change in overrides {
+        if is_shape(change.path()[0]) {
+            let (piece, change) = locate(change)?;
+            lists.entry(piece).or_insert_with(|| others.clone()).push(change);
+        } else {
+            lists.values_mut().chain([&mut others]).for_each(|list| list.push(change.clone()));
+        }
+    }
+    Some(lists)
+}
+
+/// All that is not a shape's table, and runs of whole shapes. None if a header might tie either to another.
+fn split(text: &str) -> Option<(String, Vec<Range<usize>>)> {
     let (mut rest, mut pieces, mut start, mut offset) = (String::new(), Vec::new(), None, 0);
+    let mut open_shape = None;
     for line in text.split_inclusive('\n') {
         if let Some((table, opens_an_entry)) = header(line) {
-            let is_over = |start: &mut usize| !is_shape(table) || (opens_an_entry && offset - *start > PIECE_BYTES);
-            pieces.extend(start.take_if(is_over).map(|start| &text[start..offset]));
-            start = start.or((is_shape(table) && opens_an_entry).then_some(offset));
+            if table.is_empty() || (is_shape(table) && !opens_an_entry && open_shape != Some(table)) {
+                return None;
+            }
+            open_shape = is_shape(table).then_some(table);
+            let is_over = |start: &mut usize| open_shape.is_none() || (opens_an_entry && offset - *start > PIECE_BYTES);
+            pieces.extend(start.take_if(is_over).map(|start| start..offset));
+            start = start.or(open_shape.map(|_| offset));
         }
         if start.is_none() {
             rest.push_str(line);
         }
         offset += line.len();
     }
-    pieces.extend(start.map(|start| &text[start..]));
-    (rest, pieces)
+    pieces.extend(start.map(|start| start..text.len()));
+    Some((rest, pieces))
 }
 
-/// The first key of a header, and whether the header is just `[[key]]`.
+/// The first key of a header, or "" if that is in quotes, and whether the header is just `[[key]]`.
 fn header(line: &str) -> Option<(&str, bool)> {
     let inside = line.trim_start().strip_prefix('[')?;
     let key = inside.strip_prefix('[').unwrap_or(inside).trim_start();
     let (name, after) = key.split_at(key.find(|letter: char| !letter.is_ascii_alphabetic())?);
-    (!name.is_empty()).then(|| (name, inside.starts_with('[') && after.trim_start().starts_with("]]")))
+    (!name.is_empty() || after.starts_with(['"', '\'']))
+        .then(|| (name, inside.starts_with('[') && after.trim_start().starts_with("]]")))
 }
 
 #[cfg(test)]
@@ -78,10 +154,37 @@ mod tests {
         format!("version = 1\n{half}{middle}\n{half}[materials.own]\nior = 3")
     }
 
+    /// Whether pieces gave a result, which must be what the whole gives.
+    fn is_read_in_pieces(middle: &str, overrides: &[&str]) -> bool {
+        let overrides = Vec::from_iter(overrides.iter().map(|text| text.parse().unwrap()));
+        let (file, told) = (Text::new("long.toml", &long_scene(middle)), |error: Error| error.to_string());
+        let Some(read) = read(&file, &overrides) else { return false };
+        assert_eq!(read.map_err(told), file.read_whole(&overrides).map_err(told), "{middle}");
+        true
+    }
+
     #[test]
     fn pieces_give_what_the_whole_gives() {
-        let (text, overrides) = (long_scene("[render]\nwidth = 7"), ["render.height=9".parse().unwrap()]);
-        assert_eq!(read(&text, &overrides).unwrap(), Text::new("", &text).read_whole(&overrides).unwrap());
+        assert!(is_read_in_pieces("[render]\nwidth = 7", &["render.height=9"]));
+        let (early, late) = ("materials.own.ior=4", "materials.own.ior=5");
+        let shapes = ["spheres.0.radius=2", "spheres.599={radius=3}", "spheres.1.name=7"];
+        assert!(is_read_in_pieces("", &[&shapes[..], &[early, "triangles.400.material.color=red", late]].concat()));
+    }
+
+    #[test]
+    fn a_fault_is_told_as_the_whole_tells_it() {
+        for middle in [
+            "[[spheres]]\nradius = -1",
+            "[[spheres]]\nradios = 1",
+            "[[triangles]]\nname = 'no vertices'",
+            "[[spheres]]\nradius = [1,",
+            "[[boxes]]\nsize = [1, 1, 1]\nmaterial = 'unknown'",
+            "[[lights]]\nintensity = 'high'",
+            "[render]\nwidth 7",
+        ] {
+            assert!(is_read_in_pieces(middle, &["render.height=9"]), "{middle}");
+        }
+        assert!(is_read_in_pieces("", &["render.height=0"]));
     }
 
     #[test]
@@ -90,11 +193,12 @@ mod tests {
             "[render]\n[triangles.material]\nior = 2",
             "[[models]]\nfile = '''\n[[spheres]]\nradius = 1\n[sky]'''",
             "[\"render\"]\nwidth = 7",
-            "[[spheres]]\nradius = -1",
-            "[[boxes]]\nsize = [1, 1, 1]\nmaterial = 'unknown'",
         ] {
-            assert_eq!(read(&long_scene(middle), &[]), None, "{middle}");
+            assert!(!is_read_in_pieces(middle, &[]), "{middle}");
         }
-        assert_eq!(read(&long_scene(""), &["spheres.0.radius=2".parse().unwrap()]), None);
+        assert!(!is_read_in_pieces("[[spheres]]\nradius = -1", &["spheres.300.radius=2"]));
+        for change in ["spheres.600.radius=2", "spheres=[]", "spheres.500.radius=-1"] {
+            assert!(!is_read_in_pieces("", &[change]), "{change}");
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use rayon::prelude::*;
 use serde_json::json;
 use toml_edit::{Key, TableLike};
 
@@ -10,7 +11,7 @@ use super::field::{Field, Schema};
 use super::node::refuse;
 use super::object::{BLANK_SHAPES, read_objects, shape_schema};
 use super::record::{not_a_key, peek};
-use crate::scene::{Invalid, Scene};
+use crate::scene::{BATCH, Invalid, Object, Scene};
 
 /// The newest version of the format.
 const VERSION: u32 = 1;
@@ -77,11 +78,6 @@ pub(super) fn sections(scene: &Scene) -> Vec<Entry> {
     ]
 }
 
-/// Each object with the name of its table.
-pub(super) fn objects(scene: &Scene) -> impl Iterator<Item = (&'static str, Data)> {
-    scene.objects.iter().filter_map(|object| Some((object.shape.table(), object.write()?)))
-}
-
 /// A whole file, with defaults left out.
 pub(super) fn write(scene: &Scene) -> String {
     let mut text = format!("version = {VERSION}\n");
@@ -101,6 +97,14 @@ pub(super) fn write(scene: &Scene) -> String {
             _ => {}
         }
     }
-    objects(scene).for_each(|(table, object)| object.write_section(&format!("[[{table}]]"), &mut body));
-    text + &body
+    let write_batch = |batch: &[Object]| {
+        let mut text = String::new();
+        for (table, object) in batch.iter().filter_map(|object| Some((object.shape.table(), object.write()?))) {
+            object.write_section(&format!("[[{table}]]"), &mut text);
+        }
+        text
+    };
+    text += &body;
+    text.par_extend(scene.objects.par_chunks(BATCH).map(write_batch));
+    text
 }

@@ -13,7 +13,7 @@ use crate::{Error, Scene, output};
 /// The text of a scene file.
 pub(super) struct Text {
     /// What errors call it.
-    name: String,
+    pub name: String,
     pub text: String,
 }
 
@@ -45,7 +45,7 @@ impl Text {
 
     /// The scene, with its paths as they are spelt.
     pub fn read(&self, overrides: &[Override]) -> Result<Scene, Error> {
-        pieces::read(&self.text, overrides).map_or_else(|| self.read_whole(overrides), Ok)
+        pieces::read(self, overrides).unwrap_or_else(|| self.read_whole(overrides))
     }
 
     pub fn read_whole(&self, overrides: &[Override]) -> Result<Scene, Error> {

@@ -2,13 +2,16 @@
 
 use std::collections::HashMap;
 
+use rayon::prelude::*;
 use toml_edit::{DocumentMut, Item, Table};
 
+use super::align::common_ends;
 use super::data::{Data, Entry};
+use super::field::Field;
 use super::merge::{Merge, comment_above, to_value};
 use super::object::BLANK_SHAPES;
 use super::root;
-use crate::Scene;
+use crate::scene::{Object, Scene};
 
 /// `text`, which reads as `old`, changed as little as can be to read as `new`.
 pub(super) fn update(text: &str, old: &Scene, new: &Scene) -> Option<String> {
@@ -25,11 +28,9 @@ fn edit(mut document: DocumentMut, old: &Scene, new: &Scene, force_headers: bool
     for (old, new) in old_sections.iter().zip(&new_sections).filter(|(old, new)| old != new) {
         update_section(&mut merge, &mut document, old, new);
     }
-    let objects = [old, new].map(|scene| root::objects(scene).collect::<Vec<_>>());
     for name in BLANK_SHAPES.map(|shape| shape.table()) {
-        let [old, new] = objects
-            .each_ref()
-            .map(|all| all.iter().filter(|(table, _)| *table == name).map(|(_, object)| object).collect::<Vec<_>>());
+        let objects = changed_objects(name, old, new);
+        let [old, new] = objects.each_ref().map(Vec::from_iter);
         if force_headers && let Some(item) = document.remove(name) {
             document.insert(name, item.into_array_of_tables().map_or_else(|item| item, Item::from));
         }
@@ -41,6 +42,18 @@ fn edit(mut document: DocumentMut, old: &Scene, new: &Scene, force_headers: bool
     rehome(&mut document, merge.orphans);
     arrange(&mut document, new);
     document.to_string()
+}
+
+/// The entries of one shape's table, before and after. Those at either end that stay the same are left blank.
+fn changed_objects(table: &str, old: &Scene, new: &Scene) -> [Vec<Data>; 2] {
+    let [old, new] =
+        [old, new].map(|scene| Vec::from_iter(scene.objects.iter().filter(|it| it.shape.table() == table)));
+    let (head, tail) = common_ends(&old, &new);
+    [old, new].map(|objects| {
+        let changed = head..objects.len() - tail;
+        let write = |(index, object): (usize, &&Object)| changed.contains(&index).then(|| object.write()).flatten();
+        objects.par_iter().enumerate().map(write).map(|data| data.unwrap_or(Data::Table(Vec::new()))).collect()
+    })
 }
 
 fn update_section(merge: &mut Merge, document: &mut Table, old: &Entry, new: &Entry) {
