@@ -37,6 +37,10 @@ pub struct Measurement {
     pub converged: f64,
     /// How many of three edits, to a light, a material and the camera, built a tree anew.
     pub rebuilds: u32,
+    /// The longest time from one of those edits to its first picture.
+    pub edit_worst: f64,
+    /// From a click in the picture's middle until all that it shows is there, such as an atom's columns.
+    pub pick: f64,
     /// Redraws that were asked for once the picture was whole.
     pub idle_redraws: u32,
 }
@@ -68,6 +72,8 @@ pub fn measure(launch: Launch, start: Instant) -> Result<Measurement, String> {
     driver.run_until(Studio::is_at_rest)?;
     let converged = stop.elapsed().as_secs_f64();
     let idle_redraws = driver.count_idle_redraws();
+    let pick = driver.pick()?.as_secs_f64();
+    let (rebuilds, edit_worst) = driver.edit()?;
     let device = driver.studio.picture().map(|(frame, _)| format!("{}: {}", frame.backend, frame.device));
     Ok(Measurement {
         device: device.unwrap_or_default(),
@@ -77,9 +83,15 @@ pub fn measure(launch: Launch, start: Instant) -> Result<Measurement, String> {
         moving_size: sizes[sizes.len() / 2],
         input_worst,
         converged,
-        rebuilds: driver.count_rebuilds()?,
+        rebuilds,
+        edit_worst: edit_worst.as_secs_f64(),
+        pick,
         idle_redraws,
     })
+}
+
+fn button(pos: Pos2, pressed: bool) -> Event {
+    Event::PointerButton { pos, pressed, button: PointerButton::Primary, modifiers: Modifiers::NONE }
 }
 
 impl Driver {
@@ -109,12 +121,6 @@ impl Driver {
     /// The time and size of each frame of a drag.
     fn orbit(&mut self) -> Result<(Vec<f64>, Vec<[u32; 2]>), String> {
         let picture = self.studio.picture().map_or(self.window, |(_, place)| place);
-        let button = |pos, pressed| Event::PointerButton {
-            pos,
-            pressed,
-            button: PointerButton::Primary,
-            modifiers: Modifiers::NONE,
-        };
         let (mut pointer, mut times, mut sizes) = (picture.center(), Vec::new(), Vec::new());
         self.pass(vec![Event::PointerMoved(pointer), button(pointer, true)]);
         for _ in 0..STEPS {
@@ -137,7 +143,15 @@ impl Driver {
         self.redraws.try_iter().count() as u32
     }
 
-    fn count_rebuilds(&mut self) -> Result<u32, String> {
+    fn pick(&mut self) -> Result<Duration, String> {
+        let (middle, start) = (self.studio.picture().map_or(self.window, |(_, place)| place).center(), Instant::now());
+        self.pass(vec![Event::PointerMoved(middle), button(middle, true)]);
+        self.pass(vec![button(middle, false)]);
+        self.run_until(Studio::is_at_rest).map(|()| start.elapsed())
+    }
+
+    /// The trees that the edits built, and the longest wait for one's picture.
+    fn edit(&mut self) -> Result<(u32, Duration), String> {
         let edits: [fn(&mut Scene); 3] = [
             |scene| _ = crate::Light::new(LightKind::Ambient, crate::Color::WARM, 0.1).map(|it| scene.lights.add(it)),
             |scene| {
@@ -147,16 +161,18 @@ impl Driver {
             },
             |scene| scene.camera.fov *= 0.9,
         ];
-        let mut rebuilds = 0;
+        let (mut rebuilds, mut longest) = (0, Duration::ZERO);
         for edit in edits {
             let (before, mut scene) = (self.studio.editor.stage.clone(), self.studio.document().scene().clone());
             edit(&mut scene);
+            let start = Instant::now();
             self.studio.editor.commit(scene);
             self.run_until(Studio::is_current)?;
+            longest = longest.max(start.elapsed());
             let stages = before.as_ref().zip(self.studio.editor.stage.as_ref());
             rebuilds +=
                 u32::from(!stages.is_some_and(|(before, after)| before.packed.shares_geometry_with(&after.packed)));
         }
-        Ok(rebuilds)
+        Ok((rebuilds, longest))
     }
 }

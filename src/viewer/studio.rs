@@ -1,7 +1,6 @@
 //! The whole viewer but its window: it lays the panels out, runs commands, and keeps the tracer on the scene.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use egui::{Context, Panel, Rect, Ui};
 
@@ -10,11 +9,11 @@ use super::editor::{Document, Editor, Selection, Tool};
 use super::files::{Files, Refresh};
 use super::panels::{self, Aids};
 use super::task;
-use super::tracer::{Frame, Tracer};
+use super::tracer::{Frame, Showing, Tracer};
 use super::ui::{self, theme};
 use super::viewport::Viewport;
+use crate::RendererOptions;
 use crate::scene::{Opened, Override, Source};
-use crate::{RendererOptions, Scene};
 
 pub(super) const SIDE_PANEL_WIDTH: f32 = 356.0;
 
@@ -38,8 +37,8 @@ pub struct Studio {
     files: Files,
     refresh: Refresh,
     pub(super) tracer: Tracer,
-    /// The scene that the tracer was last given.
-    traced: Option<(Scene, Option<Duration>)>,
+    /// What the tracer was last given, and the document's revision then.
+    traced: Option<(Showing, u64)>,
     frame: Option<Arc<Frame>>,
     viewport: Viewport,
     aids: Aids,
@@ -242,14 +241,19 @@ impl Studio {
     }
 
     fn feed_tracer(&mut self) {
-        let mut scene = self.editor.shown();
+        let mut scene = self.editor.shown_without_objects();
         [scene.render.width, scene.render.height] = self.viewport.size_px;
         self.aids.timeline.steady(&self.editor, &mut scene);
-        let order = (scene, self.aids.timeline.cadence());
-        if self.traced.as_ref() != Some(&order) {
-            self.tracer.show(order.0.clone(), order.1);
-            self.traced = Some(order);
+        let (now, revision) = (&self.editor.scene().objects, self.document().revision());
+        let objects = match &self.traced {
+            Some((earlier, then)) if *then == revision || *earlier.objects == **now => Arc::clone(&earlier.objects),
+            _ => now[..].into(),
+        };
+        let showing = Showing { scene, objects, cadence: self.aids.timeline.cadence() };
+        if !self.traced.as_ref().is_some_and(|(earlier, _)| earlier.is_same(&showing)) {
+            self.tracer.show(showing.clone());
         }
+        self.traced = Some((showing, revision));
         self.files.watch(&self.editor);
     }
 }

@@ -71,6 +71,11 @@ impl Document {
         self.revision != self.saved_revision
     }
 
+    /// Differs between any two states that edits have led to.
+    pub(in crate::viewer) fn revision(&self) -> u64 {
+        self.revision
+    }
+
     /// Where the scene came from, or was last saved.
     pub fn source(&self) -> &Source {
         &self.source

@@ -28,9 +28,9 @@ impl Extent {
     /// The subject is the models, and the objects that the scene's own camera looks at: not a huge ball that serves
     /// as the ground, nor a panel that is there only to be seen in mirrors.
     pub fn of(stage: &Stage, home: &View) -> Self {
+        let spread = home.ray(0.0, 0.0).direction.angle_between(home.forward);
         let is_looked_at = |[low, high]: &[DVec3; 2]| {
             let (offset, reach) = (low.midpoint(*high) - home.eye, low.distance(*high) / 2.0);
-            let spread = home.ray(0.0, 0.0).direction.angle_between(home.forward);
             let is_ahead = home.is_orthographic() || offset.angle_between(home.forward) < spread * 1.2;
             is_ahead && reach < 2.0 * home.eye.distance(home.target)
         };

@@ -9,7 +9,7 @@ mod navigate;
 mod objects;
 pub mod orbit;
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 pub use audition::Audition;
 pub use document::Document;
@@ -84,6 +84,8 @@ pub struct Editor {
     unlisted: Vec<Light>,
     pub audition: Audition,
     pub extent: Extent,
+    /// The stage that the extent is of.
+    measured: Weak<Stage>,
     /// The first picture's camera.
     home: Option<View>,
     pub tool: Tool,
@@ -101,6 +103,7 @@ impl Editor {
             unlisted: Vec::new(),
             audition: Audition::default(),
             extent: Extent::default(),
+            measured: Weak::new(),
             home: None,
             tool: Tool::default(),
             tab: Tab::default(),
@@ -116,7 +119,8 @@ impl Editor {
     pub fn see(&mut self, stage: Option<&Arc<Stage>>, at_ease: bool) {
         self.stage = stage.cloned();
         self.unlisted = self.find_unlisted_lights();
-        let Some(stage) = stage.filter(|_| at_ease) else { return };
+        let Some(stage) = stage.filter(|stage| at_ease && Arc::as_ptr(stage) != self.measured.as_ptr()) else { return };
+        self.measured = Arc::downgrade(stage);
         if self.home.is_none() && self.particle_model().is_some() {
             self.tab = Tab::Atoms;
         }
@@ -130,7 +134,11 @@ impl Editor {
 
     /// The scene as the picture shows it: with the muted lights dark.
     pub fn shown(&self) -> Scene {
-        let mut scene = self.scene().clone();
+        Scene { objects: self.scene().objects.clone(), ..self.shown_without_objects() }
+    }
+
+    pub fn shown_without_objects(&self) -> Scene {
+        let mut scene = self.scene().without_objects();
         if let Some(lights) = self.audition.heard(self.lights()) {
             scene.pin_lights(lights);
             for (index, model) in scene.models.iter_mut().enumerate() {

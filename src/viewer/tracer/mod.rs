@@ -12,6 +12,7 @@ use std::time::Duration;
 pub use stage::{Stage, around, corners};
 
 use crate::render::Backend;
+use crate::scene::Object;
 use crate::{Assets, RendererOptions, Scene};
 
 /// One picture from the tracer.
@@ -42,8 +43,23 @@ impl Frame {
     }
 }
 
+/// A scene to trace. Its objects stand apart, so that a camera's move costs the interface the same however many there are.
+#[derive(Clone)]
+pub(super) struct Showing {
+    pub scene: Scene,
+    pub objects: Arc<[Object]>,
+    /// The next scene is due after this time, which then all goes into a better preview.
+    pub cadence: Option<Duration>,
+}
+
+impl Showing {
+    pub fn is_same(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.objects, &other.objects) && (&self.scene, self.cadence) == (&other.scene, other.cadence)
+    }
+}
+
 enum Order {
-    Show(Box<Scene>, Option<Duration>),
+    Show(Box<Showing>),
     Adopt(Assets),
     Reread,
     Use(RendererOptions),
@@ -76,10 +92,8 @@ impl Tracer {
     }
 
     /// Traces this scene from now on. Of several that wait, only the last is traced.
-    ///
-    /// With a `cadence`, the next scene is due after that time, which then all goes into a better preview.
-    pub fn show(&mut self, scene: Scene, cadence: Option<Duration>) {
-        self.order(Order::Show(Box::new(scene), cadence));
+    pub fn show(&mut self, showing: Showing) {
+        self.order(Order::Show(Box::new(showing)));
     }
 
     /// Hands over the models of the next scene, which were read elsewhere.

@@ -9,7 +9,7 @@ use glam::Vec4;
 use rayon::prelude::*;
 
 use super::pace::{Pace, pass_samples};
-use super::{Frame, Order, Results, Stage, lock};
+use super::{Frame, Order, Results, Showing, Stage, lock};
 use crate::output::{Band, Developer};
 use crate::{Assets, Error, PackedScene, Renderer, RendererOptions, Scene};
 
@@ -30,8 +30,7 @@ pub struct Worker {
     wake: Box<dyn Fn() + Send>,
     options: RendererOptions,
     renderer: Option<Renderer>,
-    scene: Option<Scene>,
-    cadence: Option<Duration>,
+    showing: Option<Showing>,
     assets: Assets,
     must_reread: bool,
     stage: Option<Arc<Stage>>,
@@ -55,8 +54,7 @@ impl Worker {
             wake,
             options,
             renderer: None,
-            scene: None,
-            cadence: None,
+            showing: None,
             assets: Assets::default(),
             must_reread: false,
             stage: None,
@@ -84,9 +82,9 @@ impl Worker {
     fn take(&mut self, order: Order) {
         self.taken += 1;
         match order {
-            Order::Show(scene, cadence) => (self.scene, self.cadence) = (Some(*scene), cadence),
+            Order::Show(showing) => self.showing = Some(*showing),
             Order::Adopt(assets) => {
-                (self.assets, self.scene, self.stage, self.pace) = (assets, None, None, Pace::default());
+                (self.assets, self.showing, self.stage, self.pace) = (assets, None, None, Pace::default());
             }
             Order::Reread => self.must_reread = true,
             Order::Use(options) => (self.options, self.renderer, self.pace) = (options, None, Pace::default()),
@@ -94,12 +92,12 @@ impl Worker {
     }
 
     fn trace(&mut self) -> Result<(), Error> {
-        let Some(scene) = self.scene.clone() else { return Ok(()) };
+        let Some(Showing { scene, objects, cadence }) = self.showing.clone() else { return Ok(()) };
         let mut renderer = self.renderer.take().map_or_else(|| Renderer::new(&self.options), Ok)?;
         let start = Instant::now();
-        let traced = self.pack(scene).and_then(|stage| {
-            self.preview(&mut renderer, &stage, start)?;
-            self.hear(REST + self.cadence.unwrap_or_default())?;
+        let traced = self.pack(Scene { objects: objects.to_vec(), ..scene }).and_then(|(stage, small)| {
+            self.preview(&mut renderer, &stage, &small, cadence, start)?;
+            self.hear(REST + cadence.unwrap_or_default())?;
             self.refine(&mut renderer, &stage)
         });
         // A device that has failed may be lost for good, so the next order opens another.
@@ -109,27 +107,36 @@ impl Worker {
         traced
     }
 
-    fn pack(&mut self, scene: Scene) -> Result<Arc<Stage>, Error> {
+    /// Also packs the scene for its preview.
+    fn pack(&mut self, scene: Scene) -> Result<(Arc<Stage>, PackedScene), Error> {
         let same_files = |stage: &Arc<Stage>| stage.scene.models == scene.models && stage.scene.sky == scene.sky;
         if self.must_reread || !self.stage.as_ref().is_some_and(same_files) {
             self.must_reread = true;
             self.assets.update(&scene)?;
         }
-        let stage = Stage::new(scene, self.assets.clone(), self.stage.as_deref())?;
-        self.must_reread = false;
-        Ok(Arc::clone(self.stage.insert(Arc::new(stage))))
+        let (render, small) = (scene.render.clone(), self.pace.preview(&scene.render));
+        let mut stage = Stage::new(scene, self.assets.clone(), self.stage.as_deref())?;
+        stage.scene.render = small;
+        let small = stage.packed.with(&stage.scene, &stage.assets)?;
+        (stage.scene.render, self.must_reread) = (render, false);
+        Ok((Arc::clone(self.stage.insert(Arc::new(stage))), small))
     }
 
-    fn preview(&mut self, renderer: &mut Renderer, stage: &Arc<Stage>, start: Instant) -> Result<(), Error> {
-        let scene = Scene { render: self.pace.preview(&stage.scene.render), ..stage.scene.clone() };
-        let packed = stage.packed.with(&scene, &stage.assets)?;
-        renderer.prepare(&packed)?;
+    fn preview(
+        &mut self,
+        renderer: &mut Renderer,
+        stage: &Arc<Stage>,
+        packed: &PackedScene,
+        cadence: Option<Duration>,
+        start: Instant,
+    ) -> Result<(), Error> {
+        renderer.prepare(packed)?;
         let tracing = Instant::now();
-        let developed = self.pass(renderer, &packed, 0..1, PREVIEW_PATIENCE).map(|()| {
+        let developed = self.pass(renderer, packed, 0..1, PREVIEW_PATIENCE).map(|()| {
             packed.annotate(0, &mut self.film);
-            develop(&self.film, &scene)
+            develop(&self.film, &stage.scene)
         });
-        self.pace.took(packed.size(), tracing.elapsed(), self.cadence);
+        self.pace.took(packed.size(), tracing.elapsed(), cadence);
         self.publish(renderer, stage, (packed.size(), developed?), 0, start.elapsed());
         Ok(())
     }
