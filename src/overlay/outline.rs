@@ -6,7 +6,7 @@ use glam::Vec2;
 use rayon::prelude::*;
 
 use super::mark::Rows;
-use crate::pack::{PackedScene, Part};
+use crate::pack::{PackedScene, Part, Ray, View};
 use crate::scene::Color;
 
 /// Depths along each side of a pixel.
@@ -49,8 +49,7 @@ impl Silhouettes {
     fn edges(&self, scene: &PackedScene, width: usize, rows: Range<usize>) -> Vec<Vec2> {
         let place = |x: usize, y: usize| (Vec2::new(x as f32, (rows.start * FINE + y) as f32) + 0.5) / FINE as f32;
         let sample_row = |y: usize| -> Vec<Sample> {
-            let ray = |at: Vec2| scene.view().ray(at.x.into(), at.y.into());
-            let hits = scene.cast_all(&(0..width * FINE).map(|x| ray(place(x, y))).collect::<Vec<_>>());
+            let hits = scene.cast_all(&rays_across(scene.view(), place(0, y).y.into(), width));
             let miss = Sample { distance: f64::INFINITY, part: None };
             hits.iter()
                 .map(|hit| hit.map_or(miss, |hit| Sample { distance: hit.distance, part: Some(hit.part) }))
@@ -58,20 +57,24 @@ impl Silhouettes {
         };
         let samples: Vec<_> = (0..rows.len() * FINE).into_par_iter().map(sample_row).collect();
         let in_row = |y: usize| {
-            let samples = &samples;
-            let pairs = (0..width * FINE).flat_map(move |x| [(x, x + 1, y), (x, x, y + 1)]);
-            pairs.filter_map(move |(x, next_x, next_y)| {
-                let is_edge = self.separates(samples[y][x], *samples.get(next_y)?.get(next_x)?);
-                is_edge.then(|| place(x, y).midpoint(place(next_x, next_y)))
-            })
+            let (row, below) = (&samples[y], samples.get(y + 1).map_or(&[][..], Vec::as_slice));
+            let mut edges = Vec::new();
+            for (x, here) in row.iter().enumerate() {
+                for (next, next_x, next_y) in [(row.get(x + 1), x + 1, y), (below.get(x), x, y + 1)] {
+                    if next.is_some_and(|next| self.separates(here, next)) {
+                        edges.push(place(x, y).midpoint(place(next_x, next_y)));
+                    }
+                }
+            }
+            edges
         };
         (0..samples.len()).into_par_iter().flat_map_iter(in_row).collect()
     }
 
-    fn separates(&self, a: Sample, b: Sample) -> bool {
+    fn separates(&self, a: &Sample, b: &Sample) -> bool {
         let (near, far) = if a.distance < b.distance { (a, b) } else { (b, a) };
         let is_ours = matches!(near.part, Some(Part::ModelSphere { model, .. } | Part::ModelRod { model, .. }) if model == self.model);
-        is_ours && near.part != far.part && far.distance - near.distance > self.depth
+        far.distance - near.distance > self.depth && is_ours && near.part != far.part
     }
 
     fn stamp(&self, center: Vec2, strip: &Range<usize>, width: usize, coverage: &mut [f32]) {
@@ -85,4 +88,15 @@ impl Silhouettes {
             }
         }
     }
+}
+
+/// The rays of one row of samples. They all pass through the line between those at the picture's two sides.
+fn rays_across(view: &View, y_px: f64, width: usize) -> Vec<Ray> {
+    // The two are as long as each other, and lie alike to the camera's axis.
+    let (left, right, count) = (view.ray(0.0, y_px), view.ray(width as f64, y_px), width * FINE);
+    let ray = |share: f64| Ray {
+        origin: left.origin + (right.origin - left.origin) * share,
+        direction: left.direction + (right.direction - left.direction) * share,
+    };
+    (0..count).map(|x| ray((x as f64 + 0.5) / count as f64)).collect()
 }
