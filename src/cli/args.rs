@@ -125,6 +125,10 @@ pub struct CpuArgs {
 
 impl CpuArgs {
     pub fn options(&self, backend: BackendChoice) -> RendererOptions {
+        let (best, is_arm) = (SimdLevel::best(self.simd), |level| level == SimdLevel::Neon);
+        if let Some(cap) = self.simd.filter(|&cap| is_arm(cap) != is_arm(best)) {
+            console::warn(format_args!("--simd: {cap} is for another kind of processor, so {best} is used"));
+        }
         RendererOptions { backend, threads: None, simd: self.simd }
     }
 }

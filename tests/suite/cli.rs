@@ -274,3 +274,14 @@ fn check_bench_and_devices_report() {
     assert_eq!((&report["scenes"][0]["rays"]["camera"], &report["scenes"][1]["name"]), (&json!(64), &json!("single")));
     assert!(report["scenes"][0]["seconds"]["best"].as_f64().unwrap() > 0.0);
 }
+
+#[test]
+fn an_instruction_set_of_another_processor_gets_a_warning() {
+    let (own, other) = if cfg!(target_arch = "x86_64") { ("sse", "neon") } else { ("neon", "sse") };
+    let desk = Desk::new();
+    let warns = |level| {
+        let output = desk.command(&format!("render ball.toml -o out.png --simd {level}")).output();
+        String::from_utf8(output.unwrap().stderr).unwrap().contains("is for another kind of processor")
+    };
+    assert!(warns(other) && !warns(own));
+}
