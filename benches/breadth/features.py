@@ -25,7 +25,9 @@ COMMANDS = {
     "shader/showcase": f"render --preset showcase {GLANCE} --backend gpu",
     "shader/textured": f"render textured.glb {GLANCE} --backend gpu",
     **{f"read/{name}": f"render {name} {GLANCE}" for name in READ},
-    **{f"read/{name}": f"render --preset single --set sky.map={name} {GLANCE}" for name in ("sky-8k.hdr", "sky-8k.exr")},
+    **{
+        f"read/{name}": f"render --preset single --set sky.map={name} {GLANCE}" for name in ("sky-8k.hdr", "sky-8k.exr")
+    },
     "read/toml-changed": f"render spheres-100000.toml --set spheres.7.radius=1 {GLANCE}",
     "read/toml-faulty": f"! render faulty.toml {GLANCE}",
     "atoms/figure": f"render million.dump {STILL}",
@@ -36,7 +38,9 @@ COMMANDS = {
     "atoms/structure": f"render million.dump {MODEL}.color_by=structure {GLANCE}",
     "atoms/legend": f"render long.dump {MODEL}.color_by=c_pe {MODEL}.axes=true {MODEL}.label=step {STILL}",
     "atoms/outline": f"render long.dump {MODEL}.outline=true {STILL}",
-    **{f"shape/{table}-{count}": f"render {table}-{count}.toml {STILL}" for table in SHAPES for count in (200, 100_000)},
+    **{
+        f"shape/{table}-{count}": f"render {table}-{count}.toml {STILL}" for table in SHAPES for count in (200, 100_000)
+    },
     "shape/mesh": f"render plain.glb {STILL}",
     "shape/textured": f"render textured.glb {STILL}",
     **{f"light/{kind}": f"render {kind}-2.toml {STILL}" for kind in LIGHTS},

@@ -8,11 +8,12 @@ import subprocess
 import sys
 from pathlib import Path
 
-import inputs
-from features import COMMANDS
 from install import progress
 from measure import Case, Figures, RunError, marked_figures, run_once
 from report import number, table
+
+import inputs
+from features import COMMANDS
 
 HERE = Path(__file__).resolve().parent
 LIBRARY = "library"
@@ -86,7 +87,9 @@ def tables(results: dict[str, Figures]) -> list[str]:
     commands = [name for name in results if name not in (*viewed, LIBRARY)]
 
     def of_cases(names: list[str], columns: list[Column]) -> str:
-        rows = [[name, *(number(results[name].get(it), digits, unit) for _, it, unit, digits in columns)] for name in names]
+        rows = [
+            [name, *(number(results[name].get(it), digits, unit) for _, it, unit, digits in columns)] for name in names
+        ]
         return table(["case", *(heading for heading, *_ in columns)], rows, text_columns=1) if rows else ""
 
     library = table([LIBRARY, "µs a call"], [[name[5:], time] for name, time in calls], text_columns=1) if calls else ""
