@@ -5,18 +5,19 @@ use std::sync::{Mutex, PoisonError};
 
 use super::beam::Beams;
 use super::camera::camera_ray;
+use super::counts::RayCounts;
 use super::level::{Job, SimdLevel};
 use super::sampling::Sampler;
 use super::simd::*;
+use super::tiles::{BLOCK_SIDE, Tile, Tiles};
 use super::trace::{camera_branch, trace};
-use super::types::{RayCounts, Tracer, World};
+use super::tracer::Tracer;
+use super::types::World;
 use super::view_list::{View, ViewList, list_view};
 use super::wave::{Each, PACKETS, Radiance, Wave};
 use crate::pack::PackedScene;
 
-/// Bands are best a multiple of this many rows.
-pub const BLOCK_SIDE: usize = 16;
-/// A thread takes at least this many waves at a time, so that it seldom waits for its turn to.
+/// A thread takes about this many waves at a time, so that it seldom waits for its turn to.
 const TILE_WAVES: usize = 8;
 
 /// Fills `pixels`, whole rows from `top` on, with the mean of `samples`.
@@ -28,17 +29,10 @@ pub fn render_band(
     pixels: &mut [[f32; 4]],
 ) -> RayCounts {
     let (world, width) = (World::new(scene), scene.frame.width as usize);
-    let tile_width = TILE_WAVES.div_ceil(samples.len()) * BLOCK_SIDE;
-    let mut tiles = Vec::new();
-    for (strip, top) in pixels.chunks_mut(width * BLOCK_SIDE).zip((top..).step_by(BLOCK_SIDE)) {
-        let mut rows: Vec<_> = strip.chunks_mut(width).map(|row| row.chunks_mut(tile_width)).collect();
-        for left in (0..width as u32).step_by(tile_width) {
-            let rows = std::array::from_fn(|row| rows.get_mut(row).and_then(Iterator::next).unwrap_or_default());
-            tiles.push(Tile { left, top, rows });
-        }
-    }
-    let mut counts = vec![RayCounts::default(); rayon::current_num_threads().min(tiles.len())];
-    let share = Share { world: &world, samples, tiles: Mutex::new(tiles.iter_mut()) };
+    let threads = rayon::current_num_threads();
+    let tiles = Tiles::new(pixels, width, top, TILE_WAVES.div_ceil(samples.len()), threads);
+    let mut counts = vec![RayCounts::default(); threads.min(tiles.blocks_left())];
+    let share = Share { world: &world, samples, tiles: Mutex::new(tiles) };
     // The caller works too: waking it at the end of each band would cost a small picture a tenth of its time.
     rayon::in_place_scope(|scope| {
         let Some((own, others)) = counts.split_first_mut() else { return };
@@ -48,32 +42,27 @@ pub fn render_band(
     counts.into_iter().fold(RayCounts::default(), |a, b| a + b)
 }
 
-struct Tile<'a> {
-    left: u32,
-    top: u32,
-    /// Empty below the band's end.
-    rows: [&'a mut [[f32; 4]]; BLOCK_SIDE],
-}
-
 /// What the threads of a band have in common.
-struct Share<'a, 'b> {
+struct Share<'a> {
     world: &'a World<'a>,
     samples: Range<u32>,
-    tiles: Mutex<std::slice::IterMut<'a, Tile<'b>>>,
+    tiles: Mutex<Tiles<'a>>,
 }
 
-impl Job for &Share<'_, '_> {
+impl Job for &Share<'_> {
     type Output = RayCounts;
 
     fn run<S: Simd>(self, simd: S) -> RayCounts {
-        let (mut tracer, mut wave) = (Tracer::new(simd, self.world), Wave::new());
+        let mut tracer = Tracer::new(simd, self.world);
+        let mut wave = tracer.buffers.empty_wave();
         let next = || self.tiles.lock().unwrap_or_else(PoisonError::into_inner).next();
-        while let Some(tile) = next() {
+        while let Some(mut tile) = next() {
             for column in (0..tile.rows[0].len()).step_by(BLOCK_SIDE) {
-                render_block(&mut tracer, &mut wave, tile, column, self.samples.clone());
+                render_block(&mut tracer, &mut wave, &mut tile, column, self.samples.clone());
             }
         }
-        tracer.counts
+        tracer.buffers.give_back(wave);
+        tracer.finish()
     }
 }
 

@@ -10,7 +10,8 @@ use super::sampling::Sampler;
 use super::simd::*;
 use super::surface::Surface;
 use super::trace::camera_branch;
-use super::types::{Rays, Tracer, World};
+use super::tracer::Tracer;
+use super::types::{Rays, World};
 use super::wave::{Each, RAYS};
 use crate::pack::{PackedScene, Part, Ray};
 use crate::scene::Color;
@@ -86,6 +87,7 @@ impl Job for Batch<'_> {
         for (rays, hits) in self.rays.chunks(RAYS).zip(self.hits.chunks_mut(RAYS)) {
             cast_wave(&mut tracer, self.scene, rays, hits);
         }
+        tracer.finish();
     }
 }
 

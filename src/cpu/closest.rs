@@ -8,8 +8,9 @@ use super::mesh_search::{self, Nearest};
 use super::shortlist::{Query, Shortlist};
 use super::simd::*;
 use super::slabs::ENDED;
-use super::stream::{Stream, Traveller, through_trees};
-use super::types::{INDEX, OTHER, Rays, Tracer, WITHIN_EDGES, World};
+use super::stream::{Traveller, through_trees};
+use super::tracer::Tracer;
+use super::types::{INDEX, OTHER, Rays, WITHIN_EDGES, World};
 use super::view_list::View;
 use super::wave::{Branch, Each};
 use crate::pack::layout::FAR;
@@ -172,7 +173,7 @@ pub fn closest_hits<S: Simd>(
         for ((branch, hit), piercings) in branches.iter().zip(hits).zip(&mut tracer.piercings) {
             seekers.push(Seeker { rays: &branch.rays, closest: Closest { live: branch.live, hit }, piercings });
         }
-        through_trees(simd, world, &mut seekers, horizon, tracer.stream.get_or_insert_with(Stream::new));
+        through_trees(simd, world, &mut seekers, horizon, tracer.buffers.stream());
     }
 }
 

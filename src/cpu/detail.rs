@@ -11,7 +11,8 @@ use super::phong::PhongHits;
 use super::simd::*;
 use super::surface::{Surface, surface_at, take_alike};
 use super::trace::{Children, Spawner};
-use super::types::{INSTANCE, Rays, Tracer, World};
+use super::tracer::Tracer;
+use super::types::{INSTANCE, Rays, World};
 use super::wave::{Branch, Each, Radiance};
 use crate::pack::layout::Material;
 

@@ -12,8 +12,9 @@ use super::sampling::Sampler;
 use super::simd::*;
 use super::surface::Surface;
 use super::trace::{camera_branch, trace};
-use super::types::{Tracer, World};
-use super::wave::{Branch, Radiance, Wave};
+use super::tracer::Tracer;
+use super::types::World;
+use super::wave::{Branch, Radiance};
 use crate::pack::layout::Light;
 use crate::pack::{PackedScene, Ray};
 use crate::scene::Color;
@@ -124,7 +125,8 @@ impl Job for Inspection<'_> {
         let mut tracer = Tracer::new(simd, self.world);
         tracer.recorder = Some(Recorder { scene: self.scene, world: self.world, rays: Vec::new(), shown: Vec3::ZERO });
         let sum = trace_first_lane(&mut tracer, &self);
-        let rays = tracer.recorder.map(|recorder| recorder.rays).unwrap_or_default();
+        let rays = tracer.recorder.take().map(|recorder| recorder.rays).unwrap_or_default();
+        tracer.finish();
         RayTree { sample: sum.color.first().extend(1.0 - sum.clear[0]).into(), rays }
     }
 }
@@ -134,10 +136,12 @@ fn trace_first_lane<S: Simd>(tracer: &mut Tracer<S>, pixel: &Inspection) -> Radi
     let (simd, frame) = (tracer.simd, tracer.world.frame);
     let (x, y) = (Uint::splat(simd, pixel.x), Uint::splat(simd, pixel.y));
     let sampler = Sampler::new(x, y, frame.seed, pixel.sample);
-    let mut wave = Wave::new();
+    let mut wave = tracer.buffers.empty_wave();
     wave.branches.push(camera_branch(camera_ray(frame, x, y, &sampler), lane_mask(simd, 0), sampler));
     trace(tracer, &mut wave, None);
-    wave.sums[0]
+    let sum = wave.sums[0];
+    tracer.buffers.give_back(wave);
+    sum
 }
 
 /// Hears from the kernel what happens to the first lane, which is the only live one.

@@ -6,6 +6,7 @@ mod camera;
 mod cast;
 mod closest;
 mod cone;
+mod counts;
 mod detail;
 mod flow;
 mod inspect;
@@ -30,17 +31,20 @@ mod slabs;
 mod stream;
 mod surface;
 mod texture;
+mod tiles;
 mod trace;
+mod tracer;
 mod traverse;
 mod types;
 mod view_list;
 mod wave;
 
-pub(crate) use band::{BLOCK_SIDE, render_band};
+pub(crate) use band::render_band;
 pub use cast::RayHit;
+pub use counts::RayCounts;
 pub use inspect::{LightShare, Outcome, RayKind, RayTree, Shading, TracedRay};
 pub use level::SimdLevel;
-pub use types::RayCounts;
+pub(crate) use tiles::BLOCK_SIDE;
 
 /// Builds the wide trees, which is otherwise done on first use.
 pub(crate) fn prepare(scene: &crate::PackedScene) {

@@ -13,7 +13,8 @@ use super::simd::*;
 use super::sky::{Look, Surroundings, surroundings};
 use super::surface::Surface;
 use super::trace::{Children, Spawner};
-use super::types::{Rays, Tracer};
+use super::tracer::Tracer;
+use super::types::Rays;
 use super::wave::{Branch, Each, PACKETS, Radiance};
 use crate::pack::layout::{FAR, Material};
 

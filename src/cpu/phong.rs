@@ -7,7 +7,8 @@ use super::simd::*;
 use super::sky::{Look, surroundings};
 use super::surface::{Surface, take_alike};
 use super::trace::Spawner;
-use super::types::{Rays, Tracer, World};
+use super::tracer::Tracer;
+use super::types::{Rays, World};
 use super::wave::{Branch, Each, Radiance};
 use crate::pack::layout::{self, FAR};
 

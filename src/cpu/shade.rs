@@ -5,7 +5,7 @@ use super::nearby::{Neighbourhood, Occluders};
 use super::shadow::{Sightline, visibility};
 use super::simd::*;
 use super::surface::Surface;
-use super::types::Tracer;
+use super::tracer::Tracer;
 use super::wave::{Branch, Each};
 use crate::pack::layout::Light;
 

@@ -14,10 +14,11 @@ use super::shade::{Site, fresnel};
 use super::shortlist::{Query, show};
 use super::simd::*;
 use super::slabs::{ENDED, Slabs};
-use super::stream::{Stream, Traveller, one_ray, through_trees};
+use super::stream::{Traveller, one_ray, through_trees};
 use super::surface::pattern_color;
+use super::tracer::Tracer;
 use super::traverse::{Listing, traverse, used_slots};
-use super::types::{INDEX, INSTANCE, OTHER, Rays, Tracer, World};
+use super::types::{INDEX, INSTANCE, OTHER, Rays, World};
 use super::wave::Each;
 use crate::pack::bvh::Child;
 use crate::pack::layout::{Light, Material, Shape};
@@ -183,7 +184,7 @@ pub fn transmittance<S: Simd>(tracer: &mut Tracer<S>, shots: &mut [Shot<S>]) {
         }
     }
     if world.has_trees && !shots.is_empty() {
-        let stream = tracer.stream.get_or_insert_with(Stream::new);
+        let stream = tracer.buffers.stream();
         through_trees(tracer.simd, world, shots, 0.0, stream);
         for (place, shot) in shots.iter_mut().enumerate() {
             shot.carried.live &= stream.slabs.limits(tracer.simd, place).simd_ge(0.0);

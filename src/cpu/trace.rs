@@ -10,7 +10,8 @@ use super::sampling::Sampler;
 use super::simd::*;
 use super::sky::sky;
 use super::surface::surface_at;
-use super::types::{Rays, Tracer, World};
+use super::tracer::Tracer;
+use super::types::{Rays, World};
 use super::view_list::View;
 use super::wave::{Branch, Each, Radiance, Wave};
 use crate::pack::layout::FAR;
@@ -38,8 +39,7 @@ pub fn trace<S: Simd>(tracer: &mut Tracer<S>, wave: &mut Wave<S>, view: Option<&
     for mut child in children.into_iter().flatten().flatten() {
         trace(tracer, &mut child, None);
         child.deliver(&mut wave.sums);
-        child.clear();
-        tracer.spare_waves.push(child);
+        tracer.buffers.give_back(child);
     }
 }
 
@@ -128,7 +128,7 @@ impl<S: Simd> Spawner<'_, S> {
         }
         if branch.live.any_true() {
             let wave = &mut self.children[usize::from(branch.kind == RayKind::Refraction)];
-            wave.get_or_insert_with(|| tracer.spare_waves.pop().unwrap_or_else(Wave::new)).adopt(branch, self.packet);
+            wave.get_or_insert_with(|| tracer.buffers.empty_wave()).adopt(branch, self.packet);
         }
     }
 }

@@ -1,16 +1,12 @@
-//! The scene as the kernel sees it, and the state that one thread traces with.
+//! The scene as the kernel sees it.
 
-use std::ops::{Add, Range};
+use std::ops::Range;
 use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::inspect::{RayKind, Recorder};
-use super::mesh::Piercing;
 use super::nearby::Sides;
 use super::simd::*;
-use super::stream::Stream;
-use super::wave::{PACKETS, Wave};
 use crate::pack::bvh::{Aabb, Child, WideNode};
 use crate::pack::layout::{Frame, Light, Material, Paint, Shape, Sphere, Tag};
 use crate::pack::mesh::{Instance, PackedMesh};
@@ -204,82 +200,5 @@ impl<'a> World<'a> {
     #[inline(always)]
     pub fn mesh(&self, primitive: u32) -> &'a PackedMesh {
         &self.meshes[self.instance(primitive).mesh as usize]
-    }
-}
-
-/// How many rays of each kind a render took. A shadow ray that was settled by culling counts too.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
-pub struct RayCounts {
-    /// From the camera.
-    pub camera: u64,
-    /// Off mirrors and glass.
-    pub reflection: u64,
-    /// Through glass.
-    pub refraction: u64,
-    /// Towards lights.
-    pub shadow: u64,
-    /// For ambient occlusion and sky light.
-    pub ao: u64,
-}
-
-impl RayCounts {
-    /// All kinds together.
-    pub fn total(&self) -> u64 {
-        self.camera + self.reflection + self.refraction + self.shadow + self.ao
-    }
-
-    #[inline(always)]
-    pub(super) fn add_branch<S: Simd>(&mut self, kind: RayKind, live: Mask<S>) {
-        *match kind {
-            RayKind::Camera => &mut self.camera,
-            RayKind::Reflection => &mut self.reflection,
-            RayKind::Refraction => &mut self.refraction,
-        } += u64::from(bits(live).count_ones());
-    }
-}
-
-impl Add for RayCounts {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
-        Self {
-            camera: self.camera + other.camera,
-            reflection: self.reflection + other.reflection,
-            refraction: self.refraction + other.refraction,
-            shadow: self.shadow + other.shadow,
-            ao: self.ao + other.ao,
-        }
-    }
-}
-
-/// One thread's buffers and counters, kept from wave to wave.
-pub struct Tracer<'a, S: Simd> {
-    pub simd: S,
-    pub world: &'a World<'a>,
-    /// The triangle of each ray whose latest hit is on a mesh.
-    pub piercings: [[Piercing; LANES]; PACKETS],
-    /// Empty, for the next children.
-    #[expect(clippy::vec_box, reason = "a wave is too large to move")]
-    pub spare_waves: Vec<Box<Wave<S>>>,
-    /// Made when a ray first enters a tree.
-    pub stream: Option<Box<Stream>>,
-    pub counts: RayCounts,
-    /// Told of everything that happens to the first lane.
-    pub recorder: Option<Recorder<'a>>,
-}
-
-impl<'a, S: Simd> Tracer<'a, S> {
-    pub fn new(simd: S, world: &'a World<'a>) -> Self {
-        let (piercings, counts) = Default::default();
-        Self { simd, world, piercings, spare_waves: Vec::new(), stream: None, counts, recorder: None }
-    }
-}
-
-impl<S: Simd> ExtractToken for Tracer<'_, S> {
-    type S = S;
-
-    #[inline(always)]
-    fn token(&self) -> S {
-        self.simd
     }
 }

@@ -9,8 +9,8 @@ use crate::output::Band;
 use crate::pack::PackedScene;
 use crate::{Error, cpu};
 
-/// A megabyte a thread stays in its cache until the sink has read it.
-const BAND_PIXELS_PER_THREAD: u32 = 65_536;
+/// Half a megabyte a thread stays in its cache until the sink has read it.
+const BAND_PIXELS_PER_THREAD: u32 = 32_768;
 
 #[derive(Debug)]
 pub struct Processor {
