@@ -3,8 +3,9 @@
 use super::beam::Beams;
 use super::flow::RayList;
 use super::intersect::intersect;
-use super::mesh::{MeshRoom, MeshWalks, Piercing};
-use super::mesh_search::{self, Nearest};
+use super::mesh::Piercing;
+use super::mesh_flow::{MeshRoom, through_mesh};
+use super::mesh_search::Nearest;
 use super::shortlist::{Query, Shortlist};
 use super::simd::*;
 use super::slabs::ENDED;
@@ -119,19 +120,18 @@ impl<S: Simd> Traveller<S> for Seeker<'_, S> {
     }
 
     #[inline(always)]
-    fn meet_mesh(packets: &mut [Self], walks: &MeshWalks<S>, rays: &RayList, room: &mut MeshRoom) {
-        let (mut nearest, magnitude) = (Nearest::default(), walks.world.instance(walks.primitive).magnitude);
-        walks.search(rays, room, mesh_search::Closest::new(walks, &mut nearest));
-        for (place, (packet, walk)) in packets.iter_mut().zip(walks.walks).enumerate() {
-            let Some(walk) = walk.as_ref().filter(|_| nearest.found[place] != 0) else { continue };
-            let (simd, piercings) = (packet.rays.token(), &nearest.piercings[place]);
-            let (found, distance) =
-                (Mask::from_bitmask(simd, nearest.found[place].into()), room.slabs.limits(simd, place) / walk.stretch);
-            let cos = columns(simd, bytemuck::cast_ref(piercings))[3];
+    fn meet_mesh(seekers: &mut [Self], world: &World, primitive: u32, rays: &RayList, room: &mut MeshRoom) {
+        let (simd, magnitude) = (seekers[0].rays.token(), world.instance(primitive).magnitude);
+        let mut nearest = Nearest { found: [0; _], piercings: Default::default() };
+        through_mesh(simd, world, primitive, rays, room, &mut nearest);
+        for place in ones(room.packets).filter(|&place| nearest.found[place] != 0) {
+            let (Seeker { closest, piercings, .. }, new) = (&mut seekers[place], &nearest.piercings[place]);
+            let (found, cos) =
+                (Mask::from_bitmask(simd, nearest.found[place].into()), columns(simd, bytemuck::cast_ref(new))[3]);
             for lane in
-                ones(bits(packet.closest.hit.offer(walks.world, walks.primitive, found, distance, cos, magnitude)))
+                ones(bits(closest.hit.offer(world, primitive, found, room.distances(simd, place), cos, magnitude)))
             {
-                packet.piercings[lane] = piercings[lane];
+                piercings[lane] = new[lane];
             }
         }
     }

@@ -159,7 +159,7 @@ fn intersect_flat<S: Simd>(
     let within_reach = (height.abs() - shape.magnitude * 1e-5).simd_lt(cos * limit);
     let mut lanes = live & (height * slope).simd_lt(0.0) & within_reach;
     if lanes.any_true() && shape.kind == Shape::TRIANGLE && !within_edges {
-        lanes &= pierces_triangle(height.simd, [shape.a, shape.b, shape.c], rays);
+        lanes = pierces_triangle(lanes, [shape.a, shape.b, shape.c], rays);
     }
     if !lanes.any_true() {
         return None;
@@ -170,9 +170,9 @@ fn intersect_flat<S: Simd>(
 
 /// Projects the vertices along the ray, so that neighbours see the same projected edge.
 #[simd]
-fn pierces_triangle<S: Simd>(_: S, [a, b, c]: [Vec3; 3], rays: &Rays<S>) -> Mask<S> {
+fn pierces_triangle<S: Simd>(lanes: Mask<S>, [a, b, c]: [Vec3; 3], rays: &Rays<S>) -> Mask<S> {
     let axes = rays.direction.tangents();
-    edge_weights([project(a, rays, &axes), project(b, rays, &axes), project(c, rays, &axes)]).1
+    edge_weights([project(a, rays, &axes), project(b, rays, &axes), project(c, rays, &axes)], lanes).1
 }
 
 #[inline(always)]
@@ -181,25 +181,29 @@ fn project<S: Simd>(vertex: Vec3, rays: &Rays<S>, (u, v): &(Vector<S>, Vector<S>
     [offset.dot(*u), offset.dot(*v)]
 }
 
-/// The unscaled weights of a flat triangle's corners at the origin, and whether the origin is inside it.
+/// The unscaled weights of a flat triangle's corners at the origin, and those of `lanes` where the origin is inside it.
 ///
 /// Swapping an edge's ends flips its term exactly, so nothing slips between neighbours (Woop et al. 2013), and a ray
 /// right on an edge is given to just one of them.
 #[inline(always)]
-pub fn edge_weights<S: Simd>([a, b, c]: [[Float<S>; 2]; 3]) -> ([Float<S>; 3], Mask<S>) {
-    let weights = [b[0] * c[1] - b[1] * c[0], c[0] * a[1] - c[1] * a[0], a[0] * b[1] - a[1] * b[0]];
-    let (least, most) = extremes(weights);
-    let mut inside = least.simd_gt(0.0) | most.simd_lt(0.0);
-    if (least.simd_eq(0.0) | most.simd_eq(0.0)).any_true() {
-        let (least, most) =
+pub fn edge_weights<S: Simd>([a, b, c]: [[Float<S>; 2]; 3], lanes: Mask<S>) -> ([Float<S>; 3], Mask<S>) {
+    let weights = twice_areas([a, b, c]);
+    let (mut least, mut most) = extremes(weights);
+    if (lanes & (least.simd_eq(0.0) | most.simd_eq(0.0))).any_true() {
+        (least, most) =
             extremes([break_tie(weights[0], b, c), break_tie(weights[1], c, a), break_tie(weights[2], a, b)]);
-        inside = least.simd_gt(0.0) | most.simd_lt(0.0);
     }
-    (weights, inside)
+    (weights, lanes & (least.simd_gt(0.0) | most.simd_lt(0.0)))
+}
+
+/// Of the triangles between the origin and the edges opposite each corner.
+#[inline(always)]
+pub fn twice_areas<S: Simd, F: SimdFloat<S>>([a, b, c]: [[F; 2]; 3]) -> [F; 3] {
+    [b[0] * c[1] - b[1] * c[0], c[0] * a[1] - c[1] * a[0], a[0] * b[1] - a[1] * b[0]]
 }
 
 #[inline(always)]
-fn extremes<S: Simd>([a, b, c]: [Float<S>; 3]) -> (Float<S>, Float<S>) {
+pub fn extremes<S: Simd, F: SimdFloat<S>>([a, b, c]: [F; 3]) -> (F, F) {
     (a.min(b).min(c), a.max(b).max(c))
 }
 

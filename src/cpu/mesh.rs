@@ -1,17 +1,15 @@
-//! Rays against one instance of a mesh. In a leaf, each ray meets sixteen triangles at once.
+//! Rays against a mesh's triangles, by the watertight test of Woop et al. (2013).
+//!
+//! First one ray meets a leaf's sixteen triangles, only to tell which it may pass through. Few do, and those are
+//! measured later, sixteen at a time.
 
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec4};
 
-use super::flow::RayList;
-use super::intersect::edge_weights;
-use super::mesh_flow::{Triangles, Waiting, through_mesh};
+use super::intersect::{edge_weights, extremes, twice_areas};
 use super::simd::*;
-use super::slabs::Slabs;
-use super::types::{Rays, World};
-use super::wave::{PACKETS, packet_and_lane};
-use crate::pack::bvh::Child;
-use crate::pack::layout::Material;
-use crate::pack::mesh::{PackedMesh, TriangleBlock, WideMesh};
+use super::types::Rays;
+use super::wave::RAYS;
+use crate::pack::mesh::{Instance, TriangleBlock};
 
 /// One ray through one triangle.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
@@ -24,129 +22,140 @@ pub struct Piercing {
     pub cos: f32,
 }
 
-/// What a stream needs while it is in a mesh.
-pub struct MeshRoom {
-    /// In the mesh's space.
-    pub slabs: Slabs,
-    pub waiting: Waiting,
+/// A packet in a mesh's own space, and the mesh's units in one of the scene's along each ray.
+#[inline(always)]
+pub fn into_mesh<S: Simd>(instance: &Instance, rays: &Rays<S>) -> (Rays<S>, Float<S>) {
+    let transform = &instance.mesh_from_packed;
+    let direction = rays.direction.transform(&transform.matrix3);
+    let stretch = direction.length_squared().max(1e-37).sqrt();
+    let origin = rays.origin.transform(&transform.matrix3) + Vec3::from(transform.translation);
+    (Rays { origin, direction: direction * stretch.recip() }, stretch)
 }
 
-/// One instance, and those of a wave's packets that have come to it.
-pub struct MeshWalks<'a, S: Simd> {
-    pub simd: S,
-    pub world: &'a World<'a>,
-    pub primitive: u32,
-    pub material: &'a Material,
-    pub packed: &'a PackedMesh,
-    mesh: &'a WideMesh,
-    pub walks: &'a [Option<MeshWalk<S>>; PACKETS],
+/// Each ray of a wave, with the axes in an order that ends with the one along which it moves fastest.
+pub struct Shears {
+    /// With that order in the bytes of `w`.
+    origins: [Vec4; RAYS],
+    /// The slopes that shear the ray onto the last axis, and its speed along that.
+    slopes: [Vec4; RAYS],
 }
 
-impl<'a, S: Simd> MeshWalks<'a, S> {
-    #[inline(always)]
-    pub fn new(simd: S, world: &'a World, primitive: u32, walks: &'a [Option<MeshWalk<S>>; PACKETS]) -> Self {
-        let packed = world.mesh(primitive);
-        Self { simd, world, primitive, material: world.material(primitive), packed, mesh: packed.wide(), walks }
-    }
-
-    #[inline(always)]
-    pub fn search(&self, rays: &RayList, room: &mut MeshRoom, triangles: impl Triangles) {
-        through_mesh(self.simd, &self.mesh.tree, rays, &mut room.slabs, &mut room.waiting, triangles);
-    }
-
-    #[inline(always)]
-    pub fn block(&self, leaf: Child) -> &'a TriangleBlock {
-        &self.mesh.blocks[leaf.primitives().start as usize]
-    }
-
-    /// Also returns the triangles that the ray passes through within `limit`.
-    #[inline(always)]
-    pub fn cross(&self, block: &TriangleBlock, ray: u8, limit: f32) -> Option<(Crossings<S>, Mask<S>)> {
-        let (packet, lane) = packet_and_lane(ray);
-        Some(self.walks[packet].as_ref()?.cross(block, lane, limit))
-    }
+/// A triangle that one ray may pass through.
+#[derive(Clone, Copy)]
+pub struct Candidate {
+    pub block: u32,
+    pub slot: u8,
+    pub ray: u8,
 }
 
-/// One ray's crossings of the planes of a block's triangles.
+/// In each lane, one ray's crossing of one triangle.
 pub struct Crossings<S: Simd> {
+    /// Those that happen, ahead of the ray's origin.
+    pub lanes: Mask<S>,
     pub distance: Float<S>,
-    weights: [Float<S>; 2],
     /// The ray's direction times the triangle's normal, which is as long as twice its area.
     pub facing: Float<S>,
+    pub piercings: [Piercing; LANES],
 }
 
-impl<S: Simd> Crossings<S> {
-    #[inline(always)]
-    pub fn piercing(&self, block: &TriangleBlock, slot: usize) -> Piercing {
-        Piercing {
-            triangle: block.first + slot as u32,
-            weights: Vec2::new(self.weights[0][slot], self.weights[1][slot]),
-            cos: self.facing[slot].abs() * block.inverse_span[slot],
-        }
+impl Shears {
+    pub fn new() -> Self {
+        Self { origins: [Vec4::ZERO; RAYS], slopes: [Vec4::ZERO; RAYS] }
     }
-}
 
-/// A packet in a mesh's own space, set up for the watertight test of Woop et al. (2013).
-pub struct MeshWalk<S: Simd> {
-    pub rays: Rays<S>,
-    /// The mesh's units in one of the scene's, along each ray.
-    pub stretch: Float<S>,
-    /// The axes in an order that ends with the one along which the ray moves fastest.
-    axes: [Uint<S>; 3],
-    /// In that order: the origin; the slopes that shear the ray onto the last axis, and its speed along that.
-    origin: Vector<S>,
-    shear: Vector<S>,
-}
-
-impl<S: Simd> MeshWalk<S> {
     #[inline(always)]
-    pub fn new(world: &World, primitive: u32, rays: &Rays<S>) -> Self {
-        let (instance, simd) = (world.instance(primitive), rays.origin.x.simd);
-        let direction = rays.direction.transform(&instance.mesh_from_packed.matrix3);
-        let stretch = direction.length_squared().max(1e-37).sqrt();
-        let origin = rays.origin.transform(&instance.mesh_from_packed.matrix3)
-            + Vec3::from(instance.mesh_from_packed.translation);
-        let rays = Rays { origin, direction: direction * stretch.recip() };
-
-        let speed = rays.direction.abs();
-        let along_x = speed.x.simd_ge(speed.y.max(speed.z));
-        let along_y = !along_x & speed.y.simd_ge(speed.z);
-        let numbers = reorder(Vector::splat(simd, Vec3::from([0, 1, 2].map(f32::from_bits))), along_x, along_y);
-        let direction = reorder(rays.direction, along_x, along_y);
+    pub fn set<S: Simd>(&mut self, packet: usize, rays: &Rays<S>) {
+        let (simd, speed) = (rays.token(), rays.direction.abs());
+        let x_last = speed.x.simd_ge(speed.y.max(speed.z));
+        let y_last = !x_last & speed.y.simd_ge(speed.z);
+        let [x_order, y_order, z_order] = [[1, 2, 0, 0], [2, 0, 1, 0], [0, 1, 2, 0]].map(u32::from_le_bytes);
+        let order = x_last
+            .select(Uint::splat(simd, x_order), y_last.select(Uint::splat(simd, y_order), Uint::splat(simd, z_order)));
+        let (origin, direction) = (reorder(rays.origin, x_last, y_last), reorder(rays.direction, x_last, y_last));
         let inverse = direction.z.recip();
-        Self {
-            rays,
-            stretch,
-            axes: [numbers.x.to_bits(), numbers.y.to_bits(), numbers.z.to_bits()],
-            origin: reorder(origin, along_x, along_y),
-            shear: Vector { x: -direction.x * inverse, y: -direction.y * inverse, z: direction.z },
+        store_records(
+            [origin.x, origin.y, origin.z, Float::from_bits(order)],
+            &mut self.origins.as_chunks_mut().0[packet],
+        );
+        store_records(
+            [-direction.x * inverse, -direction.y * inverse, direction.z, inverse],
+            &mut self.slopes.as_chunks_mut().0[packet],
+        );
+    }
+
+    /// A bit for each of a block's triangles that a ray's line passes through or touches.
+    ///
+    /// It works in the processor's own width, since twice that would not fit in its registers.
+    #[inline(always)]
+    pub fn touched<S: Simd>(&self, simd: S, block: &TriangleBlock, ray: u8) -> u32 {
+        let (origin, slopes, mut touched) = (&self.origins[usize::from(ray)], &self.slopes[usize::from(ray)], 0);
+        let (rows, width) = (corner_rows(block, origin), S::f32s::LEN);
+        let (origin, slopes) = (origin.as_ref(), slopes.as_ref());
+        let origin =
+            [S::f32s::splat(simd, origin[0]), S::f32s::splat(simd, origin[1]), S::f32s::splat(simd, origin[2])];
+        let slopes = [S::f32s::splat(simd, slopes[0]), S::f32s::splat(simd, slopes[1])];
+        for start in (0..LANES).step_by(width) {
+            let mut corners = [slopes; 3];
+            for (corner, [x, y, z]) in corners.iter_mut().zip(rows) {
+                let [x, y, z] = [&x[start..][..width], &y[start..][..width], &z[start..][..width]];
+                let place = [S::f32s::from_slice(simd, x), S::f32s::from_slice(simd, y), S::f32s::from_slice(simd, z)];
+                *corner = project(place, origin, slopes).0;
+            }
+            let (least, most) = extremes(twice_areas(corners));
+            touched |= ((least.simd_ge(0.0) | most.simd_le(0.0)).to_bitmask() as u32) << start;
         }
+        touched
     }
 
+    /// Of at most sixteen.
     #[inline(always)]
-    fn cross(&self, block: &TriangleBlock, ray: usize, limit: f32) -> (Crossings<S>, Mask<S>) {
-        let [a, b, c] = &block.vertices;
-        let (a, b, c) = (self.project(a, ray), self.project(b, ray), self.project(c, ray));
-        let ([of_a, of_b, of_c], inside) = edge_weights([a.0, b.0, c.0]);
-        let facing = (of_a + of_b + of_c) * self.shear.z[ray];
+    pub fn cross<S: Simd>(&self, simd: S, blocks: &[TriangleBlock], candidates: &[Candidate]) -> Crossings<S> {
+        let (mut corners, mut inverse_spans, mut triangles) = ([[[0.0; LANES]; 3]; 3], [0.0; LANES], [0; LANES]);
+        let (mut origins, mut slopes) = ([Vec4::ZERO; LANES], [Vec4::ZERO; LANES]);
+        for (lane, candidate) in candidates.iter().enumerate().take(LANES) {
+            let (block, slot, ray) =
+                (&blocks[candidate.block as usize], usize::from(candidate.slot) % LANES, usize::from(candidate.ray));
+            (origins[lane], slopes[lane]) = (self.origins[ray], self.slopes[ray]);
+            for (column, row) in
+                corners.as_flattened_mut().iter_mut().zip(corner_rows(block, &self.origins[ray]).as_flattened())
+            {
+                column[lane] = row[slot];
+            }
+            (inverse_spans[lane], triangles[lane]) = (block.inverse_spans()[slot], block.first + slot as u32);
+        }
+
+        let (origin, slopes) = (Vector::from_records(simd, &origins).0, Vector::from_records(simd, &slopes).0);
+        let mut projected = [([origin.x; 2], origin.x); 3];
+        for (projected, corner) in projected.iter_mut().zip(&corners) {
+            let Vector { x, y, z } = Vector::load(simd, corner);
+            *projected = project([x, y, z], [origin.x, origin.y, origin.z], [slopes.x, slopes.y]);
+        }
+        let ([a, b, c], used) = (projected, first_lanes(simd, candidates.len()));
+        let ([of_a, of_b, of_c], inside) = edge_weights([a.0, b.0, c.0], used);
+        let facing = (of_a + of_b + of_c) * slopes.z;
         let inverse = facing.recip();
-        let (distance, share) =
-            (of_a.mul_add(a.1, of_b.mul_add(b.1, of_c * c.1)) * inverse, inverse * self.shear.z[ray]);
-        (
-            Crossings { distance, weights: [of_b * share, of_c * share], facing },
-            inside & distance.simd_gt(0.0) & distance.simd_lt(limit),
-        )
+        let (distance, share) = (of_a.mul_add(a.1, of_b.mul_add(b.1, of_c * c.1)) * inverse, inverse * slopes.z);
+        let (triangles, cos) =
+            (Uint::load_array(simd, triangles), facing.abs() * Float::load_array(simd, inverse_spans));
+        let mut piercings = [Piercing::default(); LANES];
+        store_records([Float::from_bits(triangles), of_b * share, of_c * share, cos], &mut piercings);
+        Crossings { lanes: inside & distance.simd_gt(0.0), distance, facing, piercings }
     }
+}
 
-    /// A corner of each triangle across the ray, and how far it is along the ray's main axis.
-    #[inline(always)]
-    fn project(&self, corner: &[[f32; LANES]; 3], ray: usize) -> ([Float<S>; 2], Float<S>) {
-        let simd = self.stretch.simd;
-        let x = Float::load_array_ref(simd, &corner[(self.axes[0][ray] as usize).min(2)]) - self.origin.x[ray];
-        let y = Float::load_array_ref(simd, &corner[(self.axes[1][ray] as usize).min(2)]) - self.origin.y[ray];
-        let z = Float::load_array_ref(simd, &corner[(self.axes[2][ray] as usize).min(2)]) - self.origin.z[ray];
-        ([z.mul_add(self.shear.x[ray], x), z.mul_add(self.shear.y[ray], y)], z)
-    }
+/// For each corner, its coordinates in the order that `origin` holds.
+#[inline(always)]
+fn corner_rows<'a>(block: &'a TriangleBlock, origin: &Vec4) -> [[&'a [f32; LANES]; 3]; 3] {
+    let [x, y, z, _] = bytemuck::cast_ref::<_, [[u8; 4]; 4]>(origin)[3];
+    let of_corner = |corner| [block.coordinates(corner, x), block.coordinates(corner, y), block.coordinates(corner, z)];
+    [of_corner(0), of_corner(1), of_corner(2)]
+}
+
+/// Where a corner is across the ray, and how far along the ray's main axis.
+#[inline(always)]
+fn project<S: Simd, F: SimdFloat<S>>([x, y, z]: [F; 3], origin: [F; 3], slopes: [F; 2]) -> ([F; 2], F) {
+    let along = z - origin[2];
+    ([along.mul_add(slopes[0], x - origin[0]), along.mul_add(slopes[1], y - origin[1])], along)
 }
 
 /// Rotates the axes so that X, or Y, or else Z comes last.

@@ -4,24 +4,30 @@
 //! no processor can guess. So they go on as pairs of a ray and a node or leaf, which one loop takes many of at a time.
 
 use super::flow::{CHUNK, Entries, RayList};
+use super::mesh::{Candidate, Crossings, Shears, into_mesh};
 use super::simd::*;
 use super::slabs::Slabs;
-use super::wave::RAYS;
-use crate::pack::bvh::{Child, WideNode, WideTree};
+use super::types::{Rays, World};
+use super::wave::{PACKETS, RAYS};
+use crate::pack::bvh::{Child, WideNode};
+use crate::pack::mesh::{Instance, TriangleBlock};
 
 /// A node that no more rays than this enter gets them one by one.
 const FEW_RAYS: usize = 8;
 /// Pairs wait until there are this many, so that their memory is there in time.
 const BATCH: usize = 24;
 
-/// What rays do at a mesh's triangles.
-pub trait Triangles {
-    fn prefetch(&self, leaf: Child);
-
-    /// Shortens the ray's limit if it hits something, at once or when it settles.
-    fn meet(&mut self, leaf: Child, ray: u8, slabs: &mut Slabs);
-
-    fn settle(&mut self, slabs: &mut Slabs);
+/// What rays do at the triangles that they pass through.
+pub trait Search<S: Simd> {
+    /// Shortens the limits of the rays that end. Each lane of `crossings` is of one of the `candidates`.
+    fn cross(
+        &mut self,
+        world: &World,
+        primitive: u32,
+        candidates: &[Candidate],
+        crossings: &Crossings<S>,
+        slabs: &mut Slabs,
+    );
 }
 
 /// Rays, each with a child that it enters. The vectors are longer, so that whole chunks can be written.
@@ -61,36 +67,72 @@ impl Pairs {
     }
 }
 
-/// Empty between meshes.
-#[derive(Default)]
-pub struct Waiting {
+/// What a stream needs while it is in a mesh.
+pub struct MeshRoom {
+    /// A bit for each packet that has come in.
+    pub packets: u32,
+    pub slabs: Slabs,
+    shears: Shears,
+    stretches: [[f32; LANES]; PACKETS],
+    /// Empty between meshes.
     at_nodes: Pairs,
     at_leaves: Pairs,
 }
 
-struct Flow<'a, T> {
+impl MeshRoom {
+    pub fn new() -> Self {
+        let (stretches, at_nodes, at_leaves) = Default::default();
+        Self { packets: 0, slabs: Slabs::new(), shears: Shears::new(), stretches, at_nodes, at_leaves }
+    }
+
+    #[inline(always)]
+    pub fn enter<S: Simd>(&mut self, instance: &Instance, packet: usize, rays: &Rays<S>, limit: Float<S>) {
+        let (rays, stretch) = into_mesh(instance, rays);
+        self.slabs.set(packet, &rays, limit * stretch);
+        self.shears.set(packet, &rays);
+        stretch.store_array(&mut self.stretches[packet]);
+    }
+
+    /// A packet's limits, in the scene's units.
+    #[inline(always)]
+    pub fn distances<S: Simd>(&self, simd: S, packet: usize) -> Float<S> {
+        self.slabs.limits(simd, packet) / Float::load_array_ref(simd, &self.stretches[packet])
+    }
+}
+
+struct Flow<'a, T: ?Sized> {
+    world: &'a World<'a>,
+    primitive: u32,
     nodes: &'a [WideNode],
-    slabs: &'a mut Slabs,
-    waiting: &'a mut Waiting,
-    triangles: T,
+    blocks: &'a [TriangleBlock],
+    room: &'a mut MeshRoom,
+    search: &'a mut T,
+}
+
+impl<T: ?Sized> Flow<'_, T> {
+    #[inline(always)]
+    fn prefetch_leaf<S: Simd>(&self, simd: S, leaf: Child) {
+        prefetch(simd, &self.blocks[leaf.primitives().start as usize]);
+    }
 }
 
 #[inline(always)]
 pub fn through_mesh<S: Simd>(
     simd: S,
-    tree: &WideTree,
+    world: &World,
+    primitive: u32,
     rays: &RayList,
-    slabs: &mut Slabs,
-    waiting: &mut Waiting,
-    triangles: impl Triangles,
+    room: &mut MeshRoom,
+    search: &mut (impl Search<S> + ?Sized),
 ) {
-    let mut flow = Flow { nodes: &tree.nodes, slabs, waiting, triangles };
-    match tree.root {
-        Some(root) if root.is_leaf() => flow.waiting.at_leaves.add_rays(root, rays),
-        Some(root) => visit_node(simd, &mut flow, &tree.nodes[root.node()], rays),
+    let mesh = world.mesh(primitive).wide();
+    let mut flow = Flow { world, primitive, nodes: &mesh.tree.nodes, blocks: &mesh.blocks, room, search };
+    match mesh.tree.root {
+        Some(root) if root.is_leaf() => flow.room.at_leaves.add_rays(root, rays),
+        Some(root) => visit_node(simd, &mut flow, &mesh.tree.nodes[root.node()], rays),
         None => {}
     }
-    while flow.waiting.at_nodes.length > 0 {
+    while flow.room.at_nodes.length > 0 {
         visit_pairs(simd, &mut flow);
     }
     visit_leaves(simd, &mut flow);
@@ -104,15 +146,15 @@ fn children<S: Simd>(simd: S, node: &WideNode) -> (Uint<S>, Mask<S>) {
 }
 
 #[simd]
-fn visit_node<S: Simd>(simd: S, flow: &mut Flow<impl Triangles>, node: &WideNode, rays: &RayList) {
+fn visit_node<S: Simd>(simd: S, flow: &mut Flow<impl Search<S> + ?Sized>, node: &WideNode, rays: &RayList) {
     let (mut entries, mut picked) = (Entries::new(simd, rays), RayList::EMPTY);
-    let (entered, is_leaf) = (entries.test(node, flow.slabs), children(simd, node).1);
+    let (entered, is_leaf) = (entries.test(node, &flow.room.slabs), children(simd, node).1);
     for slot in ones(bits(entered & is_leaf)) {
-        flow.triangles.prefetch(node.children[slot]);
+        flow.prefetch_leaf(simd, node.children[slot]);
         entries.pick(slot, &mut picked);
-        flow.waiting.at_leaves.add_rays(node.children[slot], &picked);
+        flow.room.at_leaves.add_rays(node.children[slot], &picked);
     }
-    if flow.waiting.at_leaves.length >= BATCH {
+    if flow.room.at_leaves.length >= BATCH {
         visit_leaves(simd, flow);
     }
 
@@ -122,13 +164,13 @@ fn visit_node<S: Simd>(simd: S, flow: &mut Flow<impl Triangles>, node: &WideNode
         let child = &flow.nodes[node.children[slot].node()];
         prefetch(simd, child);
         entries.pick(slot, &mut picked);
-        picked.keep_reaching(near, flow.slabs);
+        picked.keep_reaching(near, &flow.room.slabs);
         if picked.as_slice().len() > FEW_RAYS {
             visit_node(simd, flow, child, &picked);
             continue;
         }
-        flow.waiting.at_nodes.add_rays(node.children[slot], &picked);
-        while flow.waiting.at_nodes.length >= BATCH {
+        flow.room.at_nodes.add_rays(node.children[slot], &picked);
+        while flow.room.at_nodes.length >= BATCH {
             visit_pairs(simd, flow);
         }
     }
@@ -137,8 +179,8 @@ fn visit_node<S: Simd>(simd: S, flow: &mut Flow<impl Triangles>, node: &WideNode
 /// Takes the latest pairs one step down. They are the deepest, so few are ever left waiting.
 #[simd]
 #[inline(never)]
-fn visit_pairs<S: Simd>(simd: S, flow: &mut Flow<impl Triangles>) {
-    let Waiting { at_nodes, at_leaves } = flow.waiting;
+fn visit_pairs<S: Simd>(simd: S, flow: &mut Flow<impl Search<S> + ?Sized>) {
+    let MeshRoom { at_nodes, at_leaves, slabs, .. } = flow.room;
     let (count, earlier_leaves) = (at_nodes.length.min(CHUNK), at_leaves.length);
     at_nodes.length -= count;
     at_nodes.reserve(CHUNK * LANES);
@@ -149,8 +191,7 @@ fn visit_pairs<S: Simd>(simd: S, flow: &mut Flow<impl Triangles>) {
     rays.copy_from_slice(&at_nodes.rays[start..][..CHUNK]);
     for (node, &ray) in nodes[..count].iter().zip(&rays) {
         let node = &flow.nodes[node.node()];
-        let enters =
-            flow.slabs.enter_boxes(ray, [Vector::load(simd, &node.center), Vector::load(simd, &node.half_size)]).0;
+        let enters = slabs.enter_boxes(ray, [Vector::load(simd, &node.center), Vector::load(simd, &node.half_size)]).0;
         let (children, is_leaf) = children(simd, node);
         at_nodes.add_children(children, enters & !is_leaf, ray);
         at_leaves.add_children(children, enters & is_leaf, ray);
@@ -158,8 +199,9 @@ fn visit_pairs<S: Simd>(simd: S, flow: &mut Flow<impl Triangles>) {
     for child in &at_nodes.children[start..at_nodes.length] {
         prefetch(simd, &flow.nodes[child.node()]);
     }
+    let at_leaves = &flow.room.at_leaves;
     for &leaf in &at_leaves.children[earlier_leaves..at_leaves.length] {
-        flow.triangles.prefetch(leaf);
+        flow.prefetch_leaf(simd, leaf);
     }
     if at_leaves.length >= BATCH {
         visit_leaves(simd, flow);
@@ -168,11 +210,33 @@ fn visit_pairs<S: Simd>(simd: S, flow: &mut Flow<impl Triangles>) {
 
 #[simd]
 #[inline(never)]
-fn visit_leaves<S: Simd>(_: S, flow: &mut Flow<impl Triangles>) {
-    let pairs = &mut flow.waiting.at_leaves;
-    for (&leaf, &ray) in pairs.children[..pairs.length].iter().zip(&pairs.rays) {
-        flow.triangles.meet(leaf, ray, flow.slabs);
+fn visit_leaves<S: Simd>(simd: S, flow: &mut Flow<impl Search<S> + ?Sized>) {
+    let (mut candidates, mut count) = ([Candidate { block: 0, slot: 0, ray: 0 }; 2 * LANES], 0);
+    for place in 0..std::mem::take(&mut flow.room.at_leaves.length) {
+        let (leaf, ray) = (flow.room.at_leaves.children[place].primitives(), flow.room.at_leaves.rays[place]);
+        let mut slots =
+            flow.room.shears.touched(simd, &flow.blocks[leaf.start as usize], ray) & ((1 << leaf.len()) - 1);
+        // Whether there is a first cannot be guessed, so it is written in any case. A second is rare.
+        loop {
+            candidates[count % (2 * LANES)] = Candidate { block: leaf.start, slot: slots.trailing_zeros() as u8, ray };
+            count += usize::from(slots != 0);
+            slots &= slots.wrapping_sub(1);
+            if slots == 0 {
+                break;
+            }
+        }
+        if count >= LANES {
+            cross(simd, flow, &candidates[..std::mem::take(&mut count)]);
+        }
     }
-    pairs.length = 0;
-    flow.triangles.settle(flow.slabs);
+    cross(simd, flow, &candidates[..count]);
+}
+
+#[simd]
+#[inline(never)]
+fn cross<S: Simd>(simd: S, flow: &mut Flow<impl Search<S> + ?Sized>, candidates: &[Candidate]) {
+    for candidates in candidates.chunks(LANES) {
+        let crossings = flow.room.shears.cross(simd, flow.blocks, candidates);
+        flow.search.cross(flow.world, flow.primitive, candidates, &crossings, &mut flow.room.slabs);
+    }
 }

@@ -25,6 +25,7 @@ mod sampling;
 mod shade;
 mod shadow;
 mod shortlist;
+mod shot;
 mod simd;
 mod sky;
 mod slabs;

@@ -345,6 +345,14 @@ pub fn records<S: Simd>([x, y, z, w]: [Float<S>; 4]) -> [Float<S>; 4] {
     [first, second, third, fourth]
 }
 
+/// Stores four vectors as sixteen records.
+#[inline(always)]
+pub fn store_records<S: Simd, T: bytemuck::Pod>(columns: [Float<S>; 4], out: &mut [T; LANES]) {
+    for (four, out) in records(columns).into_iter().zip(bytemuck::cast_slice_mut(out)) {
+        four.store_array(out);
+    }
+}
+
 /// Asks for `value` to be brought into the cache. In a large mesh, waiting for memory is most of a walk.
 #[inline(always)]
 pub fn prefetch<S: Simd, T>(simd: S, value: &T) {

@@ -6,7 +6,7 @@ use glam::Vec4;
 
 use super::pbr::Gloss;
 use super::sampling::{SKY_DIMENSION, cos_sin};
-use super::shadow::{Shot, transmittance};
+use super::shot::{Shot, transmittance};
 use super::simd::*;
 use super::surface::Surface;
 use super::tracer::Tracer;

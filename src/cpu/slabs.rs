@@ -87,6 +87,11 @@ impl Slabs {
     }
 
     #[inline(always)]
+    pub fn direction(&self, ray: u8) -> Vec3 {
+        at(&self.inverse, ray).recip()
+    }
+
+    #[inline(always)]
     pub fn limit(&self, ray: u8) -> f32 {
         self.limit[usize::from(ray)]
     }

@@ -4,12 +4,12 @@ use fearless_simd::u8x32;
 use glam::Vec3;
 
 use super::flow::{Entries, RayList};
-use super::mesh::{MeshRoom, MeshWalk, MeshWalks};
+use super::mesh_flow::MeshRoom;
 use super::simd::*;
-use super::slabs::{ENDED, Slabs};
+use super::slabs::Slabs;
 use super::traverse::used_slots;
 use super::types::{INDEX, INSTANCE, OTHER, Rays, Tree, World};
-use super::wave::{PACKETS, packet_and_lane};
+use super::wave::packet_and_lane;
 use crate::pack::bvh::{Child, WideNode};
 
 /// A packet, and what it is looking for.
@@ -30,7 +30,8 @@ pub trait Traveller<S: Simd>: Sized {
         bits(used_slots(packets[0].rays().token(), leaf))
     }
 
-    fn meet_mesh(packets: &mut [Self], walks: &MeshWalks<S>, rays: &RayList, room: &mut MeshRoom);
+    /// The `room` holds the packets that `rays` are in.
+    fn meet_mesh(packets: &mut [Self], world: &World, primitive: u32, rays: &RayList, room: &mut MeshRoom);
 }
 
 /// A wave's rays in the scene's space, and room for them in a mesh's.
@@ -41,7 +42,7 @@ pub struct Stream {
 
 impl Stream {
     pub fn new() -> Box<Self> {
-        Box::new(Self { slabs: Slabs::new(), in_mesh: MeshRoom { slabs: Slabs::new(), waiting: Default::default() } })
+        Box::new(Self { slabs: Slabs::new(), in_mesh: MeshRoom::new() })
     }
 }
 
@@ -144,22 +145,19 @@ fn test_packets<S: Simd, T: Traveller<S>, const FAMILY: u32>(
 
 #[simd]
 fn enter_mesh<S: Simd, T: Traveller<S>>(simd: S, flow: &mut Flow<T>, primitive: u32, rays: &RayList) {
-    let (world, mut walks) = (flow.world, [const { None }; PACKETS]);
-    let overshoot = world.instance(primitive).magnitude * T::OVERSHOOT;
-    let entered = rays.as_slice().iter().fold(0, |packets, &ray| packets | 1 << packet_and_lane(ray).0);
-    for place in ones(entered) {
-        let (walk, limit) = (
-            walks[place].insert(MeshWalk::new(world, primitive, flow.packets[place].rays())),
-            flow.slabs.limits(simd, place),
-        );
-        flow.in_mesh.slabs.set(
+    let (room, instance) = (&mut *flow.in_mesh, flow.world.instance(primitive));
+    room.packets = rays.as_slice().iter().fold(0, |packets, &ray| packets | 1 << packet_and_lane(ray).0);
+    for place in ones(room.packets) {
+        let limit = flow.slabs.limits(simd, place);
+        room.enter(
+            instance,
             place,
-            &walk.rays,
-            limit.simd_ge(0.0).select((limit + overshoot) * walk.stretch, splat(simd, ENDED)),
+            flow.packets[place].rays(),
+            limit + only(limit.simd_ge(0.0), splat(simd, instance.magnitude * T::OVERSHOOT)),
         );
     }
-    T::meet_mesh(flow.packets, &MeshWalks::new(simd, world, primitive, &walks), rays, flow.in_mesh);
-    for place in ones(entered) {
+    T::meet_mesh(flow.packets, flow.world, primitive, rays, room);
+    for place in ones(room.packets) {
         flow.slabs.set_limits(place, flow.slabs.limits(simd, place).min(flow.packets[place].limit()));
     }
 }

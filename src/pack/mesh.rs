@@ -42,12 +42,23 @@ pub struct WideMesh {
 #[derive(Debug)]
 #[repr(C, align(64))]
 pub struct TriangleBlock {
-    /// By corner, then axis.
-    pub vertices: [[[f32; LEAF_SIZE]; 3]; 3],
-    /// One over twice the area.
-    pub inverse_span: [f32; LEAF_SIZE],
+    /// The vertices by corner, then axis; and last, one over twice the area.
+    rows: [[f32; LEAF_SIZE]; 10],
     /// The first one's index in `PackedMesh::triangles`.
     pub first: u32,
+}
+
+impl TriangleBlock {
+    /// With the row after the vertices, two bits of `axis` are always in range.
+    #[inline(always)]
+    pub fn coordinates(&self, corner: usize, axis: u8) -> &[f32; LEAF_SIZE] {
+        &self.rows[3 * corner + usize::from(axis & 3)]
+    }
+
+    #[inline(always)]
+    pub fn inverse_spans(&self) -> &[f32; LEAF_SIZE] {
+        &self.rows[9]
+    }
 }
 
 impl PackedMesh {
@@ -105,7 +116,9 @@ impl PackedMesh {
             };
             *inverse = span_squared(corner(1) - corner(0), corner(2) - corner(0)).sqrt().recip() as f32;
         }
-        TriangleBlock { vertices, inverse_span, first: leaf.first }
+        let mut rows = [inverse_span; 10];
+        rows[..9].copy_from_slice(vertices.as_flattened());
+        TriangleBlock { rows, first: leaf.first }
     }
 
     /// The greatest `direction · p` over an instance's points `p` in packed space.
