@@ -56,6 +56,8 @@
 //! # Features
 //!
 //! `viewer`, on by default, adds the window. Turn default features off for a server or a library.
+//!
+//! The CPU back end is very slow without optimisation: set `opt-level = 3` under `[profile.dev.package.raylume]`.
 
 #[doc(hidden)]
 pub mod cli;

@@ -50,3 +50,8 @@ for example in examples/*.rs; do
   "${CARGO_TARGET_DIR:-target}/debug/examples/$name" "$pictures/$name.png"
   [[ -s $pictures/$name.png ]]
 done
+
+# A program that uses the library compiles it without optimisation by default, and has only ordinary stacks.
+cargo build --locked --config profile.dev.package.raylume.opt-level=0
+(ulimit -s 2048 && "${CARGO_TARGET_DIR:-target}/debug/raylume" render --preset showcase --size 32x18 --samples 1 \
+  --backend cpu --simd sse -o "$pictures/unoptimised.png")

@@ -49,15 +49,30 @@ impl fmt::Display for SimdLevel {
     }
 }
 
+/// Without optimisation, as in a debug build of a program that uses this crate, every vector that the kernel ever holds
+/// has a place of its own on the stack. That comes to several times what a thread usually has.
+const UNOPTIMISED_STACK: usize = 64 << 20;
+
 /// Work that is written once and compiled for each level.
-pub(super) trait Job: Sized {
-    type Output;
+pub(super) trait Job: Sized + Send {
+    type Output: Send;
 
     fn run<S: Simd>(self, simd: S) -> Self::Output;
 
+    fn run_at(self, level: SimdLevel) -> Self::Output {
+        if !cfg!(unoptimised) {
+            return self.dispatch(level);
+        }
+        std::thread::scope(|scope| {
+            let roomy = std::thread::Builder::new().stack_size(UNOPTIMISED_STACK);
+            let thread = roomy.spawn_scoped(scope, || self.dispatch(level)).expect("the system can start a thread");
+            thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })
+    }
+
     /// The library's own dispatch would also compile SSE4.2, which adds a third to the build for few machines.
     #[cfg(target_arch = "x86_64")]
-    fn run_at(self, level: SimdLevel) -> Self::Output {
+    fn dispatch(self, level: SimdLevel) -> Self::Output {
         let found = Level::new();
         match (found.as_avx512(), found.as_avx2(), found.as_sse2()) {
             (Some(simd), ..) if level >= SimdLevel::Avx512 => self.run(simd),
@@ -68,7 +83,7 @@ pub(super) trait Job: Sized {
     }
 
     #[cfg(not(target_arch = "x86_64"))]
-    fn run_at(self, _: SimdLevel) -> Self::Output {
+    fn dispatch(self, _: SimdLevel) -> Self::Output {
         fearless_simd::dispatch!(Level::new(), simd => self.run(simd))
     }
 }

@@ -24,7 +24,6 @@ pub struct Tracer<'a, S: Simd> {
 
 /// Made when first needed.
 pub struct Buffers<S: Simd> {
-    #[expect(clippy::vec_box, reason = "a wave is too large to move")]
     waves: Vec<Box<Wave<S>>>,
     stream: Option<Box<Stream>>,
 }

@@ -87,8 +87,22 @@ impl PackedScene {
             Some(earlier) if Arc::ptr_eq(&earlier.source, map) => Arc::clone(earlier),
             _ => Arc::new(PackedSky::new(map)),
         });
-        let geometry_time = start.elapsed();
+        Self::framed(scene, assets, (geometry, palette, sky), start.elapsed())
+    }
 
+    /// As [`PackedScene::with`], for a valid scene that differs only in its camera and render settings.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn reframed(&self, scene: &Scene, assets: &Assets) -> Result<Self, Error> {
+        let contents = (Arc::clone(&self.geometry), Arc::clone(&self.palette), self.sky.clone());
+        Self::framed(scene, assets, contents, Duration::ZERO)
+    }
+
+    fn framed(
+        scene: &Scene,
+        assets: &Assets,
+        (geometry, palette, sky): (Arc<Geometry>, Arc<Palette>, Option<Arc<PackedSky>>),
+        geometry_time: Duration,
+    ) -> Result<Self, Error> {
         let overlay = Overlay::new(scene, assets);
         let view =
             View::new(scene, &assets.camera(scene)?, &geometry, overlay.as_ref().map_or([0.0; 2], Overlay::reserved));

@@ -117,7 +117,7 @@ impl Worker {
         let (render, small) = (scene.render.clone(), self.pace.preview(&scene.render));
         let mut stage = Stage::new(scene, self.assets.clone(), self.stage.as_deref())?;
         stage.scene.render = small;
-        let small = stage.packed.with(&stage.scene, &stage.assets)?;
+        let small = stage.packed.reframed(&stage.scene, &stage.assets)?;
         (stage.scene.render, self.must_reread) = (render, false);
         Ok((Arc::clone(self.stage.insert(Arc::new(stage))), small))
     }

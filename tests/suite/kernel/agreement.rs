@@ -50,6 +50,17 @@ fn the_instruction_sets_agree() {
 }
 
 #[test]
+fn the_instruction_sets_agree_on_meshes() {
+    let (scene, assets) = super::models::staged_gallery("lights = [{ position = [5, 9, 4] }]\nsky.map = 'studio'");
+    let packed = PackedScene::new(&scene, &assets).unwrap();
+    let at =
+        |simd| Renderer::new(&RendererOptions { simd, ..options(BackendChoice::Cpu) }).unwrap().film(&packed).unwrap();
+    for level in SimdLevel::available() {
+        assert_agree(&level.to_string(), &scene, &at(None), &at(Some(level)));
+    }
+}
+
+#[test]
 fn threads_and_bands_change_no_bit() {
     // At this width one thread gets bands of 16 rows, and more threads get taller ones.
     let mut scene = Jumble::new(4).scene(40);
