@@ -1,11 +1,11 @@
 //! The first surface along each ray.
 
 use super::beam::Beams;
-use super::flow::RayList;
+use super::entries::RayList;
 use super::intersect::intersect;
 use super::mesh::Piercing;
-use super::mesh_flow::{MeshRoom, through_mesh};
 use super::mesh_search::Nearest;
+use super::mesh_stream::{MeshRoom, through_mesh};
 use super::shortlist::{Query, Shortlist};
 use super::simd::*;
 use super::slabs::ENDED;

@@ -48,8 +48,9 @@ pub struct Candidate {
     pub ray: u8,
 }
 
-/// In each lane, one ray's crossing of one triangle.
-pub struct Crossings<S: Simd> {
+/// In each lane, the crossing of one candidate.
+pub struct Crossings<'a, S: Simd> {
+    pub candidates: &'a [Candidate],
     /// Those that happen, ahead of the ray's origin.
     pub lanes: Mask<S>,
     pub distance: Float<S>,
@@ -109,7 +110,12 @@ impl Shears {
 
     /// Of at most sixteen.
     #[inline(always)]
-    pub fn cross<S: Simd>(&self, simd: S, blocks: &[TriangleBlock], candidates: &[Candidate]) -> Crossings<S> {
+    pub fn cross<'a, S: Simd>(
+        &self,
+        simd: S,
+        blocks: &[TriangleBlock],
+        candidates: &'a [Candidate],
+    ) -> Crossings<'a, S> {
         let (mut corners, mut inverse_spans, mut triangles) = ([[[0.0; LANES]; 3]; 3], [0.0; LANES], [0; LANES]);
         let (mut origins, mut slopes) = ([Vec4::ZERO; LANES], [Vec4::ZERO; LANES]);
         for (lane, candidate) in candidates.iter().enumerate().take(LANES) {
@@ -139,7 +145,7 @@ impl Shears {
             (Uint::load_array(simd, triangles), facing.abs() * Float::load_array(simd, inverse_spans));
         let mut piercings = [Piercing::default(); LANES];
         store_records([Float::from_bits(triangles), of_b * share, of_c * share, cos], &mut piercings);
-        Crossings { lanes: inside & distance.simd_gt(0.0), distance, facing, piercings }
+        Crossings { candidates, lanes: inside & distance.simd_gt(0.0), distance, facing, piercings }
     }
 }
 

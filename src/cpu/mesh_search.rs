@@ -2,9 +2,9 @@
 
 use glam::{Vec3, Vec4};
 
-use super::mesh::{Candidate, Crossings, Piercing};
-use super::mesh_flow::Search;
+use super::mesh::{Crossings, Piercing};
 use super::mesh_lie::smooth_cos;
+use super::mesh_stream::Search;
 use super::mesh_surface::MeshPoints;
 use super::shade::fresnel;
 use super::shot::Shot;
@@ -25,14 +25,7 @@ pub struct Nearest {
 
 impl<S: Simd> Search<S> for Nearest {
     #[inline(always)]
-    fn cross(
-        &mut self,
-        world: &World,
-        primitive: u32,
-        candidates: &[Candidate],
-        crossings: &Crossings<S>,
-        slabs: &mut Slabs,
-    ) {
+    fn cross(&mut self, world: &World, primitive: u32, crossings: &Crossings<S>, slabs: &mut Slabs) {
         let (material, mut lanes) = (world.material(primitive), crossings.lanes);
         if material.has(Material::ONE_SIDED) {
             lanes &= crossings.facing.simd_lt(0.0);
@@ -43,7 +36,7 @@ impl<S: Simd> Search<S> for Nearest {
         let triangles = &world.mesh(primitive).triangles;
         for place in ones(bits(lanes)) {
             let (ray, distance, piercing) =
-                (candidates[place].ray, crossings.distance[place], crossings.piercings[place]);
+                (crossings.candidates[place].ray, crossings.distance[place], crossings.piercings[place]);
             if distance < slabs.limit(ray) {
                 let (packet, lane) = packet_and_lane(ray);
                 slabs.set_limit(ray, distance);
@@ -58,14 +51,7 @@ impl<S: Simd> Search<S> for Nearest {
 /// Ends the shadow rays that the mesh blocks, and dims those that it dims.
 impl<S: Simd> Search<S> for [Shot<S>] {
     #[inline(always)]
-    fn cross(
-        &mut self,
-        world: &World,
-        primitive: u32,
-        candidates: &[Candidate],
-        crossings: &Crossings<S>,
-        slabs: &mut Slabs,
-    ) {
+    fn cross(&mut self, world: &World, primitive: u32, crossings: &Crossings<S>, slabs: &mut Slabs) {
         let (material, mut lanes) = (world.material(primitive), crossings.lanes);
         // Light passes through the back of a one-sided triangle, as sight does.
         if material.has(Material::ONE_SIDED) {
@@ -73,13 +59,13 @@ impl<S: Simd> Search<S> for [Shot<S>] {
         }
         if !material.has(Material::SEE_THROUGH | Material::MASK) {
             for place in ones(bits(lanes)) {
-                let ray = candidates[place].ray;
+                let ray = crossings.candidates[place].ray;
                 slabs.end_if(ray, crossings.distance[place] < slabs.limit(ray));
             }
         } else if lanes.any_true() && !material.has(Material::CATCHER) {
-            let passed = passes(lanes, world, primitive, candidates, &crossings.piercings, slabs);
+            let passed = passes(lanes, world, primitive, crossings, slabs);
             for place in ones(bits(lanes)) {
-                let (ray, passed) = (candidates[place].ray, passed.lane(place));
+                let (ray, passed) = (crossings.candidates[place].ray, passed.lane(place));
                 if crossings.distance[place] < slabs.limit(ray) {
                     let (packet, lane) = packet_and_lane(ray);
                     let light = &mut self[packet].carried.light;
@@ -104,17 +90,17 @@ fn passes<S: Simd>(
     lanes: Mask<S>,
     world: &World,
     primitive: u32,
-    candidates: &[Candidate],
-    piercings: &[Piercing; LANES],
+    crossings: &Crossings<S>,
     slabs: &Slabs,
 ) -> Vector<S> {
     let (simd, material) = (lanes.token(), world.material(primitive));
     if material.transparency == 0.0 {
-        return Vector::gray(-coverage(lanes, world, primitive, piercings) + 1.0);
+        return Vector::gray(-coverage(lanes, world, primitive, &crossings.piercings) + 1.0);
     }
-    let (points, mut directions) = (MeshPoints::new(world, primitive, piercings, lanes), [Vec4::ZERO; LANES]);
+    let (points, mut directions) =
+        (MeshPoints::new(world, primitive, &crossings.piercings, lanes), [Vec4::ZERO; LANES]);
     for place in ones(bits(lanes)) {
-        directions[place] = slabs.direction(candidates[place].ray).extend(0.0);
+        directions[place] = slabs.direction(crossings.candidates[place].ray).extend(0.0);
     }
     let cos = smooth_cos(&points, Vector::from_records(simd, &directions).0);
     let (finish, reflectance) = (points.finish(), fresnel(cos, splat(simd, material.ior.recip())).reflectance);

@@ -1,8 +1,8 @@
 //! Packets of shadow rays, and what is left of them after the things in their way.
 
-use super::flow::RayList;
+use super::entries::RayList;
 use super::intersect::{SphereChord, crosses, intersect};
-use super::mesh_flow::{MeshRoom, through_mesh};
+use super::mesh_stream::{MeshRoom, through_mesh};
 use super::shade::fresnel;
 use super::shortlist::{Query, show};
 use super::simd::*;
@@ -160,6 +160,7 @@ pub fn transmittance<S: Simd>(tracer: &mut Tracer<S>, shots: &mut [Shot<S>]) {
     }
     for loose in &world.loose {
         for shot in shots.iter_mut() {
+            // Other shapes cost several times as much to test as the ball around them.
             if loose.primitive & OTHER == 0
                 || (shot.carried.live & SphereChord::through(&loose.ball, &shot.rays).is_ahead()).any_true()
             {

@@ -3,8 +3,8 @@
 use fearless_simd::u8x32;
 use glam::Vec3;
 
-use super::flow::{Entries, RayList};
-use super::mesh_flow::MeshRoom;
+use super::entries::{Entries, RayList};
+use super::mesh_stream::MeshRoom;
 use super::simd::*;
 use super::slabs::Slabs;
 use super::traverse::used_slots;
@@ -149,12 +149,8 @@ fn enter_mesh<S: Simd, T: Traveller<S>>(simd: S, flow: &mut Flow<T>, primitive: 
     room.packets = rays.as_slice().iter().fold(0, |packets, &ray| packets | 1 << packet_and_lane(ray).0);
     for place in ones(room.packets) {
         let limit = flow.slabs.limits(simd, place);
-        room.enter(
-            instance,
-            place,
-            flow.packets[place].rays(),
-            limit + only(limit.simd_ge(0.0), splat(simd, instance.magnitude * T::OVERSHOOT)),
-        );
+        let overshoot = only(limit.simd_ge(0.0), splat(simd, instance.magnitude * T::OVERSHOOT));
+        room.enter(instance, place, flow.packets[place].rays(), limit + overshoot);
     }
     T::meet_mesh(flow.packets, flow.world, primitive, rays, room);
     for place in ones(room.packets) {

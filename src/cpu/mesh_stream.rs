@@ -3,13 +3,14 @@
 //! Low in a large tree few rays share a node, and a step for them would mostly wait: for memory, and for branches that
 //! no processor can guess. So they go on as pairs of a ray and a node or leaf, which one loop takes many of at a time.
 
-use super::flow::{CHUNK, Entries, RayList};
+use super::entries::{CHUNK, Entries, RayList};
 use super::mesh::{Candidate, Crossings, Shears, into_mesh};
 use super::simd::*;
 use super::slabs::Slabs;
 use super::types::{Rays, World};
 use super::wave::{PACKETS, RAYS};
 use crate::pack::bvh::{Child, WideNode};
+use crate::pack::layout::FAR;
 use crate::pack::mesh::{Instance, TriangleBlock};
 
 /// A node that no more rays than this enter gets them one by one.
@@ -19,15 +20,8 @@ const BATCH: usize = 24;
 
 /// What rays do at the triangles that they pass through.
 pub trait Search<S: Simd> {
-    /// Shortens the limits of the rays that end. Each lane of `crossings` is of one of the `candidates`.
-    fn cross(
-        &mut self,
-        world: &World,
-        primitive: u32,
-        candidates: &[Candidate],
-        crossings: &Crossings<S>,
-        slabs: &mut Slabs,
-    );
+    /// Shortens the limits of the rays that end.
+    fn cross(&mut self, world: &World, primitive: u32, crossings: &Crossings<S>, slabs: &mut Slabs);
 }
 
 /// Rays, each with a child that it enters. The vectors are longer, so that whole chunks can be written.
@@ -88,7 +82,8 @@ impl MeshRoom {
     #[inline(always)]
     pub fn enter<S: Simd>(&mut self, instance: &Instance, packet: usize, rays: &Rays<S>, limit: Float<S>) {
         let (rays, stretch) = into_mesh(instance, rays);
-        self.slabs.set(packet, &rays, limit * stretch);
+        // An infinite limit could let a ray into the unused slots of a node.
+        self.slabs.set(packet, &rays, (limit * stretch).min(FAR));
         self.shears.set(packet, &rays);
         stretch.store_array(&mut self.stretches[packet]);
     }
@@ -237,6 +232,6 @@ fn visit_leaves<S: Simd>(simd: S, flow: &mut Flow<impl Search<S> + ?Sized>) {
 fn cross<S: Simd>(simd: S, flow: &mut Flow<impl Search<S> + ?Sized>, candidates: &[Candidate]) {
     for candidates in candidates.chunks(LANES) {
         let crossings = flow.room.shears.cross(simd, flow.blocks, candidates);
-        flow.search.cross(flow.world, flow.primitive, candidates, &crossings, &mut flow.room.slabs);
+        flow.search.cross(flow.world, flow.primitive, &crossings, &mut flow.room.slabs);
     }
 }
