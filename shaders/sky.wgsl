@@ -89,7 +89,7 @@ fn surroundings(hit: Shaded, count: u32) -> Surroundings {
         } else {
             let point = next_point(&points);
             cosine = safe_sqrt(1.0 - dot(point, point));
-            direction = unit(axes * point + normal * cosine);
+            direction = axes * point + normal * cosine;
         }
         var carried = vec3(0.0);
         if !HAS_SKY_MAP || (index >= own.x && index < own.y) {

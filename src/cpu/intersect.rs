@@ -44,7 +44,7 @@ pub fn intersect<S: Simd>(
     limit: Float<S>,
 ) -> Option<Span<S>> {
     if primitive & OTHER == 0 {
-        return intersect_sphere(world.ball(primitive), rays, live);
+        return intersect_sphere(world.ball(primitive), rays, live, limit);
     }
     let shape = world.shape(primitive);
     if shape.kind >= Shape::TRIANGLE {
@@ -115,9 +115,9 @@ impl<S: Simd> SphereChord<S> {
 }
 
 #[inline(always)]
-fn intersect_sphere<S: Simd>(sphere: &Sphere, rays: &Rays<S>, live: Mask<S>) -> Option<Span<S>> {
+fn intersect_sphere<S: Simd>(sphere: &Sphere, rays: &Rays<S>, live: Mask<S>, limit: Float<S>) -> Option<Span<S>> {
     let chord = SphereChord::through(sphere, rays);
-    let lanes = live & chord.is_ahead();
+    let lanes = live & chord.is_ahead() & chord.middle.simd_le(limit + sphere.radius * 1.01);
     if !lanes.any_true() {
         return None;
     }

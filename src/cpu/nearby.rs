@@ -10,7 +10,7 @@ use super::types::{INSTANCE, OTHER, Rays, World};
 use crate::pack::layout::{Light, Shape};
 
 /// With more of the trees' primitives than this near the way to a light, a stream is faster than a list.
-const MOST_OFFERS: u32 = 48;
+const MOST_OFFERS: u32 = 32;
 
 /// The flats that something is wholly above, and wholly below, as bits by their places in `World::flats`.
 #[derive(Clone, Copy, Default)]

@@ -75,7 +75,7 @@ impl<S: Simd> Hemisphere<S> {
     pub fn next_direction(&mut self) -> Vector<S> {
         let ((x, y), (u, v)) = (self.disk.next_point(), self.tangents);
         let rise = safe_sqrt(-x.mul_add(x, y * y) + 1.0);
-        u.mul_add(x, v.mul_add(y, self.normal * rise)).normalize()
+        u.mul_add(x, v.mul_add(y, self.normal * rise))
     }
 }
 
