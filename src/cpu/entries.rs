@@ -3,7 +3,7 @@
 //! Here the lanes of a vector are a node's sixteen children, not rays, so no lane idles however the rays scatter.
 
 use arrayvec::ArrayVec;
-use fearless_simd::{mask8x32, u8x32};
+use fearless_simd::u8x32;
 
 use super::simd::*;
 use super::slabs::Slabs;
@@ -37,8 +37,7 @@ impl RayList {
     /// Adds those of `numbers` that have a bit in `chosen`.
     #[inline(always)]
     pub fn extend<S: Simd>(&mut self, numbers: u8x32<S>, chosen: u32) {
-        let kept = numbers.compress(mask8x32::from_bitmask(numbers.simd, chosen.into()));
-        kept.store_slice(&mut self.numbers[self.length..][..CHUNK]);
+        store_chosen(numbers, chosen, &mut self.numbers[self.length..]);
         self.length += chosen.count_ones() as usize;
     }
 
@@ -60,14 +59,14 @@ pub struct Entries<'a, S: Simd> {
     rays: &'a RayList,
     /// For each chunk of the rays and each child, a bit for each ray that enters it.
     bits: ArrayVec<Uint<S>, { RAYS / CHUNK }>,
-    /// The bits of the least distance at which one does, or all ones.
-    nearest: Uint<S>,
+    /// The least distance at which one does.
+    nearest: Float<S>,
 }
 
 impl<'a, S: Simd> Entries<'a, S> {
     #[inline(always)]
     pub fn new(simd: S, rays: &'a RayList) -> Self {
-        Self { rays, bits: ArrayVec::new(), nearest: Uint::splat(simd, u32::MAX) }
+        Self { rays, bits: ArrayVec::new(), nearest: splat(simd, f32::INFINITY) }
     }
 
     /// Returns the children that any ray enters.
@@ -81,18 +80,18 @@ impl<'a, S: Simd> Entries<'a, S> {
                 let (enters, near) = slabs.enter_boxes(ray, boxes);
                 found += found;
                 found = enters.select(found | 1, found);
-                nearest = enters.select(nearest.min(near.to_bits()), nearest);
+                nearest = enters.select(in_order(nearest, near).0, nearest);
             }
             self.bits.push(found);
         }
         self.nearest = nearest;
-        nearest.simd_ne(u32::MAX)
+        nearest.simd_lt(f32::INFINITY)
     }
 
     /// What the nearest children stop need not go to the rest.
     #[inline(always)]
     pub fn order(&self, slots: Mask<S>) -> Order<S> {
-        Order::new(slots, Float::from_bits(self.nearest))
+        Order::new(slots, self.nearest)
     }
 
     /// Makes `picked` the rays that enter one child.

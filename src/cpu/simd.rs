@@ -353,6 +353,42 @@ pub fn store_records<S: Simd, T: bytemuck::Pod>(columns: [Float<S>; 4], out: &mu
     }
 }
 
+#[inline(always)]
+fn is_sse2<S: Simd>(_simd: S) -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return _simd.level().as_avx2().is_none();
+    #[cfg(not(target_arch = "x86_64"))]
+    false
+}
+
+/// The lesser and the greater, except that negative numbers may be in any order among themselves.
+///
+/// That lets them be compared as integers, which more of a processor's units can do.
+#[inline(always)]
+pub fn in_order<S: Simd>(a: Float<S>, b: Float<S>) -> (Float<S>, Float<S>) {
+    if is_sse2(a.simd) {
+        return (a.min(b), a.max(b));
+    }
+    let (a, b) = (a.to_bits().cast_signed(), b.to_bits().cast_signed());
+    (Float::from_bits(a.min(b).cast_unsigned()), Float::from_bits(a.max(b).cast_unsigned()))
+}
+
+/// Writes the lanes of `values` that have a bit in `chosen` at the start of `out`, and anything after them.
+#[inline(always)]
+pub fn store_chosen<S: Simd, V: SimdBase<S>>(values: V, chosen: u32, out: &mut [V::Element]) {
+    let (simd, out) = (values.token(), &mut out[..V::LEN]);
+    // SSE2 has no shuffle for this, and the library's stand-in looks at every byte.
+    if is_sse2(simd) {
+        let mut left = chosen;
+        for out in &mut out[..chosen.count_ones() as usize] {
+            *out = values.as_slice()[left.trailing_zeros() as usize];
+            left &= left - 1;
+        }
+        return;
+    }
+    values.compress(V::Mask::from_bitmask(simd, chosen.into())).store_slice(out);
+}
+
 /// Asks for `value` to be brought into the cache. In a large mesh, waiting for memory is most of a walk.
 #[inline(always)]
 pub fn prefetch<S: Simd, T>(simd: S, value: &T) {

@@ -6,8 +6,8 @@ use super::simd::*;
 use super::types::Rays;
 use super::wave::RAYS;
 
-/// Covers the rounding of a slab test, in steps between floats.
-const SLAB_MARGIN: i32 = 16;
+/// Covers the rounding of a slab test.
+const SLAB_MARGIN: f32 = 1.000_001;
 /// The limit of a ray that looks no further.
 pub const ENDED: f32 = -1.0;
 
@@ -23,15 +23,9 @@ fn enter_box<S: Simd>(
 ) -> (Mask<S>, Float<S>) {
     let middle = center.mul_add(inverse, offset);
     let (near, far) = ((-half_size).mul_add(inverse_size, middle), half_size.mul_add(inverse_size, middle));
-    let near = ordinal(near.x).max(ordinal(near.y)).max(ordinal(near.z).max(0));
-    let far = ordinal(far.x).min(ordinal(far.y)).min(ordinal(far.z).min(ordinal(limit)));
-    (near.simd_le(far + SLAB_MARGIN), Float::from_bits(near.cast_unsigned()))
-}
-
-/// It keeps the order of all that is not negative, and more of a processor's units can compare it.
-#[inline(always)]
-fn ordinal<S: Simd>(value: Float<S>) -> fearless_simd::i32x16<S> {
-    value.to_bits().cast_signed()
+    let near = in_order(in_order(near.x, near.y).1, in_order(near.z, splat(limit.simd, 0.0)).1).1;
+    let far = in_order(in_order(far.x, far.y).0, in_order(far.z, limit).0).0;
+    (near.simd_le(far * SLAB_MARGIN), near)
 }
 
 /// In the scene's space or in a mesh's.

@@ -23,8 +23,9 @@ const DESTINATION: &str = match (cfg!(target_os = "linux"), cfg!(unix)) {
 };
 /// Lines of ffmpeg's log that an error shows.
 const LOG_LINES: usize = 4;
-/// ffmpeg reads nothing while it works on a frame, so about a frame's bands may wait for it.
-const WAITING_BANDS: usize = 16;
+/// ffmpeg reads nothing while it works on a frame, so about a frame may wait for it, in pieces of at most this size.
+const PIECE_PIXELS: usize = 1 << 17;
+const WAITING_PIECES: usize = 32;
 
 /// A film that takes its name only on [`VideoFile::finish`]. It needs `ffmpeg` on the PATH.
 #[derive(Debug)]
@@ -66,9 +67,11 @@ impl VideoFile {
 
     /// Takes each frame's bands from the top down, frame after frame.
     pub fn write(&mut self, band: Band<'_>) -> Result<(), Error> {
-        let mut developed = vec![[0; 4]; band.pixels.len()];
-        self.developer.develop(band.pixels, &mut developed);
-        self.encoder.write(developed).map_err(|source| self.file.error(source))
+        band.pixels.chunks(PIECE_PIXELS).try_for_each(|piece| {
+            let mut developed = vec![[0; 4]; piece.len()];
+            self.developer.develop(piece, &mut developed);
+            self.encoder.write(developed).map_err(|source| self.file.error(source))
+        })
     }
 
     /// Waits for the encoder, and puts the film in place.
@@ -94,7 +97,7 @@ impl Encoder {
                 io::Error::other(format!("a film needs ffmpeg, which cannot be started ({}); {cure}", error.kind()))
             })?;
         let mut pipe = process.stdin.take().ok_or(io::ErrorKind::BrokenPipe)?;
-        let input = Relay::start(WAITING_BANDS, move |band: Vec<[u8; 4]>| pipe.write_all(band.as_flattened()))?;
+        let input = Relay::start(WAITING_PIECES, move |band: Vec<[u8; 4]>| pipe.write_all(band.as_flattened()))?;
         Ok(Self { process, input, log })
     }
 

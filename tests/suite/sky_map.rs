@@ -60,6 +60,16 @@ fn an_exr_of_luminance_alone_is_grey_within_its_display_window() {
 }
 
 #[test]
+fn an_exr_with_chroma_is_not_taken_for_grey() {
+    use exr::prelude::{self as open_exr, AnyChannel, AnyChannels, FlatSamples, WritableImage};
+    let channels = ["Y", "RY", "BY"].map(|name| AnyChannel::new(name, FlatSamples::F32(vec![1.0; 2])));
+    let mut bytes = Cursor::new(Vec::new());
+    let image = open_exr::Image::from_channels((2, 1), AnyChannels::sort(channels.into_iter().collect()));
+    image.write().to_buffered(&mut bytes).unwrap();
+    assert!(read(bytes.into_inner()).unwrap_err().to_string().contains("without chroma"));
+}
+
+#[test]
 fn a_radiance_file_may_be_signed_rgbe() {
     let usual = encode(2, &[0.5, 0.25, 1.0, 4096.0, 1024.0, 0.0], ImageFormat::Hdr);
     let other = [b"#?RGBE".as_slice(), usual.strip_prefix(b"#?RADIANCE").unwrap()].concat();

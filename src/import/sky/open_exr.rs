@@ -26,8 +26,9 @@ pub(super) fn read(data: impl Read + Seek) -> Result<SkyMap, SkyError> {
             Some((layer, header, [r?, g?, b?]))
         })
     };
-    let (layer, header, channels) = (layer_with(["R", "G", "B"]).or_else(|| layer_with(["Y"; 3])))
-        .ok_or_else(|| malformed("it has neither the channels R, G and B nor a channel Y"))?;
+    let grey = || layer_with(["Y"; 3]).filter(|_| layer_with(["Y", "RY", "BY"]).is_none());
+    let (layer, header, channels) = (layer_with(["R", "G", "B"]).or_else(grey))
+        .ok_or_else(|| malformed("it has neither the channels R, G and B nor a channel Y without chroma"))?;
     let Vec2(width, height) = header.shared_attributes.display_window.size;
     let mut map = SkyMap::black(width as u32, height as u32)?;
 

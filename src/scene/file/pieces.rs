@@ -135,7 +135,8 @@ fn header(line: &str) -> Option<(&str, bool)> {
     let inside = line.trim_start().strip_prefix('[')?;
     let key = inside.strip_prefix('[').unwrap_or(inside).trim_start();
     let (name, after) = key.split_at(key.find(|letter: char| !letter.is_ascii_alphabetic())?);
-    (!name.is_empty() || after.starts_with(['"', '\'']))
+    let is_row_of_array = after.trim_start().starts_with(',') || matches!(name, "nan" | "inf" | "true" | "false");
+    (!is_row_of_array && (!name.is_empty() || after.starts_with(['"', '\''])))
         .then(|| (name, inside.starts_with('[') && after.trim_start().starts_with("]]")))
 }
 
@@ -178,6 +179,9 @@ mod tests {
             "[[spheres]]\nradios = 1",
             "[[triangles]]\nname = 'no vertices'",
             "[[spheres]]\nradius = [1,",
+            "[[triangles]]\nvertices = [\n[0, 0, 0],\n[nan, 0, 1],\n[0, 1, 0],\n]",
+            "[[triangles]]\nvertices = [\n[0, 0, 0],\n[true],\n[0, 1, 0],\n]",
+            "[[triangles]]\nvertices = [\n[0, 0, 0],\n[x, 0, 1],\n[0, 1, 0],\n]",
             "[[boxes]]\nsize = [1, 1, 1]\nmaterial = 'unknown'",
             "[[lights]]\nintensity = 'high'",
             "[render]\nwidth 7",

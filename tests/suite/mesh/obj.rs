@@ -24,6 +24,8 @@ pub fn with_material(statements: impl AsRef<[u8]>) -> MeshModel {
 fn a_face_of_two_corners_is_a_line() {
     let model = obj(format!("{CORNERS}f 1 2 3\nf 1 2\n"));
     assert_eq!((model.triangle_count(), model.shapes.rods.len()), (1, 1));
+    let cut_off = read(MeshFormat::Obj, format!("{CORNERS}f 1 2 3\nf 1 2"), &[]);
+    assert_fails(cut_off, "line 5: a face needs at least 3 corners; the file seems to be cut off");
 }
 
 #[test]

@@ -84,7 +84,16 @@ impl Elements {
     /// `before` counts what precedes the piece, and `totals` all that the file has.
     pub fn read(piece: &[u8], before: Counts, totals: Counts) -> Result<Self> {
         let mut elements = Self { list: Vec::new(), corners: Vec::new(), seen: before };
-        for_each_statement(piece, |keyword, words| elements.add(keyword, words, totals))?;
+        let mut ends_in_half_a_face = false;
+        let lines = for_each_statement(piece, |keyword, words| {
+            elements.add(keyword, words, totals)?;
+            let is_short = matches!(elements.list.last(), Some(Element::Face(corners)) if corners.len() < 3);
+            ends_in_half_a_face = is_short && matches!(keyword, b"f" | b"fo");
+            Ok(())
+        })?;
+        if ends_in_half_a_face && !piece.ends_with(b"\n") && !piece.ends_with(b"\r") {
+            return Err(malformed("a face needs at least 3 corners; the file seems to be cut off").on_line(lines));
+        }
         Ok(elements)
     }
 
