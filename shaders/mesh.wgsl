@@ -1,5 +1,8 @@
 // A ray against the triangles in one leaf of a mesh.
 
+// Triangles whose cosines to a ray differ by less are taken to be parallel, and not the two sides of an edge.
+const PARALLEL = 1e-3f;
+
 // One ray through one triangle.
 struct Piercing {
     triangle: u32,
@@ -78,14 +81,28 @@ fn closest_triangles(hit: ptr<function, Hit>, walk: Walk) {
             continue;
         }
         let magnitude = instances[walk.instance - world.first_instance].magnitude;
-        let room = select((*hit).slack + magnitude * SPAWN_OFFSET, 0.0, (*hit).primitive == walk.instance);
-        if crossing.distance < (*hit).distance + room && is_there(walk.instance, crossing) {
-            let cosine = abs(dot(own_normal(corners_of(triangle)), unit(walk.ray.direction)));
-            if offer(hit, walk.instance, crossing.distance, cosine, magnitude) {
-                (*hit).piercing = crossing.piercing;
-            }
+        if crossing.distance >= (*hit).distance + (*hit).slack + magnitude * SPAWN_OFFSET {
+            continue;
+        }
+        let cosine = cosine_to(triangle, walk.ray);
+        let is_outdone = (*hit).primitive == walk.instance && !displaces(crossing, cosine, *hit, walk.ray);
+        if !is_outdone && is_there(walk.instance, crossing) && offer(hit, walk.instance, crossing.distance, cosine, magnitude) {
+            (*hit).piercing = crossing.piercing;
         }
     }
+}
+
+fn cosine_to(triangle: u32, ray: Ray) -> f32 {
+    return abs(dot(own_normal(corners_of(triangle)), unit(ray.direction)));
+}
+
+// Between two triangles of one mesh. Of two that lie in one plane, the one whose vertices come earlier wins.
+fn displaces(crossing: TriangleCrossing, cosine: f32, best: Hit, ray: Ray) -> bool {
+    let ahead = best.distance - crossing.distance;
+    if abs(ahead) <= best.slack && abs(cosine - cosine_to(best.piercing.triangle, ray)) < PARALLEL {
+        return dot(vertices_of(crossing.piercing.triangle), vec3(1u)) < dot(vertices_of(best.piercing.triangle), vec3(1u));
+    }
+    return ahead > 0.0;
 }
 
 fn is_there(primitive: u32, crossing: TriangleCrossing) -> bool {

@@ -58,6 +58,7 @@
 //! `viewer`, on by default, adds the window. Turn default features off for a server or a library.
 //!
 //! The CPU back end is very slow without optimisation: set `opt-level = 3` under `[profile.dev.package.raylume]`.
+//! It also works on the calling thread, which needs 512 KiB of stack; Rust's threads have 2 MiB.
 
 #[doc(hidden)]
 pub mod cli;

@@ -21,6 +21,13 @@ pub const SPAWN_OFFSET: f32 = 1e-6;
 
 const NOTHING: u32 = u32::MAX;
 
+/// Surfaces within this distance of a hit coincide with it. It is wider than the spawn offset, so that no ray starts
+/// beyond a surface that it should have met.
+#[inline(always)]
+pub fn slack<S: Simd>(distance: Float<S>, cos: Float<S>, magnitude: Float<S>) -> Float<S> {
+    distance.mul_add(0.5 * SPAWN_OFFSET, magnitude * (2.0 * SPAWN_OFFSET)) / cos.max(0.02)
+}
+
 /// The nearest hit so far.
 #[derive(Clone, Copy)]
 pub struct Hit<S: Simd> {
@@ -28,7 +35,6 @@ pub struct Hit<S: Simd> {
     pub primitive: Uint<S>,
     /// The greatest magnitude among the surfaces that coincide here, so that new rays start clear of them all.
     pub magnitude: Float<S>,
-    /// Surfaces within this distance of the hit coincide with it.
     slack: Float<S>,
     /// Of surfaces that coincide, the lowest wins: opaque before transparent, then in file order.
     rank: Uint<S>,
@@ -51,8 +57,7 @@ impl<S: Simd> Hit<S> {
         cos: Float<S>,
         magnitude: f32,
     ) -> Mask<S> {
-        // Wider than the spawn offset, so that no ray starts beyond a surface that it should have met.
-        let slack = distance.mul_add(0.5 * SPAWN_OFFSET, magnitude * 2.0 * SPAWN_OFFSET) / cos.max(0.02);
+        let slack = slack(distance, cos, splat(distance.simd, magnitude));
         let rank = world.tag(primitive).order | u32::from(world.is_see_through(primitive)) << 31;
         let coincides = lanes & (distance - self.distance).abs().simd_le(slack.max(self.slack));
         let nearer = lanes & !coincides & distance.simd_lt(self.distance);
@@ -122,15 +127,20 @@ impl<S: Simd> Traveller<S> for Seeker<'_, S> {
     #[inline(always)]
     fn meet_mesh(seekers: &mut [Self], world: &World, primitive: u32, rays: &RayList, room: &mut MeshRoom) {
         let (simd, magnitude) = (seekers[0].rays.token(), world.instance(primitive).magnitude);
-        let mut nearest = Nearest { found: [0; _], piercings: Default::default() };
+        let mut nearest = Nearest::default();
         through_mesh(simd, world, primitive, rays, room, &mut nearest);
         for place in ones(room.packets).filter(|&place| nearest.found[place] != 0) {
             let (Seeker { closest, piercings, .. }, new) = (&mut seekers[place], &nearest.piercings[place]);
             let (found, cos) =
                 (Mask::from_bitmask(simd, nearest.found[place].into()), columns(simd, bytemuck::cast_ref(new))[3]);
-            for lane in
-                ones(bits(closest.hit.offer(world, primitive, found, room.distances(simd, place), cos, magnitude)))
-            {
+            for lane in ones(bits(closest.hit.offer(
+                world,
+                primitive,
+                found,
+                room.in_scene_units(place, Float::load_array_ref(simd, &nearest.distances[place])),
+                cos,
+                magnitude,
+            ))) {
                 piercings[lane] = new[lane];
             }
         }

@@ -56,6 +56,7 @@ pub struct Crossings<'a, S: Simd> {
     pub distance: Float<S>,
     /// The ray's direction times the triangle's normal, which is as long as twice its area.
     pub facing: Float<S>,
+    pub cos: Float<S>,
     pub piercings: [Piercing; LANES],
 }
 
@@ -145,7 +146,7 @@ impl Shears {
             (Uint::load_array(simd, triangles), facing.abs() * Float::load_array(simd, inverse_spans));
         let mut piercings = [Piercing::default(); LANES];
         store_records([Float::from_bits(triangles), of_b * share, of_c * share, cos], &mut piercings);
-        Crossings { candidates, lanes: inside & distance.simd_gt(0.0), distance, facing, piercings }
+        Crossings { candidates, lanes: inside & distance.simd_gt(0.0), distance, facing, cos, piercings }
     }
 }
 

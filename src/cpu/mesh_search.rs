@@ -2,6 +2,7 @@
 
 use glam::{Vec3, Vec4};
 
+use super::closest::slack;
 use super::mesh::{Crossings, Piercing};
 use super::mesh_lie::smooth_cos;
 use super::mesh_stream::Search;
@@ -14,13 +15,18 @@ use super::types::World;
 use super::wave::{PACKETS, packet_and_lane};
 use crate::pack::layout::Material;
 
+/// Triangles whose cosines to a ray differ by less are taken to be parallel, and not the two sides of an edge.
+const PARALLEL: f32 = 1e-3;
+
 /// The nearest triangle on each ray that is there for it: not cut away, and not the back of a one-sided one.
 ///
-/// Its distance becomes the ray's limit.
+/// Of two that lie in one plane, the one whose vertices come earlier wins.
+#[derive(Default)]
 pub struct Nearest {
     /// For each packet, a bit for each lane that has one.
     pub found: [u32; PACKETS],
     pub piercings: [[Piercing; LANES]; PACKETS],
+    pub distances: [[f32; LANES]; PACKETS],
 }
 
 impl<S: Simd> Search<S> for Nearest {
@@ -33,17 +39,27 @@ impl<S: Simd> Search<S> for Nearest {
         if material.has(Material::MASK | Material::BLEND) && lanes.any_true() {
             lanes &= coverage(lanes, world, primitive, &crossings.piercings).simd_gt(0.0);
         }
-        let triangles = &world.mesh(primitive).triangles;
+        let (mesh, simd) = (world.mesh(primitive), lanes.token());
+        let slack = slack(crossings.distance, crossings.cos, splat(simd, mesh.magnitude));
+        let rank = |piercing: Piercing| mesh.triangles[piercing.triangle as usize].iter().sum::<u32>();
         for place in ones(bits(lanes)) {
-            let (ray, distance, piercing) =
+            let (ray, distance, new) =
                 (crossings.candidates[place].ray, crossings.distance[place], crossings.piercings[place]);
-            if distance < slabs.limit(ray) {
-                let (packet, lane) = packet_and_lane(ray);
-                slabs.set_limit(ray, distance);
-                prefetch(lanes.token(), &triangles[piercing.triangle as usize]);
-                self.piercings[packet][lane] = piercing;
-                self.found[packet] |= 1 << lane;
+            if distance >= slabs.limit(ray) {
+                continue;
             }
+            let (packet, lane) = packet_and_lane(ray);
+            if self.found[packet] >> lane & 1 != 0 {
+                let (best, ahead) = (self.piercings[packet][lane], self.distances[packet][lane] - distance);
+                let coincides = ahead.abs() <= slack[place] && (new.cos - best.cos).abs() < PARALLEL;
+                if !(if coincides { rank(new) < rank(best) } else { ahead > 0.0 }) {
+                    continue;
+                }
+            }
+            slabs.set_limit(ray, slabs.limit(ray).min(distance + slack[place]));
+            prefetch(simd, &mesh.triangles[new.triangle as usize]);
+            (self.piercings[packet][lane], self.distances[packet][lane]) = (new, distance);
+            self.found[packet] |= 1 << lane;
         }
     }
 }

@@ -55,7 +55,7 @@ impl Pairs {
     /// There must be room.
     #[inline(always)]
     fn add_children<S: Simd>(&mut self, children: Uint<S>, chosen: Mask<S>, ray: u8) {
-        children.compress(chosen).store_slice(bytemuck::cast_slice_mut(&mut self.children[self.length..][..LANES]));
+        store_chosen(children, bits(chosen), bytemuck::cast_slice_mut(&mut self.children[self.length..]));
         self.rays[self.length..][..LANES].fill(ray);
         self.length += bits(chosen).count_ones() as usize;
     }
@@ -88,10 +88,9 @@ impl MeshRoom {
         stretch.store_array(&mut self.stretches[packet]);
     }
 
-    /// A packet's limits, in the scene's units.
     #[inline(always)]
-    pub fn distances<S: Simd>(&self, simd: S, packet: usize) -> Float<S> {
-        self.slabs.limits(simd, packet) / Float::load_array_ref(simd, &self.stretches[packet])
+    pub fn in_scene_units<S: Simd>(&self, packet: usize, distances: Float<S>) -> Float<S> {
+        distances / Float::load_array_ref(distances.simd, &self.stretches[packet])
     }
 }
 

@@ -28,6 +28,8 @@ pub struct PackedMesh {
     /// The triangles that have an area, in the order of the tree's leaves.
     pub triangles: Vec<[u32; 3]>,
     pub nodes: Vec<Node>,
+    /// The size of its own coordinates.
+    pub magnitude: f32,
     wide: OnceLock<WideMesh>,
 }
 
@@ -74,7 +76,9 @@ impl PackedMesh {
         items.retain(|item| item.ball[3] >= 0.0);
         let nodes = bvh::build(&mut items, LEAF_SIZE, |item| bounds(mesh, mesh.triangles[item.payload as usize]));
         let triangles = items.par_iter().map(|item| mesh.triangles[item.payload as usize]).collect();
-        Self { model: Arc::clone(model), index, triangles, nodes, wide: OnceLock::new() }
+        let magnitude =
+            nodes.first().map_or(0.0, |root| root.bounds.min.abs().max(root.bounds.max.abs()).max_element());
+        Self { model: Arc::clone(model), index, triangles, nodes, magnitude, wide: OnceLock::new() }
     }
 
     pub fn mesh(&self) -> &Mesh {

@@ -207,3 +207,34 @@ fn no_ray_leaves_a_closed_mesh() {
         }
     }
 }
+
+#[test]
+fn of_faces_that_coincide_in_one_mesh_the_earlier_shows() {
+    // A tilted white sheet under a grid of small black ones, and the same in the other order.
+    let tilt = |x: f32, y: f32| Vec3::new(x, 0.3 * x + 0.2 * y, y);
+    let small = (0..400).map(|index| (Vec2::new((index % 20) as f32, (index / 20) as f32) * 2.0 - 20.0, 2.0, 0.0));
+    let sheets: Vec<_> = std::iter::once((Vec2::splat(-20.0), 40.0, 1.0)).chain(small).collect();
+    for (sheets, expected) in [(sheets.clone(), 1.0), (sheets.into_iter().rev().collect(), 0.0)] {
+        let mut mesh = Mesh::default();
+        for (corner, side, shade) in sheets {
+            let first = mesh.positions.len() as u32;
+            let steps = [Vec2::ZERO, Vec2::Y, Vec2::ONE, Vec2::X].map(|step| corner + step * side);
+            mesh.positions.extend(steps.map(|place| tilt(place.x, place.y)));
+            mesh.colors.extend([Vec3::splat(shade).extend(1.0); 4]);
+            mesh.triangles.extend([[first, first + 1, first + 2], [first, first + 2, first + 3]]);
+        }
+        let model = MeshModel {
+            meshes: vec![mesh],
+            instances: vec![MeshInstance { mesh: 0, file_from_mesh: DAffine3::IDENTITY }],
+            materials: vec![MeshMaterial { base_color: Vec4::ONE, unlit: true, ..MeshMaterial::default() }],
+            ..gallery()
+        };
+        let (mut scene, assets) = staged(model, "sky.color = 'red'");
+        scene.camera.fov = 20.0;
+        for backend in BACKENDS {
+            for (x, y, color) in colors(&film(backend, &PackedScene::new(&scene, &assets).unwrap())) {
+                assert!(color.abs_diff_eq(Vec3::splat(expected), 1e-5), "{color} at {x}, {y} on the {backend}");
+            }
+        }
+    }
+}
