@@ -52,6 +52,7 @@ for example in examples/*.rs; do
 done
 
 # A program that uses the library compiles it without optimisation by default, and has only ordinary stacks.
-cargo build --locked --config profile.dev.package.raylume.opt-level=0
+# With an example, the dependencies keep the features that the tests built them with.
+cargo build --locked --bins --example spheres --config profile.dev.package.raylume.opt-level=0
 (ulimit -s 2048 && "${CARGO_TARGET_DIR:-target}/debug/raylume" render --preset showcase --size 32x18 --samples 1 \
   --backend cpu --simd sse -o "$pictures/unoptimised.png")
