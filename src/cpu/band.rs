@@ -33,7 +33,7 @@ pub fn render_band(
     let tiles = Tiles::new(pixels, width, top, TILE_WAVES.div_ceil(samples.len()), threads);
     let mut counts = vec![RayCounts::default(); threads.min(tiles.blocks_left())];
     let share = Share { world: &world, samples, tiles: Mutex::new(tiles) };
-    // The caller works too: waking it at the end of each band would cost a small picture a tenth of its time.
+    // The caller works too, so that tracing starts before any other thread has woken.
     rayon::in_place_scope(|scope| {
         let Some((own, others)) = counts.split_first_mut() else { return };
         others.iter_mut().for_each(|counts| scope.spawn(|_| *counts = share.run_at(level)));

@@ -87,14 +87,8 @@ impl<S: Simd> Query<S> for Closest<'_, S> {
         let from_outside = span.near.simd_gt(0.0);
         let (distance, cos) =
             (from_outside.select(span.near, span.far), from_outside.select(span.near_cos, span.far_cos));
-        self.hit.offer(
-            world,
-            primitive & !WITHIN_EDGES,
-            span.lanes & distance.simd_gt(0.0),
-            distance,
-            cos,
-            span.magnitude,
-        );
+        let lanes = span.lanes & distance.simd_gt(0.0);
+        self.hit.offer(world, primitive & !WITHIN_EDGES, lanes, distance, cos, span.magnitude);
     }
 }
 
@@ -131,16 +125,10 @@ impl<S: Simd> Traveller<S> for Seeker<'_, S> {
         through_mesh(simd, world, primitive, rays, room, &mut nearest);
         for place in ones(room.packets).filter(|&place| nearest.found[place] != 0) {
             let (Seeker { closest, piercings, .. }, new) = (&mut seekers[place], &nearest.piercings[place]);
-            let (found, cos) =
-                (Mask::from_bitmask(simd, nearest.found[place].into()), columns(simd, bytemuck::cast_ref(new))[3]);
-            for lane in ones(bits(closest.hit.offer(
-                world,
-                primitive,
-                found,
-                room.in_scene_units(place, Float::load_array_ref(simd, &nearest.distances[place])),
-                cos,
-                magnitude,
-            ))) {
+            let found = Mask::from_bitmask(simd, nearest.found[place].into());
+            let distance = room.in_scene_units(place, Float::load_array_ref(simd, &nearest.distances[place]));
+            let [.., cos] = columns(simd, bytemuck::cast_ref(new));
+            for lane in ones(bits(closest.hit.offer(world, primitive, found, distance, cos, magnitude))) {
                 piercings[lane] = new[lane];
             }
         }

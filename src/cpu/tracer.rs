@@ -29,7 +29,7 @@ pub struct Buffers<S: Simd> {
 }
 
 thread_local! {
-    /// The latest tracer's buffers. Fresh pages for every band would cost a small scene a twentieth of its time.
+    /// The latest tracer's buffers. Made anew, they would fault in fresh pages for every band.
     static SPARE: Cell<Option<Box<dyn Any>>> = const { Cell::new(None) };
 }
 
