@@ -3,6 +3,7 @@
 
 use glam::Vec3;
 
+use super::camera::in_picture_plane;
 use super::simd::*;
 use super::types::Rays;
 use crate::pack::bvh::WideNode;
@@ -108,7 +109,7 @@ impl<S: Simd> Beams<S> {
         let (simd, side) = (left.simd, side as f32);
         let across = (left + (side - frame.width as f32) * 0.5) * frame.pixel_size;
         let downward = (top + (side - frame.height as f32) * 0.5) * frame.pixel_size;
-        let middle = Vector::gray(across).mul_add(frame.right, Vector::gray(downward) * frame.down);
+        let middle = in_picture_plane(frame, across, downward);
         let (corner, blur) = (side * 0.708 * frame.pixel_size, frame.aperture / frame.focus_distance);
         let (start, radius, axis, spread) = if frame.orthographic != 0 {
             (middle + frame.eye, corner + frame.aperture, Vector::splat(simd, frame.forward), blur)

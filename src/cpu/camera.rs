@@ -29,6 +29,6 @@ pub fn camera_ray<S: Simd>(frame: &Frame, x: Uint<S>, y: Uint<S>, sampler: &Samp
 }
 
 #[inline(always)]
-fn in_picture_plane<S: Simd>(frame: &Frame, across: Float<S>, downward: Float<S>) -> Vector<S> {
+pub fn in_picture_plane<S: Simd>(frame: &Frame, across: Float<S>, downward: Float<S>) -> Vector<S> {
     Vector::gray(across).mul_add(frame.right, Vector::gray(downward) * frame.down)
 }

@@ -11,7 +11,7 @@ use super::simd::*;
 use super::slabs::ENDED;
 use super::stream::{Traveller, through_trees};
 use super::tracer::Tracer;
-use super::types::{INDEX, OTHER, Rays, WITHIN_EDGES, World};
+use super::types::{Rays, WITHIN_EDGES, World};
 use super::view_list::View;
 use super::wave::{Branch, Each};
 use crate::pack::layout::FAR;
@@ -158,8 +158,8 @@ pub fn closest_hits<S: Simd>(
     for (packet, branch) in branches.iter().enumerate() {
         let mut hit = Hit { distance: zero + FAR, primitive: nothing, magnitude: zero, slack: zero, rank: nothing };
         let mut closest = Closest { live: branch.live, hit: &mut hit };
-        for plane in world.planes.clone() {
-            closest.test(world, &branch.rays, plane & INDEX | OTHER);
+        for plane in world.planes() {
+            closest.test(world, &branch.rays, plane);
         }
         list.traverse(packet, world, &branch.rays, &mut closest);
         hits.push(hit);

@@ -80,7 +80,7 @@ impl Shears {
             &mut self.origins.as_chunks_mut().0[packet],
         );
         store_records(
-            [-direction.x * inverse, -direction.y * inverse, direction.z, inverse],
+            [-direction.x * inverse, -direction.y * inverse, direction.z, splat(simd, 0.0)],
             &mut self.slopes.as_chunks_mut().0[packet],
         );
     }

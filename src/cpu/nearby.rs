@@ -6,7 +6,7 @@ use super::shade::Site;
 use super::shortlist::{Query, Shortlist};
 use super::simd::*;
 use super::traverse::{Listing, traverse};
-use super::types::{INSTANCE, OTHER, Rays, World};
+use super::types::{INSTANCE, Rays, World};
 use crate::pack::layout::{Light, Shape};
 
 /// With more of the trees' primitives than this near the way to a light, a stream is faster than a list.
@@ -81,7 +81,7 @@ pub struct Occluders<S: Simd> {
     /// Whether a plane may.
     pub planes: bool,
     /// The sites whose part of the list is of no use, because too much of the trees is in their way.
-    pub crowded: Mask<S>,
+    crowded: Mask<S>,
 }
 
 impl<S: Simd> Occluders<S> {
@@ -111,12 +111,17 @@ impl<S: Simd> Occluders<S> {
         bits(if self.planes { self.beams.used } else { self.list.packets | self.crowded })
     }
 
+    #[inline(always)]
+    pub fn is_crowded(&self, site: usize) -> bool {
+        bits(self.crowded) >> site & 1 != 0
+    }
+
     /// Shows `query` all that may shadow a site that is not crowded.
     #[inline(always)]
     pub fn traverse(&self, site: usize, world: &World, rays: &Rays<S>, query: &mut impl Query<S>) {
         if self.planes {
-            for plane in world.planes.clone() {
-                query.test(world, rays, plane | OTHER);
+            for plane in world.planes() {
+                query.test(world, rays, plane);
             }
         }
         self.list.traverse(site, world, rays, query);

@@ -12,7 +12,7 @@ use super::shot::{Carried, Shot, transmittance};
 use super::simd::*;
 use super::tracer::Tracer;
 use super::traverse::{Listing, traverse};
-use super::types::{INSTANCE, OTHER, Rays, World};
+use super::types::{INSTANCE, Rays, World};
 use super::wave::Each;
 use crate::pack::layout::Light;
 
@@ -112,7 +112,7 @@ pub fn visibility<S: Simd>(
     let (world, mut shots) = (tracer.world, Each::new());
     for (owner, line) in sightlines.iter_mut().enumerate() {
         let rays = Rays { origin: sites[line.site].origin, direction: line.direction };
-        if bits(occluders.crowded) >> line.site & 1 != 0 {
+        if occluders.is_crowded(line.site) {
             shots.push(Shot::new(rays, line.length, line.live, owner, 0));
         } else {
             let mut carried = Carried::new(line.live, line.length);
@@ -200,16 +200,14 @@ fn soft_visibility<S: Simd>(
 #[inline(always)]
 fn list_occluders<S: Simd>(world: &World, occluders: &Occluders<S>, site: usize, gather: &mut Gather<S>) -> bool {
     let axis = &gather.cone.axis;
-    if bits(occluders.crowded) >> site & 1 == 0 {
+    if !occluders.is_crowded(site) {
         occluders.traverse(site, world, axis, gather);
         return !gather.gave_up();
     }
     let Some(beam) = occluders.beams.of(site).filter(|_| world.frame.shadow_samples >= FEWEST_SAMPLES_TO_LIST) else {
         return false;
     };
-    for primitive in
-        world.planes.clone().map(|plane| plane | OTHER).chain(world.loose.iter().map(|loose| loose.primitive))
-    {
+    for primitive in world.planes().chain(world.loose.iter().map(|loose| loose.primitive)) {
         gather.test(world, axis, primitive);
     }
     for tree in world.trees() {

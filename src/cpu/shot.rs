@@ -153,9 +153,9 @@ impl<S: Simd> Traveller<S> for Shot<S> {
 #[simd]
 pub fn transmittance<S: Simd>(tracer: &mut Tracer<S>, shots: &mut [Shot<S>]) {
     let world = tracer.world;
-    for plane in world.planes.clone() {
+    for plane in world.planes() {
         for shot in shots.iter_mut() {
-            shot.carried.test(world, &shot.rays, plane & INDEX | OTHER);
+            shot.carried.test(world, &shot.rays, plane);
         }
     }
     for loose in &world.loose {

@@ -92,7 +92,7 @@ pub struct World<'a> {
     pub sky: Option<&'a PackedSky>,
     pub shapes: &'a [Shape],
     /// The indices of the planes in `shapes`.
-    pub planes: Range<u32>,
+    planes: Range<u32>,
     pub loose: Vec<Loose>,
     /// The loose triangles, then the planes unless they are too many: floors and walls, which most rays start on.
     pub flats: Vec<&'a Shape>,
@@ -151,6 +151,12 @@ impl<'a> World<'a> {
     #[inline(always)]
     pub fn trees(&self) -> [&Tree<'a>; 3] {
         [&self.spheres, &self.others, &self.instances]
+    }
+
+    /// The planes, as primitives.
+    #[inline(always)]
+    pub fn planes(&self) -> impl Iterator<Item = u32> + use<> {
+        self.planes.clone().map(|plane| plane & INDEX | OTHER)
     }
 
     #[inline(always)]

@@ -6,7 +6,6 @@ use std::ops::Range;
 
 use super::layout::Batch;
 use crate::pack::PackedScene;
-use crate::pack::layout::Material;
 
 /// No submission can be shorter than one invocation, so a pass traces at most this many rays at each hit.
 const MOST_RAYS_PER_HIT: u32 = 128;
@@ -36,8 +35,7 @@ impl Passes {
             (ao_rays(scene), if has_soft_lights(scene) { scene.frame.shadow_samples } else { 1 });
         let all_rays = ao_rays + light_rays * scene.frame.light_count;
         // Every pass traces all of a shadow catcher's rays, so more passes would be no shorter.
-        let has_catcher = scene.palette.materials.iter().any(|material| material.has(Material::CATCHER));
-        let most = if has_catcher { u32::MAX } else { MOST_RAYS_PER_HIT };
+        let most = if scene.catches_shadows() { u32::MAX } else { MOST_RAYS_PER_HIT };
         Self { samples, ao_rays, light_rays, all_rays, rays_per_hit: all_rays.clamp(1, most) }
     }
 

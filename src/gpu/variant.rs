@@ -70,7 +70,7 @@ impl Materials {
             phong: !palette.has_pbr || palette.materials.iter().any(|material| !material.has(Material::PBR)),
             mirrors: palette.materials.iter().any(|material| material.reflectivity > 0.0),
             pbr: palette.has_pbr,
-            catcher: any(Material::CATCHER),
+            catcher: scene.catches_shadows(),
             cutouts: any(Material::MASK | Material::BLEND),
             see_through_meshes: any(Material::SEE_THROUGH | Material::MASK)
                 && instances.iter().any(|tag| leaks(tag.paint)),

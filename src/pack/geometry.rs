@@ -77,7 +77,7 @@ impl Geometry {
         let (others, shapes) = pack_others(&source, origin);
         let instances = Instances::new(&source, origin, earlier.map_or(&[], |earlier| &earlier.instances.meshes));
         let geometry = Self { source, origin, spheres, others, shapes, instances };
-        let reach = geometry.bounds().map_or(0.0, |bounds| bounds.min.abs().max(bounds.max.abs()).max_element());
+        let reach = geometry.bounds().map_or(0.0, Aabb::magnitude);
         if f64::from(reach) > 10.0 * limits::MAGNITUDE {
             return Err(Invalid::new(
                 "models",

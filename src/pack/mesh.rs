@@ -76,8 +76,7 @@ impl PackedMesh {
         items.retain(|item| item.ball[3] >= 0.0);
         let nodes = bvh::build(&mut items, LEAF_SIZE, |item| bounds(mesh, mesh.triangles[item.payload as usize]));
         let triangles = items.par_iter().map(|item| mesh.triangles[item.payload as usize]).collect();
-        let magnitude =
-            nodes.first().map_or(0.0, |root| root.bounds.min.abs().max(root.bounds.max.abs()).max_element());
+        let magnitude = nodes.first().map_or(0.0, |root| root.bounds.magnitude());
         Self { model: Arc::clone(model), index, triangles, nodes, magnitude, wide: OnceLock::new() }
     }
 

@@ -35,8 +35,7 @@ impl Shape {
                 Self { kind: Self::TRIANGLE, a, b, c, d: normal.as_vec3(), ..Self::default() }
             }
         };
-        let Aabb { min, max } = packed.bounds();
-        Some(Self { magnitude: min.abs().max(max.abs()).max_element(), ..packed })
+        Some(Self { magnitude: packed.bounds().magnitude(), ..packed })
     }
 
     fn plane(point: DVec3, normal: DVec3, pattern: Option<Pattern>) -> Self {

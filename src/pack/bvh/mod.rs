@@ -40,9 +40,18 @@ impl Aabb {
         (self.min + self.max) * 0.5
     }
 
-    /// Half of each edge, grown by more than a box test and a primitive test can disagree through rounding.
+    /// The size of its coordinates, which sets their rounding error.
+    pub fn magnitude(self) -> f32 {
+        self.min.abs().max(self.max.abs()).max_element()
+    }
+
+    /// More than a box test and a primitive test can disagree through rounding.
+    fn padding(self) -> f32 {
+        self.magnitude() * 1e-6
+    }
+
     pub fn padded_half_size(self) -> Vec3A {
-        (self.max - self.min) * 0.5 + self.min.abs().max(self.max.abs()).max_element() * 1e-6
+        (self.max - self.min) * 0.5 + self.padding()
     }
 
     fn half_area(self) -> f32 {

@@ -35,8 +35,7 @@ impl Quad {
 
     /// An unused slot is an empty leaf in a box that is inside out.
     fn new(bounds: Aabb, children: &[Child]) -> Self {
-        // More than a box test and a primitive test can disagree through rounding.
-        let room = bounds.min.abs().max(bounds.max.abs()).max_element() * 1e-6;
+        let room = bounds.padding();
         let corner = bounds.min - 2.0 * room;
         let step = ((bounds.max + 2.0 * room - corner) / 255.0).max(Vec3A::splat(1e-36));
         let (mut low, mut high, mut links) = (UVec3::MAX, UVec3::ZERO, [Self::LEAF; WIDTH]);
