@@ -19,7 +19,15 @@ fn camera_ray(pixel: vec2u, draw: Sampler) -> Ray {
         ray.origin += lens;
         ray.direction -= lens / frame.focus_distance;
     }
+    if HAS_CLIPPING {
+        // The direction still advances one unit along the camera's axis.
+        ray.origin += ray.direction * frame.near;
+    }
     return Ray(ray.origin, unit(ray.direction));
+}
+
+fn is_beyond_far_plane(ray: Ray, distance: f32) -> bool {
+    return HAS_CLIPPING && dot(ray.direction * distance + ray.origin - frame.eye, frame.forward) > frame.far;
 }
 
 fn in_picture_plane(place: vec2f) -> vec3f {

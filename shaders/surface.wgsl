@@ -44,7 +44,7 @@ fn surface_at(ray: Ray, hit: Hit) -> Surface {
             normal = flat_normal(shape);
             point -= normal * height_above(shape, point);
             if has_pattern(hit.primitive) {
-                let spread = select(hit.distance, 1.0, frame.orthographic != 0u);
+                let spread = select(hit.distance + frame.near, 1.0, frame.orthographic != 0u);
                 let width = spread * (frame.pixel_size * frame.sample_size);
                 color = pattern_color(hit.primitive, point, ray.direction, width);
             }

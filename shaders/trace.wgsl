@@ -49,7 +49,7 @@ fn trace(ray: Ray, pixel_draw: Sampler) -> Radiance {
 // Adds what a branch meets. If a ray goes on from there, it takes the branch's place and the result is true.
 fn follow(branch: ptr<function, Branch>, draw: Sampler, sum: ptr<function, Radiance>) -> bool {
     let hit = closest_hit((*branch).ray);
-    if hit.primitive == NOTHING {
+    if hit.primitive == NOTHING || ((*branch).straight && is_beyond_far_plane((*branch).ray, hit.distance)) {
         if frame.hide_sky != 0u && (*branch).straight {
             (*sum).clear += dot((*branch).weight, vec3(1.0 / 3.0)) * base_share();
         } else {

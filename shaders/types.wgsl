@@ -35,7 +35,8 @@ struct Frame {
     light_count: u32,
     seed: u32,
     hide_sky: u32,
-    padding: vec2u,
+    near: f32,
+    far: f32,
     sky_front: vec3f,
     sky_intensity: f32,
 }

@@ -112,10 +112,14 @@ impl<S: Simd> Beams<S> {
         let middle = in_picture_plane(frame, across, downward);
         let (corner, blur) = (side * 0.708 * frame.pixel_size, frame.aperture / frame.focus_distance);
         let (start, radius, axis, spread) = if frame.orthographic != 0 {
-            (middle + frame.eye, corner + frame.aperture, Vector::splat(simd, frame.forward), blur)
+            let center = frame.eye + frame.forward * frame.near;
+            (middle + center, corner + frame.aperture, Vector::splat(simd, frame.forward), blur)
         } else {
-            (Vector::splat(simd, frame.eye), frame.aperture, (middle + frame.forward).normalize(), corner + blur)
+            let ahead = middle + frame.forward;
+            (ahead * frame.near + frame.eye, frame.aperture, ahead.normalize(), corner + blur)
         };
+        // The rays have spread already where they start, on the near clipping plane.
+        let radius = radius + spread * frame.near;
         Self::new(&Footprints::new(start, splat(simd, radius), used), axis, splat(simd, spread), splat(simd, FAR))
     }
 

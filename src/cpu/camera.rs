@@ -25,7 +25,16 @@ pub fn camera_ray<S: Simd>(frame: &Frame, x: Uint<S>, y: Uint<S>, sampler: &Samp
         origin += lens;
         direction = direction - lens * frame.focus_distance.recip();
     }
+    if frame.near > 0.0 {
+        // The direction still advances one unit along the camera's axis.
+        origin += direction * frame.near;
+    }
     Rays { origin, direction: direction.normalize() }
+}
+
+#[inline(always)]
+pub fn is_beyond_far_plane<S: Simd>(frame: &Frame, rays: &Rays<S>, distance: Float<S>) -> Mask<S> {
+    (rays.direction.mul_add(distance, rays.origin) - frame.eye).dot(frame.forward).simd_gt(frame.far)
 }
 
 #[inline(always)]

@@ -70,6 +70,12 @@ impl PackedScene {
         batches.for_each(|(rays, hits)| Batch { scene: self, world: &world, rays, hits }.run_at(level));
         hits
     }
+
+    /// What the picture shows along rays from [`View::ray`](crate::pack::View::ray): nothing past the far clipping plane.
+    pub fn pick(&self, rays: &[Ray]) -> Vec<Option<RayHit>> {
+        let hits = self.cast_all(rays).into_iter();
+        hits.map(|hit| hit.filter(|hit| self.view().reaches(hit.point))).collect()
+    }
 }
 
 struct Batch<'a> {

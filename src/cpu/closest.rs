@@ -46,6 +46,12 @@ impl<S: Simd> Hit<S> {
         self.primitive.simd_ne(NOTHING)
     }
 
+    /// Makes `lanes` misses.
+    #[inline(always)]
+    pub fn discard(&mut self, lanes: Mask<S>) {
+        self.primitive = lanes.select(Uint::splat(self.distance.simd, NOTHING), self.primitive);
+    }
+
     /// Weighs a primitive that `lanes` meet at `distance` against the hit so far. Returns the lanes that it wins.
     #[inline(always)]
     fn offer(

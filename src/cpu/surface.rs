@@ -83,7 +83,7 @@ pub fn surface_at<S: Simd>(world: &World, rays: &Rays<S>, hit: &Hit<S>, mut left
         point.set(lanes, Vector::gray(-height_above(shape, point)).mul_add(flat_normal(shape), point));
         if shape.kind > Shape::PLANE {
             let frame = world.frame;
-            let spread = if frame.orthographic != 0 { splat(simd, 1.0) } else { hit.distance };
+            let spread = if frame.orthographic != 0 { splat(simd, 1.0) } else { hit.distance + frame.near };
             let width = spread * (frame.pixel_size * frame.sample_size);
             color.set(lanes, pattern_color(simd, world, primitive, point, rays.direction, width));
         }

@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 
+use super::camera::is_beyond_far_plane;
 use super::closest::{Hit, closest_hits};
 use super::detail::shade_in_detail;
 use super::inspect::{Outcome, RayKind};
@@ -54,6 +55,11 @@ fn follow<S: Simd>(
 ) {
     let (world, mut hits) = (tracer.world, Each::new());
     closest_hits(tracer, &wave.branches, view, &mut hits);
+    if world.frame.far < FAR {
+        for (branch, hit) in wave.branches.iter().zip(&mut hits).filter(|(branch, _)| branch.straight) {
+            hit.discard(is_beyond_far_plane(world.frame, &branch.rays, hit.distance));
+        }
+    }
     for (branch, hit) in wave.branches.iter().zip(&hits) {
         tracer.counts.add_branch(branch.kind, branch.live);
         wave.sums.push(miss(tracer, branch, hit));

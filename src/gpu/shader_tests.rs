@@ -33,6 +33,7 @@ const EVERYTHING: Variant = Variant {
     },
     lights: true,
     sky_map: true,
+    clipping: true,
     soft_lights: true,
     ao: true,
     most_branches: 64,
@@ -66,7 +67,7 @@ fn shared_structs_have_the_same_layout() {
         Frame {
             eye width forward height right pixel_size down orthographic sky_up aperture sky_level focus_distance
             sky_rise sky_light ambient_light ao_distance jitter sample_size max_depth min_weight shadow_samples
-            shadow_floor ao_samples light_count seed hide_sky padding sky_front sky_intensity
+            shadow_floor ao_samples light_count seed hide_sky near far sky_front sky_intensity
         }
         Light { position flags color radius attenuation inverse_range axis cos_outer cone_scale index padding }
         Material {

@@ -89,6 +89,8 @@ pub struct Variant {
     /// Ambient occlusion or sky light.
     pub ao: bool,
     pub sky_map: bool,
+    /// A near or a far clipping plane.
+    pub clipping: bool,
     /// Room for refracted rays that wait; 0 with no glass.
     pub most_branches: u32,
 }
@@ -104,6 +106,7 @@ impl Variant {
             soft_lights: has_soft_lights(scene),
             ao: ao_rays(scene) > 0,
             sky_map: scene.sky.is_some(),
+            clipping: scene.view().near() > 0.0 || scene.view().far().is_some(),
             most_branches: if scene.palette.has_glass { waiting } else { 0 },
         }
     }
@@ -128,6 +131,7 @@ impl Variant {
             ("SOFT_LIGHTS", self.soft_lights),
             ("AO", self.ao),
             ("SKY_MAP", self.sky_map),
+            ("CLIPPING", self.clipping),
         ];
         let features = features.map(|(name, present)| format!("const HAS_{name} = {present};\n")).concat();
 

@@ -49,7 +49,7 @@ impl Silhouettes {
     fn edges(&self, scene: &PackedScene, width: usize, rows: Range<usize>) -> Vec<Vec2> {
         let place = |x: usize, y: usize| (Vec2::new(x as f32, (rows.start * FINE + y) as f32) + 0.5) / FINE as f32;
         let sample_row = |y: usize| -> Vec<Sample> {
-            let hits = scene.cast_all(&rays_across(scene.view(), place(0, y).y.into(), width));
+            let hits = scene.pick(&rays_across(scene.view(), place(0, y).y.into(), width));
             let miss = Sample { distance: f64::INFINITY, part: None };
             hits.iter()
                 .map(|hit| hit.map_or(miss, |hit| Sample { distance: hit.distance, part: Some(hit.part) }))

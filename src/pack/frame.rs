@@ -40,7 +40,8 @@ pub fn pack_frame(scene: &Scene, view: &View, lights: &[scene::Light], light_cou
         light_count: light_count as u32,
         seed: settings.seed,
         hide_sky: (settings.transparent || scene.sky.background.is_some()).into(),
-        padding: [0; 2],
+        near: view.near() as f32,
+        far: view.far().map_or(FAR, |far| far as f32),
         sky_front: (DQuat::from_axis_angle(up, scene.sky.rotation.to_radians()) * front).as_vec3(),
         sky_intensity: scene.sky.intensity,
     }

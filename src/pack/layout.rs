@@ -45,7 +45,9 @@ pub struct Frame {
     pub seed: u32,
     /// Whether rays that miss, straight or by refraction alone, lower alpha instead of adding sky.
     pub hide_sky: u32,
-    pub padding: [u32; 2],
+    /// The depths of the clipping planes: 0 and `FAR` where there are none.
+    pub near: f32,
+    pub far: f32,
     /// The direction opposite the middle of a sky map.
     pub sky_front: Vec3,
     pub sky_intensity: f32,

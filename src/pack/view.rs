@@ -107,14 +107,31 @@ impl View {
         self.camera.ortho_height.unwrap_or(2.0 * (self.camera.fov.to_radians() / 2.0).tan()) / self.size[1]
     }
 
-    /// The ray through the lens's centre and a point of the picture. The top left pixel's centre is (0.5, 0.5).
+    /// The depth of the near clipping plane, or 0.
+    pub(crate) fn near(&self) -> f64 {
+        self.camera.near.unwrap_or(0.0)
+    }
+
+    /// The depth of the far clipping plane.
+    pub(crate) fn far(&self) -> Option<f64> {
+        self.camera.far
+    }
+
+    /// Whether a point is before the far clipping plane.
+    pub(crate) fn reaches(&self, point: DVec3) -> bool {
+        self.far().is_none_or(|far| (point - self.eye).dot(self.forward) <= far)
+    }
+
+    /// The ray through the lens's centre and a point of the picture, from the near clipping plane on. The top left
+    /// pixel's centre is (0.5, 0.5).
     pub fn ray(&self, x_px: f64, y_px: f64) -> Ray {
         let offset =
             (self.right * (x_px - self.size[0] / 2.0) - self.up * (y_px - self.size[1] / 2.0)) * self.pixel_size();
         if self.is_orthographic() {
-            Ray { origin: self.eye + offset, direction: self.forward }
+            Ray { origin: self.eye + offset + self.forward * self.near(), direction: self.forward }
         } else {
-            Ray { origin: self.eye, direction: (self.forward + offset).normalize() }
+            let ahead = self.forward + offset;
+            Ray { origin: self.eye + ahead * self.near(), direction: ahead.normalize() }
         }
     }
 

@@ -83,7 +83,7 @@ fn first_shown(scene: &PackedScene, rays: Vec<Ray>, catchers_left: usize) -> Vec
         let paint = palette.paints[palette.first_paints[index] as usize];
         palette.materials[paint.material as usize].has(Material::CATCHER)
     };
-    let mut hits = scene.cast_all(&rays);
+    let mut hits = scene.pick(&rays);
     let onward = hits.iter_mut().zip(rays).filter_map(|(slot, ray)| {
         let caught = slot.take_if(|hit| is_catcher(hit))?;
         Some((slot, Ray { origin: caught.point - caught.normal * caught.distance * CLEARANCE, ..ray }))

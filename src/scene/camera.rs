@@ -27,6 +27,10 @@ pub struct Camera {
     pub aperture: f64,
     /// The distance that is sharp, by default the target's.
     pub focus_distance: Option<f64>,
+    /// What is nearer than this, along the camera's axis, is not seen. It still casts shadows and shows in mirrors.
+    pub near: Option<f64>,
+    /// The same for what is farther than this.
+    pub far: Option<f64>,
 }
 
 impl Default for Camera {
@@ -42,6 +46,8 @@ impl Default for Camera {
             ortho_height: None,
             aperture: 0.0,
             focus_distance: None,
+            near: None,
+            far: None,
         }
     }
 }
@@ -77,6 +83,10 @@ impl Camera {
         check::require(self.fov < 180.0, "fov", "must be less than 180 degrees")?;
         self.ortho_height.map_or(Ok(()), |height| check::positive("ortho_height", height))?;
         check::not_negative("aperture", self.aperture)?;
-        self.focus_distance.map_or(Ok(()), |distance| check::positive("focus_distance", distance))
+        self.focus_distance.map_or(Ok(()), |distance| check::positive("focus_distance", distance))?;
+        self.near.map_or(Ok(()), |near| check::not_negative("near", near))?;
+        self.far.map_or(Ok(()), |far| check::positive("far", far))?;
+        let is_ordered = self.near.zip(self.far).is_none_or(|(near, far)| near < far);
+        check::require(is_ordered, "far", "must be greater than `near`")
     }
 }

@@ -103,6 +103,7 @@ impl Dice {
                 scene.camera = Camera {
                     direction: self.maybe(Self::point),
                     ortho_height: self.maybe(Self::length),
+                    far: self.maybe(Self::length),
                     ..Camera::default()
                 }
             }

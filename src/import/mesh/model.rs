@@ -18,7 +18,7 @@ pub struct MeshModel {
     pub images: Vec<Image>,
     /// The file's lights. There may be more than a scene can hold.
     pub lights: Vec<Light>,
-    /// The file's cameras, in its order.
+    /// The file's cameras, in its order, but with those on hidden nodes last.
     pub cameras: Vec<Camera>,
     /// Points as spheres and lines as rods.
     pub shapes: ModelShapes,

@@ -68,7 +68,7 @@ impl Assets {
 
     /// The scene's camera, or the model's that it names.
     pub(crate) fn camera(&self, scene: &Scene) -> Result<Camera, Invalid> {
-        let Camera { from_model, aperture, focus_distance, .. } = scene.camera;
+        let Camera { from_model, aperture, focus_distance, near, far, .. } = scene.camera;
         let Some(index) = from_model else { return Ok(scene.camera.clone()) };
         let camera = self.cameras(scene).nth(index as usize).ok_or_else(|| {
             let reason = match self.cameras(scene).count() {
@@ -78,7 +78,9 @@ impl Assets {
             Invalid::new("from_model", reason).under("camera")
         })?;
         camera.validate().map_err(|error| Invalid::new("from_model", format!("names a camera whose {error}")))?;
-        Ok(Camera { aperture, focus_distance, ..camera })
+        let camera = Camera { aperture, focus_distance, near: near.or(camera.near), far: far.or(camera.far), ..camera };
+        camera.validate().map_err(|error| error.under("camera"))?;
+        Ok(camera)
     }
 }
 
@@ -105,6 +107,8 @@ fn place_camera(camera: &Camera, model: &Model) -> Camera {
         target: camera.target.map(|point| scene_from_file.transform_point3(point)),
         up: scene_from_file.transform_vector3(camera.up) / model.scale,
         ortho_height: camera.ortho_height.map(|height| height * model.scale),
+        near: camera.near.map(|near| near * model.scale),
+        far: camera.far.map(|far| far * model.scale).filter(|&far| far <= limits::MAGNITUDE),
         ..camera.clone()
     }
 }

@@ -24,6 +24,8 @@ impl Record for Camera {
         keys.key("ortho_height", &mut self.ortho_height);
         keys.key("aperture", &mut self.aperture);
         keys.key("focus_distance", &mut self.focus_distance);
+        keys.key("near", &mut self.near);
+        keys.key("far", &mut self.far);
     }
 }
 

@@ -28,7 +28,9 @@ impl Editor {
     }
 
     pub fn navigate(&mut self, movement: impl FnOnce(&mut Orbit)) {
-        if let Some(mut orbit) = Orbit::new(self.placed_camera()) {
+        // A model's clipping planes suit only the place that it gives its camera.
+        let Camera { near, far, .. } = self.scene().camera;
+        if let Some(mut orbit) = Orbit::new(Camera { near, far, ..self.placed_camera() }) {
             movement(&mut orbit);
             self.document.look(orbit.camera());
         }
@@ -65,7 +67,8 @@ impl Editor {
             return self.frame(stage.packed.bounds());
         }
         let direction = camera.position.map(|eye| camera.target.unwrap_or_default() - eye);
-        let camera = Camera { position: None, target: None, direction, ..camera };
+        let Camera { near, far, .. } = self.scene().camera;
+        let camera = Camera { position: None, target: None, direction, near, far, ..camera };
         if let Ok(fitted) = stage.packed.with(&crate::Scene { camera, ..stage.scene.clone() }, &stage.assets) {
             self.document.look(fitted.view().to_camera());
         }

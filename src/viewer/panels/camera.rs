@@ -53,7 +53,8 @@ fn model_cameras(ui: &mut Ui, editor: &Editor, camera: &mut Camera) {
         widgets::drop_down(ui, &mut chosen, &name(camera.from_model), choices)
     });
     if chosen != camera.from_model {
-        let theirs = Camera { from_model: chosen, position: None, target: None, direction: None, ..camera.clone() };
+        let unplaced = Camera { position: None, target: None, direction: None, ..camera.clone() };
+        let theirs = Camera { from_model: chosen, near: None, far: None, ..unplaced };
         *camera = if chosen.is_some() { theirs } else { editor.placed_camera() };
     }
 }
@@ -81,4 +82,10 @@ fn lens(ui: &mut Ui, camera: &mut Camera, distance: f64, commands: &mut Vec<Comm
     let focus =
         knob("Focus at", "The distance that is sharp; the target's unless ticked", distance / 20.0..=distance * 3.0);
     focus.show_optional(ui, &mut camera.focus_distance, distance);
+
+    widgets::section(ui, "Clipping");
+    let near = knob("Near", "What is nearer than this is not seen", 0.0..=distance * 2.0);
+    near.show_optional(ui, &mut camera.near, distance / 2.0);
+    let far = knob("Far", "What is farther than this is not seen", distance / 20.0..=distance * 5.0);
+    far.show_optional(ui, &mut camera.far, distance * 2.0);
 }

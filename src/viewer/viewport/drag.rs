@@ -83,7 +83,7 @@ impl Drag {
     /// Aims at what is under the pointer.
     fn aim(&self, editor: &mut Editor, index: usize, pointer: Pos2) {
         let ray = self.sight.ray(pointer);
-        let hit = editor.stage.as_ref().and_then(|stage| stage.packed.cast(ray.origin, ray.direction));
+        let hit = editor.stage.as_ref().and_then(|stage| stage.packed.pick(&[ray])[0]);
         let in_the_air = || Some(self.anchor + self.travel(pointer, self.sight.view.forward)?);
         let ends = hit.map(|hit| hit.point).or_else(in_the_air).zip(editor.anchor(Selection::Light(index)));
         if let Some(way) = ends.and_then(|(point, position)| (point - position).try_normalize()) {

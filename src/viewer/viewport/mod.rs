@@ -159,7 +159,7 @@ impl Viewport {
     fn click(&self, response: &Response, editor: &mut Editor, aids: &mut Aids, sight: &Sight, under: Option<Grip>) {
         let (Some(pointer), Some(stage)) = (response.interact_pointer_pos(), editor.stage.clone()) else { return };
         let (ray, is_inside) = (sight.ray(pointer), self.picture.contains(pointer));
-        let hit = stage.packed.cast(ray.origin, ray.direction).filter(|_| is_inside);
+        let hit = stage.packed.pick(&[ray])[0].filter(|_| is_inside);
         match (editor.tool, under, hit) {
             (Tool::Inspect, ..) if is_inside => aids.inspector.pick(&stage, sight.pixel(pointer).as_uvec2().into()),
             (Tool::Inspect, ..) => {}

@@ -20,7 +20,8 @@ pub fn paint(painter: &Painter, inspector: &Inspector, sight: &Sight, far: f64) 
         let strength = Vec3::from(traced.weight).max_element().sqrt().clamp(0.0, 1.0);
         let color = ray_color(traced.kind).gamma_multiply(if is_chosen { 1.0 } else { 0.6 + 0.4 * strength });
         // From where it was cast, a camera ray would cover the very pixel that it explains.
-        let is_end_on = traced.kind == RayKind::Camera && traced.ray.origin.distance(sight.view.eye) < far * 1e-6;
+        let from_eye = traced.ray.origin - sight.view.eye;
+        let is_end_on = traced.kind == RayKind::Camera && from_eye.cross(traced.ray.direction).length() < far * 1e-6;
         if !is_end_on {
             sight.lines(painter, [[traced.ray.origin, end]], 1.0 + 1.5 * strength + f32::from(is_chosen), color);
             arrow_head(painter, sight, [traced.ray.origin, end], color);

@@ -90,3 +90,57 @@ fn automatic_framing_fills_the_picture_to_its_margin() {
         });
     }
 }
+
+/// Red, green and blue walls at depths 2, 4 and 6.
+fn walls() -> Scene {
+    let mut scene = stage([21, 21], [0.0; 3], DVec3::NEG_Z, "");
+    for (depth, color) in [(2.0, Vec3::X), (4.0, Vec3::Y), (6.0, Vec3::Z)] {
+        scene.add(Shape::plane(DVec3::NEG_Z * depth, DVec3::Z), glow(color));
+    }
+    scene
+}
+
+#[test]
+fn clipping_planes_are_flat_in_pictures_picks_and_the_inspector() {
+    let cases = [
+        (None, 2.01, Vec3::X),
+        (Some(1.99), 9.0, Vec3::X),
+        (Some(2.01), 4.01, Vec3::Y),
+        (Some(2.01), 3.99, Vec3::ZERO),
+    ];
+    for (near, far, expected) in cases {
+        for (ortho_height, aperture) in [(None, 0.0), (None, 0.3), (Some(5.0), 0.0)] {
+            let mut scene = walls();
+            scene.camera = Camera { near, far: Some(far), fov: 100.0, ortho_height, aperture, ..scene.camera };
+            assert_color(&scene, expected);
+            let packed = pack(&scene);
+            assert_eq!(rgb(&packed.inspect(0, 0, 0).sample), expected);
+            let depth = packed.pick(&[packed.view().ray(0.5, 0.5)])[0].map_or(0.0, |hit| -hit.point.z);
+            assert!((depth as f32 - expected.dot(Vec3::new(2.0, 4.0, 6.0))).abs() < 1e-4, "{depth}");
+        }
+    }
+}
+
+#[test]
+fn a_mirror_shows_what_is_clipped() {
+    let mut scene = one_ray([0.0, 0.0, 4.0], "");
+    scene.add(Shape::plane([0.0; 3], DVec3::Z), Material { reflectivity: 1.0, tint: 0.0, ..glow(Vec3::ZERO) });
+    scene.add(Shape::sphere([0.0, 0.0, 3.0], 0.5), glow(Vec3::Y));
+    (scene.camera.near, scene.camera.far) = (Some(2.0), Some(4.5));
+    assert_color(&scene, Vec3::Y);
+}
+
+#[test]
+fn a_crowd_that_the_near_plane_cuts_shows_what_single_rays_find() {
+    let mut random = fastrand::Rng::with_seed(7);
+    let mut scene = stage([64, 64], [0.0, 0.0, 12.0], [0.0; 3], "");
+    for _ in 0..3000 {
+        let center = DVec3::from_array([(); 3].map(|()| random.f64() * 8.0 - 4.0));
+        scene.add(Shape::sphere(center, 0.2), glow(Vec3::new(random.f32(), random.f32(), 1.0)));
+    }
+    (scene.camera.near, scene.camera.far) = (Some(10.0), Some(14.0));
+    assert_backends_agree("clipped-crowd", &scene);
+    let packed = pack(&scene);
+    let film = render(Backend::Cpu, &scene);
+    assert!(colors(&film).all(|(x, y, color)| color == rgb(&packed.inspect(x, y, 0).sample)));
+}

@@ -12,6 +12,8 @@ pub(super) struct Tree {
     pub file_from_node: Vec<DAffine3>,
     /// The visible nodes of the default scene, parents first.
     pub drawn: Vec<usize>,
+    /// Its other nodes.
+    pub hidden: Vec<usize>,
 }
 
 impl Tree {
@@ -36,10 +38,12 @@ impl Tree {
         };
         scene_roots.iter().try_for_each(|&node| get(nodes, node, "node").map(drop))?;
         let is_visible = |node: &Node| node.extensions.visibility.as_ref().is_none_or(|it| it.visible != Some(false));
-        Ok(Self {
-            file_from_node: placed.into_iter().flatten().collect(),
-            drawn: descend(nodes, scene_roots, is_visible),
-        })
+        let drawn = descend(nodes, scene_roots, is_visible);
+        let mut is_drawn = vec![false; nodes.len()];
+        drawn.iter().for_each(|&node| is_drawn[node] = true);
+        let mut hidden = descend(nodes, scene_roots, |_| true);
+        hidden.retain(|&node| !is_drawn[node]);
+        Ok(Self { file_from_node: placed.into_iter().flatten().collect(), drawn, hidden })
     }
 }
 

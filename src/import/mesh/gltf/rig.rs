@@ -8,6 +8,7 @@ use glam::{DAffine3, DVec3};
 use super::nodes::Tree;
 use super::schema::{self, Document, get};
 use crate::import::mesh::error::{Result, malformed};
+use crate::scene::limits::MAGNITUDE;
 use crate::scene::{Camera, Color, Falloff, Invalid, Light, LightKind};
 
 pub(super) fn lights(document: &Document, tree: &Tree) -> Result<Vec<Light>> {
@@ -39,8 +40,13 @@ fn light(source: &schema::Light, file_from_node: DAffine3) -> Result<Light, Inva
 }
 
 pub(super) fn cameras(document: &Document, tree: &Tree) -> Result<Vec<Camera>> {
-    let mut placed: Vec<_> = tree.drawn.iter().filter_map(|&node| Some((document.nodes[node].camera?, node))).collect();
-    placed.sort_unstable();
+    let cameras_of = |nodes: &[usize]| {
+        let mut placed = Vec::from_iter(nodes.iter().filter_map(|&node| Some((document.nodes[node].camera?, node))));
+        placed.sort_unstable();
+        placed
+    };
+    // Hiding a node does not disable its camera.
+    let placed = [cameras_of(&tree.drawn), cameras_of(&tree.hidden)].concat();
     let convert = |(index, node): (usize, usize)| {
         let camera = camera(get(&document.cameras, index, "camera")?, tree.file_from_node[node]);
         camera.validate().map_err(|invalid| malformed(format!("camera {index}: {invalid}")))?;
@@ -58,6 +64,14 @@ fn camera(source: &schema::Camera, file_from_node: DAffine3) -> Camera {
     camera.up = if is_level { DVec3::Y } else { own_up };
     camera.fov = source.perspective.as_ref().map_or(camera.fov, |lens| lens.yfov.to_degrees());
     camera.ortho_height = source.orthographic.as_ref().map(|lens| 2.0 * lens.ymag.abs());
+    let (near, far) = match (&source.orthographic, &source.perspective) {
+        (Some(lens), _) => (lens.znear, lens.zfar),
+        (None, Some(lens)) => (lens.znear, lens.zfar),
+        (None, None) => (None, None),
+    };
+    // Exporters write 0, −1 or the largest float for a plane that is not there.
+    camera.near = near.filter(|&near| near > 0.0);
+    camera.far = far.filter(|&far| far > camera.near.unwrap_or(0.0) && far <= MAGNITUDE);
     camera
 }
 

@@ -90,11 +90,15 @@ pub(super) struct Camera {
 #[derive(Deserialize)]
 pub(super) struct Perspective {
     pub yfov: f64,
+    pub znear: Option<f64>,
+    pub zfar: Option<f64>,
 }
 
 #[derive(Deserialize)]
 pub(super) struct Orthographic {
     pub ymag: f64,
+    pub znear: Option<f64>,
+    pub zfar: Option<f64>,
 }
 
 #[derive(Deserialize)]
