@@ -16,6 +16,12 @@ pub(super) struct Frame {
     pub types: Labels,
     /// One for each type.
     pub elements: Vec<Option<Element>>,
+    /// The types, by index and in order, that are virtual sites: points of a force field that are no atoms.
+    pub virtual_types: Vec<u32>,
+    /// The types are beads of a coarse-grained model. They have no elements.
+    pub has_beads: bool,
+    /// Each particle's own colour in sRGB, as in a scanner's point cloud.
+    pub colors: Option<Vec<[u8; 3]>>,
     /// Those of the file's columns that were asked for.
     pub columns: Vec<Column>,
     /// All that could be asked for.
