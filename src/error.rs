@@ -3,6 +3,7 @@
 use std::io;
 use std::path::PathBuf;
 
+use crate::OutOfMemory;
 use crate::gpu::GpuError;
 use crate::import::DataError;
 use crate::import::mesh::MeshFileError;
@@ -52,6 +53,9 @@ pub enum Error {
     /// A sky map is missing or broken.
     #[error(transparent)]
     Sky(#[from] SkyFileError),
+    /// The job is too large for the memory that is free.
+    #[error(transparent)]
+    Memory(#[from] OutOfMemory),
     /// The threads that were asked for cannot be started.
     #[error("cannot start the threads: {0}; ask for fewer")]
     Threads(#[from] rayon::ThreadPoolBuildError),

@@ -89,7 +89,7 @@ impl Failure {
                 InvalidData | InvalidFilename | InvalidInput | IsADirectory | NotADirectory | NotFound => Kind::Input,
                 _ => Kind::Machine,
             },
-            Some(Error::Gpu(_) | Error::Threads(_)) | None => Kind::Machine,
+            Some(Error::Gpu(_) | Error::Memory(_) | Error::Threads(_)) | None => Kind::Machine,
             Some(_) => Kind::Input,
         };
         Self { kind, message: error.to_string() }

@@ -1,0 +1,3 @@
+//! What the process has from the system: files, pipes and memory.
+
+pub(crate) mod memory;
