@@ -8,7 +8,7 @@ use clap::{ArgGroup, Args};
 use super::console;
 use crate::Error;
 use crate::render::{BackendChoice, Renderer, RendererOptions, SimdLevel};
-use crate::scene::{AssetRoot, Opened, Override, ParticleFormat, Preset, Source};
+use crate::scene::{AssetRoot, Format, Opened, Override, Preset, Source};
 
 const SCENE_HEADING: &str = "Scene options";
 pub const DEVICE_HEADING: &str = "Device options";
@@ -16,7 +16,7 @@ pub const DEVICE_HEADING: &str = "Device options";
 /// What to open, and the changes to make to it.
 #[derive(Args, Default)]
 pub struct SceneArgs {
-    /// A scene (.toml), or a data file, which is then framed and lit automatically
+    /// A scene (.toml, or a .png that carries one), or a data file, which is then framed and lit automatically; - is stdin
     file: Option<PathBuf>,
     /// A built-in scene, in place of FILE
     #[arg(long, value_name = "NAME", value_parser = presets(), conflicts_with = "file")]
@@ -52,13 +52,13 @@ pub struct ChangeArgs {
     /// Leave the sky out, as alpha
     #[arg(long, help_heading = SCENE_HEADING)]
     transparent: bool,
-    /// The data file's format, where its name does not tell: xyz, lammps, pdb, mmcif or gro
+    /// The data file's format, where neither its name nor its contents tell: xyz, lammps, pdb, mmcif, gro, gltf, obj, ply or stl
     #[arg(long, value_name = "NAME", value_parser = format, help_heading = SCENE_HEADING)]
     format: Option<&'static str>,
     /// Override any scene key, as in lights.0.intensity=2; repeatable. A data file is models.0
     #[arg(long = "set", value_name = "KEY=VALUE", value_parser = setting, help_heading = SCENE_HEADING)]
     settings: Vec<Override>,
-    /// A folder, besides its own, from which a model may read buffers and textures; `none` allows no other file
+    /// A folder, besides its own, from which a model may read buffers and textures; `none` allows no other file. Either keeps a scene file to its own folder and this one
     #[arg(long, value_name = "FOLDER", value_parser = PathBufValueParser::new().try_map(asset_root), help_heading = SCENE_HEADING)]
     asset_root: Option<AssetRoot>,
 }
@@ -158,8 +158,7 @@ pub fn presets() -> impl TypedValueParser<Value = Preset> {
 }
 
 fn format(name: &str) -> Result<&'static str, String> {
-    let known = || format!("the formats are {}", ParticleFormat::ALL.map(ParticleFormat::name).join(", "));
-    ParticleFormat::named(name).map(ParticleFormat::name).ok_or_else(known)
+    Format::named(name).map(Format::name).ok_or_else(|| format!("the formats are {}", Format::listed()))
 }
 
 fn size(text: &str) -> Result<[u64; 2], &'static str> {

@@ -1,5 +1,6 @@
 //! Data files, read and turned into plain shapes.
 
+mod detect;
 mod error;
 mod files;
 pub mod mesh;
@@ -11,11 +12,10 @@ use std::sync::Arc;
 
 pub use error::DataError;
 pub use files::Files;
-use mesh::MeshFormat;
 use particles::Particles;
 pub use shapes::{ModelShapes, Rod, Swatch, particle_material};
 
-use crate::scene::Model;
+use crate::scene::{Format, Model};
 use crate::{Error, Scene};
 
 /// One of a scene's models, read and styled.
@@ -96,10 +96,14 @@ impl Assets {
     fn load_model(&self, scene: &Scene, index: usize, model: &Model, files: &mut Files) -> Result<LoadedModel, Error> {
         model.validate()?;
         let old = self.models.get(index);
-        let format = MeshFormat::from_path(&model.file).filter(|_| model.particles.format.is_none());
-        let Some(format) = format else { return particles::load(model, old) };
-        mesh::placed::check_keys(model)?;
-        Ok(mesh::placed::place(model, files.mesh(&model.file, format, &scene.asset_root, &self.files)?, old)?)
+        let input = files.input(&model.file, &self.files)?;
+        match model.format.map_or_else(|| files.format(&input, &self.files), Ok)? {
+            Format::Particles(format) => particles::load(model, input, format, old),
+            Format::Mesh(format) => {
+                mesh::placed::check_keys(model)?;
+                Ok(mesh::placed::place(model, files.mesh(&input, format, &scene.asset_root, &self.files)?, old)?)
+            }
+        }
     }
 
     /// Gives `scene` the camera, sky and settings that suit its first model, as a bare data file gets them.

@@ -36,7 +36,7 @@ pub(crate) fn claim(bytes: usize, what: impl Display) -> Result<(), OutOfMemory>
 
 /// The least of what the machine, the control group and the process's own limits leave. None where that is unknown.
 fn free_bytes() -> Option<u64> {
-    let mut system = System::new();
+    let mut system = System::new().ok()?;
     let pid = sysinfo::get_current_pid().ok()?;
     system.refresh_memory_specifics(MemoryRefreshKind::everything());
     let details = ProcessRefreshKind::nothing().without_tasks().with_memory();

@@ -4,6 +4,7 @@ mod camera;
 pub(crate) mod check;
 mod color;
 mod file;
+pub(crate) mod format;
 mod light;
 pub mod limits;
 mod material;
@@ -19,18 +20,15 @@ pub use check::Invalid;
 pub use color::Color;
 pub(crate) use color::{LINEAR_FROM_SRGB8, linear_from_srgb};
 pub use file::{FileError, Opened, Override, Preset, Source};
+pub use format::{Format, MeshFormat, ParticleFormat};
 pub use light::{Falloff, Light, LightKind, Lights};
 pub use material::{Material, MaterialKind, MaterialRef};
 pub use model::{AssetRoot, Model};
 pub(crate) use object::rotation;
 pub use object::{Object, Pattern, PatternKind, Shape};
-pub use particles::{
-    ColorMap, Filter, Legend, Outline, ParticleFormat, ParticleOptions, ParticleStyle, Slice, Switch, TypeOptions,
-};
+pub use particles::{ColorMap, Filter, Legend, Outline, ParticleOptions, ParticleStyle, Slice, Switch, TypeOptions};
 use rayon::prelude::*;
 pub use settings::{RenderSettings, Sky, SkySource, Tonemap};
-
-use crate::import::mesh::MeshFormat;
 
 /// Objects that one thread checks or writes at a time.
 const BATCH: usize = 1 << 12;
@@ -67,7 +65,8 @@ impl Scene {
     pub fn pin_lights(&mut self, lights: Lights) {
         let earlier = std::mem::replace(&mut self.lights, lights);
         let may_have_lights = |model: &&mut Model| {
-            earlier.follow_camera() && MeshFormat::from_path(&model.file) == Some(MeshFormat::Gltf)
+            let format = model.format.or_else(|| Format::from_path(&model.file));
+            earlier.follow_camera() && format.is_none_or(|format| format == Format::Mesh(MeshFormat::Gltf))
         };
         self.models.iter_mut().filter(may_have_lights).for_each(|model| model.lights = false);
     }

@@ -1,14 +1,14 @@
 //! A data file placed in a scene, and how to draw it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use glam::{DAffine3, DVec3};
 
 use super::check::{self, Invalid};
 use super::object::rotation;
-use super::{MaterialRef, ParticleOptions};
+use super::{Format, MaterialRef, ParticleOptions};
 
-/// Where the files that a model names may lie.
+/// Where the files that a model names may lie. Any but the default also keeps a scene file to its own folder and the root.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum AssetRoot {
     /// In the model's folder, or below it.
@@ -20,11 +20,20 @@ pub enum AssetRoot {
     None,
 }
 
+impl AssetRoot {
+    /// The folder that is allowed besides a file's own.
+    pub(crate) fn folder(&self) -> Option<&Path> {
+        if let Self::Folder(folder) = self { Some(folder) } else { None }
+    }
+}
+
 /// A data file placed in a scene.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Model {
-    /// The file, as a path that this process can open.
+    /// The file, as a path that this process can open. It may be compressed or a pipe, and `-` is standard input.
     pub file: PathBuf,
+    /// The file's format, where neither its name nor its contents tell.
+    pub format: Option<Format>,
     /// What the viewer and the probe call it.
     pub name: Option<String>,
     /// A particle's colour replaces this material's.
@@ -46,6 +55,7 @@ impl Model {
     pub fn new(file: impl Into<PathBuf>) -> Self {
         Self {
             file: file.into(),
+            format: None,
             name: None,
             material: None,
             scale: 1.0,

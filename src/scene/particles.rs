@@ -10,8 +10,6 @@ use super::{Color, MaterialRef};
 /// How a model's particles are drawn. Lengths are in the file's units, and what is left out is fitted to the data.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ParticleOptions {
-    /// The file's format, where its name does not tell.
-    pub format: Option<ParticleFormat>,
     /// Counts from 0.
     pub frame: u32,
     /// The shapes that stand for particles.
@@ -61,7 +59,6 @@ pub struct ParticleOptions {
 impl Default for ParticleOptions {
     fn default() -> Self {
         Self {
-            format: None,
             frame: 0,
             style: ParticleStyle::Auto,
             radius: None,
@@ -126,7 +123,7 @@ fn each<'a, T: 'a>(
 macro_rules! named {
     ($(#[$doc:meta])* $type:ident { $($(#[$about:meta])* $value:ident = $name:literal,)+ }) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum $type { $($(#[$about])* $value,)+ }
 
         impl $type {
@@ -140,36 +137,7 @@ macro_rules! named {
         }
     };
 }
-
-named! {
-    /// A kind of particle file.
-    ParticleFormat {
-        /// XYZ and extended XYZ.
-        Xyz = "xyz",
-        /// A LAMMPS text dump.
-        Lammps = "lammps",
-        /// The Protein Data Bank's fixed columns.
-        Pdb = "pdb",
-        /// PDBx/mmCIF.
-        Mmcif = "mmcif",
-        /// GROMACS coordinates.
-        Gro = "gro",
-    }
-}
-
-impl ParticleFormat {
-    /// By its name or one of its extensions, in either letter case.
-    pub fn named(name: &str) -> Option<Self> {
-        Some(match name.to_lowercase().as_str() {
-            "xyz" | "extxyz" | "exyz" => Self::Xyz,
-            "lammps" | "lammpstrj" | "dump" | "lammps-dump" => Self::Lammps,
-            "pdb" | "ent" => Self::Pdb,
-            "mmcif" | "cif" => Self::Mmcif,
-            "gro" => Self::Gro,
-            _ => return None,
-        })
-    }
-}
+pub(super) use named;
 
 named! {
     /// The shapes that stand for particles.

@@ -84,7 +84,11 @@ pub enum AssetProblem {
 
 impl From<std::io::Error> for AssetProblem {
     fn from(error: std::io::Error) -> Self {
-        if error.kind() == std::io::ErrorKind::NotFound { Self::Missing } else { Self::Io(error.to_string()) }
+        match error.kind() {
+            std::io::ErrorKind::NotFound => Self::Missing,
+            std::io::ErrorKind::FileTooLarge => Self::TooLarge,
+            _ => Self::Io(error.to_string()),
+        }
     }
 }
 

@@ -27,50 +27,30 @@ pub use model::{
 };
 pub use resolver::{FolderResolver, Resolver};
 
-pub use crate::scene::AssetRoot;
+use crate::io::{self, Input};
+pub use crate::scene::{AssetRoot, MeshFormat};
 
 /// The fewest vertices or triangles that are worth a thread.
 const BATCH: usize = 1 << 13;
 
-/// A kind of mesh file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum MeshFormat {
-    /// glTF 2.0, as JSON or binary.
-    Gltf,
-    /// Wavefront OBJ, with its MTL files.
-    Obj,
-    /// PLY, as text or binary.
-    Ply,
-    /// STL, as text or binary.
-    Stl,
-}
-
-impl MeshFormat {
-    /// The file name extensions, in lower case.
-    pub const EXTENSIONS: [(&str, Self); 5] =
-        [("gltf", Self::Gltf), ("glb", Self::Gltf), ("obj", Self::Obj), ("ply", Self::Ply), ("stl", Self::Stl)];
-
-    /// The format that a file's name implies, if it is a mesh's.
-    pub fn from_path(path: &Path) -> Option<Self> {
-        let extension = path.extension()?;
-        Self::EXTENSIONS.into_iter().find(|(known, _)| extension.eq_ignore_ascii_case(known)).map(|(_, format)| format)
-    }
-}
-
 /// Reads the mesh file at `path`, and those of the files that it names which `root` allows.
 pub fn load(path: &Path, format: MeshFormat, root: &AssetRoot) -> Result<MeshModel, MeshFileError> {
-    load_and_list(path, format, root).map(|(model, _)| model)
+    let unreadable =
+        |error| MeshFileError { path: path.to_owned(), cause: MeshError::Unreadable(AssetProblem::from(error)) };
+    load_and_list(&Input::open(path).map_err(unreadable)?, format, root).map(|(model, _)| model)
 }
 
 /// [`load`], with the other files that were read or looked for.
 pub(super) fn load_and_list(
-    path: &Path,
+    input: &Input,
     format: MeshFormat,
     root: &AssetRoot,
 ) -> Result<(MeshModel, Vec<PathBuf>), MeshFileError> {
+    let path = input.path();
     let folders = FolderResolver::beside(path, root);
-    let model =
-        resolver::read_model(path).map_err(MeshError::Unreadable).and_then(|bytes| read(&bytes, format, &folders));
+    let bytes = input.bytes().and_then(|bytes| bytes.whole(limits::FILE_BYTES));
+    let bytes = bytes.map_err(|error| MeshError::Unreadable(error.into()));
+    let model = bytes.and_then(|bytes| read(&bytes, format, &folders));
     Ok((model.map_err(|cause| MeshFileError { path: path.to_owned(), cause })?, folders.into_sought()))
 }
 
@@ -86,9 +66,9 @@ pub(super) fn load_and_list(
 /// ```
 pub fn read(bytes: &[u8], format: MeshFormat, resolver: &dyn Resolver) -> Result<MeshModel, MeshError> {
     let draft = match format {
-        MeshFormat::Gltf => gltf::read(bytes, resolver),
-        MeshFormat::Obj => obj::read(bytes, resolver),
-        MeshFormat::Ply => ply::read(bytes, resolver),
+        MeshFormat::Gltf => gltf::read(&io::utf8(bytes), resolver),
+        MeshFormat::Obj => obj::read(&io::utf8(bytes), resolver),
+        MeshFormat::Ply => ply::read(&io::utf8(bytes), resolver),
         MeshFormat::Stl => stl::read(bytes),
     };
     draft?.finish()

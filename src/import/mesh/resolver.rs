@@ -6,6 +6,7 @@ use std::sync::{Mutex, PoisonError};
 
 use super::error::AssetProblem;
 use super::{AssetRoot, limits};
+use crate::io::{Folders, memory};
 
 /// Supplies the buffers, material libraries and images that a model names.
 pub trait Resolver: Sync {
@@ -16,8 +17,8 @@ pub trait Resolver: Sync {
 /// Reads from the folders that an [`AssetRoot`] allows, and never from the network.
 #[derive(Debug, Default)]
 pub struct FolderResolver {
-    /// With links resolved. The first is the model's own.
-    folders: Vec<PathBuf>,
+    /// The first is the model's own.
+    folders: Folders,
     /// The allowed files that were asked for, whether or not they exist.
     sought: Mutex<Vec<PathBuf>>,
 }
@@ -26,12 +27,11 @@ impl FolderResolver {
     /// For the model file at `model`.
     pub fn beside(model: &Path, root: &AssetRoot) -> Self {
         let own = model.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let folders = match root {
-            AssetRoot::ModelFolder => vec![own],
-            AssetRoot::Folder(other) => vec![own, other],
-            AssetRoot::None => vec![],
+        let folders = if *root == AssetRoot::None {
+            Folders::default()
+        } else {
+            Folders::new([own].into_iter().chain(root.folder()))
         };
-        let folders = folders.into_iter().map(|folder| folder.canonicalize().unwrap_or(folder.into())).collect();
         Self { folders, ..Self::default() }
     }
 
@@ -48,23 +48,19 @@ impl FolderResolver {
         self.sought.lock().unwrap_or_else(PoisonError::into_inner).push(path);
     }
 
-    fn allows(&self, path: &Path) -> bool {
-        self.folders.iter().any(|folder| path.starts_with(folder))
-    }
-
     /// Follows `name` a part at a time, forgiving letter case as Windows and macOS do.
     fn locate(&self, from: &Path, name: &str) -> Result<PathBuf, AssetProblem> {
         let mut path = from.to_owned();
         for part in Path::new(name).components() {
             let mut next = path.join(part);
-            if matches!(part, Component::Normal(_)) && self.allows(&path) && !next.exists() {
+            if matches!(part, Component::Normal(_)) && self.folders.hold(&path) && !next.exists() {
                 let entries = fs::read_dir(&path).into_iter().flatten().flatten();
                 let alike = entries.filter(|entry| entry.file_name().eq_ignore_ascii_case(part));
                 next = alike.map(|entry| entry.path()).min().unwrap_or(next);
             }
             path = match next.canonicalize() {
                 Ok(real) => real,
-                Err(error) if self.allows(&path) => {
+                Err(error) if self.folders.hold(&path) => {
                     self.note(next);
                     return Err(error.into());
                 }
@@ -72,7 +68,7 @@ impl FolderResolver {
                 Err(_) => return Err(AssetProblem::Outside),
             };
         }
-        if self.allows(&path) { Ok(path) } else { Err(AssetProblem::Outside) }
+        if self.folders.hold(&path) { Ok(path) } else { Err(AssetProblem::Outside) }
     }
 }
 
@@ -90,37 +86,15 @@ impl Resolver for FolderResolver {
     }
 }
 
-fn length_of(path: &Path) -> Result<usize, AssetProblem> {
+/// It reads on one thread, since a thread that waits for others may take up a job that needs the very file.
+fn read_file(path: &Path) -> Result<Vec<u8>, AssetProblem> {
     let metadata = fs::metadata(path)?;
     if !metadata.is_file() {
         return Err(AssetProblem::NotAFile);
     }
-    usize::try_from(metadata.len()).ok().filter(|&length| length <= limits::FILE_BYTES).ok_or(AssetProblem::TooLarge)
-}
-
-fn read_file(path: &Path) -> Result<Vec<u8>, AssetProblem> {
-    length_of(path)?;
+    let length = usize::try_from(metadata.len()).ok().filter(|&length| length <= limits::FILE_BYTES);
+    memory::claim(length.ok_or(AssetProblem::TooLarge)?, "the file's contents").map_err(std::io::Error::from)?;
     Ok(fs::read(path)?)
-}
-
-/// Most of the time goes into getting the memory and filling it, which threads can share. Resolvers do without, since
-/// a thread that waits for others may take up a job that needs the very file.
-#[cfg(unix)]
-pub(super) fn read_model(path: &Path) -> Result<Vec<u8>, AssetProblem> {
-    use std::os::unix::fs::FileExt;
-
-    use rayon::prelude::*;
-    const PART_BYTES: usize = 1 << 22;
-    let (length, file) = (length_of(path)?, fs::File::open(path)?);
-    let mut bytes = bytemuck::try_zeroed_vec(length).map_err(|()| AssetProblem::Io("out of memory".to_owned()))?;
-    let parts = bytes.par_chunks_mut(PART_BYTES).enumerate();
-    parts.try_for_each(|(index, part)| file.read_exact_at(part, (index * PART_BYTES) as u64))?;
-    Ok(bytes)
-}
-
-#[cfg(not(unix))]
-pub(super) fn read_model(path: &Path) -> Result<Vec<u8>, AssetProblem> {
-    read_file(path)
 }
 
 /// Reads `name`, or else its last part from beside the model: OBJ and PLY files often keep paths of their author's disk.

@@ -12,7 +12,8 @@ const HEADER_BYTES: usize = 84;
 const FACET_BYTES: usize = 50;
 
 pub(super) fn read(bytes: &[u8]) -> Result<Draft> {
-    let (origin, positions) = if is_text(bytes) { read_text(text::without_mark(bytes)?)? } else { read_binary(bytes)? };
+    let text = crate::io::utf8(bytes);
+    let (origin, positions) = if is_text(&text) { read_text(&text)? } else { read_binary(bytes)? };
     let triangles = (0..positions.len() as u32).step_by(3).map(|first| [first, first + 1, first + 2]).collect();
     let mut draft = Draft::new(DVec3::Z);
     draft.model.materials.push(MeshMaterial::default());
@@ -23,8 +24,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Draft> {
 
 /// Many binary files also start with `solid`, but a count of facets that could fit has a byte that text lacks.
 fn is_text(bytes: &[u8]) -> bool {
-    let is_utf16 = bytes.starts_with(b"\xff\xfes\0") || bytes.starts_with(b"\xfe\xff\0s");
-    is_utf16 || bytes.get(HEADER_BYTES - 1).is_none_or(|&top_of_count| top_of_count >= b'\t')
+    bytes.get(HEADER_BYTES - 1).is_none_or(|&top_of_count| top_of_count >= b'\t')
 }
 
 fn read_binary(bytes: &[u8]) -> Result<(DVec3, Vec<Vec3>)> {

@@ -8,14 +8,6 @@ use crate::scene::limits::MAGNITUDE;
 /// About what one thread parses at a time.
 const PIECE_BYTES: usize = 1 << 16;
 
-/// The text after any UTF-8 byte order mark.
-pub(super) fn without_mark(bytes: &[u8]) -> Result<&[u8]> {
-    if let [0xff, 0xfe, ..] | [0xfe, 0xff, ..] = bytes {
-        return Err(malformed("the file is UTF-16 text; save it as UTF-8"));
-    }
-    Ok(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes))
-}
-
 /// Runs of whole lines, to share among threads. Each but the last ends in a line that is not blank and `may_end` it.
 pub(super) fn pieces(mut text: &[u8], may_end: fn(&[u8]) -> bool) -> impl Iterator<Item = &[u8]> {
     std::iter::from_fn(move || {

@@ -8,10 +8,6 @@ pub const LINE_BYTES: usize = 1 << 20;
 pub const COLUMNS: usize = 4_096;
 /// Particle types in a frame.
 pub const TYPES: usize = 65_536;
-/// How many times its own size a gzip file may unpack to, once past [`GZIP_FREE_BYTES`].
-pub const GZIP_RATIO: u64 = 200;
-/// What any gzip file may unpack to.
-pub const GZIP_FREE_BYTES: u64 = 64 << 20;
 /// Particles within the reach of one, in a search for bonds, coordination or structure.
 pub const NEIGHBORS: usize = 1_000;
 /// Bonds drawn from one particle.

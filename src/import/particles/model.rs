@@ -10,6 +10,7 @@ use super::read::{Revision, Trajectory, Want};
 use super::subject::{Snapshot, Subject};
 use crate::Error;
 use crate::import::{DataError, LoadedModel, Source};
+use crate::io::Input;
 use crate::scene::{Model, ParticleFormat, ParticleOptions, ParticleStyle};
 
 /// A file is looked over this far for faults in frames that are not shown. It takes a few hundredths of a second.
@@ -98,14 +99,18 @@ fn lock(trajectory: &Mutex<Trajectory>) -> MutexGuard<'_, Trajectory> {
 }
 
 /// Reads and draws `model`, taking from `old` whatever still holds.
-pub(in crate::import) fn load(model: &Model, old: Option<&LoadedModel>) -> Result<LoadedModel, Error> {
+pub(in crate::import) fn load(
+    model: &Model,
+    input: Input,
+    format: ParticleFormat,
+    old: Option<&LoadedModel>,
+) -> Result<LoadedModel, Error> {
     let options = &model.particles;
-    let is_same_file =
-        |old: &&Particles| old.subject.options.format == options.format && old.trajectory().path == model.file;
+    let is_same_file = |old: &&Particles| old.format() == format && old.trajectory().path == model.file;
     let old = old.and_then(LoadedModel::particles).filter(is_same_file);
     let shared = match old {
         Some(old) => Arc::clone(&old.trajectory),
-        None => Arc::new(Mutex::new(Trajectory::open(&model.file, options.format)?)),
+        None => Arc::new(Mutex::new(Trajectory::open(input, format)?)),
     };
     let mut trajectory = lock(&shared);
     trajectory.refresh()?;

@@ -4,14 +4,15 @@ mod open_exr;
 mod studio;
 
 use std::f32::consts::{PI, TAU};
-use std::fs::File;
-use std::io::{BufRead, BufReader, Seek};
+use std::io::{BufRead, Seek};
 use std::path::{Path, PathBuf};
 
 use glam::{Vec2, Vec3};
 use image::ImageDecoder;
 use image::codecs::hdr::HdrDecoder;
 use rayon::prelude::*;
+
+use crate::io::Input;
 
 /// Values that one thread cleans at a time.
 const BATCH: usize = 1 << 16;
@@ -63,6 +64,8 @@ pub enum SkyError {
 impl SkyMap {
     /// The most texels that a map may have.
     pub const MAX_TEXELS: u64 = 16_384 * 8_192;
+    /// Room for the largest map with four channels of 32 bits.
+    const MAX_FILE_BYTES: usize = 3 << 30;
     /// The greatest value of a channel: several times the sun's in physical units.
     pub const MAX_RADIANCE: f32 = 1e10;
 
@@ -74,9 +77,14 @@ impl SkyMap {
 
     /// Reads a Radiance HDR or OpenEXR file.
     pub fn load(path: &Path) -> Result<Self, SkyFileError> {
-        let map =
-            File::open(path).map_err(SkyError::Io).and_then(|file| Self::read(BufReader::with_capacity(1 << 16, file)));
-        map.map_err(|cause| SkyFileError { path: path.to_owned(), cause })
+        let input = Input::open(path).map_err(|error| SkyFileError { path: path.to_owned(), cause: error.into() })?;
+        Self::load_from(&input)
+    }
+
+    pub(super) fn load_from(input: &Input) -> Result<Self, SkyFileError> {
+        let data = input.bytes().and_then(|bytes| bytes.seekable(Self::MAX_FILE_BYTES));
+        let map = data.map_err(SkyError::Io).and_then(Self::read);
+        map.map_err(|cause| SkyFileError { path: input.path().to_owned(), cause })
     }
 
     /// Reads Radiance HDR or OpenEXR data. Negative values and NaN become 0, and infinite ones the greatest of the rest.

@@ -1,8 +1,10 @@
 //! The keys of `[[models]]`.
 
-use super::field::Field;
+use super::data::Data;
+use super::field::{Field, Schema, choose};
+use super::node::Node;
 use super::record::{Keys, Record};
-use crate::scene::Model;
+use crate::scene::{Format, Invalid, Model};
 
 impl Model {
     /// The keys of particle files that are not at their defaults.
@@ -21,11 +23,27 @@ impl Record for Model {
     fn keys(&mut self, keys: &mut Keys<'_>) {
         keys.key("name", &mut self.name);
         keys.required("file", &mut self.file);
+        keys.key("format", &mut self.format);
         keys.key("material", &mut self.material);
         keys.key("scale", &mut self.scale);
         keys.key("rotate", &mut self.rotate);
         keys.key("translate", &mut self.translate);
         keys.key("lights", &mut self.lights);
         super::particles::keys(&mut self.particles, keys);
+    }
+}
+
+impl Field for Format {
+    fn read(node: Node<'_>) -> Result<Self, Invalid> {
+        let choices = Vec::from_iter(Self::all().map(|format| (format.name(), format)));
+        node.text().and_then(Self::named).map_or_else(|| choose(node, &choices), Ok)
+    }
+
+    fn write(&self) -> Option<Data> {
+        Some(Data::text(self.name()))
+    }
+
+    fn schema() -> Schema {
+        serde_json::json!({ "enum": Vec::from_iter(Self::all().map(Self::name)) })
     }
 }

@@ -7,12 +7,10 @@ use super::field::{Field, Schema, choose};
 use super::node::Node;
 use super::record::{Keys, Record};
 use crate::scene::{
-    ColorMap, Filter, Invalid, Legend, Outline, ParticleFormat, ParticleOptions, ParticleStyle, Slice, Switch,
-    TypeOptions,
+    ColorMap, Filter, Invalid, Legend, Outline, ParticleOptions, ParticleStyle, Slice, Switch, TypeOptions,
 };
 
 pub(super) fn keys(options: &mut ParticleOptions, keys: &mut Keys<'_>) {
-    keys.key("format", &mut options.format);
     keys.key("frame", &mut options.frame);
     keys.key("style", &mut options.style);
     keys.key("radius", &mut options.radius);
@@ -37,12 +35,12 @@ pub(super) fn keys(options: &mut ParticleOptions, keys: &mut Keys<'_>) {
     keys.key("types", &mut options.types);
 }
 
-/// For an enum with `ALL` and `name`. `$alias` reads its other spellings.
+/// For an enum with `ALL` and `name`.
 macro_rules! by_name {
-    ($type:ty, $alias:expr) => {
+    ($type:ty) => {
         impl Field for $type {
             fn read(node: Node<'_>) -> Result<Self, Invalid> {
-                node.text().and_then($alias).map_or_else(|| choose(node, &Self::ALL.map(|it| (it.name(), it))), Ok)
+                choose(node, &Self::ALL.map(|it| (it.name(), it)))
             }
 
             fn write(&self) -> Option<Data> {
@@ -55,9 +53,8 @@ macro_rules! by_name {
         }
     };
 }
-by_name!(ParticleFormat, ParticleFormat::named);
-by_name!(ParticleStyle, |_| None);
-by_name!(ColorMap, |_| None);
+by_name!(ParticleStyle);
+by_name!(ColorMap);
 
 impl<T: Record> Field for Switch<T> {
     fn read(node: Node<'_>) -> Result<Self, Invalid> {

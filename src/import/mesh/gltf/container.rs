@@ -10,7 +10,7 @@ use crate::import::mesh::text;
 pub(super) fn open(bytes: &[u8]) -> Result<(Document, Option<&[u8]>)> {
     let (json, binary_chunk) = match bytes.strip_prefix(b"glTF") {
         Some(rest) => chunks(rest)?,
-        None => (text::without_mark(bytes)?, None),
+        None => (bytes, None),
     };
     let not_gltf = |error| malformed(format!("the JSON is not sound glTF: {error}"));
     let Versioned { asset } = serde_json::from_slice(json).map_err(not_gltf)?;

@@ -18,7 +18,7 @@ use crate::pipeline;
 
 pub(super) fn read(bytes: &[u8], resolver: &dyn Resolver) -> Result<Draft> {
     // A face may name vertices that come after it, so all of those are read first.
-    let (vertices, pieces) = read_vertices(text::without_mark(bytes)?)?;
+    let (vertices, pieces) = read_vertices(bytes)?;
     let (totals, mut reader) = (vertices.counts(), Reader::new(vertices));
     let read_elements = |Piece { bytes, lines_before, before }| {
         Elements::read(bytes, before, totals).map_err(|error| error.after(lines_before))

@@ -83,7 +83,7 @@ impl Library {
         let folder = &file[..file.rfind('/').map_or(0, |slash| slash + 1)];
         let mut materials: Vec<(String, Mtl)> = Vec::new();
         let mut fault = None;
-        for_each_statement(text::without_mark(bytes)?, |keyword, words| {
+        for_each_statement(&crate::io::utf8(bytes), |keyword, words| {
             if keyword == b"newmtl" {
                 materials.push((words.name(), Mtl::default()));
             } else if let Some((name, material)) = materials.last_mut()

@@ -48,7 +48,7 @@ pub(super) struct Payload<'a> {
 }
 
 pub(super) fn open(bytes: &[u8]) -> Result<(Header, Payload<'_>)> {
-    let mut lines = Lines::new(text::without_mark(bytes)?);
+    let mut lines = Lines::new(bytes);
     let parser = Parser::<DefaultElement>::new();
     let mut header = String::new();
     while !header.ends_with("\nend_header\n") {

@@ -1,15 +1,13 @@
-//! The lines of a file, gzipped or not, read as a stream.
+//! The lines of a file, compressed or not, read as a stream.
 
-use std::fs::File;
-use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
-use std::path::{Path, PathBuf};
+use std::io::{self, ErrorKind};
 
-use flate2::read::MultiGzDecoder;
 use memchr::{memchr, memchr_iter};
 use rayon::prelude::*;
 
 use super::Fault;
-use crate::import::particles::limits::{GZIP_FREE_BYTES, GZIP_RATIO, LINE_BYTES};
+use crate::import::particles::limits::LINE_BYTES;
+use crate::io::{Input, Stream};
 
 const FIRST_READ_BYTES: usize = 1 << 16;
 const LARGEST_READ_BYTES: usize = 1 << 21;
@@ -72,28 +70,11 @@ impl<'a> Piece<'a> {
     }
 }
 
-#[derive(Debug)]
-enum Source {
-    Plain(File),
-    Gzip(Box<MultiGzDecoder<File>>),
-}
-
-impl Source {
-    /// Appends up to `most` bytes, and tells how many.
-    fn read(&mut self, most: usize, buffer: &mut Vec<u8>) -> io::Result<usize> {
-        buffer.reserve(most);
-        match self {
-            Self::Plain(file) => file.take(most as u64).read_to_end(buffer),
-            Self::Gzip(decoder) => decoder.take(most as u64).read_to_end(buffer),
-        }
-    }
-}
-
 /// A file that is being read from front to back.
 #[derive(Debug)]
 pub struct Text {
-    path: PathBuf,
-    source: Source,
+    input: Input,
+    stream: Stream,
     buffer: Vec<u8>,
     /// Where `place` is in the buffer.
     start: usize,
@@ -103,25 +84,16 @@ pub struct Text {
     ahead: Vec<u8>,
     ahead_error: Option<io::Error>,
     is_drained: bool,
-    /// The gzip stream stopped before its end mark.
+    /// The compressed data stopped before its end mark.
     pub is_truncated: bool,
 }
 
 impl Text {
-    pub fn open(path: &Path) -> Result<Self, Fault> {
-        let mut file = File::open(path)?;
-        let mut magic = Vec::new();
-        file.by_ref().take(2).read_to_end(&mut magic)?;
-        file.rewind()?;
-        let source = match magic[..] {
-            [0x1f, 0x8b] => Source::Gzip(Box::new(MultiGzDecoder::new(file))),
-            [0xff, 0xfe] | [0xfe, 0xff] => return Err(Fault::broken(1, "the text is UTF-16; save it as UTF-8")),
-            _ => Source::Plain(file),
-        };
+    pub fn open(input: &Input) -> Result<Self, Fault> {
         let (place, read_bytes) = (Place::START, FIRST_READ_BYTES);
         let mut text = Self {
-            path: path.to_owned(),
-            source,
+            input: input.clone(),
+            stream: input.text()?,
             buffer: Vec::new(),
             start: 0,
             place,
@@ -135,9 +107,6 @@ impl Text {
         if memchr(b'\n', &text.buffer).is_none() && memchr(b'\r', text.buffer.trim_ascii_end()).is_some() {
             return Err(Fault::broken(1, "lines end in a carriage return alone; save the file with LF or CRLF ends"));
         }
-        if text.buffer.starts_with("\u{feff}".as_bytes()) {
-            text.consume(3, 0);
-        }
         Ok(text)
     }
 
@@ -145,22 +114,22 @@ impl Text {
         self.place
     }
 
-    /// Going back in a gzip file means unpacking it again from the start.
+    /// Going back in a compressed file means unpacking it again from the start.
     pub fn seek(&mut self, place: Place) -> Result<(), Fault> {
         let buffer_offset = self.place.offset - self.start as u64;
         let in_buffer = place.offset.checked_sub(buffer_offset).filter(|&start| start <= self.buffer.len() as u64);
-        match (in_buffer, &mut self.source) {
-            (Some(start), _) => self.start = start as usize,
-            (None, Source::Plain(file)) => {
-                file.seek(SeekFrom::Start(place.offset))?;
+        match in_buffer {
+            Some(start) => self.start = start as usize,
+            None if self.stream.can_seek() => {
+                self.stream.seek(place.offset)?;
                 self.buffer.clear();
                 (self.start, self.is_drained, self.read_bytes) = (0, false, FIRST_READ_BYTES);
             }
-            (None, Source::Gzip(_)) if place.offset < buffer_offset => {
-                *self = Self::open(&self.path)?;
+            None if place.offset < buffer_offset => {
+                *self = Self::open(&self.input)?;
                 return self.seek(place);
             }
-            (None, Source::Gzip(_)) => {
+            None => {
                 while self.place.offset < place.offset && !(self.is_drained && self.rest().is_empty()) {
                     self.fill()?;
                     self.consume((place.offset - self.place.offset).min(self.rest().len() as u64) as usize, 0);
@@ -239,10 +208,10 @@ impl Text {
             return Ok(spans.into_iter().map(parse).collect());
         }
         let (parsed, room) = (self.start - spans[0].0.start, self.read_bytes - self.ahead.len());
-        let is_unpacking = matches!(self.source, Source::Gzip(_)) && !self.is_drained;
+        let is_unpacking = !self.stream.can_seek() && !self.is_drained;
         let unpack_ahead = || {
             if is_unpacking && self.ahead_error.is_none() {
-                self.ahead_error = self.source.read(parsed.min(room), &mut self.ahead).err();
+                self.ahead_error = self.stream.append(parsed.min(room), &mut self.ahead).err();
             }
         };
         let parse_all = || spans.into_par_iter().map(&parse).collect();
@@ -303,7 +272,7 @@ impl Text {
         self.buffer.drain(..std::mem::take(&mut self.start));
         let wanted = self.read_bytes - self.ahead.len();
         self.buffer.append(&mut self.ahead);
-        match self.ahead_error.take().map_or_else(|| self.source.read(wanted, &mut self.buffer), Err) {
+        match self.ahead_error.take().map_or_else(|| self.stream.append(wanted, &mut self.buffer), Err) {
             Ok(read) => self.is_drained = read < wanted,
             Err(error) if error.kind() == ErrorKind::UnexpectedEof => {
                 self.buffer.truncate(memchr::memrchr(b'\n', &self.buffer).map_or(0, |end| end + 1));
@@ -312,17 +281,6 @@ impl Text {
             Err(error) => return Err(error.into()),
         }
         self.read_bytes = (self.read_bytes * 2).min(LARGEST_READ_BYTES);
-        Ok(self.refuse_bomb()?)
-    }
-
-    fn refuse_bomb(&mut self) -> io::Result<()> {
-        let Source::Gzip(decoder) = &mut self.source else { return Ok(()) };
-        let unpacked = self.place.offset + self.buffer.len() as u64;
-        if unpacked > GZIP_FREE_BYTES && unpacked / GZIP_RATIO > decoder.get_mut().stream_position()? {
-            return Err(io::Error::other(format!(
-                "it unpacks to more than the limit of {GZIP_RATIO} times its size; if you trust it, gunzip it first"
-            )));
-        }
         Ok(())
     }
 }

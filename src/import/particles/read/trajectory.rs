@@ -9,13 +9,13 @@ use super::table::take_labels;
 use super::text::{Place, Text};
 use super::{Context, Fault, Rows, Want, format};
 use crate::import::DataError;
-use crate::import::mesh::MeshFormat;
 use crate::import::particles::frame::Frame;
 use crate::import::particles::limits;
+use crate::io::Input;
 use crate::scene::ParticleFormat;
 
 /// Enough of a file to tell whether it has changed, and whether it has only grown.
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Default, PartialEq)]
 struct Stamp {
     length: u64,
     modified: Option<SystemTime>,
@@ -24,11 +24,12 @@ struct Stamp {
 }
 
 impl Stamp {
-    fn of(path: &Path) -> io::Result<Self> {
-        let metadata = path.metadata()?;
-        if !metadata.is_file() {
-            return Err(io::Error::other("it is not a regular file"));
+    fn of(input: &Input) -> io::Result<Self> {
+        if input.is_pipe() {
+            return Ok(Self::default());
         }
+        let path = input.path();
+        let metadata = path.metadata()?;
         Ok(Self { length: metadata.len(), modified: metadata.modified().ok(), ends: ends(path, metadata.len())? })
     }
 }
@@ -63,6 +64,7 @@ pub struct Revision {
 #[derive(Debug)]
 pub struct Trajectory {
     pub path: PathBuf,
+    input: Input,
     pub format: ParticleFormat,
     context: Context,
     stamp: Stamp,
@@ -73,29 +75,22 @@ pub struct Trajectory {
     end: End,
     /// A column's name, or none for the types, and its labels in the first frame.
     first_labels: Option<(Option<String>, Vec<String>)>,
-    /// Kept open, because a gzip stream can only go forward.
+    /// Kept open, because a compressed stream can only go forward.
     text: Option<Text>,
 }
 
 impl Trajectory {
-    pub fn open(path: &Path, format: Option<ParticleFormat>) -> Result<Self, DataError> {
-        let stamp = Stamp::of(path).map_err(|error| DataError::unreadable(path, &error))?;
-        let detected = if format.is_none() { format::detect(path).map_err(|it| located(path, it))? } else { format };
-        let format = detected.ok_or_else(|| {
-            let names = ParticleFormat::ALL.map(ParticleFormat::name).join(", ");
-            let meshes = MeshFormat::EXTENSIONS.map(|(extension, _)| extension).join(", .");
-            let cure =
-                format!("meshes end in .{meshes}; for particles ({names}), give --format, or `format` in a scene");
-            DataError::new(path, None, format!("the name does not tell what kind of file this is; {cure}"))
-        })?;
-        let (path, context, starts) = (path.to_owned(), Context::default(), vec![Place::START]);
+    pub fn open(input: Input, format: ParticleFormat) -> Result<Self, DataError> {
+        let path = input.path().to_owned();
+        let stamp = Stamp::of(&input).map_err(|error| DataError::unreadable(&path, &error))?;
         Ok(Self {
             path,
+            input,
             format,
-            context,
+            context: Context::default(),
             stamp,
             rewrites: 0,
-            starts,
+            starts: vec![Place::START],
             end: End::Unknown,
             first_labels: None,
             text: None,
@@ -104,7 +99,7 @@ impl Trajectory {
 
     /// Looks at the file again. One that has only grown keeps its index.
     pub fn refresh(&mut self) -> Result<(), DataError> {
-        let stamp = Stamp::of(&self.path).map_err(|error| self.error(error.into()))?;
+        let stamp = Stamp::of(&self.input).map_err(|error| self.error(error.into()))?;
         if stamp == self.stamp {
             return Ok(());
         }
@@ -249,11 +244,7 @@ impl Trajectory {
     }
 
     fn text_at(&mut self, place: Place) -> Result<Text, Fault> {
-        // Only a file that is opened afresh passes over its byte order mark.
-        if place == Place::START {
-            return Text::open(&self.path);
-        }
-        let mut text = self.text.take().map_or_else(|| Text::open(&self.path), Ok)?;
+        let mut text = self.text.take().map_or_else(|| Text::open(&self.input), Ok)?;
         text.seek(place)?;
         Ok(text)
     }

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use egui::Ui;
 
 use crate::import::particles::{Contents, Particles};
-use crate::scene::{Model, ParticleFormat, Scene};
+use crate::scene::{Format, Model, ParticleFormat, Scene};
 use crate::viewer::editor::{Editor, Selection};
 use crate::viewer::task::Derived;
 use crate::viewer::ui::{status, widgets};
@@ -32,7 +32,7 @@ impl AtomsPage {
             return;
         };
         let materials = Vec::from_iter(scene.materials.keys().cloned());
-        let Model { file, particles: options, .. } = &mut scene.models[index];
+        let Model { file, format, particles: options, .. } = &mut scene.models[index];
         let (name, atoms) = (editor.name_of(Selection::Model(index)), status::count(particles.atoms(), "atom"));
         widgets::note(ui, format!("{atoms} in {name}"));
 
@@ -50,16 +50,10 @@ impl AtomsPage {
         widgets::fold(ui, "Cell", false, |ui| choosing::cell(ui, particles, options));
         widgets::fold(ui, "Annotations", true, |ui| annotations::show(ui, particles, options));
         widgets::fold(ui, "File", false, |ui| {
-            let formats = ParticleFormat::ALL.map(|format| (Some(format), format.name().to_owned()));
-            let shown =
-                options.format.map_or(format!("{}, as found", particles.format().name()), |it| it.name().to_owned());
+            let formats = ParticleFormat::ALL.map(|format| (Some(Format::Particles(format)), format.name().to_owned()));
+            let shown = format.map_or(format!("{}, as found", particles.format().name()), |it| it.name().to_owned());
             widgets::row(ui, "Format", "For a file whose name does not tell", |ui| {
-                widgets::drop_down(
-                    ui,
-                    &mut options.format,
-                    &shown,
-                    [(None, "As found".to_owned())].into_iter().chain(formats),
-                );
+                widgets::drop_down(ui, format, &shown, [(None, "As found".to_owned())].into_iter().chain(formats));
             });
         });
     }

@@ -1,0 +1,35 @@
+//! Tells a data file's format, from its name or else from its first bytes.
+
+mod foreign;
+mod signatures;
+
+use super::DataError;
+use crate::io::Input;
+use crate::scene::{Format, ParticleFormat};
+
+/// Enough to get past the comments and remarks at the top of a text file.
+const HEAD_BYTES: usize = 1 << 16;
+
+pub(super) fn format(input: &Input) -> Result<Format, DataError> {
+    let path = input.path();
+    let head = input.text().and_then(|text| text.head(HEAD_BYTES));
+    let head = head.map_err(|error| DataError::unreadable(path, &error))?;
+    // Dumps go by any name, even `.xyz`.
+    if signatures::is_lammps_dump(&head) {
+        return Ok(Format::Particles(ParticleFormat::Lammps));
+    }
+    // A well-known name comes before the contents, since a PQR file, for one, would pass for PDB.
+    let by_name = Format::from_path(path);
+    let foreign = foreign::by_signature(&head).or_else(|| foreign::by_name(path).filter(|_| by_name.is_none()));
+    let reason = match (foreign, by_name.or_else(|| signatures::format(&head, head.len() < HEAD_BYTES))) {
+        (Some(foreign), _) => format!("this is {}, which Raylume cannot read; {}", foreign.name, foreign.cure),
+        (None, Some(format)) => return Ok(format),
+        (None, None) if head.is_empty() => "the file is empty".to_owned(),
+        (None, None) => format!(
+            "neither its name nor its contents tell what kind of file this is; a scene's name ends in .toml, and a data \
+             file's `format` is one of {}",
+            Format::listed()
+        ),
+    };
+    Err(DataError::new(path, None, reason))
+}
