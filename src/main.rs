@@ -2,6 +2,9 @@
 
 use std::env;
 
+#[global_allocator]
+static ALLOCATOR: raylume::cli::Allocator = raylume::cli::Allocator;
+
 fn main() -> std::process::ExitCode {
     // Mesa's device-select layer looks for a desktop, and prints an "error" on a server that has none.
     if cfg!(target_os = "linux")

@@ -15,7 +15,7 @@ install_packages() {
 }
 
 packages=(mesa-vulkan-drivers libvulkan1 xvfb xauth xdotool libxkbcommon-x11-0 libxcursor1 libxi6 libxrandr2)
-packages+=(ffmpeg parallel time python3-jsonschema)
+packages+=(bzip2 xz-utils zstd ffmpeg parallel time python3-jsonschema)
 if command -v apt-get >/dev/null; then
   install_packages "${packages[@]}"
 else

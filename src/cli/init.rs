@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use super::args::ChangeArgs;
-use super::render::has_extension;
 use super::{Outcome, args, console};
 use crate::Scene;
 use crate::output::{self, AtomicFile};
@@ -43,7 +42,7 @@ pub fn run(args: &Args) -> Outcome {
         Source::Preset(preset) if args.changes.overrides()?.is_empty() => {
             AtomicFile::create(&args.output)?.commit_bytes(preset.text.as_bytes())?;
         }
-        Source::File(picture) if has_extension(&picture, "png") => recover(&picture, args)?,
+        Source::File(ref picture) if source.picture().is_some() => recover(picture, args)?,
         _ => {
             let Opened { mut scene, assets, text } = args.changes.open(&source)?;
             if args.from.is_some() {

@@ -6,6 +6,7 @@ mod bench_viewer;
 mod check;
 mod console;
 mod devices;
+mod exhaustion;
 mod info;
 mod init;
 mod manual;
@@ -17,6 +18,7 @@ mod view;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand, value_parser};
+pub use exhaustion::Allocator;
 
 /// A command's outcome. An error is one message for the user, with the place and the cure.
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
@@ -82,10 +84,9 @@ pub fn main() -> ExitCode {
 }
 
 fn run(cli: Cli) -> Outcome {
-    if let Some(threads) = cli.threads {
-        let built = rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global();
-        built.map_err(|error| format!("--threads {threads}: {error}; ask for fewer"))?;
-    }
+    // Left to start them itself, rayon would panic where there is no room for the threads. To it, 0 means all.
+    let built = rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, usize::from)).build_global();
+    built.map_err(|error| format!("cannot start the threads: {error}; ask for fewer with --threads"))?;
     match cli.command.unwrap_or_else(|| Command::View(view::Args::default())) {
         Command::View(args) => view::run(&args),
         Command::Render(args) => render::run(&args),

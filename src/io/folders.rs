@@ -1,6 +1,6 @@
 //! The folders that a file from someone else may name files in.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 /// Some folders, with all that lies below them.
 #[derive(Debug, Default)]
@@ -21,12 +21,28 @@ impl Folders {
         self.0.iter().any(|folder| real.starts_with(folder))
     }
 
-    /// Whether `path` leads inside once links are followed, or would if the file were there.
-    pub fn reach(&self, path: &Path) -> bool {
-        // Joined to the current folder, even a bare name has an ancestor that exists.
-        let path = Path::new(".").join(path);
-        // A link that leads nowhere ends the search, so that it tells nothing of what exists outside.
-        let nearest = path.ancestors().find(|place| place.symlink_metadata().is_ok());
-        nearest.and_then(|place| place.canonicalize().ok()).is_some_and(|real| self.hold(&real))
+    /// Whether a path may go up from `real`. From anywhere else, that would tell whether a folder exists there.
+    pub fn may_leave(&self, real: &Path) -> bool {
+        self.hold(real) || self.0.iter().any(|folder| folder.starts_with(real))
+    }
+
+    /// Whether `name`, from the first folder, leads inside once links are followed, or would if the file were there.
+    pub fn reach(&self, name: &Path) -> bool {
+        let Some(mut place) = self.0.first().cloned() else { return false };
+        let mut is_from_inside = true;
+        for part in name.components() {
+            if part == Component::ParentDir && !self.may_leave(&place) {
+                return false;
+            }
+            is_from_inside = self.hold(&place);
+            let next = place.join(part);
+            match next.canonicalize() {
+                Ok(real) => place = real,
+                // A link that leads nowhere counts as outside, so that it tells nothing of what exists there.
+                Err(_) => return is_from_inside && !next.is_symlink(),
+            }
+        }
+        // A model may read the files beside its name, so that must lie inside too.
+        is_from_inside && self.hold(&place)
     }
 }

@@ -15,16 +15,28 @@ static COMMITS: RwLock<()> = RwLock::new(());
 
 /// A file that takes its name only on [`AtomicFile::commit`]. Until then, a file of that name stays as it was.
 ///
-/// A link is followed and kept. A device or a pipe, such as `/dev/null`, is written to rather than replaced.
+/// A link is followed and kept. A device, a pipe or an open descriptor, such as `/dev/stdout`, is written to rather than
+/// replaced.
 #[derive(Debug)]
 pub struct AtomicFile {
     path: PathBuf,
-    /// The file to replace; none for a device or a pipe.
-    target: Option<PathBuf>,
+    destination: Destination,
     /// Has no name, so a process that is killed during a long render leaves nothing behind.
     draft: File,
     /// Some encoders write their last bytes when dropped and cannot report a failure, so it is kept here.
     failure: Option<io::Error>,
+}
+
+/// Where the finished draft goes.
+#[derive(Debug)]
+pub(super) enum Destination {
+    /// In place of this file, which is no link.
+    File(PathBuf),
+    /// To a device or a pipe. It is opened last, since opening a pipe waits for its reader.
+    Device,
+    /// To a descriptor that this process has open.
+    #[cfg(unix)]
+    Descriptor(File),
 }
 
 impl AtomicFile {
@@ -32,7 +44,7 @@ impl AtomicFile {
     pub fn create(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref().to_owned();
         match prepare(&path) {
-            Ok((target, draft)) => Ok(Self { path, target, draft, failure: None }),
+            Ok((destination, draft)) => Ok(Self { path, destination, draft, failure: None }),
             Err(source) => Err(Error::Write { path, source }),
         }
     }
@@ -63,8 +75,9 @@ impl AtomicFile {
         &self.path
     }
 
-    pub(super) fn is_device(&self) -> bool {
-        self.target.is_none()
+    /// Whether it is written to where it stands, and so replaces no file.
+    pub(crate) fn is_device(&self) -> bool {
+        !matches!(self.destination, Destination::File(_))
     }
 
     pub(super) fn error(&self, source: io::Error) -> Error {
@@ -74,9 +87,16 @@ impl AtomicFile {
     fn publish(&mut self) -> io::Result<()> {
         self.failure.take().map_or(Ok(()), Err)?;
         self.draft.rewind()?;
-        let Some(target) = &self.target else {
-            return io::copy(&mut self.draft, &mut OpenOptions::new().write(true).open(&self.path)?).map(drop);
+        let mut stream = match &self.destination {
+            Destination::File(target) => return self.replace(target),
+            Destination::Device => OpenOptions::new().append(true).open(&self.path)?,
+            #[cfg(unix)]
+            Destination::Descriptor(file) => file.try_clone()?,
         };
+        io::copy(&mut self.draft, &mut stream).map(drop)
+    }
+
+    fn replace(&self, target: &Path) -> io::Result<()> {
         let _committing = COMMITS.read();
         let mut names = tempfile::Builder::new();
         let named = names.prefix(".raylume-").make_in(folder(target), |path| name(&self.draft, path))?;
@@ -107,18 +127,23 @@ fn name(#[cfg_attr(not(target_os = "linux"), expect(unused))] draft: &File, path
     File::create_new(path).map(Some)
 }
 
-fn prepare(path: &Path) -> io::Result<(Option<PathBuf>, File)> {
+fn prepare(path: &Path) -> io::Result<(Destination, File)> {
+    let links = std::iter::successors(Some(path.to_owned()), |link| Some(folder(link).join(fs::read_link(link).ok()?)));
+    let mut chain = Vec::from_iter(links.take(LONGEST_CHAIN));
+    #[cfg(unix)]
+    if let Some(destination) = chain.iter().find_map(|link| super::descriptor::destination(link)) {
+        return Ok((destination?, tempfile::tempfile()?));
+    }
     let names_folder = path.file_name().is_none() || path.to_string_lossy().ends_with(std::path::is_separator);
     match fs::metadata(path) {
         _ if names_folder || path.is_dir() => return Err(refusal("it is a folder; name a file")),
-        Ok(found) if !found.is_file() => return Ok((None, tempfile::tempfile()?)),
+        Ok(found) if !found.is_file() => return Ok((Destination::Device, tempfile::tempfile()?)),
         // Renaming would get around a file's own write protection.
         Ok(_) => drop(OpenOptions::new().write(true).open(path)?),
         Err(error) if error.kind() == io::ErrorKind::NotFound => {}
         Err(error) => return Err(error),
     }
-    let chain = std::iter::successors(Some(path.to_owned()), |link| Some(folder(link).join(fs::read_link(link).ok()?)));
-    let target = chain.take(LONGEST_CHAIN).last().unwrap_or_default();
+    let target = chain.pop().unwrap_or_default();
     let folder = folder(&target);
     if !folder.is_dir() {
         return Err(refusal(format!("the folder {} does not exist; create it first", folder.display())));
@@ -127,7 +152,7 @@ fn prepare(path: &Path) -> io::Result<(Option<PathBuf>, File)> {
         let reason = format!("no file can be made in {} ({}); choose another folder", folder.display(), error.kind());
         io::Error::new(error.kind(), reason)
     })?;
-    Ok((Some(target), draft))
+    Ok((Destination::File(target), draft))
 }
 
 /// An error that lies in what was asked, and not in the machine.

@@ -9,6 +9,7 @@ use image::{ExtendedColorType, ImageEncoder};
 use super::AtomicFile;
 use super::atomic::refusal;
 use super::image_file::{Feed, Picture};
+use crate::io::memory;
 
 /// High enough to leave no ringing around text and outlines.
 const JPEG_QUALITY: u8 = 92;
@@ -39,8 +40,9 @@ pub(super) fn encode_webp(file: &mut AtomicFile, picture: &Picture, feed: &mut F
 
 fn gather<const N: usize>(encoder: impl ImageEncoder, picture: &Picture, feed: &mut Feed<'_>) -> io::Result<()> {
     let [width, height] = picture.size;
-    let mut developed = Vec::<[u8; N]>::new();
-    developed.try_reserve_exact(width as usize * height as usize)?;
+    let count = width as usize * height as usize;
+    memory::claim(count * N, "the picture")?;
+    let mut developed = Vec::<[u8; N]>::with_capacity(count);
     feed(&mut |pixels| {
         let start = developed.len();
         developed.resize(start + pixels.len(), [0; N]);

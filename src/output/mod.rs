@@ -3,6 +3,8 @@
 mod atomic;
 mod compact;
 mod compare;
+#[cfg(unix)]
+mod descriptor;
 mod develop;
 mod exr;
 mod film;

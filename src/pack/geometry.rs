@@ -1,6 +1,7 @@
 //! A scene's shapes as flat arrays under their trees.
 
-use std::sync::OnceLock;
+use std::collections::HashSet;
+use std::sync::{Arc, OnceLock};
 
 use glam::{DVec3, Vec3, Vec3A, Vec4};
 use rayon::prelude::*;
@@ -8,7 +9,10 @@ use rayon::prelude::*;
 use super::bvh::{self, Aabb, Item, LEAF_SIZE, Node, WideTree};
 use super::instances::Instances;
 use super::layout::{Shape, Sphere, Tag};
+use super::mesh::PackedMesh;
 use super::source::{PlacedModel, Source};
+use crate::Error;
+use crate::io::memory;
 use crate::scene::{self, Invalid, limits};
 
 /// Other shapes cost more to test than spheres, so fewer share a leaf.
@@ -67,22 +71,22 @@ pub struct Geometry {
 
 impl Geometry {
     /// Takes over the trees of those meshes of an `earlier` geometry that are still in use.
-    pub fn new(source: Source, earlier: Option<&Self>) -> Result<Self, Invalid> {
+    pub fn new(source: Source, earlier: Option<&Self>) -> Result<Self, Error> {
         if source.primitive_count() > limits::PRIMITIVES {
             let reason = format!("hold more than {} shapes; hide or filter some out", limits::PRIMITIVES);
-            return Err(Invalid::new("models", reason));
+            return Err(Invalid::new("models", reason).into());
         }
+        let earlier_meshes = earlier.map_or(&[][..], |earlier| &earlier.instances.meshes);
+        memory::claim(packing_bytes(&source, earlier_meshes), "the scene's BVHs")?;
         let origin = source.middle();
         let spheres = pack_spheres(&source, origin);
         let (others, shapes) = pack_others(&source, origin);
-        let instances = Instances::new(&source, origin, earlier.map_or(&[], |earlier| &earlier.instances.meshes));
+        let instances = Instances::new(&source, origin, earlier_meshes);
         let geometry = Self { source, origin, spheres, others, shapes, instances };
         let reach = geometry.bounds().map_or(0.0, Aabb::magnitude);
         if f64::from(reach) > 10.0 * limits::MAGNITUDE {
-            return Err(Invalid::new(
-                "models",
-                format!("reach farther than {:e}; lower their `scale`", limits::MAGNITUDE),
-            ));
+            let reason = format!("reach farther than {:e}; lower their `scale`", limits::MAGNITUDE);
+            return Err(Invalid::new("models", reason).into());
         }
         Ok(geometry)
     }
@@ -107,6 +111,25 @@ impl Geometry {
             .map(|(group, of_primitive)| bvh::reach_along(&group.nodes, direction, of_primitive))
             .fold(f32::MIN, f32::max)
     }
+}
+
+/// About the most memory that packing takes, with the back end's own form of the trees. Each figure is measured.
+fn packing_bytes(source: &Source, earlier_meshes: &[Arc<PackedMesh>]) -> usize {
+    const SPHERE: usize = 56;
+    const ROD: usize = 170;
+    const INSTANCE: usize = 400;
+    const TRIANGLE: usize = 80;
+    let mut counted: HashSet<_> = earlier_meshes.iter().map(|mesh| Arc::as_ptr(&mesh.model)).collect();
+    let mut bytes = source.objects.len() * SPHERE;
+    for model in &source.models {
+        bytes += model.shapes.spheres.len() * SPHERE + model.shapes.rods.len() * ROD;
+        let Some(data) = &model.meshes else { continue };
+        bytes += data.instances.len() * INSTANCE;
+        if counted.insert(Arc::as_ptr(data)) {
+            bytes += data.meshes.iter().map(|mesh| mesh.triangles.len() * TRIANGLE).sum::<usize>();
+        }
+    }
+    bytes
 }
 
 fn pack_spheres(source: &Source, origin: DVec3) -> Group {

@@ -22,15 +22,21 @@ impl Invalid {
         Self { path: vec![key.to_owned()], reason: reason.into() }
     }
 
-    /// For a `name` that is none of the `known` ones of its kind. It offers the nearest spelling.
+    /// For a `name` that is none of the `known` ones of its kind. It offers a near spelling, or else lists them.
     pub(crate) fn unknown_name<'a>(
         key: &str,
         kind: &str,
         name: &str,
         known: impl IntoIterator<Item = &'a str>,
     ) -> Self {
-        let cure = nearest(name, known).map(|best| format!("; did you mean \"{best}\"?"));
-        Self::new(key, format!("names no {kind}: \"{name}\"{}", cure.unwrap_or_default()))
+        const MOST_LISTED: usize = 30;
+        let known = Vec::from_iter(known);
+        let cure = match likely(name, known.iter().copied()) {
+            Some(best) => format!("did you mean \"{best}\"?"),
+            None if known.len() > MOST_LISTED => format!("there are {}, and more", known[..MOST_LISTED].join(", ")),
+            None => format!("there are {}", known.join(", ")),
+        };
+        Self::new(key, format!("names no {kind}: \"{name}\"; {cure}"))
     }
 
     pub(crate) fn under(mut self, parent: impl Display) -> Self {
@@ -39,20 +45,19 @@ impl Invalid {
     }
 }
 
-/// The known word that `word` is most likely a misspelling of.
-pub(crate) fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    known.into_iter().max_by(|a, b| likeness(word, a).total_cmp(&likeness(word, b)))
-}
-
-/// The [`nearest`] word, if it is near enough to be what was meant.
+/// The known word that `word` is a misspelling of, if any is near enough to be what was meant.
 pub(crate) fn likely<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    nearest(word, known).filter(|best| likeness(word, best) > 0.8)
+    let word = word.to_lowercase();
+    let near = known.into_iter().filter_map(|candidate| Some((slips(&word, &candidate.to_lowercase())?, candidate)));
+    near.min_by_key(|(slips, _)| *slips).map(|(_, candidate)| candidate)
 }
 
-/// Jaro-Winkler similarity, with a bonus for a single slip, which it underrates in short words.
-fn likeness(word: &str, candidate: &str) -> f64 {
-    let (word, candidate) = (word.to_lowercase(), candidate.to_lowercase());
-    strsim::jaro_winkler(&word, &candidate) + f64::from(strsim::osa_distance(&word, &candidate) <= 1)
+/// The edits between two words, if at most a third of the letters differ, or one word begins or is a part of the other.
+fn slips(first: &str, second: &str) -> Option<usize> {
+    let (short, long) = if first.len() <= second.len() { (first, second) } else { (second, first) };
+    let is_part = short.len() >= 3 && (long.starts_with(short) || long.split(['_', '-']).any(|part| part == short));
+    let edits = strsim::osa_distance(short, long);
+    (is_part || 3 * edits <= long.chars().count()).then_some(edits)
 }
 
 /// Apart from the checks, so that those are small enough to inline: a scene may hold millions of values.

@@ -56,7 +56,7 @@ fn errors_give_the_place_and_the_cure() {
     let cases = [
         ("[[spheres]]\nradus = 1", (2, 1), "did you mean `radius`?"),
         ("[[sphere]]\nradius = 1", (1, 3), "did you mean `spheres`?"),
-        ("[render]\nxyzzy = 1", (2, 1), "of: width, height"),
+        ("[render]\nxyzzy = 1", (2, 1), "the keys here are width, height"),
         ("[[spheres]]\nradius = 1\n[[spheres]]\n  radius = -1", (4, 3), "`spheres.1.radius` must be greater than 0"),
         ("[[spheres]]\nradius = 1\ncenter = [0, nan, 0]", (3, 14), "must be a finite number, not NaN"),
         ("[[spheres]]\nradius = 1\ncenter = [0, 0]", (3, 1), "not a list of 2"),
@@ -89,6 +89,29 @@ fn errors_give_the_place_and_the_cure() {
         let shown = error.to_string();
         assert_eq!((error.line, error.column), place, "{shown}");
         assert!(shown.contains(cure) && shown.contains(text.lines().nth(place.0 - 1).unwrap()), "{shown}");
+    }
+}
+
+#[test]
+fn a_hint_is_offered_only_when_it_is_near() {
+    let message = |text: &str| Scene::from_toml(text).unwrap_err().to_string();
+    let far = [
+        ("[[planes]]\nmaterial = 'silver'", "chrome"),
+        ("[[models]]\nfile = 'a.pdb'\nstyle = 'cartoon'", "spheres"),
+        ("[sky]\ncolor = 'grey'", "#rrggbb"),
+        ("[camera]\nzoom = 2", "fov"),
+    ];
+    for (text, listed) in far {
+        assert!(!message(text).contains("did you mean") && message(text).contains(listed), "{}", message(text));
+    }
+    let near = [
+        ("[camera]\npos = [0, 0, 1]", "`position`"),
+        ("[sky]\ncolour = 'red'", "`color`"),
+        ("[materials.a]\nbase_color = 'red'", "`color`"),
+        ("[[planes]]\nmaterial = 'Golden'", "\"gold\""),
+    ];
+    for (text, meant) in near {
+        assert!(message(text).contains(&format!("did you mean {meant}?")), "{}", message(text));
     }
 }
 

@@ -11,10 +11,11 @@ use std::path::PathBuf;
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::error::ErrorKind;
 use frames::Frames;
 use names::Names;
-pub use names::{has_extension, refuse_to_replace};
+pub use names::refuse_to_replace;
 pub use report::Rays;
 use report::Report;
 use shoot::Shoot;
@@ -37,8 +38,9 @@ type EarlyRenderer = Option<Result<Renderer, crate::Error>>;
 #[derive(clap::Args)]
 #[command(group = SceneArgs::required())]
 pub struct Args {
-    /// What to write: .png, .exr, .jpg or .webp, where #### takes a frame's number; or a film, .mp4 or .webm
+    /// What to write: .png, .exr, .jpg or .webp, where #### takes a frame's number; or a film, .mp4 or .webm; - is a PNG on stdout
     #[arg(short, long, value_name = "OUT", allow_hyphen_values = true)]
+    #[arg(value_parser = PathBufValueParser::new().map(dash_as_stdout))]
     output: PathBuf,
     #[command(flatten)]
     scene: SceneArgs,
@@ -72,6 +74,10 @@ pub struct Args {
     fps: f64,
     #[command(flatten)]
     device: DeviceArgs,
+}
+
+fn dash_as_stdout(path: PathBuf) -> PathBuf {
+    if cfg!(unix) && path == *"-" { "/dev/stdout".into() } else { path }
 }
 
 fn duration(text: &str) -> Result<Duration, &'static str> {
@@ -108,21 +114,28 @@ impl Args {
 
 pub fn run(args: &Args) -> Outcome {
     args.check_usage()?;
+    // This comes first, so that /dev/fd/N can name no file that the command has opened itself.
+    let place = try_place(args);
     let report = Report::new(args)?;
     stop::watch(&report, args.time_limit)?;
-    let outcome = work(args, &report);
+    report.watch_memory()?;
+    let outcome = place.map_err(Into::into).and_then(|()| work(args, &report));
     let written = report.finish(outcome.as_ref().err().map(|error| report::Failure::of(&**error)));
     outcome.and(written)
 }
 
+/// Fails if the first output cannot be written, before any work is spent.
+fn try_place(args: &Args) -> Result<(), crate::Error> {
+    let names = Names::new(args);
+    match args.is_film() {
+        _ if args.skip_existing && names.is_done(0) => Ok(()),
+        true => AtomicFile::create(&args.output).map(drop),
+        false => ImageFile::create(names.picture(args.frames.map_or(0, |frames| frames.start))).map(drop),
+    }
+}
+
 fn work(args: &Args, report: &Report) -> Outcome {
     let (start, mut names) = (Instant::now(), Names::new(args));
-    // The place is tried before any work is spent.
-    match args.is_film() {
-        _ if args.skip_existing && names.is_done(0) => {}
-        true => drop(AtomicFile::create(&args.output)?),
-        false => drop(ImageFile::create(names.picture(args.frames.map_or(0, |frames| frames.start)))?),
-    }
     let (opened, load, renderer) = open(args)?;
     report.add(|stats| stats.seconds.load += load);
     let named = args.scene.source().inputs(&opened.scene);

@@ -8,11 +8,11 @@ use serde::Serialize;
 
 use super::Args;
 use super::names::{has_extension, refuse_to_replace};
-use crate::Error;
-use crate::cli::{Outcome, console};
+use crate::cli::{Outcome, console, exhaustion};
 use crate::output::AtomicFile;
 use crate::render::RayCounts;
 use crate::scene::Source;
+use crate::{Error, OutOfMemory};
 
 #[derive(Default, Serialize)]
 pub struct Stats {
@@ -84,7 +84,9 @@ pub enum Kind {
 impl Failure {
     pub fn of(error: &(dyn std::error::Error + 'static)) -> Self {
         use ErrorKind::{InvalidData, InvalidFilename, InvalidInput, IsADirectory, NotADirectory, NotFound};
+        let mut causes = std::iter::successors(Some(error), |error| error.source());
         let kind = match error.downcast_ref() {
+            _ if causes.any(|cause| cause.is::<OutOfMemory>()) => Kind::Machine,
             Some(Error::Read { source, .. } | Error::Write { source, .. }) => match source.kind() {
                 InvalidData | InvalidFilename | InvalidInput | IsADirectory | NotADirectory | NotFound => Kind::Input,
                 _ => Kind::Machine,
@@ -116,8 +118,9 @@ impl Report {
         if let Some(path) = args.stats.as_ref().filter(|_| !state.to_stdout) {
             let input = if let Source::File(input) = args.scene.source() { Some(input) } else { None };
             refuse_to_replace(path, &Vec::from_iter(input.into_iter().chain([args.output.clone()])))?;
-            state.file = Some((path.clone(), AtomicFile::create(path)?));
-            state.is_clear = !path.is_file() || has_extension(path, "json");
+            let file = AtomicFile::create(path)?;
+            state.is_clear = file.is_device() || !path.is_file() || has_extension(path, "json");
+            state.file = Some((path.clone(), file));
         }
         Ok(Self(Arc::new(Mutex::new(state))))
     }
@@ -141,6 +144,15 @@ impl Report {
 
     pub fn finish(&self, failure: Option<Failure>) -> Outcome {
         self.state().finish(failure)
+    }
+
+    /// Has a failed allocation end the command with its statistics.
+    pub fn watch_memory(&self) -> std::io::Result<()> {
+        let report = self.clone();
+        exhaustion::watch(move |message| {
+            let exit = || AtomicFile::between_commits(|| signal_hook::low_level::exit(1));
+            report.abort(Failure { kind: Kind::Machine, message }, exit);
+        })
     }
 
     /// Unless the command has finished: writes the statistics, and runs `end` before it can.

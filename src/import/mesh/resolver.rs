@@ -52,6 +52,9 @@ impl FolderResolver {
     fn locate(&self, from: &Path, name: &str) -> Result<PathBuf, AssetProblem> {
         let mut path = from.to_owned();
         for part in Path::new(name).components() {
+            if part == Component::ParentDir && !self.folders.may_leave(&path) {
+                return Err(AssetProblem::Outside);
+            }
             let mut next = path.join(part);
             if matches!(part, Component::Normal(_)) && self.folders.hold(&path) && !next.exists() {
                 let entries = fs::read_dir(&path).into_iter().flatten().flatten();

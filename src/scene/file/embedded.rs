@@ -1,9 +1,11 @@
 //! A scene as a PNG carries it.
 
-use std::path::{Path, PathBuf};
+use std::collections::{HashMap, HashSet};
+use std::path::{Component, Path, PathBuf};
 
 use super::text::Text;
 use super::{Override, paths};
+use crate::io::STDIN;
 use crate::scene::limits::{EMBEDDED_BYTES, EMBEDDED_OBJECTS};
 use crate::{Error, Scene, output};
 
@@ -15,7 +17,7 @@ impl Scene {
     pub(crate) fn to_embedded(&self) -> String {
         let text = (self.objects.len() <= EMBEDDED_OBJECTS).then(|| {
             let mut scene = self.clone();
-            paths::all(&mut scene).for_each(|path| *path = name_of(path));
+            drop_folders(&mut scene);
             scene.to_toml()
         });
         text.filter(|text| text.len() <= EMBEDDED_BYTES).unwrap_or_else(|| TOO_LARGE.to_owned())
@@ -25,6 +27,14 @@ impl Scene {
     ///
     /// Each file that it names is taken to be in the first of `folders` that has it, or else in the last.
     pub fn from_png(picture: &Path, folders: &[&Path], overrides: &[Override]) -> Result<Self, Error> {
+        let mut scene = Text::from_png(picture)?.read(overrides)?;
+        find_files(&mut scene, folders, overrides);
+        Ok(scene)
+    }
+}
+
+impl Text {
+    pub fn from_png(picture: &Path) -> Result<Self, Error> {
         let refuse = |reason: &str| Error::Read { path: picture.to_owned(), source: output::refusal(reason) };
         let text = output::read_settings(picture).map_err(|source| Error::Read { path: picture.to_owned(), source })?;
         let text = text.ok_or_else(|| {
@@ -33,13 +43,32 @@ impl Scene {
         if text == TOO_LARGE {
             return Err(refuse("its scene was too large for a picture to carry; use the scene file itself"));
         }
-        let text = Text::new(format!("the scene in {}", picture.display()), &text);
-        let (carried, mut scene) = (paths::list(&text.read(&[])?), text.read(overrides)?);
-        for path in paths::all(&mut scene).filter(|path| carried.contains(path)) {
-            let mut places = folders.iter().map(|folder| folder.join(name_of(path)));
-            *path = places.clone().find(|place| place.exists()).or(places.next_back()).unwrap_or_else(|| name_of(path));
-        }
-        Ok(scene)
+        Ok(Self::new(format!("the scene in {}", picture.display()), &text))
+    }
+}
+
+/// Folders are private, so a path keeps only its file's name, and the folders that tell it from others of that name.
+fn drop_folders(scene: &mut Scene) {
+    let mut namesakes = HashMap::<_, HashSet<_>>::new();
+    for path in paths::all(scene) {
+        *path = output::located(path);
+        namesakes.entry(name_of(path)).or_default().insert(path.clone());
+    }
+    for path in paths::all(scene) {
+        let is_shared = |folder: &&Path| namesakes[&name_of(path)].iter().all(|other| other.starts_with(folder));
+        let below_shared = path.ancestors().skip(1).find(is_shared).and_then(|folder| path.strip_prefix(folder).ok());
+        *path = below_shared.map_or_else(|| name_of(path), Path::to_owned);
+    }
+}
+
+/// Turns the names that a picture carries into paths, in the first of `folders` that has each, or else in the last.
+pub(super) fn find_files(scene: &mut Scene, folders: &[&Path], overrides: &[Override]) {
+    for (_, path) in paths::from_text(scene, overrides).filter(|(_, path)| **path != *STDIN) {
+        // Anyone can write a picture, so a name never leads out of the folders.
+        let leads_down = path.components().all(|part| matches!(part, Component::Normal(_)));
+        let name = if leads_down { path.clone() } else { name_of(path) };
+        let mut places = folders.iter().map(|folder| folder.join(&name));
+        *path = places.clone().find(|place| place.exists()).or(places.next_back()).unwrap_or(name);
     }
 }
 

@@ -52,7 +52,7 @@ pub(super) fn choose<T: Clone>(node: Node<'_>, choices: &[(&str, T)]) -> Result<
         let names = choices.iter().map(|(name, _)| *name);
         let listed: Vec<_> = names.clone().map(|name| format!("\"{name}\"")).collect();
         let mut error = node.mismatch(&format!("one of {}", listed.join(", ")));
-        if let Some(best) = node.text().and_then(|text| check::nearest(text, names)) {
+        if let Some(best) = node.text().and_then(|text| check::likely(text, names)) {
             error.reason += &format!("; did you mean \"{best}\"?");
         }
         error

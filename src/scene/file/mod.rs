@@ -33,14 +33,19 @@ pub use overrides::Override;
 pub use presets::Preset;
 use text::Text;
 
-use crate::output::AtomicFile;
+use crate::output::{self, AtomicFile};
 use crate::{Error, Scene};
 
 impl Scene {
-    /// Reads a scene file. [`Source::open`] also takes data files, presets and overrides, and loads the models.
+    /// Reads a scene file, or the scene that a PNG carries. [`Source::open`] also takes data files, presets and
+    /// overrides, and loads the models.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let mut scene = Text::from_file(path.as_ref())?.read(&[])?;
-        paths::resolve(&mut scene, path.as_ref());
+        let path = path.as_ref();
+        if Source::File(path.to_owned()).picture().is_some() {
+            return Self::from_png(path, &[output::folder(path), Path::new(".")], &[]);
+        }
+        let mut scene = Text::from_file(path)?.read(&[])?;
+        paths::resolve(&mut scene, path);
         Ok(scene)
     }
 

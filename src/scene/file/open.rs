@@ -5,15 +5,17 @@ use std::path::{Path, PathBuf};
 use super::data::Data;
 use super::field::Field;
 use super::text::Text;
-use super::{Override, Preset, paths, root};
+use super::{Override, Preset, embedded, paths, root};
+use crate::io::STDIN;
 use crate::pack::PackedScene;
 use crate::scene::{AssetRoot, Invalid, Model};
-use crate::{Assets, Error, Scene};
+use crate::{Assets, Error, Scene, output};
 
 /// Something to open.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Source {
-    /// A scene file if its name ends in `.toml`; else a data file, which becomes `models.0` of an automatic scene.
+    /// A scene file if its name ends in `.toml`, and the scene that a picture carries if it ends in `.png`. Any other
+    /// is a data file, which becomes `models.0` of an automatic scene.
     File(PathBuf),
     /// A scene that is compiled in.
     Preset(Preset),
@@ -26,20 +28,29 @@ pub struct Opened {
     pub scene: Scene,
     /// Its models, read.
     pub assets: Assets,
-    /// The scene file's text, whose comments a save can keep; none for a data file.
+    /// The scene's text, whose comments a save can keep; none for a data file.
     pub text: Option<String>,
 }
 
 impl Source {
     /// The files that `scene`, opened from here, was read from.
     pub fn inputs(&self, scene: &Scene) -> Vec<PathBuf> {
-        paths::list(scene).into_iter().chain(self.scene_file().map(Path::to_owned)).collect()
+        paths::list(scene).into_iter().chain(self.scene_file().or(self.picture()).map(Path::to_owned)).collect()
     }
 
     /// The path, if this is a scene file.
     pub fn scene_file(&self) -> Option<&Path> {
+        self.file_of_kind("toml")
+    }
+
+    /// The path, if this is a picture that should carry a scene.
+    pub(crate) fn picture(&self) -> Option<&Path> {
+        self.file_of_kind("png")
+    }
+
+    fn file_of_kind(&self, extension: &str) -> Option<&Path> {
         match self {
-            Self::File(path) if path.extension().is_some_and(|end| end.eq_ignore_ascii_case("toml")) => Some(path),
+            Self::File(path) if path.extension().is_some_and(|end| end.eq_ignore_ascii_case(extension)) => Some(path),
             _ => None,
         }
     }
@@ -49,19 +60,18 @@ impl Source {
         self.open_within(overrides, &AssetRoot::default())
     }
 
-    /// [`Source::open`], with another limit on where the files that models name may lie.
+    /// [`Source::open`], with another limit on where the files that the scene and its models name may lie.
     pub fn open_within(&self, overrides: &[Override], asset_root: &AssetRoot) -> Result<Opened, Error> {
-        let text = match (self, self.scene_file()) {
-            (_, Some(path)) => Text::from_file(path)?,
-            (Self::Preset(preset), _) => Text::new(format!("preset {}", preset.name), preset.text),
-            (Self::File(path), _) => return open_data(path, overrides, asset_root),
+        let text = match self {
+            Self::Preset(preset) => Text::new(format!("preset {}", preset.name), preset.text),
+            Self::File(path) if self.scene_file().is_some() => Text::from_file(path)?,
+            Self::File(path) if self.picture().is_some() => Text::from_png(path)?,
+            Self::File(path) => return open_data(path, overrides, asset_root),
         };
         let read = |overrides: &[Override]| {
             let mut scene = Scene { asset_root: asset_root.clone(), ..text.read(overrides)? };
-            if let Some(path) = self.scene_file() {
-                paths::resolve(&mut scene, path);
-            }
-            require_files(&scene).map(|()| scene)
+            self.locate_files(&mut scene, overrides)?;
+            Ok(scene)
         };
         let mut assets = Assets::default();
         let scene = load(read, overrides, &mut assets).map_err(|error| match error {
@@ -69,6 +79,26 @@ impl Source {
             other => other,
         })?;
         Ok(Opened { scene, assets, text: Some(text.text) })
+    }
+
+    /// Turns the paths that the text spells into ones that this process can open.
+    fn locate_files(&self, scene: &mut Scene, overrides: &[Override]) -> Result<(), Invalid> {
+        let Self::File(path) = self else { return require_files(scene, "paths start from the current folder") };
+        let is_confined = scene.asset_root != AssetRoot::default();
+        match (self.picture().is_some(), is_confined) {
+            (false, false) => paths::resolve(scene, path),
+            (false, true) => {
+                paths::confine(scene, path, overrides)?;
+                paths::resolve(scene, path);
+            }
+            (true, false) => embedded::find_files(scene, &[output::folder(path), Path::new(".")], overrides),
+            (true, true) => {
+                embedded::find_files(scene, &[output::folder(&output::located(path))], overrides);
+                paths::confine(scene, path, overrides)?;
+            }
+        }
+        let of_picture = self.picture().map(|_| "a picture does not carry its data, so put that beside it");
+        require_files(scene, of_picture.unwrap_or("paths start from the scene file's folder"))
     }
 }
 
@@ -97,12 +127,11 @@ fn load(
 }
 
 /// A missing model is the scene file's fault, so it is reported at its line there.
-fn require_files(scene: &Scene) -> Result<(), Error> {
+fn require_files(scene: &Scene, cure: &str) -> Result<(), Invalid> {
     for (index, model) in scene.models.iter().enumerate() {
-        if !model.file.try_exists().unwrap_or(true) {
-            let file = model.file.display();
-            let reason = format!("names a file that does not exist: {file}; paths start from the scene file's folder");
-            return Err(Invalid::new("file", reason).under(index).under("models").into());
+        if model.file != *STDIN && !model.file.try_exists().unwrap_or(true) {
+            let reason = format!("names a file that does not exist: {}; {cure}", model.file.display());
+            return Err(Invalid::new("file", reason).under(index).under("models"));
         }
     }
     Ok(())

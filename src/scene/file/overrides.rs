@@ -71,6 +71,11 @@ impl Override {
         self.path.iter().map(String::as_str).collect()
     }
 
+    /// Whether it sets the value at `key`, or a table or list that holds it.
+    pub(super) fn replaces(&self, key: &[String]) -> bool {
+        key.starts_with(&self.path)
+    }
+
     /// The same for another entry of the list that its path starts with.
     pub(super) fn for_entry(&self, index: usize) -> Self {
         let mut moved = self.clone();

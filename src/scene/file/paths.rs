@@ -4,13 +4,22 @@ use std::collections::HashMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::scene::SkySource;
+use super::Override;
+use crate::io::{Folders, STDIN};
+use crate::scene::{Invalid, SkySource};
 use crate::{Scene, output};
+
+/// Every path in a scene, with its key.
+fn keyed(scene: &mut Scene) -> impl Iterator<Item = (Vec<String>, &mut PathBuf)> {
+    let map = if let Some(SkySource::File(path)) = &mut scene.sky.map { Some(path) } else { None };
+    let models = scene.models.iter_mut().enumerate();
+    let files = models.map(|(index, model)| (vec!["models".into(), index.to_string(), "file".into()], &mut model.file));
+    files.chain(map.map(|path| (vec!["sky".into(), "map".into()], path)))
+}
 
 /// Every path in a scene.
 pub(super) fn all(scene: &mut Scene) -> impl Iterator<Item = &mut PathBuf> {
-    let map = if let Some(SkySource::File(path)) = &mut scene.sky.map { Some(path) } else { None };
-    scene.models.iter_mut().map(|model| &mut model.file).chain(map)
+    keyed(scene).map(|(_, path)| path)
 }
 
 /// A copy of [`all`].
@@ -18,10 +27,29 @@ pub(super) fn list(scene: &Scene) -> Vec<PathBuf> {
     all(&mut scene.clone()).map(std::mem::take).collect()
 }
 
+/// The paths that the scene's own text gave, and none of the `overrides`, with their keys.
+pub(super) fn from_text<'a>(
+    scene: &'a mut Scene,
+    overrides: &[Override],
+) -> impl Iterator<Item = (Vec<String>, &'a mut PathBuf)> {
+    keyed(scene).filter(|(key, _)| !overrides.iter().any(|change| change.replaces(key)))
+}
+
 /// Turns paths as `scene_file` spells them into ones that this process can open.
 pub(super) fn resolve(scene: &mut Scene, scene_file: &Path) {
     let folder = scene_file.parent().unwrap_or(scene_file);
-    all(scene).for_each(|path| *path = folder.join(&path));
+    all(scene).filter(|path| **path != *STDIN).for_each(|path| *path = folder.join(&path));
+}
+
+/// Fails if the text of `scene_file` spells a path that leads outside its folder and the scene's asset root.
+///
+/// What overrides name is the caller's own choice, and so may lie anywhere.
+pub(super) fn confine(scene: &mut Scene, scene_file: &Path, overrides: &[Override]) -> Result<(), Invalid> {
+    let folders = Folders::new([output::folder(scene_file)].into_iter().chain(scene.asset_root.folder()));
+    let outside = from_text(scene, overrides).find(|(_, path)| **path == *STDIN || !folders.reach(path));
+    outside.map_or(Ok(()), |(path, _)| {
+        Err(Invalid { path, reason: "names a file outside the scene's folder and the asset root".to_owned() })
+    })
 }
 
 /// Spells the paths of `scene` for a file at `scene_file`. Where one of the `earlier` spellings still leads to the
@@ -30,7 +58,7 @@ pub(super) fn respell(scene: &mut Scene, scene_file: &Path, earlier: &[PathBuf])
     let folder = output::folder(scene_file).canonicalize()?;
     let earlier: HashMap<_, _> =
         earlier.iter().map(|spelling| (output::located(&folder.join(spelling)), spelling)).collect();
-    for path in all(scene) {
+    for path in all(scene).filter(|path| **path != *STDIN) {
         let place = output::located(path);
         *path = match earlier.get(&place) {
             Some(spelling) => PathBuf::clone(spelling),

@@ -181,10 +181,7 @@ pub(super) fn not_a_key(key: &str, known: &[impl AsRef<str>]) -> Invalid {
     let names: Vec<_> = known.iter().map(AsRef::as_ref).collect();
     let cure = match check::likely(key, names.iter().copied()) {
         Some(best) => format!("did you mean `{best}`?"),
-        None => {
-            let best = check::nearest(key, names.iter().copied()).unwrap_or_default();
-            format!("the nearest is `{best}`, of: {}", names.join(", "))
-        }
+        None => format!("the keys here are {}", names.join(", ")),
     };
     Invalid::new(key, format!("is not a known key; {cure}"))
 }

@@ -8,7 +8,7 @@ use toml_edit::{Document, Table};
 
 use super::{FileError, Override, pieces, root};
 use crate::scene::{Invalid, limits};
-use crate::{Error, Scene, output};
+use crate::{Error, Scene, io, output};
 
 /// The text of a scene file.
 pub(super) struct Text {
@@ -32,6 +32,7 @@ impl Text {
                 format!("a scene file can be at most {most} MiB; put the shapes in a data file under [[models]]");
             return Err(Error::Read { path: path.to_owned(), source: output::refusal(reason) });
         }
+        let bytes = io::utf8(&bytes);
         str::from_utf8(&bytes).map(|text| Self::new(&name, text)).map_err(|error| {
             let place = error.valid_up_to();
             let message = "this is not UTF-8 text; save the file as UTF-8".to_owned();

@@ -60,7 +60,7 @@ impl Showing {
 
 enum Order {
     Show(Box<Showing>),
-    Adopt(Assets),
+    Adopt(Box<Assets>),
     Reread,
     Use(RendererOptions),
 }
@@ -98,7 +98,7 @@ impl Tracer {
 
     /// Hands over the models of the next scene, which were read elsewhere.
     pub fn adopt(&mut self, assets: Assets) {
-        self.order(Order::Adopt(assets));
+        self.order(Order::Adopt(Box::new(assets)));
         self.adopted = self.given;
     }
 

@@ -84,7 +84,7 @@ impl Worker {
         match order {
             Order::Show(showing) => self.showing = Some(*showing),
             Order::Adopt(assets) => {
-                (self.assets, self.showing, self.stage, self.pace) = (assets, None, None, Pace::default());
+                (self.assets, self.showing, self.stage, self.pace) = (*assets, None, None, Pace::default());
             }
             Order::Reread => self.must_reread = true,
             Order::Use(options) => (self.options, self.renderer, self.pace) = (options, None, Pace::default()),

@@ -48,6 +48,35 @@ fn a_png_gives_its_scene_back() {
 }
 
 #[test]
+fn a_png_opens_wherever_a_scene_does() {
+    let desk = Desk::new();
+    desk.script("mkdir paper; mv water.xyz paper");
+    desk.run(&format!("render paper/water.xyz {QUICK} --set models.0.radius=0.4 -o paper/figure.png"));
+    desk.run("render paper/figure.png --backend cpu -o again.png");
+    assert!(desk.read("again.png") == desk.read("paper/figure.png"));
+    assert_eq!(desk.json("info paper/figure.png --json")["atoms"], 3);
+    assert_eq!(desk.json("bench paper/figure.png --backend cpu --repeat 1 --json")["scenes"][0]["width"], 64);
+    desk.run("probe paper/figure.png --from 0,0,5");
+    assert_eq!(Scene::load(desk.path("paper/figure.png")).unwrap().models[0].file, desk.path("paper/water.xyz"));
+
+    assert_one_error(&desk.attempt("render paper/figure.png -o paper/figure.png"), &["also uses it"]);
+    assert_one_error(&desk.attempt("info again.png"), &["water.xyz", "put that beside it"]);
+    assert_eq!(desk.json("info again.png --json --set models.0.file=paper/water.xyz")["atoms"], 3);
+}
+
+#[test]
+fn a_png_tells_files_of_one_name_apart() {
+    let desk = Desk::new();
+    desk.script("mkdir -p secret/before secret/after; mv water.xyz secret/before");
+    desk.put("secret/after/water.xyz", "1\n\nO 3 0 0\n");
+    desk.put("secret/both.toml", "[[models]]\nfile = 'before/water.xyz'\n[[models]]\nfile = 'after/water.xyz'");
+    desk.run(&format!("render secret/both.toml {QUICK} -o secret/figure.png"));
+    assert!(!String::from_utf8_lossy(&desk.read("secret/figure.png")).contains("secret"));
+    desk.run("render secret/figure.png --backend cpu -o again.png");
+    assert!(desk.read("again.png") == desk.read("secret/figure.png"));
+}
+
+#[test]
 fn a_png_names_files_but_no_folders_and_keeps_no_comments() {
     let desk = Desk::new();
     desk.script("mkdir secret out; mv water.xyz secret");

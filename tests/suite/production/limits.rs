@@ -42,16 +42,6 @@ fn each_limit_is_refused_under_a_cap_on_memory_and_processor_time() {
 }
 
 #[test]
-fn a_picture_that_must_be_held_and_does_not_fit_is_an_error() {
-    let desk = Desk::new();
-    for options in ["-o out.jpg", "--layers --set spheres.0.material.kind=shadow -o out.exr"] {
-        let render = "raylume render --preset single --size 32768x32768 --backend cpu --threads 2";
-        let script = format!("ulimit -d 262144 -t 5; {render} {options}");
-        assert_one_error(&desk.shell(&script).output().unwrap(), &["out of memory"]);
-    }
-}
-
-#[test]
 fn inline_shapes_take_little_more_memory_than_their_text() {
     let desk = Desk::new();
     let sphere = |x| {

@@ -1,9 +1,13 @@
 //! What unattended use needs: layers, sequences, formats, faults, limits and tooling.
 
+mod confinement;
+mod descriptors;
 mod faults;
 mod formats;
+mod inputs;
 mod layers;
 mod limits;
+mod memory;
 mod sequences;
 mod tooling;
 
