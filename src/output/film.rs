@@ -26,10 +26,8 @@ impl Film {
 
     /// [`Film::new`], for a size that may be more than the machine has memory for.
     pub(crate) fn try_new(width: u32, height: u32) -> std::io::Result<Self> {
-        let (mut pixels, count) = (Vec::new(), width as usize * height as usize);
-        pixels.try_reserve_exact(count)?;
-        pixels.resize(count, [0.0; 4]);
-        Ok(Self { width, height, pixels })
+        crate::io::memory::claim(width as usize * height as usize * size_of::<[f32; 4]>(), "the picture")?;
+        Ok(Self::new(width, height))
     }
 
     pub(crate) fn paste(&mut self, band: Band<'_>) {
