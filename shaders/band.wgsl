@@ -5,31 +5,47 @@ const TILE = vec2(TILE_WIDTH, TILE_HEIGHT);
 
 @compute @workgroup_size(TILE_WIDTH, TILE_HEIGHT)
 fn render_band(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) within: vec3u) {
-    scratch_lane = (within.y * TILE_WIDTH + within.x) % SCRATCH_LANES;
+    let lane = within.y * TILE_WIDTH + within.x;
+    scratch_lane = lane % SCRATCH_LANES;
     let size = vec2(frame.width, batch.rows);
     let tiles = (size + (TILE - 1u)) / TILE;
-    let tile = batch.first_tile + group.x;
-    let place = vec2(tile % tiles.x, tile / tiles.x * batch.row_stride % tiles.y) * TILE + within.xy;
+    let tile = (batch.first_tile + group.x) * batch.tile_stride % (tiles.x * tiles.y);
+    let place = vec2(tile % tiles.x, tile / tiles.x) * TILE + within.xy;
     // After a cut-off the host starts the band again, so the rest of it is not worth tracing.
-    if any(place >= size) || (IS_SOFTWARE && atomicLoad(&film.cut_off) != 0u) {
-        return;
+    if all(place < size) && !(IS_SOFTWARE && atomicLoad(&film.cut_off) != 0u) {
+        add_sample(place);
     }
 
+    // Metal reports work that it has killed as complete, so a tile signs off once all its pixels are stored.
+    storageBarrier();
+    if lane == 0u {
+        atomicAdd(&film.receipts, batch.receipt);
+    }
+}
+
+fn add_sample(place: vec2u) {
+    let index = place.y * frame.width + place.x;
+    if HAS_CATCHER {
+        first_catcher_slot = batch.rows * frame.width + index * batch.catcher_slots;
+    }
     let pixel = place + vec2(0u, batch.top);
     let draw = new_sampler(pixel);
     let radiance = trace(camera_ray(pixel, draw), draw);
 
-    let index = place.y * frame.width + place.x;
-    var sum = vec4(radiance.color, radiance.clear);
-    if batch.continues != 0u {
-        sum += film.pixels[index];
+    if !measures_catchers() {
+        var sum = vec4(radiance.color, radiance.clear);
+        if batch.continues != 0u {
+            sum += film.pixels[index];
+        }
+        if batch.divisor != 0u {
+            let count = f32(batch.divisor);
+            // Subtracting first keeps a clear pixel's alpha exactly 0, however the device rounds a division.
+            sum = vec4(sum.rgb / count, select(saturate((count - sum.a) / count), 1.0, sum.a == 0.0));
+        }
+        film.pixels[index] = sum;
+    } else if catchers_met > batch.catcher_slots {
+        atomicMax(&film.catcher_slots_wanted, catchers_met);
     }
-    if batch.divisor != 0u {
-        let count = f32(batch.divisor);
-        // Subtracting first keeps a clear pixel's alpha exactly 0, however the device rounds a division.
-        sum = vec4(sum.rgb / count, select(saturate((count - sum.a) / count), 1.0, sum.a == 0.0));
-    }
-    film.pixels[index] = sum;
 
     if !loops_still_run() {
         atomicStore(&film.cut_off, 1u);
@@ -44,4 +60,43 @@ fn loops_still_run() -> bool {
         turns++;
     }
     return turns == batch.proof_turns;
+}
+
+// The light on a shadow catcher scales all that is behind it, so it must be known whole. Where a sample takes several
+// passes, a first round of them sums that light in slots after the band's pixels, one for each hit on a catcher. The
+// second round shades, and traces no ray from a catcher.
+var<private> first_catcher_slot: u32;
+var<private> catchers_met: u32;
+
+fn measures_catchers() -> bool {
+    return HAS_CATCHER && batch.measures_catchers != 0u;
+}
+
+// Whether this pass traces the surface's shadow and occlusion rays.
+fn gathers_light(surface: Surface) -> bool {
+    return !HAS_CATCHER || batch.catcher_slots == 0u || is_catcher(surface) == measures_catchers();
+}
+
+// What a catcher lets through. `part` is this pass's part of its light: as it arrives, and with nothing in the way.
+fn catcher_brightness(path: u32, part: vec2f) -> f32 {
+    // A float holds half of the path's bits exactly.
+    let key = vec2f(vec2(path & 0xffffu, path >> 16u));
+    if measures_catchers() {
+        if catchers_met < batch.catcher_slots {
+            let slot = first_catcher_slot + catchers_met;
+            film.pixels[slot] = vec4(select(film.pixels[slot].xy + part, part, batch.first_ray == 0u), key);
+        }
+        catchers_met++;
+        return 1.0;
+    }
+    // The first round dims no ray, so it meets every catcher that the second does, and in the same order.
+    var light = part;
+    var found = false;
+    while !found && catchers_met < batch.catcher_slots {
+        let slot = film.pixels[first_catcher_slot + catchers_met];
+        light = slot.xy;
+        found = all(slot.zw == key);
+        catchers_met++;
+    }
+    return min((light.x + 1e-20) / (light.y + 1e-20), 1.0);
 }

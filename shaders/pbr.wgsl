@@ -179,9 +179,11 @@ fn shade_pbr(parent: Branch, hit: Shaded, distance: f32, around: Surroundings, d
     var gap = 1.0 - finish.coverage;
     if is_catcher(surface) {
         // It shows what is behind it, as dark as a white floor would be in its shadow.
-        let unblocked = around.unblocked * frame.sky_light + frame.ambient_light + direct.unblocked;
-        let brightness = (dot(ambient + direct.given, vec3(1.0)) + 1e-20) / (dot(unblocked, vec3(1.0)) + 1e-20);
-        gap = select(1.0, min(brightness, 1.0), surface.entering);
+        let unblocked = around.unblocked * frame.sky_light + frame.ambient_light * base_share() + direct.unblocked;
+        gap = 1.0;
+        if surface.entering {
+            gap = catcher_brightness(parent.path, vec2(dot(ambient + direct.given, vec3(1.0)), dot(unblocked, vec3(1.0))));
+        }
         out.color = vec3(0.0);
     }
     let refracted = unit(facet * (eta * cos_facet - exact.cos_refracted) - gloss.to_eye * eta);

@@ -57,14 +57,14 @@ fn shade(parent: Branch, hit: Hit, draw: Sampler) -> Scattered {
     }
 
     var around = Surroundings();
-    if HAS_AO && shaded.looks_around {
+    if HAS_AO && shaded.looks_around && gathers_light(shaded.surface) {
         around = surroundings(shaded, shaded.ao_rays);
     }
     if !HAS_AO || frame.ao_samples == 0u {
-        around.openness = vec3(select(base_share(), 1.0, is_catcher(shaded.surface)));
+        around.openness = vec3(base_share());
     }
     var direct = DirectLight();
-    if HAS_LIGHTS && shaded.lit {
+    if HAS_LIGHTS && shaded.lit && gathers_light(shaded.surface) {
         direct = direct_light(shaded);
     }
     if is_pbr(shaded.surface) {
@@ -74,10 +74,9 @@ fn shade(parent: Branch, hit: Hit, draw: Sampler) -> Scattered {
 }
 
 // A batch may trace only some of the shadow and occlusion rays of each hit. Of the `count` that are numbered from
-// `first` on, these are its own. A catcher's rays weigh the branch beyond it, so every batch needs them all.
-fn own_rays(hit: Shaded, first: u32, count: u32) -> vec2u {
-    let own = clamp(vec2(batch.first_ray, batch.end_ray), vec2(first), vec2(first + count)) - first;
-    return select(own, vec2(0u, count), is_catcher(hit.surface));
+// `first` on, these are its own.
+fn own_rays(first: u32, count: u32) -> vec2u {
+    return clamp(vec2(batch.first_ray, batch.end_ray), vec2(first), vec2(first + count)) - first;
 }
 
 // 1 in the batch that adds the terms which need no such ray, and 0 in the others.
@@ -93,14 +92,13 @@ struct DirectLight {
 
 // Sums the point, spot and directional lights.
 fn direct_light(hit: Shaded) -> DirectLight {
-    let range = select(vec2(batch.first_light, batch.end_light), vec2(0u, frame.light_count), is_catcher(hit.surface));
     var sum = DirectLight();
     // On a smooth mesh this is the curved surface's point, so that shadow rays aim at the light from where they start.
     let point = hit.surface.shadow_origin - hit.surface.clearance;
-    for (var index = range.x; index < range.y; index++) {
+    for (var index = batch.first_light; index < batch.end_light; index++) {
         let light = lights[index];
         let count = select(1u, batch.light_rays, HAS_SOFT_LIGHTS && light.radius > 0.0);
-        let own = own_rays(hit, batch.ao_rays + index * batch.light_rays, count);
+        let own = own_rays(batch.ao_rays + index * batch.light_rays, count);
         let way = incoming(light, point);
         let facing = dot(hit.surface.normal, way.direction);
         let behind = hit.backlit && facing < 0.0;

@@ -50,7 +50,7 @@ fn filter_panorama(image: texture_2d<f32>, size: vec2u, u: f32, row: f32) -> vec
 }
 
 // What a point gets from around it, as means over cosine-weighted directions.
-// All but `unblocked` are this batch's part.
+// Each is this batch's part.
 struct Surroundings {
     // What shadow rays carry.
     openness: vec3f,
@@ -64,14 +64,14 @@ struct Surroundings {
 
 // Sends `count` cosine-weighted rays and, under a sky map, as many to its bright places.
 //
-// Under a map the light is a ratio, whose divisor needs every direction but no ray. So each batch looks at the sky in
-// all of them, and traces its own.
+// Under a map the light is a ratio, whose divisor needs every direction but no ray. So each batch that has rays of its
+// own looks at the sky in all directions, and traces only those.
 fn surroundings(hit: Shaded, count: u32) -> Surroundings {
     let normal = hit.surface.smooth_normal;
     let axes = tangents(normal);
     let mapped = HAS_SKY_MAP && frame.sky_light > 0.0;
-    let own = own_rays(hit, 0u, count);
-    let turns = select(own, vec2(0u, select(count, 2u * count, sky_map.slot_count > 0u)), mapped);
+    let own = own_rays(0u, count);
+    let turns = select(own, vec2(0u, select(count, 2u * count, sky_map.slot_count > 0u)), mapped && own.x < own.y);
     var points = disk(hit.draw, AO_DIMENSION, turns.x, count);
     let start = square(hit.draw, SKY_DIMENSION);
     var sum = Surroundings();
@@ -117,7 +117,7 @@ fn surroundings(hit: Shaded, count: u32) -> Surroundings {
     let unblocked = table.rgb * frame.sky_intensity;
     let tiny = 1e-20;
     let through = (sum.openness * tiny + sum.skylight) / (sum.unblocked + tiny);
-    return Surroundings(sum.openness, unblocked * through, unblocked, sum.gloss);
+    return Surroundings(sum.openness, unblocked * through, unblocked * base_share(), sum.gloss);
 }
 
 // Weighs a ray by the balance heuristic, since either kind of sampling could have chosen it.

@@ -177,7 +177,7 @@ struct Batch {
     top: u32,
     rows: u32,
     first_tile: u32,
-    row_stride: u32,
+    tile_stride: u32,
     sample: u32,
     continues: u32,
     divisor: u32,
@@ -188,12 +188,18 @@ struct Batch {
     light_rays: u32,
     first_light: u32,
     end_light: u32,
-    padding: vec2u,
+    catcher_slots: u32,
+    measures_catchers: u32,
+    receipt: u32,
 }
 
 struct Film {
     // Set by any invocation whose loops the driver ended early.
     cut_off: atomic<u32>,
+    // The sum of the receipts of all finished tiles.
+    receipts: atomic<u32>,
+    // The most catchers that a sample met, if it had too few slots for them.
+    catcher_slots_wanted: atomic<u32>,
     pixels: array<vec4f>,
 }
 

@@ -7,7 +7,7 @@ use clap::{ArgGroup, Args};
 
 use super::console;
 use crate::Error;
-use crate::render::{BackendChoice, Renderer, RendererOptions, SimdLevel};
+use crate::render::{BackendChoice, DeviceChoice, Renderer, RendererOptions, SimdLevel};
 use crate::scene::{AssetRoot, Format, Opened, Override, Preset, Source};
 
 const SCENE_HEADING: &str = "Scene options";
@@ -98,16 +98,19 @@ impl ChangeArgs {
 /// What to render on. `--threads` is not here, since it caps the whole process.
 #[derive(Args, Default)]
 pub struct DeviceArgs {
-    /// auto: a hardware GPU, else the CPU. gpu: any adapter, software ones too [default: auto]
+    /// auto: a hardware GPU for large pictures, else the CPU. gpu: any adapter, software ones too [default: auto]
     #[arg(long, value_parser = choice(&BACKENDS), help_heading = DEVICE_HEADING)]
     backend: Option<BackendChoice>,
     #[command(flatten)]
-    cpu: CpuArgs,
+    hardware: HardwareArgs,
 }
 
 impl DeviceArgs {
     pub fn options(&self) -> RendererOptions {
-        self.cpu.options(self.backend.unwrap_or_default())
+        if self.backend == Some(BackendChoice::Cpu) && self.hardware.device.is_some() {
+            console::warn("--device names a GPU, which `--backend cpu` does not use");
+        }
+        self.hardware.options(self.backend.unwrap_or_default())
     }
 
     pub fn renderer(&self) -> Result<Renderer, Error> {
@@ -115,21 +118,24 @@ impl DeviceArgs {
     }
 }
 
-/// How the CPU back end runs.
+/// What each back end runs on.
 #[derive(Args, Default)]
-pub struct CpuArgs {
+pub struct HardwareArgs {
+    /// Render on this GPU: its number in `raylume devices`, or a part of its name
+    #[arg(long, value_name = "NAME|N", help_heading = DEVICE_HEADING)]
+    device: Option<DeviceChoice>,
     /// A cap on the CPU back end's instruction set [default: the best]
     #[arg(long, value_name = "LEVEL", value_parser = choice(&SIMD_LEVELS), help_heading = DEVICE_HEADING)]
     simd: Option<SimdLevel>,
 }
 
-impl CpuArgs {
+impl HardwareArgs {
     pub fn options(&self, backend: BackendChoice) -> RendererOptions {
         let (best, is_arm) = (SimdLevel::best(self.simd), |level| level == SimdLevel::Neon);
         if let Some(cap) = self.simd.filter(|&cap| is_arm(cap) != is_arm(best)) {
             console::warn(format_args!("--simd: {cap} is for another kind of processor, so {best} is used"));
         }
-        RendererOptions { backend, threads: None, simd: self.simd }
+        RendererOptions { backend, device: self.device.clone(), threads: None, simd: self.simd }
     }
 }
 

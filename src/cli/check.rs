@@ -1,7 +1,7 @@
 //! `raylume check`.
 
 use super::Outcome;
-use super::args::{CpuArgs, SceneArgs};
+use super::args::{HardwareArgs, SceneArgs};
 use super::console::{self, Progress};
 use crate::output::{Difference, Film};
 use crate::pack::PackedScene;
@@ -13,13 +13,14 @@ pub struct Args {
     #[command(flatten)]
     scene: SceneArgs,
     #[command(flatten)]
-    cpu: CpuArgs,
+    hardware: HardwareArgs,
 }
 
 pub fn run(args: &Args) -> Outcome {
     let Opened { scene, assets, .. } = args.scene.open()?;
     // The GPU comes first, since it is the one that may be missing.
-    let [gpu, cpu] = [BackendChoice::Gpu, BackendChoice::Cpu].map(|backend| Renderer::new(&args.cpu.options(backend)));
+    let [gpu, cpu] =
+        [BackendChoice::Gpu, BackendChoice::Cpu].map(|backend| Renderer::new(&args.hardware.options(backend)));
     let (gpu, cpu) = (gpu?, cpu?);
     let packed = PackedScene::new(&scene, &assets)?;
     let film = |mut renderer: Renderer| -> Outcome<Film> {
@@ -59,7 +60,7 @@ mod tests {
     #[test]
     fn a_wrong_picture_fails() {
         let mut renderer =
-            Renderer::new(&RendererOptions { backend: BackendChoice::Cpu, threads: None, simd: None }).unwrap();
+            Renderer::new(&RendererOptions { backend: BackendChoice::Cpu, ..RendererOptions::default() }).unwrap();
         let mut render = |fault: &str| {
             let settings =
                 ["render.width=96", "render.height=54", "render.samples=2", fault].map(|text| text.parse().unwrap());

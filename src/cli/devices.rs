@@ -1,17 +1,31 @@
 //! `raylume devices`.
 
-use super::args::{CpuArgs, DeviceArgs};
+use super::args::HardwareArgs;
 use super::{Outcome, console};
-use crate::render::{self, Adapter, BackendChoice, Renderer};
+use crate::render::{self, Backend, BackendChoice, Renderer};
 
-pub fn run() -> Outcome {
-    console::print(console::describe(&Renderer::new(&CpuArgs::default().options(BackendChoice::Cpu))?))?;
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    hardware: HardwareArgs,
+}
+
+pub fn run(args: &Args) -> Outcome {
+    console::print(console::describe(&Renderer::new(&args.hardware.options(BackendChoice::Cpu))?))?;
     let adapters = render::adapters();
-    for Adapter { name, api, hardware, .. } in &adapters {
-        console::print(format_args!("gpu: {name} ({api}, {})", if *hardware { "hardware" } else { "software" }))?;
+    for (number, adapter) in adapters.iter().enumerate() {
+        console::print(format_args!("gpu {number}: {adapter}"))?;
     }
     if adapters.is_empty() {
         console::print("gpu: no adapter found")?;
     }
-    console::print(format_args!("auto picks {}", console::describe(&DeviceArgs::default().renderer()?)))
+    let options = args.hardware.options(BackendChoice::Auto);
+    let renderer = Renderer::interactive(&options)?;
+    let picked = console::describe(&renderer);
+    console::print(match (&options.device, renderer.fallback()) {
+        (Some(device), _) => format!("--device {device} picks {picked}"),
+        (None, Some(reason)) => format!("auto picks {picked}, because {reason}"),
+        (None, None) if renderer.backend() == Backend::Cpu => format!("auto picks {picked}"),
+        (None, None) => format!("auto picks {picked} for the viewer and large pictures, and the CPU for small ones"),
+    })
 }

@@ -60,7 +60,7 @@ enum Command {
     /// Write a commented scene to start from
     Init(init::Args),
     /// List the adapters, and the one that `--backend auto` picks
-    Devices,
+    Devices(devices::Args),
     /// Print a JSON Schema of scene files, for editors
     Schema,
     /// Print a shell's completion script
@@ -95,7 +95,7 @@ fn run(cli: Cli) -> Outcome {
         Command::Probe(args) => probe::run(&args),
         Command::Bench(args) => bench::run(&args),
         Command::Init(args) => init::run(&args),
-        Command::Devices => devices::run(),
+        Command::Devices(args) => devices::run(&args),
         Command::Schema => manual::schema(),
         Command::Completions(args) => manual::completions(&args),
         Command::Man(args) => manual::man(&args),

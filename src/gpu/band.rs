@@ -2,15 +2,16 @@
 
 use std::collections::VecDeque;
 use std::ops::{ControlFlow, Range};
-use std::sync::mpsc;
 use std::time::Instant;
 
+use glam::UVec2;
 use wgpu::BufferUsages;
 
 use super::bindings::{BATCH_STRIDE, MOST_BATCHES};
 use super::clock::{Clock, GpuTimes, Ticks};
 use super::layout::{Batch, FILM_HEADER, TILE_WIDTH};
-use super::pace::Pace;
+use super::ledger::{Ledger, Verdict};
+use super::pace::{Pace, Paces, scattering_stride};
 use super::passes::Passes;
 use super::tuning::Tuning;
 use super::upload::buffer;
@@ -27,18 +28,14 @@ const MOST_TILES: u32 = 65_535;
 const IN_FLIGHT: usize = 2;
 
 /// The height of the scene's bands. It does not depend on timing, because retries go band by band.
-pub fn most_rows(scene: &PackedScene, tuning: &Tuning) -> u32 {
-    let tiles = (BAND_PIXELS / tuning.tile_pixels()).min(MOST_TILES);
-    (tiles / scene.frame.width.div_ceil(TILE_WIDTH) * tuning.tile_height).min(scene.frame.height)
+pub fn most_rows(scene: &PackedScene, passes: &Passes, tuning: &Tuning) -> u32 {
+    let tiles = (BAND_PIXELS / (1 + passes.catcher_slots()) / tuning.tile_pixels()).min(MOST_TILES);
+    ((tiles / scene.frame.width.div_ceil(TILE_WIDTH)).max(1) * tuning.tile_height).min(scene.frame.height)
 }
 
-fn film_bytes(pixels: u32) -> u64 {
-    (FILM_HEADER + pixels as usize * size_of::<[f32; 4]>()) as u64
-}
-
-/// Whether no invocation's loops were cut off.
-fn is_whole(film: &[u8]) -> bool {
-    film[..FILM_HEADER] == [0; FILM_HEADER]
+/// Each of a pixel's catcher slots counts as a pixel too.
+fn film_bytes(pixels: u64) -> u64 {
+    FILM_HEADER as u64 + pixels * size_of::<[f32; 4]>() as u64
 }
 
 #[derive(Clone, Debug)]
@@ -49,7 +46,7 @@ pub struct FilmBuffers {
 }
 
 impl FilmBuffers {
-    pub fn new(context: &Context, pixels: u32) -> Result<Self, GpuError> {
+    pub fn new(context: &Context, pixels: u64) -> Result<Self, GpuError> {
         let (bytes, readable) = (film_bytes(pixels), BufferUsages::MAP_READ | BufferUsages::COPY_DST);
         Ok(Self {
             sums: context.storage("pixels", bytes)?,
@@ -58,7 +55,7 @@ impl FilmBuffers {
         })
     }
 
-    pub fn holds(&self, pixels: u32) -> bool {
+    pub fn holds(&self, pixels: u64) -> bool {
         self.sums.size() >= film_bytes(pixels)
     }
 }
@@ -70,6 +67,9 @@ pub struct BandJob<'a> {
     pub batches: &'a wgpu::Buffer,
     pub passes: &'a Passes,
     pub clock: Option<&'a Clock>,
+    pub ledger: &'a mut Ledger,
+    /// The pace of work that has not been timed yet.
+    pub first_pace: Pace,
     pub tile_height: u32,
     pub width: u32,
     pub top: u32,
@@ -80,8 +80,12 @@ impl BandJob<'_> {
     /// Traces the band. `progress` hears the share that is done.
     ///
     /// A software driver is asked after each submission whether it cut a loop off, so that no more work is wasted.
-    pub fn trace(&self, pace: &mut Pace, progress: &mut dyn FnMut(f32) -> ControlFlow<()>) -> Result<(), Error> {
-        let (all, software) = (self.work(), !self.context.adapter.hardware);
+    pub fn trace(&mut self, paces: &mut Paces, progress: &mut dyn FnMut(f32) -> ControlFlow<()>) -> Result<(), Error> {
+        let context = self.context;
+        let all = self.work();
+        let software = !context.adapter.hardware;
+        // Passes of different kinds never share a submission, so that each kind is timed on its own.
+        let most_passes = if self.passes.is_split() { 1 } else { MOST_BATCHES as u64 };
         let most_in_flight = if software { 1 } else { IN_FLIGHT };
         let (mut submitted, mut done, mut in_flight) = (0, 0, VecDeque::new());
         let mut busy_since = Instant::now();
@@ -90,29 +94,38 @@ impl BandJob<'_> {
                 return Err(Error::Cancelled);
             }
             while in_flight.len() < most_in_flight && submitted < all {
-                let most = (submitted / self.tiles() + MOST_BATCHES as u64) * self.tiles();
-                let end = (submitted + pace.tiles()).min(most).min(all);
-                in_flight.push_back((self.context.checked(|device| self.submit(device, submitted..end))?, end));
+                let most = (submitted / self.tiles() + most_passes) * self.tiles();
+                let end = (submitted + self.pace_at(paces, submitted).tiles()).min(most).min(all);
+                in_flight.push_back((context.checked(|device| self.submit(device, submitted..end))?, end));
                 submitted = end;
             }
             if let Some((submission, end)) = in_flight.pop_front() {
-                self.context.wait(submission)?;
-                pace.took(end - done, busy_since.elapsed());
+                context.wait(submission)?;
+                self.pace_at(paces, done).took(end - done, busy_since.elapsed());
                 (done, busy_since) = (end, Instant::now());
             }
-            if software && done < all && !self.mapped(FILM_HEADER as u64, None, is_whole)? {
+            if software && done < all && self.is_cut_off()? {
                 break;
             }
         }
         Ok(())
     }
 
-    /// Hands the band to `sink`, straight from the mapped buffer. False if its loops were cut off.
+    fn is_cut_off(&self) -> Result<bool, GpuError> {
+        self.mapped(FILM_HEADER as u64, None, |film| self.ledger.audit(film) == Verdict::CutOff)
+    }
+
+    fn pace_at<'a>(&self, paces: &'a mut Paces, work: u64) -> &'a mut Pace {
+        let rows = self.top..self.top + self.rows;
+        paces.entry((rows, self.passes.kind(work / self.tiles()))).or_insert(self.first_pace)
+    }
+
+    /// Hands the band to `sink`, straight from the mapped buffer, if it is whole.
     pub fn read(
         &self,
         times: &mut GpuTimes,
         sink: &mut dyn FnMut(Band<'_>) -> Result<(), Error>,
-    ) -> Result<bool, Error> {
+    ) -> Result<Verdict, Error> {
         let start = Instant::now();
         self.mapped(self.bytes(), self.clock, |view| {
             let (film, ticks) = view.split_at(self.bytes() as usize);
@@ -122,44 +135,42 @@ impl BandJob<'_> {
                     Clock::elapsed(&self.context.queue, bytemuck::pod_read_unaligned(ticks));
             }
             let band = Band { top: self.top, width: self.width, pixels: bytemuck::cast_slice(&film[FILM_HEADER..]) };
-            if is_whole(film) { sink(band).map(|()| true) } else { Ok(false) }
+            match self.ledger.audit(film) {
+                Verdict::Whole => sink(band).map(|()| Verdict::Whole),
+                fault => Ok(fault),
+            }
         })?
     }
 
     /// Shows `look` the first `bytes` of the film, followed by room for the ticks of `clock`.
     fn mapped<T>(&self, bytes: u64, clock: Option<&Clock>, look: impl FnOnce(&[u8]) -> T) -> Result<T, GpuError> {
-        let (context, film) = (self.context, &self.kernel.film);
-        let (slice, (sender, receiver)) = (film.read_back.slice(..bytes + size_of::<Ticks>() as u64), mpsc::channel());
-        let submission = context.checked(|device| {
-            let mut encoder =
-                device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("read-back") });
-            encoder.copy_buffer_to_buffer(&film.sums, 0, &film.read_back, 0, bytes);
+        let film = &self.kernel.film;
+        let copy = |encoder: &mut wgpu::CommandEncoder| {
+            // The header vouches for the pixels, so it is copied last.
+            let header = FILM_HEADER as u64;
+            encoder.copy_buffer_to_buffer(&film.sums, header, &film.read_back, header, bytes - header);
+            encoder.copy_buffer_to_buffer(&film.sums, 0, &film.read_back, 0, header);
             if let Some(clock) = clock {
-                clock.copy_ticks(&mut encoder, &film.read_back, bytes);
+                clock.copy_ticks(encoder, &film.read_back, bytes);
             }
-            let submission = context.queue.submit([encoder.finish()]);
-            slice.map_async(wgpu::MapMode::Read, move |result| drop(sender.send(result)));
-            submission
-        })?;
-        context.wait(submission)?;
-        let view = receiver.recv().ok().and_then(Result::ok).and_then(|()| slice.get_mapped_range().ok());
-        let seen = look(&view.ok_or_else(|| context.lose())?);
-        context.checked(|_| film.read_back.unmap())?;
-        Ok(seen)
+        };
+        self.context.read_back(&film.read_back, bytes + size_of::<Ticks>() as u64, copy, look)
     }
 
-    fn submit(&self, device: &wgpu::Device, work: Range<u64>) -> wgpu::SubmissionIndex {
+    fn submit(&mut self, device: &wgpu::Device, work: Range<u64>) -> wgpu::SubmissionIndex {
         let (film, label) = (&self.kernel.film, Some("band"));
         let mut encoder = device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label });
         if work.start == 0 {
             encoder.clear_buffer(&film.sums, 0, Some(FILM_HEADER as u64));
+            self.ledger.open_band();
         }
         let timestamp_writes = self.clock.and_then(|clock| clock.writes(work.start == 0, work.end == self.work()));
         let mut compute = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label, timestamp_writes });
         compute.set_pipeline(&self.kernel.pipeline);
         let mut batches = Vec::new();
         for pass in work.start / self.tiles()..work.end.div_ceil(self.tiles()) {
-            let (batch, tiles) = self.batch(pass, &work);
+            let (mut batch, tiles) = self.batch(pass, &work);
+            batch.receipt = self.ledger.enter(tiles);
             compute.set_bind_group(0, &self.kernel.bind_group, &[batches.len() as u32]);
             compute.dispatch_workgroups(tiles, 1, 1);
             batches.extend_from_slice(bytemuck::bytes_of(&batch));
@@ -174,16 +185,20 @@ impl BandJob<'_> {
     fn batch(&self, pass: u64, work: &Range<u64>) -> (Batch, u32) {
         let start = pass * self.tiles();
         let (first, end) = (work.start.saturating_sub(start), (work.end - start).min(self.tiles()));
-        // A part of a pass takes rows from all over the band, so that its time foretells that of the next part.
-        let row_stride =
-            if end - first == self.tiles() { 1 } else { scattering_stride(self.rows.div_ceil(self.tile_height)) };
+        // A part of a pass takes tiles from all over the band, so that its time foretells that of the next part.
+        let tile_stride = if end - first == self.tiles() { 1 } else { scattering_stride(self.grid()) };
         let batch =
-            Batch { top: self.top, rows: self.rows, first_tile: first as u32, row_stride, ..self.passes.batch(pass) };
+            Batch { top: self.top, rows: self.rows, first_tile: first as u32, tile_stride, ..self.passes.batch(pass) };
         (batch, (end - first) as u32)
     }
 
+    /// The tiles across and down.
+    fn grid(&self) -> UVec2 {
+        UVec2::new(self.width.div_ceil(TILE_WIDTH), self.rows.div_ceil(self.tile_height))
+    }
+
     fn tiles(&self) -> u64 {
-        (self.width.div_ceil(TILE_WIDTH) * self.rows.div_ceil(self.tile_height)).into()
+        self.grid().element_product().into()
     }
 
     fn work(&self) -> u64 {
@@ -191,12 +206,6 @@ impl BandJob<'_> {
     }
 
     fn bytes(&self) -> u64 {
-        film_bytes(self.width * self.rows)
+        film_bytes((self.width * self.rows).into())
     }
-}
-
-/// A step near the golden section of `count` that shares no factor with it, and so visits every row.
-fn scattering_stride(count: u32) -> u32 {
-    let shares_factor = |stride: u32| (2..=stride).any(|by| stride.is_multiple_of(by) && count.is_multiple_of(by));
-    (count * 5 / 8..count).find(|&stride| !shares_factor(stride)).unwrap_or(1)
 }

@@ -54,7 +54,7 @@ impl Bindings {
 
     pub fn bind(&self, device: &wgpu::Device, film: &wgpu::Buffer, scene: &SceneBuffers) -> wgpu::BindGroup {
         let SceneBuffers { meshes, geometry, coats, sky } = scene;
-        let size = wgpu::BufferSize::new(size_of::<Batch>() as u64);
+        let size = wgpu::BufferSize::new(size_of::<Batch>().next_multiple_of(16) as u64);
         let batch = BindingResource::Buffer(wgpu::BufferBinding { buffer: &self.batches, offset: 0, size });
         let uniforms = [&self.frame, &self.lights, &geometry.world, &sky.tables];
         let storage = [

@@ -7,6 +7,28 @@ pub enum GpuError {
     /// The machine has no adapter that runs compute shaders.
     #[error("no graphics adapter was found; install a Vulkan, Metal or DirectX 12 driver, or use `--backend cpu`")]
     NoAdapter,
+    /// No adapter has the name or number that was asked for.
+    #[error("no device is `{wanted}`; the choices are {}", choices.join(", "))]
+    UnknownDevice {
+        /// The name or number.
+        wanted: String,
+        /// Every adapter, with its number.
+        choices: Vec<String>,
+    },
+    /// Several adapters have the name that was asked for.
+    #[error("more than one device is `{wanted}`; give the number of one of {}", choices.join(", "))]
+    AmbiguousDevice {
+        /// The name.
+        wanted: String,
+        /// The adapters that have it, with their numbers.
+        choices: Vec<String>,
+    },
+    /// The only way to the hardware is DirectX 12 with FXC, which the automatic choice does not wait for.
+    #[error(
+        "the GPU has only DirectX 12's slow shader compiler, FXC; \
+         install a Vulkan driver, or put dxcompiler.dll beside the program"
+    )]
+    SlowCompiler,
     /// One of the scene's arrays is larger than the device allows.
     #[error(
         "the scene is too large for the GPU: its {what} take {} MiB, and the limit is {} MiB; use `--backend cpu`",
@@ -37,6 +59,9 @@ pub enum GpuError {
     /// The device was reset, removed or destroyed.
     #[error("the GPU was lost, as when its driver resets; try again, or use `--backend cpu`")]
     Lost,
+    /// The device reported work as done that it had not finished.
+    #[error("the GPU dropped part of its work, as when its driver resets; try again, or use the CPU back end")]
+    Unfinished,
     /// The driver ended the shader's loops early, even with the least work that a pass can have.
     #[error("this scene needs more steps for one pixel than the GPU's driver allows; use `--backend cpu`")]
     CutOff,

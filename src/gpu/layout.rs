@@ -87,9 +87,9 @@ pub struct Batch {
     /// The band's place in the picture.
     pub top: u32,
     pub rows: u32,
-    /// The band's tiles are numbered row by row, each row of them `row_stride` below the last and wrapping around.
+    /// A pass visits the band's tiles row by row, in steps of `tile_stride` that wrap around.
     pub first_tile: u32,
-    pub row_stride: u32,
+    pub tile_stride: u32,
     pub sample: u32,
     /// Whether the film holds the sum of earlier passes.
     pub continues: u32,
@@ -105,5 +105,10 @@ pub struct Batch {
     /// The lights that those rays go to.
     pub first_light: u32,
     pub end_light: u32,
-    pub padding: [u32; 2],
+    /// For how many hits on shadow catchers each pixel has room. 0 if one pass traces all of a hit's rays.
+    pub catcher_slots: u32,
+    /// Whether the pass fills those slots, and leaves the pixels alone.
+    pub measures_catchers: u32,
+    /// What each finished tile adds to the film's `receipts`.
+    pub receipt: u32,
 }

@@ -4,11 +4,13 @@ mod adapters;
 mod atlas;
 mod band;
 mod bindings;
+mod cache;
 mod clock;
 mod context;
 mod error;
 mod geometry;
 mod layout;
+mod ledger;
 mod meshes;
 mod pace;
 mod passes;
@@ -21,17 +23,21 @@ mod upload;
 mod variant;
 
 use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::{ControlFlow, Range};
 use std::time::{Duration, Instant};
 
-pub use adapters::{Adapter, adapters};
+pub(crate) use adapters::Wanted;
+pub use adapters::{Adapter, DeviceChoice, adapters};
 use band::{BandJob, FilmBuffers};
 use bindings::Bindings;
+use cache::DiskCache;
 use clock::Clock;
 pub use clock::GpuTimes;
 pub(crate) use context::Context;
 pub use error::GpuError;
-use pace::Pace;
+use ledger::{Ledger, Verdict};
+use pace::{Pace, Paces};
 use passes::Passes;
 use resident::Resident;
 use tuning::Tuning;
@@ -47,13 +53,15 @@ pub(crate) struct Gpu {
     context: Context,
     bindings: Bindings,
     pipelines: HashMap<Variant, wgpu::ComputePipeline>,
+    cache: Option<DiskCache>,
     compile_time: Duration,
     tuning: Tuning,
     clock: Option<Clock>,
     resident: Resident,
     film: Option<FilmBuffers>,
-    /// What the last frame showed of the device's speed, as long as the scene stays the same.
-    pace: Option<Pace>,
+    ledger: Ledger,
+    /// They hold only as long as the scene stays the same.
+    paces: Paces,
 }
 
 /// What a dispatch needs.
@@ -68,12 +76,14 @@ impl Gpu {
         Ok(Self {
             bindings: context.checked(Bindings::new)?,
             pipelines: HashMap::new(),
+            cache: DiskCache::of_user(&context),
             compile_time: Duration::ZERO,
             tuning: Tuning::new(&context)?,
             clock: context.checked(Clock::new)?,
             resident: Resident::default(),
             film: None,
-            pace: None,
+            ledger: Ledger::default(),
+            paces: Paces::new(),
             context,
         })
     }
@@ -88,14 +98,14 @@ impl Gpu {
 
     /// Uploads what has changed, and compiles the scene's pipeline if it is new.
     pub fn prepare(&mut self, scene: &PackedScene) -> Result<(), GpuError> {
-        self.kernel(scene).map(drop)
+        self.kernel(scene, &Passes::new(scene, 0..1)).map(drop)
     }
 
-    fn kernel(&mut self, scene: &PackedScene) -> Result<Kernel, GpuError> {
+    fn kernel(&mut self, scene: &PackedScene, passes: &Passes) -> Result<Kernel, GpuError> {
         let context = &self.context;
         context.ensure_alive()?;
         if self.resident.note_changes(scene) {
-            self.pace = None;
+            self.paces.clear();
         }
         let buffers = self.resident.upload(context, &self.bindings, scene)?;
 
@@ -104,15 +114,24 @@ impl Gpu {
             Some(pipeline) => pipeline.clone(),
             None => {
                 let start = Instant::now();
-                let compiled =
-                    context.checked(|device| variant.compile(device, &self.bindings.pipeline_layout, &self.tuning));
+                let compile = |cache: Option<&wgpu::PipelineCache>| {
+                    context
+                        .checked(|device| variant.compile(device, &self.bindings.pipeline_layout, &self.tuning, cache))
+                };
+                let compiled = match &self.cache {
+                    Some(cache) => {
+                        cache.compile(context, (variant, self.tuning), &variant.source(&self.tuning), compile)
+                    }
+                    None => compile(None),
+                };
                 self.compile_time += start.elapsed();
                 compiled?
             }
         };
         self.pipelines.insert(variant, pipeline.clone());
 
-        let pixels = band::most_rows(scene, &self.tuning) * scene.frame.width;
+        let band_pixels = band::most_rows(scene, passes, &self.tuning) * scene.frame.width;
+        let pixels = u64::from(band_pixels) * u64::from(1 + passes.catcher_slots());
         let kept = self.film.take().filter(|film| film.holds(pixels));
         let film = self.film.insert(kept.map_or_else(|| FilmBuffers::new(context, pixels), Ok)?).clone();
         let bind_group = context.checked(|device| self.bindings.bind(device, &film.sums, &buffers))?;
@@ -127,25 +146,52 @@ impl Gpu {
         progress: &mut dyn FnMut(f32) -> ControlFlow<()>,
         sink: &mut dyn FnMut(Band<'_>) -> Result<(), Error>,
     ) -> Result<GpuTimes, Error> {
-        let kernel = self.kernel(scene)?;
-        let (context, [width, height], most_rows) = (&self.context, scene.size(), band::most_rows(scene, &self.tuning));
+        let [width, height] = scene.size();
         let mut passes = Passes::new(scene, samples);
-        let (mut top, mut times) = (0, GpuTimes::default());
+        let mut kernel = self.kernel(scene, &passes)?;
+        let mut times = GpuTimes::default();
+        let mut top = 0;
         while top < height {
-            let rows = most_rows.min(height - top);
-            let pace = self.pace.get_or_insert_with(|| Pace::new(&self.tuning, passes.rays_per_hit()));
-            let (batches, clock, tile_height) = (&self.bindings.batches, self.clock.as_ref(), self.tuning.tile_height);
-            let job =
-                BandJob { context, kernel: &kernel, batches, passes: &passes, clock, tile_height, width, top, rows };
-            job.trace(pace, &mut |share| progress((top as f32 + rows as f32 * share) / height as f32))?;
-            if job.read(&mut times, sink)? {
-                top += rows;
-            } else {
-                // Whether loops are cut off depends on the scene alone, so every run splits the same bands alike.
-                passes = passes.lighter().ok_or(GpuError::CutOff)?;
-                self.pace = None;
-            }
+            let rows = band::most_rows(scene, &passes, &self.tuning).min(height - top);
+            let mut job = BandJob {
+                context: &self.context,
+                kernel: &kernel,
+                batches: &self.bindings.batches,
+                passes: &passes,
+                clock: self.clock.as_ref(),
+                ledger: &mut self.ledger,
+                first_pace: Pace::new(&self.tuning, heavy_sample_rays(scene, &passes)),
+                tile_height: self.tuning.tile_height,
+                width,
+                top,
+                rows,
+            };
+            job.trace(&mut self.paces, &mut |share| progress((top as f32 + rows as f32 * share) / height as f32))?;
+            // Whether a band starts again depends on the scene alone, so every run splits the same bands alike.
+            passes = match job.read(&mut times, sink)? {
+                Verdict::Whole => {
+                    top += rows;
+                    continue;
+                }
+                Verdict::CutOff => passes.lighter().ok_or(GpuError::CutOff)?,
+                Verdict::WantsCatcherSlots(slots) => passes.with_catcher_slots(slots),
+                Verdict::Unfinished => return Err(self.context.retire(GpuError::Unfinished).into()),
+            };
+            kernel = self.kernel(scene, &passes)?;
         }
         Ok(times)
     }
+}
+
+/// About how many rays one pass traces for a pixel in the worst part of the picture.
+fn heavy_sample_rays(scene: &PackedScene, passes: &Passes) -> u32 {
+    let depth = scene.frame.max_depth.max(1);
+    let hits = if scene.palette.has_glass { depth * depth } else { depth };
+    hits * (1 + passes.rays_per_hit())
+}
+
+fn hash(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
 }

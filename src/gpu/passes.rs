@@ -1,6 +1,7 @@
 //! The passes over a band: one for each sample, or several where one would take an invocation too long.
 //!
-//! A picture is a sum over the shadow and occlusion rays of each hit, so passes can share those out.
+//! A picture is a sum over the shadow and occlusion rays of each hit, so passes can share those out. The light on a
+//! shadow catcher is a factor instead, so it is summed first, in passes of its own.
 
 use std::ops::Range;
 
@@ -9,6 +10,8 @@ use crate::pack::PackedScene;
 
 /// No submission can be shorter than one invocation, so a pass traces at most this many rays at each hit.
 const MOST_RAYS_PER_HIT: u32 = 128;
+/// Few samples meet more catchers. If one does, its band starts again with more slots.
+const FIRST_CATCHER_SLOTS: u32 = 2;
 
 pub fn has_soft_lights(scene: &PackedScene) -> bool {
     scene.packed_lights.iter().any(|light| light.radius > 0.0)
@@ -27,16 +30,26 @@ pub struct Passes {
     /// At each hit, in all passes together.
     all_rays: u32,
     rays_per_hit: u32,
+    /// 0 in a scene with no shadow catcher.
+    catcher_slots: u32,
+}
+
+/// Passes of one kind differ only in their sample, and so take about as long as each other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct PassKind {
+    first_ray: u32,
+    end_ray: u32,
+    measures_catchers: bool,
 }
 
 impl Passes {
     pub fn new(scene: &PackedScene, samples: Range<u32>) -> Self {
-        let (ao_rays, light_rays) =
-            (ao_rays(scene), if has_soft_lights(scene) { scene.frame.shadow_samples } else { 1 });
+        let ao_rays = ao_rays(scene);
+        let light_rays = if has_soft_lights(scene) { scene.frame.shadow_samples } else { 1 };
         let all_rays = ao_rays + light_rays * scene.frame.light_count;
-        // Every pass traces all of a shadow catcher's rays, so more passes would be no shorter.
-        let most = if scene.catches_shadows() { u32::MAX } else { MOST_RAYS_PER_HIT };
-        Self { samples, ao_rays, light_rays, all_rays, rays_per_hit: all_rays.clamp(1, most) }
+        let catcher_slots = if scene.catches_shadows() { FIRST_CATCHER_SLOTS } else { 0 };
+        let rays_per_hit = all_rays.clamp(1, MOST_RAYS_PER_HIT);
+        Self { samples, ao_rays, light_rays, all_rays, rays_per_hit, catcher_slots }
     }
 
     /// The same picture in more passes, unless they are down to one ray each.
@@ -44,25 +57,55 @@ impl Passes {
         (self.rays_per_hit > 1).then(|| Self { rays_per_hit: self.rays_per_hit.div_ceil(4), ..self })
     }
 
+    /// The same passes, with room for at least `slots` hits on catchers in each sample.
+    pub fn with_catcher_slots(self, slots: u32) -> Self {
+        Self { catcher_slots: slots.next_power_of_two(), ..self }
+    }
+
+    /// A sample that takes one pass needs none.
+    pub fn catcher_slots(&self) -> u32 {
+        if self.is_split() { self.catcher_slots } else { 0 }
+    }
+
     pub fn rays_per_hit(&self) -> u32 {
         self.rays_per_hit
+    }
+
+    /// Whether a sample takes several passes.
+    pub fn is_split(&self) -> bool {
+        self.all_rays > self.rays_per_hit
     }
 
     pub fn count(&self) -> u64 {
         self.samples.len() as u64 * self.per_sample()
     }
 
-    fn per_sample(&self) -> u64 {
+    /// A round of passes traces each ray of a hit once.
+    fn per_round(&self) -> u64 {
         self.all_rays.div_ceil(self.rays_per_hit).max(1).into()
+    }
+
+    /// The passes that measure the light on catchers, at the start of each sample.
+    fn measuring(&self) -> u64 {
+        if self.catcher_slots() > 0 { self.per_round() } else { 0 }
+    }
+
+    fn per_sample(&self) -> u64 {
+        self.measuring() + self.per_round()
+    }
+
+    pub fn kind(&self, index: u64) -> PassKind {
+        let first_ray = (index % self.per_round()) as u32 * self.rays_per_hit;
+        let end_ray = self.all_rays.min(first_ray + self.rays_per_hit);
+        PassKind { first_ray, end_ray, measures_catchers: index % self.per_sample() < self.measuring() }
     }
 
     /// What pass `index` traces. The caller says where.
     pub fn batch(&self, index: u64) -> Batch {
-        let first_ray = (index % self.per_sample()) as u32 * self.rays_per_hit;
-        let end_ray = self.all_rays.min(first_ray + self.rays_per_hit);
+        let PassKind { first_ray, end_ray, measures_catchers } = self.kind(index);
         Batch {
             sample: self.samples.start + (index / self.per_sample()) as u32,
-            continues: (index > 0).into(),
+            continues: (index > self.measuring()).into(),
             divisor: if index + 1 == self.count() { self.samples.len() as u32 } else { 0 },
             proof_turns: 3,
             first_ray,
@@ -71,6 +114,8 @@ impl Passes {
             light_rays: self.light_rays,
             first_light: first_ray.saturating_sub(self.ao_rays) / self.light_rays,
             end_light: end_ray.saturating_sub(self.ao_rays).div_ceil(self.light_rays),
+            catcher_slots: self.catcher_slots(),
+            measures_catchers: measures_catchers.into(),
             ..Batch::default()
         }
     }

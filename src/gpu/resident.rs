@@ -107,7 +107,7 @@ mod tests {
         scene.models[0].file = folder.path().join("a.obj");
         std::fs::write(&scene.models[0].file, "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n").unwrap();
         let assets = Assets::load(&scene).unwrap();
-        let (context, mut resident) = (Context::open(true).unwrap(), Resident::default());
+        let (context, mut resident) = (Context::open(crate::gpu::Wanted::Any).unwrap(), Resident::default());
         let bindings = Bindings::new(&context.device);
         let mut upload = |packed: &PackedScene| {
             assert!(resident.note_changes(packed));

@@ -84,11 +84,12 @@ fn shared_structs_have_the_same_layout() {
         Instance { mesh_from_packed root magnitude textures padding packed_from_mesh normals tangents uvs colors }
         SkyTables { size irradiance_size cells slot_count padding }
         Batch {
-            top rows first_tile row_stride sample continues divisor proof_turns first_ray end_ray ao_rays light_rays
-            first_light end_light padding
+            top rows first_tile tile_stride sample continues divisor proof_turns first_ray end_ray ao_rays light_rays
+            first_light end_light catcher_slots measures_catchers receipt
         }
     }
-    assert_eq!(layout(&module, "Film").0, [("cut_off", 0), ("pixels", FILM_HEADER)]);
+    let film = [("cut_off", 0), ("receipts", 4), ("catcher_slots_wanted", 8), ("pixels", FILM_HEADER)];
+    assert_eq!(layout(&module, "Film").0, film);
 }
 
 #[test]

@@ -6,7 +6,7 @@ use super::{Context, GpuError};
 /// Holds any of `8x4`, `8x8`, `8x16`, `8x32`, `private-stack` and `bounded-loops`, between spaces.
 const VARIABLE: &str = "RAYLUME_GPU_TUNING";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Tuning {
     /// The rows of pixels that one workgroup traces.
     pub tile_height: u32,

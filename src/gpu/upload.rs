@@ -1,5 +1,7 @@
 //! Makes buffers and textures within the device's limits, and fills them.
 
+use std::hash::{BuildHasher, RandomState};
+
 use bytemuck::Pod;
 use glam::UVec3;
 use wgpu::{BufferUsages, TextureUsages};
@@ -55,11 +57,7 @@ impl Context {
         let (bytes, mut buffer) = (kept + size_of_val(tail) as u64, old.clone());
         if !(bytes..=bytes * 2).contains(&old.size()) {
             buffer = self.storage(what, bytes.max(size_of::<T>() as u64))?;
-            self.checked(|device| {
-                let mut encoder = device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some(what) });
-                encoder.copy_buffer_to_buffer(old, 0, &buffer, 0, kept);
-                self.queue.submit([encoder.finish()]);
-            })?;
+            self.finish_uploads(|encoder| encoder.copy_buffer_to_buffer(old, 0, &buffer, 0, kept))?;
         }
         self.write(&buffer, kept, bytemuck::cast_slice(tail))?;
         Ok(buffer)
@@ -127,7 +125,27 @@ impl Context {
     /// Finishing a large copy at once frees its staging memory before the next.
     fn stage(&self, bytes: usize, write: impl FnOnce()) -> Result<(), GpuError> {
         self.checked(|_| write())?;
-        if bytes < PIECE_BYTES / 32 { Ok(()) } else { self.wait(self.checked(|_| self.queue.submit([]))?) }
+        if bytes < PIECE_BYTES / 32 { Ok(()) } else { self.finish_uploads(|_| ()) }
+    }
+
+    /// Runs the queued writes and the commands that `record` adds.
+    ///
+    /// Metal reports work that it has killed as complete, so a random mark follows each, and must come back. Writes
+    /// that stay queued need none: they travel with a dispatch's receipt.
+    fn finish_uploads(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) -> Result<(), GpuError> {
+        let mark = RandomState::new().hash_one(()).to_le_bytes();
+        let bytes = mark.len() as u64;
+        let sent = self.storage("marks", bytes)?;
+        let returned = self.checked(|device| {
+            self.queue.write_buffer(&sent, 0, &mark);
+            buffer(device, "mark to read back", bytes, BufferUsages::MAP_READ | BufferUsages::COPY_DST)
+        })?;
+        let record = |encoder: &mut wgpu::CommandEncoder| {
+            record(encoder);
+            encoder.copy_buffer_to_buffer(&sent, 0, &returned, 0, bytes);
+        };
+        let has_returned = self.read_back(&returned, bytes, record, |found| found == mark)?;
+        if has_returned { Ok(()) } else { Err(self.retire(GpuError::Unfinished)) }
     }
 }
 

@@ -155,6 +155,7 @@ impl Variant {
         device: &wgpu::Device,
         layout: &wgpu::PipelineLayout,
         tuning: &Tuning,
+        cache: Option<&wgpu::PipelineCache>,
     ) -> wgpu::ComputePipeline {
         let label = Some("ray tracing");
         let descriptor =
@@ -174,7 +175,7 @@ impl Variant {
                 zero_initialize_workgroup_memory: false,
                 ..Default::default()
             },
-            cache: None,
+            cache,
         })
     }
 }

@@ -1,6 +1,7 @@
 //! A scene as the flat arrays and trees that the kernels read.
 
 pub(crate) mod bvh;
+mod cost;
 mod frame;
 mod geometry;
 mod instances;
@@ -40,6 +41,8 @@ pub struct PackedScene {
     pub(crate) frame: layout::Frame,
     pub(crate) packed_lights: Vec<layout::Light>,
     pub(crate) overlay: Option<Overlay>,
+    /// An estimate of the seconds that the whole picture takes on one core. Its layers keep it.
+    pub(crate) cost: f64,
     view: View,
     lights: Vec<Light>,
     samples: u32,
@@ -111,6 +114,7 @@ impl PackedScene {
         let packed_lights = frame::pack_lights(&lights, scene.render.soft_shadows, geometry.origin);
         let frame = frame::pack_frame(scene, &view, &lights, packed_lights.len(), geometry.origin);
         Ok(Self {
+            cost: cost::estimate(scene, assets, &palette, &packed_lights),
             geometry,
             palette,
             sky,

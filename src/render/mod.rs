@@ -13,16 +13,22 @@ pub use aov::{Aov, AovCoding};
 use processor::Processor;
 
 pub use crate::cpu::{LightShare, Outcome, RayCounts, RayHit, RayKind, RayTree, Shading, SimdLevel, TracedRay};
-pub use crate::gpu::{Adapter, GpuError, GpuTimes, adapters};
-use crate::gpu::{Context, Gpu};
+pub use crate::gpu::{Adapter, DeviceChoice, GpuError, GpuTimes, adapters};
+use crate::gpu::{Context, Gpu, Wanted};
 use crate::output::{Band, Film};
 use crate::pack::PackedScene;
 use crate::{Assets, Error, Scene};
 
+/// Opening a GPU and compiling its shader takes one to two seconds, in which a usual processor does about this many
+/// core-seconds of work. The real number of cores must not count, or the pixels would depend on the threads.
+const LEAST_GPU_COST: f64 = 8.0;
+
 /// Which back end to ask for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum BackendChoice {
-    /// A hardware GPU if there is one, else the CPU.
+    /// A hardware GPU if there is one and the picture would take the CPU longer than the GPU takes to start.
+    ///
+    /// That is estimated from the scene and the picture's size alone, so every run decides alike.
     #[default]
     Auto,
     /// Any adapter, a software one too.
@@ -51,6 +57,8 @@ impl fmt::Display for Backend {
 pub struct RendererOptions {
     /// Which back end.
     pub backend: BackendChoice,
+    /// Which adapter; by default the best. Naming one makes [`BackendChoice::Auto`] act as [`BackendChoice::Gpu`].
+    pub device: Option<DeviceChoice>,
     /// Threads for the CPU back end. By default it uses the current rayon pool.
     pub threads: Option<usize>,
     /// The best instruction set that the CPU back end may use.
@@ -72,71 +80,106 @@ pub struct RenderStats {
 #[derive(Debug)]
 pub struct Renderer {
     processor: Processor,
-    gpu: Option<Gpu>,
+    /// `None` until it is first needed.
+    gpu: Option<Result<Gpu, GpuError>>,
     choice: BackendChoice,
+    /// Scenes that cost less go to the CPU.
+    least_gpu_cost: f64,
+    backend: Backend,
     fallback: Option<GpuError>,
 }
 
 impl Renderer {
-    /// Opens a back end.
+    /// Opens a back end. Under [`BackendChoice::Auto`], the GPU is opened only once a scene is worth it.
     pub fn new(options: &RendererOptions) -> Result<Self, Error> {
-        Self::open(options, Context::open)
+        let mut renderer = Self::unopened(options)?;
+        if renderer.choice == BackendChoice::Gpu {
+            renderer.adopt(Context::open(options.device.as_ref().map_or(Wanted::Any, Wanted::Chosen)))?;
+        }
+        Ok(renderer)
     }
 
-    /// Like [`Renderer::new`] on a machine whose only adapter is that of `device`.
+    /// For a program that draws frame after frame, where the GPU's slow start does not matter.
+    ///
+    /// It is like [`Renderer::new`], but [`BackendChoice::Auto`] takes a hardware GPU for scenes of any size.
+    pub fn interactive(options: &RendererOptions) -> Result<Self, Error> {
+        let mut renderer = Self::new(options)?;
+        if renderer.choice == BackendChoice::Auto {
+            renderer.least_gpu_cost = 0.0;
+            renderer.adopt(Context::open(Wanted::Hardware))?;
+        }
+        Ok(renderer)
+    }
+
+    /// Like [`Renderer::new`] on a machine whose only adapter is that of `device`, whatever `options.device` names.
     ///
     /// The device needs at least wgpu's default limits; with its adapter's own it takes larger scenes. Its error
     /// handlers are left as they are, and other threads may go on using it.
     pub fn with_device(device: wgpu::Device, queue: wgpu::Queue, options: &RendererOptions) -> Result<Self, Error> {
         let context = Context::new(device, queue);
-        Self::open(options, |software_too| {
-            (software_too || context.adapter.hardware).then_some(context).ok_or(GpuError::NoAdapter)
-        })
-    }
-
-    fn open(options: &RendererOptions, open: impl FnOnce(bool) -> Result<Context, GpuError>) -> Result<Self, Error> {
-        let choice = options.backend;
-        let mut renderer = Self { processor: Processor::new(options)?, gpu: None, choice, fallback: None };
-        if choice != BackendChoice::Cpu {
-            match open(choice == BackendChoice::Gpu).and_then(Gpu::new) {
-                Ok(gpu) => renderer.gpu = Some(gpu),
-                Err(GpuError::NoAdapter) if choice == BackendChoice::Auto => {}
-                Err(error) => renderer.fall_back(error)?,
-            }
+        let mut renderer = Self::unopened(options)?;
+        if renderer.choice == BackendChoice::Gpu || renderer.choice == BackendChoice::Auto && context.adapter.hardware {
+            renderer.adopt(Ok(context))?;
+        } else {
+            renderer.gpu = Some(Err(GpuError::NoAdapter));
         }
         Ok(renderer)
     }
 
-    fn fall_back(&mut self, error: GpuError) -> Result<(), Error> {
-        if self.choice != BackendChoice::Auto {
-            return Err(error.into());
+    fn unopened(options: &RendererOptions) -> Result<Self, Error> {
+        let choice = match options.backend {
+            BackendChoice::Auto if options.device.is_some() => BackendChoice::Gpu,
+            choice => choice,
+        };
+        let least_gpu_cost = match choice {
+            BackendChoice::Auto => LEAST_GPU_COST,
+            BackendChoice::Gpu => 0.0,
+            BackendChoice::Cpu => f64::INFINITY,
+        };
+        let processor = Processor::new(options)?;
+        Ok(Self { processor, gpu: None, choice, least_gpu_cost, backend: Backend::Cpu, fallback: None })
+    }
+
+    fn adopt(&mut self, context: Result<Context, GpuError>) -> Result<(), Error> {
+        let gpu = context.and_then(Gpu::new);
+        let failure = gpu.as_ref().err().cloned();
+        self.gpu = Some(gpu);
+        self.choose_backend(failure)
+    }
+
+    /// Takes the GPU unless it has a `failure`, and then the CPU if that is allowed.
+    fn choose_backend(&mut self, failure: Option<GpuError>) -> Result<(), Error> {
+        match failure {
+            Some(error) if self.choice == BackendChoice::Gpu => return Err(error.into()),
+            Some(_) => self.backend = Backend::Cpu,
+            None => self.backend = Backend::Gpu,
         }
-        self.fallback = Some(error);
+        self.fallback = failure.filter(|error| *error != GpuError::NoAdapter);
         Ok(())
     }
 
-    fn gpu_in_use(&self) -> Option<&Gpu> {
-        self.gpu.as_ref().filter(|_| self.fallback.is_none())
+    fn open_gpu(&self) -> Option<&Gpu> {
+        self.gpu.as_ref()?.as_ref().ok()
     }
 
-    /// The back end in use. Under [`BackendChoice::Auto`] it can change with the scene: see [`Renderer::fallback`].
+    /// The back end in use. Under [`BackendChoice::Auto`] it can change with each scene that is prepared or rendered.
     pub fn backend(&self) -> Backend {
-        if self.gpu_in_use().is_some() { Backend::Gpu } else { Backend::Cpu }
+        self.backend
     }
 
     /// The adapter's name, or the CPU's instruction set and threads.
     pub fn device(&self) -> &str {
-        self.gpu_in_use().map_or(self.processor.name(), Gpu::name)
+        self.open_gpu().filter(|_| self.backend == Backend::Gpu).map_or(self.processor.name(), Gpu::name)
     }
 
-    /// Why [`BackendChoice::Auto`] gave the latest scene to the CPU although there is a GPU, if it did.
+    /// Why [`BackendChoice::Auto`] gave the latest scene to the CPU although it was worth a GPU and there is one.
     pub fn fallback(&self) -> Option<&GpuError> {
         self.fallback.as_ref()
     }
 
     /// All the time that this renderer has spent compiling shaders. A scene with new kinds of things in it adds some.
     pub fn compile_time(&self) -> Duration {
-        self.gpu.as_ref().map_or(Duration::ZERO, Gpu::compile_time)
+        self.open_gpu().map_or(Duration::ZERO, Gpu::compile_time)
     }
 
     /// Loads a scene's models, packs it and renders it.
@@ -157,10 +200,15 @@ impl Renderer {
 
     /// Puts the geometry into this back end's form. Rendering does so when needed; call this to time it apart.
     pub fn prepare(&mut self, scene: &PackedScene) -> Result<(), Error> {
-        match self.gpu.as_mut().map(|gpu| gpu.prepare(scene)) {
-            Some(Ok(())) => self.fallback = None,
-            Some(Err(error)) => self.fall_back(error)?,
-            None => {}
+        if scene.cost < self.least_gpu_cost {
+            self.backend = Backend::Cpu;
+            self.fallback = None;
+        } else {
+            let failure = match self.gpu.get_or_insert_with(|| Context::open(Wanted::Hardware).and_then(Gpu::new)) {
+                Ok(gpu) => gpu.prepare(scene).err(),
+                Err(error) => Some(error.clone()),
+            };
+            self.choose_backend(failure)?;
         }
         if self.backend() == Backend::Cpu {
             self.processor.prepare(scene);
@@ -191,9 +239,9 @@ impl Renderer {
             sunk
         };
         let mut stats = RenderStats::default();
-        if let Some(gpu) = self.gpu.as_mut().filter(|_| self.fallback.is_none()) {
+        if let (Backend::Gpu, Some(Ok(gpu))) = (self.backend, &mut self.gpu) {
             match gpu.stream(scene, samples.clone(), progress, &mut timed_sink) {
-                Err(Error::Gpu(error)) if in_sink.get().is_none() => self.fall_back(error)?,
+                Err(Error::Gpu(error)) if in_sink.get().is_none() => self.choose_backend(Some(error))?,
                 times => stats.gpu = Some(times?),
             }
         }
@@ -209,14 +257,15 @@ mod tests {
     use super::*;
     use crate::scene::{Material, Shape};
 
-    /// Acts as `auto` does on a hardware GPU that binds at most 4 KiB.
+    /// Acts as `auto` does with large jobs, on a hardware GPU that binds at most 4 KiB.
     fn auto_on_small_gpu() -> (Renderer, wgpu::Device) {
         let adapter = pollster::block_on(wgpu::Instance::default().request_adapter(&Default::default())).unwrap();
         let required_limits = wgpu::Limits { max_storage_buffer_binding_size: 4096, ..Default::default() };
         let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).unwrap();
-        let renderer = Renderer::open(&RendererOptions::default(), |_| Ok(Context::new(device.clone(), queue)));
-        (renderer.unwrap(), device)
+        let mut renderer = Renderer { least_gpu_cost: 0.0, ..Renderer::new(&RendererOptions::default()).unwrap() };
+        renderer.adopt(Ok(Context::new(device.clone(), queue))).unwrap();
+        (renderer, device)
     }
 
     fn row_of_spheres(count: u32) -> Scene {
@@ -226,6 +275,30 @@ mod tests {
             scene.add(Shape::sphere([x.into(), 0.0, 0.0], 0.5), Material::default());
         }
         scene
+    }
+
+    #[test]
+    fn a_small_job_opens_no_gpu() {
+        let mut renderer = Renderer::new(&RendererOptions::default()).unwrap();
+        renderer.render(&row_of_spheres(10)).unwrap();
+        assert!(renderer.gpu.is_none());
+    }
+
+    #[test]
+    fn auto_follows_the_scene_and_not_what_came_before() {
+        let mut renderer = Renderer { least_gpu_cost: LEAST_GPU_COST, ..auto_on_small_gpu().0 };
+        let mut scene = row_of_spheres(1);
+        scene.render.width = 1920;
+        scene.render.height = 1;
+        for (samples, backend) in [(1, Backend::Cpu), (65_536, Backend::Gpu), (1, Backend::Cpu)] {
+            scene.render.samples = samples;
+            scene.render.ao_samples = 64;
+            let packed = PackedScene::new(&scene, &Assets::default()).unwrap();
+            for packed in [&packed, &packed.layer(crate::pack::Layer::Light(0))] {
+                renderer.prepare(packed).unwrap();
+                assert_eq!((renderer.backend(), renderer.fallback()), (backend, None));
+            }
+        }
     }
 
     #[test]

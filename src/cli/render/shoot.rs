@@ -30,7 +30,9 @@ pub struct Shoot<'a> {
 /// A renderer, with the progress and the costs of all its pictures.
 struct Tracer {
     renderer: Renderer,
-    progress: Progress,
+    report: Report,
+    /// It names the back end, which the first frame decides.
+    progress: Option<Progress>,
     /// The share of the work that is done, and that of one picture.
     done: f64,
     step: f64,
@@ -72,11 +74,25 @@ impl Shelf {
 
 impl Tracer {
     fn stream(&mut self, packed: &PackedScene, sink: &mut Sink<'_>) -> Result<(), Error> {
-        let mut progress = |share: f32| self.progress.report((self.done + self.step * f64::from(share)) as f32);
-        let stats = self.renderer.stream(packed, 0..packed.samples(), &mut progress, &mut packed.annotating(sink))?;
+        let bar = self.progress.get_or_insert_with(|| Progress::new(&self.renderer));
+        let mut progress = |share: f32| bar.report((self.done + self.step * f64::from(share)) as f32);
+        let stats = self.renderer.stream(packed, 0..packed.samples(), &mut progress, &mut packed.annotating(sink));
+        self.note_backend();
+        let stats = stats?;
         self.rays = self.rays.into_iter().chain(stats.rays).reduce(|all, these| all + these);
         (self.done, self.time) = (self.done + self.step, self.time + stats.time);
         Ok(())
+    }
+
+    /// The CPU may take over while a frame is prepared, or while it is traced.
+    fn note_backend(&self) {
+        self.report.add(|stats| {
+            stats.backend = Some(self.renderer.backend().to_string());
+            stats.device = Some(self.renderer.device().to_owned());
+        });
+        if let Some(reason) = self.renderer.fallback() {
+            console::warn(format_args!("rendering on the CPU, because {}", reason.cause()));
+        }
     }
 }
 
@@ -88,26 +104,29 @@ impl<'a> Shoot<'a> {
         renderer: Renderer,
         frames: usize,
     ) -> io::Result<Self> {
-        let progress = Progress::new(&renderer);
-        let tracer = Tracer { renderer, progress, done: 0.0, step: 0.0, time: Duration::ZERO, rays: None };
+        let tracer = Tracer {
+            renderer,
+            report: report.clone(),
+            progress: None,
+            done: 0.0,
+            step: 0.0,
+            time: Duration::ZERO,
+            rays: None,
+        };
         Ok(Self { args, names, report, tracer, video: None, shelf: Shelf::new(report.clone())?, frames })
     }
 
     pub fn frame(&mut self, number: u32, frame: &Frame) -> Result<(), Error> {
         frame.warnings.iter().for_each(console::warn);
-        let renderer = &mut self.tracer.renderer;
-        let prepared = timed(|| renderer.prepare(&frame.packed));
+        let prepared = timed(|| self.tracer.renderer.prepare(&frame.packed));
+        self.tracer.note_backend();
         self.report.add(|stats| {
-            (stats.backend, stats.device) = (Some(renderer.backend().to_string()), Some(renderer.device().to_owned()));
             stats.seconds.load += frame.load_time.as_secs_f64();
             stats.seconds.build +=
                 frame.packed.geometry_time().as_secs_f64() + prepared.as_ref().map_or(0.0, |it| it.1);
             stats.seconds.render += frame.pack_time.saturating_sub(frame.packed.geometry_time()).as_secs_f64();
         });
         prepared?;
-        if let Some(reason) = renderer.fallback() {
-            console::warn(format_args!("rendering on the CPU, because {}", reason.cause()));
-        }
         let pictures = if self.args.layers { frame.packed.lights().len() + 2 } else { 1 };
         self.tracer.step = 1.0 / (self.frames * pictures) as f64;
         let ((), seconds) = timed(|| self.write(number, frame).and_then(|()| self.shelf.0.pass(Shelved::FrameEnd)))?;

@@ -93,7 +93,7 @@ impl Worker {
 
     fn trace(&mut self) -> Result<(), Error> {
         let Some(Showing { scene, objects, cadence }) = self.showing.clone() else { return Ok(()) };
-        let mut renderer = self.renderer.take().map_or_else(|| Renderer::new(&self.options), Ok)?;
+        let mut renderer = self.renderer.take().map_or_else(|| Renderer::interactive(&self.options), Ok)?;
         let start = Instant::now();
         let traced = self.pack(Scene { objects: objects.to_vec(), ..scene }).and_then(|(stage, small)| {
             self.preview(&mut renderer, &stage, &small, cadence, start)?;

@@ -13,7 +13,7 @@ fn small(preset: &Preset) -> Scene {
 }
 
 fn on_cpu(threads: Option<usize>, simd: Option<SimdLevel>, scene: &Scene) -> Film {
-    Renderer::new(&RendererOptions { backend: BackendChoice::Cpu, threads, simd }).unwrap().render(scene).unwrap()
+    Renderer::new(&RendererOptions { threads, simd, ..options(BackendChoice::Cpu) }).unwrap().render(scene).unwrap()
 }
 
 #[test]

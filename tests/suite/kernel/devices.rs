@@ -6,6 +6,7 @@ use raylume::render::{GpuError, adapters};
 use raylume::{Error, Shape, wgpu};
 
 use super::*;
+use crate::cli::{Desk, assert_one_error};
 
 fn own_device(required_limits: wgpu::Limits) -> (wgpu::Device, wgpu::Queue) {
     let adapter = pollster::block_on(wgpu::Instance::default().request_adapter(&Default::default())).unwrap();
@@ -23,9 +24,27 @@ fn sky_only() -> Scene {
 
 #[test]
 fn auto_takes_only_hardware() {
-    let (best, auto) = (&adapters()[0], Renderer::new(&options(BackendChoice::Auto)).unwrap());
+    let best = &adapters()[0];
+    let auto = Renderer::interactive(&options(BackendChoice::Auto)).unwrap();
     assert_eq!((auto.backend() == Backend::Gpu, auto.fallback()), (best.hardware, None));
     with_renderer(Backend::Gpu, |gpu| assert_eq!((gpu.backend(), gpu.device()), (Backend::Gpu, &*best.name)));
+}
+
+#[test]
+fn a_device_is_chosen_by_its_number_or_name() {
+    let desk = Desk::new();
+    let listed = desk.run("devices");
+    for (number, adapter) in adapters().iter().enumerate() {
+        assert!(listed.contains(&format!("gpu {number}: {}", adapter.name)), "{listed}");
+    }
+    let best = &adapters()[0].name;
+    let stats = desk.json("render --preset single --size 8x8 -o out.png --stats - --device 0");
+    assert_eq!((&stats["backend"], &stats["device"]), (&"gpu".into(), &best.as_str().into()));
+    assert!(desk.run("devices --device 0").contains(&format!("--device 0 picks gpu: {best}")));
+    for command in ["render --preset single -o out.png", "check --preset single", "bench --preset single"] {
+        let output = desk.command(&format!("{command} --device abacus")).output().unwrap();
+        assert_one_error(&output, &["abacus", &format!("0: {best}")]);
+    }
 }
 
 #[test]

@@ -49,6 +49,36 @@ fn timing_changes_no_bit_on_the_gpu() {
 }
 
 #[test]
+fn each_band_starts_as_cautiously_as_the_first() {
+    let mut scene = stage([2048, 1536], DVec3::Z, DVec3::ZERO, "sky.color = 'white'");
+    scene.render.max_depth = 1;
+    let mut rows_done = Vec::new();
+    stream(Backend::Gpu, &pack(&scene), 0..2, |share| {
+        rows_done.push(share * 1536.0);
+        carry_on(share)
+    })
+    .unwrap();
+    let second_band = rows_done.iter().position(|&rows| rows > 1023.99).unwrap();
+    let first_step = |start: usize| rows_done[start + 1] - rows_done[start];
+    assert!(first_step(second_band) < first_step(0) * 1.01, "{rows_done:?}");
+}
+
+/// Each sample meets more catchers than it has slots for at first, and lit surfaces behind them.
+#[test]
+fn catchers_agree_when_a_sample_takes_many_passes() {
+    let settings = "render = { ao_samples = 140, shadow_samples = 100, max_depth = 8 }
+        lights = [{ position = [1, 9, 0], radius = 2 }, { position = [-5, 7, 2], radius = 1 }]
+        sky = { color = [0.3, 0.4, 0.5], light = 1 }";
+    let mut scene = stage([24, 16], [0.0, 5.0, 6.0], [0.0; 3], &format!("{WHITE_FLOOR}\n{settings}"));
+    scene.render.samples = 2;
+    for height in [0.2, 0.4, 0.6] {
+        scene.add(Shape::plane(DVec3::Y * height, DVec3::Y), Material::shadow_catcher());
+    }
+    scene.add(Shape::sphere([0.0, 1.5, 0.0], 1.0), Material::gold());
+    assert_agree("split-catchers", &scene, &render(Backend::Cpu, &scene), &render(Backend::Gpu, &scene));
+}
+
+#[test]
 fn ranges_of_samples_average_to_the_whole() {
     let packed = pack(&Jumble::new(2).scene(5));
     for backend in BACKENDS {

@@ -6,6 +6,8 @@ mod camera;
 mod crowds;
 mod devices;
 mod driving;
+#[cfg(target_os = "linux")]
+mod faults;
 mod glass;
 mod jumble;
 mod lighting;

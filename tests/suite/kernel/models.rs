@@ -173,15 +173,12 @@ fn a_maps_light_survives_a_sample_that_takes_many_passes() {
     assert_twins("split-sky", &scene, &packed);
 }
 
-/// Each pass traces all of a catcher's rays, which can be more than software Vulkan allows.
+/// In one pass, this many rays would be more than software Vulkan allows.
 #[test]
-fn a_catcher_with_many_rays_gives_the_right_picture_or_an_error() {
-    let (scene, packed) = with_many_sky_rays(CATCHER, 64);
-    assert_twins("busy-catcher", &scene, &packed);
-    let (scene, packed) = with_many_sky_rays(CATCHER, 150);
-    match with_renderer(Backend::Gpu, |gpu| gpu.film(&packed)) {
-        Ok(gpu) => assert_agree("busier-catcher", &scene, &film(Backend::Cpu, &packed), &gpu),
-        Err(error) => assert!(matches!(error, raylume::Error::Gpu(raylume::render::GpuError::CutOff)), "{error}"),
+fn a_catcher_with_many_rays_gives_the_right_picture() {
+    for ao_samples in [64, 150] {
+        let (scene, packed) = with_many_sky_rays(CATCHER, ao_samples);
+        assert_twins("busy-catcher", &scene, &packed);
     }
 }
 

@@ -1,0 +1,66 @@
+//! A rough estimate of how long a picture takes on the CPU, by which the automatic back end is chosen.
+//!
+//! It leaves out all that changes in the course of a film: the camera, and what a frame of particles holds.
+
+use super::Palette;
+use super::layout::Light;
+use crate::import::LoadedModel;
+use crate::{Assets, Scene};
+
+/// Nanoseconds a ray, on one core: among a few shapes, and among particles.
+const PLAIN_RAY: f64 = 3.0;
+const PARTICLE_RAY: f64 = 12.0;
+/// What each doubling of the shapes or triangles adds to that, beyond those that need no tree.
+const RAY_PER_LEVEL: f64 = 2.5;
+const FEW_SHAPES: f64 = 16.0;
+/// The share of a soft light's samples that are traced. Culling settles the rest.
+const PENUMBRA_SHARE: f64 = 0.15;
+/// Hits a sample, where there is glass.
+const GLASS_HITS: f64 = 2.0;
+
+/// Seconds on one core, right to within a few times either way.
+pub fn estimate(scene: &Scene, assets: &Assets, palette: &Palette, lights: &[Light]) -> f64 {
+    let render = &scene.render;
+    let has_particles = assets.models.iter().any(|model| model.particles().is_some());
+    let shapes = scene.objects.len() as f64 + assets.models.iter().map(fixed_shapes).sum::<f64>();
+    let base = if has_particles { PARTICLE_RAY } else { PLAIN_RAY };
+    let nanoseconds = base + RAY_PER_LEVEL * (shapes / FEW_SHAPES).max(1.0).log2();
+
+    let soft_rays = 1.0 + PENUMBRA_SHARE * f64::from(render.shadow_samples);
+    let shadow_rays: f64 = lights.iter().map(|light| if light.radius > 0.0 { soft_rays } else { 1.0 }).sum();
+    // Under a sky map, as many rays again go to its bright places.
+    let ao_rays = f64::from(render.ao_samples) * if assets.sky.is_some() { 2.0 } else { 1.0 };
+    // Particles' materials come and go with their types.
+    let has_glass = !has_particles && palette.materials.iter().any(|material| material.transparency > 0.0);
+    let hits = if has_glass { GLASS_HITS } else { 1.0 };
+
+    let samples = f64::from(render.width) * f64::from(render.height) * f64::from(render.samples);
+    samples * hits * (1.0 + shadow_rays + ao_rays) * nanoseconds * 1e-9
+}
+
+/// The triangles, points and lines of a mesh file.
+fn fixed_shapes(model: &LoadedModel) -> f64 {
+    let Some(file) = model.meshes() else { return 0.0 };
+    let triangles = file.instances.iter().map(|instance| file.meshes[instance.mesh as usize].triangles.len() as f64);
+    triangles.sum::<f64>() + (model.shapes.spheres.len() + model.shapes.rods.len()) as f64
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::scene::Source;
+    use crate::sequence::{Motion, Sequence};
+
+    #[test]
+    fn every_frame_of_a_film_costs_the_same() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("growing.xyz");
+        let frame = |atoms: u32| {
+            format!("{atoms}\n\n{}", (0..atoms).map(|x| format!("Ar {} 0 0\n", 4 * x)).collect::<String>())
+        };
+        std::fs::write(&path, frame(1) + &frame(500)).unwrap();
+        let opened = Source::File(path).open(&[]).unwrap();
+        let motion = Motion { trajectory: true, turntable: Some(4.try_into().unwrap()) };
+        let mut film = Sequence::new(opened.scene, opened.assets, motion, u32::MAX).unwrap();
+        assert_eq!(film.frame(0).unwrap().packed.cost, film.frame(1).unwrap().packed.cost);
+    }
+}
