@@ -34,6 +34,16 @@ pub(crate) fn claim(bytes: usize, what: impl Display) -> Result<(), OutOfMemory>
     }
 }
 
+/// [`Vec::reserve`], after a [`claim`] on what the vector grows by.
+#[inline]
+pub(crate) fn reserve<T>(items: &mut Vec<T>, more: usize, what: &str) -> Result<(), OutOfMemory> {
+    if items.capacity() - items.len() < more {
+        claim(more.max(items.capacity()).saturating_mul(size_of::<T>()), what)?;
+        items.reserve(more);
+    }
+    Ok(())
+}
+
 /// The least of what the machine, the control group and the process's own limits leave. None where that is unknown.
 fn free_bytes() -> Option<u64> {
     let mut system = System::new().ok()?;

@@ -76,6 +76,67 @@ fn a_radiance_file_may_be_signed_rgbe() {
     assert_eq!(read(other).unwrap(), read(usual).unwrap());
 }
 
+/// Two texels, (1, 0.5, 0.25) and a quarter of that, under further lines of a header.
+fn radiance(lines: &str, resolution: &str) -> Result<SkyMap, SkyError> {
+    read([format!("#?RADIANCE\n{lines}\n\n{resolution}\n").as_bytes(), &[128, 64, 32, 129, 128, 64, 32, 127]].concat())
+}
+
+#[track_caller]
+fn assert_first_texel(map: Result<SkyMap, SkyError>, expected: [f32; 3]) {
+    let texel = map.unwrap().texels[0];
+    assert!(texel.abs_diff_eq(expected.into(), 1e-3), "{texel}");
+}
+
+#[test]
+fn a_radiance_header_is_applied() {
+    for (lines, expected) in [
+        ("EXPOSURE=4", [0.25, 0.125, 0.0625]),
+        ("EXPOSURE= 8.0e0\r\npfilt -e -1\nEXPOSURE=0.5\nCOLORCORR=1 0.5 0.25", [0.25; 3]),
+        ("in.hdr:\n\tEXPOSURE=4\nEXPOSURE=0\nPRIMARIES=0 0 0 0 0 0 0 0", [1.0, 0.5, 0.25]),
+        // Rec. 2020, by the matrix of ITU-R BT.2407.
+        ("PRIMARIES= 0.708 0.292 0.170 0.797 0.131 0.046 0.3127 0.3290", [1.3485, 0.4398, 0.2112]),
+        // By the matrix of IEC 61966-2-1.
+        ("FORMAT=32-bit_rle_xyze\nEXPOSURE=0.00558659", [2.3476, 0.0, 0.2179]),
+    ] {
+        assert_first_texel(radiance(lines, "-Y 1 +X 2"), expected);
+    }
+    assert_first_texel(radiance("#", "+Y 1 +X 2"), [1.0, 0.5, 0.25]);
+    assert_first_texel(radiance("#", "-Y 1 -X 2"), [0.25, 0.125, 0.0625]);
+    assert!(radiance("EXPOSURE=1,5", "-Y 1 +X 2").unwrap_err().to_string().contains("\"EXPOSURE=1,5\""));
+}
+
+fn exr_with(edit: impl Fn(&mut exr::prelude::ImageAttributes)) -> Result<SkyMap, SkyError> {
+    use exr::prelude::{Image, SpecificChannels, WritableImage};
+    let mut image = Image::from_channels((2, 1), SpecificChannels::rgb(|_| (0.6f32, 0.3f32, 0.1f32)));
+    edit(&mut image.attributes);
+    let mut bytes = Cursor::new(Vec::new());
+    image.write().to_buffered(&mut bytes).unwrap();
+    read(bytes.into_inner())
+}
+
+#[test]
+fn an_exr_is_converted_from_its_colour_space() {
+    use exr::meta::attribute::{AttributeValue, Chromaticities};
+    let with = |points: [(f32, f32); 4]| {
+        let [red, green, blue, white] = points.map(Into::into);
+        exr_with(|attributes| attributes.chromaticities = Some(Chromaticities { red, green, blue, white }))
+    };
+    let from_aces = [1.134, 0.236, 0.062];
+    assert_first_texel(with([(0.7347, 0.2653), (0.0, 1.0), (0.0001, -0.077), (0.32168, 0.33767)]), from_aces);
+    let srgb = with([(0.64, 0.33), (0.3, 0.6), (0.15, 0.06), (0.3127, 0.329)]);
+    assert_eq!(srgb.unwrap().texels[0], Vec3::new(0.6, 0.3, 0.1));
+    let name = AttributeValue::Text("lin_ap0_scene".into());
+    assert_first_texel(exr_with(|it| drop(it.other.insert("colorInteropID".into(), name.clone()))), from_aces);
+}
+
+#[test]
+fn a_small_file_cannot_claim_a_large_map() {
+    let window = exr_with(|attributes| attributes.display_window.size = (16_384, 8_192).into());
+    for map in [window, radiance("#", "-Y 8192 +X 16384")] {
+        assert!(map.unwrap_err().to_string().contains("it claims 134217728 texels, which is far more than"));
+    }
+}
+
 #[test]
 fn values_that_are_not_light_are_cleaned() {
     let map = read(encode(2, &[-1.0, f32::NAN, f32::INFINITY, 7.0, 1.0, f32::NEG_INFINITY], ImageFormat::OpenExr));

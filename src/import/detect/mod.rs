@@ -21,7 +21,10 @@ pub(super) fn format(input: &Input) -> Result<Format, DataError> {
     // A well-known name comes before the contents, since a PQR file, for one, would pass for PDB.
     let by_name = Format::from_path(path);
     let foreign = foreign::by_signature(&head).or_else(|| foreign::by_name(path).filter(|_| by_name.is_none()));
-    let reason = match (foreign, by_name.or_else(|| signatures::format(&head, head.len() < HEAD_BYTES))) {
+    let by_contents = |head: &[u8]| signatures::format(head, head.len() < HEAD_BYTES);
+    // A binary STL file may start with anything, even a byte-order mark.
+    let by_raw_contents = || by_contents(&input.bytes().and_then(|bytes| bytes.head(HEAD_BYTES)).ok()?);
+    let reason = match (foreign, by_name.or_else(|| by_contents(&head)).or_else(by_raw_contents)) {
         (Some(foreign), _) => format!("this is {}, which Raylume cannot read; {}", foreign.name, foreign.cure),
         (None, Some(format)) => return Ok(format),
         (None, None) if head.is_empty() => "the file is empty".to_owned(),

@@ -9,6 +9,7 @@ use super::error::{MeshError, Result, at_most};
 use super::marks::Marks;
 use super::{BATCH, Mesh, MeshMaterial, MeshModel, limits, normals, tangents, text};
 use crate::Camera;
+use crate::io::memory;
 
 /// Past this many vertices after instancing, bounds come from each mesh's box.
 const MOST_VERTICES_BOUNDED: usize = 200_000_000;
@@ -58,6 +59,7 @@ impl Draft {
 
 /// The middle of `count` points, and each as measured from there, so that 32 bits are enough.
 pub(super) fn recentre(count: usize, point: impl Fn(usize) -> DVec3 + Sync) -> Result<(DVec3, Vec<Vec3>)> {
+    memory::claim(count * size_of::<Vec3>(), "the vertices")?;
     let of_batch = |start: usize| {
         let mut points = (start..count.min(start + BATCH)).map(&point);
         points.try_fold(NOWHERE, |bounds, point| Ok(union(bounds, [text::position(point)?; 2])))

@@ -3,6 +3,8 @@
 use std::fmt::Display;
 use std::path::PathBuf;
 
+use crate::OutOfMemory;
+
 /// A mesh file that cannot be read, and why.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{}: {cause}", path.display())]
@@ -10,6 +12,7 @@ pub struct MeshFileError {
     /// The model's own file.
     pub path: PathBuf,
     /// What is wrong.
+    #[source]
     pub cause: MeshError,
 }
 
@@ -19,13 +22,14 @@ pub struct MeshFileError {
 pub enum MeshError {
     /// The model's own file cannot be had.
     #[error("the file {0}")]
-    Unreadable(AssetProblem),
+    Unreadable(#[source] AssetProblem),
     /// A file that the model names cannot be had.
     #[error("{name:?} {problem}")]
     Asset {
         /// The name, as the model gives it.
         name: String,
         /// What stands in the way.
+        #[source]
         problem: AssetProblem,
     },
     /// A line of a text file is wrong.
@@ -50,6 +54,9 @@ pub enum MeshError {
         /// How much is allowed.
         limit: usize,
     },
+    /// The model needs more memory than is free.
+    #[error("{0}")]
+    Memory(#[from] OutOfMemory),
     /// There is nothing to draw.
     #[error("the file holds no triangles, lines or points")]
     Empty,
@@ -77,6 +84,9 @@ pub enum AssetProblem {
     /// It is past [`FILE_BYTES`](super::limits::FILE_BYTES).
     #[error("is larger than 4 GiB, which is the limit")]
     TooLarge,
+    /// It does not fit in the memory that is free.
+    #[error("cannot be read: {0}")]
+    Memory(#[source] OutOfMemory),
     /// The system refused, in these words.
     #[error("cannot be read: {0}")]
     Io(String),
@@ -87,7 +97,7 @@ impl From<std::io::Error> for AssetProblem {
         match error.kind() {
             std::io::ErrorKind::NotFound => Self::Missing,
             std::io::ErrorKind::FileTooLarge => Self::TooLarge,
-            _ => Self::Io(error.to_string()),
+            _ => error.downcast().map_or_else(|other| Self::Io(other.to_string()), Self::Memory),
         }
     }
 }

@@ -4,14 +4,36 @@ use std::borrow::Cow;
 use std::io::Cursor;
 
 use basisu::{DecodeFlags, TargetFormat, Transcoder};
-use image::{ImageFormat, ImageReader};
+use image::{ColorType, ImageDecoder, ImageFormat, ImageReader};
 use rayon::prelude::*;
 
-use super::error::{MeshError, Result, at_most, malformed};
+use super::error::{AssetProblem, MeshError, Result, at_most, malformed};
 use super::resolver::{Resolver, read_or_beside};
 use super::{Image, MeshModel, Texture, limits};
+use crate::io::memory;
 
 const KTX2_SIGNATURE: &[u8] = b"\xabKTX 20\xbb";
+/// The most texels that a byte of a file can describe: Deflate's best ratio on a PNG of one bit a texel.
+const TEXELS_PER_BYTE: usize = 1032 * 8;
+/// The same for JPEG, which spends at least a bit on each block of 8 by 8.
+const JPEG_TEXELS_PER_BYTE: usize = 64 * 8;
+
+/// What an image's header says.
+#[derive(Clone, Copy)]
+struct Outline {
+    width: u32,
+    height: u32,
+    /// About what the decoder holds beside the finished texels.
+    working_bytes: usize,
+    /// The most texels that a file of its length can describe.
+    described: usize,
+}
+
+impl Outline {
+    fn texels(&self) -> usize {
+        self.width as usize * self.height as usize
+    }
+}
 
 /// An image file's bytes.
 pub(super) struct Encoded<'a> {
@@ -23,7 +45,7 @@ pub(super) struct Encoded<'a> {
 impl Encoded<'_> {
     fn reader(&self) -> Result<ImageReader<Cursor<&[u8]>>> {
         let format = image::guess_format(&self.bytes).or_else(|_| ImageFormat::from_path(&self.name));
-        let format = format.map_err(|_| self.broken("it is not PNG, JPEG, WebP, KTX2, BMP or TGA"))?;
+        let format = format.map_err(|_| self.broken("it is not PNG, JPEG, WebP, KTX2, BMP, TGA or TIFF"))?;
         let mut reader = ImageReader::with_format(Cursor::new(&*self.bytes), format);
         let mut allowed = image::Limits::default();
         allowed.max_alloc = Some(limits::IMAGE_SIDE.pow(2) as u64 * 8);
@@ -49,17 +71,30 @@ impl Encoded<'_> {
         malformed(format!("the image {:?} cannot be decoded: {reason}", self.name))
     }
 
-    /// The width and height, from the header alone.
-    fn size(&self) -> Result<(u32, u32)> {
+    fn outline(&self) -> Result<Outline> {
+        let (mut texels_per_byte, mut working_bytes_per_texel) = (TEXELS_PER_BYTE, 2);
         let (width, height) = match self.transcoder() {
             Some(transcoder) => transcoder?.base_dimensions(),
-            None => self.reader()?.into_dimensions().map_err(|error| self.broken(error))?,
+            None => {
+                let reader = self.reader()?;
+                let format = reader.format();
+                let decoder = reader.into_decoder().map_err(|error| self.broken(error))?;
+                let stored = usize::from(decoder.color_type().bytes_per_pixel());
+                // Any other layout is converted, and most decoders hold a second copy of the image.
+                let converted = if decoder.color_type() == ColorType::Rgba8 { 0 } else { stored };
+                working_bytes_per_texel = if format == Some(ImageFormat::Png) { converted } else { converted + stored };
+                if format == Some(ImageFormat::Jpeg) {
+                    texels_per_byte = JPEG_TEXELS_PER_BYTE;
+                }
+                decoder.dimensions()
+            }
         };
         at_most(width.max(height) as usize, limits::IMAGE_SIDE, "texels along one side of an image")?;
-        Ok((width, height))
+        let working_bytes = width as usize * height as usize * working_bytes_per_texel;
+        Ok(Outline { width, height, working_bytes, described: self.bytes.len().saturating_mul(texels_per_byte) })
     }
 
-    fn decode(&self, (width, height): (u32, u32)) -> Result<Image> {
+    fn decode(&self, Outline { width, height, .. }: Outline) -> Result<Image> {
         let bytes = match self.transcoder() {
             Some(transcoder) => transcoder?
                 .transcode(0, TargetFormat::Rgba32, DecodeFlags::NONE)
@@ -83,41 +118,58 @@ fn is_one_plain_ktx2_image(bytes: &[u8]) -> bool {
     layers <= 1 && faces == 1 && (expanded_high << 32 | expanded_low) / 16 <= blocks
 }
 
-/// Decodes every file, once their headers have shown that together they are within the limits.
-pub(super) fn decode_all(files: &[Encoded]) -> Result<Vec<Result<Image>>> {
-    let sizes: Vec<_> = files.par_iter().map(Encoded::size).collect();
-    let texels = sizes.iter().flatten().map(|&(width, height)| width as usize * height as usize).sum();
+/// Decodes every file, once their headers have shown that together they are within the limits and fit in memory.
+fn decode_all(files: &[Result<Encoded>]) -> Result<Vec<Result<Image>>> {
+    let outlines: Vec<_> = files.par_iter().map(|file| file.as_ref().map_err(Clone::clone)?.outline()).collect();
+    let sound = || outlines.iter().flatten();
+    let texels = sound().map(Outline::texels).sum();
     at_most(texels, limits::TEXELS, "texels in its images")?;
-    Ok(files.par_iter().zip(sizes).with_max_len(1).map(|(file, size)| file.decode(size?)).collect())
+    let undescribed: usize = sound().map(|outline| outline.texels().saturating_sub(outline.described)).sum();
+    if undescribed > limits::UNSTORED_TEXELS {
+        return Err(malformed(format!("its images claim {texels} texels, which is far more than their files hold")));
+    }
+    // Each thread decodes one image at a time.
+    let mut working = Vec::from_iter(sound().map(|outline| outline.working_bytes));
+    working.sort_unstable();
+    let working: usize = working.iter().rev().take(rayon::current_num_threads()).sum();
+    memory::claim(texels * size_of::<[u8; 4]>() + working, "the textures")?;
+    let decode =
+        |(file, outline): (&Result<Encoded>, Result<Outline>)| file.as_ref().map_err(Clone::clone)?.decode(outline?);
+    Ok(files.par_iter().zip(outlines).with_max_len(1).map(decode).collect())
 }
 
-/// Adds the named images to `model` and gives each one's index. One that cannot be had costs only a warning.
+/// Adds images to `model` and gives each one's index. One that was not found, or is broken, costs only a warning.
+pub(super) fn add_all(model: &mut MeshModel, files: &[Result<Encoded>]) -> Result<Vec<Option<u32>>> {
+    let add = |decoded| match decoded {
+        Ok(image) => {
+            model.images.push(image);
+            Ok(Some(model.images.len() as u32 - 1))
+        }
+        Err(error @ (MeshError::TooLarge { .. } | MeshError::Asset { problem: AssetProblem::Memory(_), .. })) => {
+            Err(error)
+        }
+        Err(error) => {
+            model.warnings.push(format!("a texture is left out: {error}"));
+            Ok(None)
+        }
+    };
+    decode_all(files)?.into_iter().map(add).collect()
+}
+
+/// [`add_all`], for the images that an OBJ or PLY file names.
 pub(super) fn add_named(model: &mut MeshModel, names: &[&str], resolver: &dyn Resolver) -> Result<Vec<Option<u32>>> {
     at_most(names.len(), limits::IMAGES, "images")?;
-    let (mut files, mut places, mut total_bytes) = (Vec::new(), Vec::new(), 0);
-    for (place, &name) in names.iter().enumerate() {
-        match read_or_beside(resolver, name) {
-            Ok(bytes) => {
-                total_bytes += bytes.len();
-                at_most(total_bytes, limits::FILE_BYTES, "bytes of images")?;
-                files.push(Encoded { name: name.to_owned(), bytes: bytes.into() });
-                places.push(place);
-            }
-            Err(problem) => model.warnings.push(format!("a texture is left out: {name:?} {problem}")),
-        }
+    let (mut files, mut total_bytes) = (Vec::new(), 0);
+    for name in names.iter().map(|&name| name.to_owned()) {
+        let bytes = read_or_beside(resolver, &name);
+        total_bytes += bytes.as_ref().map_or(0, Vec::len);
+        at_most(total_bytes, limits::FILE_BYTES, "bytes of images")?;
+        files.push(match bytes {
+            Ok(bytes) => Ok(Encoded { name, bytes: bytes.into() }),
+            Err(problem) => Err(MeshError::Asset { name, problem }),
+        });
     }
-    let mut indices = vec![None; names.len()];
-    for (place, decoded) in places.into_iter().zip(decode_all(&files)?) {
-        match decoded {
-            Ok(image) => {
-                indices[place] = Some(model.images.len() as u32);
-                model.images.push(image);
-            }
-            Err(error @ MeshError::TooLarge { .. }) => return Err(error),
-            Err(error) => model.warnings.push(format!("a texture is left out: {error}")),
-        }
-    }
-    Ok(indices)
+    add_all(model, &files)
 }
 
 /// Adds an image whose every texel is `mix` of those of two textures, and returns a texture that lies as the first.
@@ -150,6 +202,7 @@ pub(super) fn generate(
     let held: usize = others.iter().map(|image| image.texels.len()).sum();
     at_most(others.len() + 1, limits::IMAGES, "images")?;
     at_most(held + (width * height) as usize, limits::TEXELS, "texels in its images")?;
+    memory::claim((width * height) as usize * size_of::<[u8; 4]>(), "the textures")?;
     let texels = (0..width * height).into_par_iter().map(|index| texel(index % width, index / width)).collect();
     Ok(Image { width, height, texels })
 }

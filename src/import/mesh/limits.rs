@@ -16,3 +16,11 @@ pub const IMAGES: usize = 4_096;
 pub const IMAGE_SIDE: usize = 16_384;
 /// Texels in all of a model's images.
 pub const TEXELS: usize = 1 << 30;
+/// Texels that a model's images claim beyond what files of their lengths can describe.
+pub const UNSTORED_TEXELS: usize = 1 << 26;
+/// Vertices and instances that a glTF file draws from accessors which store no values for them.
+pub const UNSTORED_ELEMENTS: usize = 1 << 20;
+/// Triangles, points, lines and instances that a glTF file of any length may make, by reusing or compressing its data.
+pub const FREE_ELEMENTS: usize = 1 << 21;
+/// Those that it may make beyond that, for each byte of the file and its buffers.
+pub const ELEMENTS_PER_BYTE: usize = 100;

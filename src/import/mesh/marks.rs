@@ -9,6 +9,7 @@ use super::error::{Result, at_most};
 use super::{limits, text};
 use crate::import::particles::spacing;
 use crate::import::{ModelShapes, Rod, Swatch};
+use crate::io::memory;
 
 /// A rod's radius, as a share of the model's diagonal.
 const ROD_RADIUS: f64 = 0.002;
@@ -29,6 +30,8 @@ pub(super) struct Marks {
 impl Marks {
     pub fn add_point(&mut self, position: DVec3, color: Vec3) -> Result<()> {
         let swatch = self.swatch(color)?;
+        memory::reserve(&mut self.points, 1, "the points")?;
+        memory::reserve(&mut self.point_swatches, 1, "the points")?;
         self.points.push(text::position(position)?);
         self.point_swatches.push(swatch);
         Ok(())
@@ -37,12 +40,14 @@ impl Marks {
     /// Takes each end's position and colour.
     pub fn add_line(&mut self, [from, to]: [(DVec3, Vec3); 2]) -> Result<()> {
         let swatch = self.swatch(from.1.midpoint(to.1))?;
+        memory::reserve(&mut self.lines, 1, "the lines")?;
         self.lines.push(([text::position(from.0)?, text::position(to.0)?], swatch));
         Ok(())
     }
 
     fn swatch(&mut self, color: Vec3) -> Result<u32> {
         at_most(self.points.len() + self.lines.len() + 1, limits::TRIANGLES, "points and lines")?;
+        memory::reserve(&mut self.swatches, 1, "the colours")?;
         Ok(*self.swatch_by_color.entry(color.to_array().map(f32::to_bits).into()).or_insert_with(|| {
             self.swatches.push(Swatch { color: color.into(), material: None });
             self.swatches.len() as u32 - 1

@@ -1,5 +1,6 @@
 //! Mesh files (glTF, OBJ, PLY and STL), read into plain data.
 
+mod colors;
 mod draft;
 mod error;
 mod gltf;

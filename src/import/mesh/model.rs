@@ -59,6 +59,23 @@ pub struct Mesh {
     pub material: u32,
 }
 
+impl Mesh {
+    /// Points a corner at a new copy of its vertex, and returns the copy's index.
+    pub(super) fn split(&mut self, corner: usize) -> u32 {
+        fn repeat<T: Copy>(values: &mut Vec<T>, vertex: u32) {
+            values.extend(values.get(vertex as usize).copied());
+        }
+        let copy = self.positions.len() as u32;
+        let vertex = std::mem::replace(&mut self.triangles.as_flattened_mut()[corner], copy);
+        repeat(&mut self.positions, vertex);
+        repeat(&mut self.normals, vertex);
+        repeat(&mut self.tangents, vertex);
+        repeat(&mut self.colors, vertex);
+        self.uvs.iter_mut().for_each(|uvs| repeat(uvs, vertex));
+        copy
+    }
+}
+
 /// One placement of a mesh.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct MeshInstance {

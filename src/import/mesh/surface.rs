@@ -9,12 +9,16 @@ use rayon::prelude::*;
 
 use super::draft::{Draft, recentre};
 use super::error::{Result, at_most};
+use super::normals::SmoothingGroups;
 use super::polygon::Triangulator;
 use super::{BATCH, Mesh, MeshInstance, limits, normals};
-use crate::scene::LINEAR_FROM_SRGB8;
+use crate::io::memory;
 
 /// The index of an attribute that a corner lacks.
 pub(super) const NONE: u32 = u32::MAX;
+
+/// About the most memory that making normals and welding corners take for a triangle.
+const WORK_BYTES_PER_TRIANGLE: usize = 60;
 
 /// Indices into a surface's lists. The position's is in range; any other that is not means "none".
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -41,9 +45,11 @@ pub(super) struct Surface {
     /// Unit vectors, or zero where the file's is useless.
     pub normals: Vec<Vec3>,
     pub uvs: Vec<Vec2>,
+    /// Linear, once the reader is done.
     pub colors: Vec<Vec4>,
     /// The material of the elements that are added next.
     pub material: u32,
+    smoothing: SmoothingGroups,
     triangles: Vec<[Corner; 3]>,
     runs: Vec<Run>,
     /// The two ends and the material of each line. A point has no second end.
@@ -52,19 +58,35 @@ pub(super) struct Surface {
 }
 
 impl Surface {
+    #[inline]
+    pub fn add_position(&mut self, position: DVec3) -> Result<()> {
+        push(&mut self.positions, position)
+    }
+
     /// Both formats put v = 0 at an image's bottom.
-    pub fn add_uv(&mut self, u: f64, v: f64) {
-        self.uvs.push(Vec2::new(u as f32, (1.0 - v) as f32));
+    #[inline]
+    pub fn add_uv(&mut self, u: f64, v: f64) -> Result<()> {
+        push(&mut self.uvs, Vec2::new(u as f32, (1.0 - v) as f32))
     }
 
-    pub fn add_normal(&mut self, normal: DVec3) {
-        self.normals.push(normal.normalize_or_zero().as_vec3());
+    #[inline]
+    pub fn add_normal(&mut self, normal: DVec3) -> Result<()> {
+        push(&mut self.normals, normal.normalize_or_zero().as_vec3())
     }
 
-    /// Takes sRGB channels and alpha on a scale of 0 to 255.
-    pub fn add_color(&mut self, channels: [f64; 4]) {
-        let [r, g, b, alpha] = channels.map(|channel| (channel + 0.5) as u8);
-        self.colors.push(linear_from_texel([r, g, b, alpha]));
+    #[inline]
+    pub fn add_color(&mut self, color: Vec4) -> Result<()> {
+        push(&mut self.colors, color)
+    }
+
+    /// Puts the faces that are added next in a smoothing group. Those of group 0 are flat.
+    pub fn set_smoothing_group(&mut self, group: u32) {
+        self.smoothing.start(self.triangles.len(), group);
+    }
+
+    /// The material of each run of faces, and of each line and point.
+    pub fn materials_in_use(&self) -> impl Iterator<Item = u32> {
+        self.runs.iter().map(|(material, _)| *material).chain(self.marks.iter().map(|(.., material)| *material))
     }
 
     pub fn add_face(&mut self, corners: &[Corner]) -> Result<()> {
@@ -74,6 +96,7 @@ impl Surface {
         at_most(corners.len(), limits::FACE_CORNERS, "corners in one face")?;
         let point = |corner: usize| self.positions[corners[corner].position as usize];
         let first = self.triangles.len();
+        memory::reserve(&mut self.triangles, corners.len() - 2, "the triangles")?;
         for &[a, b, c] in self.triangulator.cut(corners.len(), point) {
             self.triangles.push([corners[a as usize], corners[b as usize], corners[c as usize]]);
         }
@@ -86,6 +109,7 @@ impl Surface {
 
     /// A single corner makes a point.
     pub fn add_polyline(&mut self, corners: &[Corner]) -> Result<()> {
+        memory::reserve(&mut self.marks, corners.len(), "the points and lines")?;
         match corners {
             [point] => self.marks.push((*point, None, self.material)),
             _ => self.marks.extend(corners.windows(2).map(|ends| (ends[0], Some(ends[1]), self.material))),
@@ -114,7 +138,8 @@ impl Surface {
             }
         }
         if !self.triangles.is_empty() {
-            normals::fill_in(&self.positions, &mut self.triangles, &mut self.normals);
+            memory::claim(self.triangles.len() * WORK_BYTES_PER_TRIANGLE, "the triangles")?;
+            normals::fill_in(&self.positions, &mut self.triangles, &self.smoothing, &mut self.normals);
             self.runs.sort_by_key(|(material, _)| *material);
             self.add_meshes(draft)?;
         }
@@ -175,6 +200,13 @@ impl Surface {
     }
 }
 
+#[inline]
+fn push<T>(attributes: &mut Vec<T>, value: T) -> Result<()> {
+    memory::reserve(attributes, 1, "the vertices")?;
+    attributes.push(value);
+    Ok(())
+}
+
 /// The value that each corner has the `index` of, or nothing if none is there.
 fn pick<T: Copy + Send + Sync>(
     values: &[T],
@@ -187,10 +219,4 @@ fn pick<T: Copy + Send + Sync>(
         return Vec::new();
     }
     corners.par_iter().with_min_len(BATCH).map(|corner| value(corner).copied().unwrap_or(missing)).collect()
-}
-
-/// Decodes sRGB colour and linear alpha.
-pub(super) fn linear_from_texel(texel: [u8; 4]) -> Vec4 {
-    let [r, g, b, _] = texel.map(|byte| LINEAR_FROM_SRGB8[usize::from(byte)]);
-    Vec4::new(r, g, b, f32::from(texel[3]) / 255.0)
 }

@@ -9,7 +9,9 @@ use super::{BATCH, Mesh, Texture};
 /// Leaves `mesh` with the normals and tangents that `texture` needs, keeping the file's own where they are sound.
 pub(super) fn provide(mesh: &mut Mesh, texture: &Texture) {
     if mesh.normals.is_empty() {
-        flatten(mesh);
+        mesh.tangents.clear();
+        mesh.normals = vec![Vec3::ZERO; mesh.positions.len()];
+        normals::take_from_faces(mesh);
     }
     let is_sound = |tangent: &Vec4| tangent.truncate().try_normalize().is_some();
     if mesh.tangents.is_empty() || !mesh.tangents.iter().any(is_sound) {
@@ -19,36 +21,6 @@ pub(super) fn provide(mesh: &mut Mesh, texture: &Texture) {
         let direction = tangent.truncate().try_normalize().unwrap_or_else(|| normal.any_orthonormal_vector());
         *tangent = direction.extend(if tangent.w < 0.0 { -1.0 } else { 1.0 });
     });
-}
-
-/// Gives each triangle its own vertices, with its own normal.
-fn flatten(mesh: &mut Mesh) {
-    let shared = mesh.positions.len();
-    mesh.tangents.clear();
-    for corner in 0..mesh.triangles.len() * 3 {
-        split(mesh, corner);
-    }
-    mesh.triangles.as_flattened_mut().iter_mut().for_each(|vertex| *vertex -= shared as u32);
-    mesh.positions.drain(..shared);
-    mesh.colors.drain(..shared.min(mesh.colors.len()));
-    mesh.uvs.iter_mut().for_each(|uvs| drop(uvs.drain(..shared.min(uvs.len()))));
-    mesh.normals = vec![Vec3::ZERO; mesh.positions.len()];
-    normals::repair(mesh);
-}
-
-/// Points a corner at a new copy of its vertex, and returns the copy's index.
-fn split(mesh: &mut Mesh, corner: usize) -> u32 {
-    fn repeat<T: Copy>(values: &mut Vec<T>, vertex: u32) {
-        values.extend(values.get(vertex as usize).copied());
-    }
-    let copy = mesh.positions.len() as u32;
-    let vertex = std::mem::replace(&mut mesh.triangles.as_flattened_mut()[corner], copy);
-    repeat(&mut mesh.positions, vertex);
-    repeat(&mut mesh.normals, vertex);
-    repeat(&mut mesh.tangents, vertex);
-    repeat(&mut mesh.colors, vertex);
-    mesh.uvs.iter_mut().for_each(|uvs| repeat(uvs, vertex));
-    copy
 }
 
 fn generate(mesh: &mut Mesh, texture: &Texture) {
@@ -61,7 +33,7 @@ fn generate(mesh: &mut Mesh, texture: &Texture) {
             let (mut vertex, sign) = (mesh.triangles[index][corner] as usize, share.w);
             if mesh.tangents[vertex].w == -sign {
                 let twin = *mirror_twins[vertex].get_or_insert_with(|| {
-                    let twin = split(mesh, index * 3 + corner);
+                    let twin = mesh.split(index * 3 + corner);
                     mesh.tangents[twin as usize] = Vec4::ZERO;
                     twin
                 });

@@ -94,10 +94,30 @@ impl Words<'_> {
 
 #[inline]
 pub(super) fn number(word: &[u8]) -> Result<f64> {
-    fast_float2::parse(word).map_err(|_| {
+    fast_float2::parse(word).or_else(|_| unusual_number(word))
+}
+
+/// C libraries spell NaN `-1.#IND00`, `1.#QNAN` or `-nan(ind)`, and Fortran writes an exponent with a D.
+#[cold]
+fn unusual_number(word: &[u8]) -> Result<f64> {
+    let text = String::from_utf8_lossy(word).to_ascii_lowercase();
+    if ["1.#", "nan("].iter().any(|start| text.trim_start_matches(['-', '+']).starts_with(start)) {
+        return Ok(f64::NAN);
+    }
+    fast_float2::parse(text.replace('d', "e")).map_err(|_| {
         let cure = if word.contains(&b',') { "; write decimals with a point, and spaces between numbers" } else { "" };
         malformed(format!("{} is not a number{cure}", quoted(word)))
     })
+}
+
+/// Drops what programs fill a file's end with: blanks, zeros and DOS's end-of-file mark.
+pub(super) fn without_padding(bytes: &[u8]) -> &[u8] {
+    let last = bytes.iter().rposition(|&byte| !byte.is_ascii_whitespace() && byte != 0 && byte != 0x1a);
+    &bytes[..last.map_or(0, |last| last + 1)]
+}
+
+pub(super) fn is_padding(bytes: &[u8]) -> bool {
+    without_padding(bytes).is_empty()
 }
 
 /// A word of the file, made short and printable for a message.

@@ -1,21 +1,26 @@
 //! Environment maps: HDR and EXR files, and the built-in studio.
 
+mod color_space;
 mod open_exr;
+mod radiance;
 mod studio;
 
 use std::f32::consts::{PI, TAU};
-use std::io::{BufRead, Seek};
+use std::io::{BufRead, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-use glam::{Vec2, Vec3};
-use image::ImageDecoder;
-use image::codecs::hdr::HdrDecoder;
+use glam::{Mat3, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 
-use crate::io::Input;
+use crate::OutOfMemory;
+use crate::io::{Input, memory};
 
 /// Values that one thread cleans at a time.
 const BATCH: usize = 1 << 16;
+/// The texels that a file of any length may claim.
+const FREE_TEXELS: u64 = 4_096 * 2_048;
+/// Those that it may claim beyond that for each of its bytes: eight times what Deflate gets from an even grey.
+const TEXELS_PER_BYTE: u64 = 4_096;
 
 /// The radiance from every direction, as an equirectangular image in a frame whose up is +Y.
 ///
@@ -26,7 +31,7 @@ pub struct SkyMap {
     pub width: u32,
     /// At least 1.
     pub height: u32,
-    /// Linear RGB, from 0 to [`SkyMap::MAX_RADIANCE`], row by row from the top.
+    /// Linear RGB with the primaries of sRGB, from 0 to [`SkyMap::MAX_RADIANCE`], row by row from the top.
     pub texels: Vec<Vec3>,
 }
 
@@ -37,6 +42,7 @@ pub struct SkyFileError {
     /// The file.
     pub path: PathBuf,
     /// What is wrong.
+    #[source]
     pub cause: SkyError,
 }
 
@@ -59,6 +65,9 @@ pub enum SkyError {
     /// It does not have the shape of an equirectangular image.
     #[error("the sky map is {0}x{1}, but must be an equirectangular image, about twice as wide as it is tall")]
     Shape(u32, u32),
+    /// It needs more memory than is free.
+    #[error("{0}")]
+    Memory(#[from] OutOfMemory),
 }
 
 impl SkyMap {
@@ -83,38 +92,43 @@ impl SkyMap {
 
     pub(super) fn load_from(input: &Input) -> Result<Self, SkyFileError> {
         let data = input.bytes().and_then(|bytes| bytes.seekable(Self::MAX_FILE_BYTES));
-        let map = data.map_err(SkyError::Io).and_then(Self::read);
+        let map =
+            data.map_err(|error| error.downcast().map_or_else(SkyError::Io, SkyError::Memory)).and_then(Self::read);
         map.map_err(|cause| SkyFileError { path: input.path().to_owned(), cause })
     }
 
-    /// Reads Radiance HDR or OpenEXR data. Negative values and NaN become 0, and infinite ones the greatest of the rest.
+    /// Reads Radiance HDR or OpenEXR data, and converts it from the colour space and exposure that it states.
+    ///
+    /// Negative values and NaN become 0, and infinite ones the greatest of the rest.
     pub fn read(mut data: impl BufRead + Seek) -> Result<Self, SkyError> {
-        let mut map = match data.fill_buf()? {
-            start if start.starts_with(open_exr::SIGNATURE) => open_exr::read(data),
-            start if start.starts_with(b"#?RADIANCE") => Self::decode(HdrDecoder::new(data).map_err(malformed)?),
-            // Many programs sign a Radiance file so, which the strict decoder refuses.
-            start if start.starts_with(b"#?RGBE") => Self::decode(HdrDecoder::new_nonstrict(data).map_err(malformed)?),
+        let start = data.stream_position()?;
+        let file_bytes = data.seek(SeekFrom::End(0))?.saturating_sub(start);
+        data.seek(SeekFrom::Start(start))?;
+        let (mut map, srgb_from_file) = match data.fill_buf()? {
+            start if start.starts_with(open_exr::SIGNATURE) => open_exr::read(data, file_bytes),
+            start if start.starts_with(radiance::SIGNATURE) => radiance::read(data, file_bytes),
             _ => Err(SkyError::Format),
         }?;
+        if srgb_from_file != Mat3::IDENTITY {
+            convert(&mut map.texels, srgb_from_file);
+        }
         clean(bytemuck::cast_slice_mut(&mut map.texels));
         Ok(map)
     }
 
-    fn black(width: u32, height: u32) -> Result<Self, SkyError> {
+    /// The map for a file of `file_bytes` to fill.
+    fn black(width: u32, height: u32, file_bytes: u64) -> Result<Self, SkyError> {
         if u64::from(width) * u64::from(height) > Self::MAX_TEXELS {
             return Err(SkyError::TooLarge(width, height));
         }
         if !(1.5..=2.5).contains(&(f64::from(width) / f64::from(height))) {
             return Err(SkyError::Shape(width, height));
         }
-        Ok(Self { width, height, texels: bytemuck::zeroed_vec(width as usize * height as usize) })
-    }
-
-    fn decode(decoder: HdrDecoder<impl BufRead>) -> Result<Self, SkyError> {
-        let (width, height) = decoder.dimensions();
-        let mut map = Self::black(width, height)?;
-        decoder.read_image(bytemuck::cast_slice_mut(&mut map.texels)).map_err(malformed)?;
-        Ok(map)
+        let count = width as usize * height as usize;
+        check_claim(count, file_bytes)?;
+        // A renderer makes a second copy, with each texel's pdf.
+        memory::claim(count * (size_of::<Vec3>() + size_of::<Vec4>()), "the sky map")?;
+        Ok(Self { width, height, texels: bytemuck::zeroed_vec(count) })
     }
 
     /// The unit direction of a place in the image, where (0, 0) is the top left corner and (1, 1) the bottom right.
@@ -123,6 +137,24 @@ impl SkyMap {
         let (level, up) = (place.y * PI).sin_cos();
         Vec3::new(level * sideways, up, -level * ahead)
     }
+}
+
+fn check_claim(texels: usize, file_bytes: u64) -> Result<(), SkyError> {
+    if (texels as u64).saturating_sub(FREE_TEXELS) / TEXELS_PER_BYTE > file_bytes {
+        return Err(malformed(format!(
+            "it claims {texels} texels, which is far more than its {file_bytes} bytes hold"
+        )));
+    }
+    Ok(())
+}
+
+/// Negative values take part, since they stand for colours outside the file's gamut.
+fn convert(texels: &mut [Vec3], srgb_from_file: Mat3) {
+    // An infinite channel would make NaN of the others.
+    if !texels.par_chunks(BATCH).all(|batch| batch.iter().all(|texel| texel.is_finite())) {
+        clean(bytemuck::cast_slice_mut(texels));
+    }
+    texels.par_chunks_mut(BATCH).for_each(|batch| batch.iter_mut().for_each(|texel| *texel = srgb_from_file * *texel));
 }
 
 fn clean(values: &mut [f32]) {

@@ -3,20 +3,22 @@
 use std::io::{Read, Seek};
 
 use exr::block::UncompressedBlock;
-use exr::meta::attribute::SampleType;
+use exr::meta::attribute::{AttributeValue, SampleType};
 use exr::meta::header::Header;
 use exr::prelude::{Vec2, f16};
-use glam::Vec3;
+use glam::{DVec2, Mat3, Vec3};
 
-use super::{SkyError, SkyMap, malformed};
+use super::color_space::Chromaticities;
+use super::{SkyError, SkyMap, check_claim, malformed};
+use crate::io::memory;
 use crate::pipeline;
 
 pub(super) const SIGNATURE: &[u8] = b"v/1\x01";
 /// Blocks that are read from the file at a time, for each thread.
 const BLOCKS_A_THREAD: usize = 16;
 
-/// The display window of the first layer that has colours, or else a luminance.
-pub(super) fn read(data: impl Read + Seek) -> Result<SkyMap, SkyError> {
+/// The display window of the first layer that has colours, or else a luminance, and the matrix that makes it sRGB.
+pub(super) fn read(data: impl Read + Seek, file_bytes: u64) -> Result<(SkyMap, Mat3), SkyError> {
     let reader = exr::block::read(data, false).map_err(malformed)?;
     let meta = reader.meta_data().clone();
     let layer_with = |names: [&str; 3]| {
@@ -30,7 +32,12 @@ pub(super) fn read(data: impl Read + Seek) -> Result<SkyMap, SkyError> {
     let (layer, header, channels) = (layer_with(["R", "G", "B"]).or_else(grey))
         .ok_or_else(|| malformed("it has neither the channels R, G and B nor a channel Y without chroma"))?;
     let Vec2(width, height) = header.shared_attributes.display_window.size;
-    let mut map = SkyMap::black(width as u32, height as u32)?;
+    let mut map = SkyMap::black(width as u32, height as u32, file_bytes)?;
+    // The data window and the blocks may be far larger than the display window.
+    let block_texels = header.max_block_pixel_size().area();
+    check_claim(header.layer_size.area().max(block_texels), file_bytes)?;
+    let block_bytes = block_texels.saturating_mul(header.channels.bytes_per_pixel + size_of::<Vec3>());
+    memory::claim(block_bytes.saturating_mul(header.chunk_count.min(rayon::current_num_threads())), "the sky map")?;
 
     let wanted = reader.filter_chunks(false, |_, _, block| block.layer == layer && block.level == Vec2(0, 0));
     let mut chunks = wanted.map_err(malformed)?;
@@ -49,7 +56,24 @@ pub(super) fn read(data: impl Read + Seek) -> Result<SkyMap, SkyError> {
                 .map(|(index, texels)| paste(&mut map, header, index.pixel_position, texels.chunks(index.pixel_size.0)))
         })?;
     }
-    Ok(map)
+    let is_grey = channels[0] == channels[1];
+    Ok((map, chromaticities(header).filter(|_| !is_grey).map_or(Mat3::IDENTITY, |it| it.srgb_from_rgb())))
+}
+
+/// A file gives its colour space as numbers or, since OpenEXR 3.4, by name.
+fn chromaticities(header: &Header) -> Option<Chromaticities> {
+    let point = |Vec2(x, y): Vec2<f32>| DVec2::new(x.into(), y.into());
+    let as_numbers = header
+        .shared_attributes
+        .chromaticities
+        .map(|it| Chromaticities { primaries: [it.red, it.green, it.blue].map(point), white: point(it.white) });
+    let others = [&header.own_attributes.other, &header.shared_attributes.other];
+    as_numbers.or_else(|| {
+        match others.into_iter().find_map(|attributes| attributes.get(b"colorInteropID".as_slice()))? {
+            AttributeValue::Text(name) => Chromaticities::named(name.as_slice()),
+            _ => None,
+        }
+    })
 }
 
 /// `channels` has the place among the layer's of red, green and blue.

@@ -1,11 +1,12 @@
 //! glTF files that are broken, too large or need too much.
 
+use raylume::glam::Vec3;
 use raylume::import::mesh::{MeshError, MeshFormat};
 use serde_json::{Value, json};
 
 use super::builder::Gltf;
 use super::gltf_looks::textured_through;
-use super::{assert_fails, read};
+use super::{assert_fails, assert_says, read};
 
 #[track_caller]
 fn assert_edit_fails(key: &str, value: Value, words: &str) {
@@ -35,7 +36,47 @@ fn broken_data_is_explained() {
     assert_fails(gltf.read(), "mesh 0, primitive 0: POSITION: the index 3 is out of range for 3 vertices");
     gltf.binary.pop();
     assert_fails(gltf.read(), "buffer 0 is cut short: it has 47 bytes, and 48 are needed");
-    assert_fails(textured_through("EXT_texture_webp", b"RIFF").read(), "\"images[0]\" cannot be decoded");
+}
+
+#[test]
+fn a_missing_or_broken_texture_is_named_and_the_rest_is_drawn() {
+    let mut gltf = textured_through("EXT_texture_webp", b"RIFF");
+    gltf.json["materials"][0]["emissiveFactor"] = json!([1, 1, 1]);
+    assert_says(&gltf.read().unwrap(), "\"images[0]\" cannot be decoded");
+
+    gltf.json["images"][0] = json!({ "uri": "textures/gone.png" });
+    let present = gltf.texture(&super::png(&[[9; 4]]));
+    gltf.json["materials"][0]["occlusionTexture"] = json!({ "index": present });
+    let model = gltf.read().unwrap();
+    assert_says(&model, "a texture is left out: \"textures/gone.png\" does not exist");
+    let material = &model.materials[0];
+    assert_eq!((model.triangle_count(), material.emission), (1, raylume::Color::BLACK));
+    assert_eq!(model.images[material.textures.occlusion.unwrap().image as usize].texels, [[9; 4]]);
+}
+
+#[test]
+fn normals_of_no_length_count_as_none() {
+    let mut gltf = Gltf::triangle();
+    gltf.attribute("POSITION", &[[0.0; 3], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]]);
+    gltf.indices(&[0, 1, 2, 0, 2, 3]);
+    let without = gltf.read().unwrap();
+    gltf.attribute("NORMAL", &[[0.0; 3], [f32::NAN; 3], [0.0; 3], [0.0; 3]]);
+    assert_eq!(gltf.read().unwrap(), without);
+
+    gltf.attribute("NORMAL", &[[0.0; 3], [0.0, 2.0, 0.0], [0.0; 3], [0.0; 3]]);
+    let mesh = gltf.read().unwrap().meshes.remove(0);
+    let normals = Vec::from_iter(mesh.triangles.as_flattened().iter().map(|&vertex| mesh.normals[vertex as usize]));
+    assert_eq!(normals, [Vec3::Z, Vec3::Y, Vec3::Z, Vec3::X, Vec3::X, Vec3::X]);
+}
+
+#[test]
+fn meshes_in_other_scenes_are_named() {
+    let mut gltf = Gltf::triangle();
+    gltf.json["nodes"] = json!([{ "mesh": 0 }, { "mesh": 0 }]);
+    gltf.json["scenes"] = json!([{ "nodes": [0] }, { "nodes": [0] }]);
+    assert!(gltf.read().unwrap().warnings.is_empty());
+    gltf.json["scenes"][1]["nodes"] = json!([1]);
+    assert_says(&gltf.read().unwrap(), "has 2 scenes, and only its default, scene 0, is drawn");
 }
 
 #[test]

@@ -2,16 +2,19 @@
 
 mod assets;
 pub mod builder;
+mod claims;
 mod gltf_faults;
 mod gltf_geometry;
 mod gltf_looks;
 mod long;
 pub mod mutation;
 mod obj;
-mod ply_stl;
+mod ply;
+mod stl;
 
 use std::io::Cursor;
 
+use raylume::Color;
 use raylume::glam::{DVec3, Vec3};
 use raylume::import::mesh::{self, AssetProblem, MeshError, MeshFormat, MeshModel, Resolver};
 
@@ -53,6 +56,22 @@ fn triangles(model: &MeshModel) -> Vec<[DVec3; 3]> {
 /// Each triangle's area, negative where it faces away from +Z.
 fn areas(model: &MeshModel) -> Vec<f64> {
     triangles(model).iter().map(|[a, b, c]| (b - a).cross(c - a).z / 2.0).collect()
+}
+
+/// The sRGB colour of each triangle's first vertex, then of each point.
+fn shown_colors(model: &MeshModel) -> Vec<[u8; 3]> {
+    let of_triangles = model.meshes.iter().flat_map(|mesh| {
+        let base = model.materials[mesh.material as usize].base_color;
+        let tint = move |first: u32| mesh.colors.get(first as usize).map_or(base, |color| base * color);
+        mesh.triangles.iter().map(move |triangle| Color::from(tint(triangle[0]).truncate()))
+    });
+    let of_points = model.shapes.sphere_swatches.iter().map(|&swatch| model.swatches[swatch as usize].color);
+    of_triangles.chain(of_points).map(|color| color.to_srgb8()).collect()
+}
+
+#[track_caller]
+fn assert_says(model: &MeshModel, words: &str) {
+    assert!(model.warnings.len() == 1 && model.warnings[0].contains(words), "{:?}", model.warnings);
 }
 
 #[track_caller]

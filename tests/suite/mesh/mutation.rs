@@ -1,11 +1,11 @@
 //! Seeded damage to sound files. Each must give an error or a model that keeps every promise.
 
 use fastrand::Rng;
-use raylume::import::mesh::MeshFormat;
+use raylume::import::mesh::{MeshFormat, MeshModel};
 use serde_json::{Value, json};
 
 use super::builder::Gltf;
-use super::{gltf_geometry, gltf_looks, obj, ply_stl, read};
+use super::{gltf_geometry, gltf_looks, obj, ply, read, stl};
 
 const ROUNDS: usize = 1500;
 const WORDS: [&str; 12] = ["-1", "0", "4294967295", "1e38", "1e999", "nan", "\n", " ", "/", "\\", "9", "1e-44"];
@@ -71,15 +71,19 @@ fn damaged_obj_ply_and_stl_never_panic() {
     let concave = format!("{}v 0.9 0.1 0 1 0 0\nf 1 2 3 -1\nl 1 2 3\np 2\n", obj::PAINTED);
     for (format, bytes) in [
         (MeshFormat::Obj, concave.into_bytes()),
-        (MeshFormat::Ply, ply_stl::ply("ascii")),
-        (MeshFormat::Ply, ply_stl::ply("binary_little_endian")),
-        (MeshFormat::Stl, ply_stl::TEXT_STL.into()),
-        (MeshFormat::Stl, ply_stl::binary_stl()),
+        (MeshFormat::Ply, ply::ply("ascii")),
+        (MeshFormat::Ply, ply::ply("binary_little_endian")),
+        (MeshFormat::Stl, stl::TEXT_STL.into()),
+        (MeshFormat::Stl, stl::binary_stl(b"COLOR=", 1, &[0x8000, 7])),
     ] {
         survive(|random| read(format, damage(&bytes, random), &[]).is_ok());
     }
     let library = b"Kd 1 0.5 0\nKs 1\nNs 9\nd 0.5\nNi 2\nillum 7\nmap_Kd -s 2 2 red one.png\nbump -bm 2 ramp.png\nmap_Pr ramp.png";
     survive(|random| obj::with_material(damage(library, random)).warnings.is_empty());
+}
+
+fn is_whole(model: MeshModel) -> bool {
+    model.warnings.is_empty()
 }
 
 #[test]
@@ -91,10 +95,11 @@ fn damaged_gltf_never_panics() {
         gltf_geometry::morphed_and_skinned(),
         gltf_looks::rich_material(),
         gltf_looks::lit_and_filmed(),
+        gltf_looks::textured_through("EXT_texture_webp", &super::encode(&[[7; 4]; 5], image::ImageFormat::Tiff)),
         gltf_looks::textured_through("KHR_texture_basisu", gltf_looks::ETC1S),
         gltf_looks::textured_through("KHR_texture_basisu", gltf_looks::UASTC),
     ] {
-        survive(|random| Gltf { binary: damage(&sound.binary, random), ..sound.clone() }.read().is_ok());
+        survive(|random| Gltf { binary: damage(&sound.binary, random), ..sound.clone() }.read().is_ok_and(is_whole));
         survive(|random| {
             let mut gltf = sound.clone();
             (0..random.usize(1..4)).for_each(|_| damage_a_value(&mut gltf.json, random));

@@ -3,7 +3,7 @@
 use raylume::glam::{Vec2, Vec3, Vec4};
 use raylume::import::mesh::{AlphaMode, MeshFormat, MeshMaterial, MeshModel, Wrap};
 
-use super::{areas, assert_bounds, assert_fails, png, read};
+use super::{areas, assert_bounds, assert_fails, assert_says, encode, png, read, shown_colors};
 
 const CORNERS: &str = "v 0 0 0\nv 1 0 0\nv 0 1 0\n";
 pub const PAINTED: &str = "mtllib sub/a b.mtl\nv 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 0\nvt 1 0.25\nvn 0 0 1\n\
@@ -130,4 +130,86 @@ fn what_is_missing_is_named_and_the_rest_is_drawn() {
     assert!(model.warnings[0].contains("\"high\" is not a number"), "{:?}", model.warnings);
     assert_eq!(model.warnings[1], "a texture is left out: \"sub/gone.png\" does not exist");
     assert_eq!(obj(PAINTED).warnings, ["materials may be missing or incomplete: \"sub/a b.mtl\" does not exist"]);
+}
+
+#[test]
+fn polypaint_colours_the_vertices_in_order() {
+    let painted =
+        format!("{CORNERS}#MRGB ffd0202000010203\n# End of MRGB block\n#MRGB FF0000FF\nf 1 2 3\nf 2 3 1\nf 3 1 2");
+    assert_eq!(shown_colors(&obj(&painted)), [[208, 32, 32], [1, 2, 3], [0, 0, 255]]);
+    assert_says(&obj(painted.replace("FF0000FF", "")), "#MRGB colours are left out, since there are 2 for 3 vertices");
+}
+
+#[test]
+fn numbers_that_c_libraries_spell_their_own_way_are_no_fault() {
+    let with = |number: &str| obj(format!("{CORNERS}vt {number} {number}\nvn {number} 0 0\nf 1/1/1 2/1/1 3/1/1"));
+    for number in ["-1.#IND00", "1.#QNAN0", "1.#INF00", "-nan(ind)"] {
+        assert_eq!(with(number), with("nan"));
+    }
+}
+
+#[test]
+fn smoothing_groups_decide_which_faces_share_normals() {
+    let roof = "v -1 -1 0\nv 0 -1 0.3\nv 0 1 0.3\nv -1 1 0\nv 1 -1 0\nv 1 1 0\n";
+    let ridge_is_smooth = |[first, second]: [&str; 2]| {
+        let mesh = obj(format!("{roof}{first}\nf 2 3 4 1\n{second}\nf 2 5 6 3")).meshes.remove(0);
+        let normals = [0, 2].map(|triangle| mesh.normals.get(mesh.triangles[triangle][0] as usize).copied());
+        let slopes = [-0.3, 0.3].map(|x| Vec3::new(x, 0.0, 1.0).normalize());
+        if normals.iter().zip(slopes).all(|(normal, flat)| normal.is_none_or(|it| it.abs_diff_eq(flat, 1e-5))) {
+            return false;
+        }
+        assert!(normals.iter().all(|normal| normal.unwrap().abs_diff_eq(Vec3::Z, 1e-5)), "{normals:?}");
+        true
+    };
+    for groups in [["", ""], ["s 1", ""], ["s off\ns on", "s 1"], ["s 2", "s 0\ns 2"]] {
+        assert!(ridge_is_smooth(groups), "{groups:?}");
+    }
+    for groups in [["s off", ""], ["S OFF", "s 0"], ["s 1", "s 2"], ["s 1", "s off"], ["", "s off"]] {
+        assert!(!ridge_is_smooth(groups), "{groups:?}");
+    }
+}
+
+#[test]
+fn the_first_library_that_defines_a_name_holds() {
+    let (red, green) = ([255, 0, 0], [0, 255, 0]);
+    let files: [(&str, &[u8]); 3] =
+        [("a.mtl", b"newmtl m\nKd 1 0 0"), ("b c.MTL", b"newmtl m\nKd 0 1 0"), ("d.mtl", b"newmtl other")];
+    for (statements, expected) in [
+        ("mtllib a.mtl b c.MTL", vec![red]),
+        ("mtllib \"b c.MTL\" \"a.mtl\" # two", vec![green]),
+        ("mtllib d.mtl\nmtllib a.mtl\nmtllib b c.MTL", vec![red]),
+        ("mtllib a.mtl\nusemtl m\nf 1 2 3\nmtllib b c.MTL", vec![red, green]),
+        ("mtllib a.mtl\nusemtl m\nf 1 2 3\nmtllib d.mtl", vec![red, red]),
+    ] {
+        let model = read(MeshFormat::Obj, format!("{CORNERS}{statements}\nusemtl m\nf 1 2 3"), &files).unwrap();
+        assert_eq!((shown_colors(&model), model.warnings.len()), (expected, 0), "{statements}");
+    }
+}
+
+#[test]
+fn a_dissolve_of_zero_hides_a_part_but_never_the_whole() {
+    let model = with_material("Kd 1 0 0\nd 0.0\nnewmtl unused\nd 1");
+    assert_eq!((model.materials[0].base_color, model.materials[0].alpha_mode), (Vec4::X + Vec4::W, AlphaMode::Opaque));
+    assert_says(&model, "every material has `d 0`");
+
+    let text = format!("mtllib a.mtl\n{CORNERS}usemtl a\nf 1 2 3\nusemtl b\nf 1 2 3");
+    let model = read(MeshFormat::Obj, text, &[("a.mtl", b"newmtl a\nd -halo 0\nnewmtl b\nd 1")]).unwrap();
+    assert_eq!(Vec::from_iter(model.materials.iter().map(|material| material.base_color.w)), [0.0, 1.0]);
+    assert_says(&model, "the material \"a\" has `d 0`");
+}
+
+#[test]
+fn a_tiff_is_read_and_an_unreadable_map_leaves_nothing_black_or_glowing() {
+    let tiff = encode(&[[20, 160, 40, 255]], image::ImageFormat::Tiff);
+    let with = |image: &[u8]| {
+        let library = b"newmtl paint\nKd 0 0 0\nKs 0.5\nillum 3\nKe 1 1 1\nmap_Kd a.tif\nmap_Ke a.tif";
+        read(MeshFormat::Obj, PAINTED, &[("sub/a b.mtl", library), ("sub/a.tif", image)]).unwrap()
+    };
+    let model = with(&tiff);
+    assert_eq!(model.images[0].texels, [[20, 160, 40, 255]]);
+    assert_eq!((model.materials[0].base_color, model.materials[0].metallic), (Vec4::ONE, 0.0));
+    let model = with(&tiff[..6]);
+    assert_says(&model, "\"sub/a.tif\" cannot be decoded");
+    assert_eq!(model.materials[0].base_color, MeshMaterial::default().base_color);
+    assert_eq!(model.materials[0].emission, raylume::Color::BLACK);
 }

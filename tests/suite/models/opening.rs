@@ -61,6 +61,29 @@ fn a_files_lights_and_camera_move_with_it() {
 }
 
 #[test]
+fn a_files_camera_keeps_its_clipping_planes_even_on_a_hidden_node() {
+    let shelf = Shelf::new();
+    for (kind, mut lens) in [("perspective", json!({ "yfov": 0.1 })), ("orthographic", json!({ "ymag": 0.1 }))] {
+        // The card is 3 from the camera.
+        for (near, far, expected) in [(2.9, 3.1, 1.0), (3.1, 9.0, 0.0), (1.0, 2.9, 0.0), (0.0, -1.0, 1.0)] {
+            let mut gltf = card(super::unlit([1.0; 4]));
+            (lens["znear"], lens["zfar"]) = (near.into(), far.into());
+            gltf.json["cameras"] = json!([{ kind: lens }]);
+            let hidden = json!({ "KHR_node_visibility": { "visible": false } });
+            gltf.json["nodes"] =
+                json!([{ "mesh": 0 }, { "camera": 0, "translation": [0, 0, 3], "extensions": hidden }]);
+            gltf.json["scenes"][0]["nodes"] = json!([0, 1]);
+            let mut scene = shelf.scene(&gltf, [1, 1]);
+            scene.camera = Camera { from_model: Some(0), ..Camera::default() };
+            scene.models[0].scale = 10.0;
+            assert_gray(&scene, expected);
+            (scene.camera.near, scene.camera.far) = (Some(29.0), Some(31.0));
+            assert_gray(&scene, 1.0);
+        }
+    }
+}
+
+#[test]
 fn a_files_lights_can_be_changed_and_are_limited() {
     let shelf = Shelf::new();
     let changed = open(&Source::File(shelf.model(&lamp(1.0, 2)).file), &["lights.1.intensity=7"]).unwrap().scene;

@@ -42,3 +42,22 @@ fn an_allocation_that_no_check_foresaw_ends_the_same_way() {
     let output = desk.shell("ulimit -d 40960; raylume info long.toml --threads 2").output().unwrap();
     assert_one_error(&output, &["not enough memory"]);
 }
+
+#[test]
+fn a_large_texture_or_sky_map_is_refused_before_it_is_decoded() {
+    let desk = Desk::new();
+    let mut image = Vec::new();
+    let mut encoder = png::Encoder::new(&mut image, 16_384, 16_384);
+    encoder.set_depth(png::BitDepth::One);
+    // The texels are never reached, so they need not be sound.
+    encoder.write_header().unwrap().write_chunk(png::chunk::IDAT, &[0; 40_000]).unwrap();
+    let mut gltf = crate::mesh::builder::Gltf::triangle();
+    let index = gltf.texture(&image);
+    gltf.material(serde_json::json!({ "emissiveTexture": { "index": index } }));
+    std::fs::write(desk.path("model.glb"), gltf.to_glb()).unwrap();
+    desk.put("sky.hdr", &format!("#?RADIANCE\n\n-Y 8192 +X 16384\n{:40000}", ""));
+    for (options, what) in [("model.glb", "for the textures"), ("ball.toml --set sky.map=sky.hdr", "for the sky map")] {
+        assert!(!fits(&desk, "-v", 1024, &format!("{options} -o a.png")));
+        assert!(desk.stats()["error"]["message"].to_string().contains(what), "{}", desk.stats());
+    }
+}

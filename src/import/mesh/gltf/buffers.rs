@@ -9,6 +9,10 @@ use super::compression;
 use super::schema::{Document, Meshopt, get};
 use crate::import::mesh::error::{MeshError, Result, at_most, malformed};
 use crate::import::mesh::{Resolver, limits};
+use crate::io::memory;
+
+/// The most that meshopt can shrink data by: it spends two bits on 256 equal bytes.
+const MESHOPT_RATIO: usize = 1024;
 
 type Lazy = OnceLock<Result<Vec<u8>>>;
 
@@ -38,6 +42,15 @@ impl<'a> Buffers<'a> {
         bytes.map_err(|error| error.within(format!("buffer view {index}")))
     }
 
+    /// Fetches every buffer that a view reads, and gives their total length.
+    pub fn fetched_bytes(&self) -> Result<usize> {
+        let views = self.document.buffer_views.iter();
+        for buffer in views.map(|view| view.extensions.meshopt.as_ref().map_or(view.buffer, |packed| packed.buffer)) {
+            self.range(buffer, 0, 0)?;
+        }
+        Ok(self.fetched.iter().filter_map(|lazy| lazy.get()?.as_ref().ok()).map(Vec::len).sum())
+    }
+
     /// The bytes of a data URI, or of the file that any other URI names.
     pub fn fetch(&self, uri: &str) -> Result<Vec<u8>> {
         let bytes = match DataUrl::process(uri) {
@@ -59,7 +72,16 @@ impl<'a> Buffers<'a> {
 
     fn expand(&self, meshopt: &Meshopt) -> Result<Vec<u8>> {
         let packed = self.range(meshopt.buffer, meshopt.byte_offset, meshopt.byte_length)?;
-        self.hold((meshopt.count as usize).saturating_mul(meshopt.byte_stride.into()))?;
+        let (held, claimed) = (packed.len(), (meshopt.count as usize).saturating_mul(meshopt.byte_stride.into()));
+        if claimed / MESHOPT_RATIO > held {
+            return Err(malformed(format!(
+                "its meshopt data claims {claimed} bytes, which is far more than its {held} hold"
+            )));
+        }
+        self.hold(claimed)?;
+        // A filter, or the narrowing of indices, makes up to two more copies.
+        let copies = if meshopt.mode == "ATTRIBUTES" && meshopt.filter.is_none() { 1 } else { 3 };
+        memory::claim(claimed.saturating_mul(copies), "the meshopt data")?;
         compression::expand_meshopt(meshopt, packed)
     }
 

@@ -9,9 +9,10 @@ use super::material_schema::{self as schema, Material, TextureInfo};
 use super::schema::{Document, get};
 use super::specular_glossiness;
 use crate::import::mesh::draft::unit_color;
-use crate::import::mesh::error::{Result, at_most, malformed};
+use crate::import::mesh::error::{AssetProblem, MeshError, Result, at_most, malformed};
 use crate::import::mesh::images::{self, Encoded};
 use crate::import::mesh::{AlphaMode, Filter, MeshMaterial, MeshModel, Texture, Volume, Wrap, limits};
+use crate::scene::Color;
 use crate::scene::limits::MAGNITUDE;
 
 /// Gives `model` the materials at the document's own indices, and after them one for primitives that name none.
@@ -26,15 +27,22 @@ pub(super) fn add_all(model: &mut MeshModel, buffers: &Buffers, used: BTreeSet<u
         }
     }
     at_most(sources.len(), limits::IMAGES, "images")?;
-    let files = sources.iter().map(|&index| image_file(buffers, index)).collect::<Result<Vec<_>>>()?;
-    model.images = images::decode_all(&files)?.into_iter().collect::<Result<_>>()?;
-    let image_by_source = sources.into_iter().zip(0..).collect();
+    let files = Vec::from_iter(sources.iter().map(|&index| image_file(buffers, index)));
+    // An image that the model may not read, or that the document misplaces, is more than a missing texture.
+    let is_lost = |error: &MeshError| {
+        use AssetProblem::{Io, Missing, NotAFile};
+        matches!(error, MeshError::Asset { problem: Missing | NotAFile | Io(_), .. })
+    };
+    if let Some(error) = files.iter().filter_map(|file| file.as_ref().err()).find(|error| !is_lost(error)) {
+        return Err(error.clone());
+    }
+    let image_by_source = sources.into_iter().zip(images::add_all(model, &files)?).collect();
 
     model.materials = vec![MeshMaterial::default(); document.materials.len() + 1];
     // glTF's own default is a rough white metal.
     model.materials[document.materials.len()] = factors(&Material::default());
     for index in used {
-        let in_material = |error: super::MeshError| error.within(format!("material {index}"));
+        let in_material = |error: MeshError| error.within(format!("material {index}"));
         model.materials[index] = convert(model, document, index, &image_by_source).map_err(in_material)?;
     }
     Ok(())
@@ -81,7 +89,7 @@ fn convert(
     model: &mut MeshModel,
     document: &Document,
     index: usize,
-    image_by_source: &BTreeMap<usize, u32>,
+    image_by_source: &BTreeMap<usize, Option<u32>>,
 ) -> Result<MeshMaterial> {
     let source = &document.materials[index];
     let mut material = factors(source);
@@ -91,10 +99,16 @@ fn convert(
         let image = image_source(document, info)?.map(|source| image_by_source[&source]);
         let left_out = |reason| format!("texture {} is left out of material {index}: {reason}", info.index);
         match (image, sets.range(..uv_set(info)).count()) {
-            (Some(image), set @ 0..2) => *slot = Some(texture(document, info, image, set as u32)?),
+            (Some(Some(image)), set @ 0..2) => *slot = Some(texture(document, info, image, set as u32)?),
+            // The image has its own warning.
+            (Some(None), _) => {}
             (Some(_), _) => model.warnings.push(left_out("a material may read only two sets of texture coordinates")),
             (None, _) => model.warnings.push(left_out("it has no image in a supported format")),
         }
+    }
+    // Without the texture that says where, the whole part would glow.
+    if source.emissive_texture.is_some() && material.textures.emissive.is_none() {
+        material.emission = Color::BLACK;
     }
     if let Some(legacy) = &source.extensions.specular_glossiness {
         specular_glossiness::convert(legacy, &mut material, model)?;

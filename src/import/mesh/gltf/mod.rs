@@ -2,6 +2,7 @@
 
 mod accessor;
 mod buffers;
+mod claims;
 mod compression;
 mod container;
 mod material_schema;
@@ -49,10 +50,11 @@ pub(super) fn read(bytes: &[u8], resolver: &dyn Resolver) -> Result<Draft> {
     draft.model.warnings = check_extensions(&document)?;
     let buffers = Buffers::new(&document, binary_chunk, resolver);
     let tree = Tree::new(&document)?;
+    draft.model.warnings.extend(tree.other_scenes(&document));
     draft.model.lights = rig::lights(&document, &tree)?;
     draft.model.cameras = rig::cameras(&document, &tree)?;
 
-    let plan = Plan::new(&buffers, &tree)?;
+    let plan = Plan::new(&buffers, &tree, bytes.len())?;
     let (materials_added, geometry) =
         rayon::join(|| materials::add_all(&mut draft.model, &buffers, plan.materials()), || plan.decode());
     let geometry = geometry?;

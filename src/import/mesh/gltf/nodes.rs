@@ -4,7 +4,7 @@ use glam::{DAffine3, DMat4, DQuat, DVec3, DVec4};
 
 use super::accessor::Accessor;
 use super::buffers::Buffers;
-use super::schema::{Document, Instancing, Node, get};
+use super::schema::{self, Document, Instancing, Node, get};
 use crate::import::mesh::error::{Result, malformed};
 
 pub(super) struct Tree {
@@ -44,6 +44,19 @@ impl Tree {
         let mut hidden = descend(nodes, scene_roots, |_| true);
         hidden.retain(|&node| !is_drawn[node]);
         Ok(Self { file_from_node: placed.into_iter().flatten().collect(), drawn, hidden })
+    }
+
+    /// A warning, if only the file's other scenes show some meshes.
+    pub fn other_scenes(&self, document: &Document) -> Option<String> {
+        let roots = Vec::from_iter(
+            document.scenes.iter().flat_map(|scene| &scene.nodes).copied().filter(|&node| node < document.nodes.len()),
+        );
+        let count_meshes = |nodes: &[usize]| nodes.iter().filter(|&&node| document.nodes[node].mesh.is_some()).count();
+        let (count, shown) = (document.scenes.len(), document.scene.unwrap_or(0));
+        let has_others = count > 1
+            && count_meshes(&descend(&document.nodes, &roots, |_| true))
+                > count_meshes(&self.drawn) + count_meshes(&self.hidden);
+        has_others.then(|| format!("the file has {count} scenes, and only its default, scene {shown}, is drawn"))
     }
 }
 
@@ -88,12 +101,14 @@ fn compose(translation: [f64; 3], rotation: [f64; 4], scale: [f64; 3]) -> DAffin
     DAffine3::from_scale_rotation_translation(DVec3::from(scale), rotation, DVec3::from(translation))
 }
 
-/// How many copies of its mesh a node draws.
+/// The accessor whose count is the number of copies of its mesh that a node draws. With none, it draws one.
+pub(super) fn copies<'a>(document: &'a Document, node: &Node) -> Result<Option<&'a schema::Accessor>> {
+    let first = node.extensions.instancing.as_ref().and_then(|instancing| instancing.attributes.values().next());
+    first.map(|&accessor| get(&document.accessors, accessor, "accessor")).transpose()
+}
+
 pub(super) fn copy_count(document: &Document, node: &Node) -> Result<usize> {
-    match node.extensions.instancing.as_ref().and_then(|instancing| instancing.attributes.values().next()) {
-        Some(&accessor) => Ok(get(&document.accessors, accessor, "accessor")?.count as usize),
-        None => Ok(1),
-    }
+    Ok(copies(document, node)?.map_or(1, |accessor| accessor.count as usize))
 }
 
 /// Where each of those copies stands in the node.

@@ -6,6 +6,7 @@ use glam::{DAffine3, Vec4};
 use rayon::prelude::*;
 
 use super::buffers::Buffers;
+use super::claims::Claims;
 use super::nodes::{self, Tree};
 use super::primitive::{self, Geometry, Pose, Topology};
 use super::schema::{Primitive, get};
@@ -31,8 +32,8 @@ pub(super) struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    /// Refuses a file that is past a limit, before any of its data is read.
-    pub fn new(buffers: &'a Buffers<'a>, tree: &'a Tree) -> Result<Self> {
+    /// Refuses a file that is past a limit, or claims more than its `file_bytes` can hold, before any data is decoded.
+    pub fn new(buffers: &'a Buffers<'a>, tree: &'a Tree, file_bytes: usize) -> Result<Self> {
         let document = buffers.document;
         let mut posed: Vec<Posed> = Vec::new();
         let mut places = HashMap::new();
@@ -52,28 +53,25 @@ impl<'a> Plan<'a> {
         }
         posed.retain(|posed| posed.copies > 0 && !posed.primitives.is_empty());
         let plan = Self { buffers, tree, posed };
-        plan.check_size()?;
+        plan.claims()?.check(buffers, file_bytes)?;
         Ok(plan)
     }
 
-    fn check_size(&self) -> Result<()> {
-        let (mut instances, mut triangles, mut marks) = (0usize, 0usize, 0usize);
+    fn claims(&self) -> Result<Claims> {
+        let (document, mut claims) = (self.buffers.document, Claims::default());
         for posed in &self.posed {
-            instances = instances.saturating_add(posed.copies.saturating_mul(posed.primitives.len()));
-            at_most(instances, limits::INSTANCES, "instances")?;
             let active_targets = posed.weights.iter().filter(|&&weight| weight != 0.0).count();
             at_most(active_targets, limits::MORPH_TARGETS, "morph targets in use in one mesh")?;
+            for &node in &posed.nodes {
+                claims.add_node(document, &document.nodes[node])?;
+            }
             for primitive in posed.primitives {
-                let (mode, corners) = primitive::outline(self.buffers.document, primitive)
+                claims
+                    .add_primitive(document, primitive, posed.copies)
                     .map_err(|error| error.within(format!("mesh {}", posed.mesh)))?;
-                match mode.triangle_count(corners) {
-                    Some(count) => triangles = triangles.saturating_add(count),
-                    None => marks = marks.saturating_add(corners.saturating_mul(posed.copies)),
-                }
             }
         }
-        at_most(triangles, limits::TRIANGLES, "triangles")?;
-        at_most(marks, limits::TRIANGLES, "points and lines")
+        Ok(claims)
     }
 
     /// The materials that are drawn.

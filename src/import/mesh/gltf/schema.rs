@@ -205,6 +205,15 @@ pub(super) struct Accessor {
     pub sparse: Option<Sparse>,
 }
 
+impl Accessor {
+    /// The elements that are zero because the file stores nothing for them.
+    pub fn unstored(&self) -> usize {
+        let stored =
+            if self.buffer_view.is_some() { self.count } else { self.sparse.as_ref().map_or(0, |it| it.count) };
+        self.count.saturating_sub(stored) as usize
+    }
+}
+
 /// Each has the value of its number of components.
 #[derive(Clone, Copy, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]

@@ -4,10 +4,10 @@ use glam::{Vec3, Vec4};
 
 use super::material_schema::SpecularGlossiness;
 use super::materials::share;
+use crate::import::mesh::colors::linear_from_texel;
 use crate::import::mesh::draft::unit_color;
 use crate::import::mesh::error::Result;
 use crate::import::mesh::images::{self, byte};
-use crate::import::mesh::surface::linear_from_texel;
 use crate::import::mesh::{MeshMaterial, MeshModel};
 use crate::scene::Color;
 

@@ -3,24 +3,40 @@
 use std::collections::{BTreeSet, HashMap};
 
 use glam::{Affine2, Vec2, Vec3, Vec4};
+use indexmap::IndexSet;
 
-use super::mtl::{Library, Map, Mtl, Role};
+use super::mtl::{Library, Map, MaterialName, Mtl, Role};
 use crate::import::mesh::error::Result;
 use crate::import::mesh::images::{self, byte};
+use crate::import::mesh::surface::Surface;
 use crate::import::mesh::{AlphaMode, Image, MeshMaterial, MeshModel, Resolver, Texture, Volume, Wrap};
 
 /// How far white stands above black in a height map, as a share of the image's side.
 const BUMP_HEIGHT: f32 = 0.005;
+/// Beside a map, a `Kd` below this is a placeholder for the map's colours.
+const BLACK: f32 = 0.05;
 
-/// Adds one material to `model` for each of `names`. The plain one is white where there are vertex colours.
+/// Adds a plain material to `model`, then one for each of `names`. A plain one is white where there are vertex colours.
 pub(super) fn add_all(
     model: &mut MeshModel,
-    names: &[Option<&str>],
+    names: &IndexSet<MaterialName>,
     library: &Library,
-    is_painted: bool,
+    surface: &Surface,
     resolver: &dyn Resolver,
 ) -> Result<()> {
-    let used: Vec<Option<&Mtl>> = names.iter().map(|name| library.materials.get((*name)?)).collect();
+    let names = Vec::from_iter([None].into_iter().chain(names.iter().map(Some)));
+    let used: Vec<Option<&Mtl>> = names.iter().map(|name| library.get((*name)?)).collect();
+    let in_use = BTreeSet::from_iter(surface.materials_in_use().map(|index| index as usize));
+    let clear = Vec::from_iter(in_use.iter().filter(|&&index| used[index].is_some_and(is_clear)));
+    // Some exporters take `d` for transparency, and nobody makes a model that is wholly invisible.
+    let ignores_dissolve = !clear.is_empty() && clear.len() == in_use.len();
+    if ignores_dissolve {
+        model.warnings.push("every material has `d 0`, which would hide the model, so all are drawn opaque".to_owned());
+    } else {
+        let hidden = clear.into_iter().filter_map(|&index| names[index]).map(|material| &material.name);
+        model.warnings.extend(hidden.map(|name| format!("the material {name:?} has `d 0`, so its faces are not seen")));
+    }
+
     let maps = used.iter().flatten().flat_map(|mtl| mtl.maps.iter().flatten());
     let files = Vec::from_iter(maps.map(|map| map.file.as_str()).collect::<BTreeSet<_>>());
     let indices = images::add_named(model, &files, resolver)?;
@@ -29,27 +45,35 @@ pub(super) fn add_all(
         Converter { images: &mut model.images, image_by_file, derived: HashMap::new(), alpha_by_image: HashMap::new() };
 
     for (name, mtl) in names.iter().zip(used) {
-        let mut material = mtl.map_or(Ok(MeshMaterial::default()), |mtl| converter.convert(mtl))?;
-        if is_painted && mtl.is_none() {
+        let mut material = mtl.map_or(Ok(MeshMaterial::default()), |mtl| converter.convert(mtl, ignores_dissolve))?;
+        if !surface.colors.is_empty() && mtl.is_none() {
             material.base_color = Vec3::ONE.extend(material.base_color.w);
         }
         model.materials.push(material);
-        if let (Some(name), None, false) = (name, mtl, library.is_partial) {
+        if let (Some(MaterialName { name, .. }), None, false) = (name, mtl, library.is_partial) {
             model.warnings.push(format!("no MTL file defines the material {name:?}, so a plain one is drawn"));
         }
     }
     Ok(())
 }
 
+/// Whether `d 0` hides the material. It does not hide glass, or a material with `map_d`.
+fn is_clear(mtl: &Mtl) -> bool {
+    factors(mtl, false).base_color.w == 0.0
+}
+
 /// The material without its maps.
-fn factors(mtl: &Mtl) -> MeshMaterial {
+fn factors(mtl: &Mtl, ignores_dissolve: bool) -> MeshMaterial {
     let plain = MeshMaterial::default();
-    let diffuse = mtl.diffuse.unwrap_or(plain.base_color.truncate());
+    let has_map = |role: Role| mtl.maps[role as usize].is_some();
+    let diffuse = mtl.diffuse.filter(|color| color.max_element() >= BLACK || !has_map(Role::Diffuse));
+    let diffuse = diffuse.unwrap_or(plain.base_color.truncate());
     let specular = mtl.specular.unwrap_or_default();
     let illumination = mtl.illumination.map_or(2, |model| model as u32);
     // Some exporters write `Tr 1` for an opaque surface, and none means an invisible one.
     let opacity = mtl.opacity.or(mtl.transparency.filter(|&share| share < 1.0).map(|share| 1.0 - share));
-    let opacity = opacity.unwrap_or(1.0).min(1.0);
+    let is_placeholder = |opacity: &f32| *opacity == 0.0 && (ignores_dissolve || has_map(Role::Opacity));
+    let opacity = opacity.filter(|opacity| !is_placeholder(opacity)).unwrap_or(1.0).min(1.0);
     let ior = mtl.ior.filter(|&ior| ior > 1.0);
 
     // Blinn-Phong's exponent matches a microfacet alpha of sqrt(2 / (exponent + 2)) (Walter et al. 2007).
@@ -95,8 +119,8 @@ enum Recipe {
 }
 
 impl Converter<'_> {
-    fn convert(&mut self, mtl: &Mtl) -> Result<MeshMaterial> {
-        let mut material = factors(mtl);
+    fn convert(&mut self, mtl: &Mtl, ignores_dissolve: bool) -> Result<MeshMaterial> {
+        let mut material = factors(mtl, ignores_dissolve);
         let maps = mtl.maps.each_ref().map(|map| self.texture(map.as_ref()?));
         let map = |role: Role| maps[role as usize];
 
@@ -113,8 +137,11 @@ impl Converter<'_> {
             material.alpha_mode = AlphaMode::Blend;
         }
         material.textures.emissive = map(Role::Emission);
-        if map(Role::Emission).is_some() && material.emission == crate::Color::BLACK {
-            material.emission = crate::Color::WHITE;
+        match (&mtl.maps[Role::Emission as usize], map(Role::Emission)) {
+            (_, Some(_)) if material.emission == crate::Color::BLACK => material.emission = crate::Color::WHITE,
+            // Without the map that says where, the whole part would glow.
+            (Some(_), None) => material.emission = crate::Color::BLACK,
+            _ => {}
         }
         let sources = [map(Role::Roughness), map(Role::Metallic)];
         material.textures.metallic_roughness = self.derive(Recipe::RoughnessAndMetallic, sources)?;

@@ -1,13 +1,13 @@
-//! Wavefront OBJ: polygons, lines and points. Groups and smoothing groups are ignored.
+//! Wavefront OBJ: polygons, lines and points. Groups and objects are ignored.
 
 mod material;
 mod mtl;
 mod statements;
 
-use std::collections::HashMap;
+use glam::DVec3;
+use indexmap::IndexSet;
 
-use glam::{DVec3, Vec4};
-
+use self::mtl::MaterialName;
 use self::statements::{Counts, Element, Elements, Vertices};
 use super::draft::Draft;
 use super::error::Result;
@@ -19,20 +19,16 @@ use crate::pipeline;
 pub(super) fn read(bytes: &[u8], resolver: &dyn Resolver) -> Result<Draft> {
     // A face may name vertices that come after it, so all of those are read first.
     let (vertices, pieces) = read_vertices(bytes)?;
-    let (totals, mut reader) = (vertices.counts(), Reader::new(vertices));
+    let mut draft = Draft::new(DVec3::Y);
+    let totals = vertices.counts();
+    let mut reader = Reader { surface: vertices.into_surface(&mut draft.model.warnings)?, ..Reader::default() };
     let read_elements = |Piece { bytes, lines_before, before }| {
         Elements::read(bytes, before, totals).map_err(|error| error.after(lines_before))
     };
     pipeline::in_order(pieces.into_iter(), read_elements, |elements| reader.add(elements?))?;
 
-    let mut draft = Draft::new(DVec3::Y);
-    let mut names = vec![None; reader.material_by_name.len() + 1];
-    for (name, &index) in &reader.material_by_name {
-        names[index as usize] = Some(name.as_str());
-    }
-    let library = mtl::read_all(&reader.libraries, resolver, &mut draft.model.warnings);
-    let is_painted = !reader.surface.colors.is_empty();
-    material::add_all(&mut draft.model, &names, &library, is_painted, resolver)?;
+    let library = mtl::read_all(&reader.libraries, resolver, &mut draft.model.warnings)?;
+    material::add_all(&mut draft.model, &reader.materials, &library, &reader.surface, resolver)?;
     reader.surface.add_to(&mut draft)?;
     if reader.has_free_form {
         draft.model.warnings.push("free-form curves and surfaces are left out; export them as polygons".to_owned());
@@ -57,8 +53,7 @@ fn read_vertices(bytes: &[u8]) -> Result<(Vertices, Vec<Piece<'_>>)> {
             lines_before: all.lines,
             before: all.counts(),
         }));
-        all.append(vertices);
-        Ok(())
+        all.append(vertices)
     };
     pipeline::in_order(pieces, |piece| (piece, Vertices::read(piece)), take)?;
     Ok((all, with_elements))
@@ -67,22 +62,17 @@ fn read_vertices(bytes: &[u8]) -> Result<(Vertices, Vec<Piece<'_>>)> {
 #[derive(Default)]
 struct Reader {
     surface: Surface,
-    /// Material 0 is for elements that name none.
-    material_by_name: HashMap<String, u32>,
-    libraries: Vec<String>,
+    /// Those from material 1 on. Material 0 is for elements that name none.
+    materials: IndexSet<MaterialName>,
+    /// What each `mtllib` statement names.
+    libraries: IndexSet<String>,
+    /// The first of the latest statements in a row. Files that were joined each bring their own.
+    first_library: usize,
+    has_used_libraries: bool,
     has_free_form: bool,
 }
 
 impl Reader {
-    fn new(Vertices { mut surface, colors, .. }: Vertices) -> Self {
-        let is_bytes = colors.iter().any(|(_, color)| color.max_element() >= 2.0);
-        for (vertex, color) in colors {
-            surface.colors.resize(vertex, Vec4::ONE);
-            surface.add_color((color * if is_bytes { 1.0 } else { 255.0 }).extend(255.0).to_array());
-        }
-        Self { surface, ..Self::default() }
-    }
-
     fn add(&mut self, Elements { list, corners, .. }: Elements) -> Result<()> {
         for element in list {
             match element {
@@ -92,10 +82,18 @@ impl Reader {
                     corners[own].chunks(1).try_for_each(|point| self.surface.add_polyline(point))?
                 }
                 Element::Material(name) => {
-                    let next = self.material_by_name.len() as u32 + 1;
-                    self.surface.material = *self.material_by_name.entry(name).or_insert(next);
+                    let (index, _) =
+                        self.materials.insert_full(MaterialName { name, first_library: self.first_library });
+                    self.surface.material = index as u32 + 1;
+                    self.has_used_libraries = true;
                 }
-                Element::Library(name) => self.libraries.push(name),
+                Element::Library(name) => {
+                    let (index, _) = self.libraries.insert_full(name);
+                    if std::mem::take(&mut self.has_used_libraries) {
+                        self.first_library = index;
+                    }
+                }
+                Element::SmoothingGroup(group) => self.surface.set_smoothing_group(group),
                 Element::FreeForm => self.has_free_form = true,
             }
         }

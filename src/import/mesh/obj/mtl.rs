@@ -3,9 +3,10 @@
 use std::collections::{HashMap, HashSet};
 
 use glam::{Vec2, Vec3};
+use indexmap::IndexSet;
 
 use super::statements::for_each_statement;
-use crate::import::mesh::error::{Result, malformed};
+use crate::import::mesh::error::{AssetProblem, Result, malformed};
 use crate::import::mesh::resolver::{Resolver, read_or_beside};
 use crate::import::mesh::text::{self, Words};
 use crate::scene::limits::MAGNITUDE;
@@ -50,36 +51,71 @@ pub(super) struct Map {
     pub bump_scale: f32,
 }
 
+/// A material as `usemtl` asks for it.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct MaterialName {
+    pub name: String,
+    /// The `mtllib` statement at which the search starts.
+    pub first_library: usize,
+}
+
 #[derive(Default)]
 pub(super) struct Library {
-    pub materials: HashMap<String, Mtl>,
+    /// Each name's definitions in order, with the `mtllib` statements that brought them.
+    definitions: HashMap<String, Vec<(usize, Mtl)>>,
     /// Whether a warning already explains why materials may be missing.
     pub is_partial: bool,
 }
 
-/// Reads what each `mtllib` statement names: one file, which may have spaces in its name, or else several.
-pub(super) fn read_all(statements: &[String], resolver: &dyn Resolver, warnings: &mut Vec<String>) -> Library {
+/// Reads the files that the `mtllib` statements name.
+pub(super) fn read_all(
+    statements: &IndexSet<String>,
+    resolver: &dyn Resolver,
+    warnings: &mut Vec<String>,
+) -> Result<Library> {
     let mut library = Library::default();
     let mut seen = HashSet::new();
-    for statement in statements {
-        let mut names: Vec<&str> = statement.split_whitespace().collect();
-        if !names.iter().all(|name| name.to_ascii_lowercase().ends_with(".mtl")) {
-            names = vec![statement];
-        }
-        for name in names.into_iter().filter(|name| seen.insert(*name)) {
-            let read = read_or_beside(resolver, name).map_err(malformed).and_then(|bytes| library.add(name, &bytes));
-            if let Err(error) = read {
+    for (statement, text) in statements.iter().enumerate() {
+        for name in file_names(text).into_iter().filter(|name| seen.insert(*name)) {
+            let added = match read_or_beside(resolver, name) {
+                Ok(bytes) => library.add(statement, name, &bytes),
+                Err(AssetProblem::Memory(error)) => return Err(error.into()),
+                Err(problem) => Err(malformed(problem)),
+            };
+            if let Err(error) = added {
                 warnings.push(format!("materials may be missing or incomplete: {name:?} {error}"));
                 library.is_partial = true;
             }
         }
     }
-    library
+    Ok(library)
+}
+
+/// Spaces part the names, but may be in them too, so a name runs to a word that ends in `.mtl`.
+fn file_names(statement: &str) -> Vec<&str> {
+    let (mut names, mut start, mut end) = (Vec::new(), 0, 0);
+    for word in statement.split_inclusive(char::is_whitespace) {
+        end += word.len();
+        if end == statement.len() || word.trim_end().trim_end_matches('"').to_ascii_lowercase().ends_with(".mtl") {
+            names.push(statement[start..end].trim().trim_matches('"'));
+            start = end;
+        }
+    }
+    // A comment may follow the names.
+    names.truncate(names.iter().skip(1).position(|name| name.starts_with('#')).map_or(names.len(), |last| last + 1));
+    names
 }
 
 impl Library {
+    /// The first definition from the material's own libraries on, or else the first of all.
+    pub fn get(&self, material: &MaterialName) -> Option<&Mtl> {
+        let definitions = self.definitions.get(&material.name)?;
+        let own = definitions.partition_point(|(statement, _)| *statement < material.first_library);
+        definitions.get(own).or(definitions.first()).map(|(_, mtl)| mtl)
+    }
+
     /// Reads every sound statement, and returns the first fault.
-    fn add(&mut self, file: &str, bytes: &[u8]) -> Result<()> {
+    fn add(&mut self, statement: usize, file: &str, bytes: &[u8]) -> Result<()> {
         let folder = &file[..file.rfind('/').map_or(0, |slash| slash + 1)];
         let mut materials: Vec<(String, Mtl)> = Vec::new();
         let mut fault = None;
@@ -93,7 +129,10 @@ impl Library {
             }
             Ok(())
         })?;
-        self.materials.extend(materials);
+        // Within one file, the last definition holds.
+        for (name, mtl) in materials.into_iter().rev() {
+            self.definitions.entry(name).or_default().push((statement, mtl));
+        }
         fault.map_or(Ok(()), Err)
     }
 }
@@ -115,7 +154,7 @@ impl Mtl {
             b"tf" => self.filter = Some(color(words)?),
             b"ns" => self.shininess = Some(amount(&mut words)?),
             b"ni" => self.ior = Some(amount(&mut words)?),
-            b"d" => self.opacity = Some(amount(&mut words)?),
+            b"d" => self.opacity = Some(amount(&mut without_option(words, b"-halo"))?),
             b"tr" => self.transparency = Some(amount(&mut words)?),
             b"pr" => self.roughness = Some(amount(&mut words)?),
             b"pm" => self.metallic = Some(amount(&mut words)?),
@@ -133,6 +172,11 @@ fn finite(words: &mut Words) -> Result<f32> {
 
 fn amount(words: &mut Words) -> Result<f32> {
     Ok(finite(words)?.max(0.0))
+}
+
+fn without_option<'a>(words: Words<'a>, option: &[u8]) -> Words<'a> {
+    let mut rest = words;
+    if rest.next() == Some(option) { rest } else { words }
 }
 
 /// Three channels, or one for all.

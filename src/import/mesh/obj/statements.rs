@@ -2,20 +2,27 @@
 
 use std::ops::Range;
 
-use glam::DVec3;
+use glam::{DVec3, Vec4};
 
+use crate::import::mesh::colors::{self, Storage, linear_from_texel};
 use crate::import::mesh::error::{Result, malformed};
 use crate::import::mesh::surface::{Corner, NONE, Surface};
 use crate::import::mesh::text::{self, Lines, Words};
+use crate::io::memory;
 
 /// Of positions, UVs and normals.
 pub(super) type Counts = [usize; 3];
+
+/// The one comment that is a statement.
+const POLYPAINT: &[u8] = b"#mrgb";
 
 #[derive(Default)]
 pub(super) struct Vertices {
     pub surface: Surface,
     /// The vertices that have a colour, and that colour on the file's scale.
     pub colors: Vec<(usize, DVec3)>,
+    /// The colours of ZBrush's `#MRGB` comments, which go to the vertices in order.
+    pub polypaint: Vec<[u8; 4]>,
     pub lines: usize,
     /// Whether the piece holds anything else.
     pub has_elements: bool,
@@ -33,27 +40,58 @@ impl Vertices {
     }
 
     /// Adds those of the next piece.
-    pub fn append(&mut self, next: Self) {
+    pub fn append(&mut self, next: Self) -> Result<()> {
+        fn join<T>(all: &mut Vec<T>, next: Vec<T>) -> Result<()> {
+            memory::reserve(all, next.len(), "the vertices")?;
+            all.extend(next);
+            Ok(())
+        }
         let before = self.surface.positions.len();
-        self.colors.extend(next.colors.into_iter().map(|(vertex, color)| (before + vertex, color)));
-        self.surface.positions.extend(next.surface.positions);
-        self.surface.uvs.extend(next.surface.uvs);
-        self.surface.normals.extend(next.surface.normals);
+        join(&mut self.colors, next.colors.into_iter().map(|(vertex, color)| (before + vertex, color)).collect())?;
+        join(&mut self.polypaint, next.polypaint)?;
+        join(&mut self.surface.positions, next.surface.positions)?;
+        join(&mut self.surface.uvs, next.surface.uvs)?;
+        join(&mut self.surface.normals, next.surface.normals)?;
         self.lines += next.lines;
+        Ok(())
+    }
+
+    /// The vertices, with their colours decoded. One that has none among others that do is white.
+    pub fn into_surface(self, warnings: &mut Vec<String>) -> Result<Surface> {
+        let Self { mut surface, colors, polypaint, .. } = self;
+        let count = surface.positions.len();
+        if colors.is_empty() && polypaint.is_empty() {
+            return Ok(surface);
+        }
+        memory::claim((count + colors.len()) * size_of::<Vec4>(), "the colours")?;
+        if polypaint.len() == count {
+            surface.colors = polypaint.into_iter().map(linear_from_texel).collect();
+        } else if !polypaint.is_empty() {
+            let given = polypaint.len();
+            warnings.push(format!("the #MRGB colours are left out, since there are {given} for {count} vertices"));
+        }
+        let mut decoded = Vec::from_iter(colors.iter().map(|(_, color)| color.as_vec3().extend(1.0)));
+        colors::decode(&mut decoded, Storage::Real);
+        for ((vertex, _), color) in colors.into_iter().zip(decoded) {
+            surface.colors.resize(count, Vec4::ONE);
+            surface.colors[vertex] = color;
+        }
+        Ok(surface)
     }
 
     fn add(&mut self, keyword: &[u8], mut words: Words) -> Result<()> {
         match keyword {
             b"v" => {
-                self.surface.positions.push(text::position(words.vector()?)?);
+                self.surface.add_position(text::position(words.vector()?)?)?;
                 // A lone fourth number is a weight, which only curves use.
                 if { words }.nth(2).is_some() {
                     self.colors.push((self.surface.positions.len() - 1, words.vector()?));
                 }
             }
-            b"vt" => self.surface.add_uv(words.number()?, words.next().map_or(Ok(0.0), text::number)?),
+            b"vt" => self.surface.add_uv(words.number()?, words.next().map_or(Ok(0.0), text::number)?)?,
             // Exporters spell a failed normal in many ways, and it can be made again.
-            b"vn" => self.surface.add_normal(words.vector().unwrap_or_default()),
+            b"vn" => self.surface.add_normal(words.vector().unwrap_or_default())?,
+            POLYPAINT => self.polypaint.extend(words.flat_map(|word| word.as_chunks().0).filter_map(polypaint_color)),
             _ if !keyword.iter().all(|&byte| byte.is_ascii_graphic() || byte == 0 || byte == 0x1a) => {
                 return Err(malformed(format!("{} is not a statement of an OBJ file", text::quoted(keyword))));
             }
@@ -63,6 +101,12 @@ impl Vertices {
     }
 }
 
+/// Eight hexadecimal digits: a mask for sculpting, which is not shown, then red, green and blue.
+fn polypaint_color(digits: &[u8; 8]) -> Option<[u8; 4]> {
+    let [_, r, g, b] = u32::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()?.to_be_bytes();
+    Some([r, g, b, u8::MAX])
+}
+
 /// The ranges are of [`Elements::corners`].
 pub(super) enum Element {
     Face(Range<usize>),
@@ -70,6 +114,8 @@ pub(super) enum Element {
     Points(Range<usize>),
     Material(String),
     Library(String),
+    /// Group 0 is `off`.
+    SmoothingGroup(u32),
     FreeForm,
 }
 
@@ -119,6 +165,7 @@ impl Elements {
             }
             b"usemtl" => self.list.push(Element::Material(words.name())),
             b"mtllib" => self.list.push(Element::Library(words.file_name())),
+            b"s" => self.list.push(Element::SmoothingGroup(smoothing_group(words))),
             b"curv" | b"surf" => self.list.push(Element::FreeForm),
             _ => {}
         }
@@ -151,6 +198,14 @@ impl Elements {
     }
 }
 
+fn smoothing_group(mut words: Words) -> u32 {
+    match words.next() {
+        Some(word) if word.eq_ignore_ascii_case(b"off") || word.eq_ignore_ascii_case(b"null") => 0,
+        // 3ds Max writes a mask of 32 bits, which may have a sign. Any other word, such as `on`, is group 1.
+        word => word.and_then(|word| text::number(word).ok()).map_or(1, |number| number as i64 as u32),
+    }
+}
+
 /// Visits each statement's keyword, in lower case, and its other words. A backslash at a line's end continues it.
 ///
 /// Returns the number of lines.
@@ -168,7 +223,13 @@ pub(super) fn for_each_statement(bytes: &[u8], mut visit: impl FnMut(&[u8], Word
             line = &joined;
         }
         let mut words = Words(line);
-        let Some(mut keyword) = words.next() else { continue };
+        let Some(mut keyword) = words.next() else {
+            match line.split_at_checked(POLYPAINT.len()) {
+                Some((start, rest)) if start.eq_ignore_ascii_case(POLYPAINT) => visit(POLYPAINT, Words(rest))?,
+                _ => {}
+            }
+            continue;
+        };
         if keyword.iter().any(u8::is_ascii_uppercase) {
             keyword.clone_into(&mut lower_case);
             lower_case.make_ascii_lowercase();

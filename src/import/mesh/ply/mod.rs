@@ -1,38 +1,32 @@
-//! PLY, as text or binary: faces, triangle strips, edges and point clouds.
+//! PLY, as text or binary: faces, triangle strips, edges, point clouds and Gaussian splats.
 
+mod color;
+mod header;
 mod payload;
 
 use glam::{DVec3, Vec4};
-use ply_rs_bw::ply::{ElementDef, Header, PropertyType, ScalarType};
 
+use self::color::ColorProperties;
+use self::header::Element;
 use self::payload::{Payload, Row};
 use super::draft::Draft;
 use super::error::{Result, malformed};
-use super::surface::{Corner, Surface};
-use super::text::{self, Words};
+use super::surface::{Corner, NONE, Surface};
+use super::text::{self, Lines};
 use super::{MeshMaterial, Resolver, Texture, images};
 
 pub(super) fn read(bytes: &[u8], resolver: &dyn Resolver) -> Result<Draft> {
-    let (header, mut payload) = payload::open(bytes)?;
+    let mut lines = Lines::new(bytes);
+    let (header, encoding) = header::read(&mut lines)?;
     let mut draft = Draft::new(DVec3::Y);
-    let textures = images::add_named(
-        &mut draft.model,
-        &texture_files(&header).iter().map(String::as_str).collect::<Vec<_>>(),
-        resolver,
-    )?;
+    let texture_files = Vec::from_iter(header.texture_files.iter().map(String::as_str));
+    let textures = images::add_named(&mut draft.model, &texture_files, resolver)?;
 
-    let mut reader = Reader { surface: Surface::default(), corners: Vec::new(), materials: textures.len().max(1) };
-    for element in header.elements.values().filter(|element| element.count > 0) {
-        match element.name.as_str() {
-            "vertex" => reader.vertices(element, &mut payload)?,
-            "face" | "tristrips" | "edge" if reader.surface.positions.is_empty() => {
-                return Err(malformed(format!("the element `{}` must come after the vertices", element.name)));
-            }
-            "face" => reader.faces(element, &mut payload)?,
-            "tristrips" => reader.strips(element, &mut payload)?,
-            "edge" => reader.edges(element, &mut payload)?,
-            _ => payload.for_each_row(element, |_| Ok(()))?,
-        }
+    let mut reader = Reader { materials: textures.len().max(1), ..Reader::default() };
+    reader.elements(&header.elements, Payload::new(encoding, lines))?;
+    draft.model.warnings.append(&mut reader.warnings);
+    if reader.surface.uvs.is_empty() && textures.iter().any(Option::is_some) {
+        draft.model.warnings.push("the textures are left out, since the file has no texture coordinates".to_owned());
     }
 
     for index in 0..reader.materials {
@@ -49,102 +43,111 @@ pub(super) fn read(bytes: &[u8], resolver: &dyn Resolver) -> Result<Draft> {
     Ok(draft)
 }
 
-/// The images that MeshLab's `comment TextureFile NAME` lines name.
-fn texture_files(header: &Header) -> Vec<String> {
-    let file = |comment: &String| {
-        let mut words = Words(comment.as_bytes());
-        words.next()?.eq_ignore_ascii_case(b"TextureFile").then(|| words.file_name())
-    };
-    header.comments.iter().filter_map(file).collect()
-}
-
-/// The places of the first set of properties that `element` has all of.
-fn find<const N: usize>(element: &ElementDef, spellings: &[[&str; N]]) -> Option<[usize; N]> {
-    spellings.iter().find_map(|names| {
-        let places: Option<Vec<usize>> = names.iter().map(|name| element.properties.get_index_of(*name)).collect();
-        places?.try_into().ok()
-    })
-}
-
-fn require<const N: usize>(element: &ElementDef, spellings: &[[&str; N]]) -> Result<[usize; N]> {
-    find(element, spellings).ok_or_else(|| {
-        malformed(format!("the element `{}` lacks the properties {}", element.name, spellings[0].join(", ")))
-    })
-}
-
-/// Where an element keeps its colour. Alpha is ignored: scanners leave it at 0 as often as at full.
-struct ColorProperties {
-    places: [usize; 3],
-    to_byte: f64,
-}
-
-impl ColorProperties {
-    fn find(element: &ElementDef) -> Option<Self> {
-        let spellings = [["red", "green", "blue"], ["r", "g", "b"], ["diffuse_red", "diffuse_green", "diffuse_blue"]];
-        let places = find(element, &spellings)?;
-        let to_byte = match element.properties[places[0]].data_type {
-            PropertyType::Scalar(ScalarType::Float | ScalarType::Double) => 255.0,
-            PropertyType::Scalar(ScalarType::UShort) => 1.0 / 257.0,
-            _ => 1.0,
-        };
-        Some(Self { places, to_byte })
-    }
-
-    fn read(&self, row: &Row) -> [f64; 4] {
-        (vector(row, self.places) * self.to_byte).extend(255.0).to_array()
-    }
-}
-
 fn vector(row: &Row, places: [usize; 3]) -> DVec3 {
     DVec3::new(row.scalar(places[0]), row.scalar(places[1]), row.scalar(places[2]))
 }
 
 const INDEX_LISTS: [[&str; 1]; 2] = [["vertex_indices"], ["vertex_index"]];
 
+#[derive(Default)]
 struct Reader {
     surface: Surface,
     corners: Vec<Corner>,
     materials: usize,
+    has_vertex_colors: bool,
+    /// Whether the vertices have colours that differ. MeshLab gives them all the same one when only faces are painted.
+    has_painted_vertices: bool,
+    warnings: Vec<String>,
 }
 
 impl Reader {
-    fn vertices(&mut self, element: &ElementDef, payload: &mut Payload) -> Result<()> {
-        let position = require(element, &[["x", "y", "z"]])?;
-        let normal = find(element, &[["nx", "ny", "nz"], ["normal_x", "normal_y", "normal_z"]]);
-        let uv = find(element, &[["s", "t"], ["u", "v"], ["texture_u", "texture_v"], ["texture_s", "texture_t"]]);
-        let color = ColorProperties::find(element);
-        payload.for_each_row(element, |row| {
-            let point = vector(row, position);
-            // NaN marks a gap in a point cloud. It is an error only once a face uses it.
-            self.surface.positions.push(if point.is_nan() { point } else { text::position(point)? });
-            if let Some(places) = normal {
-                self.surface.add_normal(vector(row, places));
+    fn elements(&mut self, elements: &[Element], mut payload: Payload) -> Result<()> {
+        // Faces that come before the vertices are read after them.
+        let mut early = Vec::new();
+        for element in elements.iter().filter(|element| element.count > 0) {
+            if element.name == "vertex" {
+                self.vertices(element, &mut payload)?;
+            } else if self.surface.positions.is_empty() {
+                early.push((element, payload.clone()));
+                payload.for_each_row(element, |_| Ok(()))?;
+            } else {
+                self.other_element(element, &mut payload)?;
             }
-            if let Some([u, v]) = uv {
-                self.surface.add_uv(row.scalar(u), row.scalar(v));
-            }
-            if let Some(color) = &color {
-                self.surface.add_color(color.read(row));
-            }
-            Ok(())
-        })
+        }
+        early.into_iter().try_for_each(|(element, mut payload)| self.other_element(element, &mut payload))?;
+        self.warnings.extend(payload.undeclared());
+        Ok(())
     }
 
-    fn faces(&mut self, element: &ElementDef, payload: &mut Payload) -> Result<()> {
-        let [indices] = require(element, &INDEX_LISTS)?;
-        let (uvs, texture) = (find(element, &[["texcoord"]]), find(element, &[["texnumber"]]));
-        let color = ColorProperties::find(element).filter(|_| self.surface.colors.is_empty());
+    fn other_element(&mut self, element: &Element, payload: &mut Payload) -> Result<()> {
+        let (color, first_color) = (ColorProperties::find(element), self.surface.colors.len());
+        let is_drawn = matches!(element.name.as_str(), "face" | "edge");
+        let used = color.as_ref().filter(|_| is_drawn && !(element.name == "face" && self.has_painted_vertices));
+        if color.is_some() && used.is_none() {
+            self.warnings.push(format!("the colours of the element `{}` are left out", element.name));
+        }
+        match element.name.as_str() {
+            "face" => self.faces(element, used, payload)?,
+            "tristrips" => self.strips(element, payload)?,
+            "edge" => self.edges(element, used, payload)?,
+            _ => payload.for_each_row(element, |_| Ok(()))?,
+        }
+        if let Some(color) = used {
+            color.decode(&mut self.surface.colors[first_color..]);
+        }
+        Ok(())
+    }
+
+    fn vertices(&mut self, element: &Element, payload: &mut Payload) -> Result<()> {
+        if element.find(&[["packed_position"]]).is_some() {
+            return Err(malformed("these Gaussian splats are compressed; export them as an uncompressed PLY file"));
+        }
+        let position = element.require(&[["x", "y", "z"]])?;
+        let normal = element.find(&[["nx", "ny", "nz"], ["normal_x", "normal_y", "normal_z"]]);
+        let uv = element.find(&[["s", "t"], ["u", "v"], ["texture_u", "texture_v"], ["texture_s", "texture_t"]]);
+        let (color, first_color) = (ColorProperties::find(element), self.surface.colors.len());
+        let mut clear = 0;
+        payload.for_each_row(element, |row| {
+            let is_clear = color.as_ref().is_some_and(|color| color.is_clear_splat(row));
+            clear += usize::from(is_clear);
+            // NaN marks a gap in a point cloud. It is an error only once a face uses it.
+            let point = if is_clear { DVec3::NAN } else { vector(row, position) };
+            self.surface.add_position(if point.is_nan() { point } else { text::position(point)? })?;
+            if let Some(places) = normal {
+                self.surface.add_normal(vector(row, places))?;
+            }
+            if let Some([u, v]) = uv {
+                self.surface.add_uv(row.scalar(u), row.scalar(v))?;
+            }
+            color.as_ref().map_or(Ok(()), |color| self.surface.add_color(color.read(row)))
+        })?;
+
+        let Some(color) = color else { return Ok(()) };
+        let colors = &mut self.surface.colors[first_color..];
+        color.decode(colors);
+        self.has_vertex_colors = true;
+        self.has_painted_vertices = colors.iter().any(|color| *color != colors[0]);
+        if color.is_splat() {
+            let left_out =
+                if clear > 0 { format!(", without the {clear} that are nearly clear") } else { String::new() };
+            self.warnings.push(format!("the file holds Gaussian splats, which are drawn as points{left_out}"));
+        }
+        Ok(())
+    }
+
+    fn faces(&mut self, element: &Element, color: Option<&ColorProperties>, payload: &mut Payload) -> Result<()> {
+        let [indices] = element.require(&INDEX_LISTS)?;
+        let (uvs, texture) = (element.find(&[["texcoord"]]), element.find(&[["texnumber"]]));
         payload.for_each_row(element, |row| {
             self.set_corners(row.list(indices))?;
             if let Some([uvs]) = uvs {
                 for (corner, &[u, v]) in self.corners.iter_mut().zip(row.list(uvs).as_chunks().0) {
                     corner.uv = self.surface.uvs.len() as u32;
-                    self.surface.add_uv(u, v);
+                    self.surface.add_uv(u, v)?;
                 }
             }
-            if let Some(color) = &color {
-                self.corners.iter_mut().for_each(|corner| corner.color = self.surface.colors.len() as u32);
-                self.surface.add_color(color.read(row));
+            if let Some(color) = color {
+                self.paint_corners(color.read(row))?;
             }
             if let Some([texture]) = texture {
                 self.surface.material = (row.scalar(texture) as usize).min(self.materials - 1) as u32;
@@ -154,8 +157,8 @@ impl Reader {
     }
 
     /// An index of −1 starts a new strip.
-    fn strips(&mut self, element: &ElementDef, payload: &mut Payload) -> Result<()> {
-        let [indices] = require(element, &INDEX_LISTS)?;
+    fn strips(&mut self, element: &Element, payload: &mut Payload) -> Result<()> {
+        let [indices] = element.require(&INDEX_LISTS)?;
         payload.for_each_row(element, |row| {
             for strip in row.list(indices).split(|&index| index == -1.0) {
                 self.set_corners(strip)?;
@@ -167,13 +170,28 @@ impl Reader {
         })
     }
 
-    fn edges(&mut self, element: &ElementDef, payload: &mut Payload) -> Result<()> {
-        let ends = find(element, &[["vertex1", "vertex2"]]);
+    fn edges(&mut self, element: &Element, color: Option<&ColorProperties>, payload: &mut Payload) -> Result<()> {
+        let (ends, list) = (element.find(&[["vertex1", "vertex2"]]), element.find(&INDEX_LISTS));
+        if ends.is_none() && list.is_none() {
+            self.warnings.push("the edges are left out, since they lack the properties vertex1, vertex2".to_owned());
+        }
         payload.for_each_row(element, |row| {
-            let Some(ends) = ends else { return Ok(()) };
-            self.set_corners(&ends.map(|end| row.scalar(end)))?;
+            match (ends, list) {
+                (Some(ends), _) => self.set_corners(&ends.map(|end| row.scalar(end)))?,
+                (None, Some([list])) => self.set_corners(row.list(list))?,
+                (None, None) => return Ok(()),
+            }
+            if let Some(color) = color {
+                self.paint_corners(color.read(row))?;
+            }
             self.surface.add_polyline(&self.corners)
         })
+    }
+
+    fn paint_corners(&mut self, color: Vec4) -> Result<()> {
+        let index = self.surface.colors.len();
+        self.corners.iter_mut().for_each(|corner| corner.color = index as u32);
+        self.surface.add_color(color)
     }
 
     fn set_corners(&mut self, indices: &[f64]) -> Result<()> {
@@ -184,7 +202,9 @@ impl Reader {
                 malformed(format!("there is no vertex {index}: they count from 0, and there are {}", positions.len()))
             })?;
             text::position(*point)?;
-            self.corners.push(Corner::of_vertex(vertex));
+            // The colours of faces and edges follow those of the vertices, if these have any.
+            let color = if self.has_vertex_colors { vertex } else { NONE };
+            self.corners.push(Corner { color, ..Corner::of_vertex(vertex) });
         }
         Ok(())
     }

@@ -1,8 +1,8 @@
-//! Splits a PLY file into its header and its rows of numbers.
+//! A PLY file's rows of numbers.
 
-use ply_rs_bw::parser::Parser;
-use ply_rs_bw::ply::{DefaultElement, ElementDef, Encoding, Header, PropertyType, ScalarType};
+use exr::prelude::f16;
 
+use super::header::{Element, Encoding, Property, Scalar};
 use crate::import::mesh::error::{MeshError, Result, malformed};
 use crate::import::mesh::text::{self, Lines, Words};
 use crate::pipeline;
@@ -18,6 +18,8 @@ struct Rows {
     starts: Vec<usize>,
     /// Each whole row's line, in a text file.
     lines: Vec<usize>,
+    /// The line of the first row that has more values than the header declares.
+    overlong: Option<usize>,
     /// What is wrong with the row after those, and its line.
     fault: Option<(MeshError, usize)>,
 }
@@ -45,40 +47,41 @@ pub(super) struct Payload<'a> {
     encoding: Encoding,
     lines: Lines<'a>,
     words: Words<'a>,
+    /// The line of the first row so far that had more values than the header declares.
+    overlong: Option<usize>,
 }
 
-pub(super) fn open(bytes: &[u8]) -> Result<(Header, Payload<'_>)> {
-    let mut lines = Lines::new(bytes);
-    let parser = Parser::<DefaultElement>::new();
-    let mut header = String::new();
-    while !header.ends_with("\nend_header\n") {
-        let (number, line) = lines.next().ok_or_else(|| malformed("the file ends before `end_header`"))?;
-        let text = String::from_utf8_lossy(line);
-        if header.is_empty() && !text.eq_ignore_ascii_case("ply") {
-            return Err(malformed("a PLY file starts with `ply`").on_line(number));
-        }
-        let is_comment = text.get(..8).is_some_and(|start| start.eq_ignore_ascii_case("comment "));
-        let text = if is_comment { format!("comment {}", &text[8..]) } else { text.to_ascii_lowercase() };
-        if parser.read_header_line(&text).is_err() {
-            return Err(malformed(format!("{} is not a line of a PLY header", text::quoted(line))).on_line(number));
-        }
-        header.extend([&text, "\n"]);
+impl<'a> Payload<'a> {
+    pub fn new(encoding: Encoding, lines: Lines<'a>) -> Self {
+        Self { encoding, lines, words: Words::default(), overlong: None }
     }
-    let header = parser.read_ply_header(&mut header.as_bytes()).map_err(malformed)?;
-    let payload = Payload { encoding: header.encoding, lines, words: Words::default() };
-    Ok((header, payload))
-}
 
-impl Payload<'_> {
+    fn is_text(&self) -> bool {
+        self.encoding == Encoding::Ascii
+    }
+
+    /// Once every element is read, says what the file holds beyond its header's declarations.
+    pub fn undeclared(mut self) -> impl Iterator<Item = String> {
+        let rest = text::without_padding(self.lines.rest);
+        self.lines.rest = rest;
+        let values = self
+            .overlong
+            .map(|line| format!("values that the header does not declare are left out, from line {line} on"));
+        let (count, unit) = if self.is_text() {
+            (self.lines.filter(|(_, line)| !line.starts_with(b"#")).count(), "lines")
+        } else {
+            (rest.len(), "bytes")
+        };
+        let rows =
+            (count > 0).then(|| format!("the last {count} {unit} are left out, since the header does not count them"));
+        values.into_iter().chain(rows)
+    }
+
     /// Reads all of an element's rows.
-    pub fn for_each_row(
-        &mut self,
-        element: &ElementDef,
-        mut visit: impl FnMut(&Row) -> Result<()> + Send,
-    ) -> Result<()> {
-        let types: Vec<&PropertyType> = element.properties.values().map(|property| &property.data_type).collect();
-        let (is_text, total) = (self.encoding == Encoding::Ascii, if types.is_empty() { 0 } else { element.count });
-        let mut done = 0;
+    pub fn for_each_row(&mut self, element: &Element, mut visit: impl FnMut(&Row) -> Result<()> + Send) -> Result<()> {
+        let types = &element.properties[..];
+        let (is_text, total) = (self.is_text(), if types.is_empty() { 0 } else { element.count });
+        let (mut done, mut overlong) = (0, self.overlong);
         let take = |rows: Rows| {
             let locate = |error: MeshError, index: usize, line| {
                 let error = error.within(format!("{} {} of {total}", element.name, done + index + 1));
@@ -90,22 +93,25 @@ impl Payload<'_> {
             }
             rows.fault.map_or(Ok(()), |(error, line)| Err(locate(error, rows.lines.len(), line)))?;
             done += rows.lines.len();
+            overlong = overlong.or(rows.overlong);
             Ok(())
         };
         let counts = (0..total).step_by(BATCH).map(|first| BATCH.min(total - first));
         if !is_text {
             // Finding where a binary row ends takes as long as reading it.
-            return counts.map(|count| self.read_rows(&types, count)).try_for_each(take);
+            return counts.map(|count| self.read_rows(types, count)).try_for_each(take);
         }
         let batches = counts.map(|count| {
             let start = self.clone();
             self.lines.nth(count - 1);
             (start, count)
         });
-        pipeline::in_order(batches, |(mut start, count)| start.read_rows(&types, count), take)
+        pipeline::in_order(batches, |(mut start, count)| start.read_rows(types, count), take)?;
+        self.overlong = overlong;
+        Ok(())
     }
 
-    fn read_rows(&mut self, types: &[&PropertyType], count: usize) -> Rows {
+    fn read_rows(&mut self, types: &[Property], count: usize) -> Rows {
         let mut rows = Rows { starts: vec![0], ..Rows::default() };
         let read =
             (0..count).try_for_each(|_| self.read_row(types, &mut rows).map(|()| rows.lines.push(self.lines.number)));
@@ -113,41 +119,54 @@ impl Payload<'_> {
     }
 
     #[inline]
-    fn read_row(&mut self, types: &[&PropertyType], rows: &mut Rows) -> Result<()> {
+    fn read_row(&mut self, types: &[Property], rows: &mut Rows) -> Result<()> {
         if self.encoding == Encoding::Ascii {
             self.words = Words(self.lines.next().ok_or_else(cut_short)?.1);
         }
         for property in types {
-            match property {
-                PropertyType::Scalar(kind) => rows.values.push(self.value(kind)?),
-                PropertyType::List(count_kind, kind) => {
-                    for _ in 0..self.value(count_kind)? as usize {
-                        rows.values.push(self.value(kind)?);
+            match property.length {
+                None => rows.values.push(self.value(property.scalar)?),
+                Some(length) => {
+                    for _ in 0..self.length(length)? {
+                        rows.values.push(self.value(property.scalar)?);
                     }
                 }
             }
             rows.starts.push(rows.values.len());
         }
-        match self.words.next() {
-            None => Ok(()),
-            Some(word) => Err(malformed(format!("{} is one value more than the header declares", text::quoted(word)))),
+        if self.words.next().is_some() {
+            rows.overlong.get_or_insert(self.lines.number);
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn length(&mut self, kind: Scalar) -> Result<u32> {
+        let value = self.value(kind)?;
+        match value as u32 {
+            length if f64::from(length) != value => Err(malformed(format!("{value} is not the length of a list"))),
+            length if length as usize > self.lines.rest.len() && !self.is_text() => Err(cut_short()),
+            length => Ok(length),
         }
     }
 
     #[inline(always)]
-    fn value(&mut self, kind: &ScalarType) -> Result<f64> {
+    fn value(&mut self, kind: Scalar) -> Result<f64> {
         if self.encoding == Encoding::Ascii {
             return self.words.number();
         }
         Ok(match kind {
-            ScalarType::Char => i8::from_le_bytes(self.take()?).into(),
-            ScalarType::UChar => u8::from_le_bytes(self.take()?).into(),
-            ScalarType::Short => i16::from_le_bytes(self.take()?).into(),
-            ScalarType::UShort => u16::from_le_bytes(self.take()?).into(),
-            ScalarType::Int => i32::from_le_bytes(self.take()?).into(),
-            ScalarType::UInt => u32::from_le_bytes(self.take()?).into(),
-            ScalarType::Float => f32::from_le_bytes(self.take()?).into(),
-            ScalarType::Double => f64::from_le_bytes(self.take()?),
+            Scalar::I8 => i8::from_le_bytes(self.take()?).into(),
+            Scalar::U8 => u8::from_le_bytes(self.take()?).into(),
+            Scalar::I16 => i16::from_le_bytes(self.take()?).into(),
+            Scalar::U16 => u16::from_le_bytes(self.take()?).into(),
+            Scalar::I32 => i32::from_le_bytes(self.take()?).into(),
+            Scalar::U32 => u32::from_le_bytes(self.take()?).into(),
+            Scalar::I64 => i64::from_le_bytes(self.take()?) as f64,
+            Scalar::U64 => u64::from_le_bytes(self.take()?) as f64,
+            Scalar::F16 => f16::from_le_bytes(self.take()?).to_f64_const(),
+            Scalar::F32 => f32::from_le_bytes(self.take()?).into(),
+            Scalar::F64 => f64::from_le_bytes(self.take()?),
         })
     }
 
@@ -156,7 +175,7 @@ impl Payload<'_> {
     fn take<const N: usize>(&mut self) -> Result<[u8; N]> {
         let (&(mut bytes), rest) = self.lines.rest.split_first_chunk().ok_or_else(cut_short)?;
         self.lines.rest = rest;
-        if self.encoding == Encoding::BinaryBigEndian {
+        if self.encoding == Encoding::BigEndian {
             bytes.reverse();
         }
         Ok(bytes)
