@@ -9,9 +9,11 @@ use super::atomic::refusal;
 use super::{AtomicFile, Band, Developer, Relay};
 use crate::{Error, Scene};
 
-/// Players need even sides, and guess the colours wrongly unless they are told.
-const COLOR: &str = "-vf scale=ceil(iw/2)*2:ceil(ih/2)*2:out_color_matrix=bt709:flags=bicubic+accurate_rnd \
-    -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 -color_range tv";
+/// Players need even sides.
+const SCALE: &str = "scale=ceil(iw/2)*2:ceil(ih/2)*2:out_color_matrix=bt709:flags=bicubic+accurate_rnd";
+/// Players guess the colours wrongly unless they are told. The tags go on the frames, because newer versions of ffmpeg
+/// let those override the encoder's options.
+const TAGS: &str = "setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1:range=tv";
 const MP4: &str = "-c:v libx264 -crf 17 -f mp4";
 const WEBM: &str = "-c:v libvpx-vp9 -crf 24 -b:v 0 -cpu-used 4 -row-mt 1 -f webm";
 /// ffmpeg's stdout is the nameless draft, so it never sees the user's file name. Opened as a file, it can be sought
@@ -55,12 +57,12 @@ impl VideoFile {
         let pixels = match (codec(file.path()), developer.is_opaque()) {
             (None, _) => Err(refusal("a film's name must end in .mp4 or .webm")),
             (Some(MP4), false) => Err(refusal("MP4 has no alpha; write a transparent film as .webm")),
-            (Some(codec), true) => Ok(format!("-pix_fmt yuv420p {codec}")),
-            (Some(codec), false) => Ok(format!("-pix_fmt yuva420p {codec}")),
+            (Some(codec), true) => Ok(format!("-vf {SCALE},format=yuv420p,{TAGS} {codec}")),
+            (Some(codec), false) => Ok(format!("-vf {SCALE},format=yuva420p,{TAGS} {codec}")),
         };
         let (width, height) = (scene.render.width, scene.render.height);
         let input = format!("-f rawvideo -pix_fmt rgba -video_size {width}x{height} -framerate {fps} -i pipe:0");
-        let started = pixels.and_then(|pixels| Encoder::start(&format!("{input} {COLOR} {pixels}"), file.draft()?));
+        let started = pixels.and_then(|pixels| Encoder::start(&format!("{input} {pixels}"), file.draft()?));
         let encoder = started.map_err(|source| file.error(source))?;
         Ok(Self { file, encoder, developer })
     }
@@ -91,6 +93,9 @@ impl Encoder {
         let log = tempfile::tempfile()?;
         let mut command = Command::new("ffmpeg");
         command.args(format!("-loglevel error -xerror -y {options} {DESTINATION}").split_whitespace());
+        // ffmpeg obeys Ctrl-C even where we ignore it. In a group of its own, it ends only when its input does.
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
         let mut process =
             command.stdin(Stdio::piped()).stdout(draft).stderr(log.try_clone()?).spawn().map_err(|error| {
                 let cure = "install it and put it on the PATH, or write numbered pictures, as in frame-####.png";

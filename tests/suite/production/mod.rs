@@ -8,6 +8,7 @@ mod inputs;
 mod layers;
 mod limits;
 mod memory;
+mod recipes;
 mod sequences;
 mod tooling;
 

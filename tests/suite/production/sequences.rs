@@ -169,15 +169,3 @@ fn a_missing_or_failing_ffmpeg_leaves_the_earlier_film() {
     assert_one_error(&attempt(), &["ffmpeg failed", "no such encoder"]);
     assert_eq!(desk.read("film.mp4"), b"earlier");
 }
-
-#[test]
-fn the_manuals_recipe_for_gnu_parallel_gives_the_frames_of_one_process() {
-    let desk = Desk::new();
-    desk.put("run.xyz", &explosion(2, 27));
-    let blocks = include_str!("../../../docs/films.md").split("```sh\n").filter_map(|rest| rest.split("```").next());
-    let recipe: Vec<_> =
-        blocks.filter(|block| block.contains("mkdir -p frames") || block.contains("| parallel")).collect();
-    desk.script(&format!("export HOME=$PWD\n{}", recipe.concat().replace("1920x1080", "32x24")));
-    desk.run("render film.toml --frames all -o whole-####.png");
-    assert!((0..27).all(|at| desk.read(&format!("frames/{at:04}.png")) == desk.read(&format!("whole-{at:04}.png"))));
-}
