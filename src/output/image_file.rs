@@ -49,6 +49,12 @@ impl ImageFile {
         }
     }
 
+    /// The extensions that pick a format, with the usual one first.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn extensions() -> impl Iterator<Item = &'static str> {
+        FORMATS.into_iter().map(|(extension, _)| extension)
+    }
+
     /// Makes a PNG carry the settings of `scene`, for [`Scene::from_png`]: no comments, and file names without their
     /// folders. Other formats carry none.
     #[must_use]

@@ -128,7 +128,7 @@ impl Studio {
 
     /// Makes every texture anew, for a device that has none of them.
     pub(super) fn reload_textures(&mut self) {
-        theme::reload_fonts(&self.context);
+        ui::fonts::reload(&self.context);
         self.aids.prober.rest();
     }
 
@@ -172,6 +172,9 @@ impl Studio {
         if let Some(file) = ui.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned())) {
             self.files.open(Source::File(file));
         }
+        if let Some(panic) = task::take_panic(ui.ctx()) {
+            self.files.fail("Some background work has failed", &panic);
+        }
         if self.files.poll(&mut self.editor) {
             self.refresh.file_changed();
             self.aids.timeline.file_changed();
@@ -207,7 +210,8 @@ impl Studio {
         }
         if editor.tool == Tool::Inspect {
             let panel = Panel::bottom("inspector").resizable(true).default_size(250.0).frame(theme::panel());
-            panel.show(ui, |ui| self.aids.inspector.show(ui));
+            // The picture keeps room for a click.
+            panel.max_size(ui.available_height() * 0.65).show(ui, |ui| self.aids.inspector.show(ui));
         }
         let area = ui.available_rect_before_wrap();
         if editor.tool == Tool::Probe {

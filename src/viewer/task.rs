@@ -1,5 +1,6 @@
 //! Work that runs beside the interface.
 
+use std::panic::{self, AssertUnwindSafe};
 use std::sync::mpsc::{self, Receiver, TryRecvError};
 use std::time::Duration;
 
@@ -8,7 +9,27 @@ pub fn wake(context: &egui::Context) {
     context.request_repaint_after(Duration::from_nanos(1));
 }
 
+/// A panic in background work, as the user is told of it.
+#[derive(Clone, Debug, Default, thiserror::Error)]
+#[error("this is a fault in Raylume; please report it: {0}")]
+pub struct Panic(String);
+
+/// Runs `job`, and returns its panic as an error, so that the window and its edits live on.
+pub fn catch_panic<T>(job: impl FnOnce() -> T) -> Result<T, Panic> {
+    panic::catch_unwind(AssertUnwindSafe(job)).map_err(|payload| {
+        let formatted = payload.downcast_ref::<String>().map(String::as_str);
+        Panic(formatted.or(payload.downcast_ref::<&str>().copied()).unwrap_or("a panic").to_owned())
+    })
+}
+
+/// The latest panic of any [`Task`], once.
+pub fn take_panic(context: &egui::Context) -> Option<Panic> {
+    context.data_mut(|data| data.remove_temp(egui::Id::NULL))
+}
+
 /// One job on a thread of its own, or none. Starting another discards the result of the first.
+///
+/// A job that panics has no result, and [`take_panic`] tells of it.
 pub struct Task<T>(Option<Receiver<T>>);
 
 impl<T> Default for Task<T> {
@@ -19,9 +40,14 @@ impl<T> Default for Task<T> {
 
 impl<T: Send + 'static> Task<T> {
     pub fn start(context: &egui::Context, job: impl FnOnce() -> T + Send + 'static) -> Self {
-        let ((sender, receiver), context) = (mpsc::channel(), context.clone());
+        let (sender, receiver) = mpsc::channel();
+        let context = context.clone();
         std::thread::spawn(move || {
-            let _ = sender.send(job());
+            match catch_panic(job) {
+                Ok(result) => _ = sender.send(result),
+                Err(panic) => context.data_mut(|data| _ = data.insert_temp(egui::Id::NULL, panic)),
+            }
+            drop(sender);
             wake(&context);
         });
         Self(Some(receiver))
@@ -88,5 +114,22 @@ impl<T> Clone for Same<T> {
 impl<T> PartialEq for Same<T> {
     fn eq(&self, other: &Self) -> bool {
         std::sync::Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_task_that_panics_ends_and_is_told_of_once() {
+        let context = egui::Context::default();
+        let mut task = Task::<()>::start(&context, || panic!("index {} is out of range", std::hint::black_box(7)));
+        while task.is_running() {
+            assert_eq!(task.finish(), None);
+            std::thread::yield_now();
+        }
+        assert!(take_panic(&context).unwrap().to_string().ends_with("report it: index 7 is out of range"));
+        assert!(take_panic(&context).is_none());
     }
 }

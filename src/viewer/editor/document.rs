@@ -4,10 +4,11 @@
 //! undo step and leaves nothing to lose.
 
 use std::collections::VecDeque;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use crate::scene::{Camera, Override, RenderSettings, Source};
-use crate::{Error, Scene};
+use crate::{Error, Scene, io};
 
 /// The history holds at most this many steps, and this many objects over all of them.
 const MOST_STEPS: usize = 1000;
@@ -98,8 +99,9 @@ impl Document {
 
     /// A name with this extension, beside the source.
     pub(in crate::viewer) fn sibling(&self, extension: &str) -> PathBuf {
+        let marks_compression = |end: &OsStr| io::SUFFIXES.iter().any(|suffix| end.eq_ignore_ascii_case(suffix));
         let path = match &self.source {
-            Source::File(path) if path.extension().is_some_and(|end| end == "gz") => path.with_extension(""),
+            Source::File(path) if path.extension().is_some_and(marks_compression) => path.with_extension(""),
             Source::File(path) => path.clone(),
             Source::Preset(preset) => preset.name.into(),
         };
@@ -172,9 +174,9 @@ impl Document {
         }
     }
 
-    /// Whether `text` is the scene file that this document last read or wrote.
-    pub(in crate::viewer) fn knows(&self, text: &str) -> bool {
-        self.text.as_deref().is_some_and(|known| bare(known) == bare(text))
+    /// Whether `contents`, once decoded, are the scene file that this document last read or wrote.
+    pub(in crate::viewer) fn knows(&self, contents: &[u8]) -> bool {
+        self.text.as_ref().is_some_and(|known| known.as_bytes() == &*io::utf8(contents))
     }
 
     /// Takes a new version of the file, as a step that can be undone. The view stays unless the file's camera changed.
@@ -223,8 +225,4 @@ impl Document {
 
 fn frames(scene: &Scene) -> Vec<u32> {
     scene.models.iter().map(|model| model.particles.frame).collect()
-}
-
-fn bare(text: &str) -> &str {
-    text.trim_start_matches('\u{feff}')
 }

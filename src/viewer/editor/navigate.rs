@@ -44,7 +44,10 @@ impl Editor {
         };
         match (command, self.selection) {
             (LookCommand::Home, _) => self.go_home(),
-            (LookCommand::From(side), _) => self.navigate(|orbit| orbit.look_from(side)),
+            (LookCommand::From(side), _) => {
+                self.navigate(|orbit| orbit.look_from(side));
+                self.frame_all();
+            }
             (LookCommand::Lights, _) | (LookCommand::Selection, Some(Selection::Light(_))) => {
                 self.frame(with_lights(self.lights()));
             }

@@ -17,8 +17,8 @@ pub struct Browser {
     entries: Vec<Entry>,
     /// A name in the folder, or any path.
     name: String,
-    /// For writing: the extensions that the name may have. The first is added to any other name.
-    extensions: &'static [&'static str],
+    /// For writing: the extensions that the name may have. The first is added to a name that has none.
+    extensions: Vec<&'static str>,
     /// A file that is there already, and that the user has been warned of.
     to_replace: Option<PathBuf>,
     pub problem: Option<String>,
@@ -33,15 +33,15 @@ pub enum Choice {
 impl Browser {
     /// Picks a file to read, starting beside `near`.
     pub fn for_reading(near: &Path) -> Self {
-        Self { name: String::new(), ..Self::for_writing(near, &[]) }
+        Self { name: String::new(), ..Self::for_writing(near, []) }
     }
 
-    pub fn for_writing(suggestion: &Path, extensions: &'static [&'static str]) -> Self {
+    pub fn for_writing(suggestion: &Path, extensions: impl IntoIterator<Item = &'static str>) -> Self {
         let mut browser = Self {
             folder: PathBuf::new(),
             entries: Vec::new(),
             name: suggestion.file_name().unwrap_or_default().to_string_lossy().into_owned(),
-            extensions,
+            extensions: Vec::from_iter(extensions),
             to_replace: None,
             problem: None,
             wants_focus: true,
@@ -159,6 +159,10 @@ impl Browser {
             return None;
         }
         if !self.has_extension(&path) {
+            if names_a_format(&path) {
+                self.problem = Some(format!("The name must end in {}", alternatives(&self.extensions)));
+                return None;
+            }
             path.add_extension(self.extensions[0]);
         }
         if self.extensions.is_empty() && !path.exists() {
@@ -180,5 +184,18 @@ impl Browser {
         let typed = Path::new(Some(self.name.trim()).filter(|name| !name.is_empty())?);
         let at_home = typed.strip_prefix("~").ok().and_then(|rest| Some(std::env::home_dir()?.join(rest)));
         Some(at_home.unwrap_or_else(|| self.folder.join(typed)))
+    }
+}
+
+/// Whether the name ends in what is meant as an extension, unlike that of `time-0.5`.
+fn names_a_format(path: &Path) -> bool {
+    path.extension().and_then(|end| end.as_encoded_bytes().first()).is_some_and(u8::is_ascii_alphabetic)
+}
+
+/// As in ".png, .exr or .jpg".
+fn alternatives(extensions: &[&str]) -> String {
+    match extensions {
+        [others @ .., last] if !others.is_empty() => format!(".{} or .{last}", others.join(", .")),
+        _ => format!(".{}", extensions.concat()),
     }
 }

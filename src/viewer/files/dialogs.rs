@@ -17,11 +17,12 @@ impl Files {
         let Some(dialog) = self.dialog.take() else { return };
         let name = editor.document.name();
         let kept = match dialog {
-            Dialog::Open(mut browser) => match self.browse(&mut browser, "Open a scene or a data file", "Open", |_| ())
-            {
-                Some(Choice::File(path)) => return self.open(Source::File(path)),
-                choice => choice.is_none().then_some(Dialog::Open(browser)),
-            },
+            Dialog::Open(mut browser) => {
+                match self.browse(&mut browser, "Open a scene, a data file or a PNG", "Open", |_| ()) {
+                    Some(Choice::File(path)) => return self.open(Source::File(path)),
+                    choice => choice.is_none().then_some(Dialog::Open(browser)),
+                }
+            }
             Dialog::AddModel(mut browser) => match self.browse(&mut browser, "Add a data file", "Add", |_| ()) {
                 Some(Choice::File(path)) => return editor.add_model(path),
                 choice => choice.is_none().then_some(Dialog::AddModel(browser)),
@@ -71,7 +72,7 @@ impl Files {
 
     fn export_dialog(&mut self, editor: &Editor, mut browser: Browser, mut settings: RenderSettings) -> Option<Dialog> {
         let options = |ui: &mut Ui| export_options(ui, &mut settings, &editor.scene().render);
-        match self.browse(&mut browser, "Export a picture (PNG or EXR)", "Export", options) {
+        match self.browse(&mut browser, "Export a picture (PNG, EXR, JPEG or WebP)", "Export", options) {
             Some(Choice::File(path)) => {
                 browser.problem = Some(self.start_export(editor, path, settings.clone()).err()?.to_string());
             }

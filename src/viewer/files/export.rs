@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use crate::output::ImageFile;
 use crate::viewer::Stage;
+use crate::viewer::task::catch_panic;
 use crate::{Error, Renderer, RendererOptions, Scene};
 
 /// The progress bar moves this often.
@@ -21,11 +22,19 @@ struct Shared {
     is_cancelled: AtomicBool,
 }
 
+/// How an export has ended.
+#[derive(Debug)]
+pub enum Outcome {
+    Written,
+    Cancelled,
+    Failed(String),
+}
+
 /// A running export. Dropping it cancels it, and leaves no file behind.
 pub struct Export {
     pub path: PathBuf,
     shared: Arc<Shared>,
-    thread: Option<JoinHandle<Result<(), Error>>>,
+    thread: Option<JoinHandle<Outcome>>,
 }
 
 impl Export {
@@ -37,23 +46,33 @@ impl Export {
         options: RendererOptions,
     ) -> Result<Self, Error> {
         scene.validate()?;
-        let (file, shared) = (ImageFile::create(&path)?.carrying(&scene), Arc::<Shared>::default());
-        let theirs = Arc::clone(&shared);
-        let thread = std::thread::spawn(move || {
+        let file = ImageFile::create(&path)?.carrying(&scene);
+        Ok(Self::spawn(path, move |shared| {
             let mut assets = stage.as_ref().map(|stage| stage.assets.clone()).unwrap_or_default();
             assets.update(&scene)?;
             let (packed, mut renderer) =
                 (Stage::new(scene.clone(), assets, stage.as_deref())?.packed, Renderer::new(&options)?);
             let mut report = |share: f32| {
-                theirs.progress.store(share.to_bits(), Relaxed);
-                if theirs.is_cancelled.load(Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+                shared.progress.store(share.to_bits(), Relaxed);
+                if shared.is_cancelled.load(Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
             };
             file.write(&scene, |sink| {
                 renderer.stream(&packed, 0..packed.samples(), &mut report, &mut packed.annotating(sink))
             })
             .map(drop)
+        }))
+    }
+
+    fn spawn(path: PathBuf, job: impl FnOnce(&Shared) -> Result<(), Error> + Send + 'static) -> Self {
+        let shared = Arc::<Shared>::default();
+        let theirs = Arc::clone(&shared);
+        let thread = std::thread::spawn(move || match catch_panic(|| job(&theirs)) {
+            Ok(Ok(())) => Outcome::Written,
+            Ok(Err(Error::Cancelled)) => Outcome::Cancelled,
+            Ok(Err(error)) => Outcome::Failed(error.to_string()),
+            Err(panic) => Outcome::Failed(panic.to_string()),
         });
-        Ok(Self { path, shared, thread: Some(thread) })
+        Self { path, shared, thread: Some(thread) }
     }
 
     pub fn progress(&self) -> f32 {
@@ -65,9 +84,9 @@ impl Export {
     }
 
     /// The outcome, once there is one. Until then it keeps the interface redrawing.
-    pub fn finish(&mut self, context: &egui::Context) -> Option<Result<(), Error>> {
+    pub fn finish(&mut self, context: &egui::Context) -> Option<Outcome> {
         context.request_repaint_after(TICK);
-        Some(self.thread.take_if(|thread| thread.is_finished())?.join().unwrap_or(Err(Error::Cancelled)))
+        self.thread.take_if(|thread| thread.is_finished())?.join().ok()
     }
 }
 
@@ -75,5 +94,17 @@ impl Drop for Export {
     fn drop(&mut self) {
         self.cancel();
         let _ = self.thread.take().map(JoinHandle::join);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_is_a_failure_with_its_message() {
+        let mut export = Export::spawn(PathBuf::new(), |_| panic!("no such band"));
+        let outcome = export.thread.take().unwrap().join().unwrap();
+        assert!(matches!(&outcome, Outcome::Failed(message) if message.ends_with("no such band")), "{outcome:?}");
     }
 }

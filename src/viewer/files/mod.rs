@@ -10,12 +10,14 @@ use std::path::{Path, PathBuf};
 
 use browser::Browser;
 pub use export::Export;
+use export::Outcome;
 pub use refresh::Refresh;
 use watch::Watcher;
 
 use super::command::FileCommand;
 use super::editor::{Audition, Document, Editor};
 use super::task::{self, Task};
+use crate::output::ImageFile;
 use crate::scene::{AssetRoot, Opened, RenderSettings, Source};
 use crate::{Assets, Error, RendererOptions, Scene};
 
@@ -113,7 +115,7 @@ impl Files {
             FileCommand::SaveAs => self.ask_where(editor, None),
             FileCommand::Export if self.export.is_some() => editor.refuse("An export is still running"),
             FileCommand::Export => {
-                let browser = Browser::for_writing(&editor.document.sibling("png"), &["png", "exr"]);
+                let browser = Browser::for_writing(&editor.document.sibling("png"), ImageFile::extensions());
                 self.dialog = Some(Dialog::Export(browser, editor.scene().render.clone()));
             }
             FileCommand::Reload => self.reload(&editor.document, true),
@@ -174,7 +176,7 @@ impl Files {
     fn take_reload(&mut self, editor: &mut Editor, read: Result<Opened, Error>, may_replace: bool) {
         self.trouble = match read {
             Err(error) => Some(Trouble::Broken(error.to_string())),
-            Ok(Opened { text: Some(text), .. }) if editor.document.knows(&text) => None,
+            Ok(Opened { text: Some(text), .. }) if editor.document.knows(text.as_bytes()) => None,
             Ok(_) if editor.document.is_edited() && !may_replace => Some(Trouble::Changed),
             Ok(Opened { scene, text, .. }) => {
                 editor.travel(|document| document.reload(scene, text));
@@ -188,9 +190,9 @@ impl Files {
         let Some(export) = &mut self.export else { return };
         match export.finish(&self.context) {
             None => return,
-            Some(Ok(())) => editor.tell(format!("Exported {}", export.path.display())),
-            Some(Err(Error::Cancelled)) => editor.tell("Export cancelled"),
-            Some(Err(error)) => self.fail("The picture could not be exported", &error),
+            Some(Outcome::Written) => editor.tell(format!("Exported {}", export.path.display())),
+            Some(Outcome::Cancelled) => editor.tell("Export cancelled"),
+            Some(Outcome::Failed(error)) => self.fail("The picture could not be exported", &error),
         }
         self.export = None;
     }
@@ -201,7 +203,7 @@ impl Files {
         Ok(())
     }
 
-    fn fail(&mut self, what: &'static str, error: &Error) {
+    pub fn fail(&mut self, what: &'static str, error: &impl ToString) {
         self.trouble = Some(Trouble::Failed(what, error.to_string()));
     }
 
@@ -217,24 +219,24 @@ impl Files {
         self.context.request_repaint();
     }
 
-    /// A preset or a data file is never written over: it has no scene file yet, so the user names one.
+    /// A preset, a data file or a picture is never written over: it has no scene file yet, so the user names one.
     fn save(&mut self, editor: &mut Editor, then: Option<Leave>) {
         let Some(path) = editor.document.source().scene_file().map(Path::to_owned) else {
             return self.ask_where(editor, then);
         };
-        if std::fs::read(&path).is_ok_and(|bytes| !editor.document.knows(&String::from_utf8_lossy(&bytes))) {
+        if std::fs::read(&path).is_ok_and(|bytes| !editor.document.knows(&bytes)) {
             return self.dialog = Some(Dialog::Overwrite(path, then));
         }
         self.write(editor, &path, then);
     }
 
     fn ask_where(&mut self, editor: &Editor, then: Option<Leave>) {
-        self.dialog = Some(Dialog::SaveAs(Browser::for_writing(&editor.document.sibling("toml"), &["toml"]), then));
+        self.dialog = Some(Dialog::SaveAs(Browser::for_writing(&editor.document.sibling("toml"), ["toml"]), then));
     }
 
     fn write(&mut self, editor: &mut Editor, path: &Path, then: Option<Leave>) {
         if let Err(error) = editor.document.save(path) {
-            let mut browser = Browser::for_writing(path, &["toml"]);
+            let mut browser = Browser::for_writing(path, ["toml"]);
             browser.problem = Some(format!("Not saved: {error}. Your edits are still here."));
             return self.dialog = Some(Dialog::SaveAs(browser, then));
         }

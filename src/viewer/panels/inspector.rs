@@ -12,6 +12,18 @@ use crate::viewer::task::{Derived, Same};
 use crate::viewer::ui::{theme, widgets};
 
 const LINE: f32 = 18.0;
+/// With less room than this, the three columns become pages.
+const WIDTH_FOR_COLUMNS: f32 = 800.0;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Column {
+    #[default]
+    Sum,
+    Tree,
+    Details,
+}
+
+const COLUMNS: [(Column, &str); 3] = [(Column::Sum, "Pixel"), (Column::Tree, "Rays"), (Column::Details, "Chosen ray")];
 
 #[derive(Default)]
 pub struct Inspector {
@@ -19,6 +31,8 @@ pub struct Inspector {
     report: Derived<(Same<Stage>, Pick), Option<Report>>,
     /// The ray whose details are shown.
     pub chosen: usize,
+    /// The one that a narrow panel shows.
+    page: Column,
 }
 
 pub fn ray_color(kind: RayKind) -> Color32 {
@@ -59,21 +73,26 @@ impl Inspector {
             return drop(ui.centered_and_justified(|ui| ui.label(invitation.heading().weak())));
         };
         self.chosen = self.chosen.min(report.tree.rays.len().saturating_sub(1));
-        ui.spacing_mut().item_spacing = vec2(22.0, 1.0);
+        ui.spacing_mut().item_spacing.y = 1.0;
         ui.spacing_mut().interact_size.y = LINE;
         ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Truncate);
-        if ui.available_width() < 90.0 {
-            return;
-        }
-        ui.columns_const(|columns: &mut [Ui; 3]| {
-            columns.iter_mut().for_each(|ui| ui.spacing_mut().item_spacing.x = 6.0);
-            let [left, middle, right] = columns;
-            sum(left, pick, report);
-            tree(middle, pick, report, &mut self.chosen);
-            if let Some(ray) = report.tree.rays.get(self.chosen) {
-                details(right, report, ray, self.chosen);
+        let mut show_column = |ui: &mut Ui, column| match column {
+            Column::Sum => sum(ui, pick, report),
+            Column::Tree => tree(ui, pick, report, &mut self.chosen),
+            Column::Details => {
+                if let Some(ray) = report.tree.rays.get(self.chosen) {
+                    details(ui, report, ray, self.chosen);
+                }
             }
-        });
+        };
+        if ui.available_width() < WIDTH_FOR_COLUMNS {
+            widgets::tabs(ui, &mut self.page, &COLUMNS);
+            show_column(ui, self.page);
+        } else {
+            widgets::columns(ui, |columns: &mut [Ui; 3]| {
+                columns.iter_mut().zip(COLUMNS).for_each(|(ui, (column, _))| show_column(ui, column));
+            });
+        }
     }
 }
 

@@ -15,6 +15,8 @@ use crate::viewer::viewport::wheel_zoom;
 
 /// The reaches that a click goes through, as shares of the scene's diagonal.
 const REACHES: [f64; 4] = [1.0, 0.5, 0.25, 0.125];
+/// With less room than this, the controls stand in one column.
+const WIDTH_FOR_COLUMNS: f32 = 600.0;
 /// A larger plan is drawn at this many pixels and stretched.
 const MOST_PIXELS: f32 = 1920.0 * 1080.0;
 
@@ -137,31 +139,28 @@ fn busiest_height(editor: &Editor, up: DVec3) -> f64 {
 }
 
 fn controls(ui: &mut Ui, settings: &mut Settings, height: &mut f64, heights: std::ops::RangeInclusive<f64>) {
-    ui.spacing_mut().item_spacing.x = 24.0;
-    if ui.available_width() < 100.0 {
-        return;
-    }
-    ui.columns_const(|columns: &mut [Ui; 2]| {
-        columns.iter_mut().for_each(|ui| ui.spacing_mut().item_spacing.x = 6.0);
-        let [left, right] = columns;
-        knob("Cut height", "Where the level plane cuts the scene", heights).show(left, height);
-        knob("Rays", "Evenly spread", 4.0..=3600.0).logarithmic().bounded().show(left, &mut settings.rays);
-        widgets::row(right, "Reach", "As a share of the scene's diagonal. A click in the plan changes it too.", |ui| {
+    let sliders = |ui: &mut Ui| {
+        knob("Cut height", "Where the level plane cuts the scene", heights).show(ui, height);
+        knob("Rays", "Evenly spread", 4.0..=3600.0).logarithmic().bounded().show(ui, &mut settings.rays);
+    };
+    let mut choices = |ui: &mut Ui| {
+        widgets::row(ui, "Reach", "As a share of the scene's diagonal. A click in the plan changes it too.", |ui| {
             widgets::choice(ui, &mut settings.reach, &[(0, "100%"), (1, "50%"), (2, "25%"), (3, "12.5%")]);
         });
-        widgets::row(
-            right,
-            "Colour by",
-            "An object's own colour, dimmed by distance; or red near and blue far",
-            |ui| {
-                widgets::choice(
-                    ui,
-                    &mut settings.coloring,
-                    &[(Coloring::Object, "Object"), (Coloring::Distance, "Distance")],
-                );
-            },
-        );
-    });
+        let colorings = [(Coloring::Object, "Object"), (Coloring::Distance, "Distance")];
+        widgets::row(ui, "Colour by", "An object's own colour, dimmed by distance; or red near and blue far", |ui| {
+            widgets::choice(ui, &mut settings.coloring, &colorings);
+        });
+    };
+    if ui.available_width() < WIDTH_FOR_COLUMNS {
+        sliders(ui);
+        choices(ui);
+    } else {
+        widgets::columns(ui, |[left, right]| {
+            sliders(left);
+            choices(right);
+        });
+    }
 }
 
 fn draw(context: &egui::Context, plan: Arc<Plan>, settings: Settings) -> Option<Drawn> {

@@ -11,6 +11,9 @@ use crate::viewer::editor::Editor;
 use crate::viewer::task::Derived;
 use crate::viewer::ui::widgets::{self, knob};
 
+/// With less room than this, the slider has a row of its own.
+const WIDTH_FOR_ONE_ROW: f32 = 520.0;
+
 pub struct Timeline {
     /// The file's whole frames. The key counts its changes on disk.
     count: Derived<(PathBuf, u64), (PathBuf, u32)>,
@@ -107,6 +110,10 @@ impl Timeline {
             let button = button.accessible_name(name).on_hover_text(format!("{name} ({})", key.name()));
             button.clicked() || has_keys && ui.input(|input| input.key_pressed(key))
         };
+        let is_one_row = ui.available_width() >= WIDTH_FOR_ONE_ROW;
+        if !is_one_row {
+            ui.horizontal(|ui| slider(ui, &mut frame, last, 0.0));
+        }
         ui.horizontal(|ui| {
             let verb = if self.playing.is_some() { "Pause" } else { "Play" };
             if is_asked(ui, (verb, verb), Key::Space) {
@@ -116,10 +123,9 @@ impl Timeline {
             }
             frame = frame.saturating_sub(is_asked(ui, ("◀", "Previous frame"), Key::ArrowLeft).into());
             frame = last.min(frame + u32::from(is_asked(ui, ("▶", "Next frame"), Key::ArrowRight)));
-            ui.allocate_ui(egui::vec2((ui.available_width() - 215.0).max(100.0), 22.0), |ui| {
-                ui.name_inputs("Frame", |ui| knob("Frame", "", 0.0..=last.into()).bounded().controls(ui, &mut frame));
-            });
-            ui.weak(format!("to {last}"));
+            if is_one_row {
+                slider(ui, &mut frame, last, 140.0);
+            }
             let rate = widgets::number(&mut self.rate, 0.1, 1.0).range(1..=60).suffix(" fps");
             widgets::wide(ui, 56.0, rate).accessible_name("Frames a second");
             if widgets::switch(ui, "Follow", "Shows the last frame as the file grows", &mut self.follows) {
@@ -132,6 +138,15 @@ impl Timeline {
             editor.go_to_frame(model, frame);
         }
     }
+}
+
+/// Fills the row but for the `reserved` width.
+fn slider(ui: &mut Ui, frame: &mut u32, last: u32, reserved: f32) {
+    const END_LABEL_WIDTH: f32 = 70.0;
+    ui.allocate_ui(egui::vec2((ui.available_width() - reserved - END_LABEL_WIDTH).max(100.0), 22.0), |ui| {
+        ui.name_inputs("Frame", |ui| knob("Frame", "", 0.0..=last.into()).bounded().controls(ui, frame));
+    });
+    ui.weak(format!("to {last}"));
 }
 
 fn unframed(options: &ParticleOptions) -> ParticleOptions {

@@ -6,7 +6,6 @@ mod worker;
 
 use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::thread::JoinHandle;
 use std::time::Duration;
 
 pub use stage::{Stage, around, corners};
@@ -74,7 +73,6 @@ struct Results {
 
 /// The handle on the thread. No call waits for it, and dropping the handle ends it.
 pub(super) struct Tracer {
-    thread: JoinHandle<()>,
     orders: Sender<Order>,
     given: u64,
     /// Frames of orders up to this one are of another document.
@@ -87,8 +85,8 @@ impl Tracer {
     pub fn new(options: RendererOptions, wake: impl Fn() + Send + 'static) -> Self {
         let ((orders, inbox), results) = (mpsc::channel(), Arc::default());
         let outbox = Arc::clone(&results);
-        let thread = std::thread::spawn(move || worker::Worker::new(options, inbox, outbox, Box::new(wake)).run());
-        Self { thread, orders, given: 0, adopted: 0, results }
+        std::thread::spawn(move || worker::Worker::new(options, inbox, outbox, Box::new(wake)).run());
+        Self { orders, given: 0, adopted: 0, results }
     }
 
     /// Traces this scene from now on. Of several that wait, only the last is traced.
@@ -123,9 +121,6 @@ impl Tracer {
 
     /// Why the picture no longer follows the scene.
     pub fn error(&self) -> Option<String> {
-        if self.thread.is_finished() {
-            return Some("the tracer has stopped; save your edits and start Raylume again".to_owned());
-        }
         lock(&self.results)
             .error
             .as_ref()

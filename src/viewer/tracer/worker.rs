@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use super::pace::{Pace, pass_samples};
 use super::{Frame, Order, Results, Showing, Stage, lock};
 use crate::output::{Band, Developer};
+use crate::viewer::task::catch_panic;
 use crate::{Assets, Error, PackedScene, Renderer, RendererOptions, Scene};
 
 /// Refining starts after this long with no change, so that it is not in the way of a drag's next preview.
@@ -69,13 +70,13 @@ impl Worker {
             while let Ok(next) = self.inbox.try_recv() {
                 self.take(next);
             }
-            match self.trace() {
-                Ok(()) | Err(Error::Cancelled) => {}
-                Err(error) => {
-                    lock(&self.outbox).error = Some((self.taken, error.to_string()));
-                    (self.wake)();
-                }
-            }
+            let message = match catch_panic(|| self.trace()) {
+                Ok(Ok(()) | Err(Error::Cancelled)) => continue,
+                Ok(Err(error)) => error.to_string(),
+                Err(panic) => panic.to_string(),
+            };
+            lock(&self.outbox).error = Some((self.taken, message));
+            (self.wake)();
         }
     }
 

@@ -66,7 +66,7 @@ fn is_dismissed(ui: &mut Ui, trouble: &Trouble, commands: &mut Vec<Command>) -> 
 fn banner(ui: &mut Ui, headline: &str, detail: &str, answers: &[&str]) -> Option<usize> {
     let frame = egui::Frame::popup(ui.style()).inner_margin(egui::Margin::symmetric(12, 7));
     let contents = |ui: &mut Ui| {
-        let head = ui.horizontal(|ui| {
+        let head = ui.horizontal_wrapped(|ui| {
             ui.colored_label(theme::WARNING, headline);
             Vec::from_iter(answers.iter().map(|answer| ui.button(*answer).clicked()))
         });

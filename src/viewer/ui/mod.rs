@@ -2,6 +2,7 @@
 
 pub mod banners;
 pub mod bar;
+pub mod fonts;
 pub mod help;
 pub mod status;
 pub mod theme;

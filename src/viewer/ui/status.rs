@@ -7,6 +7,9 @@ use crate::viewer::editor::{Editor, Notice, Tool};
 use crate::viewer::files::Files;
 use crate::viewer::tracer::Frame;
 
+/// In a narrower window, the tracer's figures give way to a message or an export.
+const WIDTH_FOR_ALL: f32 = 1000.0;
+
 pub fn show(ui: &mut Ui, editor: &Editor, frame: Option<&Frame>, files: &Files) {
     let message = match &editor.notice {
         _ if files.is_opening() => RichText::new("Opening…"),
@@ -14,6 +17,7 @@ pub fn show(ui: &mut Ui, editor: &Editor, frame: Option<&Frame>, files: &Files) 
         Some(Notice { text, .. }) => RichText::new(text),
         None => RichText::new(hint(editor)).weak(),
     };
+    let is_crowded = ui.available_width() < WIDTH_FOR_ALL && (editor.notice.is_some() || files.export.is_some());
     let figures = |ui: &mut Ui| {
         if let Some(export) = &files.export {
             if ui.small_button("Stop export").clicked() {
@@ -27,7 +31,7 @@ pub fn show(ui: &mut Ui, editor: &Editor, frame: Option<&Frame>, files: &Files) 
         if !warnings.is_empty() {
             ui.colored_label(theme::WARNING, count(warnings.len(), "warning")).on_hover_text(warnings.join("\n\n"));
         }
-        if let Some(frame) = frame {
+        if let Some(frame) = frame.filter(|_| !is_crowded) {
             let size = format!("{} × {} pixels", frame.size[0], frame.size[1]);
             ui.weak(describe(frame)).on_hover_text(format!("{}\n{size}", frame.device));
         }

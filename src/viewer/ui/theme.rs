@@ -1,6 +1,6 @@
-//! Colours, fonts and spacing. The greys are neutral, so that they tint no judgement of the picture.
+//! Colours and spacing. The greys are neutral, so that they tint no judgement of the picture.
 
-use egui::{Color32, Context, FontData, FontDefinitions, FontFamily, FontId, Frame, Margin, Stroke, TextStyle, vec2};
+use egui::{Color32, Context, FontId, Frame, Margin, Stroke, TextStyle, vec2};
 
 /// Around the picture.
 pub const BACKDROP: Color32 = Color32::from_gray(17);
@@ -13,7 +13,7 @@ pub const AXES: [Color32; 3] =
     [Color32::from_rgb(255, 96, 96), Color32::from_rgb(120, 220, 90), Color32::from_rgb(90, 160, 255)];
 
 pub fn install(context: &Context) {
-    context.set_fonts(fonts());
+    super::fonts::install(context);
     context.set_theme(egui::Theme::Dark);
     context.style_mut_of(egui::Theme::Dark, |style| {
         for (text, size) in [(TextStyle::Small, 11.5), (TextStyle::Body, 13.5), (TextStyle::Button, 13.5)] {
@@ -55,23 +55,6 @@ fn paint(visuals: &mut egui::Visuals) {
         (state.fg_stroke.color, state.corner_radius, state.expansion) = (Color32::from_gray(text), 4.into(), 0.0);
     }
     widgets.noninteractive.bg_stroke.color = Color32::from_gray(52);
-}
-
-fn fonts() -> FontDefinitions {
-    let mut fonts = FontDefinitions::empty();
-    for (name, bytes) in [("text", epaint_default_fonts::UBUNTU_LIGHT), ("code", epaint_default_fonts::HACK_REGULAR)] {
-        fonts.font_data.insert(name.into(), FontData::from_static(bytes).into());
-    }
-    fonts.families.insert(FontFamily::Proportional, vec!["text".into(), "code".into()]);
-    fonts.families.insert(FontFamily::Monospace, vec!["code".into(), "text".into()]);
-    fonts
-}
-
-/// Makes egui send its whole font texture again, which it does only for definitions that are new to it.
-pub fn reload_fonts(context: &Context) {
-    let mut fonts = fonts();
-    fonts.families.insert(FontFamily::Name(context.cumulative_pass_nr().to_string().into()), vec!["text".into()]);
-    context.set_fonts(fonts);
 }
 
 pub fn bar() -> Frame {

@@ -12,6 +12,7 @@ use crate::viewer::command::{Action, Command};
 
 const NAME_WIDTH: f32 = 100.0;
 const NUMBER_WIDTH: f32 = 62.0;
+const GUTTER: f32 = 24.0;
 
 pub fn section(ui: &mut Ui, title: &str) {
     ui.add_space(7.0);
@@ -34,6 +35,16 @@ fn caption(title: &str) -> RichText {
 
 pub fn note(ui: &mut Ui, text: impl Into<String>) {
     ui.add(egui::Label::new(RichText::new(text).weak()).wrap());
+}
+
+/// Columns of equal width, with a gutter between them.
+pub fn columns<const COUNT: usize>(ui: &mut Ui, contents: impl FnOnce(&mut [Ui; COUNT])) {
+    let gap = std::mem::replace(&mut ui.spacing_mut().item_spacing.x, GUTTER);
+    ui.columns_const(|columns: &mut [Ui; COUNT]| {
+        columns.iter_mut().for_each(|ui| ui.spacing_mut().item_spacing.x = gap);
+        contents(columns);
+    });
+    ui.spacing_mut().item_spacing.x = gap;
 }
 
 fn row_with<R>(ui: &mut Ui, name: &str, head: impl FnOnce(&mut Ui), contents: impl FnOnce(&mut Ui) -> R) -> R {
@@ -315,7 +326,8 @@ pub fn modal<T>(
         ui.set_width(width.min(context.content_rect().width() - 40.0).max(200.0));
         ui.label(RichText::new(title).heading().strong());
         ui.add_space(6.0);
-        contents(ui)
+        let room = (context.content_rect().height() - 72.0).max(40.0);
+        egui::ScrollArea::vertical().max_height(room).min_scrolled_height(room).show(ui, contents).inner
     });
     let is_dismissed = shown.should_close();
     shown.inner.or(is_dismissed.then_some(dismissed))
@@ -324,7 +336,7 @@ pub fn modal<T>(
 /// The heads of pages, with a line under the one that is open.
 pub fn tabs<T: Copy + PartialEq>(ui: &mut Ui, open: &mut T, pages: &[(T, &str)]) {
     let letters: usize = pages.iter().map(|(_, name)| name.len() + 2).sum();
-    let letter_width = ui.available_width() / letters as f32;
+    let letter_width = ui.available_width().max(0.0) / letters as f32;
     let bar = ui.horizontal(|ui| {
         (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (0.0, 0.0);
         let mut underline = None;

@@ -18,6 +18,8 @@ use winit::window::{Window, WindowId};
 use super::{Launch, Studio};
 
 const FIRST_SIZE: [f64; 2] = [1440.0, 800.0];
+/// Every panel and dialog fits a window of this size.
+const LEAST_SIZE: LogicalSize<f64> = LogicalSize::new(640.0, 400.0);
 /// The wait before another try at a surface that failed.
 const RETRY: Duration = Duration::from_millis(200);
 
@@ -90,7 +92,8 @@ impl App {
         let room = room.filter(|room| room[0] > 0.0).unwrap_or(FIRST_SIZE);
         let size = LogicalSize::new(FIRST_SIZE[0].min(room[0]), FIRST_SIZE[1].min(room[1]));
         let title = self.studio.title();
-        let attributes = Window::default_attributes().with_title(&title).with_inner_size(size);
+        let attributes =
+            Window::default_attributes().with_title(&title).with_inner_size(size).with_min_inner_size(LEAST_SIZE);
         let window = Arc::new(events.create_window(attributes).map_err(WindowError::display)?);
         let screen = Screen::new(Arc::clone(&window), events.owned_display_handle())?;
         let (scale, side) = (window.scale_factor() as f32, screen.max_texture_side() as usize);

@@ -1,6 +1,7 @@
 //! Saving, opening, reloading and exporting, and that no edit is lost on the way.
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::sync::Arc;
 
 use egui::Key;
@@ -9,6 +10,7 @@ use raylume::{Color, Scene};
 use super::{SCENE, User, rendered};
 
 const OTHER: &str = "[render]\nsamples = 1\n[[spheres]]\nradius = 2\n";
+const WATER: &str = "3\n\nO 0 0 0\nH 0.76 0.59 0\nH -0.76 0.59 0\n";
 
 fn edited() -> User {
     let mut user = User::new();
@@ -119,6 +121,58 @@ fn opening_over_edits_asks_first() {
 }
 
 #[test]
+fn the_dialog_and_a_drop_take_compressed_files_and_those_known_by_their_contents() {
+    let mut user = User::with("water.xyz", WATER);
+    user.resize([640.0, 500.0]);
+    let script = "gzip -k water.xyz && bzip2 -k water.xyz && xz -k water.xyz && cp water.xyz.gz water";
+    assert!(Command::new("sh").args(["-c", script]).current_dir(user.folder.path()).status().unwrap().success());
+    for name in ["water", "water.xyz.bz2"] {
+        user.ctrl(Key::O);
+        user.clicks(&[name, "Open"]);
+        user.until(name, |user| user.studio().title() == format!("{name} - Raylume"));
+    }
+    drop_file(&mut user, "water.xyz.xz");
+    assert!(user.studio().title() == "water.xyz.xz - Raylume" && user.sees("Atoms"));
+    user.ctrl(Key::S);
+    user.click("Save");
+    assert!(user.read("water.toml").contains("file = \"water.xyz.xz\""));
+}
+
+#[test]
+fn an_exported_png_opens_as_its_scene_and_is_never_saved_over() {
+    let mut user = edited();
+    user.ctrl(Key::E);
+    user.name_file("picture");
+    user.until("the export", |user| user.sees("Exported"));
+    let picture = std::fs::read(user.path("picture.png")).unwrap();
+    drop_file(&mut user, "picture.png");
+    user.click("Don't save");
+    user.rest();
+    assert!(user.studio().title() == "picture.png - Raylume" && user.light(0).color() == Color::RED);
+    user.ctrl(Key::S);
+    user.click("Save");
+    user.assert_shows(Scene::load(user.path("picture.toml")).unwrap());
+    assert!(std::fs::read(user.path("picture.png")).unwrap() == picture);
+}
+
+#[test]
+fn a_save_asks_about_a_file_in_utf_16_only_if_it_has_changed() {
+    let utf16 = |text: &str| Vec::from_iter(format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes));
+    let mut user = User::new();
+    std::fs::write(user.path("wide.toml"), utf16(SCENE)).unwrap();
+    drop_file(&mut user, "wide.toml");
+    user.click("red");
+    user.ctrl(Key::S);
+    let saved = user.read("wide.toml");
+    assert_eq!(saved.replace("color = \"red\"\n", ""), SCENE);
+
+    user.click("green");
+    std::fs::write(user.path("wide.toml"), utf16(&saved.replace("0.3", "0.75"))).unwrap();
+    user.ctrl(Key::S);
+    assert!(user.sees("Saving over it discards"));
+}
+
+#[test]
 fn a_file_that_cannot_be_opened_changes_nothing() {
     let mut user = edited();
     user.write("broken.toml", "[[spheres]]\nradios = 1\n");
@@ -143,12 +197,13 @@ fn a_preset_is_saved_under_a_name_that_the_user_gives() {
 
 #[test]
 fn a_data_file_is_never_written_over() {
-    const WATER: &str = "3\n\nO 0 0 0\nH 0.76 0.59 0\nH -0.76 0.59 0\n";
     let mut user = User::with("water.xyz", WATER);
     user.ctrl(Key::S);
     user.name_file("water.xyz");
-    assert!(user.read("water.xyz") == WATER && user.read("water.xyz.toml").contains("file = \"water.xyz\""));
-    user.assert_shows(Scene::load(user.path("water.xyz.toml")).unwrap());
+    assert!(user.sees("The name must end in .toml"));
+    user.name_file("water");
+    assert!(user.read("water.xyz") == WATER && user.read("water.toml").contains("file = \"water.xyz\""));
+    user.assert_shows(Scene::load(user.path("water.toml")).unwrap());
 }
 
 #[test]
@@ -205,6 +260,30 @@ fn an_export_has_its_own_size_and_leaves_the_scene_alone() {
     user.until("the export", |user| user.sees("Exported"));
     let picture = image::open(user.path("scene.png")).unwrap().into_rgba8();
     assert!(*picture == *rendered(user.scene(), [301, 77]) && !user.is_edited());
+}
+
+#[test]
+fn an_export_has_the_format_that_its_name_asks_for() {
+    use image::ImageFormat::{Jpeg, OpenExr, Png, WebP};
+    let mut user = User::with("scene.toml", &SCENE.replace("width = 400\nheight = 300", "width = 40\nheight = 30"));
+    let cases = [
+        ("out.jpg", "out.jpg", Jpeg),
+        ("out.JPEG", "out.JPEG", Jpeg),
+        ("out.webp", "out.webp", WebP),
+        ("out.exr", "out.exr", OpenExr),
+        ("out", "out.png", Png),
+        ("time-0.5", "time-0.5.png", Png),
+    ];
+    for (typed, written, format) in cases {
+        user.ctrl(Key::E);
+        user.name_file(typed);
+        user.rest();
+        assert_eq!(image::guess_format(&std::fs::read(user.path(written)).unwrap()).unwrap(), format);
+    }
+    user.ctrl(Key::E);
+    user.name_file("out.gif");
+    assert!(user.sees("The name must end in .png, .exr, .jpg, .jpeg or .webp"));
+    assert_eq!(user.folder.path().read_dir().unwrap().count(), 1 + cases.len());
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod atoms;
 mod files;
+mod layout;
 mod panels;
 mod picture;
 mod window;
@@ -158,6 +159,11 @@ impl User {
             self.until("the viewer to rest", |user| user.studio().is_at_rest());
         }
         self.try_frame().expect("a picture")
+    }
+
+    fn resize(&mut self, size: [f32; 2]) {
+        self.harness.set_size(size.into());
+        self.harness.run_steps(4);
     }
 
     fn try_frame(&self) -> Option<Arc<Frame>> {

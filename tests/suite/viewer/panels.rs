@@ -231,6 +231,23 @@ fn the_camera_page_places_and_frames() {
 }
 
 #[test]
+fn every_axis_view_shows_the_whole_of_a_long_model() {
+    let ends = [DVec3::ZERO, DVec3::new(0.0, 2.0, 30.0)];
+    let mut user = User::with("pair.xyz", "2\n\nAr 0 0 0\nAr 0 2 30\n");
+    user.click("Camera");
+    for _projection in 0..2 {
+        for side in ["+Z", "+X", "+Y", "−Z", "−Y", "−X"] {
+            user.click(side);
+            for point in ends.into_iter().flat_map(|end| DVec3::AXES.map(|axis| [end - axis, end + axis])).flatten() {
+                let place = user.place_of(point);
+                assert!(user.studio().picture().unwrap().1.contains(place), "{point} is cut off from {side}");
+            }
+        }
+        user.click("Orthographic");
+    }
+}
+
+#[test]
 fn the_view_page_sets_the_render_and_the_sky() {
     let mut user = User::new();
     user.clicks(&["View", "25", "Occlusion", "Grid", "Roll off"]);

@@ -151,6 +151,7 @@ fn amounts(user: &User) -> Vec<DVec3> {
 #[test]
 fn the_inspectors_parts_add_up_to_the_pixel() {
     let mut user = User::new();
+    user.resize([1300.0, 700.0]);
     user.click("Inspect rays");
     user.click_at([-1.4, 1.3, 0.85]);
     let frame = user.rest();
