@@ -21,7 +21,7 @@ fn closest_hit(ray: Ray) -> Hit {
     var goes_on = true;
     while goes_on {
         if is_in_mesh(walk) {
-            closest_triangles(&hit, walk);
+            closest_triangles(&hit, walk, ray);
         } else {
             closest_primitives(&hit, walk, ray);
         }
@@ -36,15 +36,20 @@ fn closest_primitives(hit: ptr<function, Hit>, walk: Walk, ray: Ray) {
         let from_outside = span.near > 0.0;
         let distance = select(span.far, span.near, from_outside);
         if span.met && distance > 0.0 {
-            offer(hit, primitive, distance, select(span.far_cos, span.near_cos, from_outside), span.magnitude);
+            let cosine = select(span.far_cos, span.near_cos, from_outside);
+            offer(hit, primitive, distance, slack_of(distance, cosine, span.magnitude), span.magnitude);
         }
     }
 }
 
+// Surfaces within this distance of a hit coincide with it. It is wider than the spawn offset, so that no ray starts
+// beyond a surface that it should have met.
+fn slack_of(distance: f32, cosine: f32, magnitude: f32) -> f32 {
+    return (distance * (0.5 * SPAWN_OFFSET) + magnitude * (2.0 * SPAWN_OFFSET)) / max(cosine, 0.02);
+}
+
 // Weighs a primitive against the hit so far, and tells whether it wins.
-fn offer(hit: ptr<function, Hit>, primitive: u32, distance: f32, cosine: f32, magnitude: f32) -> bool {
-    // Wider than the spawn offset, so that no ray starts beyond a surface that it should have met.
-    let slack = (distance * (0.5 * SPAWN_OFFSET) + magnitude * (2.0 * SPAWN_OFFSET)) / max(cosine, 0.02);
+fn offer(hit: ptr<function, Hit>, primitive: u32, distance: f32, slack: f32, magnitude: f32) -> bool {
     let best = *hit;
     var wins = distance < best.distance;
     if best.primitive != NOTHING && abs(distance - best.distance) <= max(slack, best.slack) {

@@ -1,5 +1,9 @@
 // Where a ray's line crosses one primitive.
 
+// Triangles that reach up to this many times a hit's distance count in full, so that they coincide with those that
+// were meant to lie in their plane, however their corners were rounded.
+const DISTANCE_WEIGHT = 4f;
+
 // The part of the line that is inside a primitive. A flat one has no `far` crossing: it is negative.
 struct Span {
     // False if the ray does not meet the primitive ahead of its origin. The rest then means nothing.
@@ -67,7 +71,7 @@ fn flat_normal(shape: Shape) -> vec3f {
 
 // How far `point` is above a plane, or a triangle's plane.
 fn height_above(shape: Shape, point: vec3f) -> f32 {
-    return select(dot(point, shape.b) - shape.size_x, dot(point - shape.a, shape.d), is_triangle(shape));
+    return dot(point, flat_normal(shape)) - shape.size_x;
 }
 
 fn intersect_flat(shape: Shape, ray: Ray, limit: f32) -> Span {
@@ -81,7 +85,18 @@ fn intersect_flat(shape: Shape, ray: Ray, limit: f32) -> Span {
     if is_triangle(shape) && !pierces_triangle(shape.a, shape.b, shape.c, ray) {
         return Span();
     }
-    return Span(true, -height / slope, -1.0, cosine, cosine, shape.magnitude);
+    let distance = -height / slope;
+    var magnitude = shape.magnitude;
+    if is_triangle(shape) {
+        magnitude = local_magnitude(magnitude, dot(abs(ray.origin), abs(shape.d)), distance);
+    }
+    return Span(true, distance, -1.0, cosine, cosine, magnitude);
+}
+
+// The magnitude of triangles where a ray meets them. A huge one's plane is as exact there as the ray is, whose
+// origin's coordinates have the size `origin_size`.
+fn local_magnitude(magnitude: f32, origin_size: f32, distance: f32) -> f32 {
+    return min(distance * DISTANCE_WEIGHT + origin_size, magnitude);
 }
 
 // Projects the vertices along the ray. Neighbours see the same projected edge, so nothing slips between them

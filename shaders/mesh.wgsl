@@ -17,26 +17,33 @@ struct TriangleCrossing {
     from_front: bool,
 }
 
-// The triangles are the first rows of `mesh_rows`: each corner's position, with its vertex's index.
+// The triangles are the first rows of `mesh_rows`: each corner's position with its vertex's index, then the plane.
+const TRIANGLE_ROWS = 4u;
+
 fn corners_of(triangle: u32) -> mat3x3f {
-    let row = triangle * 3u;
+    let row = triangle * TRIANGLE_ROWS;
     return mat3x3f(float_row(row).xyz, float_row(row + 1u).xyz, float_row(row + 2u).xyz);
 }
 
 fn vertices_of(triangle: u32) -> vec3u {
-    let row = triangle * 3u;
+    let row = triangle * TRIANGLE_ROWS;
     return vec3(mesh_rows[row].w, mesh_rows[row + 1u].w, mesh_rows[row + 2u].w);
+}
+
+// The unit normal in the mesh's space, and its product with any point of the triangle.
+fn plane_of(triangle: u32) -> vec4f {
+    return float_row(triangle * TRIANGLE_ROWS + 3u);
 }
 
 fn float_row(row: u32) -> vec4f {
     return bitcast<vec4f>(mesh_rows[row]);
 }
 
-// Projects along the ray, onto the two axes along which it moves least.
 struct Shear {
+    // Projects along the ray, onto the two axes along which it moves least.
     axes: mat2x3f,
-    // Whether the ray moves down the third axis.
-    descends: bool,
+    // Gives the distance at which the ray has gone as far as an offset along the third axis.
+    depth: vec3f,
 }
 
 fn shear_of(walk: Walk) -> Shear {
@@ -44,17 +51,18 @@ fn shear_of(walk: Walk) -> Shear {
     let speed = abs(way);
     if speed.x >= max(speed.y, speed.z) {
         let slopes = -way.yz * walk.inverse.x;
-        return Shear(mat2x3f(slopes.x, 1.0, 0.0, slopes.y, 0.0, 1.0), way.x < 0.0);
+        return Shear(mat2x3f(slopes.x, 1.0, 0.0, slopes.y, 0.0, 1.0), vec3(walk.inverse.x, 0.0, 0.0));
     }
     if speed.y >= speed.z {
         let slopes = -way.zx * walk.inverse.y;
-        return Shear(mat2x3f(0.0, slopes.x, 1.0, 1.0, slopes.y, 0.0), way.y < 0.0);
+        return Shear(mat2x3f(0.0, slopes.x, 1.0, 1.0, slopes.y, 0.0), vec3(0.0, walk.inverse.y, 0.0));
     }
     let slopes = -way.xy * walk.inverse.z;
-    return Shear(mat2x3f(1.0, 0.0, slopes.x, 0.0, 1.0, slopes.y), way.z < 0.0);
+    return Shear(mat2x3f(1.0, 0.0, slopes.x, 0.0, 1.0, slopes.y), vec3(0.0, 0.0, walk.inverse.z));
 }
 
-// The watertight test of Woop et al. (2013). The ray is in the mesh's space.
+// The watertight test of Woop et al. (2013). The ray is in the mesh's space. The distance comes from the triangle's
+// plane, because a blend of the corners' depths loses all its digits in a sliver or a huge triangle.
 fn cross_triangle(triangle: u32, ray: Ray, shear: Shear) -> TriangleCrossing {
     let corners = corners_of(triangle);
     let a = project(corners[0] - ray.origin, shear.axes);
@@ -66,14 +74,18 @@ fn cross_triangle(triangle: u32, ray: Ray, shear: Shear) -> TriangleCrossing {
     if !((min_element(sides) > 0.0 || max_element(sides) < 0.0) && whole > 0.0) {
         return TriangleCrossing(-1.0, Piercing(), false);
     }
-    let weights = areas / whole;
-    let offset = mat3x3f(corners[0] - ray.origin, corners[1] - ray.origin, corners[2] - ray.origin) * weights;
-    let distance = dot(offset, ray.direction) / length_squared(ray.direction);
-    return TriangleCrossing(distance, Piercing(triangle, weights.yz), (sides.x > 0.0) == shear.descends);
+    let plane = plane_of(triangle);
+    let facing = dot(plane.xyz, ray.direction);
+    let to_plane = (plane.w - dot(plane.xyz, ray.origin)) * finite_recip(facing);
+    // A ray that runs nearly in the plane may meet it anywhere, but the triangle lies between its corners.
+    let offsets = mat3x3f(corners[0] - ray.origin, corners[1] - ray.origin, corners[2] - ray.origin);
+    let depths = shear.depth * offsets;
+    let distance = clamp(to_plane, min_element(depths), max_element(depths));
+    return TriangleCrossing(distance, Piercing(triangle, areas.yz / whole), facing < 0.0);
 }
 
 // Offers the triangles that are there for a camera ray: not cut away, and not the back of a one-sided one.
-fn closest_triangles(hit: ptr<function, Hit>, walk: Walk) {
+fn closest_triangles(hit: ptr<function, Hit>, walk: Walk, ray: Ray) {
     let shear = shear_of(walk);
     for (var triangle = walk.first; triangle < walk.end; triangle++) {
         let crossing = cross_triangle(triangle, walk.ray, shear);
@@ -85,21 +97,29 @@ fn closest_triangles(hit: ptr<function, Hit>, walk: Walk) {
             continue;
         }
         let cosine = cosine_to(triangle, walk.ray);
-        let is_outdone = (*hit).primitive == walk.instance && !displaces(crossing, cosine, *hit, walk.ray);
-        if !is_outdone && is_there(walk.instance, crossing) && offer(hit, walk.instance, crossing.distance, cosine, magnitude) {
+        let distance = crossing.distance;
+        let is_outdone = (*hit).primitive == walk.instance && !displaces(crossing, cosine, *hit, walk.ray, magnitude);
+        if is_outdone || !is_there(walk.instance, crossing) {
+            continue;
+        }
+        let slack = slack_of(distance, cosine, local_magnitude(magnitude, max_element(abs(ray.origin)), distance));
+        // The surface adds the point's own rounding later, axis by axis.
+        if offer(hit, walk.instance, distance, slack, local_magnitude(magnitude, 0.0, distance)) {
             (*hit).piercing = crossing.piercing;
         }
     }
 }
 
 fn cosine_to(triangle: u32, ray: Ray) -> f32 {
-    return abs(dot(own_normal(corners_of(triangle)), unit(ray.direction)));
+    return abs(dot(plane_of(triangle).xyz, unit(ray.direction)));
 }
 
 // Between two triangles of one mesh. Of two that lie in one plane, the one whose vertices come earlier wins.
-fn displaces(crossing: TriangleCrossing, cosine: f32, best: Hit, ray: Ray) -> bool {
+fn displaces(crossing: TriangleCrossing, cosine: f32, best: Hit, ray: Ray, magnitude: f32) -> bool {
     let ahead = best.distance - crossing.distance;
-    if abs(ahead) <= best.slack && abs(cosine - cosine_to(best.piercing.triangle, ray)) < PARALLEL {
+    let origin_size = dot(abs(plane_of(crossing.piercing.triangle).xyz), abs(ray.origin)) / length(ray.direction);
+    let slack = slack_of(crossing.distance, cosine, local_magnitude(magnitude, origin_size, crossing.distance));
+    if abs(ahead) <= slack && abs(cosine - cosine_to(best.piercing.triangle, ray)) < PARALLEL {
         return dot(vertices_of(crossing.piercing.triangle), vec3(1u)) < dot(vertices_of(best.piercing.triangle), vec3(1u));
     }
     return ahead > 0.0;

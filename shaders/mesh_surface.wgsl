@@ -137,15 +137,19 @@ fn passes(point: MeshPoint, direction: vec3f) -> vec3f {
 
 // The cosine between the smooth normal and a direction in the mesh's space.
 fn smooth_cos(point: MeshPoint, direction: vec3f) -> f32 {
-    var normal = own_normal(corners_of(point.triangle));
+    var normal = plane_of(point.triangle).xyz;
     if point.instance.normals != ABSENT {
         normal = unit_or(blend(point, point.instance.normals).xyz, normal);
     }
     return min(abs(dot(normal, direction)), 1.0);
 }
 
-fn own_normal(corners: mat3x3f) -> vec3f {
-    return unit_or(cross(corners[1] - corners[0], corners[2] - corners[0]), vec3(0.0, 0.0, 1.0));
+// Moves a blend of a triangle's corners to within rounding of the ray's own point. The blend is the better in a small
+// triangle, since it is never outside. In a long one it is far from exact.
+fn onto_ray(blended: vec3f, ray: Ray, distance: f32) -> vec3f {
+    let on_ray = ray.direction * distance + ray.origin;
+    let error = (abs(ray.origin) + distance) * SPAWN_OFFSET;
+    return clamp(blended, on_ray - error, on_ray + error);
 }
 
 fn mesh_surface(ray: Ray, hit: Hit) -> Surface {
@@ -157,11 +161,23 @@ fn mesh_surface(ray: Ray, hit: Hit) -> Surface {
 
     let corners = corners_of(point.triangle);
     let local = corners[0] + (corners[1] - corners[0]) * point.weights.y + (corners[2] - corners[0]) * point.weights.z;
-    let outward = unit_or(normal_to_packed(instance, own_normal(corners)), -ray.direction);
+    let near_point = vec4(onto_ray(vec4(local, 1.0) * instance.packed_from_mesh, ray, hit.distance), 1.0);
+
+    // The height is measured just as the next ray's test will measure it. Its error is bounded axis by axis, and
+    // projected on the normal (pbrt-v4, section 6.8).
+    let plane = plane_of(point.triangle);
+    let to_mesh = instance.mesh_from_packed;
+    let gradient = normal_to_packed(instance, plane.xyz);
+    let outward = unit_or(gradient, -ray.direction);
+    let packed_per_own = finite_recip(dot(gradient, outward));
+    let height = (dot(near_point * to_mesh, plane.xyz) - plane.w) * packed_per_own;
+    let place = near_point.xyz - outward * height;
+    let sizes = abs(near_point) * mat3x4f(abs(to_mesh[0]), abs(to_mesh[1]), abs(to_mesh[2]));
+    let magnitude = dot(sizes, abs(plane.xyz)) * packed_per_own;
+
     let entering = dot(outward, ray.direction) < 0.0;
     let flat = select(-outward, outward, entering);
-    let place = vec4(local, 1.0) * instance.packed_from_mesh;
-    let clearance = flat * (hit.magnitude * SPAWN_OFFSET);
+    let clearance = flat * (max(hit.magnitude, magnitude) * SPAWN_OFFSET);
     var surface = Surface(place, flat, flat, entering, clearance, place + clearance, finish, point.coat.material);
     if instance.normals == ABSENT {
         return surface;
@@ -169,14 +185,21 @@ fn mesh_surface(ray: Ray, hit: Hit) -> Surface {
 
     // Some files' normals disagree with their winding, so the side is taken from the triangle.
     let normals = at_corners(point, instance.normals);
-    let blended = (normals * point.weights).xyz;
+    let to_second = (normals[1] - normals[0]).xyz;
+    let to_third = (normals[2] - normals[0]).xyz;
+    let turn = to_second * point.weights.y + to_third * point.weights.z;
+    let blended = normals[0].xyz + turn;
     let even = unit_or(normal_to_packed(instance, blended), flat);
     let side = sign_of(dot(even, flat));
     surface.smooth_normal = even * side;
     // Shadow rays start above each corner's tangent plane, which hides the facets at the terminator (Hanika 2021).
-    let bulge = lift(corners[0] - local, normals[0].xyz * side) * point.weights.x
-        + lift(corners[1] - local, normals[1].xyz * side) * point.weights.y
-        + lift(corners[2] - local, normals[2].xyz * side) * point.weights.z;
+    // Only how the normals differ counts, so a flat triangle has no bulge, however large it is.
+    let lifts = vec3(
+        dot(corners[0] - local, -turn),
+        dot(corners[1] - local, to_second - turn),
+        dot(corners[2] - local, to_third - turn),
+    );
+    let bulge = (normals * (max(lifts * side, vec3(0.0)) * point.weights)).xyz * side;
     surface.shadow_origin += vec4(bulge, 0.0) * instance.packed_from_mesh;
 
     var normal = even;
@@ -185,10 +208,6 @@ fn mesh_surface(ray: Ray, hit: Hit) -> Surface {
     }
     surface.normal = keep_mirror_above(normal * side, flat, ray.direction);
     return surface;
-}
-
-fn lift(to_corner: vec3f, normal: vec3f) -> vec3f {
-    return normal * max(dot(to_corner, normal), 0.0);
 }
 
 fn normal_to_packed(instance: Instance, normal: vec3f) -> vec3f {

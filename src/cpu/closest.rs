@@ -2,7 +2,7 @@
 
 use super::beam::Beams;
 use super::entries::RayList;
-use super::intersect::intersect;
+use super::intersect::{intersect, local_magnitude};
 use super::mesh::Piercing;
 use super::mesh_search::Nearest;
 use super::mesh_stream::{MeshRoom, through_mesh};
@@ -60,17 +60,16 @@ impl<S: Simd> Hit<S> {
         primitive: u32,
         lanes: Mask<S>,
         distance: Float<S>,
-        cos: Float<S>,
-        magnitude: f32,
+        slack: Float<S>,
+        magnitude: Float<S>,
     ) -> Mask<S> {
-        let slack = slack(distance, cos, splat(distance.simd, magnitude));
         let rank = world.tag(primitive).order | u32::from(world.is_see_through(primitive)) << 31;
         let coincides = lanes & (distance - self.distance).abs().simd_le(slack.max(self.slack));
         let nearer = lanes & !coincides & distance.simd_lt(self.distance);
         let wins = nearer | coincides & self.rank.simd_gt(rank);
         let simd = distance.simd;
         self.magnitude = coincides.select(self.magnitude.max(magnitude), self.magnitude);
-        self.magnitude = nearer.select(splat(simd, magnitude), self.magnitude);
+        self.magnitude = nearer.select(magnitude, self.magnitude);
         self.distance = wins.select(distance, self.distance);
         self.slack = wins.select(slack, self.slack);
         self.primitive = wins.select(Uint::splat(simd, primitive), self.primitive);
@@ -94,7 +93,8 @@ impl<S: Simd> Query<S> for Closest<'_, S> {
         let (distance, cos) =
             (from_outside.select(span.near, span.far), from_outside.select(span.near_cos, span.far_cos));
         let lanes = span.lanes & distance.simd_gt(0.0);
-        self.hit.offer(world, primitive & !WITHIN_EDGES, lanes, distance, cos, span.magnitude);
+        let slack = slack(distance, cos, span.magnitude);
+        self.hit.offer(world, primitive & !WITHIN_EDGES, lanes, distance, slack, span.magnitude);
     }
 }
 
@@ -130,11 +130,14 @@ impl<S: Simd> Traveller<S> for Seeker<'_, S> {
         let mut nearest = Nearest::default();
         through_mesh(simd, world, primitive, rays, room, &mut nearest);
         for place in ones(room.packets).filter(|&place| nearest.found[place] != 0) {
-            let (Seeker { closest, piercings, .. }, new) = (&mut seekers[place], &nearest.piercings[place]);
+            let (Seeker { rays, closest, piercings }, new) = (&mut seekers[place], &nearest.piercings[place]);
             let found = Mask::from_bitmask(simd, nearest.found[place].into());
             let distance = room.in_scene_units(place, Float::load_array_ref(simd, &nearest.distances[place]));
             let [.., cos] = columns(simd, bytemuck::cast_ref(new));
-            for lane in ones(bits(closest.hit.offer(world, primitive, found, distance, cos, magnitude))) {
+            let slack = slack(distance, cos, local_magnitude(magnitude, rays.origin.abs().max_element(), distance));
+            // The surface adds the point's own rounding later, axis by axis.
+            let magnitude = local_magnitude(magnitude, splat(simd, 0.0), distance);
+            for lane in ones(bits(closest.hit.offer(world, primitive, found, distance, slack, magnitude))) {
                 piercings[lane] = new[lane];
             }
         }

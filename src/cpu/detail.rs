@@ -86,8 +86,8 @@ pub fn detailed_surface<S: Simd>(
         let finish = points.finish();
         pbr.set(lanes, &Pbr::new(material, finish));
         surface.color.set(lanes, finish.color);
-        let lie = lie(&points, world.instance(primitive), rays.direction);
-        let clearance = lie.flat * (hit.magnitude * SPAWN_OFFSET);
+        let lie = lie(&points, world.instance(primitive), rays, hit.distance);
+        let clearance = lie.flat * (hit.magnitude.max(lie.magnitude) * SPAWN_OFFSET);
         surface.point.set(lanes, lie.point);
         surface.clearance.set(lanes, clearance);
         surface.smooth.set(lanes, lie.smooth);

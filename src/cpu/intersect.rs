@@ -6,6 +6,10 @@ use super::simd::*;
 use super::types::{OTHER, Rays, WITHIN_EDGES, World};
 use crate::pack::layout::{Shape, Sphere};
 
+/// Triangles that reach up to this many times a hit's distance count in full, so that they coincide with those that
+/// were meant to lie in their plane, however their corners were rounded.
+const DISTANCE_WEIGHT: f32 = 4.0;
+
 /// The part of each ray's line that is inside a primitive. A flat one has no `far` crossing: it is negative.
 pub struct Span<S: Simd> {
     pub lanes: Mask<S>,
@@ -15,7 +19,7 @@ pub struct Span<S: Simd> {
     pub near_cos: Float<S>,
     pub far_cos: Float<S>,
     /// The size of the primitive's coordinates, which sets their rounding error.
-    pub magnitude: f32,
+    pub magnitude: Float<S>,
 }
 
 impl<S: Simd> Span<S> {
@@ -52,7 +56,8 @@ pub fn intersect<S: Simd>(
     }
     let [near, far, near_cos, far_cos] = solid_span(rays.token(), shape, rays);
     let lanes = live & near.simd_lt(far) & far.simd_gt(0.0);
-    lanes.any_true().then_some(Span { lanes, near, far, near_cos, far_cos, magnitude: shape.magnitude })
+    let magnitude = splat(rays.token(), shape.magnitude);
+    lanes.any_true().then_some(Span { lanes, near, far, near_cos, far_cos, magnitude })
 }
 
 /// The lanes that cross a primitive's surface within `limit`. Without the angles, that is much less work for a solid.
@@ -130,7 +135,7 @@ fn intersect_sphere<S: Simd>(sphere: &Sphere, rays: &Rays<S>, live: Mask<S>, lim
         far,
         near_cos: cos,
         far_cos: cos,
-        magnitude: sphere.center.abs().max_element() + sphere.radius,
+        magnitude: splat(rays.token(), sphere.center.abs().max_element() + sphere.radius),
     })
 }
 
@@ -143,7 +148,7 @@ pub fn flat_normal(shape: &Shape) -> Vec3 {
 /// How far `point` is above a plane, or a triangle's plane.
 #[inline(always)]
 pub fn height_above<S: Simd>(shape: &Shape, point: Vector<S>) -> Float<S> {
-    if shape.kind == Shape::TRIANGLE { (point - shape.a).dot(shape.d) } else { point.dot(shape.b) - shape.size_x }
+    point.dot(flat_normal(shape)) - shape.size_x
 }
 
 #[inline(always)]
@@ -165,7 +170,18 @@ fn intersect_flat<S: Simd>(
         return None;
     }
     let (near, far) = (-height / slope, splat(height.simd, -1.0));
-    Some(Span { lanes, near, far, near_cos: cos, far_cos: cos, magnitude: shape.magnitude })
+    let mut magnitude = splat(height.simd, shape.magnitude);
+    if shape.kind == Shape::TRIANGLE {
+        magnitude = local_magnitude(shape.magnitude, rays.origin.abs().dot(shape.d.abs()), near);
+    }
+    Some(Span { lanes, near, far, near_cos: cos, far_cos: cos, magnitude })
+}
+
+/// The magnitude of triangles where a ray meets them. A huge one's plane is as exact there as the ray is, whose
+/// origin's coordinates have the size `origin_size`.
+#[inline(always)]
+pub fn local_magnitude<S: Simd>(magnitude: f32, origin_size: Float<S>, distance: Float<S>) -> Float<S> {
+    distance.mul_add(DISTANCE_WEIGHT, origin_size).min(magnitude)
 }
 
 /// Projects the vertices along the ray, so that neighbours see the same projected edge.

@@ -1,7 +1,8 @@
 //! Rays against a mesh's triangles, by the watertight test of Woop et al. (2013).
 //!
 //! First one ray meets a leaf's sixteen triangles, only to tell which it may pass through. Few do, and those are
-//! measured later, sixteen at a time.
+//! measured later, sixteen at a time. The distance comes from the triangle's plane, because a blend of the corners'
+//! depths loses all its digits in a sliver or a huge triangle.
 
 use glam::{Vec2, Vec3, Vec4};
 
@@ -9,7 +10,12 @@ use super::intersect::{edge_weights, extremes, twice_areas};
 use super::simd::*;
 use super::types::Rays;
 use super::wave::RAYS;
-use crate::pack::mesh::{Instance, TriangleBlock};
+use crate::pack::mesh::{Instance, TriangleBlock, WideMesh};
+
+/// The orders of the axes that end with X, Y and Z, an axis in each byte.
+const X_LAST: u32 = u32::from_le_bytes([1, 2, 0, 0]);
+const Y_LAST: u32 = u32::from_le_bytes([2, 0, 1, 0]);
+const Z_LAST: u32 = u32::from_le_bytes([0, 1, 2, 0]);
 
 /// One ray through one triangle.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
@@ -36,7 +42,7 @@ pub fn into_mesh<S: Simd>(instance: &Instance, rays: &Rays<S>) -> (Rays<S>, Floa
 pub struct Shears {
     /// With that order in the bytes of `w`.
     origins: [Vec4; RAYS],
-    /// The slopes that shear the ray onto the last axis, and its speed along that.
+    /// The slopes that shear the ray onto the last axis, its speed along that, and one over the speed.
     slopes: [Vec4; RAYS],
 }
 
@@ -54,7 +60,9 @@ pub struct Crossings<'a, S: Simd> {
     /// Those that happen, ahead of the ray's origin.
     pub lanes: Mask<S>,
     pub distance: Float<S>,
-    /// The ray's direction times the triangle's normal, which is as long as twice its area.
+    /// The size of the origin's coordinates, along the triangle's normal.
+    pub origin_size: Float<S>,
+    /// The ray's direction times the triangle's normal.
     pub facing: Float<S>,
     pub cos: Float<S>,
     pub piercings: [Piercing; LANES],
@@ -70,9 +78,8 @@ impl Shears {
         let (simd, speed) = (rays.token(), rays.direction.abs());
         let x_last = speed.x.simd_ge(speed.y.max(speed.z));
         let y_last = !x_last & speed.y.simd_ge(speed.z);
-        let [x_order, y_order, z_order] = [[1, 2, 0, 0], [2, 0, 1, 0], [0, 1, 2, 0]].map(u32::from_le_bytes);
         let order = x_last
-            .select(Uint::splat(simd, x_order), y_last.select(Uint::splat(simd, y_order), Uint::splat(simd, z_order)));
+            .select(Uint::splat(simd, X_LAST), y_last.select(Uint::splat(simd, Y_LAST), Uint::splat(simd, Z_LAST)));
         let (origin, direction) = (reorder(rays.origin, x_last, y_last), reorder(rays.direction, x_last, y_last));
         let inverse = direction.z.recip();
         store_records(
@@ -80,7 +87,7 @@ impl Shears {
             &mut self.origins.as_chunks_mut().0[packet],
         );
         store_records(
-            [-direction.x * inverse, -direction.y * inverse, direction.z, splat(simd, 0.0)],
+            [-direction.x * inverse, -direction.y * inverse, direction.z, inverse],
             &mut self.slopes.as_chunks_mut().0[packet],
         );
     }
@@ -111,27 +118,29 @@ impl Shears {
 
     /// Of at most sixteen.
     #[inline(always)]
-    pub fn cross<'a, S: Simd>(
-        &self,
-        simd: S,
-        blocks: &[TriangleBlock],
-        candidates: &'a [Candidate],
-    ) -> Crossings<'a, S> {
-        let (mut corners, mut inverse_spans, mut triangles) = ([[[0.0; LANES]; 3]; 3], [0.0; LANES], [0; LANES]);
+    pub fn cross<'a, S: Simd>(&self, simd: S, mesh: &WideMesh, candidates: &'a [Candidate]) -> Crossings<'a, S> {
+        let mut corners = [[[0.0; LANES]; 3]; 3];
+        let mut triangles = [0; LANES];
+        let mut planes = [Vec4::ZERO; LANES];
         let (mut origins, mut slopes) = ([Vec4::ZERO; LANES], [Vec4::ZERO; LANES]);
         for (lane, candidate) in candidates.iter().enumerate().take(LANES) {
-            let (block, slot, ray) =
-                (&blocks[candidate.block as usize], usize::from(candidate.slot) % LANES, usize::from(candidate.ray));
+            let (block, slot, ray) = (
+                &mesh.blocks[candidate.block as usize],
+                usize::from(candidate.slot) % LANES,
+                usize::from(candidate.ray),
+            );
             (origins[lane], slopes[lane]) = (self.origins[ray], self.slopes[ray]);
             for (column, row) in
                 corners.as_flattened_mut().iter_mut().zip(corner_rows(block, &self.origins[ray]).as_flattened())
             {
                 column[lane] = row[slot];
             }
-            (inverse_spans[lane], triangles[lane]) = (block.inverse_spans()[slot], block.first + slot as u32);
+            triangles[lane] = block.first() + slot as u32;
+            planes[lane] = mesh.planes[triangles[lane] as usize];
         }
 
-        let (origin, slopes) = (Vector::from_records(simd, &origins).0, Vector::from_records(simd, &slopes).0);
+        let (origin, order) = Vector::from_records(simd, &origins);
+        let (slopes, inverse_speed) = Vector::from_records(simd, &slopes);
         let mut projected = [([origin.x; 2], origin.x); 3];
         for (projected, corner) in projected.iter_mut().zip(&corners) {
             let Vector { x, y, z } = Vector::load(simd, corner);
@@ -139,14 +148,23 @@ impl Shears {
         }
         let ([a, b, c], used) = (projected, first_lanes(simd, candidates.len()));
         let ([of_a, of_b, of_c], inside) = edge_weights([a.0, b.0, c.0], used);
-        let facing = (of_a + of_b + of_c) * slopes.z;
-        let inverse = facing.recip();
-        let (distance, share) = (of_a.mul_add(a.1, of_b.mul_add(b.1, of_c * c.1)) * inverse, inverse * slopes.z);
-        let (triangles, cos) =
-            (Uint::load_array(simd, triangles), facing.abs() * Float::load_array(simd, inverse_spans));
+        let share = (of_a + of_b + of_c).recip();
+
+        let (normal, level) = Vector::from_records(simd, &planes);
+        let normal = reorder(normal, order.to_bits().simd_eq(X_LAST), order.to_bits().simd_eq(Y_LAST));
+        let rise = normal.z - normal.x.mul_add(slopes.x, normal.y * slopes.y);
+        let along = (level - normal.dot(origin)) * finite_recip(rise);
+        // A ray that runs nearly in the plane may meet it anywhere, but the triangle lies between its corners.
+        let (nearest, farthest) = extremes([a.1, b.1, c.1]);
+        let distance = along.max(nearest).min(farthest) * inverse_speed;
+
+        let facing = rise * slopes.z;
+        let cos = facing.abs();
+        let triangles = Uint::load_array(simd, triangles);
         let mut piercings = [Piercing::default(); LANES];
         store_records([Float::from_bits(triangles), of_b * share, of_c * share, cos], &mut piercings);
-        Crossings { candidates, lanes: inside & distance.simd_gt(0.0), distance, facing, cos, piercings }
+        let lanes = inside & distance.simd_gt(0.0);
+        Crossings { candidates, lanes, distance, origin_size: normal.abs().dot(origin.abs()), facing, cos, piercings }
     }
 }
 

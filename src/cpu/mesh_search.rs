@@ -3,6 +3,7 @@
 use glam::{Vec3, Vec4};
 
 use super::closest::slack;
+use super::intersect::local_magnitude;
 use super::mesh::{Crossings, Piercing};
 use super::mesh_lie::smooth_cos;
 use super::mesh_stream::Search;
@@ -40,7 +41,8 @@ impl<S: Simd> Search<S> for Nearest {
             lanes &= coverage(lanes, world, primitive, &crossings.piercings).simd_gt(0.0);
         }
         let (mesh, simd) = (world.mesh(primitive), lanes.token());
-        let slack = slack(crossings.distance, crossings.cos, splat(simd, mesh.magnitude));
+        let magnitude = local_magnitude(mesh.magnitude, crossings.origin_size, crossings.distance);
+        let slack = slack(crossings.distance, crossings.cos, magnitude);
         let rank = |piercing: Piercing| mesh.triangles[piercing.triangle as usize].iter().sum::<u32>();
         for place in ones(bits(lanes)) {
             let (ray, distance, new) =

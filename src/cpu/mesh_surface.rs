@@ -101,6 +101,17 @@ impl<'a, S: Simd> MeshPoints<'a, S> {
         self.blend(&self.mesh.normals, |normal: Vec3| normal.extend(0.0)).0
     }
 
+    /// The triangles' unit normals in the mesh's space, and their products with the triangles' points.
+    #[inline(always)]
+    pub fn planes(&self) -> (Vector<S>, Float<S>) {
+        let all = &self.packed.wide().planes;
+        let mut planes = [Vec4::Z; LANES];
+        for lane in ones(bits(self.lanes)) {
+            planes[lane] = all[self.piercings[lane].triangle as usize];
+        }
+        Vector::from_records(self.lanes.token(), &planes)
+    }
+
     /// Of the triangles' three corners.
     #[inline(always)]
     pub fn weights(&self) -> [Float<S>; 3] {

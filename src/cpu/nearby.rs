@@ -38,9 +38,8 @@ impl Sides {
     pub fn of_light(flats: &[&Shape], light: &Light) -> Self {
         let mut sides = Self::default();
         for (place, shape) in flats.iter().enumerate() {
-            let level = if shape.kind == Shape::TRIANGLE { shape.a.dot(shape.d) } else { shape.size_x };
             let height = light.position.dot(flat_normal(shape))
-                - if light.flags & Light::DIRECTIONAL == 0 { level } else { 0.0 };
+                - if light.flags & Light::DIRECTIONAL == 0 { shape.size_x } else { 0.0 };
             sides.above |= u64::from(height > light.radius) << place;
             sides.below |= u64::from(height < -light.radius) << place;
         }

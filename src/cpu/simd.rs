@@ -244,6 +244,11 @@ impl<S: Simd> Vector<S> {
     }
 
     #[inline(always)]
+    pub fn clamp(self, low: Self, high: Self) -> Self {
+        Self { x: self.x.max(low.x).min(high.x), y: self.y.max(low.y).min(high.y), z: self.z.max(low.z).min(high.z) }
+    }
+
+    #[inline(always)]
     pub fn finite_recip(self) -> Self {
         Self { x: finite_recip(self.x), y: finite_recip(self.y), z: finite_recip(self.z) }
     }

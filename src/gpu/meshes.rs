@@ -14,6 +14,7 @@ use crate::pack::layout::Sphere;
 use crate::pack::mesh::{self, PackedMesh};
 
 const TRIANGLES_IN_LEAF: usize = 3;
+const TRIANGLE_ROWS: usize = 4;
 
 #[derive(Debug)]
 pub struct MeshBuffers {
@@ -30,17 +31,21 @@ pub struct MeshBuffers {
 impl MeshBuffers {
     pub fn new(context: &Context, meshes: &[Arc<PackedMesh>]) -> Result<Self, GpuError> {
         let triangle_count: usize = meshes.iter().map(|mesh| mesh.triangles.len()).sum();
-        context.ensure_fits("meshes", (triangle_count * size_of::<[UVec4; 3]>()) as u64)?;
+        context.ensure_fits("meshes", (triangle_count * size_of::<[UVec4; TRIANGLE_ROWS]>()) as u64)?;
         let atlas = Atlas::new(context, meshes)?;
         let finer: Vec<_> = meshes.par_iter().map(|mesh| finer_tree(mesh)).collect();
 
-        let (mut trees, mut tree_depth, mut rows) = (QuadTrees::default(), 0, Vec::with_capacity(triangle_count * 3));
+        let (mut trees, mut tree_depth, mut rows) =
+            (QuadTrees::default(), 0, Vec::with_capacity(triangle_count * TRIANGLE_ROWS));
         let mut templates = vec![Instance::default(); meshes.len()];
         for ((mesh, tree), template) in meshes.iter().zip(&finer).zip(&mut templates) {
-            let Some(root) = trees.add(tree, rows.len() as u32 / 3).map(|root| trees.store(root)) else { continue };
+            let first = rows.len();
+            let Some(root) = trees.add(tree, (first / TRIANGLE_ROWS) as u32) else { continue };
+            let root = trees.store(root);
             (template.root, tree_depth) = (root.link, tree_depth.max(root.depth));
-            let corner = |vertex: u32| bits(mesh.mesh().positions[vertex as usize].extend(0.0)).with_w(vertex);
-            rows.par_extend(tree.reorder(&mesh.triangles).as_flattened().par_iter().map(|&vertex| corner(vertex)));
+            rows.resize(first + mesh.triangles.len() * TRIANGLE_ROWS, UVec4::ZERO);
+            let added = rows[first..].as_chunks_mut().0.par_iter_mut();
+            added.zip(tree.reorder(&mesh.triangles)).for_each(|(rows, vertices)| *rows = triangle_rows(mesh, vertices));
         }
         drop(finer);
         for (mesh, template) in meshes.iter().zip(&mut templates) {
@@ -89,6 +94,12 @@ fn finer_tree(mesh: &PackedMesh) -> FinerTree<'_> {
     };
     let balls: Vec<_> = (0..mesh.triangles.len()).into_par_iter().map(ball).collect();
     FinerTree::new(&mesh.nodes, &balls, TRIANGLES_IN_LEAF, |index| mesh.bounds_of(index))
+}
+
+/// As `shaders/mesh.wgsl` reads them.
+fn triangle_rows(mesh: &PackedMesh, vertices: [u32; 3]) -> [UVec4; TRIANGLE_ROWS] {
+    let [a, b, c] = vertices.map(|vertex| bits(mesh.mesh().positions[vertex as usize].extend(0.0)).with_w(vertex));
+    [a, b, c, bits(mesh.plane_of(vertices))]
 }
 
 /// Appends the attributes and textures that a mesh has, and notes their first rows in `template`.

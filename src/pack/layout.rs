@@ -161,7 +161,7 @@ pub struct Tag {
 /// | plane, grid, checker | the pattern's origin | normal | a pattern axis | the other | normal · point, a square's side |
 /// | box | centre | its X axis | its Y axis | half edges | |
 /// | cylinder | centre | axis | | | half length, radius |
-/// | triangle | vertex | vertex | vertex | normal | |
+/// | triangle | vertex | vertex | vertex | normal | normal · vertex |
 ///
 /// Normals and axes are unit vectors.
 #[repr(C)]

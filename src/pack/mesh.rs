@@ -2,11 +2,12 @@
 
 use std::sync::{Arc, OnceLock};
 
-use glam::{Affine3A, Vec3, Vec3A};
+use glam::{Affine3A, Vec3, Vec3A, Vec4};
 use rayon::prelude::*;
 
 use super::bvh::{self, Aabb, Item, LEAF_SIZE, Node, WideTree};
 use super::geometry::cached;
+use super::shapes::{area_vector, plane_through};
 use crate::import::mesh::{Mesh, MeshMaterial, MeshModel};
 
 /// One placement of a mesh.
@@ -38,16 +39,16 @@ pub struct PackedMesh {
 pub struct WideMesh {
     pub tree: WideTree,
     pub blocks: Vec<TriangleBlock>,
+    /// Of each of `PackedMesh::triangles`.
+    pub planes: Vec<Vec4>,
 }
 
 /// A leaf's triangles side by side. Unused slots repeat the last one.
 #[derive(Debug)]
 #[repr(C, align(64))]
 pub struct TriangleBlock {
-    /// The vertices by corner, then axis; and last, one over twice the area.
+    /// The vertices by corner, then axis. The last row starts with the bits of [`Self::first`].
     rows: [[f32; LEAF_SIZE]; 10],
-    /// The first one's index in `PackedMesh::triangles`.
-    pub first: u32,
 }
 
 impl TriangleBlock {
@@ -57,9 +58,10 @@ impl TriangleBlock {
         &self.rows[3 * corner + usize::from(axis & 3)]
     }
 
+    /// The first triangle's index in `PackedMesh::triangles`.
     #[inline(always)]
-    pub fn inverse_spans(&self) -> &[f32; LEAF_SIZE] {
-        &self.rows[9]
+    pub fn first(&self) -> u32 {
+        self.rows[9][0].to_bits()
     }
 }
 
@@ -68,8 +70,9 @@ impl PackedMesh {
         let mesh = &model.meshes[index];
         // A triangle with no area is marked by its radius: filtering in parallel would copy all the others twice.
         let item = |(triangle, &vertices): (usize, &[u32; 3])| {
-            let (bounds, [a, b, c]) = (bounds(mesh, vertices), corners(mesh, vertices));
-            let radius = if span_squared(b - a, c - a) > 0.0 { bounds.min.distance(bounds.max) } else { -1.0 };
+            let bounds = bounds(mesh, vertices);
+            let has_area = area_vector(corners(mesh, vertices)).length_squared() > 0.0;
+            let radius = if has_area { bounds.min.distance(bounds.max) } else { -1.0 };
             Item { ball: bounds.center().extend(radius).into(), payload: triangle as u32 }
         };
         let mut items: Vec<_> = mesh.triangles.par_iter().enumerate().map(item).collect();
@@ -93,6 +96,11 @@ impl PackedMesh {
         bounds(self.mesh(), self.triangles[triangle])
     }
 
+    /// The plane of a triangle with these vertices, as [`plane_through`] gives it.
+    pub fn plane_of(&self, vertices: [u32; 3]) -> Vec4 {
+        plane_through(corners(self.mesh(), vertices)).unwrap_or(Vec4::Z)
+    }
+
     pub fn wide(&self) -> &WideMesh {
         cached(&self.wide, || {
             let mut leaves = Vec::new();
@@ -100,7 +108,9 @@ impl PackedMesh {
                 leaves.push(*leaf);
                 leaves.len() as u32 - 1
             });
-            WideMesh { tree, blocks: leaves.par_iter().map(|leaf| self.block(leaf)).collect() }
+            let blocks = leaves.par_iter().map(|leaf| self.block(leaf)).collect();
+            let planes = self.triangles.par_iter().map(|&vertices| self.plane_of(vertices)).collect();
+            WideMesh { tree, blocks, planes }
         })
     }
 
@@ -112,16 +122,9 @@ impl PackedMesh {
                 (axes[0][slot], axes[1][slot], axes[2][slot]) = corner.into();
             }
         }
-        let mut inverse_span = [0.0; LEAF_SIZE];
-        for (slot, inverse) in inverse_span.iter_mut().enumerate() {
-            let corner = |corner: usize| {
-                Vec3::new(vertices[corner][0][slot], vertices[corner][1][slot], vertices[corner][2][slot])
-            };
-            *inverse = span_squared(corner(1) - corner(0), corner(2) - corner(0)).sqrt().recip() as f32;
-        }
-        let mut rows = [inverse_span; 10];
+        let mut rows = [[f32::from_bits(leaf.first); LEAF_SIZE]; 10];
         rows[..9].copy_from_slice(vertices.as_flattened());
-        TriangleBlock { rows, first: leaf.first }
+        TriangleBlock { rows }
     }
 
     /// The greatest `direction · p` over an instance's points `p` in packed space.
@@ -136,12 +139,6 @@ impl PackedMesh {
 #[inline]
 fn corners(mesh: &Mesh, [a, b, c]: [u32; 3]) -> [Vec3; 3] {
     [mesh.positions[a as usize], mesh.positions[b as usize], mesh.positions[c as usize]]
-}
-
-/// The square of twice the area between two edges.
-#[inline]
-fn span_squared(first: Vec3, second: Vec3) -> f64 {
-    first.as_dvec3().cross(second.as_dvec3()).length_squared()
 }
 
 #[inline]

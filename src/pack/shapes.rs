@@ -1,10 +1,26 @@
 //! Boxes, cylinders, planes and triangles in packed form, and the volumes that they fill.
 
-use glam::{DVec3, Vec3, Vec3A, Vec3Swizzles};
+use glam::{DVec3, Vec3, Vec3A, Vec3Swizzles, Vec4};
 
 use super::bvh::Aabb;
 use super::layout::{Shape, Sphere};
 use crate::scene::{self, Pattern, PatternKind};
+
+/// A triangle's normal, as long as twice its area. In 64 bits, even a sliver's is right to the last of 32.
+#[inline]
+pub(super) fn area_vector([a, b, c]: [Vec3; 3]) -> DVec3 {
+    (b.as_dvec3() - a.as_dvec3()).cross(c.as_dvec3() - a.as_dvec3())
+}
+
+/// A triangle's unit normal, and in `w` its product with any point of the triangle. `None` if it has no area.
+///
+/// Each number is rounded once, so the error at a point depends on that point's coordinates, and not on how far away
+/// the corners are.
+#[inline]
+pub(super) fn plane_through(corners: [Vec3; 3]) -> Option<Vec4> {
+    let normal = area_vector(corners).try_normalize()?;
+    Some(normal.extend(normal.dot(corners[0].as_dvec3())).as_vec4())
+}
 
 impl Shape {
     /// `None` for a sphere, and for a triangle with no area.
@@ -31,8 +47,8 @@ impl Shape {
             scene::Shape::Triangle { vertices } => {
                 // The normal of the rounded vertices, so that neighbours' planes meet at their common edge.
                 let [a, b, c] = vertices.map(local);
-                let normal = (b.as_dvec3() - a.as_dvec3()).cross(c.as_dvec3() - a.as_dvec3()).try_normalize()?;
-                Self { kind: Self::TRIANGLE, a, b, c, d: normal.as_vec3(), ..Self::default() }
+                let plane = plane_through([a, b, c])?;
+                Self { kind: Self::TRIANGLE, a, b, c, d: plane.truncate(), size_x: plane.w, ..Self::default() }
             }
         };
         Some(Self { magnitude: packed.bounds().magnitude(), ..packed })

@@ -89,6 +89,11 @@ impl PlacedModel {
             self.meshes.as_ref().map_or(self.shapes.origin, |meshes| meshes.bounds[0].midpoint(meshes.bounds[1]));
         self.scene_from_file.transform_point3(in_file)
     }
+
+    /// The diagonal of its meshes' box. Particles count as small, since each of them is.
+    fn size(&self) -> f64 {
+        self.meshes.as_ref().map_or(0.0, |meshes| meshes.bounds[0].distance(meshes.bounds[1]) * self.scale)
+    }
 }
 
 impl Source {
@@ -149,7 +154,8 @@ impl Source {
             let [low, high] = shape.bounds()?;
             Some((shape.center(), low.distance(high)))
         });
-        let mut places: Vec<_> = self.models.iter().map(|model| (model.middle(), 0.0)).chain(bounded).collect();
+        let mut places: Vec<_> =
+            self.models.iter().map(|model| (model.middle(), model.size())).chain(bounded).collect();
         if places.is_empty() {
             return self.objects.first().map_or(DVec3::ZERO, |(plane, _)| plane.center());
         }

@@ -3,6 +3,7 @@
 mod geometry;
 mod opening;
 mod pbr;
+mod precision;
 mod sky;
 mod surfaces;
 
