@@ -20,6 +20,9 @@ struct MeshPoint {
     triangle: u32,
     vertices: vec3u,
     weights: vec3f,
+    // How the last two weights change across the ray's width, where that is known.
+    footprint: mat2x2f,
+    has_footprint: bool,
 }
 
 // What varies over a PBR surface.
@@ -45,7 +48,7 @@ fn mesh_point(primitive: u32, piercing: Piercing) -> MeshPoint {
     let weights = vec3(1.0 - (piercing.weights.x + piercing.weights.y), piercing.weights);
     let instance = instances[primitive - world.first_instance];
     let vertices = vertices_of(piercing.triangle);
-    return MeshPoint(instance, coats[tags[primitive].paint], piercing.triangle, vertices, weights);
+    return MeshPoint(instance, coats[tags[primitive].paint], piercing.triangle, vertices, weights, mat2x2f(), false);
 }
 
 // The attribute whose rows start at `first`.
@@ -85,14 +88,16 @@ fn finish_at(point: MeshPoint, wanted: u32) -> Finish {
 fn apply_textures(finish: ptr<function, Finish>, point: MeshPoint, wanted: u32) {
     let present = mesh_rows[point.instance.textures].x;
     let strengths = float_row(point.instance.textures).yz;
-    var uvs = vec4(0.0);
+    var uvs = mat3x4f();
     if point.instance.uvs != ABSENT {
-        uvs = blend(point, point.instance.uvs);
+        uvs = at_corners(point, point.instance.uvs);
     }
+    let gradients = mat2x4f(uvs[1] - uvs[0], uvs[2] - uvs[0]) * point.footprint;
+    let in_textures = TexturePoint(uvs * point.weights, gradients, point.has_footprint);
     for (var left = present & wanted; left != 0u; left &= left - 1u) {
         let slot = firstTrailingBit(left);
         let row = point.instance.textures + 1u + countOneBits(present & ((1u << slot) - 1u)) * TEXTURE_ROWS;
-        let texel = sample_texture(row, uvs, slot == BASE_COLOR || slot == EMISSIVE);
+        let texel = sample_texture(row, in_textures);
         switch slot {
             case BASE_COLOR: {
                 (*finish).color *= texel.rgb;
@@ -152,12 +157,25 @@ fn onto_ray(blended: vec3f, ray: Ray, distance: f32) -> vec3f {
     return clamp(blended, on_ray - error, on_ray + error);
 }
 
-fn mesh_surface(ray: Ray, hit: Hit) -> Surface {
+// What a ray of this width sees where the walk has found a surface.
+fn seen_finish(point: MeshPoint, direction: vec3f, width: f32) -> Finish {
+    var widened = point;
+    widened.footprint = footprint(corners_of(point.triangle), point.instance, direction, width);
+    widened.has_footprint = true;
+    var finish = finish_at(widened, ALL_TEXTURES);
+    // Coverage comes from the full image, as it does in the walk, so that cut-outs neither thin nor thicken.
+    if !(HAS_CUTOUTS && has(point.coat.material.flags, BLEND)) {
+        finish.coverage = 1.0;
+    } else if HAS_TEXTURES {
+        finish.coverage = finish_at(point, 1u << BASE_COLOR).coverage;
+    }
+    return finish;
+}
+
+fn mesh_surface(ray: Ray, cone: RayCone, hit: Hit) -> Surface {
     let point = mesh_point(hit.primitive, hit.piercing);
     let instance = point.instance;
-    var finish = finish_at(point, ALL_TEXTURES);
-    // The walk has found that a masked surface is here, however its alpha rounds this time.
-    finish.coverage = select(1.0, finish.coverage, has(point.coat.material.flags, BLEND));
+    let finish = seen_finish(point, ray.direction, cone.width);
 
     let corners = corners_of(point.triangle);
     let local = corners[0] + (corners[1] - corners[0]) * point.weights.y + (corners[2] - corners[0]) * point.weights.z;
@@ -178,13 +196,14 @@ fn mesh_surface(ray: Ray, hit: Hit) -> Surface {
     let entering = dot(outward, ray.direction) < 0.0;
     let flat = select(-outward, outward, entering);
     let clearance = flat * (max(hit.magnitude, magnitude) * SPAWN_OFFSET);
-    var surface = Surface(place, flat, flat, entering, clearance, place + clearance, finish, point.coat.material);
+    var surface = Surface(place, flat, flat, entering, clearance, place + clearance, finish, point.coat.material, cone, 0.0);
     if instance.normals == ABSENT {
         return surface;
     }
 
     // Some files' normals disagree with their winding, so the side is taken from the triangle.
     let normals = at_corners(point, instance.normals);
+    surface.curvature = triangle_curvature(corners, normals, instance, ray.direction);
     let to_second = (normals[1] - normals[0]).xyz;
     let to_third = (normals[2] - normals[0]).xyz;
     let turn = to_second * point.weights.y + to_third * point.weights.z;

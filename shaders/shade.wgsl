@@ -48,7 +48,7 @@ fn is_pbr(surface: Surface) -> bool {
 fn shade(parent: Branch, hit: Hit, draw: Sampler) -> Scattered {
     var shaded: Shaded;
     shaded.direction = parent.ray.direction;
-    shaded.surface = surface_at(parent.ray, hit);
+    shaded.surface = surface_at(parent.ray, parent.cone, hit);
     shaded.draw = draw;
     if is_pbr(shaded.surface) {
         prepare_pbr(&shaded, parent);

@@ -18,6 +18,10 @@ struct Surface {
     shadow_origin: vec3f,
     finish: Finish,
     material: Material,
+    // The ray's, as it arrives.
+    cone: RayCone,
+    // Positive where the surface bulges towards the ray.
+    curvature: f32,
 }
 
 // Where rays start that leave on the side that the ray came from (`side` 1), or on the other (−1).
@@ -26,18 +30,21 @@ fn spawn_point(surface: Surface, side: f32) -> vec3f {
 }
 
 // Far along a ray the point is inexact, so it is put back on the surface.
-fn surface_at(ray: Ray, hit: Hit) -> Surface {
+fn surface_at(ray: Ray, ray_cone: RayCone, hit: Hit) -> Surface {
+    let cone = advance_cone(ray_cone, hit.distance);
     if is_instance(hit.primitive) {
-        return mesh_surface(ray, hit);
+        return mesh_surface(ray, cone, hit);
     }
     let coat = coats[tags[hit.primitive].paint];
     var point = ray.direction * hit.distance + ray.origin;
     var normal: vec3f;
+    var curvature = 0.0;
     var color = coat.paint.color;
     if is_sphere(hit.primitive) {
         let sphere = sphere_of(hit.primitive);
         normal = unit(point - sphere.center);
         point = normal * sphere.radius + sphere.center;
+        curvature = finite_recip(sphere.radius);
     } else {
         let shape = shapes[hit.primitive];
         if is_flat(shape) {
@@ -58,9 +65,10 @@ fn surface_at(ray: Ray, hit: Hit) -> Surface {
     }
     let entering = dot(normal, ray.direction) < 0.0;
     normal = select(-normal, normal, entering);
+    curvature = select(-curvature, curvature, entering);
     let clearance = normal * (max(hit.magnitude, dot(abs(normal), abs(point))) * SPAWN_OFFSET);
     let finish = plain_finish(coat.material, color);
-    return Surface(point, normal, normal, entering, clearance, point + clearance, finish, coat.material);
+    return Surface(point, normal, normal, entering, clearance, point + clearance, finish, coat.material, cone, curvature);
 }
 
 // Rounding tilts the normal of a thin tube along its axis, which over its length would put points inside it.

@@ -8,6 +8,7 @@ const DEEP_WEIGHT = 1e-4f;
 // A ray that is yet to be traced.
 struct Branch {
     ray: Ray,
+    cone: RayCone,
     // The share of what it brings that reaches the pixel.
     weight: vec3f,
     // The GGX width of the lobe that it was drawn from.
@@ -33,7 +34,7 @@ var<private> branch_count: u32;
 
 fn trace(ray: Ray, pixel_draw: Sampler) -> Radiance {
     var sum = Radiance();
-    var branch = Branch(ray, vec3(1.0), 0.0, FAR, 0u, 1u, true);
+    var branch = Branch(ray, camera_cone(ray.direction), vec3(1.0), 0.0, FAR, 0u, 1u, true);
     loop {
         if !follow(&branch, Sampler(pixel_draw.pixel, branch.path), &sum) {
             if !HAS_GLASS || branch_count == 0u {
@@ -74,12 +75,14 @@ fn follow(branch: ptr<function, Branch>, draw: Sampler, sum: ptr<function, Radia
 // These two leave the weight to the caller.
 fn reflected_branch(parent: Branch, surface: Surface, direction: vec3f) -> Branch {
     let ray = Ray(spawn_point(surface, 1.0), direction);
-    return Branch(ray, vec3(0.0), parent.blur, FAR, parent.depth + 1u, parent.path << 1u, false);
+    let cone = reflected_cone(surface, parent.ray.direction);
+    return Branch(ray, cone, vec3(0.0), parent.blur, FAR, parent.depth + 1u, parent.path << 1u, false);
 }
 
 fn refracted_branch(parent: Branch, surface: Surface, direction: vec3f) -> Branch {
     let ray = Ray(spawn_point(surface, -1.0), direction);
-    return Branch(ray, vec3(0.0), parent.blur, FAR, parent.depth + 1u, (parent.path << 1u) | 1u, parent.straight);
+    let cone = refracted_cone(surface, parent.ray.direction);
+    return Branch(ray, cone, vec3(0.0), parent.blur, FAR, parent.depth + 1u, (parent.path << 1u) | 1u, parent.straight);
 }
 
 // What the sky adds to the pixel, less the part that rays to a map's bright places have brought already.

@@ -108,7 +108,7 @@ fn cast_wave<S: Simd>(tracer: &mut Tracer<S>, scene: &PackedScene, given: &[Ray]
     for (((branch, hit), piercings), results) in
         branches.iter().zip(&hits).zip(&tracer.piercings).zip(results.chunks_mut(LANES))
     {
-        let surface = detailed_surface(&branch.rays, tracer.world, hit, piercings).0;
+        let surface = detailed_surface(&branch.rays, tracer.world, hit, piercings, None).0;
         for lane in ones(bits(hit.found())) {
             results[lane] = Some(RayHit::of_lane(scene, tracer.world, hit, &surface, lane));
         }

@@ -3,7 +3,7 @@
 use glam::{Mat3A, Vec3};
 
 use super::closest::SPAWN_OFFSET;
-use super::mesh_surface::MeshPoints;
+use super::mesh_surface::{Corners, MeshPoints};
 use super::simd::*;
 use super::types::Rays;
 use crate::pack::mesh::Instance;
@@ -28,12 +28,19 @@ pub struct Lie<S: Simd> {
 }
 
 #[inline(always)]
-pub fn lie<S: Simd>(points: &MeshPoints<S>, instance: &Instance, rays: &Rays<S>, distance: Float<S>) -> Lie<S> {
+pub fn lie<S: Simd>(
+    points: &MeshPoints<S>,
+    corners: &Corners<S>,
+    instance: &Instance,
+    rays: &Rays<S>,
+    distance: Float<S>,
+) -> Lie<S> {
     let direction = rays.direction;
-    let (simd, mesh) = (direction.x.simd, points.mesh);
+    let simd = direction.x.simd;
     let (to_packed, normal_to_packed) =
         (instance.packed_from_mesh.matrix3, instance.mesh_from_packed.matrix3.transpose());
-    let ([a, b, c], [of_a, of_b, of_c]) = (points.at_corners(&mesh.positions), points.weights());
+    let [a, b, c] = corners.positions;
+    let [of_a, of_b, of_c] = points.weights();
     let local = (b - a).mul_add(of_b, (c - a).mul_add(of_c, a));
     let blended_point = local.transform(&to_packed) + Vec3::from(instance.packed_from_mesh.translation);
     let near_point = onto_ray(blended_point, rays, distance);
@@ -51,12 +58,11 @@ pub fn lie<S: Simd>(points: &MeshPoints<S>, instance: &Instance, rays: &Rays<S>,
 
     let entering = outward.dot(direction).simd_lt(0.0);
     let flat = Vector::select(entering, outward, -outward);
-    if mesh.normals.is_empty() {
+    let Some([at_a, at_b, at_c]) = corners.normals else {
         let bulge = Vector::splat(simd, Vec3::ZERO);
         return Lie { point, magnitude, flat, smooth: flat, normal: flat, bulge, entering };
-    }
+    };
 
-    let [at_a, at_b, at_c] = points.at_corners(&mesh.normals);
     let turn = (at_b - at_a).mul_add(of_b, (at_c - at_a) * of_c);
     let blended = at_a + turn;
     // Some files' normals disagree with their winding, so the side is taken from the triangle.

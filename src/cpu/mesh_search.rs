@@ -123,5 +123,6 @@ fn passes<S: Simd>(
     let cos = smooth_cos(&points, Vector::from_records(simd, &directions).0);
     let (finish, reflectance) = (points.finish(), fresnel(cos, splat(simd, material.ior.recip())).reflectance);
     let clear = finish.color * (finish.transparency * (-finish.metallic + 1.0) * (-reflectance + 1.0));
-    clear.mul_add(finish.coverage, -finish.coverage + 1.0)
+    let coverage = if material.has(Material::MASK) { points.coverage() } else { finish.coverage };
+    clear.mul_add(coverage, -coverage + 1.0)
 }

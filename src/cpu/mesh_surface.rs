@@ -6,11 +6,12 @@ use glam::{Vec2, Vec3, Vec4};
 
 use super::mesh::Piercing;
 use super::simd::*;
-use super::texture::{Encoding, sample_texture};
+use super::texture::{Gradients, sample_texture};
 use super::types::World;
-use crate::import::mesh::{Mesh, Texture};
+use crate::import::mesh::Mesh;
 use crate::pack::layout::Material;
 use crate::pack::mesh::PackedMesh;
+use crate::pack::mipmap::{Encoding, Slot};
 
 /// What varies over a PBR surface.
 #[derive(Clone, Copy)]
@@ -53,14 +54,22 @@ impl<S: Simd> Finish<S> {
     }
 }
 
+/// The corners of each point's triangle, in the mesh's space.
+pub struct Corners<S: Simd> {
+    pub positions: [Vector<S>; 3],
+    pub normals: Option<[Vector<S>; 3]>,
+}
+
 pub struct MeshPoints<'a, S: Simd> {
     packed: &'a PackedMesh,
-    pub mesh: &'a Mesh,
+    mesh: &'a Mesh,
     material: &'a Material,
     color: Vec3,
     piercings: &'a [Piercing; LANES],
     lanes: Mask<S>,
     uvs: [[Float<S>; 2]; 2],
+    /// Of each set of `uvs`. Without them, full images are read.
+    gradients: [Option<Gradients<S>>; 2],
 }
 
 impl<'a, S: Simd> MeshPoints<'a, S> {
@@ -68,12 +77,35 @@ impl<'a, S: Simd> MeshPoints<'a, S> {
     pub fn new(world: &World<'a>, primitive: u32, piercings: &'a [Piercing; LANES], lanes: Mask<S>) -> Self {
         let (packed, material, zero) = (world.mesh(primitive), world.material(primitive), splat(lanes.token(), 0.0));
         let (mesh, color) = (packed.mesh(), world.paint(primitive).color);
-        let mut points = Self { packed, mesh, material, color, piercings, lanes, uvs: [[zero; 2]; 2] };
+        let mut points =
+            Self { packed, mesh, material, color, piercings, lanes, uvs: [[zero; 2]; 2], gradients: [None, None] };
         for set in (0..2).filter(|&set| material.has(Material::OWN) && !mesh.uvs[set].is_empty()) {
             let (Vector { x, y, .. }, _) = points.blend(&mesh.uvs[set], |uv: Vec2| uv.extend(0.0).extend(0.0));
             points.uvs[set] = [x, y];
         }
         points
+    }
+
+    #[inline(always)]
+    pub fn has_textures(&self) -> bool {
+        self.material.has(Material::OWN) && self.packed.has_textures()
+    }
+
+    /// From now on, colours are means over a footprint, as `ray_cone::footprint` gives it.
+    #[inline(always)]
+    pub fn widen(&mut self, [first, second]: [[Float<S>; 2]; 2]) {
+        for (uvs, gradients) in self.mesh.uvs.iter().zip(&mut self.gradients).filter(|(uvs, _)| !uvs.is_empty()) {
+            let mut edges = [Vec4::ZERO; LANES];
+            for lane in ones(bits(self.lanes)) {
+                let [a, b, c] = self.packed.triangles[self.piercings[lane].triangle as usize];
+                edges[lane] = (uvs[b as usize] - uvs[a as usize], uvs[c as usize] - uvs[a as usize]).into();
+            }
+            let [u_to_b, v_to_b, u_to_c, v_to_c] = columns(self.lanes.token(), bytemuck::cast_ref(&edges));
+            *gradients = Some([
+                [u_to_b.mul_add(first[0], u_to_c * first[1]), v_to_b.mul_add(first[0], v_to_c * first[1])],
+                [u_to_b.mul_add(second[0], u_to_c * second[1]), v_to_b.mul_add(second[0], v_to_c * second[1])],
+            ]);
+        }
     }
 
     /// A value that the vertices have, at each point.
@@ -120,7 +152,13 @@ impl<'a, S: Simd> MeshPoints<'a, S> {
     }
 
     #[inline(always)]
-    pub fn at_corners(&self, values: &[Vec3]) -> [Vector<S>; 3] {
+    pub fn corners(&self) -> Corners<S> {
+        let normals = if self.mesh.normals.is_empty() { None } else { Some(self.at_corners(&self.mesh.normals)) };
+        Corners { positions: self.at_corners(&self.mesh.positions), normals }
+    }
+
+    #[inline(always)]
+    fn at_corners(&self, values: &[Vec3]) -> [Vector<S>; 3] {
         let (simd, mut corners) = (self.lanes.token(), [[Vec4::ZERO; LANES]; 3]);
         for lane in ones(bits(self.lanes)) {
             for (corner, vertex) in
@@ -135,50 +173,52 @@ impl<'a, S: Simd> MeshPoints<'a, S> {
 
     /// White where there is no texture.
     #[inline(always)]
-    fn sample(&self, texture: &Option<Texture>, encoding: Encoding) -> (Vector<S>, Float<S>) {
+    fn sample(&self, slot: Slot) -> (Vector<S>, Float<S>) {
         let one = splat(self.lanes.token(), 1.0);
-        match texture {
-            Some(texture) => sample_texture(self.lanes, texture, &self.packed.model.images, &self.uvs, encoding),
-            None => (Vector::gray(one), one),
-        }
+        let Some(packed) = &self.packed.textures[slot as usize] else { return (Vector::gray(one), one) };
+        let set = packed.texture.uv_set as usize % 2;
+        sample_texture(self.lanes, packed, packed.mipmap.encoding, &self.uvs[set], self.gradients[set].as_ref())
     }
 
+    /// The share of the surface that is there. It comes from the full image for every kind of ray, so that cut-outs
+    /// neither thin nor thicken with distance.
     #[inline(always)]
     pub fn coverage(&self) -> Float<S> {
-        // Alpha has no curve, and the colour is not needed.
-        self.base_color(Encoding::Linear).1
-    }
-
-    /// The colour, and the share of the surface that is there.
-    #[inline(always)]
-    fn base_color(&self, encoding: Encoding) -> (Vector<S>, Float<S>) {
-        let (simd, material) = (self.lanes.token(), self.material);
-        let (mut color, mut alpha) = (Vector::splat(simd, self.color), splat(simd, material.alpha));
+        let simd = self.lanes.token();
+        let material = self.material;
+        let mut alpha = splat(simd, material.alpha);
         if material.has(Material::OWN) {
             if !self.mesh.colors.is_empty() {
-                let painted = self.blend(&self.mesh.colors, Vec4::from);
-                (color, alpha) = (color * painted.0, alpha * painted.1);
+                alpha *= self.blend(&self.mesh.colors, Vec4::from).1;
             }
-            let texel = self.sample(&self.packed.material().textures.base_color, encoding);
-            (color, alpha) = (color * texel.0, alpha * texel.1);
+            if let Some(packed) = &self.packed.textures[Slot::BaseColor as usize] {
+                // Alpha has no curve, and the colour is not needed.
+                let uv = &self.uvs[packed.texture.uv_set as usize % 2];
+                alpha *= sample_texture(self.lanes, packed, Encoding::Linear, uv, None).1;
+            }
         }
         let cut_away = alpha.simd_lt(material.alpha_cutoff) & Mask::splat(simd, material.has(Material::MASK));
-        (color, if material.has(Material::BLEND) { alpha } else { only(!cut_away, splat(simd, 1.0)) })
+        if material.has(Material::BLEND) { alpha } else { only(!cut_away, splat(simd, 1.0)) }
     }
 
+    /// Of points that a mask does not cut away.
     #[inline(always)]
     pub fn finish(&self) -> Finish<S> {
-        let (color, coverage) = self.base_color(Encoding::Srgb);
-        let mut finish = Finish { coverage, ..Finish::plain(self.material, color) };
-        if self.material.has(Material::OWN) {
-            let own = self.packed.material();
-            let metal_and_rough = self.sample(&own.textures.metallic_roughness, Encoding::Linear).0;
+        let mut finish = Finish::plain(self.material, Vector::splat(self.lanes.token(), self.color));
+        if self.material.has(Material::BLEND) {
+            finish.coverage = self.coverage();
+        }
+        if self.material.has(Material::OWN) && !self.mesh.colors.is_empty() {
+            finish.color = finish.color * self.blend(&self.mesh.colors, Vec4::from).0;
+        }
+        if self.has_textures() {
+            finish.color = finish.color * self.sample(Slot::BaseColor).0;
+            let metal_and_rough = self.sample(Slot::MetallicRoughness).0;
             finish.roughness *= metal_and_rough.y;
             finish.metallic *= metal_and_rough.z;
-            finish.emission = finish.emission * self.sample(&own.textures.emissive, Encoding::Srgb).0;
-            finish.transparency *= self.sample(&own.textures.transmission, Encoding::Linear).0.x;
-            finish.occlusion +=
-                (self.sample(&own.textures.occlusion, Encoding::Linear).0.x - 1.0) * own.occlusion_strength;
+            finish.emission = finish.emission * self.sample(Slot::Emissive).0;
+            finish.transparency *= self.sample(Slot::Transmission).0.x;
+            finish.occlusion += (self.sample(Slot::Occlusion).0.x - 1.0) * self.packed.material().occlusion_strength;
         }
         finish
     }
@@ -190,7 +230,7 @@ impl<'a, S: Simd> MeshPoints<'a, S> {
             return None;
         }
         let (own, (tangent, handedness)) = (self.packed.material(), self.blend(&self.mesh.tangents, Vec4::from));
-        let texel = self.sample(&own.textures.normal, Encoding::Linear).0 * 2.0 - 1.0;
+        let texel = self.sample(Slot::Normal).0 * 2.0 - 1.0;
         Some((tangent, handedness, texel * Vec3::new(own.normal_scale, own.normal_scale, 1.0)))
     }
 }

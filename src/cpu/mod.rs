@@ -22,6 +22,7 @@ mod mesh_surface;
 mod nearby;
 mod pbr;
 mod phong;
+mod ray_cone;
 mod sampling;
 mod shade;
 mod shadow;

@@ -48,6 +48,18 @@ impl<S: Simd> Pbr<S> {
         (self.flags & flag).simd_ne(0)
     }
 
+    /// Whether light bends as it goes in.
+    #[inline(always)]
+    fn is_solid(&self) -> Mask<S> {
+        !self.has(Material::THIN) & self.finish.transparency.simd_gt(0.0)
+    }
+
+    /// The index on a ray's side over the index beyond, or 1 where light goes straight on.
+    #[inline(always)]
+    pub fn relative_index(&self, entering: Mask<S>) -> Float<S> {
+        self.is_solid().select(entering.select(self.ior.recip(), self.ior), splat(self.ior.simd, 1.0))
+    }
+
     /// What is not metal is matte or clear.
     #[inline(always)]
     fn matte(&self) -> Vector<S> {
@@ -242,8 +254,8 @@ fn scatter<S: Simd>(
     // One facet stands for the lobe. What it does not reflect goes on to the body, so no sample makes energy.
     let facet = gloss.visible_facet(&parent.sampler);
     let cos_facet = saturate(facet.dot(to_eye));
-    let solid = !pbr.has(Material::THIN) & pbr.finish.transparency.simd_gt(0.0);
-    let eta = surface.entering.select(pbr.ior.recip(), pbr.ior);
+    let solid = pbr.is_solid();
+    let eta = pbr.relative_index(surface.entering);
     let exact = fresnel(cos_facet, eta);
     let coat = solid.select(exact.reflectance, gloss.coat(cos_facet));
 

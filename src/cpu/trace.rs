@@ -38,6 +38,9 @@ pub fn trace<S: Simd>(tracer: &mut Tracer<S>, wave: &mut Wave<S>, view: Option<&
     let mut children = [[None, None], [None, None]];
     follow(tracer, wave, view, &mut children);
     for mut child in children.into_iter().flatten().flatten() {
+        if tracer.world.has_textures {
+            child.inherit_cones(&wave.scattered_cones);
+        }
         trace(tracer, &mut child, None);
         child.deliver(&mut wave.sums);
         tracer.buffers.give_back(child);
@@ -65,7 +68,7 @@ fn follow<S: Simd>(
         wave.sums.push(miss(tracer, branch, hit));
     }
     if world.has_detail {
-        return shade_in_detail(tracer, &wave.branches, &hits, &mut wave.sums, children);
+        return shade_in_detail(tracer, wave, &hits, children);
     }
     let mut phongs = PhongHits::new();
     for (packet, ((branch, hit), sum)) in wave.branches.iter().zip(&hits).zip(&mut wave.sums).enumerate() {

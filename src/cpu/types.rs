@@ -104,6 +104,8 @@ pub struct World<'a> {
     pub has_glass: bool,
     /// Whether there are meshes or PBR materials.
     pub has_detail: bool,
+    /// Only then are ray cones followed.
+    pub has_textures: bool,
     /// Whether any tree has a root.
     pub has_trees: bool,
 }
@@ -134,6 +136,7 @@ impl<'a> World<'a> {
             lights: &scene.packed_lights,
             has_trees: [&spheres, &others, &instances].iter().any(|tree| tree.root.is_some()),
             has_detail: palette.has_pbr || instances.root.is_some(),
+            has_textures: geometry.instances.has_textures && instances.root.is_some(),
             instances,
             placements: &geometry.instances.placements,
             meshes: &geometry.instances.meshes,

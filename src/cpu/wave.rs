@@ -4,6 +4,7 @@ use arrayvec::ArrayVec;
 use glam::Vec3;
 
 use super::inspect::RayKind;
+use super::ray_cone::RayCone;
 use super::sampling::Sampler;
 use super::simd::*;
 use super::types::Rays;
@@ -78,6 +79,9 @@ pub struct Wave<S: Simd> {
     pub branches: Each<Branch<S>>,
     /// What each of them has brought.
     pub sums: Each<Radiance<S>>,
+    /// The cone of each, and those of its reflected and its refracted rays. Both are empty in a scene without textures.
+    pub cones: Each<RayCone<S>>,
+    pub scattered_cones: Each<[RayCone<S>; 2]>,
     /// For each branch, its parent's place in the wave before, and the lanes that it has from there.
     parents: Each<(usize, Mask<S>)>,
     /// The rays that moved into another's free lanes: their numbers here and in the wave before.
@@ -86,13 +90,22 @@ pub struct Wave<S: Simd> {
 
 impl<S: Simd> Wave<S> {
     pub fn new() -> Box<Self> {
-        Box::new(Self { branches: Each::new(), sums: Each::new(), parents: Each::new(), guests: ArrayVec::new() })
+        Box::new(Self {
+            branches: Each::new(),
+            sums: Each::new(),
+            cones: Each::new(),
+            scattered_cones: Each::new(),
+            parents: Each::new(),
+            guests: ArrayVec::new(),
+        })
     }
 
     #[inline(always)]
     pub fn clear(&mut self) {
         self.branches.clear();
         self.sums.clear();
+        self.cones.clear();
+        self.scattered_cones.clear();
         self.parents.clear();
         self.guests.clear();
     }
@@ -115,6 +128,19 @@ impl<S: Simd> Wave<S> {
             self.branches.truncate(self.parents.len());
         } else {
             self.parents.push((parent, branch.live));
+        }
+    }
+
+    /// Gives each ray the cone with which it left its parent's hit.
+    #[inline(always)]
+    pub fn inherit_cones(&mut self, scattered: &[[RayCone<S>; 2]]) {
+        let kind = usize::from(self.branches[0].kind == RayKind::Refraction);
+        for &(parent, _) in &self.parents {
+            self.cones.push(scattered[parent][kind]);
+        }
+        for guest in &self.guests {
+            let [(host, to), (parent, from)] = guest.map(packet_and_lane);
+            self.cones[host].copy_lane(to, &scattered[parent][kind], from);
         }
     }
 

@@ -1,14 +1,13 @@
-//! All of a scene's images on the pages of one texture array, which no limit on a buffer's size applies to.
+//! Every level of a scene's mipmaps on the pages of one texture array, which no limit on a buffer's size applies to.
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
-use std::sync::Arc;
 
 use glam::UVec2;
 
 use super::{Context, GpuError};
-use crate::import::mesh::{Image, Texture};
-use crate::pack::mesh::PackedMesh;
+use crate::import::mesh::Image;
+use crate::pack::mipmap::Mipmap;
 
 /// Pages are made large enough that the images fill about this many. Every device allows 256.
 const USUAL_PAGES: u64 = 32;
@@ -27,11 +26,8 @@ pub struct Atlas {
 }
 
 impl Atlas {
-    pub fn new(context: &Context, meshes: &[Arc<PackedMesh>]) -> Result<Self, GpuError> {
-        let used = meshes.iter().flat_map(|mesh| {
-            mesh.material().textures.slots().into_iter().flatten().map(|texture| image_of(mesh, &texture))
-        });
-        let mut images: Vec<_> = used.collect();
+    pub fn new(context: &Context, mipmaps: &[&Mipmap]) -> Result<Self, GpuError> {
+        let mut images: Vec<_> = mipmaps.iter().flat_map(|mipmap| mipmap.levels()).collect();
         images.sort_by_key(|&image| (Reverse(image.height), Reverse(image.width), std::ptr::from_ref(image)));
         images.dedup_by_key(|image| std::ptr::from_ref(*image));
         let sizes: Vec<_> = images.iter().map(|image| UVec2::new(image.width, image.height)).collect();
@@ -53,13 +49,9 @@ impl Atlas {
         Ok(Self { view, places: images.into_iter().map(std::ptr::from_ref).zip(places).collect() })
     }
 
-    pub fn place(&self, mesh: &PackedMesh, texture: &Texture) -> Place {
-        self.places[&std::ptr::from_ref(image_of(mesh, texture))]
+    pub fn place(&self, image: &Image) -> Place {
+        self.places[&std::ptr::from_ref(image)]
     }
-}
-
-fn image_of<'a>(mesh: &'a PackedMesh, texture: &Texture) -> &'a Image {
-    &mesh.model.images[texture.image as usize]
 }
 
 fn page_size(sizes: &[UVec2], most_side: u32) -> UVec2 {

@@ -21,6 +21,9 @@ pub const MIRROR: u32 = 1;
 pub const CLAMP: u32 = 2;
 pub const NEAREST: u32 = 16;
 pub const SECOND_UV_SET: u32 = 32;
+pub const SRGB: u32 = 64;
+pub const WEIGHTED_BY_ALPHA: u32 = 128;
+pub const LAST_LEVEL_SHIFT: u32 = 8;
 
 /// A paint with a copy of its material, which saves a binding and a dependent read.
 #[repr(C)]

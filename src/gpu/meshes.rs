@@ -1,20 +1,25 @@
 //! A scene's meshes on the device. Nothing here depends on where their instances stand.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use glam::{Affine3A, Mat4, UVec4, Vec2, Vec4};
 use rayon::prelude::*;
 
-use super::atlas::Atlas;
+use super::atlas::{Atlas, Place};
 use super::layout::{self, Instance};
 use super::{Context, GpuError};
-use crate::import::mesh::{Filter, Texture, Wrap};
+use crate::import::mesh::{Filter, Wrap};
 use crate::pack::bvh::{FinerTree, Quad, QuadTrees};
 use crate::pack::layout::Sphere;
 use crate::pack::mesh::{self, PackedMesh};
+use crate::pack::mipmap::{Encoding, Mipmap, PackedTexture};
 
 const TRIANGLES_IN_LEAF: usize = 3;
 const TRIANGLE_ROWS: usize = 4;
+
+/// The row of each mipmap's first level, by its address.
+type FirstLevels = HashMap<*const Mipmap, u32>;
 
 #[derive(Debug)]
 pub struct MeshBuffers {
@@ -32,7 +37,8 @@ impl MeshBuffers {
     pub fn new(context: &Context, meshes: &[Arc<PackedMesh>]) -> Result<Self, GpuError> {
         let triangle_count: usize = meshes.iter().map(|mesh| mesh.triangles.len()).sum();
         context.ensure_fits("meshes", (triangle_count * size_of::<[UVec4; TRIANGLE_ROWS]>()) as u64)?;
-        let atlas = Atlas::new(context, meshes)?;
+        let mipmaps = mipmaps_of(meshes);
+        let atlas = Atlas::new(context, &mipmaps)?;
         let finer: Vec<_> = meshes.par_iter().map(|mesh| finer_tree(mesh)).collect();
 
         let (mut trees, mut tree_depth, mut rows) =
@@ -48,8 +54,12 @@ impl MeshBuffers {
             added.zip(tree.reorder(&mesh.triangles)).for_each(|(rows, vertices)| *rows = triangle_rows(mesh, vertices));
         }
         drop(finer);
+        let mut first_levels = FirstLevels::new();
+        for mipmap in mipmaps {
+            first_levels.insert(mipmap, append(&mut rows, mipmap.levels().map(|image| level_row(atlas.place(image)))));
+        }
         for (mesh, template) in meshes.iter().zip(&mut templates) {
-            add_attributes(&mut rows, mesh, &atlas, template);
+            add_attributes(&mut rows, mesh, &first_levels, template);
         }
         Ok(Self {
             rows: context.upload("meshes", &[&rows])?,
@@ -87,6 +97,15 @@ impl MeshBuffers {
     }
 }
 
+/// Each one once.
+fn mipmaps_of(meshes: &[Arc<PackedMesh>]) -> Vec<&Mipmap> {
+    let textures = meshes.iter().flat_map(|mesh| mesh.textures.iter().flatten());
+    let mut mipmaps: Vec<_> = textures.map(|texture| &*texture.mipmap).collect();
+    mipmaps.sort_by_key(|mipmap| std::ptr::from_ref(*mipmap));
+    mipmaps.dedup_by_key(|mipmap| std::ptr::from_ref(*mipmap));
+    mipmaps
+}
+
 fn finer_tree(mesh: &PackedMesh) -> FinerTree<'_> {
     let ball = |index| {
         let bounds = mesh.bounds_of(index);
@@ -103,13 +122,13 @@ fn triangle_rows(mesh: &PackedMesh, vertices: [u32; 3]) -> [UVec4; TRIANGLE_ROWS
 }
 
 /// Appends the attributes and textures that a mesh has, and notes their first rows in `template`.
-fn add_attributes(rows: &mut Vec<UVec4>, packed: &PackedMesh, atlas: &Atlas, template: &mut Instance) {
+fn add_attributes(rows: &mut Vec<UVec4>, packed: &PackedMesh, first_levels: &FirstLevels, template: &mut Instance) {
     let (mesh, material) = (packed.mesh(), packed.material());
     template.normals = append(rows, mesh.normals.iter().map(|normal| bits(normal.extend(0.0))));
     template.tangents = append(rows, mesh.tangents.iter().copied().map(bits));
     template.colors = append(rows, mesh.colors.iter().copied().map(bits));
 
-    let slots = material.textures.slots();
+    let slots = &*packed.textures;
     let present = slots.iter().rev().fold(0, |mask, slot| mask << 1 | u32::from(slot.is_some()));
     if present == 0 {
         return;
@@ -117,25 +136,35 @@ fn add_attributes(rows: &mut Vec<UVec4>, packed: &PackedMesh, atlas: &Atlas, tem
     let uvs = |vertex| bytemuck::cast(mesh.uvs.each_ref().map(|set| set.get(vertex).copied().unwrap_or(Vec2::ZERO)));
     template.uvs = append(rows, (0..mesh.uvs[0].len().max(mesh.uvs[1].len())).map(uvs));
     let header = UVec4::new(present, material.normal_scale.to_bits(), material.occlusion_strength.to_bits(), 0);
-    let textures = slots.iter().flatten().flat_map(|texture| texture_rows(texture, packed, atlas));
+    let textures = slots.iter().flatten().flat_map(|texture| texture_rows(texture, first_levels));
     template.textures = append(rows, std::iter::once(header).chain(textures));
 }
 
 /// As `shaders/texture.wgsl` reads them.
-fn texture_rows(texture: &Texture, mesh: &PackedMesh, atlas: &Atlas) -> [UVec4; 3] {
+fn texture_rows(PackedTexture { texture, mipmap }: &PackedTexture, first_levels: &FirstLevels) -> [UVec4; 2] {
     let [along_u, along_v] = texture.wrap.map(|wrap| match wrap {
         Wrap::Repeat => layout::REPEAT,
         Wrap::Mirror => layout::MIRROR,
         Wrap::Clamp => layout::CLAMP,
     });
     let nearest = if texture.filter == Filter::Nearest { layout::NEAREST } else { 0 };
-    let settings = along_u | along_v << 2 | nearest | (texture.uv_set % 2 * layout::SECOND_UV_SET);
-    let (place, shift) = (atlas.place(mesh, texture), texture.image_from_uv.translation);
+    let encoding = match mipmap.encoding {
+        Encoding::Linear => 0,
+        Encoding::Srgb => layout::SRGB,
+        Encoding::SrgbWithAlpha => layout::SRGB | layout::WEIGHTED_BY_ALPHA,
+    };
+    let uv_set = texture.uv_set % 2 * layout::SECOND_UV_SET;
+    let last_level = (mipmap.last_level() as u32) << layout::LAST_LEVEL_SHIFT;
+    let settings = along_u | along_v << 2 | nearest | uv_set | encoding | last_level;
+    let shift = texture.image_from_uv.translation;
     [
         bits(texture.image_from_uv.matrix2.to_cols_array().into()),
-        UVec4::new(shift.x.to_bits(), shift.y.to_bits(), settings, place.page),
-        (place.corner, place.size).into(),
+        UVec4::new(shift.x.to_bits(), shift.y.to_bits(), settings, first_levels[&Arc::as_ptr(mipmap)]),
     ]
+}
+
+fn level_row(Place { page, corner, size }: Place) -> UVec4 {
+    UVec4::new(corner.x, corner.y, size.x | size.y << 16, page)
 }
 
 fn append(rows: &mut Vec<UVec4>, more: impl Iterator<Item = UVec4>) -> u32 {

@@ -16,6 +16,7 @@ const KERNEL: &str = concat!(
     include_str!("../../shaders/traverse.wgsl"),
     include_str!("../../shaders/closest.wgsl"),
     include_str!("../../shaders/mesh.wgsl"),
+    include_str!("../../shaders/ray_cone.wgsl"),
     include_str!("../../shaders/texture.wgsl"),
     include_str!("../../shaders/mesh_surface.wgsl"),
     include_str!("../../shaders/surface.wgsl"),

@@ -81,7 +81,7 @@ impl Geometry {
         let origin = source.middle();
         let spheres = pack_spheres(&source, origin);
         let (others, shapes) = pack_others(&source, origin);
-        let instances = Instances::new(&source, origin, earlier_meshes);
+        let instances = Instances::new(&source, origin, earlier_meshes)?;
         let geometry = Self { source, origin, spheres, others, shapes, instances };
         let reach = geometry.bounds().map_or(0.0, Aabb::magnitude);
         if f64::from(reach) > 10.0 * limits::MAGNITUDE {
@@ -118,7 +118,7 @@ fn packing_bytes(source: &Source, earlier_meshes: &[Arc<PackedMesh>]) -> usize {
     const SPHERE: usize = 56;
     const ROD: usize = 170;
     const INSTANCE: usize = 400;
-    const TRIANGLE: usize = 80;
+    const TRIANGLE: usize = 92;
     let mut counted: HashSet<_> = earlier_meshes.iter().map(|mesh| Arc::as_ptr(&mesh.model)).collect();
     let mut bytes = source.objects.len() * SPHERE;
     for model in &source.models {

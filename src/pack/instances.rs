@@ -1,6 +1,7 @@
 //! The top level over meshes: an instance costs a transform, and moving one builds no mesh's tree again.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::sync::{Arc, OnceLock};
 
 use glam::{DAffine3, DVec3, Vec3, Vec3A};
@@ -9,7 +10,9 @@ use rayon::prelude::*;
 use super::bvh::{self, Aabb, Item};
 use super::geometry::{Group, cached};
 use super::mesh::{Instance, PackedMesh};
+use super::mipmap::pack_textures;
 use super::source::Source;
+use crate::OutOfMemory;
 
 #[derive(Debug)]
 pub struct Instances {
@@ -17,27 +20,33 @@ pub struct Instances {
     /// In the order of `group`.
     pub placements: Vec<Instance>,
     pub meshes: Vec<Arc<PackedMesh>>,
+    /// Whether any mesh has one.
+    pub has_textures: bool,
     widened: OnceLock<()>,
 }
 
 impl Instances {
     /// Takes over whichever of the `earlier` meshes are still in use.
-    pub fn new(source: &Source, origin: DVec3, earlier: &[Arc<PackedMesh>]) -> Self {
+    pub fn new(source: &Source, origin: DVec3, earlier: &[Arc<PackedMesh>]) -> Result<Self, OutOfMemory> {
         let known: HashMap<_, _> =
             earlier.iter().map(|mesh| ((Arc::as_ptr(&mesh.model) as usize, mesh.index), mesh)).collect();
         let (mut meshes, mut first_meshes, mut placed) = (Vec::new(), HashMap::new(), Vec::new());
         for model in &source.models {
             let Some(data) = &model.meshes else { continue };
             let address = Arc::as_ptr(data) as usize;
-            let first_mesh = *first_meshes.entry(address).or_insert_with(|| {
-                let pack = |index| {
-                    known
-                        .get(&(address, index))
-                        .map_or_else(|| Arc::new(PackedMesh::new(data, index)), |&mesh| Arc::clone(mesh))
-                };
-                meshes.par_extend((0..data.meshes.len()).into_par_iter().map(pack));
-                meshes.len() - data.meshes.len()
-            });
+            if let Entry::Vacant(entry) = first_meshes.entry(address) {
+                entry.insert(meshes.len());
+                let indices = 0..data.meshes.len();
+                let kept: Option<Vec<_>> = indices.clone().map(|index| known.get(&(address, index))).collect();
+                if let Some(kept) = kept {
+                    meshes.extend(kept.into_iter().map(|&mesh| Arc::clone(mesh)));
+                } else {
+                    let textures = pack_textures(data)?;
+                    let pack = |index| Arc::new(PackedMesh::new(data, index, &textures));
+                    meshes.par_extend(indices.into_par_iter().map(pack));
+                }
+            }
+            let first_mesh = first_meshes[&address];
             let packed_from_file = DAffine3::from_translation(-origin) * model.scene_from_file;
             placed.par_extend(data.instances.par_iter().enumerate().filter_map(|(index, instance)| {
                 let mesh = first_mesh + instance.mesh as usize;
@@ -52,12 +61,13 @@ impl Instances {
         // Entering a mesh costs far more than a box test, so each instance has a box of its own.
         let nodes = bvh::build(&mut items, 1, |item| placed[item.payload].1);
         let placements = items.iter().map(|item| placed[item.payload].0).collect();
-        Self {
+        Ok(Self {
             group: Group::new(&items, nodes, |&index| placed[index].2),
             placements,
+            has_textures: meshes.iter().any(|mesh| mesh.has_textures()),
             meshes,
             widened: OnceLock::new(),
-        }
+        })
     }
 
     /// Puts every mesh into the CPU's form.

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::bvh::{self, Aabb, Item, LEAF_SIZE, Node, WideTree};
 use super::geometry::cached;
+use super::mipmap::PackedTextures;
 use super::shapes::{area_vector, plane_through};
 use crate::import::mesh::{Mesh, MeshMaterial, MeshModel};
 
@@ -26,6 +27,8 @@ pub struct PackedMesh {
     pub model: Arc<MeshModel>,
     /// Its place among the model's meshes.
     pub index: usize,
+    /// Those of its material.
+    pub textures: Arc<PackedTextures>,
     /// The triangles that have an area, in the order of the tree's leaves.
     pub triangles: Vec<[u32; 3]>,
     pub nodes: Vec<Node>,
@@ -66,8 +69,10 @@ impl TriangleBlock {
 }
 
 impl PackedMesh {
-    pub fn new(model: &Arc<MeshModel>, index: usize) -> Self {
+    /// `textures` has those of each of the model's materials.
+    pub fn new(model: &Arc<MeshModel>, index: usize, textures: &[Arc<PackedTextures>]) -> Self {
         let mesh = &model.meshes[index];
+        let textures = Arc::clone(&textures[mesh.material as usize]);
         // A triangle with no area is marked by its radius: filtering in parallel would copy all the others twice.
         let item = |(triangle, &vertices): (usize, &[u32; 3])| {
             let bounds = bounds(mesh, vertices);
@@ -80,7 +85,7 @@ impl PackedMesh {
         let nodes = bvh::build(&mut items, LEAF_SIZE, |item| bounds(mesh, mesh.triangles[item.payload as usize]));
         let triangles = items.par_iter().map(|item| mesh.triangles[item.payload as usize]).collect();
         let magnitude = nodes.first().map_or(0.0, |root| root.bounds.magnitude());
-        Self { model: Arc::clone(model), index, triangles, nodes, magnitude, wide: OnceLock::new() }
+        Self { model: Arc::clone(model), index, textures, triangles, nodes, magnitude, wide: OnceLock::new() }
     }
 
     pub fn mesh(&self) -> &Mesh {
@@ -89,6 +94,10 @@ impl PackedMesh {
 
     pub fn material(&self) -> &MeshMaterial {
         &self.model.materials[self.mesh().material as usize]
+    }
+
+    pub fn has_textures(&self) -> bool {
+        self.textures.iter().any(Option::is_some)
     }
 
     /// The box around one of `triangles`.

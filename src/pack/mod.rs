@@ -8,6 +8,7 @@ mod instances;
 mod layer;
 pub(crate) mod layout;
 pub(crate) mod mesh;
+pub(crate) mod mipmap;
 mod palette;
 pub(crate) mod rig;
 mod shapes;

@@ -1,6 +1,7 @@
 //! Tests of how meshes, PBR materials and sky maps are opened and drawn.
 
 mod geometry;
+mod mipmaps;
 mod opening;
 mod pbr;
 mod precision;

@@ -146,7 +146,7 @@ fn a_small_things_shadow_is_the_same_on_any_size_of_ground() {
         let ball: Vec<_> = triangles.as_flattened().iter().map(corner).collect();
         let on_ground = |half_side: f64| {
             let mut scene = close_up(DVec3::ZERO, turn * DVec3::new(0.3, -0.6, 0.4), 0.5);
-            scene.camera = Camera { up: Some(turn * DVec3::Z), ..scene.camera };
+            scene.camera = Camera { up: turn * DVec3::Z, ..scene.camera };
             (scene.render.width, scene.render.height) = (96, 96);
             scene
                 .lights

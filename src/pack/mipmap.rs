@@ -1,0 +1,247 @@
+//! Textures with their mipmaps: ever smaller copies of an image, averaged in linear light.
+
+use std::collections::HashMap;
+use std::sync::{Arc, LazyLock};
+
+use glam::{Vec4, Vec4Swizzles};
+use rayon::prelude::*;
+
+use crate::import::mesh::{AlphaMode, Image, MeshMaterial, MeshModel, Texture};
+use crate::io::memory::{self, OutOfMemory};
+use crate::scene::{Color, LINEAR_FROM_SRGB8};
+
+/// A texel with no alpha keeps this much weight, so that a wholly clear region still has a colour.
+pub const LEAST_WEIGHT: f32 = 1e-3;
+/// A job filters three rows of the source more than its share, so it must not be too short.
+const ROWS_IN_JOB: usize = 64;
+/// Fine enough that each sRGB byte is found again from its own linear value.
+const LINEAR_STEPS: usize = 1 << 13;
+
+/// How an image's bytes stand for colour.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Encoding {
+    Linear,
+    Srgb,
+    /// Colours are weighted by their alpha in a mean, so that those of clear texels do not show.
+    SrgbWithAlpha,
+}
+
+/// A material's textures, in the order of `Textures::slots`.
+#[derive(Clone, Copy)]
+pub enum Slot {
+    BaseColor,
+    MetallicRoughness,
+    Normal,
+    Occlusion,
+    Emissive,
+    Transmission,
+}
+
+pub type PackedTextures = [Option<PackedTexture>; 6];
+
+#[derive(Debug)]
+pub struct PackedTexture {
+    pub texture: Texture,
+    pub mipmap: Arc<Mipmap>,
+}
+
+/// Level 0 is one of a model's images. Each next one has half the sides, rounded down, and the last has one texel.
+#[derive(Debug)]
+pub struct Mipmap {
+    pub encoding: Encoding,
+    model: Arc<MeshModel>,
+    image: usize,
+    smaller: Vec<Image>,
+}
+
+impl Mipmap {
+    fn new(model: &Arc<MeshModel>, image: usize, encoding: Encoding) -> Self {
+        let mut smaller: Vec<Image> = Vec::new();
+        while let Some(next) = next_level(smaller.last().unwrap_or(&model.images[image]), encoding) {
+            smaller.push(next);
+        }
+        Self { encoding, model: Arc::clone(model), image, smaller }
+    }
+
+    pub fn last_level(&self) -> usize {
+        self.smaller.len()
+    }
+
+    #[inline]
+    pub fn level(&self, level: usize) -> &Image {
+        if level == 0 { &self.model.images[self.image] } else { &self.smaller[level - 1] }
+    }
+
+    pub fn levels(&self) -> impl Iterator<Item = &Image> {
+        (0..=self.last_level()).map(|level| self.level(level))
+    }
+}
+
+/// The textures of each of a model's materials. Those that read an image alike share its mipmap.
+pub fn pack_textures(model: &Arc<MeshModel>) -> Result<Vec<Arc<PackedTextures>>, OutOfMemory> {
+    let key = |(texture, encoding): (Texture, Encoding)| (texture.image as usize, encoding);
+    let mut keys: Vec<_> = model.materials.iter().flat_map(encoded_textures).flatten().map(key).collect();
+    keys.sort_by_key(|&(image, encoding)| (image, encoding as u8));
+    keys.dedup();
+    memory::claim(keys.iter().map(|&(image, _)| bytes_of_levels(&model.images[image])).sum(), "the mipmaps")?;
+
+    let build = |(image, encoding)| ((image, encoding), Arc::new(Mipmap::new(model, image, encoding)));
+    let mipmaps: HashMap<_, _> = keys.into_par_iter().with_max_len(1).map(build).collect();
+    let pack = |used: (Texture, Encoding)| PackedTexture { texture: used.0, mipmap: Arc::clone(&mipmaps[&key(used)]) };
+    Ok(model.materials.iter().map(|material| Arc::new(encoded_textures(material).map(|slot| slot.map(pack)))).collect())
+}
+
+fn encoded_textures(material: &MeshMaterial) -> [Option<(Texture, Encoding)>; 6] {
+    let mut encodings = [Encoding::Linear; 6];
+    encodings[Slot::Emissive as usize] = Encoding::Srgb;
+    encodings[Slot::BaseColor as usize] =
+        if material.alpha_mode == AlphaMode::Opaque { Encoding::Srgb } else { Encoding::SrgbWithAlpha };
+    let slots = material.textures.slots();
+    std::array::from_fn(|slot| Some((slots[slot]?, encodings[slot])))
+}
+
+fn next_size([width, height]: [u32; 2]) -> Option<[u32; 2]> {
+    (width > 1 || height > 1).then(|| [width, height].map(|side| (side / 2).max(1)))
+}
+
+/// Of all levels but the first.
+fn bytes_of_levels(image: &Image) -> usize {
+    let sizes = std::iter::successors(next_size([image.width, image.height]), |&size| next_size(size));
+    sizes.map(|[width, height]| width as usize * height as usize * size_of::<[u8; 4]>()).sum()
+}
+
+fn next_level(source: &Image, encoding: Encoding) -> Option<Image> {
+    static SRGB8_FROM_LINEAR: LazyLock<[u8; LINEAR_STEPS]> = LazyLock::new(|| {
+        std::array::from_fn(|step| Color::from([step as f32 / (LINEAR_STEPS - 1) as f32; 3]).to_srgb8()[0])
+    });
+    let size = next_size([source.width, source.height])?;
+    let linear_from_srgb: &[f32; 256] = &LINEAR_FROM_SRGB8;
+    let srgb_from_linear = &*SRGB8_FROM_LINEAR;
+    let decode = |[red, green, blue, alpha]: [u8; 4]| {
+        let linear = |byte: u8| linear_from_srgb[usize::from(byte)];
+        Vec4::new(linear(red), linear(green), linear(blue), f32::from(alpha))
+    };
+    let encode = |texel: Vec4| {
+        let most = (LINEAR_STEPS - 1) as f32;
+        let [red, green, blue, alpha] = round(texel * Vec4::new(most, most, most, 1.0));
+        let srgb = |step: u32| srgb_from_linear[step as usize % LINEAR_STEPS];
+        [srgb(red), srgb(green), srgb(blue), alpha as u8]
+    };
+    let weight = |texel: Vec4| (texel.wwww() * ((1.0 - LEAST_WEIGHT) / 255.0) + LEAST_WEIGHT).with_w(1.0);
+    Some(match encoding {
+        Encoding::Linear => {
+            shrink(source, size, |bytes| bytes.map(f32::from).into(), |texel| round(texel).map(|value| value as u8))
+        }
+        Encoding::Srgb => shrink(source, size, decode, encode),
+        Encoding::SrgbWithAlpha => {
+            let premultiply = |texel: Vec4| texel * weight(texel);
+            shrink(source, size, |bytes| premultiply(decode(bytes)), |texel| encode(texel / weight(texel)))
+        }
+    })
+}
+
+/// The nearest whole numbers, in the low bits. Ties go to the even one, so that levels do not drift upwards.
+#[inline]
+fn round(values: Vec4) -> [u32; 4] {
+    // A float of this size has no bits for a fraction.
+    bytemuck::cast(values + (1 << 23) as f32)
+}
+
+/// Filters along the rows, then along the columns. `decode` gives values that can be averaged.
+fn shrink(
+    source: &Image,
+    [width, height]: [u32; 2],
+    decode: impl Fn([u8; 4]) -> Vec4 + Sync,
+    encode: impl Fn(Vec4) -> [u8; 4] + Sync,
+) -> Image {
+    let source_width = source.width as usize;
+    let row_length = width as usize;
+    let column_weights: Vec<_> = (0..row_length).map(|x| tent(source.width, x)).collect();
+    let mut texels = bytemuck::zeroed_vec(row_length * height as usize);
+    texels.par_chunks_mut(row_length * ROWS_IN_JOB).enumerate().for_each(|(job, texels)| {
+        // Places are counted from one before the image, whose edges are repeated outwards.
+        let mut padded = vec![Vec4::ZERO; 2 * row_length + 3];
+        let mut filter_row = |place: usize, filtered: &mut [Vec4]| {
+            let y = place.clamp(1, source.height as usize) - 1;
+            for (value, &bytes) in padded[1..].iter_mut().zip(&source.texels[y * source_width..][..source_width]) {
+                *value = decode(bytes);
+            }
+            padded[0] = padded[1];
+            let edge = padded[source_width];
+            padded[source_width..].fill(edge);
+            for (x, (value, weights)) in filtered.iter_mut().zip(&column_weights).enumerate() {
+                let near = &padded[2 * x..][..5];
+                *value = weighted_sum([near[0], near[1], near[2], near[3], near[4]], weights);
+            }
+        };
+
+        let mut rows = [(); 5].map(|()| vec![Vec4::ZERO; row_length]);
+        let mut kept = 0;
+        for (texels, y) in texels.chunks_mut(row_length).zip(job * ROWS_IN_JOB..) {
+            for (index, row) in rows.iter_mut().enumerate().skip(kept) {
+                filter_row(2 * y + index, row);
+            }
+            let weights = tent(source.height, y);
+            let [a, b, c, d, e] = rows.each_ref().map(|row| &row[..texels.len()]);
+            for (x, texel) in texels.iter_mut().enumerate() {
+                *texel = encode(weighted_sum([a[x], b[x], c[x], d[x], e[x]], &weights));
+            }
+            rows.rotate_left(2);
+            kept = 3;
+        }
+    });
+    Image { width, height, texels }
+}
+
+/// The weights, in the next level's texel `index`, of the five texels from `2 · index − 1` on.
+///
+/// A box would let the finest stripes through whole, as moiré. Along an odd `side`, the tent slides by one texel from
+/// end to end.
+fn tent(side: u32, index: usize) -> [Vec4; 5] {
+    let slide = (side % 2) as f32 * (index as f32 + 0.5) / (side / 2).max(1) as f32;
+    [1.0 - slide, 3.0 - 2.0 * slide, 3.0, 1.0 + 2.0 * slide, slide].map(|weight| Vec4::splat(weight / 8.0))
+}
+
+#[inline]
+fn weighted_sum([a, b, c, d, e]: [Vec4; 5], weights: &[Vec4; 5]) -> Vec4 {
+    (a * weights[0] + b * weights[1]) + (c * weights[2] + d * weights[3]) + e * weights[4]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn mipmap(width: u32, height: u32, encoding: Encoding, texel: impl Fn(u32, u32) -> [u8; 4]) -> Mipmap {
+        let texels = (0..width * height).map(|index| texel(index % width, index / width)).collect();
+        let model = MeshModel { images: vec![Image { width, height, texels }], ..MeshModel::default() };
+        Mipmap::new(&Arc::new(model), 0, encoding)
+    }
+
+    #[test]
+    fn an_even_image_of_any_size_keeps_its_bytes() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for byte in 0..=255 {
+            let texel = [byte, 255 - byte, byte, random.u8(..)];
+            for encoding in [Encoding::Linear, Encoding::Srgb, Encoding::SrgbWithAlpha] {
+                let mipmap = mipmap(random.u32(1..20), random.u32(1..20), encoding, |_, _| texel);
+                let smaller: Vec<_> = mipmap.smaller.iter().flat_map(|level| &level.texels).collect();
+                assert!(smaller.iter().all(|&&other| other == texel), "{texel:?} as {encoding:?}");
+                assert_eq!(smaller.len() * 4, bytes_of_levels(mipmap.level(0)));
+                assert_eq!(mipmap.level(mipmap.last_level()).texels.len(), 1);
+            }
+        }
+    }
+
+    #[test]
+    fn a_ramp_stays_in_place_along_odd_and_even_sides() {
+        for [width, height] in [[9, 255], [8, 256]] {
+            let mipmap = mipmap(width, height, Encoding::Linear, |x, y| [(x * 28) as u8, y as u8, 0, 0]);
+            let level = mipmap.level(1);
+            for (x, y) in (1..level.height - 1).flat_map(|y| [(1, y), (2, y)]) {
+                let [red, green, ..] = level.texels[(y * level.width + x) as usize].map(f32::from);
+                let middle = |index: u32, side: u32| (index as f32 + 0.5) * side as f32 / (side / 2) as f32 - 0.5;
+                assert!((red - middle(x, width) * 28.0).abs() <= 0.501 && (green - middle(y, height)).abs() <= 0.501);
+            }
+        }
+    }
+}
