@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use glam::{Affine3A, Vec3, Vec3A, Vec4};
+use glam::{Affine3A, DVec3, Vec3, Vec3A, Vec4};
 use rayon::prelude::*;
 
 use super::bvh::{self, Aabb, Item, LEAF_SIZE, Node, WideTree};
@@ -76,7 +76,7 @@ impl PackedMesh {
         // A triangle with no area is marked by its radius: filtering in parallel would copy all the others twice.
         let item = |(triangle, &vertices): (usize, &[u32; 3])| {
             let bounds = bounds(mesh, vertices);
-            let has_area = area_vector(corners(mesh, vertices)).length_squared() > 0.0;
+            let has_area = area_vector(exact_corners(mesh, vertices)).length_squared() > 0.0;
             let radius = if has_area { bounds.min.distance(bounds.max) } else { -1.0 };
             Item { ball: bounds.center().extend(radius).into(), payload: triangle as u32 }
         };
@@ -107,7 +107,7 @@ impl PackedMesh {
 
     /// The plane of a triangle with these vertices, as [`plane_through`] gives it.
     pub fn plane_of(&self, vertices: [u32; 3]) -> Vec4 {
-        plane_through(corners(self.mesh(), vertices)).unwrap_or(Vec4::Z)
+        plane_through(exact_corners(self.mesh(), vertices)).unwrap_or(Vec4::Z)
     }
 
     pub fn wide(&self) -> &WideMesh {
@@ -148,6 +148,12 @@ impl PackedMesh {
 #[inline]
 fn corners(mesh: &Mesh, [a, b, c]: [u32; 3]) -> [Vec3; 3] {
     [mesh.positions[a as usize], mesh.positions[b as usize], mesh.positions[c as usize]]
+}
+
+#[inline]
+fn exact_corners(mesh: &Mesh, triangle: [u32; 3]) -> [DVec3; 3] {
+    let [a, b, c] = corners(mesh, triangle);
+    [a.into(), b.into(), c.into()]
 }
 
 #[inline]

@@ -9,6 +9,7 @@ mod layer;
 pub(crate) mod layout;
 pub(crate) mod mesh;
 pub(crate) mod mipmap;
+mod origin;
 mod palette;
 pub(crate) mod rig;
 mod shapes;

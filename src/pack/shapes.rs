@@ -8,8 +8,8 @@ use crate::scene::{self, Pattern, PatternKind};
 
 /// A triangle's normal, as long as twice its area. In 64 bits, even a sliver's is right to the last of 32.
 #[inline]
-pub(super) fn area_vector([a, b, c]: [Vec3; 3]) -> DVec3 {
-    (b.as_dvec3() - a.as_dvec3()).cross(c.as_dvec3() - a.as_dvec3())
+pub(super) fn area_vector([a, b, c]: [DVec3; 3]) -> DVec3 {
+    (b - a).cross(c - a)
 }
 
 /// A triangle's unit normal, and in `w` its product with any point of the triangle. `None` if it has no area.
@@ -17,9 +17,9 @@ pub(super) fn area_vector([a, b, c]: [Vec3; 3]) -> DVec3 {
 /// Each number is rounded once, so the error at a point depends on that point's coordinates, and not on how far away
 /// the corners are.
 #[inline]
-pub(super) fn plane_through(corners: [Vec3; 3]) -> Option<Vec4> {
+pub(super) fn plane_through(corners: [DVec3; 3]) -> Option<Vec4> {
     let normal = area_vector(corners).try_normalize()?;
-    Some(normal.extend(normal.dot(corners[0].as_dvec3())).as_vec4())
+    Some(normal.extend(normal.dot(corners[0])).as_vec4())
 }
 
 impl Shape {
@@ -45,9 +45,9 @@ impl Shape {
                 ..Self::default()
             },
             scene::Shape::Triangle { vertices } => {
-                // The normal of the rounded vertices, so that neighbours' planes meet at their common edge.
                 let [a, b, c] = vertices.map(local);
-                let plane = plane_through([a, b, c])?;
+                // Rounding a huge triangle's corners would lift its plane off what stands on it.
+                let plane = plane_through(vertices.map(|vertex| vertex - origin))?;
                 Self { kind: Self::TRIANGLE, a, b, c, d: plane.truncate(), size_x: plane.w, ..Self::default() }
             }
         };

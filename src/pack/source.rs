@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::{DAffine3, DVec3, Vec3};
 
 use super::layout::Tag;
+use super::origin::{Extent, among_the_small, among_triangles};
 use crate::import::mesh::MeshModel;
 use crate::import::{Assets, ModelShapes};
 use crate::scene::{Scene, Shape};
@@ -84,15 +85,11 @@ impl PlacedModel {
             + self.meshes.as_ref().map_or(0, |meshes| meshes.instances.len())
     }
 
-    fn middle(&self) -> DVec3 {
-        let in_file =
-            self.meshes.as_ref().map_or(self.shapes.origin, |meshes| meshes.bounds[0].midpoint(meshes.bounds[1]));
-        self.scene_from_file.transform_point3(in_file)
-    }
-
-    /// The diagonal of its meshes' box. Particles count as small, since each of them is.
-    fn size(&self) -> f64 {
-        self.meshes.as_ref().map_or(0.0, |meshes| meshes.bounds[0].distance(meshes.bounds[1]) * self.scale)
+    /// Particles count as small, since each of them is.
+    fn extent(&self) -> Extent {
+        let in_file = self.meshes.as_deref().and_then(among_triangles).unwrap_or(self.shapes.origin);
+        let size = self.meshes.as_ref().map_or(0.0, |meshes| meshes.bounds[0].distance(meshes.bounds[1]));
+        Extent { center: self.scene_from_file.transform_point3(in_file), size: size * self.scale }
     }
 }
 
@@ -148,21 +145,13 @@ impl Source {
         self.models[model].tag(index, 0).order
     }
 
-    /// A point among the small things, where precision matters most. A huge ground sphere does not move it.
+    /// The point that packed positions are measured from.
     pub fn middle(&self) -> DVec3 {
         let bounded = self.objects.iter().filter_map(|(shape, _)| {
             let [low, high] = shape.bounds()?;
-            Some((shape.center(), low.distance(high)))
+            Some(Extent { center: shape.center(), size: low.distance(high) })
         });
-        let mut places: Vec<_> =
-            self.models.iter().map(|model| (model.middle(), model.size())).chain(bounded).collect();
-        if places.is_empty() {
-            return self.objects.first().map_or(DVec3::ZERO, |(plane, _)| plane.center());
-        }
-        places.sort_by(|a, b| a.1.total_cmp(&b.1));
-        places.truncate(places.len().div_ceil(2));
-        let middle = places.len() / 2;
-        let median = |axis| places.select_nth_unstable_by(middle, |a, b| a.0[axis].total_cmp(&b.0[axis])).1.0[axis];
-        DVec3::from([0, 1, 2].map(median))
+        among_the_small(self.models.iter().map(PlacedModel::extent).chain(bounded).collect())
+            .unwrap_or_else(|| self.objects.first().map_or(DVec3::ZERO, |(plane, _)| plane.center()))
     }
 }

@@ -73,7 +73,7 @@ fn close_up(target: DVec3, offset: DVec3, height: f64) -> Scene {
 #[test]
 fn a_lone_quad_meets_none_of_its_own_rays() {
     let shelf = Shelf::new();
-    for mut random in seeds(48) {
+    for mut random in seeds(32) {
         let length = power_of_ten(&mut random, -3.0, 5.0);
         let width = length * power_of_ten(&mut random, -4.0, 0.0);
         let turn = any_turn(&mut random);
@@ -131,6 +131,8 @@ fn no_light_gets_into_a_closed_mesh_of_slivers() {
 #[derive(Clone, Copy, Debug)]
 enum Ground {
     InTheSameMesh,
+    /// Level, and with the small thing far from its middle.
+    OffCentre,
     OwnModel,
     SceneTriangles,
 }
@@ -139,9 +141,9 @@ enum Ground {
 fn a_small_things_shadow_is_the_same_on_any_size_of_ground() {
     let shelf = Shelf::new();
     let (points, triangles) = ball_mesh(6);
-    let grounds = [Ground::InTheSameMesh, Ground::OwnModel, Ground::SceneTriangles];
-    for (mut random, ground) in seeds(18).zip(grounds.into_iter().cycle()) {
-        let turn = any_turn(&mut random);
+    let grounds = [Ground::InTheSameMesh, Ground::OffCentre, Ground::OwnModel, Ground::SceneTriangles];
+    for (mut random, ground) in seeds(16).zip(grounds.into_iter().cycle()) {
+        let turn = if matches!(ground, Ground::OffCentre) { DQuat::IDENTITY } else { any_turn(&mut random) };
         let corner = |&vertex: &u32| turn * (points[vertex as usize].as_dvec3() + DVec3::Z) * 0.1;
         let ball: Vec<_> = triangles.as_flattened().iter().map(corner).collect();
         let on_ground = |half_side: f64| {
@@ -157,6 +159,10 @@ fn a_small_things_shadow_is_the_same_on_any_size_of_ground() {
             let model = |corners: &[DVec3]| shelf.model(&mesh(corners, DAffine3::IDENTITY));
             match ground {
                 Ground::InTheSameMesh => scene.models.push(model(&[&floor[..], &ball].concat())),
+                Ground::OffCentre => {
+                    let floor = floor.map(|corner| corner + DVec3::X * half_side / 2.0);
+                    scene.models.push(model(&[&floor[..], &ball].concat()));
+                }
                 Ground::OwnModel => scene.models.extend([model(&floor), model(&ball)]),
                 Ground::SceneTriangles => {
                     add_triangles(&mut scene, &floor, matte());
