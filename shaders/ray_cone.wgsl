@@ -1,7 +1,12 @@
 // How wide a ray has become, which tells how much of a texture it sees (Akenine-Möller et al. 2021).
 
-// A camera ray's least width, in pixels. More samples remove grain, but a narrower filter would leave moiré.
+// A camera ray's least width, in pixels. A narrower one would leave moiré in patterns of single texels.
 const LEAST_WIDTH = 0.78f;
+
+// The share of a cone's width that one sample must average. The pixel's other samples cover the rest.
+fn sample_share() -> f32 {
+    return min(frame.sample_size * 1.5, 1.0);
+}
 
 struct RayCone {
     // At the ray's origin. It is negative beyond a focus.

@@ -93,8 +93,9 @@ fn plan_lookups(first: vec2f, second: vec2f, size: vec2f, settings: u32) -> Look
     let mixed = a.x * a.y + b.x * b.y;
     let excess = (squares.x - squares.y) * 0.5;
     let root = sqrt(excess * excess + mixed * mixed);
-    let major = sqrt((squares.x + squares.y) * 0.5 + root);
-    let minor = abs(a.x * b.y - a.y * b.x) * finite_recip(major);
+    let length = sqrt((squares.x + squares.y) * 0.5 + root);
+    let major = narrowed(length);
+    let minor = narrowed(abs(a.x * b.y - a.y * b.x) * finite_recip(length));
     let axis = select(vec2(mixed, root - excess), vec2(root + excess, mixed), excess > 0.0);
 
     let width = max(max(minor, major * (1.0 / MOST_ANISOTROPY)), 1.0);
@@ -107,6 +108,11 @@ fn plan_lookups(first: vec2f, second: vec2f, size: vec2f, settings: u32) -> Look
         min(f32(exponent - 127u) + next_share, f32(settings >> LAST_LEVEL_SHIFT)),
         select(0.0, saturate(major - BLEND_START) * (1.0 - LEAST_WEIGHT), has(settings, WEIGHTED_BY_ALPHA)),
     );
+}
+
+// Averaging over the whole cone would blur what many samples resolve. The first two texels count in full, against moiré.
+fn narrowed(texels: f32) -> f32 {
+    return max(min(texels, 2.0), texels * sample_share());
 }
 
 fn color_weight(alpha: f32, alpha_weighting: f32) -> f32 {

@@ -8,7 +8,7 @@ use super::mesh_lie::lie;
 use super::mesh_surface::{Finish, MeshPoints};
 use super::pbr::{Pbr, PbrHit, shade_pbr};
 use super::phong::PhongHits;
-use super::ray_cone::{RayCone, footprint, triangle_curvature};
+use super::ray_cone::{RayCone, footprint, sample_share, triangle_curvature};
 use super::simd::*;
 use super::surface::{Surface, surface_at, take_alike};
 use super::trace::{Children, Spawner};
@@ -105,7 +105,7 @@ pub fn detailed_surface<S: Simd>(
         if let Some([cone, _]) = &cones {
             curvature = lanes.select(triangle_curvature(&corners, instance, rays.direction), curvature);
             if points.has_textures() {
-                points.widen(footprint(&corners, instance, rays.direction, cone.width));
+                points.widen(footprint(&corners, instance, rays.direction, cone.width), sample_share(world.frame));
             }
         }
         let finish = points.finish();

@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3, Vec4};
 
 use super::mesh::Piercing;
 use super::simd::*;
-use super::texture::{Gradients, sample_texture};
+use super::texture::{Footprint, sample_texture};
 use super::types::World;
 use crate::import::mesh::Mesh;
 use crate::pack::layout::Material;
@@ -69,7 +69,7 @@ pub struct MeshPoints<'a, S: Simd> {
     lanes: Mask<S>,
     uvs: [[Float<S>; 2]; 2],
     /// Of each set of `uvs`. Without them, full images are read.
-    gradients: [Option<Gradients<S>>; 2],
+    footprints: [Option<Footprint<S>>; 2],
 }
 
 impl<'a, S: Simd> MeshPoints<'a, S> {
@@ -78,7 +78,7 @@ impl<'a, S: Simd> MeshPoints<'a, S> {
         let (packed, material, zero) = (world.mesh(primitive), world.material(primitive), splat(lanes.token(), 0.0));
         let (mesh, color) = (packed.mesh(), world.paint(primitive).color);
         let mut points =
-            Self { packed, mesh, material, color, piercings, lanes, uvs: [[zero; 2]; 2], gradients: [None, None] };
+            Self { packed, mesh, material, color, piercings, lanes, uvs: [[zero; 2]; 2], footprints: [None, None] };
         for set in (0..2).filter(|&set| material.has(Material::OWN) && !mesh.uvs[set].is_empty()) {
             let (Vector { x, y, .. }, _) = points.blend(&mesh.uvs[set], |uv: Vec2| uv.extend(0.0).extend(0.0));
             points.uvs[set] = [x, y];
@@ -93,18 +93,19 @@ impl<'a, S: Simd> MeshPoints<'a, S> {
 
     /// From now on, colours are means over a footprint, as `ray_cone::footprint` gives it.
     #[inline(always)]
-    pub fn widen(&mut self, [first, second]: [[Float<S>; 2]; 2]) {
-        for (uvs, gradients) in self.mesh.uvs.iter().zip(&mut self.gradients).filter(|(uvs, _)| !uvs.is_empty()) {
+    pub fn widen(&mut self, [first, second]: [[Float<S>; 2]; 2], sample_share: f32) {
+        for (uvs, footprint) in self.mesh.uvs.iter().zip(&mut self.footprints).filter(|(uvs, _)| !uvs.is_empty()) {
             let mut edges = [Vec4::ZERO; LANES];
             for lane in ones(bits(self.lanes)) {
                 let [a, b, c] = self.packed.triangles[self.piercings[lane].triangle as usize];
                 edges[lane] = (uvs[b as usize] - uvs[a as usize], uvs[c as usize] - uvs[a as usize]).into();
             }
             let [u_to_b, v_to_b, u_to_c, v_to_c] = columns(self.lanes.token(), bytemuck::cast_ref(&edges));
-            *gradients = Some([
+            let gradients = [
                 [u_to_b.mul_add(first[0], u_to_c * first[1]), v_to_b.mul_add(first[0], v_to_c * first[1])],
                 [u_to_b.mul_add(second[0], u_to_c * second[1]), v_to_b.mul_add(second[0], v_to_c * second[1])],
-            ]);
+            ];
+            *footprint = Some(Footprint { gradients, sample_share });
         }
     }
 
@@ -177,7 +178,7 @@ impl<'a, S: Simd> MeshPoints<'a, S> {
         let one = splat(self.lanes.token(), 1.0);
         let Some(packed) = &self.packed.textures[slot as usize] else { return (Vector::gray(one), one) };
         let set = packed.texture.uv_set as usize % 2;
-        sample_texture(self.lanes, packed, packed.mipmap.encoding, &self.uvs[set], self.gradients[set].as_ref())
+        sample_texture(self.lanes, packed, packed.mipmap.encoding, &self.uvs[set], self.footprints[set].as_ref())
     }
 
     /// The share of the surface that is there. It comes from the full image for every kind of ray, so that cut-outs

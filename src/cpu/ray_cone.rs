@@ -6,8 +6,13 @@ use super::simd::*;
 use crate::pack::layout::Frame;
 use crate::pack::mesh::Instance;
 
-/// A camera ray's least width, in pixels. More samples remove grain, but a narrower filter would leave moiré.
+/// A camera ray's least width, in pixels. A narrower one would leave moiré in patterns of single texels.
 const LEAST_WIDTH: f32 = 0.78;
+
+/// The share of a cone's width that one sample must average. The pixel's other samples cover the rest.
+pub fn sample_share(frame: &Frame) -> f32 {
+    (frame.sample_size * 1.5).min(1.0)
+}
 
 #[derive(Clone, Copy)]
 pub struct RayCone<S: Simd> {

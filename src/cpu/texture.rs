@@ -2,7 +2,7 @@
 
 use super::simd::*;
 use crate::import::mesh::{Filter, Wrap};
-use crate::pack::mipmap::{Encoding, LEAST_WEIGHT, Mipmap, PackedTexture};
+use crate::pack::mipmap::{Encoding, LEAST_WEIGHT, PackedTexture};
 
 /// A level serves alone until the filter is this many of its texels wide. At two, the next has taken over.
 const BLEND_START: f32 = 1.4;
@@ -11,8 +11,13 @@ const LOOKUP_SPACING: f32 = 1.47;
 /// A footprint that is longer than this many of its widths is widened.
 const MOST_ANISOTROPY: f32 = 16.0;
 
-/// How texture coordinates change across a ray's width, in two directions.
-pub type Gradients<S> = [[Float<S>; 2]; 2];
+/// What a ray covers of one set of texture coordinates.
+pub struct Footprint<S: Simd> {
+    /// How they change across the ray's width, in two directions.
+    pub gradients: [[Float<S>; 2]; 2],
+    /// As `ray_cone::sample_share` gives it.
+    pub sample_share: f32,
+}
 
 /// Lookups in a row along a footprint's major axis, at the level that suits its minor axis.
 struct Lookups<S: Simd> {
@@ -25,7 +30,7 @@ struct Lookups<S: Simd> {
     alpha_weighting: Option<Float<S>>,
 }
 
-/// Linear colour and alpha. Without `gradients`, the full image is read.
+/// Linear colour and alpha. Without a `footprint`, the full image is read.
 #[simd]
 #[inline(never)]
 pub fn sample_texture<S: Simd>(
@@ -33,13 +38,13 @@ pub fn sample_texture<S: Simd>(
     packed: &PackedTexture,
     encoding: Encoding,
     uv: &[Float<S>; 2],
-    gradients: Option<&Gradients<S>>,
+    footprint: Option<&Footprint<S>>,
 ) -> (Vector<S>, Float<S>) {
     let [x, y] = in_image(packed, uv);
     let shift = packed.texture.image_from_uv.translation;
     let [x, y] = [x + shift.x, y + shift.y];
-    let lookups = match gradients {
-        Some([first, second]) => plan_lookups(lanes, in_image(packed, first), in_image(packed, second), &packed.mipmap),
+    let lookups = match footprint {
+        Some(footprint) => plan_lookups(lanes, packed, footprint),
         None => None,
     };
     let Some(Lookups { span, count, level, alpha_weighting }) = lookups else {
@@ -80,24 +85,21 @@ fn in_image<S: Simd>(packed: &PackedTexture, [u, v]: &[Float<S>; 2]) -> [Float<S
 
 /// The footprint is the ellipse that two gradients span. `None` if one lookup in the full image serves every lane.
 #[inline(always)]
-fn plan_lookups<S: Simd>(
-    lanes: Mask<S>,
-    first: [Float<S>; 2],
-    second: [Float<S>; 2],
-    mipmap: &Mipmap,
-) -> Option<Lookups<S>> {
+fn plan_lookups<S: Simd>(lanes: Mask<S>, packed: &PackedTexture, footprint: &Footprint<S>) -> Option<Lookups<S>> {
+    let mipmap = &packed.mipmap;
     let size = [mipmap.level(0).width as f32, mipmap.level(0).height as f32];
-    let [ax, ay] = in_texels(first, size);
-    let [bx, by] = in_texels(second, size);
+    let [ax, ay] = in_texels(in_image(packed, &footprint.gradients[0]), size);
+    let [bx, by] = in_texels(in_image(packed, &footprint.gradients[1]), size);
     let squares = [ax.mul_add(ax, bx * bx), ay.mul_add(ay, by * by)];
     let mixed = ax.mul_add(ay, bx * by);
     let excess = (squares[0] - squares[1]) * 0.5;
     let root = excess.mul_add(excess, mixed * mixed).sqrt();
-    let major = (squares[0] + squares[1]).mul_add(0.5, root).sqrt();
+    let length = (squares[0] + squares[1]).mul_add(0.5, root).sqrt();
+    let major = narrowed(length, footprint.sample_share);
     if !(lanes & major.simd_gt(BLEND_START)).any_true() {
         return None;
     }
-    let minor = ax.mul_sub(by, ay * bx).abs() * finite_recip(major);
+    let minor = narrowed(ax.mul_sub(by, ay * bx).abs() * finite_recip(length), footprint.sample_share);
     let is_wide = excess.simd_gt(0.0);
     let axis = [is_wide.select(root + excess, mixed), is_wide.select(mixed, root - excess)];
     let stretch = major / axis[0].mul_add(axis[0], axis[1] * axis[1]).max(1e-37).sqrt();
@@ -119,6 +121,12 @@ fn plan_lookups<S: Simd>(
 #[inline(always)]
 fn in_texels<S: Simd>([x, y]: [Float<S>; 2], [width, height]: [f32; 2]) -> [Float<S>; 2] {
     [(x * width).max(-1e6).min(1e6), (y * height).max(-1e6).min(1e6)]
+}
+
+/// Averaging over the whole cone would blur what many samples resolve. The first two texels count in full, against moiré.
+#[inline(always)]
+fn narrowed<S: Simd>(texels: Float<S>, sample_share: f32) -> Float<S> {
+    texels.min(2.0).max(texels * sample_share)
 }
 
 #[inline(always)]

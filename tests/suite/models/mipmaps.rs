@@ -76,6 +76,16 @@ fn texels_as_large_as_pixels_stay_sharp() {
 }
 
 #[test]
+fn many_samples_keep_the_edges_in_a_large_image_sharp() {
+    let shelf = Shelf::new();
+    let mut scene = shelf.scene(&picture([256, 256], |x, _| stripe(x / 32)), [16, 16]);
+    scene.render.samples = 16;
+    on_both(&scene, |film| {
+        colors(film).for_each(|(x, _, color)| assert!((color.x - (x / 2 % 2) as f32).abs() < 0.08, "{color}"));
+    });
+}
+
+#[test]
 fn a_slanted_or_squashed_card_is_averaged_only_along_its_short_side() {
     let shelf = Shelf::new();
     // Red stripes a pixel wide run up the card, and green ones cross it.
