@@ -146,6 +146,7 @@ fn headers_are_read_as_programs_write_them() {
         assert_eq!(read(Ply, text.replace(from, to), &[]).unwrap(), clean, "{to}");
     }
     assert_fails(read(Ply, text.replace("property short", "proprety short"), &[]), "line 4: \"proprety short n\"");
+    assert_fails(read(Ply, text.replace("property short ", "property\u{a0}short\u{a0}"), &[]), "line 4: ");
 
     let faces = "element face 1\nproperty list uchar int vertex_indices\nelement vertex";
     let faces_first = text_ply(3, "end_header\n3 0 1 2\n0 0 0\n1 0 0\n0 1 0\n").replace("element vertex", faces);

@@ -122,6 +122,7 @@ impl Header {
             b"element" => self.elements.push(element(words)?),
             b"property" => self.elements.last_mut()?.properties.push(property(words)?),
             // Some programs leave the keyword off a comment. A misspelt declaration would shift every value after it.
+            word if word.starts_with(b"property") || word.starts_with(b"element") => return None,
             _ if !self.elements.is_empty() && (property(words).is_some() || element(words).is_some()) => return None,
             _ => {}
         }
