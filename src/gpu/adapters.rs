@@ -84,7 +84,7 @@ impl DeviceChoice {
     }
 
     /// Its place among `adapters`.
-    fn find(&self, adapters: &[Adapter]) -> Result<usize, GpuError> {
+    pub(crate) fn find(&self, adapters: &[Adapter]) -> Result<usize, GpuError> {
         let all = 0..adapters.len();
         let wanted = self.to_string();
         let mut matches: Vec<_> = all.clone().filter(|&at| self.fits(at, &adapters[at])).collect();

@@ -44,10 +44,11 @@ impl Ledger {
     /// Judges a film once all the work that was entered is reported as done.
     pub fn audit(&self, film: &[u8]) -> Verdict {
         let [cut_off, receipts, slots_wanted, _] = bytemuck::pod_read_unaligned::<[u32; 4]>(&film[..FILM_HEADER]);
-        if cut_off != 0 {
-            Verdict::CutOff
-        } else if receipts != self.expected {
+        // If work was dropped, the other words may be whatever was in that memory before.
+        if receipts != self.expected {
             Verdict::Unfinished
+        } else if cut_off != 0 {
+            Verdict::CutOff
         } else if slots_wanted != 0 {
             Verdict::WantsCatcherSlots(slots_wanted)
         } else {
@@ -71,6 +72,13 @@ mod tests {
         let all = first.wrapping_mul(100).wrapping_add(ledger.enter(1));
         assert_eq!(audit(&ledger, all), Verdict::Whole);
         assert_eq!(audit(&ledger, all.wrapping_sub(first)), Verdict::Unfinished);
+    }
+
+    #[test]
+    fn stale_memory_does_not_pass_for_a_cut_off() {
+        let mut ledger = Ledger::default();
+        ledger.enter(1);
+        assert_eq!(ledger.audit(&[0x3f; FILM_HEADER]), Verdict::Unfinished);
     }
 
     #[test]

@@ -22,6 +22,8 @@ pub struct Resident {
     sky: Upload<PackedSky, SkyTextures>,
     frame: Frame,
     lights: Vec<Light>,
+    /// Whether the device has shown that it holds the parts above.
+    has_arrived: bool,
 }
 
 pub struct SceneBuffers<'a> {
@@ -39,6 +41,7 @@ impl Resident {
             | self.coats.follow(slice::from_ref(&scene.palette))
             | self.sky.follow(scene.sky.as_slice());
         let changed = replaced || self.frame != scene.frame || self.lights != scene.packed_lights;
+        self.has_arrived &= !replaced;
         self.frame = scene.frame;
         self.lights.clone_from(&scene.packed_lights);
         changed
@@ -55,6 +58,11 @@ impl Resident {
         let geometry = self.geometry.get_or_make(|| GeometryBuffers::new(context, &scene.geometry, meshes))?;
         let coats = self.coats.get_or_make(|| context.upload("materials", &[&coats(&scene.palette)]))?;
         let sky = self.sky.get_or_make(|| SkyTextures::new(context, scene.sky.as_deref()))?;
+        if !self.has_arrived {
+            context.finish_uploads(|_| ())?;
+            self.has_arrived = true;
+        }
+        // These travel with the first dispatch, whose receipt vouches for them.
         context.checked(|_| {
             context.queue.write_buffer(&bindings.frame, 0, bytemuck::bytes_of(&self.frame));
             context.queue.write_buffer(&bindings.lights, 0, bytemuck::cast_slice(&self.lights));

@@ -130,9 +130,8 @@ impl Context {
 
     /// Runs the queued writes and the commands that `record` adds.
     ///
-    /// Metal reports work that it has killed as complete, so a random mark follows each, and must come back. Writes
-    /// that stay queued need none: they travel with a dispatch's receipt.
-    fn finish_uploads(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) -> Result<(), GpuError> {
+    /// Metal reports work that it has killed as complete, so a random mark follows them, and must come back.
+    pub(super) fn finish_uploads(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) -> Result<(), GpuError> {
         let mark = RandomState::new().hash_one(()).to_le_bytes();
         let bytes = mark.len() as u64;
         let sent = self.storage("marks", bytes)?;

@@ -14,6 +14,8 @@ pub enum Command {
     Look(LookCommand),
     Use(Tool),
     Backend(BackendChoice),
+    /// An adapter by its number, or the best.
+    Device(Option<usize>),
     MatchWindow,
     ToggleGuides,
     TogglePanel,

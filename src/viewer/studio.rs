@@ -12,7 +12,7 @@ use super::task;
 use super::tracer::{Frame, Showing, Tracer};
 use super::ui::{self, theme};
 use super::viewport::Viewport;
-use crate::RendererOptions;
+use crate::render::{DeviceChoice, RendererOptions};
 use crate::scene::{Opened, Override, Source};
 
 pub(super) const SIDE_PANEL_WIDTH: f32 = 356.0;
@@ -203,7 +203,7 @@ impl Studio {
         });
         if self.shows_panel {
             let panel = Panel::right("side").resizable(false).exact_size(SIDE_PANEL_WIDTH).frame(theme::panel());
-            panel.show(ui, |ui| panels::side(ui, editor, &mut self.aids.atoms, self.files.options.backend, commands));
+            panel.show(ui, |ui| panels::side(ui, editor, &mut self.aids.atoms, &self.files.options, commands));
         }
         if self.aids.timeline.track(editor).is_some() {
             Panel::bottom("timeline").frame(theme::bar()).show(ui, |ui| self.aids.timeline.show(ui, editor, has_keys));
@@ -233,6 +233,10 @@ impl Studio {
             Command::Use(tool) => editor.tool = tool,
             Command::Backend(backend) => {
                 self.files.options.backend = backend;
+                self.tracer.use_options(self.files.options.clone());
+            }
+            Command::Device(number) => {
+                self.files.options.device = number.map(DeviceChoice::Number);
                 self.tracer.use_options(self.files.options.clone());
             }
             Command::MatchWindow => self.viewport.match_window(editor),

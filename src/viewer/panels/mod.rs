@@ -20,7 +20,7 @@ pub use sky::set_map as set_sky_map;
 use super::command::Command;
 use super::editor::{Editor, Tab};
 use super::ui::widgets;
-use crate::render::BackendChoice;
+use crate::RendererOptions;
 use crate::scene::{RenderSettings, limits};
 
 const TABS: [(Tab, &str); 6] = [
@@ -56,7 +56,7 @@ pub fn side(
     ui: &mut Ui,
     editor: &mut Editor,
     atoms: &mut atoms::AtomsPage,
-    backend: BackendChoice,
+    options: &RendererOptions,
     commands: &mut Vec<Command>,
 ) {
     let has_atoms = editor.particle_model().is_some();
@@ -75,7 +75,7 @@ pub fn side(
             Tab::Material => material::show(ui, editor, &mut scene),
             Tab::Objects => objects::show(ui, editor, &mut scene, commands),
             Tab::Camera => camera::show(ui, editor, &mut scene.camera, commands),
-            Tab::View => view::show(ui, editor, &mut scene, backend, commands),
+            Tab::View => view::show(ui, editor, &mut scene, options, commands),
             Tab::Lights => {}
         }
         editor.commit(scene);

@@ -1,15 +1,17 @@
 //! The View page: shadows, quality, sky and output.
 
+use std::sync::LazyLock;
+
 use egui::Ui;
 
 use super::{objects, picture_size, sky};
-use crate::render::BackendChoice;
+use crate::render::{self, Adapter, BackendChoice, DeviceChoice, RendererOptions};
 use crate::scene::{Color, Material, Pattern, PatternKind, Preset, RenderSettings, Scene, Shape, Source, Tonemap};
 use crate::viewer::command::{Action, Command, FileCommand};
 use crate::viewer::editor::Editor;
 use crate::viewer::ui::widgets::{self, knob, row, share};
 
-pub fn show(ui: &mut Ui, editor: &Editor, scene: &mut Scene, backend: BackendChoice, commands: &mut Vec<Command>) {
+pub fn show(ui: &mut Ui, editor: &Editor, scene: &mut Scene, options: &RendererOptions, commands: &mut Vec<Command>) {
     presets(ui, editor, commands);
     shadows(ui, editor, scene);
     quality(ui, editor, &mut scene.render);
@@ -17,11 +19,31 @@ pub fn show(ui: &mut Ui, editor: &Editor, scene: &mut Scene, backend: BackendCho
     sky::show(ui, &mut scene.sky, commands);
     floor(ui, editor, scene);
     output(ui, &mut scene.render, commands);
+    backend(ui, options.backend, commands);
+    if options.backend != BackendChoice::Cpu {
+        device(ui, options.device.as_ref(), commands);
+    }
+}
 
+fn backend(ui: &mut Ui, backend: BackendChoice, commands: &mut Vec<Command>) {
     let mut chosen = backend;
     let backends = [(BackendChoice::Auto, "Auto"), (BackendChoice::Gpu, "GPU"), (BackendChoice::Cpu, "CPU")];
     row(ui, "Back end", "Auto takes a hardware GPU, else the CPU", |ui| widgets::choice(ui, &mut chosen, &backends));
     commands.extend((chosen != backend).then_some(Command::Backend(chosen)));
+}
+
+fn device(ui: &mut Ui, device: Option<&DeviceChoice>, commands: &mut Vec<Command>) {
+    // Finding them loads every graphics driver, so it waits until a name is needed.
+    static ADAPTERS: LazyLock<Vec<Adapter>> = LazyLock::new(render::adapters);
+    let name = |number: Option<usize>| number.map_or("The best".to_owned(), |at| format!("{at}: {}", ADAPTERS[at]));
+    let in_use = device.and_then(|device| device.find(&ADAPTERS).ok());
+    let numbers = std::iter::once_with(|| 0..ADAPTERS.len()).flatten().map(Some);
+    let choices = std::iter::once(None).chain(numbers).map(|number| (number, name(number)));
+    let mut chosen = in_use;
+    row(ui, "Device", "The graphics adapter to render on", |ui| {
+        widgets::drop_down(ui, &mut chosen, &name(in_use), choices);
+    });
+    commands.extend((chosen != in_use).then_some(Command::Device(chosen)));
 }
 
 fn presets(ui: &mut Ui, editor: &Editor, commands: &mut Vec<Command>) {

@@ -287,6 +287,15 @@ fn the_gpu_back_end_shows_the_same_picture() {
 }
 
 #[test]
+fn a_device_is_chosen_from_a_list() {
+    let mut user = User::new();
+    let adapter = &raylume::render::adapters()[0];
+    user.clicks(&["View", "Auto", "Device", &format!("0: {adapter}")]);
+    let frame = user.rest();
+    assert_eq!((frame.backend, &frame.device), (Backend::Gpu, &adapter.name));
+}
+
+#[test]
 fn help_lists_the_keys() {
     let mut user = User::new();
     user.key(Key::F1);
