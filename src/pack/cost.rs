@@ -3,20 +3,22 @@
 //! It leaves out all that changes in the course of a film: the camera, and what a frame of particles holds.
 
 use super::Palette;
-use super::layout::Light;
+use super::layout::{Light, Material};
 use crate::import::LoadedModel;
 use crate::{Assets, Scene};
 
 /// Nanoseconds a ray, on one core: among a few shapes, and among particles.
-const PLAIN_RAY: f64 = 3.0;
+const PLAIN_RAY: f64 = 5.0;
 const PARTICLE_RAY: f64 = 12.0;
 /// What each doubling of the shapes or triangles adds to that, beyond those that need no tree.
 const RAY_PER_LEVEL: f64 = 2.5;
 const FEW_SHAPES: f64 = 16.0;
+/// What looking its direction up in a sky map adds to an occlusion ray.
+const SKY_MAP_LOOKUP: f64 = 30.0;
 /// The share of a soft light's samples that are traced. Culling settles the rest.
 const PENUMBRA_SHARE: f64 = 0.15;
-/// Hits a sample, where there is glass.
-const GLASS_HITS: f64 = 2.0;
+/// Hits a sample, where there is glass or a mirror.
+const BOUNCING_HITS: f64 = 2.0;
 
 /// Seconds on one core, right to within a few times either way.
 pub fn estimate(scene: &Scene, assets: &Assets, palette: &Palette, lights: &[Light]) -> f64 {
@@ -24,18 +26,19 @@ pub fn estimate(scene: &Scene, assets: &Assets, palette: &Palette, lights: &[Lig
     let has_particles = assets.models.iter().any(|model| model.particles().is_some());
     let shapes = scene.objects.len() as f64 + assets.models.iter().map(fixed_shapes).sum::<f64>();
     let base = if has_particles { PARTICLE_RAY } else { PLAIN_RAY };
-    let nanoseconds = base + RAY_PER_LEVEL * (shapes / FEW_SHAPES).max(1.0).log2();
+    let per_ray = base + RAY_PER_LEVEL * (shapes / FEW_SHAPES).max(1.0).log2();
 
     let soft_rays = 1.0 + PENUMBRA_SHARE * f64::from(render.shadow_samples);
     let shadow_rays: f64 = lights.iter().map(|light| if light.radius > 0.0 { soft_rays } else { 1.0 }).sum();
     // Under a sky map, as many rays again go to its bright places.
-    let ao_rays = f64::from(render.ao_samples) * if assets.sky.is_some() { 2.0 } else { 1.0 };
-    // Particles' materials come and go with their types.
-    let has_glass = !has_particles && palette.materials.iter().any(|material| material.transparency > 0.0);
-    let hits = if has_glass { GLASS_HITS } else { 1.0 };
+    let per_ao_sample = if assets.sky.is_some() { 2.0 * (per_ray + SKY_MAP_LOOKUP) } else { per_ray };
+    let per_hit = (1.0 + shadow_rays) * per_ray + f64::from(render.ao_samples) * per_ao_sample;
 
+    // Particles' materials come and go with their types.
+    let bounces = |material: &Material| material.transparency > 0.0 || material.reflectivity > 0.0;
+    let hits = if !has_particles && palette.materials.iter().any(bounces) { BOUNCING_HITS } else { 1.0 };
     let samples = f64::from(render.width) * f64::from(render.height) * f64::from(render.samples);
-    samples * hits * (1.0 + shadow_rays + ao_rays) * nanoseconds * 1e-9
+    samples * hits * per_hit * 1e-9
 }
 
 /// The triangles, points and lines of a mesh file.

@@ -255,7 +255,7 @@ impl Renderer {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::scene::{Material, Shape};
+    use crate::scene::{Material, Preset, Shape, Source};
 
     /// Acts as `auto` does with large jobs, on a hardware GPU that binds at most 4 KiB.
     fn auto_on_small_gpu() -> (Renderer, wgpu::Device) {
@@ -278,10 +278,13 @@ mod tests {
     }
 
     #[test]
-    fn a_small_job_opens_no_gpu() {
+    fn no_preset_is_worth_opening_a_gpu() {
         let mut renderer = Renderer::new(&RendererOptions::default()).unwrap();
-        renderer.render(&row_of_spheres(10)).unwrap();
-        assert!(renderer.gpu.is_none());
+        for &preset in Preset::ALL {
+            let opened = Source::Preset(preset).open(&[]).unwrap();
+            renderer.prepare(&PackedScene::new(&opened.scene, &opened.assets).unwrap()).unwrap();
+            assert!(renderer.gpu.is_none(), "{}", preset.name);
+        }
     }
 
     #[test]
