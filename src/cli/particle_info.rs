@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use crate::Error;
-use crate::import::particles::{Contents, Particles, Value};
+use crate::import::particles::{Contents, Particles, Species, Value};
 
 /// Labels that are listed for one column.
 const MOST_LISTED: usize = 24;
@@ -15,9 +15,17 @@ const MOST_LISTED: usize = 24;
 pub struct ParticleInfo {
     format: &'static str,
     types: Vec<Count>,
+    species: Conclusion,
     columns: Vec<Column>,
     cell: Option<Cell>,
     attributes: BTreeMap<String, String>,
+}
+
+#[derive(Serialize)]
+struct Conclusion {
+    are: &'static str,
+    reason: String,
+    converted_from: Option<&'static str>,
 }
 
 #[derive(Clone, Serialize)]
@@ -69,12 +77,22 @@ impl ParticleInfo {
             edges: cell.edges.to_cols_array_2d(),
             periodic: cell.periodic,
         });
-        Ok(Self { format: particles.format().name(), types, columns, cell, attributes: particles.attributes().clone() })
+        let conclusion = particles.conclusion();
+        let are = match conclusion.species {
+            Species::Atoms => "atoms",
+            Species::Beads => "beads",
+            Species::Plain => "plain types",
+        };
+        let species = Conclusion { are, reason: conclusion.reason.clone(), converted_from: conclusion.converted_from };
+        let attributes = particles.attributes().clone();
+        Ok(Self { format: particles.format().name(), types, species, columns, cell, attributes })
     }
 
     /// Each is a label and a value.
     pub fn rows(&self) -> Vec<(String, String)> {
         let mut rows = vec![("format", self.format.to_owned()), ("types", listed(&self.types))];
+        rows.push(("species", format!("{}: {}", self.species.are, self.species.reason)));
+        rows.extend(self.species.converted_from.map(|unit| ("unit", format!("ångström, converted from {unit}"))));
         if let Some(Cell { origin, edges, periodic }) = &self.cell {
             let short = |vector: &[f64; 3]| format!("{:?}", vector.map(|value| value as f32 + 0.0));
             rows.push(("cell", format!("{} from {}", edges.each_ref().map(short).join(" "), short(origin))));

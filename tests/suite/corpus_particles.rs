@@ -1,6 +1,7 @@
 //! Real particle files, against what other readers and OVITO found in them.
 
 use raylume::glam::DVec3;
+use raylume::import::particles::Species;
 
 use crate::corpus::{manifest, path};
 use crate::particles::Figure;
@@ -60,4 +61,15 @@ fn hiding_crystal_and_surfaces_leaves_the_dislocation() {
 #[ignore = "needs the corpus"]
 fn lysozyme_has_its_formula_without_an_element_column() {
     assert_eq!(open("md_0_1.pdb.gz", &[]).counts("element"), [613, 959, 193, 185, 10]);
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn docking_files_have_their_formulas_and_martini_files_are_beads() {
+    let open = |name: &str| Figure::of_path(&path(&format!("science/{name}")), &[]).unwrap();
+    assert_eq!(open("molecule/1iep_ligand_vina_out.pdbqt").census("element"), "C 29, H 3, N 7, O 1");
+    assert_eq!(open("molecule/5x72_receptor.pdbqt.gz").census("element"), "C 774, H 274, N 203, O 223, S 7");
+    for name in ["trajectory/membrane_peptide.gro.gz", "trajectory/triclinic.gro"] {
+        assert_eq!(open(name).particles().conclusion().species, Species::Beads, "{name}");
+    }
 }

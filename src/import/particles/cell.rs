@@ -43,6 +43,11 @@ impl Cell {
         Self::new(DVec3::ZERO, edges, [true; 3]).filter(|_| lengths != [1.0; 3])
     }
 
+    /// The same cell in another unit.
+    pub(super) fn scaled(self, factor: f64) -> Option<Self> {
+        Self::new(self.origin * factor, [0, 1, 2].map(|axis| self.edges.col(axis) * factor), self.periodic)
+    }
+
     /// 1 along the edges that repeat, else 0.
     pub(super) fn repeats(&self) -> DVec3 {
         DVec3::from(self.periodic.map(f64::from))

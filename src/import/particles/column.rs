@@ -39,10 +39,6 @@ impl Labels {
         }
         Self { names: sorted, codes }
     }
-
-    pub fn renamed(self, rename: impl Fn(&str) -> String) -> Self {
-        Self::new(self.names.iter().map(|name| rename(name)).collect(), self.codes)
-    }
 }
 
 fn natural_order(a: &str, b: &str) -> Ordering {

@@ -39,14 +39,6 @@ impl Element {
         BY_KEY[key(symbol)?]
     }
 
-    /// From a type's name, such as `Fe`, `FE`, `Ca2+`, `C12` or `OW`.
-    pub fn from_label(label: &str) -> Option<Self> {
-        let letters = leading_letters(label.as_bytes());
-        let is_atom_name = (2..=3).contains(&letters.len()) && letters.iter().all(u8::is_ascii_uppercase);
-        let by_initial = || Self::from_symbol(&letters[..1]).filter(|element| element.is_organic());
-        Self::from_symbol(letters).or_else(|| is_atom_name.then(by_initial).flatten())
-    }
-
     pub fn symbol(self) -> &'static str {
         self.0.symbol()
     }
@@ -109,8 +101,4 @@ impl Element {
             _ => return None,
         })
     }
-}
-
-pub(super) fn leading_letters(name: &[u8]) -> &[u8] {
-    &name[..name.iter().take_while(|byte| byte.is_ascii_alphabetic()).count()]
 }

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use super::cell::Cell;
 use super::column::{Column, Labels};
 use super::element::Element;
+use super::species::Conclusion;
 
 /// The particles at one moment.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -16,6 +17,8 @@ pub(super) struct Frame {
     pub types: Labels,
     /// One for each type.
     pub elements: Vec<Option<Element>>,
+    /// Why the types have those elements, or none.
+    pub conclusion: Conclusion,
     /// The types, by index and in order, that are virtual sites: points of a force field that are no atoms.
     pub virtual_types: Vec<u32>,
     /// The types are beads of a coarse-grained model. They have no elements.
@@ -27,7 +30,7 @@ pub(super) struct Frame {
     /// All that could be asked for.
     pub column_names: Vec<String>,
     pub cell: Option<Cell>,
-    /// The format says so. Other files may be in any unit.
+    /// The format or the file says so. Other files may be in any unit.
     pub is_in_angstrom: bool,
     /// Where the format can list bonds, and they were asked for.
     pub bonds: Option<ListedBonds>,

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::Particles;
 use super::column::{View, finite_range};
 use super::read::{Rows, Want};
 use super::subject::{AXES, COMPUTED, Snapshot, Subject};
+use super::{Conclusion, Particles};
 use crate::Error;
 
 /// What is in a column.
@@ -55,6 +55,11 @@ impl Particles {
         &self.subject.frame().attributes
     }
 
+    /// What the file's particles were taken to be, and why.
+    pub fn conclusion(&self) -> &Conclusion {
+        &self.subject.frame().conclusion
+    }
+
     /// Every column of the frame, and those computed ones that the picture uses. It may read the frame again.
     pub fn columns(&self) -> Result<Vec<(String, Contents)>, Error> {
         let frame = self.subject.frame();
@@ -74,7 +79,6 @@ impl Particles {
         if row.frame().positions.is_empty() {
             return Ok(None);
         }
-        // One row alone cannot tell atomic numbers from types.
         let is_read = |name: &str| !["type", "element"].contains(&name) && !AXES.contains(&name);
         let position = self.subject.frame().positions[index];
         let value = |(name, column): (&str, View<'_>), index| (name.to_owned(), value(column, index, position));
@@ -86,7 +90,7 @@ impl Particles {
 
     /// Reads every other frame in full. It fails at the first fault, and tells of a last frame that is cut short.
     pub fn check_frames(&self) -> Result<Option<String>, Error> {
-        Ok(self.trajectory().check(self.subject.options.frame as usize)?)
+        self.trajectory().check(self.subject.options.frame as usize)
     }
 
     /// The number of particles in the file's first frame, and the box around their centres.

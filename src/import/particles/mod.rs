@@ -14,7 +14,9 @@ mod label;
 pub mod limits;
 mod model;
 mod read;
+mod species;
 mod subject;
+mod unit;
 
 pub(super) use analysis::spacing;
 pub use cell::Cell;
@@ -22,3 +24,4 @@ pub use draw::ColorKey;
 pub use inspect::{Atom, Contents, Value};
 pub use model::Particles;
 pub(super) use model::load;
+pub use species::{Conclusion, Species};

@@ -51,7 +51,7 @@ impl Particles {
     pub fn frame_count(&self) -> Result<usize, Error> {
         let mut trajectory = self.trajectory();
         trajectory.refresh()?;
-        Ok(trajectory.count()?)
+        trajectory.count()
     }
 
     /// Like [`Particles::frame_count`], but it reads no further than to frame `most`, and counts no more.
@@ -116,7 +116,7 @@ pub(in crate::import) fn load(
     trajectory.refresh()?;
     let frame = options.frame as usize;
     let old = old.filter(|old| old.subject.options.frame == options.frame);
-    let old = old.filter(|old| trajectory.revision(frame) == Ok(old.revision));
+    let old = old.filter(|old| trajectory.revision(frame).is_ok_and(|revision| revision == old.revision));
     let mut subject = read(&mut trajectory, options, old.map(|old| &old.subject))?;
     if let Some(column) = draw::colored_in_order(&subject).filter(|_| frame > 0) {
         // A fault in a frame that is not shown costs only its colours.
@@ -146,7 +146,7 @@ pub(in crate::import) fn load(
 }
 
 /// Reads the frame, unless `old` already holds all that the options use of it.
-fn read(trajectory: &mut Trajectory, options: &ParticleOptions, old: Option<&Subject>) -> Result<Subject, DataError> {
+fn read(trajectory: &mut Trajectory, options: &ParticleOptions, old: Option<&Subject>) -> Result<Subject, Error> {
     let named = [&options.color_by, &options.radius_by].into_iter().flatten();
     let named = named.chain(options.filters.iter().map(|filter| &filter.column)).map(|name| name.to_lowercase());
     let implied = sizes::RADIUS_COLUMNS.into_iter().chain(["altloc"]).map(String::from);

@@ -98,6 +98,14 @@ const TOKENS: [&str; 24] = [
     "xy xz yz",
 ];
 
+const DIALECTS: [(&str, &str); 5] = [
+    ("a.xyz", include_str!("../../data/particles/tinker.xyz")),
+    ("a.xyz", include_str!("../../data/particles/idfirst.xyz")),
+    ("a.xyz", "x y z r g b\n0.5 0.5 0.5 220 30 30\n1.5 0.5 0.5 30 30 220\n"),
+    ("a.pdb", include_str!("../../data/particles/pdb-shifted.pdb")),
+    ("a.cif", include_str!("../../data/particles/cif-blocks.cif")),
+];
+
 fn mutate(text: &str, dice: &mut fastrand::Rng) -> Vec<u8> {
     let mut bytes = text.as_bytes().to_vec();
     for _ in 0..dice.usize(1..4) {
@@ -129,7 +137,7 @@ fn a_mutated_file_is_drawn_soundly_or_refused() {
     ];
     let rounds = std::env::var("RAYLUME_MUTATIONS").map_or(400, |rounds| rounds.parse().unwrap());
     let scaled = DUMP.replace("x y z", "xs ys zs").replace("BOUNDS", "BOUNDS xy xz yz").replace("0 10", "0 10 1");
-    for (name, text) in samples::ALL.into_iter().chain([("a.dump", scaled.as_str())]) {
+    for (name, text) in samples::ALL.into_iter().chain([("a.dump", scaled.as_str())]).chain(DIALECTS) {
         let mut drawn = 0;
         for seed in 0..rounds {
             let dice = &mut fastrand::Rng::with_seed(seed);

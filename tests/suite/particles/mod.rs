@@ -2,11 +2,13 @@
 
 mod analysis;
 mod annotations;
+mod dialects;
 mod faults;
 mod formats;
 mod frames;
 mod long;
 mod samples;
+mod species;
 mod styling;
 
 use std::io::Write;
@@ -33,6 +35,12 @@ impl Figure {
         let full = |key: &&str| key.strip_prefix('.').map_or_else(|| format!("models.0.{key}"), String::from);
         let overrides: Vec<Override> = keys.iter().map(|key| full(key).parse().unwrap()).collect();
         Ok(Self { opened: Source::File(path.to_owned()).open(&overrides)?, folder: None })
+    }
+
+    /// A file in `tests/data/particles`.
+    #[track_caller]
+    fn of_case(name: &str, keys: &[&str]) -> Self {
+        Self::of_path(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/particles").join(name), keys).unwrap()
     }
 
     fn try_new(name: &str, contents: impl AsRef<[u8]>, keys: &[&str]) -> Result<Self, Error> {
@@ -93,6 +101,12 @@ impl Figure {
     pub fn counts(&self, column: &str) -> Vec<usize> {
         let Contents::Labels(labels) = self.contents(column) else { panic!("{column} holds numbers") };
         labels.into_iter().map(|(_, count)| count).collect()
+    }
+
+    /// Each label of a column with its count, as in "H 2, O 1".
+    pub fn census(&self, column: &str) -> String {
+        let Contents::Labels(labels) = self.contents(column) else { panic!("{column} holds numbers") };
+        Vec::from_iter(labels.iter().map(|(label, count)| format!("{label} {count}"))).join(", ")
     }
 
     #[track_caller]

@@ -2,11 +2,11 @@
 
 use super::text::Text;
 use super::{Context, Fault, Want, gro, lammps, mmcif, pdb, xyz};
-use crate::import::particles::frame::Frame;
+use crate::import::particles::species::Reading;
 use crate::scene::ParticleFormat as Format;
 
 /// The next frame, unless the file has no more.
-pub fn read(format: Format, text: &mut Text, context: &mut Context, want: &Want) -> Result<Option<Frame>, Fault> {
+pub fn read(format: Format, text: &mut Text, context: &mut Context, want: &Want) -> Result<Option<Reading>, Fault> {
     match format {
         Format::Xyz => xyz::read(text, context, want),
         Format::Lammps => lammps::read(text, want),

@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::table::{Field, Layout, Table, particle_count, take_labels};
+use super::table::{Field, Layout, Table, particle_count};
 use super::text::{Line, Text};
 use super::words::{number, numbers, quoted, text, words};
-use super::{Fault, Want, species};
+use super::{Fault, Want};
 use crate::import::particles::cell::Cell;
-use crate::import::particles::element::Element;
-use crate::import::particles::frame::Frame;
 use crate::import::particles::limits;
+use crate::import::particles::species::{Clue, Origin, Reading, is_mass_column};
+use crate::import::particles::unit::Unit;
 use crate::scene::limits::MAGNITUDE;
 
 /// The endings of a coordinate's name, best first, and whether each is scaled to the box.
@@ -29,7 +29,7 @@ pub fn is_item(line: &[u8]) -> bool {
     line.trim_ascii_start().get(..5).is_some_and(|start| start.eq_ignore_ascii_case(b"ITEM:"))
 }
 
-pub fn read(source: &mut Text, want: &Want) -> Result<Option<Frame>, Fault> {
+pub fn read(source: &mut Text, want: &Want) -> Result<Option<Reading>, Fault> {
     if !source.skip_blank_lines()? {
         return Ok(None);
     }
@@ -86,7 +86,7 @@ fn read_box(source: &mut Text, flags: &[&str]) -> Result<Option<Cell>, Fault> {
     Ok(Cell::new(low, [DVec3::X * size.x, DVec3::new(xy, size.y, 0.0), DVec3::new(xz, yz, size.z)], periodic))
 }
 
-fn read_atoms(source: &mut Text, header: Header, names: &[String], line: u64, want: &Want) -> Result<Frame, Fault> {
+fn read_atoms(source: &mut Text, header: Header, names: &[String], line: u64, want: &Want) -> Result<Reading, Fault> {
     let broken = |message: &str| Fault::broken(line, message);
     let count = header.count.ok_or_else(|| broken("\"ITEM: NUMBER OF ATOMS\" must come before the atoms"))?;
     if names.len() > limits::COLUMNS {
@@ -99,14 +99,16 @@ fn read_atoms(source: &mut Text, header: Header, names: &[String], line: u64, wa
     if axes[0].is_none() || axes[1].is_none() {
         return Err(broken("the atoms have no coordinates; dump x y z, xs ys zs or xu yu zu"));
     }
-    let layout = Layout::new(fields(names, axes.map(|axis| axis.map(|(column, _)| column)), source.peek()?), want);
+    let (fields, origin) = fields(names, axes.map(|axis| axis.map(|(column, _)| column)), source.peek()?);
+    let layout = Layout::new(fields, want);
     let mut table = Table::new(&layout);
     table.read(source, count, want.rows, |table, row| {
         let too_few = || format!("the frame ends before the {count} atoms that its header announces");
         table.push_words(row).map_err(|message| if is_item(row) { too_few() } else { message })
     })?;
 
-    let mut frame = table.into_frame();
+    let mut reading = table.into_reading(origin);
+    let frame = &mut reading.frame;
     let scaled = axes.map(|axis| axis.is_some_and(|(_, is_scaled)| is_scaled));
     if scaled.contains(&true) {
         let cell = header.cell.ok_or_else(|| broken("scaled coordinates need a box with some volume"))?;
@@ -119,9 +121,10 @@ fn read_atoms(source: &mut Text, header: Header, names: &[String], line: u64, wa
             return Err(broken(&format!("an atom's scaled coordinates put it further out than {MAGNITUDE:e}")));
         }
     }
-    set_types(&mut frame);
-    let cell = header.cell.map(|cell| opened_if_flat(cell, &frame.positions));
-    Ok(Frame { cell, attributes: header.attributes, ..frame })
+    frame.cell = header.cell.map(|cell| opened_if_flat(cell, &frame.positions));
+    reading.evidence.unit = header.attributes.get("units").and_then(|style| Unit::of_lammps_style(style));
+    frame.attributes = header.attributes;
+    Ok(reading)
 }
 
 /// LAMMPS gives a two-dimensional run a thin, periodic z, in which each atom would be its own nearest neighbour.
@@ -138,29 +141,28 @@ fn find_coordinate(names: &[String], axis: &str) -> Option<(usize, bool)> {
     })
 }
 
-fn fields(names: &[String], axes: [Option<usize>; 3], first_row: Option<Line<'_>>) -> Vec<Field> {
-    let mut first_row = words(first_row.map_or(&[], |line| line.bytes));
-    let field = |(column, name): (usize, &String)| {
-        let is_text = first_row.next().is_some_and(|word| word[0].is_ascii_alphabetic() && number(word).is_none());
-        let key = ["type", "element", "typelabel"].into_iter().find(|key| name.eq_ignore_ascii_case(key));
-        let other = || if is_text { Field::Label(name.clone()) } else { Field::Number(name.clone()) };
-        axes.iter()
-            .position(|axis| *axis == Some(column))
-            .map(Field::Axis)
-            .or(key.map(Field::Key))
-            .unwrap_or_else(other)
+fn fields(names: &[String], axes: [Option<usize>; 3], first_row: Option<Line<'_>>) -> (Vec<Field>, Origin) {
+    let first_row = Vec::from_iter(words(first_row.map_or(&[], |line| line.bytes)).take(names.len()));
+    let word = |column: usize| first_row.get(column).copied().unwrap_or(b"0");
+    let is_text = |column: usize| word(column)[0].is_ascii_alphabetic() && number(word(column)).is_none();
+    let find = |wanted: &str| names.iter().position(|name| name.eq_ignore_ascii_case(wanted));
+    let label = find("type");
+    let element = find("element");
+    let name = element.or(find("typelabel"));
+    let field = |(column, own): (usize, &String)| match axes.iter().position(|axis| *axis == Some(column)) {
+        Some(axis) => Field::Axis(axis),
+        None if label == Some(column) => Field::Key(Clue::Label),
+        None if name == Some(column) => Field::Key(Clue::Name),
+        None if is_text(column) => Field::Label(own.clone()),
+        None if is_mass_column(own) => Field::Needed(own.clone()),
+        None => Field::Number(own.clone()),
     };
-    names.iter().enumerate().map(field).collect()
-}
-
-fn set_types(frame: &mut Frame) {
-    let names = take_labels(frame, "element").or_else(|| take_labels(frame, "typelabel"));
-    let Some(types) = take_labels(frame, "type") else { return species::set_types(frame, names, false) };
-    species::set_types(frame, Some(types), false);
-    // LAMMPS calls every type carbon until it is told otherwise.
-    let Some(names) = names.filter(|names| names.names != ["C"] || frame.types.names.len() == 1) else { return };
-    let elements: Vec<_> = names.names.iter().map(|name| Element::from_label(name)).collect();
-    for (&kind, &name) in frame.types.codes.iter().zip(&names.codes) {
-        frame.elements[kind as usize] = elements[name as usize];
-    }
+    // An empty frame has no row to show whether its types are numbers.
+    let is_empty = first_row.first().is_none_or(|word| is_item(word));
+    let origin = match name.or(label) {
+        _ if element.is_some() => Origin::ElementColumn,
+        Some(column) if is_empty || is_text(column) => Origin::Labels,
+        _ => Origin::TypeIds,
+    };
+    (names.iter().enumerate().map(field).collect(), origin)
 }

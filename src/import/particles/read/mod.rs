@@ -1,25 +1,26 @@
 //! From files to frames.
 
-mod cif_row;
 mod format;
 mod gro;
 mod lammps;
 mod mmcif;
 mod pdb;
 mod sites;
-mod species;
 mod table;
 mod text;
+mod title;
 mod trajectory;
 mod words;
 mod xyz;
 
 use std::collections::BTreeSet;
 use std::io;
+use std::path::Path;
 
 pub(super) use trajectory::{Revision, Trajectory};
 
 use super::Cell;
+use crate::OutOfMemory;
 
 /// Which part of a frame to keep.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -54,13 +55,24 @@ struct Context {
     first_count: usize,
     cell: Option<Cell>,
     links: Vec<[pdb::Serial; 2]>,
-    columns: mmcif::Columns,
+    /// The file's name says that its models are the parts of one structure.
+    is_named_as_assembly: bool,
+    blocks: mmcif::Blocks,
+    /// The columns of a plain XYZ file's first frame, and the number of values in its first row.
+    plain_columns: Option<(usize, xyz::Columns)>,
+}
+
+impl Context {
+    fn of_file(path: &Path) -> Self {
+        Self { is_named_as_assembly: pdb::is_assembly_name(path), ..Self::default() }
+    }
 }
 
 /// Why a frame could not be read.
 #[derive(Debug)]
 enum Fault {
     Io(io::Error),
+    Memory(OutOfMemory),
     Broken {
         line: u64,
         message: String,
@@ -74,6 +86,12 @@ enum Fault {
 impl Fault {
     fn broken(line: u64, message: impl Into<String>) -> Self {
         Self::Broken { line, message: message.into() }
+    }
+}
+
+impl From<OutOfMemory> for Fault {
+    fn from(error: OutOfMemory) -> Self {
+        Self::Memory(error)
     }
 }
 

@@ -1,24 +1,26 @@
 //! What PDB and mmCIF files have in common.
 
 use super::pdb::Serial;
-use super::table::{Field, Layout, Table, take_labels};
+use super::table::{Field, Layout, Table};
 use super::text::{Line, Piece, Text};
-use super::{Context, Fault, Rows, Want, species};
-use crate::import::particles::frame::Frame;
+use super::{Context, Fault, Rows, Want};
 use crate::import::particles::limits;
+use crate::import::particles::species::{Clue, Origin, Reading};
 
 /// After this many atoms in a row, the next lines are likely to be atoms too.
 const LEAST_RUN: usize = 64;
 /// How many lines are then tried for each atom of the run, which bounds the work that a wrong guess wastes.
 const GUESS: usize = 4;
 
-/// One atom's fields, in the order of [`layout`].
+/// One atom's fields, in the order of [`layout`] from the symbol on.
 pub type Site<'a> = [&'a [u8]; 12];
 
 pub fn layout(want: &Want) -> Layout {
     let label = |name: &str| Field::Label(name.to_owned());
     let fields = [
-        Field::Key("type"),
+        Field::Key(Clue::Name),
+        Field::Key(Clue::Residue),
+        Field::Key(Clue::Symbol),
         Field::Axis(0),
         Field::Axis(1),
         Field::Axis(2),
@@ -90,6 +92,7 @@ impl<'a> Sites<'a> {
                 source.seek(stop)?;
                 self.run_start = self.count;
             }
+            self.table.make_room(if rows == Rows::All { self.count } else { 0 }, limits::PARTICLES)?;
         }
         parsed.into_iter().for_each(|part| self.table.append(part));
         Ok(())
@@ -109,11 +112,15 @@ impl<'a> Sites<'a> {
         if self.count > limits::PARTICLES {
             return Err(format!("a frame may hold at most {} particles", limits::PARTICLES));
         }
-        if is_wanted { self.table.push(site().into_iter()) } else { Ok(()) }
+        if !is_wanted {
+            return Ok(());
+        }
+        let site = site();
+        self.table.push([site[5], site[6]].into_iter().chain(site))
     }
 
     /// A model with no mark at its end is whole if it is as long as the first.
-    pub fn finish(self, source: &Text, is_closed: bool, context: &mut Context) -> Result<Option<Frame>, Fault> {
+    pub fn finish(self, source: &Text, is_closed: bool, context: &mut Context) -> Result<Option<Reading>, Fault> {
         if self.count == 0 {
             return Ok(None);
         }
@@ -123,9 +130,8 @@ impl<'a> Sites<'a> {
         if !is_closed && (source.is_truncated || self.count < context.first_count) {
             return Err(source.cut_short());
         }
-        let mut frame = self.table.into_frame();
-        let types = take_labels(&mut frame, "type");
-        species::set_types(&mut frame, types, false);
-        Ok(Some(Frame { is_in_angstrom: true, ..frame }))
+        let mut reading = self.table.into_reading(Origin::Residues);
+        reading.frame.is_in_angstrom = true;
+        Ok(Some(reading))
     }
 }

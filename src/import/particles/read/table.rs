@@ -6,10 +6,16 @@ use indexmap::IndexSet;
 use super::text::{Line, Piece, Text};
 use super::words::{number, quoted, text, words};
 use super::{Fault, Rows, Want};
+use crate::OutOfMemory;
 use crate::import::particles::column::{Column, Labels, Values};
 use crate::import::particles::frame::Frame;
 use crate::import::particles::limits;
+use crate::import::particles::species::{Clue, Evidence, Kind, Origin, Reading};
+use crate::io::memory;
 use crate::scene::limits::MAGNITUDE;
+
+/// No field holds a line's end.
+const KEY_END: u8 = b'\n';
 
 /// What one field of a row holds.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,8 +25,10 @@ pub enum Field {
     /// A number that may be missing, or spelt in a way that is no number.
     Loose(&'static str),
     Label(String),
-    /// A label that the reader itself needs, whatever was asked for.
-    Key(&'static str),
+    /// A number that is read whatever was asked for.
+    Needed(String),
+    /// Says what the particle is. A row's keys together are its kind.
+    Key(Clue),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -30,12 +38,15 @@ enum Slot {
     Numbers(usize),
     LooseNumbers(usize),
     Labels(usize),
+    OnlyKey,
+    KeyPart,
 }
 
 /// Where each field of a row goes.
 #[derive(Clone, Debug, Default)]
 pub struct Layout {
     slots: Vec<Slot>,
+    clues: Vec<Clue>,
     number_names: Vec<String>,
     label_names: Vec<String>,
     all_names: Vec<String>,
@@ -48,20 +59,26 @@ impl Layout {
             let slot = layout.add(field, want);
             layout.slots.push(slot);
         }
+        if layout.clues.len() == 1 {
+            layout.slots.iter_mut().filter(|slot| matches!(slot, Slot::KeyPart)).for_each(|slot| *slot = Slot::OnlyKey);
+        }
         layout
     }
 
     fn add(&mut self, field: Field, want: &Want) -> Slot {
-        let is_key = matches!(field, Field::Key(_));
+        let is_needed = matches!(field, Field::Needed(_));
         let (name, slot, names): (String, fn(usize) -> Slot, _) = match field {
             Field::Axis(axis) => return Slot::Axis(axis),
-            Field::Number(name) => (name, Slot::Numbers, &mut self.number_names),
+            Field::Number(name) | Field::Needed(name) => (name, Slot::Numbers, &mut self.number_names),
             Field::Loose(name) => (name.to_owned(), Slot::LooseNumbers, &mut self.number_names),
             Field::Label(name) => (name, Slot::Labels, &mut self.label_names),
-            Field::Key(name) => (name.to_owned(), Slot::Labels, &mut self.label_names),
+            Field::Key(clue) => {
+                self.clues.push(clue);
+                return Slot::KeyPart;
+            }
         };
-        self.all_names.extend((!is_key).then(|| name.clone()));
-        if !is_key && !want.includes(&name) {
+        self.all_names.push(name.clone());
+        if !is_needed && !want.includes(&name) {
             return Slot::Unused;
         }
         names.push(name);
@@ -92,6 +109,17 @@ impl Interner {
         }
         slot.1
     }
+
+    #[inline]
+    fn push(&mut self, name: &[u8]) {
+        let code = self.code(name);
+        self.codes.push(code);
+    }
+
+    fn append(&mut self, part: Self) {
+        let codes: Vec<u32> = part.names.iter().map(|name| self.code(name)).collect();
+        self.codes.extend(part.codes.iter().map(|&code| codes[code as usize]));
+    }
 }
 
 /// The rows read so far.
@@ -101,12 +129,16 @@ pub struct Table<'a> {
     positions: Vec<DVec3>,
     numbers: Vec<Vec<f64>>,
     labels: Vec<Interner>,
+    kinds: Interner,
+    /// The keys of the row being read, each followed by [`KEY_END`].
+    key: Vec<u8>,
 }
 
 impl<'a> Table<'a> {
     pub fn new(layout: &'a Layout) -> Self {
         let numbers = vec![Vec::new(); layout.number_names.len()];
-        Self { layout, positions: Vec::new(), numbers, labels: vec![Interner::default(); layout.label_names.len()] }
+        let labels = vec![Interner::default(); layout.label_names.len()];
+        Self { layout, positions: Vec::new(), numbers, labels, kinds: Interner::default(), key: Vec::new() }
     }
 
     /// Adds a row. Fields past the layout's are passed over.
@@ -127,11 +159,17 @@ impl<'a> Table<'a> {
                     self.numbers[column].push(number(field).ok_or_else(|| not_a_number(name, field))?);
                 }
                 Slot::LooseNumbers(column) => self.numbers[column].push(number(field).unwrap_or(f64::NAN)),
-                Slot::Labels(column) => {
-                    let code = self.labels[column].code(field);
-                    self.labels[column].codes.push(code);
+                Slot::Labels(column) => self.labels[column].push(field),
+                Slot::OnlyKey => self.kinds.push(field),
+                Slot::KeyPart => {
+                    self.key.extend_from_slice(field);
+                    self.key.push(KEY_END);
                 }
             }
+        }
+        if let Some((_, key)) = self.key.split_last() {
+            self.kinds.push(key);
+            self.key.clear();
         }
         self.positions.push(position);
         Ok(())
@@ -151,23 +189,34 @@ impl<'a> Table<'a> {
         rows: Rows,
         push: impl Fn(&mut Self, &[u8]) -> Result<(), String> + Sync,
     ) -> Result<(), Fault> {
+        if self.read_up_to(text, count, rows, push)? < count { Err(text.cut_short()) } else { Ok(()) }
+    }
+
+    /// Like [`Table::read`], but the file may end first. Tells how many rows there were.
+    pub fn read_up_to(
+        &mut self,
+        text: &mut Text,
+        count: usize,
+        rows: Rows,
+        push: impl Fn(&mut Self, &[u8]) -> Result<(), String> + Sync,
+    ) -> Result<usize, Fault> {
         let kept = match rows {
             Rows::All => 0..count,
             Rows::One(row) => row.min(count)..(row + 1).min(count),
             Rows::None => count..count,
         };
-        self.read_run(text, kept.start, false, &push)?;
-        self.read_run(text, kept.len(), true, &push)?;
-        self.read_run(text, count - kept.end, false, &push)
+        let before = self.read_run(text, kept.start, false, &push)?;
+        let within = self.read_run(text, kept.len(), true, &push)?;
+        Ok(before + within + self.read_run(text, count - kept.end, false, &push)?)
     }
 
     fn read_run(
         &mut self,
         text: &mut Text,
-        mut left: usize,
+        count: usize,
         keep: bool,
         push: &(impl Fn(&mut Self, &[u8]) -> Result<(), String> + Sync),
-    ) -> Result<(), Fault> {
+    ) -> Result<usize, Fault> {
         let layout = self.layout;
         let parse = |piece: Piece<'_>| -> Result<(usize, Self), Fault> {
             let (mut rows, mut part) = (0, Self::new(layout));
@@ -180,18 +229,35 @@ impl<'a> Table<'a> {
             Ok((rows, part))
         };
         let mut parsed = Vec::new();
+        let mut left = count;
         while left > 0 {
             let parts = text.parse(left, parse, || parsed.drain(..).for_each(|part| self.append(part)))?;
             if parts.is_empty() {
-                return Err(text.cut_short());
+                break;
             }
             for part in parts {
                 let (rows, part) = part?;
                 left -= rows;
                 parsed.extend(keep.then_some(part));
             }
+            self.make_room(if keep { count - left } else { 0 }, count)?;
         }
         parsed.into_iter().for_each(|part| self.append(part));
+        Ok(count - left)
+    }
+
+    /// Makes room for `rows` that have been read, of at most `most`. A count that a header claims only bounds it.
+    pub fn make_room(&mut self, rows: usize, most: usize) -> Result<(), OutOfMemory> {
+        if rows <= self.positions.capacity() {
+            return Ok(());
+        }
+        let more = (2 * self.positions.capacity()).min(most).max(rows) - self.positions.len();
+        let row_bytes =
+            size_of::<DVec3>() + self.numbers.len() * size_of::<f64>() + (self.labels.len() + 1) * size_of::<u32>();
+        memory::claim(more.saturating_mul(row_bytes), "the particles")?;
+        self.positions.reserve_exact(more);
+        self.numbers.iter_mut().for_each(|column| column.reserve_exact(more));
+        self.labels.iter_mut().chain([&mut self.kinds]).for_each(|column| column.codes.reserve_exact(more));
         Ok(())
     }
 
@@ -199,25 +265,29 @@ impl<'a> Table<'a> {
     pub fn append(&mut self, part: Self) {
         self.positions.extend(part.positions);
         self.numbers.iter_mut().zip(part.numbers).for_each(|(whole, part)| whole.extend(part));
-        for (whole, part) in self.labels.iter_mut().zip(part.labels) {
-            let codes: Vec<u32> = part.names.iter().map(|name| whole.code(name)).collect();
-            whole.codes.extend(part.codes.iter().map(|&code| codes[code as usize]));
-        }
+        self.labels.iter_mut().zip(part.labels).for_each(|(whole, part)| whole.append(part));
+        self.kinds.append(part.kinds);
     }
 
-    /// A frame whose types are still to be set.
-    pub fn into_frame(self) -> Frame {
+    pub fn into_reading(mut self, origin: Origin) -> Reading {
+        let clues = &self.layout.clues;
+        if clues.is_empty() && !self.positions.is_empty() {
+            self.kinds.codes = vec![self.kinds.code(b""); self.positions.len()];
+        }
+        let kind = |key: &[u8]| Kind::new(clues.iter().copied().zip(key.split(|&it| it == KEY_END).map(text)), origin);
+        let kinds = self.kinds.names.iter().map(|key| kind(key)).collect();
         let numbers = self.layout.number_names.iter().zip(self.numbers.into_iter().map(Values::Numbers));
         let labels = self.labels.into_iter().map(|Interner { names, codes, .. }| {
             Values::Labels(Labels::new(names.iter().map(|name| text(name)).collect(), codes))
         });
         let columns = numbers.chain(self.layout.label_names.iter().zip(labels));
-        Frame {
+        let frame = Frame {
             positions: self.positions,
             columns: columns.map(|(name, values)| Column { name: name.clone(), values }).collect(),
             column_names: self.layout.all_names.clone(),
             ..Frame::default()
-        }
+        };
+        Reading { frame, evidence: Evidence { origin, kinds, codes: self.kinds.codes, unit: None } }
     }
 }
 

@@ -146,6 +146,18 @@ impl Text {
         Ok(self.line_at(self.start, length, self.place.line))
     }
 
+    /// The lines that lie whole within the next `bytes`, or else the next line. They stay the next.
+    pub fn look_ahead(&mut self, bytes: usize) -> Result<Piece<'_>, Fault> {
+        let first = self.buffer_line()?;
+        while self.rest().len() <= bytes && !self.is_drained {
+            self.fill()?;
+        }
+        let rest = self.rest();
+        let whole_lines = || memchr::memrchr(b'\n', &rest[..bytes]).map_or(first, |end| end + 1);
+        let length = if rest.len() <= bytes { rest.len() } else { whole_lines() };
+        Ok(Piece { bytes: &rest[..length], start: self.place })
+    }
+
     pub fn line(&mut self) -> Result<Option<Line<'_>>, Fault> {
         let length = self.buffer_line()?;
         let (start, number) = (self.start, self.place.line);

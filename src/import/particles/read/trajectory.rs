@@ -8,9 +8,11 @@ use std::time::SystemTime;
 use super::table::take_labels;
 use super::text::{Place, Text};
 use super::{Context, Fault, Rows, Want, format};
+use crate::Error;
 use crate::import::DataError;
 use crate::import::particles::frame::Frame;
 use crate::import::particles::limits;
+use crate::import::particles::species::{self, Decision, Reading};
 use crate::io::Input;
 use crate::scene::ParticleFormat;
 
@@ -67,6 +69,8 @@ pub struct Trajectory {
     input: Input,
     pub format: ParticleFormat,
     context: Context,
+    /// Made from the first frame that holds any particles.
+    decision: Option<Decision>,
     stamp: Stamp,
     /// How often the file has changed other than by growing.
     rewrites: u64,
@@ -84,10 +88,11 @@ impl Trajectory {
         let path = input.path().to_owned();
         let stamp = Stamp::of(&input).map_err(|error| DataError::unreadable(&path, &error))?;
         Ok(Self {
+            context: Context::of_file(&path),
             path,
             input,
             format,
-            context: Context::default(),
+            decision: None,
             stamp,
             rewrites: 0,
             starts: vec![Place::START],
@@ -98,7 +103,7 @@ impl Trajectory {
     }
 
     /// Looks at the file again. One that has only grown keeps its index.
-    pub fn refresh(&mut self) -> Result<(), DataError> {
+    pub fn refresh(&mut self) -> Result<(), Error> {
         let stamp = Stamp::of(&self.input).map_err(|error| self.error(error.into()))?;
         if stamp == self.stamp {
             return Ok(());
@@ -110,37 +115,48 @@ impl Trajectory {
         self.starts.truncate(if has_grown { (self.starts.len() - usize::from(is_last_in_doubt)).max(1) } else { 1 });
         self.rewrites += u64::from(!has_grown);
         if !has_grown {
-            (self.context, self.first_labels) = (Context::default(), None);
+            (self.context, self.first_labels) = (Context::of_file(&self.path), None);
+        }
+        if self.known() == 0 {
+            self.decision = None;
         }
         (self.end, self.text) = (End::Unknown, None);
         Ok(())
     }
 
     /// Stays the same as long as the frame does.
-    pub fn revision(&mut self, index: usize) -> Result<Revision, DataError> {
+    pub fn revision(&mut self, index: usize) -> Result<Revision, Error> {
         self.has_frame(index)?;
         Ok(Revision { rewrites: self.rewrites, index, end: self.starts.get(index + 1).copied() })
     }
 
     /// The number of whole frames. It reads to the file's end once.
-    pub fn count(&mut self) -> Result<usize, DataError> {
+    pub fn count(&mut self) -> Result<usize, Error> {
         self.count_up_to(usize::MAX)
     }
 
-    pub fn count_up_to(&mut self, most: usize) -> Result<usize, DataError> {
+    pub fn count_up_to(&mut self, most: usize) -> Result<usize, Error> {
         self.index_while(|this| this.known() < most)?;
         Ok(self.known().min(most))
     }
 
-    pub fn read(&mut self, index: usize, want: &Want) -> Result<Frame, DataError> {
+    pub fn read(&mut self, index: usize, want: &Want) -> Result<Frame, Error> {
+        self.decide_before(index)?;
         // A PDB file lists its bonds after the last model.
         let needs_end = want.bonds && self.format == ParticleFormat::Pdb;
         self.index_while(|this| needs_end || this.known() < index)?;
-        let frame = if index <= self.known() { self.visit(index, want).map_err(|it| self.error(it))? } else { None };
-        let frame = frame.ok_or_else(|| self.no_such_frame(index))?;
+        let reading = if index <= self.known() { self.visit(index, want).map_err(|it| self.error(it))? } else { None };
+        let reading = reading.ok_or_else(|| self.no_such_frame(index))?;
+        let mut frame = self.identify(reading, want);
+        if self.format == ParticleFormat::Mmcif && frame.cell.is_none() {
+            // The cell may follow the last model. A fault on the way there is no fault of this frame.
+            let start = self.starts[index];
+            self.index_while(|this| !this.context.blocks.is_read_to_its_end(start)).ok();
+            frame.cell = self.context.blocks.cell(start);
+        }
         // A simulation may begin with an empty box, so only a lone frame must hold something.
         if frame.positions.is_empty() && want.rows == Rows::All && index == 0 && !self.has_frame(1)? {
-            return Err(DataError::new(&self.path, None, "the file holds no particles"));
+            return Err(DataError::new(&self.path, None, "the file holds no particles").into());
         }
         if frame.types.names.len() > limits::TYPES {
             let message = format!("a frame may have at most {} types of particle", limits::TYPES);
@@ -149,8 +165,33 @@ impl Trajectory {
         Ok(frame)
     }
 
+    /// Decides what the particles are from an earlier frame than `index`, if any holds some and is sound.
+    fn decide_before(&mut self, index: usize) -> Result<(), Error> {
+        if index > 0 && self.format == ParticleFormat::Lammps {
+            // Its header often decides, and passing over rows is much quicker than reading them.
+            self.has_frame(0)?;
+        }
+        let want = Want::default();
+        for earlier in 0..index {
+            if self.decision.is_some() {
+                break;
+            }
+            let Ok(Some(reading)) = self.visit(earlier, &want) else { break };
+            self.decision = (!reading.frame.positions.is_empty()).then(|| species::decide(&reading));
+        }
+        Ok(())
+    }
+
+    fn identify(&mut self, reading: Reading, want: &Want) -> Frame {
+        let is_telling = self.decision.is_some() || want.rows == Rows::All && !reading.frame.positions.is_empty();
+        let decision = self.decision.take().unwrap_or_else(|| species::decide(&reading));
+        let frame = decision.apply(reading);
+        self.decision = is_telling.then_some(decision);
+        frame
+    }
+
     /// The labels that the first frame has in a column, or with none, its types.
-    pub fn first_labels(&mut self, column: Option<&str>) -> Result<Vec<String>, DataError> {
+    pub fn first_labels(&mut self, column: Option<&str>) -> Result<Vec<String>, Error> {
         if let Some((_, labels)) = self.first_labels.as_ref().filter(|(known, _)| known.as_deref() == column) {
             return Ok(labels.clone());
         }
@@ -164,13 +205,13 @@ impl Trajectory {
     }
 
     /// Indexes the file's first `reach` bytes, and tells of a last frame that is known to be cut short.
-    pub fn survey(&mut self, reach: u64) -> Result<Option<String>, DataError> {
+    pub fn survey(&mut self, reach: u64) -> Result<Option<String>, Error> {
         self.index_while(|this| this.starts.last().is_some_and(|next| next.offset < reach))?;
         Ok(self.warning())
     }
 
     /// Reads every frame but `except` in full, to find what skipping over rows would miss.
-    pub fn check(&mut self, except: usize) -> Result<Option<String>, DataError> {
+    pub fn check(&mut self, except: usize) -> Result<Option<String>, Error> {
         for index in (0..).filter(|&index| index != except) {
             if index > self.known() || self.visit(index, &Want::default()).map_err(|it| self.error(it))?.is_none() {
                 break;
@@ -185,7 +226,7 @@ impl Trajectory {
         Some(DataError::new(&self.path, Some(line), message).to_string())
     }
 
-    fn has_frame(&mut self, index: usize) -> Result<bool, DataError> {
+    fn has_frame(&mut self, index: usize) -> Result<bool, Error> {
         self.index_while(|this| this.known() <= index)?;
         Ok(self.known() > index)
     }
@@ -194,7 +235,7 @@ impl Trajectory {
         self.starts.len() - 1
     }
 
-    fn index_while(&mut self, goes_on: impl Fn(&Self) -> bool) -> Result<(), DataError> {
+    fn index_while(&mut self, goes_on: impl Fn(&Self) -> bool) -> Result<(), Error> {
         let skip = Want { rows: Rows::None, ..Want::default() };
         while self.end == End::Unknown && goes_on(self) {
             let index = self.known();
@@ -208,7 +249,7 @@ impl Trajectory {
     }
 
     /// Skipping only counts lines, so what stopped it at frame `index` may lie in the rows before.
-    fn look_closely(&mut self, index: usize) -> Result<(), DataError> {
+    fn look_closely(&mut self, index: usize) -> Result<(), Error> {
         for index in index.saturating_sub(1)..=index {
             if let Err(fault) = self.visit(index, &Want::default()) {
                 self.starts.truncate(index + 1);
@@ -220,7 +261,7 @@ impl Trajectory {
     }
 
     /// Reads a frame whose start is known, and notes what that shows about the next.
-    fn visit(&mut self, index: usize, want: &Want) -> Result<Option<Frame>, Fault> {
+    fn visit(&mut self, index: usize, want: &Want) -> Result<Option<Reading>, Fault> {
         let mut text = self.text_at(self.starts[index])?;
         self.context.is_first = index == 0;
         let outcome = format::read(self.format, &mut text, &mut self.context, want);
@@ -228,11 +269,14 @@ impl Trajectory {
         let is_truncated = text.is_truncated;
         self.text = Some(text);
         match outcome {
-            Ok(Some(frame)) => {
+            Ok(Some(reading)) => {
+                if index == 0 && self.decision.is_none() && reading.is_self_evident() {
+                    self.decision = Some(species::decide(&reading));
+                }
                 if index == self.known() {
                     self.starts.push(place);
                 }
-                return Ok(Some(frame));
+                return Ok(Some(reading));
             }
             Ok(None) if is_truncated => self.end = End::CutShort { line: place.line },
             Ok(None) => self.end = End::Clean,
@@ -249,7 +293,7 @@ impl Trajectory {
         Ok(text)
     }
 
-    fn no_such_frame(&self, index: usize) -> DataError {
+    fn no_such_frame(&self, index: usize) -> Error {
         let (line, message) = match (self.end, self.known()) {
             (End::CutShort { line }, 0) => (
                 Some(line),
@@ -261,18 +305,16 @@ impl Trajectory {
             }
             (_, whole) => (None, format!("there is no frame {index}: frames count from 0 to {}", whole - 1)),
         };
-        DataError::new(&self.path, line, message)
+        DataError::new(&self.path, line, message).into()
     }
 
-    fn error(&self, fault: Fault) -> DataError {
-        located(&self.path, fault)
-    }
-}
-
-fn located(path: &Path, fault: Fault) -> DataError {
-    match fault {
-        Fault::Io(error) => DataError::unreadable(path, &error),
-        Fault::Broken { line, message } => DataError::new(path, Some(line), message),
-        Fault::CutShort { line } => DataError::new(path, Some(line), "the file ends inside a frame"),
+    fn error(&self, fault: Fault) -> Error {
+        let path = &self.path;
+        match fault {
+            Fault::Io(error) => DataError::unreadable(path, &error).into(),
+            Fault::Memory(error) => error.into(),
+            Fault::Broken { line, message } => DataError::new(path, Some(line), message).into(),
+            Fault::CutShort { line } => DataError::new(path, Some(line), "the file ends inside a frame").into(),
+        }
     }
 }

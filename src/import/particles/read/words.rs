@@ -1,5 +1,7 @@
 //! Words and numbers within a line.
 
+use std::ops::Range;
+
 /// The runs of bytes between spaces, tabs and other control characters.
 pub fn words(mut rest: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
     std::iter::from_fn(move || {
@@ -27,6 +29,17 @@ pub fn numbers(bytes: &[u8]) -> Option<Vec<f64>> {
     words(bytes).map(|word| number(word).filter(|value| value.is_finite())).collect()
 }
 
+/// Where the next number with a decimal point is, if only blanks come before it.
+///
+/// Numbers that fill their fields touch, as in `1200.001200.00`. The first then ends after so many `decimals`.
+pub fn next_decimal(row: &[u8], from: usize, decimals: usize) -> Option<Range<usize>> {
+    let past_digits = |start: usize| start + row[start..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+    let start = from + row.get(from..)?.iter().position(|&byte| byte > b' ')?;
+    let point = past_digits(start + usize::from(matches!(row[start], b'-' | b'+')));
+    let end = (row.get(point) == Some(&b'.')).then(|| past_digits(point + 1))?;
+    Some(start..if row.get(end) == Some(&b'.') { end.min(point + 1 + decimals) } else { end })
+}
+
 pub fn text(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).into_owned()
 }
@@ -40,6 +53,6 @@ pub fn quoted(bytes: &[u8]) -> String {
 
 /// A field of fixed width, less its padding. It is empty past the row's end.
 #[inline]
-pub fn columns(row: &[u8], span: std::ops::Range<usize>) -> &[u8] {
+pub fn columns(row: &[u8], span: Range<usize>) -> &[u8] {
     row.get(span.start..span.end.min(row.len())).unwrap_or_default().trim_ascii()
 }

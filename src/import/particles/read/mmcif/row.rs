@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::Fault;
-use super::text::{Line, Place, Text};
 use crate::import::particles::limits::LINE_BYTES;
+use crate::import::particles::read::Fault;
+use crate::import::particles::read::text::{Line, Place, Text};
 
 /// Values, which may have come from several lines.
 #[derive(Default)]
@@ -52,6 +52,13 @@ impl Row {
     pub fn get(&self, column: Option<usize>) -> &[u8] {
         let span = column.and_then(|column| self.values.get(self.first + column));
         span.map(|span| &self.bytes[span.clone()]).filter(|value| !matches!(value, [b'.' | b'?'])).unwrap_or_default()
+    }
+
+    /// The word at `index` in lower case, unless it is quoted, and so a value whatever it says.
+    pub fn bare_word(&self, index: usize) -> Option<String> {
+        let span = self.values.get(index)?.clone();
+        let is_quoted = self.bytes[..span.start].last().is_some_and(|&byte| byte > b' ');
+        (!is_quoted).then(|| String::from_utf8_lossy(&self.bytes[span]).to_lowercase())
     }
 
     /// Becomes the values of `line`, and tells whether that is one whole row and nothing else.

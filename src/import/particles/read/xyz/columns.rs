@@ -1,0 +1,276 @@
+//! Which columns of a plain XYZ file hold what. Where that is in doubt, the file is refused: axes are never guessed.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use crate::import::particles::element::Element;
+use crate::import::particles::limits;
+use crate::import::particles::read::table::Field;
+use crate::import::particles::read::words::{number, text};
+use crate::import::particles::species::{Clue, Origin};
+
+pub const COLOR_COLUMNS: [&str; 3] = ["red", "green", "blue"];
+const TYPE_NAMES: [&str; 8] = ["element", "symbol", "species", "type", "name", "atom", "label", "el"];
+/// Other columns that a comment may name before the position.
+const LEADING_NAMES: [&str; 10] = ["flag", "id", "index", "no", "mol", "charge", "q", "mass", "z", "number"];
+/// Columns that a comment may name after the position, where no type comes before it.
+const TRAILING_NAMES: [&str; 9] = ["r", "g", "b", "radius", "red", "green", "blue", "intensity", "type"];
+/// So many numbers that all differ are ids, and no types.
+const LEAST_IDS: usize = 32;
+/// Fewer triples may all lie between 0 and 1 by chance.
+const LEAST_FLOAT_COLORS: usize = 8;
+
+#[derive(Clone, Debug)]
+pub struct Columns {
+    pub fields: Vec<Field>,
+    pub origin: Origin,
+    pub has_colors: bool,
+    /// Text may be in quotes.
+    pub may_quote: bool,
+    /// What stands between values, if not blanks.
+    pub separator: Option<u8>,
+}
+
+impl Columns {
+    pub fn new(fields: Vec<Field>, origin: Origin) -> Self {
+        let has_colors = fields.contains(&Field::Needed(COLOR_COLUMNS[0].to_owned()));
+        Self { fields, origin, has_colors, may_quote: false, separator: None }
+    }
+
+    /// A type and a position.
+    pub fn standard() -> Self {
+        Self::new([Field::Key(Clue::Label)].into_iter().chain(axes()).collect(), Origin::Labels)
+    }
+
+    pub fn tinker() -> Self {
+        let before = [Field::Loose("id"), Field::Key(Clue::Label)];
+        Self::new(before.into_iter().chain(axes()).chain([Field::Loose("type_id")]).collect(), Origin::Labels)
+    }
+
+    pub fn has_types(&self) -> bool {
+        self.fields.contains(&Field::Key(Clue::Label))
+    }
+}
+
+fn axes() -> impl Iterator<Item = Field> {
+    (0..3).map(Field::Axis)
+}
+
+fn names_in(comment: &str) -> Vec<String> {
+    let words = comment.split(|it: char| it.is_whitespace() || ",;".contains(it));
+    let names = words.map(|word| word.trim_matches(|it: char| !it.is_alphanumeric()).to_lowercase());
+    names.filter(|name| !name.is_empty()).collect()
+}
+
+fn position_in(names: &[String]) -> Option<usize> {
+    names.windows(3).position(|names| names == ["x", "y", "z"])
+}
+
+pub fn names_axes(line: &[u8]) -> bool {
+    position_in(&names_in(&text(line))).is_some()
+}
+
+/// A frame's first rows, less those that are not shaped like the very first, which are reported when they are read.
+pub struct Sample<'a> {
+    rows: Vec<Vec<&'a [u8]>>,
+    width: usize,
+}
+
+impl<'a> Sample<'a> {
+    pub fn new(rows: impl Iterator<Item = Vec<&'a [u8]>>) -> Self {
+        let mut rows = Vec::from_iter(rows);
+        let shape = |row: &[&[u8]]| Vec::from_iter(row.iter().map(|value| number(value).is_some()));
+        let first = rows.first().map(|row| shape(row)).unwrap_or_default();
+        rows.retain(|row| shape(row) == first);
+        Self { rows, width: first.len() }
+    }
+
+    pub fn columns(&self, comment: &str, has_count: bool) -> Result<Columns, String> {
+        if let Some(columns) = self.as_named(&names_in(comment)) {
+            return Ok(columns);
+        }
+        let Some(start) = (0..self.width.min(4)).find(|&start| self.are_numbers(start..start + 3)) else {
+            return Ok(Columns::standard());
+        };
+        if start > 0 { self.after_text(start) } else { self.of_numbers(has_count) }
+    }
+
+    /// As a comment such as `id type x y z` has it, if that fits the rows.
+    fn as_named(&self, names: &[String]) -> Option<Columns> {
+        let position = position_in(names).filter(|_| self.width <= limits::COLUMNS)?;
+        let after = &names[position + 3..];
+        let start = self.width.checked_sub(3 + after.len())?;
+        let names = &names[position.checked_sub(start)?..];
+        let is_type = |column: usize| TYPE_NAMES.contains(&&*names[column]) && self.could_be_types(column);
+        let is_known = |column: usize| is_type(column) || LEADING_NAMES.contains(&&*names[column]);
+        // "x y z coordinates" is prose, above rows that start with a type.
+        let is_prose = start == 0 && self.is_integers(0) && !after.iter().all(|name| TRAILING_NAMES.contains(&&**name));
+        if is_prose || !self.are_numbers(start..start + 3) || !(0..start).all(is_known) {
+            return None;
+        }
+        let types = (0..self.width).filter(|&column| is_type(column));
+        let label = types.clone().find(|&column| !self.is_numbers(column)).or(types.clone().next_back());
+        let is_rgb = |names: &[String]| names == ["r", "g", "b"] || names == COLOR_COLUMNS;
+        let colors = names.windows(3).position(is_rgb).filter(|&first| self.are_numbers(first..first + 3));
+        let field = |(column, name): (usize, &String)| match colors.and_then(|first| column.checked_sub(first)) {
+            _ if (start..start + 3).contains(&column) => Field::Axis(column - start),
+            _ if label == Some(column) => Field::Key(Clue::Label),
+            Some(channel @ 0..3) => Field::Needed(COLOR_COLUMNS[channel].to_owned()),
+            _ if !self.is_numbers(column) => Field::Label(name.clone()),
+            _ if name == "r" => Field::Number("radius".to_owned()),
+            _ if ["z", "type"].contains(&&**name) => unnamed(column),
+            _ => Field::Number(name.clone()),
+        };
+        Some(Columns::new(names.iter().enumerate().map(field).collect(), Origin::Labels))
+    }
+
+    /// The first three numbers in a row are at `start`, after some text.
+    fn after_text(&self, start: usize) -> Result<Columns, String> {
+        let Some(label) = (0..start).find(|&column| !self.is_numbers(column)) else { return Ok(Columns::standard()) };
+        if !self.are_numbers(start..start + 4) {
+            return Ok(self.with_position_at(start, Some(label), Origin::Labels));
+        }
+        if self.is_nuclear_charges(start, label) {
+            return Ok(self.with_position_at(start + 1, Some(start), Origin::AtomicNumbers));
+        }
+        let has_extra_integer = self.is_integers(start) && self.have_points(start + 1..start + 4);
+        if has_extra_integer && self.values(start).all(|value| value == 0.0) {
+            return Err(ambiguous(start, "x or a flag"));
+        }
+        Ok(self.with_position_at(start + usize::from(has_extra_integer), Some(label), Origin::Labels))
+    }
+
+    /// The rows start with three numbers or more.
+    fn of_numbers(&self, has_count: bool) -> Result<Columns, String> {
+        let integers = (0..self.width).take_while(|&column| self.is_integers(column)).count();
+        let could_be_types = self.could_be_types(0);
+        if !self.are_numbers(0..4) {
+            let is_flat = has_count && integers == 1 && could_be_types && self.have_points(1..3);
+            return if is_flat { Err(ambiguous(0, "x or a type")) } else { Ok(self.cloud()) };
+        }
+        if !could_be_types || self.is_colors(3) && self.width == 6 && !(has_count && self.is_whole(1)) {
+            return Ok(self.cloud());
+        }
+        if (1..=3).contains(&integers) && self.have_points(integers..integers + 3) {
+            // As in `id type x y z`, `id mol type x y z` or `type id x y z`.
+            let is_ids = |column: usize| self.is_distinct(column) && (integers > 1 || self.rows.len() >= LEAST_IDS);
+            let is_types = |&column: &usize| integers == 1 || self.values(column).any(|value| value != 0.0);
+            let mut candidates = (0..integers).rev().filter(is_types);
+            let label = candidates.clone().find(|&column| !is_ids(column));
+            let label = label.or(candidates.next().filter(|_| integers > 1));
+            return Ok(self.with_position_at(integers, label, Origin::Labels));
+        }
+        if !has_count {
+            return Ok(self.cloud());
+        }
+        let could_be_id_first = self.are_numbers(0..5) && self.is_distinct(0) && self.rows.len() > 1 && integers >= 2;
+        if could_be_id_first && self.values(1).all(|value| value >= 1.0) {
+            return Err(ambiguous(1, "x or a type"));
+        }
+        // A table of floats has its types as floats too, but so has a grid its x.
+        let is_plainly_types = self.values(0).all(|value| value >= 1.0) && !(self.is_whole(1) && self.is_whole(2));
+        if integers == 0 && !is_plainly_types || self.width == 6 && self.is_colors(3) {
+            return Err(ambiguous(0, "x or a type"));
+        }
+        Ok(Columns::standard())
+    }
+
+    fn with_position_at(&self, start: usize, label: Option<usize>, origin: Origin) -> Columns {
+        let field = |column: usize| match column {
+            _ if label == Some(column) => Field::Key(Clue::Label),
+            _ if !self.is_numbers(column) => Field::Label(column_name(column)),
+            0 => Field::Loose("id"),
+            _ => unnamed(column),
+        };
+        Columns::new((0..start).map(field).chain(axes()).collect(), origin)
+    }
+
+    /// A position first, and perhaps a colour: next, or after an intensity or a normal.
+    fn cloud(&self) -> Columns {
+        let has_alpha = self.width == 7 && self.is_numbers(6) && self.values(6).all(|alpha| alpha == 255.0);
+        let places = if self.width == 7 && !has_alpha { [4, 3, 6] } else { [3, 4, 6] };
+        let colors = places.into_iter().find(|&first| self.is_colors(first));
+        let field = |column: usize| match colors.and_then(|first| column.checked_sub(first)) {
+            Some(channel @ 0..3) => Field::Needed(COLOR_COLUMNS[channel].to_owned()),
+            _ if self.is_numbers(column) => unnamed(column),
+            _ if column == 3 && self.width == 4 => Field::Key(Clue::Label),
+            _ => Field::Label(column_name(column)),
+        };
+        Columns::new(axes().chain((3..self.width.min(limits::COLUMNS)).map(field)).collect(), Origin::Labels)
+    }
+
+    fn is_colors(&self, first: usize) -> bool {
+        if !self.are_numbers(first..first + 3) {
+            return false;
+        }
+        let values = || (first..first + 3).flat_map(|column| self.values(column));
+        let most = values().fold(0.0, f64::max);
+        let is_a_normal = |row: &Vec<&[u8]>| {
+            let squared: f64 = row[first..first + 3].iter().filter_map(|it| number(it)).map(|it| it * it).sum();
+            (squared - 1.0).abs() < 0.01 || squared == 0.0
+        };
+        let are_integers = most <= 65_535.0 && (first..first + 3).all(|column| self.is_whole(column));
+        let are_shares = self.rows.len() >= LEAST_FLOAT_COLORS && !self.rows.iter().all(is_a_normal);
+        values().all(|value| value >= 0.0) && if most > 1.0 { are_integers } else { are_shares }
+    }
+
+    /// GAMESS writes the atomic number after each name, which may be any word.
+    fn is_nuclear_charges(&self, column: usize, label: usize) -> bool {
+        let fits = |(row, charge): (&Vec<&[u8]>, f64)| {
+            let name = row[label];
+            let Some(element) = Element::from_number(charge as usize) else { return false };
+            let is_symbol = |length| name.get(..length).and_then(Element::from_symbol) == Some(element);
+            is_symbol(1) || is_symbol(2) || name.len() >= 4 && name.iter().all(u8::is_ascii_alphabetic)
+        };
+        self.is_whole(column) && self.rows.iter().zip(self.values(column)).all(fits)
+    }
+
+    fn values(&self, column: usize) -> impl Iterator<Item = f64> {
+        self.rows.iter().filter_map(move |row| number(row[column]))
+    }
+
+    fn is_numbers(&self, column: usize) -> bool {
+        column < self.width && self.values(column).next().is_some()
+    }
+
+    fn are_numbers(&self, mut columns: Range<usize>) -> bool {
+        columns.all(|column| self.is_numbers(column))
+    }
+
+    /// Spelt with no point or exponent.
+    fn is_integers(&self, column: usize) -> bool {
+        let is_integer = |value: &[u8]| value.iter().all(|byte| byte.is_ascii_digit() || b"+-".contains(byte));
+        self.is_numbers(column) && self.rows.iter().all(|row| is_integer(row[column]))
+    }
+
+    /// However they are spelt.
+    fn is_whole(&self, column: usize) -> bool {
+        self.values(column).all(|value| value.fract() == 0.0)
+    }
+
+    fn have_points(&self, columns: Range<usize>) -> bool {
+        self.are_numbers(columns.clone())
+            && self.rows.iter().all(|row| row[columns.clone()].iter().all(|value| value.contains(&b'.')))
+    }
+
+    fn could_be_types(&self, column: usize) -> bool {
+        self.values(column).all(|value| value >= 0.0 && value.fract() == 0.0)
+    }
+
+    fn is_distinct(&self, column: usize) -> bool {
+        HashSet::<_>::from_iter(self.rows.iter().map(|row| row[column])).len() == self.rows.len()
+    }
+}
+
+fn column_name(column: usize) -> String {
+    format!("column{}", column + 1)
+}
+
+fn unnamed(column: usize) -> Field {
+    Field::Number(column_name(column))
+}
+
+fn ambiguous(column: usize, meanings: &str) -> String {
+    let cure = "name the columns in the comment line, as in \"id type x y z\" or \"x y z radius\"";
+    format!("column {} could be {meanings}; {cure}", column + 1)
+}
