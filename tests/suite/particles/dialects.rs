@@ -32,7 +32,7 @@ fn each_dialect_gives_its_atoms_and_frames() {
     assert_eq!(Figure::of_case("xyzr.xyz", &[]).radii(), [0.3; 3]);
     assert_eq!(Figure::of_case("gro-some-vel.gro", &[]).values("vx"), "0.12 0.12 0.12 NaN NaN NaN");
     assert_eq!(Figure::of_case("pdb-shifted.pdb", &[]).values("id"), "99999 100000 100001");
-    assert_eq!(Figure::of_case("cif-blocks.cif", &["frame=1"]).values("name"), "CB CG CD");
+    assert_eq!(Figure::of_case("cif-blocks.cif", &["frame=1"]).values("name"), "CB CG CD NE HE CZ NH1 NH2 HG2 HG3");
 }
 
 #[test]
@@ -53,6 +53,7 @@ fn xyz_axes_are_found_in_any_order_of_columns() {
         ("2\nx y z coordinates\n", ["1 @", "2 @"], "1 2"),
         ("2\natom type x y z\n", ["O @ -0.8", "H @ 0.4"], "O H"),
         ("2\natom flag x y z\n", ["O 0 @", "H 0 @"], "O H"),
+        ("2\nid type x y z (Å)\n", ["1 3 @", "2 3 @"], "3 3"),
         ("2\nx y z type\n", ["@ 3", "@ 4"], "3 4"),
         ("2 title\n 9.0 9.0 9.0 90.0 90.0 90.0\n", ["1 OW @ 39 2", "2 HW @ 40 1"], "OW HW"),
         ("", ["O @", "H @"], "O H"),
@@ -64,6 +65,7 @@ fn xyz_axes_are_found_in_any_order_of_columns() {
         assert_eq!(figure.centers(), [DVec3::new(1.5, 2.5, 3.5), DVec3::new(2.5, 2.5, 3.5)], "{text}");
         assert_eq!(figure.values("type"), types, "{text}");
     }
+    Figure::new("a.xyz", "1\n\n1 0.5 1.5 0.0 7 9\n", &[]).assert_centers(&[[0.5, 1.5, 0.0]]);
     Figure::new("a.xyz", "x,y,z\n1,2,3\n4, 5, 6\n", &[]).assert_centers(&[[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]]);
 }
 
@@ -72,6 +74,8 @@ fn columns_that_could_be_read_in_two_ways_are_refused() {
     for rows in ["C 0 0.0 0.5 0.5\nC 0 1.5 0.5 0.5", "0.0 0.0 0.0 0.5\n1.0 0.0 0.0 0.5", "1 1 0 0 0\n2 1 1.5 0 0"] {
         assert_refused("a.xyz", format!("2\n\n{rows}\n"), &[], "could be x or a");
     }
+    assert_refused("a.xyz", "0 0 0 0.6 0.8 0.0\n0 0 1 0.6 0.8 0.0\n", &[], "could be x or a");
+    assert_refused("a.pdb", "ATOM\u{a0}     1\n", &[], "a.pdb:1: the atom's columns are parted by a special space");
     assert_refused("a.xyz", "1,5 2,5 3,5\n", &[], "a.xyz:1: expected the number of particles");
 }
 
@@ -109,12 +113,14 @@ fn a_cell_is_found_wherever_a_file_has_it() {
     assert_eq!(edges(Figure::of_case("xyz-cell-comment.xyz", &[])), diagonal(7.0, 7.0, 7.0));
     assert_eq!(edges(Figure::of_case("gro-big-box.gro", &[])), diagonal(12_000.0, 12_000.0, 12_000.0));
     assert_eq!(edges(Figure::of_case("cell-after.cif", &[])), diagonal(10.0, 20.0, 30.0));
-    let models = include_str!("../../data/particles/cell-after.cif")
-        .replace("_atom_site.id", "_atom_site.pdbx_PDB_model_num");
+    let models =
+        include_str!("../../data/particles/cell-after.cif").replace("_atom_site.id", "_atom_site.pdbx_PDB_model_num");
     assert_eq!(edges(Figure::new("a.cif", models, &[])), diagonal(10.0, 20.0, 30.0));
 
     let in_comment = |comment: &str| edges(Figure::new("a.xyz", format!("1\n{comment}\nC 0 0 0\n"), &[]));
-    for comment in ["box = 4 5 6", "Cell: 4.0, 5.0, 6.0", "# CELL(abcABC): 4 5 6 90 90 90 Step: 0", "cell a=4.0 b=5.0 c=6.0"] {
+    for comment in
+        ["box = 4 5 6", "Cell: 4.0, 5.0, 6.0", "# CELL(abcABC): 4 5 6 90 90 90 Step: 0", "cell a=4.0 b=5.0 c=6.0"]
+    {
         assert_eq!(in_comment(comment), diagonal(4.0, 5.0, 6.0), "{comment}");
     }
     assert_eq!(in_comment("# CELL(H): 4 1 0 0 5 0 0 0 6").unwrap().y_axis, DVec3::new(1.0, 5.0, 0.0));
@@ -126,9 +132,18 @@ fn a_cell_is_found_wherever_a_file_has_it() {
 #[test]
 fn pdb_coordinates_are_found_wherever_a_wide_value_has_pushed_them() {
     let cases = [
-        ("ATOM  1000000  C   LIG A   1    -100.125-200.250-300.500  1.00  0.00           N", [-100.125, -200.25, -300.5]),
-        ("ATOM      1  C   LIG A10000    1100.1251200.2501300.500  1.00  0.00           N", [1100.125, 1200.25, 1300.5]),
-        ("ATOM      1  C   LIG A   1    -1100.125  20.25012300.500  1.00  0.00           N", [-1100.125, 20.25, 12300.5]),
+        (
+            "ATOM  1000000  C   LIG A   1    -100.125-200.250-300.500  1.00  0.00           N",
+            [-100.125, -200.25, -300.5],
+        ),
+        (
+            "ATOM      1  C   LIG A10000    1100.1251200.2501300.500  1.00  0.00           N",
+            [1100.125, 1200.25, 1300.5],
+        ),
+        (
+            "ATOM      1  C   LIG A   1    -1100.125  20.25012300.500  1.00  0.00           N",
+            [-1100.125, 20.25, 12300.5],
+        ),
         ("ATOM      1  C   LIG A   1    100.1255200.2500300.5000  1.00  0.00           N", [100.1255, 200.25, 300.5]),
         ("ATOM      1  C   LIG A   1        1.25    2.50    3.75  1.00  0.00           N", [1.25, 2.5, 3.75]),
         ("ATOM      1  C   LIG A   1     11.250  12.500  13.750  1.00  0.00           N", [11.25, 12.5, 13.75]),

@@ -39,7 +39,8 @@ fn elements(figure: &Figure) -> String {
 }
 
 fn chain(names: &str, step: f64) -> String {
-    let rows = names.split(' ').zip(0..).map(|(name, index)| format!("{name} {:.3} 0.0 0.0\n", step * f64::from(index)));
+    let rows =
+        names.split(' ').zip(0..).map(|(name, index)| format!("{name} {:.3} 0.0 0.0\n", step * f64::from(index)));
     format!("{}\n\n{}", names.split(' ').count(), String::from_iter(rows))
 }
 
@@ -92,6 +93,7 @@ fn residues_and_distances_tell_atoms_from_ions_and_beads() {
         ("CLU:CA1 CLU:O1 CLU:MN1", 2.3, "Ca O Mn"),
         ("MOS:Mo1 MOS:S1 MOS:S2", 2.41, "Mo S S"),
         ("ALA:CA PTR:CA GLY:CA CA:CA", 3.8, "C C C Ca"),
+        ("UNK:CA UNK:CA", 3.8, "C C"),
         ("NA:NA CL:CL ION:K HOH:O", 3.0, "Na Cl K O"),
         ("W:W W:W", 2.74, "W W"),
     ];
@@ -107,9 +109,8 @@ fn residues_and_distances_tell_atoms_from_ions_and_beads() {
 
 #[test]
 fn an_element_column_that_was_filled_from_names_is_overruled() {
-    let row = |name, x, symbol| {
-        format!("{:76}{symbol:>2}\n", pdb_atom("ATOM", "1", name, "LEU", [x, 0.0, 0.0]).trim_end())
-    };
+    let row =
+        |name, x, symbol| format!("{:76}{symbol:>2}\n", pdb_atom("ATOM", "1", name, "LEU", [x, 0.0, 0.0]).trim_end());
     assert_eq!(elements(&Figure::new("a.pdb", row(" CA", 0.0, "CA") + &row(" N", 1.5, "N"), &[])), "C N");
     assert_eq!(Figure::new("a.pdb", row(" BB", 0.0, "B") + &row(" SC1", 3.3, "S"), &[]).values("type"), "BB SC1");
 }

@@ -271,6 +271,7 @@ impl<'a> Table<'a> {
 
     pub fn into_reading(mut self, origin: Origin) -> Reading {
         let clues = &self.layout.clues;
+        let origin = if clues.is_empty() { Origin::TypeIds } else { origin };
         if clues.is_empty() && !self.positions.is_empty() {
             self.kinds.codes = vec![self.kinds.code(b""); self.positions.len()];
         }

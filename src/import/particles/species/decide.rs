@@ -28,7 +28,7 @@ pub fn decide(reading: &Reading) -> Decision {
         (Origin::Residues, _) => from_residues(reading),
         (Origin::AtomicNumbers, _) => because(Rule::AtomicNumbers, "the file gives atomic numbers"),
         (_, Some(decision)) => return Decision { unit: reading.evidence.unit, ..decision },
-        (Origin::TypeIds, _) => because(Rule::Plain, "the types are numbered, and nothing names their elements"),
+        (Origin::TypeIds, _) => because(Rule::Plain, "the file has no names or masses that could tell elements"),
         (Origin::ElementColumn, _) => from_element_column(reading),
         (Origin::Labels, _) if reading.evidence.kinds.iter().all(is_numbered) => from_numbers(reading),
         (Origin::Labels, _) => from_labels(reading),
@@ -50,7 +50,7 @@ fn is_numbered(kind: &Kind) -> bool {
 fn quoted<'a>(kinds: impl IntoIterator<Item = &'a Kind>) -> String {
     let names: indexmap::IndexSet<&str> = kinds.into_iter().map(|kind| &*kind.name).collect();
     let short = |name: &&str| format!("{:?}", String::from_iter(name.chars().take(20)));
-    let more = (names.len() > MOST_QUOTED).then(|| "others".to_owned());
+    let more = (names.len() > MOST_QUOTED).then(|| "and others".to_owned());
     Vec::from_iter(names.iter().take(MOST_QUOTED).map(short).chain(more)).join(", ")
 }
 
@@ -93,7 +93,7 @@ fn from_numbers(reading: &Reading) -> Decision {
     let guesses = Vec::from_iter(elements.iter().copied().map(Guess::Sure));
     let fits = |(element, contacts): (&Element, &Vec<Contact>)| {
         let radius = element.covalent_radius();
-        let fits = |it: &Contact| !it.is_too_near(radius) && !(element.is_organic() && it.is_apart(radius));
+        let fits = |it: &Contact| if element.is_organic() { it.is_bond(radius) } else { !it.is_too_near(radius) };
         contacts.is_empty() || contacts.iter().any(fits)
     };
     if elements.iter().zip(&contacts::measure(reading, &guesses, |_| true)).all(fits) {
@@ -200,7 +200,7 @@ fn from_residues(reading: &Reading) -> Decision {
     }
 
     // In a trace of a protein, the α-carbon of an unusual residue has no bonds to show what it is.
-    let mut in_protein = kinds.iter().filter(|kind| names::is_in_amino_acid(kind)).peekable();
+    let mut in_protein = kinds.iter().filter(|kind| kind.residue == "UNK" || names::is_in_amino_acid(kind)).peekable();
     let is_trace = in_protein.peek().is_some() && in_protein.all(|kind| kind.name == "CA");
     let mut hearing = hear_distances(reading, &mut guesses, |index| !(is_trace && kinds[index].name == "CA"));
     let reason = match kinds.iter().filter(|kind| names::stated(kind).is_some()).count() {
@@ -230,8 +230,12 @@ fn beads(reading: &Reading, guesses: &[Guess], is_suspect: impl Fn(usize) -> boo
     if !are_most(&Vec::from_iter((0..kinds.len()).filter(|&index| is_suspect(index)))) {
         return None;
     }
-    // Side chains are no scandium, but W may well be tungsten.
-    let likely = |(kind, &guess): (&Kind, &Guess)| if kind.name == "SC1" { Guess::Unknown } else { guess };
+    // A name that can be read in two ways is a bead's only if it is out of reach of the larger atom too.
+    let likely = |(kind, &guess): (&Kind, &Guess)| match guess {
+        Guess::Either { .. } if kind.name.starts_with("SC") => Guess::Unknown,
+        Guess::Either { symbol, .. } => Guess::Sure(symbol),
+        _ => guess,
+    };
     let guesses = Vec::from_iter(kinds.iter().zip(guesses).map(likely));
     let contacts = contacts::measure(reading, &guesses, &is_suspect);
     let is_unbonded = |&index: &usize| {

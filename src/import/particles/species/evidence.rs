@@ -25,7 +25,7 @@ pub enum Clue {
 pub enum Origin {
     /// A column that may hold anything: symbols, atom names, atomic numbers or made-up types.
     Labels,
-    /// A simulation's numbered types.
+    /// A simulation's numbered types, or none at all.
     TypeIds,
     AtomicNumbers,
     /// A LAMMPS dump's `element` column.

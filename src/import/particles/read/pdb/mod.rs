@@ -117,6 +117,9 @@ fn record(row: &[u8]) -> [u8; 6] {
 fn take_atom(sites: &mut Sites, line: Line<'_>, want: &Want) -> Result<bool, Fault> {
     let (row, name) = (line.bytes, record(line.bytes));
     if !matches!(&name, [b'A', b'T', b'O', b'M', b' ' | b'\t' | b'0'..=b'9', _] | b"HETATM") {
+        if name.starts_with(b"ATOM") && !name[4].is_ascii() {
+            return Err(line.fault("the atom's columns are parted by a special space; use plain ones"));
+        }
         return Ok(matches!(&name, b"ANISOU" | b"TER   "));
     }
     if row.len() < atom::COORDINATES_END - if line.is_open { 0 } else { 7 } {

@@ -100,7 +100,11 @@ impl<'a> Sample<'a> {
         let position = position_in(names).filter(|_| self.width <= limits::COLUMNS)?;
         let after = &names[position + 3..];
         let start = self.width.checked_sub(3 + after.len())?;
-        let names = &names[position.checked_sub(start)?..];
+        let (earlier, names) = names.split_at(position.checked_sub(start)?);
+        // In "id type x y z (Å)", the last word is no column, and the first is one.
+        if earlier.last().is_some_and(|name| TYPE_NAMES.iter().chain(&LEADING_NAMES).any(|known| known == name)) {
+            return None;
+        }
         let is_type = |column: usize| TYPE_NAMES.contains(&&*names[column]) && self.could_be_types(column);
         let is_known = |column: usize| is_type(column) || LEADING_NAMES.contains(&&*names[column]);
         // "x y z coordinates" is prose, above rows that start with a type.
@@ -148,10 +152,14 @@ impl<'a> Sample<'a> {
             let is_flat = has_count && integers == 1 && could_be_types && self.have_points(1..3);
             return if is_flat { Err(ambiguous(0, "x or a type")) } else { Ok(self.cloud()) };
         }
-        if !could_be_types || self.is_colors(3) && self.width == 6 && !(has_count && self.is_whole(1)) {
+        let is_colored = self.width == 6 && self.is_colors(3) && (3..6).all(|column| self.is_integers(column));
+        if !could_be_types || is_colored && integers == 0 {
             return Ok(self.cloud());
         }
         if (1..=3).contains(&integers) && self.have_points(integers..integers + 3) {
+            if integers > 1 && !(0..2).any(|column| self.is_distinct(column)) {
+                return Err(ambiguous(0, "x or a type"));
+            }
             // As in `id type x y z`, `id mol type x y z` or `type id x y z`.
             let is_ids = |column: usize| self.is_distinct(column) && (integers > 1 || self.rows.len() >= LEAST_IDS);
             let is_types = |&column: &usize| integers == 1 || self.values(column).any(|value| value != 0.0);
@@ -169,7 +177,7 @@ impl<'a> Sample<'a> {
         }
         // A table of floats has its types as floats too, but so has a grid its x.
         let is_plainly_types = self.values(0).all(|value| value >= 1.0) && !(self.is_whole(1) && self.is_whole(2));
-        if integers == 0 && !is_plainly_types || self.width == 6 && self.is_colors(3) {
+        if integers == 0 && !is_plainly_types || is_colored && integers > 1 {
             return Err(ambiguous(0, "x or a type"));
         }
         Ok(Columns::standard())
