@@ -2,6 +2,7 @@
 
 mod format;
 mod gro;
+mod interner;
 mod lammps;
 mod mmcif;
 mod pdb;

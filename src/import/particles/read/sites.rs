@@ -115,8 +115,9 @@ impl<'a> Sites<'a> {
         if !is_wanted {
             return Ok(());
         }
-        let site = site();
-        self.table.push([site[5], site[6]].into_iter().chain(site))
+        let [symbol, x, y, z, id, name, residue, residue_id, chain, altloc, occupancy, b_factor] = site();
+        let row = [name, residue, symbol, x, y, z, id, name, residue, residue_id, chain, altloc, occupancy, b_factor];
+        self.table.push(row.iter().copied())
     }
 
     /// A model with no mark at its end is whole if it is as long as the first.

@@ -1,8 +1,8 @@
 //! Rows of fields become columns. Every format reads its particles through this.
 
 use glam::DVec3;
-use indexmap::IndexSet;
 
+use super::interner::Interner;
 use super::text::{Line, Piece, Text};
 use super::words::{number, quoted, text, words};
 use super::{Fault, Rows, Want};
@@ -86,42 +86,6 @@ impl Layout {
     }
 }
 
-#[derive(Clone, Debug, Default)]
-struct Interner {
-    names: IndexSet<Box<[u8]>, foldhash::fast::RandomState>,
-    /// Short names that were met lately, each as one number that is not 0, with their codes.
-    recent: [(u64, u32); 32],
-    codes: Vec<u32>,
-}
-
-impl Interner {
-    #[inline]
-    fn code(&mut self, name: &[u8]) -> u32 {
-        let mut look_up =
-            || self.names.get_index_of(name).unwrap_or_else(|| self.names.insert_full(name.into()).0) as u32;
-        if name.len() >= size_of::<u64>() {
-            return look_up();
-        }
-        let key = name.iter().fold(1, |key, &byte| key << 8 | u64::from(byte));
-        let slot = &mut self.recent[(key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 59) as usize];
-        if slot.0 != key {
-            *slot = (key, look_up());
-        }
-        slot.1
-    }
-
-    #[inline]
-    fn push(&mut self, name: &[u8]) {
-        let code = self.code(name);
-        self.codes.push(code);
-    }
-
-    fn append(&mut self, part: Self) {
-        let codes: Vec<u32> = part.names.iter().map(|name| self.code(name)).collect();
-        self.codes.extend(part.codes.iter().map(|&code| codes[code as usize]));
-    }
-}
-
 /// The rows read so far.
 #[derive(Debug)]
 pub struct Table<'a> {
@@ -162,7 +126,8 @@ impl<'a> Table<'a> {
                 Slot::Labels(column) => self.labels[column].push(field),
                 Slot::OnlyKey => self.kinds.push(field),
                 Slot::KeyPart => {
-                    self.key.extend_from_slice(field);
+                    // Keys are a few bytes, for which a call to copy them costs more than a loop.
+                    field.iter().for_each(|&byte| self.key.push(byte));
                     self.key.push(KEY_END);
                 }
             }
@@ -276,11 +241,10 @@ impl<'a> Table<'a> {
             self.kinds.codes = vec![self.kinds.code(b""); self.positions.len()];
         }
         let kind = |key: &[u8]| Kind::new(clues.iter().copied().zip(key.split(|&it| it == KEY_END).map(text)), origin);
-        let kinds = self.kinds.names.iter().map(|key| kind(key)).collect();
+        let kinds = self.kinds.names().map(kind).collect();
         let numbers = self.layout.number_names.iter().zip(self.numbers.into_iter().map(Values::Numbers));
-        let labels = self.labels.into_iter().map(|Interner { names, codes, .. }| {
-            Values::Labels(Labels::new(names.iter().map(|name| text(name)).collect(), codes))
-        });
+        let labels = |column: Interner| Values::Labels(Labels::new(column.names().map(text).collect(), column.codes));
+        let labels = self.labels.into_iter().map(labels);
         let columns = numbers.chain(self.layout.label_names.iter().zip(labels));
         let frame = Frame {
             positions: self.positions,

@@ -12,6 +12,7 @@ const SERIAL_END: usize = 11;
 /// The first column that x can reach back to, which is past the residue's number and insertion code.
 const EARLIEST_X: usize = 27;
 const DECIMALS: usize = 3;
+const X_POINT: usize = COORDINATES[0].end - DECIMALS - 1;
 
 pub fn site(row: &[u8]) -> Site<'_> {
     let shifted = shifted_coordinates(row);
@@ -40,15 +41,16 @@ pub fn serial(row: &[u8]) -> &[u8] {
 
 /// By how many digits the serial number runs past its field, into a column that is otherwise blank.
 fn serial_overflow(row: &[u8]) -> usize {
-    let is_full = row[SERIAL_END - 5..SERIAL_END].iter().all(u8::is_ascii_digit);
+    let is_full = row[SERIAL_END] != b' ' && row[SERIAL_END - 5..SERIAL_END].iter().all(u8::is_ascii_digit);
     if is_full { row[SERIAL_END..].iter().take(4).take_while(|byte| byte.is_ascii_digit()).count() } else { 0 }
 }
 
 /// Where x, y and z are, going by their decimal points, if those show that they are not in their columns.
 fn shifted_coordinates(row: &[u8]) -> Option<[Range<usize>; 3]> {
-    let has_points_at = |offset: usize| COORDINATES.iter().all(|span| row.get(span.start + offset) == Some(&b'.'));
-    let ends_in_place = row.get(COORDINATES_END - 1).is_some_and(u8::is_ascii_digit);
-    if ends_in_place && (1..=4).rev().any(has_points_at) {
+    let has_points_at = |x: usize| row[x] == b'.' && row[x + 8] == b'.' && row[x + 16] == b'.';
+    let ends_in_place = row.len() >= COORDINATES_END && row[COORDINATES_END - 1].is_ascii_digit();
+    // More decimals than three move the points to the left.
+    if ends_in_place && (has_points_at(X_POINT) || (COORDINATES[0].start..X_POINT).any(has_points_at)) {
         return None;
     }
     let point = EARLIEST_X + row[EARLIEST_X..].iter().position(|&byte| byte == b'.')?;
