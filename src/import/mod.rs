@@ -13,7 +13,7 @@ use std::sync::Arc;
 pub use error::DataError;
 pub use files::Files;
 use particles::Particles;
-pub use shapes::{ModelShapes, Rod, Swatch, particle_material};
+pub use shapes::{ModelShapes, Rod, Strays, Swatch, particle_material};
 
 use crate::scene::{Format, Model};
 use crate::{Error, Scene};

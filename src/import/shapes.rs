@@ -15,6 +15,29 @@ pub struct ModelShapes {
     pub sphere_swatches: Vec<u32>,
     /// Capped cylinders.
     pub rods: Vec<Rod>,
+    /// Those that automatic framing leaves out.
+    pub strays: Strays,
+}
+
+/// A model's few shapes that lie far from the rest.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Strays {
+    /// Indices into its spheres, in order.
+    pub spheres: Vec<u32>,
+    /// Indices into its rods, in order.
+    pub rods: Vec<u32>,
+}
+
+impl Strays {
+    /// Whether the sphere with this index is one.
+    pub fn has_sphere(&self, index: usize) -> bool {
+        self.spheres.binary_search(&(index as u32)).is_ok()
+    }
+
+    /// Whether the rod with this index is one.
+    pub fn has_rod(&self, index: usize) -> bool {
+        self.rods.binary_search(&(index as u32)).is_ok()
+    }
 }
 
 /// A capped cylinder of a model.

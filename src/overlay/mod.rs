@@ -15,7 +15,7 @@ use glam::{DMat3, Vec2, Vec3};
 use crate::Assets;
 use crate::output::Band;
 use crate::pack::PackedScene;
-use crate::scene::{Color, Legend, Model, Scene, Switch};
+use crate::scene::{Color, Legend, Scene, Switch};
 use crate::{Error, output};
 use legend::LegendBox;
 use mark::Mark;
@@ -51,7 +51,8 @@ impl Overlay {
         let (mut legends, mut label_lines, mut tripod, mut silhouettes) = (Vec::new(), Vec::new(), None, Vec::new());
         for (index, (model, loaded)) in scene.models.iter().zip(&assets.models).enumerate() {
             let Some(particles) = loaded.particles() else { continue };
-            let (options, legend) = (&model.particles, legend_of(model));
+            let options = &model.particles;
+            let legend = options.shown_legend();
             let font = Font::new(legend.as_ref().unwrap_or(&Legend::default()).size as f32 * size.y);
             if let Some(Legend { title, .. }) = legend {
                 let title = title.or_else(|| options.color_by.clone()).unwrap_or_default();
@@ -99,14 +100,6 @@ impl Overlay {
             tripod::draw(&mut sheet, font, axes, scene.view());
         }
         sheet.marks
-    }
-}
-
-fn legend_of(model: &Model) -> Option<Legend> {
-    match &model.particles.legend {
-        Some(Switch::On(legend)) => Some(legend.clone()),
-        Some(Switch::Off) => None,
-        None => model.particles.color_by.is_some().then(Legend::default),
     }
 }
 

@@ -10,7 +10,7 @@ use super::bvh::{self, Aabb, Item, LEAF_SIZE, Node, WideTree};
 use super::instances::Instances;
 use super::layout::{Shape, Sphere, Tag};
 use super::mesh::PackedMesh;
-use super::source::{PlacedModel, Source};
+use super::source::{Part, PlacedModel, Source};
 use crate::Error;
 use crate::io::memory;
 use crate::scene::{self, Invalid, limits};
@@ -100,16 +100,30 @@ impl Geometry {
         self.groups().iter().filter_map(|group| Some(group.nodes.first()?.bounds)).reduce(Aabb::union)
     }
 
-    /// The greatest `direction · p` over all finite shapes, in packed space. `direction` is a unit vector.
+    /// The greatest `direction · p` over all finite shapes but strays, in packed space. `direction` is a unit vector.
     pub fn reach_along(&self, direction: Vec3) -> f32 {
         let of_sphere =
             |index: usize| self.spheres.balls[index].center.dot(direction) + self.spheres.balls[index].radius;
         let of_other = |index: usize| self.shapes[index].reach_along(direction);
         let of_instance = |index: usize| self.instances.reach_along(index, direction);
+        let has_strays = self.source.models.iter().any(|model| !model.shapes.strays.spheres.is_empty());
         let groups = self.groups().into_iter().zip([&of_sphere as &dyn Fn(usize) -> f32, &of_other, &of_instance]);
         groups
-            .map(|(group, of_primitive)| bvh::reach_along(&group.nodes, direction, of_primitive))
+            .map(|(group, of_primitive)| {
+                let is_stray = |index: usize| has_strays && self.is_stray(group.tags[index]);
+                bvh::reach_along(&group.nodes, direction, &|index| {
+                    if is_stray(index) { f32::MIN } else { of_primitive(index) }
+                })
+            })
             .fold(f32::MIN, f32::max)
+    }
+
+    fn is_stray(&self, tag: Tag) -> bool {
+        match self.source.part(tag.order) {
+            Part::ModelSphere { model, sphere } => self.source.models[model].shapes.strays.has_sphere(sphere),
+            Part::ModelRod { model, rod } => self.source.models[model].shapes.strays.has_rod(rod),
+            _ => false,
+        }
     }
 }
 

@@ -26,7 +26,9 @@ pub use material::{Material, MaterialKind, MaterialRef};
 pub use model::{AssetRoot, Model};
 pub(crate) use object::rotation;
 pub use object::{Object, Pattern, PatternKind, Shape};
-pub use particles::{ColorMap, Filter, Legend, Outline, ParticleOptions, ParticleStyle, Slice, Switch, TypeOptions};
+pub use particles::{
+    ColorMap, ElementRadii, Filter, Legend, Outline, ParticleOptions, ParticleStyle, Slice, Switch, TypeOptions,
+};
 use rayon::prelude::*;
 pub use settings::{RenderSettings, Sky, SkySource, Tonemap};
 

@@ -22,9 +22,11 @@ pub struct ParticleOptions {
     pub radius_range: Option<[f64; 2]>,
     /// Multiplies every particle's radius.
     pub radius_scale: f64,
+    /// Which of its radii an element has as a sphere.
+    pub element_radii: ElementRadii,
     /// The radius of a bond's rod.
     pub bond_radius: Option<f64>,
-    /// Particles nearer than this are bonded, and count towards `coordination`. By default covalent radii decide.
+    /// Particles nearer than this are bonded, and count towards `coordination`. By default their elements decide.
     pub cutoff: Option<f64>,
     /// The column that colours the particles, by default their type.
     pub color_by: Option<String>,
@@ -32,6 +34,8 @@ pub struct ParticleOptions {
     pub color_map: ColorMap,
     /// The values at the two ends of the colour map.
     pub color_range: Option<[f64; 2]>,
+    /// Labels that the legend lists even in a frame that lacks them.
+    pub color_labels: Vec<String>,
     /// By default there is one if there is a `color_by`.
     pub legend: Option<Switch<Legend>>,
     /// A particle is shown if it passes them all.
@@ -65,11 +69,13 @@ impl Default for ParticleOptions {
             radius_by: None,
             radius_range: None,
             radius_scale: 1.0,
+            element_radii: ElementRadii::Auto,
             bond_radius: None,
             cutoff: None,
             color_by: None,
             color_map: ColorMap::Viridis,
             color_range: None,
+            color_labels: Vec::new(),
             legend: None,
             filters: Vec::new(),
             slices: Vec::new(),
@@ -86,6 +92,15 @@ impl Default for ParticleOptions {
 }
 
 impl ParticleOptions {
+    /// The legend, if one is drawn.
+    pub(crate) fn shown_legend(&self) -> Option<Legend> {
+        match &self.legend {
+            Some(Switch::On(legend)) => Some(legend.clone()),
+            Some(Switch::Off) => None,
+            None => self.color_by.is_some().then(Legend::default),
+        }
+    }
+
     pub(super) fn validate(&self) -> Result<(), Invalid> {
         let lengths = [("radius", self.radius), ("bond_radius", self.bond_radius), ("cutoff", self.cutoff)];
         lengths.into_iter().try_for_each(|(key, length)| positive_if_given(key, length))?;
@@ -150,6 +165,18 @@ named! {
         BallAndStick = "ball-and-stick",
         /// Bonds with round ends.
         Sticks = "sticks",
+    }
+}
+
+named! {
+    /// The scale of the elements' radii.
+    ElementRadii {
+        /// Covalent where a tenth of the atoms or more are metals or metalloids, else van der Waals.
+        Auto = "auto",
+        /// Bonded atoms touch.
+        Covalent = "covalent",
+        /// Molecules touch.
+        VanDerWaals = "van-der-waals",
     }
 }
 

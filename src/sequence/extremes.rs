@@ -22,9 +22,12 @@ impl Extremes {
     }
 
     pub fn include(&mut self, shapes: &ModelShapes) {
-        let ends: Vec<_> =
-            shapes.rods.iter().flat_map(|rod| [rod.from, rod.to].map(|end| end.extend(rod.radius))).collect();
-        let batches = shapes.spheres.par_chunks(BATCH).chain(ends.par_chunks(BATCH));
+        let rods = shapes.rods.iter().enumerate().filter(|(index, _)| !shapes.strays.has_rod(*index));
+        let ends: Vec<_> = rods.flat_map(|(_, rod)| [rod.from, rod.to].map(|end| end.extend(rod.radius))).collect();
+        let strays = || shapes.strays.spheres.iter().map(|&sphere| sphere as usize);
+        let starts = [0].into_iter().chain(strays().map(|sphere| sphere + 1));
+        let runs = starts.zip(strays().chain([shapes.spheres.len()])).map(|(start, end)| &shapes.spheres[start..end]);
+        let batches = Vec::from_iter(runs.chain([&ends[..]]).flat_map(|run| run.chunks(BATCH))).into_par_iter();
         let directions: Vec<_> = self.0.iter().map(|(direction, _)| *direction).collect();
         let of_batch = |batch| {
             let of_group = |group| fearless_simd::dispatch!(Level::new(), _simd => farthest_each(batch, group));

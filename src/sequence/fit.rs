@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
+use indexmap::IndexMap;
 
 use super::extremes::Extremes;
 use super::{show_frame, turn};
 use crate::import::LoadedModel;
 use crate::import::particles::{ColorKey, Particles};
-use crate::scene::{Model, ParticleOptions};
+use crate::scene::{Model, ParticleOptions, TypeOptions};
 use crate::{Assets, Camera, Error, PackedScene, Scene};
 
 /// The sides of a turn that are framed. What shows only between two of them is less than the default margin.
@@ -16,8 +17,15 @@ const SIDES: u32 = 16;
 /// Shares of the lens's angle. Room for a legend narrows the angle, by how much is known only after the survey.
 const SLOPES: [f64; 4] = [1.0, 0.8, 0.5, 0.0];
 
+/// A scene with its automatic choices fixed.
+pub(super) struct Fit {
+    pub scene: Scene,
+    /// Whether they depend on all of a trajectory's frames.
+    pub is_surveyed: bool,
+}
+
 /// `lengths` tells which models play. `assets` is left at any frame.
-pub(super) fn fit(given: &Scene, assets: &mut Assets, lengths: &[u32], turns: bool) -> Result<Scene, Error> {
+pub(super) fn fit(given: &Scene, assets: &mut Assets, lengths: &[u32], turns: bool) -> Result<Fit, Error> {
     let mut scene = given.clone();
     if scene.camera.from_model.is_some() {
         scene.camera = assets.camera(given)?;
@@ -25,14 +33,15 @@ pub(super) fn fit(given: &Scene, assets: &mut Assets, lengths: &[u32], turns: bo
     let is_framed = scene.camera.position.is_some();
     assets.settle(&mut scene);
     let mut playing = assets.models.iter().zip(&given.models).zip(lengths).filter(|(_, length)| **length > 1);
-    let is_open = playing.any(|((loaded, model), _)| !is_framed || has_open_range(model, loaded));
+    let is_open = playing
+        .any(|((loaded, model), _)| !is_framed || has_open_range(model, loaded) || has_open_legend(model, loaded));
     let sides = (0..if turns { SIDES } else { 1 }).map(|side| turn(given, f64::from(side) / f64::from(SIDES)));
     let sides: Vec<_> = sides.collect();
     let outline = if is_open { survey(given, &mut scene, assets, lengths, &sides)? } else { assets.clone() };
     if !is_framed {
         scene.camera = frame(&scene, &outline, &sides)?;
     }
-    Ok(scene)
+    Ok(Fit { scene, is_surveyed: is_open })
 }
 
 /// The ranges that a frame's colours and radii were mapped across.
@@ -49,14 +58,30 @@ fn has_open_range(model: &Model, loaded: &LoadedModel) -> bool {
     loaded.particles().is_some_and(|it| ranges(it) != [model.particles.color_range, model.particles.radius_range])
 }
 
+/// Whether a legend lists whichever labels a frame happens to show.
+fn has_open_legend(model: &Model, loaded: &LoadedModel) -> bool {
+    model.particles.color_labels.is_empty()
+        && model.particles.shown_legend().is_some()
+        && loaded.particles().is_some_and(|it| matches!(it.color_key(), ColorKey::Labels(_)))
+}
+
 /// What is known of one model's frames so far.
 struct Findings {
     extremes: Extremes,
     ranges: [Option<[f64; 2]>; 2],
     has_shown: bool,
+    frames: u32,
+    /// In the order in which they first showed.
+    labels: IndexMap<String, SeenLabel>,
 }
 
-/// Reads every frame and writes the ranges into `scene`. Returns assets whose shapes span all the frames.
+struct SeenLabel {
+    frames: u32,
+    /// The options that keep a type's colour.
+    pinned: Option<TypeOptions>,
+}
+
+/// Reads every frame and writes the ranges and labels into `scene`. Returns assets whose shapes span all the frames.
 fn survey(
     given: &Scene,
     scene: &mut Scene,
@@ -75,7 +100,7 @@ fn survey(
         let file_from_scene = scene.models[index].scene_from_file().matrix3.transpose();
         let extremes = Extremes::new(directions.iter().map(|&direction| file_from_scene * direction));
         let has_shown = !assets.models[index].shapes.spheres.is_empty();
-        findings.push((index, Findings { extremes, ranges: [None; 2], has_shown }));
+        findings.push((index, Findings { extremes, ranges: [None; 2], has_shown, frames: 0, labels: IndexMap::new() }));
     }
     let mut shown = scene.clone();
     for number in 0..lengths.iter().copied().max().unwrap_or(0) {
@@ -93,6 +118,7 @@ fn survey(
         for (key, range) in range_keys(&mut scene.models[*index].particles).into_iter().zip(found.ranges) {
             *key = range.filter(|[from, to]| from != to);
         }
+        found.list_labels(&mut scene.models[*index].particles);
     }
     // The legend that framing makes room for shows the final range.
     assets.update(scene)?;
@@ -104,6 +130,7 @@ fn survey(
 impl Findings {
     fn include(&mut self, loaded: &LoadedModel, model: &mut Model) {
         self.extremes.include(&loaded.shapes);
+        self.frames += 1;
         let Some(particles) = loaded.particles().filter(|_| !loaded.shapes.spheres.is_empty()) else { return };
         // A simulation may begin with an empty box, which tells nothing of sizes.
         if !std::mem::replace(&mut self.has_shown, true) {
@@ -113,6 +140,21 @@ impl Findings {
         let join = |a: [f64; 2], b: [f64; 2]| [a[0].min(b[0]), a[1].max(b[1])];
         for (all, range) in self.ranges.iter_mut().zip(ranges(particles)) {
             *all = all.iter().copied().chain(range).reduce(join);
+        }
+        for (label, pinned) in particles.shown_labels() {
+            self.labels.entry(label).or_insert(SeenLabel { frames: 0, pinned }).frames += 1;
+        }
+    }
+
+    /// Keeps the legend's entries, and the colours of labels that come and go.
+    fn list_labels(&self, options: &mut ParticleOptions) {
+        let has_legend = options.shown_legend().is_some();
+        let passing = || self.labels.iter().filter(|(_, seen)| seen.frames < self.frames);
+        if options.color_labels.is_empty() && (has_legend || passing().any(|(_, seen)| seen.pinned.is_none())) {
+            options.color_labels = self.labels.keys().cloned().collect();
+        }
+        if has_legend {
+            options.types.extend(passing().filter_map(|(label, seen)| Some((label.clone(), seen.pinned.clone()?))));
         }
     }
 }

@@ -16,9 +16,11 @@
 
 mod extremes;
 mod fit;
+mod sources;
 
 use std::f64::consts::TAU;
 use std::num::NonZeroU32;
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use glam::DQuat;
@@ -44,6 +46,7 @@ pub struct Sequence {
     /// Of each model, as far as they were counted; 1 for a model that stands still.
     lengths: Vec<u32>,
     is_fitted: bool,
+    is_surveyed: bool,
     packed: Option<PackedScene>,
 }
 
@@ -69,7 +72,15 @@ impl Sequence {
         // Two frames tell a trajectory from a still.
         let lengths = playing.map(|particles| particles.map_or(Ok(1), |it| it.frame_count_up_to(most.max(2))));
         let lengths = lengths.collect::<Result<_, _>>()?;
-        Ok(Self { scene, assets, turntable: motion.turntable, lengths, is_fitted: false, packed: None })
+        Ok(Self {
+            scene,
+            assets,
+            turntable: motion.turntable,
+            lengths,
+            is_fitted: false,
+            is_surveyed: false,
+            packed: None,
+        })
     }
 
     /// The length of the longest trajectory as far as it was counted, or with none, that of one turn.
@@ -80,18 +91,43 @@ impl Sequence {
 
     /// The scene with every automatic choice fixed, and fitted to all the frames.
     ///
-    /// The first call reads the whole trajectory, unless the scene has a camera position and its ranges already.
+    /// The first call reads the whole trajectory, unless the scene has a camera position, and its ranges or
+    /// its legend's labels, already.
     pub fn fitted(&mut self) -> Result<&Scene, Error> {
         if !self.is_fitted {
-            self.scene = fit::fit(&self.scene, &mut self.assets, &self.lengths, self.turntable.is_some())?;
+            let fit =
+                self.reading(|this| fit::fit(&this.scene, &mut this.assets, &this.lengths, this.turntable.is_some()))?;
+            self.scene = fit.scene;
+            self.is_surveyed = fit.is_surveyed;
             self.is_fitted = true;
         }
         Ok(&self.scene)
     }
 
-    /// Reads and packs a frame. Work that the last one shares is not done again.
-    pub fn frame(&mut self, number: u32) -> Result<Frame, Error> {
-        let start = Instant::now();
+    /// The trajectories that the fit depends on as a whole, so that it may change as they grow. It counts all their frames.
+    pub(crate) fn surveyed_files(&mut self) -> Result<Vec<PathBuf>, Error> {
+        self.fitted()?;
+        let mut files = Vec::new();
+        for ((model, loaded), length) in self.scene.models.iter().zip(&self.assets.models).zip(&mut self.lengths) {
+            if let Some(particles) = loaded.particles().filter(|_| self.is_surveyed && *length > 1) {
+                *length = particles.frame_count_up_to(u32::MAX)?;
+                files.push(model.file.clone());
+            }
+        }
+        Ok(files)
+    }
+
+    /// Runs `read`, and fails if a file is then no longer the one that the sequence began with.
+    fn reading<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T, Error>) -> Result<T, Error> {
+        let before = self.assets.clone();
+        let outcome = read(self);
+        // A rewritten file is the cause of whatever else went wrong in it.
+        sources::require_unchanged(&self.scene, &before, &self.assets).inspect_err(|_| self.assets = before.clone())?;
+        outcome
+    }
+
+    /// The scene that gives a frame as a still.
+    pub(crate) fn scene(&mut self, number: u32) -> Result<Scene, Error> {
         let mut scene = self.fitted()?.clone();
         show_frame(&mut scene, &self.lengths, number);
         if let Some((steps, eye)) = self.turntable.zip(scene.camera.position) {
@@ -103,7 +139,16 @@ impl Sequence {
                 scene.sky.rotation += share * 360.0;
             }
         }
-        self.assets.update(&scene)?;
+        Ok(scene)
+    }
+
+    /// Reads and packs a frame. Work that the last one shares is not done again.
+    ///
+    /// It fails if a file has changed since the sequence began, other than by growing.
+    pub fn frame(&mut self, number: u32) -> Result<Frame, Error> {
+        let start = Instant::now();
+        let scene = self.scene(number)?;
+        self.reading(|this| this.assets.update(&scene))?;
         let load_time = start.elapsed();
         let packed = match self.packed.take() {
             Some(mut packed) => packed.update(&scene, &self.assets).map(|()| packed),

@@ -3,6 +3,7 @@
 mod frames;
 mod names;
 mod report;
+mod resume;
 mod shoot;
 mod stop;
 
@@ -142,6 +143,11 @@ fn work(args: &Args, report: &Report) -> Outcome {
     names.protect(named.into_iter().chain(opened.assets.files.paths().map(Into::into)).collect(), report)?;
 
     let Opened { scene, assets, .. } = opened;
+    if args.frames.is_none() {
+        for particles in assets.models.iter().filter_map(|model| model.particles()) {
+            particles.frame_remark()?.into_iter().for_each(console::warn);
+        }
+    }
     let size = format!("{}x{}", scene.render.width, scene.render.height);
     let pending = |numbers: Vec<u32>| {
         let (done, pending): (Vec<_>, _) = numbers.into_iter().partition(|&at| args.skip_existing && names.is_done(at));
@@ -151,9 +157,14 @@ fn work(args: &Args, report: &Report) -> Outcome {
     let (count, device) = if args.is_sequence() {
         let frames = args.frames.unwrap_or(Frames::ALL);
         let motion = Motion { trajectory: args.frames.is_some(), turntable: args.turntable };
-        let (sequence, counting) = timed(|| Sequence::new(scene, assets, motion, frames.end.unwrap_or(u32::MAX)))?;
+        let (mut sequence, counting) = timed(|| Sequence::new(scene, assets, motion, frames.end.unwrap_or(u32::MAX)))?;
         report.add(|stats| stats.seconds.load += counting);
-        let (numbers, mut sequence) = (pending(frames.among(sequence.frame_count())?), sequence);
+        let asked = frames.among(sequence.frame_count())?;
+        let numbers = pending(asked.clone());
+        if args.skip_existing && !numbers.is_empty() {
+            let ((), fitting) = timed(|| resume::require_same_fit(&mut sequence, &names, &asked))?;
+            report.add(|stats| stats.seconds.load += fitting);
+        }
         (numbers.len(), shoot_all(args, &names, report, renderer, &numbers, |number| sequence.frame(number))?)
     } else {
         let still = |_| {

@@ -71,6 +71,9 @@ impl Marks {
         let radius = (diagonal * ROD_RADIUS) as f32;
         let rods = self.lines.into_iter().map(|([a, b], swatch)| Rod { from: local(a), to: local(b), radius, swatch });
         let rods = rods.filter(|rod| rod.from != rod.to).collect();
-        (ModelShapes { origin, spheres, sphere_swatches: self.point_swatches, rods }, self.swatches)
+        (
+            ModelShapes { origin, spheres, sphere_swatches: self.point_swatches, rods, ..ModelShapes::default() },
+            self.swatches,
+        )
     }
 }

@@ -41,7 +41,7 @@ impl Labels {
     }
 }
 
-fn natural_order(a: &str, b: &str) -> Ordering {
+pub(super) fn natural_order(a: &str, b: &str) -> Ordering {
     let number = |name: &str| name.parse::<i64>().unwrap_or(i64::MAX);
     number(a).cmp(&number(b)).then_with(|| a.cmp(b))
 }

@@ -74,31 +74,4 @@ impl Element {
     pub fn covalent_radius(self) -> f64 {
         f64::from(COVALENT_RADII_PM.get(self.number() - 1).copied().unwrap_or(170)) / 100.0
     }
-
-    /// The size in a space-filling model, in ångström. Metals pack at their covalent radius.
-    pub fn radius(self) -> f64 {
-        self.nonmetal_radius().unwrap_or_else(|| self.covalent_radius())
-    }
-
-    /// From Bondi, "van der Waals volumes and radii", J. Phys. Chem. 1964.
-    fn nonmetal_radius(self) -> Option<f64> {
-        Some(match self.symbol() {
-            "H" => 1.20,
-            "He" => 1.40,
-            "C" => 1.70,
-            "N" => 1.55,
-            "O" => 1.52,
-            "F" => 1.47,
-            "Ne" => 1.54,
-            "P" | "S" => 1.80,
-            "Cl" => 1.75,
-            "Ar" => 1.88,
-            "Se" => 1.90,
-            "Br" => 1.85,
-            "Kr" => 2.02,
-            "I" => 1.98,
-            "Xe" => 2.16,
-            _ => return None,
-        })
-    }
 }

@@ -3,9 +3,10 @@
 use glam::{DMat3, DVec3};
 
 use super::Particles;
+use super::analysis::Species;
 use super::draw::{Paint, sizes};
 use super::subject::rounded;
-use crate::scene::{Color, ParticleOptions, ParticleStyle, Scene};
+use crate::scene::{Color, ParticleOptions, ParticleStyle, Scene, TypeOptions};
 
 /// Three-quarter views, as degrees to the right of the front and above it, the usual one first. No row of a cubic
 /// lattice runs along any of them.
@@ -47,8 +48,14 @@ impl Particles {
         if has_bonds {
             options.bond_radius = Some(sizes::bond_radius(subject, drawing.style));
         }
-        if !subject.is_atomic() {
-            if has_bonds || subject.computed().any(|(name, _)| name == "coordination") {
+        if subject.is_atomic() {
+            if drawing.style == ParticleStyle::Spheres {
+                options.element_radii = drawing.element_radii;
+            }
+        } else {
+            // A cutoff would replace the bonds that follow chains.
+            let uses_cutoff = has_bonds || subject.computed().any(|(name, _)| name == "coordination");
+            if uses_cutoff && !drawing.follows_molecules {
                 options.cutoff.get_or_insert_with(|| subject.cutoff_by_spacing());
             }
             if drawing.style != ParticleStyle::Sticks {
@@ -59,11 +66,32 @@ impl Particles {
         options
     }
 
+    /// The one distance within which particles are bonded, unless that depends on their elements.
+    pub fn cutoff(&self) -> Option<f64> {
+        let mut real = self.subject.species().into_iter().filter(|&species| species != Species::Virtual);
+        let first = real.next()?;
+        real.all(|species| species == first).then(|| first.cutoff())
+    }
+
+    /// A cutoff that takes in the nearest neighbours of most particles.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn cutoff_by_spacing(&self) -> f64 {
+        self.subject.cutoff_by_spacing()
+    }
+
+    /// The labels that colour the particles shown. A type that has its element's colour comes with the options that
+    /// keep that colour in a frame that lacks the type.
+    pub(crate) fn shown_labels(&self) -> Vec<(String, Option<TypeOptions>)> {
+        self.drawing.paint.shown_labels(&self.subject)
+    }
+
     /// The covariance of the spheres' centres, up to a factor.
     fn spread(&self) -> DMat3 {
-        let spheres = &self.drawing.shapes.spheres;
-        let sample = spheres.iter().step_by((spheres.len() / 20_000) | 1).map(|sphere| sphere.truncate().as_dvec3());
-        let mean = sample.clone().sum::<DVec3>() / sample.len() as f64;
+        let shapes = &self.drawing.shapes;
+        let sample = (0..shapes.spheres.len()).step_by((shapes.spheres.len() / 20_000) | 1);
+        let sample = sample.filter(|&sphere| !shapes.strays.has_sphere(sphere));
+        let sample = sample.map(|sphere| shapes.spheres[sphere].truncate().as_dvec3());
+        let mean = sample.clone().sum::<DVec3>() / sample.clone().count() as f64;
         let outer = |offset: DVec3| DMat3::from_cols(offset * offset.x, offset * offset.y, offset * offset.z);
         sample.map(|center| outer(center - mean)).sum()
     }

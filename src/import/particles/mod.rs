@@ -4,6 +4,7 @@
 
 mod analysis;
 mod cell;
+mod chemistry;
 mod column;
 mod draw;
 mod element;

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use glam::DVec3;
 
 use super::Cell;
-use super::draw::{self, ColorKey, Drawing, sizes};
+use super::draw::{self, ColorKey, Drawing, beads, sizes};
 use super::read::{Revision, Trajectory, Want};
 use super::subject::{Snapshot, Subject};
 use crate::Error;
@@ -57,6 +57,26 @@ impl Particles {
     /// Like [`Particles::frame_count`], but it reads no further than to frame `most`, and counts no more.
     pub(crate) fn frame_count_up_to(&self, most: u32) -> Result<u32, Error> {
         Ok(self.trajectory().count_up_to(most as usize)? as u32)
+    }
+
+    /// Which frame is shown, in words, if the file has others. Of a long file, little more is read.
+    pub(crate) fn frame_remark(&self) -> Result<Option<String>, Error> {
+        let mut trajectory = self.trajectory();
+        let frame = self.subject.options.frame;
+        let among = match trajectory.count_if_known()? {
+            Some(..=1) => return Ok(None),
+            Some(count) => count.to_string(),
+            None => "several".to_owned(),
+        };
+        let message = format!("drawing frame {frame} of {among}, counted from 0");
+        Ok(Some(DataError::new(&trajectory.path, None, message).to_string()))
+    }
+
+    /// Whether the file has changed since this frame was read, other than by growing.
+    pub(crate) fn is_rewritten(&self) -> Result<bool, Error> {
+        let mut trajectory = self.trajectory();
+        trajectory.refresh()?;
+        Ok(trajectory.is_rewritten_since(self.revision))
     }
 
     /// The range that `radius_by` is mapped across, unless it holds radii.
@@ -126,11 +146,7 @@ pub(in crate::import) fn load(
     let cut_short = trajectory.survey(SURVEY_BYTES)?;
     drop(trajectory);
 
-    let is_same_drawing = |old: &&Particles| {
-        Arc::ptr_eq(&old.subject.snapshot, &subject.snapshot)
-            && draw::shaping(&old.subject.options) == draw::shaping(options)
-    };
-    let drawing = match old.filter(is_same_drawing) {
+    let drawing = match old.filter(|old| draw::are_drawn_alike(&old.subject, &subject)) {
         Some(old) => Arc::clone(&old.drawing),
         None => Arc::new(Drawing::new(&subject)?),
     };
@@ -149,10 +165,12 @@ pub(in crate::import) fn load(
 fn read(trajectory: &mut Trajectory, options: &ParticleOptions, old: Option<&Subject>) -> Result<Subject, Error> {
     let named = [&options.color_by, &options.radius_by].into_iter().flatten();
     let named = named.chain(options.filters.iter().map(|filter| &filter.column)).map(|name| name.to_lowercase());
-    let implied = sizes::RADIUS_COLUMNS.into_iter().chain(["altloc"]).map(String::from);
+    let has_bonds = matches!(options.style, ParticleStyle::BallAndStick | ParticleStyle::Sticks);
+    let for_bonds = beads::COLUMNS.into_iter().filter(|_| has_bonds);
+    let implied = sizes::RADIUS_COLUMNS.into_iter().chain(["altloc"]).chain(for_bonds).map(String::from);
     let mut want = Want { columns: named.chain(implied).collect(), ..Want::default() };
     let can_list_bonds = trajectory.format == ParticleFormat::Pdb;
-    want.bonds = can_list_bonds && matches!(options.style, ParticleStyle::BallAndStick | ParticleStyle::Sticks);
+    want.bonds = can_list_bonds && has_bonds;
 
     let holds_enough = |snapshot: &Snapshot, want: &Want| {
         let is_missing = |name: &String| want.includes(name) && !snapshot.want.includes(name);

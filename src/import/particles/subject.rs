@@ -1,23 +1,23 @@
 //! A frame as a model's options see it: its types, its cell, and every column by name.
 
+use std::cell::LazyCell;
 use std::sync::{Arc, OnceLock};
 
 use glam::DVec3;
 
 use super::Cell;
-use super::analysis::{self, Crowded, Reach};
+use super::analysis::{self, Reach, SearchError, Species};
 use super::column::{Values, View};
 use super::element::Element;
 use super::frame::{Frame, bounds};
 use super::limits::{BONDS, NEIGHBORS};
 use super::read::Want;
+use crate::Error;
 use crate::scene::{Invalid, ParticleOptions, TypeOptions, check};
 
 pub(super) const AXES: [&str; 3] = ["x", "y", "z"];
 pub(super) const COMPUTED: [&str; 2] = ["coordination", "structure"];
 
-/// How much longer than the sum of its covalent radii a bond may be, in ångström.
-const BOND_TOLERANCE: f64 = 0.4;
 /// In spacings: past the first shell of a warm crystal, or both of bcc's, and short of fcc's second.
 const DEFAULT_CUTOFF: f64 = 1.3;
 /// No two atoms are this near in ångström, so such a file is in some other unit.
@@ -37,14 +37,23 @@ impl Snapshot {
         Self { bounds: bounds(&frame.positions), frame, want, spacing: OnceLock::new() }
     }
 
+    /// Virtual sites do not count, since they lie almost on their atoms.
     pub fn spacing(&self) -> f64 {
-        *self.spacing.get_or_init(|| analysis::spacing(&self.frame.positions))
+        let Frame { positions, types, virtual_types, .. } = &self.frame;
+        *self.spacing.get_or_init(|| {
+            if virtual_types.is_empty() {
+                return analysis::spacing(positions);
+            }
+            let real = positions.iter().zip(&types.codes).filter(|(_, code)| !virtual_types.contains(code));
+            analysis::spacing(&Vec::from_iter(real.map(|(position, _)| *position)))
+        })
     }
 }
 
-/// Columns that are worked out when first used.
+/// What is worked out when first used.
 #[derive(Debug, Default)]
 struct Computed {
+    reach: OnceLock<Reach>,
     coordination: OnceLock<Values>,
     structure: OnceLock<Values>,
 }
@@ -113,12 +122,29 @@ impl Subject {
         rounded(DEFAULT_CUTOFF * self.snapshot.spacing())
     }
 
-    pub fn reach(&self) -> Reach {
+    pub fn is_virtual_type(&self, code: usize) -> bool {
+        self.frame().virtual_types.contains(&(code as u32))
+    }
+
+    pub fn is_virtual(&self, particle: usize) -> bool {
+        self.is_virtual_type(self.frame().types.codes[particle] as usize)
+    }
+
+    /// What decides each type's bonds.
+    pub fn species(&self) -> Vec<Species> {
+        let by_spacing = LazyCell::new(|| self.cutoff_by_spacing());
         let of_type = |code| match (self.options.cutoff, self.sized_element(code)) {
-            (None, Some(element)) => element.covalent_radius() + BOND_TOLERANCE / 2.0,
-            (cutoff, _) => cutoff.unwrap_or_else(|| self.cutoff_by_spacing()) / 2.0,
+            _ if self.is_virtual_type(code) => Species::Virtual,
+            (None, Some(element)) => Species::Atom(element),
+            (cutoff, _) => Species::Plain { cutoff: cutoff.unwrap_or_else(|| *by_spacing) },
         };
-        Reach((0..self.elements.len()).map(of_type).collect())
+        (0..self.elements.len()).map(of_type).collect()
+    }
+
+    /// It takes in every particle, so that hiding some changes no bond between the others.
+    pub fn reach(&self) -> Result<&Reach, SearchError> {
+        let frame = self.frame();
+        once(&self.computed.reach, || Reach::new(&frame.positions, self.cell, &frame.types.codes, &self.species()))
     }
 
     /// Every column that can be asked for.
@@ -137,7 +163,7 @@ impl Subject {
     }
 
     /// The column that the scene's `key` names. The file's own columns hide computed ones.
-    pub fn column(&self, key: &str, name: &str) -> Result<View<'_>, Invalid> {
+    pub fn column(&self, key: &str, name: &str) -> Result<View<'_>, Error> {
         let frame = self.frame();
         let lower = name.to_lowercase();
         let exact = frame.columns.iter().find(|column| column.name == name);
@@ -149,13 +175,16 @@ impl Subject {
             (_, Some(column), _) => column.values.view(),
             (_, _, "type") => View::Labels { names: &frame.types.names, codes },
             (_, _, "element") => View::Labels { names: &self.symbols, codes },
-            (_, _, "coordination") => once(&self.computed.coordination, key, || {
-                analysis::coordination(positions, codes, self.cell, &self.reach()).map(Values::Numbers)
-            })?,
-            (_, _, "structure") => once(&self.computed.structure, key, || {
-                analysis::structure(positions, self.cell, self.snapshot.spacing()).map(Values::Labels)
-            })?,
-            _ => return Err(self.no_such_column(key, name)),
+            (_, _, "coordination") => {
+                let count = || analysis::coordination(positions, self.cell, self.reach()?).map(Values::Numbers);
+                once(&self.computed.coordination, count).map_err(|error| blame(key, error))?.view()
+            }
+            (_, _, "structure") => {
+                let classify =
+                    || analysis::structure(positions, self.cell, self.snapshot.spacing()).map(Values::Labels);
+                once(&self.computed.structure, classify).map_err(|error| blame(key, error))?.view()
+            }
+            _ => return Err(self.no_such_column(key, name).into()),
         })
     }
 
@@ -168,22 +197,22 @@ impl Subject {
     }
 }
 
-fn once<'a>(
-    slot: &'a OnceLock<Values>,
-    key: &str,
-    compute: impl FnOnce() -> Result<Values, Crowded>,
-) -> Result<View<'a>, Invalid> {
-    if let Some(values) = slot.get() {
-        return Ok(values.view());
+fn once<T>(slot: &OnceLock<T>, compute: impl FnOnce() -> Result<T, SearchError>) -> Result<&T, SearchError> {
+    if let Some(value) = slot.get() {
+        return Ok(value);
     }
-    let values = compute().map_err(|_| crowded(key))?;
-    Ok(slot.get_or_init(|| values).view())
+    let value = compute()?;
+    Ok(slot.get_or_init(|| value))
 }
 
-pub(super) fn crowded(key: &str) -> Invalid {
+/// The error for a search that the scene's `key` asked for.
+pub(super) fn blame(key: &str, error: SearchError) -> Error {
+    if let SearchError::Memory(error) = error {
+        return Error::Memory(*error);
+    }
     let limit = format!("{NEIGHBORS} neighbours or {BONDS} bonds");
     let cure = "lower `cutoff`, or look for particles that coincide or a cell that is too small";
-    Invalid::new(key, format!("needs each particle's neighbours, and one is past the limit of {limit}; {cure}"))
+    Invalid::new(key, format!("needs each particle's neighbours, and one is past the limit of {limit}; {cure}")).into()
 }
 
 /// To three digits, as a person would write it in a scene.

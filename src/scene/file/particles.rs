@@ -7,7 +7,8 @@ use super::field::{Field, Schema, choose};
 use super::node::Node;
 use super::record::{Keys, Record};
 use crate::scene::{
-    ColorMap, Filter, Invalid, Legend, Outline, ParticleOptions, ParticleStyle, Slice, Switch, TypeOptions,
+    ColorMap, ElementRadii, Filter, Invalid, Legend, Outline, ParticleOptions, ParticleStyle, Slice, Switch,
+    TypeOptions,
 };
 
 pub(super) fn keys(options: &mut ParticleOptions, keys: &mut Keys<'_>) {
@@ -17,11 +18,13 @@ pub(super) fn keys(options: &mut ParticleOptions, keys: &mut Keys<'_>) {
     keys.key("radius_by", &mut options.radius_by);
     keys.key("radius_range", &mut options.radius_range);
     keys.key("radius_scale", &mut options.radius_scale);
+    keys.key("element_radii", &mut options.element_radii);
     keys.key("bond_radius", &mut options.bond_radius);
     keys.key("cutoff", &mut options.cutoff);
     keys.key("color_by", &mut options.color_by);
     keys.key("color_map", &mut options.color_map);
     keys.key("color_range", &mut options.color_range);
+    words(keys, "color_labels", &mut options.color_labels);
     keys.key("legend", &mut options.legend);
     keys.key("filters", &mut options.filters);
     keys.key("slices", &mut options.slices);
@@ -54,6 +57,7 @@ macro_rules! by_name {
     };
 }
 by_name!(ParticleStyle);
+by_name!(ElementRadii);
 by_name!(ColorMap);
 
 impl<T: Record> Field for Switch<T> {
@@ -75,7 +79,7 @@ impl<T: Record> Field for Switch<T> {
     }
 }
 
-/// A filter's value, which may be typed as text or as a number.
+/// A label or a filter's value, which may be typed as text or as a number.
 struct Word(String);
 
 impl Field for Word {
@@ -94,6 +98,12 @@ impl Field for Word {
     }
 }
 
+fn words(keys: &mut Keys<'_>, key: &'static str, values: &mut Vec<String>) {
+    let mut words: Vec<_> = values.drain(..).map(Word).collect();
+    keys.key(key, &mut words);
+    values.extend(words.into_iter().map(|word| word.0));
+}
+
 impl Record for Filter {
     fn blank() -> Self {
         Self::default()
@@ -103,11 +113,8 @@ impl Record for Filter {
         keys.required("column", &mut self.column);
         keys.key("min", &mut self.min);
         keys.key("max", &mut self.max);
-        for (key, values) in [("only", &mut self.only), ("not", &mut self.not)] {
-            let mut words: Vec<_> = values.drain(..).map(Word).collect();
-            keys.key(key, &mut words);
-            values.extend(words.into_iter().map(|word| word.0));
-        }
+        words(keys, "only", &mut self.only);
+        words(keys, "not", &mut self.not);
     }
 }
 

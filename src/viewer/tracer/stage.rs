@@ -54,5 +54,6 @@ fn file_bounds(model: &crate::import::LoadedModel) -> Option<[DVec3; 2]> {
         return Some(meshes.bounds);
     }
     let ball = |sphere: &glam::Vec4| [-sphere.w, sphere.w].map(|reach| (sphere.truncate() + reach).as_dvec3());
-    around(model.shapes.spheres.iter().map(ball)).map(|bounds| bounds.map(|corner| corner + model.shapes.origin))
+    let bulk = model.shapes.spheres.iter().enumerate().filter(|(index, _)| !model.shapes.strays.has_sphere(*index));
+    around(bulk.map(|(_, sphere)| ball(sphere))).map(|bounds| bounds.map(|corner| corner + model.shapes.origin))
 }

@@ -2,6 +2,7 @@
 
 mod analysis;
 mod annotations;
+mod bonds;
 mod dialects;
 mod faults;
 mod formats;

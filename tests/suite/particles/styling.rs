@@ -50,6 +50,15 @@ fn a_numbered_type_keeps_its_colour_or_takes_an_elements() {
 }
 
 #[test]
+fn points_have_their_own_colours_unless_others_are_chosen() {
+    let cloud = "0.5 0.1 0.2 220 30 30\n1.5 0.1 0.2 30 30 220\n2.5 0.1 0.2 220 30 30\n";
+    let colors =
+        |keys: &[&str]| Vec::from_iter(Figure::new("a.xyz", cloud, keys).colors().iter().map(|it| it.to_srgb8()));
+    assert_eq!(colors(&[]), [[220, 30, 30], [30, 30, 220], [220, 30, 30]]);
+    assert_eq!(colors(&["color_by=x"])[0], [0x44, 0x01, 0x54]);
+}
+
+#[test]
 fn numbers_are_coloured_across_their_range() {
     let figure = Figure::new("a.xyz", XYZ, &["color_by=q"]);
     assert_eq!(figure.particles().color_key(), ColorKey::Scale(ColorMap::Viridis, [-0.8, 0.5]));
@@ -126,7 +135,10 @@ fn carbons(record: &str, xs: &[f64]) -> String {
 fn bonds_come_from_the_file_and_else_from_distance() {
     assert_eq!(bond_lengths(&carbons("HETATM", &[0.0, 1.5, 4.0]), &[]), [1.5]);
     assert_eq!(bond_lengths(&carbons("HETATM", &[0.0, 1.5, 4.0]), &["cutoff=2.6"]), [1.5, 2.5]);
-    assert_eq!(bond_lengths(&(carbons("HETATM", &[0.0, 1.5, 4.0]) + "CONECT    2    3\n"), &[]), [2.5]);
+    assert_eq!(bond_lengths(&(carbons("HETATM", &[0.0, 1.5, 4.0]) + "CONECT    2    3\n"), &[]), [1.5, 2.5]);
+    let links = String::from_iter((1..12).map(|serial| format!("CONECT{serial:5}{:5}\n", serial + 1)));
+    let crowded = Vec::from_iter((0..11).map(|index| f64::from(index) * 1.5).chain([15.3]));
+    assert_eq!(bond_lengths(&(carbons("HETATM", &crowded) + &links), &[]).len(), 11);
     let bridged_chain = carbons("ATOM", &[0.0, 1.5, 4.0, 5.4, 6.7]) + "CONECT    2    3\nEND\n";
     assert_eq!(bond_lengths(&bridged_chain, &[]), [1.5, 2.5, 1.4, 1.3]);
 }
@@ -170,11 +182,13 @@ fn every_key_survives_being_saved() {
         radius_by = "q"
         radius_range = [1, 0]
         radius_scale = 2
+        element_radii = "covalent"
         bond_radius = 0.1
         cutoff = 3.2
         color_by = "c_pe"
         color_map = "turbo"
         color_range = [-4.5, -3.9]
+        color_labels = [1, "fcc"]
         legend = { title = "Energy \"(eV)\"", size = 0.04 }
         filters = [{ column = "type", not = [1, "Si", -0.5], only = ["01"] }, { column = "z", min = 0, max = 20 }]
         slices = [{ point = [0, 0, 0], normal = [1, 1, 0] }]

@@ -4,6 +4,7 @@ mod confinement;
 mod descriptors;
 mod faults;
 mod formats;
+mod holding;
 mod inputs;
 mod layers;
 mod limits;

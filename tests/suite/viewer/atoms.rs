@@ -33,6 +33,18 @@ fn choose(user: &mut User, list: &str, entry: &str) {
 }
 
 #[test]
+fn ticking_the_cutoff_keeps_the_one_in_use() {
+    let mut user = User::with("beads.xyz", "3\n\n1 0 0 0\n1 2 0 0\n1 4 0 0\n");
+    user.harness.set_size([760.0, 2200.0].into());
+    user.rest();
+    user.click("Cutoff");
+    assert_eq!(options(&user).cutoff, Some(2.6));
+    let mut user = film(1);
+    user.rest();
+    assert!(user.sees("By element"));
+}
+
+#[test]
 fn the_options_are_set_in_the_page_and_saved_and_annotations_show_as_in_the_png() {
     let mut user = film(1);
     user.harness.set_size([760.0, 2200.0].into());

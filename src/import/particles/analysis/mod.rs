@@ -2,10 +2,11 @@
 
 mod neighbors;
 mod reach;
+mod roles;
 mod spacing;
 mod structure;
 
-pub(super) use neighbors::Crowded;
-pub(super) use reach::{Reach, close_pairs, coordination};
+pub(super) use neighbors::SearchError;
+pub(super) use reach::{Reach, Species, close_pairs, coordination};
 pub use spacing::spacing;
 pub(super) use structure::structure;

@@ -3,16 +3,29 @@
 use glam::{DVec3, I64Vec3};
 use rayon::prelude::*;
 
+use crate::OutOfMemory;
 use crate::import::particles::Cell;
 use crate::import::particles::frame::bounds;
 use crate::import::particles::limits::NEIGHBORS;
+use crate::io::memory;
 
 /// Neighbours that are gathered before any is visited.
 const FOUND: usize = 32;
 
-/// So many particles are within reach of one that the search would no longer take linear time.
-#[derive(Clone, Copy, Debug)]
-pub struct Crowded;
+/// Why neighbours cannot be found.
+#[derive(Clone, Debug)]
+pub enum SearchError {
+    /// So many particles are within reach of one that the search would no longer take linear time.
+    Crowded,
+    /// Boxed, so that the result of each particle's search stays small.
+    Memory(Box<OutOfMemory>),
+}
+
+impl From<OutOfMemory> for SearchError {
+    fn from(error: OutOfMemory) -> Self {
+        Self::Memory(Box::new(error))
+    }
+}
 
 /// A particle, or one of its periodic images.
 #[derive(Clone, Copy, Debug, Default)]
@@ -33,12 +46,13 @@ pub struct Grid {
 }
 
 impl Grid {
-    pub fn new(positions: &[DVec3], cell: Option<Cell>, reach: f64) -> Result<Self, Crowded> {
+    pub fn new(positions: &[DVec3], cell: Option<Cell>, reach: f64) -> Result<Self, SearchError> {
         let cell = cell.filter(|cell| cell.periodic.contains(&true));
+        claim(positions, cell, reach)?;
         let wrap = cell.map(Cell::wrapper);
         let wrapped = wrap.map(|wrap| positions.par_iter().map(|&position| wrap(position)).collect::<Vec<_>>());
         let positions = wrapped.as_deref().unwrap_or(positions);
-        let images = cell.map(|cell| images(positions, cell, reach)).transpose()?.unwrap_or_default();
+        let images = cell.map(|cell| images(positions, cell, reach)).unwrap_or_default();
         let point = |index: usize| match positions.get(index) {
             Some(&position) => Point { position, particle: index as u32, is_image: false },
             None => images[index - positions.len()],
@@ -74,9 +88,14 @@ impl Grid {
         self.points.par_iter().with_min_len(256).filter(|point| !point.is_image)
     }
 
+    /// About `count` of the particles, from all over.
+    pub fn sample(&self, count: usize) -> impl Iterator<Item = &Point> {
+        self.points.iter().step_by((self.points.len() / count) | 1).filter(|point| !point.is_image)
+    }
+
     /// Shows `visit` every other point within reach of `center`, with its squared distance.
     #[inline]
-    pub fn around(&self, center: &Point, mut visit: impl FnMut(&Point, f64)) -> Result<(), Crowded> {
+    pub fn around(&self, center: &Point, mut visit: impl FnMut(&Point, f64)) -> Result<(), SearchError> {
         let cube = self.cube(center.position);
         let [xs, ys, zs] = [0, 1, 2].map(|axis| {
             let (at, last) = (cube[axis], self.size[axis] - 1);
@@ -96,7 +115,7 @@ impl Grid {
                     seen += run.len();
                     // The 27 cubes hold six or seven times what the ball in their middle does.
                     if seen > 8 * NEIGHBORS {
-                        return Err(Crowded);
+                        return Err(SearchError::Crowded);
                     }
                     for point in run {
                         let squared = point.position.distance_squared(center.position);
@@ -127,14 +146,30 @@ impl Grid {
     }
 }
 
-/// The periodic images within `reach` of the cell, of particles that are inside it.
-fn images(positions: &[DVec3], cell: Cell, reach: f64) -> Result<Vec<Point>, Crowded> {
+/// The reach as a share of each edge that repeats.
+fn margin(cell: Cell, reach: f64) -> DVec3 {
     let shares_from_offset = cell.edges.inverse();
-    let margin = DVec3::from([0, 1, 2].map(|axis| shares_from_offset.row(axis).length() * reach)) * cell.repeats();
-    let copies = (margin * 2.0 + 1.0).element_product();
-    if (copies - 27.0) * positions.len() as f64 > 1e6 {
-        return Err(Crowded);
+    DVec3::from([0, 1, 2].map(|axis| shares_from_offset.row(axis).length() * reach)) * cell.repeats()
+}
+
+/// Fails if a grid would hold too many periodic images, or not fit in memory.
+fn claim(positions: &[DVec3], cell: Option<Cell>, reach: f64) -> Result<(), SearchError> {
+    let count = positions.len() as f64;
+    let copies = cell.map_or(1.0, |cell| (margin(cell, reach) * 2.0 + 1.0).element_product());
+    if (copies - 27.0) * count > 1e6 {
+        return Err(SearchError::Crowded);
     }
+    // A point has its cube, its place in the order and two cubes' starts. An image is held twice.
+    let of_point = size_of::<Point>() + 4 * size_of::<u32>();
+    let of_wrapping = cell.map_or(0, |_| size_of::<DVec3>());
+    let bytes = count * (copies * of_point as f64 + (copies - 1.0) * size_of::<Point>() as f64 + of_wrapping as f64);
+    Ok(memory::claim(bytes as usize, "the particles' neighbours")?)
+}
+
+/// The periodic images within `reach` of the cell, of particles that are inside it.
+fn images(positions: &[DVec3], cell: Cell, reach: f64) -> Vec<Point> {
+    let shares_from_offset = cell.edges.inverse();
+    let margin = margin(cell, reach);
     let of_particle = |(particle, &position): (usize, &DVec3)| {
         let shares = shares_from_offset * (position - cell.origin);
         let steps = |bound: DVec3| (bound * cell.repeats()).as_i64vec3();
@@ -146,5 +181,5 @@ fn images(positions: &[DVec3], cell: Cell, reach: f64) -> Result<Vec<Point>, Cro
             is_image: true,
         })
     };
-    Ok(positions.par_iter().enumerate().flat_map_iter(of_particle).collect())
+    positions.par_iter().enumerate().flat_map_iter(of_particle).collect()
 }

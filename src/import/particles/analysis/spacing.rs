@@ -8,10 +8,16 @@ const SAMPLES: usize = 64;
 
 /// The median distance from a particle to the nearest other, over a few of them. With no two apart, it is 1.
 pub fn spacing(positions: &[DVec3]) -> f64 {
-    let Some(&origin) = positions.first() else { return 1.0 };
+    if positions.is_empty() {
+        return 1.0;
+    }
     // The golden ratio keeps the samples out of step with any lattice.
     let sample = |index: usize| (index as f64 * 0.618_033_988_75).fract() * positions.len() as f64;
-    let samples: [_; SAMPLES] = std::array::from_fn(|index| (positions[sample(index) as usize] - origin).as_vec3());
+    let samples: [_; SAMPLES] = std::array::from_fn(|index| positions[sample(index) as usize]);
+    // Single precision is enough near the samples' median, which no stray particle can move.
+    let median = |mut values: [f64; SAMPLES]| *values.select_nth_unstable_by(SAMPLES / 2, f64::total_cmp).1;
+    let origin = DVec3::from([0, 1, 2].map(|axis| median(samples.map(|sample| sample[axis]))));
+    let samples = samples.map(|sample| (sample - origin).as_vec3());
     let samples = [0, 1, 2].map(|axis| samples.map(|sample| sample[axis]));
     let far = [f32::INFINITY; SAMPLES];
     let nearest_in = |chunk| fearless_simd::dispatch!(Level::new(), _simd => nearest_to(&samples, chunk, origin));

@@ -6,9 +6,10 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::neighbors::{Crowded, Grid};
+use super::neighbors::{Grid, SearchError};
 use crate::import::particles::Cell;
 use crate::import::particles::column::Labels;
+use crate::io::memory;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Structure {
@@ -27,7 +28,8 @@ const MOST_NEIGHBORS: usize = 14;
 const CUTOFF: f64 = (1.0 + SQRT_2) / 2.0;
 
 /// Each particle's local crystal structure.
-pub fn structure(positions: &[DVec3], cell: Option<Cell>, spacing: f64) -> Result<Labels, Crowded> {
+pub fn structure(positions: &[DVec3], cell: Option<Cell>, spacing: f64) -> Result<Labels, SearchError> {
+    memory::claim(positions.len() * size_of::<u32>(), "the particles' structure")?;
     let codes: Vec<_> = positions.iter().map(|_| AtomicU32::new(UNDECIDED)).collect();
     // The short reach settles the bulk. The long one is for surfaces, and for phases with a wider lattice.
     for (reach, is_last) in [(1.6 * spacing, false), (3.2 * spacing, true)] {
@@ -38,13 +40,13 @@ pub fn structure(positions: &[DVec3], cell: Option<Cell>, spacing: f64) -> Resul
             let found = grid.around(center, |other, squared| near.push((squared, other.position - center.position)));
             match found {
                 // A lone atom beside a dense drop is part of no crystal.
-                Err(Crowded) if is_last => near.clear(),
+                Err(SearchError::Crowded) if is_last => near.clear(),
                 found => found?,
             }
             if is_last || near.len() >= MOST_NEIGHBORS {
                 codes[center.particle as usize].store(classify(near) as u32, Ordering::Relaxed);
             }
-            Ok(())
+            Ok::<_, SearchError>(())
         })?;
         if codes.iter().all(|code| code.load(Ordering::Relaxed) != UNDECIDED) {
             break;

@@ -1,15 +1,19 @@
 //! Which swatch each particle takes, what colour each swatch has, and the key that explains them.
 
+use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 use rayon::prelude::*;
 
+use super::labelling::Labelling;
 use super::palette;
 use super::selection::Selection;
+use crate::Error;
 use crate::import::Swatch;
 use crate::import::particles::column::{View, share_of};
 use crate::import::particles::limits::TYPES;
 use crate::import::particles::subject::Subject;
-use crate::scene::{Color, ColorMap, Invalid, Material, ParticleOptions};
+use crate::io::memory;
+use crate::scene::{Color, ColorMap, Invalid, Material, ParticleOptions, TypeOptions};
 
 /// Steps along a colour map. One more is for missing values.
 const LEVELS: usize = 256;
@@ -19,7 +23,7 @@ const LEVELS: usize = 256;
 pub enum ColorKey {
     /// A colour map, and the values at its two ends.
     Scale(ColorMap, [f64; 2]),
-    /// Each label that is shown, with its colour.
+    /// Each label that is shown, or that `color_labels` lists, with its colour.
     Labels(Vec<(String, Color)>),
 }
 
@@ -27,12 +31,27 @@ pub enum ColorKey {
 #[derive(Debug)]
 pub enum Paint {
     Scale([f64; 2]),
-    Labels { names: Vec<String>, is_shown: Vec<bool> },
+    Labels {
+        names: Vec<String>,
+        is_shown: Vec<bool>,
+    },
+    /// The distinct colours that the file gives its particles, in sRGB.
+    Own(Vec<[u8; 3]>),
 }
 
 /// Whether each type has one swatch.
 pub fn is_by_type(options: &ParticleOptions) -> bool {
     options.color_by.as_ref().is_none_or(|name| ["type", "element"].iter().any(|it| name.eq_ignore_ascii_case(it)))
+}
+
+/// The particles' own colours, unless the options choose others.
+fn own_colors(subject: &Subject) -> Option<&[[u8; 3]]> {
+    let is_chosen = subject.options.color_by.is_some() || subject.type_options.iter().any(|own| own.color.is_some());
+    subject.frame().colors.as_deref().filter(|_| !is_chosen)
+}
+
+fn has_a_swatch_for_each_type(subject: &Subject) -> bool {
+    is_by_type(&subject.options) && own_colors(subject).is_none()
 }
 
 /// The file's column that colours, or none for the types, if any of its labels takes the next colour in order.
@@ -43,34 +62,45 @@ pub fn colored_in_order(subject: &Subject) -> Option<Option<&str>> {
         let is_plain = |(label, element): (_, &Option<_>)| {
             is_text(label) && (element.is_none() || name.eq_ignore_ascii_case("type"))
         };
-        return frame.types.names.iter().zip(&subject.elements).any(is_plain).then_some(None);
+        let is_absent = |label: &&String| !frame.types.names.contains(label);
+        let has_absent = subject.options.color_labels.iter().filter(is_absent).any(is_text);
+        return (has_absent || frame.types.names.iter().zip(&subject.elements).any(is_plain)).then_some(None);
     }
     let column = frame.columns.iter().find(|column| column.name.eq_ignore_ascii_case(name))?;
-    matches!(column.values.view(), View::Labels { names, .. } if names.iter().any(is_text))
+    matches!(column.values.view(), View::Labels { names, .. } if names.iter().chain(&subject.options.color_labels).any(is_text))
         .then_some(Some(&column.name))
 }
 
 /// Types with a material of their own each need a further set of swatches.
 fn with_material(subject: &Subject) -> Vec<usize> {
-    let needs_a_set = |code: &usize| subject.type_options[*code].material.is_some() && !is_by_type(&subject.options);
+    let by_type = has_a_swatch_for_each_type(subject);
+    let needs_a_set = |code: &usize| subject.type_options[*code].material.is_some() && !by_type;
     (0..subject.type_options.len()).filter(needs_a_set).collect()
 }
 
 impl Paint {
     /// Returns each sphere's swatch too.
-    pub fn new(subject: &Subject, selection: &Selection) -> Result<(Self, Vec<u32>), Invalid> {
+    pub fn new(subject: &Subject, selection: &Selection) -> Result<(Self, Vec<u32>), Error> {
         let name = subject.options.color_by.as_deref().unwrap_or("type");
         let types = &subject.frame().types;
         let column = match subject.column("color_by", name)? {
             View::Labels { names, .. } if names.len() > TYPES => {
-                return Err(Invalid::new("color_by", format!("names a column of more than {TYPES} different labels")));
+                return Err(
+                    Invalid::new("color_by", format!("names a column of more than {TYPES} different labels")).into()
+                );
             }
             View::Labels { names, codes } if std::ptr::eq(codes, &types.codes[..]) => View::Labels { names, codes },
             _ if is_by_type(&subject.options) => View::Labels { names: &types.names, codes: &types.codes },
             column => column,
         };
         let instances = selection.instances(subject);
-        let (paint, mut swatches): (_, Vec<u32>) = if let View::Labels { names, codes } = column {
+        let (paint, mut swatches): (_, Vec<u32>) = if let Some(colors) = own_colors(subject) {
+            let mut distinct = IndexSet::<_, RandomState>::default();
+            let places = Vec::from_iter(colors.iter().map(|&color| distinct.insert_full(color).0 as u32));
+            let sets = with_material(subject).len() + 1;
+            memory::claim(distinct.len() * sets * size_of::<Swatch>(), "the particles' colours")?;
+            (Self::Own(distinct.into_iter().collect()), instances.map(|instance| places[instance.particle]).collect())
+        } else if let View::Labels { names, codes } = column {
             let swatches: Vec<u32> = instances.map(|instance| codes[instance.particle]).collect();
             (Self::Labels { names: names.to_vec(), is_shown: occurring(&swatches, names.len()) }, swatches)
         } else {
@@ -89,7 +119,11 @@ impl Paint {
     }
 
     fn colors_in_a_set(&self) -> usize {
-        if let Self::Labels { names, .. } = self { names.len() } else { LEVELS + 1 }
+        match self {
+            Self::Scale(_) => LEVELS + 1,
+            Self::Labels { names, .. } => names.len(),
+            Self::Own(colors) => colors.len(),
+        }
     }
 
     /// The cell's edges take the last one.
@@ -98,7 +132,8 @@ impl Paint {
     }
 
     pub fn swatches(&self, subject: &Subject) -> Vec<Swatch> {
-        let (colors, by_type) = (self.colors(subject), is_by_type(&subject.options));
+        let colors = self.colors(subject);
+        let by_type = has_a_swatch_for_each_type(subject);
         let material = |code: usize| subject.type_options[code].material.clone();
         let mut swatches: Vec<_> = (colors.iter().enumerate())
             .map(|(code, &color)| Swatch { color, material: by_type.then(|| material(code)).flatten() })
@@ -116,40 +151,37 @@ impl Paint {
     }
 
     fn colors(&self, subject: &Subject) -> Vec<Color> {
-        let Self::Labels { names, .. } = self else {
-            let level = |level: usize| subject.options.color_map.color(level as f64 / (LEVELS - 1) as f64);
-            return (0..LEVELS).map(level).chain([palette::MISSING]).collect();
-        };
-        let column = subject.options.color_by.as_deref().unwrap_or_default();
-        let by_type = is_by_type(&subject.options);
-        // Asking for types is asking to tell them apart, where several are one element.
-        let tells_apart = column.eq_ignore_ascii_case("type");
-        let order: IndexSet<&String> = subject.first_labels.iter().chain(names).collect();
-        let color = |(code, name): (usize, &String)| {
-            let customary = if by_type {
-                let is_repeat = |element| tells_apart && subject.elements[..code].contains(&Some(element));
-                let element = subject.elements[code].filter(|&element| !is_repeat(element));
-                subject.type_options[code].color.or(element.map(|element| element.color()))
-            } else {
-                palette::of_structure(name)
-            };
-            customary.unwrap_or_else(|| palette::of_label(name, order.get_index_of(name).unwrap_or(code)))
-        };
-        names.iter().enumerate().map(color).collect()
+        match self {
+            Self::Scale(_) => {
+                let level = |level: usize| subject.options.color_map.color(level as f64 / (LEVELS - 1) as f64);
+                (0..LEVELS).map(level).chain([palette::MISSING]).collect()
+            }
+            Self::Labels { names, .. } => {
+                let labelling = Labelling::new(subject, names);
+                (0..names.len()).map(|code| labelling.color_of_code(code)).collect()
+            }
+            Self::Own(colors) => colors.iter().map(|&color| Color::from_srgb8(color)).collect(),
+        }
     }
 
     pub fn key(&self, subject: &Subject) -> ColorKey {
-        let (names, is_shown) = match self {
-            Self::Scale(range) => return ColorKey::Scale(subject.options.color_map, *range),
-            Self::Labels { names, is_shown } => (names, is_shown),
-        };
-        let own_name =
-            |code: usize| subject.type_options.get(code)?.name.as_ref().filter(|_| is_by_type(&subject.options));
-        let mut entries = indexmap::IndexMap::new();
-        for (code, color) in self.colors(subject).into_iter().enumerate().filter(|(code, _)| is_shown[*code]) {
-            entries.entry(own_name(code).unwrap_or(&names[code]).clone()).or_insert(color);
+        match self {
+            Self::Scale(range) => ColorKey::Scale(subject.options.color_map, *range),
+            Self::Labels { names, is_shown } => ColorKey::Labels(Labelling::new(subject, names).entries(is_shown)),
+            Self::Own(_) => ColorKey::Labels(Vec::new()),
         }
-        ColorKey::Labels(entries.into_iter().collect())
+    }
+
+    /// The labels that are shown. A type that has its element's colour comes with options that give it that colour.
+    pub fn shown_labels(&self, subject: &Subject) -> Vec<(String, Option<TypeOptions>)> {
+        let Self::Labels { names, is_shown } = self else { return Vec::new() };
+        let labelling = Labelling::new(subject, names);
+        let pinned = |code: usize| {
+            let color = Some(labelling.color_of_code(code));
+            let has_element = is_by_type(&subject.options) && subject.elements[code].is_some();
+            has_element.then(|| TypeOptions { color, ..subject.type_options[code].clone() })
+        };
+        (0..names.len()).filter(|&code| is_shown[code]).map(|code| (names[code].clone(), pinned(code))).collect()
     }
 }
 

@@ -3,24 +3,28 @@
 use glam::{DVec3, Vec4Swizzles};
 use rayon::prelude::*;
 
-use super::selection::Selection;
+use super::beads::Guess;
+use super::selection::{Instance, Selection};
 use crate::import::particles::analysis::close_pairs;
 use crate::import::particles::column::View;
 use crate::import::particles::frame::ListedBonds;
-use crate::import::particles::subject::{Subject, crowded};
+use crate::import::particles::subject::{Subject, blame};
 use crate::import::{ModelShapes, Rod};
-use crate::pipeline;
-use crate::scene::Invalid;
+use crate::io::memory;
+use crate::{Error, pipeline};
 
 /// Bonds that one thread draws at a time.
 const BATCH: usize = 1 << 12;
 /// A listed bond no longer than this, in ångström, does not go through a periodic face.
 const LONGEST_DIRECT_BOND: f64 = 3.5;
+/// A list that has less than this share of the bonds among its own atoms names only some of them.
+const COMPLETE_SHARE: f64 = 0.9;
 /// Of the cell's longest diagonal: a pixel or two in a picture that the cell fills.
 const EDGE_RADIUS: f64 = 0.0011;
+const CELL_EDGES: usize = 12;
 
 /// Each half of a bond takes its particle's swatch.
-pub fn bonds(subject: &Subject, selection: &Selection, shapes: &ModelShapes, radius: f32) -> Result<Vec<Rod>, Invalid> {
+pub fn bonds(pairs: &[[u32; 2]], shapes: &ModelShapes, radius: f32) -> Result<Vec<Rod>, Error> {
     let of_pair = |pair: &[u32; 2]| {
         let [a, b] = pair.map(|sphere| shapes.spheres[sphere as usize]);
         let [first, second] = pair.map(|sphere| shapes.sphere_swatches[sphere as usize]);
@@ -33,48 +37,98 @@ pub fn bonds(subject: &Subject, selection: &Selection, shapes: &ModelShapes, rad
         let parts = if first == second { whole } else { halves.map(Some) };
         parts.into_iter().flatten().filter(|rod| rod.from.distance(rod.to) > 0.0)
     };
-    let pairs = bonded_spheres(subject, selection)?;
-    let mut rods = Vec::with_capacity(pairs.len());
+    let is_split =
+        |pair: &&[u32; 2]| shapes.sphere_swatches[pair[0] as usize] != shapes.sphere_swatches[pair[1] as usize];
+    let count = pairs.len() + pairs.par_iter().with_min_len(BATCH).filter(is_split).count() + CELL_EDGES;
+    memory::claim(count * size_of::<Rod>(), format_args!("{} bonds", pairs.len()))?;
+    let mut rods = Vec::with_capacity(count);
     let of_batch = |pairs: &[[u32; 2]]| Vec::from_iter(pairs.iter().flat_map(of_pair));
     pipeline::in_order(pairs.chunks(BATCH), of_batch, |batch| {
         rods.extend(batch);
-        Ok(())
+        Ok::<_, Error>(())
     })?;
     Ok(rods)
 }
 
-fn bonded_spheres(subject: &Subject, selection: &Selection) -> Result<Vec<[u32; 2]>, Invalid> {
+/// The pairs of spheres that are bonded, in order.
+pub fn bonded_spheres(
+    subject: &Subject,
+    selection: &Selection,
+    guess: Option<&Guess<'_>>,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<[u32; 2]>, Error> {
     let frame = subject.frame();
-    let (positions, types): (Vec<DVec3>, Vec<u32>) =
-        selection.instances(subject).map(|it| (it.position, frame.types.codes[it.particle])).unzip();
-    let mut pairs = close_pairs(&positions, &types, &subject.reach()).map_err(|_| crowded("style"))?;
-
-    let altloc = subject.column("style", "altloc").ok();
-    let conformer = |particle: usize| match altloc {
-        Some(View::Labels { names, codes }) => names[codes[particle] as usize].as_str(),
-        _ => "",
+    let particles = |pair: &[u32; 2]| pair.map(|sphere| selection.number(sphere as usize) % frame.positions.len());
+    let mut pairs = match guess {
+        Some(Guess::Chains(pairs, _)) => in_every_copy(subject, selection, pairs, 0.0)?,
+        _ => close_spheres(subject, selection)?,
     };
-    let is_drawn = |pair: &[u32; 2]| {
-        let particles = pair.map(|sphere| selection.number(sphere as usize) % frame.positions.len());
-        let is_listed = frame.bonds.as_ref().is_some_and(|listed| particles.iter().any(|&it| listed.is_complete[it]));
-        let [a, b] = particles.map(conformer);
-        !is_listed && (a.is_empty() || b.is_empty() || a == b)
-    };
-    if altloc.is_some() || frame.bonds.is_some() {
-        pairs = pairs.into_par_iter().filter(is_drawn).collect();
+    if let Some(&Guess::WithinMolecules(mol)) = guess {
+        let molecule = |particle| Instance { particle, position: DVec3::ZERO }.value(mol);
+        pairs.retain(|pair| matches!(particles(pair).map(molecule), [a, b] if a == b));
     }
-    pairs.extend(frame.bonds.iter().flat_map(|listed| listed_spheres(subject, selection, listed)));
+    if let Ok(View::Labels { names, codes }) = subject.column("style", "altloc")
+        && names.len() > 1
+    {
+        let conformer = |particle: usize| names[codes[particle] as usize].as_str();
+        pairs.retain(|pair| matches!(particles(pair).map(conformer), [a, b] if a.is_empty() || b.is_empty() || a == b));
+    }
+    let listed = frame.bonds.as_ref().filter(|listed| !listed.pairs.is_empty());
+    if let Some(listed) = listed {
+        drop_unlisted(subject, listed, &mut pairs, particles);
+    }
+    warnings.extend(guess.filter(|_| listed.is_none() || !pairs.is_empty()).map(|guess| guess.remark()));
+    if let Some(listed) = listed {
+        pairs.extend(in_every_copy(subject, selection, &listed.pairs, LONGEST_DIRECT_BOND)?);
+    }
     pairs.par_sort_unstable();
     pairs.dedup();
     Ok(pairs)
 }
 
-/// A bond through a periodic face goes to the next copy of the cell, or is left out where there is none.
-fn listed_spheres(subject: &Subject, selection: &Selection, listed: &ListedBonds) -> Vec<[u32; 2]> {
-    let mut pairs = Vec::new();
-    for &[a, b] in &listed.pairs {
+fn close_spheres(subject: &Subject, selection: &Selection) -> Result<Vec<[u32; 2]>, Error> {
+    let reach = subject.reach().map_err(|error| blame("style", error))?;
+    memory::claim(selection.len() * (size_of::<DVec3>() + size_of::<u16>()), "the bonds")?;
+    let (positions, kinds): (Vec<DVec3>, Vec<u16>) =
+        selection.instances(subject).map(|it| (it.position, reach.kinds[it.particle])).unzip();
+    close_pairs(&positions, &kinds, reach).map_err(|error| blame("style", error))
+}
+
+/// Takes out the pairs that the file's own list of bonds speaks against. `particles` gives those of a pair.
+fn drop_unlisted(
+    subject: &Subject,
+    listed: &ListedBonds,
+    pairs: &mut Vec<[u32; 2]>,
+    particles: impl Fn(&[u32; 2]) -> [usize; 2],
+) {
+    let are_listed = |pair: &[u32; 2]| particles(pair).map(|particle| listed.is_complete[particle]);
+    if !subject.is_atomic() {
+        return pairs.retain(|pair| are_listed(pair) == [false; 2]);
+    }
+    let is_in_list = |pair: &&[u32; 2]| {
+        let [a, b] = particles(pair).map(|particle| particle as u32);
+        listed.pairs.binary_search(&[a.min(b), a.max(b)]).is_ok()
+    };
+    let among_listed = pairs.iter().filter(|pair| are_listed(pair) == [true; 2]);
+    if among_listed.clone().filter(is_in_list).count() as f64 >= COMPLETE_SHARE * among_listed.count() as f64 {
+        pairs.retain(|pair| are_listed(pair) != [true; 2]);
+    }
+}
+
+/// The spheres of pairs of particles. A bond that is longer than `longest_direct` may go through a periodic face. It
+/// then goes to the next copy of the cell, or is left out where there is none.
+fn in_every_copy(
+    subject: &Subject,
+    selection: &Selection,
+    bonds: &[[u32; 2]],
+    longest_direct: f64,
+) -> Result<Vec<[u32; 2]>, Error> {
+    let most = bonds.len() * selection.copies.element_product() as usize;
+    memory::claim(most * size_of::<[u32; 2]>(), "the bonds")?;
+    let mut pairs = Vec::with_capacity(most);
+    for &[a, b] in bonds {
         let [from, to] = [a, b].map(|particle| selection.numbered(subject, particle as usize).position);
-        let cell = subject.cell.filter(|_| from.distance(to) > LONGEST_DIRECT_BOND);
+        let cell = subject.cell.filter(|_| from.distance(to) > longest_direct);
         let step = cell.map_or(DVec3::ZERO, |cell| (cell.edges.inverse() * (from - to)).round() * cell.repeats());
         pairs.extend((0..selection.copies.element_product() as usize).filter_map(|index| {
             let here = selection.copy(index);
@@ -84,7 +138,7 @@ fn listed_spheres(subject: &Subject, selection: &Selection, listed: &ListedBonds
             Some([a.min(b), a.max(b)])
         }));
     }
-    pairs
+    Ok(pairs)
 }
 
 /// The twelve edges around all the copies.

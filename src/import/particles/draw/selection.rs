@@ -3,9 +3,11 @@
 use glam::{DMat3, DVec3, UVec3};
 use rayon::prelude::*;
 
+use crate::Error;
 use crate::import::particles::column::{View, finite_range};
 use crate::import::particles::limits::PARTICLES;
 use crate::import::particles::subject::Subject;
+use crate::io::memory;
 use crate::scene::{Filter, Invalid, check};
 
 /// One particle in one copy of the cell.
@@ -41,7 +43,7 @@ pub struct Selection {
 type Test<'a> = Box<dyn Fn(Instance) -> bool + Sync + 'a>;
 
 impl Selection {
-    pub fn new(subject: &Subject, warnings: &mut Vec<String>) -> Result<Self, Invalid> {
+    pub fn new(subject: &Subject, warnings: &mut Vec<String>) -> Result<Self, Error> {
         let (options, positions) = (&subject.options, &subject.frame().positions);
         let copies = UVec3::from(options.replicate);
         for (key, is_used) in [("cell", options.cell), ("wrap", options.wrap), ("replicate", copies != UVec3::ONE)] {
@@ -52,6 +54,7 @@ impl Selection {
         check::require(total <= PARTICLES as f64, "replicate", &too_many)?;
 
         let wrap = subject.cell.filter(|_| options.wrap).map(|cell| cell.wrapper());
+        memory::claim(wrap.map_or(0, |_| size_of_val(&positions[..])), "the wrapped particles")?;
         let mut selection = Self {
             particles: positions.len(),
             copies,
@@ -61,6 +64,8 @@ impl Selection {
         };
         let tests = tests(subject, warnings)?;
         if !tests.is_empty() {
+            // The threads' lists are copied into one.
+            memory::claim(2 * selection.len() * size_of::<u32>(), format_args!("{total} particles"))?;
             let passes = |&number: &u32| {
                 let instance = selection.numbered(subject, number as usize);
                 tests.iter().all(|test| test(instance))
@@ -112,23 +117,35 @@ impl Selection {
     }
 }
 
-fn tests<'a>(subject: &'a Subject, warnings: &mut Vec<String>) -> Result<Vec<Test<'a>>, Invalid> {
+fn tests<'a>(subject: &'a Subject, warnings: &mut Vec<String>) -> Result<Vec<Test<'a>>, Error> {
     let mut tests: Vec<Test<'a>> = Vec::new();
-    if subject.type_options.iter().any(|own| own.hide) {
-        let codes = &subject.frame().types.codes;
-        tests.push(Box::new(|instance| !subject.type_options[codes[instance.particle] as usize].hide));
+    let types = &subject.frame().types;
+    let mut is_hidden = Vec::from_iter(subject.type_options.iter().map(|own| own.hide));
+    for code in subject.frame().virtual_types.iter().map(|&code| code as usize) {
+        if !is_hidden[code] && subject.type_options[code].radius.is_none() {
+            is_hidden[code] = true;
+            let name = types.names[code].escape_debug();
+            warnings.push(format!("the virtual sites {name} are not drawn; `types.{name}.radius` shows them"));
+        }
+    }
+    if is_hidden.contains(&true) {
+        tests.push(Box::new(move |instance| !is_hidden[types.codes[instance.particle] as usize]));
     }
     for slice in &subject.options.slices {
         tests.push(Box::new(|instance| (instance.position - slice.point).dot(slice.normal) <= 0.0));
     }
     for (index, filter) in subject.options.filters.iter().enumerate() {
-        tests.push(filter_test(subject, filter, warnings).map_err(|error| error.under(index).under("filters"))?);
+        let locate = |error: Invalid| Error::from(error.under(index).under("filters"));
+        let column = subject.column("column", &filter.column).map_err(|error| match error {
+            Error::Invalid(error) => locate(error),
+            other => other,
+        })?;
+        tests.push(filter_test(column, filter, warnings).map_err(locate)?);
     }
     Ok(tests)
 }
 
-fn filter_test<'a>(subject: &'a Subject, filter: &'a Filter, warnings: &mut Vec<String>) -> Result<Test<'a>, Invalid> {
-    let column = subject.column("column", &filter.column)?;
+fn filter_test<'a>(column: View<'a>, filter: &'a Filter, warnings: &mut Vec<String>) -> Result<Test<'a>, Invalid> {
     let is_within = |value: f64| filter.min.is_none_or(|min| value >= min) && filter.max.is_none_or(|max| value <= max);
     let View::Labels { names, codes } = column else {
         let numbers = |key: &str, words: &[String]| -> Result<Vec<f64>, Invalid> {

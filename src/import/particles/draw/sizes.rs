@@ -1,17 +1,22 @@
 //! The style, and each particle's radius.
 
+use rayon::prelude::*;
+
 use super::selection::{Instance, Selection};
+use crate::Error;
 use crate::import::particles::analysis::coordination;
 use crate::import::particles::column::{View, share_of};
 use crate::import::particles::element::Element;
 use crate::import::particles::subject::{Subject, rounded};
 use crate::scene::limits::MAGNITUDE;
-use crate::scene::{Invalid, ParticleStyle};
+use crate::scene::{ElementRadii, ParticleStyle};
 
 /// Past this many atoms, bonds make a thicket and filled space shows the shape better.
 const MOST_FOR_STICKS: usize = 300;
 /// Bonds for each atom, on average. With fewer it is a gas of atoms, and with more a dense solid.
 const MOLECULAR_BONDS: std::ops::RangeInclusive<f64> = 0.9..=4.0;
+/// From this share of metal and metalloid atoms on, a system is a solid or a surface, and not molecules.
+const SOLID_SHARE: f64 = 0.1;
 /// A little over half, so that neighbours in a warm crystal or a glass touch.
 const RADIUS_PER_SPACING: f64 = 0.54;
 /// The share of the full radius at the start of `radius_range`.
@@ -34,13 +39,28 @@ pub fn style(subject: &Subject) -> ParticleStyle {
 fn holds_small_whole_molecules(subject: &Subject) -> bool {
     let frame = subject.frame();
     let is_organic = |code| subject.sized_element(code).is_some_and(Element::is_organic);
-    let bonds = |cell| coordination(&frame.positions, &frame.types.codes, cell, &subject.reach()).ok();
-    frame.positions.len() <= MOST_FOR_STICKS
+    let bonds = |cell| coordination(&frame.positions, cell, subject.reach().ok()?).ok();
+    let real = (0..frame.positions.len()).filter(|&particle| !subject.is_virtual(particle));
+    let atoms = real.take(MOST_FOR_STICKS + 1).count();
+    atoms <= MOST_FOR_STICKS
         && (0..subject.elements.len()).any(is_organic)
         && bonds(None).is_some_and(|direct| {
-            let mean = direct.iter().sum::<f64>() / direct.len() as f64;
+            let mean = direct.iter().sum::<f64>() / atoms as f64;
             MOLECULAR_BONDS.contains(&mean) && bonds(subject.cell).is_none_or(|periodic| periodic == direct)
         })
+}
+
+/// One scale serves all elements. Metals pack at their covalent radii, and molecules at their van der Waals radii.
+fn element_radii(subject: &Subject) -> ElementRadii {
+    let is_metallic = Vec::from_iter(subject.elements.iter().map(|it| it.is_some_and(|it| !it.is_nonmetal())));
+    let codes = &subject.frame().types.codes;
+    let metallic = || codes.par_iter().with_min_len(1 << 14).filter(|&&code| is_metallic[code as usize]).count();
+    match subject.options.element_radii {
+        ElementRadii::Auto if !is_metallic.contains(&true) => ElementRadii::VanDerWaals,
+        ElementRadii::Auto if metallic() as f64 >= SOLID_SHARE * codes.len() as f64 => ElementRadii::Covalent,
+        ElementRadii::Auto => ElementRadii::VanDerWaals,
+        chosen => chosen,
+    }
 }
 
 /// The columns that size particles with no option given.
@@ -87,21 +107,24 @@ pub struct Sizes<'a> {
     subject: &'a Subject,
     of_type: Vec<f64>,
     rule: Rule<'a>,
+    pub element_radii: ElementRadii,
 }
 
 impl<'a> Sizes<'a> {
-    pub fn new(subject: &'a Subject, style: ParticleStyle, selection: &Selection) -> Result<Self, Invalid> {
+    pub fn new(subject: &'a Subject, style: ParticleStyle, selection: &Selection) -> Result<Self, Error> {
+        let element_radii = element_radii(subject);
         let natural = |code: usize| match (style, subject.sized_element(code)) {
             (ParticleStyle::Sticks, _) => bond_radius(subject, style),
             (ParticleStyle::BallAndStick, Some(element)) => 0.19 + 0.32 * element.covalent_radius(),
-            (_, Some(element)) => element.radius(),
+            (_, Some(element)) if element_radii == ElementRadii::Covalent => element.covalent_radius(),
+            (_, Some(element)) => element.van_der_waals_radius(),
             (_, None) => radius_by_spacing(subject, style),
         };
         let of_type = subject.type_options.iter().enumerate();
         let of_type = of_type.map(|(code, own)| own.radius.or(subject.options.radius).unwrap_or_else(|| natural(code)));
         let column = radius_column(subject, style);
         let rule = column.map(|name| rule(subject, name, selection)).transpose()?.unwrap_or(Rule::ByType);
-        Ok(Self { subject, of_type: of_type.collect(), rule })
+        Ok(Self { subject, of_type: of_type.collect(), rule, element_radii })
     }
 
     /// The range that `radius_by` is mapped across, if it does not hold radii.
@@ -129,7 +152,7 @@ impl<'a> Sizes<'a> {
 }
 
 /// A column holds radii if it says so or if its values could be; an energy or a B-factor is mapped instead.
-fn rule<'a>(subject: &'a Subject, name: &str, selection: &Selection) -> Result<Rule<'a>, Invalid> {
+fn rule<'a>(subject: &'a Subject, name: &str, selection: &Selection) -> Result<Rule<'a>, Error> {
     let column = subject.column("radius_by", name)?;
     if let Some(range) = subject.options.radius_range {
         return Ok(Rule::Mapped(column, range));

@@ -135,6 +135,26 @@ impl Trajectory {
         self.count_up_to(usize::MAX)
     }
 
+    /// The number of whole frames, unless there are several and counting them would take more reading.
+    pub fn count_if_known(&mut self) -> Result<Option<usize>, Error> {
+        if self.end == End::Unknown && self.known() == 1 {
+            // What follows a model need not be another, but in the other formats it can only be a frame.
+            if matches!(self.format, ParticleFormat::Pdb | ParticleFormat::Mmcif) {
+                self.has_frame(1)?;
+            } else {
+                let mut text = self.text_at(self.starts[1]).map_err(|fault| self.error(fault))?;
+                let goes_on = text.skip_blank_lines().map_err(|fault| self.error(fault))?;
+                self.text = Some(text);
+                return Ok((!goes_on).then_some(1));
+            }
+        }
+        Ok((self.end != End::Unknown).then(|| self.known()))
+    }
+
+    pub fn is_rewritten_since(&self, revision: Revision) -> bool {
+        self.rewrites != revision.rewrites
+    }
+
     pub fn count_up_to(&mut self, most: usize) -> Result<usize, Error> {
         self.index_while(|this| this.known() < most)?;
         Ok(self.known().min(most))

@@ -4,7 +4,7 @@ use egui::Ui;
 
 use super::column;
 use crate::import::particles::{ColorKey, Particles};
-use crate::scene::{Color, ColorMap, Material, MaterialRef, ParticleOptions, ParticleStyle, TypeOptions};
+use crate::scene::{Color, ColorMap, ElementRadii, Material, MaterialRef, ParticleOptions, ParticleStyle, TypeOptions};
 use crate::viewer::ui::theme;
 use crate::viewer::ui::widgets::{self, knob, row};
 
@@ -44,11 +44,24 @@ pub fn style(ui: &mut Ui, particles: &Particles, options: &mut ParticleOptions) 
         let names = ("Size range", "The values that get a quarter of the radius, and all of it");
         range(ui, names, &mut options.radius_range, settled.radius_range.unwrap_or([0.0, 1.0]));
     }
+    if settled.element_radii != ElementRadii::Auto {
+        let choices = ElementRadii::ALL.map(|radii| (radii, radii.name().to_owned()));
+        let shown = options.element_radii.name();
+        row(ui, "Element radii", "Covalent for solids, van der Waals for molecules", |ui| {
+            widgets::drop_down(ui, &mut options.element_radii, shown, choices)
+        });
+    }
     if let Some(bond_radius) = settled.bond_radius {
         length("Bond radius", "Of the rods", 0.5).show_optional(ui, &mut options.bond_radius, rounded(bond_radius));
     }
     let hint = "Particles nearer than this are bonded, and count towards the coordination";
-    length("Cutoff", hint, 2.0).show_optional(ui, &mut options.cutoff, rounded(settled.cutoff.unwrap_or(spacing)));
+    let cutoff = length("Cutoff", hint, 2.0);
+    match options.cutoff.or_else(|| particles.cutoff()) {
+        Some(in_use) => cutoff.show_optional(ui, &mut options.cutoff, in_use),
+        None => widgets::optional(ui, ("Cutoff", hint), &mut options.cutoff, particles.cutoff_by_spacing(), |ui, _| {
+            ui.label("By element");
+        }),
+    }
 }
 
 fn range(ui: &mut Ui, names: (&str, &str), range: &mut Option<[f64; 2]>, automatic: [f64; 2]) {
@@ -62,6 +75,7 @@ fn range(ui: &mut Ui, names: (&str, &str), range: &mut Option<[f64; 2]>, automat
 pub fn color(ui: &mut Ui, particles: &Particles, options: &mut ParticleOptions) {
     let hint = "Any column. \"coordination\" and \"structure\" are worked out, and show defects.";
     if row(ui, "Colour by", hint, |ui| column(ui, particles, &mut options.color_by, "Each type's own")) {
+        options.color_labels.clear();
         return options.color_range = None;
     }
     let ColorKey::Scale(map, ends) = particles.color_key() else { return };
