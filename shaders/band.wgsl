@@ -10,7 +10,10 @@ fn render_band(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id
     let size = vec2(frame.width, batch.rows);
     let tiles = (size + (TILE - 1u)) / TILE;
     let tile = (batch.first_tile + group.x) * batch.tile_stride % (tiles.x * tiles.y);
-    let place = vec2(tile % tiles.x, tile / tiles.x) * TILE + within.xy;
+    let row = tile / tiles.x;
+    // Scattered tiles could line up in a few columns, so each row is shifted by an amount of its own.
+    let shift = select(hash(row) % tiles.x, 0u, batch.tile_stride == 1u);
+    let place = vec2((tile + shift) % tiles.x, row) * TILE + within.xy;
     // After a cut-off the host starts the band again, so the rest of it is not worth tracing.
     if all(place < size) && !(IS_SOFTWARE && atomicLoad(&film.cut_off) != 0u) {
         add_sample(place);

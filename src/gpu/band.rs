@@ -4,7 +4,6 @@ use std::collections::VecDeque;
 use std::ops::{ControlFlow, Range};
 use std::time::Instant;
 
-use glam::UVec2;
 use wgpu::BufferUsages;
 
 use super::bindings::{BATCH_STRIDE, MOST_BATCHES};
@@ -186,19 +185,14 @@ impl BandJob<'_> {
         let start = pass * self.tiles();
         let (first, end) = (work.start.saturating_sub(start), (work.end - start).min(self.tiles()));
         // A part of a pass takes tiles from all over the band, so that its time foretells that of the next part.
-        let tile_stride = if end - first == self.tiles() { 1 } else { scattering_stride(self.grid()) };
+        let tile_stride = if end - first == self.tiles() { 1 } else { scattering_stride(self.tiles() as u32) };
         let batch =
             Batch { top: self.top, rows: self.rows, first_tile: first as u32, tile_stride, ..self.passes.batch(pass) };
         (batch, (end - first) as u32)
     }
 
-    /// The tiles across and down.
-    fn grid(&self) -> UVec2 {
-        UVec2::new(self.width.div_ceil(TILE_WIDTH), self.rows.div_ceil(self.tile_height))
-    }
-
     fn tiles(&self) -> u64 {
-        self.grid().element_product().into()
+        (self.width.div_ceil(TILE_WIDTH) * self.rows.div_ceil(self.tile_height)).into()
     }
 
     fn work(&self) -> u64 {

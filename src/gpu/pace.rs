@@ -4,8 +4,6 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::time::Duration;
 
-use glam::UVec2;
-
 use super::passes::PassKind;
 use super::tuning::Tuning;
 
@@ -13,7 +11,8 @@ use super::tuning::Tuning;
 const SUBMISSION_TIME: Duration = Duration::from_millis(50);
 /// A submission may take this long if a smaller one would leave most of the device idle.
 const LONGEST_TIME: Duration = Duration::from_millis(250);
-const MOST_GROWTH: f64 = 8.0;
+/// A submission may have missed a small, heavy part of the band, so the next is not much larger.
+const MOST_GROWTH: f64 = 4.0;
 
 /// The pace of each band's rows in each kind of pass. Sky says nothing of what is below it, nor one light of the next.
 pub type Paces = HashMap<(Range<u32>, PassKind), Pace>;
@@ -49,12 +48,11 @@ impl Pace {
     }
 }
 
-/// A step through a grid of tiles, row by row and wrapping around, whose every run is spread evenly over the grid.
+/// A step through `count` tiles, wrapping around, whose every run is spread evenly over them.
 ///
-/// It goes an irrational share of the way down and across, and shares no factor with the count, so it visits every tile.
-pub fn scattering_stride(grid: UVec2) -> u32 {
-    let count = grid.element_product();
-    let near = grid.y * 618 / 1000 * grid.x + grid.x * 414 / 1000;
+/// It is near the golden section of the count and shares no factor with it, so it visits every tile.
+pub fn scattering_stride(count: u32) -> u32 {
+    let near = (f64::from(count) * 0.618_034) as u32;
     (near..count).find(|&stride| greatest_common_divisor(stride, count) == 1).unwrap_or(1)
 }
 
@@ -66,7 +64,10 @@ fn greatest_common_divisor(a: u32, b: u32) -> u32 {
 mod tests {
     use std::collections::{HashSet, VecDeque};
 
+    use glam::UVec2;
+
     use super::*;
+    use crate::gpu::hash;
 
     #[test]
     fn it_settles_on_the_submission_time() {
@@ -95,24 +96,26 @@ mod tests {
 
     #[test]
     fn the_stride_visits_every_tile() {
-        for grid in (1..30).flat_map(|across| (1..30).map(move |down| UVec2::new(across, down))) {
-            let count = grid.element_product();
-            let visited: HashSet<_> = (0..count).map(|index| index * scattering_stride(grid) % count).collect();
-            assert_eq!(visited.len() as u32, count, "{grid}");
+        for count in 1..500 {
+            let visited: HashSet<_> = (0..count).map(|index| index * scattering_stride(count) % count).collect();
+            assert_eq!(visited.len() as u32, count, "{count}");
         }
     }
 
     /// The longest submission of two passes, with two in flight, where a tile takes `microseconds`.
     fn longest_submission(grid: UVec2, microseconds: impl Fn(UVec2) -> u64) -> Duration {
         let count = grid.element_product();
-        let stride = scattering_stride(grid);
+        let stride = scattering_stride(count);
+        // Rows are shifted as in the shader.
+        let shifts: Vec<_> = (0..grid.y).map(|row| hash(row) as u32 % grid.x).collect();
+        let place = |tile: u32| UVec2::new((tile + shifts[(tile / grid.x) as usize]) % grid.x, tile / grid.x);
         let mut tiles = (0..2 * count).map(|index| index % count * stride % count).peekable();
         let mut pace = Pace::new(&Tuning::default(), 6 * 129);
         let mut in_flight = VecDeque::new();
         let mut longest = Duration::ZERO;
         while tiles.peek().is_some() {
             let part = tiles.by_ref().take(pace.tiles() as usize);
-            let time = Duration::from_micros(part.map(|at| microseconds(UVec2::new(at % grid.x, at / grid.x))).sum());
+            let time = Duration::from_micros(part.map(|at| microseconds(place(at))).sum());
             longest = longest.max(time);
             in_flight.push_back((pace.tiles(), time));
             if in_flight.len() == 2 {
@@ -127,7 +130,7 @@ mod tests {
     fn no_heavy_patch_in_an_empty_sky_comes_near_a_reset() {
         let mut random = fastrand::Rng::with_seed(11);
         for _ in 0..200 {
-            let grid = UVec2::new(random.u32(40..500), random.u32(20..64));
+            let grid = UVec2::new(random.u32(40..500), random.u32(1..64));
             let start = UVec2::new(random.u32(..grid.x), random.u32(..grid.y));
             let end = start + UVec2::new(grid.x >> random.u32(..6), grid.y >> random.u32(..5));
             let is_heavy = |tile: UVec2| tile.cmpge(start).all() && tile.cmplt(end).all();

@@ -291,11 +291,10 @@ mod tests {
     fn auto_follows_the_scene_and_not_what_came_before() {
         let mut renderer = Renderer { least_gpu_cost: LEAST_GPU_COST, ..auto_on_small_gpu().0 };
         let mut scene = row_of_spheres(1);
-        scene.render.width = 1920;
-        scene.render.height = 1;
+        scene.render.width = 16;
+        scene.render.ao_samples = 1024;
         for (samples, backend) in [(1, Backend::Cpu), (65_536, Backend::Gpu), (1, Backend::Cpu)] {
             scene.render.samples = samples;
-            scene.render.ao_samples = 64;
             let packed = PackedScene::new(&scene, &Assets::default()).unwrap();
             for packed in [&packed, &packed.layer(crate::pack::Layer::Light(0))] {
                 renderer.prepare(packed).unwrap();
