@@ -120,7 +120,8 @@ fn displaces(crossing: TriangleCrossing, cosine: f32, best: Hit, ray: Ray, magni
     let origin_size = dot(abs(plane_of(crossing.piercing.triangle).xyz), abs(ray.origin)) / length(ray.direction);
     let slack = slack_of(crossing.distance, cosine, local_magnitude(magnitude, origin_size, crossing.distance));
     if abs(ahead) <= slack && abs(cosine - cosine_to(best.piercing.triangle, ray)) < PARALLEL {
-        return dot(vertices_of(crossing.piercing.triangle), vec3(1u)) < dot(vertices_of(best.piercing.triangle), vec3(1u));
+        let rank = dot(vertices_of(crossing.piercing.triangle), vec3(1u));
+        return rank < dot(vertices_of(best.piercing.triangle), vec3(1u));
     }
     return ahead > 0.0;
 }

@@ -196,7 +196,8 @@ fn mesh_surface(ray: Ray, cone: RayCone, hit: Hit) -> Surface {
     let entering = dot(outward, ray.direction) < 0.0;
     let flat = select(-outward, outward, entering);
     let clearance = flat * (max(hit.magnitude, magnitude) * SPAWN_OFFSET);
-    var surface = Surface(place, flat, flat, entering, clearance, place + clearance, finish, point.coat.material, cone, 0.0);
+    let material = point.coat.material;
+    var surface = Surface(place, flat, flat, entering, clearance, place + clearance, finish, material, cone, 0.0);
     if instance.normals == ABSENT {
         return surface;
     }

@@ -45,7 +45,8 @@ fn refracted_cone(surface: Surface, incoming: vec3f) -> RayCone {
         return RayCone();
     }
     let cosine = saturate(-dot(surface.normal, incoming));
-    let eta = select(1.0, select(surface.material.ior, 1.0 / surface.material.ior, surface.entering), is_solid(surface));
+    let ior = select(1.0, surface.material.ior, is_solid(surface));
+    let eta = select(ior, 1.0 / ior, surface.entering);
     let bend = eta * cosine - fresnel(cosine, eta).cos_refracted;
     let spread = surface.curvature * surface.cone.width * bend + surface.cone.spread * eta;
     return RayCone(surface.cone.width, clamp(spread, -1.0, 1.0));

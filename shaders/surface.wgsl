@@ -68,7 +68,8 @@ fn surface_at(ray: Ray, ray_cone: RayCone, hit: Hit) -> Surface {
     curvature = select(-curvature, curvature, entering);
     let clearance = normal * (max(hit.magnitude, dot(abs(normal), abs(point))) * SPAWN_OFFSET);
     let finish = plain_finish(coat.material, color);
-    return Surface(point, normal, normal, entering, clearance, point + clearance, finish, coat.material, cone, curvature);
+    let shadow_origin = point + clearance;
+    return Surface(point, normal, normal, entering, clearance, shadow_origin, finish, coat.material, cone, curvature);
 }
 
 // Rounding tilts the normal of a thin tube along its axis, which over its length would put points inside it.

@@ -70,7 +70,8 @@ fn sample_texture(row: u32, point: TexturePoint) -> vec4f {
         let level = u32(lookups.level) + u32(is_next);
         let along = (f32(select(index, index - lookups.count, is_next)) + 0.5) / f32(lookups.count) - 0.5;
         let own_settings = select(settings, settings & ~NEAREST, level > 0u);
-        let texel = bilinear(mesh_rows[first_level + level], lookups.span * along + uv, own_settings, lookups.alpha_weighting);
+        let place = lookups.span * along + uv;
+        let texel = bilinear(mesh_rows[first_level + level], place, own_settings, lookups.alpha_weighting);
         sum += texel * (select(1.0 - next_share, next_share, is_next) / f32(lookups.count));
     }
     return vec4(sum.rgb / color_weight(sum.a, lookups.alpha_weighting), sum.a);
@@ -110,7 +111,7 @@ fn plan_lookups(first: vec2f, second: vec2f, size: vec2f, settings: u32) -> Look
     );
 }
 
-// Averaging over the whole cone would blur what many samples resolve. The first two texels count in full, against moiré.
+// A mean over the whole cone would blur what many samples resolve. Two texels still count in full, against moiré.
 fn narrowed(texels: f32) -> f32 {
     return max(min(texels, 2.0), texels * sample_share());
 }
@@ -130,7 +131,8 @@ fn bilinear(level: vec4u, uv: vec2f, settings: u32, alpha_weighting: f32) -> vec
     let upper_right = decode(vec2(high.x, low.y), level.w, settings, alpha_weighting);
     let lower_left = decode(vec2(low.x, high.y), level.w, settings, alpha_weighting);
     let lower_right = decode(high, level.w, settings, alpha_weighting);
-    return lerp(lerp(upper_left, upper_right, across.weight), lerp(lower_left, lower_right, across.weight), down.weight);
+    let upper = lerp(upper_left, upper_right, across.weight);
+    return lerp(upper, lerp(lower_left, lower_right, across.weight), down.weight);
 }
 
 fn taps(coordinate: f32, size: u32, wrap: u32, nearest: bool) -> Taps {

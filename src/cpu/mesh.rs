@@ -4,18 +4,14 @@
 //! measured later, sixteen at a time. The distance comes from the triangle's plane, because a blend of the corners'
 //! depths loses all its digits in a sliver or a huge triangle.
 
+use fearless_simd::f64x8;
 use glam::{Vec2, Vec3, Vec4};
 
 use super::intersect::{edge_weights, extremes, twice_areas};
 use super::simd::*;
 use super::types::Rays;
 use super::wave::RAYS;
-use crate::pack::mesh::{Instance, TriangleBlock, WideMesh};
-
-/// The orders of the axes that end with X, Y and Z, an axis in each byte.
-const X_LAST: u32 = u32::from_le_bytes([1, 2, 0, 0]);
-const Y_LAST: u32 = u32::from_le_bytes([2, 0, 1, 0]);
-const Z_LAST: u32 = u32::from_le_bytes([0, 1, 2, 0]);
+use crate::pack::mesh::{Instance, TriangleBlock};
 
 /// One ray through one triangle.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
@@ -78,8 +74,9 @@ impl Shears {
         let (simd, speed) = (rays.token(), rays.direction.abs());
         let x_last = speed.x.simd_ge(speed.y.max(speed.z));
         let y_last = !x_last & speed.y.simd_ge(speed.z);
+        let [x_order, y_order, z_order] = [[1, 2, 0, 0], [2, 0, 1, 0], [0, 1, 2, 0]].map(u32::from_le_bytes);
         let order = x_last
-            .select(Uint::splat(simd, X_LAST), y_last.select(Uint::splat(simd, Y_LAST), Uint::splat(simd, Z_LAST)));
+            .select(Uint::splat(simd, x_order), y_last.select(Uint::splat(simd, y_order), Uint::splat(simd, z_order)));
         let (origin, direction) = (reorder(rays.origin, x_last, y_last), reorder(rays.direction, x_last, y_last));
         let inverse = direction.z.recip();
         store_records(
@@ -118,17 +115,18 @@ impl Shears {
 
     /// Of at most sixteen.
     #[inline(always)]
-    pub fn cross<'a, S: Simd>(&self, simd: S, mesh: &WideMesh, candidates: &'a [Candidate]) -> Crossings<'a, S> {
+    pub fn cross<'a, S: Simd>(
+        &self,
+        simd: S,
+        blocks: &[TriangleBlock],
+        candidates: &'a [Candidate],
+    ) -> Crossings<'a, S> {
         let mut corners = [[[0.0; LANES]; 3]; 3];
         let mut triangles = [0; LANES];
-        let mut planes = [Vec4::ZERO; LANES];
         let (mut origins, mut slopes) = ([Vec4::ZERO; LANES], [Vec4::ZERO; LANES]);
         for (lane, candidate) in candidates.iter().enumerate().take(LANES) {
-            let (block, slot, ray) = (
-                &mesh.blocks[candidate.block as usize],
-                usize::from(candidate.slot) % LANES,
-                usize::from(candidate.ray),
-            );
+            let (block, slot, ray) =
+                (&blocks[candidate.block as usize], usize::from(candidate.slot) % LANES, usize::from(candidate.ray));
             (origins[lane], slopes[lane]) = (self.origins[ray], self.slopes[ray]);
             for (column, row) in
                 corners.as_flattened_mut().iter_mut().zip(corner_rows(block, &self.origins[ray]).as_flattened())
@@ -136,22 +134,21 @@ impl Shears {
                 column[lane] = row[slot];
             }
             triangles[lane] = block.first() + slot as u32;
-            planes[lane] = mesh.planes[triangles[lane] as usize];
         }
 
-        let (origin, order) = Vector::from_records(simd, &origins);
+        let (origin, _) = Vector::from_records(simd, &origins);
+        let corners =
+            [Vector::load(simd, &corners[0]), Vector::load(simd, &corners[1]), Vector::load(simd, &corners[2])];
         let (slopes, inverse_speed) = Vector::from_records(simd, &slopes);
         let mut projected = [([origin.x; 2], origin.x); 3];
-        for (projected, corner) in projected.iter_mut().zip(&corners) {
-            let Vector { x, y, z } = Vector::load(simd, corner);
+        for (projected, &Vector { x, y, z }) in projected.iter_mut().zip(&corners) {
             *projected = project([x, y, z], [origin.x, origin.y, origin.z], [slopes.x, slopes.y]);
         }
         let ([a, b, c], used) = (projected, first_lanes(simd, candidates.len()));
         let ([of_a, of_b, of_c], inside) = edge_weights([a.0, b.0, c.0], used);
         let share = (of_a + of_b + of_c).recip();
 
-        let (normal, level) = Vector::from_records(simd, &planes);
-        let normal = reorder(normal, order.to_bits().simd_eq(X_LAST), order.to_bits().simd_eq(Y_LAST));
+        let (normal, level) = planes_through(&corners);
         let rise = normal.z - normal.x.mul_add(slopes.x, normal.y * slopes.y);
         let along = (level - normal.dot(origin)) * finite_recip(rise);
         // A ray that runs nearly in the plane may meet it anywhere, but the triangle lies between its corners.
@@ -166,6 +163,35 @@ impl Shears {
         let lanes = inside & distance.simd_gt(0.0);
         Crossings { candidates, lanes, distance, origin_size: normal.abs().dot(origin.abs()), facing, cos, piercings }
     }
+}
+
+/// Each triangle's unit normal, and its product with any point of the triangle, as the packer's `plane_through` gives
+/// them. Reading stored planes was measured to be slower, since they miss the cache.
+#[inline(always)]
+pub fn planes_through<S: Simd>([a, b, c]: &[Vector<S>; 3]) -> (Vector<S>, Float<S>) {
+    let [a, b, c] = [widen(a), widen(b), widen(c)];
+    let low = exact_planes([a[0], b[0], c[0]]);
+    let high = exact_planes([a[1], b[1], c[1]]);
+    (Vector { x: low[0].narrow(high[0]), y: low[1].narrow(high[1]), z: low[2].narrow(high[2]) }, low[3].narrow(high[3]))
+}
+
+/// The lower and the upper half of the lanes.
+#[inline(always)]
+fn widen<S: Simd>(vector: &Vector<S>) -> [[f64x8<S>; 3]; 2] {
+    let [x, y, z] = [vector.x.widen(), vector.y.widen(), vector.z.widen()];
+    [[x.0, y.0, z.0], [x.1, y.1, z.1]]
+}
+
+#[inline(always)]
+fn exact_planes<S: Simd>([a, b, c]: [[f64x8<S>; 3]; 3]) -> [f64x8<S>; 4] {
+    let to_b = [b[0] - a[0], b[1] - a[1], b[2] - a[2]];
+    let to_c = [c[0] - a[0], c[1] - a[1], c[2] - a[2]];
+    let x = to_b[1].mul_sub(to_c[2], to_b[2] * to_c[1]);
+    let y = to_b[2].mul_sub(to_c[0], to_b[0] * to_c[2]);
+    let z = to_b[0].mul_sub(to_c[1], to_b[1] * to_c[0]);
+    let length = x.mul_add(x, y.mul_add(y, z * z)).max(f64::MIN_POSITIVE).sqrt();
+    let scale = f64x8::splat(x.simd, 1.0) / length;
+    [x * scale, y * scale, z * scale, x.mul_add(a[0], y.mul_add(a[1], z * a[2])) * scale]
 }
 
 /// For each corner, its coordinates in the order that `origin` holds.

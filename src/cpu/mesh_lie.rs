@@ -3,6 +3,7 @@
 use glam::{Mat3A, Vec3};
 
 use super::closest::SPAWN_OFFSET;
+use super::mesh::planes_through;
 use super::mesh_surface::{Corners, MeshPoints};
 use super::simd::*;
 use super::types::Rays;
@@ -47,7 +48,7 @@ pub fn lie<S: Simd>(
 
     // The height is measured just as the next ray's test will measure it. Its error is bounded axis by axis, and
     // projected on the normal (pbrt-v4, section 6.8).
-    let (own_normal, level) = points.planes();
+    let (own_normal, level) = planes_through(&corners.positions);
     let (to_mesh, shift) = (instance.mesh_from_packed.matrix3, Vec3::from(instance.mesh_from_packed.translation));
     let gradient = own_normal.transform(&normal_to_packed);
     let outward = unit(gradient, -direction);
@@ -96,7 +97,7 @@ fn onto_ray<S: Simd>(blended: Vector<S>, rays: &Rays<S>, distance: Float<S>) -> 
 /// The cosine between the smooth normal and a direction in the mesh's space.
 #[inline(always)]
 pub fn smooth_cos<S: Simd>(points: &MeshPoints<S>, direction: Vector<S>) -> Float<S> {
-    unit(points.normal(), points.planes().0).dot(direction).abs().min(1.0)
+    unit(points.normal(), planes_through(&points.positions()).0).dot(direction).abs().min(1.0)
 }
 
 /// The normal texture's normal. `blended` is the vertices' in the mesh's space, and `smooth` the same in packed space.

@@ -11,7 +11,7 @@ use super::types::{Rays, World};
 use super::wave::{PACKETS, RAYS};
 use crate::pack::bvh::{Child, WideNode};
 use crate::pack::layout::FAR;
-use crate::pack::mesh::{Instance, TriangleBlock, WideMesh};
+use crate::pack::mesh::{Instance, TriangleBlock};
 
 /// A node that no more rays than this enter gets them one by one.
 const FEW_RAYS: usize = 8;
@@ -99,7 +99,6 @@ struct Flow<'a, T: ?Sized> {
     primitive: u32,
     nodes: &'a [WideNode],
     blocks: &'a [TriangleBlock],
-    mesh: &'a WideMesh,
     room: &'a mut MeshRoom,
     search: &'a mut T,
 }
@@ -121,7 +120,7 @@ pub fn through_mesh<S: Simd>(
     search: &mut (impl Search<S> + ?Sized),
 ) {
     let mesh = world.mesh(primitive).wide();
-    let mut flow = Flow { world, primitive, nodes: &mesh.tree.nodes, blocks: &mesh.blocks, mesh, room, search };
+    let mut flow = Flow { world, primitive, nodes: &mesh.tree.nodes, blocks: &mesh.blocks, room, search };
     match mesh.tree.root {
         Some(root) if root.is_leaf() => flow.room.at_leaves.add_rays(root, rays),
         Some(root) => visit_node(simd, &mut flow, &mesh.tree.nodes[root.node()], rays),
@@ -231,7 +230,7 @@ fn visit_leaves<S: Simd>(simd: S, flow: &mut Flow<impl Search<S> + ?Sized>) {
 #[inline(never)]
 fn cross<S: Simd>(simd: S, flow: &mut Flow<impl Search<S> + ?Sized>, candidates: &[Candidate]) {
     for candidates in candidates.chunks(LANES) {
-        let crossings = flow.room.shears.cross(simd, flow.mesh, candidates);
+        let crossings = flow.room.shears.cross(simd, flow.blocks, candidates);
         flow.search.cross(flow.world, flow.primitive, &crossings, &mut flow.room.slabs);
     }
 }

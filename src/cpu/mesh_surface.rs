@@ -134,17 +134,6 @@ impl<'a, S: Simd> MeshPoints<'a, S> {
         self.blend(&self.mesh.normals, |normal: Vec3| normal.extend(0.0)).0
     }
 
-    /// The triangles' unit normals in the mesh's space, and their products with the triangles' points.
-    #[inline(always)]
-    pub fn planes(&self) -> (Vector<S>, Float<S>) {
-        let all = &self.packed.wide().planes;
-        let mut planes = [Vec4::Z; LANES];
-        for lane in ones(bits(self.lanes)) {
-            planes[lane] = all[self.piercings[lane].triangle as usize];
-        }
-        Vector::from_records(self.lanes.token(), &planes)
-    }
-
     /// Of the triangles' three corners.
     #[inline(always)]
     pub fn weights(&self) -> [Float<S>; 3] {
@@ -153,9 +142,14 @@ impl<'a, S: Simd> MeshPoints<'a, S> {
     }
 
     #[inline(always)]
+    pub fn positions(&self) -> [Vector<S>; 3] {
+        self.at_corners(&self.mesh.positions)
+    }
+
+    #[inline(always)]
     pub fn corners(&self) -> Corners<S> {
         let normals = if self.mesh.normals.is_empty() { None } else { Some(self.at_corners(&self.mesh.normals)) };
-        Corners { positions: self.at_corners(&self.mesh.positions), normals }
+        Corners { positions: self.positions(), normals }
     }
 
     #[inline(always)]

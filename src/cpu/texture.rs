@@ -123,7 +123,7 @@ fn in_texels<S: Simd>([x, y]: [Float<S>; 2], [width, height]: [f32; 2]) -> [Floa
     [(x * width).max(-1e6).min(1e6), (y * height).max(-1e6).min(1e6)]
 }
 
-/// Averaging over the whole cone would blur what many samples resolve. The first two texels count in full, against moiré.
+/// A mean over the whole cone would blur what many samples resolve. Two texels still count in full, against moiré.
 #[inline(always)]
 fn narrowed<S: Simd>(texels: Float<S>, sample_share: f32) -> Float<S> {
     texels.min(2.0).max(texels * sample_share)

@@ -132,7 +132,7 @@ fn packing_bytes(source: &Source, earlier_meshes: &[Arc<PackedMesh>]) -> usize {
     const SPHERE: usize = 56;
     const ROD: usize = 170;
     const INSTANCE: usize = 400;
-    const TRIANGLE: usize = 92;
+    const TRIANGLE: usize = 80;
     let mut counted: HashSet<_> = earlier_meshes.iter().map(|mesh| Arc::as_ptr(&mesh.model)).collect();
     let mut bytes = source.objects.len() * SPHERE;
     for model in &source.models {

@@ -42,8 +42,6 @@ pub struct PackedMesh {
 pub struct WideMesh {
     pub tree: WideTree,
     pub blocks: Vec<TriangleBlock>,
-    /// Of each of `PackedMesh::triangles`.
-    pub planes: Vec<Vec4>,
 }
 
 /// A leaf's triangles side by side. Unused slots repeat the last one.
@@ -117,9 +115,7 @@ impl PackedMesh {
                 leaves.push(*leaf);
                 leaves.len() as u32 - 1
             });
-            let blocks = leaves.par_iter().map(|leaf| self.block(leaf)).collect();
-            let planes = self.triangles.par_iter().map(|&vertices| self.plane_of(vertices)).collect();
-            WideMesh { tree, blocks, planes }
+            WideMesh { tree, blocks: leaves.par_iter().map(|leaf| self.block(leaf)).collect() }
         })
     }
 

@@ -130,7 +130,9 @@ fn next_level(source: &Image, encoding: Encoding) -> Option<Image> {
     let weight = |texel: Vec4| (texel.wwww() * ((1.0 - LEAST_WEIGHT) / 255.0) + LEAST_WEIGHT).with_w(1.0);
     Some(match encoding {
         Encoding::Linear => {
-            shrink(source, size, |bytes| bytes.map(f32::from).into(), |texel| round(texel).map(|value| value as u8))
+            let widen =
+                |[red, green, blue, alpha]: [u8; 4]| Vec4::new(red.into(), green.into(), blue.into(), alpha.into());
+            shrink(source, size, widen, |texel| round(texel).map(|value| value as u8))
         }
         Encoding::Srgb => shrink(source, size, decode, encode),
         Encoding::SrgbWithAlpha => {
@@ -156,7 +158,8 @@ fn shrink(
 ) -> Image {
     let source_width = source.width as usize;
     let row_length = width as usize;
-    let column_weights: Vec<_> = (0..row_length).map(|x| tent(source.width, x)).collect();
+    let slide_across = slide_step(source.width);
+    let slide_down = slide_step(source.height);
     let mut texels = bytemuck::zeroed_vec(row_length * height as usize);
     texels.par_chunks_mut(row_length * ROWS_IN_JOB).enumerate().for_each(|(job, texels)| {
         // Places are counted from one before the image, whose edges are repeated outwards.
@@ -169,9 +172,9 @@ fn shrink(
             padded[0] = padded[1];
             let edge = padded[source_width];
             padded[source_width..].fill(edge);
-            for (x, (value, weights)) in filtered.iter_mut().zip(&column_weights).enumerate() {
+            for (x, value) in filtered.iter_mut().enumerate() {
                 let near = &padded[2 * x..][..5];
-                *value = weighted_sum([near[0], near[1], near[2], near[3], near[4]], weights);
+                *value = tent([near[0], near[1], near[2], near[3], near[4]], x, slide_across);
             }
         };
 
@@ -181,10 +184,9 @@ fn shrink(
             for (index, row) in rows.iter_mut().enumerate().skip(kept) {
                 filter_row(2 * y + index, row);
             }
-            let weights = tent(source.height, y);
             let [a, b, c, d, e] = rows.each_ref().map(|row| &row[..texels.len()]);
             for (x, texel) in texels.iter_mut().enumerate() {
-                *texel = encode(weighted_sum([a[x], b[x], c[x], d[x], e[x]], &weights));
+                *texel = encode(tent([a[x], b[x], c[x], d[x], e[x]], y, slide_down));
             }
             rows.rotate_left(2);
             kept = 3;
@@ -193,18 +195,21 @@ fn shrink(
     Image { width, height, texels }
 }
 
-/// The weights, in the next level's texel `index`, of the five texels from `2 · index − 1` on.
-///
-/// A box would let the finest stripes through whole, as moiré. Along an odd `side`, the tent slides by one texel from
-/// end to end.
-fn tent(side: u32, index: usize) -> [Vec4; 5] {
-    let slide = (side % 2) as f32 * (index as f32 + 0.5) / (side / 2).max(1) as f32;
-    [1.0 - slide, 3.0 - 2.0 * slide, 3.0, 1.0 + 2.0 * slide, slide].map(|weight| Vec4::splat(weight / 8.0))
+/// Along an odd side, the filter slides by one texel from end to end. This is its step for each texel of the next level.
+fn slide_step(side: u32) -> Option<f32> {
+    (side % 2 == 1).then(|| ((side / 2).max(1) as f32).recip())
 }
 
-#[inline]
-fn weighted_sum([a, b, c, d, e]: [Vec4; 5], weights: &[Vec4; 5]) -> Vec4 {
-    (a * weights[0] + b * weights[1]) + (c * weights[2] + d * weights[3]) + e * weights[4]
+/// The next level's texel `index`, from the five texels that start at `2 · index − 1`.
+///
+/// A box filter would let the finest stripes through whole, as moiré.
+#[inline(always)]
+fn tent([a, b, c, d, e]: [Vec4; 5], index: usize, slide_step: Option<f32>) -> Vec4 {
+    let first = (a + d) * 0.125 + (b + c) * 0.375;
+    match slide_step {
+        Some(step) => first.lerp((b + e) * 0.125 + (c + d) * 0.375, (index as f32 + 0.5) * step),
+        None => first,
+    }
 }
 
 #[cfg(test)]
