@@ -33,15 +33,15 @@ fn every_format_gives_the_same_molecule_however_it_is_saved() {
 }
 
 #[test]
-fn a_dump_goes_by_its_first_line_and_the_rest_by_name_or_format() {
+fn a_dump_goes_by_its_first_line_and_the_rest_by_name_contents_or_format() {
     for name in ["dump.shear", "misnamed.xyz"] {
         Figure::new(name, samples::DUMP, &[]).assert_centers(&WATER);
     }
     assert!(Figure::new("a.dump", samples::DUMP.replace("X B", "X\u{a0}B"), &[]).particles().cell().is_some());
     Figure::new("pdb1abc.ent", samples::PDB, &[]).assert_centers(&WATER);
-    Figure::new("confout.txt", samples::GRO, &["format=gro"]).assert_centers(&WATER);
-    super::assert_refused("confout.txt", samples::GRO, &[], "--format");
-    super::assert_refused("car.fbx", "Kaydara FBX", &[], "meshes end in .gltf, .glb");
+    Figure::new("confout.txt", samples::GRO, &[]).assert_centers(&WATER);
+    Figure::new("confout.pdb", samples::GRO, &["format=gro"]).assert_centers(&WATER);
+    super::assert_refused("notes.txt", "no particles", &[], "`format` is one of");
 }
 
 #[test]
