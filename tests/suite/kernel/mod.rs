@@ -12,6 +12,7 @@ mod glass;
 mod jumble;
 mod lighting;
 mod models;
+mod references;
 mod shadows;
 mod traps;
 
