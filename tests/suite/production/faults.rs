@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::fs;
 use std::io::Read;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::process::ExitStatusExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Stdio};
 use std::time::Duration;
 
@@ -13,6 +13,11 @@ use crate::cli::{Desk, assert_one_error};
 
 /// Hours of work, whose first rows come at once.
 const ENDLESS: &str = "render --preset glass --backend cpu --size 2000x32768 --set render.shadow_samples=256";
+
+/// Starts a command that heeds signals, even if the tests were started with some ignored.
+fn start(desk: &Desk, line: &str) -> Child {
+    desk.shell(&format!("exec env --default-signal raylume {line}")).stderr(Stdio::null()).spawn().unwrap()
+}
 
 /// Waits until the process has written some of a file in `desk`.
 fn wait_until_writing(desk: &Desk, child: &mut Child) {
@@ -40,8 +45,7 @@ fn a_signal_while_writing_leaves_the_folder_as_it_was() {
         desk.put(name, "earlier");
         desk.put("stats.json", "{}");
         let before = desk.names();
-        let mut command = desk.command(&format!("{line} -o {name} --stats stats.json"));
-        let mut child = command.stderr(Stdio::null()).spawn().unwrap();
+        let mut child = start(&desk, &format!("{line} -o {name} --stats stats.json"));
         wait_until_writing(&desk, &mut child);
         desk.script(&format!("kill -{signal} {}", child.id()));
         assert_eq!(child.wait().unwrap().signal(), Some(signal));
@@ -54,8 +58,7 @@ fn a_signal_while_writing_leaves_the_folder_as_it_was() {
 fn ctrl_c_amid_many_small_files_leaves_only_whole_ones() {
     for _ in 0..8 {
         let desk = Desk::new();
-        let mut command = desk.command("render ball.toml --backend cpu --turntable 1000000 -o f#.png");
-        let mut child = command.stderr(Stdio::null()).spawn().unwrap();
+        let mut child = start(&desk, "render ball.toml --backend cpu --turntable 1000000 -o f#.png");
         while !desk.path("f2.png").exists() {
             assert_eq!(child.try_wait().unwrap(), None);
             std::thread::sleep(Duration::from_millis(1));
@@ -64,6 +67,36 @@ fn ctrl_c_amid_many_small_files_leaves_only_whole_ones() {
         child.wait().unwrap();
         let frames = desk.names().len() - ["ball.toml", "water.xyz"].len();
         (0..frames).for_each(|frame| assert_eq!(desk.picture(&format!("f{frame}.png")).width(), 33));
+    }
+}
+
+#[test]
+fn a_containers_first_process_exits_with_128_plus_the_signal() {
+    for signal in [2, 15] {
+        let desk = Desk::new();
+        let script = format!(
+            "(until [ -e f2.png ]; do sleep 0.01; done; kill -{signal} $$) &
+            exec env --default-signal raylume render ball.toml --backend cpu --turntable 1000000 -o f#.png --stats stats.json"
+        );
+        let output =
+            desk.shell(&format!("exec unshare --map-root-user --pid --fork sh -c '{script}'")).output().unwrap();
+        assert_eq!(output.status.code(), Some(128 + signal), "{}", String::from_utf8_lossy(&output.stderr));
+        assert_eq!(desk.stats()["error"]["kind"], "interrupted");
+    }
+}
+
+#[test]
+fn a_signal_that_was_ignored_at_the_start_spares_the_render_and_its_encoder() {
+    for signal in ["INT", "TERM"] {
+        let desk = Desk::new();
+        let line = "render ball.toml --backend cpu --turntable 300 -o out.mp4";
+        let mut child =
+            desk.shell(&format!("trap '' {signal}; exec raylume {line} 2>/dev/null")).process_group(0).spawn().unwrap();
+        wait_until_writing(&desk, &mut child);
+        // A terminal signals the whole group.
+        desk.script(&format!("kill -{signal} -- -{}", child.id()));
+        assert!(child.wait().unwrap().success());
+        assert_eq!(desk.script("ffprobe -v error -show_entries stream=nb_frames -of csv=p=0 out.mp4").trim(), "300");
     }
 }
 
