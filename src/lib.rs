@@ -60,30 +60,55 @@
 //! The CPU back end is very slow without optimisation: set `opt-level = 3` under `[profile.dev.package.raylume]`.
 //! It also works on the calling thread, which needs 512 KiB of stack; Rust's threads have 2 MiB.
 
+mod annotate;
 #[doc(hidden)]
 pub mod cli;
 mod cpu;
-mod error;
+pub mod error;
+mod export;
+mod film;
 mod gpu;
 pub mod import;
 mod io;
-pub mod output;
-mod overlay;
+mod job;
+mod math;
 pub mod pack;
-mod pipeline;
 pub mod probe;
 pub mod render;
-pub mod scene;
-pub mod sequence;
 #[cfg(feature = "viewer")]
 pub mod viewer;
 
+/// What a user describes: camera, lights, materials, shapes and settings, in the file's own coordinates.
+pub mod scene {
+    // The layer itself lies below `job`, whose way to open a scene is presented beside it.
+    #[path = "mod.rs"]
+    mod layer;
+
+    pub use layer::*;
+
+    pub use crate::error::{FileError, Invalid};
+    pub use crate::job::{Opened, Source};
+    pub use crate::math::Color;
+}
+
+/// From linear pixels to files.
+pub mod output {
+    pub use crate::export::{ImageFile, VideoFile};
+    pub use crate::film::{Band, Developer, Difference, Film, Sink};
+    pub use crate::io::AtomicFile;
+}
+
+/// Films: a trajectory's frames, a turn around the scene, or both.
+pub mod sequence {
+    pub use crate::job::sequence::*;
+}
+
 pub use error::Error;
+pub use film::Film;
 pub use glam;
 pub use import::Assets;
-pub use io::memory::OutOfMemory;
-pub use output::Film;
+pub use math::Color;
 pub use pack::PackedScene;
 pub use render::{Renderer, RendererOptions};
-pub use scene::{Camera, Color, Light, Material, Scene, Shape};
+pub use scene::{Camera, Light, Material, Scene, Shape};
 pub use wgpu;

@@ -6,9 +6,10 @@ use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{ArgGroup, Args};
 
 use super::console;
-use crate::Error;
+use crate::error::Error;
+use crate::job::{Opened, Source};
 use crate::render::{BackendChoice, DeviceChoice, Renderer, RendererOptions, SimdLevel};
-use crate::scene::{AssetRoot, Format, Opened, Override, Preset, Source};
+use crate::scene::{AssetRoot, Format, Override, Preset};
 
 const SCENE_HEADING: &str = "Scene options";
 pub const DEVICE_HEADING: &str = "Device options";

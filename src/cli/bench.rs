@@ -8,9 +8,10 @@ use serde::Serialize;
 use super::args::{self, ChangeArgs, DeviceArgs};
 use super::render::{Rays, timed};
 use super::{Outcome, console};
+use crate::job::{Opened, Source};
 use crate::pack::PackedScene;
 use crate::render::Renderer;
-use crate::scene::{Opened, Preset, Source};
+use crate::scene::Preset;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -2,7 +2,7 @@
 
 use super::Outcome;
 use super::args::{ChangeArgs, DeviceArgs};
-use crate::scene::Source;
+use crate::job::Source;
 
 #[cfg(feature = "viewer")]
 pub fn run(sources: Vec<(String, Source)>, changes: &ChangeArgs, device: &DeviceArgs, json: bool) -> Outcome {

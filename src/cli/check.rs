@@ -3,10 +3,11 @@
 use super::Outcome;
 use super::args::{HardwareArgs, SceneArgs};
 use super::console::{self, Progress};
-use crate::output::{Difference, Film};
+use crate::film::{Difference, Film};
+use crate::job::Opened;
 use crate::pack::PackedScene;
 use crate::render::{BackendChoice, Renderer};
-use crate::scene::{Opened, Scene};
+use crate::scene::Scene;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -54,8 +55,9 @@ fn judge(scene: &Scene, cpu: &Film, gpu: &Film) -> Outcome {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::job::Source;
     use crate::render::RendererOptions;
-    use crate::scene::{Preset, Source};
+    use crate::scene::Preset;
 
     #[test]
     fn a_wrong_picture_fails() {

@@ -6,9 +6,10 @@ use serde::Serialize;
 use super::args::SceneArgs;
 use super::particle_info::ParticleInfo;
 use super::{Outcome, console};
-use crate::Error;
+use crate::error::Error;
 use crate::import::LoadedModel;
-use crate::scene::{Model, Opened, Shape};
+use crate::job::Opened;
+use crate::scene::{Model, Shape};
 
 #[derive(clap::Args)]
 #[command(group = SceneArgs::required())]

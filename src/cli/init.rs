@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::args::ChangeArgs;
-use super::{Outcome, args, console};
-use crate::Scene;
-use crate::output::{self, AtomicFile};
-use crate::scene::{Opened, Preset, Source};
-use crate::sequence::{Motion, Sequence};
+use super::args::{self, ChangeArgs};
+use super::{Outcome, console};
+use crate::io::{AtomicFile, folder};
+use crate::job::sequence::{Motion, Sequence};
+use crate::job::{Opened, Source};
+use crate::scene::{Preset, Scene};
 
 const TEMPLATE: Preset = Preset { name: "template", text: include_str!("template.toml") };
 
@@ -58,7 +58,7 @@ pub fn run(args: &Args) -> Outcome {
 
 /// Writes the scene that `picture` carries. That names its data, but cannot say where it is.
 fn recover(picture: &Path, args: &Args) -> Outcome {
-    let folders = [output::folder(picture), Path::new("."), output::folder(&args.output)];
+    let folders = [folder(picture), Path::new("."), folder(&args.output)];
     let scene = Scene::from_png(picture, &folders, &args.changes.overrides()?)?;
     for missing in Source::Preset(TEMPLATE).inputs(&scene).iter().filter(|input| !input.exists()) {
         console::warn(format_args!("the scene needs {}; put it there, or correct its path", missing.display()));

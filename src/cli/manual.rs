@@ -7,8 +7,8 @@ use clap_complete::Shell;
 use clap_mangen::Man;
 
 use super::{Cli, Outcome, console};
-use crate::Scene;
-use crate::output::AtomicFile;
+use crate::io::AtomicFile;
+use crate::scene::Scene;
 
 #[derive(clap::Args)]
 pub struct CompletionsArgs {

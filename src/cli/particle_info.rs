@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::Error;
+use crate::error::Error;
 use crate::import::particles::{Contents, Particles, Species, Value};
 
 /// Labels that are listed for one column.

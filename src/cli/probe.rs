@@ -10,10 +10,12 @@ use serde::Serialize;
 use super::args::SceneArgs;
 use super::render::refuse_to_replace;
 use super::{Outcome, console};
-use crate::output::{Band, ImageFile};
+use crate::export::ImageFile;
+use crate::film::Band;
+use crate::math::Color;
 use crate::pack::Part;
 use crate::probe::{self, Coloring, Fan, FanRay, Plan, Section};
-use crate::scene::{Color, RenderSettings, Scene};
+use crate::scene::{RenderSettings, Scene};
 
 #[derive(clap::Args)]
 #[command(group = SceneArgs::required())]
@@ -83,7 +85,7 @@ pub fn run(args: &Args) -> Outcome {
     }
 }
 
-fn write(image: ImageFile, plan: &Plan, fan: &Fan, coloring: Coloring) -> Result<(), crate::Error> {
+fn write(image: ImageFile, plan: &Plan, fan: &Fan, coloring: Coloring) -> Result<(), crate::error::Error> {
     let ([width, height], pixels) = (plan.size(), plan.draw(fan, coloring));
     let plain = Scene { render: RenderSettings { width, height, ..RenderSettings::default() }, ..Scene::default() };
     let linear = |&[r, g, b, _]: &[u8; 4]| glam::Vec3::from(Color::from_srgb8([r, g, b])).extend(1.0).to_array();

@@ -13,8 +13,8 @@ use super::trace::camera_branch;
 use super::tracer::Tracer;
 use super::types::{Rays, World};
 use super::wave::{Each, RAYS};
+use crate::math::Color;
 use crate::pack::{PackedScene, Part, Ray};
-use crate::scene::Color;
 
 /// Rays that one thread casts at a time.
 const BATCH: usize = 4 * RAYS;

@@ -15,9 +15,9 @@ use super::trace::{camera_branch, trace};
 use super::tracer::Tracer;
 use super::types::World;
 use super::wave::{Branch, Radiance};
+use crate::math::Color;
 use crate::pack::layout::Light;
 use crate::pack::{PackedScene, Ray};
-use crate::scene::Color;
 
 /// Every ray of one sample of one pixel.
 #[derive(Clone, Debug, PartialEq)]

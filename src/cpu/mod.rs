@@ -51,6 +51,6 @@ pub use level::SimdLevel;
 pub(crate) use tiles::BLOCK_SIDE;
 
 /// Builds the wide trees, which is otherwise done on first use.
-pub(crate) fn prepare(scene: &crate::PackedScene) {
+pub(crate) fn prepare(scene: &crate::pack::PackedScene) {
     types::World::new(scene);
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use wgpu::{Backend, Backends, DeviceType, Dx12Compiler};
 
-use super::GpuError;
+use crate::error::GpuError;
 
 /// Parts of the names of drivers that run on the CPU. Some report a GPU's type, as when they lie under another driver.
 const SOFTWARE_NAMES: [&str; 9] = [

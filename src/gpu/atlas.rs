@@ -5,7 +5,8 @@ use std::collections::HashMap;
 
 use glam::UVec2;
 
-use super::{Context, GpuError};
+use super::Context;
+use crate::error::GpuError;
 use crate::import::mesh::Image;
 use crate::pack::mipmap::Mipmap;
 

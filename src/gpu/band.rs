@@ -14,9 +14,9 @@ use super::pace::{Pace, Paces, scattering_stride};
 use super::passes::Passes;
 use super::tuning::Tuning;
 use super::upload::buffer;
-use super::{Context, GpuError, Kernel};
-use crate::Error;
-use crate::output::Band;
+use super::{Context, Kernel};
+use crate::error::{Error, GpuError};
+use crate::film::Band;
 use crate::pack::PackedScene;
 
 /// A band is at most 32 MiB: all of a 1920×1080 picture, in one dispatch a pass and one read-back.

@@ -5,8 +5,9 @@ use std::fs::{self, DirBuilder};
 use std::hash::Hash;
 use std::path::{Path, PathBuf};
 
-use super::{Context, GpuError, hash};
-use crate::output::AtomicFile;
+use super::{Context, hash};
+use crate::error::GpuError;
+use crate::io::AtomicFile;
 
 /// Names the folder, or is `none`.
 const VARIABLE: &str = "RAYLUME_CACHE";
@@ -90,7 +91,9 @@ fn users_cache_folder() -> Option<PathBuf> {
 mod tests {
     use super::*;
     use crate::gpu::{Gpu, Wanted};
-    use crate::{Assets, PackedScene, Scene};
+    use crate::import::Assets;
+    use crate::pack::PackedScene;
+    use crate::scene::Scene;
 
     #[test]
     fn only_a_whole_file_of_the_same_origin_is_read() {

@@ -6,7 +6,8 @@ use std::sync::{Once, OnceLock, mpsc};
 
 use wgpu::ErrorFilter;
 
-use super::{Adapter, GpuError, Wanted, adapters};
+use super::{Adapter, Wanted, adapters};
+use crate::error::GpuError;
 
 #[derive(Debug)]
 pub struct Context {

@@ -2,10 +2,11 @@
 
 use glam::Vec3A;
 
+use super::Context;
 use super::layout::World;
 use super::meshes::MeshBuffers;
 use super::variant::Contents;
-use super::{Context, GpuError};
+use crate::error::GpuError;
 use crate::pack::Geometry;
 use crate::pack::bvh::{Aabb, FinerTree, Quad, QuadTrees};
 use crate::pack::layout::Shape;

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use glam::{Affine3A, Mat4, UVec4, Vec2, Vec4};
 use rayon::prelude::*;
 
+use super::Context;
 use super::atlas::{Atlas, Place};
 use super::layout::{self, Instance};
-use super::{Context, GpuError};
+use crate::error::GpuError;
 use crate::import::mesh::{Filter, Wrap};
 use crate::pack::bvh::{FinerTree, Quad, QuadTrees};
 use crate::pack::layout::Sphere;

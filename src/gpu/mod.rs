@@ -7,7 +7,6 @@ mod bindings;
 mod cache;
 mod clock;
 mod context;
-mod error;
 mod geometry;
 mod layout;
 mod ledger;
@@ -27,6 +26,9 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::{ControlFlow, Range};
 use std::time::{Duration, Instant};
 
+use crate::error::{Error, GpuError};
+use crate::film::Band;
+use crate::pack::PackedScene;
 pub(crate) use adapters::Wanted;
 pub use adapters::{Adapter, DeviceChoice, adapters};
 use band::{BandJob, FilmBuffers};
@@ -35,17 +37,12 @@ use cache::DiskCache;
 use clock::Clock;
 pub use clock::GpuTimes;
 pub(crate) use context::Context;
-pub use error::GpuError;
 use ledger::{Ledger, Verdict};
 use pace::{Pace, Paces};
 use passes::Passes;
 use resident::Resident;
 use tuning::Tuning;
 use variant::Variant;
-
-use crate::Error;
-use crate::output::Band;
-use crate::pack::PackedScene;
 
 /// A device with the pipelines and buffers that are kept from frame to frame.
 #[derive(Debug)]

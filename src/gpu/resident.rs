@@ -3,12 +3,13 @@
 use std::slice;
 use std::sync::{Arc, Weak};
 
+use super::Context;
 use super::bindings::Bindings;
 use super::geometry::GeometryBuffers;
 use super::layout::Coat;
 use super::meshes::MeshBuffers;
 use super::sky::SkyTextures;
-use super::{Context, GpuError};
+use crate::error::GpuError;
 use crate::pack::layout::{Frame, Light};
 use crate::pack::mesh::PackedMesh;
 use crate::pack::sky::PackedSky;
@@ -106,7 +107,8 @@ impl<S, B> Upload<S, B> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Assets, Scene};
+    use crate::import::Assets;
+    use crate::scene::Scene;
 
     #[test]
     fn moving_a_model_and_turning_the_sky_upload_no_mesh_or_map() {

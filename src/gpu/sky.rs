@@ -3,8 +3,9 @@
 use glam::{UVec2, UVec3};
 use wgpu::TextureFormat;
 
+use super::Context;
 use super::layout::{SLOTS_IN_ROW, SkyTables};
-use super::{Context, GpuError};
+use crate::error::GpuError;
 use crate::pack::sky::PackedSky;
 
 #[derive(Debug)]

@@ -6,7 +6,8 @@ use bytemuck::Pod;
 use glam::UVec3;
 use wgpu::{BufferUsages, TextureUsages};
 
-use super::{Context, GpuError};
+use super::Context;
+use crate::error::GpuError;
 
 /// Data goes to the device in pieces of about this size, so that staging it takes little memory.
 const PIECE_BYTES: usize = 32 << 20;

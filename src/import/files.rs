@@ -6,10 +6,10 @@ use std::time::SystemTime;
 
 use indexmap::IndexMap;
 
+use super::detect;
 use super::mesh::{self, AssetRoot, MeshFormat, MeshModel};
 use super::sky::SkyMap;
-use super::{DataError, detect};
-use crate::Error;
+use crate::error::{DataError, Error};
 use crate::io::Input;
 use crate::scene::{Format, SkySource};
 

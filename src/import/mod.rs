@@ -1,7 +1,6 @@
 //! Data files, read and turned into plain shapes.
 
 mod detect;
-mod error;
 mod files;
 pub mod mesh;
 pub mod particles;
@@ -10,13 +9,12 @@ pub mod sky;
 
 use std::sync::Arc;
 
-pub use error::DataError;
 pub use files::Files;
 use particles::Particles;
 pub use shapes::{ModelShapes, Rod, Strays, Swatch, particle_material};
 
-use crate::scene::{Format, Model};
-use crate::{Error, Scene};
+use crate::error::Error;
+use crate::scene::{Format, Model, Scene};
 
 /// One of a scene's models, read and styled.
 #[derive(Clone, Debug, Default)]

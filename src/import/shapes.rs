@@ -2,7 +2,8 @@
 
 use glam::{DVec3, Vec3, Vec4};
 
-use crate::scene::{Color, Material, MaterialRef};
+use crate::math::Color;
+use crate::scene::{Material, MaterialRef};
 
 /// A model's geometry in its file's axes and units.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -3,27 +3,13 @@
 //! A failed allocation aborts the process, and under a container's limit the system kills it with no failure at all.
 
 use std::fmt::Display;
-use std::io;
 
 use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
 
+use crate::error::OutOfMemory;
+
 /// Asking the system takes longer than filling less than this does.
 const UNCHECKED_BYTES: usize = 16 << 20;
-
-/// A job needs more memory than the process can get.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("not enough memory for {what}: it needs {} MiB, and {} MiB are free", needed >> 20, free >> 20)]
-pub struct OutOfMemory {
-    what: String,
-    needed: u64,
-    free: u64,
-}
-
-impl From<OutOfMemory> for io::Error {
-    fn from(error: OutOfMemory) -> Self {
-        Self::new(io::ErrorKind::OutOfMemory, error)
-    }
-}
 
 /// Fails unless `bytes` more can be had now. `what` is a noun, such as "the bonds". Nothing is reserved.
 pub(crate) fn claim(bytes: usize, what: impl Display) -> Result<(), OutOfMemory> {

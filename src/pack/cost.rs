@@ -4,8 +4,8 @@
 
 use super::Palette;
 use super::layout::{Light, Material};
-use crate::import::LoadedModel;
-use crate::{Assets, Scene};
+use crate::import::{Assets, LoadedModel};
+use crate::scene::Scene;
 
 /// Nanoseconds a ray, on one core: among a few shapes, and among particles.
 const PLAIN_RAY: f64 = 5.0;
@@ -50,8 +50,8 @@ fn fixed_shapes(model: &LoadedModel) -> f64 {
 
 #[cfg(test)]
 mod tests {
-    use crate::scene::Source;
-    use crate::sequence::{Motion, Sequence};
+    use crate::job::Source;
+    use crate::job::sequence::{Motion, Sequence};
 
     #[test]
     fn every_frame_of_a_film_costs_the_same() {

@@ -11,9 +11,9 @@ use super::instances::Instances;
 use super::layout::{Shape, Sphere, Tag};
 use super::mesh::PackedMesh;
 use super::source::{Part, PlacedModel, Source};
-use crate::Error;
+use crate::error::{Error, Invalid};
 use crate::io::memory;
-use crate::scene::{self, Invalid, limits};
+use crate::scene::{self, limits};
 
 /// Other shapes cost more to test than spheres, so fewer share a leaf.
 const SHAPE_LEAF_SIZE: usize = 8;

@@ -12,7 +12,7 @@ use super::geometry::{Group, cached};
 use super::mesh::{Instance, PackedMesh};
 use super::mipmap::pack_textures;
 use super::source::Source;
-use crate::OutOfMemory;
+use crate::error::OutOfMemory;
 
 #[derive(Debug)]
 pub struct Instances {
@@ -95,8 +95,10 @@ fn place(mesh: &PackedMesh, index: usize, transform: DAffine3) -> Option<(Instan
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::import::Assets;
+    use crate::pack::PackedScene;
     use crate::scene::Model;
-    use crate::{Assets, PackedScene, Scene};
+    use crate::scene::Scene;
 
     #[test]
     fn copies_and_moves_share_a_meshs_tree() {

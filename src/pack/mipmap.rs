@@ -6,9 +6,10 @@ use std::sync::{Arc, LazyLock};
 use glam::{Vec4, Vec4Swizzles};
 use rayon::prelude::*;
 
+use crate::error::OutOfMemory;
 use crate::import::mesh::{AlphaMode, Image, MeshMaterial, MeshModel, Texture};
-use crate::io::memory::{self, OutOfMemory};
-use crate::scene::{Color, LINEAR_FROM_SRGB8};
+use crate::io::memory;
+use crate::math::{Color, LINEAR_FROM_SRGB8};
 
 /// A texel with no alpha keeps this much weight, so that a wholly clear region still has a colour.
 pub const LEAST_WEIGHT: f32 = 1e-3;

@@ -30,9 +30,10 @@ pub use source::Part;
 use source::Source;
 pub use view::{Ray, View};
 
-use crate::overlay::Overlay;
-use crate::scene::{Invalid, Light, Scene};
-use crate::{Assets, Error};
+use crate::annotate::Overlay;
+use crate::error::{Error, Invalid};
+use crate::import::Assets;
+use crate::scene::{Light, Scene};
 
 /// A scene that is ready to trace. Clones share their geometry.
 #[derive(Clone, Debug)]

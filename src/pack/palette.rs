@@ -6,9 +6,11 @@ use bytemuck::Zeroable;
 use glam::Vec3;
 
 use super::layout::{Material, Paint};
+use crate::error::Invalid;
 use crate::import::mesh::{AlphaMode, MeshMaterial};
 use crate::import::{self, Assets};
-use crate::scene::{self, Color, Invalid, MaterialKind, MaterialRef, Scene, Shape};
+use crate::math::Color;
+use crate::scene::{self, MaterialKind, MaterialRef, Scene, Shape};
 
 /// Below this, a material has no mirror term.
 const LEAST_REFLECTIVITY: f32 = 0.001;

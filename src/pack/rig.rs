@@ -1,7 +1,9 @@
 //! The lights of a scene that lists none.
 
 use super::View;
-use crate::scene::{Color, Invalid, Light, LightKind};
+use crate::error::Invalid;
+use crate::math::Color;
+use crate::scene::{Light, LightKind};
 
 /// Where each light is, as right, up and towards the viewer; its colour, intensity and angular radius.
 const RIG: [([f64; 3], Color, f32, f64); 2] = [

@@ -19,10 +19,12 @@ mod solid;
 use glam::{DQuat, DVec3};
 pub use plan::{Coloring, Plan};
 
+use crate::error::{Error, check};
+use crate::import::Assets;
+use crate::math::Color;
 use crate::pack::{PackedScene, Part, Ray};
 use crate::render::RayHit;
-use crate::scene::{Color, Shape, check};
-use crate::{Assets, Error, Scene};
+use crate::scene::{Scene, Shape};
 
 /// Rays in a fan unless told.
 pub const DEFAULT_RAYS: u32 = 360;
@@ -98,7 +100,7 @@ impl Section {
             }
         })?;
         let mut slice = Scene::default();
-        cuts.iter().for_each(|cut| _ = slice.add(cut.shape, crate::Material::default()));
+        cuts.iter().for_each(|cut| _ = slice.add(cut.shape, crate::scene::Material::default()));
         let packed = PackedScene::new(&slice, &Assets::default())?;
         Ok(Self { axes, height, cuts, packed, bounds: bounds.unwrap_or([through - 1.0, through + 1.0]) })
     }

@@ -7,7 +7,8 @@ use glam::{DVec2, DVec3, UVec2, Vec3};
 
 use super::canvas::{Canvas, middle_of};
 use super::{Fan, Section, solid};
-use crate::scene::{Color, Shape};
+use crate::math::Color;
+use crate::scene::Shape;
 
 const GROUND: [u8; 3] = [14, 15, 19];
 const RAY: Vec3 = Vec3::new(1.0, 0.93, 0.7);

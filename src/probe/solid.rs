@@ -3,10 +3,12 @@
 use glam::{DAffine3, DVec2, DVec3};
 
 use super::Cut;
+use crate::error::Invalid;
+use crate::import::Assets;
 use crate::import::mesh::MeshModel;
+use crate::math::Color;
 use crate::pack::Part;
-use crate::scene::{Color, Invalid, Material, Shape, rotation};
-use crate::{Assets, Scene};
+use crate::scene::{Material, Scene, Shape, rotation};
 
 /// Visits every object, and every shape of every model, in the scene's coordinates.
 pub(super) fn each_shape(scene: &Scene, assets: &Assets, mut visit: impl FnMut(Cut)) -> Result<(), Invalid> {

@@ -4,11 +4,11 @@ use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
 use super::RayHit;
-use crate::Error;
-use crate::output::{Band, Sink};
+use crate::error::Error;
+use crate::film::{Band, Sink};
+use crate::math::linear_from_srgb;
 use crate::pack::layout::Material;
 use crate::pack::{PackedScene, Part, Ray};
-use crate::scene::linear_from_srgb;
 
 const BAND_PIXELS: u32 = 1 << 18;
 /// Odd, so that no two of the first 2²⁴ numbers get the same colour.

@@ -1,7 +1,9 @@
 //! Picks a back end and drives it band by band, with progress and cancelling.
 
+mod annotations;
 mod aov;
 mod bands;
+mod outline;
 mod processor;
 
 use std::cell::Cell;
@@ -13,11 +15,14 @@ pub use aov::{Aov, AovCoding};
 use processor::Processor;
 
 pub use crate::cpu::{LightShare, Outcome, RayCounts, RayHit, RayKind, RayTree, Shading, SimdLevel, TracedRay};
-pub use crate::gpu::{Adapter, DeviceChoice, GpuError, GpuTimes, adapters};
+use crate::error::Error;
+pub use crate::error::GpuError;
+use crate::film::{Band, Film};
+pub use crate::gpu::{Adapter, DeviceChoice, GpuTimes, adapters};
 use crate::gpu::{Context, Gpu, Wanted};
-use crate::output::{Band, Film};
+use crate::import::Assets;
 use crate::pack::PackedScene;
-use crate::{Assets, Error, Scene};
+use crate::scene::Scene;
 
 /// Opening a GPU and compiling its shader takes one to two seconds, in which a usual processor does about this many
 /// core-seconds of work. The real number of cores must not count, or the pixels would depend on the threads.
@@ -228,7 +233,7 @@ impl Renderer {
         sink: &mut dyn FnMut(Band<'_>) -> Result<(), Error>,
     ) -> Result<RenderStats, Error> {
         if samples.is_empty() {
-            return Err(crate::scene::Invalid::new("samples", "must not be an empty range").into());
+            return Err(crate::error::Invalid::new("samples", "must not be an empty range").into());
         }
         self.prepare(scene)?;
         let (start, in_sink) = (Instant::now(), Cell::new(None));
@@ -255,7 +260,8 @@ impl Renderer {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::scene::{Material, Preset, Shape, Source};
+    use crate::job::Source;
+    use crate::scene::{Material, Preset, Shape};
 
     /// Acts as `auto` does with large jobs, on a hardware GPU that binds at most 4 KiB.
     fn auto_on_small_gpu() -> (Renderer, wgpu::Device) {

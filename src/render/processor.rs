@@ -5,9 +5,10 @@ use std::time::Instant;
 
 use super::bands::BandHeights;
 use super::{RayCounts, RendererOptions, SimdLevel};
-use crate::output::Band;
+use crate::cpu;
+use crate::error::Error;
+use crate::film::Band;
 use crate::pack::PackedScene;
-use crate::{Error, cpu};
 
 /// Half a megabyte a thread stays in its cache until the sink has read it.
 const BAND_PIXELS_PER_THREAD: u32 = 32_768;

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::check::{self, Invalid};
+use crate::error::{Invalid, check};
 
 /// Where the picture is taken from. With no `position`, it frames everything finite in the scene.
 #[derive(Clone, Debug, PartialEq)]

@@ -2,8 +2,9 @@
 
 use glam::DVec3;
 
-use super::check::{self, Invalid};
-use super::{Color, limits};
+use super::limits;
+use crate::error::{Invalid, check};
+use crate::math::Color;
 
 /// One light.
 #[derive(Clone, Copy, Debug, PartialEq)]

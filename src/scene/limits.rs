@@ -12,8 +12,7 @@ pub const DEPTH: u32 = 64;
 pub const LIGHTS: usize = 256;
 /// Spheres, or other shapes, in a scene, those of its models included.
 pub const PRIMITIVES: usize = 100_000_000;
-/// The size of any number, so that products of a few of them stay finite in 32 bits.
-pub const MAGNITUDE: f64 = 1e15;
+pub use crate::error::check::MAGNITUDE;
 /// Bytes in a scene file: room for over half a million shapes.
 pub const SCENE_FILE_BYTES: u64 = 64 << 20;
 /// Shapes in a scene that a PNG carries. Spelling out more would slow a quick render.

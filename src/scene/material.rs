@@ -1,7 +1,7 @@
 //! Materials and their presets.
 
-use super::Color;
-use super::check::{self, Invalid};
+use crate::error::{Invalid, check};
+use crate::math::Color;
 
 /// The model by which a material answers light.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

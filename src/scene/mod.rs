@@ -1,9 +1,7 @@
 //! What a user describes: camera, lights, materials, shapes and settings, in the file's own coordinates.
 
 mod camera;
-pub(crate) mod check;
-mod color;
-mod file;
+pub(crate) mod file;
 pub(crate) mod format;
 mod light;
 pub mod limits;
@@ -16,10 +14,8 @@ mod settings;
 use std::collections::BTreeMap;
 
 pub use camera::Camera;
-pub use check::Invalid;
-pub use color::Color;
-pub(crate) use color::{LINEAR_FROM_SRGB8, linear_from_srgb};
-pub use file::{FileError, Opened, Override, Preset, Source};
+pub(crate) use file::PNG_KEYWORD;
+pub use file::{Override, Preset};
 pub use format::{Format, MeshFormat, ParticleFormat};
 pub use light::{Falloff, Light, LightKind, Lights};
 pub use material::{Material, MaterialKind, MaterialRef};
@@ -32,8 +28,10 @@ pub use particles::{
 use rayon::prelude::*;
 pub use settings::{RenderSettings, Sky, SkySource, Tonemap};
 
+use crate::error::Invalid;
+
 /// Objects that one thread checks or writes at a time.
-const BATCH: usize = 1 << 12;
+pub(crate) const BATCH: usize = 1 << 12;
 
 /// Everything that decides a picture. It is cheap to clone, because model files are only named here.
 #[derive(Clone, Debug, Default, PartialEq)]

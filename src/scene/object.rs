@@ -2,8 +2,9 @@
 
 use glam::{DMat3, DVec3};
 
-use super::check::{self, Invalid};
-use super::{Color, MaterialRef};
+use super::MaterialRef;
+use crate::error::{Invalid, check};
+use crate::math::Color;
 
 /// A shape with its material.
 #[derive(Clone, Debug, PartialEq)]

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use glam::DVec3;
 
-use super::check::{self, Invalid};
-use super::{Color, MaterialRef};
+use super::MaterialRef;
+use crate::error::{Invalid, check};
+use crate::math::Color;
 
 /// How a model's particles are drawn. Lengths are in the file's units, and what is left out is fitted to the data.
 #[derive(Clone, Debug, PartialEq)]

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::check::{self, Invalid};
-use super::{Color, limits};
+use super::limits;
+use crate::error::{Invalid, check};
+use crate::math::Color;
 
 /// The `[render]` table.
 #[derive(Clone, Debug, PartialEq)]

@@ -8,8 +8,7 @@ use serde::Serialize;
 
 use super::studio::SIDE_PANEL_WIDTH;
 use super::{Launch, Studio};
-use crate::Material;
-use crate::scene::{LightKind, Scene};
+use crate::scene::{LightKind, Material, Scene};
 
 /// The camera goes once round the scene in this many frames.
 const STEPS: u32 = 120;
@@ -153,7 +152,10 @@ impl Driver {
     /// The trees that the edits built, and the longest wait for one's picture.
     fn edit(&mut self) -> Result<(u32, Duration), String> {
         let edits: [fn(&mut Scene); 3] = [
-            |scene| _ = crate::Light::new(LightKind::Ambient, crate::Color::WARM, 0.1).map(|it| scene.lights.add(it)),
+            |scene| {
+                _ = crate::scene::Light::new(LightKind::Ambient, crate::math::Color::WARM, 0.1)
+                    .map(|it| scene.lights.add(it))
+            },
             |scene| {
                 let objects = scene.objects.iter_mut().map(|object| &mut object.material);
                 let slots = objects.chain(scene.models.iter_mut().map(|model| &mut model.material));

@@ -12,8 +12,9 @@ use super::task;
 use super::tracer::{Frame, Showing, Tracer};
 use super::ui::{self, theme};
 use super::viewport::Viewport;
+use crate::job::{Opened, Source};
 use crate::render::{DeviceChoice, RendererOptions};
-use crate::scene::{Opened, Override, Source};
+use crate::scene::Override;
 
 pub(super) const SIDE_PANEL_WIDTH: f32 = 356.0;
 

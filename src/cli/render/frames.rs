@@ -3,8 +3,8 @@
 use std::num::NonZeroU32;
 use std::str::FromStr;
 
-use crate::Error;
 use crate::cli::console;
+use crate::error::Error;
 use crate::scene::limits::TURNTABLE_FRAMES;
 
 /// Every `step`th frame from `start` up to `end`, which is left out.

@@ -23,18 +23,19 @@ use shoot::Shoot;
 
 use super::args::{self, DeviceArgs, SceneArgs};
 use super::{Outcome, console};
-use crate::output::{AtomicFile, ImageFile, VideoFile};
+use crate::export::{ImageFile, VideoFile};
+use crate::io::AtomicFile;
+use crate::job::Opened;
+use crate::job::sequence::{Frame, Motion, Sequence};
 use crate::pack::PackedScene;
 use crate::render::{Aov, Renderer};
-use crate::scene::Opened;
-use crate::sequence::{Frame, Motion, Sequence};
 
 const OUTPUT_HEADING: &str = "Output options";
 const SEQUENCE_HEADING: &str = "Sequence options";
 const AOVS: [(&str, Aov); 3] = [("depth", Aov::Depth), ("normal", Aov::Normal), ("id", Aov::Id)];
 
 /// What came of opening the back end beside the scene, if that was tried.
-type EarlyRenderer = Option<Result<Renderer, crate::Error>>;
+type EarlyRenderer = Option<Result<Renderer, crate::error::Error>>;
 
 #[derive(clap::Args)]
 #[command(group = SceneArgs::required())]
@@ -126,7 +127,7 @@ pub fn run(args: &Args) -> Outcome {
 }
 
 /// Fails if the first output cannot be written, before any work is spent.
-fn try_place(args: &Args) -> Result<(), crate::Error> {
+fn try_place(args: &Args) -> Result<(), crate::error::Error> {
     let names = Names::new(args);
     match args.is_film() {
         _ if args.skip_existing && names.is_done(0) => Ok(()),
@@ -207,7 +208,7 @@ fn shoot_all(
     report: &Report,
     renderer: EarlyRenderer,
     numbers: &[u32],
-    mut read: impl FnMut(u32) -> Result<Frame, crate::Error> + Send,
+    mut read: impl FnMut(u32) -> Result<Frame, crate::error::Error> + Send,
 ) -> Outcome<Option<String>> {
     if numbers.is_empty() {
         return Ok(None);

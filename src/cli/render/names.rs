@@ -8,8 +8,9 @@ use indexmap::IndexSet;
 
 use super::report::Report;
 use super::{AOVS, Args};
-use crate::Error;
-use crate::output::{self, ImageFile};
+use crate::error::Error;
+use crate::export::ImageFile;
+use crate::io::{has_extension, located, refusal};
 use crate::pack::Layer;
 use crate::render::Aov;
 
@@ -64,10 +65,6 @@ impl<'a> Names<'a> {
     }
 }
 
-pub fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
-}
-
 /// `path` with `number` in place of the longest run of `#` in its file's name, if there is one.
 pub fn numbered(path: &Path, number: u32) -> Option<PathBuf> {
     let name = path.file_name()?;
@@ -86,12 +83,12 @@ fn tagged(path: &Path, tag: &str) -> PathBuf {
 pub fn refuse_to_replace(output: &Path, taken: &[PathBuf]) -> Result<(), Error> {
     let same = |other: &&PathBuf| match (output.is_file(), output.exists()) {
         (true, _) => other.is_file() && same_file::is_same_file(output, other).unwrap_or(false),
-        (_, false) => output::located(output) == output::located(other),
+        (_, false) => located(output) == located(other),
         // A device takes any number of outputs.
         _ => false,
     };
     taken.iter().find(same).map_or(Ok(()), |other| {
         let reason = format!("this command also uses it, as {}; choose another name", other.display());
-        Err(Error::Write { path: output.to_owned(), source: output::refusal(reason) })
+        Err(Error::Write { path: output.to_owned(), source: refusal(reason) })
     })
 }

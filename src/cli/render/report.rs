@@ -7,12 +7,12 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use serde::Serialize;
 
 use super::Args;
-use super::names::{has_extension, refuse_to_replace};
+use super::names::refuse_to_replace;
 use crate::cli::{Outcome, console, exhaustion};
-use crate::output::AtomicFile;
+use crate::error::{Error, OutOfMemory};
+use crate::io::{AtomicFile, has_extension};
+use crate::job::Source;
 use crate::render::RayCounts;
-use crate::scene::Source;
-use crate::{Error, OutOfMemory};
 
 #[derive(Default, Serialize)]
 pub struct Stats {

@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use super::names::Names;
 use crate::cli::Outcome;
-use crate::sequence::Sequence;
-use crate::{Error, Scene};
+use crate::error::Error;
+use crate::job::sequence::Sequence;
+use crate::scene::Scene;
 
 /// Two machines may fit the same frames differently by this share, which no picture shows.
 const TOLERANCE: f64 = 1e-5;

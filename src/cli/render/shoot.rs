@@ -5,17 +5,20 @@ use std::time::Duration;
 
 use glam::Vec4;
 
-use super::names::{Names, has_extension};
+use super::names::Names;
 use super::report::Report;
 use super::{Args, timed};
 use crate::cli::Outcome;
 use crate::cli::console::{self, Progress};
-use crate::output::{AtomicFile, Band, Film, ImageFile, Relay, Sink, VideoFile};
+use crate::error::Error;
+use crate::export::{ImageFile, Relay, VideoFile};
+use crate::film::{Band, Film, Sink};
+use crate::io::{AtomicFile, has_extension};
+use crate::job::sequence::Frame;
+use crate::math::Color;
 use crate::pack::{Layer, PackedScene};
 use crate::render::{AovCoding, RayCounts, Renderer};
-use crate::scene::{Color, RenderSettings};
-use crate::sequence::Frame;
-use crate::{Error, Scene};
+use crate::scene::{RenderSettings, Scene};
 
 pub struct Shoot<'a> {
     args: &'a Args,

@@ -6,7 +6,7 @@ use std::{io, thread};
 use signal_hook::low_level;
 
 use super::report::{Failure, Kind, Report};
-use crate::output::AtomicFile;
+use crate::io::AtomicFile;
 
 pub fn watch(report: &Report, time_limit: Option<Duration>) -> io::Result<()> {
     #[cfg(unix)]

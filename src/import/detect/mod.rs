@@ -3,7 +3,7 @@
 mod foreign;
 mod signatures;
 
-use super::DataError;
+use crate::error::DataError;
 use crate::io::Input;
 use crate::scene::{Format, ParticleFormat};
 

@@ -4,7 +4,7 @@ use glam::Vec4;
 use rayon::prelude::*;
 
 use super::BATCH;
-use crate::scene::LINEAR_FROM_SRGB8;
+use crate::math::LINEAR_FROM_SRGB8;
 
 /// How a file stores a channel. It says little of the range: scanners put 0 to 255 in floats and in 16 bits.
 #[derive(Clone, Copy, PartialEq, Eq)]

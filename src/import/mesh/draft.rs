@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use glam::{DAffine3, DMat3, DVec3, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 
-use super::error::{MeshError, Result, at_most};
 use super::marks::Marks;
 use super::{BATCH, Mesh, MeshMaterial, MeshModel, limits, normals, tangents, text};
-use crate::Camera;
+use crate::error::mesh::{MeshError, Result, at_most};
 use crate::io::memory;
+use crate::scene::Camera;
 
 /// Past this many vertices after instancing, bounds come from each mesh's box.
 const MOST_VERTICES_BOUNDED: usize = 200_000_000;

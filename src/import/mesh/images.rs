@@ -7,9 +7,9 @@ use basisu::{DecodeFlags, TargetFormat, Transcoder};
 use image::{ColorType, ImageDecoder, ImageFormat, ImageReader};
 use rayon::prelude::*;
 
-use super::error::{AssetProblem, MeshError, Result, at_most, malformed};
 use super::resolver::{Resolver, read_or_beside};
 use super::{Image, MeshModel, Texture, limits};
+use crate::error::mesh::{AssetProblem, MeshError, Result, at_most, malformed};
 use crate::io::memory;
 
 const KTX2_SIGNATURE: &[u8] = b"\xabKTX 20\xbb";

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use foldhash::fast::RandomState;
 use glam::{DVec3, Vec3};
 
-use super::error::{Result, at_most};
 use super::{limits, text};
+use crate::error::mesh::{Result, at_most};
 use crate::import::particles::spacing;
 use crate::import::{ModelShapes, Rod, Swatch};
 use crate::io::memory;

@@ -2,7 +2,6 @@
 
 mod colors;
 mod draft;
-mod error;
 mod gltf;
 mod images;
 pub mod limits;
@@ -22,7 +21,7 @@ mod text;
 
 use std::path::{Path, PathBuf};
 
-pub use error::{AssetProblem, MeshError, MeshFileError};
+pub use crate::error::{AssetProblem, MeshError, MeshFileError};
 pub use model::{
     AlphaMode, Filter, Image, Mesh, MeshInstance, MeshMaterial, MeshModel, Texture, Textures, Volume, Wrap,
 };

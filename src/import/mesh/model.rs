@@ -3,7 +3,8 @@
 use glam::{Affine2, DAffine3, DVec3, Vec2, Vec3, Vec4};
 
 use crate::import::{ModelShapes, Swatch};
-use crate::scene::{Camera, Color, Light};
+use crate::math::Color;
+use crate::scene::{Camera, Light};
 
 /// A mesh file's contents, in its own axes and units. Every index is in range and every number is finite.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::MeshModel;
-use crate::import::{Assets, DataError, LoadedModel, ModelShapes, Source};
-use crate::scene::{Camera, Falloff, Invalid, Light, LightKind, Model, Scene, check, limits};
+use crate::error::{DataError, Invalid, check};
+use crate::import::{Assets, LoadedModel, ModelShapes, Source};
+use crate::scene::{Camera, Falloff, Light, LightKind, Model, Scene, limits};
 
 /// Refuses the keys of particle files, but for `radius`, which sizes points.
 pub(in crate::import) fn check_keys(model: &Model) -> Result<(), Invalid> {

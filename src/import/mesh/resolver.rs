@@ -4,8 +4,8 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use super::error::AssetProblem;
 use super::{AssetRoot, limits};
+use crate::error::mesh::AssetProblem;
 use crate::io::{Folders, memory};
 
 /// Supplies the buffers, material libraries and images that a model names.

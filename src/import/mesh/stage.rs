@@ -3,10 +3,12 @@
 use glam::{DVec3, Vec3};
 
 use super::{AlphaMode, MeshModel};
+use crate::error::Error;
 use crate::import::Assets;
+use crate::math::Color;
+use crate::pack::PackedScene;
 use crate::render::{BackendChoice, Renderer, RendererOptions};
-use crate::scene::{Color, Lights, Material, Object, RenderSettings, Scene, Shape, Sky, SkySource, Tonemap};
-use crate::{Error, PackedScene};
+use crate::scene::{Lights, Material, Object, RenderSettings, Scene, Shape, Sky, SkySource, Tonemap};
 
 /// A grey against which both white and black models stand out, and on which a shadow shows.
 const BACKGROUND: [u8; 3] = [0xb4, 0xb6, 0xba];

@@ -8,10 +8,10 @@ use glam::{DAffine3, DVec3, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 
 use super::draft::{Draft, recentre};
-use super::error::{Result, at_most};
 use super::normals::SmoothingGroups;
 use super::polygon::Triangulator;
 use super::{BATCH, Mesh, MeshInstance, limits, normals};
+use crate::error::mesh::{Result, at_most};
 use crate::io::memory;
 
 /// The index of an attribute that a corner lacks.

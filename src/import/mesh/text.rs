@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::error::{Result, malformed};
+use crate::error::mesh::{Result, malformed};
 use crate::scene::limits::MAGNITUDE;
 
 /// About what one thread parses at a time.

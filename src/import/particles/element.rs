@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use crate::scene::Color;
+use crate::math::Color;
 
 /// A chemical element.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

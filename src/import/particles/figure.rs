@@ -6,7 +6,8 @@ use super::Particles;
 use super::analysis::Species;
 use super::draw::{Paint, sizes};
 use super::subject::rounded;
-use crate::scene::{Color, ParticleOptions, ParticleStyle, Scene, TypeOptions};
+use crate::math::Color;
+use crate::scene::{ParticleOptions, ParticleStyle, Scene, TypeOptions};
 
 /// Three-quarter views, as degrees to the right of the front and above it, the usual one first. No row of a cubic
 /// lattice runs along any of them.

@@ -10,7 +10,7 @@ use super::column::{View, finite_range};
 use super::read::{Rows, Want};
 use super::subject::{AXES, COMPUTED, Snapshot, Subject};
 use super::{Conclusion, Particles};
-use crate::Error;
+use crate::error::Error;
 
 /// What is in a column.
 #[derive(Clone, Debug, PartialEq)]

@@ -8,8 +8,8 @@ use super::Cell;
 use super::draw::{self, ColorKey, Drawing, beads, sizes};
 use super::read::{Revision, Trajectory, Want};
 use super::subject::{Snapshot, Subject};
-use crate::Error;
-use crate::import::{DataError, LoadedModel, Source};
+use crate::error::{DataError, Error};
+use crate::import::{LoadedModel, Source};
 use crate::io::Input;
 use crate::scene::{Model, ParticleFormat, ParticleOptions, ParticleStyle};
 

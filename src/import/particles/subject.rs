@@ -12,8 +12,8 @@ use super::element::Element;
 use super::frame::{Frame, bounds};
 use super::limits::{BONDS, NEIGHBORS};
 use super::read::Want;
-use crate::Error;
-use crate::scene::{Invalid, ParticleOptions, TypeOptions, check};
+use crate::error::{Error, Invalid, check};
+use crate::scene::{ParticleOptions, TypeOptions};
 
 pub(super) const AXES: [&str; 3] = ["x", "y", "z"];
 pub(super) const COMPUTED: [&str; 2] = ["coordination", "structure"];

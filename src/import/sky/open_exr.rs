@@ -9,9 +9,10 @@ use exr::prelude::{Vec2, f16};
 use glam::{DVec2, Mat3, Vec3};
 
 use super::color_space::Chromaticities;
-use super::{SkyError, SkyMap, check_claim, malformed};
+use super::{SkyMap, check_claim, malformed};
+use crate::error::SkyError;
 use crate::io::memory;
-use crate::pipeline;
+use crate::math::parallel;
 
 pub(super) const SIGNATURE: &[u8] = b"v/1\x01";
 /// Blocks that are read from the file at a time, for each thread.
@@ -51,7 +52,7 @@ pub(super) fn read(data: impl Read + Seek, file_bytes: u64) -> Result<(SkyMap, M
             let block = is_wanted.then_some(block).ok_or_else(|| malformed("a block is out of place"))?;
             Ok((block.index, texels(&block, header, channels)))
         };
-        pipeline::in_order(batch.into_iter(), unpack, |block: Result<_, SkyError>| {
+        parallel::in_order(batch.into_iter(), unpack, |block: Result<_, SkyError>| {
             block
                 .map(|(index, texels)| paste(&mut map, header, index.pixel_position, texels.chunks(index.pixel_size.0)))
         })?;

@@ -7,7 +7,8 @@ use image::ImageDecoder;
 use image::codecs::hdr::HdrDecoder;
 
 use super::color_space::Chromaticities;
-use super::{SkyError, SkyMap, malformed};
+use super::{SkyMap, malformed};
+use crate::error::SkyError;
 
 /// A program's name follows, which is mostly `RADIANCE` or `RGBE`.
 pub(super) const SIGNATURE: &[u8] = b"#?";

@@ -6,7 +6,7 @@ use toml_edit::Key;
 
 /// A value to write.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Data {
+pub(crate) enum Data {
     /// A number, text or short list, already in TOML's spelling.
     Atom(String),
     List(Vec<Data>),
@@ -15,7 +15,7 @@ pub(super) enum Data {
 
 /// One key of a table.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Entry {
+pub(crate) struct Entry {
     pub key: String,
     /// None for an optional key that is not set.
     pub value: Option<Data>,
@@ -24,7 +24,7 @@ pub(super) struct Entry {
 
 /// Whether a key needs to be written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Role {
+pub(crate) enum Role {
     /// It does.
     Given,
     /// Reading gives this value anyway.

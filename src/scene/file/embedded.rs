@@ -1,14 +1,19 @@
 //! A scene as a PNG carries it.
 
 use std::collections::{HashMap, HashSet};
+use std::fs::File;
+use std::io::{self, BufReader};
 use std::path::{Component, Path, PathBuf};
 
 use super::text::Text;
 use super::{Override, paths};
-use crate::io::STDIN;
+use crate::error::Error;
+use crate::io::{STDIN, located, refusal};
+use crate::scene::Scene;
 use crate::scene::limits::{EMBEDDED_BYTES, EMBEDDED_OBJECTS};
-use crate::{Error, Scene, output};
 
+/// The name of the text chunk that holds the scene.
+pub(crate) const PNG_KEYWORD: &str = "raylume:scene";
 /// Stands in for a scene that is past the limits.
 const TOO_LARGE: &str = "# The scene is too large to carry.\n";
 
@@ -35,8 +40,8 @@ impl Scene {
 
 impl Text {
     pub fn from_png(picture: &Path) -> Result<Self, Error> {
-        let refuse = |reason: &str| Error::Read { path: picture.to_owned(), source: output::refusal(reason) };
-        let text = output::read_settings(picture).map_err(|source| Error::Read { path: picture.to_owned(), source })?;
+        let refuse = |reason: &str| Error::Read { path: picture.to_owned(), source: refusal(reason) };
+        let text = read_text(picture).map_err(|source| Error::Read { path: picture.to_owned(), source })?;
         let text = text.ok_or_else(|| {
             refuse("it carries no scene: it is not Raylume's, was written with --no-metadata, or has been edited")
         })?;
@@ -47,11 +52,20 @@ impl Text {
     }
 }
 
+/// The text of the scene that a PNG carries, if it does.
+fn read_text(path: &Path) -> io::Result<Option<String>> {
+    let broken = |error| refusal(format!("it is not a sound PNG file: {error}"));
+    let reader = png::Decoder::new(BufReader::new(File::open(path)?)).read_info().map_err(broken)?;
+    let chunk = reader.info().utf8_text.iter().find(|chunk| chunk.keyword == PNG_KEYWORD).cloned();
+    let text = chunk.map(|mut chunk| chunk.decompress_text_with_limit(EMBEDDED_BYTES).and_then(|()| chunk.get_text()));
+    text.transpose().map_err(broken)
+}
+
 /// Folders are private, so a path keeps only its file's name, and the folders that tell it from others of that name.
 fn drop_folders(scene: &mut Scene) {
     let mut namesakes = HashMap::<_, HashSet<_>>::new();
     for path in paths::all(scene) {
-        *path = output::located(path);
+        *path = located(path);
         namesakes.entry(name_of(path)).or_default().insert(path.clone());
     }
     for path in paths::all(scene) {
@@ -62,7 +76,7 @@ fn drop_folders(scene: &mut Scene) {
 }
 
 /// Turns the names that a picture carries into paths, in the first of `folders` that has each, or else in the last.
-pub(super) fn find_files(scene: &mut Scene, folders: &[&Path], overrides: &[Override]) {
+pub(crate) fn find_files(scene: &mut Scene, folders: &[&Path], overrides: &[Override]) {
     for (_, path) in paths::from_text(scene, overrides).filter(|(_, path)| **path != *STDIN) {
         // Anyone can write a picture, so a name never leads out of the folders.
         let leads_down = path.components().all(|part| matches!(part, Component::Normal(_)));

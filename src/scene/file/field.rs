@@ -10,13 +10,14 @@ use toml_edit::Value;
 
 use super::data::{Data, Entry};
 use super::node::{Node, refuse};
-use crate::scene::{Color, Invalid, check};
+use crate::error::{Invalid, check};
+use crate::math::Color;
 
 /// A JSON Schema.
 pub(super) type Schema = serde_json::Value;
 
 /// A type that a key can hold.
-pub(super) trait Field: Sized {
+pub(crate) trait Field: Sized {
     /// An error's path starts below `node`.
     fn read(node: Node<'_>) -> Result<Self, Invalid>;
     /// None leaves the key out.
@@ -29,7 +30,7 @@ pub(super) trait Field: Sized {
 macro_rules! choices {
     ($type:ty, $($name:literal => $value:path),+ $(,)?) => {
         impl $crate::scene::file::field::Field for $type {
-            fn read(node: $crate::scene::file::node::Node<'_>) -> Result<Self, $crate::scene::Invalid> {
+            fn read(node: $crate::scene::file::node::Node<'_>) -> Result<Self, $crate::error::Invalid> {
                 $crate::scene::file::field::choose(node, &[$(($name, $value)),+])
             }
 
@@ -46,7 +47,7 @@ macro_rules! choices {
 pub(super) use choices;
 
 /// The choice that `node` names, in either letter case.
-pub(super) fn choose<T: Clone>(node: Node<'_>, choices: &[(&str, T)]) -> Result<T, Invalid> {
+pub(crate) fn choose<T: Clone>(node: Node<'_>, choices: &[(&str, T)]) -> Result<T, Invalid> {
     let found = node.text().and_then(|text| choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(text)));
     found.map(|(_, value)| value.clone()).ok_or_else(|| {
         let names = choices.iter().map(|(name, _)| *name);
@@ -207,7 +208,7 @@ impl<T: Field> Field for Vec<T> {
 }
 
 /// Reads every item of a list.
-pub(super) fn read_each<T>(node: Node<'_>, read: impl Fn(Node<'_>) -> Result<T, Invalid>) -> Result<Vec<T>, Invalid> {
+pub(crate) fn read_each<T>(node: Node<'_>, read: impl Fn(Node<'_>) -> Result<T, Invalid>) -> Result<Vec<T>, Invalid> {
     let items = node.list().ok_or_else(|| match node.table() {
         Some(_) => refuse("is a list, so each entry's header takes double brackets, [[like_this]]"),
         None => node.mismatch("a list"),

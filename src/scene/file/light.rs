@@ -7,7 +7,9 @@ use super::data::Data;
 use super::field::{Field, Schema, choose};
 use super::node::{Node, refuse};
 use super::record::{Keys, Record, key_names, peek, schema_of};
-use crate::scene::{Color, Falloff, Invalid, Light, LightKind, Lights};
+use crate::error::Invalid;
+use crate::math::Color;
+use crate::scene::{Falloff, Light, LightKind, Lights};
 
 /// A light's values before they are checked.
 #[derive(Clone)]

@@ -7,7 +7,8 @@ use super::data::Data;
 use super::field::{Field, Schema, choices, choose};
 use super::node::Node;
 use super::record::{Keys, Record, key_names, peek};
-use crate::scene::{Invalid, Material, MaterialKind, MaterialRef};
+use crate::error::Invalid;
+use crate::scene::{Material, MaterialKind, MaterialRef};
 
 impl Record for Material {
     fn blank() -> Self {

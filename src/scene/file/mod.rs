@@ -3,46 +3,45 @@
 //! Each table lists its keys once, in its `Record::keys`; reading, writing and error messages all follow that list.
 
 mod align;
-mod data;
-mod embedded;
+pub(crate) mod data;
+pub(crate) mod embedded;
 mod error;
-mod field;
+pub(crate) mod field;
 mod light;
 mod material;
 mod merge;
 mod model;
 mod node;
 mod object;
-mod open;
 mod overrides;
 mod particles;
-mod paths;
+pub(crate) mod paths;
 mod pieces;
 mod presets;
 mod record;
-mod root;
+pub(crate) mod root;
 mod settings;
-mod text;
+pub(crate) mod text;
 mod update;
 
 use std::path::Path;
 
-pub use error::FileError;
-pub use open::{Opened, Source};
+pub(crate) use embedded::PNG_KEYWORD;
 pub use overrides::Override;
 pub use presets::Preset;
 use text::Text;
 
-use crate::output::{self, AtomicFile};
-use crate::{Error, Scene};
+use super::Scene;
+use crate::error::Error;
+use crate::io::{AtomicFile, folder, has_extension};
 
 impl Scene {
-    /// Reads a scene file, or the scene that a PNG carries. [`Source::open`] also takes data files, presets and
+    /// Reads a scene file, or the scene that a PNG carries. [`Source::open`](crate::scene::Source::open) also takes data files, presets and
     /// overrides, and loads the models.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        if Source::File(path.to_owned()).picture().is_some() {
-            return Self::from_png(path, &[output::folder(path), Path::new(".")], &[]);
+        if has_extension(path, "png") {
+            return Self::from_png(path, &[folder(path), Path::new(".")], &[]);
         }
         let mut scene = Text::from_file(path)?.read(&[])?;
         paths::resolve(&mut scene, path);

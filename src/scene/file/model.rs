@@ -4,7 +4,8 @@ use super::data::Data;
 use super::field::{Field, Schema, choose};
 use super::node::Node;
 use super::record::{Keys, Record};
-use crate::scene::{Format, Invalid, Model};
+use crate::error::Invalid;
+use crate::scene::{Format, Model};
 
 impl Model {
     /// The keys of particle files that are not at their defaults.

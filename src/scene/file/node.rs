@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use toml_edit::{Item, Table, TableLike, Value};
 
-use crate::scene::Invalid;
+use crate::error::Invalid;
 
 /// A parsed value, table or list.
 #[derive(Clone, Copy)]
-pub(super) enum Node<'a> {
+pub(crate) enum Node<'a> {
     Item(&'a Item),
     Table(&'a Table),
     Value(&'a Value),
@@ -78,6 +78,6 @@ impl<'a> Node<'a> {
 }
 
 /// An error about the value being read. Its callers add the path as it rises.
-pub(super) fn refuse(reason: impl Into<String>) -> Invalid {
+pub(crate) fn refuse(reason: impl Into<String>) -> Invalid {
     Invalid { path: Vec::new(), reason: reason.into() }
 }

@@ -6,7 +6,8 @@ use toml_edit::TableLike;
 use super::field::{Schema, choices, read_each};
 use super::node::Node;
 use super::record::{Keys, Record, peek, read_onto, schema_of};
-use crate::scene::{Invalid, Object, Pattern, PatternKind, Shape};
+use crate::error::Invalid;
+use crate::scene::{Object, Pattern, PatternKind, Shape};
 
 /// Each shape at its defaults.
 pub(super) const BLANK_SHAPES: [Shape; 5] = [

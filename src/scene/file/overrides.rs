@@ -9,8 +9,8 @@ use super::light::keys_of_type;
 use super::material::takes_key;
 use super::node::Node;
 use super::object::BLANK_SHAPES;
-use crate::Error;
-use crate::scene::{Invalid, Material, MaterialKind};
+use crate::error::{Error, Invalid};
+use crate::scene::{Material, MaterialKind};
 
 /// More steps than any key's path has.
 const LONGEST_PATH: usize = 16;
@@ -89,12 +89,12 @@ impl Override {
         plain.then(|| Self { value: self.typed.as_str().into(), ..self.clone() })
     }
 
-    pub(super) fn error(&self, reason: impl ToString) -> Error {
+    pub(crate) fn error(&self, reason: impl ToString) -> Error {
         Error::Option { option: self.option.clone(), reason: reason.to_string() }
     }
 
     /// The index of the override that most likely caused `error`: the last of those whose key is nearest to it.
-    pub(super) fn culprit(overrides: &[Self], error: &Invalid) -> Option<usize> {
+    pub(crate) fn culprit(overrides: &[Self], error: &Invalid) -> Option<usize> {
         let shared = |change: &Self| change.path.iter().zip(&error.path).take_while(|(a, b)| a == b).count();
         (0..overrides.len()).max_by_key(|&index| shared(&overrides[index]))
     }

@@ -6,9 +6,9 @@ use super::data::Data;
 use super::field::{Field, Schema, choose};
 use super::node::Node;
 use super::record::{Keys, Record};
+use crate::error::Invalid;
 use crate::scene::{
-    ColorMap, ElementRadii, Filter, Invalid, Legend, Outline, ParticleOptions, ParticleStyle, Slice, Switch,
-    TypeOptions,
+    ColorMap, ElementRadii, Filter, Legend, Outline, ParticleOptions, ParticleStyle, Slice, Switch, TypeOptions,
 };
 
 pub(super) fn keys(options: &mut ParticleOptions, keys: &mut Keys<'_>) {

@@ -5,9 +5,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::Override;
-use crate::io::{Folders, STDIN};
-use crate::scene::{Invalid, SkySource};
-use crate::{Scene, output};
+use crate::error::Invalid;
+use crate::io::{Folders, STDIN, folder, located};
+use crate::scene::{Scene, SkySource};
 
 /// Every path in a scene, with its key.
 fn keyed(scene: &mut Scene) -> impl Iterator<Item = (Vec<String>, &mut PathBuf)> {
@@ -18,17 +18,17 @@ fn keyed(scene: &mut Scene) -> impl Iterator<Item = (Vec<String>, &mut PathBuf)>
 }
 
 /// Every path in a scene.
-pub(super) fn all(scene: &mut Scene) -> impl Iterator<Item = &mut PathBuf> {
+pub(crate) fn all(scene: &mut Scene) -> impl Iterator<Item = &mut PathBuf> {
     keyed(scene).map(|(_, path)| path)
 }
 
 /// A copy of [`all`].
-pub(super) fn list(scene: &Scene) -> Vec<PathBuf> {
+pub(crate) fn list(scene: &Scene) -> Vec<PathBuf> {
     all(&mut scene.clone()).map(std::mem::take).collect()
 }
 
 /// The paths that the scene's own text gave, and none of the `overrides`, with their keys.
-pub(super) fn from_text<'a>(
+pub(crate) fn from_text<'a>(
     scene: &'a mut Scene,
     overrides: &[Override],
 ) -> impl Iterator<Item = (Vec<String>, &'a mut PathBuf)> {
@@ -36,7 +36,7 @@ pub(super) fn from_text<'a>(
 }
 
 /// Turns paths as `scene_file` spells them into ones that this process can open.
-pub(super) fn resolve(scene: &mut Scene, scene_file: &Path) {
+pub(crate) fn resolve(scene: &mut Scene, scene_file: &Path) {
     let folder = scene_file.parent().unwrap_or(scene_file);
     all(scene).filter(|path| **path != *STDIN).for_each(|path| *path = folder.join(&path));
 }
@@ -44,8 +44,8 @@ pub(super) fn resolve(scene: &mut Scene, scene_file: &Path) {
 /// Fails if the text of `scene_file` spells a path that leads outside its folder and the scene's asset root.
 ///
 /// What overrides name is the caller's own choice, and so may lie anywhere.
-pub(super) fn confine(scene: &mut Scene, scene_file: &Path, overrides: &[Override]) -> Result<(), Invalid> {
-    let folders = Folders::new([output::folder(scene_file)].into_iter().chain(scene.asset_root.folder()));
+pub(crate) fn confine(scene: &mut Scene, scene_file: &Path, overrides: &[Override]) -> Result<(), Invalid> {
+    let folders = Folders::new([folder(scene_file)].into_iter().chain(scene.asset_root.folder()));
     let outside = from_text(scene, overrides).find(|(_, path)| **path == *STDIN || !folders.reach(path));
     outside.map_or(Ok(()), |(path, _)| {
         Err(Invalid { path, reason: "names a file outside the scene's folder and the asset root".to_owned() })
@@ -54,12 +54,11 @@ pub(super) fn confine(scene: &mut Scene, scene_file: &Path, overrides: &[Overrid
 
 /// Spells the paths of `scene` for a file at `scene_file`. Where one of the `earlier` spellings still leads to the
 /// same file, it is kept.
-pub(super) fn respell(scene: &mut Scene, scene_file: &Path, earlier: &[PathBuf]) -> io::Result<()> {
-    let folder = output::folder(scene_file).canonicalize()?;
-    let earlier: HashMap<_, _> =
-        earlier.iter().map(|spelling| (output::located(&folder.join(spelling)), spelling)).collect();
+pub(crate) fn respell(scene: &mut Scene, scene_file: &Path, earlier: &[PathBuf]) -> io::Result<()> {
+    let folder = folder(scene_file).canonicalize()?;
+    let earlier: HashMap<_, _> = earlier.iter().map(|spelling| (located(&folder.join(spelling)), spelling)).collect();
     for path in all(scene).filter(|path| **path != *STDIN) {
-        let place = output::located(path);
+        let place = located(path);
         *path = match earlier.get(&place) {
             Some(spelling) => PathBuf::clone(spelling),
             None => pathdiff::diff_paths(&place, &folder).unwrap_or(place),

@@ -9,8 +9,8 @@ use toml_edit::Document;
 use super::Override;
 use super::object::{BLANK_SHAPES, read_objects};
 use super::text::Text;
-use crate::scene::Object;
-use crate::{Error, Scene};
+use crate::error::Error;
+use crate::scene::{Object, Scene};
 
 const PIECE_BYTES: usize = 1 << 14;
 

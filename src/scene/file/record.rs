@@ -6,7 +6,7 @@ use toml_edit::TableLike;
 use super::data::{Data, Entry, Role};
 use super::field::{Field, Schema};
 use super::node::Node;
-use crate::scene::{Invalid, check};
+use crate::error::{Invalid, check};
 
 /// A table with fixed keys.
 pub(super) trait Record: Clone {

@@ -11,7 +11,8 @@ use super::field::{Field, Schema};
 use super::node::refuse;
 use super::object::{BLANK_SHAPES, read_objects, shape_schema};
 use super::record::{not_a_key, peek};
-use crate::scene::{BATCH, Invalid, Object, Scene};
+use crate::error::Invalid;
+use crate::scene::{BATCH, Object, Scene};
 
 /// The newest version of the format.
 const VERSION: u32 = 1;
@@ -20,7 +21,7 @@ const VERSION: u32 = 1;
 const SECTIONS: [&str; 7] = ["version", "camera", "render", "sky", "lights", "materials", "models"];
 
 /// Reads and checks a scene. Its paths stay as they are spelt.
-pub(super) fn read(root: &dyn TableLike) -> Result<Scene, Invalid> {
+pub(crate) fn read(root: &dyn TableLike) -> Result<Scene, Invalid> {
     // First, since a newer file may well have keys that are unknown here.
     peek(root, "version", |node| match u32::read(node)? {
         VERSION => Ok(()),
@@ -48,7 +49,7 @@ fn section<T: Field + Default>(root: &dyn TableLike, key: &str) -> Result<T, Inv
     peek(root, key, T::read).map(Option::unwrap_or_default)
 }
 
-pub(super) fn schema() -> Schema {
+pub(crate) fn schema() -> Schema {
     fn of<T: Field>(_: T) -> Schema {
         T::schema()
     }
@@ -67,7 +68,7 @@ pub(super) fn schema() -> Schema {
 }
 
 /// Everything but the objects, whose order runs across their tables.
-pub(super) fn sections(scene: &Scene) -> Vec<Entry> {
+pub(crate) fn sections(scene: &Scene) -> Vec<Entry> {
     vec![
         Entry::given("camera", scene.camera.write()),
         Entry::given("render", scene.render.write()),
@@ -79,7 +80,7 @@ pub(super) fn sections(scene: &Scene) -> Vec<Entry> {
 }
 
 /// A whole file, with defaults left out.
-pub(super) fn write(scene: &Scene) -> String {
+pub(crate) fn write(scene: &Scene) -> String {
     let mut text = format!("version = {VERSION}\n");
     let mut body = String::new();
     for Entry { key, value, .. } in sections(scene) {

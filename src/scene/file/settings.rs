@@ -6,7 +6,9 @@ use super::data::Data;
 use super::field::{Field, Schema, choices};
 use super::node::Node;
 use super::record::{Keys, Record, peek};
-use crate::scene::{Camera, Color, Invalid, RenderSettings, Sky, SkySource, Tonemap, check};
+use crate::error::{Invalid, check};
+use crate::math::Color;
+use crate::scene::{Camera, RenderSettings, Sky, SkySource, Tonemap};
 
 impl Record for Camera {
     fn blank() -> Self {

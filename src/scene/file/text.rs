@@ -6,12 +6,13 @@ use std::path::Path;
 
 use toml_edit::{Document, Table};
 
-use super::{FileError, Override, pieces, root};
-use crate::scene::{Invalid, limits};
-use crate::{Error, Scene, io, output};
+use super::{Override, pieces, root};
+use crate::error::{Error, FileError, Invalid};
+use crate::io::{self, refusal};
+use crate::scene::{Scene, limits};
 
 /// The text of a scene file.
-pub(super) struct Text {
+pub(crate) struct Text {
     /// What errors call it.
     pub name: String,
     pub text: String,
@@ -30,7 +31,7 @@ impl Text {
             let most = limits::SCENE_FILE_BYTES >> 20;
             let reason =
                 format!("a scene file can be at most {most} MiB; put the shapes in a data file under [[models]]");
-            return Err(Error::Read { path: path.to_owned(), source: output::refusal(reason) });
+            return Err(Error::Read { path: path.to_owned(), source: refusal(reason) });
         }
         let bytes = io::utf8(&bytes);
         str::from_utf8(&bytes).map(|text| Self::new(&name, text)).map_err(|error| {

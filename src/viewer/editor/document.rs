@@ -7,8 +7,10 @@ use std::collections::VecDeque;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use crate::scene::{Camera, Override, RenderSettings, Source};
-use crate::{Error, Scene, io};
+use crate::error::Error;
+use crate::io;
+use crate::job::Source;
+use crate::scene::{Camera, Override, RenderSettings, Scene};
 
 /// The history holds at most this many steps, and this many objects over all of them.
 const MOST_STEPS: usize = 1000;

@@ -4,7 +4,9 @@ use glam::{DVec2, DVec3};
 
 use super::orbit::{bearing, heading, tidy};
 use super::{Audition, Editor, Selection};
-use crate::scene::{Color, Falloff, Invalid, Light, LightKind, Lights};
+use crate::error::Invalid;
+use crate::math::Color;
+use crate::scene::{Falloff, Light, LightKind, Lights};
 
 /// Each type's name in a scene file, and in the panel.
 pub const LIGHT_TYPES: [(&str, &str); 4] =

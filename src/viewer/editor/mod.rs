@@ -19,9 +19,8 @@ pub use objects::{Form, name_in};
 
 use super::Stage;
 use super::command::EditCommand;
-use crate::Scene;
 use crate::pack::{Part, View};
-use crate::scene::{Light, Lights};
+use crate::scene::{Light, Lights, Scene};
 
 /// What is selected.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

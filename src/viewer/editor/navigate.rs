@@ -72,7 +72,7 @@ impl Editor {
         let direction = camera.position.map(|eye| camera.target.unwrap_or_default() - eye);
         let Camera { near, far, .. } = self.scene().camera;
         let camera = Camera { position: None, target: None, direction, near, far, ..camera };
-        if let Ok(fitted) = stage.packed.with(&crate::Scene { camera, ..stage.scene.clone() }, &stage.assets) {
+        if let Ok(fitted) = stage.packed.with(&crate::scene::Scene { camera, ..stage.scene.clone() }, &stage.assets) {
             self.document.look(fitted.view().to_camera());
         }
     }
@@ -87,6 +87,6 @@ impl Editor {
         self.pin_camera();
         let Some(mut orbit) = Orbit::new(self.placed_camera()) else { return };
         orbit.set_orthographic(self.scene().camera.ortho_height.is_none());
-        self.commit(crate::Scene { camera: orbit.camera(), ..self.scene().clone() });
+        self.commit(crate::scene::Scene { camera: orbit.camera(), ..self.scene().clone() });
     }
 }

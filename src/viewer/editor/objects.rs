@@ -6,7 +6,8 @@ use glam::DVec3;
 
 use super::orbit::{bearing, heading, tidy};
 use super::{Editor, Selection, Tab, span_along};
-use crate::scene::{Color, Material, Model, Object, Scene, Shape};
+use crate::math::Color;
+use crate::scene::{Material, Model, Object, Scene, Shape};
 
 /// A kind of shape to add.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -46,7 +46,7 @@ impl Browser {
             problem: None,
             wants_focus: true,
         };
-        browser.enter(crate::output::folder(suggestion));
+        browser.enter(crate::io::folder(suggestion));
         browser
     }
 

@@ -6,7 +6,8 @@ use egui::Ui;
 
 use super::browser::{Browser, Choice};
 use super::{Dialog, Files, Leave};
-use crate::scene::{RenderSettings, SkySource, Source};
+use crate::job::Source;
+use crate::scene::{RenderSettings, SkySource};
 use crate::viewer::editor::Editor;
 use crate::viewer::panels::{picture_size, set_sky_map};
 use crate::viewer::ui::widgets::{self, modal};

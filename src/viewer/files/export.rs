@@ -7,10 +7,12 @@ use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
-use crate::output::ImageFile;
+use crate::error::Error;
+use crate::export::ImageFile;
+use crate::render::{Renderer, RendererOptions};
+use crate::scene::Scene;
 use crate::viewer::Stage;
 use crate::viewer::task::catch_panic;
-use crate::{Error, Renderer, RendererOptions, Scene};
 
 /// The progress bar moves this often.
 const TICK: Duration = Duration::from_millis(200);

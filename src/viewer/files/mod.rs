@@ -17,9 +17,12 @@ use watch::Watcher;
 use super::command::FileCommand;
 use super::editor::{Audition, Document, Editor};
 use super::task::{self, Task};
-use crate::output::ImageFile;
-use crate::scene::{AssetRoot, Opened, RenderSettings, Source};
-use crate::{Assets, Error, RendererOptions, Scene};
+use crate::error::Error;
+use crate::export::ImageFile;
+use crate::import::Assets;
+use crate::job::{Opened, Source};
+use crate::render::RendererOptions;
+use crate::scene::{AssetRoot, RenderSettings, Scene};
 
 /// A way out of the document.
 enum Leave {

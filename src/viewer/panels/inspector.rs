@@ -4,8 +4,9 @@ use egui::{Color32, RichText, ScrollArea, Sides, Ui, vec2};
 use glam::Vec3;
 
 use super::report::{Pick, Report};
+use crate::math::Color;
 use crate::render::{Outcome, RayKind, Shading, TracedRay};
-use crate::scene::{Color, LightKind};
+use crate::scene::LightKind;
 use crate::viewer::Stage;
 use crate::viewer::editor::{Editor, name_in};
 use crate::viewer::task::{Derived, Same};
@@ -253,7 +254,7 @@ fn lights(ui: &mut Ui, report: &Report, shading: &Shading) {
     }
 }
 
-fn why_dark(light: &crate::Light, shading: &Shading) -> &'static str {
+fn why_dark(light: &crate::scene::Light, shading: &Shading) -> &'static str {
     let toward = match light.kind() {
         LightKind::Directional { direction, .. } => -direction,
         _ => light.position().unwrap_or_default() - shading.hit.point,

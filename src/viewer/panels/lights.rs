@@ -3,7 +3,8 @@
 use egui::{Button, RichText, Ui};
 use glam::{DVec2, DVec3};
 
-use crate::scene::{Color, Falloff, Light, LightKind};
+use crate::math::Color;
+use crate::scene::{Falloff, Light, LightKind};
 use crate::viewer::command::{self, Action, Command, EditCommand};
 use crate::viewer::editor::orbit::{bearing, tidy};
 use crate::viewer::editor::{Editor, Extent, LIGHT_TYPES, Selection, converted, direction_mut};

@@ -20,7 +20,7 @@ pub use sky::set_map as set_sky_map;
 use super::command::Command;
 use super::editor::{Editor, Tab};
 use super::ui::widgets;
-use crate::RendererOptions;
+use crate::render::RendererOptions;
 use crate::scene::{RenderSettings, limits};
 
 const TABS: [(Tab, &str); 6] = [

@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use glam::{Vec3, Vec4};
 
-use crate::output::Developer;
+use crate::error::Error;
+use crate::film::Developer;
+use crate::math::Color;
 use crate::render::{Outcome, RayTree};
-use crate::scene::{Camera, Color, Light, RenderSettings};
+use crate::scene::{Camera, Light, RenderSettings, Scene};
 use crate::viewer::Stage;
-use crate::{Error, Scene};
 
 /// A pixel, with the camera and the picture's size as they were when it was clicked.
 #[derive(Clone, Debug, PartialEq)]

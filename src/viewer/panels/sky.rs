@@ -2,7 +2,8 @@
 
 use egui::Ui;
 
-use crate::scene::{Color, Sky, SkySource};
+use crate::math::Color;
+use crate::scene::{Sky, SkySource};
 use crate::viewer::command::{Command, FileCommand};
 use crate::viewer::ui::widgets::{self, knob};
 

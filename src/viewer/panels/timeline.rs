@@ -5,8 +5,7 @@ use std::time::Duration;
 
 use egui::{Button, Context, Key, Ui};
 
-use crate::Scene;
-use crate::scene::ParticleOptions;
+use crate::scene::{ParticleOptions, Scene};
 use crate::viewer::editor::Editor;
 use crate::viewer::task::Derived;
 use crate::viewer::ui::widgets::{self, knob};

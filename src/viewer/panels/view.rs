@@ -5,8 +5,10 @@ use std::sync::LazyLock;
 use egui::Ui;
 
 use super::{objects, picture_size, sky};
+use crate::job::Source;
+use crate::math::Color;
 use crate::render::{self, Adapter, BackendChoice, DeviceChoice, RendererOptions};
-use crate::scene::{Color, Material, Pattern, PatternKind, Preset, RenderSettings, Scene, Shape, Source, Tonemap};
+use crate::scene::{Material, Pattern, PatternKind, Preset, RenderSettings, Scene, Shape, Tonemap};
 use crate::viewer::command::{Action, Command, FileCommand};
 use crate::viewer::editor::Editor;
 use crate::viewer::ui::widgets::{self, knob, row, share};

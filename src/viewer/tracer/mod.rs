@@ -10,9 +10,9 @@ use std::time::Duration;
 
 pub use stage::{Stage, around, corners};
 
-use crate::render::Backend;
-use crate::scene::Object;
-use crate::{Assets, RendererOptions, Scene};
+use crate::import::Assets;
+use crate::render::{Backend, RendererOptions};
+use crate::scene::{Object, Scene};
 
 /// One picture from the tracer.
 #[derive(Debug)]

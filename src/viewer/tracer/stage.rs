@@ -2,8 +2,10 @@
 
 use glam::{BVec3, DVec3};
 
-use crate::scene::Model;
-use crate::{Assets, Error, PackedScene, Scene};
+use crate::error::Error;
+use crate::import::Assets;
+use crate::pack::PackedScene;
+use crate::scene::{Model, Scene};
 
 /// A scene with its data and its trees, at the size of the finished picture.
 #[derive(Debug)]

@@ -10,9 +10,13 @@ use rayon::prelude::*;
 
 use super::pace::{Pace, pass_samples};
 use super::{Frame, Order, Results, Showing, Stage, lock};
-use crate::output::{Band, Developer};
+use crate::error::Error;
+use crate::film::{Band, Developer};
+use crate::import::Assets;
+use crate::pack::PackedScene;
+use crate::render::{Renderer, RendererOptions};
+use crate::scene::Scene;
 use crate::viewer::task::catch_panic;
-use crate::{Assets, Error, PackedScene, Renderer, RendererOptions, Scene};
 
 /// Refining starts after this long with no change, so that it is not in the way of a drag's next preview.
 const REST: Duration = Duration::from_millis(70);

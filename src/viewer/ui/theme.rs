@@ -71,7 +71,7 @@ pub fn well() -> Frame {
 }
 
 /// A linear colour as the screen shows it.
-pub fn screen_color(color: crate::Color) -> Color32 {
+pub fn screen_color(color: crate::math::Color) -> Color32 {
     let [r, g, b] = color.to_srgb8();
     Color32::from_rgb(r, g, b)
 }

@@ -7,7 +7,7 @@ use egui::{Align, Button, Color32, DragValue, Layout, Response, RichText, Slider
 use glam::DVec3;
 
 use super::theme;
-use crate::Color;
+use crate::math::Color;
 use crate::viewer::command::{Action, Command};
 
 const NAME_WIDTH: f32 = 100.0;

@@ -3,8 +3,7 @@
 use egui::{Color32, Painter, Pos2, Rect, Stroke, pos2};
 use glam::{DVec2, DVec3};
 
-use crate::PackedScene;
-use crate::pack::{Ray, View};
+use crate::pack::{PackedScene, Ray, View};
 
 /// A picture's camera, together with the picture's place in the window.
 #[derive(Clone)]

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::buffers::Buffers;
 use super::schema::{self, Sparse, SparsePart, get};
-use crate::import::mesh::error::{Result, malformed};
+use crate::error::mesh::{Result, malformed};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Component {

@@ -7,7 +7,7 @@ use data_url::DataUrl;
 
 use super::compression;
 use super::schema::{Document, Meshopt, get};
-use crate::import::mesh::error::{MeshError, Result, at_most, malformed};
+use crate::error::mesh::{MeshError, Result, at_most, malformed};
 use crate::import::mesh::{Resolver, limits};
 use crate::io::memory;
 

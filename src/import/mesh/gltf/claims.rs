@@ -3,7 +3,7 @@
 use super::buffers::Buffers;
 use super::schema::{Document, Node, Primitive, get};
 use super::{nodes, primitive};
-use crate::import::mesh::error::{Result, at_most, malformed};
+use crate::error::mesh::{Result, at_most, malformed};
 use crate::import::mesh::{MeshInstance, limits};
 use crate::io::memory;
 

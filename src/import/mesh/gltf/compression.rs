@@ -5,7 +5,7 @@ use optimesh::{indexcodec, vertexcodec, vertexfilter};
 
 use super::accessor::{Accessor, Component};
 use super::schema::{self, Meshopt};
-use crate::import::mesh::error::{MeshError, Result, malformed};
+use crate::error::mesh::{MeshError, Result, malformed};
 
 pub(super) fn expand_meshopt(meshopt: &Meshopt, packed: &[u8]) -> Result<Vec<u8>> {
     fn broken(error: impl std::fmt::Debug) -> MeshError {

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::schema::{Document, Versioned};
-use crate::import::mesh::error::{MeshError, Result, malformed};
+use crate::error::mesh::{MeshError, Result, malformed};
 use crate::import::mesh::text;
 
 /// The document, and a binary file's own buffer.

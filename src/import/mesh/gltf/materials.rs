@@ -8,11 +8,11 @@ use super::buffers::Buffers;
 use super::material_schema::{self as schema, Material, TextureInfo};
 use super::schema::{Document, get};
 use super::specular_glossiness;
+use crate::error::mesh::{AssetProblem, MeshError, Result, at_most, malformed};
 use crate::import::mesh::draft::unit_color;
-use crate::import::mesh::error::{AssetProblem, MeshError, Result, at_most, malformed};
 use crate::import::mesh::images::{self, Encoded};
 use crate::import::mesh::{AlphaMode, Filter, MeshMaterial, MeshModel, Texture, Volume, Wrap, limits};
-use crate::scene::Color;
+use crate::math::Color;
 use crate::scene::limits::MAGNITUDE;
 
 /// Gives `model` the materials at the document's own indices, and after them one for primitives that name none.

@@ -23,7 +23,7 @@ use self::placement::Plan;
 use self::schema::Document;
 use super::Resolver;
 use super::draft::Draft;
-use super::error::{MeshError, Result};
+use crate::error::mesh::{MeshError, Result};
 
 const SUPPORTED_EXTENSIONS: [&str; 16] = [
     "EXT_mesh_gpu_instancing",

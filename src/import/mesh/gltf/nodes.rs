@@ -5,7 +5,7 @@ use glam::{DAffine3, DMat4, DQuat, DVec3, DVec4};
 use super::accessor::Accessor;
 use super::buffers::Buffers;
 use super::schema::{self, Document, Instancing, Node, get};
-use crate::import::mesh::error::{Result, malformed};
+use crate::error::mesh::{Result, malformed};
 
 pub(super) struct Tree {
     /// One for each of the document's nodes.

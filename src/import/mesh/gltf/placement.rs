@@ -11,8 +11,8 @@ use super::nodes::{self, Tree};
 use super::primitive::{self, Geometry, Pose, Topology};
 use super::schema::{Primitive, get};
 use super::skin;
+use crate::error::mesh::{Result, at_most};
 use crate::import::mesh::draft::{Draft, unit_color};
-use crate::import::mesh::error::{Result, at_most};
 use crate::import::mesh::{MeshInstance, limits};
 
 /// A mesh in one pose, and the nodes that draw it so.

@@ -8,7 +8,7 @@ use super::buffers::Buffers;
 use super::compression::DracoMesh;
 use super::schema::{Document, Primitive, get};
 use super::{materials, skin};
-use crate::import::mesh::error::{Result, malformed};
+use crate::error::mesh::{Result, malformed};
 use crate::import::mesh::{BATCH, Mesh, text};
 
 #[derive(Clone, Copy)]

@@ -7,9 +7,11 @@ use glam::{DAffine3, DVec3};
 
 use super::nodes::Tree;
 use super::schema::{self, Document, get};
-use crate::import::mesh::error::{Result, malformed};
+use crate::error::Invalid;
+use crate::error::mesh::{Result, malformed};
+use crate::math::Color;
 use crate::scene::limits::MAGNITUDE;
-use crate::scene::{Camera, Color, Falloff, Invalid, Light, LightKind};
+use crate::scene::{Camera, Falloff, Light, LightKind};
 
 pub(super) fn lights(document: &Document, tree: &Tree) -> Result<Vec<Light>> {
     let placed = tree.drawn.iter().filter_map(|&node| {

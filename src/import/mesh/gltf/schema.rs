@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::material_schema::{Image, Material, Sampler, Texture};
-use crate::import::mesh::error::{Result, malformed};
+use crate::error::mesh::{Result, malformed};
 
 /// The item that an index names.
 pub(super) fn get<'a, T>(items: &'a [T], index: usize, kind: &str) -> Result<&'a T> {

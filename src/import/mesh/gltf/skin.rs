@@ -6,9 +6,9 @@ use super::accessor::Accessor;
 use super::buffers::Buffers;
 use super::nodes::Tree;
 use super::schema::get;
+use crate::error::mesh::{Result, malformed};
 use crate::import::mesh::Mesh;
 use crate::import::mesh::draft::recentre;
-use crate::import::mesh::error::{Result, malformed};
 
 /// Sets of four joints that may move one vertex. Exporters put the lightest last.
 pub(super) const MOST_SETS: usize = 8;

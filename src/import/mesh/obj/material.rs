@@ -6,7 +6,7 @@ use glam::{Affine2, Vec2, Vec3, Vec4};
 use indexmap::IndexSet;
 
 use super::mtl::{Library, Map, MaterialName, Mtl, Role};
-use crate::import::mesh::error::Result;
+use crate::error::mesh::Result;
 use crate::import::mesh::images::{self, byte};
 use crate::import::mesh::surface::Surface;
 use crate::import::mesh::{AlphaMode, Image, MeshMaterial, MeshModel, Resolver, Texture, Volume, Wrap};
@@ -95,7 +95,7 @@ fn factors(mtl: &Mtl, ignores_dissolve: bool) -> MeshMaterial {
     if let (6 | 7, Some(ior)) = (illumination, ior) {
         material.base_color = mtl.filter.filter(|&filter| filter != Vec3::ZERO).unwrap_or(Vec3::ONE).extend(1.0);
         material.roughness = mtl.roughness.unwrap_or(0.0).min(1.0);
-        material.volume = Some(Volume { attenuation_color: crate::Color::WHITE, attenuation_distance: None });
+        material.volume = Some(Volume { attenuation_color: crate::math::Color::WHITE, attenuation_distance: None });
         (material.transmission, material.ior, material.alpha_mode) = (1.0, ior, AlphaMode::Opaque);
     }
     material.base_color = material.base_color.min(Vec4::ONE);
@@ -138,9 +138,11 @@ impl Converter<'_> {
         }
         material.textures.emissive = map(Role::Emission);
         match (&mtl.maps[Role::Emission as usize], map(Role::Emission)) {
-            (_, Some(_)) if material.emission == crate::Color::BLACK => material.emission = crate::Color::WHITE,
+            (_, Some(_)) if material.emission == crate::math::Color::BLACK => {
+                material.emission = crate::math::Color::WHITE
+            }
             // Without the map that says where, the whole part would glow.
-            (Some(_), None) => material.emission = crate::Color::BLACK,
+            (Some(_), None) => material.emission = crate::math::Color::BLACK,
             _ => {}
         }
         let sources = [map(Role::Roughness), map(Role::Metallic)];

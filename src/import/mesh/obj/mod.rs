@@ -10,11 +10,11 @@ use indexmap::IndexSet;
 use self::mtl::MaterialName;
 use self::statements::{Counts, Element, Elements, Vertices};
 use super::draft::Draft;
-use super::error::Result;
 use super::resolver::Resolver;
 use super::surface::Surface;
 use super::text;
-use crate::pipeline;
+use crate::error::mesh::Result;
+use crate::math::parallel;
 
 pub(super) fn read(bytes: &[u8], resolver: &dyn Resolver) -> Result<Draft> {
     // A face may name vertices that come after it, so all of those are read first.
@@ -25,7 +25,7 @@ pub(super) fn read(bytes: &[u8], resolver: &dyn Resolver) -> Result<Draft> {
     let read_elements = |Piece { bytes, lines_before, before }| {
         Elements::read(bytes, before, totals).map_err(|error| error.after(lines_before))
     };
-    pipeline::in_order(pieces.into_iter(), read_elements, |elements| reader.add(elements?))?;
+    parallel::in_order(pieces.into_iter(), read_elements, |elements| reader.add(elements?))?;
 
     let library = mtl::read_all(&reader.libraries, resolver, &mut draft.model.warnings)?;
     material::add_all(&mut draft.model, &reader.materials, &library, &reader.surface, resolver)?;
@@ -55,7 +55,7 @@ fn read_vertices(bytes: &[u8]) -> Result<(Vertices, Vec<Piece<'_>>)> {
         }));
         all.append(vertices)
     };
-    pipeline::in_order(pieces, |piece| (piece, Vertices::read(piece)), take)?;
+    parallel::in_order(pieces, |piece| (piece, Vertices::read(piece)), take)?;
     Ok((all, with_elements))
 }
 

@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3};
 use indexmap::IndexSet;
 
 use super::statements::for_each_statement;
-use crate::import::mesh::error::{AssetProblem, Result, malformed};
+use crate::error::mesh::{AssetProblem, Result, malformed};
 use crate::import::mesh::resolver::{Resolver, read_or_beside};
 use crate::import::mesh::text::{self, Words};
 use crate::scene::limits::MAGNITUDE;

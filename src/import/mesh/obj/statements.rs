@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use glam::{DVec3, Vec4};
 
+use crate::error::mesh::{Result, malformed};
 use crate::import::mesh::colors::{self, Storage, linear_from_texel};
-use crate::import::mesh::error::{Result, malformed};
 use crate::import::mesh::surface::{Corner, NONE, Surface};
 use crate::import::mesh::text::{self, Lines, Words};
 use crate::io::memory;

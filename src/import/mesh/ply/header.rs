@@ -1,6 +1,6 @@
 //! A PLY file's header: its elements, and the properties of each.
 
-use crate::import::mesh::error::{Result, malformed};
+use crate::error::mesh::{Result, malformed};
 use crate::import::mesh::text::{self, Lines, Words};
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -10,10 +10,10 @@ use self::color::ColorProperties;
 use self::header::Element;
 use self::payload::{Payload, Row};
 use super::draft::Draft;
-use super::error::{Result, malformed};
 use super::surface::{Corner, NONE, Surface};
 use super::text::{self, Lines};
 use super::{MeshMaterial, Resolver, Texture, images};
+use crate::error::mesh::{Result, malformed};
 
 pub(super) fn read(bytes: &[u8], resolver: &dyn Resolver) -> Result<Draft> {
     let mut lines = Lines::new(bytes);

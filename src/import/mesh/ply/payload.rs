@@ -3,9 +3,9 @@
 use exr::prelude::f16;
 
 use super::header::{Element, Encoding, Property, Scalar};
-use crate::import::mesh::error::{MeshError, Result, malformed};
+use crate::error::mesh::{MeshError, Result, malformed};
 use crate::import::mesh::text::{self, Lines, Words};
-use crate::pipeline;
+use crate::math::parallel;
 
 /// Rows that are decoded at a time.
 const BATCH: usize = 1 << 11;
@@ -106,7 +106,7 @@ impl<'a> Payload<'a> {
             self.lines.nth(count - 1);
             (start, count)
         });
-        pipeline::in_order(batches, |(mut start, count)| start.read_rows(types, count), take)?;
+        parallel::in_order(batches, |(mut start, count)| start.read_rows(types, count), take)?;
         self.overlong = overlong;
         Ok(())
     }

@@ -3,12 +3,12 @@
 use glam::{DVec3, Vec4};
 
 use super::Facets;
+use crate::error::mesh::{Result, malformed};
 use crate::import::mesh::draft::recentre;
-use crate::import::mesh::error::{Result, malformed};
 use crate::import::mesh::text::{self, Lines, Words};
 use crate::import::mesh::{MeshMaterial, colors};
 use crate::io::memory;
-use crate::pipeline;
+use crate::math::parallel;
 
 pub(super) fn read(bytes: &[u8], warnings: &mut Vec<String>) -> Result<Facets> {
     let read_piece = |bytes| {
@@ -18,7 +18,7 @@ pub(super) fn read(bytes: &[u8], warnings: &mut Vec<String>) -> Result<Facets> {
     };
     let mut all = Piece::default();
     let ends_a_facet = |line: &[u8]| line.eq_ignore_ascii_case(b"endfacet") || line.eq_ignore_ascii_case(b"end facet");
-    pipeline::in_order(text::pieces(text::without_padding(bytes), ends_a_facet), read_piece, |piece: Result<_>| {
+    parallel::in_order(text::pieces(text::without_padding(bytes), ends_a_facet), read_piece, |piece: Result<_>| {
         all.append(piece.map_err(|error| error.after(all.lines))?)
     })?;
     match all.place {

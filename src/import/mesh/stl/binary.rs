@@ -4,9 +4,9 @@ use glam::{Vec3, Vec4};
 use rayon::prelude::*;
 
 use super::Facets;
+use crate::error::mesh::{Result, at_most, malformed};
 use crate::import::mesh::colors::linear_from_texel;
 use crate::import::mesh::draft::recentre;
-use crate::import::mesh::error::{Result, at_most, malformed};
 use crate::import::mesh::{BATCH, MeshMaterial, limits, text};
 use crate::io::memory;
 use crate::scene::limits::MAGNITUDE;

@@ -6,8 +6,8 @@ mod binary;
 use glam::{DAffine3, DVec3, Vec3, Vec4};
 
 use super::draft::Draft;
-use super::error::Result;
 use super::{Mesh, MeshInstance, MeshMaterial};
+use crate::error::mesh::Result;
 use crate::io::{self, memory};
 
 /// Enough to hold a text file's first vertex.

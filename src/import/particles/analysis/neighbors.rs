@@ -3,7 +3,7 @@
 use glam::{DVec3, I64Vec3};
 use rayon::prelude::*;
 
-use crate::OutOfMemory;
+use crate::error::OutOfMemory;
 use crate::import::particles::Cell;
 use crate::import::particles::frame::bounds;
 use crate::import::particles::limits::NEIGHBORS;

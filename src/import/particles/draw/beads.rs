@@ -7,7 +7,7 @@ use glam::{DMat3, DVec3};
 use rayon::prelude::*;
 
 use super::selection::Instance;
-use crate::OutOfMemory;
+use crate::error::OutOfMemory;
 use crate::import::particles::column::View;
 use crate::import::particles::subject::Subject;
 use crate::io::memory;

@@ -6,7 +6,8 @@ use super::paint::is_by_type;
 use super::palette;
 use crate::import::particles::column::natural_order;
 use crate::import::particles::subject::Subject;
-use crate::scene::{Color, TypeOptions};
+use crate::math::Color;
+use crate::scene::TypeOptions;
 
 pub struct Labelling<'a> {
     subject: &'a Subject,

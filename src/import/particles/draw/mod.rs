@@ -18,7 +18,7 @@ use rayon::prelude::*;
 pub(super) use selection::Selection;
 
 use super::subject::Subject;
-use crate::Error;
+use crate::error::Error;
 use crate::import::ModelShapes;
 use crate::io::memory;
 use crate::scene::{ElementRadii, Material, ParticleOptions, ParticleStyle, TypeOptions};

@@ -7,13 +7,14 @@ use rayon::prelude::*;
 use super::labelling::Labelling;
 use super::palette;
 use super::selection::Selection;
-use crate::Error;
+use crate::error::{Error, Invalid};
 use crate::import::Swatch;
 use crate::import::particles::column::{View, share_of};
 use crate::import::particles::limits::TYPES;
 use crate::import::particles::subject::Subject;
 use crate::io::memory;
-use crate::scene::{Color, ColorMap, Invalid, Material, ParticleOptions, TypeOptions};
+use crate::math::Color;
+use crate::scene::{ColorMap, Material, ParticleOptions, TypeOptions};
 
 /// Steps along a colour map. One more is for missing values.
 const LEVELS: usize = 256;

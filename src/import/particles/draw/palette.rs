@@ -1,6 +1,7 @@
 //! Colours for numbers and for labels.
 
-use crate::scene::{Color, ColorMap};
+use crate::math::Color;
+use crate::scene::ColorMap;
 
 /// For a particle with no value.
 pub const MISSING: Color = Color::new(0.45, 0.45, 0.45);

@@ -5,13 +5,14 @@ use rayon::prelude::*;
 
 use super::beads::Guess;
 use super::selection::{Instance, Selection};
+use crate::error::Error;
 use crate::import::particles::analysis::close_pairs;
 use crate::import::particles::column::View;
 use crate::import::particles::frame::ListedBonds;
 use crate::import::particles::subject::{Subject, blame};
 use crate::import::{ModelShapes, Rod};
 use crate::io::memory;
-use crate::{Error, pipeline};
+use crate::math::parallel;
 
 /// Bonds that one thread draws at a time.
 const BATCH: usize = 1 << 12;
@@ -43,7 +44,7 @@ pub fn bonds(pairs: &[[u32; 2]], shapes: &ModelShapes, radius: f32) -> Result<Ve
     memory::claim(count * size_of::<Rod>(), format_args!("{} bonds", pairs.len()))?;
     let mut rods = Vec::with_capacity(count);
     let of_batch = |pairs: &[[u32; 2]]| Vec::from_iter(pairs.iter().flat_map(of_pair));
-    pipeline::in_order(pairs.chunks(BATCH), of_batch, |batch| {
+    parallel::in_order(pairs.chunks(BATCH), of_batch, |batch| {
         rods.extend(batch);
         Ok::<_, Error>(())
     })?;

@@ -3,12 +3,12 @@
 use glam::{DMat3, DVec3, UVec3};
 use rayon::prelude::*;
 
-use crate::Error;
+use crate::error::{Error, Invalid, check};
 use crate::import::particles::column::{View, finite_range};
 use crate::import::particles::limits::PARTICLES;
 use crate::import::particles::subject::Subject;
 use crate::io::memory;
-use crate::scene::{Filter, Invalid, check};
+use crate::scene::Filter;
 
 /// One particle in one copy of the cell.
 #[derive(Clone, Copy, Debug)]

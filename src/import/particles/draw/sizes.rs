@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::selection::{Instance, Selection};
-use crate::Error;
+use crate::error::Error;
 use crate::import::particles::analysis::coordination;
 use crate::import::particles::column::{View, share_of};
 use crate::import::particles::element::Element;

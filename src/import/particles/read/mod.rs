@@ -21,7 +21,7 @@ use std::path::Path;
 pub(super) use trajectory::{Revision, Trajectory};
 
 use super::Cell;
-use crate::OutOfMemory;
+use crate::error::OutOfMemory;
 
 /// Which part of a frame to keep.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -6,7 +6,7 @@ use super::interner::Interner;
 use super::text::{Line, Piece, Text};
 use super::words::{number, quoted, text, words};
 use super::{Fault, Rows, Want};
-use crate::OutOfMemory;
+use crate::error::OutOfMemory;
 use crate::import::particles::column::{Column, Labels, Values};
 use crate::import::particles::frame::Frame;
 use crate::import::particles::limits;

@@ -4,7 +4,8 @@ use egui::Ui;
 
 use super::column;
 use crate::import::particles::{ColorKey, Particles};
-use crate::scene::{Color, ColorMap, ElementRadii, Material, MaterialRef, ParticleOptions, ParticleStyle, TypeOptions};
+use crate::math::Color;
+use crate::scene::{ColorMap, ElementRadii, Material, MaterialRef, ParticleOptions, ParticleStyle, TypeOptions};
 use crate::viewer::ui::theme;
 use crate::viewer::ui::widgets::{self, knob, row};
 

@@ -1,0 +1,123 @@
+//! What is drawn over a traced picture: outlines, legends, labels and the axis tripod.
+//!
+//! It is laid on the film's linear pixels, band by band, so every back end and file format gets the same.
+
+mod legend;
+mod mark;
+mod text;
+mod tripod;
+
+use std::sync::OnceLock;
+
+use glam::{DMat3, Vec2, Vec3};
+
+use crate::import::Assets;
+use crate::math::Color;
+use crate::scene::{Legend, Scene, Switch};
+use legend::LegendBox;
+use mark::Mark;
+pub(crate) use mark::Rows;
+use text::Font;
+
+/// From the picture's edge, in heights of text.
+const MARGIN: f32 = 0.9;
+/// The most of the picture's width or height that framing gives up.
+const MOST_RESERVED: f32 = 0.4;
+
+/// A scene's annotations, laid out for its picture.
+#[derive(Clone, Debug)]
+pub(crate) struct Overlay {
+    size: Vec2,
+    ink: Color,
+    /// Undoes the exposure.
+    pub gain: f32,
+    /// From right to left.
+    legends: Vec<LegendBox>,
+    /// From the top down.
+    label_lines: Vec<(Font, String)>,
+    /// The scene's directions of a file's axes.
+    tripod: Option<(Font, DMat3)>,
+    pub silhouettes: Vec<Silhouettes>,
+    marks: OnceLock<Vec<Mark>>,
+}
+
+/// The outlines of one model.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Silhouettes {
+    pub model: usize,
+    pub width_px: f32,
+    pub color: Color,
+    /// The least step that gets a line, in the scene's units.
+    pub depth: f64,
+}
+
+impl Overlay {
+    /// None if nothing is to be drawn.
+    pub fn new(scene: &Scene, assets: &Assets) -> Option<Self> {
+        let size = Vec2::new(scene.render.width as f32, scene.render.height as f32);
+        let (mut legends, mut label_lines, mut tripod, mut silhouettes) = (Vec::new(), Vec::new(), None, Vec::new());
+        for (index, (model, loaded)) in scene.models.iter().zip(&assets.models).enumerate() {
+            let Some(particles) = loaded.particles() else { continue };
+            let options = &model.particles;
+            let legend = options.shown_legend();
+            let font = Font::new(legend.as_ref().unwrap_or(&Legend::default()).size as f32 * size.y);
+            if let Some(Legend { title, .. }) = legend {
+                let title = title.or_else(|| options.color_by.clone()).unwrap_or_default();
+                legends.push(LegendBox::new(font, &title, particles.color_key(), size.y));
+            }
+            label_lines.extend(particles.label().unwrap_or_default().lines().map(|line| (font, line.to_owned())));
+            tripod = tripod.or(options.axes.then(|| (font, model.scene_from_file().matrix3 / model.scale)));
+            if let Switch::On(outline) = &options.outline {
+                let depth = outline.depth.unwrap_or_else(|| 2.0 * particles.typical_radius()) * model.scale;
+                let width_px = outline.width as f32 * size.y;
+                silhouettes.push(Silhouettes { model: index, width_px, color: outline.color, depth });
+            }
+        }
+        let is_empty = legends.is_empty() && label_lines.is_empty() && tripod.is_none() && silhouettes.is_empty();
+        let (ink, gain, marks) = (ink(scene), (-scene.render.exposure).exp2(), OnceLock::new());
+        (!is_empty).then_some(Self { size, ink, gain, legends, label_lines, tripod, silhouettes, marks })
+    }
+
+    /// The shares of the picture, at its right and at its top, that framing should leave free.
+    pub fn reserved(&self) -> [f64; 2] {
+        let right: f32 = self.legends.iter().map(|legend| legend.width() + MARGIN * legend.font.size).sum();
+        let top: f32 = self.label_lines.iter().map(|(font, _)| font.line_height()).sum();
+        let top = top + self.label_lines.first().map_or(0.0, |(font, _)| MARGIN * font.size / 2.0);
+        (Vec2::new(right, top) / self.size).min(Vec2::splat(MOST_RESERVED)).as_dvec2().to_array()
+    }
+
+    /// One that hides as much, and adds no light.
+    pub fn in_black(self) -> Self {
+        Self { gain: 0.0, ..self }
+    }
+
+    /// Draws all but the outlines, which need rays. The columns of `view_axes` are the camera's right, up and forward.
+    pub fn draw(&self, rows: &mut Rows<'_>, view_axes: DMat3) {
+        self.marks.get_or_init(|| self.marks(view_axes)).iter().for_each(|mark| mark.draw(rows));
+    }
+
+    fn marks(&self, view_axes: DMat3) -> Vec<Mark> {
+        let mut sheet = mark::Sheet::new(self.size, self.ink);
+        let mut right = self.size.x;
+        for legend in &self.legends {
+            right -= legend.width() + MARGIN * legend.font.size;
+            legend.draw(&mut sheet, right);
+        }
+        let mut top = 0.0;
+        for (font, line) in &self.label_lines {
+            font.write(&mut sheet, line, Vec2::new(0.0, top + font.size * 0.4) + MARGIN * font.size, self.ink);
+            top += font.line_height();
+        }
+        if let Some((font, axes)) = self.tripod {
+            tripod::draw(&mut sheet, font, view_axes.transpose() * axes);
+        }
+        sheet.marks
+    }
+}
+
+/// Dark on a light ground, and light on a dark one. A transparent picture is taken to be for paper.
+fn ink(scene: &Scene) -> Color {
+    let sky = (Vec3::from(scene.sky.top) + Vec3::from(scene.sky.bottom)) / 2.0 * scene.render.exposure.exp2();
+    let ground = scene.sky.background.map_or(if scene.render.transparent { Vec3::ONE } else { sky }, Vec3::from);
+    if mark::luminance(ground) > 0.18 { Color::new(0.012, 0.012, 0.014) } else { Color::new(0.9, 0.9, 0.9) }
+}

@@ -1,0 +1,52 @@
+//! JPEG and WebP. Their encoders take a whole picture, so it is gathered as 8-bit pixels.
+
+use std::io::{self, BufWriter, Write};
+
+use image::codecs::jpeg::JpegEncoder;
+use image::codecs::webp::WebPEncoder;
+use image::{ExtendedColorType, ImageEncoder};
+
+use super::image_file::{Feed, Picture};
+use crate::io::{AtomicFile, memory, refusal};
+
+/// High enough to leave no ringing around text and outlines.
+const JPEG_QUALITY: u8 = 92;
+/// The format's own limit.
+const WEBP_SIDE: u32 = 16_383;
+
+pub(super) fn encode_jpeg(file: &mut AtomicFile, picture: &Picture, feed: &mut Feed<'_>) -> io::Result<()> {
+    if !picture.developer.is_opaque() {
+        return Err(refusal("JPEG has no alpha; write a transparent picture as .png or .webp"));
+    }
+    let mut buffered = BufWriter::new(file);
+    gather::<3>(JpegEncoder::new_with_quality(&mut buffered, JPEG_QUALITY), picture, feed)?;
+    buffered.flush()
+}
+
+/// Lossless.
+pub(super) fn encode_webp(file: &mut AtomicFile, picture: &Picture, feed: &mut Feed<'_>) -> io::Result<()> {
+    if picture.size.iter().any(|&side| side > WEBP_SIDE) {
+        return Err(refusal(format!("a WebP picture has at most {WEBP_SIDE} pixels a side; write a .png")));
+    }
+    let encoder = WebPEncoder::new_lossless(file);
+    if picture.developer.is_opaque() {
+        gather::<3>(encoder, picture, feed)
+    } else {
+        gather::<4>(encoder, picture, feed)
+    }
+}
+
+fn gather<const N: usize>(encoder: impl ImageEncoder, picture: &Picture, feed: &mut Feed<'_>) -> io::Result<()> {
+    let [width, height] = picture.size;
+    let count = width as usize * height as usize;
+    memory::claim(count * N, "the picture")?;
+    let mut developed = Vec::<[u8; N]>::with_capacity(count);
+    feed(&mut |pixels| {
+        let start = developed.len();
+        developed.resize(start + pixels.len(), [0; N]);
+        picture.developer.develop(pixels, &mut developed[start..]);
+        Ok(())
+    })?;
+    let color = if N == 3 { ExtendedColorType::Rgb8 } else { ExtendedColorType::Rgba8 };
+    encoder.write_image(developed.as_flattened(), width, height, color).map_err(io::Error::other)
+}

@@ -1,0 +1,193 @@
+//! Fixes a scene's automatic choices so that they suit all the frames of a sequence.
+
+use std::sync::Arc;
+
+use glam::{DQuat, DVec3};
+use indexmap::IndexMap;
+
+use super::extremes::Extremes;
+use super::{show_frame, turn};
+use crate::error::Error;
+use crate::import::particles::{ColorKey, Particles};
+use crate::import::{Assets, LoadedModel};
+use crate::pack::PackedScene;
+use crate::scene::{Camera, Model, ParticleOptions, Scene, TypeOptions};
+
+/// The sides of a turn that are framed. What shows only between two of them is less than the default margin.
+const SIDES: u32 = 16;
+/// Shares of the lens's angle. Room for a legend narrows the angle, by how much is known only after the survey.
+const SLOPES: [f64; 4] = [1.0, 0.8, 0.5, 0.0];
+
+/// A scene with its automatic choices fixed.
+pub(super) struct Fit {
+    pub scene: Scene,
+    /// Whether they depend on all of a trajectory's frames.
+    pub is_surveyed: bool,
+}
+
+/// `lengths` tells which models play. `assets` is left at any frame.
+pub(super) fn fit(given: &Scene, assets: &mut Assets, lengths: &[u32], turns: bool) -> Result<Fit, Error> {
+    let mut scene = given.clone();
+    if scene.camera.from_model.is_some() {
+        scene.camera = assets.camera(given)?;
+    }
+    let is_framed = scene.camera.position.is_some();
+    assets.settle(&mut scene);
+    let mut playing = assets.models.iter().zip(&given.models).zip(lengths).filter(|(_, length)| **length > 1);
+    let is_open = playing
+        .any(|((loaded, model), _)| !is_framed || has_open_range(model, loaded) || has_open_legend(model, loaded));
+    let sides = (0..if turns { SIDES } else { 1 }).map(|side| turn(given, f64::from(side) / f64::from(SIDES)));
+    let sides: Vec<_> = sides.collect();
+    let outline = if is_open { survey(given, &mut scene, assets, lengths, &sides)? } else { assets.clone() };
+    if !is_framed {
+        scene.camera = frame(&scene, &outline, &sides)?;
+    }
+    Ok(Fit { scene, is_surveyed: is_open })
+}
+
+/// The ranges that a frame's colours and radii were mapped across.
+fn ranges(particles: &Particles) -> [Option<[f64; 2]>; 2] {
+    let color = if let ColorKey::Scale(_, range) = particles.color_key() { Some(range) } else { None };
+    [color, particles.radius_range()]
+}
+
+fn range_keys(options: &mut ParticleOptions) -> [&mut Option<[f64; 2]>; 2] {
+    [&mut options.color_range, &mut options.radius_range]
+}
+
+fn has_open_range(model: &Model, loaded: &LoadedModel) -> bool {
+    loaded.particles().is_some_and(|it| ranges(it) != [model.particles.color_range, model.particles.radius_range])
+}
+
+/// Whether a legend lists whichever labels a frame happens to show.
+fn has_open_legend(model: &Model, loaded: &LoadedModel) -> bool {
+    model.particles.color_labels.is_empty()
+        && model.particles.shown_legend().is_some()
+        && loaded.particles().is_some_and(|it| matches!(it.color_key(), ColorKey::Labels(_)))
+}
+
+/// What is known of one model's frames so far.
+struct Findings {
+    extremes: Extremes,
+    ranges: [Option<[f64; 2]>; 2],
+    has_shown: bool,
+    frames: u32,
+    /// In the order in which they first showed.
+    labels: IndexMap<String, SeenLabel>,
+}
+
+struct SeenLabel {
+    frames: u32,
+    /// The options that keep a type's colour.
+    pinned: Option<TypeOptions>,
+}
+
+/// Reads every frame and writes the ranges and labels into `scene`. Returns assets whose shapes span all the frames.
+fn survey(
+    given: &Scene,
+    scene: &mut Scene,
+    assets: &mut Assets,
+    lengths: &[u32],
+    sides: &[DQuat],
+) -> Result<Assets, Error> {
+    let lengths = assets.models.iter().zip(lengths).map(|(model, &length)| match model.particles() {
+        Some(particles) if length > 1 => particles.frame_count_up_to(u32::MAX),
+        _ => Ok(1),
+    });
+    let lengths = lengths.collect::<Result<Vec<_>, _>>()?;
+    let directions = directions(scene, sides)?;
+    let mut findings = Vec::new();
+    for index in (0..lengths.len()).filter(|&index| lengths[index] > 1) {
+        let file_from_scene = scene.models[index].scene_from_file().matrix3.transpose();
+        let extremes = Extremes::new(directions.iter().map(|&direction| file_from_scene * direction));
+        let has_shown = !assets.models[index].shapes.spheres.is_empty();
+        findings.push((index, Findings { extremes, ranges: [None; 2], has_shown, frames: 0, labels: IndexMap::new() }));
+    }
+    let mut shown = scene.clone();
+    for number in 0..lengths.iter().copied().max().unwrap_or(0) {
+        for (index, found) in &findings {
+            let own = &given.models[*index].particles;
+            let (color_range, radius_range) = (own.color_range, own.radius_range);
+            let options = if found.has_shown { &scene.models[*index].particles } else { own };
+            shown.models[*index].particles = ParticleOptions { color_range, radius_range, ..options.clone() };
+        }
+        show_frame(&mut shown, &lengths, number);
+        assets.update(&shown)?;
+        findings.iter_mut().for_each(|(index, found)| found.include(&assets.models[*index], &mut scene.models[*index]));
+    }
+    for (index, found) in &findings {
+        for (key, range) in range_keys(&mut scene.models[*index].particles).into_iter().zip(found.ranges) {
+            *key = range.filter(|[from, to]| from != to);
+        }
+        found.list_labels(&mut scene.models[*index].particles);
+    }
+    // The legend that framing makes room for shows the final range.
+    assets.update(scene)?;
+    let mut outline = assets.clone();
+    findings.iter().for_each(|(index, found)| outline.models[*index].shapes = Arc::new(found.extremes.shapes()));
+    Ok(outline)
+}
+
+impl Findings {
+    fn include(&mut self, loaded: &LoadedModel, model: &mut Model) {
+        self.extremes.include(&loaded.shapes);
+        self.frames += 1;
+        let Some(particles) = loaded.particles().filter(|_| !loaded.shapes.spheres.is_empty()) else { return };
+        // A simulation may begin with an empty box, which tells nothing of sizes.
+        if !std::mem::replace(&mut self.has_shown, true) {
+            model.particles = ParticleOptions { frame: model.particles.frame, ..particles.settled_options() };
+        }
+        // A range that the scene gives may run backwards, but then every frame has that same one.
+        let join = |a: [f64; 2], b: [f64; 2]| [a[0].min(b[0]), a[1].max(b[1])];
+        for (all, range) in self.ranges.iter_mut().zip(ranges(particles)) {
+            *all = all.iter().copied().chain(range).reduce(join);
+        }
+        for (label, pinned) in particles.shown_labels() {
+            self.labels.entry(label).or_insert(SeenLabel { frames: 0, pinned }).frames += 1;
+        }
+    }
+
+    /// Keeps the legend's entries, and the colours of labels that come and go.
+    fn list_labels(&self, options: &mut ParticleOptions) {
+        let has_legend = options.shown_legend().is_some();
+        let passing = || self.labels.iter().filter(|(_, seen)| seen.frames < self.frames);
+        if options.color_labels.is_empty() && (has_legend || passing().any(|(_, seen)| seen.pinned.is_none())) {
+            options.color_labels = self.labels.keys().cloned().collect();
+        }
+        if has_legend {
+            options.types.extend(passing().filter_map(|(label, seen)| Some((label.clone(), seen.pinned.clone()?))));
+        }
+    }
+}
+
+/// The normals of the planes that framing pushes against the shapes.
+fn directions(scene: &Scene, sides: &[DQuat]) -> Result<Vec<DVec3>, Error> {
+    let empty = Scene { camera: scene.camera.clone(), render: scene.render.clone(), ..Scene::default() };
+    let view = PackedScene::new(&empty, &Assets::default())?.view().clone();
+    let half_pixel = if view.is_orthographic() { 0.0 } else { view.pixel_size() / 2.0 * (1.0 - scene.camera.margin) };
+    let edges = [(view.right, scene.render.width), (view.up, scene.render.height)];
+    let normals = edges.into_iter().flat_map(|(axis, pixels)| {
+        let back = view.forward * half_pixel * f64::from(pixels);
+        SLOPES.into_iter().flat_map(move |share| [axis - back * share, -axis - back * share])
+    });
+    let normals: Vec<_> = normals.chain([view.forward, -view.forward]).collect();
+    Ok(sides.iter().flat_map(|&side| normals.iter().map(move |&normal| side * normal)).collect())
+}
+
+/// A fixed camera that has all of `outline` in view from each of the `sides`.
+fn frame(scene: &Scene, outline: &Assets, sides: &[DQuat]) -> Result<Camera, Error> {
+    let mut packed = PackedScene::new(scene, outline)?;
+    let first = packed.view().clone();
+    if sides.len() == 1 {
+        return Ok(first.to_camera());
+    }
+    let middle = packed.bounds().map(|[low, high]| low.midpoint(high));
+    let target = scene.camera.target.or(middle).unwrap_or(first.target);
+    let (mut turned, mut distance) = (scene.clone(), 0f64);
+    for &side in sides {
+        turned.camera = Camera { target: Some(target), direction: Some(side * first.forward), ..scene.camera.clone() };
+        packed.update(&turned, outline)?;
+        distance = distance.max(packed.view().eye.distance(target));
+    }
+    Ok(Camera { position: Some(target - first.forward * distance), target: Some(target), ..first.to_camera() })
+}

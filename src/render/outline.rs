@@ -1,0 +1,92 @@
+//! Lines where a model stands clear of what is behind it, found from depth.
+
+use std::ops::Range;
+
+use glam::Vec2;
+use rayon::prelude::*;
+
+use crate::annotate::{Rows, Silhouettes};
+use crate::pack::{PackedScene, Part, Ray, View};
+
+/// Depths along each side of a pixel.
+const FINE: usize = 2;
+/// Rows of pixels that are outlined at once, which bounds the memory.
+const STRIP: usize = 64;
+
+#[derive(Clone, Copy)]
+struct Sample {
+    distance: f64,
+    part: Option<Part>,
+}
+
+impl Silhouettes {
+    pub fn draw(&self, scene: &PackedScene, rows: &mut Rows<'_>) {
+        let (width, reach) = (rows.width, (self.width_px / 2.0).ceil() as usize + 1);
+        for top in (rows.top..rows.bottom()).step_by(STRIP) {
+            let strip = top..(top + STRIP).min(rows.bottom());
+            let searched = top.saturating_sub(reach)..(strip.end + reach).min(scene.size()[1] as usize);
+            let mut coverage = vec![0.0f32; strip.len() * width];
+            for edge in self.edges(scene, width, searched) {
+                self.stamp(edge, &strip, width, &mut coverage);
+            }
+            strip
+                .zip(coverage.chunks(width))
+                .for_each(|(row, shares)| rows.blend(0, row, self.color, shares.iter().copied()));
+        }
+    }
+
+    /// The points between neighbouring samples that lie on either side of a silhouette.
+    fn edges(&self, scene: &PackedScene, width: usize, rows: Range<usize>) -> Vec<Vec2> {
+        let place = |x: usize, y: usize| (Vec2::new(x as f32, (rows.start * FINE + y) as f32) + 0.5) / FINE as f32;
+        let sample_row = |y: usize| -> Vec<Sample> {
+            let hits = scene.pick(&rays_across(scene.view(), place(0, y).y.into(), width));
+            let miss = Sample { distance: f64::INFINITY, part: None };
+            hits.iter()
+                .map(|hit| hit.map_or(miss, |hit| Sample { distance: hit.distance, part: Some(hit.part) }))
+                .collect()
+        };
+        let samples: Vec<_> = (0..rows.len() * FINE).into_par_iter().map(sample_row).collect();
+        let in_row = |y: usize| {
+            let (row, below) = (&samples[y], samples.get(y + 1).map_or(&[][..], Vec::as_slice));
+            let mut edges = Vec::new();
+            for (x, here) in row.iter().enumerate() {
+                for (next, next_x, next_y) in [(row.get(x + 1), x + 1, y), (below.get(x), x, y + 1)] {
+                    if next.is_some_and(|next| self.separates(here, next)) {
+                        edges.push(place(x, y).midpoint(place(next_x, next_y)));
+                    }
+                }
+            }
+            edges
+        };
+        (0..samples.len()).into_par_iter().flat_map_iter(in_row).collect()
+    }
+
+    fn separates(&self, a: &Sample, b: &Sample) -> bool {
+        let (near, far) = if a.distance < b.distance { (a, b) } else { (b, a) };
+        let is_ours = matches!(near.part, Some(Part::ModelSphere { model, .. } | Part::ModelRod { model, .. }) if model == self.model);
+        far.distance - near.distance > self.depth && is_ours && near.part != far.part
+    }
+
+    fn stamp(&self, center: Vec2, strip: &Range<usize>, width: usize, coverage: &mut [f32]) {
+        let radius = self.width_px / 2.0 + 0.5;
+        let (first, end) = ((center - radius).as_usizevec2(), (center + radius + 1.0).as_usizevec2());
+        for y in first.y.max(strip.start)..end.y.min(strip.end) {
+            for x in first.x..end.x.min(width) {
+                let share = radius - center.distance(Vec2::new(x as f32, y as f32) + 0.5);
+                let covered = &mut coverage[(y - strip.start) * width + x];
+                *covered = covered.max(share.min(self.width_px).min(1.0));
+            }
+        }
+    }
+}
+
+/// The rays of one row of samples. They all pass through the line between those at the picture's two sides.
+fn rays_across(view: &View, y_px: f64, width: usize) -> Vec<Ray> {
+    // The two are as long as each other, and lie alike to the camera's axis.
+    let (left, right, count) = (view.ray(0.0, y_px), view.ray(width as f64, y_px), width * FINE);
+    let ray = |share: f64| Ray {
+        origin: left.origin + (right.origin - left.origin) * share,
+        direction: left.direction + (right.direction - left.direction) * share,
+    };
+    (0..count).map(|x| ray((x as f64 + 0.5) / count as f64)).collect()
+}
