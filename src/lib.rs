@@ -61,6 +61,7 @@
 //! It also works on the calling thread, which needs 512 KiB of stack; Rust's threads have 2 MiB.
 
 mod annotate;
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 mod cpu;
