@@ -61,10 +61,13 @@
 //! It also works on the calling thread, which needs 512 KiB of stack; Rust's threads have 2 MiB.
 
 mod annotate;
+pub mod assets;
+mod auto;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 mod cpu;
+pub mod data;
 pub mod error;
 mod export;
 mod film;
@@ -76,6 +79,7 @@ mod math;
 pub mod pack;
 pub mod probe;
 pub mod render;
+pub mod represent;
 #[cfg(feature = "viewer")]
 pub mod viewer;
 
@@ -104,10 +108,10 @@ pub mod sequence {
     pub use crate::job::sequence::*;
 }
 
+pub use assets::Assets;
 pub use error::Error;
 pub use film::Film;
 pub use glam;
-pub use import::Assets;
 pub use math::Color;
 pub use pack::PackedScene;
 pub use render::{Renderer, RendererOptions};

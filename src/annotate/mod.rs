@@ -11,7 +11,7 @@ use std::sync::OnceLock;
 
 use glam::{DMat3, Vec2, Vec3};
 
-use crate::import::Assets;
+use crate::assets::Assets;
 use crate::math::Color;
 use crate::scene::{Legend, Scene, Switch};
 use legend::LegendBox;

@@ -6,8 +6,8 @@ use serde::Serialize;
 use super::args::SceneArgs;
 use super::particle_info::ParticleInfo;
 use super::{Outcome, console};
+use crate::assets::LoadedModel;
 use crate::error::Error;
-use crate::import::LoadedModel;
 use crate::job::Opened;
 use crate::scene::{Model, Shape};
 

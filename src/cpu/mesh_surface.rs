@@ -8,7 +8,7 @@ use super::mesh::Piercing;
 use super::simd::*;
 use super::texture::{Footprint, sample_texture};
 use super::types::World;
-use crate::import::mesh::Mesh;
+use crate::data::Mesh;
 use crate::pack::layout::Material;
 use crate::pack::mesh::PackedMesh;
 use crate::pack::mipmap::{Encoding, Slot};

@@ -1,7 +1,7 @@
 //! Filters textures by hand, so that both back ends read the same values.
 
 use super::simd::*;
-use crate::import::mesh::{Filter, Wrap};
+use crate::data::{Filter, Wrap};
 use crate::pack::mipmap::{Encoding, LEAST_WEIGHT, PackedTexture};
 
 /// A level serves alone until the filter is this many of its texels wide. At two, the next has taken over.

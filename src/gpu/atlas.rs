@@ -6,8 +6,8 @@ use std::collections::HashMap;
 use glam::UVec2;
 
 use super::Context;
+use crate::data::Image;
 use crate::error::GpuError;
-use crate::import::mesh::Image;
 use crate::pack::mipmap::Mipmap;
 
 /// Pages are made large enough that the images fill about this many. Every device allows 256.

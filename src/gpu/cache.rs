@@ -90,8 +90,8 @@ fn users_cache_folder() -> Option<PathBuf> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::assets::Assets;
     use crate::gpu::{Gpu, Wanted};
-    use crate::import::Assets;
     use crate::pack::PackedScene;
     use crate::scene::Scene;
 

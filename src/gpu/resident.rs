@@ -107,7 +107,7 @@ impl<S, B> Upload<S, B> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::import::Assets;
+    use crate::assets::Assets;
     use crate::scene::Scene;
 
     #[test]

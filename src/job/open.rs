@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::assets::Assets;
 use crate::error::{Error, Invalid};
-use crate::import::Assets;
 use crate::io::{STDIN, folder, has_extension, located};
 use crate::pack::PackedScene;
 use crate::scene::file::data::Data;

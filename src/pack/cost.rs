@@ -4,7 +4,7 @@
 
 use super::Palette;
 use super::layout::{Light, Material};
-use crate::import::{Assets, LoadedModel};
+use crate::assets::{Assets, LoadedModel};
 use crate::scene::Scene;
 
 /// Nanoseconds a ray, on one core: among a few shapes, and among particles.

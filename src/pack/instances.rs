@@ -95,7 +95,7 @@ fn place(mesh: &PackedMesh, index: usize, transform: DAffine3) -> Option<(Instan
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::import::Assets;
+    use crate::assets::Assets;
     use crate::pack::PackedScene;
     use crate::scene::Model;
     use crate::scene::Scene;

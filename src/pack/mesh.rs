@@ -9,7 +9,7 @@ use super::bvh::{self, Aabb, Item, LEAF_SIZE, Node, WideTree};
 use super::geometry::cached;
 use super::mipmap::PackedTextures;
 use super::shapes::{area_vector, plane_through};
-use crate::import::mesh::{Mesh, MeshMaterial, MeshModel};
+use crate::data::{Mesh, MeshMaterial, MeshModel};
 
 /// One placement of a mesh.
 #[derive(Clone, Copy, Debug)]

@@ -6,8 +6,8 @@ use std::sync::{Arc, LazyLock};
 use glam::{Vec4, Vec4Swizzles};
 use rayon::prelude::*;
 
+use crate::data::{AlphaMode, Image, MeshMaterial, MeshModel, Texture};
 use crate::error::OutOfMemory;
-use crate::import::mesh::{AlphaMode, Image, MeshMaterial, MeshModel, Texture};
 use crate::io::memory;
 use crate::math::{Color, LINEAR_FROM_SRGB8};
 

@@ -31,8 +31,8 @@ use source::Source;
 pub use view::{Ray, View};
 
 use crate::annotate::Overlay;
+use crate::assets::Assets;
 use crate::error::{Error, Invalid};
-use crate::import::Assets;
 use crate::scene::{Light, Scene};
 
 /// A scene that is ready to trace. Clones share their geometry.

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use crate::import::mesh::MeshModel;
+use crate::data::MeshModel;
 
 /// So many of a model's triangles stand for all of them.
 const SAMPLED_TRIANGLES: usize = 64;

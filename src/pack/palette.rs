@@ -6,10 +6,11 @@ use bytemuck::Zeroable;
 use glam::Vec3;
 
 use super::layout::{Material, Paint};
+use crate::assets::Assets;
+use crate::data::{AlphaMode, MeshMaterial};
 use crate::error::Invalid;
-use crate::import::mesh::{AlphaMode, MeshMaterial};
-use crate::import::{self, Assets};
 use crate::math::Color;
+use crate::represent::particle_material;
 use crate::scene::{self, MaterialKind, MaterialRef, Scene, Shape};
 
 /// Below this, a material has no mirror term.
@@ -43,7 +44,7 @@ impl Palette {
             }
         }
         for (model, loaded) in scene.models.iter().zip(&assets.models) {
-            let common = resolve(model.material.as_ref(), import::particle_material())?;
+            let common = resolve(model.material.as_ref(), particle_material())?;
             palette.first_paints.push(palette.paints.len() as u32);
             for swatch in &loaded.swatches {
                 palette.add(pack(&resolve(swatch.material.as_ref(), common)?, swatch.color), &mut known);

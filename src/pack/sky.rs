@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::{IVec2, UVec2, Vec2, Vec3A, Vec4};
 use rayon::prelude::*;
 
-use crate::import::sky::SkyMap;
+use crate::data::SkyMap;
 
 /// The finest grid on which bright places are told apart.
 const MOST_CELLS: UVec2 = UVec2::new(2_048, 1_024);

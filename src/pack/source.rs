@@ -6,8 +6,9 @@ use glam::{DAffine3, DVec3, Vec3};
 
 use super::layout::Tag;
 use super::origin::{Extent, among_the_small, among_triangles};
-use crate::import::mesh::MeshModel;
-use crate::import::{Assets, ModelShapes};
+use crate::assets::Assets;
+use crate::data::MeshModel;
+use crate::represent::ModelShapes;
 use crate::scene::{Scene, Shape};
 
 /// What a ray hit.

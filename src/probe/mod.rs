@@ -19,8 +19,8 @@ mod solid;
 use glam::{DQuat, DVec3};
 pub use plan::{Coloring, Plan};
 
+use crate::assets::Assets;
 use crate::error::{Error, check};
-use crate::import::Assets;
 use crate::math::Color;
 use crate::pack::{PackedScene, Part, Ray};
 use crate::render::RayHit;

@@ -3,9 +3,9 @@
 use glam::{DAffine3, DVec2, DVec3};
 
 use super::Cut;
+use crate::assets::Assets;
+use crate::data::MeshModel;
 use crate::error::Invalid;
-use crate::import::Assets;
-use crate::import::mesh::MeshModel;
 use crate::math::Color;
 use crate::pack::Part;
 use crate::scene::{Material, Scene, Shape, rotation};

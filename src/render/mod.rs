@@ -14,13 +14,13 @@ use std::time::{Duration, Instant};
 pub use aov::{Aov, AovCoding};
 use processor::Processor;
 
+use crate::assets::Assets;
 pub use crate::cpu::{LightShare, Outcome, RayCounts, RayHit, RayKind, RayTree, Shading, SimdLevel, TracedRay};
 use crate::error::Error;
 pub use crate::error::GpuError;
 use crate::film::{Band, Film};
 pub use crate::gpu::{Adapter, DeviceChoice, GpuTimes, adapters};
 use crate::gpu::{Context, Gpu, Wanted};
-use crate::import::Assets;
 use crate::pack::PackedScene;
 use crate::scene::Scene;
 

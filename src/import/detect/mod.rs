@@ -10,7 +10,7 @@ use crate::scene::{Format, ParticleFormat};
 /// Enough to get past the comments and remarks at the top of a text file.
 const HEAD_BYTES: usize = 1 << 16;
 
-pub(super) fn format(input: &Input) -> Result<Format, DataError> {
+pub(crate) fn format(input: &Input) -> Result<Format, DataError> {
     let path = input.path();
     let head = input.text().and_then(|text| text.head(HEAD_BYTES));
     let head = head.map_err(|error| DataError::unreadable(path, &error))?;

@@ -6,7 +6,8 @@ use glam::{DAffine3, DMat3, DVec3, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 
 use super::marks::Marks;
-use super::{BATCH, Mesh, MeshMaterial, MeshModel, limits, normals, tangents, text};
+use super::{BATCH, limits, normals, tangents, text};
+use crate::data::{Mesh, MeshMaterial, MeshModel};
 use crate::error::mesh::{MeshError, Result, at_most};
 use crate::io::memory;
 use crate::scene::Camera;

@@ -7,8 +7,9 @@ use basisu::{DecodeFlags, TargetFormat, Transcoder};
 use image::{ColorType, ImageDecoder, ImageFormat, ImageReader};
 use rayon::prelude::*;
 
+use super::limits;
 use super::resolver::{Resolver, read_or_beside};
-use super::{Image, MeshModel, Texture, limits};
+use crate::data::{Image, MeshModel, Texture};
 use crate::error::mesh::{AssetProblem, MeshError, Result, at_most, malformed};
 use crate::io::memory;
 

@@ -8,8 +8,8 @@ use glam::{DVec3, Vec3};
 use super::{limits, text};
 use crate::error::mesh::{Result, at_most};
 use crate::import::particles::spacing;
-use crate::import::{ModelShapes, Rod, Swatch};
 use crate::io::memory;
+use crate::represent::{ModelShapes, Rod, Swatch};
 
 /// A rod's radius, as a share of the model's diagonal.
 const ROD_RADIUS: f64 = 0.002;

@@ -6,14 +6,11 @@ mod gltf;
 mod images;
 pub mod limits;
 mod marks;
-mod model;
 mod normals;
 mod obj;
-pub(super) mod placed;
 mod ply;
 mod polygon;
 mod resolver;
-pub(super) mod stage;
 mod stl;
 mod surface;
 mod tangents;
@@ -21,10 +18,10 @@ mod text;
 
 use std::path::{Path, PathBuf};
 
-pub use crate::error::{AssetProblem, MeshError, MeshFileError};
-pub use model::{
+pub use crate::data::{
     AlphaMode, Filter, Image, Mesh, MeshInstance, MeshMaterial, MeshModel, Texture, Textures, Volume, Wrap,
 };
+pub use crate::error::{AssetProblem, MeshError, MeshFileError};
 pub use resolver::{FolderResolver, Resolver};
 
 use crate::io::{self, Input};
@@ -41,7 +38,7 @@ pub fn load(path: &Path, format: MeshFormat, root: &AssetRoot) -> Result<MeshMod
 }
 
 /// [`load`], with the other files that were read or looked for.
-pub(super) fn load_and_list(
+pub(crate) fn load_and_list(
     input: &Input,
     format: MeshFormat,
     root: &AssetRoot,

@@ -3,8 +3,9 @@
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
+use super::BATCH;
 use super::surface::Corner;
-use super::{BATCH, Mesh};
+use crate::data::Mesh;
 
 /// Faces that meet at a greater angle than this keep a sharp edge.
 const CREASE_DEGREES: f32 = 50.0;

@@ -10,7 +10,8 @@ use rayon::prelude::*;
 use super::draft::{Draft, recentre};
 use super::normals::SmoothingGroups;
 use super::polygon::Triangulator;
-use super::{BATCH, Mesh, MeshInstance, limits, normals};
+use super::{BATCH, limits, normals};
+use crate::data::{Mesh, MeshInstance};
 use crate::error::mesh::{Result, at_most};
 use crate::io::memory;
 

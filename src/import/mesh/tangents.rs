@@ -3,8 +3,9 @@
 use glam::{Vec3, Vec4};
 use rayon::prelude::*;
 
+use super::BATCH;
 use super::normals::{self, Face};
-use super::{BATCH, Mesh, Texture};
+use crate::data::{Mesh, Texture};
 
 /// Leaves `mesh` with the normals and tangents that `texture` needs, keeping the file's own where they are sound.
 pub(super) fn provide(mesh: &mut Mesh, texture: &Texture) {

@@ -16,7 +16,7 @@ const VIEWS: [(f64, f64); 5] = [(35.0, 23.0), (58.0, 23.0), (-35.0, 23.0), (-58.
 const WORTHWHILE_GAIN: f64 = 1.12;
 
 impl Particles {
-    pub(in crate::import) fn dress(&self, scene: &mut Scene) {
+    pub(crate) fn dress(&self, scene: &mut Scene) {
         let scale = scene.models.first().map_or(1.0, |model| model.scale);
         let turn = scene.models.first().map_or(DMat3::IDENTITY, |model| model.scene_from_file().matrix3);
         scene.camera.up = DVec3::Z;

@@ -19,10 +19,10 @@ mod species;
 mod subject;
 mod unit;
 
-pub(super) use analysis::spacing;
+pub(crate) use analysis::spacing;
 pub use cell::Cell;
 pub use draw::ColorKey;
 pub use inspect::{Atom, Contents, Value};
 pub use model::Particles;
-pub(super) use model::load;
+pub(crate) use model::load;
 pub use species::{Conclusion, Species};

@@ -8,8 +8,8 @@ use super::Cell;
 use super::draw::{self, ColorKey, Drawing, beads, sizes};
 use super::read::{Revision, Trajectory, Want};
 use super::subject::{Snapshot, Subject};
+use crate::assets::{LoadedModel, ModelData};
 use crate::error::{DataError, Error};
-use crate::import::{LoadedModel, Source};
 use crate::io::Input;
 use crate::scene::{Model, ParticleFormat, ParticleOptions, ParticleStyle};
 
@@ -119,7 +119,7 @@ fn lock(trajectory: &Mutex<Trajectory>) -> MutexGuard<'_, Trajectory> {
 }
 
 /// Reads and draws `model`, taking from `old` whatever still holds.
-pub(in crate::import) fn load(
+pub(crate) fn load(
     model: &Model,
     input: Input,
     format: ParticleFormat,
@@ -157,7 +157,7 @@ pub(in crate::import) fn load(
         shapes: Arc::clone(&drawing.shapes),
         swatches: drawing.paint.swatches(&subject),
         warnings: cut_short.into_iter().chain(remarks).collect(),
-        source: Source::Particles(Arc::new(Particles { trajectory: shared, revision, subject, drawing })),
+        source: ModelData::Particles(Arc::new(Particles { trajectory: shared, revision, subject, drawing })),
     })
 }
 

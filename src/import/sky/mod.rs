@@ -12,6 +12,7 @@ use std::path::Path;
 use glam::{Mat3, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 
+pub use crate::data::SkyMap;
 pub use crate::error::{SkyError, SkyFileError};
 use crate::io::{Input, memory};
 
@@ -21,19 +22,6 @@ const BATCH: usize = 1 << 16;
 const FREE_TEXELS: u64 = 4_096 * 2_048;
 /// Those that it may claim beyond that for each of its bytes: eight times what Deflate gets from an even grey.
 const TEXELS_PER_BYTE: u64 = 4_096;
-
-/// The radiance from every direction, as an equirectangular image in a frame whose up is +Y.
-///
-/// The top edge is straight up. The middle of the image is towards −Z, and +X lies a quarter of the width to its right.
-#[derive(Clone, Debug, PartialEq)]
-pub struct SkyMap {
-    /// At least 1.
-    pub width: u32,
-    /// At least 1.
-    pub height: u32,
-    /// Linear RGB with the primaries of sRGB, from 0 to [`SkyMap::MAX_RADIANCE`], row by row from the top.
-    pub texels: Vec<Vec3>,
-}
 
 impl SkyMap {
     /// The most texels that a map may have.
@@ -55,7 +43,7 @@ impl SkyMap {
         Self::load_from(&input)
     }
 
-    pub(super) fn load_from(input: &Input) -> Result<Self, SkyFileError> {
+    pub(crate) fn load_from(input: &Input) -> Result<Self, SkyFileError> {
         let data = input.bytes().and_then(|bytes| bytes.seekable(Self::MAX_FILE_BYTES));
         let map =
             data.map_err(|error| error.downcast().map_or_else(SkyError::Io, SkyError::Memory)).and_then(Self::read);

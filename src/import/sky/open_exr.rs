@@ -9,7 +9,8 @@ use exr::prelude::{Vec2, f16};
 use glam::{DVec2, Mat3, Vec3};
 
 use super::color_space::Chromaticities;
-use super::{SkyMap, check_claim, malformed};
+use super::{check_claim, malformed};
+use crate::data::SkyMap;
 use crate::error::SkyError;
 use crate::io::memory;
 use crate::math::parallel;

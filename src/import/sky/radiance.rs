@@ -7,7 +7,8 @@ use image::ImageDecoder;
 use image::codecs::hdr::HdrDecoder;
 
 use super::color_space::Chromaticities;
-use super::{SkyMap, malformed};
+use super::malformed;
+use crate::data::SkyMap;
 use crate::error::SkyError;
 
 /// A program's name follows, which is mostly `RADIANCE` or `RGBE`.

@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3};
 use rayon::prelude::*;
 
-use super::SkyMap;
+use crate::data::SkyMap;
 
 const WIDTH: u32 = 512;
 const HEIGHT: u32 = 256;

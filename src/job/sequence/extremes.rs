@@ -6,7 +6,7 @@ use fearless_simd::Level;
 use glam::{DVec3, Vec3, Vec4};
 use rayon::prelude::*;
 
-use crate::import::ModelShapes;
+use crate::represent::ModelShapes;
 
 /// Spheres that stay in the cache while every direction is tried on them.
 const BATCH: usize = 2048;

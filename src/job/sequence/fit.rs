@@ -7,9 +7,9 @@ use indexmap::IndexMap;
 
 use super::extremes::Extremes;
 use super::{show_frame, turn};
+use crate::assets::{Assets, LoadedModel};
 use crate::error::Error;
 use crate::import::particles::{ColorKey, Particles};
-use crate::import::{Assets, LoadedModel};
 use crate::pack::PackedScene;
 use crate::scene::{Camera, Model, ParticleOptions, Scene, TypeOptions};
 

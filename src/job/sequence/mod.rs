@@ -25,8 +25,8 @@ use std::time::{Duration, Instant};
 
 use glam::DQuat;
 
+use crate::assets::Assets;
 use crate::error::Error;
-use crate::import::Assets;
 use crate::pack::PackedScene;
 use crate::scene::{Scene, SkySource};
 

@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use crate::assets::Assets;
 use crate::error::{DataError, Error};
-use crate::import::Assets;
 use crate::scene::{Scene, SkySource};
 
 /// Fails if one of the files of `scene` has been rewritten since `before` was loaded. `after` is its latest update.

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::{Editor, Selection, Tab, Tool};
+use crate::assets::{LoadedModel, ModelData};
 use crate::import::particles::Particles;
-use crate::import::{LoadedModel, Source};
 
 impl Editor {
     /// A model's data, once the picture shows that model.
@@ -15,7 +15,7 @@ impl Editor {
     }
 
     pub fn particles(&self, model: usize) -> Option<&Arc<Particles>> {
-        if let Source::Particles(particles) = &self.loaded(model)?.source { Some(particles) } else { None }
+        if let ModelData::Particles(particles) = &self.loaded(model)?.source { Some(particles) } else { None }
     }
 
     pub fn brings_lights(&self, model: usize) -> bool {

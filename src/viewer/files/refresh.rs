@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::import::LoadedModel;
+use crate::assets::LoadedModel;
 use crate::viewer::Stage;
 use crate::viewer::task::Task;
 

@@ -5,9 +5,9 @@ use std::sync::{Arc, Weak};
 use egui::{Context, Rect, RichText, vec2};
 use glam::DVec3;
 
-use crate::import::ModelShapes;
 use crate::import::particles::{Atom, Value};
 use crate::pack::Part;
+use crate::represent::ModelShapes;
 use crate::scene::Shape;
 use crate::viewer::Stage;
 use crate::viewer::editor::{Editor, Selection};

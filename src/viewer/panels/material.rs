@@ -2,8 +2,8 @@
 
 use egui::Ui;
 
-use crate::import::particle_material;
 use crate::math::Color;
+use crate::represent::particle_material;
 use crate::scene::{Material, MaterialKind, MaterialRef, Scene};
 use crate::viewer::editor::{Editor, Selection};
 use crate::viewer::ui::widgets::{self, knob, share};

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 pub use stage::{Stage, around, corners};
 
-use crate::import::Assets;
+use crate::assets::Assets;
 use crate::render::{Backend, RendererOptions};
 use crate::scene::{Object, Scene};
 

@@ -2,8 +2,8 @@
 
 use glam::{BVec3, DVec3};
 
+use crate::assets::Assets;
 use crate::error::Error;
-use crate::import::Assets;
 use crate::pack::PackedScene;
 use crate::scene::{Model, Scene};
 
@@ -51,7 +51,7 @@ pub fn around(boxes: impl IntoIterator<Item = [DVec3; 2]>) -> Option<[DVec3; 2]>
     boxes.into_iter().reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
 }
 
-fn file_bounds(model: &crate::import::LoadedModel) -> Option<[DVec3; 2]> {
+fn file_bounds(model: &crate::assets::LoadedModel) -> Option<[DVec3; 2]> {
     if let Some(meshes) = model.meshes() {
         return Some(meshes.bounds);
     }

@@ -10,9 +10,9 @@ use rayon::prelude::*;
 
 use super::pace::{Pace, pass_samples};
 use super::{Frame, Order, Results, Showing, Stage, lock};
+use crate::assets::Assets;
 use crate::error::Error;
 use crate::film::{Band, Developer};
-use crate::import::Assets;
 use crate::pack::PackedScene;
 use crate::render::{Renderer, RendererOptions};
 use crate::scene::Scene;

@@ -3,11 +3,11 @@
 use std::f32::consts::{PI, TAU};
 use std::sync::Arc;
 
+use raylume::assets::{LoadedModel, ModelData};
 use raylume::glam::{Affine2, DAffine3, DQuat, Vec2};
 use raylume::import::mesh::{
     AlphaMode, Filter, Image, Mesh, MeshInstance, MeshMaterial, MeshModel, Texture, Textures, Volume, Wrap,
 };
-use raylume::import::{LoadedModel, Source};
 
 use super::*;
 
@@ -102,7 +102,7 @@ pub fn staged(model: MeshModel, text: &str) -> (Scene, Assets) {
     let mut scene = stage([96, 64], [2.0, 8.0, 10.0], DVec3::ZERO, text);
     let mut assets = Assets::load(&scene).unwrap();
     scene.models = Scene::from_toml("models = [{ file = 'made.glb' }]").unwrap().models;
-    assets.models = vec![LoadedModel { source: Source::Meshes(Arc::new(model)), ..LoadedModel::default() }];
+    assets.models = vec![LoadedModel { source: ModelData::Meshes(Arc::new(model)), ..LoadedModel::default() }];
     (scene, assets)
 }
 

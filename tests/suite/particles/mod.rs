@@ -17,9 +17,10 @@ use std::path::Path;
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
+use raylume::assets::LoadedModel;
 use raylume::glam::DVec3;
 use raylume::import::particles::{Contents, Particles};
-use raylume::import::{LoadedModel, ModelShapes};
+use raylume::represent::ModelShapes;
 use raylume::scene::{Opened, Override, Source};
 use raylume::{Color, Error};
 use tempfile::TempDir;

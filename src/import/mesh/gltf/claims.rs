@@ -3,8 +3,9 @@
 use super::buffers::Buffers;
 use super::schema::{Document, Node, Primitive, get};
 use super::{nodes, primitive};
+use crate::data::MeshInstance;
 use crate::error::mesh::{Result, at_most, malformed};
-use crate::import::mesh::{MeshInstance, limits};
+use crate::import::mesh::limits;
 use crate::io::memory;
 
 /// Memory for a corner: its index, before and after it is part of a triangle.

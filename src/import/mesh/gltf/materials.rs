@@ -8,10 +8,11 @@ use super::buffers::Buffers;
 use super::material_schema::{self as schema, Material, TextureInfo};
 use super::schema::{Document, get};
 use super::specular_glossiness;
+use crate::data::{AlphaMode, Filter, MeshMaterial, MeshModel, Texture, Volume, Wrap};
 use crate::error::mesh::{AssetProblem, MeshError, Result, at_most, malformed};
 use crate::import::mesh::draft::unit_color;
 use crate::import::mesh::images::{self, Encoded};
-use crate::import::mesh::{AlphaMode, Filter, MeshMaterial, MeshModel, Texture, Volume, Wrap, limits};
+use crate::import::mesh::limits;
 use crate::math::Color;
 use crate::scene::limits::MAGNITUDE;
 

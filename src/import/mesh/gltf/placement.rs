@@ -11,9 +11,10 @@ use super::nodes::{self, Tree};
 use super::primitive::{self, Geometry, Pose, Topology};
 use super::schema::{Primitive, get};
 use super::skin;
+use crate::data::MeshInstance;
 use crate::error::mesh::{Result, at_most};
 use crate::import::mesh::draft::{Draft, unit_color};
-use crate::import::mesh::{MeshInstance, limits};
+use crate::import::mesh::limits;
 
 /// A mesh in one pose, and the nodes that draw it so.
 struct Posed<'a> {

@@ -8,8 +8,9 @@ use super::buffers::Buffers;
 use super::compression::DracoMesh;
 use super::schema::{Document, Primitive, get};
 use super::{materials, skin};
+use crate::data::Mesh;
 use crate::error::mesh::{Result, malformed};
-use crate::import::mesh::{BATCH, Mesh, text};
+use crate::import::mesh::{BATCH, text};
 
 #[derive(Clone, Copy)]
 pub(super) enum Mode {

@@ -6,8 +6,8 @@ use super::accessor::Accessor;
 use super::buffers::Buffers;
 use super::nodes::Tree;
 use super::schema::get;
+use crate::data::Mesh;
 use crate::error::mesh::{Result, malformed};
-use crate::import::mesh::Mesh;
 use crate::import::mesh::draft::recentre;
 
 /// Sets of four joints that may move one vertex. Exporters put the lightest last.

@@ -4,11 +4,11 @@ use glam::{Vec3, Vec4};
 
 use super::material_schema::SpecularGlossiness;
 use super::materials::share;
+use crate::data::{MeshMaterial, MeshModel};
 use crate::error::mesh::Result;
 use crate::import::mesh::colors::linear_from_texel;
 use crate::import::mesh::draft::unit_color;
 use crate::import::mesh::images::{self, byte};
-use crate::import::mesh::{MeshMaterial, MeshModel};
 use crate::math::Color;
 
 /// What a surface that is not metal reflects when seen head-on.

@@ -6,10 +6,11 @@ use glam::{Affine2, Vec2, Vec3, Vec4};
 use indexmap::IndexSet;
 
 use super::mtl::{Library, Map, MaterialName, Mtl, Role};
+use crate::data::{AlphaMode, Image, MeshMaterial, MeshModel, Texture, Volume, Wrap};
 use crate::error::mesh::Result;
+use crate::import::mesh::Resolver;
 use crate::import::mesh::images::{self, byte};
 use crate::import::mesh::surface::Surface;
-use crate::import::mesh::{AlphaMode, Image, MeshMaterial, MeshModel, Resolver, Texture, Volume, Wrap};
 
 /// How far white stands above black in a height map, as a share of the image's side.
 const BUMP_HEIGHT: f32 = 0.005;

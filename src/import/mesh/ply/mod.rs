@@ -12,7 +12,8 @@ use self::payload::{Payload, Row};
 use super::draft::Draft;
 use super::surface::{Corner, NONE, Surface};
 use super::text::{self, Lines};
-use super::{MeshMaterial, Resolver, Texture, images};
+use super::{Resolver, images};
+use crate::data::{MeshMaterial, Texture};
 use crate::error::mesh::{Result, malformed};
 
 pub(super) fn read(bytes: &[u8], resolver: &dyn Resolver) -> Result<Draft> {

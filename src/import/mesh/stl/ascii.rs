@@ -3,10 +3,11 @@
 use glam::{DVec3, Vec4};
 
 use super::Facets;
+use crate::data::MeshMaterial;
 use crate::error::mesh::{Result, malformed};
+use crate::import::mesh::colors;
 use crate::import::mesh::draft::recentre;
 use crate::import::mesh::text::{self, Lines, Words};
-use crate::import::mesh::{MeshMaterial, colors};
 use crate::io::memory;
 use crate::math::parallel;
 

@@ -4,10 +4,11 @@ use glam::{Vec3, Vec4};
 use rayon::prelude::*;
 
 use super::Facets;
+use crate::data::MeshMaterial;
 use crate::error::mesh::{Result, at_most, malformed};
 use crate::import::mesh::colors::linear_from_texel;
 use crate::import::mesh::draft::recentre;
-use crate::import::mesh::{BATCH, MeshMaterial, limits, text};
+use crate::import::mesh::{BATCH, limits, text};
 use crate::io::memory;
 use crate::scene::limits::MAGNITUDE;
 

@@ -6,7 +6,7 @@ mod binary;
 use glam::{DAffine3, DVec3, Vec3, Vec4};
 
 use super::draft::Draft;
-use super::{Mesh, MeshInstance, MeshMaterial};
+use crate::data::{Mesh, MeshInstance, MeshMaterial};
 use crate::error::mesh::Result;
 use crate::io::{self, memory};
 

@@ -19,8 +19,8 @@ pub(super) use selection::Selection;
 
 use super::subject::Subject;
 use crate::error::Error;
-use crate::import::ModelShapes;
 use crate::io::memory;
+use crate::represent::ModelShapes;
 use crate::scene::{ElementRadii, Material, ParticleOptions, ParticleStyle, TypeOptions};
 use beads::Guess;
 use sizes::Sizes;

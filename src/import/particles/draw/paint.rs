@@ -8,12 +8,12 @@ use super::labelling::Labelling;
 use super::palette;
 use super::selection::Selection;
 use crate::error::{Error, Invalid};
-use crate::import::Swatch;
 use crate::import::particles::column::{View, share_of};
 use crate::import::particles::limits::TYPES;
 use crate::import::particles::subject::Subject;
 use crate::io::memory;
 use crate::math::Color;
+use crate::represent::Swatch;
 use crate::scene::{ColorMap, Material, ParticleOptions, TypeOptions};
 
 /// Steps along a colour map. One more is for missing values.

@@ -10,9 +10,9 @@ use crate::import::particles::analysis::close_pairs;
 use crate::import::particles::column::View;
 use crate::import::particles::frame::ListedBonds;
 use crate::import::particles::subject::{Subject, blame};
-use crate::import::{ModelShapes, Rod};
 use crate::io::memory;
 use crate::math::parallel;
+use crate::represent::{ModelShapes, Rod};
 
 /// Bonds that one thread draws at a time.
 const BATCH: usize = 1 << 12;

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::selection::Selection;
 use super::sizes::Sizes;
 use crate::import::particles::subject::Subject;
-use crate::import::{ModelShapes, Strays};
+use crate::represent::{ModelShapes, Strays};
 
 /// The particles that tell where the bulk is, at most.
 const SAMPLES: usize = 1000;

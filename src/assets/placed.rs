@@ -2,23 +2,20 @@
 
 use std::sync::Arc;
 
-use super::MeshModel;
+use super::{Assets, LoadedModel, ModelData};
+use crate::data::MeshModel;
 use crate::error::{DataError, Invalid, check};
-use crate::import::{Assets, LoadedModel, ModelShapes, Source};
+use crate::represent::ModelShapes;
 use crate::scene::{Camera, Falloff, Light, LightKind, Model, Scene, limits};
 
 /// Refuses the keys of particle files, but for `radius`, which sizes points.
-pub(in crate::import) fn check_keys(model: &Model) -> Result<(), Invalid> {
+pub(super) fn check_keys(model: &Model) -> Result<(), Invalid> {
     let stray = model.particle_keys().into_iter().find(|key| key != "radius");
     stray.map_or(Ok(()), |key| Err(Invalid::new(&key, "is for particle files, and this is a mesh; remove it")))
 }
 
 /// Takes over the shapes of `old` if they still hold.
-pub(in crate::import) fn place(
-    model: &Model,
-    meshes: Arc<MeshModel>,
-    old: Option<&LoadedModel>,
-) -> Result<LoadedModel, Invalid> {
+pub(super) fn place(model: &Model, meshes: Arc<MeshModel>, old: Option<&LoadedModel>) -> Result<LoadedModel, Invalid> {
     let radius_of = |shapes: &ModelShapes| shapes.spheres.first().map(|sphere| sphere.w);
     let (given, own) = (model.particles.radius.map(|radius| radius as f32), radius_of(&meshes.shapes));
     check::require(given.is_none() || own.is_some(), "radius", "sizes points, and this file has none; use `scale`")?;
@@ -32,7 +29,7 @@ pub(in crate::import) fn place(
         Arc::new(shapes)
     });
     let warnings = meshes.warnings.iter().map(|text| DataError::new(&model.file, None, text).to_string()).collect();
-    Ok(LoadedModel { shapes, swatches: meshes.swatches.clone(), warnings, source: Source::Meshes(meshes) })
+    Ok(LoadedModel { shapes, swatches: meshes.swatches.clone(), warnings, source: ModelData::Meshes(meshes) })
 }
 
 impl Assets {

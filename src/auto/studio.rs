@@ -2,9 +2,9 @@
 
 use glam::{DVec3, Vec3};
 
-use super::{AlphaMode, MeshModel};
+use crate::assets::Assets;
+use crate::data::{AlphaMode, MeshModel};
 use crate::error::Error;
-use crate::import::Assets;
 use crate::math::Color;
 use crate::pack::PackedScene;
 use crate::render::{BackendChoice, Renderer, RendererOptions};
@@ -24,7 +24,7 @@ const HIGHLIGHT: (f32, f32) = (0.75, 0.03);
 const FILL: f32 = 0.6;
 
 /// Gives `scene` a view, a sky and a ground for `meshes`, its first model.
-pub(in crate::import) fn dress(meshes: &MeshModel, assets: &Assets, scene: &mut Scene) {
+pub(super) fn dress(meshes: &MeshModel, assets: &Assets, scene: &mut Scene) {
     // A scene that cannot be packed says why when it is rendered.
     let Some([least, greatest]) = bounds(meshes, assets, scene) else { return };
     scene.camera.up = meshes.up;

@@ -2,8 +2,8 @@
 
 use glam::{Affine2, DAffine3, DVec3, Vec2, Vec3, Vec4};
 
-use crate::import::{ModelShapes, Swatch};
 use crate::math::Color;
+use crate::represent::{ModelShapes, Swatch};
 use crate::scene::{Camera, Light};
 
 /// A mesh file's contents, in its own axes and units. Every index is in range and every number is finite.
@@ -62,7 +62,7 @@ pub struct Mesh {
 
 impl Mesh {
     /// Points a corner at a new copy of its vertex, and returns the copy's index.
-    pub(super) fn split(&mut self, corner: usize) -> u32 {
+    pub(crate) fn split(&mut self, corner: usize) -> u32 {
         fn repeat<T: Copy>(values: &mut Vec<T>, vertex: u32) {
             values.extend(values.get(vertex as usize).copied());
         }
@@ -184,7 +184,7 @@ impl Textures {
         { *self }.slots_mut().map(|slot| *slot)
     }
 
-    pub(super) fn slots_mut(&mut self) -> [&mut Option<Texture>; 6] {
+    pub(crate) fn slots_mut(&mut self) -> [&mut Option<Texture>; 6] {
         let Self { base_color, metallic_roughness, normal, occlusion, emissive, transmission } = self;
         [base_color, metallic_roughness, normal, occlusion, emissive, transmission]
     }
@@ -206,7 +206,7 @@ pub struct Texture {
 }
 
 impl Texture {
-    pub(super) fn new(image: u32) -> Self {
+    pub(crate) fn new(image: u32) -> Self {
         Self { image, uv_set: 0, image_from_uv: Affine2::IDENTITY, wrap: [Wrap::Repeat; 2], filter: Filter::Linear }
     }
 }

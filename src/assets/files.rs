@@ -6,10 +6,10 @@ use std::time::SystemTime;
 
 use indexmap::IndexMap;
 
-use super::detect;
-use super::mesh::{self, AssetRoot, MeshFormat, MeshModel};
-use super::sky::SkyMap;
+use crate::data::{MeshModel, SkyMap};
 use crate::error::{DataError, Error};
+use crate::import::detect;
+use crate::import::mesh::{self, AssetRoot, MeshFormat};
 use crate::io::Input;
 use crate::scene::{Format, SkySource};
 

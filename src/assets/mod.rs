@@ -1,0 +1,108 @@
+//! A scene's models and sky map, loaded, styled and cached.
+
+mod files;
+mod placed;
+
+use std::sync::Arc;
+
+pub use files::Files;
+
+use crate::data::{MeshModel, SkyMap};
+use crate::error::Error;
+use crate::import::particles::{self, Particles};
+use crate::represent::{ModelShapes, Swatch};
+use crate::scene::{Format, Model, Scene};
+
+/// One of a scene's models, read and styled.
+#[derive(Clone, Debug, Default)]
+pub struct LoadedModel {
+    /// What is drawn. It stays the same allocation while only colours and materials change.
+    pub shapes: Arc<ModelShapes>,
+    /// The looks that the shapes refer to.
+    pub swatches: Vec<Swatch>,
+    /// What the user should know of the file, though it can be drawn.
+    pub warnings: Vec<String>,
+    /// What the shapes were made from.
+    pub source: ModelData,
+}
+
+/// What a model's shapes were made from.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub enum ModelData {
+    /// The caller made them.
+    #[default]
+    Code,
+    /// A frame of a simulation or structure file.
+    Particles(Arc<Particles>),
+    /// A mesh file.
+    Meshes(Arc<MeshModel>),
+}
+
+impl LoadedModel {
+    /// The triangle meshes, if it is that kind of model.
+    pub fn meshes(&self) -> Option<&Arc<MeshModel>> {
+        if let ModelData::Meshes(meshes) = &self.source { Some(meshes) } else { None }
+    }
+
+    /// The particles behind the shapes, if it is that kind of model.
+    pub fn particles(&self) -> Option<&Particles> {
+        if let ModelData::Particles(particles) = &self.source { Some(particles) } else { None }
+    }
+}
+
+/// The loaded form of each of a scene's models, in the scene's order.
+#[derive(Clone, Debug, Default)]
+pub struct Assets {
+    /// One for each of [`Scene::models`].
+    pub models: Vec<LoadedModel>,
+    /// The sky's map, if it has one.
+    pub sky: Option<Arc<SkyMap>>,
+    /// The files behind them.
+    pub files: Files,
+}
+
+impl Assets {
+    /// Reads every model of `scene`, and its sky map.
+    pub fn load(scene: &Scene) -> Result<Self, Error> {
+        let mut assets = Self::default();
+        assets.update(scene)?;
+        Ok(assets)
+    }
+
+    /// Follows an edited scene or file, and redoes only the work that the edit touches. An error changes nothing.
+    pub fn update(&mut self, scene: &Scene) -> Result<(), Error> {
+        let mut fresh = Self::default();
+        for (index, model) in scene.models.iter().enumerate() {
+            let loaded = self.load_model(scene, index, model, &mut fresh.files).map_err(|error| match error {
+                Error::Invalid(invalid) => invalid.under(index).under("models").into(),
+                other => other,
+            });
+            fresh.models.push(loaded?);
+        }
+        fresh.sky = scene.sky.map.as_ref().map(|source| fresh.files.sky(source, &self.files)).transpose()?;
+        // Found now, these faults are shown at their line of the scene file.
+        fresh.lights(scene)?;
+        fresh.camera(scene)?;
+        *self = fresh;
+        Ok(())
+    }
+
+    fn load_model(&self, scene: &Scene, index: usize, model: &Model, files: &mut Files) -> Result<LoadedModel, Error> {
+        model.validate()?;
+        let old = self.models.get(index);
+        let input = files.input(&model.file, &self.files)?;
+        match model.format.map_or_else(|| files.format(&input, &self.files), Ok)? {
+            Format::Particles(format) => particles::load(model, input, format, old),
+            Format::Mesh(format) => {
+                placed::check_keys(model)?;
+                Ok(placed::place(model, files.mesh(&input, format, &scene.asset_root, &self.files)?, old)?)
+            }
+        }
+    }
+
+    /// What the user should know of the files, though they can be drawn.
+    pub fn warnings(&self) -> impl Iterator<Item = &str> {
+        self.models.iter().flat_map(|model| &model.warnings).map(String::as_str)
+    }
+}

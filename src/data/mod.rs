@@ -1,0 +1,9 @@
+//! What a model or a sky is made of, whether a file held it or a program made it.
+
+mod mesh;
+mod sky_map;
+
+pub use mesh::{
+    AlphaMode, Filter, Image, Mesh, MeshInstance, MeshMaterial, MeshModel, Texture, Textures, Volume, Wrap,
+};
+pub use sky_map::SkyMap;
