@@ -5,7 +5,7 @@ use std::io::{self, Read, Seek, Write};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
-use super::Relay;
+use super::BackgroundWriter;
 use crate::error::Error;
 use crate::film::{Band, Developer};
 use crate::io::{AtomicFile, refusal};
@@ -43,7 +43,7 @@ pub struct VideoFile {
 #[derive(Debug)]
 struct Encoder {
     process: Child,
-    input: Relay<Vec<[u8; 4]>, io::Error>,
+    input: BackgroundWriter<Vec<[u8; 4]>, io::Error>,
     log: File,
 }
 
@@ -104,13 +104,14 @@ impl Encoder {
                 io::Error::other(format!("a film needs ffmpeg, which cannot be started ({}); {cure}", error.kind()))
             })?;
         let mut pipe = process.stdin.take().ok_or(io::ErrorKind::BrokenPipe)?;
-        let input = Relay::start(WAITING_PIECES, move |band: Vec<[u8; 4]>| pipe.write_all(band.as_flattened()))?;
+        let input =
+            BackgroundWriter::start(WAITING_PIECES, move |band: Vec<[u8; 4]>| pipe.write_all(band.as_flattened()))?;
         Ok(Self { process, input, log })
     }
 
     fn write(&mut self, band: Vec<[u8; 4]>) -> io::Result<()> {
         // A broken pipe only tells that ffmpeg has ended, and its log tells why.
-        self.input.pass(band).or_else(|error| self.finish().and(Err(error)))
+        self.input.send(band).or_else(|error| self.finish().and(Err(error)))
     }
 
     fn finish(&mut self) -> io::Result<()> {

@@ -26,7 +26,7 @@ use super::{Outcome, console};
 use crate::export::{ImageFile, VideoFile};
 use crate::io::AtomicFile;
 use crate::job::Opened;
-use crate::job::sequence::{Frame, Motion, Sequence};
+use crate::job::sequence::{Motion, Sequence, SequenceFrame};
 use crate::pack::PackedScene;
 use crate::render::{Aov, Renderer};
 
@@ -171,7 +171,7 @@ fn work(args: &Args, report: &Report) -> Outcome {
         let still = |_| {
             let (packed, packing) = timed(|| PackedScene::new(&scene, &assets))?;
             let (load_time, pack_time) = (Duration::ZERO, Duration::from_secs_f64(packing));
-            Ok(Frame { scene: scene.clone(), packed, warnings: Vec::new(), load_time, pack_time })
+            Ok(SequenceFrame { scene: scene.clone(), packed, warnings: Vec::new(), load_time, pack_time })
         };
         let numbers = pending(vec![0]);
         (numbers.len(), shoot_all(args, &names, report, renderer, &numbers, still)?)
@@ -208,7 +208,7 @@ fn shoot_all(
     report: &Report,
     renderer: EarlyRenderer,
     numbers: &[u32],
-    mut read: impl FnMut(u32) -> Result<Frame, crate::error::Error> + Send,
+    mut read: impl FnMut(u32) -> Result<SequenceFrame, crate::error::Error> + Send,
 ) -> Outcome<Option<String>> {
     if numbers.is_empty() {
         return Ok(None);

@@ -3,7 +3,6 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use clap_lex::OsStrExt;
 use indexmap::IndexSet;
 
 use super::report::Report;
@@ -67,11 +66,15 @@ impl<'a> Names<'a> {
 
 /// `path` with `number` in place of the longest run of `#` in its file's name, if there is one.
 pub fn numbered(path: &Path, number: u32) -> Option<PathBuf> {
-    let name = path.file_name()?;
-    let runs = name.as_encoded_bytes().split(|&byte| byte != b'#');
-    let digits = runs.map(<[u8]>::len).max().filter(|&digits| digits > 0)?;
-    let (before, after) = name.split_once(&"#".repeat(digits))?;
-    Some(path.with_file_name(OsString::from_iter([before, format!("{number:0digits$}").as_ref(), after])))
+    let name = path.file_name()?.as_encoded_bytes();
+    let digits = name.split(|&byte| byte != b'#').map(<[u8]>::len).max().filter(|&digits| digits > 0)?;
+    let start = name.windows(digits).position(|run| run.iter().all(|&byte| byte == b'#'))?;
+    let name = [&name[..start], format!("{number:0digits$}").as_bytes(), &name[start + digits..]].concat();
+    #[cfg(unix)]
+    let name: OsString = std::os::unix::ffi::OsStringExt::from_vec(name);
+    #[cfg(not(unix))]
+    let name = OsString::from(String::from_utf8(name).ok()?);
+    Some(path.with_file_name(name))
 }
 
 /// STEM.`tag`.EXT

@@ -11,10 +11,10 @@ use super::{Args, timed};
 use crate::cli::Outcome;
 use crate::cli::console::{self, Progress};
 use crate::error::Error;
-use crate::export::{ImageFile, Relay, VideoFile};
+use crate::export::{BackgroundWriter, ImageFile, VideoFile};
 use crate::film::{Band, Film, Sink};
 use crate::io::{AtomicFile, has_extension};
-use crate::job::sequence::Frame;
+use crate::job::sequence::SequenceFrame;
 use crate::math::Color;
 use crate::pack::{Layer, PackedScene};
 use crate::render::{AovCoding, RayCounts, Renderer};
@@ -44,7 +44,7 @@ struct Tracer {
 }
 
 /// Puts each picture on the disk while the next is traced.
-struct Shelf(Relay<Shelved, Error>);
+struct Shelf(BackgroundWriter<Shelved, Error>);
 
 enum Shelved {
     Picture(AtomicFile),
@@ -61,7 +61,7 @@ impl Shelf {
             }
             Ok(())
         };
-        Relay::start(1, shelve).map(Self)
+        BackgroundWriter::start(1, shelve).map(Self)
     }
 
     fn write(
@@ -71,7 +71,7 @@ impl Shelf {
         render: impl FnOnce(&mut Sink<'_>) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let ((), file) = image.draft([scene.render.width, scene.render.height], scene, render)?;
-        self.0.pass(Shelved::Picture(file))
+        self.0.send(Shelved::Picture(file))
     }
 }
 
@@ -119,7 +119,7 @@ impl<'a> Shoot<'a> {
         Ok(Self { args, names, report, tracer, video: None, shelf: Shelf::new(report.clone())?, frames })
     }
 
-    pub fn frame(&mut self, number: u32, frame: &Frame) -> Result<(), Error> {
+    pub fn frame(&mut self, number: u32, frame: &SequenceFrame) -> Result<(), Error> {
         frame.warnings.iter().for_each(console::warn);
         let prepared = timed(|| self.tracer.renderer.prepare(&frame.packed));
         self.tracer.note_backend();
@@ -132,7 +132,7 @@ impl<'a> Shoot<'a> {
         prepared?;
         let pictures = if self.args.layers { frame.packed.lights().len() + 2 } else { 1 };
         self.tracer.step = 1.0 / (self.frames * pictures) as f64;
-        let ((), seconds) = timed(|| self.write(number, frame).and_then(|()| self.shelf.0.pass(Shelved::FrameEnd)))?;
+        let ((), seconds) = timed(|| self.write(number, frame).and_then(|()| self.shelf.0.send(Shelved::FrameEnd)))?;
         let tracing = std::mem::take(&mut self.tracer.time).as_secs_f64();
         self.report.add(|stats| {
             stats.seconds.render += tracing;
@@ -150,8 +150,8 @@ impl<'a> Shoot<'a> {
         Ok(console::describe(&self.tracer.renderer))
     }
 
-    fn write(&mut self, number: u32, frame: &Frame) -> Result<(), Error> {
-        let Frame { scene, packed, .. } = frame;
+    fn write(&mut self, number: u32, frame: &SequenceFrame) -> Result<(), Error> {
+        let SequenceFrame { scene, packed, .. } = frame;
         if self.args.is_film() {
             let start = || VideoFile::create(&self.args.output, scene, self.args.fps);
             let video = self.video.take().map_or_else(start, Ok)?;
@@ -188,8 +188,8 @@ impl<'a> Shoot<'a> {
         })
     }
 
-    fn write_layers(&mut self, number: u32, frame: &Frame, mut remainder: Option<Film>) -> Result<(), Error> {
-        let Frame { scene, packed, .. } = frame;
+    fn write_layers(&mut self, number: u32, frame: &SequenceFrame, mut remainder: Option<Film>) -> Result<(), Error> {
+        let SequenceFrame { scene, packed, .. } = frame;
         let mut on_black = Scene { render: scene.render.clone(), ..Scene::default() };
         on_black.sky.background = Some(Color::BLACK);
         for layer in (0..packed.lights().len()).map(Layer::Light) {

@@ -54,7 +54,7 @@ pub struct Sequence {
 
 /// One frame, ready to render.
 #[derive(Clone, Debug)]
-pub struct Frame {
+pub struct SequenceFrame {
     /// The scene that gives this frame as a still.
     pub scene: Scene,
     /// The scene, packed.
@@ -147,7 +147,7 @@ impl Sequence {
     /// Reads and packs a frame. Work that the last one shares is not done again.
     ///
     /// It fails if a file has changed since the sequence began, other than by growing.
-    pub fn frame(&mut self, number: u32) -> Result<Frame, Error> {
+    pub fn frame(&mut self, number: u32) -> Result<SequenceFrame, Error> {
         let start = Instant::now();
         let scene = self.scene(number)?;
         self.reading(|this| this.assets.update(&scene))?;
@@ -158,7 +158,7 @@ impl Sequence {
         };
         let packed = self.packed.insert(packed?).clone();
         let warnings = self.assets.warnings().map(String::from).collect();
-        Ok(Frame { scene, packed, warnings, load_time, pack_time: start.elapsed() - load_time })
+        Ok(SequenceFrame { scene, packed, warnings, load_time, pack_time: start.elapsed() - load_time })
     }
 }
 

@@ -6,12 +6,12 @@ use std::thread::{self, JoinHandle};
 
 /// Hands items to a task in order, up to its first error. Dropping it waits for those that it was given.
 #[derive(Debug)]
-pub(crate) struct Relay<T, E> {
+pub(crate) struct BackgroundWriter<T, E> {
     sender: Option<SyncSender<T>>,
     thread: Option<JoinHandle<Result<(), E>>>,
 }
 
-impl<T: Send + 'static, E: Send + 'static> Relay<T, E> {
+impl<T: Send + 'static, E: Send + 'static> BackgroundWriter<T, E> {
     /// At most `room` items wait, besides the one in hand.
     pub fn start(room: usize, task: impl FnMut(T) -> Result<(), E> + Send + 'static) -> io::Result<Self> {
         let (sender, items) = mpsc::sync_channel(room);
@@ -20,9 +20,9 @@ impl<T: Send + 'static, E: Send + 'static> Relay<T, E> {
     }
 }
 
-impl<T, E> Relay<T, E> {
+impl<T, E> BackgroundWriter<T, E> {
     /// The error is that of an earlier item.
-    pub fn pass(&mut self, item: T) -> Result<(), E> {
+    pub fn send(&mut self, item: T) -> Result<(), E> {
         if self.sender.as_ref().is_some_and(|sender| sender.send(item).is_ok()) { Ok(()) } else { self.finish() }
     }
 
@@ -34,7 +34,7 @@ impl<T, E> Relay<T, E> {
     }
 }
 
-impl<T, E> Drop for Relay<T, E> {
+impl<T, E> Drop for BackgroundWriter<T, E> {
     fn drop(&mut self) {
         // Whoever drops it unfinished has an error of their own to tell.
         let _ = self.finish();
@@ -50,8 +50,8 @@ mod tests {
         for (count, expected) in [(5, Ok(())), (6, Err(5)), (50, Err(5))] {
             let (sender, done) = mpsc::channel();
             let task = move |item| if item == 5 { Err(item) } else { sender.send(item).map_err(|_| -1) };
-            let mut relay = Relay::start(2, task).unwrap();
-            assert_eq!((0..count).try_for_each(|item| relay.pass(item)).and_then(|()| relay.finish()), expected);
+            let mut writer = BackgroundWriter::start(2, task).unwrap();
+            assert_eq!((0..count).try_for_each(|item| writer.send(item)).and_then(|()| writer.finish()), expected);
             assert_eq!(Vec::from_iter(done), [0, 1, 2, 3, 4]);
         }
     }
