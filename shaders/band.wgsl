@@ -7,7 +7,7 @@ const TILE = vec2(TILE_WIDTH, TILE_HEIGHT);
 fn render_band(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) within: vec3u) {
     let lane = within.y * TILE_WIDTH + within.x;
     scratch_lane = lane % SCRATCH_LANES;
-    let size = vec2(frame.width, batch.rows);
+    let size = vec2(uniforms.width, batch.rows);
     let tiles = (size + (TILE - 1u)) / TILE;
     let tile = (batch.first_tile + group.x) * batch.tile_stride % (tiles.x * tiles.y);
     let row = tile / tiles.x;
@@ -27,9 +27,9 @@ fn render_band(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id
 }
 
 fn add_sample(place: vec2u) {
-    let index = place.y * frame.width + place.x;
+    let index = place.y * uniforms.width + place.x;
     if HAS_CATCHER {
-        first_catcher_slot = batch.rows * frame.width + index * batch.catcher_slots;
+        first_catcher_slot = batch.rows * uniforms.width + index * batch.catcher_slots;
     }
     let pixel = place + vec2(0u, batch.top);
     let draw = new_sampler(pixel);

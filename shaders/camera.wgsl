@@ -2,34 +2,34 @@
 
 fn camera_ray(pixel: vec2u, draw: Sampler) -> Ray {
     var within = vec2(0.5);
-    if frame.jitter != 0u {
+    if uniforms.jitter != 0u {
         within = square(draw, PIXEL_DIMENSION);
     }
-    let place = (vec2f(pixel) - vec2f(vec2(frame.width, frame.height)) * 0.5 + within) * frame.pixel_size;
+    let place = (vec2f(pixel) - vec2f(vec2(uniforms.width, uniforms.height)) * 0.5 + within) * uniforms.pixel_size;
 
-    var ray = Ray(frame.eye, frame.forward);
-    if frame.orthographic != 0u {
+    var ray = Ray(uniforms.eye, uniforms.forward);
+    if uniforms.orthographic != 0u {
         ray.origin += in_picture_plane(place);
     } else {
         ray.direction += in_picture_plane(place);
     }
-    if frame.aperture > 0.0 {
+    if uniforms.aperture > 0.0 {
         var points = disk(draw, LENS_DIMENSION, 0u, 1u);
-        let lens = in_picture_plane(next_point(&points)) * frame.aperture;
+        let lens = in_picture_plane(next_point(&points)) * uniforms.aperture;
         ray.origin += lens;
-        ray.direction -= lens / frame.focus_distance;
+        ray.direction -= lens / uniforms.focus_distance;
     }
     if HAS_CLIPPING {
         // The direction still advances one unit along the camera's axis.
-        ray.origin += ray.direction * frame.near;
+        ray.origin += ray.direction * uniforms.near;
     }
     return Ray(ray.origin, unit(ray.direction));
 }
 
 fn is_beyond_far_plane(ray: Ray, distance: f32) -> bool {
-    return HAS_CLIPPING && dot(ray.direction * distance + ray.origin - frame.eye, frame.forward) > frame.far;
+    return HAS_CLIPPING && dot(ray.direction * distance + ray.origin - uniforms.eye, uniforms.forward) > uniforms.far;
 }
 
 fn in_picture_plane(place: vec2f) -> vec3f {
-    return place.x * frame.right + place.y * frame.down;
+    return place.x * uniforms.right + place.y * uniforms.down;
 }

@@ -57,7 +57,7 @@ fn cone_overlap(cone: Cone, primitive: u32) -> u32 {
 }
 
 // A ball that holds a bounded shape, with room for rounding.
-fn ball_around(shape: Shape) -> Sphere {
+fn ball_around(shape: PackedShape) -> Sphere {
     let room = shape.magnitude * 1e-5;
     if is_flat(shape) {
         let low = min(min(shape.a, shape.b), shape.c);
@@ -69,7 +69,7 @@ fn ball_around(shape: Shape) -> Sphere {
 }
 
 // Tests the cone against the solid's flat faces, and its axis against the solid grown by its radius at `farthest`.
-fn touches_solid(cone: Cone, solid: Shape, farthest: f32) -> bool {
+fn touches_solid(cone: Cone, solid: PackedShape, farthest: f32) -> bool {
     let tip = cone.axis.origin - solid.a;
     if misses_slab(cone, tip, solid.b, select(solid.size_x, solid.d.x, solid.kind == BOX)) {
         return false;

@@ -65,16 +65,16 @@ fn intersect_sphere(sphere: Sphere, ray: Ray) -> Span {
 }
 
 // The unit normal of a plane or triangle.
-fn flat_normal(shape: Shape) -> vec3f {
+fn flat_normal(shape: PackedShape) -> vec3f {
     return select(shape.b, shape.d, is_triangle(shape));
 }
 
 // How far `point` is above a plane, or a triangle's plane.
-fn height_above(shape: Shape, point: vec3f) -> f32 {
+fn height_above(shape: PackedShape, point: vec3f) -> f32 {
     return dot(point, flat_normal(shape)) - shape.size_x;
 }
 
-fn intersect_flat(shape: Shape, ray: Ray, limit: f32) -> Span {
+fn intersect_flat(shape: PackedShape, ray: Ray, limit: f32) -> Span {
     let height = height_above(shape, ray.origin);
     let slope = dot(ray.direction, flat_normal(shape));
     let cosine = abs(slope);
@@ -126,7 +126,7 @@ fn edge_side(a: vec2f, b: vec2f) -> f32 {
 }
 
 // Where the line enters and leaves a box or cylinder that is grown by `margin`. It misses if it leaves first.
-fn cross_solid(shape: Shape, ray: Ray, margin: f32) -> Crossings {
+fn cross_solid(shape: PackedShape, ray: Ray, margin: f32) -> Crossings {
     let local = Ray(ray.origin - shape.a, ray.direction);
     let is_cylinder = shape.kind == CYLINDER;
     let along = cross_slab(shape.b, margin + select(shape.d.x, shape.size_x, is_cylinder), local);

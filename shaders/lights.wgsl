@@ -8,7 +8,7 @@ struct Incoming {
     spread: f32,
 }
 
-fn incoming(light: Light, point: vec3f) -> Incoming {
+fn incoming(light: PackedLight, point: vec3f) -> Incoming {
     if (light.flags & DIRECTIONAL) != 0u {
         return Incoming(light.position, FAR, light.radius);
     }
@@ -19,7 +19,7 @@ fn incoming(light: Light, point: vec3f) -> Incoming {
 }
 
 // The falloff times the cone.
-fn strength(light: Light, way: Incoming) -> f32 {
+fn strength(light: PackedLight, way: Incoming) -> f32 {
     var product = 1.0;
     if (light.flags & FADES) != 0u {
         let share = min(way.distance * light.inverse_range, 1.0);

@@ -16,7 +16,7 @@ const UNBUMPED = vec3f(0.0, 0.0, 1.0);
 
 struct MeshPoint {
     instance: Instance,
-    coat: Coat,
+    appearance: GpuAppearance,
     triangle: u32,
     vertices: vec3u,
     weights: vec3f,
@@ -39,7 +39,7 @@ struct Finish {
     bump: vec3f,
 }
 
-fn plain_finish(material: Material, color: vec3f) -> Finish {
+fn plain_finish(material: PackedMaterial, color: vec3f) -> Finish {
     let transparency = material.transparency;
     return Finish(color, 1.0, material.emission, material.metallic, material.roughness, transparency, 1.0, UNBUMPED);
 }
@@ -48,7 +48,7 @@ fn mesh_point(primitive: u32, piercing: Piercing) -> MeshPoint {
     let weights = vec3(1.0 - (piercing.weights.x + piercing.weights.y), piercing.weights);
     let instance = instances[primitive - world.first_instance];
     let vertices = vertices_of(piercing.triangle);
-    return MeshPoint(instance, coats[tags[primitive].paint], piercing.triangle, vertices, weights, mat2x2f(), false);
+    return MeshPoint(instance, appearances[infos[primitive].appearance], piercing.triangle, vertices, weights, mat2x2f(), false);
 }
 
 // The attribute whose rows start at `first`.
@@ -63,8 +63,8 @@ fn blend(point: MeshPoint, first: u32) -> vec4f {
 
 // `wanted` has a bit for each texture that the caller needs.
 fn finish_at(point: MeshPoint, wanted: u32) -> Finish {
-    let material = point.coat.material;
-    var finish = plain_finish(material, point.coat.paint.color);
+    let material = point.appearance.material;
+    var finish = plain_finish(material, point.appearance.color);
     finish.coverage = material.alpha;
     if HAS_PBR && has(material.flags, OWN) {
         if point.instance.colors != ABSENT {
@@ -125,7 +125,7 @@ fn apply_textures(finish: ptr<function, Finish>, point: MeshPoint, wanted: u32) 
 
 // What a shadow ray keeps as it crosses here. `direction` is in the mesh's space.
 fn passes(point: MeshPoint, direction: vec3f) -> vec3f {
-    let material = point.coat.material;
+    let material = point.appearance.material;
     if HAS_CATCHER && has(material.flags, CATCHER) {
         return vec3(1.0);
     }
@@ -164,7 +164,7 @@ fn seen_finish(point: MeshPoint, direction: vec3f, width: f32) -> Finish {
     widened.has_footprint = true;
     var finish = finish_at(widened, ALL_TEXTURES);
     // Coverage comes from the full image, as it does in the walk, so that cut-outs neither thin nor thicken.
-    if !(HAS_CUTOUTS && has(point.coat.material.flags, BLEND)) {
+    if !(HAS_CUTOUTS && has(point.appearance.material.flags, BLEND)) {
         finish.coverage = 1.0;
     } else if HAS_TEXTURES {
         finish.coverage = finish_at(point, 1u << BASE_COLOR).coverage;
@@ -196,7 +196,7 @@ fn mesh_surface(ray: Ray, cone: RayCone, hit: Hit) -> Surface {
     let entering = dot(outward, ray.direction) < 0.0;
     let flat = select(-outward, outward, entering);
     let clearance = flat * (max(hit.magnitude, magnitude) * SPAWN_OFFSET);
-    let material = point.coat.material;
+    let material = point.appearance.material;
     var surface = Surface(place, flat, flat, entering, clearance, place + clearance, finish, material, cone, 0.0);
     if instance.normals == ABSENT {
         return surface;
@@ -223,7 +223,7 @@ fn mesh_surface(ray: Ray, cone: RayCone, hit: Hit) -> Surface {
     surface.shadow_origin += vec4(bulge, 0.0) * instance.packed_from_mesh;
 
     var normal = even;
-    if HAS_TEXTURES && instance.tangents != ABSENT && has(point.coat.material.flags, OWN) {
+    if HAS_TEXTURES && instance.tangents != ABSENT && has(point.appearance.material.flags, OWN) {
         normal = unit_or(bumped(point, blended, even, finish.bump), even);
     }
     surface.normal = keep_mirror_above(normal * side, flat, ray.direction);

@@ -35,7 +35,7 @@ fn new_gloss(surface: Surface, parent: Branch) -> Gloss {
     let is_rough = alpha >= LEAST_ALPHA;
     let to_eye = -parent.ray.direction;
     let head_on = (surface.material.ior - 1.0) / (surface.material.ior + 1.0);
-    let samples_sky = HAS_SKY_MAP && frame.sky_light > 0.0 && frame.ao_distance == FAR;
+    let samples_sky = HAS_SKY_MAP && uniforms.sky_light > 0.0 && uniforms.ao_distance == FAR;
     return Gloss(
         surface.normal,
         to_eye,
@@ -124,7 +124,7 @@ fn prepare_pbr(hit: ptr<function, Shaded>, parent: Branch) {
     (*hit).backlit = HAS_GLASS && surface.finish.transparency > 0.0 && !is_solid(surface) && gloss.alpha > 0.0;
     (*hit).looks_around = lit && (max_element(matte) > 0.0 || gloss.shares_sky);
     // After a reflection, a hit counts for less and gets fewer rays.
-    (*hit).ao_rays = max(select(frame.ao_samples / 4u, frame.ao_samples, parent.straight), 1u);
+    (*hit).ao_rays = max(select(uniforms.ao_samples / 4u, uniforms.ao_samples, parent.straight), 1u);
 }
 
 // Light from behind, where `facing` is negative, comes through a thin, clear wall: the same lobe, mirrored in the wall.
@@ -156,7 +156,7 @@ fn shade_pbr(parent: Branch, hit: Shaded, distance: f32, around: Surroundings, d
     let exact = fresnel(cos_facet, eta);
     let coated = select(coat(gloss, cos_facet), exact.reflectance, is_solid(surface));
 
-    let ambient = around.skylight * frame.sky_light + frame.ambient_light * around.openness;
+    let ambient = around.skylight * uniforms.sky_light + uniforms.ambient_light * around.openness;
     let indirect = hit.matte * ambient * ((1.0 - coated) * finish.occlusion) + around.gloss;
     let shown = indirect + finish.emission * base_share() + direct.given;
     var out: Scattered;
@@ -179,7 +179,7 @@ fn shade_pbr(parent: Branch, hit: Shaded, distance: f32, around: Surroundings, d
     var gap = 1.0 - finish.coverage;
     if is_catcher(surface) {
         // It shows what is behind it, as dark as a white floor would be in its shadow.
-        let unblocked = around.unblocked * frame.sky_light + frame.ambient_light * base_share() + direct.unblocked;
+        let unblocked = around.unblocked * uniforms.sky_light + uniforms.ambient_light * base_share() + direct.unblocked;
         gap = 1.0;
         if surface.entering {
             gap = catcher_brightness(parent.path, vec2(dot(ambient + direct.given, vec3(1.0)), dot(unblocked, vec3(1.0))));

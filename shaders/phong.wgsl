@@ -41,8 +41,8 @@ fn phong_response(hit: Shaded, to_light: vec3f, facing: f32) -> vec3f {
 fn shade_phong(parent: Branch, hit: Shaded, around: Surroundings, direct: DirectLight) -> Scattered {
     let surface = hit.surface;
     let material = surface.material;
-    let ambient = (material.ambient + frame.ambient_light) * around.openness;
-    let lighting = ambient + around.skylight * (material.diffuse * frame.sky_light);
+    let ambient = (material.ambient + uniforms.ambient_light) * around.openness;
+    let lighting = ambient + around.skylight * (material.diffuse * uniforms.sky_light);
     let indirect = surface.finish.color * hit.phong.body * lighting + material.emission * base_share();
     var out: Scattered;
     out.color = parent.weight * (indirect + direct.given);

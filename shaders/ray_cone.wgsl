@@ -5,7 +5,7 @@ const LEAST_WIDTH = 0.78f;
 
 // The share of a cone's width that one sample must average. The pixel's other samples cover the rest.
 fn sample_share() -> f32 {
-    return min(frame.sample_size * 1.5, 1.0);
+    return min(uniforms.sample_size * 1.5, 1.0);
 }
 
 struct RayCone {
@@ -19,11 +19,11 @@ fn camera_cone(direction: vec3f) -> RayCone {
     if !HAS_TEXTURES {
         return RayCone();
     }
-    let size = frame.pixel_size * max(frame.sample_size, LEAST_WIDTH);
-    if frame.orthographic != 0u {
+    let size = uniforms.pixel_size * max(uniforms.sample_size, LEAST_WIDTH);
+    if uniforms.orthographic != 0u {
         return RayCone(size, 0.0);
     }
-    return RayCone(size * frame.near, dot(direction, frame.forward) * size);
+    return RayCone(size * uniforms.near, dot(direction, uniforms.forward) * size);
 }
 
 fn advance_cone(cone: RayCone, distance: f32) -> RayCone {

@@ -22,7 +22,7 @@ struct Sampler {
 }
 
 fn new_sampler(pixel: vec2u) -> Sampler {
-    return Sampler(hash((pixel.x | (pixel.y << 16u)) + frame.seed * 0x9e3779b9u) ^ frame.seed, 1u);
+    return Sampler(hash((pixel.x | (pixel.y << 16u)) + uniforms.seed * 0x9e3779b9u) ^ uniforms.seed, 1u);
 }
 
 // A point in the unit square: shuffled, Owen-scrambled Sobol (Burley 2020), stratified over a pixel's samples.

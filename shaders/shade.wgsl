@@ -60,7 +60,7 @@ fn shade(parent: Branch, hit: Hit, draw: Sampler) -> Scattered {
     if HAS_AO && shaded.looks_around && gathers_light(shaded.surface) {
         around = surroundings(shaded, shaded.ao_rays);
     }
-    if !HAS_AO || frame.ao_samples == 0u {
+    if !HAS_AO || uniforms.ao_samples == 0u {
         around.openness = vec3(base_share());
     }
     var direct = DirectLight();
@@ -108,7 +108,7 @@ fn direct_light(hit: Shaded) -> DirectLight {
             if max_element(unblocked) > 0.0 {
                 let origin = select(hit.surface.shadow_origin, spawn_point(hit.surface, -1.0), behind);
                 let visible = visibility(light, origin, way, own, count, hit.draw);
-                sum.given += unblocked * (visible * (1.0 - frame.shadow_floor) + frame.shadow_floor);
+                sum.given += unblocked * (visible * (1.0 - uniforms.shadow_floor) + uniforms.shadow_floor);
                 sum.unblocked += unblocked;
             }
         }

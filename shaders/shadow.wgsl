@@ -58,16 +58,16 @@ fn through_primitives(walk: Walk, ray: Ray, limit: f32, from_list: bool) -> vec3
 
 // The product of `T · C · (1 − F)` over the crossings that happen.
 fn through_glass(primitive: u32, ray: Ray, span: Span, crosses: vec2<bool>) -> vec3f {
-    let coat = coats[tags[primitive].paint];
-    if HAS_CATCHER && has(coat.material.flags, CATCHER) {
+    let appearance = appearances[infos[primitive].appearance];
+    if HAS_CATCHER && has(appearance.material.flags, CATCHER) {
         return vec3(1.0);
     }
-    var color = coat.paint.color;
+    var color = appearance.color;
     if has_pattern(primitive) {
         color = pattern_color(primitive, ray.direction * span.near + ray.origin, ray.direction, 0.0);
     }
-    let eta = 1.0 / coat.material.ior;
-    let passed = color * (coat.material.transparency * select(1.0, 1.0 - coat.material.metallic, HAS_PBR));
+    let eta = 1.0 / appearance.material.ior;
+    let passed = color * (appearance.material.transparency * select(1.0, 1.0 - appearance.material.metallic, HAS_PBR));
     let near = passed * (1.0 - fresnel(min(span.near_cos, 1.0), eta).reflectance);
     let far = passed * (1.0 - fresnel(min(span.far_cos, 1.0), eta).reflectance);
     return select(vec3(1.0), near, crosses.x) * select(vec3(1.0), far, crosses.y);
@@ -105,7 +105,7 @@ fn gather(cone: Cone) -> u32 {
 }
 
 // The mean of what shadow rays from `origin` carry to a light: those from `own.x` up to `own.y`, out of `count`.
-fn visibility(light: Light, origin: vec3f, way: Incoming, own: vec2u, count: u32, draw: Sampler) -> vec3f {
+fn visibility(light: PackedLight, origin: vec3f, way: Incoming, own: vec2u, count: u32, draw: Sampler) -> vec3f {
     let axis = Ray(origin, way.direction);
     let reach = way.distance * SHADOW_REACH;
     if !HAS_SOFT_LIGHTS {

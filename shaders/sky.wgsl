@@ -11,16 +11,16 @@ struct SkySample {
 
 fn sky(direction: vec3f) -> SkySample {
     if !HAS_SKY_MAP {
-        return SkySample(dot(direction, frame.sky_up) * frame.sky_rise + frame.sky_level, 0.0);
+        return SkySample(dot(direction, uniforms.sky_up) * uniforms.sky_rise + uniforms.sky_level, 0.0);
     }
     let place = panorama_place(direction);
     let found = filter_panorama(sky_radiance, sky_map.size, place.x, place.y * f32(sky_map.size.y) - 0.5);
-    return SkySample(found.rgb * frame.sky_intensity, found.a / (max(place.z, 1e-6) * (2.0 * PI * PI)));
+    return SkySample(found.rgb * uniforms.sky_intensity, found.a / (max(place.z, 1e-6) * (2.0 * PI * PI)));
 }
 
 // Where a direction is in a map, from 0 to 1 across and down, and the sine of its angle from the zenith.
 fn panorama_place(direction: vec3f) -> vec3f {
-    let turned = direction * mat3x3f(cross(frame.sky_up, frame.sky_front), frame.sky_up, frame.sky_front);
+    let turned = direction * mat3x3f(cross(uniforms.sky_up, uniforms.sky_front), uniforms.sky_up, uniforms.sky_front);
     let level = length(turned.xz);
     return vec3(arc_tangent(turned.x, -turned.z) * (0.5 / PI) + 0.5, arc_tangent(level, turned.y) * (1.0 / PI), level);
 }
@@ -69,7 +69,7 @@ struct Surroundings {
 fn surroundings(hit: Shaded, count: u32) -> Surroundings {
     let normal = hit.surface.smooth_normal;
     let axes = tangents(normal);
-    let mapped = HAS_SKY_MAP && frame.sky_light > 0.0;
+    let mapped = HAS_SKY_MAP && uniforms.sky_light > 0.0;
     let own = own_rays(0u, count);
     let turns = select(own, vec2(0u, select(count, 2u * count, sky_map.slot_count > 0u)), mapped && own.x < own.y);
     var points = disk(hit.draw, AO_DIMENSION, turns.x, count);
@@ -93,7 +93,7 @@ fn surroundings(hit: Shaded, count: u32) -> Surroundings {
         }
         var carried = vec3(0.0);
         if !HAS_SKY_MAP || (index >= own.x && index < own.y) {
-            carried = transmittance(Ray(hit.surface.shadow_origin, direction), frame.ao_distance, UNLISTED);
+            carried = transmittance(Ray(hit.surface.shadow_origin, direction), uniforms.ao_distance, UNLISTED);
         }
         sum.openness += select(carried, vec3(0.0), to_bright_place);
         let seen = sky(direction);
@@ -114,7 +114,7 @@ fn surroundings(hit: Shaded, count: u32) -> Surroundings {
     let place = panorama_place(hit.surface.normal);
     let size = sky_map.irradiance_size;
     let table = filter_panorama(sky_irradiance, size, place.x, place.y * f32(size.y - 1u));
-    let unblocked = table.rgb * frame.sky_intensity;
+    let unblocked = table.rgb * uniforms.sky_intensity;
     let tiny = 1e-20;
     let through = (sum.openness * tiny + sum.skylight) / (sum.unblocked + tiny);
     return Surroundings(sum.openness, unblocked * through, unblocked * base_share(), sum.gloss);
@@ -138,7 +138,7 @@ fn bright_place(start: vec2f, index: u32, count: u32) -> vec3f {
     let place = (vec2f(vec2(cell & 0xffffu, cell >> 16u)) + spread_as_filtered(within, f32(sky_map.size.x / sky_map.cells.x))) / vec2f(sky_map.cells);
     let around = cos_sin(fract(place.x));
     let down = cos_sin(abs(place.y) * 0.5);
-    return unit((around.x * frame.sky_front - around.y * cross(frame.sky_up, frame.sky_front)) * down.y + down.x * frame.sky_up);
+    return unit((around.x * uniforms.sky_front - around.y * cross(uniforms.sky_up, uniforms.sky_front)) * down.y + down.x * uniforms.sky_up);
 }
 
 // A place in a cell of `block` texels a side, drawn from the tents over which filtering spreads their light. All rays

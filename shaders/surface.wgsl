@@ -17,7 +17,7 @@ struct Surface {
     clearance: vec3f,
     shadow_origin: vec3f,
     finish: Finish,
-    material: Material,
+    material: PackedMaterial,
     // The ray's, as it arrives.
     cone: RayCone,
     // Positive where the surface bulges towards the ray.
@@ -35,11 +35,11 @@ fn surface_at(ray: Ray, ray_cone: RayCone, hit: Hit) -> Surface {
     if is_instance(hit.primitive) {
         return mesh_surface(ray, cone, hit);
     }
-    let coat = coats[tags[hit.primitive].paint];
+    let appearance = appearances[infos[hit.primitive].appearance];
     var point = ray.direction * hit.distance + ray.origin;
     var normal: vec3f;
     var curvature = 0.0;
-    var color = coat.paint.color;
+    var color = appearance.color;
     if is_sphere(hit.primitive) {
         let sphere = sphere_of(hit.primitive);
         normal = unit(point - sphere.center);
@@ -51,8 +51,8 @@ fn surface_at(ray: Ray, ray_cone: RayCone, hit: Hit) -> Surface {
             normal = flat_normal(shape);
             point -= normal * height_above(shape, point);
             if has_pattern(hit.primitive) {
-                let spread = select(hit.distance + frame.near, 1.0, frame.orthographic != 0u);
-                let width = spread * (frame.pixel_size * frame.sample_size);
+                let spread = select(hit.distance + uniforms.near, 1.0, uniforms.orthographic != 0u);
+                let width = spread * (uniforms.pixel_size * uniforms.sample_size);
                 color = pattern_color(hit.primitive, point, ray.direction, width);
             }
         } else {
@@ -67,13 +67,13 @@ fn surface_at(ray: Ray, ray_cone: RayCone, hit: Hit) -> Surface {
     normal = select(-normal, normal, entering);
     curvature = select(-curvature, curvature, entering);
     let clearance = normal * (max(hit.magnitude, dot(abs(normal), abs(point))) * SPAWN_OFFSET);
-    let finish = plain_finish(coat.material, color);
+    let finish = plain_finish(appearance.material, color);
     let shadow_origin = point + clearance;
-    return Surface(point, normal, normal, entering, clearance, shadow_origin, finish, coat.material, cone, curvature);
+    return Surface(point, normal, normal, entering, clearance, shadow_origin, finish, appearance.material, cone, curvature);
 }
 
 // Rounding tilts the normal of a thin tube along its axis, which over its length would put points inside it.
-fn solid_normal(solid: Shape, rough: vec3f) -> vec3f {
+fn solid_normal(solid: PackedShape, rough: vec3f) -> vec3f {
     let tilt = dot(rough, solid.b);
     return unit(rough - select(0.0, tilt, abs(tilt) < 0.5) * solid.b);
 }
@@ -96,8 +96,8 @@ fn pattern_color(primitive: u32, point: vec3f, direction: vec3f, width: f32) -> 
     let blur = clamp(width * frequency * sqrt(slant * slant + 1.0), vec2(SHARPEST_FILTER), vec2(1e3));
     let covered = pulses((point - shape.a) * axes * frequency + shift, duty, blur);
     let share = saturate(covered.x + covered.y - covered.x * covered.y * period);
-    let paint = tags[primitive].paint;
-    return mix(coats[paint].paint.color, coats[paint + 1u].paint.color, share);
+    let appearance = infos[primitive].appearance;
+    return mix(appearances[appearance].color, appearances[appearance + 1u].color, share);
 }
 
 // The mean, over `blur` around `x`, of a wave that is 1 for the first `duty` of each unit and 0 for the rest.

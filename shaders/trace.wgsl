@@ -51,7 +51,7 @@ fn trace(ray: Ray, pixel_draw: Sampler) -> Radiance {
 fn follow(branch: ptr<function, Branch>, draw: Sampler, sum: ptr<function, Radiance>) -> bool {
     let hit = closest_hit((*branch).ray);
     if hit.primitive == NOTHING || ((*branch).straight && is_beyond_far_plane((*branch).ray, hit.distance)) {
-        if frame.hide_sky != 0u && (*branch).straight {
+        if uniforms.hide_sky != 0u && (*branch).straight {
             (*sum).clear += dot((*branch).weight, vec3(1.0 / 3.0)) * base_share();
         } else {
             (*sum).color += seen_sky(*branch);
@@ -95,8 +95,8 @@ fn seen_sky(branch: Branch) -> vec3f {
 // Whether a branch matters. One that is too deep or too faint sees the sky instead.
 fn spawn(branch: Branch, sum: ptr<function, Radiance>) -> bool {
     let heaviest = max_element(branch.weight);
-    let least = select(frame.min_weight, max(frame.min_weight, DEEP_WEIGHT), branch.depth > DEEP);
-    let matters = heaviest > 0.0 && heaviest >= least && branch.depth < frame.max_depth;
+    let least = select(uniforms.min_weight, max(uniforms.min_weight, DEEP_WEIGHT), branch.depth > DEEP);
+    let matters = heaviest > 0.0 && heaviest >= least && branch.depth < uniforms.max_depth;
     if heaviest > 0.0 && !matters {
         (*sum).color += seen_sky(branch);
     }

@@ -144,7 +144,7 @@ fn nearest_pending(walk: Walk) -> f32 {
 }
 
 // The keys of a node's children. For a cone, each box grows by the cone's radius at its far end.
-fn enter_boxes(node: Quad, walk: Walk, spread: f32, limit: f32) -> vec4u {
+fn enter_boxes(node: Bvh4Node, walk: Walk, spread: f32, limit: f32) -> vec4u {
     let backwards = walk.inverse < vec3(0.0);
     let near_side = select(node.low, node.high, backwards);
     let far_side = select(node.high, node.low, backwards);

@@ -8,7 +8,7 @@
 const FAR = 1e30f;
 const MOST_LIGHTS = 256u;
 
-struct Frame {
+struct Uniforms {
     eye: vec3f,
     width: u32,
     forward: vec3f,
@@ -45,7 +45,7 @@ const DIRECTIONAL = 1u;
 const FADES = 2u;
 const SPOT = 4u;
 
-struct Light {
+struct PackedLight {
     position: vec3f,
     flags: u32,
     color: vec3f,
@@ -69,7 +69,7 @@ const MASK = 64u;
 const BLEND = 128u;
 const SEE_THROUGH = 256u;
 
-struct Material {
+struct PackedMaterial {
     emission: vec3f,
     ambient: f32,
     diffuse: f32,
@@ -88,14 +88,10 @@ struct Material {
     padding: u32,
 }
 
-struct Paint {
+struct GpuAppearance {
     color: vec3f,
-    material: u32,
-}
-
-struct Coat {
-    paint: Paint,
-    material: Material,
+    padding: u32,
+    material: PackedMaterial,
 }
 
 struct Sphere {
@@ -103,9 +99,9 @@ struct Sphere {
     radius: f32,
 }
 
-struct Tag {
-    paint: u32,
-    order: u32,
+struct PrimitiveInfo {
+    appearance: u32,
+    id: u32,
 }
 
 const BOX = 0u;
@@ -114,7 +110,7 @@ const TRIANGLE = 2u;
 const PLANE = 3u;
 const GRID = 4u;
 
-struct Shape {
+struct PackedShape {
     a: vec3f,
     kind: u32,
     b: vec3f,
@@ -131,7 +127,7 @@ const PRIMITIVE_BITS = (1u << COUNT_SHIFT) - 1u;
 const INSTANCE = 0xf0000000u;
 const NO_LINK = 0xffffffffu;
 
-struct Quad {
+struct Bvh4Node {
     corner: vec3f,
     step_x: f32,
     low: vec3u,
@@ -141,7 +137,7 @@ struct Quad {
     links: vec4u,
 }
 
-struct World {
+struct WorldLayout {
     root: u32,
     first_loose: u32,
     end_loose: u32,
@@ -204,16 +200,16 @@ struct Film {
 }
 
 @group(0) @binding(0) var<uniform> batch: Batch;
-@group(0) @binding(1) var<uniform> frame: Frame;
-@group(0) @binding(2) var<uniform> lights: array<Light, MOST_LIGHTS>;
-@group(0) @binding(3) var<uniform> world: World;
+@group(0) @binding(1) var<uniform> uniforms: Uniforms;
+@group(0) @binding(2) var<uniform> lights: array<PackedLight, MOST_LIGHTS>;
+@group(0) @binding(3) var<uniform> world: WorldLayout;
 @group(0) @binding(4) var<uniform> sky_map: SkyTables;
 @group(0) @binding(5) var<storage, read_write> film: Film;
 @group(0) @binding(6) var<storage> spheres: array<Sphere>;
-@group(0) @binding(7) var<storage> shapes: array<Shape>;
-@group(0) @binding(8) var<storage> tags: array<Tag>;
-@group(0) @binding(9) var<storage> nodes: array<Quad>;
-@group(0) @binding(10) var<storage> coats: array<Coat>;
+@group(0) @binding(7) var<storage> shapes: array<PackedShape>;
+@group(0) @binding(8) var<storage> infos: array<PrimitiveInfo>;
+@group(0) @binding(9) var<storage> nodes: array<Bvh4Node>;
+@group(0) @binding(10) var<storage> appearances: array<GpuAppearance>;
 @group(0) @binding(11) var<storage> instances: array<Instance>;
 // All meshes' triangles, then their vertices' attributes and their textures' settings.
 @group(0) @binding(12) var<storage> mesh_rows: array<vec4u>;
@@ -249,18 +245,18 @@ fn sphere_of(primitive: u32) -> Sphere {
     return spheres[primitive - world.first_sphere];
 }
 
-fn is_flat(shape: Shape) -> bool {
+fn is_flat(shape: PackedShape) -> bool {
     return !HAS_SOLIDS || (HAS_FLATS && shape.kind >= TRIANGLE);
 }
 
 // Of a flat shape.
-fn is_triangle(shape: Shape) -> bool {
+fn is_triangle(shape: PackedShape) -> bool {
     return !HAS_PLANES || (HAS_TRIANGLES && shape.kind == TRIANGLE);
 }
 
 // The flags of its material.
 fn flags_of(primitive: u32) -> u32 {
-    return coats[tags[primitive].paint].material.flags;
+    return appearances[infos[primitive].appearance].material.flags;
 }
 
 fn is_see_through(primitive: u32) -> bool {

@@ -28,7 +28,7 @@ pub fn render_band(
     samples: Range<u32>,
     pixels: &mut [[f32; 4]],
 ) -> RayCounts {
-    let (world, width) = (World::new(scene), scene.frame.width as usize);
+    let (world, width) = (World::new(scene), scene.uniforms.width as usize);
     let threads = rayon::current_num_threads();
     let tiles = Tiles::new(pixels, width, top, TILE_WAVES.div_ceil(samples.len()), threads);
     let mut counts = vec![RayCounts::default(); threads.min(tiles.blocks_left())];
@@ -81,12 +81,12 @@ fn render_block<S: Simd>(
     column: usize,
     samples: Range<u32>,
 ) {
-    let (simd, frame, lane) = (tracer.simd, tracer.world.frame, Uint::load_array(tracer.simd, LANE_NUMBERS));
+    let (simd, uniforms, lane) = (tracer.simd, tracer.world.uniforms, Uint::load_array(tracer.simd, LANE_NUMBERS));
     let (width, height) = (tile.rows[0].len() - column, tile.rows.iter().take_while(|row| !row.is_empty()).count());
     let (left, top, mut list) = (tile.left + column as u32, tile.top, ViewList::default());
     if tracer.world.has_trees {
         let corner = [splat(simd, left as f32), splat(simd, top as f32)];
-        if let Some(beam) = Beams::through_pixels(frame, corner, BLOCK_SIDE, Mask::splat(simd, true)).of(0) {
+        if let Some(beam) = Beams::through_pixels(uniforms, corner, BLOCK_SIDE, Mask::splat(simd, true)).of(0) {
             list_view(simd, tracer.world, &beam, &mut list);
         }
     }
@@ -101,12 +101,12 @@ fn render_block<S: Simd>(
         let live = x.simd_lt(width as u32) & y.simd_lt(height as u32);
         let (x, y) = (x + left, y + top);
         for sample in samples.clone() {
-            let sampler = Sampler::new(x, y, frame.seed, sample);
+            let sampler = Sampler::new(x, y, uniforms.seed, sample);
             (corners[0][places.len()], corners[1][places.len()]) = ((left + across) as f32, (top + down) as f32);
-            wave.branches.push(camera_branch(camera_ray(frame, x, y, &sampler), live, sampler));
+            wave.branches.push(camera_branch(camera_ray(uniforms, x, y, &sampler), live, sampler));
             places.push(place);
             if places.is_full() || (place + 1, sample + 1) == (packets.len(), samples.end) {
-                let beams = Beams::through_pixels(frame, corners, PACKET_SIDE, first_lanes(simd, places.len()));
+                let beams = Beams::through_pixels(uniforms, corners, PACKET_SIDE, first_lanes(simd, places.len()));
                 trace(tracer, wave, Some(&View { beams, list: &list }));
                 for (place, sum) in places.drain(..).zip(&wave.sums) {
                     sums[place].add(Mask::splat(simd, true), sum);

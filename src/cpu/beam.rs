@@ -6,8 +6,8 @@ use glam::Vec3;
 use super::camera::in_picture_plane;
 use super::simd::*;
 use super::types::Rays;
-use crate::pack::bvh::WideNode;
-use crate::pack::layout::{FAR, Frame, Light, Shape, Sphere};
+use crate::pack::bvh::Bvh16Node;
+use crate::pack::layout::{FAR, PackedLight, PackedShape, Sphere, Uniforms};
 
 /// A cone that opens faster than this culls too little to be worth its test.
 const WIDEST_SPREAD: f32 = 0.6;
@@ -46,15 +46,15 @@ impl<S: Simd> Footprints<S> {
 
     /// The packets that are not wholly beyond a light's range or outside its cone.
     #[inline(always)]
-    pub fn reached_by(&self, light: &Light) -> Mask<S> {
-        if light.flags & (Light::FADES | Light::SPOT) == 0 {
+    pub fn reached_by(&self, light: &PackedLight) -> Mask<S> {
+        if light.flags & (PackedLight::FADES | PackedLight::SPOT) == 0 {
             return self.used;
         }
         let offset = self.center - light.position;
         let distance = offset.length_squared().sqrt();
         let radius = distance.mul_add(1e-3, self.radius);
         let mut reached = self.used & ((distance - radius) * light.inverse_range).simd_le(1.0);
-        if light.flags & Light::SPOT != 0 {
+        if light.flags & PackedLight::SPOT != 0 {
             let (along, sin) = (offset.dot(light.axis), (1.0 - light.cos_outer * light.cos_outer).max(0.0).sqrt());
             let aside = Vector::gray(-along).mul_add(light.axis, offset).length_squared().sqrt();
             reached &= aside.mul_sub(light.cos_outer, along * sin).simd_le(radius);
@@ -105,30 +105,30 @@ impl<S: Simd> Beams<S> {
 
     /// Around all the camera rays of squares of pixels, given their top left corners.
     #[inline(always)]
-    pub fn through_pixels(frame: &Frame, [left, top]: [Float<S>; 2], side: usize, used: Mask<S>) -> Self {
+    pub fn through_pixels(uniforms: &Uniforms, [left, top]: [Float<S>; 2], side: usize, used: Mask<S>) -> Self {
         let (simd, side) = (left.simd, side as f32);
-        let across = (left + (side - frame.width as f32) * 0.5) * frame.pixel_size;
-        let downward = (top + (side - frame.height as f32) * 0.5) * frame.pixel_size;
-        let middle = in_picture_plane(frame, across, downward);
-        let (corner, blur) = (side * 0.708 * frame.pixel_size, frame.aperture / frame.focus_distance);
-        let (start, radius, axis, spread) = if frame.orthographic != 0 {
-            let center = frame.eye + frame.forward * frame.near;
-            (middle + center, corner + frame.aperture, Vector::splat(simd, frame.forward), blur)
+        let across = (left + (side - uniforms.width as f32) * 0.5) * uniforms.pixel_size;
+        let downward = (top + (side - uniforms.height as f32) * 0.5) * uniforms.pixel_size;
+        let middle = in_picture_plane(uniforms, across, downward);
+        let (corner, blur) = (side * 0.708 * uniforms.pixel_size, uniforms.aperture / uniforms.focus_distance);
+        let (start, radius, axis, spread) = if uniforms.orthographic != 0 {
+            let center = uniforms.eye + uniforms.forward * uniforms.near;
+            (middle + center, corner + uniforms.aperture, Vector::splat(simd, uniforms.forward), blur)
         } else {
-            let ahead = middle + frame.forward;
-            (ahead * frame.near + frame.eye, frame.aperture, ahead.normalize(), corner + blur)
+            let ahead = middle + uniforms.forward;
+            (ahead * uniforms.near + uniforms.eye, uniforms.aperture, ahead.normalize(), corner + blur)
         };
         // The rays have spread already where they start, on the near clipping plane.
-        let radius = radius + spread * frame.near;
+        let radius = radius + spread * uniforms.near;
         Self::new(&Footprints::new(start, splat(simd, radius), used), axis, splat(simd, spread), splat(simd, FAR))
     }
 
     /// Around every line from `start` to any point of `light`.
     #[inline(always)]
-    pub fn to_light(start: &Footprints<S>, light: &Light) -> Self {
+    pub fn to_light(start: &Footprints<S>, light: &PackedLight) -> Self {
         let simd = start.radius.simd;
         let position = Vector::splat(simd, light.position);
-        if light.flags & Light::DIRECTIONAL != 0 {
+        if light.flags & PackedLight::DIRECTIONAL != 0 {
             return Self::new(start, position, splat(simd, light.radius), splat(simd, FAR));
         }
         let offset = position - start.center;
@@ -170,7 +170,7 @@ impl<S: Simd> Beams<S> {
     ///
     /// It takes `spread` to bound each ray's direction, which it does not in a beam to a light.
     #[inline(always)]
-    pub fn within_and_beyond(&self, triangle: &Shape) -> [Mask<S>; 2] {
+    pub fn within_and_beyond(&self, triangle: &PackedShape) -> [Mask<S>; 2] {
         let (simd, mut sides) = (self.radius.simd, [[self.narrow; 2]; 3]);
         let edges = [(triangle.a, triangle.b), (triangle.b, triangle.c), (triangle.c, triangle.a)];
         for (sides, (from, to)) in sides.iter_mut().zip(edges) {
@@ -201,7 +201,7 @@ pub struct Beam {
 impl Beam {
     /// Which of a node's boxes it may touch, and how far along its axis at the least.
     #[inline(always)]
-    pub fn boxes<S: Simd>(&self, simd: S, inverse_axis: Vec3, node: &WideNode) -> (Mask<S>, Float<S>) {
+    pub fn boxes<S: Simd>(&self, simd: S, inverse_axis: Vec3, node: &Bvh16Node) -> (Mask<S>, Float<S>) {
         let (center, half_size) = (Vector::load(simd, &node.center) - self.origin, Vector::load(simd, &node.half_size));
         let farthest = (center.dot(self.axis) + half_size.dot(self.axis.abs())).max(0.0);
         let grown = half_size + farthest.mul_add(self.spread, self.radius);

@@ -51,7 +51,7 @@ impl RayHit {
             normal: surface.normal.lane(lane).as_dvec3(),
             from_inside: !surface.entering.test(lane),
             color: surface.color.lane(lane).into(),
-            part: scene.geometry.source.part(world.tag(hit.primitive[lane]).order),
+            part: scene.geometry.input.part(world.info(hit.primitive[lane]).id),
         }
     }
 }

@@ -63,7 +63,7 @@ impl<S: Simd> Hit<S> {
         slack: Float<S>,
         magnitude: Float<S>,
     ) -> Mask<S> {
-        let rank = world.tag(primitive).order | u32::from(world.is_see_through(primitive)) << 31;
+        let rank = world.info(primitive).id | u32::from(world.is_see_through(primitive)) << 31;
         let coincides = lanes & (distance - self.distance).abs().simd_le(slack.max(self.slack));
         let nearer = lanes & !coincides & distance.simd_lt(self.distance);
         let wins = nearer | coincides & self.rank.simd_gt(rank);

@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::intersect::{flat_normal, height_above, solid_distances};
 use super::simd::*;
 use super::types::{OTHER, Rays, World};
-use crate::pack::layout::Shape;
+use crate::pack::layout::PackedShape;
 
 /// From each lane's point to the light's disk.
 pub struct Cone<S: Simd> {
@@ -35,9 +35,9 @@ impl<S: Simd> Cone<S> {
         let mut touches = live;
         let never = Mask::splat(self.cos.simd, false);
         let shape = (primitive & OTHER != 0).then(|| world.shape(primitive));
-        if let Some(flat) = shape.filter(|shape| shape.kind >= Shape::TRIANGLE) {
+        if let Some(flat) = shape.filter(|shape| shape.kind >= PackedShape::TRIANGLE) {
             touches &= !self.stays_clear(height_above(flat, self.axis.origin), flat_normal(flat));
-            if flat.kind >= Shape::PLANE || !touches.any_true() {
+            if flat.kind >= PackedShape::PLANE || !touches.any_true() {
                 return Overlap { touches, covers: never };
             }
         }
@@ -61,7 +61,7 @@ impl<S: Simd> Cone<S> {
                 let before_light = distance_squared.sqrt().simd_lt(self.length);
                 Overlap { touches, covers: touches & outside & meets_far_edge & before_light }
             }
-            Some(solid) if solid.kind < Shape::TRIANGLE && touches.any_true() => Overlap {
+            Some(solid) if solid.kind < PackedShape::TRIANGLE && touches.any_true() => Overlap {
                 touches: touches & self.touches_solid(solid, (along + radius).min(self.length)),
                 covers: never,
             },
@@ -71,11 +71,11 @@ impl<S: Simd> Cone<S> {
 
     /// Tests the axis against the solid grown by the cone's radius at `farthest`, and the cone against its flat faces.
     #[inline(always)]
-    fn touches_solid(&self, solid: &Shape, farthest: Float<S>) -> Mask<S> {
+    fn touches_solid(&self, solid: &PackedShape, farthest: Float<S>) -> Mask<S> {
         let [near, far] = solid_distances(farthest.simd, solid, &self.axis, farthest.max(0.0) * self.spread);
         let mut touches = near.simd_lt(far) & far.simd_gt(0.0) & near.simd_lt(self.length);
-        let faces = if solid.kind == Shape::BOX { solid.slabs() } else { [(solid.b, solid.size_x); 3] };
-        for &(normal, level) in &faces[..if solid.kind == Shape::BOX { 3 } else { 1 }] {
+        let faces = if solid.kind == PackedShape::BOX { solid.slabs() } else { [(solid.b, solid.size_x); 3] };
+        for &(normal, level) in &faces[..if solid.kind == PackedShape::BOX { 3 } else { 1 }] {
             let height = (self.axis.origin - solid.a).dot(normal);
             touches &= !(height.abs().simd_gt(level)
                 & self.stays_clear(height - splat(height.simd, level).copysign(height), normal));

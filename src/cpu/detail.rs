@@ -15,7 +15,7 @@ use super::trace::{Children, Spawner};
 use super::tracer::Tracer;
 use super::types::{INSTANCE, OTHER, Rays, World};
 use super::wave::{Each, Wave};
-use crate::pack::layout::Material;
+use crate::pack::layout::PackedMaterial;
 
 #[simd]
 pub fn shade_in_detail<S: Simd>(
@@ -31,7 +31,7 @@ pub fn shade_in_detail<S: Simd>(
     if world.has_textures {
         for (packet, branch) in branches.iter().enumerate() {
             if branch.depth == 0 {
-                cones.push(RayCone::from_camera(world.frame, branch.rays.direction));
+                cones.push(RayCone::from_camera(world.uniforms, branch.rays.direction));
             }
             scattered_cones.push([cones[packet].advance(hits[packet].distance); 2]);
         }
@@ -43,7 +43,7 @@ pub fn shade_in_detail<S: Simd>(
         }
         let (surface, pbr) =
             detailed_surface(&branch.rays, world, hit, &tracer.piercings[packet], scattered_cones.get_mut(packet));
-        let pbr_lanes = pbr.has(Material::PBR);
+        let pbr_lanes = pbr.has(PackedMaterial::PBR);
         let phong_lanes = hit.found() & !pbr_lanes;
         if phong_lanes.any_true() {
             let mut spawner = Spawner { packet, sum: &mut sums[packet], children: of_phong };
@@ -84,7 +84,7 @@ pub fn detailed_surface<S: Simd>(
     piercings: &[Piercing; LANES],
     cones: Option<&mut [RayCone<S>; 2]>,
 ) -> (Surface<S>, Pbr<S>) {
-    let (simd, nothing) = (rays.token(), Material { ior: 1.0, ..Material::zeroed() });
+    let (simd, nothing) = (rays.token(), PackedMaterial { ior: 1.0, ..PackedMaterial::zeroed() });
     let mut surface = surface_at(world, rays, hit, hit.found() & !on_mesh(hit));
     let (mut pbr, mut left) = (Pbr::new(&nothing, Finish::plain(&nothing, surface.color)), hit.found());
     let mut curvature = splat(simd, 0.0);
@@ -105,7 +105,7 @@ pub fn detailed_surface<S: Simd>(
         if let Some([cone, _]) = &cones {
             curvature = lanes.select(triangle_curvature(&corners, instance, rays.direction), curvature);
             if points.has_textures() {
-                points.widen(footprint(&corners, instance, rays.direction, cone.width), sample_share(world.frame));
+                points.widen(footprint(&corners, instance, rays.direction, cone.width), sample_share(world.uniforms));
             }
         }
         let finish = points.finish();
@@ -119,7 +119,7 @@ pub fn detailed_surface<S: Simd>(
         surface.normal.set(lanes, lie.normal);
         surface.shadow_origin.set(lanes, lie.point + clearance + lie.bulge);
         surface.entering = lanes.select(lie.entering, surface.entering);
-        surface.material = lanes.select(Uint::splat(simd, world.paint(primitive).material), surface.material);
+        surface.material = lanes.select(Uint::splat(simd, world.appearance(primitive).material), surface.material);
     }
     if let Some(cones) = cones {
         let cos = saturate(-surface.normal.dot(rays.direction));

@@ -9,7 +9,7 @@ use super::simd::*;
 use super::slabs::Slabs;
 use super::traverse::Order;
 use super::wave::RAYS;
-use crate::pack::bvh::WideNode;
+use crate::pack::bvh::Bvh16Node;
 
 /// Rays whose entries into a node's children fit in one vector of bits.
 pub const CHUNK: usize = 32;
@@ -71,7 +71,7 @@ impl<'a, S: Simd> Entries<'a, S> {
 
     /// Returns the children that any ray enters.
     #[inline(always)]
-    pub fn test(&mut self, node: &WideNode, slabs: &Slabs) -> Mask<S> {
+    pub fn test(&mut self, node: &Bvh16Node, slabs: &Slabs) -> Mask<S> {
         let (simd, mut nearest) = (self.nearest.simd, self.nearest);
         let boxes = [Vector::load(simd, &node.center), Vector::load(simd, &node.half_size)];
         for chunk in self.rays.as_slice().chunks(CHUNK) {

@@ -16,7 +16,7 @@ use super::tracer::Tracer;
 use super::types::World;
 use super::wave::{Branch, Radiance};
 use crate::math::Color;
-use crate::pack::layout::Light;
+use crate::pack::layout::PackedLight;
 use crate::pack::{PackedScene, Ray};
 
 /// Every ray of one sample of one pixel.
@@ -133,11 +133,11 @@ impl Job for Inspection<'_> {
 
 #[simd]
 fn trace_first_lane<S: Simd>(tracer: &mut Tracer<S>, pixel: &Inspection) -> Radiance<S> {
-    let (simd, frame) = (tracer.simd, tracer.world.frame);
+    let (simd, uniforms) = (tracer.simd, tracer.world.uniforms);
     let (x, y) = (Uint::splat(simd, pixel.x), Uint::splat(simd, pixel.y));
-    let sampler = Sampler::new(x, y, frame.seed, pixel.sample);
+    let sampler = Sampler::new(x, y, uniforms.seed, pixel.sample);
     let mut wave = tracer.buffers.empty_wave();
-    wave.branches.push(camera_branch(camera_ray(frame, x, y, &sampler), lane_mask(simd, 0), sampler));
+    wave.branches.push(camera_branch(camera_ray(uniforms, x, y, &sampler), lane_mask(simd, 0), sampler));
     trace(tracer, &mut wave, None);
     let sum = wave.sums[0];
     tracer.buffers.give_back(wave);
@@ -194,7 +194,7 @@ impl Recorder<'_> {
     }
 
     #[cold]
-    pub fn light(&mut self, light: &Light, facing: f32, unshadowed: Vec3, visibility: Vec3, given: Vec3) {
+    pub fn light(&mut self, light: &PackedLight, facing: f32, unshadowed: Vec3, visibility: Vec3, given: Vec3) {
         let weight = self.shown;
         if let Some(shading) = self.add_to_latest_hit(given * weight) {
             shading.lights.push(LightShare {

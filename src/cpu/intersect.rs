@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::simd::*;
 use super::types::{OTHER, Rays, WITHIN_EDGES, World};
-use crate::pack::layout::{Shape, Sphere};
+use crate::pack::layout::{PackedShape, Sphere};
 
 /// Triangles that reach up to this many times a hit's distance count in full, so that they coincide with those that
 /// were meant to lie in their plane, however their corners were rounded.
@@ -51,7 +51,7 @@ pub fn intersect<S: Simd>(
         return intersect_sphere(world.ball(primitive), rays, live, limit);
     }
     let shape = world.shape(primitive);
-    if shape.kind >= Shape::TRIANGLE {
+    if shape.kind >= PackedShape::TRIANGLE {
         return intersect_flat(shape, rays, live, limit, primitive & WITHIN_EDGES != 0);
     }
     let [near, far, near_cos, far_cos] = solid_span(rays.token(), shape, rays);
@@ -67,7 +67,7 @@ pub fn crosses<S: Simd>(world: &World, primitive: u32, rays: &Rays<S>, live: Mas
         return live & SphereChord::through(world.ball(primitive), rays).ends_within(limit);
     }
     let shape = world.shape(primitive);
-    if shape.kind >= Shape::TRIANGLE {
+    if shape.kind >= PackedShape::TRIANGLE {
         return match intersect_flat(shape, rays, live, limit, false) {
             Some(span) => span.crossings_within(limit)[0],
             None => Mask::splat(limit.simd, false),
@@ -141,19 +141,19 @@ fn intersect_sphere<S: Simd>(sphere: &Sphere, rays: &Rays<S>, live: Mask<S>, lim
 
 /// The unit normal of a plane or triangle.
 #[inline(always)]
-pub fn flat_normal(shape: &Shape) -> Vec3 {
-    if shape.kind == Shape::TRIANGLE { shape.d } else { shape.b }
+pub fn flat_normal(shape: &PackedShape) -> Vec3 {
+    if shape.kind == PackedShape::TRIANGLE { shape.d } else { shape.b }
 }
 
 /// How far `point` is above a plane, or a triangle's plane.
 #[inline(always)]
-pub fn height_above<S: Simd>(shape: &Shape, point: Vector<S>) -> Float<S> {
+pub fn height_above<S: Simd>(shape: &PackedShape, point: Vector<S>) -> Float<S> {
     point.dot(flat_normal(shape)) - shape.size_x
 }
 
 #[inline(always)]
 fn intersect_flat<S: Simd>(
-    shape: &Shape,
+    shape: &PackedShape,
     rays: &Rays<S>,
     live: Mask<S>,
     limit: Float<S>,
@@ -163,7 +163,7 @@ fn intersect_flat<S: Simd>(
     let cos = slope.abs();
     let within_reach = (height.abs() - shape.magnitude * 1e-5).simd_lt(cos * limit);
     let mut lanes = live & (height * slope).simd_lt(0.0) & within_reach;
-    if lanes.any_true() && shape.kind == Shape::TRIANGLE && !within_edges {
+    if lanes.any_true() && shape.kind == PackedShape::TRIANGLE && !within_edges {
         lanes = pierces_triangle(lanes, [shape.a, shape.b, shape.c], rays);
     }
     if !lanes.any_true() {
@@ -171,7 +171,7 @@ fn intersect_flat<S: Simd>(
     }
     let (near, far) = (-height / slope, splat(height.simd, -1.0));
     let mut magnitude = splat(height.simd, shape.magnitude);
-    if shape.kind == Shape::TRIANGLE {
+    if shape.kind == PackedShape::TRIANGLE {
         magnitude = local_magnitude(shape.magnitude, rays.origin.abs().dot(shape.d.abs()), near);
     }
     Some(Span { lanes, near, far, near_cos: cos, far_cos: cos, magnitude })
@@ -231,29 +231,29 @@ fn break_tie<S: Simd>(weight: Float<S>, [ax, ay]: [Float<S>; 2], [bx, by]: [Floa
 
 /// The distances of [`cross_solid`], and the cosines of their angles to the normals.
 #[simd]
-fn solid_span<S: Simd>(simd: S, shape: &Shape, rays: &Rays<S>) -> [Float<S>; 4] {
+fn solid_span<S: Simd>(simd: S, shape: &PackedShape, rays: &Rays<S>) -> [Float<S>; 4] {
     let [near, far] = cross_solid(shape, rays, splat(simd, 0.0));
     [near.distance, far.distance, near.normal.dot(rays.direction).abs(), far.normal.dot(rays.direction).abs()]
 }
 
 #[simd]
-pub fn solid_distances<S: Simd>(_: S, shape: &Shape, rays: &Rays<S>, margin: Float<S>) -> [Float<S>; 2] {
+pub fn solid_distances<S: Simd>(_: S, shape: &PackedShape, rays: &Rays<S>, margin: Float<S>) -> [Float<S>; 2] {
     let [near, far] = cross_solid(shape, rays, margin);
     [near.distance, far.distance]
 }
 
 /// The first crossing that is ahead.
 #[simd]
-pub fn solid_crossing<S: Simd>(simd: S, shape: &Shape, rays: &Rays<S>) -> Crossing<S> {
+pub fn solid_crossing<S: Simd>(simd: S, shape: &PackedShape, rays: &Rays<S>) -> Crossing<S> {
     let [near, far] = cross_solid(shape, rays, splat(simd, 0.0));
     choose(near.distance.simd_gt(0.0), near, far)
 }
 
 /// Where the lines enter and leave a box or cylinder that is grown by `margin`. They miss if they leave first.
 #[inline(always)]
-fn cross_solid<S: Simd>(shape: &Shape, rays: &Rays<S>, margin: Float<S>) -> [Crossing<S>; 2] {
+fn cross_solid<S: Simd>(shape: &PackedShape, rays: &Rays<S>, margin: Float<S>) -> [Crossing<S>; 2] {
     let local = Rays { origin: rays.origin - shape.a, direction: rays.direction };
-    if shape.kind == Shape::CYLINDER {
+    if shape.kind == PackedShape::CYLINDER {
         return overlap(
             cross_slab(shape.b, margin + shape.size_x, &local),
             cross_tube(shape.b, margin + shape.size_y, &local),

@@ -1,7 +1,7 @@
 //! What reaches a point from a light, if nothing is in the way.
 
 use super::simd::*;
-use crate::pack::layout::{FAR, Light};
+use crate::pack::layout::{FAR, PackedLight};
 
 /// The way to a light's centre.
 pub struct Incoming<S: Simd> {
@@ -12,10 +12,10 @@ pub struct Incoming<S: Simd> {
 }
 
 #[inline(always)]
-pub fn incoming<S: Simd>(light: &Light, point: Vector<S>) -> Incoming<S> {
+pub fn incoming<S: Simd>(light: &PackedLight, point: Vector<S>) -> Incoming<S> {
     let simd = point.x.simd;
     let position = Vector::splat(simd, light.position);
-    if light.flags & Light::DIRECTIONAL != 0 {
+    if light.flags & PackedLight::DIRECTIONAL != 0 {
         return Incoming { direction: position, distance: splat(simd, FAR), spread: splat(simd, light.radius) };
     }
     let offset = position - point;
@@ -26,16 +26,16 @@ pub fn incoming<S: Simd>(light: &Light, point: Vector<S>) -> Incoming<S> {
 
 /// The falloff times the cone.
 #[inline(always)]
-pub fn strength<S: Simd>(light: &Light, incoming: &Incoming<S>) -> Float<S> {
+pub fn strength<S: Simd>(light: &PackedLight, incoming: &Incoming<S>) -> Float<S> {
     let distance = incoming.distance;
     let mut strength = splat(distance.simd, 1.0);
-    if light.flags & Light::FADES != 0 {
+    if light.flags & PackedLight::FADES != 0 {
         let share = (distance * light.inverse_range).min(1.0);
         let window = -(share * share) * (share * share) + 1.0;
         let divisor = polynomial(distance, [light.attenuation.z, light.attenuation.y, light.attenuation.x]);
         strength = window * window / divisor.max(1e-30);
     }
-    if light.flags & Light::SPOT != 0 {
+    if light.flags & PackedLight::SPOT != 0 {
         let cone = saturate((-incoming.direction.dot(light.axis) - light.cos_outer) * light.cone_scale);
         strength *= cone * cone;
     }

@@ -11,7 +11,7 @@ use super::intersect::{edge_weights, extremes, twice_areas};
 use super::simd::*;
 use super::types::Rays;
 use super::wave::RAYS;
-use crate::pack::mesh::{Instance, TriangleBlock};
+use crate::pack::mesh::{PackedInstance, TriangleBlock};
 
 /// One ray through one triangle.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
@@ -26,7 +26,7 @@ pub struct Piercing {
 
 /// A packet in a mesh's own space, and the mesh's units in one of the scene's along each ray.
 #[inline(always)]
-pub fn into_mesh<S: Simd>(instance: &Instance, rays: &Rays<S>) -> (Rays<S>, Float<S>) {
+pub fn into_mesh<S: Simd>(instance: &PackedInstance, rays: &Rays<S>) -> (Rays<S>, Float<S>) {
     let transform = &instance.mesh_from_packed;
     let direction = rays.direction.transform(&transform.matrix3);
     let stretch = direction.length_squared().max(1e-37).sqrt();

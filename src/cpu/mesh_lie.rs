@@ -7,7 +7,7 @@ use super::mesh::planes_through;
 use super::mesh_surface::{Corners, MeshPoints};
 use super::simd::*;
 use super::types::Rays;
-use crate::pack::mesh::Instance;
+use crate::pack::mesh::PackedInstance;
 
 /// A mirrored ray leaves a triangle at no less than this sine, however the normal leans.
 const LEAST_RISE: f32 = 0.01;
@@ -32,7 +32,7 @@ pub struct Lie<S: Simd> {
 pub fn lie<S: Simd>(
     points: &MeshPoints<S>,
     corners: &Corners<S>,
-    instance: &Instance,
+    instance: &PackedInstance,
     rays: &Rays<S>,
     distance: Float<S>,
 ) -> Lie<S> {

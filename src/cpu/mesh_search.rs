@@ -14,7 +14,7 @@ use super::simd::*;
 use super::slabs::Slabs;
 use super::types::World;
 use super::wave::{PACKETS, packet_and_lane};
-use crate::pack::layout::Material;
+use crate::pack::layout::PackedMaterial;
 
 /// Triangles whose cosines to a ray differ by less are taken to be parallel, and not the two sides of an edge.
 const PARALLEL: f32 = 1e-3;
@@ -34,10 +34,10 @@ impl<S: Simd> Search<S> for Nearest {
     #[inline(always)]
     fn cross(&mut self, world: &World, primitive: u32, crossings: &Crossings<S>, slabs: &mut Slabs) {
         let (material, mut lanes) = (world.material(primitive), crossings.lanes);
-        if material.has(Material::ONE_SIDED) {
+        if material.has(PackedMaterial::ONE_SIDED) {
             lanes &= crossings.facing.simd_lt(0.0);
         }
-        if material.has(Material::MASK | Material::BLEND) && lanes.any_true() {
+        if material.has(PackedMaterial::MASK | PackedMaterial::BLEND) && lanes.any_true() {
             lanes &= coverage(lanes, world, primitive, &crossings.piercings).simd_gt(0.0);
         }
         let (mesh, simd) = (world.mesh(primitive), lanes.token());
@@ -72,15 +72,15 @@ impl<S: Simd> Search<S> for [Shot<S>] {
     fn cross(&mut self, world: &World, primitive: u32, crossings: &Crossings<S>, slabs: &mut Slabs) {
         let (material, mut lanes) = (world.material(primitive), crossings.lanes);
         // Light passes through the back of a one-sided triangle, as sight does.
-        if material.has(Material::ONE_SIDED) {
+        if material.has(PackedMaterial::ONE_SIDED) {
             lanes &= crossings.facing.simd_gt(0.0);
         }
-        if !material.has(Material::SEE_THROUGH | Material::MASK) {
+        if !material.has(PackedMaterial::SEE_THROUGH | PackedMaterial::MASK) {
             for place in ones(bits(lanes)) {
                 let ray = crossings.candidates[place].ray;
                 slabs.end_if(ray, crossings.distance[place] < slabs.limit(ray));
             }
-        } else if lanes.any_true() && !material.has(Material::CATCHER) {
+        } else if lanes.any_true() && !material.has(PackedMaterial::CATCHER) {
             let passed = passes(lanes, world, primitive, crossings, slabs);
             for place in ones(bits(lanes)) {
                 let (ray, passed) = (crossings.candidates[place].ray, passed.lane(place));
@@ -123,6 +123,6 @@ fn passes<S: Simd>(
     let cos = smooth_cos(&points, Vector::from_records(simd, &directions).0);
     let (finish, reflectance) = (points.finish(), fresnel(cos, splat(simd, material.ior.recip())).reflectance);
     let clear = finish.color * (finish.transparency * (-finish.metallic + 1.0) * (-reflectance + 1.0));
-    let coverage = if material.has(Material::MASK) { points.coverage() } else { finish.coverage };
+    let coverage = if material.has(PackedMaterial::MASK) { points.coverage() } else { finish.coverage };
     clear.mul_add(coverage, -coverage + 1.0)
 }

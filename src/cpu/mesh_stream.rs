@@ -9,9 +9,9 @@ use super::simd::*;
 use super::slabs::Slabs;
 use super::types::{Rays, World};
 use super::wave::{PACKETS, RAYS};
-use crate::pack::bvh::{Child, WideNode};
+use crate::pack::bvh::{Bvh16Link, Bvh16Node};
 use crate::pack::layout::FAR;
-use crate::pack::mesh::{Instance, TriangleBlock};
+use crate::pack::mesh::{PackedInstance, TriangleBlock};
 
 /// A node that no more rays than this enter gets them one by one.
 const FEW_RAYS: usize = 8;
@@ -27,7 +27,7 @@ pub trait Search<S: Simd> {
 /// Rays, each with a child that it enters. The vectors are longer, so that whole chunks can be written.
 #[derive(Default)]
 struct Pairs {
-    children: Vec<Child>,
+    children: Vec<Bvh16Link>,
     rays: Vec<u8>,
     length: usize,
 }
@@ -37,13 +37,13 @@ impl Pairs {
     fn reserve(&mut self, more: usize) {
         let needed = self.length + more + CHUNK;
         if self.children.len() < needed {
-            self.children.resize(2 * needed, Child::default());
+            self.children.resize(2 * needed, Bvh16Link::default());
             self.rays.resize(2 * needed, 0);
         }
     }
 
     #[inline(always)]
-    fn add_rays(&mut self, child: Child, rays: &RayList) {
+    fn add_rays(&mut self, child: Bvh16Link, rays: &RayList) {
         self.reserve(RAYS);
         for (chunk, place) in rays.chunks().iter().zip((self.length..).step_by(CHUNK)) {
             self.rays[place..][..CHUNK].copy_from_slice(chunk);
@@ -80,7 +80,7 @@ impl MeshRoom {
     }
 
     #[inline(always)]
-    pub fn enter<S: Simd>(&mut self, instance: &Instance, packet: usize, rays: &Rays<S>, limit: Float<S>) {
+    pub fn enter<S: Simd>(&mut self, instance: &PackedInstance, packet: usize, rays: &Rays<S>, limit: Float<S>) {
         let (rays, stretch) = into_mesh(instance, rays);
         // An infinite limit could let a ray into the unused slots of a node.
         self.slabs.set(packet, &rays, (limit * stretch).min(FAR));
@@ -97,7 +97,7 @@ impl MeshRoom {
 struct Flow<'a, T: ?Sized> {
     world: &'a World<'a>,
     primitive: u32,
-    nodes: &'a [WideNode],
+    nodes: &'a [Bvh16Node],
     blocks: &'a [TriangleBlock],
     room: &'a mut MeshRoom,
     search: &'a mut T,
@@ -105,7 +105,7 @@ struct Flow<'a, T: ?Sized> {
 
 impl<T: ?Sized> Flow<'_, T> {
     #[inline(always)]
-    fn prefetch_leaf<S: Simd>(&self, simd: S, leaf: Child) {
+    fn prefetch_leaf<S: Simd>(&self, simd: S, leaf: Bvh16Link) {
         prefetch(simd, &self.blocks[leaf.primitives().start as usize]);
     }
 }
@@ -119,11 +119,11 @@ pub fn through_mesh<S: Simd>(
     room: &mut MeshRoom,
     search: &mut (impl Search<S> + ?Sized),
 ) {
-    let mesh = world.mesh(primitive).wide();
-    let mut flow = Flow { world, primitive, nodes: &mesh.tree.nodes, blocks: &mesh.blocks, room, search };
-    match mesh.tree.root {
+    let mesh = world.mesh(primitive).bvh16();
+    let mut flow = Flow { world, primitive, nodes: &mesh.bvh.nodes, blocks: &mesh.blocks, room, search };
+    match mesh.bvh.root {
         Some(root) if root.is_leaf() => flow.room.at_leaves.add_rays(root, rays),
-        Some(root) => visit_node(simd, &mut flow, &mesh.tree.nodes[root.node()], rays),
+        Some(root) => visit_node(simd, &mut flow, &mesh.bvh.nodes[root.node()], rays),
         None => {}
     }
     while flow.room.at_nodes.length > 0 {
@@ -134,13 +134,13 @@ pub fn through_mesh<S: Simd>(
 
 /// A node's children, and which of them are leaves.
 #[inline(always)]
-fn children<S: Simd>(simd: S, node: &WideNode) -> (Uint<S>, Mask<S>) {
+fn children<S: Simd>(simd: S, node: &Bvh16Node) -> (Uint<S>, Mask<S>) {
     let children = Uint::load_array_ref(simd, bytemuck::cast_ref(&node.children));
-    (children, children.simd_ge(Child::LEAF))
+    (children, children.simd_ge(Bvh16Link::LEAF))
 }
 
 #[simd]
-fn visit_node<S: Simd>(simd: S, flow: &mut Flow<impl Search<S> + ?Sized>, node: &WideNode, rays: &RayList) {
+fn visit_node<S: Simd>(simd: S, flow: &mut Flow<impl Search<S> + ?Sized>, node: &Bvh16Node, rays: &RayList) {
     let (mut entries, mut picked) = (Entries::new(simd, rays), RayList::EMPTY);
     let (entered, is_leaf) = (entries.test(node, &flow.room.slabs), children(simd, node).1);
     for slot in ones(bits(entered & is_leaf)) {
@@ -180,7 +180,7 @@ fn visit_pairs<S: Simd>(simd: S, flow: &mut Flow<impl Search<S> + ?Sized>) {
     at_nodes.reserve(CHUNK * LANES);
     at_leaves.reserve(CHUNK * LANES);
     let start = at_nodes.length;
-    let (mut nodes, mut rays) = ([Child::default(); CHUNK], [0; CHUNK]);
+    let (mut nodes, mut rays) = ([Bvh16Link::default(); CHUNK], [0; CHUNK]);
     nodes.copy_from_slice(&at_nodes.children[start..][..CHUNK]);
     rays.copy_from_slice(&at_nodes.rays[start..][..CHUNK]);
     for (node, &ray) in nodes[..count].iter().zip(&rays) {

@@ -9,9 +9,9 @@ use super::simd::*;
 use super::texture::{Footprint, sample_texture};
 use super::types::World;
 use crate::data::Mesh;
-use crate::pack::layout::Material;
+use crate::pack::layout::PackedMaterial;
 use crate::pack::mesh::PackedMesh;
-use crate::pack::mipmap::{Encoding, Slot};
+use crate::pack::mipmap::{TexelEncoding, TextureSlot};
 
 /// What varies over a PBR surface.
 #[derive(Clone, Copy)]
@@ -28,7 +28,7 @@ pub struct Finish<S: Simd> {
 
 impl<S: Simd> Finish<S> {
     #[inline(always)]
-    pub fn plain(material: &Material, color: Vector<S>) -> Self {
+    pub fn plain(material: &PackedMaterial, color: Vector<S>) -> Self {
         let simd = color.x.simd;
         Self {
             color,
@@ -63,7 +63,7 @@ pub struct Corners<S: Simd> {
 pub struct MeshPoints<'a, S: Simd> {
     packed: &'a PackedMesh,
     mesh: &'a Mesh,
-    material: &'a Material,
+    material: &'a PackedMaterial,
     color: Vec3,
     piercings: &'a [Piercing; LANES],
     lanes: Mask<S>,
@@ -76,10 +76,10 @@ impl<'a, S: Simd> MeshPoints<'a, S> {
     #[inline(always)]
     pub fn new(world: &World<'a>, primitive: u32, piercings: &'a [Piercing; LANES], lanes: Mask<S>) -> Self {
         let (packed, material, zero) = (world.mesh(primitive), world.material(primitive), splat(lanes.token(), 0.0));
-        let (mesh, color) = (packed.mesh(), world.paint(primitive).color);
+        let (mesh, color) = (packed.mesh(), world.appearance(primitive).color);
         let mut points =
             Self { packed, mesh, material, color, piercings, lanes, uvs: [[zero; 2]; 2], footprints: [None, None] };
-        for set in (0..2).filter(|&set| material.has(Material::OWN) && !mesh.uvs[set].is_empty()) {
+        for set in (0..2).filter(|&set| material.has(PackedMaterial::OWN) && !mesh.uvs[set].is_empty()) {
             let (Vector { x, y, .. }, _) = points.blend(&mesh.uvs[set], |uv: Vec2| uv.extend(0.0).extend(0.0));
             points.uvs[set] = [x, y];
         }
@@ -88,7 +88,7 @@ impl<'a, S: Simd> MeshPoints<'a, S> {
 
     #[inline(always)]
     pub fn has_textures(&self) -> bool {
-        self.material.has(Material::OWN) && self.packed.has_textures()
+        self.material.has(PackedMaterial::OWN) && self.packed.has_textures()
     }
 
     /// From now on, colours are means over a footprint, as `ray_cone::footprint` gives it.
@@ -168,7 +168,7 @@ impl<'a, S: Simd> MeshPoints<'a, S> {
 
     /// White where there is no texture.
     #[inline(always)]
-    fn sample(&self, slot: Slot) -> (Vector<S>, Float<S>) {
+    fn sample(&self, slot: TextureSlot) -> (Vector<S>, Float<S>) {
         let one = splat(self.lanes.token(), 1.0);
         let Some(packed) = &self.packed.textures[slot as usize] else { return (Vector::gray(one), one) };
         let set = packed.texture.uv_set as usize % 2;
@@ -182,38 +182,39 @@ impl<'a, S: Simd> MeshPoints<'a, S> {
         let simd = self.lanes.token();
         let material = self.material;
         let mut alpha = splat(simd, material.alpha);
-        if material.has(Material::OWN) {
+        if material.has(PackedMaterial::OWN) {
             if !self.mesh.colors.is_empty() {
                 alpha *= self.blend(&self.mesh.colors, Vec4::from).1;
             }
-            if let Some(packed) = &self.packed.textures[Slot::BaseColor as usize] {
+            if let Some(packed) = &self.packed.textures[TextureSlot::BaseColor as usize] {
                 // Alpha has no curve, and the colour is not needed.
                 let uv = &self.uvs[packed.texture.uv_set as usize % 2];
-                alpha *= sample_texture(self.lanes, packed, Encoding::Linear, uv, None).1;
+                alpha *= sample_texture(self.lanes, packed, TexelEncoding::Linear, uv, None).1;
             }
         }
-        let cut_away = alpha.simd_lt(material.alpha_cutoff) & Mask::splat(simd, material.has(Material::MASK));
-        if material.has(Material::BLEND) { alpha } else { only(!cut_away, splat(simd, 1.0)) }
+        let cut_away = alpha.simd_lt(material.alpha_cutoff) & Mask::splat(simd, material.has(PackedMaterial::MASK));
+        if material.has(PackedMaterial::BLEND) { alpha } else { only(!cut_away, splat(simd, 1.0)) }
     }
 
     /// Of points that a mask does not cut away.
     #[inline(always)]
     pub fn finish(&self) -> Finish<S> {
         let mut finish = Finish::plain(self.material, Vector::splat(self.lanes.token(), self.color));
-        if self.material.has(Material::BLEND) {
+        if self.material.has(PackedMaterial::BLEND) {
             finish.coverage = self.coverage();
         }
-        if self.material.has(Material::OWN) && !self.mesh.colors.is_empty() {
+        if self.material.has(PackedMaterial::OWN) && !self.mesh.colors.is_empty() {
             finish.color = finish.color * self.blend(&self.mesh.colors, Vec4::from).0;
         }
         if self.has_textures() {
-            finish.color = finish.color * self.sample(Slot::BaseColor).0;
-            let metal_and_rough = self.sample(Slot::MetallicRoughness).0;
+            finish.color = finish.color * self.sample(TextureSlot::BaseColor).0;
+            let metal_and_rough = self.sample(TextureSlot::MetallicRoughness).0;
             finish.roughness *= metal_and_rough.y;
             finish.metallic *= metal_and_rough.z;
-            finish.emission = finish.emission * self.sample(Slot::Emissive).0;
-            finish.transparency *= self.sample(Slot::Transmission).0.x;
-            finish.occlusion += (self.sample(Slot::Occlusion).0.x - 1.0) * self.packed.material().occlusion_strength;
+            finish.emission = finish.emission * self.sample(TextureSlot::Emissive).0;
+            finish.transparency *= self.sample(TextureSlot::Transmission).0.x;
+            finish.occlusion +=
+                (self.sample(TextureSlot::Occlusion).0.x - 1.0) * self.packed.material().occlusion_strength;
         }
         finish
     }
@@ -221,11 +222,11 @@ impl<'a, S: Simd> MeshPoints<'a, S> {
     /// The blended tangent, its handedness, and the normal texture's texel, from −1 to 1 and scaled.
     #[inline(always)]
     pub fn bump(&self) -> Option<(Vector<S>, Float<S>, Vector<S>)> {
-        if self.mesh.tangents.is_empty() || !self.material.has(Material::OWN) {
+        if self.mesh.tangents.is_empty() || !self.material.has(PackedMaterial::OWN) {
             return None;
         }
         let (own, (tangent, handedness)) = (self.packed.material(), self.blend(&self.mesh.tangents, Vec4::from));
-        let texel = self.sample(Slot::Normal).0 * 2.0 - 1.0;
+        let texel = self.sample(TextureSlot::Normal).0 * 2.0 - 1.0;
         Some((tangent, handedness, texel * Vec3::new(own.normal_scale, own.normal_scale, 1.0)))
     }
 }

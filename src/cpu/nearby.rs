@@ -7,7 +7,7 @@ use super::shortlist::{Query, Shortlist};
 use super::simd::*;
 use super::traverse::{Listing, traverse};
 use super::types::{INSTANCE, Rays, World};
-use crate::pack::layout::{Light, Shape};
+use crate::pack::layout::{PackedLight, PackedShape};
 
 /// With more of the trees' primitives than this near the way to a light, a stream is faster than a list.
 const MOST_OFFERS: u32 = 32;
@@ -35,11 +35,11 @@ impl Sides {
         sides
     }
 
-    pub fn of_light(flats: &[&Shape], light: &Light) -> Self {
+    pub fn of_light(flats: &[&PackedShape], light: &PackedLight) -> Self {
         let mut sides = Self::default();
         for (place, shape) in flats.iter().enumerate() {
             let height = light.position.dot(flat_normal(shape))
-                - if light.flags & Light::DIRECTIONAL == 0 { shape.size_x } else { 0.0 };
+                - if light.flags & PackedLight::DIRECTIONAL == 0 { shape.size_x } else { 0.0 };
             sides.above |= u64::from(height > light.radius) << place;
             sides.below |= u64::from(height < -light.radius) << place;
         }
@@ -128,7 +128,7 @@ impl<S: Simd> Occluders<S> {
 }
 
 #[simd]
-fn list_trees<S: Simd>(near: &Neighbourhood<S>, world: &World, light: &Light, occluders: &mut Occluders<S>) {
+fn list_trees<S: Simd>(near: &Neighbourhood<S>, world: &World, light: &PackedLight, occluders: &mut Occluders<S>) {
     let mut listing = InTheWay { world, occluders, offers: 0 };
     let beam = Beams::to_light(&near.whole, light).of(0);
     if let Some(beam) = &beam {

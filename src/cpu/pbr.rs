@@ -16,7 +16,7 @@ use super::trace::{Children, Spawner};
 use super::tracer::Tracer;
 use super::types::Rays;
 use super::wave::{Branch, Each, PACKETS, Radiance};
-use crate::pack::layout::{FAR, Material};
+use crate::pack::layout::{FAR, PackedMaterial};
 
 /// A PBR material for each lane, with its textures applied.
 #[derive(Clone, Copy)]
@@ -29,7 +29,7 @@ pub struct Pbr<S: Simd> {
 
 impl<S: Simd> Pbr<S> {
     #[inline(always)]
-    pub fn new(material: &Material, finish: Finish<S>) -> Self {
+    pub fn new(material: &PackedMaterial, finish: Finish<S>) -> Self {
         let simd = finish.coverage.simd;
         let (absorption, flags) = (Vector::splat(simd, material.absorption), Uint::splat(simd, material.flags));
         Self { finish, absorption, ior: splat(simd, material.ior), flags }
@@ -51,7 +51,7 @@ impl<S: Simd> Pbr<S> {
     /// Whether light bends as it goes in.
     #[inline(always)]
     fn is_solid(&self) -> Mask<S> {
-        !self.has(Material::THIN) & self.finish.transparency.simd_gt(0.0)
+        !self.has(PackedMaterial::THIN) & self.finish.transparency.simd_gt(0.0)
     }
 
     /// The index on a ray's side over the index beyond, or 1 where light goes straight on.
@@ -134,8 +134,8 @@ impl<'a, S: Simd> PbrHit<'a, S> {
         pbr: Pbr<S>,
         lanes: Mask<S>,
     ) -> Self {
-        let (frame, catcher) = (tracer.world.frame, pbr.has(Material::CATCHER));
-        let lit = lanes & !pbr.has(Material::UNLIT) & (!catcher | surface.entering);
+        let (uniforms, catcher) = (tracer.world.uniforms, pbr.has(PackedMaterial::CATCHER));
+        let lit = lanes & !pbr.has(PackedMaterial::UNLIT) & (!catcher | surface.entering);
 
         // A ray that leaves a volume has been dimmed all its way.
         let mut arriving = parent.weight;
@@ -150,7 +150,7 @@ impl<'a, S: Simd> PbrHit<'a, S> {
         // What a rough surface mirrors is blurred anyway, and sharp glints in it would only be noise (Kaplanyan and Dachsbacher 2013).
         let alpha = (pbr.finish.roughness * pbr.finish.roughness).max(parent.blur * 0.5);
         let (to_eye, head_on) = (-parent.rays.direction, (pbr.ior - 1.0) / (pbr.ior + 1.0));
-        let samples_sky = frame.sky_light > 0.0 && frame.ao_distance == FAR && tracer.world.sky.is_some();
+        let samples_sky = uniforms.sky_light > 0.0 && uniforms.ao_distance == FAR && tracer.world.sky.is_some();
         let gloss = Gloss {
             normal: surface.normal,
             to_eye,
@@ -161,7 +161,7 @@ impl<'a, S: Simd> PbrHit<'a, S> {
             head_on: head_on * head_on,
             shares_sky: alpha.simd_ge(LEAST_ALPHA)
                 & Mask::splat(tracer.simd, samples_sky)
-                & (surface.entering | pbr.finish.transparency.simd_eq(0.0) | pbr.has(Material::THIN)),
+                & (surface.entering | pbr.finish.transparency.simd_eq(0.0) | pbr.has(PackedMaterial::THIN)),
         };
         Self { parent, packet, lanes, lit, surface: *surface, pbr, gloss, arriving }
     }
@@ -175,17 +175,17 @@ pub fn shade_pbr<S: Simd>(
     sums: &mut [Radiance<S>],
     children: &mut Children<S>,
 ) {
-    let (frame, zero) = (tracer.world.frame, Vector::splat(tracer.simd, Vec3::ZERO));
+    let (uniforms, zero) = (tracer.world.uniforms, Vector::splat(tracer.simd, Vec3::ZERO));
     let Some(first) = hits.first() else { return };
     // After a reflection, a hit counts for less and gets fewer rays.
-    let count = if first.parent.straight { frame.ao_samples } else { frame.ao_samples / 4 }.max(1);
+    let count = if first.parent.straight { uniforms.ao_samples } else { uniforms.ao_samples / 4 }.max(1);
     let mut looks = Each::new();
     for PbrHit { parent, lit, surface, pbr, gloss, .. } in hits {
         let looking = *lit
             & (pbr.matte().max_element().simd_gt(0.0) | gloss.shares_sky)
-            & Mask::splat(tracer.simd, frame.ao_samples > 0 || frame.sky_light > 0.0);
+            & Mask::splat(tracer.simd, uniforms.ao_samples > 0 || uniforms.sky_light > 0.0);
         tracer.counts.ao += u64::from(count * bits(looking).count_ones());
-        let mirrors_sky = (looking & gloss.shares_sky & !pbr.has(Material::CATCHER)).any_true();
+        let mirrors_sky = (looking & gloss.shares_sky & !pbr.has(PackedMaterial::CATCHER)).any_true();
         looks.push(Look::new(parent, surface, looking, mirrors_sky.then_some(gloss)));
     }
     surroundings(tracer, &mut looks, count);
@@ -212,7 +212,8 @@ fn light_side<S: Simd>(
     let (mut sites, mut sides) = (Each::new(), Each::new());
     for (place, PbrHit { parent, lit, surface, pbr, gloss, .. }) in hits.iter().enumerate() {
         let (site, color) = if behind {
-            let backlit = pbr.has(Material::THIN) & pbr.clear().max_element().simd_gt(0.0) & gloss.alpha.simd_gt(0.0);
+            let backlit =
+                pbr.has(PackedMaterial::THIN) & pbr.clear().max_element().simd_gt(0.0) & gloss.alpha.simd_gt(0.0);
             (Site::back(parent, surface, *lit & backlit), pbr.clear())
         } else {
             (Site::front(parent, surface, *lit), pbr.matte())
@@ -235,15 +236,15 @@ fn scatter<S: Simd>(
     direct: &DirectLight<S>,
     spawner: &mut Spawner<S>,
 ) {
-    let (frame, zero) = (tracer.world.frame, Vector::splat(tracer.simd, Vec3::ZERO));
+    let (uniforms, zero) = (tracer.world.uniforms, Vector::splat(tracer.simd, Vec3::ZERO));
     let &PbrHit { parent, lanes, lit, ref surface, ref pbr, ref gloss, arriving, .. } = hit;
-    let (catcher, weight, to_eye) = (pbr.has(Material::CATCHER), arriving * pbr.finish.coverage, gloss.to_eye);
-    let mut ambient = zero + frame.ambient_light;
-    let occluded = if frame.ao_samples > 0 { ambient * around.openness } else { ambient };
-    ambient.set(looking, around.skylight.mul_add(frame.sky_light, occluded));
+    let (catcher, weight, to_eye) = (pbr.has(PackedMaterial::CATCHER), arriving * pbr.finish.coverage, gloss.to_eye);
+    let mut ambient = zero + uniforms.ambient_light;
+    let occluded = if uniforms.ao_samples > 0 { ambient * around.openness } else { ambient };
+    ambient.set(looking, around.skylight.mul_add(uniforms.sky_light, occluded));
 
     // A catcher shows what is behind it, as dark as a white floor would be in its shadow.
-    let unblocked = around.unblocked.mul_add(frame.sky_light, direct.unblocked + frame.ambient_light);
+    let unblocked = around.unblocked.mul_add(uniforms.sky_light, direct.unblocked + uniforms.ambient_light);
     let brightness = ((ambient + direct.given).dot(1.0) + 1e-20) / (unblocked.dot(1.0) + 1e-20);
     let gap = catcher.select(surface.entering.select(brightness.min(1.0), zero.x + 1.0), -pbr.finish.coverage + 1.0);
     let straight_on = Rays { origin: surface.spawn_point(-1.0), direction: parent.rays.direction };
@@ -261,7 +262,7 @@ fn scatter<S: Simd>(
 
     let indirect =
         pbr.matte().mul_add(ambient * ((-coat + 1.0) * pbr.finish.occlusion), around.gloss + pbr.finish.emission);
-    let indirect = Vector::select(pbr.has(Material::UNLIT), pbr.finish.color, indirect);
+    let indirect = Vector::select(pbr.has(PackedMaterial::UNLIT), pbr.finish.color, indirect);
     spawner.sum.color.set(lanes & !catcher, weight.mul_add(indirect + direct.given, spawner.sum.color));
     if let Some(recorder) = &mut tracer.recorder {
         recorder.body(Some(first(gloss.with_metal(coat, cos_facet).dot(1.0 / 3.0))), indirect.first());

@@ -15,7 +15,7 @@ use crate::pack::layout::{self, FAR};
 /// A highlight is below e⁻¹⁶ of its peak where `shininess · (1 − n·h)` exceeds this, and is taken as 0.
 const HIGHLIGHT_CUTOFF: f32 = 16.0;
 
-/// A [`layout::Material`] for each lane.
+/// A [`layout::PackedMaterial`] for each lane.
 struct Material<S: Simd> {
     emission: Vector<S>,
     ambient: Float<S>,
@@ -51,7 +51,7 @@ impl<S: Simd> Material<S> {
     }
 
     #[inline(always)]
-    fn splat(simd: S, material: &layout::Material) -> Self {
+    fn splat(simd: S, material: &layout::PackedMaterial) -> Self {
         Self {
             emission: Vector::splat(simd, material.emission),
             ambient: splat(simd, material.ambient),
@@ -139,7 +139,7 @@ impl<'a, S: Simd> PhongHits<'a, S> {
         lanes: Mask<S>,
         spawner: &mut Spawner<S>,
     ) {
-        let (frame, material) = (tracer.world.frame, Material::gather(tracer.world, surface.material, lanes));
+        let (uniforms, material) = (tracer.world.uniforms, Material::gather(tracer.world, surface.material, lanes));
         let cos = saturate(-surface.normal.dot(parent.rays.direction));
         let (grazing, reflectivity) = (-cos + 1.0, material.reflectivity);
         let mirrored =
@@ -150,10 +150,10 @@ impl<'a, S: Simd> PhongHits<'a, S> {
         let (matte, sheen) =
             (surface.color * (body * material.diffuse), (surface.color - 1.0).mul_add(material.tint, 1.0));
 
-        let ambient = surface.color * body * (Vector::gray(material.ambient) + frame.ambient_light);
-        let shown = if frame.ao_samples > 0 { material.emission } else { material.emission + ambient };
-        if frame.ao_samples > 0 || frame.sky_light > 0.0 {
-            tracer.counts.ao += u64::from(frame.ao_samples.max(1) * bits(lanes).count_ones());
+        let ambient = surface.color * body * (Vector::gray(material.ambient) + uniforms.ambient_light);
+        let shown = if uniforms.ao_samples > 0 { material.emission } else { material.emission + ambient };
+        if uniforms.ao_samples > 0 || uniforms.sky_light > 0.0 {
+            tracer.counts.ao += u64::from(uniforms.ao_samples.max(1) * bits(lanes).count_ones());
             let looking = lanes & body.simd_gt(0.0);
             if looking.any_true() {
                 self.looks.push(Look::new(parent, surface, looking, None));
@@ -186,13 +186,13 @@ impl<'a, S: Simd> PhongHits<'a, S> {
     /// Adds what they show to their packets' sums.
     #[inline(always)]
     pub fn light(&mut self, tracer: &mut Tracer<S>, sums: &mut [Radiance<S>]) {
-        let frame = tracer.world.frame;
+        let uniforms = tracer.world.uniforms;
         if !self.looks.is_empty() {
-            surroundings(tracer, &mut self.looks, frame.ao_samples.max(1));
+            surroundings(tracer, &mut self.looks, uniforms.ao_samples.max(1));
         }
         for (Look { around, lanes, .. }, body) in self.looks.iter().zip(&self.bodies) {
-            let mut indirect = body.matte * around.skylight * frame.sky_light;
-            if frame.ao_samples > 0 {
+            let mut indirect = body.matte * around.skylight * uniforms.sky_light;
+            if uniforms.ao_samples > 0 {
                 indirect = body.ambient.mul_add(around.openness, indirect);
             }
             self.phongs[body.place].receive(*lanes, indirect, indirect);

@@ -3,15 +3,15 @@
 use super::mesh_surface::Corners;
 use super::shade::fresnel;
 use super::simd::*;
-use crate::pack::layout::Frame;
-use crate::pack::mesh::Instance;
+use crate::pack::layout::Uniforms;
+use crate::pack::mesh::PackedInstance;
 
 /// A camera ray's least width, in pixels. A narrower one would leave moiré in patterns of single texels.
 const LEAST_WIDTH: f32 = 0.78;
 
 /// The share of a cone's width that one sample must average. The pixel's other samples cover the rest.
-pub fn sample_share(frame: &Frame) -> f32 {
-    (frame.sample_size * 1.5).min(1.0)
+pub fn sample_share(uniforms: &Uniforms) -> f32 {
+    (uniforms.sample_size * 1.5).min(1.0)
 }
 
 #[derive(Clone, Copy)]
@@ -24,13 +24,13 @@ pub struct RayCone<S: Simd> {
 
 impl<S: Simd> RayCone<S> {
     #[inline(always)]
-    pub fn from_camera(frame: &Frame, direction: Vector<S>) -> Self {
+    pub fn from_camera(uniforms: &Uniforms, direction: Vector<S>) -> Self {
         let simd = direction.x.simd;
-        let size = frame.pixel_size * frame.sample_size.max(LEAST_WIDTH);
-        if frame.orthographic != 0 {
+        let size = uniforms.pixel_size * uniforms.sample_size.max(LEAST_WIDTH);
+        if uniforms.orthographic != 0 {
             return Self { width: splat(simd, size), spread: splat(simd, 0.0) };
         }
-        Self { width: splat(simd, size * frame.near), spread: direction.dot(frame.forward) * size }
+        Self { width: splat(simd, size * uniforms.near), spread: direction.dot(uniforms.forward) * size }
     }
 
     #[inline(always)]
@@ -61,7 +61,7 @@ impl<S: Simd> RayCone<S> {
 #[inline(always)]
 pub fn footprint<S: Simd>(
     corners: &Corners<S>,
-    instance: &Instance,
+    instance: &PackedInstance,
     direction: Vector<S>,
     width: Float<S>,
 ) -> [[Float<S>; 2]; 2] {
@@ -77,7 +77,7 @@ pub fn footprint<S: Simd>(
 
 /// How fast a triangle's normals turn along its edges, in packed space. Long edges count most.
 #[inline(always)]
-pub fn triangle_curvature<S: Simd>(corners: &Corners<S>, instance: &Instance, direction: Vector<S>) -> Float<S> {
+pub fn triangle_curvature<S: Simd>(corners: &Corners<S>, instance: &PackedInstance, direction: Vector<S>) -> Float<S> {
     let Some([at_a, at_b, at_c]) = corners.normals else { return splat(direction.x.simd, 0.0) };
     let [a, b, c] = corners.positions;
     let turns = (at_b - at_a).dot(b - a) + (at_c - at_b).dot(c - b) + (at_a - at_c).dot(a - c);

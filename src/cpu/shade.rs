@@ -7,7 +7,7 @@ use super::simd::*;
 use super::surface::Surface;
 use super::tracer::Tracer;
 use super::wave::{Branch, Each};
-use crate::pack::layout::Light;
+use crate::pack::layout::PackedLight;
 
 pub struct Fresnel<S: Simd> {
     pub reflectance: Float<S>,
@@ -65,14 +65,14 @@ pub trait Reflector<S: Simd> {
 /// Gives each site's reflector the point, spot and directional lights.
 #[simd]
 pub fn direct_light<S: Simd>(tracer: &mut Tracer<S>, sites: &[Site<S>], reflectors: &mut [impl Reflector<S>]) {
-    let (world, floor) = (tracer.world, tracer.world.frame.shadow_floor);
+    let (world, floor) = (tracer.world, tracer.world.uniforms.shadow_floor);
     if sites.is_empty() || world.lights.is_empty() {
         return;
     }
     let near = Neighbourhood::new(tracer.simd, world, sites);
     let mut sightlines = Each::new();
     for (index, light) in world.lights.iter().enumerate() {
-        let rays = if light.radius > 0.0 { world.frame.shadow_samples } else { 1 };
+        let rays = if light.radius > 0.0 { world.uniforms.shadow_samples } else { 1 };
         if !near.footprints.reached_by(light).any_true() {
             tracer.counts.shadow += u64::from(rays * count_facing(light, sites));
             continue;
@@ -101,7 +101,7 @@ pub fn direct_light<S: Simd>(tracer: &mut Tracer<S>, sites: &[Site<S>], reflecto
 
 /// The lanes that face a light which has a position. Their shadow rays count even where it does not reach.
 #[inline(always)]
-fn count_facing<S: Simd>(light: &Light, sites: &[Site<S>]) -> u32 {
+fn count_facing<S: Simd>(light: &PackedLight, sites: &[Site<S>]) -> u32 {
     let mut count = 0;
     for site in sites {
         count += bits(site.lanes & (site.point - light.position).dot(site.normal).simd_lt(0.0)).count_ones();
@@ -113,7 +113,7 @@ fn count_facing<S: Simd>(light: &Light, sites: &[Site<S>]) -> u32 {
 #[inline(always)]
 fn shine<S: Simd>(
     simd: S,
-    light: Light,
+    light: PackedLight,
     sites: &[Site<S>],
     reflectors: &mut [impl Reflector<S>],
     doubtful: u32,

@@ -14,7 +14,7 @@ use super::tracer::Tracer;
 use super::traverse::{Listing, traverse};
 use super::types::{INSTANCE, Rays, World};
 use super::wave::Each;
-use crate::pack::layout::Light;
+use crate::pack::layout::PackedLight;
 
 /// Shadow rays stop just short, so that a surface that a light sits on does not hide it.
 const SHADOW_REACH: f32 = 0.9999;
@@ -101,7 +101,7 @@ impl<S: Simd> Sightline<S> {
 #[simd]
 pub fn visibility<S: Simd>(
     tracer: &mut Tracer<S>,
-    light: &Light,
+    light: &PackedLight,
     occluders: &Occluders<S>,
     sites: &[Site<S>],
     sightlines: &mut [Sightline<S>],
@@ -144,12 +144,12 @@ fn add_visible<S: Simd>(
 #[simd]
 fn soft_visibility<S: Simd>(
     tracer: &mut Tracer<S>,
-    light: &Light,
+    light: &PackedLight,
     occluders: &Occluders<S>,
     sites: &[Site<S>],
     sightlines: &mut [Sightline<S>],
 ) {
-    let (simd, world, count) = (tracer.simd, tracer.world, tracer.world.frame.shadow_samples);
+    let (simd, world, count) = (tracer.simd, tracer.world, tracer.world.uniforms.shadow_samples);
     let (share, mut shots) = ((count as f32).recip(), Each::new());
     for owner in 0..sightlines.len() {
         let Sightline { site, direction, length, spread, live, .. } = sightlines[owner];
@@ -204,7 +204,8 @@ fn list_occluders<S: Simd>(world: &World, occluders: &Occluders<S>, site: usize,
         occluders.traverse(site, world, axis, gather);
         return !gather.gave_up();
     }
-    let Some(beam) = occluders.beams.of(site).filter(|_| world.frame.shadow_samples >= FEWEST_SAMPLES_TO_LIST) else {
+    let Some(beam) = occluders.beams.of(site).filter(|_| world.uniforms.shadow_samples >= FEWEST_SAMPLES_TO_LIST)
+    else {
         return false;
     };
     for primitive in world.planes().chain(world.loose.iter().map(|loose| loose.primitive)) {

@@ -12,8 +12,8 @@ use super::surface::pattern_color;
 use super::tracer::Tracer;
 use super::traverse::used_slots;
 use super::types::{INDEX, OTHER, Rays, World};
-use crate::pack::bvh::Child;
-use crate::pack::layout::{Material, Shape};
+use crate::pack::bvh::Bvh16Link;
+use crate::pack::layout::{PackedMaterial, PackedShape};
 
 /// What shadow rays still carry.
 pub struct Carried<S: Simd> {
@@ -57,14 +57,14 @@ fn through_glass<S: Simd>(
     near: Float<S>,
     crossings: &[(Mask<S>, Float<S>); 2],
 ) -> Vector<S> {
-    let paint = world.paint(primitive);
-    let material = &world.materials[paint.material as usize];
+    let appearance = world.appearance(primitive);
+    let material = &world.materials[appearance.material as usize];
     let mut passed = Vector::gray(splat(simd, 1.0));
-    if material.has(Material::CATCHER) {
+    if material.has(PackedMaterial::CATCHER) {
         return passed;
     }
-    let mut color = Vector::splat(simd, paint.color);
-    if primitive & OTHER != 0 && world.shape(primitive).kind > Shape::PLANE {
+    let mut color = Vector::splat(simd, appearance.color);
+    if primitive & OTHER != 0 && world.shape(primitive).kind > PackedShape::PLANE {
         color = pattern_color(
             simd,
             world,
@@ -121,7 +121,7 @@ impl<S: Simd> Traveller<S> for Shot<S> {
 
     /// Leaves the spheres that light may get through.
     #[inline(always)]
-    fn meet_spheres(shots: &[Self], world: &World, leaf: Child, rays: &[u8], slabs: &mut Slabs) -> u32 {
+    fn meet_spheres(shots: &[Self], world: &World, leaf: Bvh16Link, rays: &[u8], slabs: &mut Slabs) -> u32 {
         let (simd, mut clear) = (shots[0].rays.token(), 0);
         if world.has_glass {
             clear = leaf

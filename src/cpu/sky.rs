@@ -7,7 +7,7 @@ use glam::Vec4;
 use super::sampling::cos_sin;
 use super::simd::*;
 use super::types::World;
-use crate::pack::layout::Frame;
+use crate::pack::layout::Uniforms;
 use crate::pack::sky::{PackedSky, Panorama};
 
 pub struct SkySample<S: Simd> {
@@ -18,30 +18,36 @@ pub struct SkySample<S: Simd> {
 
 #[inline(always)]
 pub fn sky<S: Simd>(world: &World, direction: Vector<S>, lanes: Mask<S>) -> SkySample<S> {
-    let (frame, simd) = (world.frame, direction.x.simd);
+    let (uniforms, simd) = (world.uniforms, direction.x.simd);
     match world.sky {
-        Some(map) => mapped_sky(simd, frame, map, direction, lanes),
+        Some(map) => mapped_sky(simd, uniforms, map, direction, lanes),
         None => {
-            let color = Vector::gray(direction.dot(frame.sky_up)).mul_add(frame.sky_rise, frame.sky_level);
+            let color = Vector::gray(direction.dot(uniforms.sky_up)).mul_add(uniforms.sky_rise, uniforms.sky_level);
             SkySample { color, density: splat(simd, 0.0) }
         }
     }
 }
 
 #[simd]
-fn mapped_sky<S: Simd>(_: S, frame: &Frame, map: &PackedSky, direction: Vector<S>, lanes: Mask<S>) -> SkySample<S> {
-    let (u, v, level) = panorama_place(frame, direction);
+fn mapped_sky<S: Simd>(
+    _: S,
+    uniforms: &Uniforms,
+    map: &PackedSky,
+    direction: Vector<S>,
+    lanes: Mask<S>,
+) -> SkySample<S> {
+    let (u, v, level) = panorama_place(uniforms, direction);
     let (color, density) = filter(&map.radiance, u, v * map.radiance.size.y as f32 - 0.5, lanes);
-    SkySample { color: color * frame.sky_intensity, density: density / (level.max(1e-6) * (2.0 * PI * PI)) }
+    SkySample { color: color * uniforms.sky_intensity, density: density / (level.max(1e-6) * (2.0 * PI * PI)) }
 }
 
 /// Where a direction is in a map, from 0 to 1 across and down, and the sine of its angle from the zenith.
 #[inline(always)]
-fn panorama_place<S: Simd>(frame: &Frame, direction: Vector<S>) -> (Float<S>, Float<S>, Float<S>) {
+fn panorama_place<S: Simd>(uniforms: &Uniforms, direction: Vector<S>) -> (Float<S>, Float<S>, Float<S>) {
     let (x, y, z) = (
-        direction.dot(frame.sky_up.cross(frame.sky_front)),
-        direction.dot(frame.sky_up),
-        direction.dot(frame.sky_front),
+        direction.dot(uniforms.sky_up.cross(uniforms.sky_front)),
+        direction.dot(uniforms.sky_up),
+        direction.dot(uniforms.sky_front),
     );
     let level = x.mul_add(x, z * z).sqrt();
     (arc_tangent(x, -z).mul_add(0.5 * FRAC_1_PI, 0.5), arc_tangent(level, y) * FRAC_1_PI, level)
@@ -93,9 +99,9 @@ fn filter<S: Simd>(image: &Panorama, u: Float<S>, row: Float<S>, lanes: Mask<S>)
 
 /// The cosine-weighted mean of a map around each normal.
 #[inline(always)]
-pub fn irradiance<S: Simd>(frame: &Frame, map: &PackedSky, normal: Vector<S>, lanes: Mask<S>) -> Vector<S> {
-    let (across, down, _) = panorama_place(frame, normal);
-    filter(&map.irradiance, across, down * (map.irradiance.size.y - 1) as f32, lanes).0 * frame.sky_intensity
+pub fn irradiance<S: Simd>(uniforms: &Uniforms, map: &PackedSky, normal: Vector<S>, lanes: Mask<S>) -> Vector<S> {
+    let (across, down, _) = panorama_place(uniforms, normal);
+    filter(&map.irradiance, across, down * (map.irradiance.size.y - 1) as f32, lanes).0 * uniforms.sky_intensity
 }
 
 /// A place along a cell of `block` texels, drawn from the tents over which filtering spreads their light. All rays to
@@ -110,7 +116,7 @@ fn spread_as_filtered<S: Simd>(even: Float<S>, block: f32) -> Float<S> {
 /// One of `count` directions that are spread evenly over the map's slots.
 #[inline(always)]
 pub fn bright_place<S: Simd>(
-    frame: &Frame,
+    uniforms: &Uniforms,
     map: &PackedSky,
     (first, second): (Float<S>, Float<S>),
     index: u32,
@@ -128,6 +134,6 @@ pub fn bright_place<S: Simd>(
     let (up, level) =
         cos_sin((float(cell >> 16) + spread_as_filtered(within_y, block)).abs() * (0.5 / map.cells.y as f32));
     let level_part =
-        Vector::gray(ahead) * frame.sky_front - Vector::gray(sideways) * frame.sky_up.cross(frame.sky_front);
-    level_part.mul_add(level, Vector::gray(up) * frame.sky_up).normalize()
+        Vector::gray(ahead) * uniforms.sky_front - Vector::gray(sideways) * uniforms.sky_up.cross(uniforms.sky_front);
+    level_part.mul_add(level, Vector::gray(up) * uniforms.sky_up).normalize()
 }

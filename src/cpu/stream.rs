@@ -10,7 +10,7 @@ use super::slabs::Slabs;
 use super::traverse::used_slots;
 use super::types::{INDEX, INSTANCE, OTHER, Rays, Tree, World};
 use super::wave::packet_and_lane;
-use crate::pack::bvh::{Child, WideNode};
+use crate::pack::bvh::{Bvh16Link, Bvh16Node};
 
 /// A packet, and what it is looking for.
 pub trait Traveller<S: Simd>: Sized {
@@ -26,7 +26,7 @@ pub trait Traveller<S: Simd>: Sized {
 
     /// May deal with some of a leaf's spheres ray by ray. Returns a bit for each that is left to test.
     #[inline(always)]
-    fn meet_spheres(packets: &[Self], _world: &World, leaf: Child, _rays: &[u8], _slabs: &mut Slabs) -> u32 {
+    fn meet_spheres(packets: &[Self], _world: &World, leaf: Bvh16Link, _rays: &[u8], _slabs: &mut Slabs) -> u32 {
         bits(used_slots(packets[0].rays().token(), leaf))
     }
 
@@ -90,7 +90,7 @@ struct Flow<'a, T> {
 }
 
 #[inline(always)]
-fn visit<S: Simd, T: Traveller<S>>(simd: S, flow: &mut Flow<T>, child: Child, rays: &RayList) {
+fn visit<S: Simd, T: Traveller<S>>(simd: S, flow: &mut Flow<T>, child: Bvh16Link, rays: &RayList) {
     match flow.tree.family {
         _ if !child.is_leaf() => visit_node(simd, flow, &flow.tree.nodes[child.node()], rays),
         0 => match T::meet_spheres(flow.packets, flow.world, child, rays.as_slice(), flow.slabs) {
@@ -103,7 +103,7 @@ fn visit<S: Simd, T: Traveller<S>>(simd: S, flow: &mut Flow<T>, child: Child, ra
 }
 
 #[simd]
-fn visit_node<S: Simd, T: Traveller<S>>(simd: S, flow: &mut Flow<T>, node: &WideNode, rays: &RayList) {
+fn visit_node<S: Simd, T: Traveller<S>>(simd: S, flow: &mut Flow<T>, node: &Bvh16Node, rays: &RayList) {
     let (mut entries, mut picked) = (Entries::new(simd, rays), RayList::EMPTY);
     let entered = entries.test(node, flow.slabs);
     let mut order = entries.order(entered);
@@ -122,7 +122,7 @@ fn visit_node<S: Simd, T: Traveller<S>>(simd: S, flow: &mut Flow<T>, node: &Wide
 fn test_packets<S: Simd, T: Traveller<S>, const FAMILY: u32>(
     simd: S,
     flow: &mut Flow<T>,
-    leaf: Child,
+    leaf: Bvh16Link,
     slots: u32,
     rays: &[u8],
 ) {

@@ -6,7 +6,7 @@ use super::closest::{Hit, SPAWN_OFFSET};
 use super::intersect::{flat_normal, height_above, solid_crossing};
 use super::simd::*;
 use super::types::{OTHER, Rays, World};
-use crate::pack::layout::Shape;
+use crate::pack::layout::PackedShape;
 
 /// A grid's lines take up this share of a square's side.
 const GRID_LINE: f32 = 0.04;
@@ -61,9 +61,9 @@ pub fn surface_at<S: Simd>(world: &World, rays: &Rays<S>, hit: &Hit<S>, mut left
 
     while left.any_true() {
         let (primitive, lanes) = take_alike(hit.primitive, &mut left);
-        let paint = world.paint(primitive);
-        color.set(lanes, paint.color);
-        material = lanes.select(Uint::splat(simd, paint.material), material);
+        let appearance = world.appearance(primitive);
+        color.set(lanes, appearance.color);
+        material = lanes.select(Uint::splat(simd, appearance.material), material);
         if primitive & OTHER == 0 {
             let sphere = world.ball(primitive);
             center.set(lanes, sphere.center);
@@ -72,7 +72,7 @@ pub fn surface_at<S: Simd>(world: &World, rays: &Rays<S>, hit: &Hit<S>, mut left
             continue;
         }
         let shape = world.shape(primitive);
-        if shape.kind < Shape::TRIANGLE {
+        if shape.kind < PackedShape::TRIANGLE {
             let crossing = solid_crossing(simd, shape, rays);
             normal.set(lanes, solid_normal(shape, crossing.normal));
             center.set(lanes, shape.a);
@@ -81,10 +81,10 @@ pub fn surface_at<S: Simd>(world: &World, rays: &Rays<S>, hit: &Hit<S>, mut left
         }
         normal.set(lanes, flat_normal(shape));
         point.set(lanes, Vector::gray(-height_above(shape, point)).mul_add(flat_normal(shape), point));
-        if shape.kind > Shape::PLANE {
-            let frame = world.frame;
-            let spread = if frame.orthographic != 0 { splat(simd, 1.0) } else { hit.distance + frame.near };
-            let width = spread * (frame.pixel_size * frame.sample_size);
+        if shape.kind > PackedShape::PLANE {
+            let uniforms = world.uniforms;
+            let spread = if uniforms.orthographic != 0 { splat(simd, 1.0) } else { hit.distance + uniforms.near };
+            let width = spread * (uniforms.pixel_size * uniforms.sample_size);
             color.set(lanes, pattern_color(simd, world, primitive, point, rays.direction, width));
         }
     }
@@ -105,7 +105,7 @@ pub fn surface_at<S: Simd>(world: &World, rays: &Rays<S>, hit: &Hit<S>, mut left
 
 /// Rounding tilts the normal of a thin tube along its axis, which over its length would put points inside it.
 #[inline(always)]
-fn solid_normal<S: Simd>(solid: &Shape, rough: Vector<S>) -> Vector<S> {
+fn solid_normal<S: Simd>(solid: &PackedShape, rough: Vector<S>) -> Vector<S> {
     let tilt = rough.dot(solid.b);
     Vector::gray(only(tilt.abs().simd_lt(0.5), -tilt)).mul_add(solid.b, rough).normalize()
 }
@@ -122,7 +122,7 @@ pub fn pattern_color<S: Simd>(
 ) -> Vector<S> {
     let shape = world.shape(primitive);
     let (period, duty, shift) =
-        if shape.kind == Shape::GRID { (1.0, GRID_LINE, GRID_LINE / 2.0) } else { (2.0, 0.5, 0.5) };
+        if shape.kind == PackedShape::GRID { (1.0, GRID_LINE, GRID_LINE / 2.0) } else { (2.0, 0.5, 0.5) };
     let stretch = finite_recip(direction.dot(shape.b));
     let mut covered = [width; 2];
     for (covered, axis) in covered.iter_mut().zip([shape.c, shape.d]) {
@@ -133,8 +133,8 @@ pub fn pattern_color<S: Simd>(
     }
     let [across, along] = covered;
     let share = saturate(across + along - across * along * period);
-    let paint = world.tag(primitive).paint as usize;
-    let (base, second) = (world.paints[paint].color, world.paints[paint + 1].color);
+    let appearance = world.info(primitive).appearance as usize;
+    let (base, second) = (world.appearances[appearance].color, world.appearances[appearance + 1].color);
     Vector::splat(simd, second - base).mul_add(share, base)
 }
 

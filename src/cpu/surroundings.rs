@@ -48,8 +48,8 @@ impl<'a, S: Simd> Look<'a, S> {
 /// Sends `count` cosine-weighted rays from each hit and, under a sky map, as many to its bright places.
 #[simd]
 pub fn surroundings<S: Simd>(tracer: &mut Tracer<S>, looks: &mut [Look<S>], count: u32) {
-    let (frame, limit) = (tracer.world.frame, splat(tracer.simd, tracer.world.frame.ao_distance));
-    let map = tracer.world.sky.filter(|_| frame.sky_light > 0.0);
+    let (uniforms, limit) = (tracer.world.uniforms, splat(tracer.simd, tracer.world.uniforms.ao_distance));
+    let map = tracer.world.sky.filter(|_| uniforms.sky_light > 0.0);
     let bright = map.filter(|map| !map.slots.is_empty());
     let (turns, mut shots) = (if bright.is_some() { 2 * count } else { count }, Each::new());
     for owner in 0..looks.len() {
@@ -62,7 +62,7 @@ pub fn surroundings<S: Simd>(tracer: &mut Tracer<S>, looks: &mut [Look<S>], coun
         for turn in 0..turns {
             let (direction, live) = match bright.filter(|_| turn >= count) {
                 Some(map) => {
-                    let direction = bright_place(frame, map, start, turn - count, count);
+                    let direction = bright_place(uniforms, map, start, turn - count, count);
                     let live = lanes & direction.dot(smooth).simd_gt(0.0);
                     tracer.counts.ao += u64::from(bits(live).count_ones());
                     (direction, live)
@@ -87,7 +87,7 @@ pub fn surroundings<S: Simd>(tracer: &mut Tracer<S>, looks: &mut [Look<S>], coun
         // The rays only say what share gets through; the table says of how much. So open ground has no noise (Heitz et al. 2018).
         let tiny = 1e-20;
         let (through, all) = (around.openness.mul_add(tiny, around.skylight), around.unblocked + tiny);
-        around.unblocked = irradiance(frame, map, *normal, *lanes);
+        around.unblocked = irradiance(uniforms, map, *normal, *lanes);
         around.skylight =
             around.unblocked * Vector { x: through.x / all.x, y: through.y / all.y, z: through.z / all.z };
     }
@@ -115,7 +115,7 @@ fn look_along<S: Simd>(
                 around.openness += carried;
             }
         }
-        if world.frame.sky_light == 0.0 {
+        if world.uniforms.sky_light == 0.0 {
             continue;
         }
         // Where all rays get through, or none, the share of a map that does is their openness, whatever they would see.

@@ -2,7 +2,7 @@
 
 use super::simd::*;
 use crate::data::{Filter, Wrap};
-use crate::pack::mipmap::{Encoding, LEAST_WEIGHT, PackedTexture};
+use crate::pack::mipmap::{LEAST_WEIGHT, PackedTexture, TexelEncoding};
 
 /// A level serves alone until the filter is this many of its texels wide. At two, the next has taken over.
 const BLEND_START: f32 = 1.4;
@@ -36,7 +36,7 @@ struct Lookups<S: Simd> {
 pub fn sample_texture<S: Simd>(
     lanes: Mask<S>,
     packed: &PackedTexture,
-    encoding: Encoding,
+    encoding: TexelEncoding,
     uv: &[Float<S>; 2],
     footprint: Option<&Footprint<S>>,
 ) -> (Vector<S>, Float<S>) {
@@ -113,7 +113,7 @@ fn plan_lookups<S: Simd>(lanes: Mask<S>, packed: &PackedTexture, footprint: &Foo
         span: [axis[0] * stretch * size[0].recip(), axis[1] * stretch * size[1].recip()],
         count: ((major / (texel.mul_add(next_share, texel) * LOOKUP_SPACING)).floor() + 1.0).min(MOST_ANISOTROPY),
         level: (float(exponent - 127) + next_share).min(mipmap.last_level() as f32),
-        alpha_weighting: (mipmap.encoding == Encoding::SrgbWithAlpha).then_some(alpha_weighting),
+        alpha_weighting: (mipmap.encoding == TexelEncoding::SrgbWithAlpha).then_some(alpha_weighting),
     })
 }
 
@@ -141,7 +141,7 @@ fn bilinear<S: Simd>(
     PackedTexture { texture, mipmap }: &PackedTexture,
     level: usize,
     [x, y]: [Float<S>; 2],
-    encoding: Encoding,
+    encoding: TexelEncoding,
     alpha_weighting: Option<Float<S>>,
 ) -> (Vector<S>, Float<S>) {
     let image = mipmap.level(level);
@@ -158,7 +158,7 @@ fn bilinear<S: Simd>(
     }
     let mut channels = [across; 4];
     for (channel, shift) in channels.iter_mut().zip([0, 8, 16, 24]) {
-        let is_srgb = encoding != Encoding::Linear && shift < 24;
+        let is_srgb = encoding != TexelEncoding::Linear && shift < 24;
         let weighting = if is_srgb { alpha_weighting } else { None };
         let [a, b, c, d] = corners;
         let upper = lerp(weighted(a, shift, is_srgb, weighting), weighted(b, shift, is_srgb, weighting), across);

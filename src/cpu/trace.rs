@@ -58,9 +58,9 @@ fn follow<S: Simd>(
 ) {
     let (world, mut hits) = (tracer.world, Each::new());
     closest_hits(tracer, &wave.branches, view, &mut hits);
-    if world.frame.far < FAR {
+    if world.uniforms.far < FAR {
         for (branch, hit) in wave.branches.iter().zip(&mut hits).filter(|(branch, _)| branch.straight) {
-            hit.discard(is_beyond_far_plane(world.frame, &branch.rays, hit.distance));
+            hit.discard(is_beyond_far_plane(world.uniforms, &branch.rays, hit.distance));
         }
     }
     for (branch, hit) in wave.branches.iter().zip(&hits) {
@@ -86,7 +86,7 @@ fn follow<S: Simd>(
 fn miss<S: Simd>(tracer: &mut Tracer<S>, branch: &Branch<S>, hit: &Hit<S>) -> Radiance<S> {
     let (missed, mut sum) = (branch.live & !hit.found(), Radiance::none(tracer.simd));
     if missed.any_true() {
-        if tracer.world.frame.hide_sky != 0 && branch.straight {
+        if tracer.world.uniforms.hide_sky != 0 && branch.straight {
             sum.clear = only(missed, branch.weight.dot(1.0 / 3.0));
         } else {
             sum.color.set(missed, seen_sky(tracer.world, branch, missed));
@@ -121,11 +121,11 @@ impl<S: Simd> Spawner<'_, S> {
     /// Queues the lanes of `branch` that matter. Those that are too deep or too faint see the sky instead.
     #[inline(always)]
     pub fn spawn(&mut self, tracer: &mut Tracer<S>, mut branch: Branch<S>) {
-        let frame = tracer.world.frame;
+        let uniforms = tracer.world.uniforms;
         let heaviest = branch.weight.max_element();
         let weighty = branch.live & heaviest.simd_gt(0.0);
-        let least = if branch.depth > DEEP { frame.min_weight.max(DEEP_WEIGHT) } else { frame.min_weight };
-        branch.live = weighty & heaviest.simd_ge(least) & Mask::splat(tracer.simd, branch.depth < frame.max_depth);
+        let least = if branch.depth > DEEP { uniforms.min_weight.max(DEEP_WEIGHT) } else { uniforms.min_weight };
+        branch.live = weighty & heaviest.simd_ge(least) & Mask::splat(tracer.simd, branch.depth < uniforms.max_depth);
 
         let ended = weighty & !branch.live;
         if ended.any_true() {

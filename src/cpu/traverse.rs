@@ -5,7 +5,7 @@ use arrayvec::ArrayVec;
 use super::beam::Beam;
 use super::simd::*;
 use super::types::Tree;
-use crate::pack::bvh::{Child, MAX_DEPTH};
+use crate::pack::bvh::{Bvh16Link, MAX_DEPTH};
 
 /// Hears of primitives.
 pub trait Listing {
@@ -66,6 +66,6 @@ impl<S: Simd> Order<S> {
 }
 
 #[inline(always)]
-pub fn used_slots<S: Simd>(simd: S, leaf: Child) -> Mask<S> {
+pub fn used_slots<S: Simd>(simd: S, leaf: Bvh16Link) -> Mask<S> {
     first_lanes(simd, leaf.primitives().len())
 }

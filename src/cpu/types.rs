@@ -7,11 +7,11 @@ use glam::Vec3;
 
 use super::nearby::Sides;
 use super::simd::*;
-use crate::pack::bvh::{Aabb, Child, WideNode};
-use crate::pack::layout::{Frame, Light, Material, Paint, Shape, Sphere, Tag};
-use crate::pack::mesh::{Instance, PackedMesh};
+use crate::pack::bvh::{Aabb, Bvh16Link, Bvh16Node};
+use crate::pack::layout::{Appearance, PackedLight, PackedMaterial, PackedShape, PrimitiveInfo, Sphere, Uniforms};
+use crate::pack::mesh::{PackedInstance, PackedMesh};
 use crate::pack::sky::PackedSky;
-use crate::pack::{Group, PackedScene};
+use crate::pack::{PackedScene, PrimitiveGroup};
 
 /// A primitive's number is its index in its group, with one of these bits unless it is a sphere.
 pub const OTHER: u32 = 1 << 31;
@@ -41,31 +41,31 @@ pub struct Tree<'a> {
     /// The high bits of its primitives' numbers.
     pub family: u32,
     /// `None` if it is empty, or if its few primitives are in `World::loose`.
-    pub root: Option<Child>,
+    pub root: Option<Bvh16Link>,
     /// The centre and half size of the box around it.
     pub bounds: [Vec3; 2],
-    pub nodes: &'a [WideNode],
+    pub nodes: &'a [Bvh16Node],
     pub balls: &'a [Sphere],
-    pub tags: &'a [Tag],
+    pub infos: &'a [PrimitiveInfo],
 }
 
 impl<'a> Tree<'a> {
-    fn new(group: &'a Group, family: u32) -> Self {
-        let (wide, bounds) = (group.wide(), group.nodes.first().map_or(Aabb::EMPTY, |root| root.bounds));
+    fn new(group: &'a PrimitiveGroup, family: u32) -> Self {
+        let (wide, bounds) = (group.bvh16(), group.nodes.first().map_or(Aabb::EMPTY, |root| root.bounds));
         let bounds = [bounds.center().into(), bounds.padded_half_size().into()];
-        Self { family, root: wide.root, bounds, nodes: &wide.nodes, balls: &group.balls, tags: &group.tags }
+        Self { family, root: wide.root, bounds, nodes: &wide.nodes, balls: &group.balls, infos: &group.infos }
     }
 
     /// Takes the primitives out of a tree that is just a leaf.
     fn loosen(&mut self) -> impl Iterator<Item = Loose> + use<'a> {
         let (leaf, balls, family) = (self.root.take_if(|root| root.is_leaf()), self.balls, self.family);
         let loose = move |index: u32| Loose { primitive: index | family, ball: balls[index as usize], flat_bit: 0 };
-        leaf.into_iter().flat_map(Child::primitives).map(loose)
+        leaf.into_iter().flat_map(Bvh16Link::primitives).map(loose)
     }
 
     /// The centres and radii of a leaf's balls, and of those after it up to a whole vector.
     #[inline(always)]
-    pub fn leaf_balls<S: Simd>(&self, simd: S, leaf: Child) -> (Vector<S>, Float<S>) {
+    pub fn leaf_balls<S: Simd>(&self, simd: S, leaf: Bvh16Link) -> (Vector<S>, Float<S>) {
         let balls = &self.balls[leaf.primitives().start as usize..][..LANES];
         let [x, y, z, radii] = columns(simd, &bytemuck::cast_slice(balls)[0]);
         (Vector { x, y, z }, radii)
@@ -82,25 +82,25 @@ pub struct Loose {
 
 /// What the shader finds in its bindings.
 pub struct World<'a> {
-    pub frame: &'a Frame,
-    pub lights: &'a [Light],
+    pub uniforms: &'a Uniforms,
+    pub lights: &'a [PackedLight],
     pub spheres: Tree<'a>,
     pub others: Tree<'a>,
     pub instances: Tree<'a>,
-    pub placements: &'a [Instance],
+    pub placements: &'a [PackedInstance],
     pub meshes: &'a [Arc<PackedMesh>],
     pub sky: Option<&'a PackedSky>,
-    pub shapes: &'a [Shape],
+    pub shapes: &'a [PackedShape],
     /// The indices of the planes in `shapes`.
     planes: Range<u32>,
     pub loose: Vec<Loose>,
     /// The loose triangles, then the planes unless they are too many: floors and walls, which most rays start on.
-    pub flats: Vec<&'a Shape>,
+    pub flats: Vec<&'a PackedShape>,
     /// The planes' places among them, if they are there.
     pub plane_bits: Option<u64>,
     pub light_sides: Vec<Sides>,
-    pub paints: &'a [Paint],
-    pub materials: &'a [Material],
+    pub appearances: &'a [Appearance],
+    pub materials: &'a [PackedMaterial],
     pub has_glass: bool,
     /// Whether there are meshes or PBR materials.
     pub has_detail: bool,
@@ -112,15 +112,15 @@ pub struct World<'a> {
 
 impl<'a> World<'a> {
     pub fn new(scene: &'a PackedScene) -> Self {
-        let (geometry, palette) = (&*scene.geometry, &*scene.palette);
+        let (geometry, material_table) = (&*scene.geometry, &*scene.material_table);
         let (mut spheres, mut others) = (Tree::new(&geometry.spheres, 0), Tree::new(&geometry.others, OTHER));
         let instances = Tree::new(&geometry.instances.group, INSTANCE);
-        geometry.instances.widen_meshes();
+        geometry.instances.build_mesh_bvh16s();
         let mut loose: Vec<_> = others.loosen().chain(spheres.loosen()).collect();
         let (mut flats, planes) = (Vec::new(), &geometry.shapes[geometry.others.len()..]);
         for loose in loose.iter_mut().filter(|loose| loose.primitive & OTHER != 0) {
             let shape = &geometry.shapes[(loose.primitive & INDEX) as usize];
-            if shape.kind == Shape::TRIANGLE {
+            if shape.kind == PackedShape::TRIANGLE {
                 loose.flat_bit = 1 << flats.len();
                 flats.push(shape);
             }
@@ -132,10 +132,10 @@ impl<'a> World<'a> {
             loose,
             flats,
             plane_bits,
-            frame: &scene.frame,
+            uniforms: &scene.uniforms,
             lights: &scene.packed_lights,
             has_trees: [&spheres, &others, &instances].iter().any(|tree| tree.root.is_some()),
-            has_detail: palette.has_pbr || instances.root.is_some(),
+            has_detail: material_table.has_pbr || instances.root.is_some(),
             has_textures: geometry.instances.has_textures && instances.root.is_some(),
             instances,
             placements: &geometry.instances.placements,
@@ -145,9 +145,9 @@ impl<'a> World<'a> {
             others,
             shapes: &geometry.shapes,
             planes: geometry.others.len() as u32..geometry.shapes.len() as u32,
-            paints: &palette.paints,
-            materials: &palette.materials,
-            has_glass: palette.has_glass,
+            appearances: &material_table.appearances,
+            materials: &material_table.materials,
+            has_glass: material_table.has_glass,
         }
     }
 
@@ -163,7 +163,7 @@ impl<'a> World<'a> {
     }
 
     #[inline(always)]
-    pub fn shape(&self, primitive: u32) -> &'a Shape {
+    pub fn shape(&self, primitive: u32) -> &'a PackedShape {
         &self.shapes[(primitive & INDEX) as usize]
     }
 
@@ -182,27 +182,27 @@ impl<'a> World<'a> {
     }
 
     #[inline(always)]
-    pub fn tag(&self, primitive: u32) -> Tag {
-        self.tree(primitive).tags[(primitive & INDEX) as usize]
+    pub fn info(&self, primitive: u32) -> PrimitiveInfo {
+        self.tree(primitive).infos[(primitive & INDEX) as usize]
     }
 
     #[inline(always)]
-    pub fn paint(&self, primitive: u32) -> &'a Paint {
-        &self.paints[self.tag(primitive).paint as usize]
+    pub fn appearance(&self, primitive: u32) -> &'a Appearance {
+        &self.appearances[self.info(primitive).appearance as usize]
     }
 
     #[inline(always)]
-    pub fn material(&self, primitive: u32) -> &'a Material {
-        &self.materials[self.paint(primitive).material as usize]
+    pub fn material(&self, primitive: u32) -> &'a PackedMaterial {
+        &self.materials[self.appearance(primitive).material as usize]
     }
 
     #[inline(always)]
     pub fn is_see_through(&self, primitive: u32) -> bool {
-        self.has_glass && self.material(primitive).has(Material::SEE_THROUGH)
+        self.has_glass && self.material(primitive).has(PackedMaterial::SEE_THROUGH)
     }
 
     #[inline(always)]
-    pub fn instance(&self, primitive: u32) -> &'a Instance {
+    pub fn instance(&self, primitive: u32) -> &'a PackedInstance {
         &self.placements[(primitive & INDEX) as usize]
     }
 

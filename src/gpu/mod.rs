@@ -1,25 +1,10 @@
 //! The GPU back end: it uploads a packed scene, runs `shaders/` over it and reads the picture back.
 
-mod adapters;
-mod atlas;
-mod band;
 mod bindings;
-mod cache;
-mod clock;
-mod context;
-mod geometry;
-mod layout;
-mod ledger;
-mod meshes;
-mod pace;
-mod passes;
-mod resident;
-#[cfg(test)]
-mod shader_tests;
-mod sky;
-mod tuning;
-mod upload;
-mod variant;
+mod buffers;
+mod device;
+mod pipelines;
+mod submission;
 
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -29,20 +14,20 @@ use std::time::{Duration, Instant};
 use crate::error::{Error, GpuError};
 use crate::film::Band;
 use crate::pack::PackedScene;
-pub(crate) use adapters::Wanted;
-pub use adapters::{Adapter, DeviceChoice, adapters};
-use band::{BandJob, FilmBuffers};
 use bindings::Bindings;
-use cache::DiskCache;
-use clock::Clock;
-pub use clock::GpuTimes;
-pub(crate) use context::Context;
-use ledger::{Ledger, Verdict};
-use pace::{Pace, Paces};
-use passes::Passes;
-use resident::Resident;
-use tuning::Tuning;
-use variant::Variant;
+use buffers::resident::Resident;
+pub(crate) use device::adapters::Wanted;
+pub use device::adapters::{Adapter, DeviceChoice, adapters};
+pub(crate) use device::context::Context;
+use device::tuning::Tuning;
+use pipelines::cache::DiskCache;
+use pipelines::variant::Variant;
+use submission::band::{self, BandJob, FilmBuffers};
+use submission::clock::Clock;
+pub use submission::clock::GpuTimes;
+use submission::ledger::{Ledger, Verdict};
+use submission::pace::{Pace, Paces};
+use submission::passes::Passes;
 
 /// A device with the pipelines and buffers that are kept from frame to frame.
 #[derive(Debug)]
@@ -127,7 +112,7 @@ impl Gpu {
         };
         self.pipelines.insert(variant, pipeline.clone());
 
-        let band_pixels = band::most_rows(scene, passes, &self.tuning) * scene.frame.width;
+        let band_pixels = band::most_rows(scene, passes, &self.tuning) * scene.uniforms.width;
         let pixels = u64::from(band_pixels) * u64::from(1 + passes.catcher_slots());
         let kept = self.film.take().filter(|film| film.holds(pixels));
         let film = self.film.insert(kept.map_or_else(|| FilmBuffers::new(context, pixels), Ok)?).clone();
@@ -182,8 +167,8 @@ impl Gpu {
 
 /// About how many rays one pass traces for a pixel in the worst part of the picture.
 fn heavy_sample_rays(scene: &PackedScene, passes: &Passes) -> u32 {
-    let depth = scene.frame.max_depth.max(1);
-    let hits = if scene.palette.has_glass { depth * depth } else { depth };
+    let depth = scene.uniforms.max_depth.max(1);
+    let hits = if scene.material_table.has_glass { depth * depth } else { depth };
     hits * (1 + passes.rays_per_hit())
 }
 

@@ -2,8 +2,8 @@
 //!
 //! It leaves out all that changes in the course of a film: the camera, and what a frame of particles holds.
 
-use super::Palette;
-use super::layout::{Light, Material};
+use super::MaterialTable;
+use super::layout::{PackedLight, PackedMaterial};
 use crate::assets::{Assets, LoadedModel};
 use crate::scene::Scene;
 
@@ -21,7 +21,7 @@ const PENUMBRA_SHARE: f64 = 0.15;
 const BOUNCING_HITS: f64 = 2.0;
 
 /// Seconds on one core, right to within a few times either way.
-pub fn estimate(scene: &Scene, assets: &Assets, palette: &Palette, lights: &[Light]) -> f64 {
+pub fn estimate(scene: &Scene, assets: &Assets, material_table: &MaterialTable, lights: &[PackedLight]) -> f64 {
     let render = &scene.render;
     let has_particles = assets.models.iter().any(|model| model.particles().is_some());
     let shapes = scene.objects.len() as f64 + assets.models.iter().map(fixed_shapes).sum::<f64>();
@@ -35,8 +35,8 @@ pub fn estimate(scene: &Scene, assets: &Assets, palette: &Palette, lights: &[Lig
     let per_hit = (1.0 + shadow_rays) * per_ray + f64::from(render.ao_samples) * per_ao_sample;
 
     // Particles' materials come and go with their types.
-    let bounces = |material: &Material| material.transparency > 0.0 || material.reflectivity > 0.0;
-    let hits = if !has_particles && palette.materials.iter().any(bounces) { BOUNCING_HITS } else { 1.0 };
+    let bounces = |material: &PackedMaterial| material.transparency > 0.0 || material.reflectivity > 0.0;
+    let hits = if !has_particles && material_table.materials.iter().any(bounces) { BOUNCING_HITS } else { 1.0 };
     let samples = f64::from(render.width) * f64::from(render.height) * f64::from(render.samples);
     samples * hits * per_hit * 1e-9
 }

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::layout::{Frame, Material};
-use super::{PackedScene, Palette, frame};
+use super::layout::{PackedMaterial, Uniforms};
+use super::{MaterialTable, PackedScene, uniforms};
 
 /// One term of a picture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,37 +23,40 @@ impl PackedScene {
     pub fn layer(&self, layer: Layer) -> Self {
         let mut masked = self.clone();
         masked.packed_lights.retain(|light| layer == Layer::Light(light.index as usize));
-        masked.frame.light_count = masked.packed_lights.len() as u32;
+        masked.uniforms.light_count = masked.packed_lights.len() as u32;
         let Layer::Light(index) = layer else {
-            masked.frame.ambient_light = Vec3::ZERO;
+            masked.uniforms.ambient_light = Vec3::ZERO;
             return masked;
         };
-        let ambient_light = frame::ambient_light(self.lights.get(index));
-        masked.frame = Frame {
+        let ambient_light = uniforms::ambient_light(self.lights.get(index));
+        masked.uniforms = Uniforms {
             ambient_light,
             // Occlusion dims nothing but ambient light here.
-            ao_samples: if ambient_light == Vec3::ZERO { 0 } else { self.frame.ao_samples },
+            ao_samples: if ambient_light == Vec3::ZERO { 0 } else { self.uniforms.ao_samples },
             sky_level: Vec3::ZERO,
             sky_rise: Vec3::ZERO,
             sky_light: 0.0,
             sky_intensity: 0.0,
-            ..masked.frame
+            ..masked.uniforms
         };
-        masked.palette = Arc::new(without_own_light(&self.palette));
+        masked.material_table = Arc::new(without_own_light(&self.material_table));
         masked.overlay = masked.overlay.map(|overlay| overlay.in_black());
         masked
     }
 
     /// Whether a surface shows only the shadows on it. Those are a ratio of the lights, and not a sum.
     pub fn catches_shadows(&self) -> bool {
-        self.palette.materials.iter().any(|material| material.has(Material::CATCHER))
+        self.material_table.materials.iter().any(|material| material.has(PackedMaterial::CATCHER))
     }
 }
 
-fn without_own_light(palette: &Palette) -> Palette {
-    let mut dark = palette.clone();
+fn without_own_light(material_table: &MaterialTable) -> MaterialTable {
+    let mut dark = material_table.clone();
     dark.materials.iter_mut().for_each(|material| (material.emission, material.ambient) = (Vec3::ZERO, 0.0));
-    let unlit = dark.paints.iter_mut().filter(|paint| palette.materials[paint.material as usize].has(Material::UNLIT));
-    unlit.for_each(|paint| paint.color = Vec3::ZERO);
+    let unlit = dark
+        .appearances
+        .iter_mut()
+        .filter(|appearance| material_table.materials[appearance.material as usize].has(PackedMaterial::UNLIT));
+    unlit.for_each(|appearance| appearance.color = Vec3::ZERO);
     dark
 }

@@ -11,7 +11,7 @@ pub const FAR: f32 = 1e30;
 /// The camera, the sky and the settings.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
-pub struct Frame {
+pub struct Uniforms {
     pub eye: Vec3,
     pub width: u32,
     pub forward: Vec3,
@@ -56,7 +56,7 @@ pub struct Frame {
 /// A point, spot or directional light.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
-pub struct Light {
+pub struct PackedLight {
     /// For a directional light, the unit vector towards it.
     pub position: Vec3,
     pub flags: u32,
@@ -77,7 +77,7 @@ pub struct Light {
     pub padding: [u32; 2],
 }
 
-impl Light {
+impl PackedLight {
     pub const DIRECTIONAL: u32 = 1;
     pub const FADES: u32 = 2;
     pub const SPOT: u32 = 4;
@@ -86,7 +86,7 @@ impl Light {
 /// A material without its colour, so that any number of colours can share it.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
-pub struct Material {
+pub struct PackedMaterial {
     pub emission: Vec3,
     pub ambient: f32,
     pub diffuse: f32,
@@ -107,7 +107,7 @@ pub struct Material {
     pub padding: u32,
 }
 
-impl Material {
+impl PackedMaterial {
     pub const PBR: u32 = 1;
     /// Shows only the shadows that fall on it.
     pub const CATCHER: u32 = 2;
@@ -132,7 +132,7 @@ impl Material {
 /// A colour on a material.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
-pub struct Paint {
+pub struct Appearance {
     pub color: Vec3,
     pub material: u32,
 }
@@ -148,10 +148,10 @@ pub struct Sphere {
 /// What a primitive has besides its form.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
-pub struct Tag {
-    pub paint: u32,
+pub struct PrimitiveInfo {
+    pub appearance: u32,
     /// Its place among all the scene's primitives, in file order.
-    pub order: u32,
+    pub id: u32,
 }
 
 /// Any primitive but a sphere.
@@ -166,7 +166,7 @@ pub struct Tag {
 /// Normals and axes are unit vectors.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
-pub struct Shape {
+pub struct PackedShape {
     pub a: Vec3,
     pub kind: u32,
     pub b: Vec3,
@@ -178,7 +178,7 @@ pub struct Shape {
     pub size_y: f32,
 }
 
-impl Shape {
+impl PackedShape {
     /// A box's three axes, each with its half edge.
     #[inline(always)]
     pub fn slabs(&self) -> [(Vec3, f32); 3] {

@@ -5,15 +5,15 @@ use std::sync::{Arc, OnceLock};
 use glam::{Affine3A, DVec3, Vec3, Vec3A, Vec4};
 use rayon::prelude::*;
 
-use super::bvh::{self, Aabb, Item, LEAF_SIZE, Node, WideTree};
+use super::bvh::{self, Aabb, Bvh2Node, Bvh16, BvhPrimitive, LEAF_SIZE};
 use super::geometry::cached;
+use super::geometry::shapes::{area_vector, plane_through};
 use super::mipmap::PackedTextures;
-use super::shapes::{area_vector, plane_through};
 use crate::data::{Mesh, MeshMaterial, MeshModel};
 
 /// One placement of a mesh.
 #[derive(Clone, Copy, Debug)]
-pub struct Instance {
+pub struct PackedInstance {
     pub mesh_from_packed: Affine3A,
     pub packed_from_mesh: Affine3A,
     /// An index into `Geometry::meshes`.
@@ -31,16 +31,16 @@ pub struct PackedMesh {
     pub textures: Arc<PackedTextures>,
     /// The triangles that have an area, in the order of the tree's leaves.
     pub triangles: Vec<[u32; 3]>,
-    pub nodes: Vec<Node>,
+    pub nodes: Vec<Bvh2Node>,
     /// The size of its own coordinates.
     pub magnitude: f32,
-    wide: OnceLock<WideMesh>,
+    bvh16: OnceLock<MeshBvh16>,
 }
 
 /// The CPU's form of a mesh. A leaf's `first` is its index in `blocks`.
 #[derive(Debug)]
-pub struct WideMesh {
-    pub tree: WideTree,
+pub struct MeshBvh16 {
+    pub bvh: Bvh16,
     pub blocks: Vec<TriangleBlock>,
 }
 
@@ -76,14 +76,14 @@ impl PackedMesh {
             let bounds = bounds(mesh, vertices);
             let has_area = area_vector(exact_corners(mesh, vertices)).length_squared() > 0.0;
             let radius = if has_area { bounds.min.distance(bounds.max) } else { -1.0 };
-            Item { ball: bounds.center().extend(radius).into(), payload: triangle as u32 }
+            BvhPrimitive { ball: bounds.center().extend(radius).into(), payload: triangle as u32 }
         };
         let mut items: Vec<_> = mesh.triangles.par_iter().enumerate().map(item).collect();
         items.retain(|item| item.ball[3] >= 0.0);
         let nodes = bvh::build(&mut items, LEAF_SIZE, |item| bounds(mesh, mesh.triangles[item.payload as usize]));
         let triangles = items.par_iter().map(|item| mesh.triangles[item.payload as usize]).collect();
         let magnitude = nodes.first().map_or(0.0, |root| root.bounds.magnitude());
-        Self { model: Arc::clone(model), index, textures, triangles, nodes, magnitude, wide: OnceLock::new() }
+        Self { model: Arc::clone(model), index, textures, triangles, nodes, magnitude, bvh16: OnceLock::new() }
     }
 
     pub fn mesh(&self) -> &Mesh {
@@ -108,18 +108,18 @@ impl PackedMesh {
         plane_through(exact_corners(self.mesh(), vertices)).unwrap_or(Vec4::Z)
     }
 
-    pub fn wide(&self) -> &WideMesh {
-        cached(&self.wide, || {
+    pub fn bvh16(&self) -> &MeshBvh16 {
+        cached(&self.bvh16, || {
             let mut leaves = Vec::new();
-            let tree = WideTree::with_leaves(&self.nodes, &mut |leaf| {
+            let bvh = Bvh16::with_leaves(&self.nodes, &mut |leaf| {
                 leaves.push(*leaf);
                 leaves.len() as u32 - 1
             });
-            WideMesh { tree, blocks: leaves.par_iter().map(|leaf| self.block(leaf)).collect() }
+            MeshBvh16 { bvh, blocks: leaves.par_iter().map(|leaf| self.block(leaf)).collect() }
         })
     }
 
-    fn block(&self, leaf: &Node) -> TriangleBlock {
+    fn block(&self, leaf: &Bvh2Node) -> TriangleBlock {
         let (mesh, triangles) = (self.mesh(), &self.triangles[leaf.first as usize..][..leaf.count as usize]);
         let mut vertices = [[[0.0; LEAF_SIZE]; 3]; 3];
         for slot in 0..LEAF_SIZE {

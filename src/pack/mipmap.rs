@@ -20,7 +20,7 @@ const LINEAR_STEPS: usize = 1 << 13;
 
 /// How an image's bytes stand for colour.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Encoding {
+pub enum TexelEncoding {
     Linear,
     Srgb,
     /// Colours are weighted by their alpha in a mean, so that those of clear texels do not show.
@@ -29,7 +29,7 @@ pub enum Encoding {
 
 /// A material's textures, in the order of `Textures::slots`.
 #[derive(Clone, Copy)]
-pub enum Slot {
+pub enum TextureSlot {
     BaseColor,
     MetallicRoughness,
     Normal,
@@ -49,14 +49,14 @@ pub struct PackedTexture {
 /// Level 0 is one of a model's images. Each next one has half the sides, rounded down, and the last has one texel.
 #[derive(Debug)]
 pub struct Mipmap {
-    pub encoding: Encoding,
+    pub encoding: TexelEncoding,
     model: Arc<MeshModel>,
     image: usize,
     smaller: Vec<Image>,
 }
 
 impl Mipmap {
-    fn new(model: &Arc<MeshModel>, image: usize, encoding: Encoding) -> Self {
+    fn new(model: &Arc<MeshModel>, image: usize, encoding: TexelEncoding) -> Self {
         let mut smaller: Vec<Image> = Vec::new();
         while let Some(next) = next_level(smaller.last().unwrap_or(&model.images[image]), encoding) {
             smaller.push(next);
@@ -80,7 +80,7 @@ impl Mipmap {
 
 /// The textures of each of a model's materials. Those that read an image alike share its mipmap.
 pub fn pack_textures(model: &Arc<MeshModel>) -> Result<Vec<Arc<PackedTextures>>, OutOfMemory> {
-    let key = |(texture, encoding): (Texture, Encoding)| (texture.image as usize, encoding);
+    let key = |(texture, encoding): (Texture, TexelEncoding)| (texture.image as usize, encoding);
     let mut keys: Vec<_> = model.materials.iter().flat_map(encoded_textures).flatten().map(key).collect();
     keys.sort_by_key(|&(image, encoding)| (image, encoding as u8));
     keys.dedup();
@@ -88,15 +88,16 @@ pub fn pack_textures(model: &Arc<MeshModel>) -> Result<Vec<Arc<PackedTextures>>,
 
     let build = |(image, encoding)| ((image, encoding), Arc::new(Mipmap::new(model, image, encoding)));
     let mipmaps: HashMap<_, _> = keys.into_par_iter().with_max_len(1).map(build).collect();
-    let pack = |used: (Texture, Encoding)| PackedTexture { texture: used.0, mipmap: Arc::clone(&mipmaps[&key(used)]) };
+    let pack =
+        |used: (Texture, TexelEncoding)| PackedTexture { texture: used.0, mipmap: Arc::clone(&mipmaps[&key(used)]) };
     Ok(model.materials.iter().map(|material| Arc::new(encoded_textures(material).map(|slot| slot.map(pack)))).collect())
 }
 
-fn encoded_textures(material: &MeshMaterial) -> [Option<(Texture, Encoding)>; 6] {
-    let mut encodings = [Encoding::Linear; 6];
-    encodings[Slot::Emissive as usize] = Encoding::Srgb;
-    encodings[Slot::BaseColor as usize] =
-        if material.alpha_mode == AlphaMode::Opaque { Encoding::Srgb } else { Encoding::SrgbWithAlpha };
+fn encoded_textures(material: &MeshMaterial) -> [Option<(Texture, TexelEncoding)>; 6] {
+    let mut encodings = [TexelEncoding::Linear; 6];
+    encodings[TextureSlot::Emissive as usize] = TexelEncoding::Srgb;
+    encodings[TextureSlot::BaseColor as usize] =
+        if material.alpha_mode == AlphaMode::Opaque { TexelEncoding::Srgb } else { TexelEncoding::SrgbWithAlpha };
     let slots = material.textures.slots();
     std::array::from_fn(|slot| Some((slots[slot]?, encodings[slot])))
 }
@@ -111,7 +112,7 @@ fn bytes_of_levels(image: &Image) -> usize {
     sizes.map(|[width, height]| width as usize * height as usize * size_of::<[u8; 4]>()).sum()
 }
 
-fn next_level(source: &Image, encoding: Encoding) -> Option<Image> {
+fn next_level(source: &Image, encoding: TexelEncoding) -> Option<Image> {
     static SRGB8_FROM_LINEAR: LazyLock<[u8; LINEAR_STEPS]> = LazyLock::new(|| {
         std::array::from_fn(|step| Color::from([step as f32 / (LINEAR_STEPS - 1) as f32; 3]).to_srgb8()[0])
     });
@@ -130,13 +131,13 @@ fn next_level(source: &Image, encoding: Encoding) -> Option<Image> {
     };
     let weight = |texel: Vec4| (texel.wwww() * ((1.0 - LEAST_WEIGHT) / 255.0) + LEAST_WEIGHT).with_w(1.0);
     Some(match encoding {
-        Encoding::Linear => {
+        TexelEncoding::Linear => {
             let widen =
                 |[red, green, blue, alpha]: [u8; 4]| Vec4::new(red.into(), green.into(), blue.into(), alpha.into());
             shrink(source, size, widen, |texel| round(texel).map(|value| value as u8))
         }
-        Encoding::Srgb => shrink(source, size, decode, encode),
-        Encoding::SrgbWithAlpha => {
+        TexelEncoding::Srgb => shrink(source, size, decode, encode),
+        TexelEncoding::SrgbWithAlpha => {
             let premultiply = |texel: Vec4| texel * weight(texel);
             shrink(source, size, |bytes| premultiply(decode(bytes)), |texel| encode(texel / weight(texel)))
         }
@@ -217,7 +218,7 @@ fn tent([a, b, c, d, e]: [Vec4; 5], index: usize, slide_step: Option<f32>) -> Ve
 mod tests {
     use super::*;
 
-    fn mipmap(width: u32, height: u32, encoding: Encoding, texel: impl Fn(u32, u32) -> [u8; 4]) -> Mipmap {
+    fn mipmap(width: u32, height: u32, encoding: TexelEncoding, texel: impl Fn(u32, u32) -> [u8; 4]) -> Mipmap {
         let texels = (0..width * height).map(|index| texel(index % width, index / width)).collect();
         let model = MeshModel { images: vec![Image { width, height, texels }], ..MeshModel::default() };
         Mipmap::new(&Arc::new(model), 0, encoding)
@@ -228,7 +229,7 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(1);
         for byte in 0..=255 {
             let texel = [byte, 255 - byte, byte, random.u8(..)];
-            for encoding in [Encoding::Linear, Encoding::Srgb, Encoding::SrgbWithAlpha] {
+            for encoding in [TexelEncoding::Linear, TexelEncoding::Srgb, TexelEncoding::SrgbWithAlpha] {
                 let mipmap = mipmap(random.u32(1..20), random.u32(1..20), encoding, |_, _| texel);
                 let smaller: Vec<_> = mipmap.smaller.iter().flat_map(|level| &level.texels).collect();
                 assert!(smaller.iter().all(|&&other| other == texel), "{texel:?} as {encoding:?}");
@@ -241,7 +242,7 @@ mod tests {
     #[test]
     fn a_ramp_stays_in_place_along_odd_and_even_sides() {
         for [width, height] in [[9, 255], [8, 256]] {
-            let mipmap = mipmap(width, height, Encoding::Linear, |x, y| [(x * 28) as u8, y as u8, 0, 0]);
+            let mipmap = mipmap(width, height, TexelEncoding::Linear, |x, y| [(x * 28) as u8, y as u8, 0, 0]);
             let level = mipmap.level(1);
             for (x, y) in (1..level.height - 1).flat_map(|y| [(1, y), (2, y)]) {
                 let [red, green, ..] = level.texels[(y * level.width + x) as usize].map(f32::from);

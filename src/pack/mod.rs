@@ -2,19 +2,15 @@
 
 pub(crate) mod bvh;
 mod cost;
-mod frame;
 mod geometry;
-mod instances;
 mod layer;
 pub(crate) mod layout;
+mod materials;
 pub(crate) mod mesh;
 pub(crate) mod mipmap;
-mod origin;
-mod palette;
 pub(crate) mod rig;
-mod shapes;
 pub(crate) mod sky;
-mod source;
+mod uniforms;
 mod view;
 
 use std::sync::Arc;
@@ -22,12 +18,12 @@ use std::time::{Duration, Instant};
 
 use glam::DVec3;
 
-pub(crate) use geometry::{Geometry, Group};
+use geometry::input::GeometryInput;
+pub use geometry::input::Part;
+pub(crate) use geometry::{Geometry, PrimitiveGroup};
 pub use layer::Layer;
-pub(crate) use palette::Palette;
+pub(crate) use materials::MaterialTable;
 use sky::PackedSky;
-pub use source::Part;
-use source::Source;
 pub use view::{Ray, View};
 
 use crate::annotate::Overlay;
@@ -39,10 +35,10 @@ use crate::scene::{Light, Scene};
 #[derive(Clone, Debug)]
 pub struct PackedScene {
     pub(crate) geometry: Arc<Geometry>,
-    pub(crate) palette: Arc<Palette>,
+    pub(crate) material_table: Arc<MaterialTable>,
     pub(crate) sky: Option<Arc<PackedSky>>,
-    pub(crate) frame: layout::Frame,
-    pub(crate) packed_lights: Vec<layout::Light>,
+    pub(crate) uniforms: layout::Uniforms,
+    pub(crate) packed_lights: Vec<layout::PackedLight>,
     pub(crate) overlay: Option<Overlay>,
     /// An estimate of the seconds that the whole picture takes on one core. Its layers keep it.
     pub(crate) cost: f64,
@@ -79,34 +75,34 @@ impl PackedScene {
                 .under("sky")
                 .into());
         }
-        let palette = Palette::new(scene, assets)?;
-        let source = Source::new(scene, assets, &palette.first_paints);
-        let palette = match earlier {
-            Some(earlier) if *earlier.palette == palette => Arc::clone(&earlier.palette),
-            _ => Arc::new(palette),
+        let material_table = MaterialTable::new(scene, assets)?;
+        let input = GeometryInput::new(scene, assets, &material_table.first_appearances);
+        let material_table = match earlier {
+            Some(earlier) if *earlier.material_table == material_table => Arc::clone(&earlier.material_table),
+            _ => Arc::new(material_table),
         };
         let geometry = match earlier {
-            Some(earlier) if earlier.geometry.source == source => Arc::clone(&earlier.geometry),
-            _ => Arc::new(Geometry::new(source, earlier.map(|earlier| &*earlier.geometry))?),
+            Some(earlier) if earlier.geometry.input == input => Arc::clone(&earlier.geometry),
+            _ => Arc::new(Geometry::new(input, earlier.map(|earlier| &*earlier.geometry))?),
         };
         let sky = assets.sky.as_ref().map(|map| match earlier.and_then(|earlier| earlier.sky.as_ref()) {
             Some(earlier) if Arc::ptr_eq(&earlier.source, map) => Arc::clone(earlier),
             _ => Arc::new(PackedSky::new(map)),
         });
-        Self::framed(scene, assets, (geometry, palette, sky), start.elapsed())
+        Self::framed(scene, assets, (geometry, material_table, sky), start.elapsed())
     }
 
     /// As [`PackedScene::with`], for a valid scene that differs only in its camera and render settings.
     #[cfg(feature = "viewer")]
     pub(crate) fn reframed(&self, scene: &Scene, assets: &Assets) -> Result<Self, Error> {
-        let contents = (Arc::clone(&self.geometry), Arc::clone(&self.palette), self.sky.clone());
+        let contents = (Arc::clone(&self.geometry), Arc::clone(&self.material_table), self.sky.clone());
         Self::framed(scene, assets, contents, Duration::ZERO)
     }
 
     fn framed(
         scene: &Scene,
         assets: &Assets,
-        (geometry, palette, sky): (Arc<Geometry>, Arc<Palette>, Option<Arc<PackedSky>>),
+        (geometry, material_table, sky): (Arc<Geometry>, Arc<MaterialTable>, Option<Arc<PackedSky>>),
         geometry_time: Duration,
     ) -> Result<Self, Error> {
         let overlay = Overlay::new(scene, assets);
@@ -114,14 +110,14 @@ impl PackedScene {
             View::new(scene, &assets.camera(scene)?, &geometry, overlay.as_ref().map_or([0.0; 2], Overlay::reserved));
         let lights = assets.lights(scene)?;
         let lights = if scene.lights.follow_camera() && lights.is_empty() { rig::lights(&view)? } else { lights };
-        let packed_lights = frame::pack_lights(&lights, scene.render.soft_shadows, geometry.origin);
-        let frame = frame::pack_frame(scene, &view, &lights, packed_lights.len(), geometry.origin);
+        let packed_lights = uniforms::pack_lights(&lights, scene.render.soft_shadows, geometry.origin);
+        let uniforms = uniforms::pack_frame(scene, &view, &lights, packed_lights.len(), geometry.origin);
         Ok(Self {
-            cost: cost::estimate(scene, assets, &palette, &packed_lights),
+            cost: cost::estimate(scene, assets, &material_table, &packed_lights),
             geometry,
-            palette,
+            material_table,
             sky,
-            frame,
+            uniforms,
             packed_lights,
             overlay,
             view,
@@ -143,7 +139,7 @@ impl PackedScene {
 
     /// The picture's width and height.
     pub fn size(&self) -> [u32; 2] {
-        [self.frame.width, self.frame.height]
+        [self.uniforms.width, self.uniforms.height]
     }
 
     /// Camera rays a pixel.

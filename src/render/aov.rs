@@ -7,7 +7,7 @@ use super::RayHit;
 use crate::error::Error;
 use crate::film::{Band, Sink};
 use crate::math::linear_from_srgb;
-use crate::pack::layout::Material;
+use crate::pack::layout::PackedMaterial;
 use crate::pack::{PackedScene, Part, Ray};
 
 const BAND_PIXELS: u32 = 1 << 18;
@@ -59,7 +59,7 @@ impl Aov {
 
     fn color(self, scene: &PackedScene, hit: &RayHit, coding: AovCoding) -> Vec3 {
         let depth = || (hit.point - scene.view().eye).dot(scene.view().forward);
-        let id = || scene.geometry.source.order(hit.part) + 1;
+        let id = || scene.geometry.input.id(hit.part) + 1;
         let shown = match (self, coding) {
             (Self::Depth, AovCoding::Exact) => return Vec3::splat(depth() as f32),
             (Self::Normal, AovCoding::Exact) => return hit.normal.as_vec3(),
@@ -77,11 +77,11 @@ impl Aov {
 
 /// The first surface along each ray that is no shadow catcher, since those are not seen.
 fn first_shown(scene: &PackedScene, rays: Vec<Ray>, catchers_left: usize) -> Vec<Option<RayHit>> {
-    let palette = &scene.palette;
+    let material_table = &scene.material_table;
     let is_catcher = |hit: &RayHit| {
         let Part::Object(index) = hit.part else { return false };
-        let paint = palette.paints[palette.first_paints[index] as usize];
-        palette.materials[paint.material as usize].has(Material::CATCHER)
+        let appearance = material_table.appearances[material_table.first_appearances[index] as usize];
+        material_table.materials[appearance.material as usize].has(PackedMaterial::CATCHER)
     };
     let mut hits = scene.pick(&rays);
     let onward = hits.iter_mut().zip(rays).filter_map(|(slot, ray)| {

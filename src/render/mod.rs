@@ -194,7 +194,7 @@ impl Renderer {
 
     /// Renders a packed scene, with its legends and other annotations.
     pub fn film(&mut self, scene: &PackedScene) -> Result<Film, Error> {
-        let mut film = Film::new(scene.frame.width, scene.frame.height);
+        let mut film = Film::new(scene.uniforms.width, scene.uniforms.height);
         let mut paste = |band: Band<'_>| {
             film.paste(band);
             Ok(())

@@ -2,7 +2,7 @@
 
 use glam::{Vec3A, Vec4};
 
-use super::{Aabb, Node, PARALLEL_NODE};
+use super::{Aabb, Bvh2Node, PARALLEL_NODE};
 
 const BINS: usize = 16;
 /// Below this depth every split halves its node, so no tree is deeper than 32 + log₂(primitives) < 64.
@@ -12,7 +12,7 @@ const EXACT_TREE: usize = 20_000;
 
 /// A primitive to sort into a tree.
 #[derive(Clone, Copy, Debug)]
-pub struct Item<T> {
+pub struct BvhPrimitive<T> {
     /// Centre and radius. The radius is a fourth axis to split along, which parts large primitives from small.
     pub ball: [f32; 4],
     pub payload: T,
@@ -20,10 +20,10 @@ pub struct Item<T> {
 
 /// Builds a tree with at most `leaf_size` items a leaf, and sorts `items` into the order of its leaves.
 pub fn build<T: Copy + Send>(
-    items: &mut [Item<T>],
+    items: &mut [BvhPrimitive<T>],
     leaf_size: usize,
-    bounds: impl Fn(&Item<T>) -> Aabb + Sync,
-) -> Vec<Node> {
+    bounds: impl Fn(&BvhPrimitive<T>) -> Aabb + Sync,
+) -> Vec<Bvh2Node> {
     let mut nodes = Vec::new();
     if !items.is_empty() {
         Builder { leaf_size, bounds, exact: items.len() <= EXACT_TREE }.subtree(items, 0, 0, &mut nodes);
@@ -52,12 +52,17 @@ impl Bin {
 }
 
 impl<B: Sync> Builder<B> {
-    fn subtree<T: Copy + Send>(&self, items: &mut [Item<T>], first: usize, depth: u32, nodes: &mut Vec<Node>)
-    where
-        B: Fn(&Item<T>) -> Aabb,
+    fn subtree<T: Copy + Send>(
+        &self,
+        items: &mut [BvhPrimitive<T>],
+        first: usize,
+        depth: u32,
+        nodes: &mut Vec<Bvh2Node>,
+    ) where
+        B: Fn(&BvhPrimitive<T>) -> Aabb,
     {
         let (index, count) = (nodes.len(), items.len());
-        nodes.push(Node { bounds: Aabb::EMPTY, first: first as u32, count: count as u32, right_offset: 0 });
+        nodes.push(Bvh2Node { bounds: Aabb::EMPTY, first: first as u32, count: count as u32, right_offset: 0 });
         if count <= self.leaf_size {
             nodes[index].bounds = items.iter().map(&self.bounds).fold(Aabb::EMPTY, Aabb::union);
             return;
@@ -87,9 +92,9 @@ impl<B: Sync> Builder<B> {
     }
 
     /// The axis and position of the split with the least expected cost.
-    fn cheapest_plane<T>(&self, items: &[Item<T>]) -> Option<(usize, f32)>
+    fn cheapest_plane<T>(&self, items: &[BvhPrimitive<T>]) -> Option<(usize, f32)>
     where
-        B: Fn(&Item<T>) -> Aabb,
+        B: Fn(&BvhPrimitive<T>) -> Aabb,
     {
         // An odd stride does not fall in step with the rows of a crystal as readily.
         let wanted = if self.exact { items.len() } else { (items.len() / 16).clamp(32, 2_048) };
@@ -135,13 +140,13 @@ impl<B: Sync> Builder<B> {
     }
 }
 
-fn ball_range<'a, T: 'a>(items: impl Iterator<Item = &'a Item<T>>) -> (Vec4, Vec4) {
+fn ball_range<'a, T: 'a>(items: impl Iterator<Item = &'a BvhPrimitive<T>>) -> (Vec4, Vec4) {
     let balls = items.map(|item| Vec4::from(item.ball));
     balls.fold((Vec4::INFINITY, Vec4::NEG_INFINITY), |(low, high), ball| (low.min(ball), high.max(ball)))
 }
 
 /// Moves the items below `position` to the front and counts them. It always swaps, so that it never mispredicts.
-fn partition<T: Copy>(items: &mut [Item<T>], axis: usize, position: f32) -> usize {
+fn partition<T: Copy>(items: &mut [BvhPrimitive<T>], axis: usize, position: f32) -> usize {
     let mut below = 0;
     for index in 0..items.len() {
         let is_below = items[index].ball[axis % 4] < position;
@@ -152,7 +157,7 @@ fn partition<T: Copy>(items: &mut [Item<T>], axis: usize, position: f32) -> usiz
 }
 
 /// Splits at the median of the longest axis, which works even where all the items coincide.
-fn halve<T>(items: &mut [Item<T>]) -> usize {
+fn halve<T>(items: &mut [BvhPrimitive<T>]) -> usize {
     let (low, high) = ball_range(items.iter());
     let axis = Vec3A::from_vec4(high - low).max_position();
     let middle = items.len() / 2;

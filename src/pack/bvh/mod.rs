@@ -1,14 +1,14 @@
 //! Bounding volume hierarchies: one plain binary tree, which each back end converts to the form it walks best.
 
 mod build;
-mod quad;
-mod wide;
+mod bvh16;
+mod bvh4;
 
 use glam::{Vec3, Vec3A};
 
-pub use build::{Item, build};
-pub use quad::{FinerTree, Quad, QuadTrees};
-pub use wide::{Child, WideNode, WideTree};
+pub use build::{BvhPrimitive, build};
+pub use bvh4::{Bvh4Builder, Bvh4Node, RefinedBvh};
+pub use bvh16::{Bvh16, Bvh16Link, Bvh16Node};
 
 /// The most primitives in a leaf: as many as the CPU back end tests at once.
 pub const LEAF_SIZE: usize = 16;
@@ -62,7 +62,7 @@ impl Aabb {
 
 /// A node of a binary tree that is stored depth first, so that the left child follows its parent.
 #[derive(Clone, Copy, Debug)]
-pub struct Node {
+pub struct Bvh2Node {
     pub bounds: Aabb,
     /// The first of the primitives under it, which are contiguous.
     pub first: u32,
@@ -71,7 +71,7 @@ pub struct Node {
     pub right_offset: u32,
 }
 
-impl Node {
+impl Bvh2Node {
     /// The indices of the children of this node, which is at `index`.
     pub fn children(&self, index: usize) -> Option<[usize; 2]> {
         (self.right_offset != 0).then_some([index + 1, index + self.right_offset as usize])
@@ -79,14 +79,20 @@ impl Node {
 }
 
 /// The greatest `direction · p` over a tree's primitives, given that of each one.
-pub fn reach_along(nodes: &[Node], direction: Vec3, of_primitive: &dyn Fn(usize) -> f32) -> f32 {
+pub fn reach_along(nodes: &[Bvh2Node], direction: Vec3, of_primitive: &dyn Fn(usize) -> f32) -> f32 {
     let mut reach = f32::NEG_INFINITY;
     extend_reach(nodes, 0, direction.into(), of_primitive, &mut reach);
     reach
 }
 
 /// Branch and bound: a node is opened only if its box reaches farther than the best primitive so far.
-fn extend_reach(nodes: &[Node], index: usize, direction: Vec3A, of_primitive: &dyn Fn(usize) -> f32, reach: &mut f32) {
+fn extend_reach(
+    nodes: &[Bvh2Node],
+    index: usize,
+    direction: Vec3A,
+    of_primitive: &dyn Fn(usize) -> f32,
+    reach: &mut f32,
+) {
     let of_box =
         |index: usize| (nodes[index].bounds.min * direction).max(nodes[index].bounds.max * direction).element_sum();
     let Some(node) = nodes.get(index).filter(|_| of_box(index) > *reach) else { return };

@@ -63,7 +63,7 @@ fn describe(frame: &Frame) -> String {
     };
     let meshes = Vec::from_iter(frame.stage.assets.models.iter().filter_map(|model| model.meshes()));
     let triangles = meshes.iter().map(|meshes| meshes.triangle_count() as usize).sum();
-    let shapes = geometry.source.primitive_count() - meshes.iter().map(|meshes| meshes.instances.len()).sum::<usize>();
+    let shapes = geometry.input.primitive_count() - meshes.iter().map(|meshes| meshes.instances.len()).sum::<usize>();
     let shapes = count(shapes, "shape")
         + &if triangles > 0 { format!(", {}", count(triangles, "triangle")) } else { String::new() };
     let lights = count(frame.stage.packed.lights().len(), "light");

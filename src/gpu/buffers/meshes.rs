@@ -6,15 +6,15 @@ use std::sync::Arc;
 use glam::{Affine3A, Mat4, UVec4, Vec2, Vec4};
 use rayon::prelude::*;
 
-use super::Context;
-use super::atlas::{Atlas, Place};
-use super::layout::{self, Instance};
+use super::atlas::{Atlas, AtlasRegion};
 use crate::data::{Filter, Wrap};
 use crate::error::GpuError;
-use crate::pack::bvh::{FinerTree, Quad, QuadTrees};
+use crate::gpu::Context;
+use crate::gpu::bindings::layout::{self, Instance};
+use crate::pack::bvh::{Bvh4Builder, Bvh4Node, RefinedBvh};
 use crate::pack::layout::Sphere;
 use crate::pack::mesh::{self, PackedMesh};
-use crate::pack::mipmap::{Encoding, Mipmap, PackedTexture};
+use crate::pack::mipmap::{Mipmap, PackedTexture, TexelEncoding};
 
 const TRIANGLES_IN_LEAF: usize = 3;
 const TRIANGLE_ROWS: usize = 4;
@@ -43,7 +43,7 @@ impl MeshBuffers {
         let finer: Vec<_> = meshes.par_iter().map(|mesh| finer_tree(mesh)).collect();
 
         let (mut trees, mut tree_depth, mut rows) =
-            (QuadTrees::default(), 0, Vec::with_capacity(triangle_count * TRIANGLE_ROWS));
+            (Bvh4Builder::default(), 0, Vec::with_capacity(triangle_count * TRIANGLE_ROWS));
         let mut templates = vec![Instance::default(); meshes.len()];
         for ((mesh, tree), template) in meshes.iter().zip(&finer).zip(&mut templates) {
             let first = rows.len();
@@ -76,7 +76,7 @@ impl MeshBuffers {
         self.templates.iter().any(|template| template.textures != Instance::ABSENT)
     }
 
-    pub fn instance(&self, placement: &mesh::Instance) -> Instance {
+    pub fn instance(&self, placement: &mesh::PackedInstance) -> Instance {
         Instance {
             mesh_from_packed: matrix_rows(placement.mesh_from_packed),
             packed_from_mesh: matrix_rows(placement.packed_from_mesh),
@@ -86,10 +86,10 @@ impl MeshBuffers {
     }
 
     /// Puts the tree over the scene after the meshes' trees, in place of the last one.
-    pub fn set_top(&mut self, context: &Context, top: &[Quad]) -> Result<(), GpuError> {
-        let kept = u64::from(self.node_count) * size_of::<Quad>() as u64;
+    pub fn set_top(&mut self, context: &Context, top: &[Bvh4Node]) -> Result<(), GpuError> {
+        let kept = u64::from(self.node_count) * size_of::<Bvh4Node>() as u64;
         let (bytes, limit) =
-            (kept + size_of_val(top) as u64, (size_of::<Quad>() as u64) << (u32::BITS - Quad::QUEUE_BITS));
+            (kept + size_of_val(top) as u64, (size_of::<Bvh4Node>() as u64) << (u32::BITS - Bvh4Node::QUEUE_BITS));
         if bytes > limit {
             return Err(GpuError::TooLarge { what: "tree nodes", bytes, limit });
         }
@@ -107,13 +107,13 @@ fn mipmaps_of(meshes: &[Arc<PackedMesh>]) -> Vec<&Mipmap> {
     mipmaps
 }
 
-fn finer_tree(mesh: &PackedMesh) -> FinerTree<'_> {
+fn finer_tree(mesh: &PackedMesh) -> RefinedBvh<'_> {
     let ball = |index| {
         let bounds = mesh.bounds_of(index);
         Sphere { center: bounds.center().into(), radius: bounds.min.distance(bounds.max) }
     };
     let balls: Vec<_> = (0..mesh.triangles.len()).into_par_iter().map(ball).collect();
-    FinerTree::new(&mesh.nodes, &balls, TRIANGLES_IN_LEAF, |index| mesh.bounds_of(index))
+    RefinedBvh::new(&mesh.nodes, &balls, TRIANGLES_IN_LEAF, |index| mesh.bounds_of(index))
 }
 
 /// As `shaders/mesh.wgsl` reads them.
@@ -150,9 +150,9 @@ fn texture_rows(PackedTexture { texture, mipmap }: &PackedTexture, first_levels:
     });
     let nearest = if texture.filter == Filter::Nearest { layout::NEAREST } else { 0 };
     let encoding = match mipmap.encoding {
-        Encoding::Linear => 0,
-        Encoding::Srgb => layout::SRGB,
-        Encoding::SrgbWithAlpha => layout::SRGB | layout::WEIGHTED_BY_ALPHA,
+        TexelEncoding::Linear => 0,
+        TexelEncoding::Srgb => layout::SRGB,
+        TexelEncoding::SrgbWithAlpha => layout::SRGB | layout::WEIGHTED_BY_ALPHA,
     };
     let uv_set = texture.uv_set % 2 * layout::SECOND_UV_SET;
     let last_level = (mipmap.last_level() as u32) << layout::LAST_LEVEL_SHIFT;
@@ -164,7 +164,7 @@ fn texture_rows(PackedTexture { texture, mipmap }: &PackedTexture, first_levels:
     ]
 }
 
-fn level_row(Place { page, corner, size }: Place) -> UVec4 {
+fn level_row(AtlasRegion { page, corner, size }: AtlasRegion) -> UVec4 {
     UVec4::new(corner.x, corner.y, size.x | size.y << 16, page)
 }
 

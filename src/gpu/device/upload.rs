@@ -6,28 +6,28 @@ use bytemuck::Pod;
 use glam::UVec3;
 use wgpu::{BufferUsages, TextureUsages};
 
-use super::Context;
 use crate::error::GpuError;
+use crate::gpu::Context;
 
 /// Data goes to the device in pieces of about this size, so that staging it takes little memory.
 const PIECE_BYTES: usize = 32 << 20;
 
 impl Context {
     /// `what` is a plural, for errors.
-    pub(super) fn ensure_fits(&self, what: &'static str, bytes: u64) -> Result<(), GpuError> {
+    pub fn ensure_fits(&self, what: &'static str, bytes: u64) -> Result<(), GpuError> {
         let limits = self.device.limits();
         let limit = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size);
         if bytes > limit { Err(GpuError::TooLarge { what, bytes, limit }) } else { Ok(()) }
     }
 
     /// A buffer that the shader can bind whole.
-    pub(super) fn storage(&self, what: &'static str, bytes: u64) -> Result<wgpu::Buffer, GpuError> {
+    pub fn storage(&self, what: &'static str, bytes: u64) -> Result<wgpu::Buffer, GpuError> {
         self.ensure_fits(what, bytes)?;
         let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
         self.checked(|device| buffer(device, what, bytes, usage))
     }
 
-    pub(super) fn uniform<T: Pod>(&self, label: &str, value: &T) -> Result<wgpu::Buffer, GpuError> {
+    pub fn uniform<T: Pod>(&self, label: &str, value: &T) -> Result<wgpu::Buffer, GpuError> {
         self.checked(|device| {
             let buffer = uniform(device, label, size_of::<T>().next_multiple_of(16));
             self.queue.write_buffer(&buffer, 0, bytemuck::bytes_of(value));
@@ -36,7 +36,7 @@ impl Context {
     }
 
     /// A storage buffer that holds `parts` one after another. An empty one gets one element, as bindings must.
-    pub(super) fn upload<T: Pod>(&self, what: &'static str, parts: &[&[T]]) -> Result<wgpu::Buffer, GpuError> {
+    pub fn upload<T: Pod>(&self, what: &'static str, parts: &[&[T]]) -> Result<wgpu::Buffer, GpuError> {
         let count: usize = parts.iter().map(|part| part.len()).sum();
         let buffer = self.storage(what, (count.max(1) * size_of::<T>()) as u64)?;
         let mut offset = 0;
@@ -48,7 +48,7 @@ impl Context {
     }
 
     /// A buffer with the first `kept` bytes of `old`, then `tail`. It is `old` itself if there is room.
-    pub(super) fn replace_tail<T: Pod>(
+    pub fn replace_tail<T: Pod>(
         &self,
         what: &'static str,
         old: &wgpu::Buffer,
@@ -72,7 +72,7 @@ impl Context {
     }
 
     /// `size` is the width, the height and the layers.
-    pub(super) fn texture(
+    pub fn texture(
         &self,
         what: &'static str,
         size: UVec3,
@@ -100,7 +100,7 @@ impl Context {
     }
 
     /// Copies rows of `width` texels to where `corner` says.
-    pub(super) fn paint<T: Pod>(
+    pub fn write_texels<T: Pod>(
         &self,
         texture: &wgpu::Texture,
         corner: UVec3,
@@ -132,7 +132,7 @@ impl Context {
     /// Runs the queued writes and the commands that `record` adds.
     ///
     /// Metal reports work that it has killed as complete, so a random mark follows them, and must come back.
-    pub(super) fn finish_uploads(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) -> Result<(), GpuError> {
+    pub fn finish_uploads(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) -> Result<(), GpuError> {
         let mark = RandomState::new().hash_one(()).to_le_bytes();
         let bytes = mark.len() as u64;
         let sent = self.storage("marks", bytes)?;

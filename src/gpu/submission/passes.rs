@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::layout::Batch;
+use crate::gpu::bindings::layout::Batch;
 use crate::pack::PackedScene;
 
 /// No submission can be shorter than one invocation, so a pass traces at most this many rays at each hit.
@@ -19,7 +19,7 @@ pub fn has_soft_lights(scene: &PackedScene) -> bool {
 
 /// Rays at each hit for ambient occlusion and sky light.
 pub fn ao_rays(scene: &PackedScene) -> u32 {
-    scene.frame.ao_samples.max((scene.frame.sky_light > 0.0).into())
+    scene.uniforms.ao_samples.max((scene.uniforms.sky_light > 0.0).into())
 }
 
 #[derive(Debug)]
@@ -45,8 +45,8 @@ pub struct PassKind {
 impl Passes {
     pub fn new(scene: &PackedScene, samples: Range<u32>) -> Self {
         let ao_rays = ao_rays(scene);
-        let light_rays = if has_soft_lights(scene) { scene.frame.shadow_samples } else { 1 };
-        let all_rays = ao_rays + light_rays * scene.frame.light_count;
+        let light_rays = if has_soft_lights(scene) { scene.uniforms.shadow_samples } else { 1 };
+        let all_rays = ao_rays + light_rays * scene.uniforms.light_count;
         let catcher_slots = if scene.catches_shadows() { FIRST_CATCHER_SLOTS } else { 0 };
         let rays_per_hit = all_rays.clamp(1, MOST_RAYS_PER_HIT);
         Self { samples, ao_rays, light_rays, all_rays, rays_per_hit, catcher_slots }

@@ -6,8 +6,9 @@ use std::sync::{Once, OnceLock, mpsc};
 
 use wgpu::ErrorFilter;
 
-use super::{Adapter, Wanted, adapters};
+use super::adapters;
 use crate::error::GpuError;
+use crate::gpu::{Adapter, Wanted};
 
 #[derive(Debug)]
 pub struct Context {

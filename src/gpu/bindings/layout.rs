@@ -1,9 +1,9 @@
 //! The structs that only the shader reads. Each has a twin of the same name in `shaders/types.wgsl`.
 
 use bytemuck::{Pod, Zeroable};
-use glam::UVec2;
+use glam::{UVec2, Vec3};
 
-use crate::pack::layout::{Material, Paint};
+use crate::pack::layout::PackedMaterial;
 
 /// Pixels across the tile that one workgroup traces.
 pub const TILE_WIDTH: u32 = 8;
@@ -25,18 +25,19 @@ pub const SRGB: u32 = 64;
 pub const WEIGHTED_BY_ALPHA: u32 = 128;
 pub const LAST_LEVEL_SHIFT: u32 = 8;
 
-/// A paint with a copy of its material, which saves a binding and a dependent read.
+/// An appearance with a copy of its material, which saves a binding and a dependent read.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
-pub struct Coat {
-    pub paint: Paint,
-    pub material: Material,
+pub struct GpuAppearance {
+    pub color: Vec3,
+    pub padding: u32,
+    pub material: PackedMaterial,
 }
 
 /// Where the primitives are. They are numbered through the bounded shapes, the planes, the spheres and the instances.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-pub struct World {
+pub struct WorldLayout {
     /// The link to the tree.
     pub root: u32,
     /// The primitives outside the tree: the planes, or all of a tiny scene.

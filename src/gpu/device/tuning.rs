@@ -1,8 +1,8 @@
 //! Choices that change the shader's speed but no pixel. `benches/gpu.sh` tries them on a machine's own GPU.
 
-use super::Context;
-use super::layout::TILE_WIDTH;
 use crate::error::GpuError;
+use crate::gpu::Context;
+use crate::gpu::bindings::layout::TILE_WIDTH;
 
 /// Holds any of `8x4`, `8x8`, `8x16`, `8x32`, `private-stack` and `bounded-loops`, between spaces.
 const VARIABLE: &str = "RAYLUME_GPU_TUNING";

@@ -6,11 +6,13 @@ use naga::back::{hlsl, msl, spv};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{Expression, Literal, Module, TypeInner};
 
-use super::layout::{self, Batch, Coat, FILM_HEADER, Instance, SkyTables, TILE_WIDTH, World};
-use super::tuning::Tuning;
 use super::variant::{Contents, Materials, Variant};
-use crate::pack::bvh::Quad;
-use crate::pack::layout::{FAR, Frame, Light, Material, Paint, Shape, Sphere, Tag};
+use crate::gpu::bindings::layout::{
+    self, Batch, FILM_HEADER, GpuAppearance, Instance, SkyTables, TILE_WIDTH, WorldLayout,
+};
+use crate::gpu::device::tuning::Tuning;
+use crate::pack::bvh::Bvh4Node;
+use crate::pack::layout::{FAR, PackedLight, PackedMaterial, PackedShape, PrimitiveInfo, Sphere, Uniforms};
 use crate::scene::limits;
 
 const EVERYTHING: Variant = Variant {
@@ -64,23 +66,22 @@ fn shared_structs_have_the_same_layout() {
         )*};
     }
     compare! {
-        Frame {
+        Uniforms {
             eye width forward height right pixel_size down orthographic sky_up aperture sky_level focus_distance
             sky_rise sky_light ambient_light ao_distance jitter sample_size max_depth min_weight shadow_samples
             shadow_floor ao_samples light_count seed hide_sky near far sky_front sky_intensity
         }
-        Light { position flags color radius attenuation inverse_range axis cos_outer cone_scale index padding }
-        Material {
+        PackedLight { position flags color radius attenuation inverse_range axis cos_outer cone_scale index padding }
+        PackedMaterial {
             emission ambient diffuse specular shininess reflectivity tint transparency ior flags absorption alpha
             metallic roughness alpha_cutoff padding
         }
-        Paint { color material }
-        Coat { paint material }
+        GpuAppearance { color padding material }
         Sphere { center radius }
-        Tag { paint order }
-        Shape { a kind b magnitude c size_x d size_y }
-        Quad { corner step_x low step_y high step_z links }
-        World { root first_loose end_loose first_sphere first_instance }
+        PrimitiveInfo { appearance id }
+        PackedShape { a kind b magnitude c size_x d size_y }
+        Bvh4Node { corner step_x low step_y high step_z links }
+        WorldLayout { root first_loose end_loose first_sphere first_instance }
         Instance { mesh_from_packed root magnitude textures padding packed_from_mesh normals tangents uvs colors }
         SkyTables { size irradiance_size cells slot_count padding }
         Batch {
@@ -103,18 +104,18 @@ fn shared_constants_have_the_same_value() {
     for (name, expected) in [
         ("MOST_LIGHTS", limits::LIGHTS as u32),
         ("TILE_WIDTH", TILE_WIDTH),
-        ("DIRECTIONAL", Light::DIRECTIONAL),
-        ("FADES", Light::FADES),
-        ("SPOT", Light::SPOT),
-        ("PBR", Material::PBR),
-        ("CATCHER", Material::CATCHER),
-        ("OWN", Material::OWN),
-        ("ONE_SIDED", Material::ONE_SIDED),
-        ("THIN", Material::THIN),
-        ("UNLIT", Material::UNLIT),
-        ("MASK", Material::MASK),
-        ("BLEND", Material::BLEND),
-        ("SEE_THROUGH", Material::SEE_THROUGH),
+        ("DIRECTIONAL", PackedLight::DIRECTIONAL),
+        ("FADES", PackedLight::FADES),
+        ("SPOT", PackedLight::SPOT),
+        ("PBR", PackedMaterial::PBR),
+        ("CATCHER", PackedMaterial::CATCHER),
+        ("OWN", PackedMaterial::OWN),
+        ("ONE_SIDED", PackedMaterial::ONE_SIDED),
+        ("THIN", PackedMaterial::THIN),
+        ("UNLIT", PackedMaterial::UNLIT),
+        ("MASK", PackedMaterial::MASK),
+        ("BLEND", PackedMaterial::BLEND),
+        ("SEE_THROUGH", PackedMaterial::SEE_THROUGH),
         ("SLOTS_IN_ROW", layout::SLOTS_IN_ROW),
         ("REPEAT", layout::REPEAT),
         ("MIRROR", layout::MIRROR),
@@ -124,17 +125,17 @@ fn shared_constants_have_the_same_value() {
         ("LAST_LEVEL_SHIFT", layout::LAST_LEVEL_SHIFT),
         ("SECOND_UV_SET", layout::SECOND_UV_SET),
         ("ABSENT", Instance::ABSENT),
-        ("BOX", Shape::BOX),
-        ("CYLINDER", Shape::CYLINDER),
-        ("TRIANGLE", Shape::TRIANGLE),
-        ("PLANE", Shape::PLANE),
-        ("GRID", Shape::GRID),
-        ("LEAF", Quad::LEAF),
-        ("COUNT_SHIFT", Quad::COUNT_SHIFT),
-        ("INSTANCE", Quad::INSTANCE),
-        ("QUEUE_BITS", Quad::QUEUE_BITS),
+        ("BOX", PackedShape::BOX),
+        ("CYLINDER", PackedShape::CYLINDER),
+        ("TRIANGLE", PackedShape::TRIANGLE),
+        ("PLANE", PackedShape::PLANE),
+        ("GRID", PackedShape::GRID),
+        ("LEAF", Bvh4Node::LEAF),
+        ("COUNT_SHIFT", Bvh4Node::COUNT_SHIFT),
+        ("INSTANCE", Bvh4Node::INSTANCE),
+        ("QUEUE_BITS", Bvh4Node::QUEUE_BITS),
         ("MOST_OCCLUDERS", layout::MOST_OCCLUDERS),
-        ("NO_LINK", Quad::NO_LINK),
+        ("NO_LINK", Bvh4Node::NO_LINK),
     ] {
         assert_eq!(value(name), Expression::Literal(Literal::U32(expected)), "{name}");
     }

@@ -3,17 +3,17 @@
 use glam::{DQuat, DVec3, Vec3};
 
 use super::View;
-use super::layout::{FAR, Frame, Light};
+use super::layout::{FAR, PackedLight, Uniforms};
 use crate::scene::{self, Falloff, LightKind, Scene};
 
 /// Makes a cone with equal inner and outer angles a step.
 const HARD_EDGE: f64 = 1e9;
 
-pub fn pack_frame(scene: &Scene, view: &View, lights: &[scene::Light], light_count: usize, origin: DVec3) -> Frame {
+pub fn pack_frame(scene: &Scene, view: &View, lights: &[scene::Light], light_count: usize, origin: DVec3) -> Uniforms {
     let (settings, camera) = (&scene.render, &scene.camera);
     let (top, bottom) = (Vec3::from(scene.sky.top), Vec3::from(scene.sky.bottom));
     let [_, up, front] = camera.level_axes();
-    Frame {
+    Uniforms {
         eye: (view.eye - origin).as_vec3(),
         width: settings.width,
         forward: view.forward.as_vec3(),
@@ -48,10 +48,15 @@ pub fn pack_frame(scene: &Scene, view: &View, lights: &[scene::Light], light_cou
 }
 
 /// The lights that have a direction and give something.
-pub fn pack_lights(lights: &[scene::Light], soft_shadows: bool, origin: DVec3) -> Vec<Light> {
+pub fn pack_lights(lights: &[scene::Light], soft_shadows: bool, origin: DVec3) -> Vec<PackedLight> {
     let packed = lights.iter().zip(0..).filter_map(|(light, index)| {
         let packed = pack_kind(light.kind(), origin)?;
-        Some(Light { color: strength(light), radius: if soft_shadows { packed.radius } else { 0.0 }, index, ..packed })
+        Some(PackedLight {
+            color: strength(light),
+            radius: if soft_shadows { packed.radius } else { 0.0 },
+            index,
+            ..packed
+        })
     });
     packed.filter(|light| light.color != Vec3::ZERO).collect()
 }
@@ -64,14 +69,18 @@ fn strength(light: &scene::Light) -> Vec3 {
     Vec3::from(light.color()) * light.intensity()
 }
 
-fn pack_kind(kind: LightKind, origin: DVec3) -> Option<Light> {
-    let point = |position: DVec3, radius: f64, falloff: Falloff| Light {
+fn pack_kind(kind: LightKind, origin: DVec3) -> Option<PackedLight> {
+    let point = |position: DVec3, radius: f64, falloff: Falloff| PackedLight {
         position: (position - origin).as_vec3(),
-        flags: if falloff.range.is_some() || falloff.coefficients() != [1.0, 0.0, 0.0] { Light::FADES } else { 0 },
+        flags: if falloff.range.is_some() || falloff.coefficients() != [1.0, 0.0, 0.0] {
+            PackedLight::FADES
+        } else {
+            0
+        },
         radius: radius as f32,
         attenuation: DVec3::from(falloff.coefficients()).as_vec3(),
         inverse_range: falloff.range.map_or(0.0, |range| (range.recip() as f32).min(FAR)),
-        ..Light::default()
+        ..PackedLight::default()
     };
     Some(match kind {
         LightKind::Ambient => return None,
@@ -79,19 +88,19 @@ fn pack_kind(kind: LightKind, origin: DVec3) -> Option<Light> {
         LightKind::Spot { position, radius, falloff, direction, inner_angle, outer_angle } => {
             let [cos_inner, cos_outer] = [inner_angle, outer_angle].map(|angle| (angle.to_radians() / 2.0).cos());
             let point = point(position, radius, falloff);
-            Light {
-                flags: point.flags | if inner_angle < 360.0 { Light::SPOT } else { 0 },
+            PackedLight {
+                flags: point.flags | if inner_angle < 360.0 { PackedLight::SPOT } else { 0 },
                 axis: direction.normalize().as_vec3(),
                 cos_outer: cos_outer as f32,
                 cone_scale: (cos_inner - cos_outer).recip().min(HARD_EDGE) as f32,
                 ..point
             }
         }
-        LightKind::Directional { direction, angular_radius } => Light {
+        LightKind::Directional { direction, angular_radius } => PackedLight {
             position: -direction.normalize().as_vec3(),
-            flags: Light::DIRECTIONAL,
+            flags: PackedLight::DIRECTIONAL,
             radius: angular_radius.to_radians().tan() as f32,
-            ..Light::default()
+            ..PackedLight::default()
         },
     })
 }

@@ -1,11 +1,13 @@
 //! The shader's bindings, in the order of `shaders/types.wgsl`.
 
+pub mod layout;
+
 use wgpu::{BindingResource, BindingType, BufferBindingType, TextureSampleType, TextureViewDimension};
 
-use super::layout::Batch;
-use super::resident::SceneBuffers;
-use super::upload::uniform;
-use crate::pack::layout::{Frame, Light};
+use super::bindings::layout::Batch;
+use super::buffers::resident::SceneBuffers;
+use super::device::upload::uniform;
+use crate::pack::layout::{PackedLight, Uniforms};
 use crate::scene::limits;
 
 /// Dispatches in one submission.
@@ -23,7 +25,7 @@ pub struct Bindings {
     layout: wgpu::BindGroupLayout,
     pub pipeline_layout: wgpu::PipelineLayout,
     pub batches: wgpu::Buffer,
-    pub frame: wgpu::Buffer,
+    pub uniforms: wgpu::Buffer,
     pub lights: wgpu::Buffer,
 }
 
@@ -47,23 +49,23 @@ impl Bindings {
             layout,
             pipeline_layout,
             batches: uniform(device, "batches", MOST_BATCHES * BATCH_STRIDE),
-            frame: uniform(device, "frame", size_of::<Frame>()),
-            lights: uniform(device, "lights", limits::LIGHTS * size_of::<Light>()),
+            uniforms: uniform(device, "uniforms", size_of::<Uniforms>()),
+            lights: uniform(device, "lights", limits::LIGHTS * size_of::<PackedLight>()),
         }
     }
 
     pub fn bind(&self, device: &wgpu::Device, film: &wgpu::Buffer, scene: &SceneBuffers) -> wgpu::BindGroup {
-        let SceneBuffers { meshes, geometry, coats, sky } = scene;
+        let SceneBuffers { meshes, geometry, appearances, sky } = scene;
         let size = wgpu::BufferSize::new(size_of::<Batch>().next_multiple_of(16) as u64);
         let batch = BindingResource::Buffer(wgpu::BufferBinding { buffer: &self.batches, offset: 0, size });
-        let uniforms = [&self.frame, &self.lights, &geometry.world, &sky.tables];
+        let uniforms = [&self.uniforms, &self.lights, &geometry.world, &sky.tables];
         let storage = [
             film,
             &geometry.spheres,
             &geometry.shapes,
-            &geometry.tags,
+            &geometry.infos,
             &meshes.nodes,
-            coats,
+            appearances,
             &geometry.instances,
             &meshes.rows,
         ];

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::time::Duration;
 
 use super::passes::PassKind;
-use super::tuning::Tuning;
+use crate::gpu::device::tuning::Tuning;
 
 /// Far below the two seconds at which drivers reset, and short enough for a desktop to stay alive.
 const SUBMISSION_TIME: Duration = Duration::from_millis(50);

@@ -2,13 +2,13 @@
 
 use glam::{DVec3, Vec3, Vec3A, Vec3Swizzles, Vec4};
 
-use super::bvh::Aabb;
-use super::layout::{Shape, Sphere};
+use crate::pack::bvh::Aabb;
+use crate::pack::layout::{PackedShape, Sphere};
 use crate::scene::{self, Pattern, PatternKind};
 
 /// A triangle's normal, as long as twice its area. In 64 bits, even a sliver's is right to the last of 32.
 #[inline]
-pub(super) fn area_vector([a, b, c]: [DVec3; 3]) -> DVec3 {
+pub fn area_vector([a, b, c]: [DVec3; 3]) -> DVec3 {
     (b - a).cross(c - a)
 }
 
@@ -17,12 +17,12 @@ pub(super) fn area_vector([a, b, c]: [DVec3; 3]) -> DVec3 {
 /// Each number is rounded once, so the error at a point depends on that point's coordinates, and not on how far away
 /// the corners are.
 #[inline]
-pub(super) fn plane_through(corners: [DVec3; 3]) -> Option<Vec4> {
+pub fn plane_through(corners: [DVec3; 3]) -> Option<Vec4> {
     let normal = area_vector(corners).try_normalize()?;
     Some(normal.extend(normal.dot(corners[0])).as_vec4())
 }
 
-impl Shape {
+impl PackedShape {
     /// `None` for a sphere, and for a triangle with no area.
     pub(super) fn pack(shape: &scene::Shape, origin: DVec3) -> Option<Self> {
         let local = |point: DVec3| (point - origin).as_vec3();

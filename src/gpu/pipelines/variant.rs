@@ -1,34 +1,34 @@
 //! The shader's source, specialised to what a scene holds.
 
-use super::layout::MOST_OCCLUDERS;
-use super::passes::{ao_rays, has_soft_lights};
-use super::tuning::Tuning;
+use crate::gpu::bindings::layout::MOST_OCCLUDERS;
+use crate::gpu::device::tuning::Tuning;
+use crate::gpu::submission::passes::{ao_rays, has_soft_lights};
 use crate::pack::PackedScene;
-use crate::pack::layout::Material;
+use crate::pack::layout::PackedMaterial;
 
 const KERNEL: &str = concat!(
-    include_str!("../../shaders/types.wgsl"),
-    include_str!("../../shaders/math.wgsl"),
-    include_str!("../../shaders/sampling.wgsl"),
-    include_str!("../../shaders/camera.wgsl"),
-    include_str!("../../shaders/intersect.wgsl"),
-    include_str!("../../shaders/scratch.wgsl"),
-    include_str!("../../shaders/traverse.wgsl"),
-    include_str!("../../shaders/closest.wgsl"),
-    include_str!("../../shaders/mesh.wgsl"),
-    include_str!("../../shaders/ray_cone.wgsl"),
-    include_str!("../../shaders/texture.wgsl"),
-    include_str!("../../shaders/mesh_surface.wgsl"),
-    include_str!("../../shaders/surface.wgsl"),
-    include_str!("../../shaders/lights.wgsl"),
-    include_str!("../../shaders/cone.wgsl"),
-    include_str!("../../shaders/shadow.wgsl"),
-    include_str!("../../shaders/sky.wgsl"),
-    include_str!("../../shaders/phong.wgsl"),
-    include_str!("../../shaders/pbr.wgsl"),
-    include_str!("../../shaders/shade.wgsl"),
-    include_str!("../../shaders/trace.wgsl"),
-    include_str!("../../shaders/band.wgsl"),
+    include_str!("../../../shaders/types.wgsl"),
+    include_str!("../../../shaders/math.wgsl"),
+    include_str!("../../../shaders/sampling.wgsl"),
+    include_str!("../../../shaders/camera.wgsl"),
+    include_str!("../../../shaders/intersect.wgsl"),
+    include_str!("../../../shaders/scratch.wgsl"),
+    include_str!("../../../shaders/traverse.wgsl"),
+    include_str!("../../../shaders/closest.wgsl"),
+    include_str!("../../../shaders/mesh.wgsl"),
+    include_str!("../../../shaders/ray_cone.wgsl"),
+    include_str!("../../../shaders/texture.wgsl"),
+    include_str!("../../../shaders/mesh_surface.wgsl"),
+    include_str!("../../../shaders/surface.wgsl"),
+    include_str!("../../../shaders/lights.wgsl"),
+    include_str!("../../../shaders/cone.wgsl"),
+    include_str!("../../../shaders/shadow.wgsl"),
+    include_str!("../../../shaders/sky.wgsl"),
+    include_str!("../../../shaders/phong.wgsl"),
+    include_str!("../../../shaders/pbr.wgsl"),
+    include_str!("../../../shaders/shade.wgsl"),
+    include_str!("../../../shaders/trace.wgsl"),
+    include_str!("../../../shaders/band.wgsl"),
 );
 
 /// The kinds of primitive in a scene.
@@ -61,20 +61,21 @@ pub struct Materials {
 
 impl Materials {
     fn of(scene: &PackedScene) -> Self {
-        let (palette, instances) = (&scene.palette, &scene.geometry.instances.group.tags);
-        let any = |flags| palette.materials.iter().any(|material| material.has(flags));
-        let leaks = |paint: u32| {
-            palette.materials[palette.paints[paint as usize].material as usize]
-                .has(Material::SEE_THROUGH | Material::MASK)
+        let (material_table, instances) = (&scene.material_table, &scene.geometry.instances.group.infos);
+        let any = |flags| material_table.materials.iter().any(|material| material.has(flags));
+        let leaks = |appearance: u32| {
+            material_table.materials[material_table.appearances[appearance as usize].material as usize]
+                .has(PackedMaterial::SEE_THROUGH | PackedMaterial::MASK)
         };
         Self {
-            phong: !palette.has_pbr || palette.materials.iter().any(|material| !material.has(Material::PBR)),
-            mirrors: palette.materials.iter().any(|material| material.reflectivity > 0.0),
-            pbr: palette.has_pbr,
+            phong: !material_table.has_pbr
+                || material_table.materials.iter().any(|material| !material.has(PackedMaterial::PBR)),
+            mirrors: material_table.materials.iter().any(|material| material.reflectivity > 0.0),
+            pbr: material_table.has_pbr,
             catcher: scene.catches_shadows(),
-            cutouts: any(Material::MASK | Material::BLEND),
-            see_through_meshes: any(Material::SEE_THROUGH | Material::MASK)
-                && instances.iter().any(|tag| leaks(tag.paint)),
+            cutouts: any(PackedMaterial::MASK | PackedMaterial::BLEND),
+            see_through_meshes: any(PackedMaterial::SEE_THROUGH | PackedMaterial::MASK)
+                && instances.iter().any(|info| leaks(info.appearance)),
         }
     }
 }
@@ -99,7 +100,7 @@ pub struct Variant {
 impl Variant {
     /// Stack sizes are rounded up, so that small edits keep their pipeline.
     pub fn new(scene: &PackedScene, contents: Contents) -> Self {
-        let waiting = scene.frame.max_depth.saturating_sub(1).next_power_of_two().max(4);
+        let waiting = scene.uniforms.max_depth.saturating_sub(1).next_power_of_two().max(4);
         Self {
             contents: Contents { tree_depth: contents.tree_depth.next_multiple_of(4), ..contents },
             materials: Materials::of(scene),
@@ -108,7 +109,7 @@ impl Variant {
             ao: ao_rays(scene) > 0,
             sky_map: scene.sky.is_some(),
             clipping: scene.view().near() > 0.0 || scene.view().far().is_some(),
-            most_branches: if scene.palette.has_glass { waiting } else { 0 },
+            most_branches: if scene.material_table.has_glass { waiting } else { 0 },
         }
     }
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use wgpu::BufferUsages;
 
-use super::upload::buffer;
+use crate::gpu::device::upload::buffer;
 
 /// Where the time of a render on the GPU went.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

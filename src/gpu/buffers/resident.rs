@@ -3,26 +3,26 @@
 use std::slice;
 use std::sync::{Arc, Weak};
 
-use super::Context;
-use super::bindings::Bindings;
 use super::geometry::GeometryBuffers;
-use super::layout::Coat;
 use super::meshes::MeshBuffers;
 use super::sky::SkyTextures;
 use crate::error::GpuError;
-use crate::pack::layout::{Frame, Light};
+use crate::gpu::Context;
+use crate::gpu::bindings::Bindings;
+use crate::gpu::bindings::layout::GpuAppearance;
+use crate::pack::layout::{PackedLight, Uniforms};
 use crate::pack::mesh::PackedMesh;
 use crate::pack::sky::PackedSky;
-use crate::pack::{Geometry, PackedScene, Palette};
+use crate::pack::{Geometry, MaterialTable, PackedScene};
 
 #[derive(Debug, Default)]
 pub struct Resident {
     meshes: Upload<PackedMesh, MeshBuffers>,
     geometry: Upload<Geometry, GeometryBuffers>,
-    coats: Upload<Palette, wgpu::Buffer>,
+    appearances: Upload<MaterialTable, wgpu::Buffer>,
     sky: Upload<PackedSky, SkyTextures>,
-    frame: Frame,
-    lights: Vec<Light>,
+    uniforms: Uniforms,
+    lights: Vec<PackedLight>,
     /// Whether the device has shown that it holds the parts above.
     has_arrived: bool,
 }
@@ -30,7 +30,7 @@ pub struct Resident {
 pub struct SceneBuffers<'a> {
     pub meshes: &'a MeshBuffers,
     pub geometry: &'a GeometryBuffers,
-    pub coats: &'a wgpu::Buffer,
+    pub appearances: &'a wgpu::Buffer,
     pub sky: &'a SkyTextures,
 }
 
@@ -39,11 +39,11 @@ impl Resident {
     pub fn note_changes(&mut self, scene: &PackedScene) -> bool {
         let replaced = self.meshes.follow(&scene.geometry.instances.meshes)
             | self.geometry.follow(slice::from_ref(&scene.geometry))
-            | self.coats.follow(slice::from_ref(&scene.palette))
+            | self.appearances.follow(slice::from_ref(&scene.material_table))
             | self.sky.follow(scene.sky.as_slice());
-        let changed = replaced || self.frame != scene.frame || self.lights != scene.packed_lights;
+        let changed = replaced || self.uniforms != scene.uniforms || self.lights != scene.packed_lights;
         self.has_arrived &= !replaced;
-        self.frame = scene.frame;
+        self.uniforms = scene.uniforms;
         self.lights.clone_from(&scene.packed_lights);
         changed
     }
@@ -57,7 +57,8 @@ impl Resident {
     ) -> Result<SceneBuffers<'_>, GpuError> {
         let meshes = self.meshes.get_or_make(|| MeshBuffers::new(context, &scene.geometry.instances.meshes))?;
         let geometry = self.geometry.get_or_make(|| GeometryBuffers::new(context, &scene.geometry, meshes))?;
-        let coats = self.coats.get_or_make(|| context.upload("materials", &[&coats(&scene.palette)]))?;
+        let appearances =
+            self.appearances.get_or_make(|| context.upload("materials", &[&appearances(&scene.material_table)]))?;
         let sky = self.sky.get_or_make(|| SkyTextures::new(context, scene.sky.as_deref()))?;
         if !self.has_arrived {
             context.finish_uploads(|_| ())?;
@@ -65,15 +66,23 @@ impl Resident {
         }
         // These travel with the first dispatch, whose receipt vouches for them.
         context.checked(|_| {
-            context.queue.write_buffer(&bindings.frame, 0, bytemuck::bytes_of(&self.frame));
+            context.queue.write_buffer(&bindings.uniforms, 0, bytemuck::bytes_of(&self.uniforms));
             context.queue.write_buffer(&bindings.lights, 0, bytemuck::cast_slice(&self.lights));
         })?;
-        Ok(SceneBuffers { meshes, geometry, coats, sky })
+        Ok(SceneBuffers { meshes, geometry, appearances, sky })
     }
 }
 
-fn coats(palette: &Palette) -> Vec<Coat> {
-    palette.paints.iter().map(|&paint| Coat { paint, material: palette.materials[paint.material as usize] }).collect()
+fn appearances(material_table: &MaterialTable) -> Vec<GpuAppearance> {
+    material_table
+        .appearances
+        .iter()
+        .map(|&appearance| GpuAppearance {
+            color: appearance.color,
+            padding: 0,
+            material: material_table.materials[appearance.material as usize],
+        })
+        .collect()
 }
 
 /// Buffers that were made from shared values. A failure is kept too, so that no frame repeats a hopeless upload.

@@ -5,7 +5,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{UVec3, Vec3, Vec3A};
 use rayon::prelude::*;
 
-use super::{Aabb, Item, Node, build};
+use super::{Aabb, Bvh2Node, BvhPrimitive, build};
 use crate::pack::layout::Sphere;
 
 const WIDTH: usize = 4;
@@ -13,7 +13,7 @@ const WIDTH: usize = 4;
 /// A node. Its children's boxes are on a grid of 255 steps from `corner`.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-pub struct Quad {
+pub struct Bvh4Node {
     pub corner: Vec3,
     pub step_x: f32,
     /// A word for each axis, with a byte for each child.
@@ -25,7 +25,7 @@ pub struct Quad {
     pub links: [u32; WIDTH],
 }
 
-impl Quad {
+impl Bvh4Node {
     pub const LEAF: u32 = 1 << 31;
     pub const COUNT_SHIFT: u32 = 28;
     pub const INSTANCE: u32 = Self::LEAF | 7 << Self::COUNT_SHIFT;
@@ -73,25 +73,30 @@ impl From<Child> for Subtree {
 
 /// Any number of trees in one array.
 #[derive(Debug, Default)]
-pub struct QuadTrees {
-    pub nodes: Vec<Quad>,
+pub struct Bvh4Builder {
+    pub nodes: Vec<Bvh4Node>,
     /// The nodes that will come before these.
     first_node: u32,
 }
 
 /// A plain tree whose leaves are split further.
-pub struct FinerTree<'a> {
-    coarse: &'a [Node],
+pub struct RefinedBvh<'a> {
+    coarse: &'a [Bvh2Node],
     /// The tree under each of its leaves, in their order.
-    leaves: Vec<Vec<Node>>,
-    items: Vec<Item<u32>>,
+    leaves: Vec<Vec<Bvh2Node>>,
+    items: Vec<BvhPrimitive<u32>>,
 }
 
-impl<'a> FinerTree<'a> {
+impl<'a> RefinedBvh<'a> {
     /// Splits the leaves of `coarse` to at most `leaf_size` primitives, which is below 7. `bounds` takes an index
     /// into `balls`.
-    pub fn new(coarse: &'a [Node], balls: &[Sphere], leaf_size: usize, bounds: impl Fn(usize) -> Aabb + Sync) -> Self {
-        let item = |(index, &ball)| Item { ball: bytemuck::cast(ball), payload: index as u32 };
+    pub fn new(
+        coarse: &'a [Bvh2Node],
+        balls: &[Sphere],
+        leaf_size: usize,
+        bounds: impl Fn(usize) -> Aabb + Sync,
+    ) -> Self {
+        let item = |(index, &ball)| BvhPrimitive { ball: bytemuck::cast(ball), payload: index as u32 };
         let mut items: Vec<_> = balls.par_iter().enumerate().map(item).collect();
         let mut rest = &mut items[..];
         let leaves = coarse.iter().filter(|node| node.right_offset == 0);
@@ -106,24 +111,24 @@ impl<'a> FinerTree<'a> {
     }
 }
 
-impl QuadTrees {
+impl Bvh4Builder {
     pub fn after(first_node: u32) -> Self {
         Self { nodes: Vec::new(), first_node }
     }
 
     /// Adds a tree with one instance in each leaf. Their meshes are at most `depth` deep.
-    pub fn add_instances(&mut self, nodes: &[Node], first: u32, depth: u32) -> Option<Subtree> {
+    pub fn add_instances(&mut self, nodes: &[Bvh2Node], first: u32, depth: u32) -> Option<Subtree> {
         self.add_plain(nodes, 0, &mut |_, leaf| {
-            Some(Child { bounds: leaf.bounds, link: Quad::INSTANCE | (first + leaf.first), depth }.into())
+            Some(Child { bounds: leaf.bounds, link: Bvh4Node::INSTANCE | (first + leaf.first), depth }.into())
         })
     }
 
     /// Adds a tree whose primitives are numbered from `first` on, unless it is empty.
-    pub fn add(&mut self, tree: &FinerTree, first: u32) -> Option<Subtree> {
+    pub fn add(&mut self, tree: &RefinedBvh, first: u32) -> Option<Subtree> {
         let mut leaves = tree.leaves.iter();
-        let mut add_leaf = |trees: &mut Self, coarse: &Node| {
+        let mut add_leaf = |trees: &mut Self, coarse: &Bvh2Node| {
             trees.add_plain(leaves.next()?, 0, &mut |_, fine| {
-                let link = Quad::LEAF | fine.count << Quad::COUNT_SHIFT | (first + coarse.first + fine.first);
+                let link = Bvh4Node::LEAF | fine.count << Bvh4Node::COUNT_SHIFT | (first + coarse.first + fine.first);
                 Some(Child { bounds: fine.bounds, link, depth: 0 }.into())
             })
         };
@@ -157,15 +162,15 @@ impl QuadTrees {
             return only;
         }
         let link = self.first_node + self.nodes.len() as u32;
-        self.nodes.push(Quad::new(bounds, &children));
+        self.nodes.push(Bvh4Node::new(bounds, &children));
         Child { bounds, link, depth: children.iter().map(|child| child.depth + 1).fold(0, u32::max) }
     }
 
     fn add_plain(
         &mut self,
-        nodes: &[Node],
+        nodes: &[Bvh2Node],
         index: usize,
-        add_leaf: &mut impl FnMut(&mut Self, &Node) -> Option<Subtree>,
+        add_leaf: &mut impl FnMut(&mut Self, &Bvh2Node) -> Option<Subtree>,
     ) -> Option<Subtree> {
         let node = nodes.get(index)?;
         let Some([left, right]) = node.children(index) else { return add_leaf(self, node) };

@@ -2,14 +2,14 @@
 
 use glam::Vec3A;
 
-use super::Context;
-use super::layout::World;
 use super::meshes::MeshBuffers;
-use super::variant::Contents;
 use crate::error::GpuError;
+use crate::gpu::Context;
+use crate::gpu::bindings::layout::WorldLayout;
+use crate::gpu::pipelines::variant::Contents;
 use crate::pack::Geometry;
-use crate::pack::bvh::{Aabb, FinerTree, Quad, QuadTrees};
-use crate::pack::layout::Shape;
+use crate::pack::bvh::{Aabb, Bvh4Builder, Bvh4Node, RefinedBvh};
+use crate::pack::layout::PackedShape;
 
 const SPHERES_IN_LEAF: usize = 4;
 const SHAPES_IN_LEAF: usize = 2;
@@ -21,7 +21,7 @@ pub struct GeometryBuffers {
     pub world: wgpu::Buffer,
     pub spheres: wgpu::Buffer,
     pub shapes: wgpu::Buffer,
-    pub tags: wgpu::Buffer,
+    pub infos: wgpu::Buffer,
     pub instances: wgpu::Buffer,
     pub contents: Contents,
 }
@@ -31,15 +31,15 @@ impl GeometryBuffers {
     pub fn new(context: &Context, geometry: &Geometry, meshes: &mut MeshBuffers) -> Result<Self, GpuError> {
         let Geometry { spheres, others, shapes, instances, .. } = geometry;
         let (balls, (bounded, planes)) = (&spheres.balls[..spheres.len()], shapes.split_at(others.len()));
-        let sphere_tree = FinerTree::new(&spheres.nodes, balls, SPHERES_IN_LEAF, |index| {
+        let sphere_tree = RefinedBvh::new(&spheres.nodes, balls, SPHERES_IN_LEAF, |index| {
             Aabb::around(balls[index].center.into(), Vec3A::splat(balls[index].radius))
         });
         let shape_balls = &others.balls[..bounded.len()];
-        let shape_tree = FinerTree::new(&others.nodes, shape_balls, SHAPES_IN_LEAF, |index| bounded[index].bounds());
+        let shape_tree = RefinedBvh::new(&others.nodes, shape_balls, SHAPES_IN_LEAF, |index| bounded[index].bounds());
 
         let first_sphere = shapes.len() as u32;
         let first_instance = first_sphere + balls.len() as u32;
-        let mut trees = QuadTrees::after(meshes.node_count);
+        let mut trees = Bvh4Builder::after(meshes.node_count);
         let mut roots = vec![trees.add_instances(&instances.group.nodes, first_instance, meshes.tree_depth)];
         let mut loose = 0..first_instance;
         if balls.len().div_ceil(SPHERES_IN_LEAF) + bounded.len().div_ceil(SHAPES_IN_LEAF) > TINY_SCENE {
@@ -48,24 +48,28 @@ impl GeometryBuffers {
         }
         let root =
             roots.into_iter().flatten().reduce(|left, right| trees.join(left, right)).map(|root| trees.store(root));
-        let (root, tree_depth) = root.map_or((Quad::NO_LINK, 0), |root| (root.link, root.depth.max(1)));
-        let world = World { root, first_loose: loose.start, end_loose: loose.end, first_sphere, first_instance };
+        let (root, tree_depth) = root.map_or((Bvh4Node::NO_LINK, 0), |root| (root.link, root.depth.max(1)));
+        let world = WorldLayout { root, first_loose: loose.start, end_loose: loose.end, first_sphere, first_instance };
         meshes.set_top(context, &trees.nodes)?;
 
-        let plane_tags = &others.tags[bounded.len()..];
-        let tags =
-            [&shape_tree.reorder(&others.tags), plane_tags, &sphere_tree.reorder(&spheres.tags), &instances.group.tags];
+        let plane_tags = &others.infos[bounded.len()..];
+        let infos = [
+            &shape_tree.reorder(&others.infos),
+            plane_tags,
+            &sphere_tree.reorder(&spheres.infos),
+            &instances.group.infos,
+        ];
         let placed: Vec<_> = instances.placements.iter().map(|placement| meshes.instance(placement)).collect();
         Ok(Self {
             instances: context.upload("instances", &[&placed])?,
             spheres: context.upload("spheres", &[&sphere_tree.reorder(balls)])?,
             shapes: context.upload("shapes", &[&shape_tree.reorder(bounded), planes])?,
-            tags: context.upload("tags", &tags)?,
+            infos: context.upload("infos", &infos)?,
             world: context.uniform("world", &world)?,
             contents: Contents {
                 spheres: !balls.is_empty(),
-                solids: bounded.iter().any(|shape| shape.kind < Shape::TRIANGLE),
-                triangles: bounded.iter().any(|shape| shape.kind == Shape::TRIANGLE),
+                solids: bounded.iter().any(|shape| shape.kind < PackedShape::TRIANGLE),
+                triangles: bounded.iter().any(|shape| shape.kind == PackedShape::TRIANGLE),
                 planes: !planes.is_empty(),
                 meshes: !placed.is_empty(),
                 textures: meshes.has_textures(),

@@ -3,9 +3,9 @@
 use glam::{UVec2, UVec3};
 use wgpu::TextureFormat;
 
-use super::Context;
-use super::layout::{SLOTS_IN_ROW, SkyTables};
 use crate::error::GpuError;
+use crate::gpu::Context;
+use crate::gpu::bindings::layout::{SLOTS_IN_ROW, SkyTables};
 use crate::pack::sky::PackedSky;
 
 #[derive(Debug)]
@@ -48,6 +48,6 @@ fn table<T: bytemuck::Pod>(
 ) -> Result<wgpu::TextureView, GpuError> {
     let size = size.max(UVec2::ONE);
     let texture = context.texture("sky map", size.extend(1), format)?;
-    context.paint(&texture, UVec3::ZERO, size.x, texels)?;
+    context.write_texels(&texture, UVec3::ZERO, size.x, texels)?;
     context.checked(|_| texture.create_view(&Default::default()))
 }

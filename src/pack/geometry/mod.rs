@@ -1,16 +1,21 @@
 //! A scene's shapes as flat arrays under their trees.
 
+pub mod input;
+mod instances;
+mod origin;
+pub mod shapes;
+
 use std::collections::HashSet;
 use std::sync::{Arc, OnceLock};
 
 use glam::{DVec3, Vec3, Vec3A, Vec4};
 use rayon::prelude::*;
 
-use super::bvh::{self, Aabb, Item, LEAF_SIZE, Node, WideTree};
-use super::instances::Instances;
-use super::layout::{Shape, Sphere, Tag};
+use super::bvh::{self, Aabb, Bvh2Node, Bvh16, BvhPrimitive, LEAF_SIZE};
+use super::geometry::input::{GeometryInput, Part, PlacedModel};
+use super::geometry::instances::Instances;
+use super::layout::{PackedShape, PrimitiveInfo, Sphere};
 use super::mesh::PackedMesh;
-use super::source::{Part, PlacedModel, Source};
 use crate::error::{Error, Invalid};
 use crate::io::memory;
 use crate::scene::{self, limits};
@@ -20,20 +25,24 @@ const SHAPE_LEAF_SIZE: usize = 8;
 
 /// Primitives of one family, in the order of their tree's leaves.
 #[derive(Debug, Default)]
-pub struct Group {
+pub struct PrimitiveGroup {
     /// Each primitive's ball, followed by padding, so that a whole vector can be loaded at any leaf.
     pub balls: Vec<Sphere>,
-    pub tags: Vec<Tag>,
-    pub nodes: Vec<Node>,
-    wide: OnceLock<WideTree>,
+    pub infos: Vec<PrimitiveInfo>,
+    pub nodes: Vec<Bvh2Node>,
+    wide: OnceLock<Bvh16>,
 }
 
-impl Group {
-    pub(super) fn new<T: Sync>(items: &[Item<T>], nodes: Vec<Node>, tag: impl Fn(&T) -> Tag + Sync) -> Self {
+impl PrimitiveGroup {
+    pub(super) fn new<T: Sync>(
+        items: &[BvhPrimitive<T>],
+        nodes: Vec<Bvh2Node>,
+        info: impl Fn(&T) -> PrimitiveInfo + Sync,
+    ) -> Self {
         let mut balls = Vec::with_capacity(items.len() + LEAF_SIZE);
         balls.par_extend(items.par_iter().map(|item| bytemuck::cast::<_, Sphere>(item.ball)));
         balls.extend([Sphere::default(); LEAF_SIZE]);
-        Self { balls, tags: items.par_iter().map(|item| tag(&item.payload)).collect(), nodes, wide: OnceLock::new() }
+        Self { balls, infos: items.par_iter().map(|item| info(&item.payload)).collect(), nodes, wide: OnceLock::new() }
     }
 
     /// The number of primitives in the tree.
@@ -41,8 +50,8 @@ impl Group {
         self.nodes.first().map_or(0, |root| root.count as usize)
     }
 
-    pub fn wide(&self) -> &WideTree {
-        cached(&self.wide, || WideTree::new(&self.nodes))
+    pub fn bvh16(&self) -> &Bvh16 {
+        cached(&self.wide, || Bvh16::new(&self.nodes))
     }
 }
 
@@ -58,31 +67,31 @@ pub(super) fn cached<T>(cell: &OnceLock<T>, make: impl FnOnce() -> T) -> &T {
 /// Everything that depends on the shapes alone.
 #[derive(Debug)]
 pub struct Geometry {
-    pub source: Source,
+    pub input: GeometryInput,
     /// The scene's point that packed positions are measured from.
     pub origin: DVec3,
-    pub spheres: Group,
-    /// The other shapes. Planes have tags after those of the tree's shapes, but no balls.
-    pub others: Group,
+    pub spheres: PrimitiveGroup,
+    /// The other shapes. Planes have infos after those of the tree's shapes, but no balls.
+    pub others: PrimitiveGroup,
     /// The forms of `others`: those in the tree, then the planes.
-    pub shapes: Vec<Shape>,
+    pub shapes: Vec<PackedShape>,
     pub instances: Instances,
 }
 
 impl Geometry {
     /// Takes over the trees of those meshes of an `earlier` geometry that are still in use.
-    pub fn new(source: Source, earlier: Option<&Self>) -> Result<Self, Error> {
-        if source.primitive_count() > limits::PRIMITIVES {
+    pub fn new(input: GeometryInput, earlier: Option<&Self>) -> Result<Self, Error> {
+        if input.primitive_count() > limits::PRIMITIVES {
             let reason = format!("hold more than {} shapes; hide or filter some out", limits::PRIMITIVES);
             return Err(Invalid::new("models", reason).into());
         }
         let earlier_meshes = earlier.map_or(&[][..], |earlier| &earlier.instances.meshes);
-        memory::claim(packing_bytes(&source, earlier_meshes), "the scene's BVHs")?;
-        let origin = source.middle();
-        let spheres = pack_spheres(&source, origin);
-        let (others, shapes) = pack_others(&source, origin);
-        let instances = Instances::new(&source, origin, earlier_meshes)?;
-        let geometry = Self { source, origin, spheres, others, shapes, instances };
+        memory::claim(packing_bytes(&input, earlier_meshes), "the scene's BVHs")?;
+        let origin = input.middle();
+        let spheres = pack_spheres(&input, origin);
+        let (others, shapes) = pack_others(&input, origin);
+        let instances = Instances::new(&input, origin, earlier_meshes)?;
+        let geometry = Self { input, origin, spheres, others, shapes, instances };
         let reach = geometry.bounds().map_or(0.0, Aabb::magnitude);
         if f64::from(reach) > 10.0 * limits::MAGNITUDE {
             let reason = format!("reach farther than {:e}; lower their `scale`", limits::MAGNITUDE);
@@ -91,7 +100,7 @@ impl Geometry {
         Ok(geometry)
     }
 
-    pub fn groups(&self) -> [&Group; 3] {
+    pub fn groups(&self) -> [&PrimitiveGroup; 3] {
         [&self.spheres, &self.others, &self.instances.group]
     }
 
@@ -106,11 +115,11 @@ impl Geometry {
             |index: usize| self.spheres.balls[index].center.dot(direction) + self.spheres.balls[index].radius;
         let of_other = |index: usize| self.shapes[index].reach_along(direction);
         let of_instance = |index: usize| self.instances.reach_along(index, direction);
-        let has_strays = self.source.models.iter().any(|model| !model.shapes.strays.spheres.is_empty());
+        let has_strays = self.input.models.iter().any(|model| !model.shapes.strays.spheres.is_empty());
         let groups = self.groups().into_iter().zip([&of_sphere as &dyn Fn(usize) -> f32, &of_other, &of_instance]);
         groups
             .map(|(group, of_primitive)| {
-                let is_stray = |index: usize| has_strays && self.is_stray(group.tags[index]);
+                let is_stray = |index: usize| has_strays && self.is_stray(group.infos[index]);
                 bvh::reach_along(&group.nodes, direction, &|index| {
                     if is_stray(index) { f32::MIN } else { of_primitive(index) }
                 })
@@ -118,24 +127,24 @@ impl Geometry {
             .fold(f32::MIN, f32::max)
     }
 
-    fn is_stray(&self, tag: Tag) -> bool {
-        match self.source.part(tag.order) {
-            Part::ModelSphere { model, sphere } => self.source.models[model].shapes.strays.has_sphere(sphere),
-            Part::ModelRod { model, rod } => self.source.models[model].shapes.strays.has_rod(rod),
+    fn is_stray(&self, info: PrimitiveInfo) -> bool {
+        match self.input.part(info.id) {
+            Part::ModelSphere { model, sphere } => self.input.models[model].shapes.strays.has_sphere(sphere),
+            Part::ModelRod { model, rod } => self.input.models[model].shapes.strays.has_rod(rod),
             _ => false,
         }
     }
 }
 
 /// About the most memory that packing takes, with the back end's own form of the trees. Each figure is measured.
-fn packing_bytes(source: &Source, earlier_meshes: &[Arc<PackedMesh>]) -> usize {
+fn packing_bytes(input: &GeometryInput, earlier_meshes: &[Arc<PackedMesh>]) -> usize {
     const SPHERE: usize = 56;
     const ROD: usize = 170;
     const INSTANCE: usize = 400;
     const TRIANGLE: usize = 80;
     let mut counted: HashSet<_> = earlier_meshes.iter().map(|mesh| Arc::as_ptr(&mesh.model)).collect();
-    let mut bytes = source.objects.len() * SPHERE;
-    for model in &source.models {
+    let mut bytes = input.objects.len() * SPHERE;
+    for model in &input.models {
         bytes += model.shapes.spheres.len() * SPHERE + model.shapes.rods.len() * ROD;
         let Some(data) = &model.meshes else { continue };
         bytes += data.instances.len() * INSTANCE;
@@ -146,44 +155,46 @@ fn packing_bytes(source: &Source, earlier_meshes: &[Arc<PackedMesh>]) -> usize {
     bytes
 }
 
-fn pack_spheres(source: &Source, origin: DVec3) -> Group {
-    let item = |center: DVec3, radius: f64, tag| Item {
+fn pack_spheres(input: &GeometryInput, origin: DVec3) -> PrimitiveGroup {
+    let item = |center: DVec3, radius: f64, info| BvhPrimitive {
         ball: (center - origin).extend(radius).as_vec4().into(),
-        payload: tag,
+        payload: info,
     };
     let mut items = Vec::with_capacity(
-        source.objects.len() + source.models.iter().map(|model| model.shapes.spheres.len()).sum::<usize>(),
+        input.objects.len() + input.models.iter().map(|model| model.shapes.spheres.len()).sum::<usize>(),
     );
-    for (shape, tag) in &source.objects {
+    for (shape, info) in &input.objects {
         if let scene::Shape::Sphere { center, radius } = *shape {
-            items.push(item(center, radius, *tag));
+            items.push(item(center, radius, *info));
         }
     }
-    for model in &source.models {
+    for model in &input.models {
         let spheres = model.shapes.spheres.par_iter().zip(&model.shapes.sphere_swatches).enumerate();
         items.par_extend(spheres.map(|(index, (sphere, &swatch))| {
-            item(model.place(sphere.truncate()), f64::from(sphere.w) * model.scale, model.tag(index, swatch))
+            item(model.place(sphere.truncate()), f64::from(sphere.w) * model.scale, model.info(index, swatch))
         }));
     }
-    let bounds = |item: &Item<Tag>| Aabb::around(Vec3A::from_vec4(Vec4::from(item.ball)), Vec3A::splat(item.ball[3]));
+    let bounds = |item: &BvhPrimitive<PrimitiveInfo>| {
+        Aabb::around(Vec3A::from_vec4(Vec4::from(item.ball)), Vec3A::splat(item.ball[3]))
+    };
     let nodes = bvh::build(&mut items, LEAF_SIZE, bounds);
-    Group::new(&items, nodes, |tag| *tag)
+    PrimitiveGroup::new(&items, nodes, |info| *info)
 }
 
-fn pack_others(source: &Source, origin: DVec3) -> (Group, Vec<Shape>) {
-    let pack = |(shape, tag): (scene::Shape, Tag)| Some((Shape::pack(&shape, origin)?, tag));
+fn pack_others(input: &GeometryInput, origin: DVec3) -> (PrimitiveGroup, Vec<PackedShape>) {
+    let pack = |(shape, info): (scene::Shape, PrimitiveInfo)| Some((PackedShape::pack(&shape, origin)?, info));
     let (planes, mut bounded): (Vec<_>, Vec<_>) =
-        source.objects.iter().copied().filter_map(pack).partition(|(shape, _)| shape.is_plane());
+        input.objects.iter().copied().filter_map(pack).partition(|(shape, _)| shape.is_plane());
     // A rod of no length stands as a plane for a moment: filtering in parallel would copy all the others twice.
-    let nothing = (Shape { kind: Shape::PLANE, ..Shape::default() }, Tag::default());
-    for model in &source.models {
+    let nothing = (PackedShape { kind: PackedShape::PLANE, ..PackedShape::default() }, PrimitiveInfo::default());
+    for model in &input.models {
         bounded.par_extend(
             (0..model.shapes.rods.len()).into_par_iter().map(|index| pack(rod(model, index)).unwrap_or(nothing)),
         );
     }
     bounded.retain(|(shape, _)| !shape.is_plane());
 
-    let item = |(index, (shape, _)): (usize, &(Shape, Tag))| Item {
+    let item = |(index, (shape, _)): (usize, &(PackedShape, PrimitiveInfo))| BvhPrimitive {
         ball: bytemuck::cast(shape.ball()),
         payload: index as u32,
     };
@@ -193,16 +204,16 @@ fn pack_others(source: &Source, origin: DVec3) -> (Group, Vec<Shape>) {
     let nodes = bvh::build(&mut items, leaf_size, |item| boxes[item.payload as usize]);
     drop(boxes);
 
-    let mut group = Group::new(&items, nodes, |&index| bounded[index as usize].1);
+    let mut group = PrimitiveGroup::new(&items, nodes, |&index| bounded[index as usize].1);
     let mut shapes: Vec<_> = items.par_iter().map(|item| bounded[item.payload as usize].0).collect();
     shapes.extend(planes.iter().map(|(shape, _)| shape));
-    group.tags.extend(planes.iter().map(|(_, tag)| tag));
+    group.infos.extend(planes.iter().map(|(_, info)| info));
     (group, shapes)
 }
 
-fn rod(model: &PlacedModel, index: usize) -> (scene::Shape, Tag) {
+fn rod(model: &PlacedModel, index: usize) -> (scene::Shape, PrimitiveInfo) {
     let rod = model.shapes.rods[index];
     let cylinder =
         scene::Shape::cylinder(model.place(rod.from), model.place(rod.to), f64::from(rod.radius) * model.scale);
-    (cylinder, model.tag(model.shapes.spheres.len() + index, rod.swatch))
+    (cylinder, model.info(model.shapes.spheres.len() + index, rod.swatch))
 }

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DVec3, Vec3};
 
-use super::layout::Tag;
 use super::origin::{Extent, among_the_small, among_triangles};
 use crate::assets::Assets;
 use crate::data::MeshModel;
+use crate::pack::layout::PrimitiveInfo;
 use crate::represent::ModelShapes;
 use crate::scene::{Scene, Shape};
 
@@ -42,8 +42,8 @@ pub enum Part {
 
 /// Two scenes with equal sources share their geometry, whatever their materials, lights and cameras.
 #[derive(Debug, PartialEq)]
-pub struct Source {
-    pub objects: Vec<(Shape, Tag)>,
+pub struct GeometryInput {
+    pub objects: Vec<(Shape, PrimitiveInfo)>,
     pub models: Vec<PlacedModel>,
 }
 
@@ -54,8 +54,8 @@ pub struct PlacedModel {
     pub scene_from_file: DAffine3,
     pub scale: f64,
     /// The paint of its first swatch and the order of its first primitive.
-    first: Tag,
-    /// The paints of its meshes' materials follow those of its swatches.
+    first: PrimitiveInfo,
+    /// The appearances of its meshes' materials follow those of its swatches.
     swatches: u32,
 }
 
@@ -72,12 +72,12 @@ impl PlacedModel {
         self.scene_from_file.transform_point3(self.shapes.origin + point.as_dvec3())
     }
 
-    pub fn tag(&self, primitive: usize, swatch: u32) -> Tag {
-        Tag { paint: self.first.paint + swatch, order: self.first.order + primitive as u32 }
+    pub fn info(&self, primitive: usize, swatch: u32) -> PrimitiveInfo {
+        PrimitiveInfo { appearance: self.first.appearance + swatch, id: self.first.id + primitive as u32 }
     }
 
-    pub fn instance_tag(&self, instance: usize, material: u32) -> Tag {
-        self.tag(self.shapes.spheres.len() + self.shapes.rods.len() + instance, self.swatches + material)
+    pub fn instance_info(&self, instance: usize, material: u32) -> PrimitiveInfo {
+        self.info(self.shapes.spheres.len() + self.shapes.rods.len() + instance, self.swatches + material)
     }
 
     fn primitive_count(&self) -> usize {
@@ -94,27 +94,28 @@ impl PlacedModel {
     }
 }
 
-impl Source {
-    /// `first_paints` has the first paint of each object, then of each model.
-    pub fn new(scene: &Scene, assets: &Assets, first_paints: &[u32]) -> Self {
-        let (object_paints, model_paints) = first_paints.split_at(scene.objects.len());
+impl GeometryInput {
+    /// `first_appearances` has the first paint of each object, then of each model.
+    pub fn new(scene: &Scene, assets: &Assets, first_appearances: &[u32]) -> Self {
+        let (object_paints, model_paints) = first_appearances.split_at(scene.objects.len());
         let objects = scene.objects.iter().zip(object_paints).zip(0..);
-        let objects = objects.map(|((object, &paint), order)| (object.shape, Tag { paint, order })).collect();
-        let mut source = Self { objects, models: Vec::new() };
-        let mut order = scene.objects.len();
-        for ((model, loaded), &paint) in scene.models.iter().zip(&assets.models).zip(model_paints) {
+        let objects =
+            objects.map(|((object, &appearance), id)| (object.shape, PrimitiveInfo { appearance, id })).collect();
+        let mut input = Self { objects, models: Vec::new() };
+        let mut id = scene.objects.len();
+        for ((model, loaded), &appearance) in scene.models.iter().zip(&assets.models).zip(model_paints) {
             let placed = PlacedModel {
                 shapes: Arc::clone(&loaded.shapes),
                 meshes: loaded.meshes().cloned(),
                 scene_from_file: model.scene_from_file(),
                 swatches: loaded.swatches.len() as u32,
                 scale: model.scale,
-                first: Tag { paint, order: order as u32 },
+                first: PrimitiveInfo { appearance, id: id as u32 },
             };
-            order += placed.primitive_count();
-            source.models.push(placed);
+            id += placed.primitive_count();
+            input.models.push(placed);
         }
-        source
+        input
     }
 
     pub fn primitive_count(&self) -> usize {
@@ -122,11 +123,11 @@ impl Source {
     }
 
     /// What the primitive with this `order` stands for.
-    pub fn part(&self, order: u32) -> Part {
-        let Some(model) = self.models.iter().rposition(|model| model.first.order <= order) else {
-            return Part::Object(order as usize);
+    pub fn part(&self, id: u32) -> Part {
+        let Some(model) = self.models.iter().rposition(|model| model.first.id <= id) else {
+            return Part::Object(id as usize);
         };
-        let index = (order - self.models[model].first.order) as usize;
+        let index = (id - self.models[model].first.id) as usize;
         let shapes = &self.models[model].shapes;
         let Some(rod) = index.checked_sub(shapes.spheres.len()) else {
             return Part::ModelSphere { model, sphere: index };
@@ -135,15 +136,15 @@ impl Source {
             .map_or(Part::ModelRod { model, rod }, |instance| Part::ModelMesh { model, instance })
     }
 
-    /// The reverse of [`Source::part`].
-    pub fn order(&self, part: Part) -> u32 {
+    /// The reverse of [`GeometryInput::part`].
+    pub fn id(&self, part: Part) -> u32 {
         let (model, index) = match part {
             Part::Object(index) => return index as u32,
             Part::ModelSphere { model, sphere } => (model, sphere),
             Part::ModelRod { model, rod } => (model, self.models[model].shapes.spheres.len() + rod),
-            Part::ModelMesh { model, instance } => return self.models[model].instance_tag(instance, 0).order,
+            Part::ModelMesh { model, instance } => return self.models[model].instance_info(instance, 0).id,
         };
-        self.models[model].tag(index, 0).order
+        self.models[model].info(index, 0).id
     }
 
     /// The point that packed positions are measured from.

@@ -3,8 +3,8 @@
 //! Each dispatch has a number of its own, its receipt, which every finished tile adds to the film's header. So the sum
 //! also differs if a dispatch ran on an earlier one's settings, or if an earlier band's film is read back.
 
-use super::hash;
-use super::layout::FILM_HEADER;
+use crate::gpu::bindings::layout::FILM_HEADER;
+use crate::gpu::hash;
 
 /// What a film's header says of its band.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -6,17 +6,17 @@ use std::time::Instant;
 
 use wgpu::BufferUsages;
 
-use super::bindings::{BATCH_STRIDE, MOST_BATCHES};
 use super::clock::{Clock, GpuTimes, Ticks};
-use super::layout::{Batch, FILM_HEADER, TILE_WIDTH};
 use super::ledger::{Ledger, Verdict};
 use super::pace::{Pace, Paces, scattering_stride};
 use super::passes::Passes;
-use super::tuning::Tuning;
-use super::upload::buffer;
-use super::{Context, Kernel};
 use crate::error::{Error, GpuError};
 use crate::film::Band;
+use crate::gpu::bindings::layout::{Batch, FILM_HEADER, TILE_WIDTH};
+use crate::gpu::bindings::{BATCH_STRIDE, MOST_BATCHES};
+use crate::gpu::device::tuning::Tuning;
+use crate::gpu::device::upload::buffer;
+use crate::gpu::{Context, Kernel};
 use crate::pack::PackedScene;
 
 /// A band is at most 32 MiB: all of a 1920×1080 picture, in one dispatch a pass and one read-back.
@@ -29,7 +29,7 @@ const IN_FLIGHT: usize = 2;
 /// The height of the scene's bands. It does not depend on timing, because retries go band by band.
 pub fn most_rows(scene: &PackedScene, passes: &Passes, tuning: &Tuning) -> u32 {
     let tiles = (BAND_PIXELS / (1 + passes.catcher_slots()) / tuning.tile_pixels()).min(MOST_TILES);
-    ((tiles / scene.frame.width.div_ceil(TILE_WIDTH)).max(1) * tuning.tile_height).min(scene.frame.height)
+    ((tiles / scene.uniforms.width.div_ceil(TILE_WIDTH)).max(1) * tuning.tile_height).min(scene.uniforms.height)
 }
 
 /// Each of a pixel's catcher slots counts as a pixel too.

@@ -5,8 +5,8 @@ use std::fs::{self, DirBuilder};
 use std::hash::Hash;
 use std::path::{Path, PathBuf};
 
-use super::{Context, hash};
 use crate::error::GpuError;
+use crate::gpu::{Context, hash};
 use crate::io::AtomicFile;
 
 /// Names the folder, or is `none`.

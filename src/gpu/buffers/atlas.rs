@@ -5,16 +5,16 @@ use std::collections::HashMap;
 
 use glam::UVec2;
 
-use super::Context;
 use crate::data::Image;
 use crate::error::GpuError;
+use crate::gpu::Context;
 use crate::pack::mipmap::Mipmap;
 
 /// Pages are made large enough that the images fill about this many. Every device allows 256.
 const USUAL_PAGES: u64 = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Place {
+pub struct AtlasRegion {
     pub page: u32,
     pub corner: UVec2,
     pub size: UVec2,
@@ -23,7 +23,7 @@ pub struct Place {
 pub struct Atlas {
     pub view: wgpu::TextureView,
     /// By the image's address.
-    places: HashMap<*const Image, Place>,
+    places: HashMap<*const Image, AtlasRegion>,
 }
 
 impl Atlas {
@@ -42,7 +42,7 @@ impl Atlas {
         }
         let texture = context.texture("textures", page.extend(pages), wgpu::TextureFormat::Rgba8Unorm)?;
         for (image, place) in images.iter().zip(&places) {
-            context.paint(&texture, place.corner.extend(place.page), image.width, &image.texels)?;
+            context.write_texels(&texture, place.corner.extend(place.page), image.width, &image.texels)?;
         }
         let dimension = Some(wgpu::TextureViewDimension::D2Array);
         let view = context
@@ -50,7 +50,7 @@ impl Atlas {
         Ok(Self { view, places: images.into_iter().map(std::ptr::from_ref).zip(places).collect() })
     }
 
-    pub fn place(&self, image: &Image) -> Place {
+    pub fn place(&self, image: &Image) -> AtlasRegion {
         self.places[&std::ptr::from_ref(image)]
     }
 }
@@ -62,7 +62,7 @@ fn page_size(sizes: &[UVec2], most_side: u32) -> UVec2 {
 }
 
 /// Puts images, the tallest first, side by side on shelves.
-fn shelve(sizes: &[UVec2], page_size: UVec2) -> Vec<Place> {
+fn shelve(sizes: &[UVec2], page_size: UVec2) -> Vec<AtlasRegion> {
     let (mut page, mut corner, mut shelf_end) = (0, UVec2::ZERO, 0);
     let place = |&size: &UVec2| {
         if corner.x + size.x > page_size.x {
@@ -71,7 +71,7 @@ fn shelve(sizes: &[UVec2], page_size: UVec2) -> Vec<Place> {
         if corner.y + size.y > page_size.y {
             (page, corner, shelf_end) = (page + 1, UVec2::ZERO, 0);
         }
-        let place = Place { page, corner, size };
+        let place = AtlasRegion { page, corner, size };
         (corner.x, shelf_end) = (corner.x + size.x, shelf_end.max(corner.y + size.y));
         place
     };

@@ -2,16 +2,16 @@
 
 use std::ops::Range;
 
-use super::{Node, PARALLEL_NODE};
+use super::{Bvh2Node, PARALLEL_NODE};
 
 const WIDTH: usize = 16;
 
 /// A node's index, or a leaf's range of primitives.
 #[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(transparent)]
-pub struct Child(u32);
+pub struct Bvh16Link(u32);
 
-impl Child {
+impl Bvh16Link {
     pub const LEAF: u32 = 1 << 31;
 
     #[inline(always)]
@@ -34,27 +34,27 @@ impl Child {
 /// The boxes of up to sixteen children, axis by axis.
 #[derive(Clone, Debug)]
 #[repr(C, align(64))]
-pub struct WideNode {
+pub struct Bvh16Node {
     pub center: [[f32; WIDTH]; 3],
     /// Hugely negative in an unused slot, which nothing then hits.
     pub half_size: [[f32; WIDTH]; 3],
-    pub children: [Child; WIDTH],
+    pub children: [Bvh16Link; WIDTH],
 }
 
 /// A tree of wide nodes. With few primitives its root is a leaf, and with none it has no root.
 #[derive(Debug, Default)]
-pub struct WideTree {
-    pub root: Option<Child>,
-    pub nodes: Vec<WideNode>,
+pub struct Bvh16 {
+    pub root: Option<Bvh16Link>,
+    pub nodes: Vec<Bvh16Node>,
 }
 
-impl WideTree {
-    pub fn new(binary: &[Node]) -> Self {
+impl Bvh16 {
+    pub fn new(binary: &[Bvh2Node]) -> Self {
         Self::with_leaves(binary, &mut |leaf| leaf.first)
     }
 
     /// `number` gives what to store as each leaf's first primitive.
-    pub fn with_leaves(binary: &[Node], number: &mut dyn FnMut(&Node) -> u32) -> Self {
+    pub fn with_leaves(binary: &[Bvh2Node], number: &mut dyn FnMut(&Bvh2Node) -> u32) -> Self {
         if binary.is_empty() {
             return Self::default();
         }
@@ -66,29 +66,29 @@ impl WideTree {
 }
 
 struct Widener<'a> {
-    binary: &'a [Node],
+    binary: &'a [Bvh2Node],
     kept: Vec<bool>,
-    number: &'a mut dyn FnMut(&Node) -> u32,
-    nodes: Vec<WideNode>,
+    number: &'a mut dyn FnMut(&Bvh2Node) -> u32,
+    nodes: Vec<Bvh16Node>,
 }
 
 impl Widener<'_> {
-    fn convert(&mut self, index: usize) -> Child {
+    fn convert(&mut self, index: usize) -> Bvh16Link {
         let node = &self.binary[index];
         if node.right_offset == 0 {
-            return Child(Child::LEAF | (self.number)(node) << 4 | (node.count - 1));
+            return Bvh16Link(Bvh16Link::LEAF | (self.number)(node) << 4 | (node.count - 1));
         }
         let place = self.nodes.len();
-        let children = [Child::default(); WIDTH];
-        self.nodes.push(WideNode { center: [[0.0; WIDTH]; 3], half_size: [[f32::MIN; WIDTH]; 3], children });
+        let children = [Bvh16Link::default(); WIDTH];
+        self.nodes.push(Bvh16Node { center: [[0.0; WIDTH]; 3], half_size: [[f32::MIN; WIDTH]; 3], children });
         self.adopt_children(index, place, &mut 0);
-        Child(place as u32)
+        Bvh16Link(place as u32)
     }
 
     /// Fills the slots of the wide node at `place` with the nearest kept nodes and leaves under `index`.
     fn adopt_children(&mut self, index: usize, place: usize, slot: &mut usize) {
         for child in self.binary[index].children(index).into_iter().flatten() {
-            let Node { bounds, right_offset, .. } = self.binary[child];
+            let Bvh2Node { bounds, right_offset, .. } = self.binary[child];
             if right_offset != 0 && !self.kept[child] {
                 self.adopt_children(child, place, slot);
                 continue;
@@ -107,7 +107,7 @@ impl Widener<'_> {
 type Costs = [f32; WIDTH];
 
 /// Marks the binary nodes that become wide ones, so that their total area is least (Ylitie et al. 2017).
-fn nodes_to_keep(binary: &[Node]) -> Vec<bool> {
+fn nodes_to_keep(binary: &[Bvh2Node]) -> Vec<bool> {
     let mut costs = vec![[0.0; WIDTH]; binary.len()];
     fill_costs(binary, &mut costs);
     let mut kept = vec![false; binary.len()];
@@ -125,7 +125,7 @@ fn nodes_to_keep(binary: &[Node]) -> Vec<bool> {
 }
 
 /// Both slices start at the subtree's root.
-fn fill_costs(subtree: &[Node], costs: &mut [Costs]) {
+fn fill_costs(subtree: &[Bvh2Node], costs: &mut [Costs]) {
     let (Some([_, right]), [own, below @ ..]) = (subtree[0].children(0), costs) else { return };
     let (left_costs, right_costs) = below.split_at_mut(right - 1);
     let (mut fill_left, mut fill_right) =

@@ -7,18 +7,18 @@ use std::sync::{Arc, OnceLock};
 use glam::{DAffine3, DVec3, Vec3, Vec3A};
 use rayon::prelude::*;
 
-use super::bvh::{self, Aabb, Item};
-use super::geometry::{Group, cached};
-use super::mesh::{Instance, PackedMesh};
-use super::mipmap::pack_textures;
-use super::source::Source;
+use super::input::GeometryInput;
+use super::{PrimitiveGroup, cached};
 use crate::error::OutOfMemory;
+use crate::pack::bvh::{self, Aabb, BvhPrimitive};
+use crate::pack::mesh::{PackedInstance, PackedMesh};
+use crate::pack::mipmap::pack_textures;
 
 #[derive(Debug)]
 pub struct Instances {
-    pub group: Group,
+    pub group: PrimitiveGroup,
     /// In the order of `group`.
-    pub placements: Vec<Instance>,
+    pub placements: Vec<PackedInstance>,
     pub meshes: Vec<Arc<PackedMesh>>,
     /// Whether any mesh has one.
     pub has_textures: bool,
@@ -27,11 +27,11 @@ pub struct Instances {
 
 impl Instances {
     /// Takes over whichever of the `earlier` meshes are still in use.
-    pub fn new(source: &Source, origin: DVec3, earlier: &[Arc<PackedMesh>]) -> Result<Self, OutOfMemory> {
+    pub fn new(input: &GeometryInput, origin: DVec3, earlier: &[Arc<PackedMesh>]) -> Result<Self, OutOfMemory> {
         let known: HashMap<_, _> =
             earlier.iter().map(|mesh| ((Arc::as_ptr(&mesh.model) as usize, mesh.index), mesh)).collect();
         let (mut meshes, mut first_meshes, mut placed) = (Vec::new(), HashMap::new(), Vec::new());
-        for model in &source.models {
+        for model in &input.models {
             let Some(data) = &model.meshes else { continue };
             let address = Arc::as_ptr(data) as usize;
             if let Entry::Vacant(entry) = first_meshes.entry(address) {
@@ -51,18 +51,21 @@ impl Instances {
             placed.par_extend(data.instances.par_iter().enumerate().filter_map(|(index, instance)| {
                 let mesh = first_mesh + instance.mesh as usize;
                 let (placement, bounds) = place(&meshes[mesh], mesh, packed_from_file * instance.file_from_mesh)?;
-                Some((placement, bounds, model.instance_tag(index, meshes[mesh].mesh().material)))
+                Some((placement, bounds, model.instance_info(index, meshes[mesh].mesh().material)))
             }));
         }
 
         let ball = |bounds: &Aabb| bounds.center().extend(bounds.padded_half_size().length()).into();
-        let mut items: Vec<_> =
-            placed.iter().enumerate().map(|(payload, (_, bounds, _))| Item { ball: ball(bounds), payload }).collect();
+        let mut items: Vec<_> = placed
+            .iter()
+            .enumerate()
+            .map(|(payload, (_, bounds, _))| BvhPrimitive { ball: ball(bounds), payload })
+            .collect();
         // Entering a mesh costs far more than a box test, so each instance has a box of its own.
         let nodes = bvh::build(&mut items, 1, |item| placed[item.payload].1);
         let placements = items.iter().map(|item| placed[item.payload].0).collect();
         Ok(Self {
-            group: Group::new(&items, nodes, |&index| placed[index].2),
+            group: PrimitiveGroup::new(&items, nodes, |&index| placed[index].2),
             placements,
             has_textures: meshes.iter().any(|mesh| mesh.has_textures()),
             meshes,
@@ -71,8 +74,8 @@ impl Instances {
     }
 
     /// Puts every mesh into the CPU's form.
-    pub fn widen_meshes(&self) {
-        cached(&self.widened, || self.meshes.par_iter().for_each(|mesh| _ = mesh.wide()));
+    pub fn build_mesh_bvh16s(&self) {
+        cached(&self.widened, || self.meshes.par_iter().for_each(|mesh| _ = mesh.bvh16()));
     }
 
     /// The greatest `direction · p` over the points of one instance.
@@ -83,12 +86,13 @@ impl Instances {
 }
 
 /// `None` if nothing of it can be seen: its triangles have no area, or it is too small for 32 bits.
-fn place(mesh: &PackedMesh, index: usize, transform: DAffine3) -> Option<(Instance, Aabb)> {
+fn place(mesh: &PackedMesh, index: usize, transform: DAffine3) -> Option<(PackedInstance, Aabb)> {
     let (packed_from_mesh, mesh_from_packed) = (transform.as_affine3a(), transform.inverse().as_affine3a());
     let own = mesh.nodes.first().filter(|_| mesh_from_packed.is_finite())?.bounds;
     let reaches = |sign: f32| Vec3A::from(Vec3::AXES.map(|axis| mesh.reach_along(&packed_from_mesh, axis * sign)));
     let extent = packed_from_mesh.matrix3.abs() * own.min.abs().max(own.max.abs()) + packed_from_mesh.translation.abs();
-    let instance = Instance { mesh_from_packed, packed_from_mesh, mesh: index as u32, magnitude: extent.max_element() };
+    let instance =
+        PackedInstance { mesh_from_packed, packed_from_mesh, mesh: index as u32, magnitude: extent.max_element() };
     Some((instance, Aabb { min: -reaches(-1.0), max: reaches(1.0) }))
 }
 

@@ -1,0 +1,7 @@
+//! The scene's buffers and textures on the device.
+
+mod atlas;
+pub mod geometry;
+pub mod meshes;
+pub mod resident;
+pub mod sky;

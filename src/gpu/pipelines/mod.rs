@@ -1,0 +1,6 @@
+//! Compute pipelines: the shader specialised to a scene, and the cache of compiled ones.
+
+pub mod cache;
+#[cfg(test)]
+mod shader_tests;
+pub mod variant;
