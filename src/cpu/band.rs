@@ -3,18 +3,18 @@
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
-use super::beam::Beams;
+use super::accel::culling::beam::Beams;
+use super::accel::culling::view_list::{View, ViewList, list_view};
 use super::camera::camera_ray;
 use super::counts::RayCounts;
+use super::integrator::whitted::trace::{camera_branch, trace};
+use super::integrator::whitted::tracer::Tracer;
+use super::integrator::whitted::wave::{Each, PACKETS, Radiance, Wave};
 use super::level::{Job, SimdLevel};
 use super::sampling::Sampler;
 use super::simd::*;
 use super::tiles::{BLOCK_SIDE, Tile, Tiles};
-use super::trace::{camera_branch, trace};
-use super::tracer::Tracer;
 use super::types::World;
-use super::view_list::{View, ViewList, list_view};
-use super::wave::{Each, PACKETS, Radiance, Wave};
 use crate::pack::PackedScene;
 
 /// A thread takes about this many waves at a time, so that it seldom waits for its turn to.

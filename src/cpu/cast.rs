@@ -3,16 +3,16 @@
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::closest::{Hit, closest_hits};
-use super::detail::detailed_surface;
+use super::accel::closest_hit::{Hit, closest_hits};
+use super::integrator::whitted::shade::detailed_surface;
+use super::integrator::whitted::trace::camera_branch;
+use super::integrator::whitted::tracer::Tracer;
+use super::integrator::whitted::wave::{Each, RAYS};
 use super::level::{Job, SimdLevel};
 use super::sampling::Sampler;
+use super::shading::surface::Surface;
 use super::simd::*;
-use super::surface::Surface;
-use super::trace::camera_branch;
-use super::tracer::Tracer;
 use super::types::{Rays, World};
-use super::wave::{Each, RAYS};
 use crate::math::Color;
 use crate::pack::{PackedScene, Part, Ray};
 

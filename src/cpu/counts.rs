@@ -2,7 +2,7 @@
 
 use std::ops::Add;
 
-use super::inspect::RayKind;
+use super::integrator::whitted::inspect::RayKind;
 use super::simd::*;
 
 /// How many rays of each kind a render took. A shadow ray that was settled by culling counts too.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::nearby::Sides;
+use super::accel::culling::light_list::Sides;
 use super::simd::*;
 use crate::pack::bvh::{Aabb, Bvh16Link, Bvh16Node};
 use crate::pack::layout::{Appearance, PackedLight, PackedMaterial, PackedShape, PrimitiveInfo, Sphere, Uniforms};

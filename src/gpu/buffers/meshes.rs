@@ -116,7 +116,7 @@ fn finer_tree(mesh: &PackedMesh) -> RefinedBvh<'_> {
     RefinedBvh::new(&mesh.nodes, &balls, TRIANGLES_IN_LEAF, |index| mesh.bounds_of(index))
 }
 
-/// As `shaders/mesh.wgsl` reads them.
+/// As `shaders/accel/mesh.wgsl` reads them.
 fn triangle_rows(mesh: &PackedMesh, vertices: [u32; 3]) -> [UVec4; TRIANGLE_ROWS] {
     let [a, b, c] = vertices.map(|vertex| bits(mesh.mesh().positions[vertex as usize].extend(0.0)).with_w(vertex));
     [a, b, c, bits(mesh.plane_of(vertices))]
@@ -141,7 +141,7 @@ fn add_attributes(rows: &mut Vec<UVec4>, packed: &PackedMesh, first_levels: &Fir
     template.textures = append(rows, std::iter::once(header).chain(textures));
 }
 
-/// As `shaders/texture.wgsl` reads them.
+/// As `shaders/shading/texture.wgsl` reads them.
 fn texture_rows(PackedTexture { texture, mipmap }: &PackedTexture, first_levels: &FirstLevels) -> [UVec4; 2] {
     let [along_u, along_v] = texture.wrap.map(|wrap| match wrap {
         Wrap::Repeat => layout::REPEAT,

@@ -1,0 +1,233 @@
+//! A cone around all the rays of a packet. Testing it against sixteen boxes or balls, or a wave's sixteen cones against
+//! one ball, costs as much as testing one ray.
+
+use glam::Vec3;
+
+use crate::cpu::camera::in_picture_plane;
+use crate::cpu::simd::*;
+use crate::cpu::types::Rays;
+use crate::pack::bvh::Bvh16Node;
+use crate::pack::layout::{FAR, PackedLight, PackedShape, Sphere, Uniforms};
+
+/// A cone that opens faster than this culls too little to be worth its test.
+const WIDEST_SPREAD: f32 = 0.6;
+
+/// In each lane, a ball around one packet's points.
+#[derive(Clone, Copy)]
+pub struct Footprints<S: Simd> {
+    pub center: Vector<S>,
+    radius: Float<S>,
+    /// The lanes that have a packet.
+    used: Mask<S>,
+}
+
+impl<S: Simd> Footprints<S> {
+    /// Leaves room for rounding.
+    #[inline(always)]
+    pub fn new(center: Vector<S>, radius: Float<S>, used: Mask<S>) -> Self {
+        Self { center, radius: center.abs().dot(1e-6) + radius, used }
+    }
+
+    #[inline(always)]
+    pub fn around<'a>(simd: S, packets: impl Iterator<Item = (&'a Vector<S>, Mask<S>)>) -> Self {
+        let (mut centers, mut radii_squared, mut used) = (Vector::splat(simd, Vec3::ZERO), splat(simd, 0.0), 0);
+        for (packet, (points, lanes)) in packets.enumerate() {
+            // The first and last lanes are opposite corners of a packet.
+            let (first, last) = (bits(lanes).trailing_zeros() as usize, (bits(lanes) | 1).ilog2() as usize);
+            let center = (Vector::splat(simd, points.lane(first % LANES)) + points.lane(last % LANES)) * 0.5;
+            let (farthest, place) =
+                (only(lanes, (*points - center).length_squared()).reduce_max(), lane_mask(simd, packet));
+            centers.set(place, center);
+            radii_squared = place.select(splat(simd, farthest), radii_squared);
+            used |= 1 << packet;
+        }
+        Self::new(centers, radii_squared.sqrt(), Mask::from_bitmask(simd, used))
+    }
+
+    /// The packets that are not wholly beyond a light's range or outside its cone.
+    #[inline(always)]
+    pub fn reached_by(&self, light: &PackedLight) -> Mask<S> {
+        if light.flags & (PackedLight::FADES | PackedLight::SPOT) == 0 {
+            return self.used;
+        }
+        let offset = self.center - light.position;
+        let distance = offset.length_squared().sqrt();
+        let radius = distance.mul_add(1e-3, self.radius);
+        let mut reached = self.used & ((distance - radius) * light.inverse_range).simd_le(1.0);
+        if light.flags & PackedLight::SPOT != 0 {
+            let (along, sin) = (offset.dot(light.axis), (1.0 - light.cos_outer * light.cos_outer).max(0.0).sqrt());
+            let aside = Vector::gray(-along).mul_add(light.axis, offset).length_squared().sqrt();
+            reached &= aside.mul_sub(light.cos_outer, along * sin).simd_le(radius);
+        }
+        reached
+    }
+
+    /// The same ball around them all, in every lane.
+    #[inline(always)]
+    pub fn union(&self) -> Self {
+        let simd = self.radius.simd;
+        let center = Vector::splat(simd, self.center.least(self.used).midpoint(self.center.greatest(self.used)));
+        let radius = only(self.used, (self.center - center).length_squared().sqrt() + self.radius).reduce_max();
+        Self::new(center, splat(simd, radius), self.used)
+    }
+}
+
+/// In each lane, the [`Beam`] of one packet.
+#[derive(Clone, Copy)]
+pub struct Beams<S: Simd> {
+    origin: Vector<S>,
+    axis: Vector<S>,
+    radius: Float<S>,
+    spread: Float<S>,
+    length: Float<S>,
+    /// The lanes that have a packet, and those of them whose cone is of use.
+    pub used: Mask<S>,
+    narrow: Mask<S>,
+}
+
+impl<S: Simd> Beams<S> {
+    #[inline(always)]
+    fn new(start: &Footprints<S>, axis: Vector<S>, spread: Float<S>, length: Float<S>) -> Self {
+        // A point's own distance along the axis may be less than that of the axis point it is measured from.
+        let (growth, narrow) = ((-spread + 1.0).recip(), start.used & spread.simd_lt(WIDEST_SPREAD));
+        let (radius, spread) = (start.radius * growth, spread.mul_add(growth, 1e-6));
+        Self { origin: start.center, axis, radius, spread, length, used: start.used, narrow }
+    }
+
+    #[inline(always)]
+    pub fn around<'a>(simd: S, packets: impl Iterator<Item = (&'a Rays<S>, Mask<S>)> + Clone) -> Self {
+        let origins = Footprints::around(simd, packets.clone().map(|(rays, lanes)| (&rays.origin, lanes)));
+        let directions = Footprints::around(simd, packets.map(|(rays, lanes)| (&rays.direction, lanes)));
+        let length = directions.center.length_squared().sqrt();
+        let spread = directions.radius + (length - 1.0).abs();
+        Self::new(&origins, directions.center * length.recip(), spread, splat(simd, FAR))
+    }
+
+    /// Around all the camera rays of squares of pixels, given their top left corners.
+    #[inline(always)]
+    pub fn through_pixels(uniforms: &Uniforms, [left, top]: [Float<S>; 2], side: usize, used: Mask<S>) -> Self {
+        let (simd, side) = (left.simd, side as f32);
+        let across = (left + (side - uniforms.width as f32) * 0.5) * uniforms.pixel_size;
+        let downward = (top + (side - uniforms.height as f32) * 0.5) * uniforms.pixel_size;
+        let middle = in_picture_plane(uniforms, across, downward);
+        let (corner, blur) = (side * 0.708 * uniforms.pixel_size, uniforms.aperture / uniforms.focus_distance);
+        let (start, radius, axis, spread) = if uniforms.orthographic != 0 {
+            let center = uniforms.eye + uniforms.forward * uniforms.near;
+            (middle + center, corner + uniforms.aperture, Vector::splat(simd, uniforms.forward), blur)
+        } else {
+            let ahead = middle + uniforms.forward;
+            (ahead * uniforms.near + uniforms.eye, uniforms.aperture, ahead.normalize(), corner + blur)
+        };
+        // The rays have spread already where they start, on the near clipping plane.
+        let radius = radius + spread * uniforms.near;
+        Self::new(&Footprints::new(start, splat(simd, radius), used), axis, splat(simd, spread), splat(simd, FAR))
+    }
+
+    /// Around every line from `start` to any point of `light`.
+    #[inline(always)]
+    pub fn to_light(start: &Footprints<S>, light: &PackedLight) -> Self {
+        let simd = start.radius.simd;
+        let position = Vector::splat(simd, light.position);
+        if light.flags & PackedLight::DIRECTIONAL != 0 {
+            return Self::new(start, position, splat(simd, light.radius), splat(simd, FAR));
+        }
+        let offset = position - start.center;
+        let length = offset.length_squared().sqrt().max(1e-18);
+        let inverse = length.recip();
+        Self::new(start, offset * inverse, ((-start.radius + light.radius) * inverse).max(0.0), length)
+    }
+
+    /// One packet's, unless it is too wide.
+    #[inline(always)]
+    pub fn of(&self, packet: usize) -> Option<Beam> {
+        let packet = packet % LANES;
+        (bits(self.narrow) >> packet & 1 != 0).then_some(Beam {
+            origin: self.origin.lane(packet),
+            axis: self.axis.lane(packet),
+            radius: self.radius[packet],
+            spread: self.spread[packet],
+            length: self.length[packet],
+        })
+    }
+
+    /// The packets that may touch a ball.
+    #[inline(always)]
+    pub fn touch(&self, ball: &Sphere) -> Mask<S> {
+        let simd = self.radius.simd;
+        self.used & (self.overlap(Vector::splat(simd, ball.center), splat(simd, ball.radius)) | !self.narrow)
+    }
+
+    #[inline(always)]
+    fn overlap(&self, centers: Vector<S>, radii: Float<S>) -> Mask<S> {
+        let offset = centers - self.origin;
+        let along = offset.dot(self.axis);
+        let reach = (along + radii).max(0.0).mul_add(self.spread, radii + self.radius);
+        let aside = self.axis.mul_add(-along.max(0.0).min(self.length), offset);
+        aside.length_squared().simd_le(reach * reach)
+    }
+
+    /// The packets whose lines all pass within a triangle's edges, and those whose lines all pass outside them.
+    ///
+    /// It takes `spread` to bound each ray's direction, which it does not in a beam to a light.
+    #[inline(always)]
+    pub fn within_and_beyond(&self, triangle: &PackedShape) -> [Mask<S>; 2] {
+        let (simd, mut sides) = (self.radius.simd, [[self.narrow; 2]; 3]);
+        let edges = [(triangle.a, triangle.b), (triangle.b, triangle.c), (triangle.c, triangle.a)];
+        for (sides, (from, to)) in sides.iter_mut().zip(edges) {
+            let offset = Vector::splat(simd, from) - self.origin;
+            let normal = offset.cross(Vector::splat(simd, to - from));
+            let shift = (offset.abs().dot(1e-5) + self.radius + triangle.magnitude * 1e-5) * from.distance(to);
+            let (side, doubt) = (normal.dot(self.axis), normal.length_squared().sqrt().mul_add(self.spread, shift));
+            *sides = [side.simd_gt(doubt), side.simd_lt(-doubt)];
+        }
+        let [[a_left, a_right], [b_left, b_right], [c_left, c_right]] = sides;
+        [
+            self.narrow & (a_left & b_left & c_left | a_right & b_right & c_right),
+            self.narrow & (a_left | b_left | c_left) & (a_right | b_right | c_right),
+        ]
+    }
+}
+
+/// Every point of the rays is within `radius + spread · s` of the axis, where `s` is its distance along the axis.
+#[derive(Clone, Copy)]
+pub struct Beam {
+    origin: Vec3,
+    axis: Vec3,
+    radius: f32,
+    spread: f32,
+    length: f32,
+}
+
+impl Beam {
+    /// Which of a node's boxes it may touch, and how far along its axis at the least.
+    #[inline(always)]
+    pub fn boxes<S: Simd>(&self, simd: S, inverse_axis: Vec3, node: &Bvh16Node) -> (Mask<S>, Float<S>) {
+        let (center, half_size) = (Vector::load(simd, &node.center) - self.origin, Vector::load(simd, &node.half_size));
+        let farthest = (center.dot(self.axis) + half_size.dot(self.axis.abs())).max(0.0);
+        let grown = half_size + farthest.mul_add(self.spread, self.radius);
+        let middle = center * inverse_axis;
+        let near = grown.mul_add(-inverse_axis.abs(), middle).max_element().max(0.0);
+        let far = grown.mul_add(inverse_axis.abs(), middle).min_element().min(self.length);
+        (near.simd_le(far), near)
+    }
+
+    #[inline(always)]
+    pub fn inverse_axis(&self) -> Vec3 {
+        self.axis.abs().max(Vec3::splat(1e-18)).copysign(self.axis).recip()
+    }
+
+    /// No ray of the beam meets the ball sooner.
+    #[inline(always)]
+    pub fn least_distance(&self, ball: &Sphere) -> f32 {
+        (ball.center - self.origin).dot(self.axis) * 0.999_999 - ball.radius - self.radius
+    }
+
+    /// Which balls it may touch.
+    #[inline(always)]
+    pub fn balls<S: Simd>(&self, centers: Vector<S>, radii: Float<S>) -> Mask<S> {
+        let (simd, all) = (radii.simd, Mask::splat(radii.simd, true));
+        let (origin, axis) = (Vector::splat(simd, self.origin), Vector::splat(simd, self.axis));
+        let (radius, spread, length) = (splat(simd, self.radius), splat(simd, self.spread), splat(simd, self.length));
+        Beams { origin, axis, radius, spread, length, used: all, narrow: all }.overlap(centers, radii)
+    }
+}

@@ -1,0 +1,3 @@
+//! The ways to turn camera rays into radiance.
+
+pub mod whitted;

@@ -1,0 +1,237 @@
+//! One sample's tree of rays, as the kernel traced it.
+
+use std::hint::black_box;
+
+use glam::Vec3;
+
+use super::trace::{camera_branch, trace};
+use super::tracer::Tracer;
+use super::wave::{Branch, Radiance};
+use crate::cpu::accel::closest_hit::Hit;
+use crate::cpu::camera::camera_ray;
+use crate::cpu::cast::RayHit;
+use crate::cpu::level::{Job, SimdLevel};
+use crate::cpu::sampling::Sampler;
+use crate::cpu::shading::surface::Surface;
+use crate::cpu::simd::*;
+use crate::cpu::types::World;
+use crate::math::Color;
+use crate::pack::layout::PackedLight;
+use crate::pack::{PackedScene, Ray};
+
+/// Every ray of one sample of one pixel.
+#[derive(Clone, Debug, PartialEq)]
+pub struct RayTree {
+    /// The sample as a film holds it. The rays' contributions add up to its colour.
+    pub sample: [f32; 4],
+    /// The camera ray first, and each other one after its parent.
+    pub rays: Vec<TracedRay>,
+}
+
+/// Why a ray was made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RayKind {
+    /// It left the camera.
+    Camera,
+    /// It bounced off a mirror or glass.
+    Reflection,
+    /// It went through glass.
+    Refraction,
+}
+
+/// One ray of a tree.
+#[derive(Clone, Debug, PartialEq)]
+pub struct TracedRay {
+    /// The index of the ray whose hit made it.
+    pub parent: Option<usize>,
+    /// Surfaces hit before it.
+    pub depth: u32,
+    /// Why it was made.
+    pub kind: RayKind,
+    /// Where it starts, and its unit direction.
+    pub ray: Ray,
+    /// The share of what it brings that reaches the pixel.
+    pub weight: Color,
+    /// What it adds to the pixel, its children apart.
+    pub contribution: Color,
+    /// What became of it.
+    pub outcome: Outcome,
+}
+
+/// What became of a ray.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Outcome {
+    /// It hit nothing.
+    Sky,
+    /// It was too deep or too faint to trace, and took the sky's colour.
+    Ended,
+    /// It met a surface.
+    Hit(Box<Shading>),
+}
+
+/// How a hit was shaded. Colours are what reaches the pixel, so they include the ray's weight.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Shading {
+    /// The surface.
+    pub hit: RayHit,
+    /// Degrees between the ray and the normal.
+    pub incidence: f32,
+    /// The share of the surface that acts as a mirror at this angle.
+    pub mirror: f32,
+    /// On a transparent surface, the Fresnel reflectance.
+    pub fresnel: Option<f32>,
+    /// Degrees between the refracted ray and the normal; none on an opaque surface or in total internal reflection.
+    pub refraction: Option<f32>,
+    /// Emission, ambient light and sky light.
+    pub indirect: Color,
+    /// The lights that face the surface and reach it.
+    pub lights: Vec<LightShare>,
+}
+
+/// What one light gave at one hit.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct LightShare {
+    /// An index into [`PackedScene::lights`].
+    pub light: usize,
+    /// Degrees between the normal and the way to the light.
+    pub angle: f32,
+    /// What it would give with nothing in the way.
+    pub unshadowed: Color,
+    /// The share of it that is not blocked.
+    pub visibility: Color,
+    /// What it gave.
+    pub contribution: Color,
+}
+
+impl PackedScene {
+    /// Traces one sample of a pixel and reports every ray. A pixel is the mean of its samples, numbered from 0.
+    pub fn inspect(&self, x: u32, y: u32, sample: u32) -> RayTree {
+        Inspection { scene: self, world: &World::new(self), x, y, sample }.run_at(SimdLevel::best(None))
+    }
+}
+
+struct Inspection<'a> {
+    scene: &'a PackedScene,
+    world: &'a World<'a>,
+    x: u32,
+    y: u32,
+    sample: u32,
+}
+
+impl Job for Inspection<'_> {
+    type Output = RayTree;
+
+    fn run<S: Simd>(self, simd: S) -> RayTree {
+        let mut tracer = Tracer::new(simd, self.world);
+        tracer.recorder = Some(Recorder { scene: self.scene, world: self.world, rays: Vec::new(), shown: Vec3::ZERO });
+        let sum = trace_first_lane(&mut tracer, &self);
+        let rays = tracer.recorder.take().map(|recorder| recorder.rays).unwrap_or_default();
+        tracer.finish();
+        RayTree { sample: sum.color.first().extend(1.0 - sum.clear[0]).into(), rays }
+    }
+}
+
+#[simd]
+fn trace_first_lane<S: Simd>(tracer: &mut Tracer<S>, pixel: &Inspection) -> Radiance<S> {
+    let (simd, uniforms) = (tracer.simd, tracer.world.uniforms);
+    let (x, y) = (Uint::splat(simd, pixel.x), Uint::splat(simd, pixel.y));
+    let sampler = Sampler::new(x, y, uniforms.seed, pixel.sample);
+    let mut wave = tracer.buffers.empty_wave();
+    wave.branches.push(camera_branch(camera_ray(uniforms, x, y, &sampler), lane_mask(simd, 0), sampler));
+    trace(tracer, &mut wave, None);
+    let sum = wave.sums[0];
+    tracer.buffers.give_back(wave);
+    sum
+}
+
+/// Hears from the kernel what happens to the first lane, which is the only live one.
+pub(crate) struct Recorder<'a> {
+    scene: &'a PackedScene,
+    world: &'a World<'a>,
+    rays: Vec<TracedRay>,
+    /// The share of the latest hit's light that reaches the pixel.
+    shown: Vec3,
+}
+
+/// What takes a packet is inlined and looks only at copies, so that the kernel need not keep packets in memory.
+impl Recorder<'_> {
+    #[inline(always)]
+    pub fn ray<S: Simd>(&mut self, branch: &Branch<S>, contribution: Vec3, outcome: Outcome) {
+        let (origin, direction) = (branch.rays.origin.first(), branch.rays.direction.first());
+        self.push(TracedRay {
+            parent: None,
+            depth: branch.depth,
+            kind: branch.kind,
+            ray: Ray { origin: self.scene.geometry.origin + origin.as_dvec3(), direction: direction.as_dvec3() },
+            weight: branch.weight.first().into(),
+            contribution: contribution.into(),
+            outcome,
+        });
+    }
+
+    #[inline(always)]
+    pub fn hit<S: Simd>(&mut self, branch: &Branch<S>, hit: &Hit<S>, surface: &Surface<S>, shown: Vec3) {
+        self.shown = shown;
+        let shading = Shading {
+            hit: RayHit::of_lane(self.scene, self.world, &black_box(*hit), &black_box(*surface), 0),
+            incidence: degrees(-surface.normal.first().dot(branch.rays.direction.first())),
+            mirror: 0.0,
+            fresnel: None,
+            refraction: None,
+            indirect: Vec3::ZERO.into(),
+            lights: Vec::new(),
+        };
+        self.ray(branch, Vec3::ZERO, Outcome::Hit(Box::new(shading)));
+    }
+
+    #[cold]
+    pub fn body(&mut self, mirror: Option<f32>, indirect: Vec3) {
+        let indirect = indirect * self.shown;
+        if let Some(shading) = self.add_to_latest_hit(indirect) {
+            shading.mirror = mirror.unwrap_or(shading.mirror);
+            shading.indirect = (Vec3::from(shading.indirect) + indirect).into();
+        }
+    }
+
+    #[cold]
+    pub fn light(&mut self, light: &PackedLight, facing: f32, unshadowed: Vec3, visibility: Vec3, given: Vec3) {
+        let weight = self.shown;
+        if let Some(shading) = self.add_to_latest_hit(given * weight) {
+            shading.lights.push(LightShare {
+                light: light.index as usize,
+                angle: degrees(facing),
+                unshadowed: (unshadowed * weight).into(),
+                visibility: visibility.into(),
+                contribution: (given * weight).into(),
+            });
+        }
+    }
+
+    #[cold]
+    pub fn glass(&mut self, reflectance: f32, cos_refracted: f32) {
+        if let Some(shading) = self.add_to_latest_hit(Vec3::ZERO) {
+            shading.fresnel = Some(reflectance);
+            shading.refraction = (reflectance < 1.0).then(|| degrees(cos_refracted));
+        }
+    }
+
+    fn add_to_latest_hit(&mut self, more: Vec3) -> Option<&mut Shading> {
+        self.rays.iter_mut().rev().find_map(|TracedRay { contribution, outcome, .. }| {
+            let Outcome::Hit(shading) = outcome else { return None };
+            *contribution = (Vec3::from(*contribution) + more).into();
+            Some(&mut **shading)
+        })
+    }
+
+    #[cold]
+    fn push(&mut self, ray: TracedRay) {
+        // The kernel goes depth first, so a parent is the latest hit one level up.
+        let is_parent =
+            |earlier: &TracedRay| earlier.depth + 1 == ray.depth && matches!(earlier.outcome, Outcome::Hit(_));
+        self.rays.push(TracedRay { parent: self.rays.iter().rposition(is_parent), ..ray });
+    }
+}
+
+fn degrees(cos: f32) -> f32 {
+    cos.clamp(-1.0, 1.0).acos().to_degrees()
+}
