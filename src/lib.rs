@@ -112,7 +112,7 @@ pub use assets::Assets;
 pub use error::Error;
 pub use film::Film;
 pub use glam;
-pub use math::Color;
+pub use math::{Aabb, Color};
 pub use pack::PackedScene;
 pub use render::{Renderer, RendererOptions};
 pub use scene::{Camera, Light, Material, Scene, Shape};

@@ -3,7 +3,7 @@
 use ab_glyph_rasterizer::{Rasterizer, point};
 use glam::{IVec2, Vec2, Vec3, Vec4};
 
-use crate::math::Color;
+use crate::math::{Color, luminance};
 
 /// Whole rows of a film.
 pub struct Rows<'a> {
@@ -30,10 +30,6 @@ impl Rows<'_> {
             *pixel = (Vec4::from(*pixel) * (1.0 - share) + paint * share).to_array();
         }
     }
-}
-
-pub fn luminance(color: Vec3) -> f32 {
-    color.dot(Vec3::new(0.2126, 0.7152, 0.0722))
 }
 
 #[derive(Clone, Debug)]

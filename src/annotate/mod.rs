@@ -12,7 +12,7 @@ use std::sync::OnceLock;
 use glam::{DMat3, Vec2, Vec3};
 
 use crate::assets::Assets;
-use crate::math::Color;
+use crate::math::{Color, luminance};
 use crate::scene::{Legend, Scene, Switch};
 use legend::LegendBox;
 use mark::Mark;
@@ -119,5 +119,5 @@ impl Overlay {
 fn ink(scene: &Scene) -> Color {
     let sky = (Vec3::from(scene.sky.top) + Vec3::from(scene.sky.bottom)) / 2.0 * scene.render.exposure.exp2();
     let ground = scene.sky.background.map_or(if scene.render.transparent { Vec3::ONE } else { sky }, Vec3::from);
-    if mark::luminance(ground) > 0.18 { Color::new(0.012, 0.012, 0.014) } else { Color::new(0.9, 0.9, 0.9) }
+    if luminance(ground) > 0.18 { Color::new(0.012, 0.012, 0.014) } else { Color::new(0.9, 0.9, 0.9) }
 }

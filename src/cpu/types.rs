@@ -7,7 +7,8 @@ use glam::Vec3;
 
 use super::accel::culling::light_list::Sides;
 use super::simd::*;
-use crate::pack::bvh::{Aabb, Bvh16Link, Bvh16Node};
+use crate::math::Aabb32;
+use crate::pack::bvh::{Bvh16Link, Bvh16Node};
 use crate::pack::layout::{Appearance, PackedLight, PackedMaterial, PackedShape, PrimitiveInfo, Sphere, Uniforms};
 use crate::pack::mesh::{PackedInstance, PackedMesh};
 use crate::pack::sky::PackedSky;
@@ -51,7 +52,7 @@ pub struct Tree<'a> {
 
 impl<'a> Tree<'a> {
     fn new(group: &'a PrimitiveGroup, family: u32) -> Self {
-        let (wide, bounds) = (group.bvh16(), group.nodes.first().map_or(Aabb::EMPTY, |root| root.bounds));
+        let (wide, bounds) = (group.bvh16(), group.nodes.first().map_or(Aabb32::EMPTY, |root| root.bounds));
         let bounds = [bounds.center().into(), bounds.padded_half_size().into()];
         Self { family, root: wide.root, bounds, nodes: &wide.nodes, balls: &group.balls, infos: &group.infos }
     }

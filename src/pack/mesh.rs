@@ -5,11 +5,12 @@ use std::sync::{Arc, OnceLock};
 use glam::{Affine3A, DVec3, Vec3, Vec3A, Vec4};
 use rayon::prelude::*;
 
-use super::bvh::{self, Aabb, Bvh2Node, Bvh16, BvhPrimitive, LEAF_SIZE};
+use super::bvh::{self, Bvh2Node, Bvh16, BvhPrimitive, LEAF_SIZE};
 use super::geometry::cached;
 use super::geometry::shapes::{area_vector, plane_through};
 use super::mipmap::PackedTextures;
 use crate::data::{Mesh, MeshMaterial, MeshModel};
+use crate::math::Aabb32;
 
 /// One placement of a mesh.
 #[derive(Clone, Copy, Debug)]
@@ -99,7 +100,7 @@ impl PackedMesh {
     }
 
     /// The box around one of `triangles`.
-    pub fn bounds_of(&self, triangle: usize) -> Aabb {
+    pub fn bounds_of(&self, triangle: usize) -> Aabb32 {
         bounds(self.mesh(), self.triangles[triangle])
     }
 
@@ -153,8 +154,8 @@ fn exact_corners(mesh: &Mesh, triangle: [u32; 3]) -> [DVec3; 3] {
 }
 
 #[inline]
-fn bounds(mesh: &Mesh, triangle: [u32; 3]) -> Aabb {
+fn bounds(mesh: &Mesh, triangle: [u32; 3]) -> Aabb32 {
     let [a, b, c] = corners(mesh, triangle);
     let (a, b, c) = (Vec3A::from(a), Vec3A::from(b), Vec3A::from(c));
-    Aabb { min: a.min(b).min(c), max: a.max(b).max(c) }
+    Aabb32 { min: a.min(b).min(c), max: a.max(b).max(c) }
 }

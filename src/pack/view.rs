@@ -3,10 +3,8 @@
 use glam::DVec3;
 
 use super::geometry::Geometry;
+use crate::math::{Bearing, tan_half_angle};
 use crate::scene::{Camera, Scene};
-
-/// The default view is from this far to the right of the front, and this far above it, in degrees.
-const THREE_QUARTER_VIEW: (f64, f64) = (32.0, 22.0);
 
 /// A half-line in the scene's coordinates.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,9 +35,8 @@ pub struct View {
 impl View {
     /// Framing leaves the `reserved` shares of the picture free, at its right and at its top.
     pub(super) fn new(scene: &Scene, camera: &Camera, geometry: &Geometry, reserved: [f64; 2]) -> Self {
-        let [side, scene_up, front] = camera.level_axes();
-        let (turn, rise) = (THREE_QUARTER_VIEW.0.to_radians(), THREE_QUARTER_VIEW.1.to_radians());
-        let three_quarter = -((front * turn.cos() + side * turn.sin()) * rise.cos() + scene_up * rise.sin());
+        let axes @ [side, scene_up, _] = camera.level_axes();
+        let three_quarter = -Bearing::THREE_QUARTER.direction(axes);
 
         let target = camera.target.unwrap_or_default();
         let forward = camera.position.map(|eye| target - eye).or(camera.direction).unwrap_or(three_quarter).normalize();
@@ -69,7 +66,7 @@ impl View {
         };
         let target = self.camera.target.map(|target| target - geometry.origin);
         let (nearest, farthest) = (-reach(-self.forward), reach(self.forward));
-        let half_height = if self.is_orthographic() { 0.0 } else { (self.camera.fov.to_radians() / 2.0).tan() };
+        let half_height = if self.is_orthographic() { 0.0 } else { tan_half_angle(self.camera.fov) };
         let half_height = half_height * (1.0 - self.camera.margin);
 
         let (mut eye_depth, mut size) = (f64::INFINITY, farthest - nearest);
@@ -104,7 +101,7 @@ impl View {
 
     /// A pixel's side: at distance 1 in perspective, anywhere in an orthographic view.
     pub fn pixel_size(&self) -> f64 {
-        self.camera.ortho_height.unwrap_or(2.0 * (self.camera.fov.to_radians() / 2.0).tan()) / self.size[1]
+        self.camera.ortho_height.unwrap_or(2.0 * tan_half_angle(self.camera.fov)) / self.size[1]
     }
 
     /// The depth of the near clipping plane, or 0.

@@ -6,9 +6,9 @@ use super::Cut;
 use crate::assets::Assets;
 use crate::data::MeshModel;
 use crate::error::Invalid;
-use crate::math::Color;
+use crate::math::{Color, rotation};
 use crate::pack::Part;
-use crate::scene::{Material, Scene, Shape, rotation};
+use crate::scene::{Material, Scene, Shape};
 
 /// Visits every object, and every shape of every model, in the scene's coordinates.
 pub(super) fn each_shape(scene: &Scene, assets: &Assets, mut visit: impl FnMut(Cut)) -> Result<(), Invalid> {

@@ -20,7 +20,6 @@ pub use format::{Format, MeshFormat, ParticleFormat};
 pub use light::{Falloff, Light, LightKind, Lights};
 pub use material::{Material, MaterialKind, MaterialRef};
 pub use model::{AssetRoot, Model};
-pub(crate) use object::rotation;
 pub use object::{Object, Pattern, PatternKind, Shape};
 pub use particles::{
     ColorMap, ElementRadii, Filter, Legend, Outline, ParticleOptions, ParticleStyle, Slice, Switch, TypeOptions,

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use glam::{DAffine3, DVec3};
 
-use super::object::rotation;
 use super::{Format, MaterialRef, ParticleOptions};
 use crate::error::{Invalid, check};
+use crate::math::rotation;
 
 /// Where the files that a model names may lie. Any but the default also keeps a scene file to its own folder and the root.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

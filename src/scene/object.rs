@@ -1,10 +1,10 @@
 //! The five shapes.
 
-use glam::{DMat3, DVec3};
+use glam::DVec3;
 
 use super::MaterialRef;
 use crate::error::{Invalid, check};
-use crate::math::Color;
+use crate::math::{Color, rotation};
 
 /// A shape with its material.
 #[derive(Clone, Debug, PartialEq)]
@@ -155,12 +155,6 @@ impl Shape {
             Self::Triangle { vertices } => vertices.into_iter().try_for_each(|vertex| check::point("vertices", vertex)),
         }
     }
-}
-
-/// Turns by `degrees` about the fixed X, then Y, then Z axes.
-pub(crate) fn rotation(degrees: DVec3) -> DMat3 {
-    let radians = degrees.map(f64::to_radians);
-    DMat3::from_rotation_z(radians.z) * DMat3::from_rotation_y(radians.y) * DMat3::from_rotation_x(radians.x)
 }
 
 /// A pattern on a plane.

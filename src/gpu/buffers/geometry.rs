@@ -7,8 +7,9 @@ use crate::error::GpuError;
 use crate::gpu::Context;
 use crate::gpu::bindings::layout::WorldLayout;
 use crate::gpu::pipelines::variant::Contents;
+use crate::math::Aabb32;
 use crate::pack::Geometry;
-use crate::pack::bvh::{Aabb, Bvh4Builder, Bvh4Node, RefinedBvh};
+use crate::pack::bvh::{Bvh4Builder, Bvh4Node, RefinedBvh};
 use crate::pack::layout::PackedShape;
 
 const SPHERES_IN_LEAF: usize = 4;
@@ -32,7 +33,7 @@ impl GeometryBuffers {
         let Geometry { spheres, others, shapes, instances, .. } = geometry;
         let (balls, (bounded, planes)) = (&spheres.balls[..spheres.len()], shapes.split_at(others.len()));
         let sphere_tree = RefinedBvh::new(&spheres.nodes, balls, SPHERES_IN_LEAF, |index| {
-            Aabb::around(balls[index].center.into(), Vec3A::splat(balls[index].radius))
+            Aabb32::around(balls[index].center.into(), Vec3A::splat(balls[index].radius))
         });
         let shape_balls = &others.balls[..bounded.len()];
         let shape_tree = RefinedBvh::new(&others.nodes, shape_balls, SHAPES_IN_LEAF, |index| bounded[index].bounds());

@@ -2,7 +2,8 @@
 
 use glam::{Vec3A, Vec4};
 
-use super::{Aabb, Bvh2Node, PARALLEL_NODE};
+use super::{Bvh2Node, PARALLEL_NODE};
+use crate::math::Aabb32;
 
 const BINS: usize = 16;
 /// Below this depth every split halves its node, so no tree is deeper than 32 + log₂(primitives) < 64.
@@ -22,7 +23,7 @@ pub struct BvhPrimitive<T> {
 pub fn build<T: Copy + Send>(
     items: &mut [BvhPrimitive<T>],
     leaf_size: usize,
-    bounds: impl Fn(&BvhPrimitive<T>) -> Aabb + Sync,
+    bounds: impl Fn(&BvhPrimitive<T>) -> Aabb32 + Sync,
 ) -> Vec<Bvh2Node> {
     let mut nodes = Vec::new();
     if !items.is_empty() {
@@ -39,12 +40,12 @@ struct Builder<B> {
 
 #[derive(Clone, Copy)]
 struct Bin {
-    bounds: Aabb,
+    bounds: Aabb32,
     count: u32,
 }
 
 impl Bin {
-    const EMPTY: Self = Self { bounds: Aabb::EMPTY, count: 0 };
+    const EMPTY: Self = Self { bounds: Aabb32::EMPTY, count: 0 };
 
     fn union(self, other: Self) -> Self {
         Self { bounds: self.bounds.union(other.bounds), count: self.count + other.count }
@@ -59,12 +60,12 @@ impl<B: Sync> Builder<B> {
         depth: u32,
         nodes: &mut Vec<Bvh2Node>,
     ) where
-        B: Fn(&BvhPrimitive<T>) -> Aabb,
+        B: Fn(&BvhPrimitive<T>) -> Aabb32,
     {
         let (index, count) = (nodes.len(), items.len());
-        nodes.push(Bvh2Node { bounds: Aabb::EMPTY, first: first as u32, count: count as u32, right_offset: 0 });
+        nodes.push(Bvh2Node { bounds: Aabb32::EMPTY, first: first as u32, count: count as u32, right_offset: 0 });
         if count <= self.leaf_size {
-            nodes[index].bounds = items.iter().map(&self.bounds).fold(Aabb::EMPTY, Aabb::union);
+            nodes[index].bounds = items.iter().map(&self.bounds).fold(Aabb32::EMPTY, Aabb32::union);
             return;
         }
 
@@ -94,7 +95,7 @@ impl<B: Sync> Builder<B> {
     /// The axis and position of the split with the least expected cost.
     fn cheapest_plane<T>(&self, items: &[BvhPrimitive<T>]) -> Option<(usize, f32)>
     where
-        B: Fn(&BvhPrimitive<T>) -> Aabb,
+        B: Fn(&BvhPrimitive<T>) -> Aabb32,
     {
         // An odd stride does not fall in step with the rows of a crystal as readily.
         let wanted = if self.exact { items.len() } else { (items.len() / 16).clamp(32, 2_048) };

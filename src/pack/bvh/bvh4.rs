@@ -5,7 +5,8 @@ use bytemuck::{Pod, Zeroable};
 use glam::{UVec3, Vec3, Vec3A};
 use rayon::prelude::*;
 
-use super::{Aabb, Bvh2Node, BvhPrimitive, build};
+use super::{Bvh2Node, BvhPrimitive, build};
+use crate::math::Aabb32;
 use crate::pack::layout::Sphere;
 
 const WIDTH: usize = 4;
@@ -34,7 +35,7 @@ impl Bvh4Node {
     pub const QUEUE_BITS: u32 = 7;
 
     /// An unused slot is an empty leaf in a box that is inside out.
-    fn new(bounds: Aabb, children: &[Child]) -> Self {
+    fn new(bounds: Aabb32, children: &[Child]) -> Self {
         let room = bounds.padding();
         let corner = bounds.min - 2.0 * room;
         let step = ((bounds.max + 2.0 * room - corner) / 255.0).max(Vec3A::splat(1e-36));
@@ -52,7 +53,7 @@ impl Bvh4Node {
 /// A leaf, or a node that is stored.
 #[derive(Clone, Copy, Debug)]
 pub struct Child {
-    bounds: Aabb,
+    bounds: Aabb32,
     pub link: u32,
     /// The most entries that a walk from here puts on its stack.
     pub depth: u32,
@@ -61,7 +62,7 @@ pub struct Child {
 /// Children that no node holds yet.
 #[derive(Debug)]
 pub struct Subtree {
-    bounds: Aabb,
+    bounds: Aabb32,
     children: ArrayVec<Child, WIDTH>,
 }
 
@@ -94,7 +95,7 @@ impl<'a> RefinedBvh<'a> {
         coarse: &'a [Bvh2Node],
         balls: &[Sphere],
         leaf_size: usize,
-        bounds: impl Fn(usize) -> Aabb + Sync,
+        bounds: impl Fn(usize) -> Aabb32 + Sync,
     ) -> Self {
         let item = |(index, &ball)| BvhPrimitive { ball: bytemuck::cast(ball), payload: index as u32 };
         let mut items: Vec<_> = balls.par_iter().enumerate().map(item).collect();

@@ -10,6 +10,8 @@ pub use build::{BvhPrimitive, build};
 pub use bvh4::{Bvh4Builder, Bvh4Node, RefinedBvh};
 pub use bvh16::{Bvh16, Bvh16Link, Bvh16Node};
 
+use crate::math::Aabb32;
+
 /// The most primitives in a leaf: as many as the CPU back end tests at once.
 pub const LEAF_SIZE: usize = 16;
 
@@ -18,52 +20,10 @@ const PARALLEL_NODE: usize = 4_096;
 /// No tree is deeper.
 pub const MAX_DEPTH: usize = 64;
 
-/// A box along the axes.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Aabb {
-    pub min: Vec3A,
-    pub max: Vec3A,
-}
-
-impl Aabb {
-    pub const EMPTY: Self = Self { min: Vec3A::INFINITY, max: Vec3A::NEG_INFINITY };
-
-    pub fn around(center: Vec3A, reach: Vec3A) -> Self {
-        Self { min: center - reach, max: center + reach }
-    }
-
-    pub fn union(self, other: Self) -> Self {
-        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
-    }
-
-    pub fn center(self) -> Vec3A {
-        (self.min + self.max) * 0.5
-    }
-
-    /// The size of its coordinates, which sets their rounding error.
-    pub fn magnitude(self) -> f32 {
-        self.min.abs().max(self.max.abs()).max_element()
-    }
-
-    /// More than a box test and a primitive test can disagree through rounding.
-    fn padding(self) -> f32 {
-        self.magnitude() * 1e-6
-    }
-
-    pub fn padded_half_size(self) -> Vec3A {
-        (self.max - self.min) * 0.5 + self.padding()
-    }
-
-    fn half_area(self) -> f32 {
-        let size = self.max - self.min;
-        size.dot(Vec3A::new(size.y, size.z, size.x))
-    }
-}
-
 /// A node of a binary tree that is stored depth first, so that the left child follows its parent.
 #[derive(Clone, Copy, Debug)]
 pub struct Bvh2Node {
-    pub bounds: Aabb,
+    pub bounds: Aabb32,
     /// The first of the primitives under it, which are contiguous.
     pub first: u32,
     pub count: u32,

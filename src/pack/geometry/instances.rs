@@ -10,7 +10,8 @@ use rayon::prelude::*;
 use super::input::GeometryInput;
 use super::{PrimitiveGroup, cached};
 use crate::error::OutOfMemory;
-use crate::pack::bvh::{self, Aabb, BvhPrimitive};
+use crate::math::Aabb32;
+use crate::pack::bvh::{self, BvhPrimitive};
 use crate::pack::mesh::{PackedInstance, PackedMesh};
 use crate::pack::mipmap::pack_textures;
 
@@ -55,7 +56,7 @@ impl Instances {
             }));
         }
 
-        let ball = |bounds: &Aabb| bounds.center().extend(bounds.padded_half_size().length()).into();
+        let ball = |bounds: &Aabb32| bounds.center().extend(bounds.padded_half_size().length()).into();
         let mut items: Vec<_> = placed
             .iter()
             .enumerate()
@@ -86,14 +87,14 @@ impl Instances {
 }
 
 /// `None` if nothing of it can be seen: its triangles have no area, or it is too small for 32 bits.
-fn place(mesh: &PackedMesh, index: usize, transform: DAffine3) -> Option<(PackedInstance, Aabb)> {
+fn place(mesh: &PackedMesh, index: usize, transform: DAffine3) -> Option<(PackedInstance, Aabb32)> {
     let (packed_from_mesh, mesh_from_packed) = (transform.as_affine3a(), transform.inverse().as_affine3a());
     let own = mesh.nodes.first().filter(|_| mesh_from_packed.is_finite())?.bounds;
     let reaches = |sign: f32| Vec3A::from(Vec3::AXES.map(|axis| mesh.reach_along(&packed_from_mesh, axis * sign)));
     let extent = packed_from_mesh.matrix3.abs() * own.min.abs().max(own.max.abs()) + packed_from_mesh.translation.abs();
     let instance =
         PackedInstance { mesh_from_packed, packed_from_mesh, mesh: index as u32, magnitude: extent.max_element() };
-    Some((instance, Aabb { min: -reaches(-1.0), max: reaches(1.0) }))
+    Some((instance, Aabb32 { min: -reaches(-1.0), max: reaches(1.0) }))
 }
 
 #[cfg(test)]

@@ -11,13 +11,14 @@ use std::sync::{Arc, OnceLock};
 use glam::{DVec3, Vec3, Vec3A, Vec4};
 use rayon::prelude::*;
 
-use super::bvh::{self, Aabb, Bvh2Node, Bvh16, BvhPrimitive, LEAF_SIZE};
+use super::bvh::{self, Bvh2Node, Bvh16, BvhPrimitive, LEAF_SIZE};
 use super::geometry::input::{GeometryInput, Part, PlacedModel};
 use super::geometry::instances::Instances;
 use super::layout::{PackedShape, PrimitiveInfo, Sphere};
 use super::mesh::PackedMesh;
 use crate::error::{Error, Invalid};
 use crate::io::memory;
+use crate::math::Aabb32;
 use crate::scene::{self, limits};
 
 /// Other shapes cost more to test than spheres, so fewer share a leaf.
@@ -92,7 +93,7 @@ impl Geometry {
         let (others, shapes) = pack_others(&input, origin);
         let instances = Instances::new(&input, origin, earlier_meshes)?;
         let geometry = Self { input, origin, spheres, others, shapes, instances };
-        let reach = geometry.bounds().map_or(0.0, Aabb::magnitude);
+        let reach = geometry.bounds().map_or(0.0, Aabb32::magnitude);
         if f64::from(reach) > 10.0 * limits::MAGNITUDE {
             let reason = format!("reach farther than {:e}; lower their `scale`", limits::MAGNITUDE);
             return Err(Invalid::new("models", reason).into());
@@ -105,8 +106,8 @@ impl Geometry {
     }
 
     /// The box around everything finite, in packed space.
-    pub fn bounds(&self) -> Option<Aabb> {
-        self.groups().iter().filter_map(|group| Some(group.nodes.first()?.bounds)).reduce(Aabb::union)
+    pub fn bounds(&self) -> Option<Aabb32> {
+        self.groups().iter().filter_map(|group| Some(group.nodes.first()?.bounds)).reduce(Aabb32::union)
     }
 
     /// The greatest `direction · p` over all finite shapes but strays, in packed space. `direction` is a unit vector.
@@ -175,7 +176,7 @@ fn pack_spheres(input: &GeometryInput, origin: DVec3) -> PrimitiveGroup {
         }));
     }
     let bounds = |item: &BvhPrimitive<PrimitiveInfo>| {
-        Aabb::around(Vec3A::from_vec4(Vec4::from(item.ball)), Vec3A::splat(item.ball[3]))
+        Aabb32::around(Vec3A::from_vec4(Vec4::from(item.ball)), Vec3A::splat(item.ball[3]))
     };
     let nodes = bvh::build(&mut items, LEAF_SIZE, bounds);
     PrimitiveGroup::new(&items, nodes, |info| *info)

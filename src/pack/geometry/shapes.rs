@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec3, Vec3A, Vec3Swizzles, Vec4};
 
-use crate::pack::bvh::Aabb;
+use crate::math::{Aabb32, rotation};
 use crate::pack::layout::{PackedShape, Sphere};
 use crate::scene::{self, Pattern, PatternKind};
 
@@ -32,7 +32,7 @@ impl PackedShape {
                 return Some(Self::plane(point - origin, normal, pattern));
             }
             scene::Shape::Box { center, size, rotate } => {
-                let turn = scene::rotation(rotate);
+                let turn = rotation(rotate);
                 let [b, c, d] = [turn.x_axis, turn.y_axis, size / 2.0].map(|vector| vector.as_vec3());
                 Self { kind: Self::BOX, a: local(center), b, c, d, ..Self::default() }
             }
@@ -93,15 +93,15 @@ impl PackedShape {
         }
     }
 
-    pub(crate) fn bounds(&self) -> Aabb {
+    pub(crate) fn bounds(&self) -> Aabb32 {
         let [a, b, c] = [self.a, self.b, self.c].map(Vec3A::from);
         match self.kind {
-            Self::BOX => Aabb::around(a, b.abs() * self.d.x + c.abs() * self.d.y + b.cross(c).abs() * self.d.z),
+            Self::BOX => Aabb32::around(a, b.abs() * self.d.x + c.abs() * self.d.y + b.cross(c).abs() * self.d.z),
             Self::CYLINDER => {
                 let squared = b * b;
-                Aabb::around(a, b.abs() * self.size_x + (squared.yzx() + squared.zxy()).map(f32::sqrt) * self.size_y)
+                Aabb32::around(a, b.abs() * self.size_x + (squared.yzx() + squared.zxy()).map(f32::sqrt) * self.size_y)
             }
-            _ => Aabb { min: a.min(b).min(c), max: a.max(b).max(c) },
+            _ => Aabb32 { min: a.min(b).min(c), max: a.max(b).max(c) },
         }
     }
 

@@ -3,7 +3,8 @@
 use glam::DVec3;
 
 use super::sight::{Sight, ring};
-use crate::scene::{Shape, rotation};
+use crate::math::rotation;
+use crate::scene::Shape;
 use crate::viewer::tracer::corners;
 
 pub fn of_shape(shape: &Shape, sight: &Sight) -> Vec<[DVec3; 2]> {
