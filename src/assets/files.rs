@@ -108,10 +108,14 @@ impl Files {
     /// The sky map, which is read only if the `earlier` files do not hold it.
     pub(super) fn sky(&mut self, source: &SkySource, earlier: &Self) -> Result<Arc<SkyMap>, Error> {
         static STUDIO: OnceLock<Arc<SkyMap>> = OnceLock::new();
-        let SkySource::File(path) = source else {
-            // Made outside the cell's lock: a rayon thread that held it could pick up a job that waits for it.
-            let studio = STUDIO.get().cloned().unwrap_or_else(|| Arc::new(SkyMap::studio()));
-            return Ok(Arc::clone(STUDIO.get_or_init(|| studio)));
+        let path = match source {
+            SkySource::File(path) => path,
+            SkySource::Map(map) => return Ok(Arc::clone(map)),
+            SkySource::Studio => {
+                // Made outside the cell's lock: a rayon thread that held it could pick up a job that waits for it.
+                let studio = STUDIO.get().cloned().unwrap_or_else(|| Arc::new(SkyMap::studio()));
+                return Ok(Arc::clone(STUDIO.get_or_init(|| studio)));
+            }
         };
         let input = self.input(path, earlier)?;
         let loaded = match earlier.sky.as_ref().filter(|loaded| loaded.stands_for(path)) {

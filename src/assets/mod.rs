@@ -11,7 +11,7 @@ use crate::data::{MeshModel, SkyMap};
 use crate::error::Error;
 use crate::import::particles::{self, Particles};
 use crate::represent::{ModelShapes, Swatch};
-use crate::scene::{Format, Model, Scene};
+use crate::scene::{Format, Model, ModelSource, Scene};
 
 /// One of a scene's models, read and styled.
 #[derive(Clone, Debug, Default)]
@@ -91,14 +91,23 @@ impl Assets {
     fn load_model(&self, scene: &Scene, index: usize, model: &Model, files: &mut Files) -> Result<LoadedModel, Error> {
         model.validate()?;
         let old = self.models.get(index);
-        let input = files.input(&model.file, &self.files)?;
-        match model.format.map_or_else(|| files.format(&input, &self.files), Ok)? {
-            Format::Particles(format) => particles::load(model, input, format, old),
-            Format::Mesh(format) => {
+        let meshes = match &model.source {
+            ModelSource::Mesh(meshes) => {
                 placed::check_keys(model)?;
-                Ok(placed::place(model, files.mesh(&input, format, &scene.asset_root, &self.files)?, old)?)
+                Arc::clone(meshes)
             }
-        }
+            ModelSource::File(path) => {
+                let input = files.input(path, &self.files)?;
+                match model.format.map_or_else(|| files.format(&input, &self.files), Ok)? {
+                    Format::Particles(format) => return particles::load(model, input, format, old),
+                    Format::Mesh(format) => {
+                        placed::check_keys(model)?;
+                        files.mesh(&input, format, &scene.asset_root, &self.files)?
+                    }
+                }
+            }
+        };
+        Ok(placed::place(model, meshes, old)?)
     }
 
     /// What the user should know of the files, though they can be drawn.

@@ -28,7 +28,8 @@ pub(super) fn place(model: &Model, meshes: Arc<MeshModel>, old: Option<&LoadedMo
         shapes.spheres.iter_mut().for_each(|sphere| sphere.w = radius.unwrap_or(sphere.w));
         Arc::new(shapes)
     });
-    let warnings = meshes.warnings.iter().map(|text| DataError::new(&model.file, None, text).to_string()).collect();
+    let warnings =
+        meshes.warnings.iter().map(|text| DataError::new(model.source.label(), None, text).to_string()).collect();
     Ok(LoadedModel { shapes, swatches: meshes.swatches.clone(), warnings, source: ModelData::Meshes(meshes) })
 }
 

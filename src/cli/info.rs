@@ -67,7 +67,7 @@ impl Info {
     }
 
     fn add_model(&mut self, model: &Model, loaded: &LoadedModel) -> Outcome {
-        self.details.push(("model".to_owned(), model.file.display().to_string()));
+        self.details.push(("model".to_owned(), model.source.to_string()));
         self.spheres += loaded.shapes.spheres.len();
         self.cylinders += loaded.shapes.rods.len();
         if let Some(meshes) = loaded.meshes() {

@@ -9,7 +9,7 @@ use crate::pack::PackedScene;
 use crate::scene::file::data::Data;
 use crate::scene::file::field::Field;
 use crate::scene::file::text::Text;
-use crate::scene::file::{Override, Preset, embedded, paths, root};
+use crate::scene::file::{Override, Preset, embedded, paths};
 use crate::scene::{AssetRoot, Model, Scene};
 
 /// Something to open.
@@ -130,8 +130,8 @@ fn load(
 /// A missing model is the scene file's fault, so it is reported at its line there.
 fn require_files(scene: &Scene, cure: &str) -> Result<(), Invalid> {
     for (index, model) in scene.models.iter().enumerate() {
-        if model.file != *STDIN && !model.file.try_exists().unwrap_or(true) {
-            let reason = format!("names a file that does not exist: {}; {cure}", model.file.display());
+        if model.source.path().is_some_and(|path| *path != *STDIN && !path.try_exists().unwrap_or(true)) {
+            let reason = format!("names a file that does not exist: {}; {cure}", model.source);
             return Err(Invalid::new("file", reason).under(index).under("models"));
         }
     }
@@ -150,23 +150,10 @@ fn open_data(path: &Path, overrides: &[Override], asset_root: &AssetRoot) -> Res
     // A bad size is refused before that too. Other keys may change what only those choices add, such as the sky's map.
     let comes_first = |change: &&Override| matches!(change.path()[0], "models" | "materials" | "render");
     let model_keys: Vec<_> = overrides.iter().filter(comes_first).cloned().collect();
-    let models = overridden(&Scene { models: vec![Model::new(path)], ..Scene::default() }, &model_keys)?.models;
+    let models = Scene { models: vec![Model::new(path)], ..Scene::default() }.with_overrides(&model_keys)?.models;
     let mut scene = Scene { models, asset_root: asset_root.clone(), ..Scene::default() };
     let mut assets = Assets::load(&scene).map_err(blame)?;
     assets.dress(&mut scene);
-    let scene = load(|overrides| overridden(&scene, overrides), overrides, &mut assets).map_err(blame)?;
+    let scene = load(|overrides| scene.with_overrides(overrides), overrides, &mut assets).map_err(blame)?;
     Ok(Opened { scene, assets, text: None })
-}
-
-/// Applies overrides to a scene that has no text of its own.
-fn overridden(scene: &Scene, overrides: &[Override]) -> Result<Scene, Error> {
-    let mut changed = Text::new("the automatic scene", &root::write(scene)).read(overrides)?;
-    changed.asset_root = scene.asset_root.clone();
-    // TOML cannot spell a path that is not UTF-8.
-    for (path, original) in paths::all(&mut changed).zip(paths::list(scene)) {
-        if path.to_string_lossy() == original.to_string_lossy() {
-            *path = original;
-        }
-    }
-    Ok(changed)
 }

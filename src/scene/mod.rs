@@ -7,6 +7,7 @@ mod light;
 pub mod limits;
 mod material;
 mod model;
+mod model_source;
 mod object;
 mod particles;
 mod settings;
@@ -20,6 +21,7 @@ pub use format::{Format, MeshFormat, ParticleFormat};
 pub use light::{Falloff, Light, LightKind, Lights};
 pub use material::{Material, MaterialKind, MaterialRef};
 pub use model::{AssetRoot, Model};
+pub use model_source::ModelSource;
 pub use object::{Object, Pattern, PatternKind, Shape};
 pub use particles::{
     ColorMap, ElementRadii, Filter, Legend, Outline, ParticleOptions, ParticleStyle, Slice, Switch, TypeOptions,
@@ -32,7 +34,7 @@ use crate::error::Invalid;
 /// Objects that one thread checks or writes at a time.
 pub(crate) const BATCH: usize = 1 << 12;
 
-/// Everything that decides a picture. It is cheap to clone, because model files are only named here.
+/// Everything that decides a picture. It is cheap to clone, because files are only named here and data in memory is shared.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Scene {
     /// Where the picture is taken from.
@@ -47,7 +49,7 @@ pub struct Scene {
     pub materials: BTreeMap<String, Material>,
     /// Shapes, in file order. Where two surfaces coincide, the earlier one wins.
     pub objects: Vec<Object>,
-    /// Data files to draw.
+    /// Particles and meshes to draw.
     pub models: Vec<Model>,
     /// Where the files that models name may lie. It is the user's choice, so no scene file holds it.
     pub asset_root: AssetRoot,
@@ -64,7 +66,7 @@ impl Scene {
     pub fn pin_lights(&mut self, lights: Lights) {
         let earlier = std::mem::replace(&mut self.lights, lights);
         let may_have_lights = |model: &&mut Model| {
-            let format = model.format.or_else(|| Format::from_path(&model.file));
+            let format = model.format.or_else(|| model.source.path().and_then(Format::from_path));
             earlier.follow_camera() && format.is_none_or(|format| format == Format::Mesh(MeshFormat::Gltf))
         };
         self.models.iter_mut().filter(may_have_lights).for_each(|model| model.lights = false);

@@ -1,10 +1,10 @@
-//! A data file placed in a scene, and how to draw it.
+//! Data placed in a scene, and how to draw it.
 
 use std::path::{Path, PathBuf};
 
 use glam::{DAffine3, DVec3};
 
-use super::{Format, MaterialRef, ParticleOptions};
+use super::{Format, MaterialRef, ModelSource, ParticleOptions};
 use crate::error::{Invalid, check};
 use crate::math::rotation;
 
@@ -27,11 +27,11 @@ impl AssetRoot {
     }
 }
 
-/// A data file placed in a scene.
+/// Particles or meshes placed in a scene.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Model {
-    /// The file, as a path that this process can open. It may be compressed or a pipe, and `-` is standard input.
-    pub file: PathBuf,
+    /// A file, or data in memory. A scene file calls it `file`.
+    pub source: ModelSource,
     /// The file's format, where neither its name nor its contents tell.
     pub format: Option<Format>,
     /// What the viewer and the probe call it.
@@ -51,10 +51,10 @@ pub struct Model {
 }
 
 impl Model {
-    /// The file where its own coordinates put it.
-    pub fn new(file: impl Into<PathBuf>) -> Self {
+    /// A file's path or data in memory, placed where its own coordinates put it.
+    pub fn new(source: impl Into<ModelSource>) -> Self {
         Self {
-            file: file.into(),
+            source: source.into(),
             format: None,
             name: None,
             material: None,
@@ -72,6 +72,8 @@ impl Model {
     }
 
     pub(crate) fn validate(&self) -> Result<(), Invalid> {
+        let is_file = self.source.path().is_some();
+        check::require(is_file || self.format.is_none(), "format", "is for a file, and this data is in memory")?;
         check::positive("scale", self.scale)?;
         check::point("rotate", self.rotate)?;
         check::point("translate", self.translate)?;

@@ -1,8 +1,11 @@
 //! Render settings and the sky.
 
+use std::fmt;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::limits;
+use crate::data::SkyMap;
 use crate::error::{Invalid, check};
 use crate::math::Color;
 
@@ -85,13 +88,44 @@ pub enum Tonemap {
     Neutral,
 }
 
-/// Where a sky map comes from.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// Where a sky map comes from. A map in memory is equal only to itself, so that comparing scenes stays cheap.
+#[derive(Clone)]
+#[non_exhaustive]
 pub enum SkySource {
     /// The built-in photographer's studio.
     Studio,
-    /// An equirectangular HDR or EXR file.
+    /// An equirectangular HDR or EXR file in the scene's storage.
     File(PathBuf),
+    /// A map in memory.
+    Map(Arc<SkyMap>),
+}
+
+impl PartialEq for SkySource {
+    fn eq(&self, other: &Self) -> bool {
+        match self {
+            Self::Studio => matches!(other, Self::Studio),
+            Self::File(own) => matches!(other, Self::File(other) if own == other),
+            Self::Map(own) => matches!(other, Self::Map(other) if Arc::ptr_eq(own, other)),
+        }
+    }
+}
+
+impl Eq for SkySource {}
+
+impl fmt::Debug for SkySource {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Studio => out.write_str("Studio"),
+            Self::File(path) => path.fmt(out),
+            Self::Map(map) => write!(out, "a {}x{} map in memory", map.width, map.height),
+        }
+    }
+}
+
+impl From<SkyMap> for SkySource {
+    fn from(map: SkyMap) -> Self {
+        Self::Map(Arc::new(map))
+    }
 }
 
 /// The `[sky]` table: a map, or a gradient along the camera's `up`.

@@ -138,7 +138,7 @@ fn paths_start_from_the_scene_file() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("scene.toml");
     fs::write(&path, "[[models]]\nfile = \"data/atoms.xyz\"").unwrap();
-    assert_eq!(Scene::load(&path).unwrap().models[0].file, folder.path().join("data/atoms.xyz"));
+    assert_eq!(Scene::load(&path).unwrap().models[0].source.path().unwrap(), folder.path().join("data/atoms.xyz"));
     let error = Source::File(path).open(&[]).unwrap_err().to_string();
     assert!(error.contains("scene.toml:2:1") && error.contains("does not exist"), "{error}");
 }

@@ -53,7 +53,7 @@ fn saved(text: &str, edit: impl FnOnce(&mut Scene)) -> String {
     assert_eq!(fs::read_to_string(&path).unwrap(), written);
     // Models are named relative to the folder.
     let mut read = Scene::load(&path).unwrap_or_else(|error| panic!("{error}\n{written}"));
-    read.models.iter_mut().zip(&scene.models).for_each(|(read, model)| read.file.clone_from(&model.file));
+    read.models.iter_mut().zip(&scene.models).for_each(|(read, model)| read.source.clone_from(&model.source));
     assert_eq!(read, scene, "{written}");
     written
 }

@@ -123,8 +123,8 @@ mod tests {
     fn moving_a_model_and_turning_the_sky_upload_no_mesh_or_map() {
         let folder = tempfile::tempdir().unwrap();
         let mut scene = Scene::from_toml("models = [{ file = 'a.obj' }]\nsky.map = 'studio'").unwrap();
-        scene.models[0].file = folder.path().join("a.obj");
-        std::fs::write(&scene.models[0].file, "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n").unwrap();
+        scene.models[0].source = folder.path().join("a.obj").into();
+        std::fs::write(folder.path().join("a.obj"), "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n").unwrap();
         let assets = Assets::load(&scene).unwrap();
         let (context, mut resident) = (Context::open(crate::gpu::Wanted::Any).unwrap(), Resident::default());
         let bindings = Bindings::new(&context.device);

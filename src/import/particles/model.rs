@@ -126,7 +126,7 @@ pub(crate) fn load(
     old: Option<&LoadedModel>,
 ) -> Result<LoadedModel, Error> {
     let options = &model.particles;
-    let is_same_file = |old: &&Particles| old.format() == format && old.trajectory().path == model.file;
+    let is_same_file = |old: &&Particles| old.format() == format && old.trajectory().path == model.source.label();
     let old = old.and_then(LoadedModel::particles).filter(is_same_file);
     let shared = match old {
         Some(old) => Arc::clone(&old.trajectory),
@@ -152,7 +152,7 @@ pub(crate) fn load(
     };
     let mut remarks: Vec<_> = drawing.warnings.iter().cloned().chain(draw::unused_types(&subject)).collect();
     super::label::fill(&subject, &mut remarks);
-    let remarks = remarks.into_iter().map(|remark| DataError::new(&model.file, None, remark).to_string());
+    let remarks = remarks.into_iter().map(|remark| DataError::new(model.source.label(), None, remark).to_string());
     Ok(LoadedModel {
         shapes: Arc::clone(&drawing.shapes),
         swatches: drawing.paint.swatches(&subject),

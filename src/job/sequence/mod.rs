@@ -113,7 +113,7 @@ impl Sequence {
         for ((model, loaded), length) in self.scene.models.iter().zip(&self.assets.models).zip(&mut self.lengths) {
             if let Some(particles) = loaded.particles().filter(|_| self.is_surveyed && *length > 1) {
                 *length = particles.frame_count_up_to(u32::MAX)?;
-                files.push(model.file.clone());
+                files.extend(model.source.path().map(PathBuf::from));
             }
         }
         Ok(files)

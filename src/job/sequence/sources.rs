@@ -15,7 +15,7 @@ pub(super) fn require_unchanged(scene: &Scene, before: &Assets, after: &Assets) 
             None => old.meshes().map(Arc::as_ptr) != new.meshes().map(Arc::as_ptr),
         };
         if is_rewritten {
-            return Err(rewritten(&model.file));
+            return Err(rewritten(model.source.label()));
         }
     }
     let is_same_sky = before.sky.as_ref().map(Arc::as_ptr) == after.sky.as_ref().map(Arc::as_ptr);

@@ -16,10 +16,15 @@ use crate::scene::limits::{EMBEDDED_BYTES, EMBEDDED_OBJECTS};
 pub(crate) const PNG_KEYWORD: &str = "raylume:scene";
 /// Stands in for a scene that is past the limits.
 const TOO_LARGE: &str = "# The scene is too large to carry.\n";
+/// Stands in for a scene that holds data in memory.
+const IN_MEMORY: &str = "# The scene held data in memory, which a picture cannot carry.\n";
 
 impl Scene {
     /// The text that a PNG carries.
     pub(crate) fn to_embedded(&self) -> String {
+        if self.require_only_files().is_err() {
+            return IN_MEMORY.to_owned();
+        }
         let text = (self.objects.len() <= EMBEDDED_OBJECTS).then(|| {
             let mut scene = self.clone();
             drop_folders(&mut scene);
@@ -47,6 +52,9 @@ impl Text {
         })?;
         if text == TOO_LARGE {
             return Err(refuse("its scene was too large for a picture to carry; use the scene file itself"));
+        }
+        if text == IN_MEMORY {
+            return Err(refuse("it carries no scene: a program drew it from data in memory, which is in no file"));
         }
         Ok(Self::new(format!("the scene in {}", picture.display()), &text))
     }

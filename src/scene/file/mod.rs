@@ -7,6 +7,7 @@ pub(crate) mod data;
 pub(crate) mod embedded;
 mod error;
 pub(crate) mod field;
+mod in_memory;
 mod light;
 mod material;
 mod merge;
@@ -60,6 +61,8 @@ impl Scene {
     }
 
     /// The text of a scene file, with defaults left out and paths as they stand.
+    ///
+    /// Data in memory is written as `{ in_memory = true }`, which reading refuses with the reason.
     pub fn to_toml(&self) -> String {
         root::write(self)
     }
@@ -72,10 +75,11 @@ impl Scene {
     /// Writes a scene file, whole or not at all, with its paths relative to the new place. Returns the text.
     ///
     /// `template` is the text that the scene was read from. Its comments and order are kept, and so is the spelling
-    /// of every value that has not changed.
+    /// of every value that has not changed. A scene that holds data in memory cannot be saved.
     pub fn save(&self, path: impl AsRef<Path>, template: Option<&str>) -> Result<String, Error> {
         let path = path.as_ref();
         self.validate()?;
+        self.require_only_files()?;
         let file = AtomicFile::create(path)?;
         let earlier = template.and_then(|text| Some((Text::new("", text), Self::from_toml(text).ok()?)));
         let spellings: Vec<_> = earlier.iter().flat_map(|(_, scene)| paths::list(scene)).collect();

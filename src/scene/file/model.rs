@@ -1,11 +1,14 @@
 //! The keys of `[[models]]`.
 
+use std::path::PathBuf;
+
 use super::data::Data;
 use super::field::{Field, Schema, choose};
+use super::in_memory;
 use super::node::Node;
 use super::record::{Keys, Record};
 use crate::error::Invalid;
-use crate::scene::{Format, Model};
+use crate::scene::{Format, Model, ModelSource};
 
 impl Model {
     /// The keys of particle files that are not at their defaults.
@@ -23,7 +26,7 @@ impl Record for Model {
 
     fn keys(&mut self, keys: &mut Keys<'_>) {
         keys.key("name", &mut self.name);
-        keys.required("file", &mut self.file);
+        keys.required("file", &mut self.source);
         keys.key("format", &mut self.format);
         keys.key("material", &mut self.material);
         keys.key("scale", &mut self.scale);
@@ -31,6 +34,21 @@ impl Record for Model {
         keys.key("translate", &mut self.translate);
         keys.key("lights", &mut self.lights);
         super::particles::keys(&mut self.particles, keys);
+    }
+}
+
+impl Field for ModelSource {
+    fn read(node: Node<'_>) -> Result<Self, Invalid> {
+        in_memory::refuse_marker(node)?;
+        PathBuf::read(node).map(Self::File)
+    }
+
+    fn write(&self) -> Option<Data> {
+        if let Self::File(path) = self { path.write() } else { Some(in_memory::marker()) }
+    }
+
+    fn schema() -> Schema {
+        PathBuf::schema()
     }
 }
 

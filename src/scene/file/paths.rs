@@ -7,13 +7,16 @@ use std::path::{Path, PathBuf};
 use super::Override;
 use crate::error::Invalid;
 use crate::io::{Folders, STDIN, folder, located};
-use crate::scene::{Scene, SkySource};
+use crate::scene::{ModelSource, Scene, SkySource};
 
 /// Every path in a scene, with its key.
 fn keyed(scene: &mut Scene) -> impl Iterator<Item = (Vec<String>, &mut PathBuf)> {
     let map = if let Some(SkySource::File(path)) = &mut scene.sky.map { Some(path) } else { None };
     let models = scene.models.iter_mut().enumerate();
-    let files = models.map(|(index, model)| (vec!["models".into(), index.to_string(), "file".into()], &mut model.file));
+    let files = models.filter_map(|(index, model)| {
+        let ModelSource::File(path) = &mut model.source else { return None };
+        Some((vec!["models".into(), index.to_string(), "file".into()], path))
+    });
     files.chain(map.map(|path| (vec!["sky".into(), "map".into()], path)))
 }
 

@@ -4,6 +4,7 @@ use toml_edit::TableLike;
 
 use super::data::Data;
 use super::field::{Field, Schema, choices};
+use super::in_memory;
 use super::node::Node;
 use super::record::{Keys, Record, peek};
 use crate::error::{Invalid, check};
@@ -105,12 +106,17 @@ impl Record for Sky {
 
 impl Field for SkySource {
     fn read(node: Node<'_>) -> Result<Self, Invalid> {
+        in_memory::refuse_marker(node)?;
         let name = node.text().ok_or_else(|| node.mismatch("\"studio\", or an HDR or EXR file's name in quotes"))?;
         Ok(if name.eq_ignore_ascii_case("studio") { Self::Studio } else { Self::File(name.into()) })
     }
 
     fn write(&self) -> Option<Data> {
-        if let Self::File(path) = self { path.write() } else { Some(Data::text("studio")) }
+        match self {
+            Self::Studio => Some(Data::text("studio")),
+            Self::File(path) => path.write(),
+            Self::Map(_) => Some(in_memory::marker()),
+        }
     }
 
     fn schema() -> Schema {

@@ -171,7 +171,8 @@ impl Document {
     }
 
     fn keep_frames(&self, scene: &mut Scene) {
-        for (new, old) in scene.models.iter_mut().zip(&self.scene.models).filter(|(new, old)| new.file == old.file) {
+        for (new, old) in scene.models.iter_mut().zip(&self.scene.models).filter(|(new, old)| new.source == old.source)
+        {
             new.particles.frame = old.particles.frame;
         }
     }

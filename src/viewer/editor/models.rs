@@ -10,7 +10,7 @@ impl Editor {
     /// A model's data, once the picture shows that model.
     pub fn loaded(&self, model: usize) -> Option<&LoadedModel> {
         let stage = self.stage.as_ref()?;
-        (stage.scene.models.get(model)?.file == self.scene().models.get(model)?.file)
+        (stage.scene.models.get(model)?.source == self.scene().models.get(model)?.source)
             .then(|| &stage.assets.models[model])
     }
 

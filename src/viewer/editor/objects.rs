@@ -62,7 +62,7 @@ pub fn name_in(scene: &Scene, thing: Selection) -> String {
         Selection::Model(index) if let Some(model) = scene.models.get(index) => model
             .name
             .clone()
-            .unwrap_or_else(|| model.file.file_name().unwrap_or_default().to_string_lossy().into_owned()),
+            .unwrap_or_else(|| model.source.label().file_name().unwrap_or_default().to_string_lossy().into_owned()),
         Selection::Light(index) => format!("Light {}", index + 1),
         _ => String::new(),
     }

@@ -111,7 +111,7 @@ pub fn pattern(ui: &mut Ui, name: &str, extent: &Extent, pattern: &mut Option<Pa
 }
 
 fn placement(ui: &mut Ui, extent: &Extent, model: &mut Model) {
-    widgets::row(ui, "File", "The data file", |ui| ui.add(egui::Label::new(model.file.to_string_lossy()).truncate()));
+    widgets::row(ui, "File", "The data file", |ui| ui.add(egui::Label::new(model.source.to_string()).truncate()));
     knob("Scale", "Applied first", 0.01..=100.0).logarithmic().show(ui, &mut model.scale);
     turn(ui, &mut model.rotate);
     vector(

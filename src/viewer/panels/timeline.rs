@@ -1,11 +1,10 @@
 //! The timeline of a particle file with several frames.
 
-use std::path::PathBuf;
 use std::time::Duration;
 
 use egui::{Button, Context, Key, Ui};
 
-use crate::scene::{ParticleOptions, Scene};
+use crate::scene::{ModelSource, ParticleOptions, Scene};
 use crate::viewer::editor::Editor;
 use crate::viewer::task::Derived;
 use crate::viewer::ui::widgets::{self, knob};
@@ -15,7 +14,7 @@ const WIDTH_FOR_ONE_ROW: f32 = 520.0;
 
 pub struct Timeline {
     /// The file's whole frames. The key counts its changes on disk.
-    count: Derived<(PathBuf, u64), (PathBuf, u32)>,
+    count: Derived<(ModelSource, u64), (ModelSource, u32)>,
     changes: u64,
     playing: Option<Playing>,
     /// Whether the last frame is shown as the file grows.
@@ -54,7 +53,7 @@ impl Timeline {
     pub fn track(&self, editor: &Editor) -> Option<(usize, u32)> {
         let (model, (file, count)) = (editor.particle_model()?, self.count.value()?);
         let is_a_film = *count > 1 || *count == 1 && self.changes > 0;
-        (is_a_film && *file == editor.scene().models[model].file).then(|| (model, count - 1))
+        (is_a_film && *file == editor.scene().models[model].source).then(|| (model, count - 1))
     }
 
     /// Counts the frames, and steps when it is time. `is_shown` says whether the picture has caught up.
@@ -62,7 +61,7 @@ impl Timeline {
         if let Some((model, particles)) =
             editor.particle_model().and_then(|it| Some((it, editor.particles(it)?.clone())))
         {
-            let key = (editor.scene().models[model].file.clone(), self.changes);
+            let key = (editor.scene().models[model].source.clone(), self.changes);
             self.count.follow(context, key, move |(file, _)| (file, particles.frame_count().unwrap_or(0) as u32));
         }
         let Some((model, last)) = self.track(editor) else { return self.playing = None };

@@ -34,7 +34,7 @@ fn both_kinds_agree_whatever_a_binary_header_holds() {
         assert_eq!(read(Stl, &file, &[]).unwrap(), model);
         let mut scene = Scene::default();
         scene.models.push(raylume::scene::Model::new(folder.path().join("unnamed")));
-        std::fs::write(&scene.models[0].file, file).unwrap();
+        std::fs::write(scene.models[0].source.path().unwrap(), file).unwrap();
         assert_eq!(**Assets::load(&scene).unwrap().models[0].meshes().unwrap(), model);
     }
     for header in &headers[..4] {

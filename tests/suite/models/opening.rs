@@ -86,9 +86,12 @@ fn a_files_camera_keeps_its_clipping_planes_even_on_a_hidden_node() {
 #[test]
 fn a_files_lights_can_be_changed_and_are_limited() {
     let shelf = Shelf::new();
-    let changed = open(&Source::File(shelf.model(&lamp(1.0, 2)).file), &["lights.1.intensity=7"]).unwrap().scene;
+    let changed =
+        open(&Source::File(shelf.model(&lamp(1.0, 2)).source.path().unwrap().into()), &["lights.1.intensity=7"])
+            .unwrap()
+            .scene;
     assert_eq!(pack(&changed).lights().iter().map(Light::intensity).collect::<Vec<_>>(), [1.0 / PI, 7.0]);
-    let crowded = Source::File(shelf.model(&lamp(1.0, 257)).file);
+    let crowded = Source::File(shelf.model(&lamp(1.0, 257)).source.path().unwrap().into());
     assert_refused(open(&crowded, &[]), "brings 257 lights, and a scene holds at most 256");
     assert!(open(&crowded, &["models.0.lights=false"]).is_ok());
 }
@@ -97,7 +100,7 @@ fn a_files_lights_can_be_changed_and_are_limited() {
 fn a_bare_file_is_neither_black_nor_burnt_out() {
     let shelf = Shelf::new();
     for (candela, count) in [(0.0, 0), (0.0, 1), (1e-3, 1), (10.0, 1), (1e6, 3)] {
-        let source = Source::File(shelf.model(&lamp(candela, count)).file);
+        let source = Source::File(shelf.model(&lamp(candela, count)).source.path().unwrap().into());
         let mut scene = open(&source, &["render.width=9", "render.height=9"]).unwrap().scene;
         assert_eq!((scene.render.tonemap, pack(&scene).lights().len()), (Tonemap::Neutral, count));
         let shown = render(Backend::Cpu, &scene).pixels()[40][1] * scene.render.exposure.exp2();
@@ -150,7 +153,7 @@ fn radius_is_the_one_particle_key_that_a_mesh_file_takes() {
     let shelf = Shelf::new();
     let cloud = shelf.fresh("obj");
     fs::write(&cloud, "v 0 0 0\nv 1 0 0\nv 0 1 0\n").unwrap();
-    let (cloud, solid) = (Source::File(cloud), Source::File(shelf.model(&card(chalk())).file));
+    let (cloud, solid) = (Source::File(cloud), Source::File(shelf.model(&card(chalk())).source.path().unwrap().into()));
     assert_eq!(open(&cloud, &["models.0.radius=0.25"]).unwrap().assets.models[0].shapes.spheres[2].w, 0.25);
     assert_refused(open(&cloud, &["models.0.color_by=x"]), "`models.0.color_by` is for particle files");
     assert_refused(open(&solid, &["models.0.radius=1"]), "sizes points, and this file has none");
@@ -184,7 +187,7 @@ fn keys_follow_the_kind_of_material_and_sky() {
 #[test]
 fn a_bare_files_studio_can_be_turned_and_dimmed() {
     let shelf = Shelf::new();
-    let source = Source::File(shelf.model(&card(chalk())).file);
+    let source = Source::File(shelf.model(&card(chalk())).source.path().unwrap().into());
     let sky = open(&source, &["sky.rotation=90", "sky.intensity=0"]).unwrap().scene.sky;
     assert_eq!((sky.map.is_some(), sky.rotation, sky.intensity), (true, 90.0, 0.0));
     assert_refused(open(&source, &["sky.intensty=0"]), "--set sky.intensty=0");

@@ -46,7 +46,8 @@ fn a_growing_file_is_followed_without_redoing_the_frame_shown() {
     for (name, text) in samples::ALL {
         let cut = within_second_frame(text);
         let mut figure = Figure::new(name, &text[..cut.start], &["style=spheres"]);
-        let (path, shapes) = (figure.opened.scene.models[0].file.clone(), Arc::clone(&figure.model().shapes));
+        let (path, shapes) =
+            (figure.opened.scene.models[0].source.path().unwrap().to_owned(), Arc::clone(&figure.model().shapes));
         for (end, frames) in [(cut.end - 1, 1), (text.len(), 2)] {
             fs::write(&path, &text[..end]).unwrap();
             assert_eq!(figure.particles().frame_count().unwrap(), frames, "{name}");
@@ -64,7 +65,7 @@ fn a_growing_file_is_followed_without_redoing_the_frame_shown() {
 fn a_rewritten_file_is_read_again() {
     let mut figure = Figure::new("a.xyz", "1\n\nC 1 0 0\n", &[]);
     for (text, x) in [("1\n\nC 2 0 0\n", 2.0), ("1\n\nC 3 0 0\n1\n\nC 4 0 0\n", 3.0)] {
-        fs::write(&figure.opened.scene.models[0].file, text).unwrap();
+        fs::write(figure.opened.scene.models[0].source.path().unwrap(), text).unwrap();
         figure.update();
         figure.assert_centers(&[[x, 0.0, 0.0]]);
     }

@@ -57,7 +57,10 @@ fn a_png_opens_wherever_a_scene_does() {
     assert_eq!(desk.json("info paper/figure.png --json")["atoms"], 3);
     assert_eq!(desk.json("bench paper/figure.png --backend cpu --repeat 1 --json")["scenes"][0]["width"], 64);
     desk.run("probe paper/figure.png --from 0,0,5");
-    assert_eq!(Scene::load(desk.path("paper/figure.png")).unwrap().models[0].file, desk.path("paper/water.xyz"));
+    assert_eq!(
+        Scene::load(desk.path("paper/figure.png")).unwrap().models[0].source.path().unwrap(),
+        desk.path("paper/water.xyz")
+    );
 
     assert_one_error(&desk.attempt("render paper/figure.png -o paper/figure.png"), &["also uses it"]);
     assert_one_error(&desk.attempt("info again.png"), &["water.xyz", "put that beside it"]);

@@ -4,12 +4,10 @@ mod annotations;
 mod choosing;
 mod looks;
 
-use std::path::PathBuf;
-
 use egui::Ui;
 
 use crate::import::particles::{Contents, Particles};
-use crate::scene::{Format, Model, ParticleFormat, Scene};
+use crate::scene::{Format, Model, ModelSource, ParticleFormat, Scene};
 use crate::viewer::editor::{Editor, Selection};
 use crate::viewer::task::Derived;
 use crate::viewer::ui::{status, widgets};
@@ -19,7 +17,7 @@ type Columns = Vec<(String, Contents)>;
 #[derive(Default)]
 pub struct AtomsPage {
     /// What the columns hold. That may take a reading of the frame, so it is found only when a filter names a new one.
-    columns: Derived<(PathBuf, Vec<String>), Columns>,
+    columns: Derived<(ModelSource, Vec<String>), Columns>,
 }
 
 impl AtomsPage {
@@ -32,14 +30,14 @@ impl AtomsPage {
             return;
         };
         let materials = Vec::from_iter(scene.materials.keys().cloned());
-        let Model { file, format, particles: options, .. } = &mut scene.models[index];
+        let Model { source, format, particles: options, .. } = &mut scene.models[index];
         let (name, atoms) = (editor.name_of(Selection::Model(index)), status::count(particles.atoms(), "atom"));
         widgets::note(ui, format!("{atoms} in {name}"));
 
         let traced = editor.stage.iter().flat_map(|stage| &stage.scene.models[index].particles.filters);
         let (filtered, theirs) = (Vec::from_iter(traced.map(|filter| filter.column.clone())), particles.clone());
         if !filtered.is_empty() {
-            self.columns.follow(ui.ctx(), (file.clone(), filtered), move |_| theirs.columns().unwrap_or_default());
+            self.columns.follow(ui.ctx(), (source.clone(), filtered), move |_| theirs.columns().unwrap_or_default());
         }
         let columns = self.columns.value().map_or(&[][..], Vec::as_slice);
         widgets::fold(ui, "Style", true, |ui| looks::style(ui, particles, options));
