@@ -3,12 +3,12 @@
 //! The library checks for room before its large allocations. This catches all the others, which would abort.
 
 use std::alloc::{GlobalAlloc, Layout, System};
-use std::sync::OnceLock;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, OnceLock, PoisonError};
 use std::thread::{self, Thread};
 use std::time::Duration;
-use std::{fmt, hint, io};
+use std::{fmt, io};
 
 use signal_hook::low_level;
 
@@ -71,16 +71,30 @@ fn exit(bytes: usize) -> ! {
 
 /// Has `report` tell of a failed allocation, on a thread of its own. It should end the process.
 pub fn watch(report: impl FnOnce(String) + Send + 'static) -> io::Result<()> {
-    let reserve = hint::black_box(Vec::<u8>::with_capacity(RESERVE_BYTES));
+    static RESERVE: Mutex<Vec<u8>> = Mutex::new(Vec::new());
+    let keep = |reserve| *RESERVE.lock().unwrap_or_else(PoisonError::into_inner) = reserve;
     let reporter = thread::Builder::new().spawn(move || {
         while REFUSED_BYTES.load(Relaxed) == 0 {
             thread::park();
         }
-        drop(reserve);
+        keep(Vec::new());
         report(Message.to_string());
     })?;
     REPORTER.get_or_init(|| reporter.thread().clone());
+    keep(Vec::with_capacity(RESERVE_BYTES));
     Ok(())
+}
+
+/// glibc sets 64 MiB of addresses aside for each thread's arena, which counts against `ulimit -v` though it is empty.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+pub fn limit_arenas() {
+    const BYTES_PER_ARENA: u64 = 1 << 30;
+    let Some(cap) = rustix::process::getrlimit(rustix::process::Resource::As).current else { return };
+    // SAFETY: the call takes two integers, and no other thread has started yet.
+    #[expect(unsafe_code, reason = "with its arenas, a job needs about three times the cap")]
+    unsafe {
+        libc::mallopt(libc::M_ARENA_MAX, (cap / BYTES_PER_ARENA).clamp(1, 1024) as libc::c_int);
+    }
 }
 
 /// It prints without allocating.

@@ -84,12 +84,16 @@ pub fn main() -> ExitCode {
 }
 
 fn run(cli: Cli) -> Outcome {
-    // Left to start them itself, rayon would panic where there is no room for the threads. To it, 0 means all.
-    let built = rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, usize::from)).build_global();
-    built.map_err(|error| format!("cannot start the threads: {error}; ask for fewer with --threads"))?;
-    match cli.command.unwrap_or_else(|| Command::View(view::Args::default())) {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    exhaustion::limit_arenas();
+    let command = cli.command.unwrap_or_else(|| Command::View(view::Args::default()));
+    // `render` starts them itself, once it can report a failure in its statistics.
+    if !matches!(command, Command::Render(_)) {
+        start_threads(cli.threads)?;
+    }
+    match command {
         Command::View(args) => view::run(&args),
-        Command::Render(args) => render::run(&args),
+        Command::Render(args) => render::run(&args, cli.threads),
         Command::Check(args) => check::run(&args),
         Command::Info(args) => info::run(&args),
         Command::Probe(args) => probe::run(&args),
@@ -100,6 +104,13 @@ fn run(cli: Cli) -> Outcome {
         Command::Completions(args) => manual::completions(&args),
         Command::Man(args) => manual::man(&args),
     }
+}
+
+/// Left to start them itself, rayon would panic where there is no room for them.
+fn start_threads(count: Option<u16>) -> Outcome {
+    // To rayon, 0 means all.
+    let built = rayon::ThreadPoolBuilder::new().num_threads(count.map_or(0, usize::from)).build_global();
+    built.map_err(|error| format!("cannot start the threads: {error}; allow more memory, or lower --threads").into())
 }
 
 #[cfg(test)]

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
+use flate2::bufread::GzDecoder;
 use ruzstd::decoding::errors::{FrameDecoderError, ReadFrameHeaderError};
 use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
 
@@ -47,10 +48,10 @@ impl Compression {
         let tally = Arc::new(Tally::default());
         let packed = BufReader::with_capacity(1 << 15, Tallied { packed, tally: Arc::clone(&tally) });
         let decoder: Box<dyn Read + Send> = match self {
-            Self::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(packed)),
+            Self::Gzip => Box::new(GzipMembers(Some(GzDecoder::new(packed)))),
             Self::Bzip2 => Box::new(bzip2::bufread::MultiBzDecoder::new(packed)),
             Self::Xz => Box::new(lzma_rust2::XzReader::new_mem_limit(packed, true, XZ_MEMORY_KIB)),
-            Self::Zstd => Box::new(ZstdFrames { packed, frame: FrameDecoder::new() }),
+            Self::Zstd => Box::new(ZstdFrames { packed, frame: FrameDecoder::new(), failure: None }),
         };
         Bounded { decoder, tally, unpacked: 0 }
     }
@@ -103,15 +104,41 @@ impl Read for Bounded {
     }
 }
 
+/// flate2's own reader of several members refuses the zeros with which tapes and block devices pad a file.
+struct GzipMembers<R>(Option<GzDecoder<R>>);
+
+impl<R: BufRead> Read for GzipMembers<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while let Some(member) = &mut self.0 {
+            let count = member.read(buffer)?;
+            if count > 0 || buffer.is_empty() {
+                return Ok(count);
+            }
+            while member.get_mut().fill_buf()?.first() == Some(&0) {
+                member.get_mut().consume(1);
+            }
+            let has_ended = member.get_mut().fill_buf()?.is_empty();
+            self.0 = self.0.take().filter(|_| !has_ended).map(|member| GzDecoder::new(member.into_inner()));
+        }
+        Ok(0)
+    }
+}
+
+/// An empty block that ends a zstd frame, with room for a checksum.
+const LAST_ZSTD_BLOCK: [u8; 7] = [1, 0, 0, 0, 0, 0, 0];
+
 /// ruzstd decodes one frame, and leaves the rest of a file, and each checksum, to its caller.
 struct ZstdFrames<R> {
     packed: R,
     frame: FrameDecoder,
+    /// It is reported after all that was decoded before it.
+    failure: Option<FrameDecoderError>,
 }
 
 impl<R: BufRead> ZstdFrames<R> {
     /// Returns whether there was another.
     fn start_frame(&mut self) -> io::Result<bool> {
+        self.failure.take().map_or(Ok(()), |failure| Err(io::Error::other(failure)))?;
         let stated = self.frame.get_checksum_from_data();
         if stated.is_some() && stated != self.frame.get_calculated_checksum() {
             return Err(io::Error::other("the checksum is wrong"));
@@ -133,8 +160,13 @@ impl<R: BufRead> Read for ZstdFrames<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         while self.frame.can_collect() == 0 {
             if !self.frame.is_finished() {
-                let one_block = BlockDecodingStrategy::UptoBlocks(1);
-                self.frame.decode_blocks(&mut self.packed, one_block).map_err(io::Error::other)?;
+                self.failure = self.frame.decode_blocks(&mut self.packed, BlockDecodingStrategy::UptoBlocks(1)).err();
+                if self.failure.is_some() {
+                    // The decoder holds its window back until the frame ends.
+                    self.frame
+                        .decode_blocks(&LAST_ZSTD_BLOCK[..], BlockDecodingStrategy::All)
+                        .map_err(io::Error::other)?;
+                }
             } else if !self.start_frame()? {
                 return Ok(0);
             }

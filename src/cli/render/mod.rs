@@ -114,14 +114,18 @@ impl Args {
     }
 }
 
-pub fn run(args: &Args) -> Outcome {
+pub fn run(args: &Args, threads: Option<u16>) -> Outcome {
     args.check_usage()?;
     // This comes first, so that /dev/fd/N can name no file that the command has opened itself.
     let place = try_place(args);
     let report = Report::new(args)?;
-    stop::watch(&report, args.time_limit)?;
-    report.watch_memory()?;
-    let outcome = place.map_err(Into::into).and_then(|()| work(args, &report));
+    let start = || -> Outcome {
+        let watching = report.watch_memory().and_then(|()| stop::watch(&report, args.time_limit));
+        watching.map_err(|error| format!("cannot start the threads: {error}; allow more memory"))?;
+        super::start_threads(threads)?;
+        Ok(place?)
+    };
+    let outcome = start().and_then(|()| work(args, &report));
     let written = report.finish(outcome.as_ref().err().map(|error| report::Failure::of(&**error)));
     outcome.and(written)
 }

@@ -11,6 +11,8 @@ pub struct Foreign {
     extensions: &'static [&'static str],
     /// Bytes at an offset, which no file that we read has there.
     signature: Option<(usize, &'static [u8])>,
+    /// Text near its start, which other files may hold too.
+    phrase: Option<&'static str>,
 }
 
 const TRAJECTORY: &str = "convert it to PDB, GRO or extended XYZ, as MDAnalysis or OVITO can";
@@ -22,12 +24,16 @@ const ARCHIVE: &str = "unpack it, and name the file inside";
 const PICTURE: &str = "of pictures, only a .png that carries a scene opens, and HDR or EXR as `sky.map`";
 
 const fn named(name: &'static str, extensions: &'static [&'static str], cure: &'static str) -> Foreign {
-    Foreign { name, cure, extensions, signature: None }
+    Foreign { name, cure, extensions, signature: None, phrase: None }
 }
 
 impl Foreign {
     const fn signed(self, offset: usize, bytes: &'static [u8]) -> Self {
         Self { signature: Some((offset, bytes)), ..self }
+    }
+
+    const fn saying(self, phrase: &'static str) -> Self {
+        Self { phrase: Some(phrase), ..self }
     }
 }
 
@@ -41,7 +47,9 @@ const FORMATS: &[Foreign] = &[
     named("a PSF topology", &["psf"], TRAJECTORY),
     named("a HOOMD GSD file", &["gsd"], TRAJECTORY).signed(0, b"\xdf\x65\xdf\x65\xdf\x65\xdf\x65"),
     named("an HDF5 file", &["h5", "h5md", "hdf5"], TRAJECTORY).signed(0, b"\x89HDF\r\n"),
-    named("a LAMMPS data file", &["lmp", "lammps-data"], TRAJECTORY).signed(0, b"LAMMPS data file"),
+    named("a LAMMPS data file", &["lmp", "lammps-data"], TRAJECTORY)
+        .signed(0, b"LAMMPS data file")
+        .saying(" atom types"),
     named("an ASE trajectory", &["traj"], STRUCTURE).signed(0, b"- of Ulm"),
     named("a VASP structure", &["poscar", "contcar", "xdatcar", "outcar", "vasp"], STRUCTURE),
     named("an XCrySDen XSF file", &["xsf", "axsf"], STRUCTURE),
@@ -60,10 +68,12 @@ const FORMATS: &[Foreign] = &[
     named("a 3D Studio model", &["3ds", "max"], MESH),
     named("an Alembic file", &["abc"], MESH),
     named("a VRML or X3D model", &["wrl", "vrml", "x3d"], MESH),
-    named("an OFF mesh", &["off"], MESH),
+    named("an OFF mesh", &["off"], MESH).saying("OFF\n"),
     named("a Draco mesh", &["drc"], MESH),
-    named("a VTK file", &["vtk", "vtp", "vtu", "vti"], "export it as PLY or glTF, as ParaView can"),
+    named("a VTK file", &["vtk", "vtp", "vtu", "vti"], "export it as PLY or glTF, as ParaView can")
+        .signed(0, b"# vtk DataFile"),
     named("a point cloud in LAS, E57 or PCD", &["las", "laz", "e57", "pcd"], "export it as PLY, as CloudCompare can"),
+    named("a file of Gaussian splats", &["splat", "ksplat", "spz"], "export it as PLY"),
     named("a STEP model", &["step", "stp"], SOLID).signed(0, b"ISO-10303-21"),
     named("an IGES model", &["iges", "igs"], SOLID),
     named("a CAD drawing or model", &["dxf", "dwg", "3dm", "skp", "sldprt", "fcstd"], SOLID),
@@ -81,6 +91,15 @@ const FORMATS: &[Foreign] = &[
 pub fn by_name(path: &Path) -> Option<&'static Foreign> {
     let extension = extension(path);
     FORMATS.iter().find(|format| format.extensions.contains(&&*extension))
+}
+
+/// By weaker signs, for a file that is none that we read: a phrase, or a name such as `POSCAR_relaxed`.
+pub fn by_likeness(path: &Path, head: &[u8]) -> Option<&'static Foreign> {
+    const TELLING_LETTERS: usize = 6;
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let begins_name = |word: &&str| word.len() >= TELLING_LETTERS && name.starts_with(word);
+    let is_in_head = |phrase: &str| memchr::memmem::find(head, phrase.as_bytes()).is_some();
+    FORMATS.iter().find(|format| format.extensions.iter().any(begins_name) || format.phrase.is_some_and(is_in_head))
 }
 
 pub fn by_signature(head: &[u8]) -> Option<&'static Foreign> {

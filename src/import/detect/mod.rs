@@ -24,7 +24,9 @@ pub(crate) fn format(input: &Input) -> Result<Format, DataError> {
     let by_contents = |head: &[u8]| signatures::format(head, head.len() < HEAD_BYTES);
     // A binary STL file may start with anything, even a byte-order mark.
     let by_raw_contents = || by_contents(&input.bytes().and_then(|bytes| bytes.head(HEAD_BYTES)).ok()?);
-    let reason = match (foreign, by_name.or_else(|| by_contents(&head)).or_else(by_raw_contents)) {
+    let own = by_name.or_else(|| by_contents(&head)).or_else(by_raw_contents);
+    let foreign = foreign.or_else(|| own.is_none().then(|| foreign::by_likeness(path, &head))?);
+    let reason = match (foreign, own) {
         (Some(foreign), _) => format!("this is {}, which Raylume cannot read; {}", foreign.name, foreign.cure),
         (None, Some(format)) => return Ok(format),
         (None, None) if head.is_empty() => "the file is empty".to_owned(),

@@ -28,7 +28,10 @@ pub(super) fn decode(colors: &mut [Vec4], storage: Storage) {
 
 /// The value of a full channel. The values vote, since filtered colours overshoot their range here and there.
 fn white(colors: &[Vec4], storage: Storage) -> f32 {
-    if storage == Storage::Byte {
+    // A text file may declare bytes and hold fractions.
+    if storage == Storage::Byte
+        && !colors.iter().take(BATCH).any(|color| (color.cmpgt(Vec4::ZERO) & color.cmplt(Vec4::ONE)).any())
+    {
         return 255.0;
     }
     // These count the channels that are above 0, at least 1, at least 2, and past twice 255.

@@ -95,7 +95,7 @@ fn the_range_of_colours_comes_from_their_values() {
     for (kinds, rows) in [
         ("uchar ushort short int uint64 float double", bytes),
         ("ushort int float", words),
-        ("float", ["0.784 0.235 0.118", "0.004 0 1"]),
+        ("float uchar", ["0.784 0.235 0.118", "0.004 0 1"]),
         ("float", ["0.784 0.235 0.118", "0.004 -0.1 2.5"]),
         ("float", ["200.2 59.9 30", "0.9 0 262"]),
     ] {
@@ -104,6 +104,27 @@ fn the_range_of_colours_comes_from_their_values() {
         }
     }
     assert_eq!(shown_colors(&cloud("float", "r g b", &["255 1 1"])), [[255, 1, 1]]);
+}
+
+#[test]
+fn packed_listed_and_ambient_colours_are_read() {
+    let packed = 0x00c8_3c1e_u32;
+    for (kind, names, row) in [
+        ("uint", "rgb", packed.to_string()),
+        ("uint", "rgba", (packed | 0xff00_0000).to_string()),
+        ("int", "rgba", ((packed | 0xff00_0000) as i32).to_string()),
+        ("float", "rgb", packed.to_string()),
+        ("float", "rgb", format!("{:e}", f32::from_bits(packed))),
+        ("list uchar uchar", "color", "3 200 60 30".to_owned()),
+        ("uchar", "ambient_red ambient_green ambient_blue", "200 60 30".to_owned()),
+    ] {
+        assert_eq!(shown_colors(&cloud(kind, names, &[&row])), [[200, 60, 30]], "{kind} {names}");
+    }
+    let faces = "element face 2\nproperty list uchar int vertex_indices\nproperty list uchar float color\nend_header";
+    let rows = "0 0 0\n1 0 0\n0 1 0\n3 0 1 2 9 1 0 0 0 1 0 0 0 1\n3 0 2 1 4 0 0 1 1";
+    let model = read(Ply, text_ply(3, &format!("{faces}\n{rows}")), &[]).unwrap();
+    assert_eq!(shown_colors(&model), [[255, 0, 0], [0, 0, 255]]);
+    assert!(model.meshes[0].colors.contains(&Vec4::new(0.0, 1.0, 0.0, 1.0)));
 }
 
 #[test]

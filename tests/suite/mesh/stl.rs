@@ -37,7 +37,7 @@ fn both_kinds_agree_whatever_a_binary_header_holds() {
         std::fs::write(scene.models[0].source.path().unwrap(), file).unwrap();
         assert_eq!(**Assets::load(&scene).unwrap().models[0].meshes().unwrap(), model);
     }
-    for header in &headers[..4] {
+    for header in headers {
         assert_eq!(read(Stl, binary_stl(header, 0, &[0]), &[]).unwrap(), model);
     }
 }
@@ -89,6 +89,7 @@ fn colours_are_read_in_each_convention() {
         (materialise, [0x801f, 0xfc00], [red, blue]),
         (b"VisCAM", [0x801f, 0], [blue, GREY]),
         (b"VisCAM", [0xfc00, 0xfc00], [red, red]),
+        (b"COLOR=none", [0, 0], [GREY, GREY]),
         (b"spaces", [0x2020, 0x2020], [GREY, GREY]),
     ] {
         let model = read(Stl, binary_stl(header, 2, &attributes), &[]).unwrap();

@@ -64,6 +64,7 @@ fn every_format_may_be_compressed_piped_or_nameless() {
     let desk = Desk::new();
     let compressed = COMPRESSORS.map(|(tool, suffix)| format!("{tool} < $f > $f.{suffix}; $render $f.{suffix}"));
     let mut ways = vec!["cp $f blob; $render blob", "cat $f | $render -", "$render <(xz < $f)", "$render - < $f"];
+    ways.push("(gzip < $f; head -c 999 /dev/zero) | $render -");
     ways.extend(compressed.iter().map(String::as_str));
     for (name, text) in SAMPLES {
         desk.put(name, text);
@@ -100,6 +101,17 @@ fn a_film_comes_whole_from_joined_members_in_a_pipe() {
 }
 
 #[test]
+fn a_trajectory_that_is_still_being_compressed_keeps_its_whole_frames() {
+    let desk = Desk::new();
+    desk.put("run.xyz", &explosion(10, 40));
+    for tool in ["gzip", "zstd"] {
+        desk.script(&format!("{tool} < run.xyz | head -c -20 > cut.xyz; ! {tool} -d < cut.xyz > recovered.xyz"));
+        let frames = |name| desk.json(&format!("info {name} --json"))["frames"].as_u64().unwrap();
+        assert!(frames("cut.xyz") >= frames("recovered.xyz").max(30), "{tool}");
+    }
+}
+
+#[test]
 fn a_cut_off_mesh_and_a_bomb_are_refused() {
     let desk = Desk::new();
     desk.put("a.obj", SAMPLES[5].1);
@@ -129,6 +141,8 @@ fn a_well_known_format_that_cannot_be_read_is_named() {
         ("chair.fbx", "anything", "an FBX model"),
         ("blob", "Kaydara FBX Binary  ", "an FBX model"),
         ("model.glb", "version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
+        ("data.water", "LAMMPS Description\n\n3 atoms\n2 atom types\n", "a LAMMPS data file"),
+        ("POSCAR_relaxed", "anything", "a VASP structure"),
         ("entry.pdb", "<!DOCTYPE html><html>", "a web page"),
     ] {
         desk.put(name, contents);

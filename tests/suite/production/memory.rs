@@ -33,6 +33,17 @@ fn at_every_cap_a_large_crystal_either_renders_or_is_refused() {
 }
 
 #[test]
+fn empty_arenas_do_not_count_against_a_cap_and_threads_that_cannot_start_are_reported() {
+    let desk = Desk::new();
+    desk.put("cell.xyz", "1\nLattice=\"3 0 0 0 3 0 0 0 3\"\nAr 0 0 0\n");
+    let render = "raylume render cell.xyz --size 8x8 -o a.png --backend cpu --stats stats.json";
+    desk.script(&format!("ulimit -v 400000; {render} --set models.0.replicate=90,90,90 --threads 16"));
+    let output = desk.shell(&format!("ulimit -v 400000; {render} --threads 1000")).output().unwrap();
+    assert_one_error(&output, &[]);
+    assert_eq!(desk.stats()["error"]["kind"], "machine");
+}
+
+#[test]
 fn an_allocation_that_no_check_foresaw_ends_the_same_way() {
     let desk = Desk::new();
     // A string in triple quotes has the file parsed whole.

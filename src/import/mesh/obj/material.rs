@@ -63,13 +63,19 @@ fn is_clear(mtl: &Mtl) -> bool {
     factors(mtl, false).base_color.w == 0.0
 }
 
+/// Some exporters write sRGB bytes, which no reflectance could be. Others overshoot 1 a little, as fractions.
+fn reflectance(color: Vec3) -> Vec3 {
+    let is_bytes = color.max_element() > 2.0 && color == color.round();
+    if is_bytes { crate::math::Color::from_srgb8(color.as_u8vec3().to_array()).into() } else { color }
+}
+
 /// The material without its maps.
 fn factors(mtl: &Mtl, ignores_dissolve: bool) -> MeshMaterial {
     let plain = MeshMaterial::default();
     let has_map = |role: Role| mtl.maps[role as usize].is_some();
     let diffuse = mtl.diffuse.filter(|color| color.max_element() >= BLACK || !has_map(Role::Diffuse));
-    let diffuse = diffuse.unwrap_or(plain.base_color.truncate());
-    let specular = mtl.specular.unwrap_or_default();
+    let diffuse = diffuse.map_or(plain.base_color.truncate(), reflectance);
+    let specular = mtl.specular.map_or(Vec3::ZERO, reflectance);
     let illumination = mtl.illumination.map_or(2, |model| model as u32);
     // Some exporters write `Tr 1` for an opaque surface, and none means an invisible one.
     let opacity = mtl.opacity.or(mtl.transparency.filter(|&share| share < 1.0).map(|share| 1.0 - share));

@@ -147,7 +147,12 @@ impl Reader {
                     self.surface.add_uv(u, v)?;
                 }
             }
-            if let Some(color) = color {
+            if let Some(own_colors) = color.and_then(|color| color.read_corners(row, self.corners.len())) {
+                for (corner, color) in self.corners.iter_mut().zip(own_colors) {
+                    corner.color = self.surface.colors.len() as u32;
+                    self.surface.add_color(color)?;
+                }
+            } else if let Some(color) = color {
                 self.paint_corners(color.read(row))?;
             }
             if let Some([texture]) = texture {

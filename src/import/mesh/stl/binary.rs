@@ -82,6 +82,8 @@ fn is_plausible(facet: &Facet) -> bool {
 /// flag means that the header's colour applies. In VisCAM's, blue is in the low bits, and the flag marks a colour.
 fn colors(header: &[u8], facets: &[Facet], warnings: &mut Vec<String>) -> Result<Vec<Vec4>> {
     let stated = memchr::memmem::find(header, b"COLOR=").and_then(|start| header[start + 6..].first_chunk::<4>());
+    // Four letters are a word, as in `COLOR=none`.
+    let stated = stated.filter(|color| !color.iter().all(u8::is_ascii_alphabetic));
     let overall = stated.filter(|color| !text::is_padding(*color));
     let overall = overall.map(|&[r, g, b, _]| linear_from_texel([r, g, b, u8::MAX]));
     let any = |test: fn(u16) -> bool| facets.par_iter().with_min_len(BATCH).any(|facet| test(attribute(facet)));

@@ -48,7 +48,8 @@ pub(super) fn read(bytes: &[u8]) -> Result<Draft> {
 fn is_text(bytes: &[u8]) -> bool {
     let head = &bytes[..bytes.len().min(HEAD_BYTES)];
     let text = io::utf8(head).to_ascii_lowercase();
-    let has_a_facet = ["facet", "vertex"].iter().all(|word| memchr::memmem::find(&text, word.as_bytes()).is_some());
+    let holds = |word: &str| memchr::memmem::find(&text, word.as_bytes()).is_some();
+    let has_a_facet = holds("vertex") && holds("loop");
     bytes.len() < binary::HEADER_BYTES
         || (!binary::has_its_declared_length(bytes) && (has_a_facet || !head.contains(&0)))
 }
