@@ -1,7 +1,7 @@
 // The scene as the kernel sees it. The structs in bindings are documented at their Rust twins, in
-// `src/pack/layout.rs` and `src/gpu/layout.rs`.
+// `src/pack/layout.rs` and `src/gpu/bindings/layout.rs`.
 //
-// `src/gpu/variant.rs` joins these files and adds the constants `HAS_*`, the sizes of stacks and of tiles, so that
+// `src/gpu/pipelines` joins these files and adds the constants `HAS_*`, the sizes of stacks and of tiles, so that
 // a scene's pipeline holds only the code that the scene needs. Drivers inline every call: give a big function few
 // call sites.
 
@@ -143,6 +143,7 @@ struct WorldLayout {
     end_loose: u32,
     first_sphere: u32,
     first_instance: u32,
+    first_instance_row: u32,
 }
 
 // In place of the first of some `mesh_rows`.
@@ -207,16 +208,15 @@ struct Film {
 @group(0) @binding(5) var<storage, read_write> film: Film;
 @group(0) @binding(6) var<storage> spheres: array<Sphere>;
 @group(0) @binding(7) var<storage> shapes: array<PackedShape>;
-@group(0) @binding(8) var<storage> infos: array<PrimitiveInfo>;
-@group(0) @binding(9) var<storage> nodes: array<Bvh4Node>;
-@group(0) @binding(10) var<storage> appearances: array<GpuAppearance>;
-@group(0) @binding(11) var<storage> instances: array<Instance>;
-// All meshes' triangles, then their vertices' attributes and their textures' settings.
-@group(0) @binding(12) var<storage> mesh_rows: array<vec4u>;
-@group(0) @binding(13) var atlas: texture_2d_array<f32>;
-@group(0) @binding(14) var sky_radiance: texture_2d<f32>;
-@group(0) @binding(15) var sky_irradiance: texture_2d<f32>;
-@group(0) @binding(16) var sky_slots: texture_2d<u32>;
+@group(0) @binding(8) var<storage> nodes: array<Bvh4Node>;
+@group(0) @binding(9) var<storage> appearances: array<GpuAppearance>;
+// All meshes' triangles, then their vertices' attributes and their textures' settings, then the instances.
+@group(0) @binding(10) var<storage> mesh_rows: array<vec4u>;
+@group(0) @binding(11) var atlas: texture_2d_array<f32>;
+@group(0) @binding(12) var sky_radiance: texture_2d<f32>;
+@group(0) @binding(13) var sky_irradiance: texture_2d<f32>;
+@group(0) @binding(14) var sky_slots: texture_2d<u32>;
+@group(0) @binding(15) var primitive_infos: texture_2d<u32>;
 
 // Its direction is a unit vector, except in a mesh's space, where it keeps the scene's distances.
 struct Ray {
@@ -231,7 +231,7 @@ const HAS_ONLY_MESHES = HAS_MESHES && !HAS_SHAPES && !HAS_SPHERES;
 
 const NOTHING = 0xffffffffu;
 
-// Primitives are numbered through `shapes`, then on through `spheres` and `instances`.
+// Primitives are numbered through `shapes`, then on through `spheres` and the instances.
 fn is_instance(primitive: u32) -> bool {
     return HAS_ONLY_MESHES || (HAS_MESHES && primitive >= world.first_instance);
 }
@@ -245,6 +245,30 @@ fn sphere_of(primitive: u32) -> Sphere {
     return spheres[primitive - world.first_sphere];
 }
 
+const INSTANCE_ROWS = 8u;
+
+// The compiler drops the reads of the fields that a caller leaves unused.
+fn instance_of(primitive: u32) -> Instance {
+    let row = world.first_instance_row + (primitive - world.first_instance) * INSTANCE_ROWS;
+    let header = mesh_rows[row + 3u];
+    let attributes = mesh_rows[row + 7u];
+    return Instance(
+        matrix_at(row), header.x, bitcast<f32>(header.y), header.z, header.w,
+        matrix_at(row + 4u), attributes.x, attributes.y, attributes.z, attributes.w,
+    );
+}
+
+fn matrix_at(row: u32) -> mat3x4f {
+    return mat3x4f(float_row(row), float_row(row + 1u), float_row(row + 2u));
+}
+
+const INFOS_IN_ROW = 8192u;
+
+fn info_of(primitive: u32) -> PrimitiveInfo {
+    let texel = textureLoad(primitive_infos, vec2(primitive % INFOS_IN_ROW, primitive / INFOS_IN_ROW), 0);
+    return PrimitiveInfo(texel.x, texel.y);
+}
+
 fn is_flat(shape: PackedShape) -> bool {
     return !HAS_SOLIDS || (HAS_FLATS && shape.kind >= TRIANGLE);
 }
@@ -256,7 +280,7 @@ fn is_triangle(shape: PackedShape) -> bool {
 
 // The flags of its material.
 fn flags_of(primitive: u32) -> u32 {
-    return appearances[infos[primitive].appearance].material.flags;
+    return appearances[info_of(primitive).appearance].material.flags;
 }
 
 fn is_see_through(primitive: u32) -> bool {

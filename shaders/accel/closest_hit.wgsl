@@ -68,5 +68,5 @@ fn offer(hit: ptr<function, Hit>, primitive: u32, distance: f32, slack: f32, mag
 
 // Of surfaces that coincide, the lowest wins: opaque before transparent, then in file order.
 fn rank(primitive: u32) -> u32 {
-    return infos[primitive].id | (u32(is_see_through(primitive)) << 31u);
+    return info_of(primitive).id | (u32(is_see_through(primitive)) << 31u);
 }

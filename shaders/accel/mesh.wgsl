@@ -92,7 +92,7 @@ fn closest_triangles(hit: ptr<function, Hit>, walk: Walk, ray: Ray) {
         if crossing.distance <= 0.0 {
             continue;
         }
-        let magnitude = instances[walk.instance - world.first_instance].magnitude;
+        let magnitude = instance_of(walk.instance).magnitude;
         if crossing.distance >= (*hit).distance + (*hit).slack + magnitude * SPAWN_OFFSET {
             continue;
         }

@@ -84,7 +84,7 @@ fn next_leaf(walk: ptr<function, Walk>, ray: Ray, spread: f32, limit: f32) -> bo
 }
 
 fn enter_instance(walk: ptr<function, Walk>, primitive: u32, ray: Ray) -> u32 {
-    let instance = instances[primitive - world.first_instance];
+    let instance = instance_of(primitive);
     let origin = vec4(ray.origin, 1.0) * instance.mesh_from_packed;
     aim(walk, Ray(origin, vec4(ray.direction, 0.0) * instance.mesh_from_packed));
     (*walk).instance = primitive;

@@ -46,9 +46,9 @@ fn plain_finish(material: PackedMaterial, color: vec3f) -> Finish {
 
 fn mesh_point(primitive: u32, piercing: Piercing) -> MeshPoint {
     let weights = vec3(1.0 - (piercing.weights.x + piercing.weights.y), piercing.weights);
-    let instance = instances[primitive - world.first_instance];
+    let instance = instance_of(primitive);
     let vertices = vertices_of(piercing.triangle);
-    return MeshPoint(instance, appearances[infos[primitive].appearance], piercing.triangle, vertices, weights, mat2x2f(), false);
+    return MeshPoint(instance, appearances[info_of(primitive).appearance], piercing.triangle, vertices, weights, mat2x2f(), false);
 }
 
 // The attribute whose rows start at `first`.

@@ -35,7 +35,7 @@ fn surface_at(ray: Ray, ray_cone: RayCone, hit: Hit) -> Surface {
     if is_instance(hit.primitive) {
         return mesh_surface(ray, cone, hit);
     }
-    let appearance = appearances[infos[hit.primitive].appearance];
+    let appearance = appearances[info_of(hit.primitive).appearance];
     var point = ray.direction * hit.distance + ray.origin;
     var normal: vec3f;
     var curvature = 0.0;
@@ -96,7 +96,7 @@ fn pattern_color(primitive: u32, point: vec3f, direction: vec3f, width: f32) -> 
     let blur = clamp(width * frequency * sqrt(slant * slant + 1.0), vec2(SHARPEST_FILTER), vec2(1e3));
     let covered = pulses((point - shape.a) * axes * frequency + shift, duty, blur);
     let share = saturate(covered.x + covered.y - covered.x * covered.y * period);
-    let appearance = infos[primitive].appearance;
+    let appearance = info_of(primitive).appearance;
     return mix(appearances[appearance].color, appearances[appearance + 1u].color, share);
 }
 

@@ -97,8 +97,7 @@ impl Gpu {
             None => {
                 let start = Instant::now();
                 let compile = |cache: Option<&wgpu::PipelineCache>| {
-                    context
-                        .checked(|device| variant.compile(device, &self.bindings.pipeline_layout, &self.tuning, cache))
+                    variant.compile(context, &self.bindings.pipeline_layout, &self.tuning, cache)
                 };
                 let compiled = match &self.cache {
                     Some(cache) => {

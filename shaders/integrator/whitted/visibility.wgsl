@@ -58,7 +58,7 @@ fn through_primitives(walk: Walk, ray: Ray, limit: f32, from_list: bool) -> vec3
 
 // The product of `T · C · (1 − F)` over the crossings that happen.
 fn through_glass(primitive: u32, ray: Ray, span: Span, crosses: vec2<bool>) -> vec3f {
-    let appearance = appearances[infos[primitive].appearance];
+    let appearance = appearances[info_of(primitive).appearance];
     if HAS_CATCHER && has(appearance.material.flags, CATCHER) {
         return vec3(1.0);
     }

@@ -14,6 +14,8 @@ pub const FILM_HEADER: usize = 16;
 
 /// The width of the texture that holds a sky map's slots.
 pub const SLOTS_IN_ROW: u32 = 2_048;
+/// The width of the texture that holds each primitive's `PrimitiveInfo`: the most that WebGPU guarantees.
+pub const INFOS_IN_ROW: u32 = 8_192;
 
 /// A texture's settings: two bits for the wrap along u, two for that along v, and two flags.
 pub const REPEAT: u32 = 0;
@@ -45,6 +47,8 @@ pub struct WorldLayout {
     pub end_loose: u32,
     pub first_sphere: u32,
     pub first_instance: u32,
+    /// Where the instances start in `mesh_rows`.
+    pub first_instance_row: u32,
 }
 
 /// One placement of a mesh. The first half is all that a walk reads.

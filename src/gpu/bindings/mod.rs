@@ -15,9 +15,39 @@ pub const MOST_BATCHES: usize = 256;
 /// Bytes from one batch to the next: the largest alignment that a device may ask for.
 pub const BATCH_STRIDE: usize = 256;
 
-const FILM: u32 = 5;
-const ATLAS: u32 = 13;
-const SKY_SLOTS: u32 = 16;
+#[derive(Clone, Copy, Debug)]
+pub enum BindingKind {
+    Uniform { has_dynamic_offset: bool },
+    Storage { read_only: bool },
+    FloatTexture(TextureViewDimension),
+    UintTexture,
+}
+
+const UNIFORM: BindingKind = BindingKind::Uniform { has_dynamic_offset: false };
+const READ_ONLY: BindingKind = BindingKind::Storage { read_only: true };
+
+/// Each binding's name in the shader. Its number is its index.
+///
+/// WebGPU guarantees only eight storage buffers. Arrays that are read once a hit are therefore textures, and the
+/// instances share the meshes' buffer.
+pub const BINDINGS: [(&str, BindingKind); 16] = [
+    ("batch", BindingKind::Uniform { has_dynamic_offset: true }),
+    ("uniforms", UNIFORM),
+    ("lights", UNIFORM),
+    ("world", UNIFORM),
+    ("sky_map", UNIFORM),
+    ("film", BindingKind::Storage { read_only: false }),
+    ("spheres", READ_ONLY),
+    ("shapes", READ_ONLY),
+    ("nodes", READ_ONLY),
+    ("appearances", READ_ONLY),
+    ("mesh_rows", READ_ONLY),
+    ("atlas", BindingKind::FloatTexture(TextureViewDimension::D2Array)),
+    ("sky_radiance", BindingKind::FloatTexture(TextureViewDimension::D2)),
+    ("sky_irradiance", BindingKind::FloatTexture(TextureViewDimension::D2)),
+    ("sky_slots", BindingKind::UintTexture),
+    ("primitive_infos", BindingKind::UintTexture),
+];
 
 /// The layout that every pipeline shares, and the uniform buffers whose size never changes.
 #[derive(Debug)]
@@ -31,13 +61,13 @@ pub struct Bindings {
 
 impl Bindings {
     pub fn new(device: &wgpu::Device) -> Self {
-        let entry = |binding| wgpu::BindGroupLayoutEntry {
+        let entry = |(binding, (_, kind))| wgpu::BindGroupLayoutEntry {
             binding,
             visibility: wgpu::ShaderStages::COMPUTE,
-            ty: binding_type(binding),
+            ty: binding_type(kind),
             count: None,
         };
-        let entries: Vec<_> = (0..=SKY_SLOTS).map(entry).collect();
+        let entries: Vec<_> = (0..).zip(BINDINGS).map(entry).collect();
         let label = Some("ray tracing");
         let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries });
         let pipeline_layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
@@ -59,17 +89,9 @@ impl Bindings {
         let size = wgpu::BufferSize::new(size_of::<Batch>().next_multiple_of(16) as u64);
         let batch = BindingResource::Buffer(wgpu::BufferBinding { buffer: &self.batches, offset: 0, size });
         let uniforms = [&self.uniforms, &self.lights, &geometry.world, &sky.tables];
-        let storage = [
-            film,
-            &geometry.spheres,
-            &geometry.shapes,
-            &geometry.infos,
-            &meshes.nodes,
-            appearances,
-            &geometry.instances,
-            &meshes.rows,
-        ];
-        let textures = [&meshes.atlas, &sky.radiance, &sky.irradiance, &sky.slots].map(BindingResource::TextureView);
+        let storage = [film, &geometry.spheres, &geometry.shapes, &meshes.nodes, appearances, &meshes.rows];
+        let textures = [&meshes.atlas, &sky.radiance, &sky.irradiance, &sky.slots, &geometry.infos]
+            .map(BindingResource::TextureView);
         let buffers = uniforms.into_iter().chain(storage).map(wgpu::Buffer::as_entire_binding);
         let resources = std::iter::once(batch).chain(buffers).chain(textures);
         let entries: Vec<_> =
@@ -82,16 +104,14 @@ impl Bindings {
     }
 }
 
-fn binding_type(binding: u32) -> BindingType {
-    let buffer = |ty| BindingType::Buffer { ty, has_dynamic_offset: binding == 0, min_binding_size: None };
+fn binding_type(kind: BindingKind) -> BindingType {
+    let buffer = |ty, has_dynamic_offset| BindingType::Buffer { ty, has_dynamic_offset, min_binding_size: None };
     let texture =
         |sample_type, view_dimension| BindingType::Texture { sample_type, view_dimension, multisampled: false };
-    let floats = TextureSampleType::Float { filterable: false };
-    match binding {
-        ..FILM => buffer(BufferBindingType::Uniform),
-        FILM..ATLAS => buffer(BufferBindingType::Storage { read_only: binding != FILM }),
-        ATLAS => texture(floats, TextureViewDimension::D2Array),
-        SKY_SLOTS => texture(TextureSampleType::Uint, TextureViewDimension::D2),
-        _ => texture(floats, TextureViewDimension::D2),
+    match kind {
+        BindingKind::Uniform { has_dynamic_offset } => buffer(BufferBindingType::Uniform, has_dynamic_offset),
+        BindingKind::Storage { read_only } => buffer(BufferBindingType::Storage { read_only }, false),
+        BindingKind::FloatTexture(dimension) => texture(TextureSampleType::Float { filterable: false }, dimension),
+        BindingKind::UintTexture => texture(TextureSampleType::Uint, TextureViewDimension::D2),
     }
 }

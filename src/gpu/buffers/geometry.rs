@@ -1,11 +1,12 @@
 //! A scene's shapes in the GPU's buffers, all under one tree.
 
 use glam::Vec3A;
+use wgpu::TextureFormat;
 
 use super::meshes::MeshBuffers;
 use crate::error::GpuError;
 use crate::gpu::Context;
-use crate::gpu::bindings::layout::WorldLayout;
+use crate::gpu::bindings::layout::{INFOS_IN_ROW, WorldLayout};
 use crate::gpu::pipelines::variant::Contents;
 use crate::math::Aabb32;
 use crate::pack::Geometry;
@@ -22,8 +23,7 @@ pub struct GeometryBuffers {
     pub world: wgpu::Buffer,
     pub spheres: wgpu::Buffer,
     pub shapes: wgpu::Buffer,
-    pub infos: wgpu::Buffer,
-    pub instances: wgpu::Buffer,
+    pub infos: wgpu::TextureView,
     pub contents: Contents,
 }
 
@@ -50,8 +50,16 @@ impl GeometryBuffers {
         let root =
             roots.into_iter().flatten().reduce(|left, right| trees.join(left, right)).map(|root| trees.store(root));
         let (root, tree_depth) = root.map_or((Bvh4Node::NO_LINK, 0), |root| (root.link, root.depth.max(1)));
-        let world = WorldLayout { root, first_loose: loose.start, end_loose: loose.end, first_sphere, first_instance };
+        let world = WorldLayout {
+            root,
+            first_loose: loose.start,
+            end_loose: loose.end,
+            first_sphere,
+            first_instance,
+            first_instance_row: meshes.row_count,
+        };
         meshes.set_top(context, &trees.nodes)?;
+        meshes.set_instances(context, &instances.placements)?;
 
         let plane_tags = &others.infos[bounded.len()..];
         let infos = [
@@ -60,19 +68,17 @@ impl GeometryBuffers {
             &sphere_tree.reorder(&spheres.infos),
             &instances.group.infos,
         ];
-        let placed: Vec<_> = instances.placements.iter().map(|placement| meshes.instance(placement)).collect();
         Ok(Self {
-            instances: context.upload("instances", &[&placed])?,
             spheres: context.upload("spheres", &[&sphere_tree.reorder(balls)])?,
             shapes: context.upload("shapes", &[&shape_tree.reorder(bounded), planes])?,
-            infos: context.upload("infos", &infos)?,
+            infos: context.table("primitives", TextureFormat::Rg32Uint, INFOS_IN_ROW, &infos.concat())?,
             world: context.uniform("world", &world)?,
             contents: Contents {
                 spheres: !balls.is_empty(),
                 solids: bounded.iter().any(|shape| shape.kind < PackedShape::TRIANGLE),
                 triangles: bounded.iter().any(|shape| shape.kind == PackedShape::TRIANGLE),
                 planes: !planes.is_empty(),
-                meshes: !placed.is_empty(),
+                meshes: !instances.placements.is_empty(),
                 textures: meshes.has_textures(),
                 tree_depth,
             },

@@ -1,4 +1,4 @@
-//! A scene's meshes on the device. Nothing here depends on where their instances stand.
+//! A scene's meshes on the device. Moving an instance rewrites only the ends of two buffers.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -24,7 +24,9 @@ type FirstLevels = HashMap<*const Mipmap, u32>;
 
 #[derive(Debug)]
 pub struct MeshBuffers {
+    /// The meshes' triangles, attributes and texture settings in `row_count` rows, then the instances.
     pub rows: wgpu::Buffer,
+    pub row_count: u32,
     pub atlas: wgpu::TextureView,
     /// The meshes' trees, then the tree over the scene.
     pub nodes: wgpu::Buffer,
@@ -35,7 +37,8 @@ pub struct MeshBuffers {
 }
 
 impl MeshBuffers {
-    pub fn new(context: &Context, meshes: &[Arc<PackedMesh>]) -> Result<Self, GpuError> {
+    /// Leaves room for `instance_count` instances, so that adding them copies no mesh.
+    pub fn new(context: &Context, meshes: &[Arc<PackedMesh>], instance_count: usize) -> Result<Self, GpuError> {
         let triangle_count: usize = meshes.iter().map(|mesh| mesh.triangles.len()).sum();
         context.ensure_fits("meshes", (triangle_count * size_of::<[UVec4; TRIANGLE_ROWS]>()) as u64)?;
         let mipmaps = mipmaps_of(meshes);
@@ -62,8 +65,12 @@ impl MeshBuffers {
         for (mesh, template) in meshes.iter().zip(&mut templates) {
             add_attributes(&mut rows, mesh, &first_levels, template);
         }
+        let bytes = size_of_val(&rows[..]) + instance_count.max(1) * size_of::<Instance>();
+        let buffer = context.storage("meshes", bytes as u64)?;
+        context.write(&buffer, 0, bytemuck::cast_slice(&rows))?;
         Ok(Self {
-            rows: context.upload("meshes", &[&rows])?,
+            rows: buffer,
+            row_count: rows.len() as u32,
             atlas: atlas.view,
             nodes: context.upload("tree nodes", &[&trees.nodes])?,
             node_count: trees.nodes.len() as u32,
@@ -76,7 +83,15 @@ impl MeshBuffers {
         self.templates.iter().any(|template| template.textures != Instance::ABSENT)
     }
 
-    pub fn instance(&self, placement: &mesh::PackedInstance) -> Instance {
+    /// Puts the instances after the meshes' rows, in place of the last ones.
+    pub fn set_instances(&mut self, context: &Context, placements: &[mesh::PackedInstance]) -> Result<(), GpuError> {
+        let instances: Vec<_> = placements.iter().map(|placement| self.instance(placement)).collect();
+        let kept = u64::from(self.row_count) * size_of::<UVec4>() as u64;
+        self.rows = context.replace_tail("meshes", &self.rows, kept, &instances)?;
+        Ok(())
+    }
+
+    fn instance(&self, placement: &mesh::PackedInstance) -> Instance {
         Instance {
             mesh_from_packed: matrix_rows(placement.mesh_from_packed),
             packed_from_mesh: matrix_rows(placement.packed_from_mesh),

@@ -55,7 +55,9 @@ impl Resident {
         bindings: &Bindings,
         scene: &PackedScene,
     ) -> Result<SceneBuffers<'_>, GpuError> {
-        let meshes = self.meshes.get_or_make(|| MeshBuffers::new(context, &scene.geometry.instances.meshes))?;
+        let instances = &scene.geometry.instances;
+        let meshes =
+            self.meshes.get_or_make(|| MeshBuffers::new(context, &instances.meshes, instances.placements.len()))?;
         let geometry = self.geometry.get_or_make(|| GeometryBuffers::new(context, &scene.geometry, meshes))?;
         let appearances =
             self.appearances.get_or_make(|| context.upload("materials", &[&appearances(&scene.material_table)]))?;
@@ -131,7 +133,7 @@ mod tests {
         let mut upload = |packed: &PackedScene| {
             assert!(resident.note_changes(packed));
             let SceneBuffers { meshes, geometry, sky, .. } = resident.upload(&context, &bindings, packed).unwrap();
-            ((meshes.rows.clone(), meshes.atlas.clone(), sky.radiance.clone()), geometry.instances.clone())
+            ((meshes.rows.clone(), meshes.atlas.clone(), sky.radiance.clone()), geometry.world.clone())
         };
 
         let mut packed = PackedScene::new(&scene, &assets).unwrap();

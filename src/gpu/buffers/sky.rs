@@ -1,6 +1,5 @@
 //! A sky map's tables on the device.
 
-use glam::{UVec2, UVec3};
 use wgpu::TextureFormat;
 
 use crate::error::GpuError;
@@ -26,28 +25,14 @@ impl SkyTextures {
             slot_count: sky.slots.len() as u32,
             padding: 0,
         });
-        let (radiance, irradiance, mut slots) = sky.map_or_else(Default::default, |sky| {
-            (&sky.radiance.texels[..], &sky.irradiance.texels[..], sky.slots.clone())
-        });
-        let slots_size = UVec2::new(SLOTS_IN_ROW.min(tables.slot_count), tables.slot_count.div_ceil(SLOTS_IN_ROW));
-        slots.resize(slots_size.element_product() as usize, 0);
+        let radiance = sky.map_or(&[][..], |sky| &sky.radiance.texels);
+        let irradiance = sky.map_or(&[][..], |sky| &sky.irradiance.texels);
+        let slots = sky.map_or(&[][..], |sky| &sky.slots);
         Ok(Self {
             tables: context.uniform("sky tables", &tables)?,
-            radiance: table(context, tables.size, TextureFormat::Rgba32Float, radiance)?,
-            irradiance: table(context, tables.irradiance_size, TextureFormat::Rgba32Float, irradiance)?,
-            slots: table(context, slots_size, TextureFormat::R32Uint, &slots)?,
+            radiance: context.table("sky map", TextureFormat::Rgba32Float, tables.size.x, radiance)?,
+            irradiance: context.table("sky map", TextureFormat::Rgba32Float, tables.irradiance_size.x, irradiance)?,
+            slots: context.table("sky map", TextureFormat::R32Uint, SLOTS_IN_ROW, slots)?,
         })
     }
-}
-
-fn table<T: bytemuck::Pod>(
-    context: &Context,
-    size: UVec2,
-    format: TextureFormat,
-    texels: &[T],
-) -> Result<wgpu::TextureView, GpuError> {
-    let size = size.max(UVec2::ONE);
-    let texture = context.texture("sky map", size.extend(1), format)?;
-    context.write_texels(&texture, UVec3::ZERO, size.x, texels)?;
-    context.checked(|_| texture.create_view(&Default::default()))
 }

@@ -55,16 +55,17 @@ impl Context {
         kept: u64,
         tail: &[T],
     ) -> Result<wgpu::Buffer, GpuError> {
-        let (bytes, mut buffer) = (kept + size_of_val(tail) as u64, old.clone());
+        let bytes = (kept + size_of_val(tail) as u64).max(size_of::<T>() as u64);
+        let mut buffer = old.clone();
         if !(bytes..=bytes * 2).contains(&old.size()) {
-            buffer = self.storage(what, bytes.max(size_of::<T>() as u64))?;
+            buffer = self.storage(what, bytes)?;
             self.finish_uploads(|encoder| encoder.copy_buffer_to_buffer(old, 0, &buffer, 0, kept))?;
         }
         self.write(&buffer, kept, bytemuck::cast_slice(tail))?;
         Ok(buffer)
     }
 
-    fn write(&self, buffer: &wgpu::Buffer, offset: u64, bytes: &[u8]) -> Result<(), GpuError> {
+    pub fn write(&self, buffer: &wgpu::Buffer, offset: u64, bytes: &[u8]) -> Result<(), GpuError> {
         for (piece, offset) in bytes.chunks(PIECE_BYTES).zip((offset..).step_by(PIECE_BYTES)) {
             self.stage(piece.len(), || self.queue.write_buffer(buffer, offset, piece))?;
         }
@@ -97,6 +98,26 @@ impl Context {
                 view_formats: &[],
             })
         })
+    }
+
+    /// A texture that holds an array in rows of `width` texels. An empty one gets one texel, as bindings must.
+    pub fn table<T: Pod>(
+        &self,
+        what: &'static str,
+        format: wgpu::TextureFormat,
+        width: u32,
+        texels: &[T],
+    ) -> Result<wgpu::TextureView, GpuError> {
+        let count = (texels.len() as u32).max(1);
+        let width = width.clamp(1, count);
+        let height = count.div_ceil(width);
+        let texture = self.texture(what, UVec3::new(width, height, 1), format)?;
+        let (whole_rows, rest) = texels.split_at(texels.len() - texels.len() % width as usize);
+        self.write_texels(&texture, UVec3::ZERO, width, whole_rows)?;
+        if !rest.is_empty() {
+            self.write_texels(&texture, UVec3::new(0, height - 1, 0), rest.len() as u32, rest)?;
+        }
+        self.checked(|_| texture.create_view(&Default::default()))
     }
 
     /// Copies rows of `width` texels to where `corner` says.

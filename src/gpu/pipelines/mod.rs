@@ -3,4 +3,5 @@
 pub mod cache;
 #[cfg(test)]
 mod shader_tests;
+mod source;
 pub mod variant;

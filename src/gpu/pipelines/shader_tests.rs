@@ -4,12 +4,14 @@ use std::mem::offset_of;
 
 use naga::back::{hlsl, msl, spv};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
-use naga::{Expression, Literal, Module, TypeInner};
+use naga::{AddressSpace, Expression, Literal, Module, TypeInner};
 
+use super::source::locate;
 use super::variant::{Contents, Materials, Variant};
 use crate::gpu::bindings::layout::{
     self, Batch, FILM_HEADER, GpuAppearance, Instance, SkyTables, TILE_WIDTH, WorldLayout,
 };
+use crate::gpu::bindings::{BINDINGS, BindingKind};
 use crate::gpu::device::tuning::Tuning;
 use crate::pack::bvh::Bvh4Node;
 use crate::pack::layout::{FAR, PackedLight, PackedMaterial, PackedShape, PrimitiveInfo, Sphere, Uniforms};
@@ -41,12 +43,15 @@ const EVERYTHING: Variant = Variant {
     most_branches: 64,
 };
 
-fn validated(variant: Variant) -> (Module, ModuleInfo) {
-    let source = variant.source(&Tuning::default());
-    let module =
-        naga::front::wgsl::parse_str(&source).unwrap_or_else(|error| panic!("{}", error.emit_to_string(&source)));
+/// Runs naga's parser and validator on a joined source. An error names the file and line.
+pub(super) fn validate(joined: &str) -> Result<(Module, ModuleInfo), String> {
+    let module = naga::front::wgsl::parse_str(joined).map_err(|error| locate(&error.emit_to_string(joined)))?;
     let info = Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module);
-    (module, info.unwrap_or_else(|error| panic!("{}", error.emit_to_string(&source))))
+    Ok((module, info.map_err(|error| locate(&error.emit_to_string(joined)))?))
+}
+
+fn validated(variant: Variant) -> (Module, ModuleInfo) {
+    validate(&variant.source(&Tuning::default())).unwrap_or_else(|message| panic!("{message}"))
 }
 
 /// The names and offsets of a struct's fields, and its size.
@@ -81,7 +86,7 @@ fn shared_structs_have_the_same_layout() {
         PrimitiveInfo { appearance id }
         PackedShape { a kind b magnitude c size_x d size_y }
         Bvh4Node { corner step_x low step_y high step_z links }
-        WorldLayout { root first_loose end_loose first_sphere first_instance }
+        WorldLayout { root first_loose end_loose first_sphere first_instance first_instance_row }
         Instance { mesh_from_packed root magnitude textures padding packed_from_mesh normals tangents uvs colors }
         SkyTables { size irradiance_size cells slot_count padding }
         Batch {
@@ -117,6 +122,8 @@ fn shared_constants_have_the_same_value() {
         ("BLEND", PackedMaterial::BLEND),
         ("SEE_THROUGH", PackedMaterial::SEE_THROUGH),
         ("SLOTS_IN_ROW", layout::SLOTS_IN_ROW),
+        ("INFOS_IN_ROW", layout::INFOS_IN_ROW),
+        ("INSTANCE_ROWS", (size_of::<Instance>() / size_of::<glam::UVec4>()) as u32),
         ("REPEAT", layout::REPEAT),
         ("MIRROR", layout::MIRROR),
         ("NEAREST", layout::NEAREST),
@@ -139,6 +146,27 @@ fn shared_constants_have_the_same_value() {
     ] {
         assert_eq!(value(name), Expression::Literal(Literal::U32(expected)), "{name}");
     }
+}
+
+#[test]
+fn the_shader_declares_the_bindings_of_the_layout() {
+    let (module, _) = validated(EVERYTHING);
+    let variables = module.global_variables.iter().map(|(_, variable)| variable);
+    let mut declared: Vec<_> = variables
+        .filter_map(|variable| Some((variable.binding.as_ref()?.binding, variable.name.as_deref()?)))
+        .collect();
+    declared.sort();
+    assert_eq!(declared, Vec::from_iter((0..).zip(BINDINGS.map(|(name, _)| name))));
+}
+
+#[test]
+fn two_of_the_storage_bindings_that_webgpu_guarantees_are_free() {
+    let (module, _) = validated(EVERYTHING);
+    let variables = module.global_variables.iter();
+    let in_shader = variables.filter(|(_, variable)| matches!(variable.space, AddressSpace::Storage { .. })).count();
+    let in_layout = BINDINGS.iter().filter(|(_, kind)| matches!(kind, BindingKind::Storage { .. })).count();
+    assert_eq!(in_shader, in_layout);
+    assert!(in_layout + 2 <= wgpu::Limits::default().max_storage_buffers_per_shader_stage as usize);
 }
 
 #[test]

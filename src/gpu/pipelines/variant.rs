@@ -1,35 +1,15 @@
 //! The shader's source, specialised to what a scene holds.
 
+use super::source;
+use crate::error::GpuError;
+use crate::gpu::Context;
 use crate::gpu::bindings::layout::MOST_OCCLUDERS;
 use crate::gpu::device::tuning::Tuning;
 use crate::gpu::submission::passes::{ao_rays, has_soft_lights};
 use crate::pack::PackedScene;
 use crate::pack::layout::PackedMaterial;
 
-const KERNEL: &str = concat!(
-    include_str!("../../../shaders/types.wgsl"),
-    include_str!("../../../shaders/math.wgsl"),
-    include_str!("../../../shaders/sampling.wgsl"),
-    include_str!("../../../shaders/camera.wgsl"),
-    include_str!("../../../shaders/accel/intersect.wgsl"),
-    include_str!("../../../shaders/accel/scratch.wgsl"),
-    include_str!("../../../shaders/accel/traversal.wgsl"),
-    include_str!("../../../shaders/accel/closest_hit.wgsl"),
-    include_str!("../../../shaders/accel/mesh.wgsl"),
-    include_str!("../../../shaders/shading/ray_cone.wgsl"),
-    include_str!("../../../shaders/shading/texture.wgsl"),
-    include_str!("../../../shaders/shading/mesh_point.wgsl"),
-    include_str!("../../../shaders/shading/surface.wgsl"),
-    include_str!("../../../shaders/shading/lights.wgsl"),
-    include_str!("../../../shaders/accel/culling/cone.wgsl"),
-    include_str!("../../../shaders/integrator/whitted/visibility.wgsl"),
-    include_str!("../../../shaders/shading/sky.wgsl"),
-    include_str!("../../../shaders/integrator/whitted/phong.wgsl"),
-    include_str!("../../../shaders/integrator/whitted/pbr.wgsl"),
-    include_str!("../../../shaders/integrator/whitted/shade.wgsl"),
-    include_str!("../../../shaders/integrator/whitted/trace.wgsl"),
-    include_str!("../../../shaders/band.wgsl"),
-);
+const LABEL: &str = "ray tracing";
 
 /// The kinds of primitive in a scene.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -140,8 +120,8 @@ impl Variant {
         let words = (2 * contents.tree_depth + if self.soft_lights { MOST_OCCLUDERS } else { 0 }).max(1);
         let fits = words * tuning.tile_pixels() * size_of::<u32>() as u32 <= tuning.shared_bytes;
         let (space, lanes) = if fits { ("workgroup", tuning.tile_pixels()) } else { ("private", 1) };
-        format!(
-            "{KERNEL}{features}
+        source::join(&format!(
+            "{features}
             const IS_SOFTWARE = {};
             const TILE_HEIGHT = {}u;
             const TREE_DEPTH = {}u;
@@ -149,26 +129,19 @@ impl Variant {
             const SCRATCH_LANES = {lanes}u;
             var<{space}> scratch: array<u32, {words}u * SCRATCH_LANES>;",
             tuning.software, tuning.tile_height, contents.tree_depth
-        )
+        ))
     }
 
     pub fn compile(
         &self,
-        device: &wgpu::Device,
+        context: &Context,
         layout: &wgpu::PipelineLayout,
         tuning: &Tuning,
         cache: Option<&wgpu::PipelineCache>,
-    ) -> wgpu::ComputePipeline {
-        let label = Some("ray tracing");
-        let descriptor =
-            wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Wgsl(self.source(tuning).into()) };
-        let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: tuning.bounded_loops, ..Default::default() };
-        // SAFETY: all bounds checks stay, and every loop ends whatever the floats hold. Each counts up to an integer,
-        // walks a tree whose links lead only to earlier nodes, or follows rays whose depth rises to a limit.
-        #[expect(unsafe_code, reason = "wgpu would add a 64-bit counter to every loop, the innermost too")]
-        let module = unsafe { device.create_shader_module_trusted(descriptor, checks) };
-        device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label,
+    ) -> Result<wgpu::ComputePipeline, GpuError> {
+        let module = compile_module(context, &self.source(tuning), tuning)?;
+        let descriptor = wgpu::ComputePipelineDescriptor {
+            label: Some(LABEL),
             layout: Some(layout),
             module: &module,
             entry_point: None,
@@ -178,6 +151,22 @@ impl Variant {
                 ..Default::default()
             },
             cache,
-        })
+        };
+        context.checked(|device| device.create_compute_pipeline(&descriptor))
     }
+}
+
+/// Parses and validates the joined source. An error names the file and line.
+pub(super) fn compile_module(context: &Context, joined: &str, tuning: &Tuning) -> Result<wgpu::ShaderModule, GpuError> {
+    let descriptor =
+        wgpu::ShaderModuleDescriptor { label: Some(LABEL), source: wgpu::ShaderSource::Wgsl(joined.into()) };
+    let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: tuning.bounded_loops, ..Default::default() };
+    // SAFETY: all bounds checks stay, and every loop ends whatever the floats hold. Each counts up to an integer,
+    // traverses a BVH whose links lead only to earlier nodes, or follows rays whose depth rises to a limit.
+    #[expect(unsafe_code, reason = "wgpu would add a 64-bit counter to every loop, the innermost too")]
+    let module = context.checked(|device| unsafe { device.create_shader_module_trusted(descriptor, checks) });
+    module.map_err(|error| match error {
+        GpuError::Refused(diagnostic) => GpuError::Refused(source::locate(&diagnostic)),
+        other => other,
+    })
 }
