@@ -96,6 +96,11 @@ pub mod scene {
     pub use crate::math::Color;
 }
 
+/// Where a scene's files are read from: the disk, memory, or a program's own storage.
+pub mod storage {
+    pub use crate::io::{MemoryStorage, SharedStorage, Stamp, Storage, Stream};
+}
+
 /// From linear pixels to files.
 pub mod output {
     pub use crate::export::{ImageFile, VideoFile};

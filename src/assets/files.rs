@@ -1,127 +1,106 @@
-//! The pipes, mesh files and sky map that are at hand, so that each is read once, and again only when it changes.
+//! The cache of pipes, formats, mesh files and the sky map, so that each is read once, and again only when it changes.
 
+use std::hash::Hash;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
-use std::time::SystemTime;
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 
 use crate::data::{MeshModel, SkyMap};
 use crate::error::{DataError, Error};
-use crate::import::detect;
-use crate::import::mesh::{self, AssetRoot, MeshFormat};
-use crate::io::Input;
-use crate::scene::{Format, SkySource};
+use crate::import::{detect, mesh};
+use crate::io::{Input, SharedStorage, Stamp};
+use crate::scene::{AssetRoot, Format, MeshFormat};
 
 /// What [`Assets`](super::Assets) remembers of the files that it has read.
+///
+/// An update fills a new cache, and takes from the `earlier` one whatever is still current.
 #[derive(Clone, Debug, Default)]
-pub struct Files {
+pub(super) struct FileCache {
+    pub storage: SharedStorage,
     pipes: IndexMap<PathBuf, Input>,
-    formats: IndexMap<PathBuf, (Stamp, Format)>,
-    meshes: IndexMap<(PathBuf, MeshFormat), (AssetRoot, Loaded<MeshModel>)>,
-    sky: Option<Loaded<SkyMap>>,
+    formats: IndexMap<PathBuf, Cached<Format>>,
+    meshes: IndexMap<(PathBuf, MeshFormat, AssetRoot), Cached<Arc<MeshModel>>>,
+    sky_maps: IndexMap<PathBuf, Cached<Arc<SkyMap>>>,
 }
 
 #[derive(Clone, Debug)]
-struct Loaded<T> {
-    /// The file itself, then those that it names.
-    stamps: Vec<Stamp>,
-    contents: Arc<T>,
+struct Cached<T> {
+    /// The file itself, then those that it names. A pipe or a missing file has no stamp.
+    stamps: Vec<(PathBuf, Option<Stamp>)>,
+    value: T,
 }
 
-/// Enough of a file to tell whether it has changed, appeared or gone.
-#[derive(Clone, Debug, PartialEq)]
-struct Stamp {
-    path: PathBuf,
-    state: Option<(u64, Option<SystemTime>)>,
-}
-
-impl Stamp {
-    fn of(path: &Path) -> Self {
-        // A pipe's time changes as it is written, but what it has given does not.
-        let file = path.metadata().ok().filter(|found| found.is_file());
-        Self { path: path.to_owned(), state: file.map(|file| (file.len(), file.modified().ok())) }
+impl FileCache {
+    pub fn new(storage: &SharedStorage) -> Self {
+        Self { storage: storage.clone(), ..Self::default() }
     }
-}
 
-impl<T> Loaded<T> {
-    fn stands_for(&self, path: &Path) -> bool {
-        self.stamps[0].path == path && self.stamps.iter().all(|stamp| *stamp == Stamp::of(&stamp.path))
-    }
-}
-
-impl Files {
     /// Every file that was read or looked for: meshes, their buffers, libraries and images, and the sky map.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        let stamps = self.meshes.values().flat_map(|(_, loaded)| &loaded.stamps);
-        stamps.chain(self.sky.iter().flat_map(|loaded| &loaded.stamps)).map(|stamp| &*stamp.path)
+        let of_meshes = self.meshes.values().flat_map(|cached| &cached.stamps);
+        let of_sky_maps = self.sky_maps.values().flat_map(|cached| &cached.stamps);
+        of_meshes.chain(of_sky_maps).map(|(path, _)| path.as_path())
     }
 
-    /// A pipe can be opened only once, so one that these or the `earlier` files hold is shared.
-    pub(super) fn input(&mut self, path: &Path, earlier: &Self) -> Result<Input, DataError> {
-        let known = self.pipes.get(path).or(earlier.pipes.get(path)).cloned();
-        let input = known.map_or_else(|| Input::open(path), Ok).map_err(|error| DataError::unreadable(path, &error))?;
+    /// A pipe can be opened only once, so one that either cache holds is shared.
+    pub fn input(&mut self, path: &Path, earlier: &Self) -> Result<Input, DataError> {
+        let input = match self.pipes.get(path).or(earlier.pipes.get(path)) {
+            Some(pipe) => pipe.clone(),
+            None => Input::open(&self.storage, path).map_err(|error| DataError::unreadable(path, &error))?,
+        };
         if input.is_pipe() {
             self.pipes.insert(path.to_owned(), input.clone());
         }
         Ok(input)
     }
 
-    /// The format of a file, which is looked into only if it has changed.
-    pub(super) fn format(&mut self, input: &Input, earlier: &Self) -> Result<Format, DataError> {
-        let stamp = Stamp::of(input.path());
-        let known = [&*self, earlier].into_iter().filter_map(|files| files.formats.get(input.path()));
-        let known = known.filter(|(own, _)| *own == stamp).map(|(_, format)| *format).next();
-        let format = known.map_or_else(|| detect::format(input), Ok)?;
-        self.formats.insert(input.path().to_owned(), (stamp, format));
-        Ok(format)
+    pub fn format(&mut self, input: &Input, earlier: &Self) -> Result<Format, Error> {
+        let detect = || Ok((detect::format(input)?, Vec::new()));
+        get_or_read(&mut self.formats, &earlier.formats, input.path().to_owned(), input, detect)
     }
 
-    /// A mesh file, which is read only if neither these nor the `earlier` files hold it.
-    pub(super) fn mesh(
+    pub fn mesh(
         &mut self,
         input: &Input,
         format: MeshFormat,
         root: &AssetRoot,
         earlier: &Self,
     ) -> Result<Arc<MeshModel>, Error> {
-        let path = input.path();
-        let key = (path.to_owned(), format);
-        if let Some((_, loaded)) = self.meshes.get(&key) {
-            return Ok(Arc::clone(&loaded.contents));
-        }
-        let loaded =
-            match earlier.meshes.get(&key).filter(|(allowed, loaded)| allowed == root && loaded.stands_for(path)) {
-                Some((_, loaded)) => loaded.clone(),
-                None => {
-                    let own = Stamp::of(path);
-                    let (model, named) = mesh::load_and_list(input, format, root)?;
-                    let stamps = [own].into_iter().chain(named.iter().map(|path| Stamp::of(path))).collect();
-                    Loaded { stamps, contents: Arc::new(model) }
-                }
-            };
-        let contents = Arc::clone(&loaded.contents);
-        self.meshes.insert(key, (root.clone(), loaded));
-        Ok(contents)
+        let read = || {
+            let file = mesh::load(input, format, root)?;
+            Ok((Arc::new(file.model), file.named_paths))
+        };
+        get_or_read(&mut self.meshes, &earlier.meshes, (input.path().to_owned(), format, root.clone()), input, read)
     }
 
-    /// The sky map, which is read only if the `earlier` files do not hold it.
-    pub(super) fn sky(&mut self, source: &SkySource, earlier: &Self) -> Result<Arc<SkyMap>, Error> {
-        static STUDIO: OnceLock<Arc<SkyMap>> = OnceLock::new();
-        let path = match source {
-            SkySource::File(path) => path,
-            SkySource::Map(map) => return Ok(Arc::clone(map)),
-            SkySource::Studio => {
-                // Made outside the cell's lock: a rayon thread that held it could pick up a job that waits for it.
-                let studio = STUDIO.get().cloned().unwrap_or_else(|| Arc::new(SkyMap::studio()));
-                return Ok(Arc::clone(STUDIO.get_or_init(|| studio)));
-            }
-        };
+    pub fn sky_map(&mut self, path: &Path, earlier: &Self) -> Result<Arc<SkyMap>, Error> {
         let input = self.input(path, earlier)?;
-        let loaded = match earlier.sky.as_ref().filter(|loaded| loaded.stands_for(path)) {
-            Some(loaded) => loaded.clone(),
-            None => Loaded { stamps: vec![Stamp::of(path)], contents: Arc::new(SkyMap::load_from(&input)?) },
-        };
-        Ok(Arc::clone(&self.sky.insert(loaded).contents))
+        let read = || Ok((Arc::new(SkyMap::load_from(&input)?), Vec::new()));
+        get_or_read(&mut self.sky_maps, &earlier.sky_maps, path.to_owned(), &input, read)
     }
+}
+
+/// The value for `key`, from `cache`, or from `earlier` if its files are unchanged, or else from `read`, which also
+/// gives the other files that the value depends on.
+fn get_or_read<K: Eq + Hash, T: Clone>(
+    cache: &mut IndexMap<K, Cached<T>>,
+    earlier: &IndexMap<K, Cached<T>>,
+    key: K,
+    input: &Input,
+    read: impl FnOnce() -> Result<(T, Vec<PathBuf>), Error>,
+) -> Result<T, Error> {
+    let stamp = |path: &Path| input.storage().stamp(path).ok();
+    let is_current = |cached: &&Cached<T>| cached.stamps.iter().all(|(path, known)| *known == stamp(path));
+    let cached = match cache.get(&key).or_else(|| earlier.get(&key).filter(is_current)) {
+        Some(cached) => cached.clone(),
+        None => {
+            // The stamp comes first, so that a change during the reading is noticed next time.
+            let mut stamps = vec![(input.path().to_owned(), stamp(input.path()))];
+            let (value, named_paths) = read()?;
+            stamps.extend(named_paths.iter().map(|path| (path.clone(), stamp(path))));
+            Cached { stamps, value }
+        }
+    };
+    Ok(cache.entry(key).or_insert(cached).value.clone())
 }

@@ -3,15 +3,16 @@
 mod files;
 mod placed;
 
-use std::sync::Arc;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
 
-pub use files::Files;
+use files::FileCache;
 
 use crate::data::{MeshModel, SkyMap};
 use crate::error::Error;
 use crate::import::particles::{self, Particles};
 use crate::represent::{ModelShapes, Swatch};
-use crate::scene::{Format, Model, ModelSource, Scene};
+use crate::scene::{Format, Model, ModelSource, Scene, SkySource};
 
 /// One of a scene's models, read and styled.
 #[derive(Clone, Debug, Default)]
@@ -58,8 +59,7 @@ pub struct Assets {
     pub models: Vec<LoadedModel>,
     /// The sky's map, if it has one.
     pub sky: Option<Arc<SkyMap>>,
-    /// The files behind them.
-    pub files: Files,
+    files: FileCache,
 }
 
 impl Assets {
@@ -72,7 +72,12 @@ impl Assets {
 
     /// Follows an edited scene or file, and redoes only the work that the edit touches. An error changes nothing.
     pub fn update(&mut self, scene: &Scene) -> Result<(), Error> {
-        let mut fresh = Self::default();
+        if self.files.storage != scene.storage {
+            // The same path names another file there, so nothing can be kept.
+            let mut other = Self { files: FileCache::new(&scene.storage), ..Self::default() };
+            return other.update(scene).map(|()| *self = other);
+        }
+        let mut fresh = Self { files: FileCache::new(&scene.storage), ..Self::default() };
         for (index, model) in scene.models.iter().enumerate() {
             let loaded = self.load_model(scene, index, model, &mut fresh.files).map_err(|error| match error {
                 Error::Invalid(invalid) => invalid.under(index).under("models").into(),
@@ -80,7 +85,7 @@ impl Assets {
             });
             fresh.models.push(loaded?);
         }
-        fresh.sky = scene.sky.map.as_ref().map(|source| fresh.files.sky(source, &self.files)).transpose()?;
+        fresh.sky = scene.sky.map.as_ref().map(|source| self.load_sky(source, &mut fresh.files)).transpose()?;
         // Found now, these faults are shown at their line of the scene file.
         fresh.lights(scene)?;
         fresh.camera(scene)?;
@@ -88,7 +93,13 @@ impl Assets {
         Ok(())
     }
 
-    fn load_model(&self, scene: &Scene, index: usize, model: &Model, files: &mut Files) -> Result<LoadedModel, Error> {
+    fn load_model(
+        &self,
+        scene: &Scene,
+        index: usize,
+        model: &Model,
+        files: &mut FileCache,
+    ) -> Result<LoadedModel, Error> {
         model.validate()?;
         let old = self.models.get(index);
         let meshes = match &model.source {
@@ -108,6 +119,24 @@ impl Assets {
             }
         };
         Ok(placed::place(model, meshes, old)?)
+    }
+
+    fn load_sky(&self, source: &SkySource, files: &mut FileCache) -> Result<Arc<SkyMap>, Error> {
+        static STUDIO: OnceLock<Arc<SkyMap>> = OnceLock::new();
+        match source {
+            SkySource::File(path) => files.sky_map(path, &self.files),
+            SkySource::Map(map) => Ok(Arc::clone(map)),
+            SkySource::Studio => {
+                // It is made outside the cell's lock: a rayon thread that held that could take a job that waits for it.
+                let studio = STUDIO.get().cloned().unwrap_or_else(|| Arc::new(SkyMap::studio()));
+                Ok(Arc::clone(STUDIO.get_or_init(|| studio)))
+            }
+        }
+    }
+
+    /// The mesh files, the files that those name, and the sky map's file. Missing files that were looked for count too.
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.files.paths()
     }
 
     /// What the user should know of the files, though they can be drawn.

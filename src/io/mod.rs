@@ -1,4 +1,4 @@
-//! What the process has from the system: files, pipes and memory.
+//! Storage on disk or in memory, pipes, decompression, atomic writes, and checks on free memory.
 
 mod atomic;
 mod compression;
@@ -9,12 +9,16 @@ mod input;
 pub(crate) mod memory;
 mod paths;
 mod pipe;
+mod storage;
+mod stream;
 mod text;
 
 pub use atomic::AtomicFile;
 pub(crate) use atomic::refusal;
 pub(crate) use compression::SUFFIXES;
 pub(crate) use folders::Folders;
-pub(crate) use input::{Input, STDIN, Stream};
+pub(crate) use input::{Input, STDIN};
 pub(crate) use paths::{folder, has_extension, located};
+pub use storage::{MemoryStorage, SharedStorage, Stamp, Storage};
+pub use stream::Stream;
 pub(crate) use text::utf8;

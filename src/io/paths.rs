@@ -1,6 +1,6 @@
 //! Small questions about paths.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 /// The folder that holds `path`.
 pub(crate) fn folder(path: &Path) -> &Path {
@@ -15,7 +15,20 @@ pub(crate) fn located(path: &Path) -> PathBuf {
     }
 }
 
-/// In either letter case.
+/// `path` without `.`, and without each `..` that follows a folder's name. It does not look at any file.
+pub(super) fn normalized(path: &Path) -> PathBuf {
+    let mut result = PathBuf::new();
+    for part in path.components() {
+        match (part, result.components().next_back()) {
+            (Component::CurDir, _) | (Component::ParentDir, Some(Component::RootDir)) => {}
+            (Component::ParentDir, Some(Component::Normal(_))) => drop(result.pop()),
+            _ => result.push(part),
+        }
+    }
+    result
+}
+
+/// Whether the file's name ends in `extension`, in either letter case.
 pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::assets::Assets;
 use crate::error::{Error, Invalid};
-use crate::io::{STDIN, folder, has_extension, located};
+use crate::io::{SharedStorage, folder, has_extension};
 use crate::pack::PackedScene;
 use crate::scene::file::data::Data;
 use crate::scene::file::field::Field;
@@ -63,14 +63,25 @@ impl Source {
 
     /// [`Source::open`], with another limit on where the files that the scene and its models name may lie.
     pub fn open_within(&self, overrides: &[Override], asset_root: &AssetRoot) -> Result<Opened, Error> {
+        self.open_from(&SharedStorage::DISK, overrides, asset_root)
+    }
+
+    /// [`Source::open_within`], with every file read from `storage`.
+    pub fn open_from(
+        &self,
+        storage: &SharedStorage,
+        overrides: &[Override],
+        asset_root: &AssetRoot,
+    ) -> Result<Opened, Error> {
+        let blank = Scene { asset_root: asset_root.clone(), storage: storage.clone(), ..Scene::default() };
         let text = match self {
             Self::Preset(preset) => Text::new(format!("preset {}", preset.name), preset.text),
-            Self::File(path) if self.scene_file().is_some() => Text::from_file(path)?,
-            Self::File(path) if self.picture().is_some() => Text::from_png(path)?,
-            Self::File(path) => return open_data(path, overrides, asset_root),
+            Self::File(path) if self.scene_file().is_some() => Text::from_file(storage, path)?,
+            Self::File(path) if self.picture().is_some() => Text::from_png(storage, path)?,
+            Self::File(path) => return open_data(path, overrides, blank),
         };
         let read = |overrides: &[Override]| {
-            let mut scene = Scene { asset_root: asset_root.clone(), ..text.read(overrides)? };
+            let mut scene = Scene { asset_root: asset_root.clone(), storage: storage.clone(), ..text.read(overrides)? };
             self.locate_files(&mut scene, overrides)?;
             Ok(scene)
         };
@@ -94,7 +105,11 @@ impl Source {
             }
             (true, false) => embedded::find_files(scene, &[folder(path), Path::new(".")], overrides),
             (true, true) => {
-                embedded::find_files(scene, &[folder(&located(path))], overrides);
+                embedded::find_files(
+                    scene,
+                    &[&scene.storage.real_path(folder(path)).unwrap_or_else(|_| folder(path).into())],
+                    overrides,
+                );
                 paths::confine(scene, path, overrides)?;
             }
         }
@@ -130,7 +145,7 @@ fn load(
 /// A missing model is the scene file's fault, so it is reported at its line there.
 fn require_files(scene: &Scene, cure: &str) -> Result<(), Invalid> {
     for (index, model) in scene.models.iter().enumerate() {
-        if model.source.path().is_some_and(|path| *path != *STDIN && !path.try_exists().unwrap_or(true)) {
+        if model.source.path().is_some_and(|path| scene.storage.lacks(path)) {
             let reason = format!("names a file that does not exist: {}; {cure}", model.source);
             return Err(Invalid::new("file", reason).under(index).under("models"));
         }
@@ -138,7 +153,8 @@ fn require_files(scene: &Scene, cure: &str) -> Result<(), Invalid> {
     Ok(())
 }
 
-fn open_data(path: &Path, overrides: &[Override], asset_root: &AssetRoot) -> Result<Opened, Error> {
+/// `blank` holds the storage and the asset root.
+fn open_data(path: &Path, overrides: &[Override], blank: Scene) -> Result<Opened, Error> {
     let blame = |error| match error {
         Error::Invalid(error) => match Override::culprit(overrides, &error) {
             Some(index) if overrides[index].path()[0] == error.path[0] => overrides[index].error(error),
@@ -151,7 +167,7 @@ fn open_data(path: &Path, overrides: &[Override], asset_root: &AssetRoot) -> Res
     let comes_first = |change: &&Override| matches!(change.path()[0], "models" | "materials" | "render");
     let model_keys: Vec<_> = overrides.iter().filter(comes_first).cloned().collect();
     let models = Scene { models: vec![Model::new(path)], ..Scene::default() }.with_overrides(&model_keys)?.models;
-    let mut scene = Scene { models, asset_root: asset_root.clone(), ..Scene::default() };
+    let mut scene = Scene { models, ..blank };
     let mut assets = Assets::load(&scene).map_err(blame)?;
     assets.dress(&mut scene);
     let scene = load(|overrides| scene.with_overrides(overrides), overrides, &mut assets).map_err(blame)?;

@@ -30,6 +30,7 @@ use rayon::prelude::*;
 pub use settings::{RenderSettings, Sky, SkySource, Tonemap};
 
 use crate::error::Invalid;
+use crate::io::SharedStorage;
 
 /// Objects that one thread checks or writes at a time.
 pub(crate) const BATCH: usize = 1 << 12;
@@ -53,6 +54,8 @@ pub struct Scene {
     pub models: Vec<Model>,
     /// Where the files that models name may lie. It is the user's choice, so no scene file holds it.
     pub asset_root: AssetRoot,
+    /// Where the scene's files are read from, by default the disk. No scene file holds this either.
+    pub storage: SharedStorage,
 }
 
 impl Scene {
@@ -121,10 +124,17 @@ impl Scene {
     /// A copy of all but the objects, of which there may be very many.
     #[cfg(feature = "viewer")]
     pub(crate) fn without_objects(&self) -> Self {
-        let Self { camera, render, sky, lights, materials, objects: _, models, asset_root } = self;
-        let (camera, render, sky, lights) = (camera.clone(), render.clone(), sky.clone(), lights.clone());
-        let (materials, models, asset_root) = (materials.clone(), models.clone(), asset_root.clone());
-        Self { camera, render, sky, lights, materials, objects: Vec::new(), models, asset_root }
+        Self {
+            camera: self.camera.clone(),
+            render: self.render.clone(),
+            sky: self.sky.clone(),
+            lights: self.lights.clone(),
+            materials: self.materials.clone(),
+            objects: Vec::new(),
+            models: self.models.clone(),
+            asset_root: self.asset_root.clone(),
+            storage: self.storage.clone(),
+        }
     }
 
     fn validate_material(&self, reference: Option<&MaterialRef>) -> Result<(), Invalid> {

@@ -9,7 +9,7 @@ use crate::error::{Invalid, check};
 use crate::math::rotation;
 
 /// Where the files that a model names may lie. Any but the default also keeps a scene file to its own folder and the root.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub enum AssetRoot {
     /// In the model's folder, or below it.
     #[default]

@@ -4,15 +4,18 @@ use std::fs;
 use std::process::Command;
 
 use raylume::glam::{DVec3, Vec3};
-use raylume::import::mesh::{self, AssetProblem, AssetRoot, MeshFormat, MeshModel, Resolver};
+use raylume::import::mesh::{AssetRoot, MeshFormat, MeshModel};
 use raylume::import::sky::SkyMap;
+use raylume::storage::SharedStorage;
 
 use crate::corpus::{Row, manifest, path};
 use crate::mesh::assert_sound;
 
 fn load(name: &str) -> MeshModel {
     let path = path(name);
-    mesh::load(&path, MeshFormat::from_path(&path).unwrap(), &AssetRoot::ModelFolder).inspect(assert_sound).unwrap()
+    MeshModel::load(&SharedStorage::DISK, &path, MeshFormat::from_path(&path).unwrap(), &AssetRoot::ModelFolder)
+        .inspect(assert_sound)
+        .unwrap()
 }
 
 /// The manifest's row for each mesh file, by column.
@@ -80,17 +83,11 @@ fn draco_gives_the_same_box_as_plain_data() {
 #[test]
 #[ignore = "needs the corpus"]
 fn damaged_draco_data_never_panics() {
-    struct Buffer(Vec<u8>);
-    impl Resolver for Buffer {
-        fn read(&self, _: &str) -> Result<Vec<u8>, AssetProblem> {
-            Ok(self.0.clone())
-        }
-    }
     let [json, sound] =
         ["gltf", "bin"].map(|extension| fs::read(path(&format!("gltf/Box-Draco/Box.{extension}"))).unwrap());
     let mut random = fastrand::Rng::with_seed(5);
-    let damaged = (0..5000).map(|_| Buffer(crate::mesh::mutation::damage(&sound, &mut random)));
-    let loaded = damaged.filter_map(|buffer| mesh::read(&json, MeshFormat::Gltf, &buffer).ok());
+    let damaged = (0..5000).map(|_| crate::mesh::mutation::damage(&sound, &mut random));
+    let loaded = damaged.filter_map(|buffer| crate::mesh::read(MeshFormat::Gltf, &json, &[("Box.bin", &buffer)]).ok());
     assert!(loaded.inspect(assert_sound).count() > 0);
 }
 
@@ -102,7 +99,7 @@ fn sky_maps_have_the_manifests_means() {
         ("env/sunset.exr", [0.4006, 0.413, 0.5699]),
         ("env/OrientationLatLong.exr", [0.877, 0.9148, 0.9577]),
     ] {
-        let map = SkyMap::load(&path(name)).unwrap();
+        let map = SkyMap::load(&SharedStorage::DISK, &path(name)).unwrap();
         let mean = map.texels.iter().map(|texel| texel.as_dvec3()).sum::<DVec3>() / map.texels.len() as f64;
         assert_eq!((map.width, map.height), (1024, 512));
         assert!(mean.as_vec3().abs_diff_eq(Vec3::from(expected), 1e-4), "{name}: {mean}");

@@ -145,7 +145,7 @@ fn work(args: &Args, report: &Report) -> Outcome {
     let (opened, load, renderer) = open(args)?;
     report.add(|stats| stats.seconds.load += load);
     let named = args.scene.source().inputs(&opened.scene);
-    names.protect(named.into_iter().chain(opened.assets.files.paths().map(Into::into)).collect(), report)?;
+    names.protect(named.into_iter().chain(opened.assets.paths().map(Into::into)).collect(), report)?;
 
     let Opened { scene, assets, .. } = opened;
     if args.frames.is_none() {

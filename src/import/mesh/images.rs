@@ -7,8 +7,7 @@ use basisu::{DecodeFlags, TargetFormat, Transcoder};
 use image::{ColorType, ImageDecoder, ImageFormat, ImageReader};
 use rayon::prelude::*;
 
-use super::limits;
-use super::resolver::{Resolver, read_or_beside};
+use super::{NamedFiles, limits};
 use crate::data::{Image, MeshModel, Texture};
 use crate::error::mesh::{AssetProblem, MeshError, Result, at_most, malformed};
 use crate::io::memory;
@@ -158,11 +157,11 @@ pub(super) fn add_all(model: &mut MeshModel, files: &[Result<Encoded>]) -> Resul
 }
 
 /// [`add_all`], for the images that an OBJ or PLY file names.
-pub(super) fn add_named(model: &mut MeshModel, names: &[&str], resolver: &dyn Resolver) -> Result<Vec<Option<u32>>> {
+pub(super) fn add_named(model: &mut MeshModel, names: &[&str], named_files: &NamedFiles) -> Result<Vec<Option<u32>>> {
     at_most(names.len(), limits::IMAGES, "images")?;
     let (mut files, mut total_bytes) = (Vec::new(), 0);
     for name in names.iter().map(|&name| name.to_owned()) {
-        let bytes = read_or_beside(resolver, &name);
+        let bytes = named_files.read_or_beside(&name);
         total_bytes += bytes.as_ref().map_or(0, Vec::len);
         at_most(total_bytes, limits::FILE_BYTES, "bytes of images")?;
         files.push(match bytes {

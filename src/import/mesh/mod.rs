@@ -6,11 +6,11 @@ mod gltf;
 mod images;
 pub mod limits;
 mod marks;
+mod named_files;
 mod normals;
 mod obj;
 mod ply;
 mod polygon;
-mod resolver;
 mod stl;
 mod surface;
 mod tangents;
@@ -22,51 +22,67 @@ pub use crate::data::{
     AlphaMode, Filter, Image, Mesh, MeshInstance, MeshMaterial, MeshModel, Texture, Textures, Volume, Wrap,
 };
 pub use crate::error::{AssetProblem, MeshError, MeshFileError};
-pub use resolver::{FolderResolver, Resolver};
+use named_files::NamedFiles;
 
-use crate::io::{self, Input};
+use crate::io::{self, Input, SharedStorage};
 pub use crate::scene::{AssetRoot, MeshFormat};
 
 /// The fewest vertices or triangles that are worth a thread.
 const BATCH: usize = 1 << 13;
 
-/// Reads the mesh file at `path`, and those of the files that it names which `root` allows.
-pub fn load(path: &Path, format: MeshFormat, root: &AssetRoot) -> Result<MeshModel, MeshFileError> {
-    let unreadable =
-        |error| MeshFileError { path: path.to_owned(), cause: MeshError::Unreadable(AssetProblem::from(error)) };
-    load_and_list(&Input::open(path).map_err(unreadable)?, format, root).map(|(model, _)| model)
+impl MeshModel {
+    /// Reads the mesh file at `path`, and those of the files that it names which `root` allows.
+    pub fn load(
+        storage: &SharedStorage,
+        path: &Path,
+        format: MeshFormat,
+        root: &AssetRoot,
+    ) -> Result<Self, MeshFileError> {
+        let input = Input::open(storage, path).map_err(|error| unreadable(path, error))?;
+        load(&input, format, root).map(|file| file.model)
+    }
+
+    /// Reads the bytes of a mesh file that names no other file.
+    ///
+    /// ```
+    /// use raylume::data::MeshModel;
+    /// use raylume::scene::MeshFormat;
+    ///
+    /// let square = b"v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 3 4\n";
+    /// assert_eq!(MeshModel::read(square, MeshFormat::Obj)?.triangle_count(), 2);
+    /// # Ok::<(), raylume::error::MeshError>(())
+    /// ```
+    pub fn read(bytes: &[u8], format: MeshFormat) -> Result<Self, MeshError> {
+        read(bytes, format, &NamedFiles::default())
+    }
 }
 
-/// [`load`], with the other files that were read or looked for.
-pub(crate) fn load_and_list(
-    input: &Input,
-    format: MeshFormat,
-    root: &AssetRoot,
-) -> Result<(MeshModel, Vec<PathBuf>), MeshFileError> {
+/// A mesh file, read.
+pub(crate) struct MeshFile {
+    pub model: MeshModel,
+    /// The other files that were read or looked for.
+    pub named_paths: Vec<PathBuf>,
+}
+
+pub(crate) fn load(input: &Input, format: MeshFormat, root: &AssetRoot) -> Result<MeshFile, MeshFileError> {
     let path = input.path();
-    let folders = FolderResolver::beside(path, root);
-    let bytes = input.bytes().and_then(|bytes| bytes.whole(limits::FILE_BYTES));
-    let bytes = bytes.map_err(|error| MeshError::Unreadable(error.into()));
-    let model = bytes.and_then(|bytes| read(&bytes, format, &folders));
-    Ok((model.map_err(|cause| MeshFileError { path: path.to_owned(), cause })?, folders.into_sought()))
+    let named_files = NamedFiles::beside(input, root);
+    let bytes = input.bytes().and_then(|bytes| bytes.whole_in_parallel(limits::FILE_BYTES));
+    let bytes = bytes.map_err(|error| unreadable(path, error))?;
+    let model = read(&bytes, format, &named_files).map_err(|cause| MeshFileError { path: path.to_owned(), cause })?;
+    Ok(MeshFile { model, named_paths: named_files.into_sought() })
 }
 
-/// Reads a mesh file from memory. Any other file that it names comes from `resolver`.
-///
-/// ```
-/// use raylume::import::mesh::{self, FolderResolver, MeshFormat};
-///
-/// let square = b"v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 3 4\n";
-/// let model = mesh::read(square, MeshFormat::Obj, &FolderResolver::none())?;
-/// assert_eq!(model.triangle_count(), 2);
-/// # Ok::<(), mesh::MeshError>(())
-/// ```
-pub fn read(bytes: &[u8], format: MeshFormat, resolver: &dyn Resolver) -> Result<MeshModel, MeshError> {
+fn read(bytes: &[u8], format: MeshFormat, named_files: &NamedFiles) -> Result<MeshModel, MeshError> {
     let draft = match format {
-        MeshFormat::Gltf => gltf::read(&io::utf8(bytes), resolver),
-        MeshFormat::Obj => obj::read(&io::utf8(bytes), resolver),
-        MeshFormat::Ply => ply::read(&io::utf8(bytes), resolver),
+        MeshFormat::Gltf => gltf::read(&io::utf8(bytes), named_files),
+        MeshFormat::Obj => obj::read(&io::utf8(bytes), named_files),
+        MeshFormat::Ply => ply::read(&io::utf8(bytes), named_files),
         MeshFormat::Stl => stl::read(bytes),
     };
     draft?.finish()
+}
+
+fn unreadable(path: &Path, error: std::io::Error) -> MeshFileError {
+    MeshFileError { path: path.to_owned(), cause: MeshError::Unreadable(error.into()) }
 }

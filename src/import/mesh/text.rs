@@ -86,7 +86,7 @@ impl Words<'_> {
         String::from_utf8_lossy(self.0.trim_ascii()).trim_matches('"').to_owned()
     }
 
-    /// The rest of the line as a name for a resolver.
+    /// The rest of the line as a file's name, with `/` between its parts.
     pub fn file_name(self) -> String {
         self.name().replace('\\', "/")
     }

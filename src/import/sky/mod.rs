@@ -14,7 +14,7 @@ use rayon::prelude::*;
 
 pub use crate::data::SkyMap;
 pub use crate::error::{SkyError, SkyFileError};
-use crate::io::{Input, memory};
+use crate::io::{Input, SharedStorage, memory};
 
 /// Values that one thread cleans at a time.
 const BATCH: usize = 1 << 16;
@@ -38,8 +38,9 @@ impl SkyMap {
     }
 
     /// Reads a Radiance HDR or OpenEXR file.
-    pub fn load(path: &Path) -> Result<Self, SkyFileError> {
-        let input = Input::open(path).map_err(|error| SkyFileError { path: path.to_owned(), cause: error.into() })?;
+    pub fn load(storage: &SharedStorage, path: &Path) -> Result<Self, SkyFileError> {
+        let input =
+            Input::open(storage, path).map_err(|error| SkyFileError { path: path.to_owned(), cause: error.into() })?;
         Self::load_from(&input)
     }
 

@@ -1,19 +1,20 @@
 //! A scene as a PNG carries it.
 
 use std::collections::{HashMap, HashSet};
-use std::fs::File;
-use std::io::{self, BufReader};
+use std::io;
 use std::path::{Component, Path, PathBuf};
 
 use super::text::Text;
 use super::{Override, paths};
 use crate::error::Error;
-use crate::io::{STDIN, located, refusal};
+use crate::io::{STDIN, SharedStorage, located, refusal};
 use crate::scene::Scene;
 use crate::scene::limits::{EMBEDDED_BYTES, EMBEDDED_OBJECTS};
 
 /// The name of the text chunk that holds the scene.
 pub(crate) const PNG_KEYWORD: &str = "raylume:scene";
+/// The most that is held of a PNG which comes through a pipe.
+const PIPED_PNG_BYTES: usize = 1 << 30;
 /// Stands in for a scene that is past the limits.
 const TOO_LARGE: &str = "# The scene is too large to carry.\n";
 /// Stands in for a scene that holds data in memory.
@@ -37,16 +38,16 @@ impl Scene {
     ///
     /// Each file that it names is taken to be in the first of `folders` that has it, or else in the last.
     pub fn from_png(picture: &Path, folders: &[&Path], overrides: &[Override]) -> Result<Self, Error> {
-        let mut scene = Text::from_png(picture)?.read(overrides)?;
+        let mut scene = Text::from_png(&SharedStorage::DISK, picture)?.read(overrides)?;
         find_files(&mut scene, folders, overrides);
         Ok(scene)
     }
 }
 
 impl Text {
-    pub fn from_png(picture: &Path) -> Result<Self, Error> {
+    pub fn from_png(storage: &SharedStorage, picture: &Path) -> Result<Self, Error> {
         let refuse = |reason: &str| Error::Read { path: picture.to_owned(), source: refusal(reason) };
-        let text = read_text(picture).map_err(|source| Error::Read { path: picture.to_owned(), source })?;
+        let text = read_text(storage, picture).map_err(|source| Error::Read { path: picture.to_owned(), source })?;
         let text = text.ok_or_else(|| {
             refuse("it carries no scene: it is not Raylume's, was written with --no-metadata, or has been edited")
         })?;
@@ -61,9 +62,9 @@ impl Text {
 }
 
 /// The text of the scene that a PNG carries, if it does.
-fn read_text(path: &Path) -> io::Result<Option<String>> {
+fn read_text(storage: &SharedStorage, path: &Path) -> io::Result<Option<String>> {
     let broken = |error| refusal(format!("it is not a sound PNG file: {error}"));
-    let reader = png::Decoder::new(BufReader::new(File::open(path)?)).read_info().map_err(broken)?;
+    let reader = png::Decoder::new(storage.open(path)?.seekable(PIPED_PNG_BYTES)?).read_info().map_err(broken)?;
     let chunk = reader.info().utf8_text.iter().find(|chunk| chunk.keyword == PNG_KEYWORD).cloned();
     let text = chunk.map(|mut chunk| chunk.decompress_text_with_limit(EMBEDDED_BYTES).and_then(|()| chunk.get_text()));
     text.transpose().map_err(broken)
@@ -85,12 +86,13 @@ fn drop_folders(scene: &mut Scene) {
 
 /// Turns the names that a picture carries into paths, in the first of `folders` that has each, or else in the last.
 pub(crate) fn find_files(scene: &mut Scene, folders: &[&Path], overrides: &[Override]) {
+    let storage = scene.storage.clone();
     for (_, path) in paths::from_text(scene, overrides).filter(|(_, path)| **path != *STDIN) {
         // Anyone can write a picture, so a name never leads out of the folders.
         let leads_down = path.components().all(|part| matches!(part, Component::Normal(_)));
         let name = if leads_down { path.clone() } else { name_of(path) };
         let mut places = folders.iter().map(|folder| folder.join(&name));
-        *path = places.clone().find(|place| place.exists()).or(places.next_back()).unwrap_or(name);
+        *path = places.clone().find(|place| !storage.lacks(place)).or(places.next_back()).unwrap_or(name);
     }
 }
 

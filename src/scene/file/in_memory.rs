@@ -49,6 +49,7 @@ impl Scene {
         }
         let mut changed = Text::new("the automatic scene", &named.to_toml()).read(overrides)?;
         changed.asset_root = self.asset_root.clone();
+        changed.storage = self.storage.clone();
         // TOML cannot spell a path that is not UTF-8.
         for (path, original) in paths::all(&mut changed).zip(paths::list(&named)) {
             if path.to_string_lossy() == original.to_string_lossy() {

@@ -34,7 +34,7 @@ use text::Text;
 
 use super::Scene;
 use crate::error::Error;
-use crate::io::{AtomicFile, folder, has_extension};
+use crate::io::{AtomicFile, SharedStorage, folder, has_extension, refusal};
 
 impl Scene {
     /// Reads a scene file, or the scene that a PNG carries. [`Source::open`](crate::scene::Source::open) also takes data files, presets and
@@ -44,7 +44,7 @@ impl Scene {
         if has_extension(path, "png") {
             return Self::from_png(path, &[folder(path), Path::new(".")], &[]);
         }
-        let mut scene = Text::from_file(path)?.read(&[])?;
+        let mut scene = Text::from_file(&SharedStorage::DISK, path)?.read(&[])?;
         paths::resolve(&mut scene, path);
         Ok(scene)
     }
@@ -75,11 +75,17 @@ impl Scene {
     /// Writes a scene file, whole or not at all, with its paths relative to the new place. Returns the text.
     ///
     /// `template` is the text that the scene was read from. Its comments and order are kept, and so is the spelling
-    /// of every value that has not changed. A scene that holds data in memory cannot be saved.
+    /// of every value that has not changed. A scene that holds data in memory, or names files of another storage
+    /// than the disk, cannot be saved.
     pub fn save(&self, path: impl AsRef<Path>, template: Option<&str>) -> Result<String, Error> {
         let path = path.as_ref();
         self.validate()?;
         self.require_only_files()?;
+        if self.storage != SharedStorage::DISK && !paths::list(self).is_empty() {
+            let source =
+                refusal("the scene names files that are not on disk, so a scene file there could not find them");
+            return Err(Error::Write { path: path.to_owned(), source });
+        }
         let file = AtomicFile::create(path)?;
         let earlier = template.and_then(|text| Some((Text::new("", text), Self::from_toml(text).ok()?)));
         let spellings: Vec<_> = earlier.iter().flat_map(|(_, scene)| paths::list(scene)).collect();

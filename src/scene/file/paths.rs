@@ -48,8 +48,8 @@ pub(crate) fn resolve(scene: &mut Scene, scene_file: &Path) {
 ///
 /// What overrides name is the caller's own choice, and so may lie anywhere.
 pub(crate) fn confine(scene: &mut Scene, scene_file: &Path, overrides: &[Override]) -> Result<(), Invalid> {
-    let folders = Folders::new([folder(scene_file)].into_iter().chain(scene.asset_root.folder()));
-    let outside = from_text(scene, overrides).find(|(_, path)| **path == *STDIN || !folders.reach(path));
+    let folders = Folders::new(&scene.storage, [folder(scene_file)].into_iter().chain(scene.asset_root.folder()));
+    let outside = from_text(scene, overrides).find(|(_, path)| **path == *STDIN || !folders.allow(path));
     outside.map_or(Ok(()), |(path, _)| {
         Err(Invalid { path, reason: "names a file outside the scene's folder and the asset root".to_owned() })
     })

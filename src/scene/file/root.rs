@@ -54,7 +54,8 @@ pub(crate) fn schema() -> Schema {
         T::schema()
     }
     // With no `..`, so that a new section cannot be forgotten.
-    let Scene { camera, render, sky, lights, materials, models, objects: _, asset_root: _ } = Scene::default();
+    let Scene { camera, render, sky, lights, materials, models, objects: _, asset_root: _, storage: _ } =
+        Scene::default();
     let sections =
         [json!({ "const": VERSION }), of(camera), of(render), of(sky), of(lights), of(materials), of(models)];
     let shapes = BLANK_SHAPES.map(|shape| (shape.table(), json!({ "type": "array", "items": shape_schema(shape) })));

@@ -1,14 +1,13 @@
 //! A scene file's text, and the way from it to a scene or to an error with a place.
 
-use std::fs::File;
-use std::io::Read;
+use std::io::ErrorKind;
 use std::path::Path;
 
 use toml_edit::{Document, Table};
 
 use super::{Override, pieces, root};
 use crate::error::{Error, FileError, Invalid};
-use crate::io::{self, refusal};
+use crate::io::{self, SharedStorage, refusal};
 use crate::scene::{Scene, limits};
 
 /// The text of a scene file.
@@ -23,16 +22,17 @@ impl Text {
         Self { name: name.into(), text: text.trim_start_matches('\u{feff}').to_owned() }
     }
 
-    pub fn from_file(path: &Path) -> Result<Self, Error> {
-        let mut bytes = Vec::new();
-        let read = File::open(path).and_then(|file| file.take(limits::SCENE_FILE_BYTES + 1).read_to_end(&mut bytes));
+    pub fn from_file(storage: &SharedStorage, path: &Path) -> Result<Self, Error> {
+        let bytes = storage.open(path).and_then(|file| file.whole(limits::SCENE_FILE_BYTES as usize));
+        let bytes = bytes.map_err(|mut source| {
+            if source.kind() == ErrorKind::FileTooLarge {
+                let most = limits::SCENE_FILE_BYTES >> 20;
+                let cure = "put the shapes in a data file under [[models]]";
+                source = refusal(format!("a scene file can be at most {most} MiB; {cure}"));
+            }
+            Error::Read { path: path.to_owned(), source }
+        })?;
         let name = path.display().to_string();
-        if read.map_err(|source| Error::Read { path: path.to_owned(), source })? as u64 > limits::SCENE_FILE_BYTES {
-            let most = limits::SCENE_FILE_BYTES >> 20;
-            let reason =
-                format!("a scene file can be at most {most} MiB; put the shapes in a data file under [[models]]");
-            return Err(Error::Read { path: path.to_owned(), source: refusal(reason) });
-        }
         let bytes = io::utf8(&bytes);
         str::from_utf8(&bytes).map(|text| Self::new(&name, text)).map_err(|error| {
             let place = error.valid_up_to();

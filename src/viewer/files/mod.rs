@@ -103,7 +103,7 @@ impl Files {
     /// Watches the scene file, what it names, and what those files name.
     pub fn watch(&mut self, Editor { document, stage, .. }: &Editor) {
         let mut paths = document.source().inputs(document.scene());
-        paths.extend(stage.iter().flat_map(|stage| stage.assets.files.paths()).map(PathBuf::from));
+        paths.extend(stage.iter().flat_map(|stage| stage.assets.paths()).map(PathBuf::from));
         self.watcher.watch(paths);
     }
 

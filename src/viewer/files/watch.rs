@@ -6,25 +6,29 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver};
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
+
+use crate::io::{SharedStorage, Stamp};
 
 const INTERVAL: Duration = Duration::from_millis(250);
 
-type Stamp = Option<(u64, SystemTime)>;
+/// A file that is missing has no stamp.
+type Stamps = BTreeMap<PathBuf, Option<Stamp>>;
 
-fn stamp(path: &Path) -> Stamp {
-    path.metadata().and_then(|facts| Ok((facts.len(), facts.modified()?))).ok()
+fn stamp(path: &Path) -> Option<Stamp> {
+    SharedStorage::DISK.stamp(path).ok()
 }
 
 pub struct Watcher {
     paths: Vec<PathBuf>,
-    stamps: Arc<Mutex<BTreeMap<PathBuf, Stamp>>>,
+    stamps: Arc<Mutex<Stamps>>,
     changes: Receiver<PathBuf>,
 }
 
 impl Watcher {
     pub fn new(wake: impl Fn() + Send + 'static) -> Self {
-        let ((sender, changes), stamps) = (mpsc::channel(), Arc::<Mutex<BTreeMap<PathBuf, Stamp>>>::default());
+        let (sender, changes) = mpsc::channel();
+        let stamps = Arc::<Mutex<Stamps>>::default();
         let shared = Arc::downgrade(&stamps);
         std::thread::spawn(move || {
             while let Some(stamps) = shared.upgrade() {

@@ -3,7 +3,8 @@
 use std::fs;
 use std::path::PathBuf;
 
-use raylume::import::mesh::{self, AssetProblem, AssetRoot, MeshError, MeshFormat};
+use raylume::import::mesh::{AssetProblem, AssetRoot, MeshError, MeshFormat, MeshModel};
+use raylume::storage::SharedStorage;
 use tempfile::TempDir;
 
 use super::builder::Gltf;
@@ -31,7 +32,7 @@ impl Disk {
         gltf.json["buffers"][0]["uri"] = uri.into();
         let path = self.path("model/model.gltf");
         fs::write(&path, gltf.json.to_string()).unwrap();
-        match mesh::load(&path, MeshFormat::Gltf, root).err()?.cause {
+        match MeshModel::load(&SharedStorage::DISK, &path, MeshFormat::Gltf, root).err()?.cause {
             MeshError::Asset { problem, .. } => Some(problem),
             other => panic!("{other}"),
         }

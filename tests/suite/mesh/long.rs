@@ -1,7 +1,8 @@
 //! Files that are long enough to be read in pieces.
 
 use raylume::glam::DVec3;
-use raylume::import::mesh::{self, AssetRoot, MeshFormat};
+use raylume::import::mesh::{AssetRoot, MeshFormat, MeshModel};
+use raylume::storage::SharedStorage;
 
 use super::{assert_fails, read, triangles};
 
@@ -73,5 +74,8 @@ fn a_large_file_is_read_whole() {
     let path = folder.path().join("long.obj");
     std::fs::write(&path, &text).unwrap();
     assert!(text.len() > 5 << 20);
-    assert!(mesh::load(&path, MeshFormat::Obj, &AssetRoot::None).unwrap() == read(MeshFormat::Obj, text, &[]).unwrap());
+    assert!(
+        MeshModel::load(&SharedStorage::DISK, &path, MeshFormat::Obj, &AssetRoot::None).unwrap()
+            == read(MeshFormat::Obj, text, &[]).unwrap()
+    );
 }

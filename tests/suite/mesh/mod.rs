@@ -16,19 +16,16 @@ use std::io::Cursor;
 
 use raylume::Color;
 use raylume::glam::{DVec3, Vec3};
-use raylume::import::mesh::{self, AssetProblem, MeshError, MeshFormat, MeshModel, Resolver};
+use raylume::import::mesh::{AssetRoot, MeshError, MeshFormat, MeshModel};
+use raylume::storage::MemoryStorage;
 
-/// Files in memory, by name.
-struct Files<'a>(&'a [(&'a str, &'a [u8])]);
-
-impl Resolver for Files<'_> {
-    fn read(&self, name: &str) -> Result<Vec<u8>, AssetProblem> {
-        self.0.iter().find(|(known, _)| *known == name).map(|(_, bytes)| bytes.to_vec()).ok_or(AssetProblem::Missing)
-    }
-}
-
-fn read(format: MeshFormat, bytes: impl AsRef<[u8]>, files: &[(&str, &[u8])]) -> Result<MeshModel, MeshError> {
-    mesh::read(bytes.as_ref(), format, &Files(files)).inspect(assert_sound)
+/// Reads a model that may name the `files` beside it.
+pub fn read(format: MeshFormat, bytes: impl AsRef<[u8]>, files: &[(&str, &[u8])]) -> Result<MeshModel, MeshError> {
+    let storage = MemoryStorage::default();
+    storage.insert("model", bytes.as_ref());
+    files.iter().for_each(|&(name, bytes)| storage.insert(name, bytes));
+    let model = MeshModel::load(&storage.into(), "model".as_ref(), format, &AssetRoot::ModelFolder);
+    model.map_err(|error| error.cause).inspect(assert_sound)
 }
 
 /// An image one texel tall.

@@ -8,7 +8,7 @@ use data_url::DataUrl;
 use super::compression;
 use super::schema::{Document, Meshopt, get};
 use crate::error::mesh::{MeshError, Result, at_most, malformed};
-use crate::import::mesh::{Resolver, limits};
+use crate::import::mesh::{NamedFiles, limits};
 use crate::io::memory;
 
 /// The most that meshopt can shrink data by: it spends two bits on 256 equal bytes.
@@ -19,17 +19,17 @@ type Lazy = OnceLock<Result<Vec<u8>>>;
 pub(super) struct Buffers<'a> {
     pub document: &'a Document,
     binary_chunk: Option<&'a [u8]>,
-    resolver: &'a dyn Resolver,
+    named_files: &'a NamedFiles,
     fetched: Vec<Lazy>,
     expanded: Vec<Lazy>,
     bytes_held: AtomicUsize,
 }
 
 impl<'a> Buffers<'a> {
-    pub fn new(document: &'a Document, binary_chunk: Option<&'a [u8]>, resolver: &'a dyn Resolver) -> Self {
+    pub fn new(document: &'a Document, binary_chunk: Option<&'a [u8]>, named_files: &'a NamedFiles) -> Self {
         let fetched = vec![Lazy::new(); document.buffers.len()];
         let expanded = vec![Lazy::new(); document.buffer_views.len()];
-        Self { document, binary_chunk, resolver, fetched, expanded, bytes_held: AtomicUsize::new(0) }
+        Self { document, binary_chunk, named_files, fetched, expanded, bytes_held: AtomicUsize::new(0) }
     }
 
     /// A buffer view's bytes.
@@ -58,7 +58,7 @@ impl<'a> Buffers<'a> {
             Err(_) => {
                 let name = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
                 let refused = |problem| MeshError::Asset { name: name.chars().take(500).collect(), problem };
-                self.resolver.read(&name.replace('\\', "/")).map_err(refused)?
+                self.named_files.read(&name.replace('\\', "/")).map_err(refused)?
             }
         };
         self.hold(bytes.len())?;

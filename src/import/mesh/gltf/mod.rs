@@ -21,7 +21,7 @@ use self::buffers::Buffers;
 use self::nodes::Tree;
 use self::placement::Plan;
 use self::schema::Document;
-use super::Resolver;
+use super::NamedFiles;
 use super::draft::Draft;
 use crate::error::mesh::{MeshError, Result};
 
@@ -44,11 +44,11 @@ const SUPPORTED_EXTENSIONS: [&str; 16] = [
     "KHR_texture_transform",
 ];
 
-pub(super) fn read(bytes: &[u8], resolver: &dyn Resolver) -> Result<Draft> {
+pub(super) fn read(bytes: &[u8], named_files: &NamedFiles) -> Result<Draft> {
     let (document, binary_chunk) = container::open(bytes)?;
     let mut draft = Draft::new(DVec3::Y);
     draft.model.warnings = check_extensions(&document)?;
-    let buffers = Buffers::new(&document, binary_chunk, resolver);
+    let buffers = Buffers::new(&document, binary_chunk, named_files);
     let tree = Tree::new(&document)?;
     draft.model.warnings.extend(tree.other_scenes(&document));
     draft.model.lights = rig::lights(&document, &tree)?;

@@ -8,7 +8,7 @@ use indexmap::IndexSet;
 use super::mtl::{Library, Map, MaterialName, Mtl, Role};
 use crate::data::{AlphaMode, Image, MeshMaterial, MeshModel, Texture, Volume, Wrap};
 use crate::error::mesh::Result;
-use crate::import::mesh::Resolver;
+use crate::import::mesh::NamedFiles;
 use crate::import::mesh::images::{self, byte};
 use crate::import::mesh::surface::Surface;
 
@@ -23,7 +23,7 @@ pub(super) fn add_all(
     names: &IndexSet<MaterialName>,
     library: &Library,
     surface: &Surface,
-    resolver: &dyn Resolver,
+    named_files: &NamedFiles,
 ) -> Result<()> {
     let names = Vec::from_iter([None].into_iter().chain(names.iter().map(Some)));
     let used: Vec<Option<&Mtl>> = names.iter().map(|name| library.get((*name)?)).collect();
@@ -40,7 +40,7 @@ pub(super) fn add_all(
 
     let maps = used.iter().flatten().flat_map(|mtl| mtl.maps.iter().flatten());
     let files = Vec::from_iter(maps.map(|map| map.file.as_str()).collect::<BTreeSet<_>>());
-    let indices = images::add_named(model, &files, resolver)?;
+    let indices = images::add_named(model, &files, named_files)?;
     let image_by_file = files.into_iter().zip(indices).collect();
     let mut converter =
         Converter { images: &mut model.images, image_by_file, derived: HashMap::new(), alpha_by_image: HashMap::new() };

@@ -10,13 +10,12 @@ use indexmap::IndexSet;
 use self::mtl::MaterialName;
 use self::statements::{Counts, Element, Elements, Vertices};
 use super::draft::Draft;
-use super::resolver::Resolver;
 use super::surface::Surface;
-use super::text;
+use super::{NamedFiles, text};
 use crate::error::mesh::Result;
 use crate::math::parallel;
 
-pub(super) fn read(bytes: &[u8], resolver: &dyn Resolver) -> Result<Draft> {
+pub(super) fn read(bytes: &[u8], named_files: &NamedFiles) -> Result<Draft> {
     // A face may name vertices that come after it, so all of those are read first.
     let (vertices, pieces) = read_vertices(bytes)?;
     let mut draft = Draft::new(DVec3::Y);
@@ -27,8 +26,8 @@ pub(super) fn read(bytes: &[u8], resolver: &dyn Resolver) -> Result<Draft> {
     };
     parallel::in_order(pieces.into_iter(), read_elements, |elements| reader.add(elements?))?;
 
-    let library = mtl::read_all(&reader.libraries, resolver, &mut draft.model.warnings)?;
-    material::add_all(&mut draft.model, &reader.materials, &library, &reader.surface, resolver)?;
+    let library = mtl::read_all(&reader.libraries, named_files, &mut draft.model.warnings)?;
+    material::add_all(&mut draft.model, &reader.materials, &library, &reader.surface, named_files)?;
     reader.surface.add_to(&mut draft)?;
     if reader.has_free_form {
         draft.model.warnings.push("free-form curves and surfaces are left out; export them as polygons".to_owned());

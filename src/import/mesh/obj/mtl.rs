@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 
 use super::statements::for_each_statement;
 use crate::error::mesh::{AssetProblem, Result, malformed};
-use crate::import::mesh::resolver::{Resolver, read_or_beside};
+use crate::import::mesh::NamedFiles;
 use crate::import::mesh::text::{self, Words};
 use crate::scene::limits::MAGNITUDE;
 
@@ -70,14 +70,14 @@ pub(super) struct Library {
 /// Reads the files that the `mtllib` statements name.
 pub(super) fn read_all(
     statements: &IndexSet<String>,
-    resolver: &dyn Resolver,
+    named_files: &NamedFiles,
     warnings: &mut Vec<String>,
 ) -> Result<Library> {
     let mut library = Library::default();
     let mut seen = HashSet::new();
     for (statement, text) in statements.iter().enumerate() {
         for name in file_names(text).into_iter().filter(|name| seen.insert(*name)) {
-            let added = match read_or_beside(resolver, name) {
+            let added = match named_files.read_or_beside(name) {
                 Ok(bytes) => library.add(statement, name, &bytes),
                 Err(AssetProblem::Memory(error)) => return Err(error.into()),
                 Err(problem) => Err(malformed(problem)),

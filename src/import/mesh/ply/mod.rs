@@ -12,16 +12,16 @@ use self::payload::{Payload, Row};
 use super::draft::Draft;
 use super::surface::{Corner, NONE, Surface};
 use super::text::{self, Lines};
-use super::{Resolver, images};
+use super::{NamedFiles, images};
 use crate::data::{MeshMaterial, Texture};
 use crate::error::mesh::{Result, malformed};
 
-pub(super) fn read(bytes: &[u8], resolver: &dyn Resolver) -> Result<Draft> {
+pub(super) fn read(bytes: &[u8], named_files: &NamedFiles) -> Result<Draft> {
     let mut lines = Lines::new(bytes);
     let (header, encoding) = header::read(&mut lines)?;
     let mut draft = Draft::new(DVec3::Y);
     let texture_files = Vec::from_iter(header.texture_files.iter().map(String::as_str));
-    let textures = images::add_named(&mut draft.model, &texture_files, resolver)?;
+    let textures = images::add_named(&mut draft.model, &texture_files, named_files)?;
 
     let mut reader = Reader { materials: textures.len().max(1), ..Reader::default() };
     reader.elements(&header.elements, Payload::new(encoding, lines))?;

@@ -1,9 +1,7 @@
 //! A file of frames, indexed only as far as anyone has asked.
 
-use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
-use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::io;
+use std::path::PathBuf;
 
 use super::table::take_labels;
 use super::text::{Place, Text};
@@ -12,35 +10,37 @@ use crate::error::{DataError, Error};
 use crate::import::particles::frame::Frame;
 use crate::import::particles::limits;
 use crate::import::particles::species::{self, Decision, Reading};
-use crate::io::Input;
+use crate::io::{Input, Stamp};
 use crate::scene::ParticleFormat;
 
 /// Enough of a file to tell whether it has changed, and whether it has only grown.
-#[derive(Debug, Default, PartialEq)]
-struct Stamp {
-    length: u64,
-    modified: Option<SystemTime>,
+#[derive(Debug, PartialEq)]
+struct Fingerprint {
+    stamp: Stamp,
     /// The first and last bytes.
     ends: Vec<u8>,
 }
 
-impl Stamp {
+impl Fingerprint {
     fn of(input: &Input) -> io::Result<Self> {
-        if input.is_pipe() {
-            return Ok(Self::default());
-        }
-        let path = input.path();
-        let metadata = path.metadata()?;
-        Ok(Self { length: metadata.len(), modified: metadata.modified().ok(), ends: ends(path, metadata.len())? })
+        let stamp = input.stamp()?;
+        Ok(Self { stamp, ends: ends(input, stamp.length)? })
+    }
+
+    /// Whether the file, which now has this fingerprint, has only been added to since it had the `old` one.
+    fn has_grown_from(&self, old: &Self, input: &Input) -> bool {
+        self.stamp.length > old.stamp.length && ends(input, old.stamp.length).is_ok_and(|ends| ends == old.ends)
     }
 }
 
-fn ends(path: &Path, length: u64) -> io::Result<Vec<u8>> {
+/// The bytes at either end of the file's first `length` bytes.
+fn ends(input: &Input, length: u64) -> io::Result<Vec<u8>> {
     let span = length.min(4096);
-    let (mut file, mut bytes) = (File::open(path)?, Vec::new());
+    let mut file = input.stored()?;
+    let mut bytes = Vec::new();
     for start in [0, length - span] {
-        file.seek(SeekFrom::Start(start))?;
-        file.by_ref().take(span).read_to_end(&mut bytes)?;
+        file.seek(start)?;
+        file.append(span as usize, &mut bytes)?;
     }
     Ok(bytes)
 }
@@ -70,7 +70,7 @@ pub struct Trajectory {
     context: Context,
     /// Made from the first frame that holds any particles.
     decision: Option<Decision>,
-    stamp: Stamp,
+    fingerprint: Fingerprint,
     /// How often the file has changed other than by growing.
     rewrites: u64,
     /// One for each whole frame found so far, and one for what follows them.
@@ -85,14 +85,14 @@ pub struct Trajectory {
 impl Trajectory {
     pub fn open(input: Input, format: ParticleFormat) -> Result<Self, DataError> {
         let path = input.path().to_owned();
-        let stamp = Stamp::of(&input).map_err(|error| DataError::unreadable(&path, &error))?;
+        let fingerprint = Fingerprint::of(&input).map_err(|error| DataError::unreadable(&path, &error))?;
         Ok(Self {
             context: Context::of_file(&path),
             path,
             input,
             format,
             decision: None,
-            stamp,
+            fingerprint,
             rewrites: 0,
             starts: vec![Place::START],
             end: End::Unknown,
@@ -103,12 +103,12 @@ impl Trajectory {
 
     /// Looks at the file again. One that has only grown keeps its index.
     pub fn refresh(&mut self) -> Result<(), Error> {
-        let stamp = Stamp::of(&self.input).map_err(|error| self.error(error.into()))?;
-        if stamp == self.stamp {
+        let fingerprint = Fingerprint::of(&self.input).map_err(|error| self.error(error.into()))?;
+        if fingerprint == self.fingerprint {
             return Ok(());
         }
-        let old = std::mem::replace(&mut self.stamp, stamp);
-        let has_grown = self.stamp.length > old.length && ends(&self.path, old.length).is_ok_and(|it| it == old.ends);
+        let old = std::mem::replace(&mut self.fingerprint, fingerprint);
+        let has_grown = self.fingerprint.has_grown_from(&old, &self.input);
         // What looked like the end of the last frame may have been only the end of what was written.
         let is_last_in_doubt = !matches!(self.end, End::CutShort { .. });
         self.starts.truncate(if has_grown { (self.starts.len() - usize::from(is_last_in_doubt)).max(1) } else { 1 });
