@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use egui::{Context, Panel, Rect, Ui};
 
-use super::command::{self, Command, FileCommand};
+use super::command::{self, FileCommand, UiCommand};
 use super::editor::{Document, Editor, Selection, Tool};
-use super::files::{Files, Refresh};
-use super::panels::{self, Aids};
+use super::files::{DataCheck, FileManager};
+use super::panels::{self, PanelState};
 use super::task;
 use super::tracer::{Frame, Showing, Tracer};
 use super::ui::{self, theme};
@@ -35,14 +35,14 @@ pub struct Launch {
 pub struct Studio {
     context: Context,
     pub(super) editor: Editor,
-    files: Files,
-    refresh: Refresh,
+    files: FileManager,
+    data_check: DataCheck,
     pub(super) tracer: Tracer,
     /// What the tracer was last given, and the document's revision then.
     traced: Option<(Showing, u64)>,
     frame: Option<Arc<Frame>>,
     viewport: Viewport,
-    aids: Aids,
+    panel_state: PanelState,
     shows_panel: bool,
     shows_help: bool,
     /// Whether a field had the keyboard at the end of the last pass.
@@ -69,13 +69,13 @@ impl Studio {
         let mut studio = Self {
             context: context.clone(),
             editor: Editor::new(Document::new(source, overrides, opened.scene, opened.text)),
-            files: Files::new(context, options, asset_root),
+            files: FileManager::new(context, options, asset_root),
             tracer,
             traced: None,
             frame: None,
             viewport: Viewport::default(),
-            aids: Aids::default(),
-            refresh: Refresh::default(),
+            panel_state: PanelState::default(),
+            data_check: DataCheck::default(),
             shows_panel: true,
             shows_help: false,
             was_typing: false,
@@ -113,7 +113,8 @@ impl Studio {
     /// Whether all work is done, so that nothing will change until the user or a file does.
     pub fn is_at_rest(&self) -> bool {
         let is_whole = self.is_current() && self.frame.as_ref().is_some_and(|frame| frame.is_whole());
-        (is_whole || self.tracer.is_stuck()) && !(self.files.is_busy() || self.refresh.is_busy() || self.aids.is_busy())
+        (is_whole || self.tracer.is_stuck())
+            && !(self.files.is_busy() || self.data_check.is_busy() || self.panel_state.is_busy())
     }
 
     /// Whether the user has quit, and has answered for any unsaved edits.
@@ -130,7 +131,7 @@ impl Studio {
     /// Makes every texture anew, for a device that has none of them.
     pub(super) fn reload_textures(&mut self) {
         ui::fonts::reload(&self.context);
-        self.aids.prober.rest();
+        self.panel_state.probe.release();
     }
 
     /// One pass of the interface.
@@ -141,7 +142,7 @@ impl Studio {
         let is_typing = self.was_typing || ui.ctx().text_edit_focused();
         let mut commands = ui.input(|input| if is_free { command::from_keys(input, is_typing) } else { Vec::new() });
         if std::mem::take(&mut self.is_closing) {
-            commands.push(Command::File(FileCommand::Quit));
+            commands.push(UiCommand::File(FileCommand::Quit));
         }
         // What is half typed belongs in the file, and a field hands it over only when it is left.
         if is_typing && !commands.is_empty() {
@@ -177,25 +178,25 @@ impl Studio {
             self.files.fail("Some background work has failed", &panic);
         }
         if self.files.poll(&mut self.editor) {
-            self.refresh.file_changed();
-            self.aids.timeline.file_changed();
+            self.data_check.file_changed();
+            self.panel_state.timeline.file_changed();
         }
-        if self.refresh.poll(ui.ctx(), self.editor.stage.as_ref().filter(|_| self.tracer.error().is_none())) {
+        if self.data_check.poll(ui.ctx(), self.editor.stage.as_ref().filter(|_| self.tracer.error().is_none())) {
             self.tracer.reread();
         }
         if let Some((document, assets)) = self.files.take_opened() {
             self.editor.replace(document);
-            (self.aids, self.traced) = (Aids::default(), None);
+            (self.panel_state, self.traced) = (PanelState::default(), None);
             self.tracer.adopt(assets);
         }
         self.frame = self.tracer.frame();
-        self.editor.see(self.frame.as_ref().map(|frame| &frame.stage), ui.ctx().dragged_id().is_none());
+        self.editor.set_stage(self.frame.as_ref().map(|frame| &frame.stage), ui.ctx().dragged_id().is_none());
         let is_shown = self.is_current() || self.tracer.is_stuck();
-        self.aids.timeline.advance(ui.ctx(), &mut self.editor, is_shown);
-        self.aids.inspector.follow(ui.ctx(), &self.editor);
+        self.panel_state.timeline.advance(ui.ctx(), &mut self.editor, is_shown);
+        self.panel_state.inspector.follow(ui.ctx(), &self.editor);
     }
 
-    fn lay_out(&mut self, ui: &mut Ui, has_keys: bool, commands: &mut Vec<Command>) {
+    fn lay_out(&mut self, ui: &mut Ui, has_keys: bool, commands: &mut Vec<UiCommand>) {
         let editor = &mut self.editor;
         let switches = ui::bar::Switches { guides: self.viewport.shows_guides, panel: self.shows_panel };
         Panel::top("bar").frame(theme::bar()).show(ui, |ui| ui::bar::show(ui, editor, switches, commands));
@@ -204,61 +205,63 @@ impl Studio {
         });
         if self.shows_panel {
             let panel = Panel::right("side").resizable(false).exact_size(SIDE_PANEL_WIDTH).frame(theme::panel());
-            panel.show(ui, |ui| panels::side(ui, editor, &mut self.aids.atoms, &self.files.options, commands));
+            panel.show(ui, |ui| panels::side(ui, editor, &mut self.panel_state.atoms, &self.files.options, commands));
         }
-        if self.aids.timeline.track(editor).is_some() {
-            Panel::bottom("timeline").frame(theme::bar()).show(ui, |ui| self.aids.timeline.show(ui, editor, has_keys));
+        if self.panel_state.timeline.track(editor).is_some() {
+            Panel::bottom("timeline")
+                .frame(theme::bar())
+                .show(ui, |ui| self.panel_state.timeline.show(ui, editor, has_keys));
         }
         if editor.tool == Tool::Inspect {
             let panel = Panel::bottom("inspector").resizable(true).default_size(250.0).frame(theme::panel());
             // The picture keeps room for a click.
-            panel.max_size(ui.available_height() * 0.65).show(ui, |ui| self.aids.inspector.show(ui));
+            panel.max_size(ui.available_height() * 0.65).show(ui, |ui| self.panel_state.inspector.show(ui));
         }
         let area = ui.available_rect_before_wrap();
         if editor.tool == Tool::Probe {
-            egui::CentralPanel::no_frame().show(ui, |ui| self.aids.prober.show(ui, editor));
+            egui::CentralPanel::no_frame().show(ui, |ui| self.panel_state.probe.show(ui, editor));
         } else {
-            self.aids.prober.rest();
-            egui::CentralPanel::no_frame().show(ui, |ui| self.viewport.show(ui, editor, &mut self.aids));
-            self.aids.card.show(ui.ctx(), editor, area);
+            self.panel_state.probe.release();
+            egui::CentralPanel::no_frame().show(ui, |ui| self.viewport.show(ui, editor, &mut self.panel_state));
+            self.panel_state.card.show(ui.ctx(), editor, area);
         }
         ui::banners::show(ui.ctx(), area, editor, &mut self.files, self.tracer.error(), commands);
     }
 
-    fn run(&mut self, command: Command) {
+    fn run(&mut self, command: UiCommand) {
         let editor = &mut self.editor;
         match command {
-            Command::File(command) => self.files.run(command, editor),
-            Command::Edit(command) => editor.run(command),
-            Command::Look(command) => editor.look(command),
-            Command::Use(tool) => editor.tool = tool,
-            Command::Backend(backend) => {
+            UiCommand::File(command) => self.files.run(command, editor),
+            UiCommand::Edit(command) => editor.run(command),
+            UiCommand::Look(command) => editor.look(command),
+            UiCommand::Use(tool) => editor.tool = tool,
+            UiCommand::Backend(backend) => {
                 self.files.options.backend = backend;
                 self.tracer.use_options(self.files.options.clone());
             }
-            Command::Device(number) => {
+            UiCommand::Device(number) => {
                 self.files.options.device = number.map(DeviceChoice::Number);
                 self.tracer.use_options(self.files.options.clone());
             }
-            Command::MatchWindow => self.viewport.match_window(editor),
-            Command::ToggleGuides => self.viewport.shows_guides ^= true,
-            Command::TogglePanel => self.shows_panel ^= true,
-            Command::Help => self.shows_help = true,
-            Command::Escape if editor.tool != Tool::Select => editor.tool = Tool::Select,
-            Command::Escape => (editor.selection, self.aids.inspector) = (None, Default::default()),
+            UiCommand::MatchWindow => self.viewport.match_window(editor),
+            UiCommand::ToggleGuides => self.viewport.shows_guides ^= true,
+            UiCommand::TogglePanel => self.shows_panel ^= true,
+            UiCommand::Help => self.shows_help = true,
+            UiCommand::Escape if editor.tool != Tool::Select => editor.tool = Tool::Select,
+            UiCommand::Escape => (editor.selection, self.panel_state.inspector) = (None, Default::default()),
         }
     }
 
     fn feed_tracer(&mut self) {
         let mut scene = self.editor.shown_without_objects();
         [scene.render.width, scene.render.height] = self.viewport.size_px;
-        self.aids.timeline.steady(&self.editor, &mut scene);
+        self.panel_state.timeline.freeze_options(&self.editor, &mut scene);
         let (now, revision) = (&self.editor.scene().objects, self.document().revision());
         let objects = match &self.traced {
             Some((earlier, then)) if *then == revision || *earlier.objects == **now => Arc::clone(&earlier.objects),
             _ => now[..].into(),
         };
-        let showing = Showing { scene, objects, cadence: self.aids.timeline.cadence() };
+        let showing = Showing { scene, objects, cadence: self.panel_state.timeline.cadence() };
         if !self.traced.as_ref().is_some_and(|(earlier, _)| earlier.is_same(&showing)) {
             self.tracer.show(showing.clone());
         }

@@ -10,7 +10,7 @@ use crate::viewer::Stage;
 use crate::viewer::tracer::around;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Extent {
+pub struct SubjectExtent {
     /// The box around the subject.
     pub bounds: [DVec3; 2],
     center: DVec3,
@@ -18,13 +18,13 @@ pub struct Extent {
     pub unit: f64,
 }
 
-impl Default for Extent {
+impl Default for SubjectExtent {
     fn default() -> Self {
         Self { bounds: [-DVec3::ONE, DVec3::ONE], center: DVec3::ZERO, unit: 1.0 }
     }
 }
 
-impl Extent {
+impl SubjectExtent {
     /// The subject is the models, and the objects that the scene's own camera looks at: not a huge ball that serves
     /// as the ground, nor a panel that is there only to be seen in mirrors.
     pub fn of(stage: &Stage, home: &View) -> Self {

@@ -3,7 +3,7 @@
 use glam::{DVec2, DVec3};
 
 use super::orbit::{bearing, heading, tidy};
-use super::{Audition, Editor, Selection};
+use super::{Editor, Selection, SoloMute};
 use crate::error::Invalid;
 use crate::math::Color;
 use crate::scene::{Falloff, Light, LightKind, Lights};
@@ -35,7 +35,7 @@ impl Editor {
     }
 
     pub fn has_model_lights(&self) -> bool {
-        self.scene().models.iter().enumerate().any(|(index, model)| model.lights && self.brings_lights(index))
+        self.scene().models.iter().enumerate().any(|(index, model)| model.lights && self.has_own_lights(index))
     }
 
     fn change_lights(&mut self, change: impl FnOnce(&mut Vec<Light>) -> Result<(), Invalid>) {
@@ -61,7 +61,7 @@ impl Editor {
 
     pub(super) fn replace_lights(&mut self, replace: impl FnOnce(&mut Lights)) {
         self.change(|scene| replace(&mut scene.lights));
-        (self.audition, self.light, self.selection) = (Audition::default(), 0, None);
+        (self.solo_mute, self.light, self.selection) = (SoloMute::default(), 0, None);
     }
 
     pub(super) fn add_light(&mut self) {
@@ -76,14 +76,14 @@ impl Editor {
 
     pub(super) fn push_light(&mut self, light: Result<Light, Invalid>) {
         self.change_lights(|lights| light.map(|light| lights.push(light)));
-        self.audition.solo = None;
+        self.solo_mute.solo = None;
         self.select(self.lights().len().checked_sub(1).map(Selection::Light));
     }
 
     pub(super) fn remove_light(&mut self, index: usize) {
         if index < self.lights().len() {
             self.change_lights(|lights| Ok(_ = lights.remove(index)));
-            self.audition.remove(index);
+            self.solo_mute.remove(index);
         }
     }
 
@@ -118,7 +118,7 @@ impl Editor {
     }
 
     /// Where a light's marker stands. A directional light's is on the side that it comes from.
-    pub fn light_place(&self, kind: LightKind) -> Option<DVec3> {
+    pub fn marker_position(&self, kind: LightKind) -> Option<DVec3> {
         match kind {
             LightKind::Point { position, .. } | LightKind::Spot { position, .. } => Some(position),
             LightKind::Directional { direction, .. } => {
@@ -156,7 +156,7 @@ pub fn direction_mut(kind: &mut LightKind) -> Option<&mut DVec3> {
 /// The light as another type, in the same place and aimed at the camera's target.
 pub fn converted(editor: &Editor, kind: LightKind, type_name: &str) -> LightKind {
     let (target, unit) = (editor.target(), editor.extent.unit);
-    let position = editor.light_place(kind).unwrap_or(target + editor.scene().camera.up.normalize() * 4.0 * unit);
+    let position = editor.marker_position(kind).unwrap_or(target + editor.scene().camera.up.normalize() * 4.0 * unit);
     let direction = tidy((target - position).normalize_or(Light::DEFAULT_DIRECTION), 1e-3);
     let (position, radius, falloff) = match kind {
         LightKind::Point { radius, falloff, .. } | LightKind::Spot { radius, falloff, .. } => {

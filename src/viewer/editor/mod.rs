@@ -1,6 +1,5 @@
 //! The state of editing: the document, the selection and the tool. It knows nothing of windows or widgets.
 
-mod audition;
 mod document;
 mod extent;
 mod lights;
@@ -8,14 +7,15 @@ mod models;
 mod navigate;
 mod objects;
 pub mod orbit;
+mod solo_mute;
 
 use std::sync::{Arc, Weak};
 
-pub use audition::Audition;
 pub use document::Document;
-pub use extent::{Extent, span_along};
+pub use extent::{SubjectExtent, span_along};
 pub use lights::{LIGHT_TYPES, converted, direction_mut};
-pub use objects::{Form, name_in};
+pub use objects::{ShapeType, name_in};
+pub use solo_mute::SoloMute;
 
 use super::Stage;
 use super::command::EditCommand;
@@ -81,8 +81,8 @@ pub struct Editor {
     pub light: usize,
     /// The lights of a scene that lists none: its models', or else the rig.
     unlisted: Vec<Light>,
-    pub audition: Audition,
-    pub extent: Extent,
+    pub solo_mute: SoloMute,
+    pub extent: SubjectExtent,
     /// The stage that the extent is of.
     measured: Weak<Stage>,
     /// The first picture's camera.
@@ -100,8 +100,8 @@ impl Editor {
             selection: None,
             light: 0,
             unlisted: Vec::new(),
-            audition: Audition::default(),
-            extent: Extent::default(),
+            solo_mute: SoloMute::default(),
+            extent: SubjectExtent::default(),
             measured: Weak::new(),
             home: None,
             tool: Tool::default(),
@@ -115,7 +115,7 @@ impl Editor {
     }
 
     /// Takes the stage of the latest picture. The extent follows only `at_ease`: no slider's range may move under the pointer.
-    pub fn see(&mut self, stage: Option<&Arc<Stage>>, at_ease: bool) {
+    pub fn set_stage(&mut self, stage: Option<&Arc<Stage>>, at_ease: bool) {
         self.stage = stage.cloned();
         self.unlisted = self.find_unlisted_lights();
         let Some(stage) = stage.filter(|stage| at_ease && Arc::as_ptr(stage) != self.measured.as_ptr()) else { return };
@@ -123,7 +123,7 @@ impl Editor {
         if self.home.is_none() && self.particle_model().is_some() {
             self.tab = Tab::Atoms;
         }
-        self.extent = Extent::of(stage, self.home.get_or_insert_with(|| stage.packed.view().clone()));
+        self.extent = SubjectExtent::of(stage, self.home.get_or_insert_with(|| stage.packed.view().clone()));
     }
 
     /// Starts on another document, with the same page and tool.
@@ -138,16 +138,16 @@ impl Editor {
 
     pub fn shown_without_objects(&self) -> Scene {
         let mut scene = self.scene().without_objects();
-        if let Some(lights) = self.audition.heard(self.lights()) {
+        if let Some(lights) = self.solo_mute.applied_to(self.lights()) {
             scene.pin_lights(lights);
             for (index, model) in scene.models.iter_mut().enumerate() {
-                model.lights &= !(self.audition.solo.is_some() && self.brings_lights(index));
+                model.lights &= !(self.solo_mute.solo.is_some() && self.has_own_lights(index));
             }
         }
         scene
     }
 
-    pub fn tell(&mut self, text: impl Into<String>) {
+    pub fn notify(&mut self, text: impl Into<String>) {
         self.notice = Some(Notice { text: text.into(), is_refusal: false });
     }
 
@@ -194,8 +194,8 @@ impl Editor {
     pub fn run(&mut self, command: EditCommand) {
         self.document.end_gesture();
         match command {
-            EditCommand::Undo => self.travel(Document::undo),
-            EditCommand::Redo => self.travel(Document::redo),
+            EditCommand::Undo => self.switch_version(Document::undo),
+            EditCommand::Redo => self.switch_version(Document::redo),
             EditCommand::Add(form) => self.add_object(form),
             EditCommand::AddLight => self.add_light(),
             EditCommand::Duplicate => self.duplicate(),
@@ -208,7 +208,7 @@ impl Editor {
     }
 
     /// Swaps the scene for another version of it, in which the same index may mean something else.
-    pub fn travel(&mut self, go: impl FnOnce(&mut Document)) {
+    pub fn switch_version(&mut self, go: impl FnOnce(&mut Document)) {
         let counts = |scene: &Scene| [scene.objects.len(), scene.models.len(), scene.lights.count()];
         let before = counts(self.scene());
         go(&mut self.document);
@@ -217,7 +217,7 @@ impl Editor {
             self.selection = None;
         }
         if before[2] != after[2] {
-            self.audition = Audition::default();
+            self.solo_mute = SoloMute::default();
         }
         self.notice = None;
     }

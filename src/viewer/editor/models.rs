@@ -18,7 +18,7 @@ impl Editor {
         if let ModelData::Particles(particles) = &self.loaded(model)?.source { Some(particles) } else { None }
     }
 
-    pub fn brings_lights(&self, model: usize) -> bool {
+    pub fn has_own_lights(&self, model: usize) -> bool {
         self.loaded(model).and_then(LoadedModel::meshes).is_some_and(|meshes| !meshes.lights.is_empty())
     }
 

@@ -11,7 +11,7 @@ use crate::scene::{Material, Model, Object, Scene, Shape};
 
 /// A kind of shape to add.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Form {
+pub enum ShapeType {
     Sphere,
     Box,
     Cylinder,
@@ -19,7 +19,7 @@ pub enum Form {
     Triangle,
 }
 
-impl Form {
+impl ShapeType {
     pub const ALL: [Self; 5] = [Self::Sphere, Self::Box, Self::Cylinder, Self::Plane, Self::Triangle];
 
     pub fn name(self) -> &'static str {
@@ -54,8 +54,8 @@ pub fn name_in(scene: &Scene, thing: Selection) -> String {
     match thing {
         Selection::Object(index) if let Some(object) = scene.objects.get(index) => {
             object.name.clone().unwrap_or_else(|| {
-                let form = Form::of(&object.shape);
-                let number = scene.objects[..=index].iter().filter(|other| Form::of(&other.shape) == form).count();
+                let form = ShapeType::of(&object.shape);
+                let number = scene.objects[..=index].iter().filter(|other| ShapeType::of(&other.shape) == form).count();
                 format!("{} {number}", form.name())
             })
         }
@@ -129,12 +129,12 @@ impl Editor {
         self.commit(scene);
     }
 
-    pub(super) fn add_object(&mut self, form: Form) {
+    pub(super) fn add_object(&mut self, form: ShapeType) {
         let (axes, unit) = (self.scene().camera.level_axes(), self.extent.unit);
         let floor = self.floor_under(self.target());
         let color = [Color::BLUE, Color::GREEN, Color::RED, Color::WARM][self.scene().objects.len() % 4];
         let (shape, material) = match form {
-            Form::Plane => (Shape::plane(floor, axes[1]), Material::matte(Color::new(0.6, 0.6, 0.6))),
+            ShapeType::Plane => (Shape::plane(floor, axes[1]), Material::matte(Color::new(0.6, 0.6, 0.6))),
             _ => (self.in_the_clear(form.standing(floor, axes, unit)), Material::plastic(color)),
         };
         self.push_object(Object { shape, material: Some(material.into()), name: None });
@@ -211,7 +211,7 @@ impl Editor {
             _ => return,
         }
         self.commit(scene);
-        self.tell(format!("Deleted {name}"));
+        self.notify(format!("Deleted {name}"));
     }
 }
 

@@ -6,15 +6,15 @@ use egui::{Button, Key, RichText, ScrollArea, TextEdit, Ui};
 
 use crate::viewer::ui::{theme, widgets};
 
-struct Entry {
+struct FolderEntry {
     name: String,
     path: PathBuf,
     is_folder: bool,
 }
 
-pub struct Browser {
+pub struct FileBrowser {
     folder: PathBuf,
-    entries: Vec<Entry>,
+    entries: Vec<FolderEntry>,
     /// A name in the folder, or any path.
     name: String,
     /// For writing: the extensions that the name may have. The first is added to a name that has none.
@@ -25,12 +25,12 @@ pub struct Browser {
     wants_focus: bool,
 }
 
-pub enum Choice {
+pub enum BrowserAnswer {
     File(PathBuf),
     Cancel,
 }
 
-impl Browser {
+impl FileBrowser {
     /// Picks a file to read, starting beside `near`.
     pub fn for_reading(near: &Path) -> Self {
         Self { name: String::new(), ..Self::for_writing(near, []) }
@@ -62,10 +62,10 @@ impl Browser {
         };
         let describe = |entry: std::fs::DirEntry| {
             let (name, path) = (entry.file_name().to_string_lossy().into_owned(), entry.path());
-            Entry { name, is_folder: path.is_dir(), path }
+            FolderEntry { name, is_folder: path.is_dir(), path }
         };
         let is_shown =
-            |entry: &Entry| !entry.name.starts_with('.') && (entry.is_folder || self.has_extension(&entry.path));
+            |entry: &FolderEntry| !entry.name.starts_with('.') && (entry.is_folder || self.has_extension(&entry.path));
         self.entries = listing.flatten().map(describe).filter(is_shown).collect();
         self.entries.sort_by_cached_key(|entry| (!entry.is_folder, entry.name.to_lowercase()));
         self.folder = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
@@ -73,7 +73,7 @@ impl Browser {
     }
 
     /// `options` draws what else the dialog has, above its buttons.
-    pub fn show(&mut self, ui: &mut Ui, verb: &str, options: impl FnOnce(&mut Ui)) -> Option<Choice> {
+    pub fn show(&mut self, ui: &mut Ui, verb: &str, options: impl FnOnce(&mut Ui)) -> Option<BrowserAnswer> {
         self.path_bar(ui);
         let mut is_confirmed = self.listing(ui);
         let field = widgets::row(ui, "File name", "A name in this folder, or any path", |ui| {
@@ -97,8 +97,8 @@ impl Browser {
         }
         let verb = if self.to_replace.is_some() { "Replace" } else { verb };
         match widgets::answer(ui, &[verb, "Cancel"]) {
-            Some(1) => Some(Choice::Cancel),
-            answer if is_confirmed || answer.is_some() => self.confirm().map(Choice::File),
+            Some(1) => Some(BrowserAnswer::Cancel),
+            answer if is_confirmed || answer.is_some() => self.confirm().map(BrowserAnswer::File),
             _ => None,
         }
     }

@@ -4,15 +4,15 @@ use std::path::PathBuf;
 
 use egui::Ui;
 
-use super::browser::{Browser, Choice};
-use super::{Dialog, Files, Leave};
+use super::browser::{BrowserAnswer, FileBrowser};
+use super::{Dialog, FileManager, PendingAction};
 use crate::job::Source;
 use crate::scene::{RenderSettings, SkySource};
 use crate::viewer::editor::Editor;
 use crate::viewer::panels::{picture_size, set_sky_map};
 use crate::viewer::ui::widgets::{self, modal};
 
-impl Files {
+impl FileManager {
     /// Shows the open dialog, if there is one, and acts on the answer.
     pub fn dialogs(&mut self, editor: &mut Editor) {
         let Some(dialog) = self.dialog.take() else { return };
@@ -20,24 +20,24 @@ impl Files {
         let kept = match dialog {
             Dialog::Open(mut browser) => {
                 match self.browse(&mut browser, "Open a scene, a data file or a PNG", "Open", |_| ()) {
-                    Some(Choice::File(path)) => return self.open(Source::File(path)),
+                    Some(BrowserAnswer::File(path)) => return self.open(Source::File(path)),
                     choice => choice.is_none().then_some(Dialog::Open(browser)),
                 }
             }
             Dialog::AddModel(mut browser) => match self.browse(&mut browser, "Add a data file", "Add", |_| ()) {
-                Some(Choice::File(path)) => return editor.add_model(path),
+                Some(BrowserAnswer::File(path)) => return editor.add_model(path),
                 choice => choice.is_none().then_some(Dialog::AddModel(browser)),
             },
             Dialog::SkyMap(mut browser) => {
                 match self.browse(&mut browser, "Choose a sky map (HDR or EXR)", "Use", |_| ()) {
-                    Some(Choice::File(path)) => {
+                    Some(BrowserAnswer::File(path)) => {
                         return editor.change(|scene| set_sky_map(&mut scene.sky, Some(SkySource::File(path))));
                     }
                     choice => choice.is_none().then_some(Dialog::SkyMap(browser)),
                 }
             }
             Dialog::SaveAs(mut browser, then) => match self.browse(&mut browser, "Save the scene", "Save", |_| ()) {
-                Some(Choice::File(path)) => return self.write(editor, &path, then),
+                Some(BrowserAnswer::File(path)) => return self.write(editor, &path, then),
                 choice => choice.is_none().then_some(Dialog::SaveAs(browser, then)),
             },
             Dialog::Export(browser, settings) => self.export_dialog(editor, browser, settings),
@@ -53,7 +53,7 @@ impl Files {
             Dialog::StopExport => match self.ask("An export is running", "Quitting stops it.", &["Quit", "Cancel"]) {
                 Some(0) => {
                     self.export = None;
-                    return self.leave(Leave::Quit);
+                    return self.leave(PendingAction::Quit);
                 }
                 answer => answer.is_none().then_some(Dialog::StopExport),
             },
@@ -61,7 +61,7 @@ impl Files {
         self.dialog = self.dialog.take().or(kept);
     }
 
-    fn overwrite_dialog(&mut self, editor: &mut Editor, path: PathBuf, then: Option<Leave>) -> Option<Dialog> {
+    fn overwrite_dialog(&mut self, editor: &mut Editor, path: PathBuf, then: Option<PendingAction>) -> Option<Dialog> {
         let title = format!("{} has changed on disk", editor.document.name());
         match self.ask(&title, "Saving over it discards those changes.", &["Save as…", "Overwrite", "Cancel"]) {
             Some(0) => self.ask_where(editor, then),
@@ -71,20 +71,31 @@ impl Files {
         None
     }
 
-    fn export_dialog(&mut self, editor: &Editor, mut browser: Browser, mut settings: RenderSettings) -> Option<Dialog> {
+    fn export_dialog(
+        &mut self,
+        editor: &Editor,
+        mut browser: FileBrowser,
+        mut settings: RenderSettings,
+    ) -> Option<Dialog> {
         let options = |ui: &mut Ui| export_options(ui, &mut settings, &editor.scene().render);
         match self.browse(&mut browser, "Export a picture (PNG, EXR, JPEG or WebP)", "Export", options) {
-            Some(Choice::File(path)) => {
+            Some(BrowserAnswer::File(path)) => {
                 browser.problem = Some(self.start_export(editor, path, settings.clone()).err()?.to_string());
             }
-            Some(Choice::Cancel) => return None,
+            Some(BrowserAnswer::Cancel) => return None,
             None => {}
         }
         Some(Dialog::Export(browser, settings))
     }
 
-    fn browse(&self, browser: &mut Browser, title: &str, verb: &str, options: impl FnOnce(&mut Ui)) -> Option<Choice> {
-        modal(&self.context, title, 520.0, Choice::Cancel, |ui| browser.show(ui, verb, options))
+    fn browse(
+        &self,
+        browser: &mut FileBrowser,
+        title: &str,
+        verb: &str,
+        options: impl FnOnce(&mut Ui),
+    ) -> Option<BrowserAnswer> {
+        modal(&self.context, title, 520.0, BrowserAnswer::Cancel, |ui| browser.show(ui, verb, options))
     }
 
     /// The index of the answer. The last one is for backing out.

@@ -26,7 +26,7 @@ struct Shared {
 
 /// How an export has ended.
 #[derive(Debug)]
-pub enum Outcome {
+pub enum ExportOutcome {
     Written,
     Cancelled,
     Failed(String),
@@ -36,7 +36,7 @@ pub enum Outcome {
 pub struct Export {
     pub path: PathBuf,
     shared: Arc<Shared>,
-    thread: Option<JoinHandle<Outcome>>,
+    thread: Option<JoinHandle<ExportOutcome>>,
 }
 
 impl Export {
@@ -69,10 +69,10 @@ impl Export {
         let shared = Arc::<Shared>::default();
         let theirs = Arc::clone(&shared);
         let thread = std::thread::spawn(move || match catch_panic(|| job(&theirs)) {
-            Ok(Ok(())) => Outcome::Written,
-            Ok(Err(Error::Cancelled)) => Outcome::Cancelled,
-            Ok(Err(error)) => Outcome::Failed(error.to_string()),
-            Err(panic) => Outcome::Failed(panic.to_string()),
+            Ok(Ok(())) => ExportOutcome::Written,
+            Ok(Err(Error::Cancelled)) => ExportOutcome::Cancelled,
+            Ok(Err(error)) => ExportOutcome::Failed(error.to_string()),
+            Err(panic) => ExportOutcome::Failed(panic.to_string()),
         });
         Self { path, shared, thread: Some(thread) }
     }
@@ -86,7 +86,7 @@ impl Export {
     }
 
     /// The outcome, once there is one. Until then it keeps the interface redrawing.
-    pub fn finish(&mut self, context: &egui::Context) -> Option<Outcome> {
+    pub fn finish(&mut self, context: &egui::Context) -> Option<ExportOutcome> {
         context.request_repaint_after(TICK);
         self.thread.take_if(|thread| thread.is_finished())?.join().ok()
     }
@@ -107,6 +107,6 @@ mod tests {
     fn a_panic_is_a_failure_with_its_message() {
         let mut export = Export::spawn(PathBuf::new(), |_| panic!("no such band"));
         let outcome = export.thread.take().unwrap().join().unwrap();
-        assert!(matches!(&outcome, Outcome::Failed(message) if message.ends_with("no such band")), "{outcome:?}");
+        assert!(matches!(&outcome, ExportOutcome::Failed(message) if message.ends_with("no such band")), "{outcome:?}");
     }
 }

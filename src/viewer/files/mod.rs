@@ -1,21 +1,21 @@
 //! Opening, saving, reloading and exporting, so that no edit is lost without a yes from the user.
 
 mod browser;
+mod data_check;
 mod dialogs;
 mod export;
-mod refresh;
 mod watch;
 
 use std::path::{Path, PathBuf};
 
-use browser::Browser;
+use browser::FileBrowser;
+pub use data_check::DataCheck;
 pub use export::Export;
-use export::Outcome;
-pub use refresh::Refresh;
+use export::ExportOutcome;
 use watch::Watcher;
 
 use super::command::FileCommand;
-use super::editor::{Audition, Document, Editor};
+use super::editor::{Document, Editor, SoloMute};
 use super::task::{self, Task};
 use crate::assets::Assets;
 use crate::error::Error;
@@ -25,25 +25,25 @@ use crate::render::RendererOptions;
 use crate::scene::{AssetRoot, RenderSettings, Scene};
 
 /// A way out of the document.
-enum Leave {
+enum PendingAction {
     Quit,
     Open(Source, Box<Opened>),
 }
 
 enum Dialog {
-    Open(Browser),
-    AddModel(Browser),
-    SkyMap(Browser),
-    SaveAs(Browser, Option<Leave>),
-    Export(Browser, RenderSettings),
-    Unsaved(Leave),
+    Open(FileBrowser),
+    AddModel(FileBrowser),
+    SkyMap(FileBrowser),
+    SaveAs(FileBrowser, Option<PendingAction>),
+    Export(FileBrowser, RenderSettings),
+    Unsaved(PendingAction),
     /// The file has changed on disk since it was read.
-    Overwrite(PathBuf, Option<Leave>),
+    Overwrite(PathBuf, Option<PendingAction>),
     StopExport,
 }
 
 /// What is wrong with the document's file.
-pub enum Trouble {
+pub enum FileProblem {
     /// It cannot be read as it now is.
     Broken(String),
     /// It has changed, and so has the document.
@@ -52,7 +52,7 @@ pub enum Trouble {
     Failed(&'static str, String),
 }
 
-pub struct Files {
+pub struct FileManager {
     context: egui::Context,
     dialog: Option<Dialog>,
     opening: Task<(Source, Result<Opened, Error>)>,
@@ -63,14 +63,14 @@ pub struct Files {
     /// Set once the user has quit and nothing is left to lose.
     pub has_quit: bool,
     pub export: Option<Export>,
-    pub trouble: Option<Trouble>,
+    pub problem: Option<FileProblem>,
     /// What exports are traced on.
     pub options: RendererOptions,
     /// The user's choice at launch, which holds for every file that is opened later.
     asset_root: AssetRoot,
 }
 
-impl Files {
+impl FileManager {
     pub fn new(context: &egui::Context, options: RendererOptions, asset_root: AssetRoot) -> Self {
         let waker = context.clone();
         Self {
@@ -82,7 +82,7 @@ impl Files {
             watcher: Watcher::new(move || task::wake(&waker)),
             has_quit: false,
             export: None,
-            trouble: None,
+            problem: None,
             options,
             asset_root,
         }
@@ -110,19 +110,19 @@ impl Files {
     pub fn run(&mut self, command: FileCommand, editor: &mut Editor) {
         let beside = editor.document.sibling("toml");
         match command {
-            FileCommand::Open => self.dialog = Some(Dialog::Open(Browser::for_reading(&beside))),
+            FileCommand::Open => self.dialog = Some(Dialog::Open(FileBrowser::for_reading(&beside))),
             FileCommand::OpenPreset(preset) => self.open(Source::Preset(preset)),
-            FileCommand::AddModel => self.dialog = Some(Dialog::AddModel(Browser::for_reading(&beside))),
-            FileCommand::SkyMap => self.dialog = Some(Dialog::SkyMap(Browser::for_reading(&beside))),
+            FileCommand::AddModel => self.dialog = Some(Dialog::AddModel(FileBrowser::for_reading(&beside))),
+            FileCommand::SkyMap => self.dialog = Some(Dialog::SkyMap(FileBrowser::for_reading(&beside))),
             FileCommand::Save => self.save(editor, None),
             FileCommand::SaveAs => self.ask_where(editor, None),
             FileCommand::Export if self.export.is_some() => editor.refuse("An export is still running"),
             FileCommand::Export => {
-                let browser = Browser::for_writing(&editor.document.sibling("png"), ImageFile::extensions());
+                let browser = FileBrowser::for_writing(&editor.document.sibling("png"), ImageFile::extensions());
                 self.dialog = Some(Dialog::Export(browser, editor.scene().render.clone()));
             }
             FileCommand::Reload => self.reload(&editor.document, true),
-            FileCommand::Quit if self.request_quit(editor) => self.leave(Leave::Quit),
+            FileCommand::Quit if self.request_quit(editor) => self.leave(PendingAction::Quit),
             FileCommand::Quit => {}
         }
     }
@@ -130,7 +130,7 @@ impl Files {
     /// Whether nothing would be lost by quitting. Otherwise it asks.
     pub fn request_quit(&mut self, editor: &Editor) -> bool {
         self.dialog = match (editor.document.is_edited(), &self.export) {
-            (true, _) => Some(Dialog::Unsaved(Leave::Quit)),
+            (true, _) => Some(Dialog::Unsaved(PendingAction::Quit)),
             (false, Some(_)) => Some(Dialog::StopExport),
             (false, None) => None,
         };
@@ -152,9 +152,9 @@ impl Files {
     pub fn poll(&mut self, editor: &mut Editor) -> bool {
         match self.opening.finish() {
             Some((source, Ok(opened))) if editor.document.is_edited() => {
-                self.dialog = Some(Dialog::Unsaved(Leave::Open(source, Box::new(opened))));
+                self.dialog = Some(Dialog::Unsaved(PendingAction::Open(source, Box::new(opened))));
             }
-            Some((source, Ok(opened))) => self.leave(Leave::Open(source, Box::new(opened))),
+            Some((source, Ok(opened))) => self.leave(PendingAction::Open(source, Box::new(opened))),
             Some((_, Err(error))) => self.fail("The file could not be opened", &error),
             None => {}
         }
@@ -177,13 +177,13 @@ impl Files {
     }
 
     fn take_reload(&mut self, editor: &mut Editor, read: Result<Opened, Error>, may_replace: bool) {
-        self.trouble = match read {
-            Err(error) => Some(Trouble::Broken(error.to_string())),
+        self.problem = match read {
+            Err(error) => Some(FileProblem::Broken(error.to_string())),
             Ok(Opened { text: Some(text), .. }) if editor.document.knows(text.as_bytes()) => None,
-            Ok(_) if editor.document.is_edited() && !may_replace => Some(Trouble::Changed),
+            Ok(_) if editor.document.is_edited() && !may_replace => Some(FileProblem::Changed),
             Ok(Opened { scene, text, .. }) => {
-                editor.travel(|document| document.reload(scene, text));
-                editor.tell(format!("Reloaded {}", editor.document.name()));
+                editor.switch_version(|document| document.reload(scene, text));
+                editor.notify(format!("Reloaded {}", editor.document.name()));
                 None
             }
         };
@@ -193,9 +193,9 @@ impl Files {
         let Some(export) = &mut self.export else { return };
         match export.finish(&self.context) {
             None => return,
-            Some(Outcome::Written) => editor.tell(format!("Exported {}", export.path.display())),
-            Some(Outcome::Cancelled) => editor.tell("Export cancelled"),
-            Some(Outcome::Failed(error)) => self.fail("The picture could not be exported", &error),
+            Some(ExportOutcome::Written) => editor.notify(format!("Exported {}", export.path.display())),
+            Some(ExportOutcome::Cancelled) => editor.notify("Export cancelled"),
+            Some(ExportOutcome::Failed(error)) => self.fail("The picture could not be exported", &error),
         }
         self.export = None;
     }
@@ -207,23 +207,23 @@ impl Files {
     }
 
     pub fn fail(&mut self, what: &'static str, error: &impl ToString) {
-        self.trouble = Some(Trouble::Failed(what, error.to_string()));
+        self.problem = Some(FileProblem::Failed(what, error.to_string()));
     }
 
-    fn leave(&mut self, leave: Leave) {
+    fn leave(&mut self, leave: PendingAction) {
         match leave {
-            Leave::Quit if self.export.is_some() => self.dialog = Some(Dialog::StopExport),
-            Leave::Quit => self.has_quit = true,
-            Leave::Open(source, opened) => {
+            PendingAction::Quit if self.export.is_some() => self.dialog = Some(Dialog::StopExport),
+            PendingAction::Quit => self.has_quit = true,
+            PendingAction::Open(source, opened) => {
                 self.opened = Some((Document::new(source, Vec::new(), opened.scene, opened.text), opened.assets));
-                (self.trouble, self.reloading) = (None, Task::default());
+                (self.problem, self.reloading) = (None, Task::default());
             }
         }
         self.context.request_repaint();
     }
 
     /// A preset, a data file or a picture is never written over: it has no scene file yet, so the user names one.
-    fn save(&mut self, editor: &mut Editor, then: Option<Leave>) {
+    fn save(&mut self, editor: &mut Editor, then: Option<PendingAction>) {
         let Some(path) = editor.document.source().scene_file().map(Path::to_owned) else {
             return self.ask_where(editor, then);
         };
@@ -233,24 +233,24 @@ impl Files {
         self.write(editor, &path, then);
     }
 
-    fn ask_where(&mut self, editor: &Editor, then: Option<Leave>) {
-        self.dialog = Some(Dialog::SaveAs(Browser::for_writing(&editor.document.sibling("toml"), ["toml"]), then));
+    fn ask_where(&mut self, editor: &Editor, then: Option<PendingAction>) {
+        self.dialog = Some(Dialog::SaveAs(FileBrowser::for_writing(&editor.document.sibling("toml"), ["toml"]), then));
     }
 
-    fn write(&mut self, editor: &mut Editor, path: &Path, then: Option<Leave>) {
+    fn write(&mut self, editor: &mut Editor, path: &Path, then: Option<PendingAction>) {
         if let Err(error) = editor.document.save(path) {
-            let mut browser = Browser::for_writing(path, ["toml"]);
+            let mut browser = FileBrowser::for_writing(path, ["toml"]);
             browser.problem = Some(format!("Not saved: {error}. Your edits are still here."));
             return self.dialog = Some(Dialog::SaveAs(browser, then));
         }
         // The picture is then what the file renders.
-        editor.audition = Audition::default();
-        editor.tell(format!("Saved {}", path.display()));
-        (self.trouble, self.reloading) = (None, Task::default());
+        editor.solo_mute = SoloMute::default();
+        editor.notify(format!("Saved {}", path.display()));
+        (self.problem, self.reloading) = (None, Task::default());
         match then {
             // What was read before may be the very file that has now been written.
-            Some(Leave::Open(source, _)) => self.open(source),
-            Some(Leave::Quit) => self.leave(Leave::Quit),
+            Some(PendingAction::Open(source, _)) => self.open(source),
+            Some(PendingAction::Quit) => self.leave(PendingAction::Quit),
             None => {}
         }
     }

@@ -3,11 +3,11 @@
 use egui::Ui;
 
 use crate::scene::Camera;
-use crate::viewer::command::{self, Command};
+use crate::viewer::command::{self, UiCommand};
 use crate::viewer::editor::Editor;
 use crate::viewer::ui::widgets::{self, knob, vector};
 
-pub fn show(ui: &mut Ui, editor: &Editor, camera: &mut Camera, commands: &mut Vec<Command>) {
+pub fn show(ui: &mut Ui, editor: &Editor, camera: &mut Camera, commands: &mut Vec<UiCommand>) {
     widgets::actions(ui, &[command::FRAME_ALL, command::FRAME_SELECTION], commands);
     widgets::actions(ui, &[command::FRAME_LIGHTS, command::HOME], commands);
     widgets::row(ui, "Look from", "Along one of the scene's axes", |ui| {
@@ -59,7 +59,7 @@ fn model_cameras(ui: &mut Ui, editor: &Editor, camera: &mut Camera) {
     }
 }
 
-fn lens(ui: &mut Ui, camera: &mut Camera, distance: f64, commands: &mut Vec<Command>) {
+fn lens(ui: &mut Ui, camera: &mut Camera, distance: f64, commands: &mut Vec<UiCommand>) {
     widgets::section(ui, "Lens");
     let mut is_orthographic = camera.ortho_height.is_some();
     if widgets::switch(ui, command::ORTHOGRAPHIC.name, "Parallel rays: far things are no smaller", &mut is_orthographic)

@@ -5,19 +5,19 @@ use glam::{DVec2, DVec3};
 
 use crate::math::Color;
 use crate::scene::{Falloff, Light, LightKind};
-use crate::viewer::command::{self, Action, Command, EditCommand};
+use crate::viewer::command::{self, Action, EditCommand, UiCommand};
 use crate::viewer::editor::orbit::{bearing, tidy};
-use crate::viewer::editor::{Editor, Extent, LIGHT_TYPES, Selection, converted, direction_mut};
+use crate::viewer::editor::{Editor, LIGHT_TYPES, Selection, SubjectExtent, converted, direction_mut};
 use crate::viewer::ui::widgets::{self, knob};
 use crate::viewer::ui::{bar, theme};
 use crate::viewer::viewport::light_color;
 
 const RESETS: [Action; 2] = [
-    Action::new("One default light", Command::Edit(EditCommand::OneDefaultLight)),
-    Action::new("Lights that follow the camera", Command::Edit(EditCommand::CameraRig)),
+    Action::new("One default light", UiCommand::Edit(EditCommand::OneDefaultLight)),
+    Action::new("Lights that follow the camera", UiCommand::Edit(EditCommand::CameraRig)),
 ];
 
-pub fn show(ui: &mut Ui, editor: &mut Editor, commands: &mut Vec<Command>) {
+pub fn show(ui: &mut Ui, editor: &mut Editor, commands: &mut Vec<UiCommand>) {
     editor.light = editor.light.min(editor.lights().len().saturating_sub(1));
     tabs(ui, editor, commands);
     let index = editor.light;
@@ -50,11 +50,11 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, commands: &mut Vec<Command>) {
     editor.set_light(index, Light::new(kind, color, intensity));
 }
 
-fn tabs(ui: &mut Ui, editor: &mut Editor, commands: &mut Vec<Command>) {
+fn tabs(ui: &mut Ui, editor: &mut Editor, commands: &mut Vec<UiCommand>) {
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing.x = 3.0;
         for (index, light) in editor.lights().to_vec().iter().enumerate() {
-            let dot = RichText::new(if editor.audition.shines(index) { "●" } else { "○" }).color(light_color(light));
+            let dot = RichText::new(if editor.solo_mute.shines(index) { "●" } else { "○" }).color(light_color(light));
             let tab = Button::new((dot, (index + 1).to_string())).selected(index == editor.light);
             if ui.add(tab).accessible_name(format!("Light {}", index + 1)).clicked() {
                 editor.select(Some(Selection::Light(index)));
@@ -67,14 +67,14 @@ fn tabs(ui: &mut Ui, editor: &mut Editor, commands: &mut Vec<Command>) {
     });
 }
 
-fn switches(ui: &mut Ui, editor: &mut Editor, commands: &mut Vec<Command>) {
-    let (index, audition) = (editor.light, &mut editor.audition);
-    let (is_solo, is_muted) = (audition.solo == Some(index), audition.muted.contains(&index));
+fn switches(ui: &mut Ui, editor: &mut Editor, commands: &mut Vec<UiCommand>) {
+    let (index, solo_mute) = (editor.light, &mut editor.solo_mute);
+    let (is_solo, is_muted) = (solo_mute.solo == Some(index), solo_mute.muted.contains(&index));
     let buttons = [("Solo", is_solo), ("Mute", is_muted), ("Duplicate", false), ("Remove", false)];
     match widgets::buttons(ui, buttons.map(|(name, is_on)| (name, name, is_on))) {
-        Some("Solo") => audition.solo = (!is_solo).then_some(index),
-        Some("Mute") if is_muted => _ = audition.muted.remove(&index),
-        Some("Mute") => _ = (audition.muted.insert(index), audition.solo.take_if(|solo| *solo == index)),
+        Some("Solo") => solo_mute.solo = (!is_solo).then_some(index),
+        Some("Mute") if is_muted => _ = solo_mute.muted.remove(&index),
+        Some("Mute") => _ = (solo_mute.muted.insert(index), solo_mute.solo.take_if(|solo| *solo == index)),
         Some(name) => {
             editor.selection = Some(Selection::Light(index));
             commands.push(if name == "Remove" { command::DELETE } else { command::DUPLICATE }.command);
@@ -96,7 +96,7 @@ fn colors(ui: &mut Ui, color: &mut Color) {
 }
 
 fn place(ui: &mut Ui, editor: &Editor, kind: &mut LightKind) {
-    let Some(point) = editor.light_place(*kind) else {
+    let Some(point) = editor.marker_position(*kind) else {
         return widgets::note(ui, "Ambient light comes from everywhere, and casts no shadow.");
     };
     widgets::section(ui, "Place");
@@ -128,7 +128,7 @@ fn place(ui: &mut Ui, editor: &Editor, kind: &mut LightKind) {
     }
 }
 
-fn beam(ui: &mut Ui, extent: &Extent, kind: &mut LightKind) {
+fn beam(ui: &mut Ui, extent: &SubjectExtent, kind: &mut LightKind) {
     const SOFTNESS: &str = "A larger light casts softer shadows; 0 gives hard ones";
     if let LightKind::Spot { inner_angle, outer_angle, .. } = kind {
         widgets::section(ui, "Cone");
@@ -152,7 +152,7 @@ fn beam(ui: &mut Ui, extent: &Extent, kind: &mut LightKind) {
     }
 }
 
-fn fading(ui: &mut Ui, extent: &Extent, falloff: &mut Falloff) {
+fn fading(ui: &mut Ui, extent: &SubjectExtent, falloff: &mut Falloff) {
     let range =
         knob("Range", "The distance at which the light has faded to nothing", extent.unit / 10.0..=extent.unit * 30.0);
     let (had_range, mut terms) = (falloff.range.is_some(), falloff.coefficients());

@@ -8,7 +8,6 @@ mod lights;
 mod material;
 mod objects;
 mod probe;
-mod report;
 mod sky;
 mod timeline;
 mod view;
@@ -17,7 +16,7 @@ use egui::Ui;
 pub use inspector::{Inspector, ray_color};
 pub use sky::set_map as set_sky_map;
 
-use super::command::Command;
+use super::command::UiCommand;
 use super::editor::{Editor, Tab};
 use super::ui::widgets;
 use crate::render::RendererOptions;
@@ -34,18 +33,18 @@ const TABS: [(Tab, &str); 6] = [
 
 /// The panels that keep something of their own about the open document.
 #[derive(Default)]
-pub struct Aids {
+pub struct PanelState {
     pub inspector: Inspector,
-    pub prober: probe::Prober,
+    pub probe: probe::ProbePanel,
     pub timeline: timeline::Timeline,
     pub atoms: atoms::AtomsPage,
     pub card: atom_card::AtomCard,
 }
 
-impl Aids {
+impl PanelState {
     pub fn is_busy(&self) -> bool {
         self.inspector.is_busy()
-            || self.prober.is_busy()
+            || self.probe.is_busy()
             || self.timeline.is_busy()
             || self.atoms.is_busy()
             || self.card.is_busy()
@@ -57,7 +56,7 @@ pub fn side(
     editor: &mut Editor,
     atoms: &mut atoms::AtomsPage,
     options: &RendererOptions,
-    commands: &mut Vec<Command>,
+    commands: &mut Vec<UiCommand>,
 ) {
     let has_atoms = editor.particle_model().is_some();
     if editor.tab == Tab::Atoms && !has_atoms {

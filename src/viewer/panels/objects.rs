@@ -4,12 +4,12 @@ use egui::Ui;
 use glam::DVec3;
 
 use crate::scene::{Model, Pattern, PatternKind, Scene, Shape};
-use crate::viewer::command::{self, Command};
-use crate::viewer::editor::{Editor, Extent, Selection};
+use crate::viewer::command::{self, UiCommand};
+use crate::viewer::editor::{Editor, Selection, SubjectExtent};
 use crate::viewer::ui::widgets::{self, knob, vector};
 use crate::viewer::ui::{bar, theme};
 
-pub fn show(ui: &mut Ui, editor: &mut Editor, scene: &mut Scene, commands: &mut Vec<Command>) {
+pub fn show(ui: &mut Ui, editor: &mut Editor, scene: &mut Scene, commands: &mut Vec<UiCommand>) {
     list(ui, editor);
     let selection = editor.selection.filter(|selection| !matches!(selection, Selection::Light(_)));
     ui.add_enabled_ui(selection.is_some(), |ui| widgets::actions(ui, &[command::DUPLICATE, command::DELETE], commands));
@@ -30,7 +30,7 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, scene: &mut Scene, commands: &mut 
         Selection::Model(index) if let Some(model) = scene.models.get_mut(index) => {
             name(ui, &mut model.name);
             placement(ui, &editor.extent, model);
-            if editor.brings_lights(index) {
+            if editor.has_own_lights(index) {
                 widgets::switch(ui, "The file's own lights", "They join the scene's", &mut model.lights);
             }
         }
@@ -60,7 +60,7 @@ pub fn list(ui: &mut Ui, editor: &mut Editor) {
     });
 }
 
-fn shape(ui: &mut Ui, extent: &Extent, shape: &mut Shape) {
+fn shape(ui: &mut Ui, extent: &SubjectExtent, shape: &mut Shape) {
     let step = extent.unit / 200.0;
     let radius = |ui: &mut Ui, radius: &mut f64| {
         knob("Radius", "Greater than 0", extent.unit / 100.0..=extent.unit * 3.0).show(ui, radius);
@@ -97,7 +97,7 @@ fn turn(ui: &mut Ui, rotate: &mut DVec3) {
     vector(ui, "Rotation", "Degrees about X, then Y, then Z", rotate, 0.25);
 }
 
-pub fn pattern(ui: &mut Ui, name: &str, extent: &Extent, pattern: &mut Option<Pattern>) {
+pub fn pattern(ui: &mut Ui, name: &str, extent: &SubjectExtent, pattern: &mut Option<Pattern>) {
     let mut kind = pattern.map(|pattern| pattern.kind);
     let kinds = [(None, "Plain"), (Some(PatternKind::Grid), "Grid"), (Some(PatternKind::Checker), "Checker")];
     widgets::row(ui, name, "Drawn over the plane's colour", |ui| widgets::choice(ui, &mut kind, &kinds));
@@ -110,7 +110,7 @@ pub fn pattern(ui: &mut Ui, name: &str, extent: &Extent, pattern: &mut Option<Pa
     }
 }
 
-fn placement(ui: &mut Ui, extent: &Extent, model: &mut Model) {
+fn placement(ui: &mut Ui, extent: &SubjectExtent, model: &mut Model) {
     widgets::row(ui, "File", "The data file", |ui| ui.add(egui::Label::new(model.source.to_string()).truncate()));
     knob("Scale", "Applied first", 0.01..=100.0).logarithmic().show(ui, &mut model.scale);
     turn(ui, &mut model.rotate);

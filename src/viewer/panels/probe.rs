@@ -37,7 +37,7 @@ struct Drawn {
     texture: TextureHandle,
 }
 
-pub struct Prober {
+pub struct ProbePanel {
     /// Along the scene's up.
     height: Option<f64>,
     settings: Settings,
@@ -48,7 +48,7 @@ pub struct Prober {
     drawn: Derived<(Same<Plan>, Settings), Option<Drawn>>,
 }
 
-impl Default for Prober {
+impl Default for ProbePanel {
     fn default() -> Self {
         let settings = Settings { from: None, rays: DEFAULT_RAYS, reach: 0, coloring: Coloring::Object };
         Self {
@@ -62,13 +62,13 @@ impl Default for Prober {
     }
 }
 
-impl Prober {
+impl ProbePanel {
     pub fn is_busy(&self) -> bool {
         self.section.is_running() || self.plan.is_running() || self.drawn.is_running()
     }
 
     /// Drops the picture and all work on it. The settings stay.
-    pub fn rest(&mut self) {
+    pub fn release(&mut self) {
         (self.section, self.plan, self.drawn) = Default::default();
     }
 

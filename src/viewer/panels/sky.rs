@@ -4,10 +4,10 @@ use egui::Ui;
 
 use crate::math::Color;
 use crate::scene::{Sky, SkySource};
-use crate::viewer::command::{Command, FileCommand};
+use crate::viewer::command::{FileCommand, UiCommand};
 use crate::viewer::ui::widgets::{self, knob};
 
-pub fn show(ui: &mut Ui, sky: &mut Sky, commands: &mut Vec<Command>) {
+pub fn show(ui: &mut Ui, sky: &mut Sky, commands: &mut Vec<UiCommand>) {
     let kinds = [
         ("Gradient", sky.map.is_none()),
         ("Studio", sky.map == Some(SkySource::Studio)),
@@ -17,7 +17,7 @@ pub fn show(ui: &mut Ui, sky: &mut Sky, commands: &mut Vec<Command>) {
     match widgets::row(ui, "Sky", hint, |ui| widgets::buttons(ui, kinds.map(|(name, is_on)| (name, name, is_on)))) {
         Some("Gradient") => set_map(sky, None),
         Some("Studio") => set_map(sky, Some(SkySource::Studio)),
-        Some(_) => commands.push(Command::File(FileCommand::SkyMap)),
+        Some(_) => commands.push(UiCommand::File(FileCommand::SkyMap)),
         None => {}
     }
     if sky.map.is_some() {

@@ -87,7 +87,7 @@ impl Timeline {
     }
 
     /// Gives a scene that is about to be traced the options that hold still in play.
-    pub fn steady(&self, editor: &Editor, scene: &mut Scene) {
+    pub fn freeze_options(&self, editor: &Editor, scene: &mut Scene) {
         if let (Some((model, _)), Some(Playing { held: Some((given, settled)), .. })) =
             (self.track(editor), &self.playing)
         {

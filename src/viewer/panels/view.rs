@@ -9,11 +9,11 @@ use crate::job::Source;
 use crate::math::Color;
 use crate::render::{self, Adapter, BackendChoice, DeviceChoice, RendererOptions};
 use crate::scene::{Material, Pattern, PatternKind, Preset, RenderSettings, Scene, Shape, Tonemap};
-use crate::viewer::command::{Action, Command, FileCommand};
+use crate::viewer::command::{Action, FileCommand, UiCommand};
 use crate::viewer::editor::Editor;
 use crate::viewer::ui::widgets::{self, knob, row, share};
 
-pub fn show(ui: &mut Ui, editor: &Editor, scene: &mut Scene, options: &RendererOptions, commands: &mut Vec<Command>) {
+pub fn show(ui: &mut Ui, editor: &Editor, scene: &mut Scene, options: &RendererOptions, commands: &mut Vec<UiCommand>) {
     presets(ui, editor, commands);
     shadows(ui, editor, scene);
     quality(ui, editor, &mut scene.render);
@@ -27,14 +27,14 @@ pub fn show(ui: &mut Ui, editor: &Editor, scene: &mut Scene, options: &RendererO
     }
 }
 
-fn backend(ui: &mut Ui, backend: BackendChoice, commands: &mut Vec<Command>) {
+fn backend(ui: &mut Ui, backend: BackendChoice, commands: &mut Vec<UiCommand>) {
     let mut chosen = backend;
     let backends = [(BackendChoice::Auto, "Auto"), (BackendChoice::Gpu, "GPU"), (BackendChoice::Cpu, "CPU")];
     row(ui, "Back end", "Auto takes a hardware GPU, else the CPU", |ui| widgets::choice(ui, &mut chosen, &backends));
-    commands.extend((chosen != backend).then_some(Command::Backend(chosen)));
+    commands.extend((chosen != backend).then_some(UiCommand::Backend(chosen)));
 }
 
-fn device(ui: &mut Ui, device: Option<&DeviceChoice>, commands: &mut Vec<Command>) {
+fn device(ui: &mut Ui, device: Option<&DeviceChoice>, commands: &mut Vec<UiCommand>) {
     // Finding them loads every graphics driver, so it waits until a name is needed.
     static ADAPTERS: LazyLock<Vec<Adapter>> = LazyLock::new(render::adapters);
     let name = |number: Option<usize>| number.map_or("The best".to_owned(), |at| format!("{at}: {}", ADAPTERS[at]));
@@ -45,16 +45,16 @@ fn device(ui: &mut Ui, device: Option<&DeviceChoice>, commands: &mut Vec<Command
     row(ui, "Device", "The graphics adapter to render on", |ui| {
         widgets::drop_down(ui, &mut chosen, &name(in_use), choices);
     });
-    commands.extend((chosen != in_use).then_some(Command::Device(chosen)));
+    commands.extend((chosen != in_use).then_some(UiCommand::Device(chosen)));
 }
 
-fn presets(ui: &mut Ui, editor: &Editor, commands: &mut Vec<Command>) {
+fn presets(ui: &mut Ui, editor: &Editor, commands: &mut Vec<UiCommand>) {
     let open = if let Source::Preset(preset) = editor.document.source() { Some(*preset) } else { None };
     let (mut chosen, all) = (open, Preset::ALL.iter().map(|preset| (Some(*preset), preset.name.to_owned())));
     row(ui, "Scene preset", "Opens a built-in scene", |ui| {
         widgets::drop_down(ui, &mut chosen, open.map_or("Choose…", |preset| preset.name), all);
     });
-    commands.extend(chosen.filter(|_| chosen != open).map(|preset| Command::File(FileCommand::OpenPreset(preset))));
+    commands.extend(chosen.filter(|_| chosen != open).map(|preset| UiCommand::File(FileCommand::OpenPreset(preset))));
 }
 
 fn shadows(ui: &mut Ui, editor: &Editor, scene: &mut Scene) {
@@ -108,7 +108,7 @@ fn floor(ui: &mut Ui, editor: &Editor, scene: &mut Scene) {
     }
 }
 
-fn output(ui: &mut Ui, settings: &mut RenderSettings, commands: &mut Vec<Command>) {
+fn output(ui: &mut Ui, settings: &mut RenderSettings, commands: &mut Vec<UiCommand>) {
     widgets::section(ui, "Picture");
     knob("Exposure", "In stops: each one doubles the brightness", -4.0..=4.0).show(ui, &mut settings.exposure);
     row(ui, "Highlights", "The tone map: cut bright colours off, or roll them off (Khronos PBR Neutral)", |ui| {
@@ -116,7 +116,7 @@ fn output(ui: &mut Ui, settings: &mut RenderSettings, commands: &mut Vec<Command
     });
     row(ui, "Size", "Of a render, in pixels. The picture here keeps its shape.", |ui| {
         picture_size(ui, settings);
-        widgets::actions(ui, &[Action::new("Fill window", Command::MatchWindow)], commands);
+        widgets::actions(ui, &[Action::new("Fill window", UiCommand::MatchWindow)], commands);
     });
     widgets::switch(ui, "Transparent background", "Leaves the sky out, as alpha", &mut settings.transparent);
 }

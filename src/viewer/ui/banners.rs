@@ -3,17 +3,17 @@
 use egui::{Align2, Context, Rect, RichText, Ui, vec2};
 
 use super::theme;
-use crate::viewer::command::{self, Command, FileCommand};
-use crate::viewer::editor::{Audition, Editor};
-use crate::viewer::files::{Files, Trouble};
+use crate::viewer::command::{self, FileCommand, UiCommand};
+use crate::viewer::editor::{Editor, SoloMute};
+use crate::viewer::files::{FileManager, FileProblem};
 
 pub fn show(
     context: &Context,
     area: Rect,
     editor: &mut Editor,
-    files: &mut Files,
+    files: &mut FileManager,
     tracer_error: Option<String>,
-    commands: &mut Vec<Command>,
+    commands: &mut Vec<UiCommand>,
 ) {
     if context.input(|input| !input.raw.hovered_files.is_empty()) {
         let painter = context.layer_painter(egui::LayerId::new(egui::Order::Foreground, egui::Id::unique("drop")));
@@ -21,44 +21,44 @@ pub fn show(
         let font = egui::FontId::proportional(24.0);
         painter.text(area.center(), Align2::CENTER_CENTER, "Drop to open", font, egui::Color32::WHITE);
     }
-    if files.trouble.is_none() && tracer_error.is_none() && !editor.audition.is_on() {
+    if files.problem.is_none() && tracer_error.is_none() && !editor.solo_mute.is_on() {
         return;
     }
     let place = egui::Area::new(egui::Id::unique("banners")).pivot(Align2::CENTER_TOP);
     place.fixed_pos(area.center_top() + vec2(0.0, 10.0)).show(context, |ui| {
         ui.set_max_width((area.width() - 60.0).clamp(120.0, 760.0));
-        if files.trouble.as_ref().is_some_and(|trouble| is_dismissed(ui, trouble, commands)) {
-            files.trouble = None;
+        if files.problem.as_ref().is_some_and(|problem| is_dismissed(ui, problem, commands)) {
+            files.problem = None;
         }
         if let Some(error) = tracer_error {
             let answers = if editor.document.can_undo() { &["Undo the last edit"][..] } else { &[] };
             let answer = banner(ui, "The picture cannot follow the scene.", &error, answers);
             commands.extend(answer.map(|_| command::UNDO.command));
         }
-        let silence = match editor.audition.solo {
+        let silence = match editor.solo_mute.solo {
             Some(solo) => format!("Only light {} shines.", solo + 1),
-            None => format!("{} muted.", super::status::count(editor.audition.muted.len(), "light")),
+            None => format!("{} muted.", super::status::count(editor.solo_mute.muted.len(), "light")),
         };
-        if editor.audition.is_on() && banner(ui, &silence, "", &["Turn all on"]).is_some() {
-            editor.audition = Audition::default();
+        if editor.solo_mute.is_on() && banner(ui, &silence, "", &["Turn all on"]).is_some() {
+            editor.solo_mute = SoloMute::default();
         }
     });
 }
 
-fn is_dismissed(ui: &mut Ui, trouble: &Trouble, commands: &mut Vec<Command>) -> bool {
-    let answer = match trouble {
-        Trouble::Broken(error) => {
+fn is_dismissed(ui: &mut Ui, problem: &FileProblem, commands: &mut Vec<UiCommand>) -> bool {
+    let answer = match problem {
+        FileProblem::Broken(error) => {
             banner(ui, "The file on disk has a fault. This is its last good scene.", error, &["Dismiss"])
         }
-        Trouble::Failed(what, error) => banner(ui, what, error, &["Dismiss"]),
-        Trouble::Changed => banner(
+        FileProblem::Failed(what, error) => banner(ui, what, error, &["Dismiss"]),
+        FileProblem::Changed => banner(
             ui,
             "The file has changed on disk, and you have unsaved edits.",
             "",
             &["Keep my edits", "Load the file"],
         ),
     };
-    commands.extend((answer == Some(1)).then_some(Command::File(FileCommand::Reload)));
+    commands.extend((answer == Some(1)).then_some(UiCommand::File(FileCommand::Reload)));
     answer.is_some()
 }
 

@@ -3,8 +3,8 @@
 use egui::{Align, Button, Layout, Ui};
 
 use crate::scene::Preset;
-use crate::viewer::command::{self, Action, Command, EditCommand, FileCommand};
-use crate::viewer::editor::{Editor, Form};
+use crate::viewer::command::{self, Action, EditCommand, FileCommand, UiCommand};
+use crate::viewer::editor::{Editor, ShapeType};
 
 const TOOL_HINTS: [&str; 3] = [
     "Click an object or a light to edit it",
@@ -19,7 +19,7 @@ pub struct Switches {
     pub panel: bool,
 }
 
-pub fn show(ui: &mut Ui, editor: &Editor, switches: Switches, commands: &mut Vec<Command>) {
+pub fn show(ui: &mut Ui, editor: &Editor, switches: Switches, commands: &mut Vec<UiCommand>) {
     ui.horizontal(|ui| {
         ui.scope(|ui| {
             ui.visuals_mut().widgets.inactive.weak_bg_fill = egui::Color32::TRANSPARENT;
@@ -28,7 +28,7 @@ pub fn show(ui: &mut Ui, editor: &Editor, switches: Switches, commands: &mut Vec
         });
         ui.separator();
         for (action, hint) in command::TOOLS.iter().zip(TOOL_HINTS) {
-            let button = Button::new(action.name).selected(action.command == Command::Use(editor.tool));
+            let button = Button::new(action.name).selected(action.command == UiCommand::Use(editor.tool));
             let key = action.key.map(|key| ui.ctx().format_shortcut(&key)).unwrap_or_default();
             commands
                 .extend(ui.add(button).on_hover_text(format!("{hint} ({key})")).clicked().then_some(action.command));
@@ -40,7 +40,7 @@ pub fn show(ui: &mut Ui, editor: &Editor, switches: Switches, commands: &mut Vec
     });
 }
 
-fn shortcuts(ui: &mut Ui, editor: &Editor, commands: &mut Vec<Command>) {
+fn shortcuts(ui: &mut Ui, editor: &Editor, commands: &mut Vec<UiCommand>) {
     let document = &editor.document;
     let buttons = [
         (command::EXPORT, true),
@@ -56,7 +56,7 @@ fn shortcuts(ui: &mut Ui, editor: &Editor, commands: &mut Vec<Command>) {
     }
 }
 
-fn menus(ui: &mut Ui, editor: &Editor, switches: Switches, commands: &mut Vec<Command>) {
+fn menus(ui: &mut Ui, editor: &Editor, switches: Switches, commands: &mut Vec<UiCommand>) {
     ui.menu_button("File", |ui| {
         items(ui, &[command::OPEN, command::SAVE, command::SAVE_AS, command::EXPORT], true, commands);
         ui.separator();
@@ -83,14 +83,14 @@ fn menus(ui: &mut Ui, editor: &Editor, switches: Switches, commands: &mut Vec<Co
         }
     });
     ui.menu_button("Presets", |ui| {
-        let open = |preset: &Preset| Action::new(preset.name, Command::File(FileCommand::OpenPreset(*preset)));
+        let open = |preset: &Preset| Action::new(preset.name, UiCommand::File(FileCommand::OpenPreset(*preset)));
         items(ui, &Vec::from_iter(Preset::ALL.iter().map(open)), true, commands);
     });
-    commands.extend(ui.button(command::HELP.name).clicked().then_some(Command::Help));
+    commands.extend(ui.button(command::HELP.name).clicked().then_some(UiCommand::Help));
 }
 
 pub fn add_actions() -> [Action; 5] {
-    Form::ALL.map(|form| Action::new(form.name(), Command::Edit(EditCommand::Add(form))))
+    ShapeType::ALL.map(|form| Action::new(form.name(), UiCommand::Edit(EditCommand::Add(form))))
 }
 
 fn item(ui: &Ui, action: &Action) -> Button<'static> {
@@ -103,7 +103,7 @@ fn item(ui: &Ui, action: &Action) -> Button<'static> {
     button.min_size(egui::vec2(150.0, 22.0))
 }
 
-pub fn items(ui: &mut Ui, actions: &[Action], is_enabled: bool, commands: &mut Vec<Command>) {
+pub fn items(ui: &mut Ui, actions: &[Action], is_enabled: bool, commands: &mut Vec<UiCommand>) {
     for action in actions {
         commands.extend(ui.add_enabled(is_enabled, item(ui, action)).clicked().then_some(action.command));
     }

@@ -4,13 +4,13 @@ use egui::{Label, RichText, Sides, Ui};
 
 use super::theme;
 use crate::viewer::editor::{Editor, Notice, Tool};
-use crate::viewer::files::Files;
+use crate::viewer::files::FileManager;
 use crate::viewer::tracer::Frame;
 
 /// In a narrower window, the tracer's figures give way to a message or an export.
 const WIDTH_FOR_ALL: f32 = 1000.0;
 
-pub fn show(ui: &mut Ui, editor: &Editor, frame: Option<&Frame>, files: &Files) {
+pub fn show(ui: &mut Ui, editor: &Editor, frame: Option<&Frame>, files: &FileManager) {
     let message = match &editor.notice {
         _ if files.is_opening() => RichText::new("Opening…"),
         Some(Notice { text, is_refusal: true }) => RichText::new(text).color(theme::WARNING),

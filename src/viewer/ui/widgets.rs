@@ -8,7 +8,7 @@ use glam::DVec3;
 
 use super::theme;
 use crate::math::Color;
-use crate::viewer::command::{Action, Command};
+use crate::viewer::command::{Action, UiCommand};
 
 const NAME_WIDTH: f32 = 100.0;
 const NUMBER_WIDTH: f32 = 62.0;
@@ -293,7 +293,7 @@ pub fn list_row(ui: &mut Ui, is_chosen: bool, text: impl Into<RichText>) -> Resp
 }
 
 /// Buttons for actions, which share the row.
-pub fn actions(ui: &mut Ui, actions: &[Action], commands: &mut Vec<Command>) {
+pub fn actions(ui: &mut Ui, actions: &[Action], commands: &mut Vec<UiCommand>) {
     commands.extend(buttons(ui, actions.iter().map(|action| (action.command, action.name, false))));
 }
 

@@ -5,18 +5,18 @@
 mod drag;
 mod handles;
 mod outline;
+mod projection;
 mod rays;
-mod sight;
 
 use drag::Drag;
 
 use egui::{Align2, CursorIcon, PointerButton, Rect, Response, Sense, Ui, Vec2, vec2};
 pub use handles::light_color;
-use handles::{Grip, Handle};
-use sight::{Sight, wide};
+use handles::{Handle, HandleKind};
+use projection::{ScreenProjection, to_dvec2};
 
 use super::editor::{Editor, Selection, Tab, Tool};
-use super::panels::Aids;
+use super::panels::PanelState;
 use super::tracer::corners;
 use super::ui::theme;
 
@@ -40,7 +40,7 @@ impl Default for Viewport {
 }
 
 impl Viewport {
-    pub fn show(&mut self, ui: &mut Ui, editor: &mut Editor, aids: &mut Aids) {
+    pub fn show(&mut self, ui: &mut Ui, editor: &mut Editor, panel_state: &mut PanelState) {
         self.fit(ui, editor);
         let response = ui.allocate_rect(self.area, Sense::CLICK | Sense::DRAG);
         response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Canvas, true, "Picture"));
@@ -50,21 +50,21 @@ impl Viewport {
             painter.text(self.area.center(), Align2::CENTER_CENTER, "Preparing the scene…", font, egui::Color32::GRAY);
             return;
         };
-        let sight = Sight::new(&stage.packed, self.picture);
+        let projection = ScreenProjection::new(&stage.packed, self.picture);
         // The rig is no part of a figure, so its markers show only with the Lights page.
         let marks_lights = self.shows_guides && (editor.tab == Tab::Lights || !editor.has_rig());
-        let handles = (editor.tool == Tool::Select).then(|| handles::all(editor, &sight, self.area, marks_lights));
+        let handles = (editor.tool == Tool::Select).then(|| handles::all(editor, &projection, self.area, marks_lights));
         let handles = handles.unwrap_or_default();
         let place = ui.input(|input| input.pointer.press_origin()).or(response.hover_pos());
         let under =
-            place.and_then(|place| handles.iter().rev().find(|handle| handle.is_under(place))).map(|it| it.grip);
+            place.and_then(|place| handles.iter().rev().find(|handle| handle.is_under(place))).map(|it| it.kind);
         let hot =
-            self.drag.as_ref().map(|drag| drag.grip).or(under.filter(|_| response.hovered() && !response.dragged()));
+            self.drag.as_ref().map(|drag| drag.kind).or(under.filter(|_| response.hovered() && !response.dragged()));
 
-        self.paint_guides(&painter, editor, &sight, &handles, hot);
-        let atom = aids.card.sphere(editor).map(|sphere| outline::of_shape(&sphere, &sight));
-        sight.lines(&painter, atom.unwrap_or_default(), 2.0, theme::SELECTED);
-        rays::paint(&painter, &aids.inspector, &sight, editor.extent.unit * 5.0);
+        self.paint_guides(&painter, editor, &projection, &handles, hot);
+        let atom = panel_state.card.sphere(editor).map(|sphere| outline::of_shape(&sphere, &projection));
+        projection.lines(&painter, atom.unwrap_or_default(), 2.0, theme::SELECTED);
+        rays::paint(&painter, &panel_state.inspector, &projection, editor.extent.unit * 5.0);
         match hot {
             Some(_) => {
                 ui.ctx().set_cursor_icon(if self.drag.is_some() { CursorIcon::Grabbing } else { CursorIcon::Grab })
@@ -74,9 +74,9 @@ impl Viewport {
             }
             None => {}
         }
-        self.follow_drags(ui, &response, editor, &sight, under);
+        self.follow_drags(ui, &response, editor, &projection, under);
         if response.clicked() {
-            self.click(&response, editor, aids, &sight, under);
+            self.click(&response, editor, panel_state, &projection, under);
         }
     }
 
@@ -111,35 +111,42 @@ impl Viewport {
         &self,
         painter: &egui::Painter,
         editor: &Editor,
-        sight: &Sight,
+        projection: &ScreenProjection,
         handles: &[Handle],
-        hot: Option<Grip>,
+        hot: Option<HandleKind>,
     ) {
         let lines = match editor.movable() {
             Some(Selection::Object(index)) => {
-                editor.scene().objects.get(index).map(|it| outline::of_shape(&it.shape, sight))
+                editor.scene().objects.get(index).map(|it| outline::of_shape(&it.shape, projection))
             }
             selection => selection.and_then(|it| editor.bounds_of(it)).map(|bounds| outline::edges(corners(bounds))),
         };
-        sight.lines(painter, lines.unwrap_or_default(), 1.3, theme::SELECTED);
+        projection.lines(painter, lines.unwrap_or_default(), 1.3, theme::SELECTED);
         for handle in handles {
-            if let Grip::Free(Selection::Light(index)) | Grip::Swing(index) = handle.grip {
-                handles::paint_beam(painter, editor, index, sight);
+            if let HandleKind::Free(Selection::Light(index)) | HandleKind::Swing(index) = handle.kind {
+                handles::paint_beam(painter, editor, index, projection);
             }
         }
-        handles.iter().for_each(|handle| handles::paint(painter, editor, handle, hot == Some(handle.grip)));
+        handles.iter().for_each(|handle| handles::paint(painter, editor, handle, hot == Some(handle.kind)));
     }
 
-    fn follow_drags(&mut self, ui: &Ui, response: &Response, editor: &mut Editor, sight: &Sight, under: Option<Grip>) {
+    fn follow_drags(
+        &mut self,
+        ui: &Ui,
+        response: &Response,
+        editor: &mut Editor,
+        projection: &ScreenProjection,
+        under: Option<HandleKind>,
+    ) {
         let (origin, is_shifted) = ui.input(|input| (input.pointer.press_origin(), input.modifiers.shift));
-        if let (true, Some(grip), Some(origin)) = (response.drag_started_by(PointerButton::Primary), under, origin) {
-            if editor.selection != Some(grip.selection()) {
-                editor.select(Some(grip.selection()));
+        if let (true, Some(kind), Some(origin)) = (response.drag_started_by(PointerButton::Primary), under, origin) {
+            if editor.selection != Some(kind.selection()) {
+                editor.select(Some(kind.selection()));
             }
-            self.drag = Drag::start(grip, editor, sight.clone(), origin);
+            self.drag = Drag::start(kind, editor, projection.clone(), origin);
         }
         let delta = if response.drag_started() { response.total_drag_delta() } else { Some(response.drag_delta()) };
-        let delta = wide(delta.unwrap_or_default() / self.picture.height());
+        let delta = to_dvec2(delta.unwrap_or_default() / self.picture.height());
         match (&mut self.drag, response.interact_pointer_pos()) {
             (Some(drag), Some(pointer)) => drag.follow(editor, pointer),
             _ if delta == glam::DVec2::ZERO => {}
@@ -156,18 +163,27 @@ impl Viewport {
         }
     }
 
-    fn click(&self, response: &Response, editor: &mut Editor, aids: &mut Aids, sight: &Sight, under: Option<Grip>) {
+    fn click(
+        &self,
+        response: &Response,
+        editor: &mut Editor,
+        panel_state: &mut PanelState,
+        projection: &ScreenProjection,
+        under: Option<HandleKind>,
+    ) {
         let (Some(pointer), Some(stage)) = (response.interact_pointer_pos(), editor.stage.clone()) else { return };
-        let (ray, is_inside) = (sight.ray(pointer), self.picture.contains(pointer));
+        let (ray, is_inside) = (projection.ray(pointer), self.picture.contains(pointer));
         let hit = stage.packed.pick(&[ray])[0].filter(|_| is_inside);
         match (editor.tool, under, hit) {
-            (Tool::Inspect, ..) if is_inside => aids.inspector.pick(&stage, sight.pixel(pointer).as_uvec2().into()),
+            (Tool::Inspect, ..) if is_inside => {
+                panel_state.inspector.pick(&stage, projection.pixel(pointer).as_uvec2().into())
+            }
             (Tool::Inspect, ..) => {}
             (_, _, Some(hit)) if response.double_clicked() => editor.navigate(|orbit| orbit.aim_at(hit.point)),
-            (_, Some(grip), _) => editor.select(Some(grip.selection())),
+            (_, Some(kind), _) => editor.select(Some(kind.selection())),
             (_, None, hit) => {
                 editor.select(hit.map(|hit| hit.part.into()));
-                aids.card.pick(&response.ctx, editor, hit.map(|hit| (hit.part, hit.point)));
+                panel_state.card.pick(&response.ctx, editor, hit.map(|hit| (hit.part, hit.point)));
             }
         }
         response.ctx.request_repaint();

@@ -2,19 +2,19 @@
 
 use glam::DVec3;
 
-use super::sight::{Sight, ring};
+use super::projection::{ScreenProjection, circle};
 use crate::math::rotation;
 use crate::scene::Shape;
 use crate::viewer::tracer::corners;
 
-pub fn of_shape(shape: &Shape, sight: &Sight) -> Vec<[DVec3; 2]> {
-    let view = &sight.view;
+pub fn of_shape(shape: &Shape, projection: &ScreenProjection) -> Vec<[DVec3; 2]> {
+    let view = &projection.view;
     let toward_eye = |point: DVec3| if view.is_orthographic() { -view.forward * 1e30 } else { view.eye - point };
     match *shape {
         Shape::Sphere { center, radius } => {
             let (way, distance) = toward_eye(center).normalize_and_length();
             let sine = (radius / distance).min(1.0);
-            ring(center + way * radius * sine, way, radius * (1.0 - sine * sine).sqrt())
+            circle(center + way * radius * sine, way, radius * (1.0 - sine * sine).sqrt())
         }
         Shape::Box { center, size, rotate } => {
             edges(corners([-size / 2.0, size / 2.0]).map(|corner| center + rotation(rotate) * corner))
@@ -22,9 +22,9 @@ pub fn of_shape(shape: &Shape, sight: &Sight) -> Vec<[DVec3; 2]> {
         Shape::Cylinder { from, to, radius } => {
             let side = (to - from).cross(toward_eye(from)).normalize_or_zero() * radius;
             let sides = vec![[from + side, to + side], [from - side, to - side]];
-            [ring(from, to - from, radius), ring(to, to - from, radius), sides].concat()
+            [circle(from, to - from, radius), circle(to, to - from, radius), sides].concat()
         }
-        Shape::Plane { point, normal, .. } => ring(point, normal, sight.scale_at(point) * 110.0),
+        Shape::Plane { point, normal, .. } => circle(point, normal, projection.scale_at(point) * 110.0),
         Shape::Triangle { vertices: [a, b, c] } => vec![[a, b], [b, c], [c, a]],
     }
 }

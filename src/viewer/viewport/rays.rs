@@ -3,7 +3,7 @@
 use egui::{Align2, Color32, FontId, Painter};
 use glam::{DVec3, Vec3};
 
-use super::sight::Sight;
+use super::projection::ScreenProjection;
 use crate::render::{Outcome, RayKind, Shading, TracedRay};
 use crate::scene::{Light, LightKind};
 use crate::viewer::panels::{Inspector, ray_color};
@@ -12,7 +12,7 @@ use crate::viewer::panels::{Inspector, ray_color};
 const MOST_DRAWN: usize = 400;
 
 /// `far` is the length of a ray that has no end.
-pub fn paint(painter: &Painter, inspector: &Inspector, sight: &Sight, far: f64) {
+pub fn paint(painter: &Painter, inspector: &Inspector, projection: &ScreenProjection, far: f64) {
     let Some(report) = inspector.report() else { return };
     let rays = || report.tree.rays.iter().enumerate().take(MOST_DRAWN);
     for (index, traced) in rays() {
@@ -20,18 +20,18 @@ pub fn paint(painter: &Painter, inspector: &Inspector, sight: &Sight, far: f64) 
         let strength = Vec3::from(traced.weight).max_element().sqrt().clamp(0.0, 1.0);
         let color = ray_color(traced.kind).gamma_multiply(if is_chosen { 1.0 } else { 0.6 + 0.4 * strength });
         // From where it was cast, a camera ray would cover the very pixel that it explains.
-        let from_eye = traced.ray.origin - sight.view.eye;
+        let from_eye = traced.ray.origin - projection.view.eye;
         let is_end_on = traced.kind == RayKind::Camera && from_eye.cross(traced.ray.direction).length() < far * 1e-6;
         if !is_end_on {
-            sight.lines(painter, [[traced.ray.origin, end]], 1.0 + 1.5 * strength + f32::from(is_chosen), color);
-            arrow_head(painter, sight, [traced.ray.origin, end], color);
+            projection.lines(painter, [[traced.ray.origin, end]], 1.0 + 1.5 * strength + f32::from(is_chosen), color);
+            arrow_head(painter, projection, [traced.ray.origin, end], color);
         }
         if let (Outcome::Hit(shading), true) = (&traced.outcome, is_chosen) {
-            paint_shadow_rays(painter, sight, shading, &report.lights, far);
+            paint_shadow_rays(painter, projection, shading, &report.lights, far);
         }
     }
     for (index, traced) in rays().filter(|(_, traced)| matches!(traced.outcome, Outcome::Hit(_))) {
-        let Some(place) = sight.place(end_of(traced, far)) else { continue };
+        let Some(place) = projection.place(end_of(traced, far)) else { continue };
         painter.circle(
             place,
             if index == inspector.chosen { 5.0 } else { 3.0 },
@@ -55,8 +55,8 @@ fn end_of(traced: &TracedRay, far: f64) -> DVec3 {
     }
 }
 
-fn arrow_head(painter: &Painter, sight: &Sight, ends: [DVec3; 2], color: Color32) {
-    let Some([from, to]) = sight.segment(ends).filter(|[from, to]| from.distance(*to) > 36.0) else { return };
+fn arrow_head(painter: &Painter, projection: &ScreenProjection, ends: [DVec3; 2], color: Color32) {
+    let Some([from, to]) = projection.segment(ends).filter(|[from, to]| from.distance(*to) > 36.0) else { return };
     let way = (to - from).normalized();
     let base = to - way * (from.distance(to) / 2.0).min(120.0);
     let corners = vec![base + way * 9.0, base + way.rot90() * 4.5, base - way.rot90() * 4.5];
@@ -64,7 +64,7 @@ fn arrow_head(painter: &Painter, sight: &Sight, ends: [DVec3; 2], color: Color32
 }
 
 /// Dashes towards each light: white where it is seen, and redder the more of it is blocked.
-fn paint_shadow_rays(painter: &Painter, sight: &Sight, shading: &Shading, lights: &[Light], far: f64) {
+fn paint_shadow_rays(painter: &Painter, projection: &ScreenProjection, shading: &Shading, lights: &[Light], far: f64) {
     const DASHES: u32 = 28;
     let start = shading.hit.point;
     for share in &shading.lights {
@@ -75,6 +75,6 @@ fn paint_shadow_rays(painter: &Painter, sight: &Sight, shading: &Shading, lights
         let at = |half_steps: u32| start.lerp(end, f64::from(half_steps) / f64::from(DASHES * 2));
         let color = Color32::from_rgb(255, 70, 70)
             .lerp_to_gamma(Color32::WHITE, Vec3::from(share.visibility).element_sum() / 3.0);
-        sight.lines(painter, (0..DASHES).map(|dash| [at(dash * 2), at(dash * 2 + 1)]), 1.2, color);
+        projection.lines(painter, (0..DASHES).map(|dash| [at(dash * 2), at(dash * 2 + 1)]), 1.2, color);
     }
 }

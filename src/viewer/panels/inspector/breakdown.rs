@@ -13,7 +13,7 @@ use crate::viewer::Stage;
 
 /// A pixel, with the camera and the picture's size as they were when it was clicked.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Pick {
+pub struct PickedPixel {
     pub camera: Camera,
     pub size: [u32; 2],
     pub pixel: [u32; 2],
@@ -21,7 +21,7 @@ pub struct Pick {
     pub sample: u32,
 }
 
-pub struct Report {
+pub struct PixelBreakdown {
     /// The scene that was traced, for the names of what was hit.
     pub stage: Arc<Stage>,
     pub lights: Vec<Light>,
@@ -35,8 +35,8 @@ pub struct Report {
     pub parts: Vec<Color>,
 }
 
-impl Report {
-    pub fn new(stage: Arc<Stage>, pick: &Pick) -> Result<Self, Error> {
+impl PixelBreakdown {
+    pub fn new(stage: Arc<Stage>, pick: &PickedPixel) -> Result<Self, Error> {
         let ([width, height], [x, y]) = (pick.size, pick.pixel);
         let render = RenderSettings { width, height, ..stage.scene.render.clone() };
         let scene = Scene { camera: pick.camera.clone(), render, ..stage.scene.clone() };

@@ -7,22 +7,22 @@ use crate::pack::{PackedScene, Ray, View};
 
 /// A picture's camera, together with the picture's place in the window.
 #[derive(Clone)]
-pub struct Sight {
+pub struct ScreenProjection {
     pub view: View,
     picture: Rect,
     /// The picture's pixels in one of the window's points.
     density: DVec2,
 }
 
-impl Sight {
+impl ScreenProjection {
     pub fn new(packed: &PackedScene, picture: Rect) -> Self {
-        let density = glam::UVec2::from(packed.size()).as_dvec2() / wide(picture.size());
+        let density = glam::UVec2::from(packed.size()).as_dvec2() / to_dvec2(picture.size());
         Self { view: packed.view().clone(), picture, density }
     }
 
     /// The place in the picture, in its pixels.
     pub fn pixel(&self, place: Pos2) -> DVec2 {
-        wide(place - self.picture.min) * self.density
+        to_dvec2(place - self.picture.min) * self.density
     }
 
     pub fn ray(&self, place: Pos2) -> Ray {
@@ -67,12 +67,12 @@ impl Sight {
     }
 }
 
-pub fn wide(vector: egui::Vec2) -> DVec2 {
+pub fn to_dvec2(vector: egui::Vec2) -> DVec2 {
     DVec2::new(vector.x.into(), vector.y.into())
 }
 
 /// A circle's sides.
-pub fn ring(center: DVec3, normal: DVec3, radius: f64) -> Vec<[DVec3; 2]> {
+pub fn circle(center: DVec3, normal: DVec3, radius: f64) -> Vec<[DVec3; 2]> {
     const SIDES: u32 = 64;
     let (a, b) = normal.normalize_or(DVec3::Y).any_orthonormal_pair();
     let corner = |index: u32| {

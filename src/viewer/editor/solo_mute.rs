@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 use crate::scene::{Light, Lights};
 
 #[derive(Debug, Default, PartialEq)]
-pub struct Audition {
+pub struct SoloMute {
     pub solo: Option<usize>,
     pub muted: BTreeSet<usize>,
 }
 
-impl Audition {
+impl SoloMute {
     pub fn is_on(&self) -> bool {
         *self != Self::default()
     }
@@ -20,7 +20,7 @@ impl Audition {
     }
 
     /// The lights with the silent ones at no intensity, so that each keeps its index. None if all shine.
-    pub fn heard(&self, lights: &[Light]) -> Option<Lights> {
+    pub fn applied_to(&self, lights: &[Light]) -> Option<Lights> {
         let dimmed = |(index, light): (usize, &Light)| {
             Light::new(light.kind(), light.color(), if self.shines(index) { light.intensity() } else { 0.0 }).ok()
         };

@@ -8,12 +8,12 @@ use crate::viewer::task::Task;
 
 /// A running simulation adds frames all the time, and the frame on show must still get all its samples.
 #[derive(Default)]
-pub struct Refresh {
+pub struct DataCheck {
     is_due: bool,
     check: Task<bool>,
 }
 
-impl Refresh {
+impl DataCheck {
     pub fn file_changed(&mut self) {
         self.is_due = true;
     }

@@ -1,9 +1,11 @@
 //! The ray inspector: a pixel's sum, its tree of rays, and what happened at one hit.
 
+mod breakdown;
+
 use egui::{Color32, RichText, ScrollArea, Sides, Ui, vec2};
 use glam::Vec3;
 
-use super::report::{Pick, Report};
+use self::breakdown::{PickedPixel, PixelBreakdown};
 use crate::math::Color;
 use crate::render::{Outcome, RayKind, Shading, TracedRay};
 use crate::scene::LightKind;
@@ -28,8 +30,8 @@ const COLUMNS: [(Column, &str); 3] = [(Column::Sum, "Pixel"), (Column::Tree, "Ra
 
 #[derive(Default)]
 pub struct Inspector {
-    pick: Option<Pick>,
-    report: Derived<(Same<Stage>, Pick), Option<Report>>,
+    pick: Option<PickedPixel>,
+    report: Derived<(Same<Stage>, PickedPixel), Option<PixelBreakdown>>,
     /// The ray whose details are shown.
     pub chosen: usize,
     /// The one that a narrow panel shows.
@@ -48,18 +50,19 @@ impl Inspector {
     pub fn pick(&mut self, stage: &Stage, pixel: [u32; 2]) {
         let (camera, size) = (stage.packed.view().to_camera(), stage.packed.size());
         let pixel = [0, 1].map(|axis| pixel[axis].min(size[axis] - 1));
-        (self.pick, self.chosen) = (Some(Pick { camera, size, pixel, sample: 0 }), 0);
+        (self.pick, self.chosen) = (Some(PickedPixel { camera, size, pixel, sample: 0 }), 0);
     }
 
     /// Traces the pixel again whenever the scene changes, so that an edit's effect on the rays is seen at once.
     pub fn follow(&mut self, context: &egui::Context, editor: &Editor) {
         if let (Some(pick), Some(stage)) = (&self.pick, &editor.stage) {
-            self.report
-                .follow(context, (Same(stage.clone()), pick.clone()), |(stage, pick)| Report::new(stage.0, &pick).ok());
+            self.report.follow(context, (Same(stage.clone()), pick.clone()), |(stage, pick)| {
+                PixelBreakdown::new(stage.0, &pick).ok()
+            });
         }
     }
 
-    pub fn report(&self) -> Option<&Report> {
+    pub fn report(&self) -> Option<&PixelBreakdown> {
         self.report.value()?.as_ref()
     }
 
@@ -130,7 +133,7 @@ fn mean(color: Color) -> f32 {
     Vec3::from(color).element_sum() / 3.0
 }
 
-fn sum(ui: &mut Ui, pick: &Pick, report: &Report) {
+fn sum(ui: &mut Ui, pick: &PickedPixel, report: &PixelBreakdown) {
     let [r, g, b] = report.shown;
     head(ui, format!("Pixel {}, {}", pick.pixel[0], pick.pixel[1]), |ui| {
         patch(ui, Color32::from_rgb(r, g, b));
@@ -165,7 +168,7 @@ fn kind_name(kind: RayKind) -> &'static str {
     }
 }
 
-fn destination(report: &Report, ray: &TracedRay) -> String {
+fn destination(report: &PixelBreakdown, ray: &TracedRay) -> String {
     match &ray.outcome {
         Outcome::Hit(shading) => name_in(&report.stage.scene, shading.hit.part.into()),
         Outcome::Sky => "sky".to_owned(),
@@ -173,7 +176,7 @@ fn destination(report: &Report, ray: &TracedRay) -> String {
     }
 }
 
-fn tree(ui: &mut Ui, pick: &mut Pick, report: &Report, chosen: &mut usize) {
+fn tree(ui: &mut Ui, pick: &mut PickedPixel, report: &PixelBreakdown, chosen: &mut usize) {
     let (rays, samples, mut number) = (&report.tree.rays, report.stage.packed.samples(), pick.sample + 1);
     head(ui, crate::viewer::ui::status::count(rays.len(), "ray"), |ui| {
         let field = egui::DragValue::new(&mut number).range(1..=samples).speed(0.1).prefix("sample ");
@@ -198,7 +201,7 @@ fn tree(ui: &mut Ui, pick: &mut Pick, report: &Report, chosen: &mut usize) {
     });
 }
 
-fn details(ui: &mut Ui, report: &Report, ray: &TracedRay, index: usize) {
+fn details(ui: &mut Ui, report: &PixelBreakdown, ray: &TracedRay, index: usize) {
     head(ui, format!("Ray {} → {}", index + 1, destination(report, ray)), |ui| {
         let hint = "The share of what this ray finds that reaches the pixel";
         ui.weak(format!("weight {}", percent(mean(ray.weight)))).on_hover_text(hint);
@@ -241,7 +244,7 @@ fn angles(ui: &mut Ui, shading: &Shading) {
     }
 }
 
-fn lights(ui: &mut Ui, report: &Report, shading: &Shading) {
+fn lights(ui: &mut Ui, report: &PixelBreakdown, shading: &Shading) {
     for (index, light) in report.lights.iter().enumerate().filter(|(_, light)| light.kind() != LightKind::Ambient) {
         let name = format!("Light {}", index + 1);
         match shading.lights.iter().find(|share| share.light == index) {
