@@ -60,6 +60,7 @@
 //! The CPU back end is very slow without optimisation: set `opt-level = 3` under `[profile.dev.package.raylume]`.
 //! It also works on the calling thread, which needs 512 KiB of stack; Rust's threads have 2 MiB.
 
+pub mod analysis;
 mod annotate;
 pub mod assets;
 mod auto;

@@ -4,8 +4,8 @@ use glam::Vec2;
 
 use super::mark::Sheet;
 use super::text::Font;
-use crate::import::particles::ColorKey;
 use crate::math::Color;
+use crate::represent::ColorKey;
 use crate::scene::ColorMap;
 
 /// These are in heights of text.

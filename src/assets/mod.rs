@@ -1,16 +1,17 @@
 //! A scene's models and sky map, loaded, styled and cached.
 
 mod files;
+mod particles;
 mod placed;
 
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use files::FileCache;
+pub use particles::{Atom, ColumnSummary, ParticleModel, ParticleValue};
 
 use crate::data::{MeshModel, SkyMap};
 use crate::error::Error;
-use crate::import::particles::{self, Particles};
 use crate::represent::{ModelShapes, Swatch};
 use crate::scene::{Format, Model, ModelSource, Scene, SkySource};
 
@@ -35,7 +36,7 @@ pub enum ModelData {
     #[default]
     Code,
     /// A frame of a simulation or structure file.
-    Particles(Arc<Particles>),
+    Particles(Arc<ParticleModel>),
     /// A mesh file.
     Meshes(Arc<MeshModel>),
 }
@@ -47,7 +48,7 @@ impl LoadedModel {
     }
 
     /// The particles behind the shapes, if it is that kind of model.
-    pub fn particles(&self) -> Option<&Particles> {
+    pub fn particles(&self) -> Option<&ParticleModel> {
         if let ModelData::Particles(particles) = &self.source { Some(particles) } else { None }
     }
 }
@@ -107,10 +108,11 @@ impl Assets {
                 placed::check_keys(model)?;
                 Arc::clone(meshes)
             }
+            ModelSource::Particles(source) => return particles::load_source(model, source, old),
             ModelSource::File(path) => {
                 let input = files.input(path, &self.files)?;
                 match model.format.map_or_else(|| files.format(&input, &self.files), Ok)? {
-                    Format::Particles(format) => return particles::load(model, input, format, old),
+                    Format::Particles(format) => return particles::load_file(model, input, format, old),
                     Format::Mesh(format) => {
                         placed::check_keys(model)?;
                         files.mesh(&input, format, &scene.asset_root, &self.files)?

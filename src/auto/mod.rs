@@ -1,5 +1,6 @@
 //! The automatic set-up: a camera, lights, exposure and style that suit a model.
 
+mod particles;
 mod studio;
 
 use crate::assets::{Assets, ModelData};
@@ -10,7 +11,7 @@ impl Assets {
     pub fn dress(&self, scene: &mut Scene) {
         scene.render.shadow_floor = 0.0;
         match self.models.first().map(|model| &model.source) {
-            Some(ModelData::Particles(particles)) => particles.dress(scene),
+            Some(ModelData::Particles(particles)) => particles.set_up(scene),
             Some(ModelData::Meshes(meshes)) => studio::dress(meshes, self, scene),
             Some(ModelData::Code) | None => {}
         }
@@ -20,7 +21,7 @@ impl Assets {
     pub fn settle(&self, scene: &mut Scene) {
         for (model, loaded) in scene.models.iter_mut().zip(&self.models) {
             if let Some(particles) = loaded.particles() {
-                model.particles = particles.settled_options();
+                model.particles = particles.frozen_options();
             }
         }
     }

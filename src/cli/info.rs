@@ -81,7 +81,7 @@ impl Info {
             self.atoms += atoms;
             self.frames = self.frames.max(particles.frame_count()?);
             if atoms > 0 {
-                self.include_box(model, bounds);
+                self.include_box(model, [bounds.min, bounds.max]);
             }
             let info = ParticleInfo::new(particles)?;
             self.details.extend(info.rows());

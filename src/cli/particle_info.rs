@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use crate::analysis::Species;
+use crate::assets::{ColumnSummary, ParticleModel, ParticleValue};
 use crate::error::Error;
-use crate::import::particles::{Contents, Particles, Species, Value};
 
 /// Labels that are listed for one column.
 const MOST_LISTED: usize = 24;
@@ -56,12 +57,14 @@ struct Cell {
 }
 
 impl ParticleInfo {
-    pub fn new(particles: &Particles) -> Result<Self, Error> {
+    pub fn new(particles: &ParticleModel) -> Result<Self, Error> {
         let mut types = Vec::new();
-        let column = |(name, contents): (String, Contents)| {
+        let column = |(name, contents): (String, ColumnSummary)| {
             let values = match contents {
-                Contents::Range(range) => Values::Numbers { min: range.map(|it| it[0]), max: range.map(|it| it[1]) },
-                Contents::Labels(labels) => {
+                ColumnSummary::Range(range) => {
+                    Values::Numbers { min: range.map(|it| it[0]), max: range.map(|it| it[1]) }
+                }
+                ColumnSummary::Labels(labels) => {
                     let labels: Vec<_> = labels.into_iter().map(|(name, count)| Count { name, count }).collect();
                     if name == "type" {
                         types.clone_from(&labels);
@@ -85,7 +88,14 @@ impl ParticleInfo {
         };
         let species = Conclusion { are, reason: conclusion.reason.clone(), converted_from: conclusion.converted_from };
         let attributes = particles.attributes().clone();
-        Ok(Self { format: particles.format().name(), types, species, columns, cell, attributes })
+        Ok(Self {
+            format: particles.format().map_or("memory", |format| format.name()),
+            types,
+            species,
+            columns,
+            cell,
+            attributes,
+        })
     }
 
     /// Each is a label and a value.
@@ -116,8 +126,12 @@ impl ParticleInfo {
 }
 
 /// Seven digits, or all of a whole number's.
-fn short(number: f64) -> Value {
-    Value::Number(if number.fract() == 0.0 { number } else { format!("{number:.6e}").parse().unwrap_or(number) })
+fn short(number: f64) -> ParticleValue {
+    ParticleValue::Number(if number.fract() == 0.0 {
+        number
+    } else {
+        format!("{number:.6e}").parse().unwrap_or(number)
+    })
 }
 
 fn listed(labels: &[Count]) -> String {

@@ -5,6 +5,7 @@ mod data;
 mod gpu;
 mod memory;
 pub(crate) mod mesh;
+mod particles;
 mod scene_file;
 mod sky;
 
@@ -16,6 +17,7 @@ pub use data::DataError;
 pub use gpu::GpuError;
 pub use memory::OutOfMemory;
 pub use mesh::{AssetProblem, MeshError, MeshFileError};
+pub use particles::ParticlesError;
 pub use scene_file::FileError;
 pub use sky::{SkyError, SkyFileError};
 
@@ -56,6 +58,12 @@ pub enum Error {
     /// A data file is missing or broken.
     #[error(transparent)]
     Data(#[from] DataError),
+    /// Particles that a program supplied are not valid.
+    #[error(transparent)]
+    Particles(#[from] ParticlesError),
+    /// A program's own [`FrameSource`](crate::data::FrameSource) failed, for the reason that this holds.
+    #[error("cannot get a frame of particles: {0}")]
+    FrameSource(#[source] Box<dyn std::error::Error + Send + Sync>),
     /// A mesh file is missing or broken.
     #[error(transparent)]
     Mesh(#[from] MeshFileError),

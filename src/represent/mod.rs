@@ -1,5 +1,7 @@
 //! Representations: data and a model's keys, turned into spheres and rods.
 
+pub(crate) mod atoms;
 mod shapes;
 
+pub use atoms::ColorKey;
 pub use shapes::{ModelShapes, Rod, Strays, Swatch, particle_material};

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::data::MeshModel;
+use crate::data::{FrameSource, MeshModel};
 
 /// Where a model's data comes from. Data in memory is equal only to itself, so that comparing scenes stays cheap.
 #[derive(Clone)]
@@ -14,6 +14,8 @@ pub enum ModelSource {
     File(PathBuf),
     /// Meshes, points and lines in memory.
     Mesh(Arc<MeshModel>),
+    /// Particles that a program supplies: one frame, a `Vec` of frames, or a source of its own.
+    Particles(Arc<dyn FrameSource>),
 }
 
 impl ModelSource {
@@ -27,6 +29,7 @@ impl ModelSource {
         match self {
             Self::File(path) => path,
             Self::Mesh(_) => Path::new("a mesh in memory"),
+            Self::Particles(_) => Path::new("particles in memory"),
         }
     }
 }
@@ -36,6 +39,7 @@ impl PartialEq for ModelSource {
         match self {
             Self::File(own) => other.path() == Some(own),
             Self::Mesh(own) => matches!(other, Self::Mesh(other) if Arc::ptr_eq(own, other)),
+            Self::Particles(own) => matches!(other, Self::Particles(other) if Arc::ptr_eq(own, other)),
         }
     }
 }
@@ -74,5 +78,11 @@ impl From<MeshModel> for ModelSource {
 impl From<Arc<MeshModel>> for ModelSource {
     fn from(model: Arc<MeshModel>) -> Self {
         Self::Mesh(model)
+    }
+}
+
+impl<Frames: FrameSource + 'static> From<Frames> for ModelSource {
+    fn from(frames: Frames) -> Self {
+        Self::Particles(Arc::new(frames))
     }
 }

@@ -1,7 +1,7 @@
 //! Real particle files, against what other readers and OVITO found in them.
 
+use raylume::analysis::Species;
 use raylume::glam::DVec3;
-use raylume::import::particles::Species;
 
 use crate::corpus::{manifest, path};
 use crate::particles::Figure;
@@ -22,7 +22,7 @@ fn every_particle_file_matches_the_manifest() {
         let counts = [particles.atoms(), figure.shapes().spheres.len(), particles.frame_count().unwrap()];
         assert_eq!(counts, ["atoms", "atoms", "frames"].map(|key| row[key].parse::<usize>().unwrap()), "{name}");
         let corners: Vec<f64> = row["bbox"].split(' ').map(|value| value.parse().unwrap()).collect();
-        for (found, expected) in particles.bounds().into_iter().zip(corners.chunks(3)) {
+        for (found, expected) in [particles.bounds().min, particles.bounds().max].into_iter().zip(corners.chunks(3)) {
             assert!(found.abs_diff_eq(DVec3::from_slice(expected), 1e-4), "{name}: {found}");
         }
     }

@@ -6,8 +6,8 @@ use foldhash::fast::RandomState;
 use glam::{DVec3, Vec3};
 
 use super::{limits, text};
+use crate::analysis::spacing;
 use crate::error::mesh::{Result, at_most};
-use crate::import::particles::spacing;
 use crate::io::memory;
 use crate::represent::{ModelShapes, Rod, Swatch};
 

@@ -7,10 +7,10 @@ use indexmap::IndexMap;
 
 use super::extremes::Extremes;
 use super::{show_frame, turn};
-use crate::assets::{Assets, LoadedModel};
+use crate::assets::{Assets, LoadedModel, ParticleModel};
 use crate::error::Error;
-use crate::import::particles::{ColorKey, Particles};
 use crate::pack::PackedScene;
+use crate::represent::ColorKey;
 use crate::scene::{Camera, Model, ParticleOptions, Scene, TypeOptions};
 
 /// The sides of a turn that are framed. What shows only between two of them is less than the default margin.
@@ -46,7 +46,7 @@ pub(super) fn fit(given: &Scene, assets: &mut Assets, lengths: &[u32], turns: bo
 }
 
 /// The ranges that a frame's colours and radii were mapped across.
-fn ranges(particles: &Particles) -> [Option<[f64; 2]>; 2] {
+fn ranges(particles: &ParticleModel) -> [Option<[f64; 2]>; 2] {
     let color = if let ColorKey::Scale(_, range) = particles.color_key() { Some(range) } else { None };
     [color, particles.radius_range()]
 }
@@ -135,7 +135,7 @@ impl Findings {
         let Some(particles) = loaded.particles().filter(|_| !loaded.shapes.spheres.is_empty()) else { return };
         // A simulation may begin with an empty box, which tells nothing of sizes.
         if !std::mem::replace(&mut self.has_shown, true) {
-            model.particles = ParticleOptions { frame: model.particles.frame, ..particles.settled_options() };
+            model.particles = ParticleOptions { frame: model.particles.frame, ..particles.frozen_options() };
         }
         // A range that the scene gives may run backwards, but then every frame has that same one.
         let join = |a: [f64; 2], b: [f64; 2]| [a[0].min(b[0]), a[1].max(b[1])];

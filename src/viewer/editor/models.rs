@@ -3,8 +3,7 @@
 use std::sync::Arc;
 
 use super::{Editor, Selection, Tab, Tool};
-use crate::assets::{LoadedModel, ModelData};
-use crate::import::particles::Particles;
+use crate::assets::{LoadedModel, ModelData, ParticleModel};
 
 impl Editor {
     /// A model's data, once the picture shows that model.
@@ -14,7 +13,7 @@ impl Editor {
             .then(|| &stage.assets.models[model])
     }
 
-    pub fn particles(&self, model: usize) -> Option<&Arc<Particles>> {
+    pub fn particles(&self, model: usize) -> Option<&Arc<ParticleModel>> {
         if let ModelData::Particles(particles) = &self.loaded(model)?.source { Some(particles) } else { None }
     }
 

@@ -5,7 +5,7 @@ use std::sync::{Arc, Weak};
 use egui::{Context, Rect, RichText, vec2};
 use glam::DVec3;
 
-use crate::import::particles::{Atom, Value};
+use crate::assets::{Atom, ParticleValue};
 use crate::pack::Part;
 use crate::represent::ModelShapes;
 use crate::scene::Shape;
@@ -107,10 +107,10 @@ fn table(ui: &mut egui::Ui, atom: &Atom, height: f32) {
 }
 
 /// Scaled coordinates are worked out, and would show all the digits of their rounding.
-fn spelt(value: &Value) -> String {
+fn spelt(value: &ParticleValue) -> String {
     match value {
-        Value::Number(number) if number.fract() != 0.0 => {
-            Value::Number(format!("{number:.9e}").parse().unwrap_or(*number)).to_string()
+        ParticleValue::Number(number) if number.fract() != 0.0 => {
+            ParticleValue::Number(format!("{number:.9e}").parse().unwrap_or(*number)).to_string()
         }
         _ => value.to_string(),
     }

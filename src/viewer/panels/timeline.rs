@@ -74,7 +74,7 @@ impl Timeline {
                 }
                 let options = unframed(&editor.scene().models[model].particles);
                 if playing.held.as_ref().is_none_or(|(given, _)| *given != options) {
-                    playing.held = editor.particles(model).map(|particles| (options, particles.settled_options()));
+                    playing.held = editor.particles(model).map(|particles| (options, particles.frozen_options()));
                 }
                 playing.last_step = now;
                 editor.go_to_frame(model, if frame < last { frame + 1 } else { 0 });

@@ -1,7 +1,7 @@
 //! Coordination and crystal structure, on lattices whose answers are known.
 
+use raylume::assets::ColumnSummary;
 use raylume::glam::{DMat3, DVec3};
-use raylume::import::particles::Contents;
 
 use super::Figure;
 use super::samples::{CUBE, FCC, crystal, xyz};
@@ -22,7 +22,7 @@ fn the_smallest_cell_of_each_lattice_is_recognised() {
     for (text, structure, neighbors) in cases {
         let figure = analysed(&text, &[]);
         assert!(figure.values("structure").split(' ').all(|found| found == structure), "{structure}");
-        assert_eq!(figure.contents("coordination"), Contents::Range(Some([neighbors; 2])), "{structure}");
+        assert_eq!(figure.contents("coordination"), ColumnSummary::Range(Some([neighbors; 2])), "{structure}");
     }
 }
 

@@ -1,7 +1,7 @@
 //! Each format as its specification has it, and as programs really write it.
 
+use raylume::assets::ColumnSummary;
 use raylume::glam::{DMat3, DVec3};
-use raylume::import::particles::Contents;
 
 use super::samples::{self, WATER, pdb_atom};
 use super::{Figure, gzip};
@@ -122,7 +122,7 @@ fn a_dump_prefers_plain_coordinates_and_may_lack_z() {
 fn a_dump_keeps_values_that_32_bits_cannot() {
     let figure = dump("\n0 1\n0 1\n0 1", "id x y z c_e[1]", &["123456789 0 0 0 6e-204", "5 1 1 1 -nan"]);
     assert_eq!(figure.values("id"), "123456789 5");
-    assert_eq!(figure.contents("c_e[1]"), Contents::Range(Some([6e-204; 2])));
+    assert_eq!(figure.contents("c_e[1]"), ColumnSummary::Range(Some([6e-204; 2])));
 }
 
 #[test]

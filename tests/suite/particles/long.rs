@@ -1,6 +1,6 @@
 //! Frames that are long enough to be read on all threads, and the freer forms of mmCIF.
 
-use raylume::import::particles::Contents;
+use raylume::assets::ColumnSummary;
 
 use super::{Figure, assert_refused, gzip};
 
@@ -67,7 +67,10 @@ fn cif_rows_may_share_a_line_and_hold_text() {
     frame(0).assert_centers(&[[0.0; 3], [2.0, 0.0, 0.0]]);
     frame(1).assert_centers(&[[0.0, 0.0, 1.0], [2.0, 0.0, 1.0], [4.0, 0.0, 1.0]]);
     frame(2).assert_centers(&[[0.0, 0.0, 2.0]]);
-    assert_eq!(frame(1).contents("name"), Contents::Labels(["c", "d", "long _name"].map(|it| (it.into(), 1)).into()));
+    assert_eq!(
+        frame(1).contents("name"),
+        ColumnSummary::Labels(["c", "d", "long _name"].map(|it| (it.into(), 1)).into())
+    );
 }
 
 #[test]

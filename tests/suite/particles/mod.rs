@@ -18,8 +18,8 @@ use std::path::Path;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use raylume::assets::LoadedModel;
+use raylume::assets::{ColumnSummary, ParticleModel};
 use raylume::glam::DVec3;
-use raylume::import::particles::{Contents, Particles};
 use raylume::represent::ModelShapes;
 use raylume::scene::{Opened, Override, Source};
 use raylume::{Color, Error};
@@ -62,7 +62,7 @@ impl Figure {
         &self.opened.assets.models[0]
     }
 
-    pub fn particles(&self) -> &Particles {
+    pub fn particles(&self) -> &ParticleModel {
         self.model().particles().unwrap()
     }
 
@@ -95,19 +95,19 @@ impl Figure {
         (0..self.shapes().spheres.len()).map(value).collect::<Vec<_>>().join(" ")
     }
 
-    pub fn contents(&self, column: &str) -> Contents {
+    pub fn contents(&self, column: &str) -> ColumnSummary {
         self.particles().columns().unwrap().into_iter().find(|(name, _)| name == column).unwrap().1
     }
 
     /// How many particles have each label of a column.
     pub fn counts(&self, column: &str) -> Vec<usize> {
-        let Contents::Labels(labels) = self.contents(column) else { panic!("{column} holds numbers") };
+        let ColumnSummary::Labels(labels) = self.contents(column) else { panic!("{column} holds numbers") };
         labels.into_iter().map(|(_, count)| count).collect()
     }
 
     /// Each label of a column with its count, as in "H 2, O 1".
     pub fn census(&self, column: &str) -> String {
-        let Contents::Labels(labels) = self.contents(column) else { panic!("{column} holds numbers") };
+        let ColumnSummary::Labels(labels) = self.contents(column) else { panic!("{column} holds numbers") };
         Vec::from_iter(labels.iter().map(|(label, count)| format!("{label} {count}"))).join(", ")
     }
 

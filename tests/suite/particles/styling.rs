@@ -1,7 +1,7 @@
 //! Sizes, colours, filters, bonds and the cell.
 
 use raylume::glam::DVec3;
-use raylume::import::particles::ColorKey;
+use raylume::represent::ColorKey;
 use raylume::scene::{ColorMap, MaterialRef};
 use raylume::{Color, Scene};
 

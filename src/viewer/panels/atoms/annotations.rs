@@ -2,11 +2,11 @@
 
 use egui::Ui;
 
-use crate::import::particles::Particles;
+use crate::assets::ParticleModel;
 use crate::scene::{Legend, Outline, ParticleOptions, Switch};
 use crate::viewer::ui::widgets::{self, knob};
 
-pub fn show(ui: &mut Ui, particles: &Particles, options: &mut ParticleOptions) {
+pub fn show(ui: &mut Ui, particles: &ParticleModel, options: &mut ParticleOptions) {
     let automatic = if options.color_by.is_some() { Switch::On(Legend::default()) } else { Switch::Off };
     let before = options.legend.clone().unwrap_or(automatic);
     let mut legend = before.clone();

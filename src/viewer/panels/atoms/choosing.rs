@@ -3,7 +3,7 @@
 use egui::Ui;
 use glam::DVec3;
 
-use crate::import::particles::{Contents, Particles};
+use crate::assets::{ColumnSummary, ParticleModel};
 use crate::scene::{Filter, ParticleOptions, Slice};
 use crate::viewer::editor::orbit::tidy;
 use crate::viewer::editor::span_along;
@@ -32,7 +32,7 @@ fn removable(ui: &mut Ui, (name, hint): (&str, &str), contents: impl FnOnce(&mut
     })
 }
 
-pub fn filters(ui: &mut Ui, particles: &Particles, columns: &[(String, Contents)], filters: &mut Vec<Filter>) {
+pub fn filters(ui: &mut Ui, particles: &ParticleModel, columns: &[(String, ColumnSummary)], filters: &mut Vec<Filter>) {
     let one = |ui: &mut Ui, filter: &mut Filter| {
         let (mut name, names) = (filter.column.clone(), particles.column_names());
         let is_kept = removable(ui, ("Filter on", "Only the particles that pass every filter are drawn"), |ui| {
@@ -47,8 +47,8 @@ pub fn filters(ui: &mut Ui, particles: &Particles, columns: &[(String, Contents)
             *filter = Filter { column: name, ..Filter::default() };
         }
         match columns.iter().find(|(name, _)| name.eq_ignore_ascii_case(&filter.column)).map(|(_, contents)| contents) {
-            Some(Contents::Labels(labels)) if labels.len() <= MOST_LABELS => ticks(ui, labels, filter),
-            Some(Contents::Range(Some(ends))) => limits(ui, *ends, filter),
+            Some(ColumnSummary::Labels(labels)) if labels.len() <= MOST_LABELS => ticks(ui, labels, filter),
+            Some(ColumnSummary::Range(Some(ends))) => limits(ui, *ends, filter),
             _ => words(ui, filter),
         }
         is_kept
@@ -87,9 +87,9 @@ fn words(ui: &mut Ui, filter: &mut Filter) {
     row(ui, "Not", "Values left out, with commas between them", |ui| widgets::words(ui, &mut filter.not));
 }
 
-pub fn slices(ui: &mut Ui, particles: &Particles, slices: &mut Vec<Slice>) {
-    let bounds @ [low, high] = particles.bounds();
-    let step = low.distance(high).max(1e-30) / 1000.0;
+pub fn slices(ui: &mut Ui, particles: &ParticleModel, slices: &mut Vec<Slice>) {
+    let bounds = particles.bounds();
+    let step = bounds.diagonal().max(1e-30) / 1000.0;
     let one = |ui: &mut Ui, slice: &mut Slice| {
         let is_kept = removable(ui, ("Cut away", "The side that is removed"), |ui| {
             let sides = [(DVec3::X, "X"), (DVec3::Y, "Y"), (DVec3::Z, "Z"), (0.0 - slice.normal + 0.0, "Flip")];
@@ -98,7 +98,9 @@ pub fn slices(ui: &mut Ui, particles: &Particles, slices: &mut Vec<Slice>) {
         });
         let normal = slice.normal.normalize();
         let mut offset = slice.point.dot(normal);
-        if knob("Position", "Slides the plane along its normal", span_along(bounds, normal)).show(ui, &mut offset) {
+        if knob("Position", "Slides the plane along its normal", span_along([bounds.min, bounds.max], normal))
+            .show(ui, &mut offset)
+        {
             slice.point = tidy(slice.point + normal * (offset - slice.point.dot(normal)), step / 100.0);
         }
         widgets::vector(ui, "Normal", "Points to what is removed", &mut slice.normal, 0.005);
@@ -106,11 +108,11 @@ pub fn slices(ui: &mut Ui, particles: &Particles, slices: &mut Vec<Slice>) {
         is_kept
     };
     if list(ui, slices, "Add a slice", one) {
-        slices.push(Slice { point: tidy(low.midpoint(high), step), normal: DVec3::AXES[(high - low).max_position()] });
+        slices.push(Slice { point: tidy(bounds.center(), step), normal: DVec3::AXES[bounds.size().max_position()] });
     }
 }
 
-pub fn cell(ui: &mut Ui, particles: &Particles, options: &mut ParticleOptions) {
+pub fn cell(ui: &mut Ui, particles: &ParticleModel, options: &mut ParticleOptions) {
     let Some(cell) = particles.cell() else { return widgets::note(ui, "The file gives no cell.") };
     widgets::switch(ui, "Draw the cell", "Its edges, as thin rods", &mut options.cell);
     widgets::switch(ui, "Wrap into the cell", "Moves each particle to its image inside", &mut options.wrap);

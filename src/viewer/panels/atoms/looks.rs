@@ -3,8 +3,9 @@
 use egui::Ui;
 
 use super::column;
-use crate::import::particles::{ColorKey, Particles};
+use crate::assets::ParticleModel;
 use crate::math::Color;
+use crate::represent::ColorKey;
 use crate::scene::{ColorMap, ElementRadii, Material, MaterialRef, ParticleOptions, ParticleStyle, TypeOptions};
 use crate::viewer::ui::theme;
 use crate::viewer::ui::widgets::{self, knob, row};
@@ -20,9 +21,8 @@ const STYLES: [(ParticleStyle, &str); 4] = [
 ];
 
 /// A length to start from that does not move as the sliders do.
-fn spacing(particles: &Particles) -> f64 {
-    let [low, high] = particles.bounds();
-    let size = (high - low).max_element() / (particles.atoms() as f64).cbrt();
+fn spacing(particles: &ParticleModel) -> f64 {
+    let size = particles.bounds().size().max_element() / (particles.atoms() as f64).cbrt();
     if size > 0.0 { size } else { 2.0 }
 }
 
@@ -30,8 +30,8 @@ fn rounded(length: f64) -> f64 {
     crate::viewer::editor::orbit::tidy(glam::DVec3::splat(length), length / 100.0).x
 }
 
-pub fn style(ui: &mut Ui, particles: &Particles, options: &mut ParticleOptions) {
-    let (settled, spacing) = (particles.settled_options(), spacing(particles));
+pub fn style(ui: &mut Ui, particles: &ParticleModel, options: &mut ParticleOptions) {
+    let (settled, spacing) = (particles.frozen_options(), spacing(particles));
     let length = |name, hint, most: f64| knob(name, hint, spacing * most / 100.0..=spacing * most).logarithmic();
     widgets::choice(ui, &mut options.style, &STYLES);
     knob("Size", "Multiplies every radius", 0.1..=2.0).percent().show(ui, &mut options.radius_scale);
@@ -73,7 +73,7 @@ fn range(ui: &mut Ui, names: (&str, &str), range: &mut Option<[f64; 2]>, automat
     });
 }
 
-pub fn color(ui: &mut Ui, particles: &Particles, options: &mut ParticleOptions) {
+pub fn color(ui: &mut Ui, particles: &ParticleModel, options: &mut ParticleOptions) {
     let hint = "Any column. \"coordination\" and \"structure\" are worked out, and show defects.";
     if row(ui, "Colour by", hint, |ui| column(ui, particles, &mut options.color_by, "Each type's own")) {
         options.color_labels.clear();
@@ -99,7 +99,7 @@ pub fn color(ui: &mut Ui, particles: &Particles, options: &mut ParticleOptions) 
     );
 }
 
-pub fn types(ui: &mut Ui, particles: &Particles, materials: &[String], options: &mut ParticleOptions) {
+pub fn types(ui: &mut Ui, particles: &ParticleModel, materials: &[String], options: &mut ParticleOptions) {
     let key = if let ColorKey::Labels(labels) = particles.color_key() { labels } else { Vec::new() };
     for name in particles.type_names().iter().take(MOST_TYPES) {
         let before = options.types.get(name).cloned().unwrap_or_default();
@@ -115,7 +115,7 @@ pub fn types(ui: &mut Ui, particles: &Particles, materials: &[String], options: 
 
 fn one_type(
     ui: &mut Ui,
-    particles: &Particles,
+    particles: &ParticleModel,
     (name, color): (&str, Color),
     materials: &[String],
     own: &mut TypeOptions,

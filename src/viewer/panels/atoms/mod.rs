@@ -6,13 +6,13 @@ mod looks;
 
 use egui::Ui;
 
-use crate::import::particles::{Contents, Particles};
+use crate::assets::{ColumnSummary, ParticleModel};
 use crate::scene::{Format, Model, ModelSource, ParticleFormat, Scene};
 use crate::viewer::editor::{Editor, Selection};
 use crate::viewer::task::Derived;
 use crate::viewer::ui::{status, widgets};
 
-type Columns = Vec<(String, Contents)>;
+type Columns = Vec<(String, ColumnSummary)>;
 
 #[derive(Default)]
 pub struct AtomsPage {
@@ -47,9 +47,10 @@ impl AtomsPage {
         widgets::fold(ui, "Slices", true, |ui| choosing::slices(ui, particles, &mut options.slices));
         widgets::fold(ui, "Cell", false, |ui| choosing::cell(ui, particles, options));
         widgets::fold(ui, "Annotations", true, |ui| annotations::show(ui, particles, options));
+        let Some(found) = particles.format() else { return };
         widgets::fold(ui, "File", false, |ui| {
             let formats = ParticleFormat::ALL.map(|format| (Some(Format::Particles(format)), format.name().to_owned()));
-            let shown = format.map_or(format!("{}, as found", particles.format().name()), |it| it.name().to_owned());
+            let shown = format.map_or(format!("{}, as found", found.name()), |it| it.name().to_owned());
             widgets::row(ui, "Format", "For a file whose name does not tell", |ui| {
                 widgets::drop_down(ui, format, &shown, [(None, "As found".to_owned())].into_iter().chain(formats));
             });
@@ -58,7 +59,7 @@ impl AtomsPage {
 }
 
 /// A list of the columns, after an entry called `none`. Returns whether another was picked.
-fn column(ui: &mut Ui, particles: &Particles, value: &mut Option<String>, none: &str) -> bool {
+fn column(ui: &mut Ui, particles: &ParticleModel, value: &mut Option<String>, none: &str) -> bool {
     let (before, names) = (value.clone(), particles.column_names());
     let choices = names.into_iter().map(|name| (Some(name.to_owned()), name.to_owned()));
     widgets::drop_down(

@@ -1,0 +1,17 @@
+//! What follows from particles' names and positions: elements, neighbours, bonds and crystal structure.
+
+pub(crate) mod bonds;
+mod neighbors;
+mod spacing;
+mod species;
+mod strays;
+mod structure;
+mod typed_frame;
+
+pub(crate) use neighbors::SearchError;
+pub(crate) use spacing::spacing;
+pub use species::{Conclusion, Species};
+pub(crate) use species::{SpeciesDecision, decide, is_decided_by_header};
+pub(crate) use strays::Bulk;
+pub(crate) use structure::structure;
+pub(crate) use typed_frame::TypedFrame;

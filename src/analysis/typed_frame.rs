@@ -1,0 +1,47 @@
+//! A frame of particles whose types and elements have been decided.
+
+use std::sync::OnceLock;
+
+use super::{Conclusion, Species, spacing};
+use crate::data::particles::{Element, Labels, Particles};
+use crate::math::Aabb;
+
+/// Particles with what depends on them alone, and on no option of a model.
+#[derive(Debug)]
+pub struct TypedFrame {
+    /// Their lengths are converted to ångström where the unit is known, and `types` has replaced their naming.
+    pub particles: Particles,
+    pub types: Labels,
+    /// One for each type.
+    pub elements: Vec<Option<Element>>,
+    /// Why the types have those elements, or none.
+    pub conclusion: Conclusion,
+    /// The types, by index and in order, that are virtual sites: points of a force field that are no atoms.
+    pub virtual_types: Vec<u32>,
+    /// The box around the centres.
+    pub bounds: Aabb,
+    pub(super) spacing: OnceLock<f64>,
+}
+
+impl TypedFrame {
+    /// The median distance to the nearest neighbour. Virtual sites do not count, since they lie almost on their atoms.
+    pub fn spacing(&self) -> f64 {
+        let positions = &self.particles.positions;
+        *self.spacing.get_or_init(|| {
+            if self.virtual_types.is_empty() {
+                return spacing(positions);
+            }
+            let real = (0..positions.len()).filter(|&particle| !self.is_virtual(particle));
+            spacing(&Vec::from_iter(real.map(|particle| positions[particle])))
+        })
+    }
+
+    pub fn is_virtual(&self, particle: usize) -> bool {
+        self.virtual_types.contains(&self.types.codes[particle])
+    }
+
+    /// Whether the types are beads of a coarse-grained model.
+    pub fn has_beads(&self) -> bool {
+        self.conclusion.species == Species::Beads
+    }
+}

@@ -1,0 +1,145 @@
+//! What a frame holds, for `info` and for a click on an atom. These read the columns that the picture left out.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use glam::DVec3;
+use rayon::prelude::*;
+
+use super::ParticleModel;
+use crate::analysis::Conclusion;
+use crate::data::particles::{AXES, ColumnView, finite_range};
+use crate::error::Error;
+use crate::import::particles::{ReadRequest, Rows};
+use crate::math::Aabb;
+use crate::represent::atoms::{COMPUTED, StyledFrame};
+
+/// What is in a column.
+#[derive(Clone, Debug, PartialEq)]
+pub enum ColumnSummary {
+    /// The least and greatest finite value, if there is one.
+    Range(Option<[f64; 2]>),
+    /// Each label, and how many particles have it.
+    Labels(Vec<(String, usize)>),
+}
+
+/// One particle's value in a column.
+#[derive(Clone, Debug, PartialEq)]
+pub enum ParticleValue {
+    /// NaN where the file gives none.
+    Number(f64),
+    /// A word.
+    Label(String),
+}
+
+impl std::fmt::Display for ParticleValue {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Number(number) if *number == 0.0 || (1e-4..1e12).contains(&number.abs()) => number.fmt(out),
+            Self::Number(number) => write!(out, "{number:e}"),
+            Self::Label(label) => label.fmt(out),
+        }
+    }
+}
+
+/// One particle of a frame.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Atom {
+    /// Its row in the frame, from 0.
+    pub index: usize,
+    /// Its columns, and those computed ones that the picture uses.
+    pub values: Vec<(String, ParticleValue)>,
+}
+
+impl ParticleModel {
+    /// Facts about the whole frame, such as `timestep`, which a label can name.
+    pub fn attributes(&self) -> &BTreeMap<String, String> {
+        &self.styled.particles().attributes
+    }
+
+    /// What the particles were taken to be, and why.
+    pub fn conclusion(&self) -> &Conclusion {
+        &self.styled.frame.conclusion
+    }
+
+    /// Every column of the frame, and those computed ones that the picture uses. It may read the frame again.
+    pub fn columns(&self) -> Result<Vec<(String, ColumnSummary)>, Error> {
+        let whole = self.with_every_column(Rows::All)?;
+        let whole = whole.as_ref().unwrap_or(&self.styled);
+        let columns = own_columns(whole).chain(self.styled.computed().map(|(name, column)| (name as &str, column)));
+        Ok(columns.map(|(name, column)| (name.to_owned(), summary(column, whole.frame.bounds))).collect())
+    }
+
+    /// The particle that a sphere of the model stands for, if there is such a sphere. It may read its row again.
+    pub fn atom(&self, sphere: usize) -> Result<Option<Atom>, Error> {
+        if sphere >= self.representation.selection.len() {
+            return Ok(None);
+        }
+        let index = self.representation.selection.number(sphere) % self.atoms();
+        let reread = self.with_every_column(Rows::One(index))?;
+        let (whole, row) = match &reread {
+            Some(one_row) if one_row.particles().positions.is_empty() => return Ok(None),
+            Some(one_row) => (one_row, 0),
+            None => (&self.styled, index),
+        };
+        let is_read = |name: &str| !["type", "element"].contains(&name) && !AXES.contains(&name);
+        let position = self.styled.particles().positions[index];
+        let value = |(name, column): (&str, ColumnView<'_>), index| (name.to_owned(), value(column, index, position));
+        let known = own_columns(&self.styled).filter(|(name, _)| !is_read(name)).map(|it| value(it, index));
+        let read = own_columns(whole).filter(|(name, _)| is_read(name)).map(|it| value(it, row));
+        let computed = self.styled.computed().map(|it| value(it, index));
+        Ok(Some(Atom { index, values: known.chain(read).chain(computed).collect() }))
+    }
+
+    /// Reads every other frame in full. It fails at the first error, and returns a warning if the last is cut short.
+    pub fn check_frames(&self) -> Result<Option<String>, Error> {
+        self.frames().check(self.styled.options.frame as usize)
+    }
+
+    /// The number of particles in the first frame, and the box around their centres.
+    pub fn first_frame(&self) -> Result<(usize, Aabb), Error> {
+        if self.styled.options.frame == 0 {
+            return Ok((self.atoms(), self.bounds()));
+        }
+        let frame = self.frames().read(0, &ReadRequest::default())?;
+        Ok((frame.particles.positions.len(), frame.bounds))
+    }
+
+    /// Reads these `rows` again with every column, unless the picture left none out.
+    fn with_every_column(&self, rows: Rows) -> Result<Option<StyledFrame>, Error> {
+        if self.styled.particles().has_every_column() {
+            return Ok(None);
+        }
+        let request = ReadRequest { rows, every_column: true, ..ReadRequest::default() };
+        let frame = self.frames().read(self.styled.options.frame as usize, &request)?;
+        Ok(Some(StyledFrame::new(Arc::new(frame), &self.styled.options, None)))
+    }
+}
+
+/// The columns that are there with nothing computed.
+fn own_columns(styled: &StyledFrame) -> impl Iterator<Item = (&str, ColumnView<'_>)> {
+    let is_own = |name: &&str| !COMPUTED.contains(name) || styled.particles().columns.iter().any(|it| it.name == *name);
+    styled.column_names().into_iter().filter(is_own).filter_map(|name| Some((name, styled.column("", name).ok()?)))
+}
+
+fn summary(column: ColumnView<'_>, bounds: Aabb) -> ColumnSummary {
+    match column {
+        ColumnView::Axis(axis) => ColumnSummary::Range(bounds.non_empty().map(|it| [it.min[axis], it.max[axis]])),
+        ColumnView::Numbers(numbers) => ColumnSummary::Range(finite_range(numbers.par_iter().copied())),
+        ColumnView::Labels { names, codes } => {
+            let mut counts = vec![0; names.len()];
+            codes.iter().for_each(|&code| counts[code as usize] += 1);
+            let mut merged = indexmap::IndexMap::<String, usize>::new();
+            names.iter().zip(counts).for_each(|(name, count)| *merged.entry(name.clone()).or_default() += count);
+            ColumnSummary::Labels(merged.into_iter().collect())
+        }
+    }
+}
+
+fn value(column: ColumnView<'_>, index: usize, position: DVec3) -> ParticleValue {
+    match column {
+        ColumnView::Axis(axis) => ParticleValue::Number(position[axis]),
+        ColumnView::Numbers(numbers) => ParticleValue::Number(numbers[index]),
+        ColumnView::Labels { names, codes } => ParticleValue::Label(names[codes[index] as usize].clone()),
+    }
+}

@@ -1,0 +1,136 @@
+//! A model of particles: the frame that it shows, loaded, styled and cached.
+
+mod frames;
+mod inspect;
+mod load;
+
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use frames::ModelFrames;
+pub use inspect::{Atom, ColumnSummary, ParticleValue};
+pub(super) use load::{load_file, load_source};
+
+use crate::analysis::bonds::BondRule;
+use crate::data::Cell;
+use crate::error::Error;
+use crate::import::particles::Revision;
+use crate::math::Aabb;
+use crate::represent::ColorKey;
+use crate::represent::atoms::{Representation, StyledFrame, label};
+use crate::scene::{ParticleFormat, TypeOptions};
+
+/// The frame of particles that a model shows. No other frame is loaded.
+#[derive(Debug)]
+pub struct ParticleModel {
+    /// Shared with the model's earlier and later states, so that a file's index of frames is built once.
+    frames: Arc<Mutex<ModelFrames>>,
+    revision: Option<Revision>,
+    pub(crate) styled: StyledFrame,
+    pub(crate) representation: Arc<Representation>,
+}
+
+impl ParticleModel {
+    /// Particles in the frame, hidden ones included.
+    pub fn atoms(&self) -> usize {
+        self.styled.particles().positions.len()
+    }
+
+    /// The box around their centres, in the data's own axes.
+    pub fn bounds(&self) -> Aabb {
+        self.styled.frame.bounds
+    }
+
+    /// The frame's cell, with the model's `periodic` applied.
+    pub fn cell(&self) -> Option<Cell> {
+        self.styled.cell
+    }
+
+    /// The format that the file was read as, if the particles are from a file.
+    pub fn format(&self) -> Option<ParticleFormat> {
+        self.frames().format()
+    }
+
+    /// Counts the whole frames. The first call reads a file to its end, and later ones only what was added.
+    pub fn frame_count(&self) -> Result<usize, Error> {
+        let mut frames = self.frames();
+        frames.refresh()?;
+        frames.count_up_to(usize::MAX)
+    }
+
+    /// Like [`ParticleModel::frame_count`], but it reads no further than to frame `most`, and counts no more.
+    pub(crate) fn frame_count_up_to(&self, most: u32) -> Result<u32, Error> {
+        Ok(self.frames().count_up_to(most as usize)? as u32)
+    }
+
+    /// Says which frame is shown, if there are others. Of a long file, little more is read.
+    pub(crate) fn frame_remark(&self) -> Result<Option<String>, Error> {
+        let mut frames = self.frames();
+        let frame = self.styled.options.frame;
+        let among = match frames.count_if_known()? {
+            Some(..=1) => return Ok(None),
+            Some(count) => count.to_string(),
+            None => "several".to_owned(),
+        };
+        Ok(Some(frames.remark(format!("drawing frame {frame} of {among}, counted from 0"))))
+    }
+
+    /// Whether the file has changed since this frame was read, other than by growing.
+    pub(crate) fn is_rewritten(&self) -> Result<bool, Error> {
+        let mut frames = self.frames();
+        frames.refresh()?;
+        Ok(frames.file().zip(self.revision).is_some_and(|(file, revision)| file.is_rewritten_since(revision)))
+    }
+
+    /// The range that `radius_by` is mapped across, unless it holds radii.
+    pub(crate) fn radius_range(&self) -> Option<[f64; 2]> {
+        self.representation.radius_range
+    }
+
+    /// The frame's types, as `types` names them.
+    pub fn type_names(&self) -> &[String] {
+        &self.styled.frame.types.names
+    }
+
+    /// Every name that `color_by`, `radius_by` and filters take. Nothing is read or computed.
+    pub fn column_names(&self) -> Vec<&str> {
+        self.styled.column_names()
+    }
+
+    /// What the colours mean.
+    pub fn color_key(&self) -> ColorKey {
+        self.representation.coloring.key(&self.styled)
+    }
+
+    /// The mean radius of the spheres, in the file's units.
+    pub fn typical_radius(&self) -> f64 {
+        self.representation.typical_radius()
+    }
+
+    /// The model's `label`, with the frame's facts filled in.
+    pub fn label(&self) -> Option<String> {
+        label::fill(&self.styled, &mut Vec::new())
+    }
+
+    /// The one distance within which particles are bonded, unless that depends on their elements.
+    pub fn cutoff(&self) -> Option<f64> {
+        let mut real = self.styled.bond_rules().into_iter().filter(|&rule| rule != BondRule::Virtual);
+        let first = real.next()?;
+        real.all(|rule| rule == first).then(|| first.cutoff())
+    }
+
+    /// A cutoff that takes in the nearest neighbours of most particles.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn cutoff_by_spacing(&self) -> f64 {
+        self.styled.cutoff_by_spacing()
+    }
+
+    /// The labels that colour the particles shown. A type that has its element's colour comes with the options that
+    /// keep that colour in a frame that lacks the type.
+    pub(crate) fn shown_labels(&self) -> Vec<(String, Option<TypeOptions>)> {
+        self.representation.coloring.shown_labels(&self.styled)
+    }
+
+    fn frames(&self) -> MutexGuard<'_, ModelFrames> {
+        frames::lock(&self.frames)
+    }
+}

@@ -1,0 +1,104 @@
+//! The choices that make a figure of a bare model of particles.
+
+use glam::{DMat3, DVec3};
+
+use crate::assets::ParticleModel;
+use crate::math::{Bearing, Color};
+use crate::represent::atoms::{Coloring, radii, rounded};
+use crate::scene::{ParticleOptions, ParticleStyle, Scene};
+
+/// Three-quarter views, the usual one first. No row of a cubic
+/// lattice runs along any of them.
+const VIEWS: [Bearing; 5] = [
+    Bearing::new(35.0, 23.0),
+    Bearing::new(58.0, 23.0),
+    Bearing::new(-35.0, 23.0),
+    Bearing::new(-58.0, 23.0),
+    Bearing::new(28.0, 42.0),
+];
+/// How much more of the data another view must show to be preferred.
+const WORTHWHILE_GAIN: f64 = 1.12;
+
+impl ParticleModel {
+    /// Gives `scene` the camera, sky and sampling that suit these particles, which are its first model.
+    pub(super) fn set_up(&self, scene: &mut Scene) {
+        let scale = scene.models.first().map_or(1.0, |model| model.scale);
+        let rotation = scene.models.first().map_or(DMat3::IDENTITY, |model| model.scene_from_file().matrix3);
+        scene.camera.up = DVec3::Z;
+        let cut = self.styled.options.slices.first().map(|slice| (rotation * slice.normal).normalize());
+        scene.camera.direction = Some(direction(rotation * self.covariance() * rotation.transpose(), cut));
+        // A long lens keeps a cell's edges near parallel, and still gives depth.
+        scene.camera.fov = 20.0;
+        scene.sky.background = Some(Color::WHITE);
+        scene.sky.top = Color::new(0.9, 0.92, 0.95);
+        scene.sky.bottom = Color::new(0.35, 0.35, 0.37);
+        // Noise shows on large, smooth spheres; where there are such, there are few, and rays are cheap.
+        (scene.render.shadow_samples, scene.render.ao_samples) = match self.representation.shapes.spheres.len() {
+            0..2_000 => (6, 8),
+            2_000..30_000 => (2, 4),
+            _ => (1, 2),
+        };
+        let ao_radii = if self.representation.style == ParticleStyle::Spheres { 6.0 } else { 8.0 };
+        scene.render.ao_distance = Some(rounded(ao_radii * self.typical_radius() * scale));
+    }
+
+    /// The model's options with every choice that was fitted to this frame written out, so that it holds for others.
+    pub fn frozen_options(&self) -> ParticleOptions {
+        let Self { styled, representation, .. } = self;
+        let mut options = ParticleOptions { style: representation.style, ..styled.options.clone() };
+        let is_a_range = |[from, to]: &[f64; 2]| from != to;
+        options.radius_range = representation.radius_range.filter(is_a_range);
+        if let Coloring::Scale(range) = representation.coloring {
+            options.color_range = Some(range).filter(is_a_range);
+        }
+        let has_bonds = representation.style != ParticleStyle::Spheres;
+        if has_bonds {
+            options.bond_radius = Some(radii::bond_radius(styled, representation.style));
+        }
+        if styled.is_atomic() {
+            if representation.style == ParticleStyle::Spheres {
+                options.element_radii = representation.element_radii;
+            }
+        } else {
+            // A cutoff would replace the bonds that follow chains.
+            let uses_cutoff = has_bonds || styled.computed().any(|(name, _)| name == "coordination");
+            if uses_cutoff && !representation.follows_molecules {
+                options.cutoff.get_or_insert_with(|| styled.cutoff_by_spacing());
+            }
+            if representation.style != ParticleStyle::Sticks {
+                options.radius_by = radii::radius_column(styled, representation.style).map(String::from);
+                options.radius.get_or_insert_with(|| radii::radius_by_spacing(styled, representation.style));
+            }
+        }
+        options
+    }
+
+    /// The covariance of the spheres' centres, up to a factor.
+    fn covariance(&self) -> DMat3 {
+        let shapes = &self.representation.shapes;
+        let sample = (0..shapes.spheres.len()).step_by((shapes.spheres.len() / 20_000) | 1);
+        let sample = sample.filter(|&sphere| !shapes.strays.has_sphere(sphere));
+        let sample = sample.map(|sphere| shapes.spheres[sphere].truncate().as_dvec3());
+        let mean = sample.clone().sum::<DVec3>() / sample.clone().count() as f64;
+        let outer = |offset: DVec3| DMat3::from_cols(offset * offset.x, offset * offset.y, offset * offset.z);
+        sample.map(|center| outer(center - mean)).sum()
+    }
+}
+
+/// The view that shows a long sample across the picture, and a flat one from nearer its face. It looks into a `cut`.
+fn direction(covariance: DMat3, cut: Option<DVec3>) -> DVec3 {
+    let look = |bearing: Bearing| -bearing.direction([DVec3::X, DVec3::Z, DVec3::NEG_Y]);
+    // A line has no area from anywhere, so everything is made a little thick.
+    let covariance = covariance + DMat3::IDENTITY * 0.01 * covariance.diagonal().element_sum();
+    let area = |forward: DVec3| {
+        let (right, up) = forward.any_orthonormal_pair();
+        (right.dot(covariance * right) * up.dot(covariance * up) - right.dot(covariance * up).powi(2)).sqrt()
+    };
+    let better = |best: DVec3, other: DVec3| if area(other) > area(best) * WORTHWHILE_GAIN { other } else { best };
+    let usual = VIEWS.map(look);
+    let others = [DVec3::new(-1.0, -1.0, 1.0), DVec3::new(1.0, 1.0, -1.0)].map(|flip| usual.map(|view| view * flip));
+    let faces_cut = |view: &DVec3| cut.is_none_or(|normal| view.dot(normal) < -0.5);
+    let best = usual.into_iter().filter(faces_cut).reduce(better);
+    let best = best.or_else(|| others.into_iter().flatten().find(faces_cut)).unwrap_or(usual[0]);
+    (best * 100.0).round() / 100.0
+}

@@ -1,0 +1,14 @@
+//! The most that a frame of particles may hold.
+
+/// Particles in one frame.
+pub const PARTICLES: usize = 100_000_000;
+/// Bytes in one line of a file.
+pub const LINE_BYTES: usize = 1 << 20;
+/// Columns in a frame.
+pub const COLUMNS: usize = 4_096;
+/// Particle types in a frame.
+pub const TYPES: usize = 65_536;
+/// Particles within the reach of one, in a search for bonds, coordination or structure.
+pub const NEIGHBORS: usize = 1_000;
+/// Bonds drawn from one particle.
+pub const BONDS: usize = 64;

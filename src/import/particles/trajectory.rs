@@ -1,0 +1,306 @@
+//! A file of frames, indexed only as far as anyone has asked.
+
+use std::io;
+use std::path::PathBuf;
+
+use super::lines::{FilePosition, LineReader};
+use super::readers::Reader;
+use super::{FileState, ReadError, ReadRequest, Rows};
+use crate::data::Particles;
+use crate::error::{DataError, Error};
+use crate::io::{Input, Stamp};
+use crate::scene::ParticleFormat;
+
+/// Enough of a file to tell whether it has changed, and whether it has only grown.
+#[derive(Debug, PartialEq)]
+struct Fingerprint {
+    stamp: Stamp,
+    /// The first and last bytes.
+    ends: Vec<u8>,
+}
+
+impl Fingerprint {
+    fn of(input: &Input) -> io::Result<Self> {
+        let stamp = input.stamp()?;
+        Ok(Self { stamp, ends: ends(input, stamp.length)? })
+    }
+
+    /// Whether the file, which now has this fingerprint, has only been added to since it had the `old` one.
+    fn has_grown_from(&self, old: &Self, input: &Input) -> bool {
+        self.stamp.length > old.stamp.length && ends(input, old.stamp.length).is_ok_and(|ends| ends == old.ends)
+    }
+}
+
+/// The bytes at either end of the file's first `length` bytes.
+fn ends(input: &Input, length: u64) -> io::Result<Vec<u8>> {
+    let span = length.min(4096);
+    let mut file = input.stored()?;
+    let mut bytes = Vec::new();
+    for start in [0, length - span] {
+        file.seek(start)?;
+        file.append(span as usize, &mut bytes)?;
+    }
+    Ok(bytes)
+}
+
+/// What follows the last whole frame.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum End {
+    Unknown,
+    Clean,
+    CutShort { line: u64 },
+}
+
+/// Identifies one version of one frame, so that a cache can tell whether it is out of date.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Revision {
+    rewrites: u64,
+    index: usize,
+    end: Option<FilePosition>,
+}
+
+/// A particle file and where its frames start.
+#[derive(Debug)]
+pub struct Trajectory {
+    pub path: PathBuf,
+    input: Input,
+    pub format: ParticleFormat,
+    state: FileState,
+    reader: Reader,
+    fingerprint: Fingerprint,
+    /// How often the file has changed other than by growing.
+    rewrites: u64,
+    /// One for each whole frame found so far, and one for what follows them.
+    starts: Vec<FilePosition>,
+    end: End,
+    first_header: Option<Particles>,
+    /// Kept open, because a compressed stream can only go forward.
+    lines: Option<LineReader>,
+}
+
+impl Trajectory {
+    pub fn open(input: Input, format: ParticleFormat) -> Result<Self, DataError> {
+        let path = input.path().to_owned();
+        let fingerprint = Fingerprint::of(&input).map_err(|error| DataError::unreadable(&path, &error))?;
+        Ok(Self {
+            state: FileState::of_file(&path),
+            path,
+            input,
+            format,
+            reader: Reader::of(format),
+            fingerprint,
+            rewrites: 0,
+            starts: vec![FilePosition::START],
+            end: End::Unknown,
+            first_header: None,
+            lines: None,
+        })
+    }
+
+    /// Looks at the file again, and tells whether its first frame may have changed. One that has only grown keeps its index.
+    pub fn refresh(&mut self) -> Result<bool, Error> {
+        let fingerprint = Fingerprint::of(&self.input).map_err(|error| self.error(error.into()))?;
+        if fingerprint == self.fingerprint {
+            return Ok(false);
+        }
+        let old = std::mem::replace(&mut self.fingerprint, fingerprint);
+        let has_grown = self.fingerprint.has_grown_from(&old, &self.input);
+        // What looked like the end of the last frame may have been only the end of what was written.
+        let is_last_in_doubt = !matches!(self.end, End::CutShort { .. });
+        self.starts.truncate(if has_grown { (self.starts.len() - usize::from(is_last_in_doubt)).max(1) } else { 1 });
+        self.rewrites += u64::from(!has_grown);
+        if !has_grown {
+            self.state = FileState::of_file(&self.path);
+        }
+        if self.known() == 0 {
+            self.first_header = None;
+        }
+        self.end = End::Unknown;
+        self.lines = None;
+        Ok(self.known() == 0)
+    }
+
+    /// Stays the same as long as the frame does.
+    pub fn revision(&mut self, index: usize) -> Result<Revision, Error> {
+        self.has_frame(index)?;
+        Ok(Revision { rewrites: self.rewrites, index, end: self.starts.get(index + 1).copied() })
+    }
+
+    /// The number of whole frames, unless there are several and counting them would take more reading.
+    pub fn count_if_known(&mut self) -> Result<Option<usize>, Error> {
+        if self.end == End::Unknown && self.known() == 1 {
+            if self.reader.has_trailer {
+                self.has_frame(1)?;
+            } else {
+                let mut lines = self.lines_at(self.starts[1]).map_err(|error| self.error(error))?;
+                let continues = lines.skip_blank_lines().map_err(|error| self.error(error))?;
+                self.lines = Some(lines);
+                return Ok((!continues).then_some(1));
+            }
+        }
+        Ok((self.end != End::Unknown).then(|| self.known()))
+    }
+
+    pub fn is_rewritten_since(&self, revision: Revision) -> bool {
+        self.rewrites != revision.rewrites
+    }
+
+    /// The number of whole frames, counted no further than to `most`.
+    pub fn count_up_to(&mut self, most: usize) -> Result<usize, Error> {
+        self.index_while(|this| this.known() < most)?;
+        Ok(self.known().min(most))
+    }
+
+    pub fn read(&mut self, index: usize, request: &ReadRequest) -> Result<Particles, Error> {
+        let needs_end = request.bonds && self.lists_bonds();
+        self.index_while(|this| needs_end || this.known() < index)?;
+        let found = if index <= self.known() { self.visit(index, request).map_err(|it| self.error(it))? } else { None };
+        let mut particles = found.ok_or_else(|| self.no_such_frame(index))?;
+        if particles.cell.is_none() {
+            // An mmCIF block may give its cell after its last model. An error on the way there is not this frame's.
+            let start = self.starts[index];
+            self.index_while(|this| !this.state.blocks.is_read_to_its_end(start)).ok();
+            particles.cell = self.state.blocks.cell(start);
+        }
+        // A simulation may begin with an empty box, so only a lone frame must hold something.
+        if particles.positions.is_empty() && request.rows == Rows::All && index == 0 && !self.has_frame(1)? {
+            return Err(DataError::new(&self.path, None, "the file holds no particles").into());
+        }
+        Ok(particles)
+    }
+
+    /// The first frame without its rows, if the format's header names the columns. This is much quicker than a read.
+    pub fn first_header(&mut self) -> Result<Option<&Particles>, Error> {
+        if !self.reader.has_column_header {
+            return Ok(None);
+        }
+        self.has_frame(0)?;
+        Ok(self.first_header.as_ref())
+    }
+
+    pub fn lists_bonds(&self) -> bool {
+        self.reader.lists_bonds
+    }
+
+    /// An error at the first line of a frame that has been read.
+    pub fn error_in_frame(&self, index: usize, message: String) -> Error {
+        DataError::new(&self.path, self.starts.get(index).map(|start| start.line), message).into()
+    }
+
+    /// Indexes the file's first `reach` bytes, and tells of a last frame that is known to be cut short.
+    pub fn index_start(&mut self, bytes: u64) -> Result<Option<String>, Error> {
+        self.index_while(|this| this.starts.last().is_some_and(|next| next.offset < bytes))?;
+        Ok(self.warning())
+    }
+
+    /// Reads every frame but `except` in full, to find what skipping over rows would miss.
+    pub fn check(&mut self, except: usize) -> Result<Option<String>, Error> {
+        for index in (0..).filter(|&index| index != except) {
+            if index > self.known()
+                || self.visit(index, &ReadRequest::default()).map_err(|it| self.error(it))?.is_none()
+            {
+                break;
+            }
+        }
+        self.index_start(u64::MAX)
+    }
+
+    fn warning(&self) -> Option<String> {
+        let End::CutShort { line } = self.end else { return None };
+        let message = format!("the last frame is cut short, and is left out; whole frames: {}", self.known());
+        Some(DataError::new(&self.path, Some(line), message).to_string())
+    }
+
+    fn has_frame(&mut self, index: usize) -> Result<bool, Error> {
+        self.index_while(|this| this.known() <= index)?;
+        Ok(self.known() > index)
+    }
+
+    /// The number of whole frames found so far.
+    fn known(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    fn index_while(&mut self, continues: impl Fn(&Self) -> bool) -> Result<(), Error> {
+        let skip = ReadRequest { rows: Rows::None, ..ReadRequest::default() };
+        while self.end == End::Unknown && continues(self) {
+            let index = self.known();
+            match self.visit(index, &skip) {
+                Ok(_) if self.end == End::Clean || self.known() > index => {}
+                Ok(_) => self.read_in_full(index)?,
+                Err(error) => return self.read_in_full(index).and(Err(self.error(error))),
+            }
+        }
+        Ok(())
+    }
+
+    /// Parses frame `index` and the one before. Indexing only counts lines, so what stopped it may lie in their rows.
+    fn read_in_full(&mut self, index: usize) -> Result<(), Error> {
+        for index in index.saturating_sub(1)..=index {
+            if let Err(error) = self.visit(index, &ReadRequest::default()) {
+                self.starts.truncate(index + 1);
+                self.end = End::Unknown;
+                return Err(self.error(error));
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads a frame whose start is known, and notes what that shows about the next.
+    fn visit(&mut self, index: usize, request: &ReadRequest) -> Result<Option<Particles>, ReadError> {
+        let mut lines = self.lines_at(self.starts[index])?;
+        self.state.is_first = index == 0;
+        let outcome = (self.reader.read_frame)(&mut lines, &mut self.state, request);
+        let position = lines.position();
+        let is_truncated = lines.is_truncated;
+        self.lines = Some(lines);
+        match outcome {
+            Ok(Some(particles)) => {
+                if index == 0 && request.rows == Rows::None {
+                    self.first_header = Some(particles.clone());
+                }
+                if index == self.known() {
+                    self.starts.push(position);
+                }
+                return Ok(Some(particles));
+            }
+            Ok(None) if is_truncated => self.end = End::CutShort { line: position.line },
+            Ok(None) => self.end = End::Clean,
+            Err(ReadError::CutShort { line }) => self.end = End::CutShort { line },
+            Err(error) => return Err(error),
+        }
+        self.starts.truncate(index + 1);
+        Ok(None)
+    }
+
+    fn lines_at(&mut self, position: FilePosition) -> Result<LineReader, ReadError> {
+        let mut lines = self.lines.take().map_or_else(|| LineReader::open(&self.input), Ok)?;
+        lines.seek(position)?;
+        Ok(lines)
+    }
+
+    fn no_such_frame(&self, index: usize) -> Error {
+        let (line, message) = match (self.end, self.known()) {
+            (End::CutShort { line }, 0) => (
+                Some(line),
+                "the file ends inside its first frame: lines are missing, or this one is broken".to_owned(),
+            ),
+            (_, 0) => (None, "the file holds no particles".to_owned()),
+            (End::CutShort { line }, whole) => {
+                (Some(line), format!("there is no frame {index}: the file is cut short after frame {}", whole - 1))
+            }
+            (_, whole) => (None, format!("there is no frame {index}: frames count from 0 to {}", whole - 1)),
+        };
+        DataError::new(&self.path, line, message).into()
+    }
+
+    fn error(&self, error: ReadError) -> Error {
+        let path = &self.path;
+        match error {
+            ReadError::Io(error) => DataError::unreadable(path, &error).into(),
+            ReadError::Memory(error) => error.into(),
+            ReadError::Malformed { line, message } => DataError::new(path, Some(line), message).into(),
+            ReadError::CutShort { line } => DataError::new(path, Some(line), "the file ends inside a frame").into(),
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! Colours for numbers and for labels.
+
+use crate::math::Color;
+use crate::scene::ColorMap;
+
+/// For a particle with no value.
+pub const MISSING: Color = Color::new(0.45, 0.45, 0.45);
+
+/// Bright enough to survive shading, and ordered so that the first few differ most, in colour blindness too.
+const DISTINCT: [u32; 12] = [
+    0x4f93dd, 0xf5a23c, 0x58bf78, 0xe8595a, 0xa883dd, 0x52cbd0, 0xf0d650, 0xf08cc0, 0xb0835e, 0xa9cf54, 0x5f6ac9,
+    0xb9bec6,
+];
+
+fn from_hex(hex: u32) -> Color {
+    let [_, r, g, b] = hex.to_be_bytes();
+    Color::from_srgb8([r, g, b])
+}
+
+fn from_colorous(color: colorous::Color) -> Color {
+    Color::from_srgb8(color.into_array())
+}
+
+impl ColorMap {
+    /// The colour at this `fraction` of the way along the map, from 0 to 1.
+    pub fn color(self, fraction: f64) -> Color {
+        let (gradient, is_reversed) = match self {
+            Self::Viridis => (colorous::VIRIDIS, false),
+            Self::Plasma => (colorous::PLASMA, false),
+            Self::Inferno => (colorous::INFERNO, false),
+            Self::Magma => (colorous::MAGMA, false),
+            Self::Cividis => (colorous::CIVIDIS, false),
+            Self::Turbo => (colorous::TURBO, false),
+            Self::Coolwarm => (colorous::RED_BLUE, true),
+            Self::Spectral => (colorous::SPECTRAL, true),
+            Self::Greys => (colorous::GREYS, false),
+        };
+        from_colorous(gradient.eval_continuous(if is_reversed { 1.0 - fraction } else { fraction }))
+    }
+}
+
+/// A number picks its own colour, so that a type keeps it in a frame that lacks the others.
+pub fn of_label(name: &str, place: usize) -> Color {
+    let index = name.parse::<u32>().map_or(place, |number| number.checked_sub(1).map_or(11, |it| it as usize));
+    let around_the_wheel = || from_colorous(colorous::RAINBOW.eval_continuous((index as f64 * 0.381_966).fract()));
+    DISTINCT.get(index).map_or_else(around_the_wheel, |&hex| from_hex(hex))
+}
+
+/// The colours that papers on defects have made customary.
+pub fn of_structure(name: &str) -> Option<Color> {
+    let named = [("fcc", 0x66cc6a), ("hcp", 0xee5a55), ("bcc", 0x5f83ee), ("ico", 0xf2c73c), ("other", 0xd6d6d6)];
+    named.into_iter().find(|(known, _)| *known == name).map(|(_, hex)| from_hex(hex))
+}

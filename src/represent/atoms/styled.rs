@@ -1,0 +1,194 @@
+//! A frame with a model's options applied: its types, its cell, and every column by name.
+
+use std::cell::LazyCell;
+use std::sync::{Arc, OnceLock};
+
+use crate::analysis::bonds::{self, BondCutoffs, BondRule};
+use crate::analysis::{self, SearchError, TypedFrame};
+use crate::data::particles::limits::{BONDS, NEIGHBORS};
+use crate::data::particles::{AXES, BondCoverage, Cell, ColumnValues, ColumnView, Element, Particles};
+use crate::error::{Error, Invalid, check};
+use crate::scene::{ParticleOptions, TypeOptions};
+
+/// The columns that are computed when a key names them.
+pub(crate) const COMPUTED: [&str; 2] = ["coordination", "structure"];
+
+/// In spacings: past the first shell of a warm crystal, or both of bcc's, and short of fcc's second.
+const DEFAULT_CUTOFF: f64 = 1.3;
+/// No two atoms are this near in ångström, so such a file is in some other unit.
+const MIN_ATOMIC_SPACING: f64 = 0.6;
+
+/// Each is computed when it is first used.
+#[derive(Debug, Default)]
+struct ComputedColumns {
+    bond_cutoffs: OnceLock<BondCutoffs>,
+    coordination: OnceLock<ColumnValues>,
+    structure: OnceLock<ColumnValues>,
+}
+
+/// A frame and the options of the model that shows it.
+#[derive(Debug)]
+pub(crate) struct StyledFrame {
+    pub frame: Arc<TypedFrame>,
+    pub options: ParticleOptions,
+    /// The frame's cell, with the options' `periodic` applied.
+    pub cell: Option<Cell>,
+    /// This and the next two have one entry for each type.
+    pub elements: Vec<Option<Element>>,
+    pub type_options: Vec<TypeOptions>,
+    /// The element's symbol, or failing that the type's name.
+    symbols: Vec<String>,
+    computed: Arc<ComputedColumns>,
+    /// The labels that had the first colours in the file's first frame, and so keep them.
+    pub first_labels: Vec<String>,
+}
+
+impl StyledFrame {
+    /// Takes over the columns that `old` has computed, if they still hold.
+    pub fn new(frame: Arc<TypedFrame>, options: &ParticleOptions, old: Option<&Self>) -> Self {
+        let cell =
+            frame.particles.cell.map(|cell| Cell { periodic: options.periodic.unwrap_or(cell.periodic), ..cell });
+        let mut elements = Vec::new();
+        let mut type_options = Vec::new();
+        let mut symbols = Vec::new();
+        for (name, &element) in frame.types.names.iter().zip(&frame.elements) {
+            let like = |name: &str| options.types.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|it| it.1);
+            let own = options.types.get(name).or_else(|| like(name)).or_else(|| like(element?.symbol()));
+            let own = own.cloned().unwrap_or_default();
+            let element = own.name.as_ref().and_then(|name| Element::from_symbol(name.as_bytes())).or(element);
+            symbols.push(element.map_or(name.as_str(), |element| element.symbol()).to_owned());
+            elements.push(element);
+            type_options.push(own);
+        }
+        let old = old.filter(|old| {
+            let is_same_frame = Arc::ptr_eq(&old.frame, &frame);
+            is_same_frame && (old.cell, old.options.cutoff, &old.elements) == (cell, options.cutoff, &elements)
+        });
+        let computed = old.map(|old| Arc::clone(&old.computed)).unwrap_or_default();
+        Self {
+            frame,
+            options: options.clone(),
+            cell,
+            elements,
+            type_options,
+            symbols,
+            computed,
+            first_labels: Vec::new(),
+        }
+    }
+
+    pub fn particles(&self) -> &Particles {
+        &self.frame.particles
+    }
+
+    /// The element of a type, if lengths are such that its size applies.
+    pub fn sized_element(&self, code: usize) -> Option<Element> {
+        self.elements[code].filter(|_| self.particles().is_in_angstrom || self.frame.spacing() >= MIN_ATOMIC_SPACING)
+    }
+
+    /// Whether any type is sized by its element.
+    pub fn is_atomic(&self) -> bool {
+        (0..self.elements.len()).any(|code| self.sized_element(code).is_some())
+    }
+
+    pub fn cutoff_by_spacing(&self) -> f64 {
+        rounded(DEFAULT_CUTOFF * self.frame.spacing())
+    }
+
+    /// The listed bonds, if there are no others.
+    pub fn complete_bonds(&self) -> Option<&[[u32; 2]]> {
+        let list = self.particles().bonds.as_ref()?;
+        (list.coverage == BondCoverage::Complete).then_some(&list.pairs)
+    }
+
+    /// What decides each type's bonds.
+    pub fn bond_rules(&self) -> Vec<BondRule> {
+        let by_spacing = LazyCell::new(|| self.cutoff_by_spacing());
+        let of_type = |code| match (self.options.cutoff, self.sized_element(code)) {
+            _ if self.frame.virtual_types.contains(&(code as u32)) => BondRule::Virtual,
+            (None, Some(element)) => BondRule::Atom(element),
+            (cutoff, _) => BondRule::Plain { cutoff: cutoff.unwrap_or_else(|| *by_spacing) },
+        };
+        (0..self.elements.len()).map(of_type).collect()
+    }
+
+    /// The cutoffs are found from every particle, so that hiding some changes no bond between the others.
+    pub fn bond_cutoffs(&self) -> Result<&BondCutoffs, SearchError> {
+        let positions = &self.particles().positions;
+        let types = &self.frame.types.codes;
+        once(&self.computed.bond_cutoffs, || BondCutoffs::new(positions, self.cell, types, &self.bond_rules()))
+    }
+
+    /// Every column that can be asked for.
+    pub fn column_names(&self) -> Vec<&str> {
+        let in_file = self.particles().column_names.iter().map(String::as_str);
+        let element = self.elements.iter().any(Option::is_some).then_some("element");
+        let always = AXES.into_iter().chain(["type"]).chain(element);
+        let names: indexmap::IndexSet<&str> = always.chain(in_file).chain(COMPUTED).collect();
+        names.into_iter().collect()
+    }
+
+    /// The computed columns that have been worked out.
+    pub fn computed(&self) -> impl Iterator<Item = (&'static str, ColumnView<'_>)> {
+        let columns = COMPUTED.into_iter().zip([&self.computed.coordination, &self.computed.structure]);
+        columns.filter_map(|(name, values)| Some((name, values.get()?.view())))
+    }
+
+    /// The column that the scene's `key` names. The file's own columns hide computed ones.
+    pub fn column(&self, key: &str, name: &str) -> Result<ColumnView<'_>, Error> {
+        let lower = name.to_lowercase();
+        let in_file = self.particles().column(name);
+        let positions = &self.particles().positions;
+        let codes = &self.frame.types.codes;
+        let is_exact = in_file.is_some_and(|column| column.name == name);
+        let axis = AXES.iter().position(|axis| *axis == lower).filter(|_| name == lower || !is_exact);
+        Ok(match (axis, in_file, lower.as_str()) {
+            (Some(axis), _, _) => ColumnView::Axis(axis),
+            (_, Some(column), _) => column.values.view(),
+            (_, _, "type") => ColumnView::Labels { names: &self.frame.types.names, codes },
+            (_, _, "element") => ColumnView::Labels { names: &self.symbols, codes },
+            (_, _, "coordination") => {
+                let count =
+                    || bonds::coordination(positions, self.cell, self.bond_cutoffs()?).map(ColumnValues::Numbers);
+                once(&self.computed.coordination, count).map_err(|error| search_error(key, error))?.view()
+            }
+            (_, _, "structure") => {
+                let classify =
+                    || analysis::structure(positions, self.cell, self.frame.spacing()).map(ColumnValues::Labels);
+                once(&self.computed.structure, classify).map_err(|error| search_error(key, error))?.view()
+            }
+            _ => return Err(self.no_such_column(key, name).into()),
+        })
+    }
+
+    fn no_such_column(&self, key: &str, name: &str) -> Invalid {
+        let names = self.column_names();
+        let guess = check::likely(name, names.iter().copied()).map(|best| format!("did you mean {best:?}? "));
+        let listed = names[..names.len().min(40)].join(", ");
+        let (guess, listed) = (guess.unwrap_or_default(), listed.escape_debug());
+        Invalid::new(key, format!("names no column: {name:?}; {guess}(there are {listed})"))
+    }
+}
+
+fn once<T>(slot: &OnceLock<T>, compute: impl FnOnce() -> Result<T, SearchError>) -> Result<&T, SearchError> {
+    if let Some(value) = slot.get() {
+        return Ok(value);
+    }
+    let value = compute()?;
+    Ok(slot.get_or_init(|| value))
+}
+
+/// The error for a search that the scene's `key` asked for.
+pub(crate) fn search_error(key: &str, error: SearchError) -> Error {
+    if let SearchError::Memory(error) = error {
+        return Error::Memory(*error);
+    }
+    let limit = format!("{NEIGHBORS} neighbours or {BONDS} bonds");
+    let cure = "lower `cutoff`, or look for particles that coincide or a cell that is too small";
+    Invalid::new(key, format!("needs each particle's neighbours, and one is past the limit of {limit}; {cure}")).into()
+}
+
+/// Rounds to three digits, as a person would write it in a scene.
+pub(crate) fn rounded(value: f64) -> f64 {
+    format!("{value:.2e}").parse().unwrap_or(value)
+}
