@@ -62,7 +62,7 @@ pub(super) fn dress(meshes: &MeshModel, assets: &Assets, scene: &mut Scene) {
 fn bounds(meshes: &MeshModel, assets: &Assets, scene: &Scene) -> Option<[DVec3; 2]> {
     let model = scene.models.first()?;
     if model.rotate != DVec3::ZERO {
-        return PackedScene::new(scene, assets).ok()?.bounds();
+        return PackedScene::new(scene, assets).ok()?.bounds().map(|bounds| [bounds.min, bounds.max]);
     }
     let radius = assets.models.first()?.shapes.spheres.first().map_or(0.0, |sphere| f64::from(sphere.w));
     let [least, greatest] = meshes.bounds;

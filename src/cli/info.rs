@@ -63,7 +63,7 @@ impl Info {
             Shape::Plane { .. } => &mut self.planes,
             Shape::Triangle { .. } => &mut self.triangles,
         } += 1;
-        shape.bounds().into_iter().flatten().for_each(|corner| self.include(corner));
+        shape.bounds().into_iter().flat_map(|bounds| [bounds.min, bounds.max]).for_each(|corner| self.include(corner));
     }
 
     fn add_model(&mut self, model: &Model, loaded: &LoadedModel) -> Outcome {

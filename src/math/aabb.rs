@@ -1,6 +1,6 @@
 //! The axis-aligned bounding box, in the two precisions that the renderer uses.
 
-use std::ops::{Add, Mul, Sub};
+use std::ops::{Add, Mul, RangeInclusive, Sub};
 
 use glam::{BVec3, DAffine3, DVec3, Vec3A};
 
@@ -111,6 +111,12 @@ impl Aabb {
     /// The length of its projection onto a unit vector.
     pub fn size_along(self, direction: DVec3) -> f64 {
         self.size().dot(direction.abs())
+    }
+
+    /// The least and greatest `direction · p` over its points `p`.
+    pub fn span_along(self, direction: DVec3) -> RangeInclusive<f64> {
+        let [a, b] = [self.min * direction, self.max * direction];
+        a.min(b).element_sum()..=a.max(b).element_sum()
     }
 
     /// Its eight corners. Those whose indices differ in one bit share an edge.

@@ -16,8 +16,6 @@ mod view;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use glam::DVec3;
-
 use geometry::input::GeometryInput;
 pub use geometry::input::Part;
 pub(crate) use geometry::{Geometry, PrimitiveGroup};
@@ -29,6 +27,7 @@ pub use view::{Ray, View};
 use crate::annotate::Overlay;
 use crate::assets::Assets;
 use crate::error::{Error, Invalid};
+use crate::math::Aabb;
 use crate::scene::{Light, Scene};
 
 /// A scene that is ready to trace. Clones share their geometry.
@@ -147,10 +146,11 @@ impl PackedScene {
         self.samples
     }
 
-    /// The least and greatest corners of the box around all finite shapes, if there are any.
-    pub fn bounds(&self) -> Option<[DVec3; 2]> {
+    /// The box around all finite shapes, if there are any.
+    pub fn bounds(&self) -> Option<Aabb> {
         let bounds = self.geometry.bounds()?;
-        Some([bounds.min, bounds.max].map(|corner| self.geometry.origin + corner.as_dvec3()))
+        let origin = self.geometry.origin;
+        Some(Aabb { min: origin + bounds.min.as_dvec3(), max: origin + bounds.max.as_dvec3() })
     }
 
     /// How much of the last packing went into shapes and materials, as against the camera and lights.

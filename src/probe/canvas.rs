@@ -13,37 +13,39 @@ impl Canvas {
         Self { size, pixels: vec![[r, g, b, 255]; size[0] as usize * size[1] as usize] }
     }
 
-    /// Lays `color`, whose channels are sRGB from 0 to 1, over one pixel if it is in the picture.
-    pub fn blend(&mut self, [x, y]: [i32; 2], color: Vec3, cover: f32) {
+    /// Blends `color`, whose channels are sRGB from 0 to 1, over one pixel if it is in the picture.
+    pub fn blend(&mut self, [x, y]: [i32; 2], color: Vec3, coverage: f32) {
         if (0..self.size[0] as i32).contains(&x) && (0..self.size[1] as i32).contains(&y) {
             let pixel = &mut self.pixels[y as usize * self.size[0] as usize + x as usize];
             for (old, new) in pixel.iter_mut().zip(color.to_array()) {
-                *old = (f32::from(*old) * (1.0 - cover) + new * 255.0 * cover + 0.5) as u8;
+                *old = (f32::from(*old) * (1.0 - coverage) + new * 255.0 * coverage + 0.5) as u8;
             }
         }
     }
 
-    /// A smooth line, one pixel wide. `paint` gives the colour and cover at each share of the way.
+    /// An anti-aliased line, one pixel wide (Wu 1991). `paint` gives the colour and coverage at each fraction of it.
     pub fn line(&mut self, from: DVec2, to: DVec2, paint: impl Fn(f32) -> (Vec3, f32)) {
         let along = (to - from).abs().max_position();
-        let (start, run) = (from[along], to[along] - from[along]);
+        let start = from[along];
+        let run = to[along] - start;
         let [first, last] = [start.min(start + run), start.max(start + run)];
         for step in first.round().max(0.0) as i32..(last.round() as i32).min(self.size[along] as i32) {
             let share = (f64::from(step) + 0.5 - start) / run;
             let across = (from.lerp(to, share)[1 - along] - 0.5).clamp(-2.0, 1e9);
-            let ((color, cover), beyond) = (paint(share as f32), (across - across.floor()) as f32);
+            let (color, coverage) = paint(share as f32);
+            let beyond = (across - across.floor()) as f32;
             for (side, part) in [(0, 1.0 - beyond), (1, beyond)] {
                 let mut pixel = [step; 2];
                 pixel[1 - along] = across.floor() as i32 + side;
-                self.blend(pixel, color, cover * part);
+                self.blend(pixel, color, coverage * part);
             }
         }
     }
 
     pub fn dot(&mut self, center: DVec2, radius: f64, color: Vec3) {
         for pixel in self.within(center - radius, center + radius) {
-            let cover = radius + 0.5 - center.distance(middle_of(pixel));
-            self.blend(pixel, color, cover.clamp(0.0, 1.0) as f32);
+            let coverage = radius + 0.5 - center.distance(pixel_center(pixel));
+            self.blend(pixel, color, coverage.clamp(0.0, 1.0) as f32);
         }
     }
 
@@ -55,6 +57,6 @@ impl Canvas {
     }
 }
 
-pub(super) fn middle_of(pixel: [i32; 2]) -> DVec2 {
+pub(super) fn pixel_center(pixel: [i32; 2]) -> DVec2 {
     glam::IVec2::from(pixel).as_dvec2() + 0.5
 }

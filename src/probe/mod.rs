@@ -1,4 +1,4 @@
-//! The probe: a level fan of rays from a point, and a plan of what they hit.
+//! The probe: a horizontal fan of rays from a point, and a plan view of what they hit.
 //!
 //! ```
 //! use raylume::{Assets, Scene, Shape, probe::Section};
@@ -21,30 +21,31 @@ pub use plan::{Coloring, Plan};
 
 use crate::assets::Assets;
 use crate::error::{Error, check};
-use crate::math::Color;
+use crate::math::{Aabb, Color};
 use crate::pack::{PackedScene, Part, Ray};
 use crate::render::RayHit;
 use crate::scene::{Scene, Shape};
 
-/// Rays in a fan unless told.
+/// The default number of rays in a fan.
 pub const DEFAULT_RAYS: u32 = 360;
 /// The most rays in a fan.
 pub const MOST_RAYS: u32 = 1_000_000;
 
-/// The shapes that one level plane cuts. Planes are not among them: a probe's rays pass through those.
+/// The shapes that one horizontal plane cuts. Planes are not among them: a probe's rays pass through those.
 #[derive(Debug)]
 pub struct Section {
     /// The scene's right, up and front.
     axes: [DVec3; 3],
-    /// Along up.
+    /// The plane's position along the up axis.
     height: f64,
     cuts: Vec<Cut>,
-    /// Has one object for each cut.
+    /// A scene with one object for each cut, in their order.
     packed: PackedScene,
-    /// Around all of the scene's finite shapes.
-    bounds: [DVec3; 2],
+    /// The box around all of the scene's finite shapes.
+    bounds: Aabb,
 }
 
+/// A shape that the plane passes through.
 #[derive(Clone, Copy, Debug)]
 struct Cut {
     part: Part,
@@ -52,8 +53,17 @@ struct Cut {
     color: Color,
 }
 
-/// Rays that leave a point in all level directions.
+#[derive(Clone, Copy)]
+struct CutHit {
+    /// An index into `Section::cuts`.
+    cut: usize,
+    distance: f64,
+    from_inside: bool,
+}
+
+/// Rays that leave a point in all horizontal directions.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Fan {
     /// The point.
     pub from: DVec3,
@@ -65,6 +75,7 @@ pub struct Fan {
 
 /// One ray of a fan.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct FanRay {
     /// In degrees, clockwise as seen from above. With +Y up, 0 is +X and 90 is +Z.
     pub angle: f64,
@@ -74,6 +85,7 @@ pub struct FanRay {
 
 /// Where a fan's ray stopped.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct FanHit {
     /// 0 from inside a solid.
     pub distance: f64,
@@ -84,74 +96,77 @@ pub struct FanHit {
 }
 
 impl Section {
-    /// Cuts `scene`, whose models are `assets`, with the level plane through a point.
+    /// Cuts `scene`, whose models are `assets`, with the horizontal plane through a point.
     pub fn new(scene: &Scene, assets: &Assets, through: impl Into<DVec3>) -> Result<Self, Error> {
         let through = through.into();
         scene.validate()?;
         check::point("from", through)?;
         let axes = scene.camera.level_axes();
-        let (up, height) = (axes[1], axes[1].dot(through));
-        let (mut cuts, mut bounds) = (Vec::new(), None::<[DVec3; 2]>);
+        let [_, up, _] = axes;
+        let height = up.dot(through);
+        let mut cuts = Vec::new();
+        let mut bounds = Aabb::EMPTY;
         solid::each_shape(scene, assets, |cut| {
-            let Some([low, high]) = cut.shape.bounds() else { return };
-            bounds = Some(bounds.map_or([low, high], |[least, most]| [least.min(low), most.max(high)]));
-            if (low.midpoint(high).dot(up) - height).abs() <= (high - low).dot(up.abs()) * (0.5 + 1e-9) {
+            let Some(shape_bounds) = cut.shape.bounds() else { return };
+            bounds = bounds.union(shape_bounds);
+            if (shape_bounds.center().dot(up) - height).abs() <= shape_bounds.size_along(up) * (0.5 + 1e-9) {
                 cuts.push(cut);
             }
         })?;
         let mut slice = Scene::default();
         cuts.iter().for_each(|cut| _ = slice.add(cut.shape, crate::scene::Material::default()));
         let packed = PackedScene::new(&slice, &Assets::default())?;
-        Ok(Self { axes, height, cuts, packed, bounds: bounds.unwrap_or([through - 1.0, through + 1.0]) })
+        Ok(Self { axes, height, cuts, packed, bounds: bounds.non_empty().unwrap_or(Aabb::around(through, DVec3::ONE)) })
     }
 
-    /// The diagonal of the box around the scene's finite shapes, which is a fan's reach unless told.
+    /// The diagonal of the box around the scene's finite shapes, which is a fan's default reach.
     pub fn diagonal(&self) -> f64 {
-        self.bounds[0].distance(self.bounds[1]).max(f64::MIN_POSITIVE)
+        self.bounds.diagonal().max(f64::MIN_POSITIVE)
     }
 
     /// Casts `count` evenly spread rays from the section's point that is above or below `from`.
     pub fn fan(&self, from: impl Into<DVec3>, count: u32, reach: Option<f64>) -> Result<Fan, Error> {
-        let (from, reach) = (from.into(), reach.unwrap_or(self.diagonal()));
+        let from = from.into();
+        let reach = reach.unwrap_or(self.diagonal());
         check::point("from", from)?;
         check::within("rays", count, 1..=MOST_RAYS)?;
         check::positive("reach", reach)?;
         let from = from + self.axes[1] * (self.height - from.dot(self.axes[1]));
         let angles = (0..count).map(|index| f64::from(index) * 360.0 / f64::from(count));
-        let stops = match self.solid_around(from) {
-            Some(around) => vec![Some((around, 0.0)); count as usize],
-            None => self.cast(from, angles.clone()).map(|hit| hit.map(|(cut, hit)| (cut, hit.distance))).collect(),
+        let hits = match self.solid_around(from) {
+            Some(cut) => vec![Some(CutHit { cut, distance: 0.0, from_inside: true }); count as usize],
+            None => self.cast(from, angles.clone()).collect(),
         };
-        let hit = |(cut, distance): (usize, f64)| {
-            let (brightness, part) = (1.0 - distance / reach, self.cuts[cut].part);
-            (distance <= reach).then_some(FanHit { distance, brightness, part })
+        let within_reach = |CutHit { cut, distance, .. }| {
+            let brightness = 1.0 - distance / reach;
+            (distance <= reach).then_some(FanHit { distance, brightness, part: self.cuts[cut].part })
         };
-        let rays = angles.zip(stops).map(|(angle, stop)| FanRay { angle, hit: stop.and_then(hit) }).collect();
+        let rays = angles.zip(hits).map(|(angle, hit)| FanRay { angle, hit: hit.and_then(within_reach) }).collect();
         Ok(Fan { from, reach, rays })
     }
 
     /// The box around a point and the shapes that are cut; or around all shapes, if none is.
-    pub fn bounds_with(&self, point: DVec3) -> [DVec3; 2] {
-        let boxes = self.packed.bounds().unwrap_or(self.bounds);
-        [boxes[0].min(point), boxes[1].max(point)]
+    pub fn bounds_with(&self, point: DVec3) -> Aabb {
+        self.packed.bounds().unwrap_or(self.bounds).including(point)
     }
 
-    /// A cut of the solid that holds the point. A mesh is solid where nothing but its back is seen all around.
+    /// The index of a cut that encloses the point. A mesh encloses it if rays in all directions hit back faces.
     fn solid_around(&self, point: DVec3) -> Option<usize> {
         let in_a_mesh = || {
-            let is_back = |(cut, hit): &(usize, RayHit)| {
-                hit.from_inside && matches!(self.cuts[*cut].part, Part::ModelMesh { .. })
-            };
+            let is_back = |hit: &CutHit| hit.from_inside && matches!(self.cuts[hit.cut].part, Part::ModelMesh { .. });
             let hits = self.cast(point, (0..32).map(|index| (f64::from(index) + 0.3) * 360.0 / 32.0));
-            hits.map(|hit| hit.filter(is_back)).collect::<Option<Vec<_>>>().map(|hits| hits[0].0)
+            hits.map(|hit| hit.filter(is_back)).collect::<Option<Vec<_>>>().map(|hits| hits[0].cut)
         };
-        self.cuts.iter().position(|cut| solid::depth(&cut.shape, point) > 0.0).or_else(in_a_mesh)
+        self.cuts.iter().position(|cut| solid::depth_inside(&cut.shape, point) > 0.0).or_else(in_a_mesh)
     }
 
-    /// The hit of the ray at each angle, with the index of its cut.
-    fn cast(&self, origin: DVec3, angles: impl Iterator<Item = f64>) -> impl Iterator<Item = Option<(usize, RayHit)>> {
+    /// The closest hit of the ray at each angle.
+    fn cast(&self, origin: DVec3, angles: impl Iterator<Item = f64>) -> impl Iterator<Item = Option<CutHit>> {
         let rays = Vec::from_iter(angles.map(|angle| Ray { origin, direction: self.direction(angle) }));
-        let with_cut = |hit: RayHit| if let Part::Object(cut) = hit.part { Some((cut, hit)) } else { None };
+        let with_cut = |hit: RayHit| match hit.part {
+            Part::Object(cut) => Some(CutHit { cut, distance: hit.distance, from_inside: hit.from_inside }),
+            _ => None,
+        };
         self.packed.cast_all(&rays).into_iter().map(move |hit| hit.and_then(with_cut))
     }
 

@@ -5,18 +5,19 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3, UVec2, Vec3};
 
-use super::canvas::{Canvas, middle_of};
+use super::canvas::{Canvas, pixel_center};
 use super::{Fan, Section, solid};
-use crate::math::Color;
+use crate::math::{Aabb, Color};
 use crate::scene::Shape;
 
-const GROUND: [u8; 3] = [14, 15, 19];
-const RAY: Vec3 = Vec3::new(1.0, 0.93, 0.7);
+const BACKGROUND: [u8; 3] = [14, 15, 19];
+const RAY_COLOR: Vec3 = Vec3::new(1.0, 0.93, 0.7);
 /// Of a larger fan, only about this many rays are drawn. All of them light the shapes.
 const MOST_DRAWN: usize = 3600;
 
 /// What the colours of a plan say.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Coloring {
     /// A shape that is hit keeps its hue and saturation, and takes the brightness of its nearest hit.
     #[default]
@@ -32,22 +33,31 @@ pub struct Plan {
     /// The point in the middle of the picture.
     center: DVec3,
     pixel_size: f64,
-    ground: Canvas,
-    /// For each cut, the pixels that it touches, and how many pixels deep in it each one lies.
-    footprints: Vec<Vec<([i32; 2], f32)>>,
+    /// The grid, without shapes or rays.
+    background: Canvas,
+    /// For each cut, the pixels that it touches.
+    footprints: Vec<Vec<CoveredPixel>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct CoveredPixel {
+    pixel: [i32; 2],
+    /// The signed distance from the shape's edge, positive inside.
+    depth_px: f32,
 }
 
 impl Plan {
-    /// Fits a box, given by its least and greatest corners, into a picture of this width and height.
-    pub fn new(section: Arc<Section>, size: [u32; 2], [low, high]: [DVec3; 2]) -> Self {
+    /// Fits a box into a picture of this width and height.
+    pub fn new(section: Arc<Section>, size: [u32; 2], bounds: Aabb) -> Self {
         let [right, up, front] = section.axes;
-        let extent = DVec2::from([right, front].map(|axis| (high - low).dot(axis.abs())));
+        let extent = DVec2::from([right, front].map(|axis| bounds.size_along(axis)));
         let extent = extent.max(DVec2::splat(section.diagonal() * 1e-6));
         let pixel_size = (extent * 1.25 / UVec2::from(size).as_dvec2()).max_element();
-        let center = low.midpoint(high).reject_from_normalized(up) + up * section.height;
-        let mut plan = Self { section, center, pixel_size, ground: Canvas::new(size, GROUND), footprints: Vec::new() };
+        let center = bounds.center().reject_from_normalized(up) + up * section.height;
+        let mut plan =
+            Self { section, center, pixel_size, background: Canvas::new(size, BACKGROUND), footprints: Vec::new() };
         plan.footprints = plan.section.cuts.iter().map(|cut| plan.footprint(&cut.shape)).collect();
-        plan.rule_grid();
+        plan.draw_grid();
         plan
     }
 
@@ -58,7 +68,7 @@ impl Plan {
 
     /// The picture's width and height.
     pub fn size(&self) -> [u32; 2] {
-        self.ground.size
+        self.background.size
     }
 
     /// The side of the grid's squares: a power of ten.
@@ -68,7 +78,8 @@ impl Plan {
 
     /// The point of the section at a place in the picture, in pixels.
     pub fn point_at(&self, place_px: DVec2) -> DVec3 {
-        let (offset, [right, _, front]) = ((place_px - self.middle()) * self.pixel_size, self.section.axes);
+        let offset = (place_px - self.middle()) * self.pixel_size;
+        let [right, _, front] = self.section.axes;
         self.center + right * offset.x + front * offset.y
     }
 
@@ -82,39 +93,41 @@ impl Plan {
         UVec2::from(self.size()).as_dvec2() / 2.0
     }
 
-    fn rule_grid(&mut self) {
-        let (step, size, origin) =
-            (self.grid_step() / self.pixel_size, self.middle() * 2.0, self.place_of(DVec3::ZERO));
+    fn draw_grid(&mut self) {
+        let step = self.grid_step() / self.pixel_size;
+        let size = self.middle() * 2.0;
+        let origin = self.place_of(DVec3::ZERO);
         for axis in [DVec2::X, DVec2::Y] {
             let first = origin.dot(axis).rem_euclid(step);
             for line in 0..=(size.dot(axis) / step) as u32 {
                 let start = axis * ((first + f64::from(line) * step).floor() + 0.5);
-                self.ground.line(start, start + size * (1.0 - axis), |_| (Vec3::ONE, 0.06));
+                self.background.line(start, start + size * (1.0 - axis), |_| (Vec3::ONE, 0.06));
             }
         }
     }
 
-    fn footprint(&self, shape: &Shape) -> Vec<([i32; 2], f32)> {
-        let Some([low, high]) = shape.bounds() else { return Vec::new() };
+    fn footprint(&self, shape: &Shape) -> Vec<CoveredPixel> {
+        let Some(bounds) = shape.bounds() else { return Vec::new() };
         let [right, _, front] = self.section.axes;
-        let half = DVec2::from([right, front].map(|axis| (high - low).dot(axis.abs()))) / 2.0 / self.pixel_size;
-        let middle = self.place_of(low.midpoint(high));
-        let depth = |place: DVec2| solid::depth(shape, self.point_at(place));
-        // Dividing by the slope turns a depth in space into one in the picture.
-        let deep = |pixel| {
-            let [here, east, south] = [DVec2::ZERO, DVec2::X, DVec2::Y].map(|by| depth(middle_of(pixel) + by / 8.0));
+        let half = DVec2::from([right, front].map(|axis| bounds.size_along(axis))) / 2.0 / self.pixel_size;
+        let middle = self.place_of(bounds.center());
+        let depth = |place: DVec2| solid::depth_inside(shape, self.point_at(place));
+        // Dividing by the gradient turns a depth in space into one in the picture.
+        let covered = |pixel| {
+            let [here, east, south] = [DVec2::ZERO, DVec2::X, DVec2::Y].map(|by| depth(pixel_center(pixel) + by / 8.0));
             let pixels = if here == 0.0 { f64::INFINITY } else { here / (8.0 * (east - here).hypot(south - here)) };
-            (pixels > -0.5).then_some((pixel, pixels as f32))
+            (pixels > -0.5).then_some(CoveredPixel { pixel, depth_px: pixels as f32 })
         };
         match shape {
             Shape::Triangle { .. } => Vec::new(),
-            _ => self.ground.within(middle - half, middle + half).filter_map(deep).collect(),
+            _ => self.background.within(middle - half, middle + half).filter_map(covered).collect(),
         }
     }
 
     /// The picture with a fan of this plan's section, as opaque sRGB pixels from the top left.
     pub fn draw(&self, fan: &Fan, coloring: Coloring) -> Vec<[u8; 4]> {
-        let (mut canvas, mut nearest) = (self.ground.clone(), HashMap::new());
+        let mut canvas = self.background.clone();
+        let mut nearest = HashMap::new();
         for hit in fan.rays.iter().filter_map(|ray| ray.hit) {
             let brightness = nearest.entry(hit.part).or_insert(0.0);
             *brightness = hit.brightness.max(*brightness);
@@ -132,8 +145,8 @@ impl Plan {
                 (None, Coloring::Object) => at_full_value(cut.color) * 0.4,
                 (Some(_), _) => fill.lerp(Vec3::ONE, 0.35),
             };
-            for &(pixel, deep) in footprint {
-                canvas.blend(pixel, edge.lerp(fill, (deep - 0.8).clamp(0.0, 1.0)), (deep + 0.5).min(1.0));
+            for &CoveredPixel { pixel, depth_px } in footprint {
+                canvas.blend(pixel, edge.lerp(fill, (depth_px - 0.8).clamp(0.0, 1.0)), (depth_px + 0.5).min(1.0));
             }
             self.draw_triangle(&mut canvas, &cut.shape, if brightness.is_some() { fill } else { edge });
         }
@@ -149,7 +162,7 @@ impl Plan {
             let end = self.place_of(fan.from + self.section.direction(ray.angle) * length);
             canvas.line(self.place_of(fan.from), end, |share| {
                 let brightness = 1.0 - share.clamp(0.0, 1.0) * (length / fan.reach) as f32;
-                let color = if coloring == Coloring::Object { RAY } else { by_distance(brightness) };
+                let color = if coloring == Coloring::Object { RAY_COLOR } else { by_distance(brightness) };
                 (color, strength * (0.25 + 0.75 * brightness) * if ray.hit.is_some() { 1.0 } else { 0.5 })
             });
         }
@@ -175,7 +188,7 @@ fn at_full_value(color: Color) -> Vec3 {
     if encoded == Vec3::ZERO { Vec3::ONE } else { encoded / encoded.max_element() }
 }
 
-/// Round the hues, from red at a brightness of 1 to blue at 0.
+/// A hue that runs from red at a brightness of 1 to blue at 0.
 fn by_distance(brightness: f32) -> Vec3 {
     let hue = 4.0 * (1.0 - brightness);
     Vec3::new(2.0 - hue, hue.min(4.0 - hue), hue - 2.0).clamp(Vec3::splat(0.12), Vec3::ONE)

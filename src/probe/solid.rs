@@ -1,4 +1,4 @@
-//! A scene's shapes one by one, and which points they hold.
+//! A scene's shapes one by one, and which points they enclose.
 
 use glam::{DAffine3, DVec2, DVec3};
 
@@ -17,7 +17,8 @@ pub(super) fn each_shape(scene: &Scene, assets: &Assets, mut visit: impl FnMut(C
         visit(Cut { part: Part::Object(index), shape: object.shape, color: material.color });
     }
     for (model, (placed, loaded)) in scene.models.iter().zip(&assets.models).enumerate() {
-        let (shapes, scene_from_file) = (&loaded.shapes, placed.scene_from_file());
+        let shapes = &loaded.shapes;
+        let scene_from_file = placed.scene_from_file();
         let place = |point: glam::Vec3| scene_from_file.transform_point3(shapes.origin + point.as_dvec3());
         let color = |swatch: u32| loaded.swatches[swatch as usize].color;
         for (sphere, (ball, &swatch)) in shapes.spheres.iter().zip(&shapes.sphere_swatches).enumerate() {
@@ -44,7 +45,8 @@ fn each_triangle(
     visit: &mut impl FnMut(Cut),
 ) {
     for (instance, placed) in meshes.instances.iter().enumerate() {
-        let (mesh, scene_from_mesh) = (&meshes.meshes[placed.mesh as usize], scene_from_file * placed.file_from_mesh);
+        let mesh = &meshes.meshes[placed.mesh as usize];
+        let scene_from_mesh = scene_from_file * placed.file_from_mesh;
         let color = color.unwrap_or(meshes.materials[mesh.material as usize].base_color.truncate().into());
         let is_mirrored = scene_from_mesh.matrix3.determinant() < 0.0;
         for &[a, b, c] in &mesh.triangles {
@@ -56,8 +58,8 @@ fn each_triangle(
     }
 }
 
-/// How far inside a solid the point is; negative outside, and for a shape that holds nothing.
-pub(super) fn depth(shape: &Shape, point: DVec3) -> f64 {
+/// How far inside a solid the point is; negative outside, and for a shape that encloses nothing.
+pub(super) fn depth_inside(shape: &Shape, point: DVec3) -> f64 {
     match *shape {
         Shape::Sphere { center, radius } => radius - point.distance(center),
         Shape::Box { center, size, rotate } => {

@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::MaterialRef;
 use crate::error::{Invalid, check};
-use crate::math::{Color, rotation};
+use crate::math::{Aabb, Color, rotation};
 
 /// A shape with its material.
 #[derive(Clone, Debug, PartialEq)]
@@ -114,18 +114,18 @@ impl Shape {
         }
     }
 
-    /// The least and greatest corners of the box around it; none for a plane.
-    pub fn bounds(&self) -> Option<[DVec3; 2]> {
-        let around = |low: DVec3, high: DVec3, reach: DVec3| Some([low - reach, high + reach]);
+    /// The box around it; none for a plane.
+    pub fn bounds(&self) -> Option<Aabb> {
         match *self {
-            Self::Sphere { center, radius } => around(center, center, DVec3::splat(radius)),
-            Self::Box { center, size, rotate } => around(center, center, rotation(rotate).abs() * (size / 2.0)),
+            Self::Sphere { center, radius } => Some(Aabb::around(center, DVec3::splat(radius))),
+            Self::Box { center, size, rotate } => Some(Aabb::around(center, rotation(rotate).abs() * (size / 2.0))),
             Self::Cylinder { from, to, radius } => {
                 let axis = (to - from).normalize_or_zero();
-                around(from.min(to), from.max(to), (1.0 - axis * axis).max(DVec3::ZERO).map(f64::sqrt) * radius)
+                let cap_half_size = (1.0 - axis * axis).max(DVec3::ZERO).map(f64::sqrt) * radius;
+                Some(Aabb::from_iter([from, to]).expanded(cap_half_size))
             }
             Self::Plane { .. } => None,
-            Self::Triangle { vertices: [a, b, c] } => Some([a.min(b).min(c), a.max(b).max(c)]),
+            Self::Triangle { vertices } => Some(Aabb::from_iter(vertices)),
         }
     }
 

@@ -181,7 +181,7 @@ fn frame(scene: &Scene, outline: &Assets, sides: &[DQuat]) -> Result<Camera, Err
     if sides.len() == 1 {
         return Ok(first.to_camera());
     }
-    let middle = packed.bounds().map(|[low, high]| low.midpoint(high));
+    let middle = packed.bounds().map(|bounds| bounds.center());
     let target = scene.camera.target.or(middle).unwrap_or(first.target);
     let (mut turned, mut distance) = (scene.clone(), 0f64);
     for &side in sides {

@@ -149,10 +149,10 @@ impl GeometryInput {
 
     /// The point that packed positions are measured from.
     pub fn middle(&self) -> DVec3 {
-        let bounded = self.objects.iter().filter_map(|(shape, _)| {
-            let [low, high] = shape.bounds()?;
-            Some(Extent { center: shape.center(), size: low.distance(high) })
-        });
+        let bounded = self
+            .objects
+            .iter()
+            .filter_map(|(shape, _)| Some(Extent { center: shape.center(), size: shape.bounds()?.diagonal() }));
         among_the_small(self.models.iter().map(PlacedModel::extent).chain(bounded).collect())
             .unwrap_or_else(|| self.objects.first().map_or(DVec3::ZERO, |(plane, _)| plane.center()))
     }

@@ -5,14 +5,14 @@ use std::ops::RangeInclusive;
 use glam::DVec3;
 
 use super::orbit::tidy;
+use crate::math::Aabb;
 use crate::pack::View;
 use crate::viewer::Stage;
-use crate::viewer::tracer::around;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SubjectExtent {
     /// The box around the subject.
-    pub bounds: [DVec3; 2],
+    pub bounds: Aabb,
     center: DVec3,
     /// 1 for a scene that suits sliders from −5 to 5, else a round number in proportion.
     pub unit: f64,
@@ -20,7 +20,7 @@ pub struct SubjectExtent {
 
 impl Default for SubjectExtent {
     fn default() -> Self {
-        Self { bounds: [-DVec3::ONE, DVec3::ONE], center: DVec3::ZERO, unit: 1.0 }
+        Self { bounds: Aabb::around(DVec3::ZERO, DVec3::ONE), center: DVec3::ZERO, unit: 1.0 }
     }
 }
 
@@ -29,24 +29,25 @@ impl SubjectExtent {
     /// as the ground, nor a panel that is there only to be seen in mirrors.
     pub fn of(stage: &Stage, home: &View) -> Self {
         let spread = home.ray(0.0, 0.0).direction.angle_between(home.forward);
-        let is_looked_at = |[low, high]: &[DVec3; 2]| {
-            let (offset, reach) = (low.midpoint(*high) - home.eye, low.distance(*high) / 2.0);
+        let is_looked_at = |bounds: &Aabb| {
+            let offset = bounds.center() - home.eye;
+            let reach = bounds.diagonal() / 2.0;
             let is_ahead = home.is_orthographic() || offset.angle_between(home.forward) < spread * 1.2;
             is_ahead && reach < 2.0 * home.eye.distance(home.target)
         };
         let objects = stage.scene.objects.iter().filter_map(|object| object.shape.bounds()).filter(is_looked_at);
         let models =
             stage.scene.models.iter().enumerate().filter_map(|(index, model)| stage.model_bounds(index, model));
-        around(objects.chain(models)).or(stage.packed.bounds()).map_or_else(Self::default, Self::around)
+        objects.chain(models).reduce(Aabb::union).or(stage.packed.bounds()).map_or_else(Self::default, Self::around)
     }
 
-    fn around(bounds @ [low, high]: [DVec3; 2]) -> Self {
-        let size = (high - low).max_element();
-        if size >= 0.5 && low.abs().max(high.abs()).max_element() <= 10.0 || size <= 0.0 {
+    fn around(bounds: Aabb) -> Self {
+        let size = bounds.size().max_element();
+        if size >= 0.5 && bounds.min.abs().max(bounds.max.abs()).max_element() <= 10.0 || size <= 0.0 {
             return Self { bounds, ..Self::default() };
         }
         let unit = tidy(DVec3::splat(size / 4.0), size / 4.0).x;
-        Self { bounds, center: tidy(low.midpoint(high), unit), unit }
+        Self { bounds, center: tidy(bounds.center(), unit), unit }
     }
 
     /// The range of a coordinate's slider.
@@ -63,10 +64,4 @@ impl SubjectExtent {
     pub fn tidy(&self, point: DVec3) -> DVec3 {
         tidy(point, self.unit / 100.0)
     }
-}
-
-/// The least and greatest value of `direction · point` within a box.
-pub fn span_along([low, high]: [DVec3; 2], direction: DVec3) -> RangeInclusive<f64> {
-    let [a, b] = [low * direction, high * direction];
-    a.min(b).element_sum()..=a.max(b).element_sum()
 }

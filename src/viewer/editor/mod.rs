@@ -12,7 +12,7 @@ mod solo_mute;
 use std::sync::{Arc, Weak};
 
 pub use document::Document;
-pub use extent::{SubjectExtent, span_along};
+pub use extent::SubjectExtent;
 pub use lights::{LIGHT_TYPES, converted, direction_mut};
 pub use objects::{ShapeType, name_in};
 pub use solo_mute::SoloMute;

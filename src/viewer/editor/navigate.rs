@@ -4,9 +4,9 @@ use glam::DVec3;
 
 use super::orbit::Orbit;
 use super::{Editor, Selection};
+use crate::math::Aabb;
 use crate::scene::{Camera, Light};
 use crate::viewer::command::LookCommand;
-use crate::viewer::tracer::around;
 
 impl Editor {
     /// The camera with automatic framing resolved, once there is a picture to take that from.
@@ -39,8 +39,7 @@ impl Editor {
     pub fn look(&mut self, command: LookCommand) {
         let shapes = self.stage.as_ref().and_then(|stage| stage.packed.bounds());
         let with_lights = |lights: &[Light]| {
-            let corners = shapes.into_iter().flatten().chain(lights.iter().filter_map(Light::position));
-            around(corners.map(|point| [point; 2]))
+            lights.iter().filter_map(Light::position).map(Aabb::of_point).chain(shapes).reduce(Aabb::union)
         };
         match (command, self.selection) {
             (LookCommand::Home, _) => self.go_home(),
@@ -77,10 +76,10 @@ impl Editor {
         }
     }
 
-    fn frame(&mut self, bounds: Option<[DVec3; 2]>) {
-        let Some([low, high]) = bounds else { return };
+    fn frame(&mut self, bounds: Option<Aabb>) {
+        let Some(bounds) = bounds else { return };
         let aspect = f64::from(self.scene().render.width) / f64::from(self.scene().render.height);
-        self.navigate(|orbit| orbit.frame(low.midpoint(high), low.distance(high) / 2.0, aspect));
+        self.navigate(|orbit| orbit.frame(bounds.center(), bounds.diagonal() / 2.0, aspect));
     }
 
     pub(super) fn toggle_orthographic(&mut self) {

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use glam::DVec3;
 
 use super::orbit::{bearing, heading, tidy};
-use super::{Editor, Selection, Tab, span_along};
-use crate::math::Color;
+use super::{Editor, Selection, Tab};
+use crate::math::{Aabb, Color};
 use crate::scene::{Material, Model, Object, Scene, Shape};
 
 /// A kind of shape to add.
@@ -91,7 +91,7 @@ impl Editor {
     }
 
     /// The box around an object or a model.
-    pub fn bounds_of(&self, selection: Selection) -> Option<[DVec3; 2]> {
+    pub fn bounds_of(&self, selection: Selection) -> Option<Aabb> {
         match selection {
             Selection::Object(index) => self.scene().objects.get(index)?.shape.bounds(),
             Selection::Model(index) => self.stage.as_ref()?.model_bounds(index, self.scene().models.get(index)?),
@@ -103,7 +103,7 @@ impl Editor {
     pub fn anchor(&self, selection: Selection) -> Option<DVec3> {
         match selection {
             Selection::Object(index) => Some(self.scene().objects.get(index)?.shape.center()),
-            Selection::Model(_) => self.bounds_of(selection).map(|[low, high]| low.midpoint(high)),
+            Selection::Model(_) => self.bounds_of(selection).map(Aabb::center),
             Selection::Light(index) => self.lights().get(index)?.position(),
         }
     }
@@ -144,19 +144,20 @@ impl Editor {
     pub fn floor_under(&self, point: DVec3) -> DVec3 {
         let (up, bounds) = (self.scene().camera.up.normalize(), self.stage.as_ref().and_then(|it| it.packed.bounds()));
         let floor = self.scene().floor().map(|index| self.scene().objects[index].shape.center().dot(up));
-        let level = floor.or(bounds.map(|bounds| *span_along(bounds, up).start()));
+        let level = floor.or(bounds.map(|bounds| *bounds.span_along(up).start()));
         let point = self.extent.tidy(point);
         point + up * level.map_or(0.0, |level| level - point.dot(up))
     }
 
     /// The shape moved to the nearest spot where it overlaps no object, on the camera's side first.
     fn in_the_clear(&self, shape: Shape) -> Shape {
-        let Some([low, high]) = shape.bounds() else { return shape };
+        let Some(Aabb { min: low, max: high }) = shape.bounds() else { return shape };
         let camera = self.placed_camera();
         let facing = bearing(&camera, camera.position.unwrap_or_default() - self.target()).x;
         let taken: Vec<_> = self.scene().objects.iter().filter_map(|object| object.shape.bounds()).collect();
-        let is_clear =
-            |by: &DVec3| taken.iter().all(|[a, b]| (low + by).cmpge(*b).any() || (high + by).cmple(*a).any());
+        let is_clear = |by: &DVec3| {
+            taken.iter().all(|other| (low + by).cmpge(other.max).any() || (high + by).cmple(other.min).any())
+        };
         let step = (high - low).max_element() * 0.6;
         let ring = |ring: i32| [0.0, 0.6, -0.6, 1.5, -1.5].map(|turn| (f64::from(ring) * step, facing + turn));
         let mut offsets = (0..8).flat_map(ring).map(|(far, turn)| heading(&camera, [turn, 0.0].into()) * far);
@@ -187,8 +188,7 @@ impl Editor {
                 self.push_object(Object { shape, name, ..object.clone() });
             }
             Some(Selection::Model(index)) if let Some(model) = self.scene().models.get(index) => {
-                let width =
-                    self.bounds_of(Selection::Model(index)).map_or(0.0, |[low, high]| (high - low).dot(right.abs()));
+                let width = self.bounds_of(Selection::Model(index)).map_or(0.0, |bounds| bounds.size_along(right));
                 let translate = model.translate + self.extent.tidy(right * width * 1.1);
                 self.push_model(Model { translate, name: copy_name(&model.name), ..model.clone() });
             }

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use egui::{Color32, ColorImage, Rect, Sense, TextureHandle, Ui, pos2};
 use glam::{DVec2, DVec3};
 
+use crate::math::Aabb;
 use crate::probe::{Coloring, DEFAULT_RAYS, Fan, Plan, Section};
 use crate::viewer::Stage;
-use crate::viewer::editor::{Editor, Selection, name_in, span_along};
+use crate::viewer::editor::{Editor, Selection, name_in};
 use crate::viewer::task::{Derived, Same};
 use crate::viewer::ui::theme;
 use crate::viewer::ui::widgets::{self, knob};
@@ -29,7 +30,7 @@ struct Settings {
     coloring: Coloring,
 }
 
-type Layout = (Same<Section>, [u32; 2], [DVec3; 2]);
+type Layout = (Same<Section>, [u32; 2], Aabb);
 
 struct Drawn {
     fan: Fan,
@@ -42,7 +43,7 @@ pub struct ProbePanel {
     height: Option<f64>,
     settings: Settings,
     /// The box that the plan shows; the subject until the user zooms or pans.
-    shown: Option<[DVec3; 2]>,
+    shown: Option<Aabb>,
     section: Derived<(Same<Stage>, DVec3), Option<Arc<Section>>>,
     plan: Derived<Layout, Arc<Plan>>,
     drawn: Derived<(Same<Plan>, Settings), Option<Drawn>>,
@@ -75,7 +76,7 @@ impl ProbePanel {
     pub fn show(&mut self, ui: &mut Ui, editor: &Editor) {
         let Some(stage) = &editor.stage else { return };
         let up = stage.scene.camera.up.normalize();
-        let heights = span_along(editor.extent.bounds, up);
+        let heights = editor.extent.bounds.span_along(up);
         let height = self.height.get_or_insert_with(|| busiest_height(editor, up));
         egui::Panel::bottom("probe")
             .frame(theme::panel())
@@ -109,7 +110,7 @@ impl ProbePanel {
         }
     }
 
-    fn follow_pointer(&mut self, response: &egui::Response, plan: &Plan, shown: [DVec3; 2]) {
+    fn follow_pointer(&mut self, response: &egui::Response, plan: &Plan, shown: Aabb) {
         let Some(pointer) = response.hover_pos().or(response.interact_pointer_pos()) else { return };
         let at = |place: egui::Pos2| {
             let share = (place - response.rect.min) / response.rect.size();
@@ -118,7 +119,8 @@ impl ProbePanel {
         let (from, zoom) = (at(pointer), wheel_zoom(response));
         let slide = at(pointer - response.drag_delta()) - from;
         if zoom != 1.0 || slide != DVec3::ZERO {
-            self.shown = Some(shown.map(|corner| from + (corner - from) / zoom + slide));
+            self.shown =
+                Some(Aabb::from_iter([shown.min, shown.max].map(|corner| from + (corner - from) / zoom + slide)));
             response.ctx.request_repaint();
         }
         self.settings.from = Some(from);
@@ -128,9 +130,9 @@ impl ProbePanel {
 
 /// Of some heights within the subject, the middle one of those that cut the most things.
 fn busiest_height(editor: &Editor, up: DVec3) -> f64 {
-    let (scene, (low, high)) = (editor.scene(), span_along(editor.extent.bounds, up).into_inner());
+    let (scene, (low, high)) = (editor.scene(), editor.extent.bounds.span_along(up).into_inner());
     let things = (0..scene.objects.len()).map(Selection::Object).chain((0..scene.models.len()).map(Selection::Model));
-    let spans = Vec::from_iter(things.filter_map(|thing| editor.bounds_of(thing)).map(|bounds| span_along(bounds, up)));
+    let spans = Vec::from_iter(things.filter_map(|thing| editor.bounds_of(thing)).map(|bounds| bounds.span_along(up)));
     let heights = (0..41).map(|step| low + (high - low) * (f64::from(step) + 0.5) / 41.0);
     let cuts = |height: &f64| spans.iter().filter(|span| span.contains(height)).count();
     let most = heights.clone().map(|height| cuts(&height)).max();

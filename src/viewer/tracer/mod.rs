@@ -8,7 +8,7 @@ use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-pub use stage::{Stage, around, corners};
+pub use stage::Stage;
 
 use crate::assets::Assets;
 use crate::render::{Backend, RendererOptions};

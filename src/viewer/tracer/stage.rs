@@ -1,9 +1,8 @@
 //! A scene with all that is needed to trace it.
 
-use glam::{BVec3, DVec3};
-
 use crate::assets::Assets;
 use crate::error::Error;
+use crate::math::Aabb;
 use crate::pack::PackedScene;
 use crate::scene::{Model, Scene};
 
@@ -17,7 +16,7 @@ pub struct Stage {
     /// Its packed form.
     pub packed: PackedScene,
     /// The box around each model's shapes, in its file's coordinates.
-    file_bounds: Vec<Option<[DVec3; 2]>>,
+    file_bounds: Vec<Option<Aabb>>,
 }
 
 impl Stage {
@@ -35,27 +34,17 @@ impl Stage {
     }
 
     /// The box around one of the models, if it were placed as `model` says.
-    pub(in crate::viewer) fn model_bounds(&self, index: usize, model: &Model) -> Option<[DVec3; 2]> {
+    pub(in crate::viewer) fn model_bounds(&self, index: usize, model: &Model) -> Option<Aabb> {
         let bounds = (*self.file_bounds.get(index)?)?;
-        around(corners(bounds).map(|corner| [model.scene_from_file().transform_point3(corner); 2]))
+        Some(bounds.transformed(model.scene_from_file()))
     }
 }
 
-/// A box's corners. Those whose indices differ in one bit share an edge.
-pub fn corners([low, high]: [DVec3; 2]) -> [DVec3; 8] {
-    std::array::from_fn(|bits| DVec3::select(BVec3::from([1, 2, 4].map(|bit| bits & bit != 0)), high, low))
-}
-
-/// The box around boxes.
-pub fn around(boxes: impl IntoIterator<Item = [DVec3; 2]>) -> Option<[DVec3; 2]> {
-    boxes.into_iter().reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
-}
-
-fn file_bounds(model: &crate::assets::LoadedModel) -> Option<[DVec3; 2]> {
+fn file_bounds(model: &crate::assets::LoadedModel) -> Option<Aabb> {
     if let Some(meshes) = model.meshes() {
-        return Some(meshes.bounds);
+        return Some(Aabb::from_iter(meshes.bounds));
     }
     let ball = |sphere: &glam::Vec4| [-sphere.w, sphere.w].map(|reach| (sphere.truncate() + reach).as_dvec3());
     let bulk = model.shapes.spheres.iter().enumerate().filter(|(index, _)| !model.shapes.strays.has_sphere(*index));
-    around(bulk.map(|(_, sphere)| ball(sphere))).map(|bounds| bounds.map(|corner| corner + model.shapes.origin))
+    Aabb::from_iter(bulk.flat_map(|(_, sphere)| ball(sphere)).map(|corner| corner + model.shapes.origin)).non_empty()
 }

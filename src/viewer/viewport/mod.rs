@@ -17,7 +17,6 @@ use projection::{ScreenProjection, to_dvec2};
 
 use super::editor::{Editor, Selection, Tab, Tool};
 use super::panels::PanelState;
-use super::tracer::corners;
 use super::ui::theme;
 
 /// In a larger window, the picture is traced at this many pixels and stretched.
@@ -119,7 +118,7 @@ impl Viewport {
             Some(Selection::Object(index)) => {
                 editor.scene().objects.get(index).map(|it| outline::of_shape(&it.shape, projection))
             }
-            selection => selection.and_then(|it| editor.bounds_of(it)).map(|bounds| outline::edges(corners(bounds))),
+            selection => selection.and_then(|it| editor.bounds_of(it)).map(|bounds| outline::edges(bounds.corners())),
         };
         projection.lines(painter, lines.unwrap_or_default(), 1.3, theme::SELECTED);
         for handle in handles {

@@ -3,9 +3,8 @@
 use glam::DVec3;
 
 use super::projection::{ScreenProjection, circle};
-use crate::math::rotation;
+use crate::math::{Aabb, rotation};
 use crate::scene::Shape;
-use crate::viewer::tracer::corners;
 
 pub fn of_shape(shape: &Shape, projection: &ScreenProjection) -> Vec<[DVec3; 2]> {
     let view = &projection.view;
@@ -17,7 +16,7 @@ pub fn of_shape(shape: &Shape, projection: &ScreenProjection) -> Vec<[DVec3; 2]>
             circle(center + way * radius * sine, way, radius * (1.0 - sine * sine).sqrt())
         }
         Shape::Box { center, size, rotate } => {
-            edges(corners([-size / 2.0, size / 2.0]).map(|corner| center + rotation(rotate) * corner))
+            edges(Aabb::around(DVec3::ZERO, size / 2.0).corners().map(|corner| center + rotation(rotate) * corner))
         }
         Shape::Cylinder { from, to, radius } => {
             let side = (to - from).cross(toward_eye(from)).normalize_or_zero() * radius;

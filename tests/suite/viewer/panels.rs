@@ -195,7 +195,7 @@ fn objects_are_added_edited_duplicated_and_deleted_and_all_is_undone() {
     user.clicks(&["Objects", "Box", "Cylinder", "Plane", "Triangle", "Sphere"]);
     let tables = Vec::from_iter(user.scene().objects[3..].iter().map(|object| object.shape.table()));
     assert_eq!(tables, ["boxes", "cylinders", "planes", "triangles", "spheres"]);
-    let [low, _] = user.scene().objects[7].shape.bounds().unwrap();
+    let low = user.scene().objects[7].shape.bounds().unwrap().min;
     assert_eq!(low.y, 0.0, "a new shape stands on the floor");
     user.set("Radius", "0.25");
     user.set("Centre Y", "3");

@@ -6,7 +6,6 @@ use glam::DVec3;
 use crate::assets::{ColumnSummary, ParticleModel};
 use crate::scene::{Filter, ParticleOptions, Slice};
 use crate::viewer::editor::orbit::tidy;
-use crate::viewer::editor::span_along;
 use crate::viewer::ui::widgets::{self, knob, row};
 
 /// With more labels than this, they are typed and not ticked.
@@ -98,9 +97,7 @@ pub fn slices(ui: &mut Ui, particles: &ParticleModel, slices: &mut Vec<Slice>) {
         });
         let normal = slice.normal.normalize();
         let mut offset = slice.point.dot(normal);
-        if knob("Position", "Slides the plane along its normal", span_along([bounds.min, bounds.max], normal))
-            .show(ui, &mut offset)
-        {
+        if knob("Position", "Slides the plane along its normal", bounds.span_along(normal)).show(ui, &mut offset) {
             slice.point = tidy(slice.point + normal * (offset - slice.point.dot(normal)), step / 100.0);
         }
         widgets::vector(ui, "Normal", "Points to what is removed", &mut slice.normal, 0.005);
