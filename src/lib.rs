@@ -75,7 +75,7 @@ mod film;
 mod gpu;
 pub mod import;
 mod io;
-mod job;
+pub mod job;
 mod math;
 pub mod pack;
 pub mod probe;
@@ -104,12 +104,12 @@ pub mod storage {
 
 /// From linear pixels to files.
 pub mod output {
-    pub use crate::export::{ImageFile, VideoFile};
+    pub use crate::export::{ImageEncoder, ImageFile, ImageFormat, VideoEncoder, VideoFile, VideoFormat};
     pub use crate::film::{Band, Developer, Difference, Film, Sink};
     pub use crate::io::AtomicFile;
 }
 
-/// Films: a trajectory's frames, a turn around the scene, or both.
+/// Sequences: a trajectory's frames, a turn around the scene, or both.
 pub mod sequence {
     pub use crate::job::sequence::*;
 }

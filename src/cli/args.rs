@@ -8,7 +8,7 @@ use clap::{ArgGroup, Args};
 use super::console;
 use crate::error::Error;
 use crate::job::{Opened, Source};
-use crate::render::{BackendChoice, DeviceChoice, Renderer, RendererOptions, SimdLevel};
+use crate::render::{BackendChoice, DeviceChoice, RendererOptions, SimdLevel};
 use crate::scene::{AssetRoot, Format, Override, Preset};
 
 const SCENE_HEADING: &str = "Scene options";
@@ -67,18 +67,24 @@ pub struct ChangeArgs {
 impl ChangeArgs {
     /// Every `--set` in order, then the shorthands.
     pub fn overrides(&self) -> Result<Vec<Override>, Error> {
-        let mut shorthands = Vec::new();
+        let mut overrides = self.settings.clone();
+        let mut add = |flag: String, setting: String| {
+            setting.parse().map(|change: Override| overrides.push(change.standing_for(flag)))
+        };
         if let Some([width, height]) = self.size {
-            let option = format!("--size {width}x{height}");
-            shorthands.extend([(option.clone(), format!("width={width}")), (option, format!("height={height}"))]);
+            add(format!("--size {width}x{height}"), format!("render.width={width}"))?;
+            add(format!("--size {width}x{height}"), format!("render.height={height}"))?;
         }
-        shorthands.extend(self.samples.map(|samples| (format!("--samples {samples}"), format!("samples={samples}"))));
-        shorthands.extend(self.transparent.then(|| ("--transparent".to_owned(), "transparent=true".to_owned())));
-        let parse = |(option, setting)| Ok(format!("render.{setting}").parse::<Override>()?.standing_for(option));
-        let format = self.format.map(|name| {
-            Ok(format!("models.0.format={name}").parse::<Override>()?.standing_for(format!("--format {name}")))
-        });
-        self.settings.iter().cloned().map(Ok).chain(shorthands.into_iter().map(parse)).chain(format).collect()
+        if let Some(samples) = self.samples {
+            add(format!("--samples {samples}"), format!("render.samples={samples}"))?;
+        }
+        if self.transparent {
+            add("--transparent".to_owned(), "render.transparent=true".to_owned())?;
+        }
+        if let Some(name) = self.format {
+            add(format!("--format {name}"), format!("models.0.format={name}"))?;
+        }
+        Ok(overrides)
     }
 
     pub fn asset_root(&self) -> AssetRoot {
@@ -88,10 +94,7 @@ impl ChangeArgs {
     /// Opens `source` with these changes, and shows its warnings.
     pub fn open(&self, source: &Source) -> Result<Opened, Error> {
         let opened = source.open_within(&self.overrides()?, &self.asset_root())?;
-        opened.assets.warnings().for_each(console::warn);
-        if opened.scene.objects.is_empty() && opened.scene.models.is_empty() {
-            console::warn("the scene has no objects; add some, such as [[spheres]] or [[models]]");
-        }
+        opened.warnings().for_each(console::warn);
         Ok(opened)
     }
 }
@@ -113,10 +116,6 @@ impl DeviceArgs {
         }
         self.hardware.options(self.backend.unwrap_or_default())
     }
-
-    pub fn renderer(&self) -> Result<Renderer, Error> {
-        Renderer::new(&self.options())
-    }
 }
 
 /// What each back end runs on.
@@ -132,7 +131,8 @@ pub struct HardwareArgs {
 
 impl HardwareArgs {
     pub fn options(&self, backend: BackendChoice) -> RendererOptions {
-        let (best, is_arm) = (SimdLevel::best(self.simd), |level| level == SimdLevel::Neon);
+        let best = SimdLevel::best(self.simd);
+        let is_arm = |level| level == SimdLevel::Neon;
         if let Some(cap) = self.simd.filter(|&cap| is_arm(cap) != is_arm(best)) {
             console::warn(format_args!("--simd: {cap} is for another kind of processor, so {best} is used"));
         }
@@ -182,8 +182,9 @@ fn asset_root(folder: PathBuf) -> Result<AssetRoot, &'static str> {
 }
 
 fn setting(text: &str) -> Result<Override, String> {
-    text.parse().map_err(|error| match error {
-        Error::Option { reason, .. } => reason,
-        other => other.to_string(),
-    })
+    match text.parse::<Override>() {
+        Ok(change) => Ok(change.standing_for(format!("--set {text}"))),
+        Err(Error::Option { reason, .. }) => Err(reason),
+        Err(other) => Err(other.to_string()),
+    }
 }

@@ -6,11 +6,10 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::args::{self, ChangeArgs, DeviceArgs};
-use super::render::{Rays, timed};
 use super::{Outcome, console};
-use crate::job::{Opened, Source};
+use crate::job::{Opened, Source, timed};
 use crate::pack::PackedScene;
-use crate::render::Renderer;
+use crate::render::{RayCounts, Renderer};
 use crate::scene::Preset;
 
 #[derive(clap::Args)]
@@ -53,7 +52,7 @@ struct Timing {
     samples: u32,
     seconds: Seconds,
     #[serde(skip_serializing_if = "Option::is_none")]
-    rays: Option<Rays>,
+    rays: Option<RayCounts>,
 }
 
 #[derive(Serialize)]
@@ -130,7 +129,7 @@ fn measure(name: String, opened: &Opened, renderer: &mut Renderer, repeat: u16) 
             read_back: times.read_back.as_secs_f64(),
         }),
     };
-    let rays = first.rays.map(Rays::from);
+    let rays = first.rays;
     Ok(Timing { name, width: settings.width, height: settings.height, samples: settings.samples, seconds, rays })
 }
 

@@ -23,7 +23,8 @@ pub fn run(sources: Vec<(String, Source)>, changes: &ChangeArgs, device: &Device
     let mut rows = Vec::new();
     for (name, source) in sources {
         let start = std::time::Instant::now();
-        let (opened, overrides) = (changes.open(&source)?, changes.overrides()?);
+        let opened = changes.open(&source)?;
+        let overrides = changes.overrides()?;
         let it = measure(Launch { source, overrides, opened, options: device.options() }, start)?;
         if !json && rows.is_empty() {
             console::print(&it.device)?;

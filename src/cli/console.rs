@@ -2,7 +2,6 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::ops::ControlFlow;
 use std::sync::{LazyLock, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -10,11 +9,12 @@ use indexmap::IndexSet;
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 use serde::Serialize;
 
-use super::Outcome;
-use crate::render::Renderer;
+use super::{Outcome, wording};
+use crate::job::Event;
+use crate::render::{Backend, Renderer};
 
 /// Work that ends sooner than this shows no bar.
-const PATIENCE: Duration = Duration::from_millis(500);
+const BAR_DELAY: Duration = Duration::from_millis(500);
 const STEPS: u64 = 1000;
 
 static WARNINGS: LazyLock<Mutex<IndexSet<String>>> = LazyLock::new(Mutex::default);
@@ -42,9 +42,15 @@ pub fn error(message: impl Display) {
     note(format_args!("error: {message}"));
 }
 
+/// Prints an error in the command's words.
+pub fn fail(cause: &(dyn std::error::Error + 'static)) {
+    error(wording::of_error(cause));
+}
+
 /// Prints a warning once, however many frames give it.
 pub fn warn(message: impl Display) {
-    if WARNINGS.lock().unwrap_or_else(PoisonError::into_inner).insert(message.to_string()) {
+    let message = wording::of_text(&message.to_string());
+    if WARNINGS.lock().unwrap_or_else(PoisonError::into_inner).insert(message.clone()) {
         note(format_args!("warning: {message}"));
     }
 }
@@ -59,21 +65,37 @@ pub fn describe(renderer: &Renderer) -> String {
     format!("{}: {}", renderer.backend(), renderer.device())
 }
 
+/// Shows a job's warnings and progress.
+#[derive(Default)]
+pub struct EventPrinter {
+    progress: Option<Progress>,
+}
+
+impl EventPrinter {
+    pub fn print(&mut self, event: Event<'_>) {
+        match event {
+            Event::Warning(warning) => warn(warning),
+            Event::Started { backend, .. } => self.progress = Some(Progress::new(backend)),
+            Event::Progress(share) => self.progress.iter_mut().for_each(|progress| progress.report(share)),
+        }
+    }
+}
+
 /// A bar that appears on a terminal once work proves long, and clears itself when dropped.
-pub struct Progress {
+struct Progress {
     label: String,
     start: Instant,
     bar: Option<ProgressBar>,
 }
 
 impl Progress {
-    pub fn new(renderer: &Renderer) -> Self {
-        Self { label: format!("rendering on {}", renderer.backend()), start: Instant::now(), bar: None }
+    fn new(backend: Backend) -> Self {
+        Self { label: format!("rendering on {backend}"), start: Instant::now(), bar: None }
     }
 
-    pub fn report(&mut self, share: f32) -> ControlFlow<()> {
+    fn report(&mut self, share: f32) {
         let elapsed = self.start.elapsed();
-        if elapsed > PATIENCE && share > 0.0 {
+        if elapsed > BAR_DELAY && share > 0.0 {
             let bar = self.bar.get_or_insert_with(|| {
                 let style = ProgressStyle::with_template("{prefix} {wide_bar} {percent:>3}%, {msg} left");
                 let style = style.unwrap_or_else(|_| ProgressStyle::default_bar());
@@ -84,6 +106,5 @@ impl Progress {
             bar.set_message(format!("{:#}", HumanDuration(Duration::from_secs(left.into()))));
             bar.set_position((share * STEPS as f32) as u64);
         }
-        ControlFlow::Continue(())
     }
 }

@@ -1,7 +1,7 @@
 //! `raylume devices`.
 
 use super::args::HardwareArgs;
-use super::{Outcome, console};
+use super::{Outcome, console, wording};
 use crate::render::{self, Backend, BackendChoice, Renderer};
 
 #[derive(clap::Args)]
@@ -24,7 +24,7 @@ pub fn run(args: &Args) -> Outcome {
     let picked = console::describe(&renderer);
     console::print(match (&options.device, renderer.fallback()) {
         (Some(device), _) => format!("--device {device} picks {picked}"),
-        (None, Some(reason)) => format!("auto picks {picked}, because {reason}"),
+        (None, Some(reason)) => format!("auto picks {picked}, because {}", wording::of_error(reason)),
         (None, None) if renderer.backend() == Backend::Cpu => format!("auto picks {picked}"),
         (None, None) => format!("auto picks {picked} for the viewer and large pictures, and the CPU for small ones"),
     })

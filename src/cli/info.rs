@@ -1,15 +1,12 @@
 //! `raylume info`.
 
-use glam::{BVec3, DVec3};
-use serde::Serialize;
-
 use super::args::SceneArgs;
-use super::particle_info::ParticleInfo;
 use super::{Outcome, console};
-use crate::assets::LoadedModel;
-use crate::error::Error;
-use crate::job::Opened;
-use crate::scene::{Model, Shape};
+use crate::assets::ParticleValue;
+use crate::job::{CellSummary, ColumnValues, LabelCount, NamedColumn, ParticleSummary, Summary};
+
+/// Labels that are listed for one column.
+const MOST_LISTED: usize = 24;
 
 #[derive(clap::Args)]
 #[command(group = SceneArgs::required())]
@@ -21,107 +18,83 @@ pub struct Args {
     json: bool,
 }
 
-#[derive(Default, Serialize)]
-struct Info {
-    spheres: usize,
-    boxes: usize,
-    cylinders: usize,
-    planes: usize,
-    triangles: usize,
-    atoms: usize,
-    frames: usize,
-    lights: usize,
-    cameras: usize,
-    /// None if nothing is finite.
-    bounds: Option<[[f64; 3]; 2]>,
-    /// Of the first particle file.
-    #[serde(flatten)]
-    particles: Option<ParticleInfo>,
-    /// Further facts about the models, as a label and a value.
-    #[serde(skip)]
-    details: Vec<(String, String)>,
-}
-
 pub fn run(args: &Args) -> Outcome {
-    let Opened { scene, assets, text } = args.scene.open()?;
-    let (lights, cameras) = (assets.lights(&scene).map_err(Error::from)?.len(), assets.cameras(&scene).count());
-    let mut info = Info { frames: 1, lights, cameras, ..Info::default() };
-    // The ground under a bare model is not in its file.
-    scene.objects.iter().filter(|_| text.is_some()).for_each(|object| info.add_shape(&object.shape));
-    for (model, loaded) in scene.models.iter().zip(&assets.models) {
-        info.add_model(model, loaded)?;
-    }
-    if args.json { console::print_json(&info) } else { info.print() }
+    let summary = Summary::of(&args.scene.open()?)?;
+    summary.warnings.iter().for_each(console::warn);
+    if args.json { console::print_json(&summary) } else { print(&summary) }
 }
 
-impl Info {
-    fn add_shape(&mut self, shape: &Shape) {
-        *match shape {
-            Shape::Sphere { .. } => &mut self.spheres,
-            Shape::Box { .. } => &mut self.boxes,
-            Shape::Cylinder { .. } => &mut self.cylinders,
-            Shape::Plane { .. } => &mut self.planes,
-            Shape::Triangle { .. } => &mut self.triangles,
-        } += 1;
-        shape.bounds().into_iter().flat_map(|bounds| [bounds.min, bounds.max]).for_each(|corner| self.include(corner));
+fn print(summary: &Summary) -> Outcome {
+    let row = |label: &str, value: &dyn std::fmt::Display| console::print(format_args!("{label:10} {value}"));
+    let counts = [
+        ("spheres", summary.spheres),
+        ("boxes", summary.boxes),
+        ("cylinders", summary.cylinders),
+        ("planes", summary.planes),
+        ("triangles", summary.triangles),
+        ("atoms", summary.atoms),
+    ];
+    counts.iter().filter(|(_, count)| *count > 0).try_for_each(|(label, count)| row(label, count))?;
+    row("frames", &summary.frames)?;
+    row("lights", &summary.lights)?;
+    if summary.cameras > 0 {
+        row("cameras", &summary.cameras)?;
     }
+    if let Some([low, high]) = summary.bounds.map(|corners| corners.map(|corner| corner.map(|value| value as f32))) {
+        row("bounds", &format_args!("{low:?} to {high:?}"))?;
+    }
+    for model in &summary.models {
+        row("model", &model.source)?;
+        model.particles.iter().flat_map(particle_rows).try_for_each(|(label, value)| row(label, &value))?;
+    }
+    Ok(())
+}
 
-    fn add_model(&mut self, model: &Model, loaded: &LoadedModel) -> Outcome {
-        self.details.push(("model".to_owned(), model.source.to_string()));
-        self.spheres += loaded.shapes.spheres.len();
-        self.cylinders += loaded.shapes.rods.len();
-        if let Some(meshes) = loaded.meshes() {
-            self.triangles += meshes.triangle_count() as usize;
-            self.include_box(model, meshes.bounds);
-        }
-        if let Some(particles) = loaded.particles() {
-            let cut_short = particles.check_frames()?.filter(|warning| !loaded.warnings.contains(warning));
-            cut_short.into_iter().for_each(console::warn);
-            let (atoms, bounds) = particles.first_frame()?;
-            self.atoms += atoms;
-            self.frames = self.frames.max(particles.frame_count()?);
-            if atoms > 0 {
-                self.include_box(model, [bounds.min, bounds.max]);
-            }
-            let info = ParticleInfo::new(particles)?;
-            self.details.extend(info.rows());
-            self.particles.get_or_insert(info);
-        }
-        Ok(())
+/// Each row is a label and a value.
+fn particle_rows(particles: &ParticleSummary) -> Vec<(&'static str, String)> {
+    let mut rows = Vec::from_iter(particles.format.map(|format| ("format", format.to_owned())));
+    rows.push(("types", listed(&particles.types)));
+    rows.push(("species", format!("{}: {}", particles.species.are, particles.species.reason)));
+    rows.extend(particles.species.converted_from.map(|unit| ("unit", format!("ångström, converted from {unit}"))));
+    if let Some(CellSummary { origin, edges, periodic }) = &particles.cell {
+        let short = |vector: &[f64; 3]| format!("{:?}", vector.map(|value| value as f32 + 0.0));
+        rows.push(("cell", format!("{} from {}", edges.each_ref().map(short).join(" "), short(origin))));
+        rows.push(("periodic", format!("{periodic:?}")));
     }
+    let columns = || particles.columns.iter().filter(|column| column.name != "type");
+    let width = columns().map(|column| column.name.chars().count()).max().unwrap_or(0).min(40);
+    for (index, NamedColumn { name, values }) in columns().enumerate() {
+        let values = match values {
+            ColumnValues::Numbers { min: Some(min), max: Some(max) } => format!("{} to {}", short(*min), short(*max)),
+            ColumnValues::Numbers { .. } => "no values".to_owned(),
+            ColumnValues::Labels { labels } => listed(labels),
+        };
+        rows.push((if index == 0 { "columns" } else { "" }, format!("{:width$}  {values}", printable(name))));
+    }
+    let is_short = |(key, value): &(&String, &String)| *key != "comment" && value.len() <= 24;
+    let facts = particles.attributes.iter().filter(is_short).map(|(key, value)| printable(&format!("{key} = {value}")));
+    rows.extend(Some(("facts", facts.collect::<Vec<_>>().join(", "))).filter(|(_, facts)| !facts.is_empty()));
+    rows
+}
 
-    /// Takes in a box that is given in the axes of a model's file.
-    fn include_box(&mut self, model: &Model, [low, high]: [DVec3; 2]) {
-        for corner in 0..8 {
-            let side = BVec3::new(corner & 1 != 0, corner & 2 != 0, corner & 4 != 0);
-            self.include(model.scene_from_file().transform_point3(DVec3::select(side, high, low)));
-        }
-    }
+/// Seven digits, or all of a whole number's.
+fn short(number: f64) -> ParticleValue {
+    ParticleValue::Number(if number.fract() == 0.0 {
+        number
+    } else {
+        format!("{number:.6e}").parse().unwrap_or(number)
+    })
+}
 
-    fn include(&mut self, point: DVec3) {
-        let [low, high] = self.bounds.map_or([point; 2], |corners| corners.map(DVec3::from));
-        self.bounds = Some([low.min(point).to_array(), high.max(point).to_array()]);
-    }
+fn listed(labels: &[LabelCount]) -> String {
+    let entry = |LabelCount { name, count }: &LabelCount| {
+        format!("{} ({count})", if name.is_empty() { "none".into() } else { printable(name) })
+    };
+    let more = (labels.len() > MOST_LISTED).then(|| format!("and {} more", labels.len() - MOST_LISTED));
+    labels.iter().take(MOST_LISTED).map(entry).chain(more).collect::<Vec<_>>().join(", ")
+}
 
-    fn print(&self) -> Outcome {
-        let row = |label: &str, value: &dyn std::fmt::Display| console::print(format_args!("{label:10} {value}"));
-        let counts = [
-            ("spheres", self.spheres),
-            ("boxes", self.boxes),
-            ("cylinders", self.cylinders),
-            ("planes", self.planes),
-            ("triangles", self.triangles),
-            ("atoms", self.atoms),
-        ];
-        counts.iter().filter(|(_, count)| *count > 0).try_for_each(|(label, count)| row(label, count))?;
-        row("frames", &self.frames)?;
-        row("lights", &self.lights)?;
-        if self.cameras > 0 {
-            row("cameras", &self.cameras)?;
-        }
-        if let Some([low, high]) = self.bounds.map(|corners| corners.map(|corner| corner.map(|value| value as f32))) {
-            row("bounds", &format_args!("{low:?} to {high:?}"))?;
-        }
-        self.details.iter().try_for_each(|(label, value)| row(label, value))
-    }
+/// Replaces control characters, with which a file could steer the terminal.
+fn printable(text: &str) -> String {
+    text.replace(char::is_control, "\u{fffd}")
 }

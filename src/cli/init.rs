@@ -1,15 +1,12 @@
 //! `raylume init`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
+use super::Outcome;
 use super::args::{self, ChangeArgs};
-use super::{Outcome, console};
-use crate::io::{AtomicFile, folder};
-use crate::job::sequence::{Motion, Sequence};
-use crate::job::{Opened, Source};
-use crate::scene::{Preset, Scene};
-
-const TEMPLATE: Preset = Preset { name: "template", text: include_str!("template.toml") };
+use super::console::{self, EventPrinter};
+use crate::job::{InitJob, Source};
+use crate::scene::Preset;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -30,38 +27,16 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Outcome {
+    let mut job = InitJob::new(&args.output);
+    if let Some(source) = args.from.clone().map(Source::File).or(args.preset.map(Source::Preset)) {
+        job.source = source;
+    }
+    job.overrides = args.changes.overrides()?;
+    job.asset_root = args.changes.asset_root();
+    job.replace = args.force;
+    let mut printer = EventPrinter::default();
+    job.run(|event| printer.print(event))?;
     let path = args.output.display();
-    if Source::File(args.output.clone()).scene_file().is_none() {
-        return Err(format!("cannot write {path}: a scene file's name must end in .toml").into());
-    }
-    if args.output.exists() && !args.force {
-        return Err(format!("{path} exists already; choose another name, or replace it with --force").into());
-    }
-    let source = args.from.clone().map_or(Source::Preset(args.preset.unwrap_or(TEMPLATE)), Source::File);
-    match source {
-        Source::Preset(preset) if args.changes.overrides()?.is_empty() => {
-            AtomicFile::create(&args.output)?.commit_bytes(preset.text.as_bytes())?;
-        }
-        Source::File(ref picture) if source.picture().is_some() => recover(picture, args)?,
-        _ => {
-            let Opened { mut scene, assets, text } = args.changes.open(&source)?;
-            if args.from.is_some() {
-                let motion = Motion { trajectory: true, turntable: None };
-                scene = Sequence::new(scene, assets, motion, 2)?.fitted()?.clone();
-            }
-            scene.save(&args.output, text.as_deref())?;
-        }
-    }
     console::note(format_args!("wrote {path}; `raylume view` shows it, and `raylume render` makes a picture of it"));
     Ok(())
-}
-
-/// Writes the scene that `picture` carries. That names its data, but cannot say where it is.
-fn recover(picture: &Path, args: &Args) -> Outcome {
-    let folders = [folder(picture), Path::new("."), folder(&args.output)];
-    let scene = Scene::from_png(picture, &folders, &args.changes.overrides()?)?;
-    for missing in Source::Preset(TEMPLATE).inputs(&scene).iter().filter(|input| !input.exists()) {
-        console::warn(format_args!("the scene needs {}; put it there, or correct its path", missing.display()));
-    }
-    Ok(scene.save(&args.output, None).map(drop)?)
 }

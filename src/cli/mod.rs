@@ -1,4 +1,4 @@
-//! The command line: one file a subcommand.
+//! The command line: arguments, signals and printing, with one file for each subcommand. The work is done in `job`.
 
 mod args;
 mod bench;
@@ -10,10 +10,10 @@ mod exhaustion;
 mod info;
 mod init;
 mod manual;
-mod particle_info;
 mod probe;
 mod render;
 mod view;
+mod wording;
 
 use std::process::ExitCode;
 
@@ -77,7 +77,7 @@ pub fn main() -> ExitCode {
             if let Some(usage) = error.downcast_ref::<clap::Error>() {
                 usage.exit();
             }
-            console::error(error);
+            console::fail(&*error);
             ExitCode::FAILURE
         }
     }

@@ -8,10 +8,10 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::args::SceneArgs;
-use super::render::refuse_to_replace;
 use super::{Outcome, console};
 use crate::export::ImageFile;
 use crate::film::Band;
+use crate::job::refuse_to_replace;
 use crate::math::Color;
 use crate::pack::Part;
 use crate::probe::{self, Coloring, Fan, FanRay, Plan, Section};
@@ -64,8 +64,9 @@ pub fn run(args: &Args) -> Outcome {
     let section = Section::new(&opened.scene, &opened.assets, args.from)?;
     let fan = section.fan(args.from, args.rays, args.reach)?;
     if let (Some(image), Some(path)) = (image, &args.output) {
-        refuse_to_replace(path, &args.scene.source().inputs(&opened.scene))?;
-        let (settings, shown) = (&opened.scene.render, section.bounds_with(fan.from));
+        refuse_to_replace(path, &opened.inputs())?;
+        let settings = &opened.scene.render;
+        let shown = section.bounds_with(fan.from);
         let plan = Plan::new(Arc::new(section), [settings.width, settings.height], shown);
         write(image, &plan, &fan, if args.by_distance { Coloring::Distance } else { Coloring::Object })?;
         console::note(format_args!("wrote {}", path.display()));
@@ -86,7 +87,8 @@ pub fn run(args: &Args) -> Outcome {
 }
 
 fn write(image: ImageFile, plan: &Plan, fan: &Fan, coloring: Coloring) -> Result<(), crate::error::Error> {
-    let ([width, height], pixels) = (plan.size(), plan.draw(fan, coloring));
+    let [width, height] = plan.size();
+    let pixels = plan.draw(fan, coloring);
     let plain = Scene { render: RenderSettings { width, height, ..RenderSettings::default() }, ..Scene::default() };
     let linear = |&[r, g, b, _]: &[u8; 4]| glam::Vec3::from(Color::from_srgb8([r, g, b])).extend(1.0).to_array();
     image.write(&plain, |sink| {

@@ -13,7 +13,8 @@ pub struct Args {
 
 #[cfg(feature = "viewer")]
 pub fn run(args: &Args) -> Outcome {
-    let (source, overrides) = (args.scene.source(), args.scene.changes.overrides()?);
+    let source = args.scene.source();
+    let overrides = args.scene.changes.overrides()?;
     let launch =
         crate::viewer::Launch { opened: args.scene.open()?, source, overrides, options: args.device.options() };
     Ok(crate::viewer::run(launch)?)

@@ -1,11 +1,13 @@
 //! What can go wrong on a GPU.
 
+use super::hint::USE_CPU;
+
 /// Why the GPU back end could not render.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum GpuError {
     /// The machine has no adapter that runs compute shaders.
-    #[error("no graphics adapter was found; install a Vulkan, Metal or DirectX 12 driver, or use `--backend cpu`")]
+    #[error("no graphics adapter was found; install a Vulkan, Metal or DirectX 12 driver, or {USE_CPU}")]
     NoAdapter,
     /// No adapter has the name or number that was asked for.
     #[error("no device is `{wanted}`; the choices are {}", choices.join(", "))]
@@ -31,7 +33,7 @@ pub enum GpuError {
     SlowCompiler,
     /// One of the scene's arrays is larger than the device allows.
     #[error(
-        "the scene is too large for the GPU: its {what} take {} MiB, and the limit is {} MiB; use `--backend cpu`",
+        "the scene is too large for the GPU: its {what} take {} MiB, and the limit is {} MiB; {USE_CPU}",
         bytes.div_ceil(1 << 20),
         limit >> 20
     )]
@@ -44,9 +46,7 @@ pub enum GpuError {
         limit: u64,
     },
     /// A texture or the sky map is larger than the device allows.
-    #[error(
-        "an image is too large for the GPU: it is {side} pixels across, and the limit is {limit}; use `--backend cpu`"
-    )]
+    #[error("an image is too large for the GPU: it is {side} pixels across, and the limit is {limit}; {USE_CPU}")]
     ImageTooLarge {
         /// Its longer side.
         side: u32,
@@ -54,19 +54,19 @@ pub enum GpuError {
         limit: u32,
     },
     /// The device's memory is full.
-    #[error("the GPU is out of memory; close other programs that use it, or use `--backend cpu`")]
+    #[error("the GPU is out of memory; close other programs that use it, or {USE_CPU}")]
     OutOfMemory,
     /// The device was reset, removed or destroyed.
-    #[error("the GPU was lost, as when its driver resets; try again, or use `--backend cpu`")]
+    #[error("the GPU was lost, as when its driver resets; try again, or {USE_CPU}")]
     Lost,
     /// The device reported work as done that it had not finished.
-    #[error("the GPU dropped part of its work, as when its driver resets; try again, or use the CPU back end")]
+    #[error("the GPU dropped part of its work, as when its driver resets; try again, or {USE_CPU}")]
     Unfinished,
     /// The driver ended the shader's loops early, even with the least work that a pass can have.
-    #[error("this scene needs more steps for one pixel than the GPU's driver allows; use `--backend cpu`")]
+    #[error("this scene needs more steps for one pixel than the GPU's driver allows; {USE_CPU}")]
     CutOff,
     /// The device or its driver refused something.
-    #[error("the GPU failed: {0}; update its driver, or use `--backend cpu`")]
+    #[error("the GPU failed: {0}; update its driver, or {USE_CPU}")]
     Refused(String),
 }
 

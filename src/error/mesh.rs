@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::path::PathBuf;
 
-use super::OutOfMemory;
+use super::{OutOfMemory, hint};
 
 /// A mesh file that cannot be read, and why.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -73,10 +73,10 @@ pub enum AssetProblem {
     #[error("is a URL or a network path, which is never followed; put a copy beside the model and name that")]
     Remote,
     /// The name, or a link on the way, leads out of the allowed folders.
-    #[error("lies outside the model's folder; name a folder that holds it with --asset-root")]
+    #[error("lies outside the model's folder; {}", hint::WIDEN_ASSET_ROOT)]
     Outside,
     /// No other file may be read.
-    #[error("is another file, and `--asset-root none` allows none")]
+    #[error("is another file, and {}", hint::NO_ASSET_ROOT)]
     Forbidden,
     /// It is a folder, a pipe or a device.
     #[error("is not a regular file")]

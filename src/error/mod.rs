@@ -3,6 +3,8 @@
 pub(crate) mod check;
 mod data;
 mod gpu;
+pub(crate) mod hint;
+mod job;
 mod memory;
 pub(crate) mod mesh;
 mod particles;
@@ -15,6 +17,7 @@ use std::path::PathBuf;
 pub use check::Invalid;
 pub use data::DataError;
 pub use gpu::GpuError;
+pub use job::JobError;
 pub use memory::OutOfMemory;
 pub use mesh::{AssetProblem, MeshError, MeshFileError};
 pub use particles::ParticlesError;
@@ -55,6 +58,9 @@ pub enum Error {
         /// Why not.
         source: io::Error,
     },
+    /// A picture or a video cannot be encoded, or the writer that takes it has failed.
+    #[error("cannot write the output: {0}")]
+    Encode(#[source] io::Error),
     /// A data file is missing or broken.
     #[error(transparent)]
     Data(#[from] DataError),
@@ -76,12 +82,38 @@ pub enum Error {
     /// The threads that were asked for cannot be started.
     #[error("cannot start the threads: {0}; ask for fewer")]
     Threads(#[from] rayon::ThreadPoolBuildError),
+    /// A thread that reads or writes beside the render cannot be started.
+    #[error("cannot start the threads: {0}; allow more memory")]
+    Thread(#[source] io::Error),
+    /// A job's settings do not go together, or do not suit its files.
+    #[error(transparent)]
+    Job(#[from] JobError),
     /// The GPU back end cannot be opened, or cannot render the scene.
     #[error(transparent)]
     Gpu(#[from] GpuError),
     /// The caller stopped the render.
     #[error("the render was cancelled")]
     Cancelled,
+}
+
+impl Error {
+    /// Whether the fault lies in a file, a setting or a name, so that the same request would fail on any machine.
+    ///
+    /// Otherwise the GPU, memory, the disk, permissions or ffmpeg failed, or the render was cancelled, and another try
+    /// may succeed.
+    pub fn is_bad_input(&self) -> bool {
+        use io::ErrorKind::{InvalidData, InvalidFilename, InvalidInput, IsADirectory, NotADirectory, NotFound};
+        let mut causes = std::iter::successors(Some(self as &dyn std::error::Error), |error| error.source());
+        match self {
+            _ if causes.any(|cause| cause.is::<OutOfMemory>()) => false,
+            Self::Read { source, .. } | Self::Write { source, .. } | Self::Encode(source) => matches!(
+                source.kind(),
+                InvalidData | InvalidFilename | InvalidInput | IsADirectory | NotADirectory | NotFound
+            ),
+            Self::Gpu(_) | Self::Memory(_) | Self::Threads(_) | Self::Thread(_) | Self::Cancelled => false,
+            _ => true,
+        }
+    }
 }
 
 impl From<FileError> for Error {

@@ -1,4 +1,4 @@
-//! Waiting for a disk or a pipe, on a thread of its own, so that tracing goes on meanwhile.
+//! A thread that waits for a disk or a pipe, so that tracing goes on meanwhile.
 
 use std::io;
 use std::sync::mpsc::{self, SyncSender};
@@ -12,16 +12,16 @@ pub(crate) struct BackgroundWriter<T, E> {
 }
 
 impl<T: Send + 'static, E: Send + 'static> BackgroundWriter<T, E> {
-    /// At most `room` items wait, besides the one in hand.
-    pub fn start(room: usize, task: impl FnMut(T) -> Result<(), E> + Send + 'static) -> io::Result<Self> {
-        let (sender, items) = mpsc::sync_channel(room);
+    /// At most `capacity` items wait, besides the one that the task is working on.
+    pub fn start(capacity: usize, task: impl FnMut(T) -> Result<(), E> + Send + 'static) -> io::Result<Self> {
+        let (sender, items) = mpsc::sync_channel(capacity);
         let thread = thread::Builder::new().spawn(move || items.into_iter().try_for_each(task))?;
         Ok(Self { sender: Some(sender), thread: Some(thread) })
     }
 }
 
 impl<T, E> BackgroundWriter<T, E> {
-    /// The error is that of an earlier item.
+    /// Queues an item. An error that it returns is that of an earlier item.
     pub fn send(&mut self, item: T) -> Result<(), E> {
         if self.sender.as_ref().is_some_and(|sender| sender.send(item).is_ok()) { Ok(()) } else { self.finish() }
     }
@@ -36,7 +36,7 @@ impl<T, E> BackgroundWriter<T, E> {
 
 impl<T, E> Drop for BackgroundWriter<T, E> {
     fn drop(&mut self) {
-        // Whoever drops it unfinished has an error of their own to tell.
+        // It is dropped unfinished only when the caller has an error of its own to report.
         let _ = self.finish();
     }
 }

@@ -1,6 +1,6 @@
 //! OpenEXR, a few rows at a time.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Seek, Write};
 
 use exr::block::writer::ChunksWriter;
 use exr::block::{BlockIndex, UncompressedBlock};
@@ -9,33 +9,47 @@ use exr::meta::attribute::{ChannelDescription, LineOrder, SampleType};
 use exr::meta::header::Header;
 use exr::prelude::{Compression, Vec2};
 
-use super::image_file::{Feed, Picture};
+use super::encoder::{Feed, ImageHeader};
 use crate::film::Developer;
-use crate::io::AtomicFile;
 use crate::math::parallel;
 
 /// In the alphabetical order that the format demands, which is the reverse of a pixel's.
 const CHANNELS: [&str; 4] = ["A", "B", "G", "R"];
 /// ZIP would take longer than most renders, and gains little on 32-bit floats.
 const COMPRESSION: Compression = Compression::RLE;
-/// Of a row's values, one in this many must be 0 for it to be compressed. In floats, little else makes runs of bytes.
-const VALUES_A_ZERO: usize = 4;
+/// A row is compressed only if one in this many of its values is 0. In floats, little else makes runs of equal bytes.
+const VALUES_PER_ZERO: usize = 4;
 const BUFFER_BYTES: usize = 1 << 18;
+/// A file that is larger than this waits on the disk, and not in memory, for a writer that cannot seek.
+const SPOOL_BYTES: usize = 64 << 20;
 
-pub(super) fn encode(file: &mut AtomicFile, picture: &Picture, feed: &mut Feed<'_>) -> io::Result<()> {
-    let Picture { size, developer, .. } = picture;
+/// The table of the rows' offsets comes first in the file, but is known only when all rows have been compressed.
+pub(super) fn encode_without_seeking(
+    mut writer: impl Write,
+    image: &ImageHeader,
+    feed: &mut Feed<'_>,
+) -> io::Result<()> {
+    let mut spool = tempfile::spooled_tempfile(SPOOL_BYTES);
+    encode(&mut spool, image, feed)?;
+    spool.rewind()?;
+    io::copy(&mut spool, &mut writer).map(drop)
+}
+
+pub(super) fn encode(file: impl Write + Seek + Send, image: &ImageHeader, feed: &mut Feed<'_>) -> io::Result<()> {
+    let ImageHeader { size, developer, .. } = image;
     let [width, height] = size.map(|side| side as usize);
     let channels = CHANNELS.into_iter().map(|name| ChannelDescription::named(name, SampleType::F32)).collect();
     let mut header = Header::new("".into(), (width, height), channels);
     header = header.with_encoding(COMPRESSION, BlockDescription::ScanLines, LineOrder::Increasing);
     header.own_attributes.layer_name = None;
-    // Readers know a row that was left as it is by its length.
-    let as_is = [Header { compression: Compression::Uncompressed, ..header.clone() }];
+    // The format lets any row stay uncompressed; readers tell by its length.
+    let uncompressed = [Header { compression: Compression::Uncompressed, ..header.clone() }];
     let mut buffered = BufWriter::with_capacity(BUFFER_BYTES, file);
     let written = exr::block::write(&mut buffered, [header].into_iter().collect(), true, |meta, writer| {
         let encode_row = |(row, top): (&[[f32; 4]], usize)| {
             let zeros = row.as_flattened().iter().map(|&value| u32::from(value == 0.0)).sum::<u32>() as usize;
-            let headers = if zeros * VALUES_A_ZERO >= width * CHANNELS.len() { &meta.headers[..] } else { &as_is };
+            let headers =
+                if zeros * VALUES_PER_ZERO >= width * CHANNELS.len() { &meta.headers[..] } else { &uncompressed };
             block(developer, row, top).compress_to_chunk(headers).map(|chunk| (top, chunk))
         };
         let mut top = 0;
@@ -50,7 +64,7 @@ pub(super) fn encode(file: &mut AtomicFile, picture: &Picture, feed: &mut Feed<'
     buffered.flush()
 }
 
-/// One row, in which each channel lies apart.
+/// One row, as one run of values for each channel.
 fn block(developer: &Developer, row: &[[f32; 4]], top: usize) -> UncompressedBlock {
     let mut values = vec![[0; 4]; row.len() * CHANNELS.len()];
     let (alphas, rest) = values.split_at_mut(row.len());

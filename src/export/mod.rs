@@ -1,13 +1,16 @@
-//! From linear pixels to files.
+//! From linear pixels to pictures and videos, in files or in any writer.
 
 mod background_writer;
-mod compact;
+mod encoder;
 mod exr;
+mod ffmpeg;
 mod image_file;
+mod jpeg_webp;
 mod png;
 mod video;
 mod zlib;
 
 pub(crate) use background_writer::BackgroundWriter;
+pub use encoder::{ImageEncoder, ImageFormat};
 pub use image_file::ImageFile;
-pub use video::VideoFile;
+pub use video::{VideoEncoder, VideoFile, VideoFormat};

@@ -6,11 +6,9 @@ use png::chunk::IDAT;
 use png::text_metadata::ITXtChunk;
 use png::{ColorType, Encoder, SrgbRenderingIntent, Writer};
 
-use super::image_file::{Feed, Picture};
+use super::encoder::{Feed, ImageHeader};
 use super::zlib::{self, Part, Trailer};
-use crate::io::AtomicFile;
 use crate::math::parallel;
-use crate::scene::PNG_KEYWORD;
 
 /// The least that one thread filters and compresses at a time. Strips depend on the width alone, and so do the bytes.
 const STRIP_PIXELS: usize = 1 << 14;
@@ -19,35 +17,40 @@ const BATCH: usize = 1 << 16;
 const BUFFER_BYTES: usize = 1 << 18;
 /// The format's number for the filter.
 const PAETH: u8 = 4;
-/// Settings up to this size are not compressed, so that any tool shows them.
+/// Texts up to this size are not compressed, so that any tool shows them.
 const PLAIN_BYTES: usize = 1 << 14;
 
-pub(super) fn encode(file: &mut AtomicFile, picture: &Picture, feed: &mut Feed<'_>) -> io::Result<()> {
-    let Picture { size, developer, settings } = picture;
-    let mut buffered = BufWriter::with_capacity(BUFFER_BYTES, file);
+pub(super) fn encode(writer: impl Write + Send, header: &ImageHeader, feed: &mut Feed<'_>) -> io::Result<()> {
+    let ImageHeader { size, developer, texts } = header;
+    let mut buffered = BufWriter::with_capacity(BUFFER_BYTES, writer);
     let mut encoder = Encoder::new(&mut buffered, size[0], size[1]);
     encoder.set_color(if developer.is_opaque() { ColorType::Rgb } else { ColorType::Rgba });
     encoder.set_source_srgb(SrgbRenderingIntent::Perceptual);
     let mut writer = encoder.write_header()?;
-    if let Some(settings) = settings {
-        let mut chunk = ITXtChunk::new(PNG_KEYWORD, settings);
-        chunk.compressed = settings.len() > PLAIN_BYTES;
+    for (keyword, text) in texts {
+        let mut chunk = ITXtChunk::new(*keyword, text);
+        chunk.compressed = text.len() > PLAIN_BYTES;
         writer.write_text_chunk(&chunk)?;
     }
-    if developer.is_opaque() { pump::<3>(picture, feed, &mut writer) } else { pump::<4>(picture, feed, &mut writer) }?;
+    if developer.is_opaque() {
+        write_pixels::<3>(header, feed, &mut writer)
+    } else {
+        write_pixels::<4>(header, feed, &mut writer)
+    }?;
     writer.finish()?;
     buffered.flush()
 }
 
-fn pump<const N: usize>(
-    picture: &Picture,
+fn write_pixels<const N: usize>(
+    header: &ImageHeader,
     feed: &mut Feed<'_>,
     writer: &mut Writer<impl Write + Send>,
 ) -> io::Result<()> {
-    let (width, mut trailer) = (picture.size[0] as usize, Trailer::new());
+    let width = header.size[0] as usize;
+    let mut trailer = Trailer::new();
     let strip = STRIP_PIXELS.next_multiple_of(width);
     writer.write_chunk(IDAT, &zlib::HEADER)?;
-    // Here and in `rows`, the first row is only what lies above the others.
+    // The first of `rows` has been written already. It is kept because the filter predicts each row from the one above.
     let mut write_strips = |rows: &[[u8; N]]| {
         let strips = (width..rows.len()).step_by(strip).map(|top| &rows[top - width..rows.len().min(top + strip)]);
         let compress = |rows| Part::compress(&filtered(rows, width));
@@ -57,13 +60,14 @@ fn pump<const N: usize>(
             Ok(writer.write_chunk(IDAT, &part.bytes)?)
         })
     };
-    let (mut rows, mut filled) = (vec![[0; N]; width], width);
+    let mut rows = vec![[0; N]; width];
+    let mut filled = width;
     feed(&mut |pixels| {
         rayon::scope(|_| {
             pixels.chunks(BATCH * rayon::current_num_threads()).try_for_each(|batch| {
                 let end = filled + batch.len();
                 rows.resize(rows.len().max(end), [0; N]);
-                picture.developer.develop(batch, &mut rows[filled..end]);
+                header.developer.develop(batch, &mut rows[filled..end]);
                 let in_whole_strips = (end - width) / strip * strip;
                 write_strips(&rows[..width + in_whole_strips])?;
                 rows.copy_within(in_whole_strips..end, 0);
@@ -91,10 +95,11 @@ fn filtered<const N: usize>(rows: &[[u8; N]], width: usize) -> Vec<u8> {
     bytes
 }
 
-/// Whichever of the three is nearest to `left + up - corner`.
+/// The Paeth predictor (Paeth 1991): whichever of the three is nearest to `left + up - corner`.
 #[inline(always)]
 fn paeth(left: u8, up: u8, corner: u8) -> u8 {
-    let (to_left, to_up) = (up.abs_diff(corner), left.abs_diff(corner));
+    let to_left = up.abs_diff(corner);
+    let to_up = left.abs_diff(corner);
     // The corner can be nearest only if it lies between the others. So nothing needs more than 8 bits.
     let to_corner = if (left < corner) == (corner < up) { to_left.abs_diff(to_up) } else { u8::MAX };
     let (nearer, distance) = if to_left <= to_up { (left, to_left) } else { (up, to_up) };

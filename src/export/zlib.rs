@@ -61,9 +61,10 @@ impl Trailer {
         Self { sum: 1, sum_of_sums: 0 }
     }
 
-    /// A part's own sums began at 1, and not where the earlier parts had left them.
+    /// Combines the checksums. A part's own sums began at 1, and not where the earlier parts had left them.
     pub fn include(&mut self, part: &Part) {
-        let (checksum, lead) = (u64::from(part.checksum), self.sum + ADLER_MODULUS - 1);
+        let checksum = u64::from(part.checksum);
+        let lead = self.sum + ADLER_MODULUS - 1;
         self.sum_of_sums = (self.sum_of_sums + (checksum >> 16) + lead * part.plain_length as u64) % ADLER_MODULUS;
         self.sum = (lead + (checksum & 0xffff)) % ADLER_MODULUS;
     }
@@ -90,7 +91,9 @@ mod tests {
     #[test]
     fn parts_that_end_on_any_bit_make_a_sound_stream() {
         let mut random = fastrand::Rng::with_seed(1);
-        let (mut plain, mut stream, mut trailer) = (Vec::new(), HEADER.to_vec(), Trailer::new());
+        let mut plain = Vec::new();
+        let mut stream = HEADER.to_vec();
+        let mut trailer = Trailer::new();
         for length in (0..200).chain([100_000]) {
             let bytes = Vec::from_iter((0..length).map(|_| if random.bool() { 0 } else { random.u8(..) }));
             let mut part = Part::compress(&bytes).unwrap();

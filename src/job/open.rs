@@ -2,15 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use indexmap::IndexSet;
+
 use crate::assets::Assets;
-use crate::error::{Error, Invalid};
-use crate::io::{SharedStorage, folder, has_extension};
+use crate::error::Error;
+use crate::io::{SharedStorage, has_extension};
 use crate::pack::PackedScene;
-use crate::scene::file::data::Data;
-use crate::scene::file::field::Field;
-use crate::scene::file::text::Text;
-use crate::scene::file::{Override, Preset, embedded, paths};
-use crate::scene::{AssetRoot, Model, Scene};
+use crate::scene::{AssetRoot, Model, Override, Preset, Scene, SourceText, TextOrigin};
 
 /// Something to open.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -24,19 +22,79 @@ pub enum Source {
 
 /// A scene that is ready to pack.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Opened {
     /// The scene, overrides included.
     pub scene: Scene,
     /// Its models, read.
     pub assets: Assets,
-    /// The scene's text, whose comments a save can keep; none for a data file.
+    /// The scene's text, whose comments a save can keep; none for an automatic scene, or one that was made in code.
     pub text: Option<String>,
+    /// The scene file or the picture that the text came from.
+    file: Option<PathBuf>,
+    /// Whether all but the model was chosen automatically.
+    pub(super) is_automatic: bool,
+}
+
+impl Opened {
+    /// Loads the models of a scene that was made in code.
+    pub fn new(scene: Scene) -> Result<Self, Error> {
+        Self::with_assets(scene, Assets::default())
+    }
+
+    /// Like [`Opened::new`], but whatever `assets` holds already is not read again.
+    pub fn with_assets(scene: Scene, mut assets: Assets) -> Result<Self, Error> {
+        scene.validate()?;
+        assets.update(&scene)?;
+        Ok(Self { scene, assets, text: None, file: None, is_automatic: false })
+    }
+
+    /// The automatic scene of a model, whose data may be in a file or in memory. Then `overrides` are applied in order.
+    ///
+    /// The camera, the lights, the sky and the ground are chosen as for a data file, and the model is `models.0`.
+    pub fn automatic(model: Model, overrides: &[Override]) -> Result<Self, Error> {
+        Self::automatic_from(model, &SharedStorage::DISK, overrides, &AssetRoot::default())
+    }
+
+    /// [`Opened::automatic`], with the storage and the asset root of [`Source::open_from`].
+    pub fn automatic_from(
+        model: Model,
+        storage: &SharedStorage,
+        overrides: &[Override],
+        asset_root: &AssetRoot,
+    ) -> Result<Self, Error> {
+        let blame = |error| Override::blame(overrides, error);
+        // The model's own keys come first, since they decide what is read and so what the set-up is fitted to. So does
+        // the picture's size, to refuse a bad one early. Other keys may change what only the set-up adds.
+        let comes_first = |change: &&Override| matches!(change.path()[0], "models" | "materials" | "render");
+        let model_keys: Vec<_> = overrides.iter().filter(comes_first).cloned().collect();
+        let models = Scene { models: vec![model], ..Scene::default() }.with_overrides(&model_keys)?.models;
+        let mut scene = Scene { models, asset_root: asset_root.clone(), storage: storage.clone(), ..Scene::default() };
+        let mut assets = Assets::load(&scene).map_err(blame)?;
+        assets.dress(&mut scene);
+        let scene = load(|overrides| scene.with_overrides(overrides), overrides, &mut assets).map_err(blame)?;
+        Ok(Self { scene, assets, text: None, file: None, is_automatic: true })
+    }
+
+    /// Every file that was read: the scene's own, its models and sky map, and the files that those name.
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        let named = self.scene.paths().into_iter().chain(self.file.clone());
+        let inputs: IndexSet<_> = named.chain(self.assets.paths().map(PathBuf::from)).collect();
+        inputs.into_iter().collect()
+    }
+
+    /// What the user should know of the scene and its data.
+    pub fn warnings(&self) -> impl Iterator<Item = &str> {
+        let is_empty = self.scene.objects.is_empty() && self.scene.models.is_empty();
+        let empty = is_empty.then_some("the scene has no objects; add some, such as [[spheres]] or [[models]]");
+        self.assets.warnings().chain(empty)
+    }
 }
 
 impl Source {
     /// The files that `scene`, opened from here, was read from.
     pub fn inputs(&self, scene: &Scene) -> Vec<PathBuf> {
-        paths::list(scene).into_iter().chain(self.scene_file().or(self.picture()).map(Path::to_owned)).collect()
+        scene.paths().into_iter().chain(self.text_file()).collect()
     }
 
     /// The path, if this is a scene file.
@@ -47,6 +105,11 @@ impl Source {
     /// The path, if this is a picture that should carry a scene.
     pub(crate) fn picture(&self) -> Option<&Path> {
         self.file_of_kind("png")
+    }
+
+    /// The file that holds the scene's text.
+    fn text_file(&self) -> Option<PathBuf> {
+        self.scene_file().or(self.picture()).map(Path::to_owned)
     }
 
     fn file_of_kind(&self, extension: &str) -> Option<&Path> {
@@ -73,48 +136,17 @@ impl Source {
         overrides: &[Override],
         asset_root: &AssetRoot,
     ) -> Result<Opened, Error> {
-        let blank = Scene { asset_root: asset_root.clone(), storage: storage.clone(), ..Scene::default() };
-        let text = match self {
-            Self::Preset(preset) => Text::new(format!("preset {}", preset.name), preset.text),
-            Self::File(path) if self.scene_file().is_some() => Text::from_file(storage, path)?,
-            Self::File(path) if self.picture().is_some() => Text::from_png(storage, path)?,
-            Self::File(path) => return open_data(path, overrides, blank),
+        let origin = match self {
+            Self::Preset(preset) => TextOrigin::Preset(*preset),
+            Self::File(path) if self.scene_file().is_some() => TextOrigin::SceneFile(path),
+            Self::File(path) if self.picture().is_some() => TextOrigin::Png(path),
+            Self::File(path) => return Opened::automatic_from(Model::new(path), storage, overrides, asset_root),
         };
-        let read = |overrides: &[Override]| {
-            let mut scene = Scene { asset_root: asset_root.clone(), storage: storage.clone(), ..text.read(overrides)? };
-            self.locate_files(&mut scene, overrides)?;
-            Ok(scene)
-        };
+        let text = SourceText::open(origin, storage, asset_root)?;
         let mut assets = Assets::default();
-        let scene = load(read, overrides, &mut assets).map_err(|error| match error {
-            Error::Invalid(error) => text.blame(&error, overrides),
-            other => other,
-        })?;
-        Ok(Opened { scene, assets, text: Some(text.text) })
-    }
-
-    /// Turns the paths that the text spells into ones that this process can open.
-    fn locate_files(&self, scene: &mut Scene, overrides: &[Override]) -> Result<(), Invalid> {
-        let Self::File(path) = self else { return require_files(scene, "paths start from the current folder") };
-        let is_confined = scene.asset_root != AssetRoot::default();
-        match (self.picture().is_some(), is_confined) {
-            (false, false) => paths::resolve(scene, path),
-            (false, true) => {
-                paths::confine(scene, path, overrides)?;
-                paths::resolve(scene, path);
-            }
-            (true, false) => embedded::find_files(scene, &[folder(path), Path::new(".")], overrides),
-            (true, true) => {
-                embedded::find_files(
-                    scene,
-                    &[&scene.storage.real_path(folder(path)).unwrap_or_else(|_| folder(path).into())],
-                    overrides,
-                );
-                paths::confine(scene, path, overrides)?;
-            }
-        }
-        let of_picture = self.picture().map(|_| "a picture does not carry its data, so put that beside it");
-        require_files(scene, of_picture.unwrap_or("paths start from the scene file's folder"))
+        let loaded = load(|overrides| text.read(overrides), overrides, &mut assets);
+        let scene = loaded.map_err(|error| text.blame(error, overrides))?;
+        Ok(Opened { scene, assets, text: Some(text.into_string()), file: self.text_file(), is_automatic: false })
     }
 }
 
@@ -126,13 +158,13 @@ fn load(
 ) -> Result<Scene, Error> {
     let mut all = overrides.to_vec();
     let (of_lights, others): (Vec<_>, Vec<_>) = all.iter().cloned().partition(|change| change.path()[0] == "lights");
-    // One of the rig's or a model's lights can change only once they are listed, and how they stand depends on all the rest.
+    // To change one of the camera rig's lights, or of a model's, they must first be written out as a list. Where they
+    // stand depends on the rest of the scene, so the other overrides are applied before that.
     if of_lights.first().is_some_and(|change| change.path().len() > 1)
         && let Some(scene) = read(&others).ok().filter(|scene| scene.lights.follow_camera())
     {
         assets.update(&scene)?;
-        let rig = PackedScene::new(&scene, assets)?.lights().iter().filter_map(Field::write).collect();
-        all.insert(0, format!("lights={}", Data::List(rig)).parse()?);
+        all.insert(0, Override::listing(PackedScene::new(&scene, assets)?.lights())?);
         let has_lights = |index: &usize| assets.models[*index].meshes().is_some_and(|it| !it.lights.is_empty());
         for index in (0..scene.models.len()).filter(has_lights) {
             all.push(format!("models.{index}.lights=false").parse()?);
@@ -140,36 +172,4 @@ fn load(
     }
     let scene = read(&all)?;
     assets.update(&scene).map(|()| scene)
-}
-
-/// A missing model is the scene file's fault, so it is reported at its line there.
-fn require_files(scene: &Scene, cure: &str) -> Result<(), Invalid> {
-    for (index, model) in scene.models.iter().enumerate() {
-        if model.source.path().is_some_and(|path| scene.storage.lacks(path)) {
-            let reason = format!("names a file that does not exist: {}; {cure}", model.source);
-            return Err(Invalid::new("file", reason).under(index).under("models"));
-        }
-    }
-    Ok(())
-}
-
-/// `blank` holds the storage and the asset root.
-fn open_data(path: &Path, overrides: &[Override], blank: Scene) -> Result<Opened, Error> {
-    let blame = |error| match error {
-        Error::Invalid(error) => match Override::culprit(overrides, &error) {
-            Some(index) if overrides[index].path()[0] == error.path[0] => overrides[index].error(error),
-            _ => error.into(),
-        },
-        other => other,
-    };
-    // The model's own keys decide what is read, and so what the automatic choices are fitted to.
-    // A bad size is refused before that too. Other keys may change what only those choices add, such as the sky's map.
-    let comes_first = |change: &&Override| matches!(change.path()[0], "models" | "materials" | "render");
-    let model_keys: Vec<_> = overrides.iter().filter(comes_first).cloned().collect();
-    let models = Scene { models: vec![Model::new(path)], ..Scene::default() }.with_overrides(&model_keys)?.models;
-    let mut scene = Scene { models, ..blank };
-    let mut assets = Assets::load(&scene).map_err(blame)?;
-    assets.dress(&mut scene);
-    let scene = load(|overrides| scene.with_overrides(overrides), overrides, &mut assets).map_err(blame)?;
-    Ok(Opened { scene, assets, text: None })
 }

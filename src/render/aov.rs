@@ -38,6 +38,15 @@ pub enum AovCoding {
 }
 
 impl Aov {
+    /// What the names of its files call it.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Depth => "depth",
+            Self::Normal => "normal",
+            Self::Id => "id",
+        }
+    }
+
     /// Casts one ray a pixel on the CPU, and hands the picture to `sink` in bands, from the top down.
     pub fn stream(self, scene: &PackedScene, coding: AovCoding, sink: &mut Sink<'_>) -> Result<(), Error> {
         let [width, height] = scene.size();

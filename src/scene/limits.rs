@@ -19,5 +19,5 @@ pub const SCENE_FILE_BYTES: u64 = 64 << 20;
 pub const EMBEDDED_OBJECTS: usize = 2_000;
 /// Bytes in a scene that a PNG carries. Some programs refuse a picture with more text.
 pub const EMBEDDED_BYTES: usize = 1_000_000;
-/// Frames in one turn of `--turntable`.
+/// Frames in one turn of a turntable.
 pub const TURNTABLE_FRAMES: u32 = 1_000_000;

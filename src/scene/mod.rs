@@ -15,8 +15,8 @@ mod settings;
 use std::collections::BTreeMap;
 
 pub use camera::Camera;
-pub(crate) use file::PNG_KEYWORD;
 pub use file::{Override, Preset};
+pub(crate) use file::{PNG_KEYWORD, SourceText, TextOrigin, png_text};
 pub use format::{Format, MeshFormat, ParticleFormat};
 pub use light::{Falloff, Light, LightKind, Lights};
 pub use material::{Material, MaterialKind, MaterialRef};

@@ -86,7 +86,7 @@ fn an_error_names_the_option_and_no_line() {
     ];
     for (setting, cure) in cases {
         let error = open(SCENE, &["sky.light=1", setting, "render.seed=1"]).unwrap_err().to_string();
-        assert!(error.starts_with(&format!("--set {setting}: ")) && error.contains(cure), "{error}");
+        assert!(error.starts_with(&format!("{setting}: ")) && error.contains(cure), "{error}");
     }
 }
 

@@ -1,24 +1,33 @@
-//! Ends a render from outside, at whatever stage it is: on a signal, or when its time is up.
+//! Ends a render from outside, at whatever stage it is: on a signal, when its time is up, or when memory runs out.
 
 use std::time::Duration;
 use std::{io, thread};
 
 use signal_hook::low_level;
 
-use super::report::{Failure, Kind, Report};
+use super::report::{Failure, FailureKind, Report};
+use crate::cli::exhaustion;
 use crate::io::AtomicFile;
 
 pub fn watch(report: &Report, time_limit: Option<Duration>) -> io::Result<()> {
+    let reporter = report.clone();
+    exhaustion::watch(move |message| reporter.abort(Failure { kind: FailureKind::Machine, message }, exit_at_once))?;
     #[cfg(unix)]
     watch_signals(report.clone())?;
-    let Some(limit) = time_limit else { return Ok(()) };
-    let report = report.clone();
+    time_limit.map_or(Ok(()), |limit| watch_time(report.clone(), limit))
+}
+
+/// This runs no exit handlers, which would tear a graphics driver down under the threads that still use it.
+fn exit_at_once() {
+    AtomicFile::between_commits(|| low_level::exit(1));
+}
+
+fn watch_time(report: Report, limit: Duration) -> io::Result<()> {
     let watchdog = move || {
         thread::sleep(limit);
         let cure = "raise --time-limit, or lower the size or the samples";
         let message = format!("the time limit of {} s has passed; {cure}", limit.as_secs_f64());
-        // Exit handlers would tear a graphics driver down under the threads that still use it.
-        report.abort(Failure { kind: Kind::TimeLimit, message }, || AtomicFile::between_commits(|| low_level::exit(1)));
+        report.abort(Failure { kind: FailureKind::TimeLimit, message }, exit_at_once);
     };
     thread::Builder::new().spawn(watchdog).map(drop)
 }
@@ -34,7 +43,7 @@ fn watch_signals(report: Report) -> io::Result<()> {
         let Some(signal) = signals.forever().find(|&signal| signal != SIGXFSZ) else { return };
         let die = || AtomicFile::between_commits(|| die_of(signal));
         let message = format!("stopped by {}", low_level::signal_name(signal).unwrap_or("a signal"));
-        report.abort(Failure { kind: Kind::Interrupted, message }, die);
+        report.abort(Failure { kind: FailureKind::Interrupted, message }, die);
         die();
     };
     thread::Builder::new().spawn(listener).map(drop)

@@ -1,4 +1,4 @@
-//! Films: a trajectory's frames, a turn around the scene, or both.
+//! Sequences: a trajectory's frames, a turn around the scene, or both.
 //!
 //! ```
 //! use raylume::scene::{Preset, Source};
@@ -8,7 +8,8 @@
 //! let motion = Motion { turntable: Some(36.try_into()?), ..Motion::default() };
 //! let mut sequence = Sequence::new(opened.scene, opened.assets, motion, u32::MAX)?;
 //! assert_eq!(sequence.frame_count(), 36);
-//! let (start, opposite) = (sequence.frame(0)?, sequence.frame(18)?);
+//! let start = sequence.frame(0)?;
+//! let opposite = sequence.frame(18)?;
 //! assert!(opposite.packed.shares_geometry_with(&start.packed));
 //! assert!(opposite.packed.view().right.dot(start.packed.view().right) < -0.999);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
@@ -20,7 +21,6 @@ mod sources;
 
 use std::f64::consts::TAU;
 use std::num::NonZeroU32;
-use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use glam::DQuat;
@@ -28,7 +28,7 @@ use glam::DQuat;
 use crate::assets::Assets;
 use crate::error::Error;
 use crate::pack::PackedScene;
-use crate::scene::{Scene, SkySource};
+use crate::scene::{ModelSource, Scene, SkySource};
 
 /// What changes from frame to frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -39,21 +39,23 @@ pub struct Motion {
     pub turntable: Option<NonZeroU32>,
 }
 
-/// The frames of a film. Each depends on its number alone, so any of them can be made anywhere and in any order.
+/// The frames of a video. Each depends on its number alone, so any of them can be made anywhere and in any order.
 #[derive(Debug)]
 pub struct Sequence {
     scene: Scene,
     assets: Assets,
     turntable: Option<NonZeroU32>,
-    /// Of each model, as far as they were counted; 1 for a model that stands still.
+    /// Each model's number of frames, as far as they were counted; 1 for a model that stands still.
     lengths: Vec<u32>,
     is_fitted: bool,
+    /// Whether fitting read every frame.
     is_surveyed: bool,
     packed: Option<PackedScene>,
 }
 
 /// One frame, ready to render.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct SequenceFrame {
     /// The scene that gives this frame as a still.
     pub scene: Scene,
@@ -71,7 +73,7 @@ impl Sequence {
     /// Counts the frames, but no more than `most`, so that a part of a long file costs only its share.
     pub fn new(scene: Scene, assets: Assets, motion: Motion, most: u32) -> Result<Self, Error> {
         let playing = assets.models.iter().map(|model| model.particles().filter(|_| motion.trajectory));
-        // Two frames tell a trajectory from a still.
+        // At least two frames must be counted to tell a trajectory from a still.
         let lengths = playing.map(|particles| particles.map_or(Ok(1), |it| it.frame_count_up_to(most.max(2))));
         let lengths = lengths.collect::<Result<_, _>>()?;
         Ok(Self {
@@ -106,24 +108,24 @@ impl Sequence {
         Ok(&self.scene)
     }
 
-    /// The trajectories that the fit depends on as a whole, so that it may change as they grow. It counts all their frames.
-    pub(crate) fn surveyed_files(&mut self) -> Result<Vec<PathBuf>, Error> {
+    /// The trajectories whose every frame the fit depends on. This also counts their frames to the end.
+    pub(crate) fn surveyed_sources(&mut self) -> Result<Vec<ModelSource>, Error> {
         self.fitted()?;
-        let mut files = Vec::new();
+        let mut surveyed = Vec::new();
         for ((model, loaded), length) in self.scene.models.iter().zip(&self.assets.models).zip(&mut self.lengths) {
             if let Some(particles) = loaded.particles().filter(|_| self.is_surveyed && *length > 1) {
                 *length = particles.frame_count_up_to(u32::MAX)?;
-                files.extend(model.source.path().map(PathBuf::from));
+                surveyed.push(model.source.clone());
             }
         }
-        Ok(files)
+        Ok(surveyed)
     }
 
     /// Runs `read`, and fails if a file is then no longer the one that the sequence began with.
     fn reading<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T, Error>) -> Result<T, Error> {
         let before = self.assets.clone();
         let outcome = read(self);
-        // A rewritten file is the cause of whatever else went wrong in it.
+        // If the file was rewritten, that is the cause of any other error, and so is reported in its place.
         sources::require_unchanged(&self.scene, &before, &self.assets).inspect_err(|_| self.assets = before.clone())?;
         outcome
     }
@@ -144,13 +146,24 @@ impl Sequence {
         Ok(scene)
     }
 
-    /// Reads and packs a frame. Work that the last one shares is not done again.
+    /// Reads a frame's data into [`Sequence::assets`], and returns its scene.
+    pub(crate) fn load(&mut self, number: u32) -> Result<Scene, Error> {
+        let scene = self.scene(number)?;
+        self.reading(|this| this.assets.update(&scene))?;
+        Ok(scene)
+    }
+
+    /// The data of the frame that was read last.
+    pub(crate) fn assets(&self) -> &Assets {
+        &self.assets
+    }
+
+    /// Reads and packs a frame. Whatever it has in common with the previous one is reused.
     ///
     /// It fails if a file has changed since the sequence began, other than by growing.
     pub fn frame(&mut self, number: u32) -> Result<SequenceFrame, Error> {
         let start = Instant::now();
-        let scene = self.scene(number)?;
-        self.reading(|this| this.assets.update(&scene))?;
+        let scene = self.load(number)?;
         let load_time = start.elapsed();
         let packed = match self.packed.take() {
             Some(mut packed) => packed.update(&scene, &self.assets).map(|()| packed),

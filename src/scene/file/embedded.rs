@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 
 use super::text::Text;
 use super::{Override, paths};
-use crate::error::Error;
+use crate::error::{Error, hint};
 use crate::io::{STDIN, SharedStorage, located, refusal};
 use crate::scene::Scene;
 use crate::scene::limits::{EMBEDDED_BYTES, EMBEDDED_OBJECTS};
@@ -47,9 +47,10 @@ impl Scene {
 impl Text {
     pub fn from_png(storage: &SharedStorage, picture: &Path) -> Result<Self, Error> {
         let refuse = |reason: &str| Error::Read { path: picture.to_owned(), source: refusal(reason) };
-        let text = read_text(storage, picture).map_err(|source| Error::Read { path: picture.to_owned(), source })?;
+        let text = png_text(storage, picture, PNG_KEYWORD)
+            .map_err(|source| Error::Read { path: picture.to_owned(), source })?;
         let text = text.ok_or_else(|| {
-            refuse("it carries no scene: it is not Raylume's, was written with --no-metadata, or has been edited")
+            refuse(&format!("it carries no scene: it is not Raylume's, {}, or has been edited", hint::WITHOUT_METADATA))
         })?;
         if text == TOO_LARGE {
             return Err(refuse("its scene was too large for a picture to carry; use the scene file itself"));
@@ -61,11 +62,11 @@ impl Text {
     }
 }
 
-/// The text of the scene that a PNG carries, if it does.
-fn read_text(storage: &SharedStorage, path: &Path) -> io::Result<Option<String>> {
+/// The text chunk of that name, if a PNG has one.
+pub(crate) fn png_text(storage: &SharedStorage, path: &Path, keyword: &str) -> io::Result<Option<String>> {
     let broken = |error| refusal(format!("it is not a sound PNG file: {error}"));
     let reader = png::Decoder::new(storage.open(path)?.seekable(PIPED_PNG_BYTES)?).read_info().map_err(broken)?;
-    let chunk = reader.info().utf8_text.iter().find(|chunk| chunk.keyword == PNG_KEYWORD).cloned();
+    let chunk = reader.info().utf8_text.iter().find(|chunk| chunk.keyword == keyword).cloned();
     let text = chunk.map(|mut chunk| chunk.decompress_text_with_limit(EMBEDDED_BYTES).and_then(|()| chunk.get_text()));
     text.transpose().map_err(broken)
 }

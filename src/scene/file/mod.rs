@@ -3,10 +3,10 @@
 //! Each table lists its keys once, in its `Record::keys`; reading, writing and error messages all follow that list.
 
 mod align;
-pub(crate) mod data;
-pub(crate) mod embedded;
+mod data;
+mod embedded;
 mod error;
-pub(crate) mod field;
+mod field;
 mod in_memory;
 mod light;
 mod material;
@@ -16,20 +16,22 @@ mod node;
 mod object;
 mod overrides;
 mod particles;
-pub(crate) mod paths;
+mod paths;
 mod pieces;
 mod presets;
 mod record;
-pub(crate) mod root;
+mod root;
 mod settings;
-pub(crate) mod text;
+mod source_text;
+mod text;
 mod update;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-pub(crate) use embedded::PNG_KEYWORD;
+pub(crate) use embedded::{PNG_KEYWORD, png_text};
 pub use overrides::Override;
 pub use presets::Preset;
+pub(crate) use source_text::{SourceText, TextOrigin};
 use text::Text;
 
 use super::Scene;
@@ -65,6 +67,11 @@ impl Scene {
     /// Data in memory is written as `{ in_memory = true }`, which reading refuses with the reason.
     pub fn to_toml(&self) -> String {
         root::write(self)
+    }
+
+    /// The files that its models and its sky map are read from.
+    pub(crate) fn paths(&self) -> Vec<PathBuf> {
+        paths::list(self)
     }
 
     /// A JSON Schema of scene files, with which editors complete and check them.

@@ -4,13 +4,14 @@ use std::str::FromStr;
 
 use toml_edit::{Array, ArrayOfTables, InlineTable, Item, Key, Table, TableLike, Value};
 
+use super::data::Data;
 use super::field::Field;
 use super::light::keys_of_type;
 use super::material::takes_key;
 use super::node::Node;
 use super::object::BLANK_SHAPES;
 use crate::error::{Error, Invalid};
-use crate::scene::{Material, MaterialKind};
+use crate::scene::{Light, Material, MaterialKind};
 
 /// More steps than any key's path has.
 const LONGEST_PATH: usize = 16;
@@ -31,7 +32,7 @@ impl FromStr for Override {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        let option = format!("--set {text}");
+        let option = text.to_owned();
         let fail = |reason: &str| Error::Option { option: option.clone(), reason: reason.to_owned() };
         let (key, typed) = text.split_once('=').ok_or_else(|| fail("write KEY=VALUE, as in lights.0.intensity=2"))?;
         let keys = Key::parse(key).ok().filter(|keys| keys.len() <= LONGEST_PATH);
@@ -61,10 +62,24 @@ fn numbers(text: &str) -> Option<Value> {
 }
 
 impl Override {
-    /// Has errors name `option`, for an override that stands for an option other than `--set`.
+    /// Has errors name `option`, such as the flag that the user typed, in place of the override's own text.
     #[must_use]
     pub fn standing_for(self, option: impl Into<String>) -> Self {
         Self { option: option.into(), ..self }
+    }
+
+    /// Replaces the scene's lights by these.
+    pub(crate) fn listing(lights: &[Light]) -> Result<Self, Error> {
+        format!("lights={}", Data::List(lights.iter().filter_map(Field::write).collect())).parse()
+    }
+
+    /// For a scene with no text: makes an error about a key name the override that most likely caused it.
+    pub(crate) fn blame(overrides: &[Self], error: Error) -> Error {
+        let Error::Invalid(invalid) = &error else { return error };
+        match Self::culprit(overrides, invalid).map(|index| &overrides[index]) {
+            Some(change) if change.path.first() == invalid.path.first() => change.error(invalid),
+            _ => error,
+        }
     }
 
     pub(crate) fn path(&self) -> Vec<&str> {
@@ -89,12 +104,12 @@ impl Override {
         plain.then(|| Self { value: self.typed.as_str().into(), ..self.clone() })
     }
 
-    pub(crate) fn error(&self, reason: impl ToString) -> Error {
+    pub(super) fn error(&self, reason: impl ToString) -> Error {
         Error::Option { option: self.option.clone(), reason: reason.to_string() }
     }
 
     /// The index of the override that most likely caused `error`: the last of those whose key is nearest to it.
-    pub(crate) fn culprit(overrides: &[Self], error: &Invalid) -> Option<usize> {
+    pub(super) fn culprit(overrides: &[Self], error: &Invalid) -> Option<usize> {
         let shared = |change: &Self| change.path.iter().zip(&error.path).take_while(|(a, b)| a == b).count();
         (0..overrides.len()).max_by_key(|&index| shared(&overrides[index]))
     }

@@ -3,7 +3,7 @@
 /// A scene file that comes with Raylume.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Preset {
-    /// What `--preset` calls it.
+    /// What [`Preset::named`] knows it by.
     pub name: &'static str,
     /// The file.
     pub text: &'static str,

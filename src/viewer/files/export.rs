@@ -1,28 +1,20 @@
 //! Renders a picture to a file in the background.
 
-use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
 use crate::error::Error;
 use crate::export::ImageFile;
-use crate::render::{Renderer, RendererOptions};
+use crate::job::{Monitor, Opened, RenderJob};
+use crate::render::RendererOptions;
 use crate::scene::Scene;
 use crate::viewer::Stage;
 use crate::viewer::task::catch_panic;
 
 /// The progress bar moves this often.
 const TICK: Duration = Duration::from_millis(200);
-
-#[derive(Default)]
-struct Shared {
-    /// The bits of the share that is done.
-    progress: AtomicU32,
-    is_cancelled: AtomicBool,
-}
 
 /// How an export has ended.
 #[derive(Debug)]
@@ -35,12 +27,12 @@ pub enum ExportOutcome {
 /// A running export. Dropping it cancels it, and leaves no file behind.
 pub struct Export {
     pub path: PathBuf,
-    shared: Arc<Shared>,
+    monitor: Monitor,
     thread: Option<JoinHandle<ExportOutcome>>,
 }
 
 impl Export {
-    /// `stage` lends its data and trees, where they still fit `scene`.
+    /// `stage` lends its data and BVHs, where they still fit `scene`.
     pub fn start(
         path: PathBuf,
         scene: Scene,
@@ -48,41 +40,31 @@ impl Export {
         options: RendererOptions,
     ) -> Result<Self, Error> {
         scene.validate()?;
-        let file = ImageFile::create(&path)?.carrying(&scene);
-        Ok(Self::spawn(path, move |shared| {
-            let mut assets = stage.as_ref().map(|stage| stage.assets.clone()).unwrap_or_default();
-            assets.update(&scene)?;
-            let (packed, mut renderer) =
-                (Stage::new(scene.clone(), assets, stage.as_deref())?.packed, Renderer::new(&options)?);
-            let mut report = |share: f32| {
-                shared.progress.store(share.to_bits(), Relaxed);
-                if shared.is_cancelled.load(Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-            };
-            file.write(&scene, |sink| {
-                renderer.stream(&packed, 0..packed.samples(), &mut report, &mut packed.annotating(sink))
-            })
-            .map(drop)
-        }))
+        // A bad name or place is refused here, while the dialog is still open.
+        ImageFile::create(&path)?;
+        let mut job = RenderJob::new(&path);
+        job.renderer = options;
+        job.reuse = stage.as_ref().map(|stage| stage.packed.clone());
+        let assets = stage.map(|stage| stage.assets.clone()).unwrap_or_default();
+        Ok(Self::spawn(path, job.monitor(), move || job.run(|| Opened::with_assets(scene, assets), |_| {}).map(drop)))
     }
 
-    fn spawn(path: PathBuf, job: impl FnOnce(&Shared) -> Result<(), Error> + Send + 'static) -> Self {
-        let shared = Arc::<Shared>::default();
-        let theirs = Arc::clone(&shared);
-        let thread = std::thread::spawn(move || match catch_panic(|| job(&theirs)) {
+    fn spawn(path: PathBuf, monitor: Monitor, job: impl FnOnce() -> Result<(), Error> + Send + 'static) -> Self {
+        let thread = std::thread::spawn(move || match catch_panic(job) {
             Ok(Ok(())) => ExportOutcome::Written,
             Ok(Err(Error::Cancelled)) => ExportOutcome::Cancelled,
             Ok(Err(error)) => ExportOutcome::Failed(error.to_string()),
             Err(panic) => ExportOutcome::Failed(panic.to_string()),
         });
-        Self { path, shared, thread: Some(thread) }
+        Self { path, monitor, thread: Some(thread) }
     }
 
     pub fn progress(&self) -> f32 {
-        f32::from_bits(self.shared.progress.load(Relaxed))
+        self.monitor.progress()
     }
 
     pub fn cancel(&self) {
-        self.shared.is_cancelled.store(true, Relaxed);
+        self.monitor.cancel();
     }
 
     /// The outcome, once there is one. Until then it keeps the interface redrawing.
@@ -105,7 +87,7 @@ mod tests {
 
     #[test]
     fn a_panic_is_a_failure_with_its_message() {
-        let mut export = Export::spawn(PathBuf::new(), |_| panic!("no such band"));
+        let mut export = Export::spawn(PathBuf::new(), Monitor::default(), || panic!("no such band"));
         let outcome = export.thread.take().unwrap().join().unwrap();
         assert!(matches!(&outcome, ExportOutcome::Failed(message) if message.ends_with("no such band")), "{outcome:?}");
     }

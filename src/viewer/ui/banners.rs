@@ -2,7 +2,7 @@
 
 use egui::{Align2, Context, Rect, RichText, Ui, vec2};
 
-use super::theme;
+use super::{theme, wording};
 use crate::viewer::command::{self, FileCommand, UiCommand};
 use crate::viewer::editor::{Editor, SoloMute};
 use crate::viewer::files::{FileManager, FileProblem};
@@ -71,7 +71,7 @@ fn banner(ui: &mut Ui, headline: &str, detail: &str, answers: &[&str]) -> Option
             Vec::from_iter(answers.iter().map(|answer| ui.button(*answer).clicked()))
         });
         if !detail.is_empty() {
-            ui.add(egui::Label::new(RichText::new(detail).monospace()).selectable(true).wrap());
+            ui.add(egui::Label::new(RichText::new(wording::of_text(detail)).monospace()).selectable(true).wrap());
         }
         head.inner.into_iter().position(|clicked| clicked)
     };

@@ -7,3 +7,4 @@ pub mod help;
 pub mod status;
 pub mod theme;
 pub mod widgets;
+mod wording;

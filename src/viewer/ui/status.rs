@@ -2,7 +2,7 @@
 
 use egui::{Label, RichText, Sides, Ui};
 
-use super::theme;
+use super::{theme, wording};
 use crate::viewer::editor::{Editor, Notice, Tool};
 use crate::viewer::files::FileManager;
 use crate::viewer::tracer::Frame;
@@ -29,7 +29,8 @@ pub fn show(ui: &mut Ui, editor: &Editor, frame: Option<&Frame>, files: &FileMan
         }
         let warnings = Vec::from_iter(frame.iter().flat_map(|frame| frame.stage.assets.warnings()));
         if !warnings.is_empty() {
-            ui.colored_label(theme::WARNING, count(warnings.len(), "warning")).on_hover_text(warnings.join("\n\n"));
+            ui.colored_label(theme::WARNING, count(warnings.len(), "warning"))
+                .on_hover_text(wording::of_text(&warnings.join("\n\n")));
         }
         if let Some(frame) = frame.filter(|_| !is_crowded) {
             let size = format!("{} × {} pixels", frame.size[0], frame.size[1]);

@@ -55,7 +55,7 @@ fn a_scene_past_the_devices_limit_is_an_error_and_the_next_one_renders() {
         crowd.add(Shape::sphere([x.into(), 0.0, 0.0], 0.5), "matte");
     }
     let error = renderer.render(&crowd).unwrap_err();
-    assert!(matches!(error, Error::Gpu(GpuError::TooLarge { .. })) && error.to_string().contains("--backend cpu"));
+    assert!(matches!(error, Error::Gpu(GpuError::TooLarge { .. })) && error.to_string().contains("the CPU back end"));
     assert_eq!(renderer.render(&sky_only()).unwrap().pixels(), [[1.0; 4]; 64]);
 }
 

@@ -188,7 +188,7 @@ fn seventy_thousand_coincident_spheres_give_the_first_or_an_error() {
         scene.render.samples = if software { 65_536 } else { 1 };
         match with_renderer(backend, |renderer| renderer.render(&scene)) {
             Ok(film) => assert!(colors(&film).all(|(.., color)| color == Vec3::Y)),
-            Err(error @ Error::Gpu(GpuError::CutOff)) => assert!(error.to_string().contains("--backend cpu")),
+            Err(error @ Error::Gpu(GpuError::CutOff)) => assert!(error.to_string().contains("the CPU back end")),
             Err(error) => panic!("{error}"),
         }
     }

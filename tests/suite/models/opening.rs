@@ -144,7 +144,7 @@ fn the_asset_root_holds_for_bare_files_and_scenes() {
         let Opened { mut scene, mut assets, .. } = source.open_within(&[], &AssetRoot::Folder(outer.into())).unwrap();
         assert!(Assets::load(&scene).is_ok() && !scene.to_toml().contains("root"));
         scene.asset_root = AssetRoot::None;
-        assert_refused(assets.update(&scene), "`--asset-root none` allows none");
+        assert_refused(assets.update(&scene), "the asset root allows none");
     }
 }
 
@@ -190,5 +190,5 @@ fn a_bare_files_studio_can_be_turned_and_dimmed() {
     let source = Source::File(shelf.model(&card(chalk())).source.path().unwrap().into());
     let sky = open(&source, &["sky.rotation=90", "sky.intensity=0"]).unwrap().scene.sky;
     assert_eq!((sky.map.is_some(), sky.rotation, sky.intensity), (true, 90.0, 0.0));
-    assert_refused(open(&source, &["sky.intensty=0"]), "--set sky.intensty=0");
+    assert_refused(open(&source, &["sky.intensty=0"]), "sky.intensty=0: ");
 }

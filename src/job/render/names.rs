@@ -3,43 +3,40 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use indexmap::IndexSet;
-
-use super::report::Report;
-use super::{AOVS, Args};
-use crate::error::Error;
+use super::RenderJob;
+use crate::error::{Error, hint};
 use crate::export::ImageFile;
 use crate::io::{has_extension, located, refusal};
 use crate::pack::Layer;
 use crate::render::Aov;
 
-pub struct Names<'a> {
-    args: &'a Args,
-    /// The inputs, and the file of statistics.
-    taken: Vec<PathBuf>,
+/// The names of a job's files.
+pub(super) struct OutputNames<'a> {
+    job: &'a RenderJob,
+    /// Files that no output may replace.
+    protected: Vec<PathBuf>,
 }
 
-impl<'a> Names<'a> {
-    pub fn new(args: &'a Args) -> Self {
-        Self { args, taken: Vec::new() }
+impl<'a> OutputNames<'a> {
+    pub fn new(job: &'a RenderJob) -> Self {
+        Self { job, protected: Vec::new() }
     }
 
-    /// Keeps every output from replacing one of `inputs`.
-    pub fn protect(&mut self, inputs: Vec<PathBuf>, report: &Report) -> Result<(), Error> {
-        self.taken = IndexSet::<_>::from_iter(inputs).into_iter().collect();
-        let stats = report.clear_of(&self.taken)?;
-        self.taken.extend(stats);
-        refuse_to_replace(&self.args.output, &self.taken)
+    /// Keeps every output from replacing one of `inputs`, or a file that the job protects.
+    pub fn protecting(job: &'a RenderJob, inputs: Vec<PathBuf>) -> Result<Self, Error> {
+        let protected = [inputs, job.protected.clone()].concat();
+        refuse_to_replace(&job.output, &protected)?;
+        Ok(Self { job, protected })
     }
 
     pub fn create(&self, path: &Path) -> Result<ImageFile, Error> {
-        refuse_to_replace(path, &self.taken)?;
+        refuse_to_replace(path, &self.protected)?;
         ImageFile::create(path)
     }
 
     pub fn picture(&self, number: u32) -> PathBuf {
-        let is_numbered = self.args.is_sequence() && !self.args.is_film();
-        numbered(&self.args.output, number).filter(|_| is_numbered).unwrap_or_else(|| self.args.output.clone())
+        let is_numbered = self.job.is_sequence() && !self.job.is_video();
+        numbered(&self.job.output, number).filter(|_| is_numbered).unwrap_or_else(|| self.job.output.clone())
     }
 
     pub fn layer(&self, number: u32, layer: Layer) -> PathBuf {
@@ -47,16 +44,16 @@ impl<'a> Names<'a> {
         tagged(&self.picture(number), &tag)
     }
 
-    /// JPEG would blur the values, so its companions are PNG.
+    /// JPEG would blur the values, so the AOVs of a JPEG are PNG files.
     pub fn aov(&self, number: u32, aov: Aov) -> PathBuf {
-        let path = tagged(&self.picture(number), AOVS.iter().find(|known| known.1 == aov).map_or("", |known| known.0));
+        let path = tagged(&self.picture(number), aov.name());
         if has_extension(&path, "jpg") || has_extension(&path, "jpeg") { path.with_extension("png") } else { path }
     }
 
-    /// Whether all of a frame's files exist. Of its layers, the base is written last.
-    pub fn is_done(&self, number: u32) -> bool {
-        let aovs = self.args.aovs.iter().map(|&aov| self.aov(number, aov));
-        let base = self.args.layers.then(|| self.layer(number, Layer::Base));
+    /// Whether all of a frame's files exist. The base is the last layer to be written, so it stands for all.
+    pub fn exist(&self, number: u32) -> bool {
+        let aovs = self.job.aovs.iter().map(|&aov| self.aov(number, aov));
+        let base = self.job.layers.then(|| self.layer(number, Layer::Base));
         // An empty file, as another program may leave, is no picture.
         aovs.chain(base)
             .chain([self.picture(number)])
@@ -65,7 +62,7 @@ impl<'a> Names<'a> {
 }
 
 /// `path` with `number` in place of the longest run of `#` in its file's name, if there is one.
-pub fn numbered(path: &Path, number: u32) -> Option<PathBuf> {
+pub(super) fn numbered(path: &Path, number: u32) -> Option<PathBuf> {
     let name = path.file_name()?.as_encoded_bytes();
     let digits = name.split(|&byte| byte != b'#').map(<[u8]>::len).max().filter(|&digits| digits > 0)?;
     let start = name.windows(digits).position(|run| run.iter().all(|&byte| byte == b'#'))?;
@@ -77,21 +74,21 @@ pub fn numbered(path: &Path, number: u32) -> Option<PathBuf> {
     Some(path.with_file_name(name))
 }
 
-/// STEM.`tag`.EXT
+/// Turns `STEM.EXT` into `STEM.TAG.EXT`.
 fn tagged(path: &Path, tag: &str) -> PathBuf {
     path.with_extension(tag).with_added_extension(path.extension().unwrap_or_default())
 }
 
-/// Fails if `output` is one of the `taken` files, under any name.
-pub fn refuse_to_replace(output: &Path, taken: &[PathBuf]) -> Result<(), Error> {
+/// Fails if `output` is one of the `protected` files, under any name.
+pub(crate) fn refuse_to_replace(output: &Path, protected: &[PathBuf]) -> Result<(), Error> {
     let same = |other: &&PathBuf| match (output.is_file(), output.exists()) {
         (true, _) => other.is_file() && same_file::is_same_file(output, other).unwrap_or(false),
         (_, false) => located(output) == located(other),
         // A device takes any number of outputs.
         _ => false,
     };
-    taken.iter().find(same).map_or(Ok(()), |other| {
-        let reason = format!("this command also uses it, as {}; choose another name", other.display());
+    protected.iter().find(same).map_or(Ok(()), |other| {
+        let reason = format!("{}, as {}; choose another name", hint::JOB_USES_IT, other.display());
         Err(Error::Write { path: output.to_owned(), source: refusal(reason) })
     })
 }

@@ -6,45 +6,41 @@ use image::codecs::jpeg::JpegEncoder;
 use image::codecs::webp::WebPEncoder;
 use image::{ExtendedColorType, ImageEncoder};
 
-use super::image_file::{Feed, Picture};
-use crate::io::{AtomicFile, memory, refusal};
+use super::encoder::{Feed, ImageHeader};
+use crate::io::{memory, refusal};
 
 /// High enough to leave no ringing around text and outlines.
 const JPEG_QUALITY: u8 = 92;
 /// The format's own limit.
 const WEBP_SIDE: u32 = 16_383;
 
-pub(super) fn encode_jpeg(file: &mut AtomicFile, picture: &Picture, feed: &mut Feed<'_>) -> io::Result<()> {
-    if !picture.developer.is_opaque() {
+pub(super) fn encode_jpeg(writer: impl Write, header: &ImageHeader, feed: &mut Feed<'_>) -> io::Result<()> {
+    if !header.developer.is_opaque() {
         return Err(refusal("JPEG has no alpha; write a transparent picture as .png or .webp"));
     }
-    let mut buffered = BufWriter::new(file);
-    gather::<3>(JpegEncoder::new_with_quality(&mut buffered, JPEG_QUALITY), picture, feed)?;
+    let mut buffered = BufWriter::new(writer);
+    gather::<3>(JpegEncoder::new_with_quality(&mut buffered, JPEG_QUALITY), header, feed)?;
     buffered.flush()
 }
 
-/// Lossless.
-pub(super) fn encode_webp(file: &mut AtomicFile, picture: &Picture, feed: &mut Feed<'_>) -> io::Result<()> {
-    if picture.size.iter().any(|&side| side > WEBP_SIDE) {
+/// Encodes without loss.
+pub(super) fn encode_webp(writer: impl Write, header: &ImageHeader, feed: &mut Feed<'_>) -> io::Result<()> {
+    if header.size.iter().any(|&side| side > WEBP_SIDE) {
         return Err(refusal(format!("a WebP picture has at most {WEBP_SIDE} pixels a side; write a .png")));
     }
-    let encoder = WebPEncoder::new_lossless(file);
-    if picture.developer.is_opaque() {
-        gather::<3>(encoder, picture, feed)
-    } else {
-        gather::<4>(encoder, picture, feed)
-    }
+    let encoder = WebPEncoder::new_lossless(writer);
+    if header.developer.is_opaque() { gather::<3>(encoder, header, feed) } else { gather::<4>(encoder, header, feed) }
 }
 
-fn gather<const N: usize>(encoder: impl ImageEncoder, picture: &Picture, feed: &mut Feed<'_>) -> io::Result<()> {
-    let [width, height] = picture.size;
+fn gather<const N: usize>(encoder: impl ImageEncoder, header: &ImageHeader, feed: &mut Feed<'_>) -> io::Result<()> {
+    let [width, height] = header.size;
     let count = width as usize * height as usize;
     memory::claim(count * N, "the picture")?;
     let mut developed = Vec::<[u8; N]>::with_capacity(count);
     feed(&mut |pixels| {
         let start = developed.len();
         developed.resize(start + pixels.len(), [0; N]);
-        picture.developer.develop(pixels, &mut developed[start..]);
+        header.developer.develop(pixels, &mut developed[start..]);
         Ok(())
     })?;
     let color = if N == 3 { ExtendedColorType::Rgb8 } else { ExtendedColorType::Rgba8 };

@@ -1,0 +1,91 @@
+//! Writes a scene file to start from.
+
+use std::path::{Path, PathBuf};
+
+use super::sequence::{Motion, Sequence};
+use super::{Event, Opened, Source};
+use crate::error::{Error, JobError};
+use crate::io::{AtomicFile, folder, has_extension, refusal};
+use crate::scene::{AssetRoot, Override, Preset, Scene};
+
+const TEMPLATE: Preset = Preset { name: "template", text: include_str!("template.toml") };
+
+/// Writes a scene file to start from.
+///
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("scene.toml");
+/// let mut job = raylume::job::InitJob::new(&path);
+/// job.overrides.push("render.samples=64".parse()?);
+/// job.run(|_| {})?;
+/// assert_eq!(raylume::Scene::load(&path)?.render.samples, 64);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct InitJob {
+    /// The file to write. Its name must end in `.toml`.
+    pub output: PathBuf,
+    /// What to start from; by default a commented template.
+    ///
+    /// The automatic choices of a data file or a scene file are written out, fitted to all its frames. A PNG gives the
+    /// scene that it carries.
+    pub source: Source,
+    /// Changes to the scene's keys.
+    pub overrides: Vec<Override>,
+    /// Where the files that the scene and its models name may lie.
+    pub asset_root: AssetRoot,
+    /// Whether an existing file may be replaced.
+    pub replace: bool,
+}
+
+impl InitJob {
+    /// A job that writes the commented template to `output`.
+    pub fn new(output: impl Into<PathBuf>) -> Self {
+        Self {
+            output: output.into(),
+            source: Source::Preset(TEMPLATE),
+            overrides: Vec::new(),
+            asset_root: AssetRoot::default(),
+            replace: false,
+        }
+    }
+
+    /// Writes the file, whole or not at all.
+    pub fn run(&self, mut on_event: impl FnMut(Event<'_>)) -> Result<(), Error> {
+        if !has_extension(&self.output, "toml") {
+            let source = refusal("a scene file's name must end in .toml");
+            return Err(Error::Write { path: self.output.clone(), source });
+        }
+        if self.output.exists() && !self.replace {
+            return Err(JobError::Exists(self.output.clone()).into());
+        }
+        if let Some(picture) = self.source.picture() {
+            return self.recover(picture, on_event);
+        }
+        if let Source::Preset(preset) = self.source
+            && self.overrides.is_empty()
+        {
+            return AtomicFile::create(&self.output)?.commit_bytes(preset.text.as_bytes());
+        }
+        let opened = self.source.open_within(&self.overrides, &self.asset_root)?;
+        opened.warnings().for_each(|warning| on_event(Event::Warning(warning)));
+        let Opened { mut scene, assets, text, .. } = opened;
+        if let Source::File(_) = self.source {
+            let motion = Motion { trajectory: true, turntable: None };
+            scene = Sequence::new(scene, assets, motion, 2)?.fitted()?.clone();
+        }
+        scene.save(&self.output, text.as_deref()).map(drop)
+    }
+
+    /// Writes the scene that `picture` carries. That scene names its data files, but cannot say where they are.
+    fn recover(&self, picture: &Path, mut on_event: impl FnMut(Event<'_>)) -> Result<(), Error> {
+        let folders = [folder(picture), Path::new("."), folder(&self.output)];
+        let scene = Scene::from_png(picture, &folders, &self.overrides)?;
+        for missing in self.source.inputs(&scene).iter().filter(|input| !input.exists()) {
+            let warning = format!("the scene needs {}; put it there, or correct its path", missing.display());
+            on_event(Event::Warning(&warning));
+        }
+        scene.save(&self.output, None).map(drop)
+    }
+}

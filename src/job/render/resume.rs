@@ -1,0 +1,90 @@
+//! Checks that the new frames of a resumed sequence will belong with those that exist.
+
+use std::path::Path;
+
+use indexmap::IndexSet;
+
+use super::names::OutputNames;
+use crate::assets::Assets;
+use crate::error::{Error, JobError};
+use crate::io::SharedStorage;
+use crate::job::sequence::Sequence;
+use crate::scene::{ModelSource, Scene, png_text};
+
+/// The name of the PNG text chunk that holds a [`position_checksum`].
+pub(super) const CHECKSUM_KEYWORD: &str = "raylume:positions";
+/// Two machines may fit the same frames differently by this share, which no picture shows.
+const TOLERANCE: f64 = 1e-5;
+
+/// The CRC-32 of the positions of all the particles that are loaded, if there is a model of particles.
+///
+/// It tells a frame from that of another run, and is the same however the data was stored.
+pub(super) fn position_checksum(assets: &Assets) -> Option<String> {
+    let mut models = assets.models.iter().filter_map(|model| model.particles()).peekable();
+    models.peek()?;
+    let mut crc = flate2::Crc::new();
+    models.for_each(|model| crc.update(bytemuck::cast_slice(&model.styled.particles().positions)));
+    Some(format!("{:08x}", crc.sum()))
+}
+
+/// Fails if the first or the last frame that exists has another fit, or other data, than it would have now.
+///
+/// `asked` holds the frames of this run. Other runs may have made others.
+pub(super) fn require_same_run(sequence: &mut Sequence, names: &OutputNames<'_>, asked: &[u32]) -> Result<(), Error> {
+    let surveyed = sequence.surveyed_sources()?;
+    let first = (0..sequence.frame_count()).find(|&number| names.exist(number));
+    let last = asked.iter().copied().rfind(|&number| names.exist(number));
+    for number in IndexSet::<_>::from_iter(first.into_iter().chain(last)) {
+        let picture = names.picture(number);
+        require_same_fit(sequence, number, &picture, &surveyed)?;
+        // Other formats carry no checksum, and nor does a PNG without metadata.
+        if let Ok(Some(earlier)) = png_text(&SharedStorage::DISK, &picture, CHECKSUM_KEYWORD) {
+            sequence.load(number)?;
+            if position_checksum(sequence.assets()) != Some(earlier) {
+                return Err(JobError::DataChanged { picture }.into());
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The fit depends on all the frames of the `surveyed` trajectories, so it may change as they grow.
+fn require_same_fit(
+    sequence: &mut Sequence,
+    number: u32,
+    picture: &Path,
+    surveyed: &[ModelSource],
+) -> Result<(), Error> {
+    let Some(trajectory) = surveyed.first() else { return Ok(()) };
+    let mismatch = match Scene::from_png(picture, &[], &[]) {
+        Ok(earlier) if is_same_fit(&earlier, &sequence.scene(number)?) => return Ok(()),
+        Ok(_) => JobError::FitChanged { picture: picture.to_owned(), trajectory: trajectory.to_string() },
+        // A picture that carries no scene can only be judged by its age.
+        Err(_) => match surveyed.iter().filter_map(ModelSource::path).find(|file| is_newer(file, picture)) {
+            Some(file) => JobError::TrajectoryChanged { picture: picture.to_owned(), trajectory: file.to_owned() },
+            None => return Ok(()),
+        },
+    };
+    Err(mismatch.into())
+}
+
+fn is_newer(file: &Path, picture: &Path) -> bool {
+    let modified = |path: &Path| path.metadata().ok().filter(|found| found.is_file())?.modified().ok();
+    modified(file) > modified(picture)
+}
+
+/// Whether two scenes agree in all that a sequence fits to its frames.
+fn is_same_fit(earlier: &Scene, now: &Scene) -> bool {
+    let eye = |scene: &Scene| scene.camera.position.unwrap_or_default();
+    let target = |scene: &Scene| scene.camera.target.unwrap_or_default();
+    let slack = TOLERANCE * eye(earlier).distance(target(earlier));
+    let is_same_view = eye(earlier).distance(eye(now)) <= slack && target(earlier).distance(target(now)) <= slack;
+    let mut options = earlier.models.iter().zip(&now.models).map(|(earlier, now)| (&earlier.particles, &now.particles));
+    is_same_view
+        && options.all(|(earlier, now)| {
+            earlier.color_range == now.color_range
+                && earlier.radius_range == now.radius_range
+                && earlier.radius == now.radius
+                && (earlier.color_labels.is_empty() || earlier.color_labels == now.color_labels)
+        })
+}
