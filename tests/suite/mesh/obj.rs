@@ -105,7 +105,7 @@ fn mtl_values_become_metallic_roughness() {
     let plastic = material("Kd 0.5\nKs 1 1 1\nNs 30\nd 0.25\nKe 2 2 2");
     assert_eq!((plastic.base_color, plastic.roughness), (Vec4::new(0.5, 0.5, 0.5, 0.25), 0.5));
     assert_eq!((plastic.alpha_mode, plastic.emission.r, plastic.metallic), (AlphaMode::Blend, 2.0, 0.0));
-    assert_eq!(shown_colors(&with_material("Kd 200 60 30")), [[200, 60, 30]]);
+    assert_eq!(shown_colors(&with_material("Kd 200 60 30")), [[200, 60, 30]; 2]);
     assert_eq!(material("Ks 0 0 0\nNs 900").roughness, 1.0);
     assert_eq!(material("Kd 0 0 0\nKs 0.9 0.9 0.9\nillum 5").metallic, 1.0);
     assert!(matches!(material("illum 7\nNi 2"), MeshMaterial { transmission: 1.0, ior: 2.0, volume: Some(_), .. }));
