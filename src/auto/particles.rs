@@ -7,8 +7,7 @@ use crate::math::{Bearing, Color};
 use crate::represent::atoms::{Coloring, radii, rounded};
 use crate::scene::{ParticleOptions, ParticleStyle, Scene};
 
-/// Three-quarter views, the usual one first. No row of a cubic
-/// lattice runs along any of them.
+/// Three-quarter views, the usual one first. No row of a cubic lattice runs along any of them.
 const VIEWS: [Bearing; 5] = [
     Bearing::new(35.0, 23.0),
     Bearing::new(58.0, 23.0),
@@ -32,12 +31,14 @@ impl ParticleModel {
         scene.sky.background = Some(Color::WHITE);
         scene.sky.top = Color::new(0.9, 0.92, 0.95);
         scene.sky.bottom = Color::new(0.35, 0.35, 0.37);
-        // Noise shows on large, smooth spheres; where there are such, there are few, and rays are cheap.
-        (scene.render.shadow_samples, scene.render.ao_samples) = match self.representation.shapes.spheres.len() {
+        // Noise shows most on large spheres. Those are few, so that more rays cost little.
+        let (shadow_samples, ao_samples) = match self.representation.shapes.spheres.len() {
             0..2_000 => (6, 8),
             2_000..30_000 => (2, 4),
             _ => (1, 2),
         };
+        scene.render.shadow_samples = shadow_samples;
+        scene.render.ao_samples = ao_samples;
         let ao_radii = if self.representation.style == ParticleStyle::Spheres { 6.0 } else { 8.0 };
         scene.render.ao_distance = Some(rounded(ao_radii * self.typical_radius() * scale));
     }

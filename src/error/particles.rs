@@ -5,7 +5,7 @@
 #[non_exhaustive]
 pub enum ParticlesError {
     /// A list is not as long as the positions.
-    #[error("{what} has {found} values, and there are {expected} particles")]
+    #[error("{what} has length {found}, and there are {expected} particles")]
     Length {
         /// Which list.
         what: String,

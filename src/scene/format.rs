@@ -17,6 +17,7 @@ pub enum Format {
 
 named! {
     /// A kind of particle file.
+    #[non_exhaustive]
     ParticleFormat {
         /// XYZ and extended XYZ.
         Xyz = "xyz",

@@ -8,8 +8,9 @@ use super::MaterialRef;
 use crate::error::{Invalid, check};
 use crate::math::Color;
 
-/// How a model's particles are drawn. Lengths are in the file's units, and what is left out is fitted to the data.
+/// How a model's particles are drawn. Lengths are in the data's units, and what is left out is fitted to the data.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct ParticleOptions {
     /// Counts from 0.
     pub frame: u32,
@@ -107,8 +108,8 @@ impl ParticleOptions {
         lengths.into_iter().try_for_each(|(key, length)| positive_if_given(key, length))?;
         check::positive("radius_scale", self.radius_scale)?;
         for (key, range) in [("radius_range", self.radius_range), ("color_range", self.color_range)] {
-            let is_sound = range.is_none_or(|[from, to]| (to - from).is_finite() && from != to);
-            check::require(is_sound, key, "must be two different, finite numbers")?;
+            let is_valid = range.is_none_or(|[from, to]| (to - from).is_finite() && from != to);
+            check::require(is_valid, key, "must be two different, finite numbers")?;
         }
         self.replicate.into_iter().try_for_each(|copies| check::within("replicate", copies, 1..=100_000))?;
         if let Some(Switch::On(legend)) = &self.legend {
@@ -157,6 +158,7 @@ pub(super) use named;
 
 named! {
     /// The shapes that stand for particles.
+    #[non_exhaustive]
     ParticleStyle {
         /// Balls and sticks for small molecular systems, else spheres.
         Auto = "auto",
@@ -183,6 +185,7 @@ named! {
 
 named! {
     /// Colours for a range of numbers.
+    #[non_exhaustive]
     ColorMap {
         /// Violet, through green, to yellow.
         Viridis = "viridis",
@@ -219,7 +222,7 @@ pub enum Switch<T> {
 pub struct Legend {
     /// By default the column's name.
     pub title: Option<String>,
-    /// The height of its text, as a share of the image's height. The label and the axes follow it.
+    /// The height of its text, as a fraction of the image's height. The label and the axes follow it.
     pub size: f64,
 }
 
@@ -232,7 +235,7 @@ impl Default for Legend {
 /// Lines where a particle stands clear of what is behind it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Outline {
-    /// As a share of the image's height.
+    /// As a fraction of the image's height.
     pub width: f64,
     /// The lines' colour.
     pub color: Color,
@@ -257,7 +260,7 @@ impl Outline {
 /// Keeps the particles whose value in a column meets every condition that is given.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Filter {
-    /// One of the file's, or `x`, `y`, `z`, `type`, `element`, `coordination` or `structure`.
+    /// One of the data's own, or `x`, `y`, `z`, `type`, `element`, `coordination` or `structure`.
     pub column: String,
     /// The least value kept.
     pub min: Option<f64>,
@@ -279,7 +282,7 @@ impl Filter {
 /// Removes the particles whose centres lie on the side of a plane that its normal points to.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Slice {
-    /// A point in the plane, in the file's coordinates.
+    /// A point in the plane, in the data's coordinates.
     pub point: DVec3,
     /// Points to what is removed.
     pub normal: DVec3,
@@ -294,6 +297,7 @@ impl Slice {
 
 /// Choices for one type of particle.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct TypeOptions {
     /// What the legend calls it. An element's symbol also gives it that element's colour, size and bonds.
     pub name: Option<String>,

@@ -44,6 +44,7 @@ impl std::fmt::Display for ParticleValue {
 
 /// One particle of a frame.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Atom {
     /// Its row in the frame, from 0.
     pub index: usize,

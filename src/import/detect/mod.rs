@@ -2,8 +2,10 @@
 
 mod foreign;
 mod signatures;
+pub(super) mod text_start;
 
 use crate::error::DataError;
+use crate::import::particles;
 use crate::io::Input;
 use crate::scene::{Format, ParticleFormat};
 
@@ -15,7 +17,7 @@ pub(crate) fn format(input: &Input) -> Result<Format, DataError> {
     let head = input.text().and_then(|text| text.head(HEAD_BYTES));
     let head = head.map_err(|error| DataError::unreadable(path, &error))?;
     // Dumps go by any name, even `.xyz`.
-    if signatures::is_lammps_dump(&head) {
+    if particles::is_lammps_dump(&head) {
         return Ok(Format::Particles(ParticleFormat::Lammps));
     }
     // A well-known name comes before the contents, since a PQR file, for one, would pass for PDB.

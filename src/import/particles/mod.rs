@@ -24,6 +24,8 @@ use std::io;
 use std::path::Path;
 
 pub use file::ParticleFile;
+pub(super) use lammps::is_item as is_lammps_dump;
+pub(super) use readers::format_by_contents;
 pub(crate) use trajectory::{Revision, Trajectory};
 
 use crate::data::Cell;

@@ -129,15 +129,14 @@ pub(crate) fn have_same_representation(a: &StyledFrame, b: &StyledFrame) -> bool
 /// The options, less those that leave a [`Representation`] as it is.
 fn geometry_options(options: &ParticleOptions) -> ParticleOptions {
     let ParticleOptions { color_map, color_labels, legend, outline, axes, label, .. } = ParticleOptions::default();
-    let mut geometry_options =
-        ParticleOptions { color_map, color_labels, legend, outline, axes, label, ..options.clone() };
-    for own in geometry_options.types.values_mut() {
+    let mut kept = ParticleOptions { color_map, color_labels, legend, outline, axes, label, ..options.clone() };
+    for own in kept.types.values_mut() {
         own.color = None;
         own.material =
             own.material.take().filter(|_| !coloring::is_by_type(options)).map(|_| Material::default().into());
     }
-    geometry_options.types.retain(|_, own| *own != TypeOptions::default());
-    geometry_options
+    kept.types.retain(|_, own| *own != TypeOptions::default());
+    kept
 }
 
 /// A warning for each entry in `types` that matches no particle.

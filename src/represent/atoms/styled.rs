@@ -62,7 +62,7 @@ impl StyledFrame {
         }
         let old = old.filter(|old| {
             let is_same_frame = Arc::ptr_eq(&old.frame, &frame);
-            is_same_frame && (old.cell, old.options.cutoff, &old.elements) == (cell, options.cutoff, &elements)
+            is_same_frame && old.cell == cell && old.options.cutoff == options.cutoff && old.elements == elements
         });
         let computed = old.map(|old| Arc::clone(&old.computed)).unwrap_or_default();
         Self {
@@ -165,7 +165,8 @@ impl StyledFrame {
         let names = self.column_names();
         let guess = check::likely(name, names.iter().copied()).map(|best| format!("did you mean {best:?}? "));
         let listed = names[..names.len().min(40)].join(", ");
-        let (guess, listed) = (guess.unwrap_or_default(), listed.escape_debug());
+        let guess = guess.unwrap_or_default();
+        let listed = listed.escape_debug();
         Invalid::new(key, format!("names no column: {name:?}; {guess}(there are {listed})"))
     }
 }

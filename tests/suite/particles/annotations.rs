@@ -80,14 +80,16 @@ fn a_label_takes_the_frames_facts() {
 #[test]
 fn the_tripod_points_along_the_files_axes() {
     let picture = Picture::new(&["axes=true", ".camera.direction=0,1,0", "rotate=0,0,180"]);
-    let (overlay, marked) = (picture.overlay(), picture.marked());
+    let overlay = picture.overlay();
+    let marked = picture.marked();
     let middle = |channel: usize| {
         let is_ours =
             |[x, y]: &&[usize; 2]| (0..3).all(|it| overlay[y * SIDE + x][it] <= overlay[y * SIDE + x][channel]);
         let ours: Vec<_> = marked.iter().filter(is_ours).collect();
         [0, 1].map(|axis| ours.iter().map(|pixel| pixel[axis]).sum::<usize>() / ours.len())
     };
-    let (x, z) = (middle(0), middle(2));
+    let x = middle(0);
+    let z = middle(2);
     assert!(x[0] + 8 < z[0] && z[1] + 8 < x[1], "{x:?} {z:?}");
 }
 

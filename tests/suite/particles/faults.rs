@@ -113,7 +113,9 @@ fn mutate(text: &str, dice: &mut fastrand::Rng) -> Vec<u8> {
             let start = dice.usize(..=bytes.len());
             start..(start + dice.usize(..longest)).min(bytes.len())
         };
-        let (short, long, source) = (span(4), span(60), span(120));
+        let short = span(4);
+        let long = span(60);
+        let source = span(120);
         let (span, with) = match dice.u8(..6) {
             0 => (short, vec![dice.u8(..)]),
             1 => (long, Vec::new()),

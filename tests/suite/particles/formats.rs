@@ -89,7 +89,8 @@ fn notes_after_the_last_xyz_frame_are_passed_over() {
 }
 
 fn dump(bounds: &str, columns: &str, rows: &[&str]) -> Figure {
-    let (count, rows) = (rows.len(), rows.join("\n"));
+    let count = rows.len();
+    let rows = rows.join("\n");
     let header =
         format!("ITEM: UNITS\nlj\nITEM: TIMESTEP\n7\nITEM: NUMBER OF ATOMS\n{count}\nITEM: BOX BOUNDS {bounds}");
     Figure::new("a.dump", format!("{header}\nITEM: ATOMS {columns}\n{rows}\n"), &[])

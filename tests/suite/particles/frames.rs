@@ -89,8 +89,10 @@ fn new_colours_keep_the_shapes_and_new_sizes_do_not() {
     let shapes = Arc::clone(&figure.model().shapes);
     let options = &mut figure.opened.scene.models[0].particles;
     let oxygen = options.types.entry("O".to_owned()).or_default();
-    (oxygen.color, oxygen.material) = (Some(Color::BLUE), Some(Material::gold().into()));
-    (options.color_map, options.legend) = (ColorMap::Magma, Some(Switch::On(Legend::default())));
+    oxygen.color = Some(Color::BLUE);
+    oxygen.material = Some(Material::gold().into());
+    options.color_map = ColorMap::Magma;
+    options.legend = Some(Switch::On(Legend::default()));
     figure.update();
     assert!(Arc::ptr_eq(&shapes, &figure.model().shapes));
     assert_eq!(figure.colors()[0], Color::BLUE);
@@ -104,7 +106,8 @@ fn new_colours_keep_the_shapes_and_new_sizes_do_not() {
 fn settled_choices_give_the_same_picture_and_hold_in_other_frames() {
     for keys in [&["color_by=q", "radius_by=q"][..], &["style=sticks"], &["types.O.hide=true", "color_by=q"]] {
         let mut figure = Figure::new("a.xyz", samples::XYZ, keys);
-        let (shapes, key) = (figure.shapes().clone(), figure.particles().color_key());
+        let shapes = figure.shapes().clone();
+        let key = figure.particles().color_key();
         figure.opened.assets.settle(&mut figure.opened.scene);
         figure.update();
         assert_eq!(*figure.shapes(), shapes);

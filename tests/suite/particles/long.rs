@@ -17,7 +17,8 @@ fn symbol(atom: usize) -> &'static str {
 
 fn pdb() -> String {
     let row = |model: usize, atom: usize| {
-        let (x, y) = (atom % 100 * 2, atom / 100 * 2);
+        let x = atom % 100 * 2;
+        let y = atom / 100 * 2;
         let more =
             [(7, "ANISOU\n"), (1501, "REMARK\n")].map(|(step, line)| if atom.is_multiple_of(step) { line } else { "" });
         format!("ATOM  {atom:5}  {}   ALA A   1    {x:8}{y:8}{model:8}\r\n{}", symbol(atom), more.concat())

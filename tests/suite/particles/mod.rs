@@ -8,6 +8,7 @@ mod faults;
 mod formats;
 mod frames;
 mod long;
+mod memory;
 mod samples;
 mod species;
 mod styling;
@@ -32,11 +33,8 @@ pub struct Figure {
 }
 
 impl Figure {
-    /// Each of `keys` is `KEY=VALUE` for the model, or for the scene if it starts with a dot.
     pub fn of_path(path: &Path, keys: &[&str]) -> Result<Self, Error> {
-        let full = |key: &&str| key.strip_prefix('.').map_or_else(|| format!("models.0.{key}"), String::from);
-        let overrides: Vec<Override> = keys.iter().map(|key| full(key).parse().unwrap()).collect();
-        Ok(Self { opened: Source::File(path.to_owned()).open(&overrides)?, folder: None })
+        Ok(Self { opened: Source::File(path.to_owned()).open(&overrides(keys))?, folder: None })
     }
 
     /// A file in `tests/data/particles`.
@@ -117,6 +115,12 @@ impl Figure {
         let is_near = |(found, expected): (&DVec3, &[f64; 3])| found.distance((*expected).into()) < 1e-5;
         assert!(centers.len() == expected.len() && centers.iter().zip(expected).all(is_near), "{centers:?}");
     }
+}
+
+/// Each of `keys` is `KEY=VALUE` for the model, or for the scene if it starts with a dot.
+fn overrides(keys: &[&str]) -> Vec<Override> {
+    let full = |key: &&str| key.strip_prefix('.').map_or_else(|| format!("models.0.{key}"), String::from);
+    keys.iter().map(|key| full(key).parse().unwrap()).collect()
 }
 
 #[track_caller]

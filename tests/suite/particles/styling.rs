@@ -44,7 +44,8 @@ fn radii_come_from_the_type_the_column_the_model_the_element_or_the_spacing() {
 fn a_numbered_type_keeps_its_colour_or_takes_an_elements() {
     let colors =
         |rows: &str, keys: &[&str]| Figure::new("a.xyz", format!("2\nAtoms. Timestep: 0\n{rows}"), keys).colors();
-    let (both, later) = (colors("1 0 0 0\n2 3 0 0\n", &[]), colors("2 0 0 0\n3 3 0 0\n", &[]));
+    let both = colors("1 0 0 0\n2 3 0 0\n", &[]);
+    let later = colors("2 0 0 0\n3 3 0 0\n", &[]);
     assert!(both[0] != both[1] && both[1] == later[0] && later[1] != both[0]);
     assert_eq!(colors("1 0 0 0\n2 3 0 0\n", &["types.2.name=Cu"])[1], Color::from_srgb8([0xc8, 0x80, 0x33]));
 }
