@@ -2,13 +2,13 @@
 
 use glam::Vec2;
 
-use super::mark::Sheet;
+use super::mark::DrawList;
 use super::text::Font;
 use crate::math::Color;
 use crate::represent::ColorKey;
 use crate::scene::ColorMap;
 
-/// These are in heights of text.
+/// These are in font sizes.
 const KEY_WIDTH: f32 = 1.0;
 const TEXT_INDENT: f32 = 1.55;
 const BAR_HEIGHT: f32 = 15.0;
@@ -60,43 +60,49 @@ impl LegendBox {
         beside_key.chain(self.title.iter().map(|line| self.font.width(line))).fold(0.0, f32::max)
     }
 
-    /// Halfway up the picture.
-    pub fn draw(&self, sheet: &mut Sheet, left: f32) {
-        let (font, ink, step) = (self.font, sheet.ink, self.font.line_height());
+    /// Draws it halfway up the picture.
+    pub fn draw(&self, list: &mut DrawList, left: f32) {
+        let font = self.font;
+        let foreground = list.foreground;
+        let step = font.line_height();
         let (gap, height) = match &self.body {
             Body::Bar { height, .. } => (TITLE_GAP * font.size, *height),
             Body::List(rows) => (0.0, rows.len() as f32 * step),
         };
         let heading = self.title.len() as f32 * step + gap;
-        let corner = Vec2::new(left, (sheet.size.y - height - heading) / 2.0).round();
+        let corner = Vec2::new(left, (list.size.y - height - heading) / 2.0).round();
         let row_start = |corner: Vec2, row: usize| corner + Vec2::Y * (row as f32 + 0.5) * step;
-        self.title.iter().enumerate().for_each(|(row, line)| font.write(sheet, line, row_start(corner, row), ink));
+        self.title
+            .iter()
+            .enumerate()
+            .for_each(|(row, line)| font.write(list, line, row_start(corner, row), foreground));
 
         let corner = corner + Vec2::Y * heading.round();
-        let (key, indent) = ((KEY_WIDTH * font.size).round(), Vec2::X * TEXT_INDENT * font.size);
+        let key = (KEY_WIDTH * font.size).round();
+        let indent = Vec2::X * TEXT_INDENT * font.size;
         let stroke = (font.size / 24.0).round().max(1.0);
         match &self.body {
             Body::Bar { map, ticks, .. } => {
-                sheet.rectangle(corner - stroke, Vec2::new(key, height) + 2.0 * stroke, ink);
+                list.rectangle(corner - stroke, Vec2::new(key, height) + 2.0 * stroke, foreground);
                 for row in 0..height as usize {
                     let color = map.color(1.0 - (row as f64 + 0.5) / f64::from(height));
-                    sheet.rectangle(corner + Vec2::Y * row as f32, Vec2::new(key, 1.0), color);
+                    list.rectangle(corner + Vec2::Y * row as f32, Vec2::new(key, 1.0), color);
                 }
                 for (share, text) in ticks {
                     let top = corner + Vec2::Y * ((1.0 - share) * (height + stroke) - stroke);
-                    sheet.rectangle(top + Vec2::X * key, Vec2::new(font.size * 0.3, stroke), ink);
-                    font.write(sheet, text, top + indent + Vec2::Y * stroke / 2.0, ink);
+                    list.rectangle(top + Vec2::X * key, Vec2::new(font.size * 0.3, stroke), foreground);
+                    font.write(list, text, top + indent + Vec2::Y * stroke / 2.0, foreground);
                 }
             }
             Body::List(rows) => {
                 for (row, (text, color)) in rows.iter().enumerate() {
                     let start = row_start(corner, row);
                     for (radius, color) in
-                        color.iter().flat_map(|&color| [(key / 2.0, ink), (key / 2.0 - stroke, color)])
+                        color.iter().flat_map(|&color| [(key / 2.0, foreground), (key / 2.0 - stroke, color)])
                     {
-                        sheet.disc(start + Vec2::X * key / 2.0, radius, color);
+                        list.disc(start + Vec2::X * key / 2.0, radius, color);
                     }
-                    font.write(sheet, text, start + indent, ink);
+                    font.write(list, text, start + indent, foreground);
                 }
             }
         }
@@ -105,24 +111,25 @@ impl LegendBox {
 
 /// About `most` round values within the range, each with its share of the way along it.
 fn ticks([from, to]: [f64; 2], most: f64) -> Vec<(f32, String)> {
-    let (low, high) = (from.min(to), from.max(to));
+    let low = from.min(to);
+    let high = from.max(to);
     let least_step = (high - low) / most;
     let unit = 10f64.powf(least_step.log10().floor());
     let step = [1.0, 2.0, 5.0, 10.0].map(|factor| factor * unit).into_iter().find(|&step| step >= least_step);
     let largest = high.abs().max(low.abs());
     let Some(step) = step.filter(|step| step.is_normal() && largest / step < 1e14) else {
-        return vec![(0.5, spell(from, largest, largest / 1000.0))];
+        return vec![(0.5, format_tick(from, largest, largest / 1000.0))];
     };
     // Whole ends mean counts, such as coordination, which have no halves.
     let step = if low.fract() == 0.0 && high.fract() == 0.0 && low >= 1.0 { step.max(1.0) } else { step };
     let multiples = (low / step - 1e-6).ceil() as i64..=(high / step + 1e-6).floor() as i64;
-    let tick = |value: f64, step| (((value - from) / (to - from)) as f32, spell(value, largest, step));
+    let tick = |value: f64, step| (((value - from) / (to - from)) as f32, format_tick(value, largest, step));
     let ticks: Vec<_> = multiples.map(|multiple| tick(multiple as f64 * step, step)).collect();
     if ticks.len() >= 2 { ticks } else { vec![tick(low, step / 100.0), tick(high, step / 100.0)] }
 }
 
-/// With just the digits that tell values `step` apart, and a true minus sign.
-fn spell(value: f64, largest: f64, step: f64) -> String {
+/// Writes a value with just the digits that tell values `step` apart, and a true minus sign.
+fn format_tick(value: f64, largest: f64, step: f64) -> String {
     let order = |number: f64| if number > 0.0 { (number.log10() + 1e-9).floor() } else { 0.0 };
     let text = match value {
         _ if largest == 0.0 || (1e-3..1e6).contains(&largest) => format!("{value:.*}", -order(step).min(0.0) as usize),

@@ -1,4 +1,4 @@
-//! Small anti-aliased patches of one colour, and how they are laid on a film.
+//! Small anti-aliased patches of one colour, and how they are blended into a film.
 
 use ab_glyph_rasterizer::{Rasterizer, point};
 use glam::{IVec2, Vec2, Vec3, Vec4};
@@ -19,19 +19,20 @@ impl Rows<'_> {
         self.top + self.pixels.len() / self.width
     }
 
-    /// Lays `color` over a row's pixels from `left` on, as far as each is covered.
+    /// Blends `color` into a row's pixels from `left` on, each by its coverage.
     pub fn blend(&mut self, left: usize, row: usize, color: Color, coverage: impl Iterator<Item = f32>) {
-        let paint = (Vec3::from(color) * self.gain).extend(1.0);
+        let source = (Vec3::from(color) * self.gain).extend(1.0);
         let is_dark = luminance(color.into()) < 0.1;
         let pixels = &mut self.pixels[(row - self.top) * self.width..][left..self.width];
         for (pixel, share) in pixels.iter_mut().zip(coverage).filter(|(_, share)| *share > 0.0) {
             // Blended in linear light, thin dark strokes would look washed out.
             let share = if is_dark { share * (2.0 - share) } else { share };
-            *pixel = (Vec4::from(*pixel) * (1.0 - share) + paint * share).to_array();
+            *pixel = (Vec4::from(*pixel) * (1.0 - share) + source * share).to_array();
         }
     }
 }
 
+/// A coverage mask with a colour: a glyph, a line or a swatch.
 #[derive(Clone, Debug)]
 pub struct Mark {
     corner: IVec2,
@@ -53,22 +54,23 @@ impl Mark {
     }
 }
 
-/// The marks of one picture, in the order in which they are laid on.
-pub struct Sheet {
+/// The marks of one picture, in the order in which they are drawn.
+pub struct DrawList {
     pub size: Vec2,
     /// The colour of text and lines.
-    pub ink: Color,
+    pub foreground: Color,
     pub marks: Vec<Mark>,
 }
 
-impl Sheet {
-    pub fn new(size: Vec2, ink: Color) -> Self {
-        Self { size, ink, marks: Vec::new() }
+impl DrawList {
+    pub fn new(size: Vec2, foreground: Color) -> Self {
+        Self { size, foreground, marks: Vec::new() }
     }
 
-    /// On whole pixels, so that its edges are sharp.
+    /// It snaps to whole pixels, so that its edges are sharp.
     pub fn rectangle(&mut self, corner: Vec2, size: Vec2, color: Color) {
-        let (corner, size) = (corner.round().as_ivec2(), size.round().as_ivec2().max(IVec2::ONE));
+        let corner = corner.round().as_ivec2();
+        let size = size.round().as_ivec2().max(IVec2::ONE);
         self.marks.push(Mark { corner, size, color, coverage: Vec::new() });
     }
 
@@ -90,7 +92,7 @@ impl Sheet {
         });
     }
 
-    /// `fill` tells how far each pixel between two whole corners is covered. It is not called for what cannot show.
+    /// `fill` gives the coverage of each pixel between two integer corners. It is not called outside the picture.
     pub fn patch(&mut self, low: Vec2, high: Vec2, color: Color, fill: impl FnOnce(&mut dyn FnMut(u32, u32, f32))) {
         if !(low.cmplt(self.size).all() && high.cmpgt(Vec2::ZERO).all()) {
             return;

@@ -1,6 +1,6 @@
 //! What is drawn over a traced picture: outlines, legends, labels and the axis tripod.
 //!
-//! It is laid on the film's linear pixels, band by band, so every back end and file format gets the same.
+//! It is blended into the film's linear pixels, band by band, so it is the same for every back end and file format.
 
 mod legend;
 mod mark;
@@ -19,7 +19,7 @@ use mark::Mark;
 pub(crate) use mark::Rows;
 use text::Font;
 
-/// From the picture's edge, in heights of text.
+/// The distance from the picture's edge, in font sizes.
 const MARGIN: f32 = 0.9;
 /// The most of the picture's width or height that framing gives up.
 const MOST_RESERVED: f32 = 0.4;
@@ -28,8 +28,8 @@ const MOST_RESERVED: f32 = 0.4;
 #[derive(Clone, Debug)]
 pub(crate) struct Overlay {
     size: Vec2,
-    ink: Color,
-    /// Undoes the exposure.
+    foreground: Color,
+    /// A factor that undoes the exposure, so that annotations keep their colours.
     pub gain: f32,
     /// From right to left.
     legends: Vec<LegendBox>,
@@ -47,7 +47,7 @@ pub(crate) struct Silhouettes {
     pub model: usize,
     pub width_px: f32,
     pub color: Color,
-    /// The least step that gets a line, in the scene's units.
+    /// The least step in depth that gets a line, in the scene's units.
     pub depth: f64,
 }
 
@@ -55,7 +55,10 @@ impl Overlay {
     /// None if nothing is to be drawn.
     pub fn new(scene: &Scene, assets: &Assets) -> Option<Self> {
         let size = Vec2::new(scene.render.width as f32, scene.render.height as f32);
-        let (mut legends, mut label_lines, mut tripod, mut silhouettes) = (Vec::new(), Vec::new(), None, Vec::new());
+        let mut legends = Vec::new();
+        let mut label_lines = Vec::new();
+        let mut tripod = None;
+        let mut silhouettes = Vec::new();
         for (index, (model, loaded)) in scene.models.iter().zip(&assets.models).enumerate() {
             let Some(particles) = loaded.particles() else { continue };
             let options = &model.particles;
@@ -74,8 +77,16 @@ impl Overlay {
             }
         }
         let is_empty = legends.is_empty() && label_lines.is_empty() && tripod.is_none() && silhouettes.is_empty();
-        let (ink, gain, marks) = (ink(scene), (-scene.render.exposure).exp2(), OnceLock::new());
-        (!is_empty).then_some(Self { size, ink, gain, legends, label_lines, tripod, silhouettes, marks })
+        (!is_empty).then(|| Self {
+            size,
+            foreground: foreground(scene),
+            gain: (-scene.render.exposure).exp2(),
+            legends,
+            label_lines,
+            tripod,
+            silhouettes,
+            marks: OnceLock::new(),
+        })
     }
 
     /// The shares of the picture, at its right and at its top, that framing should leave free.
@@ -86,7 +97,7 @@ impl Overlay {
         (Vec2::new(right, top) / self.size).min(Vec2::splat(MOST_RESERVED)).as_dvec2().to_array()
     }
 
-    /// One that hides as much, and adds no light.
+    /// The same overlay in black. In a light's layer it covers what it should, and adds nothing to the sum.
     pub fn in_black(self) -> Self {
         Self { gain: 0.0, ..self }
     }
@@ -97,27 +108,29 @@ impl Overlay {
     }
 
     fn marks(&self, view_axes: DMat3) -> Vec<Mark> {
-        let mut sheet = mark::Sheet::new(self.size, self.ink);
+        let mut list = mark::DrawList::new(self.size, self.foreground);
         let mut right = self.size.x;
         for legend in &self.legends {
             right -= legend.width() + MARGIN * legend.font.size;
-            legend.draw(&mut sheet, right);
+            legend.draw(&mut list, right);
         }
         let mut top = 0.0;
         for (font, line) in &self.label_lines {
-            font.write(&mut sheet, line, Vec2::new(0.0, top + font.size * 0.4) + MARGIN * font.size, self.ink);
+            font.write(&mut list, line, Vec2::new(0.0, top + font.size * 0.4) + MARGIN * font.size, self.foreground);
             top += font.line_height();
         }
         if let Some((font, axes)) = self.tripod {
-            tripod::draw(&mut sheet, font, view_axes.transpose() * axes);
+            tripod::draw(&mut list, font, view_axes.transpose() * axes);
         }
-        sheet.marks
+        list.marks
     }
 }
 
-/// Dark on a light ground, and light on a dark one. A transparent picture is taken to be for paper.
-fn ink(scene: &Scene) -> Color {
+/// The colour of text and lines: dark on a light background, and light on a dark one.
+///
+/// A transparent picture is taken to be for white paper.
+fn foreground(scene: &Scene) -> Color {
     let sky = (Vec3::from(scene.sky.top) + Vec3::from(scene.sky.bottom)) / 2.0 * scene.render.exposure.exp2();
-    let ground = scene.sky.background.map_or(if scene.render.transparent { Vec3::ONE } else { sky }, Vec3::from);
-    if luminance(ground) > 0.18 { Color::new(0.012, 0.012, 0.014) } else { Color::new(0.9, 0.9, 0.9) }
+    let background = scene.sky.background.map_or(if scene.render.transparent { Vec3::ONE } else { sky }, Vec3::from);
+    if luminance(background) > 0.18 { Color::new(0.012, 0.012, 0.014) } else { Color::new(0.9, 0.9, 0.9) }
 }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use ab_glyph::{Font as _, FontRef, Glyph, ScaleFont, point};
 use glam::Vec2;
 
-use super::mark::Sheet;
+use super::mark::DrawList;
 use crate::math::Color;
 
 static FACE: LazyLock<FontRef<'static>> =
@@ -13,7 +13,7 @@ static FACE: LazyLock<FontRef<'static>> =
 
 /// The height of digits and capitals, as a share of the size.
 const CAP_HEIGHT: f32 = 0.73;
-/// From the top of the tallest letter to the bottom of the lowest, likewise.
+/// From the top of the tallest letter to the bottom of the lowest, as a share of the size.
 const EXTENT: f32 = 1.164;
 /// No line is drawn past this many characters.
 const LONGEST_LINE: usize = 500;
@@ -38,20 +38,21 @@ impl Font {
     }
 
     /// `start` is at the text's left, halfway up its capitals.
-    pub fn write(self, sheet: &mut Sheet, text: &str, start: Vec2, color: Color) {
+    pub fn write(self, list: &mut DrawList, text: &str, start: Vec2, color: Color) {
         let baseline = (start.y + self.size * CAP_HEIGHT / 2.0).round();
         for (mut glyph, _) in self.glyphs(text) {
             glyph.position = point(start.x + glyph.position.x, baseline);
             let Some(outline) = FACE.outline_glyph(glyph) else { continue };
             let [low, high] = [outline.px_bounds().min, outline.px_bounds().max].map(|at| Vec2::new(at.x, at.y));
-            sheet.patch(low, high, color, |cover| outline.draw(cover));
+            list.patch(low, high, color, |cover| outline.draw(cover));
         }
     }
 
     /// Each glyph in its place along the line, and where it ends.
     fn glyphs(self, text: &str) -> impl Iterator<Item = (Glyph, f32)> {
         let face = FACE.as_scaled(self.size * EXTENT);
-        let (mut pen, mut previous) = (0.0, None);
+        let mut pen = 0.0;
+        let mut previous = None;
         text.chars().take(LONGEST_LINE).map(move |letter| {
             let mut glyph = face.scaled_glyph(if letter.is_control() { ' ' } else { letter });
             glyph.position.x = pen + previous.replace(glyph.id).map_or(0.0, |before| face.kern(before, glyph.id));

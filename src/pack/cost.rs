@@ -1,23 +1,26 @@
 //! A rough estimate of how long a picture takes on the CPU, by which the automatic back end is chosen.
 //!
-//! It leaves out all that changes in the course of a film: the camera, and what a frame of particles holds.
+//! It leaves out all that changes in the course of a sequence: the camera, and what a frame of particles holds.
 
 use super::MaterialTable;
 use super::layout::{PackedLight, PackedMaterial};
+use super::mipmap::texture_lookups;
 use crate::assets::{Assets, LoadedModel};
 use crate::scene::Scene;
 
-/// Nanoseconds a ray, on one core: among a few shapes, and among particles.
+/// Nanoseconds per ray, on one core: among a few shapes, and among particles.
 const PLAIN_RAY: f64 = 5.0;
 const PARTICLE_RAY: f64 = 12.0;
-/// What each doubling of the shapes or triangles adds to that, beyond those that need no tree.
+/// What each doubling of the shapes or triangles adds to that, beyond those that need no BVH.
 const RAY_PER_LEVEL: f64 = 2.5;
 const FEW_SHAPES: f64 = 16.0;
 /// What looking its direction up in a sky map adds to an occlusion ray.
 const SKY_MAP_LOOKUP: f64 = 30.0;
+/// Nanoseconds to filter one texture at a hit, with the ray cone that sizes the filter.
+const TEXTURE_LOOKUP: f64 = 16.0;
 /// The share of a soft light's samples that are traced. Culling settles the rest.
 const PENUMBRA_SHARE: f64 = 0.15;
-/// Hits a sample, where there is glass or a mirror.
+/// Hits per sample, where there is glass or a mirror.
 const BOUNCING_HITS: f64 = 2.0;
 
 /// Seconds on one core, right to within a few times either way.
@@ -30,11 +33,13 @@ pub fn estimate(scene: &Scene, assets: &Assets, material_table: &MaterialTable, 
 
     let soft_rays = 1.0 + PENUMBRA_SHARE * f64::from(render.shadow_samples);
     let shadow_rays: f64 = lights.iter().map(|light| if light.radius > 0.0 { soft_rays } else { 1.0 }).sum();
-    // Under a sky map, as many rays again go to its bright places.
+    // Under a sky map, as many rays again are importance-sampled.
     let per_ao_sample = if assets.sky.is_some() { 2.0 * (per_ray + SKY_MAP_LOOKUP) } else { per_ray };
-    let per_hit = (1.0 + shadow_rays) * per_ray + f64::from(render.ao_samples) * per_ao_sample;
+    let textures = scene.models.iter().zip(&assets.models).map(|(model, loaded)| texture_lookups(model, loaded));
+    let filtering = textures.max().unwrap_or(0) as f64 * TEXTURE_LOOKUP;
+    let per_hit = (1.0 + shadow_rays) * per_ray + f64::from(render.ao_samples) * per_ao_sample + filtering;
 
-    // Particles' materials come and go with their types.
+    // Particles' materials are left out, since they depend on which types a frame has.
     let bounces = |material: &PackedMaterial| material.transparency > 0.0 || material.reflectivity > 0.0;
     let hits = if !has_particles && material_table.materials.iter().any(bounces) { BOUNCING_HITS } else { 1.0 };
     let samples = f64::from(render.width) * f64::from(render.height) * f64::from(render.samples);
@@ -54,7 +59,7 @@ mod tests {
     use crate::job::sequence::{Motion, Sequence};
 
     #[test]
-    fn every_frame_of_a_film_costs_the_same() {
+    fn every_frame_of_a_sequence_costs_the_same() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("growing.xyz");
         let frame = |atoms: u32| {
@@ -63,7 +68,7 @@ mod tests {
         std::fs::write(&path, frame(1) + &frame(500)).unwrap();
         let opened = Source::File(path).open(&[]).unwrap();
         let motion = Motion { trajectory: true, turntable: Some(4.try_into().unwrap()) };
-        let mut film = Sequence::new(opened.scene, opened.assets, motion, u32::MAX).unwrap();
-        assert_eq!(film.frame(0).unwrap().packed.cost, film.frame(1).unwrap().packed.cost);
+        let mut sequence = Sequence::new(opened.scene, opened.assets, motion, u32::MAX).unwrap();
+        assert_eq!(sequence.frame(0).unwrap().packed.cost, sequence.frame(1).unwrap().packed.cost);
     }
 }

@@ -9,6 +9,7 @@ use super::{MaterialTable, PackedScene, uniforms};
 
 /// One term of a picture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Layer {
     /// What `lights = []` gives: the sky and its light, emission, and the materials' own `ambient`.
     Base,
@@ -39,7 +40,7 @@ impl PackedScene {
             sky_intensity: 0.0,
             ..masked.uniforms
         };
-        masked.material_table = Arc::new(without_own_light(&self.material_table));
+        masked.material_table = Arc::new(without_emission(&self.material_table));
         masked.overlay = masked.overlay.map(|overlay| overlay.in_black());
         masked
     }
@@ -50,9 +51,13 @@ impl PackedScene {
     }
 }
 
-fn without_own_light(material_table: &MaterialTable) -> MaterialTable {
+/// The materials with nothing that shows without a light.
+fn without_emission(material_table: &MaterialTable) -> MaterialTable {
     let mut dark = material_table.clone();
-    dark.materials.iter_mut().for_each(|material| (material.emission, material.ambient) = (Vec3::ZERO, 0.0));
+    for material in &mut dark.materials {
+        material.emission = Vec3::ZERO;
+        material.ambient = 0.0;
+    }
     let unlit = dark
         .appearances
         .iter_mut()

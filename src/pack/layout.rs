@@ -1,4 +1,4 @@
-//! The structs that both kernels read. Each has a twin of the same name in `shaders/types.wgsl`.
+//! The structs that both kernels read. Their twins of the same names are in `shaders/types.wgsl`.
 //!
 //! Positions are in packed space: the scene's axes and units, measured from `Geometry::origin`.
 
@@ -8,7 +8,7 @@ use glam::Vec3;
 /// Farther than anything in a scene, yet finite: WGSL does not promise infinities.
 pub const FAR: f32 = 1e30;
 
-/// The camera, the sky and the settings.
+/// What is the same for every ray of a picture: the camera, the sky and the settings.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 pub struct Uniforms {
@@ -32,11 +32,12 @@ pub struct Uniforms {
     /// The sum of the ambient lights.
     pub ambient_light: Vec3,
     pub ao_distance: f32,
-    /// Whether camera rays spread over their pixel.
+    /// Whether camera rays are jittered over their pixel.
     pub jitter: u32,
     /// The side of the part of a pixel that one sample stands for.
     pub sample_size: f32,
     pub max_depth: u32,
+    /// Rays with a lower throughput are dropped.
     pub min_weight: f32,
     pub shadow_samples: u32,
     pub shadow_floor: f32,
@@ -72,7 +73,7 @@ pub struct PackedLight {
     pub cos_outer: f32,
     /// `1 / (cos inner − cos outer)`.
     pub cone_scale: f32,
-    /// Its place in the scene's list, which keys its sample points.
+    /// Its index in the scene's list, which seeds its sample points.
     pub index: u32,
     pub padding: [u32; 2],
 }
@@ -98,7 +99,7 @@ pub struct PackedMaterial {
     pub transparency: f32,
     pub ior: f32,
     pub flags: u32,
-    /// A volume passes `exp(−absorption · distance)`.
+    /// A volume's transmittance is `exp(−absorption · distance)` (Beer-Lambert).
     pub absorption: Vec3,
     pub alpha: f32,
     pub metallic: f32,
@@ -134,10 +135,11 @@ impl PackedMaterial {
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 pub struct Appearance {
     pub color: Vec3,
+    /// An index into `MaterialTable::materials`.
     pub material: u32,
 }
 
-/// A sphere, or the ball around another shape.
+/// A sphere, or the bounding sphere of another shape.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 pub struct Sphere {
@@ -145,12 +147,13 @@ pub struct Sphere {
     pub radius: f32,
 }
 
-/// What a primitive has besides its form.
+/// What a primitive has besides its shape.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 pub struct PrimitiveInfo {
+    /// An index into `MaterialTable::appearances`.
     pub appearance: u32,
-    /// Its place among all the scene's primitives, in file order.
+    /// Its index among all the scene's primitives, in file order. It breaks ties between hits at one distance.
     pub id: u32,
 }
 
@@ -189,7 +192,7 @@ impl PackedShape {
     pub const CYLINDER: u32 = 1;
     pub const TRIANGLE: u32 = 2;
     pub const PLANE: u32 = 3;
-    /// A plane whose second colour is that of the paint after its own.
+    /// A plane whose second colour is that of the appearance after its own.
     pub const GRID: u32 = 4;
     /// Like a grid.
     pub const CHECKER: u32 = 5;

@@ -1,4 +1,4 @@
-//! A mesh's own tree, which all its instances share.
+//! A mesh's bottom-level BVH, which all its instances share.
 
 use std::sync::{Arc, OnceLock};
 
@@ -17,7 +17,7 @@ use crate::math::Aabb32;
 pub struct PackedInstance {
     pub mesh_from_packed: Affine3A,
     pub packed_from_mesh: Affine3A,
-    /// An index into `Geometry::meshes`.
+    /// An index into `Instances::meshes`.
     pub mesh: u32,
     /// The size of its coordinates, which sets their rounding error.
     pub magnitude: f32,
@@ -26,11 +26,11 @@ pub struct PackedInstance {
 #[derive(Debug)]
 pub struct PackedMesh {
     pub model: Arc<MeshModel>,
-    /// Its place among the model's meshes.
+    /// Its index among the model's meshes.
     pub index: usize,
-    /// Those of its material.
+    /// The textures of its material, unless no model shows them.
     pub textures: Arc<PackedTextures>,
-    /// The triangles that have an area, in the order of the tree's leaves.
+    /// The triangles that have an area, in the order of the BVH's leaves.
     pub triangles: Vec<[u32; 3]>,
     pub nodes: Vec<Bvh2Node>,
     /// The size of its own coordinates.
@@ -45,7 +45,7 @@ pub struct MeshBvh16 {
     pub blocks: Vec<TriangleBlock>,
 }
 
-/// A leaf's triangles side by side. Unused slots repeat the last one.
+/// A leaf's triangles as a structure of arrays. Unused slots repeat the last one.
 #[derive(Debug)]
 #[repr(C, align(64))]
 pub struct TriangleBlock {
@@ -54,7 +54,7 @@ pub struct TriangleBlock {
 }
 
 impl TriangleBlock {
-    /// With the row after the vertices, two bits of `axis` are always in range.
+    /// One coordinate of one corner of each triangle. The tenth row keeps `axis & 3` in range without a bounds check.
     #[inline(always)]
     pub fn coordinates(&self, corner: usize, axis: u8) -> &[f32; LEAF_SIZE] {
         &self.rows[3 * corner + usize::from(axis & 3)]
@@ -68,23 +68,35 @@ impl TriangleBlock {
 }
 
 impl PackedMesh {
-    /// `textures` has those of each of the model's materials.
-    pub fn new(model: &Arc<MeshModel>, index: usize, textures: &[Arc<PackedTextures>]) -> Self {
+    pub fn new(model: &Arc<MeshModel>, index: usize, textures: Arc<PackedTextures>) -> Self {
         let mesh = &model.meshes[index];
-        let textures = Arc::clone(&textures[mesh.material as usize]);
-        // A triangle with no area is marked by its radius: filtering in parallel would copy all the others twice.
-        let item = |(triangle, &vertices): (usize, &[u32; 3])| {
+        // A triangle with no area gets a negative radius and is removed afterwards: a parallel filter would copy twice.
+        let primitive = |(triangle, &vertices): (usize, &[u32; 3])| {
             let bounds = bounds(mesh, vertices);
             let has_area = area_vector(exact_corners(mesh, vertices)).length_squared() > 0.0;
             let radius = if has_area { bounds.min.distance(bounds.max) } else { -1.0 };
-            BvhPrimitive { ball: bounds.center().extend(radius).into(), payload: triangle as u32 }
+            BvhPrimitive { sphere: bounds.center().extend(radius).into(), payload: triangle as u32 }
         };
-        let mut items: Vec<_> = mesh.triangles.par_iter().enumerate().map(item).collect();
-        items.retain(|item| item.ball[3] >= 0.0);
-        let nodes = bvh::build(&mut items, LEAF_SIZE, |item| bounds(mesh, mesh.triangles[item.payload as usize]));
-        let triangles = items.par_iter().map(|item| mesh.triangles[item.payload as usize]).collect();
+        let mut primitives: Vec<_> = mesh.triangles.par_iter().enumerate().map(primitive).collect();
+        primitives.retain(|primitive| primitive.sphere[3] >= 0.0);
+        let nodes = bvh::build(&mut primitives, LEAF_SIZE, |primitive| {
+            bounds(mesh, mesh.triangles[primitive.payload as usize])
+        });
+        let triangles = primitives.par_iter().map(|primitive| mesh.triangles[primitive.payload as usize]).collect();
         let magnitude = nodes.first().map_or(0.0, |root| root.bounds.magnitude());
         Self { model: Arc::clone(model), index, textures, triangles, nodes, magnitude, bvh16: OnceLock::new() }
+    }
+
+    /// The same mesh with other textures. Its BVH is copied, not rebuilt.
+    pub fn with_textures(&self, textures: Arc<PackedTextures>) -> Self {
+        Self {
+            model: Arc::clone(&self.model),
+            textures,
+            triangles: self.triangles.clone(),
+            nodes: self.nodes.clone(),
+            bvh16: OnceLock::new(),
+            ..*self
+        }
     }
 
     pub fn mesh(&self) -> &Mesh {
@@ -121,7 +133,8 @@ impl PackedMesh {
     }
 
     fn block(&self, leaf: &Bvh2Node) -> TriangleBlock {
-        let (mesh, triangles) = (self.mesh(), &self.triangles[leaf.first as usize..][..leaf.count as usize]);
+        let mesh = self.mesh();
+        let triangles = &self.triangles[leaf.first as usize..][..leaf.count as usize];
         let mut vertices = [[[0.0; LEAF_SIZE]; 3]; 3];
         for slot in 0..LEAF_SIZE {
             for (axes, corner) in vertices.iter_mut().zip(corners(mesh, triangles[slot.min(triangles.len() - 1)])) {
@@ -134,11 +147,11 @@ impl PackedMesh {
     }
 
     /// The greatest `direction · p` over an instance's points `p` in packed space.
-    pub fn reach_along(&self, packed_from_mesh: &Affine3A, direction: Vec3) -> f32 {
+    pub fn support(&self, packed_from_mesh: &Affine3A, direction: Vec3) -> f32 {
         let local = packed_from_mesh.matrix3.transpose() * direction;
         let of_triangle = |index: usize| corners(self.mesh(), self.triangles[index]).map(|corner| corner.dot(local));
-        let reach = bvh::reach_along(&self.nodes, local, &|index| Vec3::from(of_triangle(index)).max_element());
-        reach + Vec3::from(packed_from_mesh.translation).dot(direction)
+        let support = bvh::support(&self.nodes, local, &|index| Vec3::from(of_triangle(index)).max_element());
+        support + Vec3::from(packed_from_mesh.translation).dot(direction)
     }
 }
 
@@ -156,6 +169,5 @@ fn exact_corners(mesh: &Mesh, triangle: [u32; 3]) -> [DVec3; 3] {
 #[inline]
 fn bounds(mesh: &Mesh, triangle: [u32; 3]) -> Aabb32 {
     let [a, b, c] = corners(mesh, triangle);
-    let (a, b, c) = (Vec3A::from(a), Vec3A::from(b), Vec3A::from(c));
-    Aabb32 { min: a.min(b).min(c), max: a.max(b).max(c) }
+    Aabb32::of_point(Vec3A::from(a)).including(b.into()).including(c.into())
 }

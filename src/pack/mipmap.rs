@@ -6,10 +6,12 @@ use std::sync::{Arc, LazyLock};
 use glam::{Vec4, Vec4Swizzles};
 use rayon::prelude::*;
 
-use crate::data::{AlphaMode, Image, MeshMaterial, MeshModel, Texture};
+use crate::assets::LoadedModel;
+use crate::data::{AlphaMode, Image, Mesh, MeshMaterial, MeshModel, Texture};
 use crate::error::OutOfMemory;
 use crate::io::memory;
 use crate::math::{Color, LINEAR_FROM_SRGB8};
+use crate::scene::Model;
 
 /// A texel with no alpha keeps this much weight, so that a wholly clear region still has a colour.
 pub const LEAST_WEIGHT: f32 = 1e-3;
@@ -76,6 +78,13 @@ impl Mipmap {
     pub fn levels(&self) -> impl Iterator<Item = &Image> {
         (0..=self.last_level()).map(|level| self.level(level))
     }
+}
+
+/// The most textures that a hit on a model reads: none if the model's `material` replaces its meshes' own.
+pub fn texture_lookups(model: &Model, loaded: &LoadedModel) -> usize {
+    let Some(data) = loaded.meshes().filter(|_| model.material.is_none()) else { return 0 };
+    let count = |mesh: &Mesh| data.materials[mesh.material as usize].textures.slots().iter().flatten().count();
+    data.meshes.iter().map(count).max().unwrap_or(0)
 }
 
 /// The textures of each of a model's materials. Those that read an image alike share its mipmap.
@@ -164,10 +173,10 @@ fn shrink(
     let slide_down = slide_step(source.height);
     let mut texels = bytemuck::zeroed_vec(row_length * height as usize);
     texels.par_chunks_mut(row_length * ROWS_IN_JOB).enumerate().for_each(|(job, texels)| {
-        // Places are counted from one before the image, whose edges are repeated outwards.
+        // Rows and columns are counted from one before the image, whose edges are repeated outwards.
         let mut padded = vec![Vec4::ZERO; 2 * row_length + 3];
-        let mut filter_row = |place: usize, filtered: &mut [Vec4]| {
-            let y = place.clamp(1, source.height as usize) - 1;
+        let mut filter_row = |row: usize, filtered: &mut [Vec4]| {
+            let y = row.clamp(1, source.height as usize) - 1;
             for (value, &bytes) in padded[1..].iter_mut().zip(&source.texels[y * source_width..][..source_width]) {
                 *value = decode(bytes);
             }
@@ -197,7 +206,7 @@ fn shrink(
     Image { width, height, texels }
 }
 
-/// Along an odd side, the filter slides by one texel from end to end. This is its step for each texel of the next level.
+/// An odd side does not halve exactly, so the filter shifts by one texel from end to end. This is its shift per texel.
 fn slide_step(side: u32) -> Option<f32> {
     (side % 2 == 1).then(|| ((side / 2).max(1) as f32).recip())
 }

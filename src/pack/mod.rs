@@ -1,4 +1,4 @@
-//! A scene as the flat arrays and trees that the kernels read.
+//! A scene as the flat arrays and bounding volume hierarchies (BVHs) that the kernels read.
 
 pub(crate) mod bvh;
 mod cost;
@@ -53,7 +53,7 @@ impl PackedScene {
         Self::pack(scene, assets, None)
     }
 
-    /// Follows an edited scene. Trees are built again only if a shape changed. On an error nothing changes.
+    /// Follows an edited scene. BVHs are rebuilt only if a shape changed. On an error nothing changes.
     pub fn update(&mut self, scene: &Scene, assets: &Assets) -> Result<(), Error> {
         self.with(scene, assets).map(|packed| *self = packed)
     }
@@ -81,27 +81,36 @@ impl PackedScene {
             _ => Arc::new(material_table),
         };
         let geometry = match earlier {
-            Some(earlier) if earlier.geometry.input == input => Arc::clone(&earlier.geometry),
+            Some(earlier) if earlier.geometry.serves(&input) => Arc::clone(&earlier.geometry),
             _ => Arc::new(Geometry::new(input, earlier.map(|earlier| &*earlier.geometry))?),
         };
         let sky = assets.sky.as_ref().map(|map| match earlier.and_then(|earlier| earlier.sky.as_ref()) {
             Some(earlier) if Arc::ptr_eq(&earlier.source, map) => Arc::clone(earlier),
             _ => Arc::new(PackedSky::new(map)),
         });
-        Self::framed(scene, assets, (geometry, material_table, sky), start.elapsed())
+        Self::framed(scene, assets, geometry, material_table, sky, start.elapsed())
     }
 
     /// As [`PackedScene::with`], for a valid scene that differs only in its camera and render settings.
     #[cfg(feature = "viewer")]
     pub(crate) fn reframed(&self, scene: &Scene, assets: &Assets) -> Result<Self, Error> {
-        let contents = (Arc::clone(&self.geometry), Arc::clone(&self.material_table), self.sky.clone());
-        Self::framed(scene, assets, contents, Duration::ZERO)
+        Self::framed(
+            scene,
+            assets,
+            Arc::clone(&self.geometry),
+            Arc::clone(&self.material_table),
+            self.sky.clone(),
+            Duration::ZERO,
+        )
     }
 
+    /// Adds all that depends on the camera: the view, the lights that follow it, and the annotations.
     fn framed(
         scene: &Scene,
         assets: &Assets,
-        (geometry, material_table, sky): (Arc<Geometry>, Arc<MaterialTable>, Option<Arc<PackedSky>>),
+        geometry: Arc<Geometry>,
+        material_table: Arc<MaterialTable>,
+        sky: Option<Arc<PackedSky>>,
         geometry_time: Duration,
     ) -> Result<Self, Error> {
         let overlay = Overlay::new(scene, assets);
@@ -110,7 +119,7 @@ impl PackedScene {
         let lights = assets.lights(scene)?;
         let lights = if scene.lights.follow_camera() && lights.is_empty() { rig::lights(&view)? } else { lights };
         let packed_lights = uniforms::pack_lights(&lights, scene.render.soft_shadows, geometry.origin);
-        let uniforms = uniforms::pack_frame(scene, &view, &lights, packed_lights.len(), geometry.origin);
+        let uniforms = uniforms::pack_uniforms(scene, &view, &lights, packed_lights.len(), geometry.origin);
         Ok(Self {
             cost: cost::estimate(scene, assets, &material_table, &packed_lights),
             geometry,
@@ -141,7 +150,7 @@ impl PackedScene {
         [self.uniforms.width, self.uniforms.height]
     }
 
-    /// Camera rays a pixel.
+    /// Camera rays per pixel.
     pub fn samples(&self) -> u32 {
         self.samples
     }
@@ -158,7 +167,7 @@ impl PackedScene {
         self.geometry_time
     }
 
-    /// Whether both use the very same trees, as they do after an edit that moved no shape.
+    /// Whether both use the very same BVHs, as they do after an edit that moved no shape.
     pub fn shares_geometry_with(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.geometry, &other.geometry)
     }

@@ -1,4 +1,4 @@
-//! A sky map with the tables that light a scene from it.
+//! A sky map as an environment light: its radiance, its irradiance, and a table for importance sampling.
 
 use std::f32::consts::{PI, TAU};
 use std::sync::Arc;
@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use crate::data::SkyMap;
 
-/// The finest grid on which bright places are told apart.
+/// The finest grid of the sampling distribution.
 const MOST_CELLS: UVec2 = UVec2::new(2_048, 1_024);
 const FEWEST_SLOTS: usize = 65_536;
 /// The irradiance table's size. Its first and last rows are the poles themselves.
@@ -26,13 +26,14 @@ pub struct Panorama {
 #[derive(Debug)]
 pub struct PackedSky {
     pub source: Arc<SkyMap>,
-    /// In `w`, the density with which `slots` picks the texel, over the image's area. It is filtered like the colour.
+    /// In `w`, the pdf with which `slots` samples the texel, over the image's area. It is filtered like the colour.
     pub radiance: Panorama,
     /// For each normal, the cosine-weighted mean of the sky around it.
     pub irradiance: Panorama,
     pub cells: UVec2,
-    /// Cells as `x | y << 16`, each as often as it is bright, along a Hilbert curve so that near slots are near places.
-    /// Empty for an even sky.
+    /// The inverse CDF as a table: cells as `x | y << 16`, each repeated in proportion to its probability.
+    ///
+    /// They follow a Hilbert curve, so that stratified samples stay stratified. It is empty for a uniform sky.
     pub slots: Vec<u32>,
 }
 
@@ -45,10 +46,10 @@ impl PackedSky {
             (block..=size.min_element()).find(|block| size.x.is_multiple_of(*block) && size.y.is_multiple_of(*block));
         let block = block.filter(|block| size.x / block >= MOST_CELLS.x / 16).unwrap_or(1);
         let cells = size / block;
-        let (irradiance, (slots, counts)) =
-            rayon::join(|| irradiance(map), || allot(&importance(map, cells, block), cells));
+        let (irradiance, InverseCdf { slots, counts }) =
+            rayon::join(|| irradiance(map), || inverse_cdf(&importance(map, cells, block), cells));
 
-        let density_per_slot = counts.len() as f32 / slots.len().max(1) as f32;
+        let pdf_per_slot = counts.len() as f32 / slots.len().max(1) as f32;
         let mut texels = bytemuck::zeroed_vec(map.texels.len());
         let rows = texels.par_chunks_mut(size.x as usize).zip(map.texels.par_chunks(size.x as usize));
         rows.enumerate().for_each(|(y, (row, colors)): (_, (&mut [Vec4], _))| {
@@ -58,18 +59,19 @@ impl PackedSky {
             {
                 cell.iter_mut()
                     .zip(colors)
-                    .for_each(|(texel, color)| *texel = color.extend(count as f32 * density_per_slot));
+                    .for_each(|(texel, color)| *texel = color.extend(count as f32 * pdf_per_slot));
             }
         });
         Self { source: Arc::clone(map), radiance: Panorama { size, texels }, irradiance, cells, slots }
     }
 }
 
-fn row_width(row: u32, rows: u32) -> f32 {
+/// The solid angle of a row's texels, relative to those at the horizon.
+fn sin_theta(row: u32, rows: u32) -> f32 {
     ((row as f32 + 0.5) / rows as f32 * PI).sin()
 }
 
-/// How much each cell outshines the mean. Cosine-weighted rays serve the rest well (Karlík et al. 2019).
+/// How far each cell exceeds the mean. Cosine-weighted rays cover the rest (MIS compensation; Karlík et al. 2019).
 fn importance(map: &SkyMap, cells: UVec2, block: u32) -> Vec<f32> {
     let mut values = vec![0.0; cells.element_product() as usize];
     let strips = map.texels.par_chunks((map.width * block) as usize);
@@ -81,26 +83,34 @@ fn importance(map: &SkyMap, cells: UVec2, block: u32) -> Vec<f32> {
         }
     });
 
-    let (mut sum, mut area) = (0.0, 0.0);
+    let mut sum = 0.0;
+    let mut area = 0.0;
     for (row, y) in values.chunks(cells.x as usize).zip(0..) {
-        let width = f64::from(row_width(y, cells.y));
+        let width = f64::from(sin_theta(y, cells.y));
         sum += row.iter().copied().map(f64::from).sum::<f64>() * width;
         area += f64::from(cells.x) * width;
     }
     let threshold = (sum / area * 1.001) as f32;
     for (row, y) in values.chunks_mut(cells.x as usize).zip(0..) {
-        let width = row_width(y, cells.y);
+        let width = sin_theta(y, cells.y);
         row.iter_mut().for_each(|value| *value = (*value - threshold).max(0.0) * width);
     }
     values
 }
 
-/// Gives each cell its share of slots. Returns the slots, and how many each cell got.
-fn allot(importance: &[f32], cells: UVec2) -> (Vec<u32>, Vec<u32>) {
+struct InverseCdf {
+    slots: Vec<u32>,
+    /// The number of slots of each cell.
+    counts: Vec<u32>,
+}
+
+/// Gives each cell its share of slots, and carries the rounding error on to the next cell.
+fn inverse_cdf(importance: &[f32], cells: UVec2) -> InverseCdf {
     let mut counts = vec![0; importance.len()];
     let total: f64 = importance.iter().copied().map(f64::from).sum();
     let wanted = FEWEST_SLOTS.max(4 * importance.iter().filter(|&&value| value > 0.0).count());
-    let (mut slots, mut owed) = (Vec::new(), 0.5);
+    let mut slots = Vec::new();
+    let mut owed = 0.5;
     let mut give = |cell: UVec2| {
         let index = (cell.y * cells.x + cell.x) as usize;
         owed += f64::from(importance[index]) / total * wanted as f64;
@@ -112,7 +122,7 @@ fn allot(importance: &[f32], cells: UVec2) -> (Vec<u32>, Vec<u32>) {
         let side = cells.max_element().next_power_of_two() as i32;
         hilbert(IVec2::ZERO, IVec2::X * side, IVec2::Y * side, cells.as_ivec2(), &mut give);
     }
-    (slots, counts)
+    InverseCdf { slots, counts }
 }
 
 /// Visits the cells below `limit` in the square that `along` and `across` span from `corner`.
@@ -124,7 +134,7 @@ fn hilbert(corner: IVec2, along: IVec2, across: IVec2, limit: IVec2, visit: &mut
     if along.abs().max_element() == 1 {
         return visit(least.as_uvec2());
     }
-    let (along, across) = (along / 2, across / 2);
+    let [along, across] = [along / 2, across / 2];
     hilbert(corner, across, along, limit, visit);
     hilbert(corner + across, along, across, limit, visit);
     hilbert(corner + across + along, along, across, limit, visit);
@@ -164,7 +174,8 @@ fn irradiance(map: &SkyMap) -> Panorama {
     patches.iter_mut().for_each(|patch| patch.moment /= patch.power.element_sum().max(f32::MIN_POSITIVE));
 
     let around = |index: u32| {
-        let (x, y) = ((index % IRRADIANCE_SIZE.x) as f32 + 0.5, (index / IRRADIANCE_SIZE.x) as f32);
+        let x = (index % IRRADIANCE_SIZE.x) as f32 + 0.5;
+        let y = (index / IRRADIANCE_SIZE.x) as f32;
         let normal = Vec3A::from(SkyMap::direction(Vec2::new(x, y) / (IRRADIANCE_SIZE - UVec2::Y).as_vec2()));
         (patches.iter().map(|patch| patch.power * patch.moment.dot(normal).max(0.0)).sum::<Vec3A>() / PI).extend(0.0)
     };

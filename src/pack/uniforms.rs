@@ -6,12 +6,20 @@ use super::View;
 use super::layout::{FAR, PackedLight, Uniforms};
 use crate::scene::{self, Falloff, LightKind, Scene};
 
-/// Makes a cone with equal inner and outer angles a step.
+/// The `cone_scale` of a spot whose inner and outer angles are equal, which makes its edge a step.
 const HARD_EDGE: f64 = 1e9;
 
-pub fn pack_frame(scene: &Scene, view: &View, lights: &[scene::Light], light_count: usize, origin: DVec3) -> Uniforms {
-    let (settings, camera) = (&scene.render, &scene.camera);
-    let (top, bottom) = (Vec3::from(scene.sky.top), Vec3::from(scene.sky.bottom));
+pub fn pack_uniforms(
+    scene: &Scene,
+    view: &View,
+    lights: &[scene::Light],
+    light_count: usize,
+    origin: DVec3,
+) -> Uniforms {
+    let settings = &scene.render;
+    let camera = &scene.camera;
+    let top = Vec3::from(scene.sky.top);
+    let bottom = Vec3::from(scene.sky.bottom);
     let [_, up, front] = camera.level_axes();
     Uniforms {
         eye: (view.eye - origin).as_vec3(),
@@ -47,7 +55,7 @@ pub fn pack_frame(scene: &Scene, view: &View, lights: &[scene::Light], light_cou
     }
 }
 
-/// The lights that have a direction and give something.
+/// The point, spot and directional lights that are not black.
 pub fn pack_lights(lights: &[scene::Light], soft_shadows: bool, origin: DVec3) -> Vec<PackedLight> {
     let packed = lights.iter().zip(0..).filter_map(|(light, index)| {
         let packed = pack_kind(light.kind(), origin)?;

@@ -11,7 +11,7 @@ use crate::scene::{Camera, Scene};
 pub struct Ray {
     /// Where it starts.
     pub origin: DVec3,
-    /// The way it goes; any length but 0.
+    /// Its direction, of any length but 0.
     pub direction: DVec3,
 }
 
@@ -30,6 +30,13 @@ pub struct View {
     pub up: DVec3,
     camera: Camera,
     size: [f64; 2],
+}
+
+/// Along one of the picture's axes, an eye at `(offset + skew · depth) / 2` has the shapes centred.
+struct AxisFit {
+    axis: DVec3,
+    offset: f64,
+    skew: f64,
 }
 
 impl View {
@@ -58,35 +65,40 @@ impl View {
         view
     }
 
-    /// Backs the eye away until the planes through the picture's edges, less the margin, touch the shapes.
+    /// Backs the eye away until the sides of the view frustum, less the margin, touch the shapes.
     fn fit(&mut self, geometry: &Geometry, reserved: [f64; 2]) {
-        let reach = |direction: DVec3| {
-            let packed = geometry.bounds().map_or(1.0, |_| geometry.reach_along(direction.normalize().as_vec3()));
+        let support = |direction: DVec3| {
+            let packed = geometry.bounds().map_or(1.0, |_| geometry.support(direction.normalize().as_vec3()));
             f64::from(packed) * direction.length()
         };
         let target = self.camera.target.map(|target| target - geometry.origin);
-        let (nearest, farthest) = (-reach(-self.forward), reach(self.forward));
+        let nearest = -support(-self.forward);
+        let farthest = support(self.forward);
         let half_height = if self.is_orthographic() { 0.0 } else { tan_half_angle(self.camera.fov) };
         let half_height = half_height * (1.0 - self.camera.margin);
 
-        let (mut eye_depth, mut size) = (f64::INFINITY, farthest - nearest);
-        let sides = [(self.right, self.size[0] / self.size[1], reserved[0]), (self.up, 1.0, reserved[1])];
-        let sides = sides.map(|(axis, aspect, reserved)| {
-            let (high_slope, low_slope) = (half_height * aspect * (1.0 - 2.0 * reserved), half_height * aspect);
-            let (high, low) = (reach(axis - self.forward * high_slope), reach(-axis - self.forward * low_slope));
-            size = size.max(reach(axis) + reach(-axis));
+        let mut eye_depth = f64::INFINITY;
+        let mut size = farthest - nearest;
+        let mut fit_axis = |axis: DVec3, aspect: f64, reserved: f64| {
+            let high_slope = half_height * aspect * (1.0 - 2.0 * reserved);
+            let low_slope = half_height * aspect;
+            let high = support(axis - self.forward * high_slope);
+            let low = support(-axis - self.forward * low_slope);
+            size = size.max(support(axis) + support(-axis));
             if low_slope > 0.0 {
                 let aimed = |middle: f64| ((middle - high) / high_slope).min(-(low + middle) / low_slope);
                 let free = -(high + low) / (high_slope + low_slope);
                 eye_depth = eye_depth.min(target.map_or(free, |target| aimed(target.dot(axis))));
             }
-            (axis, high - low, high_slope - low_slope)
-        });
-        let middle = |(axis, offset, skew): (DVec3, f64, f64)| {
+            AxisFit { axis, offset: high - low, skew: high_slope - low_slope }
+        };
+        let fits =
+            [fit_axis(self.right, self.size[0] / self.size[1], reserved[0]), fit_axis(self.up, 1.0, reserved[1])];
+        let middle = |AxisFit { axis, offset, skew }| {
             let centered = (offset + if skew == 0.0 { 0.0 } else { skew * eye_depth }) / 2.0;
             axis * target.map_or(centered, |target| target.dot(axis))
         };
-        let across: DVec3 = sides.map(middle).into_iter().sum();
+        let across: DVec3 = fits.map(middle).into_iter().sum();
         let target_depth = target.map_or((nearest + farthest) / 2.0, |target| target.dot(self.forward));
         let clearance = if self.is_orthographic() { size } else { size * 0.01 };
         let eye_depth = eye_depth.min(nearest.min(target_depth) - clearance);

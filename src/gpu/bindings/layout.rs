@@ -40,9 +40,9 @@ pub struct GpuAppearance {
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 pub struct WorldLayout {
-    /// The link to the tree.
+    /// The link to the top-level BVH.
     pub root: u32,
-    /// The primitives outside the tree: the planes, or all of a tiny scene.
+    /// The primitives outside the BVH: the planes, or all of a tiny scene.
     pub first_loose: u32,
     pub end_loose: u32,
     pub first_sphere: u32,
@@ -51,13 +51,13 @@ pub struct WorldLayout {
     pub first_instance_row: u32,
 }
 
-/// One placement of a mesh. The first half is all that a walk reads.
+/// One placement of a mesh. The first half is all that traversal reads.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 pub struct Instance {
     /// Row by row.
     pub mesh_from_packed: [[f32; 4]; 3],
-    /// The link to the mesh's tree.
+    /// The link to the mesh's BVH.
     pub root: u32,
     /// The size of its coordinates, which sets their rounding error.
     pub magnitude: f32,

@@ -4,11 +4,11 @@ pub mod layout;
 
 use wgpu::{BindingResource, BindingType, BufferBindingType, TextureSampleType, TextureViewDimension};
 
-use super::bindings::layout::Batch;
 use super::buffers::resident::SceneBuffers;
 use super::device::upload::uniform;
 use crate::pack::layout::{PackedLight, Uniforms};
 use crate::scene::limits;
+use layout::Batch;
 
 /// Dispatches in one submission.
 pub const MOST_BATCHES: usize = 256;

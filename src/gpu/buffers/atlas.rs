@@ -1,4 +1,4 @@
-//! Every level of a scene's mipmaps on the pages of one texture array, which no limit on a buffer's size applies to.
+//! A texture atlas: every level of a scene's mipmaps in one texture array, which may be larger than any buffer.
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
@@ -23,7 +23,7 @@ pub struct AtlasRegion {
 pub struct Atlas {
     pub view: wgpu::TextureView,
     /// By the image's address.
-    places: HashMap<*const Image, AtlasRegion>,
+    regions: HashMap<*const Image, AtlasRegion>,
 }
 
 impl Atlas {
@@ -33,25 +33,25 @@ impl Atlas {
         images.dedup_by_key(|image| std::ptr::from_ref(*image));
         let sizes: Vec<_> = images.iter().map(|image| UVec2::new(image.width, image.height)).collect();
         let page = page_size(&sizes, context.device.limits().max_texture_dimension_2d);
-        let places = shelve(&sizes, page);
+        let regions = shelve(&sizes, page);
 
-        let mut pages = places.last().map_or(1, |place| place.page + 1);
+        let mut pages = regions.last().map_or(1, |region| region.page + 1);
         // OpenGL would take a single layer for a plain texture, and six for a cube.
         if context.device.adapter_info().backend == wgpu::Backend::Gl && (pages == 1 || pages.is_multiple_of(6)) {
             pages += 1;
         }
         let texture = context.texture("textures", page.extend(pages), wgpu::TextureFormat::Rgba8Unorm)?;
-        for (image, place) in images.iter().zip(&places) {
-            context.write_texels(&texture, place.corner.extend(place.page), image.width, &image.texels)?;
+        for (image, region) in images.iter().zip(&regions) {
+            context.write_texels(&texture, region.corner.extend(region.page), image.width, &image.texels)?;
         }
         let dimension = Some(wgpu::TextureViewDimension::D2Array);
         let view = context
             .checked(|_| texture.create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() }))?;
-        Ok(Self { view, places: images.into_iter().map(std::ptr::from_ref).zip(places).collect() })
+        Ok(Self { view, regions: images.into_iter().map(std::ptr::from_ref).zip(regions).collect() })
     }
 
-    pub fn place(&self, image: &Image) -> AtlasRegion {
-        self.places[&std::ptr::from_ref(image)]
+    pub fn region(&self, image: &Image) -> AtlasRegion {
+        self.regions[&std::ptr::from_ref(image)]
     }
 }
 
@@ -61,21 +61,26 @@ fn page_size(sizes: &[UVec2], most_side: u32) -> UVec2 {
     sizes.iter().copied().fold(UVec2::splat(side), UVec2::max)
 }
 
-/// Puts images, the tallest first, side by side on shelves.
+/// Shelf packing: the images, which come tallest first, go side by side in rows.
 fn shelve(sizes: &[UVec2], page_size: UVec2) -> Vec<AtlasRegion> {
-    let (mut page, mut corner, mut shelf_end) = (0, UVec2::ZERO, 0);
-    let place = |&size: &UVec2| {
+    let mut page = 0;
+    let mut corner = UVec2::ZERO;
+    let mut shelf_end = 0;
+    let region = |&size: &UVec2| {
         if corner.x + size.x > page_size.x {
             corner = UVec2::new(0, shelf_end);
         }
         if corner.y + size.y > page_size.y {
-            (page, corner, shelf_end) = (page + 1, UVec2::ZERO, 0);
+            page += 1;
+            corner = UVec2::ZERO;
+            shelf_end = 0;
         }
-        let place = AtlasRegion { page, corner, size };
-        (corner.x, shelf_end) = (corner.x + size.x, shelf_end.max(corner.y + size.y));
-        place
+        let region = AtlasRegion { page, corner, size };
+        corner.x += size.x;
+        shelf_end = shelf_end.max(corner.y + size.y);
+        region
     };
-    sizes.iter().map(place).collect()
+    sizes.iter().map(region).collect()
 }
 
 #[cfg(test)]
@@ -88,13 +93,13 @@ mod tests {
         let mut sizes: Vec<_> = (0..1_000).map(|_| UVec2::new(random.u32(1..300), random.u32(1..300))).collect();
         sizes.sort_by_key(|size| Reverse(size.y));
         let page = page_size(&sizes, 8_192);
-        let places = shelve(&sizes, page);
-        assert!(places[999].page < 2 * USUAL_PAGES as u32);
-        for (index, place) in places.iter().enumerate() {
-            assert!((place.corner + place.size).cmple(page).all());
-            for other in places[..index].iter().filter(|other| other.page == place.page) {
-                let overlap_end = (place.corner + place.size).min(other.corner + other.size);
-                assert!(overlap_end.cmple(place.corner.max(other.corner)).any(), "{place:?} covers {other:?}");
+        let regions = shelve(&sizes, page);
+        assert!(regions[999].page < 2 * USUAL_PAGES as u32);
+        for (index, region) in regions.iter().enumerate() {
+            assert!((region.corner + region.size).cmple(page).all());
+            for other in regions[..index].iter().filter(|other| other.page == region.page) {
+                let overlap_end = (region.corner + region.size).min(other.corner + other.size);
+                assert!(overlap_end.cmple(region.corner.max(other.corner)).any(), "{region:?} covers {other:?}");
             }
         }
     }

@@ -13,7 +13,7 @@ use crate::gpu::Context;
 use crate::gpu::bindings::layout::{self, Instance};
 use crate::pack::bvh::{Bvh4Builder, Bvh4Node, RefinedBvh};
 use crate::pack::layout::Sphere;
-use crate::pack::mesh::{self, PackedMesh};
+use crate::pack::mesh::{PackedInstance, PackedMesh};
 use crate::pack::mipmap::{Mipmap, PackedTexture, TexelEncoding};
 
 const TRIANGLES_IN_LEAF: usize = 3;
@@ -28,10 +28,10 @@ pub struct MeshBuffers {
     pub rows: wgpu::Buffer,
     pub row_count: u32,
     pub atlas: wgpu::TextureView,
-    /// The meshes' trees, then the tree over the scene.
+    /// The meshes' BVHs in `node_count` nodes, then the top-level BVH.
     pub nodes: wgpu::Buffer,
     pub node_count: u32,
-    pub tree_depth: u32,
+    pub bvh_depth: u32,
     /// What all instances of each mesh have in common.
     templates: Vec<Instance>,
 }
@@ -43,24 +43,26 @@ impl MeshBuffers {
         context.ensure_fits("meshes", (triangle_count * size_of::<[UVec4; TRIANGLE_ROWS]>()) as u64)?;
         let mipmaps = mipmaps_of(meshes);
         let atlas = Atlas::new(context, &mipmaps)?;
-        let finer: Vec<_> = meshes.par_iter().map(|mesh| finer_tree(mesh)).collect();
+        let refined: Vec<_> = meshes.par_iter().map(|mesh| refined_bvh(mesh)).collect();
 
-        let (mut trees, mut tree_depth, mut rows) =
-            (Bvh4Builder::default(), 0, Vec::with_capacity(triangle_count * TRIANGLE_ROWS));
+        let mut builder = Bvh4Builder::default();
+        let mut bvh_depth = 0;
+        let mut rows = Vec::with_capacity(triangle_count * TRIANGLE_ROWS);
         let mut templates = vec![Instance::default(); meshes.len()];
-        for ((mesh, tree), template) in meshes.iter().zip(&finer).zip(&mut templates) {
+        for ((mesh, bvh), template) in meshes.iter().zip(&refined).zip(&mut templates) {
             let first = rows.len();
-            let Some(root) = trees.add(tree, (first / TRIANGLE_ROWS) as u32) else { continue };
-            let root = trees.store(root);
-            (template.root, tree_depth) = (root.link, tree_depth.max(root.depth));
+            let Some(root) = builder.add(bvh, (first / TRIANGLE_ROWS) as u32) else { continue };
+            let root = builder.store(root);
+            template.root = root.link;
+            bvh_depth = bvh_depth.max(root.depth);
             rows.resize(first + mesh.triangles.len() * TRIANGLE_ROWS, UVec4::ZERO);
             let added = rows[first..].as_chunks_mut().0.par_iter_mut();
-            added.zip(tree.reorder(&mesh.triangles)).for_each(|(rows, vertices)| *rows = triangle_rows(mesh, vertices));
+            added.zip(bvh.reorder(&mesh.triangles)).for_each(|(rows, vertices)| *rows = triangle_rows(mesh, vertices));
         }
-        drop(finer);
+        drop(refined);
         let mut first_levels = FirstLevels::new();
         for mipmap in mipmaps {
-            first_levels.insert(mipmap, append(&mut rows, mipmap.levels().map(|image| level_row(atlas.place(image)))));
+            first_levels.insert(mipmap, append(&mut rows, mipmap.levels().map(|image| level_row(atlas.region(image)))));
         }
         for (mesh, template) in meshes.iter().zip(&mut templates) {
             add_attributes(&mut rows, mesh, &first_levels, template);
@@ -72,9 +74,9 @@ impl MeshBuffers {
             rows: buffer,
             row_count: rows.len() as u32,
             atlas: atlas.view,
-            nodes: context.upload("tree nodes", &[&trees.nodes])?,
-            node_count: trees.nodes.len() as u32,
-            tree_depth,
+            nodes: context.upload("tree nodes", &[&builder.nodes])?,
+            node_count: builder.nodes.len() as u32,
+            bvh_depth,
             templates,
         })
     }
@@ -84,14 +86,14 @@ impl MeshBuffers {
     }
 
     /// Puts the instances after the meshes' rows, in place of the last ones.
-    pub fn set_instances(&mut self, context: &Context, placements: &[mesh::PackedInstance]) -> Result<(), GpuError> {
+    pub fn set_instances(&mut self, context: &Context, placements: &[PackedInstance]) -> Result<(), GpuError> {
         let instances: Vec<_> = placements.iter().map(|placement| self.instance(placement)).collect();
         let kept = u64::from(self.row_count) * size_of::<UVec4>() as u64;
         self.rows = context.replace_tail("meshes", &self.rows, kept, &instances)?;
         Ok(())
     }
 
-    fn instance(&self, placement: &mesh::PackedInstance) -> Instance {
+    fn instance(&self, placement: &PackedInstance) -> Instance {
         Instance {
             mesh_from_packed: matrix_rows(placement.mesh_from_packed),
             packed_from_mesh: matrix_rows(placement.packed_from_mesh),
@@ -100,11 +102,11 @@ impl MeshBuffers {
         }
     }
 
-    /// Puts the tree over the scene after the meshes' trees, in place of the last one.
-    pub fn set_top(&mut self, context: &Context, top: &[Bvh4Node]) -> Result<(), GpuError> {
+    /// Puts the top-level BVH after the meshes' BVHs, in place of the last one.
+    pub fn set_top_level(&mut self, context: &Context, top: &[Bvh4Node]) -> Result<(), GpuError> {
         let kept = u64::from(self.node_count) * size_of::<Bvh4Node>() as u64;
-        let (bytes, limit) =
-            (kept + size_of_val(top) as u64, (size_of::<Bvh4Node>() as u64) << (u32::BITS - Bvh4Node::QUEUE_BITS));
+        let bytes = kept + size_of_val(top) as u64;
+        let limit = (size_of::<Bvh4Node>() as u64) << (u32::BITS - Bvh4Node::QUEUE_BITS);
         if bytes > limit {
             return Err(GpuError::TooLarge { what: "tree nodes", bytes, limit });
         }
@@ -113,7 +115,7 @@ impl MeshBuffers {
     }
 }
 
-/// Each one once.
+/// The meshes' mipmaps, without repeats.
 fn mipmaps_of(meshes: &[Arc<PackedMesh>]) -> Vec<&Mipmap> {
     let textures = meshes.iter().flat_map(|mesh| mesh.textures.iter().flatten());
     let mut mipmaps: Vec<_> = textures.map(|texture| &*texture.mipmap).collect();
@@ -122,16 +124,16 @@ fn mipmaps_of(meshes: &[Arc<PackedMesh>]) -> Vec<&Mipmap> {
     mipmaps
 }
 
-fn finer_tree(mesh: &PackedMesh) -> RefinedBvh<'_> {
-    let ball = |index| {
+fn refined_bvh(mesh: &PackedMesh) -> RefinedBvh<'_> {
+    let sphere = |index| {
         let bounds = mesh.bounds_of(index);
         Sphere { center: bounds.center().into(), radius: bounds.min.distance(bounds.max) }
     };
-    let balls: Vec<_> = (0..mesh.triangles.len()).into_par_iter().map(ball).collect();
-    RefinedBvh::new(&mesh.nodes, &balls, TRIANGLES_IN_LEAF, |index| mesh.bounds_of(index))
+    let spheres: Vec<_> = (0..mesh.triangles.len()).into_par_iter().map(sphere).collect();
+    RefinedBvh::new(&mesh.nodes, &spheres, TRIANGLES_IN_LEAF, |index| mesh.bounds_of(index))
 }
 
-/// As `shaders/accel/mesh.wgsl` reads them.
+/// The rows of one triangle, as `shaders/accel/mesh.wgsl` reads them.
 fn triangle_rows(mesh: &PackedMesh, vertices: [u32; 3]) -> [UVec4; TRIANGLE_ROWS] {
     let [a, b, c] = vertices.map(|vertex| bits(mesh.mesh().positions[vertex as usize].extend(0.0)).with_w(vertex));
     [a, b, c, bits(mesh.plane_of(vertices))]
@@ -139,7 +141,8 @@ fn triangle_rows(mesh: &PackedMesh, vertices: [u32; 3]) -> [UVec4; TRIANGLE_ROWS
 
 /// Appends the attributes and textures that a mesh has, and notes their first rows in `template`.
 fn add_attributes(rows: &mut Vec<UVec4>, packed: &PackedMesh, first_levels: &FirstLevels, template: &mut Instance) {
-    let (mesh, material) = (packed.mesh(), packed.material());
+    let mesh = packed.mesh();
+    let material = packed.material();
     template.normals = append(rows, mesh.normals.iter().map(|normal| bits(normal.extend(0.0))));
     template.tangents = append(rows, mesh.tangents.iter().copied().map(bits));
     template.colors = append(rows, mesh.colors.iter().copied().map(bits));
@@ -156,7 +159,7 @@ fn add_attributes(rows: &mut Vec<UVec4>, packed: &PackedMesh, first_levels: &Fir
     template.textures = append(rows, std::iter::once(header).chain(textures));
 }
 
-/// As `shaders/shading/texture.wgsl` reads them.
+/// The rows of one texture, as `shaders/shading/texture.wgsl` reads them.
 fn texture_rows(PackedTexture { texture, mipmap }: &PackedTexture, first_levels: &FirstLevels) -> [UVec4; 2] {
     let [along_u, along_v] = texture.wrap.map(|wrap| match wrap {
         Wrap::Repeat => layout::REPEAT,
@@ -183,6 +186,7 @@ fn level_row(AtlasRegion { page, corner, size }: AtlasRegion) -> UVec4 {
     UVec4::new(corner.x, corner.y, size.x | size.y << 16, page)
 }
 
+/// Returns the first of the new rows, or `ABSENT` if there are none.
 fn append(rows: &mut Vec<UVec4>, more: impl Iterator<Item = UVec4>) -> u32 {
     let first = rows.len();
     rows.extend(more);

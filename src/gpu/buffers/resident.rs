@@ -66,7 +66,7 @@ impl Resident {
             context.finish_uploads(|_| ())?;
             self.has_arrived = true;
         }
-        // These travel with the first dispatch, whose receipt vouches for them.
+        // These writes are submitted with the first dispatch, whose receipt shows that they arrived.
         context.checked(|_| {
             context.queue.write_buffer(&bindings.uniforms, 0, bytemuck::bytes_of(&self.uniforms));
             context.queue.write_buffer(&bindings.lights, 0, bytemuck::cast_slice(&self.lights));
@@ -128,7 +128,8 @@ mod tests {
         scene.models[0].source = folder.path().join("a.obj").into();
         std::fs::write(folder.path().join("a.obj"), "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n").unwrap();
         let assets = Assets::load(&scene).unwrap();
-        let (context, mut resident) = (Context::open(crate::gpu::Wanted::Any).unwrap(), Resident::default());
+        let context = Context::open(crate::gpu::Wanted::Any).unwrap();
+        let mut resident = Resident::default();
         let bindings = Bindings::new(&context.device);
         let mut upload = |packed: &PackedScene| {
             assert!(resident.note_changes(packed));
@@ -137,10 +138,11 @@ mod tests {
         };
 
         let mut packed = PackedScene::new(&scene, &assets).unwrap();
-        let (heavy, instances) = upload(&packed);
-        (scene.models[0].translate.x, scene.sky.rotation) = (1.0, 90.0);
+        let (heavy, world) = upload(&packed);
+        scene.models[0].translate.x = 1.0;
+        scene.sky.rotation = 90.0;
         packed.update(&scene, &assets).unwrap();
         let after = upload(&packed);
-        assert!(after.0 == heavy && after.1 != instances);
+        assert!(after.0 == heavy && after.1 != world);
     }
 }

@@ -7,7 +7,7 @@ use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{AddressSpace, Expression, Literal, Module, TypeInner};
 
 use super::source::locate;
-use super::variant::{Contents, Materials, Variant};
+use super::variant::{MaterialKinds, PrimitiveKinds, Variant};
 use crate::gpu::bindings::layout::{
     self, Batch, FILM_HEADER, GpuAppearance, Instance, SkyTables, TILE_WIDTH, WorldLayout,
 };
@@ -18,16 +18,16 @@ use crate::pack::layout::{FAR, PackedLight, PackedMaterial, PackedShape, Primiti
 use crate::scene::limits;
 
 const EVERYTHING: Variant = Variant {
-    contents: Contents {
+    contents: PrimitiveKinds {
         spheres: true,
         solids: true,
         triangles: true,
         planes: true,
         meshes: true,
         textures: true,
-        tree_depth: 64,
+        bvh_depth: 64,
     },
-    materials: Materials {
+    materials: MaterialKinds {
         phong: true,
         mirrors: true,
         pbr: true,

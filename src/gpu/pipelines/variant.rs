@@ -13,7 +13,7 @@ const LABEL: &str = "ray tracing";
 
 /// The kinds of primitive in a scene.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Contents {
+pub struct PrimitiveKinds {
     pub spheres: bool,
     /// Boxes or cylinders.
     pub solids: bool,
@@ -21,29 +21,30 @@ pub struct Contents {
     pub planes: bool,
     pub meshes: bool,
     pub textures: bool,
-    /// 0 with no tree.
-    pub tree_depth: u32,
+    /// 0 with no BVH.
+    pub bvh_depth: u32,
 }
 
 /// The kinds of material in a scene.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Materials {
+pub struct MaterialKinds {
     pub phong: bool,
     /// Phong materials with a reflectivity.
     pub mirrors: bool,
     pub pbr: bool,
     pub catcher: bool,
-    /// Materials whose alpha counts.
+    /// Materials with an alpha mask or alpha blending.
     pub cutouts: bool,
     /// Whether a shadow ray may get through a mesh.
     pub see_through_meshes: bool,
 }
 
-impl Materials {
+impl MaterialKinds {
     fn of(scene: &PackedScene) -> Self {
-        let (material_table, instances) = (&scene.material_table, &scene.geometry.instances.group.infos);
+        let material_table = &scene.material_table;
+        let instances = &scene.geometry.instances.group.infos;
         let any = |flags| material_table.materials.iter().any(|material| material.has(flags));
-        let leaks = |appearance: u32| {
+        let is_see_through = |appearance: u32| {
             material_table.materials[material_table.appearances[appearance as usize].material as usize]
                 .has(PackedMaterial::SEE_THROUGH | PackedMaterial::MASK)
         };
@@ -55,7 +56,7 @@ impl Materials {
             catcher: scene.catches_shadows(),
             cutouts: any(PackedMaterial::MASK | PackedMaterial::BLEND),
             see_through_meshes: any(PackedMaterial::SEE_THROUGH | PackedMaterial::MASK)
-                && instances.iter().any(|info| leaks(info.appearance)),
+                && instances.iter().any(|info| is_see_through(info.appearance)),
         }
     }
 }
@@ -63,8 +64,8 @@ impl Materials {
 /// All that a pipeline is specialised to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Variant {
-    pub contents: Contents,
-    pub materials: Materials,
+    pub contents: PrimitiveKinds,
+    pub materials: MaterialKinds,
     /// Point, spot or directional lights.
     pub lights: bool,
     pub soft_lights: bool,
@@ -73,17 +74,17 @@ pub struct Variant {
     pub sky_map: bool,
     /// A near or a far clipping plane.
     pub clipping: bool,
-    /// Room for refracted rays that wait; 0 with no glass.
+    /// The size of the stack of pending refracted rays; 0 with no glass.
     pub most_branches: u32,
 }
 
 impl Variant {
     /// Stack sizes are rounded up, so that small edits keep their pipeline.
-    pub fn new(scene: &PackedScene, contents: Contents) -> Self {
+    pub fn new(scene: &PackedScene, contents: PrimitiveKinds) -> Self {
         let waiting = scene.uniforms.max_depth.saturating_sub(1).next_power_of_two().max(4);
         Self {
-            contents: Contents { tree_depth: contents.tree_depth.next_multiple_of(4), ..contents },
-            materials: Materials::of(scene),
+            contents: PrimitiveKinds { bvh_depth: contents.bvh_depth.next_multiple_of(4), ..contents },
+            materials: MaterialKinds::of(scene),
             lights: !scene.packed_lights.is_empty(),
             soft_lights: has_soft_lights(scene),
             ao: ao_rays(scene) > 0,
@@ -117,7 +118,7 @@ impl Variant {
         ];
         let features = features.map(|(name, present)| format!("const HAS_{name} = {present};\n")).concat();
 
-        let words = (2 * contents.tree_depth + if self.soft_lights { MOST_OCCLUDERS } else { 0 }).max(1);
+        let words = (2 * contents.bvh_depth + if self.soft_lights { MOST_OCCLUDERS } else { 0 }).max(1);
         let fits = words * tuning.tile_pixels() * size_of::<u32>() as u32 <= tuning.shared_bytes;
         let (space, lanes) = if fits { ("workgroup", tuning.tile_pixels()) } else { ("private", 1) };
         source::join(&format!(
@@ -128,7 +129,7 @@ impl Variant {
             const MOST_BRANCHES = {most_branches}u;
             const SCRATCH_LANES = {lanes}u;
             var<{space}> scratch: array<u32, {words}u * SCRATCH_LANES>;",
-            tuning.software, tuning.tile_height, contents.tree_depth
+            tuning.software, tuning.tile_height, contents.bvh_depth
         ))
     }
 

@@ -1,4 +1,6 @@
-//! Top-down binned SAH (Wald 2007), which in large trees judges each split from a sample of the primitives.
+//! Builds a binary BVH from the top down, by the binned surface area heuristic (SAH; Wald 2007).
+//!
+//! In a large BVH, the cost of each split is estimated from a sample of the primitives.
 
 use glam::{Vec3A, Vec4};
 
@@ -6,28 +8,29 @@ use super::{Bvh2Node, PARALLEL_NODE};
 use crate::math::Aabb32;
 
 const BINS: usize = 16;
-/// Below this depth every split halves its node, so no tree is deeper than 32 + log₂(primitives) < 64.
+/// Past this depth every split is at the median, so no BVH is deeper than 32 + log₂(primitives) < 64.
 const SAH_DEPTH: u32 = 32;
-/// Trees up to this size are cheap enough to build without sampling.
-const EXACT_TREE: usize = 20_000;
+/// BVHs with up to this many primitives are cheap enough to build without sampling.
+const MOST_UNSAMPLED: usize = 20_000;
 
-/// A primitive to sort into a tree.
+/// A primitive to sort into a BVH.
 #[derive(Clone, Copy, Debug)]
 pub struct BvhPrimitive<T> {
-    /// Centre and radius. The radius is a fourth axis to split along, which parts large primitives from small.
-    pub ball: [f32; 4],
+    /// The centre and radius of its bounding sphere. The radius is a fourth axis to split along, which separates
+    /// large primitives from small.
+    pub sphere: [f32; 4],
     pub payload: T,
 }
 
-/// Builds a tree with at most `leaf_size` items a leaf, and sorts `items` into the order of its leaves.
+/// Builds a BVH with at most `leaf_size` primitives in a leaf, and sorts `primitives` into the order of its leaves.
 pub fn build<T: Copy + Send>(
-    items: &mut [BvhPrimitive<T>],
+    primitives: &mut [BvhPrimitive<T>],
     leaf_size: usize,
     bounds: impl Fn(&BvhPrimitive<T>) -> Aabb32 + Sync,
 ) -> Vec<Bvh2Node> {
     let mut nodes = Vec::new();
-    if !items.is_empty() {
-        Builder { leaf_size, bounds, exact: items.len() <= EXACT_TREE }.subtree(items, 0, 0, &mut nodes);
+    if !primitives.is_empty() {
+        Builder { leaf_size, bounds, exact: primitives.len() <= MOST_UNSAMPLED }.subtree(primitives, 0, 0, &mut nodes);
     }
     nodes
 }
@@ -36,6 +39,13 @@ struct Builder<B> {
     leaf_size: usize,
     bounds: B,
     exact: bool,
+}
+
+#[derive(Clone, Copy)]
+struct SplitPlane {
+    /// 0 to 2 for the centre, 3 for the radius.
+    axis: usize,
+    position: f32,
 }
 
 #[derive(Clone, Copy)]
@@ -55,24 +65,25 @@ impl Bin {
 impl<B: Sync> Builder<B> {
     fn subtree<T: Copy + Send>(
         &self,
-        items: &mut [BvhPrimitive<T>],
+        primitives: &mut [BvhPrimitive<T>],
         first: usize,
         depth: u32,
         nodes: &mut Vec<Bvh2Node>,
     ) where
         B: Fn(&BvhPrimitive<T>) -> Aabb32,
     {
-        let (index, count) = (nodes.len(), items.len());
+        let index = nodes.len();
+        let count = primitives.len();
         nodes.push(Bvh2Node { bounds: Aabb32::EMPTY, first: first as u32, count: count as u32, right_offset: 0 });
         if count <= self.leaf_size {
-            nodes[index].bounds = items.iter().map(&self.bounds).fold(Aabb32::EMPTY, Aabb32::union);
+            nodes[index].bounds = primitives.iter().map(&self.bounds).fold(Aabb32::EMPTY, Aabb32::union);
             return;
         }
 
-        let plane = if depth < SAH_DEPTH { self.cheapest_plane(items) } else { None };
-        let middle = plane.map(|(axis, position)| partition(items, axis, position));
-        let middle = middle.filter(|middle| (1..count).contains(middle)).unwrap_or_else(|| halve(items));
-        let (left, right) = items.split_at_mut(middle);
+        let plane = if depth < SAH_DEPTH { self.best_sah_split(primitives) } else { None };
+        let middle = plane.map(|plane| partition(primitives, plane));
+        let middle = middle.filter(|middle| (1..count).contains(middle)).unwrap_or_else(|| split_at_median(primitives));
+        let (left, right) = primitives.split_at_mut(middle);
 
         let right_index;
         if count >= PARALLEL_NODE {
@@ -92,25 +103,25 @@ impl<B: Sync> Builder<B> {
         nodes[index].right_offset = (right_index - index) as u32;
     }
 
-    /// The axis and position of the split with the least expected cost.
-    fn cheapest_plane<T>(&self, items: &[BvhPrimitive<T>]) -> Option<(usize, f32)>
+    /// The split with the least SAH cost, if there is one with primitives on both sides.
+    fn best_sah_split<T>(&self, primitives: &[BvhPrimitive<T>]) -> Option<SplitPlane>
     where
         B: Fn(&BvhPrimitive<T>) -> Aabb32,
     {
         // An odd stride does not fall in step with the rows of a crystal as readily.
-        let wanted = if self.exact { items.len() } else { (items.len() / 16).clamp(32, 2_048) };
-        let stride = (items.len() / wanted).max(1) | 1;
-        let sample = || items.iter().step_by(stride);
+        let wanted = if self.exact { primitives.len() } else { (primitives.len() / 16).clamp(32, 2_048) };
+        let stride = (primitives.len() / wanted).max(1) | 1;
+        let sample = || primitives.iter().step_by(stride);
 
-        let (low, high) = ball_range(sample());
+        let (low, high) = sphere_range(sample());
         let bins_per_unit = Vec4::select(high.cmpgt(low), (BINS as f32 - 0.01) / (high - low), Vec4::ZERO);
         let axes = if high.w > 2.0 * low.w { 4 } else { 3 };
         let mut bins = [[Bin::EMPTY; BINS]; 4];
-        for item in sample() {
-            let bin = Bin { bounds: (self.bounds)(item), count: 1 };
-            let places = ((Vec4::from(item.ball) - low) * bins_per_unit).as_ivec4().to_array();
-            for (row, place) in bins.iter_mut().zip(places).take(axes) {
-                let slot = &mut row[place as usize % BINS];
+        for primitive in sample() {
+            let bin = Bin { bounds: (self.bounds)(primitive), count: 1 };
+            let bin_indices = ((Vec4::from(primitive.sphere) - low) * bins_per_unit).as_ivec4().to_array();
+            for (row, bin_index) in bins.iter_mut().zip(bin_indices).take(axes) {
+                let slot = &mut row[bin_index as usize % BINS];
                 *slot = slot.union(bin);
             }
         }
@@ -118,50 +129,52 @@ impl<B: Sync> Builder<B> {
         // A leaf costs the same however full it is, so count leaves and not primitives.
         let leaves_per_sample = stride as f32 / self.leaf_size as f32;
         let cost = |bin: Bin| bin.bounds.half_area() * ((bin.count as f32 * leaves_per_sample + 0.999) as i32 as f32);
-        let mut best = (f32::INFINITY, 0, 0);
+        let mut least_cost = f32::INFINITY;
+        let mut best = None;
         for (axis, row) in bins.iter().enumerate().take(axes) {
             let mut right_costs = [0.0; BINS];
             let mut right = Bin::EMPTY;
-            for place in (1..BINS).rev() {
-                right = right.union(row[place]);
-                right_costs[place] = cost(right);
+            for bin_index in (1..BINS).rev() {
+                right = right.union(row[bin_index]);
+                right_costs[bin_index] = cost(right);
             }
             let mut left = Bin::EMPTY;
-            for place in 1..BINS {
-                left = left.union(row[place - 1]);
+            for bin_index in 1..BINS {
+                left = left.union(row[bin_index - 1]);
                 // An empty side costs NaN, which is never the least.
-                let total = cost(left) + right_costs[place];
-                if total < best.0 {
-                    best = (total, axis, place);
+                let total = cost(left) + right_costs[bin_index];
+                if total < least_cost {
+                    least_cost = total;
+                    best = Some((axis, bin_index));
                 }
             }
         }
-        let (cost, axis, place) = best;
-        cost.is_finite().then(|| (axis, low[axis] + place as f32 / bins_per_unit[axis]))
+        best.map(|(axis, bin_index)| SplitPlane { axis, position: low[axis] + bin_index as f32 / bins_per_unit[axis] })
     }
 }
 
-fn ball_range<'a, T: 'a>(items: impl Iterator<Item = &'a BvhPrimitive<T>>) -> (Vec4, Vec4) {
-    let balls = items.map(|item| Vec4::from(item.ball));
-    balls.fold((Vec4::INFINITY, Vec4::NEG_INFINITY), |(low, high), ball| (low.min(ball), high.max(ball)))
+/// The least and greatest centres and radii.
+fn sphere_range<'a, T: 'a>(primitives: impl Iterator<Item = &'a BvhPrimitive<T>>) -> (Vec4, Vec4) {
+    let spheres = primitives.map(|primitive| Vec4::from(primitive.sphere));
+    spheres.fold((Vec4::INFINITY, Vec4::NEG_INFINITY), |(low, high), sphere| (low.min(sphere), high.max(sphere)))
 }
 
-/// Moves the items below `position` to the front and counts them. It always swaps, so that it never mispredicts.
-fn partition<T: Copy>(items: &mut [BvhPrimitive<T>], axis: usize, position: f32) -> usize {
+/// Moves the primitives below the plane to the front and counts them. It always swaps, so that it has no branch.
+fn partition<T: Copy>(primitives: &mut [BvhPrimitive<T>], SplitPlane { axis, position }: SplitPlane) -> usize {
     let mut below = 0;
-    for index in 0..items.len() {
-        let is_below = items[index].ball[axis % 4] < position;
-        items.swap(index, below);
+    for index in 0..primitives.len() {
+        let is_below = primitives[index].sphere[axis % 4] < position;
+        primitives.swap(index, below);
         below += usize::from(is_below);
     }
     below
 }
 
-/// Splits at the median of the longest axis, which works even where all the items coincide.
-fn halve<T>(items: &mut [BvhPrimitive<T>]) -> usize {
-    let (low, high) = ball_range(items.iter());
+/// Splits at the median of the longest axis, which works even where all the primitives coincide.
+fn split_at_median<T>(primitives: &mut [BvhPrimitive<T>]) -> usize {
+    let (low, high) = sphere_range(primitives.iter());
     let axis = Vec3A::from_vec4(high - low).max_position();
-    let middle = items.len() / 2;
-    items.select_nth_unstable_by(middle, |a, b| a.ball[axis].total_cmp(&b.ball[axis]));
+    let middle = primitives.len() / 2;
+    primitives.select_nth_unstable_by(middle, |a, b| a.sphere[axis].total_cmp(&b.sphere[axis]));
     middle
 }

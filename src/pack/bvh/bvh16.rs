@@ -1,4 +1,4 @@
-//! The CPU's form of a tree: sixteen children a node, so that one vector operation tests them all.
+//! The CPU's BVH: sixteen children to a node, so that one SIMD slab test covers them all.
 
 use std::ops::Range;
 
@@ -41,7 +41,7 @@ pub struct Bvh16Node {
     pub children: [Bvh16Link; WIDTH],
 }
 
-/// A tree of wide nodes. With few primitives its root is a leaf, and with none it has no root.
+/// A BVH of 16-wide nodes. With few primitives its root is a leaf, and with none it has no root.
 #[derive(Debug, Default)]
 pub struct Bvh16 {
     pub root: Option<Bvh16Link>,
@@ -60,43 +60,44 @@ impl Bvh16 {
         }
         let kept = nodes_to_keep(binary);
         let nodes = Vec::with_capacity(kept.iter().filter(|&&kept| kept).count());
-        let mut widener = Widener { binary, kept, number, nodes };
-        Self { root: Some(widener.convert(0)), nodes: widener.nodes }
+        let mut collapser = Collapser { binary, kept, number, nodes };
+        Self { root: Some(collapser.convert(0)), nodes: collapser.nodes }
     }
 }
 
-struct Widener<'a> {
+/// Collapses a binary BVH by leaving out the nodes that are not kept.
+struct Collapser<'a> {
     binary: &'a [Bvh2Node],
     kept: Vec<bool>,
     number: &'a mut dyn FnMut(&Bvh2Node) -> u32,
     nodes: Vec<Bvh16Node>,
 }
 
-impl Widener<'_> {
+impl Collapser<'_> {
     fn convert(&mut self, index: usize) -> Bvh16Link {
         let node = &self.binary[index];
-        if node.right_offset == 0 {
+        if node.is_leaf() {
             return Bvh16Link(Bvh16Link::LEAF | (self.number)(node) << 4 | (node.count - 1));
         }
-        let place = self.nodes.len();
+        let parent = self.nodes.len();
         let children = [Bvh16Link::default(); WIDTH];
         self.nodes.push(Bvh16Node { center: [[0.0; WIDTH]; 3], half_size: [[f32::MIN; WIDTH]; 3], children });
-        self.adopt_children(index, place, &mut 0);
-        Bvh16Link(place as u32)
+        self.adopt_children(index, parent, &mut 0);
+        Bvh16Link(parent as u32)
     }
 
-    /// Fills the slots of the wide node at `place` with the nearest kept nodes and leaves under `index`.
-    fn adopt_children(&mut self, index: usize, place: usize, slot: &mut usize) {
+    /// Fills the slots of the wide node `parent` with the nearest kept nodes and leaves under `index`.
+    fn adopt_children(&mut self, index: usize, parent: usize, slot: &mut usize) {
         for child in self.binary[index].children(index).into_iter().flatten() {
-            let Bvh2Node { bounds, right_offset, .. } = self.binary[child];
-            if right_offset != 0 && !self.kept[child] {
-                self.adopt_children(child, place, slot);
+            let bounds = self.binary[child].bounds;
+            if !self.binary[child].is_leaf() && !self.kept[child] {
+                self.adopt_children(child, parent, slot);
                 continue;
             }
-            self.nodes[place].children[*slot] = self.convert(child);
+            self.nodes[parent].children[*slot] = self.convert(child);
             for axis in 0..3 {
-                self.nodes[place].center[axis][*slot] = bounds.center()[axis];
-                self.nodes[place].half_size[axis][*slot] = bounds.padded_half_size()[axis];
+                self.nodes[parent].center[axis][*slot] = bounds.center()[axis];
+                self.nodes[parent].half_size[axis][*slot] = bounds.padded_half_size()[axis];
             }
             *slot += 1;
         }
@@ -115,7 +116,8 @@ fn nodes_to_keep(binary: &[Bvh2Node]) -> Vec<bool> {
     while let Some((index, mut slots)) = pending.pop() {
         let Some([left, right]) = binary[index].children(index) else { continue };
         if slots == 1 || costs[index][0] < costs[index][slots - 1].next_up() {
-            (kept[index], slots) = (true, WIDTH);
+            kept[index] = true;
+            slots = WIDTH;
         }
         let cost = |for_left: &usize| costs[left][for_left - 1] + costs[right][slots - for_left - 1];
         let for_left = (1..slots).map(|for_left| (cost(&for_left).to_bits(), for_left)).min().map_or(1, |best| best.1);
@@ -124,12 +126,13 @@ fn nodes_to_keep(binary: &[Bvh2Node]) -> Vec<bool> {
     kept
 }
 
-/// Both slices start at the subtree's root.
+/// The dynamic programme over a subtree. Both slices start at the subtree's root.
 fn fill_costs(subtree: &[Bvh2Node], costs: &mut [Costs]) {
-    let (Some([_, right]), [own, below @ ..]) = (subtree[0].children(0), costs) else { return };
+    let Some([_, right]) = subtree[0].children(0) else { return };
+    let [own, below @ ..] = costs else { return };
     let (left_costs, right_costs) = below.split_at_mut(right - 1);
-    let (mut fill_left, mut fill_right) =
-        (|| fill_costs(&subtree[1..], left_costs), || fill_costs(&subtree[right..], right_costs));
+    let mut fill_left = || fill_costs(&subtree[1..], left_costs);
+    let mut fill_right = || fill_costs(&subtree[right..], right_costs);
     if subtree[0].count > PARALLEL_NODE as u32 {
         rayon::join(fill_left, fill_right);
     } else {

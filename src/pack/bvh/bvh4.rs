@@ -1,4 +1,4 @@
-//! The tree that a GPU walks: small leaves, and four children a node with their boxes in bytes (Ylitie et al. 2017).
+//! The GPU's BVH: small leaves, and four children to a node, whose boxes are quantised to bytes (Ylitie et al. 2017).
 
 use arrayvec::ArrayVec;
 use bytemuck::{Pod, Zeroable};
@@ -31,19 +31,21 @@ impl Bvh4Node {
     pub const COUNT_SHIFT: u32 = 28;
     pub const INSTANCE: u32 = Self::LEAF | 7 << Self::COUNT_SHIFT;
     pub const NO_LINK: u32 = u32::MAX;
-    /// On a walk's stack, a node's index shares its word with this many bits.
+    /// On the traversal stack, a node's index shares its word with this many bits, which order its unvisited children.
     pub const QUEUE_BITS: u32 = 7;
 
     /// An unused slot is an empty leaf in a box that is inside out.
-    fn new(bounds: Aabb32, children: &[Child]) -> Self {
-        let room = bounds.padding();
-        let corner = bounds.min - 2.0 * room;
-        let step = ((bounds.max + 2.0 * room - corner) / 255.0).max(Vec3A::splat(1e-36));
-        let (mut low, mut high, mut links) = (UVec3::MAX, UVec3::ZERO, [Self::LEAF; WIDTH]);
+    fn new(bounds: Aabb32, children: &[Bvh4Child]) -> Self {
+        let padding = bounds.padding();
+        let corner = bounds.min - 2.0 * padding;
+        let step = ((bounds.max + 2.0 * padding - corner) / 255.0).max(Vec3A::splat(1e-36));
+        let mut low = UVec3::MAX;
+        let mut high = UVec3::ZERO;
+        let mut links = [Self::LEAF; WIDTH];
         let byte = |steps: Vec3A| steps.as_uvec3().min(UVec3::splat(255));
         for (slot, child) in children.iter().enumerate().rev() {
-            low = low << 8 | byte((child.bounds.min - room - corner) / step);
-            high = high << 8 | byte((child.bounds.max + room - corner) / step + 1.0);
+            low = low << 8 | byte((child.bounds.min - padding - corner) / step);
+            high = high << 8 | byte((child.bounds.max + padding - corner) / step + 1.0);
             links[slot] = child.link;
         }
         Self { corner: corner.into(), step_x: step.x, low, step_y: step.y, high, step_z: step.z, links }
@@ -52,10 +54,10 @@ impl Bvh4Node {
 
 /// A leaf, or a node that is stored.
 #[derive(Clone, Copy, Debug)]
-pub struct Child {
+pub struct Bvh4Child {
     bounds: Aabb32,
     pub link: u32,
-    /// The most entries that a walk from here puts on its stack.
+    /// The most entries that a traversal from here puts on its stack.
     pub depth: u32,
 }
 
@@ -63,16 +65,16 @@ pub struct Child {
 #[derive(Debug)]
 pub struct Subtree {
     bounds: Aabb32,
-    children: ArrayVec<Child, WIDTH>,
+    children: ArrayVec<Bvh4Child, WIDTH>,
 }
 
-impl From<Child> for Subtree {
-    fn from(child: Child) -> Self {
+impl From<Bvh4Child> for Subtree {
+    fn from(child: Bvh4Child) -> Self {
         Self { bounds: child.bounds, children: ArrayVec::from_iter([child]) }
     }
 }
 
-/// Any number of trees in one array.
+/// Collapses any number of binary BVHs into one array of nodes, from the leaves up.
 #[derive(Debug, Default)]
 pub struct Bvh4Builder {
     pub nodes: Vec<Bvh4Node>,
@@ -80,73 +82,69 @@ pub struct Bvh4Builder {
     first_node: u32,
 }
 
-/// A plain tree whose leaves are split further.
+/// A binary BVH whose leaves are split further.
 pub struct RefinedBvh<'a> {
     coarse: &'a [Bvh2Node],
-    /// The tree under each of its leaves, in their order.
+    /// The BVH under each of its leaves, in their order.
     leaves: Vec<Vec<Bvh2Node>>,
-    items: Vec<BvhPrimitive<u32>>,
+    primitives: Vec<BvhPrimitive<u32>>,
 }
 
 impl<'a> RefinedBvh<'a> {
     /// Splits the leaves of `coarse` to at most `leaf_size` primitives, which is below 7. `bounds` takes an index
-    /// into `balls`.
+    /// into `spheres`.
     pub fn new(
         coarse: &'a [Bvh2Node],
-        balls: &[Sphere],
+        spheres: &[Sphere],
         leaf_size: usize,
         bounds: impl Fn(usize) -> Aabb32 + Sync,
     ) -> Self {
-        let item = |(index, &ball)| BvhPrimitive { ball: bytemuck::cast(ball), payload: index as u32 };
-        let mut items: Vec<_> = balls.par_iter().enumerate().map(item).collect();
-        let mut rest = &mut items[..];
-        let leaves = coarse.iter().filter(|node| node.right_offset == 0);
+        let primitive = |(index, &sphere)| BvhPrimitive { sphere: bytemuck::cast(sphere), payload: index as u32 };
+        let mut primitives: Vec<_> = spheres.par_iter().enumerate().map(primitive).collect();
+        let mut rest = &mut primitives[..];
+        let leaves = coarse.iter().filter(|node| node.is_leaf());
         let runs: Vec<_> = leaves.filter_map(|leaf| rest.split_off_mut(..leaf.count as usize)).collect();
-        let leaves = runs.into_par_iter().map(|run| build(run, leaf_size, |item| bounds(item.payload as usize)));
-        Self { coarse, leaves: leaves.collect(), items }
+        let leaves =
+            runs.into_par_iter().map(|run| build(run, leaf_size, |primitive| bounds(primitive.payload as usize)));
+        Self { coarse, leaves: leaves.collect(), primitives }
     }
 
-    /// `values`, one for each primitive of the plain tree, in this tree's order.
+    /// `values`, one for each primitive of the coarse BVH, in the order of this one's leaves.
     pub fn reorder<T: Copy + Send + Sync>(&self, values: &[T]) -> Vec<T> {
-        self.items.par_iter().map(|item| values[item.payload as usize]).collect()
+        self.primitives.par_iter().map(|primitive| values[primitive.payload as usize]).collect()
     }
 }
 
 impl Bvh4Builder {
+    /// For nodes that will follow `first_node` others in their buffer.
     pub fn after(first_node: u32) -> Self {
         Self { nodes: Vec::new(), first_node }
     }
 
-    /// Adds a tree with one instance in each leaf. Their meshes are at most `depth` deep.
+    /// Adds a top-level BVH, which has one instance in each leaf. Their meshes are at most `depth` deep.
     pub fn add_instances(&mut self, nodes: &[Bvh2Node], first: u32, depth: u32) -> Option<Subtree> {
-        self.add_plain(nodes, 0, &mut |_, leaf| {
-            Some(Child { bounds: leaf.bounds, link: Bvh4Node::INSTANCE | (first + leaf.first), depth }.into())
+        self.add_binary(nodes, 0, &mut |_, leaf| {
+            Some(Bvh4Child { bounds: leaf.bounds, link: Bvh4Node::INSTANCE | (first + leaf.first), depth }.into())
         })
     }
 
-    /// Adds a tree whose primitives are numbered from `first` on, unless it is empty.
-    pub fn add(&mut self, tree: &RefinedBvh, first: u32) -> Option<Subtree> {
-        let mut leaves = tree.leaves.iter();
-        let mut add_leaf = |trees: &mut Self, coarse: &Bvh2Node| {
-            trees.add_plain(leaves.next()?, 0, &mut |_, fine| {
+    /// Adds a BVH whose primitives are numbered from `first` on, unless it is empty.
+    pub fn add(&mut self, bvh: &RefinedBvh, first: u32) -> Option<Subtree> {
+        let mut leaves = bvh.leaves.iter();
+        let mut add_leaf = |builder: &mut Self, coarse: &Bvh2Node| {
+            builder.add_binary(leaves.next()?, 0, &mut |_, fine| {
                 let link = Bvh4Node::LEAF | fine.count << Bvh4Node::COUNT_SHIFT | (first + coarse.first + fine.first);
-                Some(Child { bounds: fine.bounds, link, depth: 0 }.into())
+                Some(Bvh4Child { bounds: fine.bounds, link, depth: 0 }.into())
             })
         };
-        self.add_plain(tree.coarse, 0, &mut add_leaf)
+        self.add_binary(bvh.coarse, 0, &mut add_leaf)
     }
 
-    /// Makes two trees one. Nodes are stored only when their children overflow, which keeps the many low ones full.
+    /// Merges two subtrees. A node is stored only when its children overflow, so the many low nodes are full.
     pub fn join(&mut self, left: Subtree, right: Subtree) -> Subtree {
-        let (fuller, other) = match left
-            .children
-            .len()
-            .cmp(&right.children.len())
-            .then_with(|| right.bounds.half_area().total_cmp(&left.bounds.half_area()))
-        {
-            std::cmp::Ordering::Less => (right, left),
-            _ => (left, right),
-        };
+        let by_count = left.children.len().cmp(&right.children.len());
+        let by_smallness = right.bounds.half_area().total_cmp(&left.bounds.half_area());
+        let [fuller, other] = if by_count.then(by_smallness).is_lt() { [right, left] } else { [left, right] };
         if fuller.children.len() + other.children.len() > WIDTH {
             let stored = self.store(fuller);
             return self.join(stored.into(), other);
@@ -157,17 +155,17 @@ impl Bvh4Builder {
         }
     }
 
-    /// Puts a tree's children under one node, unless there is just one.
-    pub fn store(&mut self, Subtree { bounds, children }: Subtree) -> Child {
+    /// Puts a subtree's children under one node, unless there is just one.
+    pub fn store(&mut self, Subtree { bounds, children }: Subtree) -> Bvh4Child {
         if let [only] = children[..] {
             return only;
         }
         let link = self.first_node + self.nodes.len() as u32;
         self.nodes.push(Bvh4Node::new(bounds, &children));
-        Child { bounds, link, depth: children.iter().map(|child| child.depth + 1).fold(0, u32::max) }
+        Bvh4Child { bounds, link, depth: children.iter().map(|child| child.depth + 1).fold(0, u32::max) }
     }
 
-    fn add_plain(
+    fn add_binary(
         &mut self,
         nodes: &[Bvh2Node],
         index: usize,
@@ -175,7 +173,8 @@ impl Bvh4Builder {
     ) -> Option<Subtree> {
         let node = nodes.get(index)?;
         let Some([left, right]) = node.children(index) else { return add_leaf(self, node) };
-        let (left, right) = (self.add_plain(nodes, left, add_leaf)?, self.add_plain(nodes, right, add_leaf)?);
+        let left = self.add_binary(nodes, left, add_leaf)?;
+        let right = self.add_binary(nodes, right, add_leaf)?;
         Some(self.join(left, right))
     }
 }

@@ -1,4 +1,6 @@
-//! Bounding volume hierarchies: one plain binary tree, which each back end converts to the form it walks best.
+//! Bounding volume hierarchies: one binary BVH is built, and each back end collapses it to its own width.
+//!
+//! `build` makes the binary BVH, `bvh16` the CPU's form, and `bvh4` the GPU's. They are traversed in `accel`.
 
 mod build;
 mod bvh16;
@@ -17,10 +19,10 @@ pub const LEAF_SIZE: usize = 16;
 
 /// Subtrees with more primitives than this are worth another thread.
 const PARALLEL_NODE: usize = 4_096;
-/// No tree is deeper.
+/// No BVH is deeper.
 pub const MAX_DEPTH: usize = 64;
 
-/// A node of a binary tree that is stored depth first, so that the left child follows its parent.
+/// A node of a binary BVH that is stored depth first, so that the left child follows its parent.
 #[derive(Clone, Copy, Debug)]
 pub struct Bvh2Node {
     pub bounds: Aabb32,
@@ -32,37 +34,50 @@ pub struct Bvh2Node {
 }
 
 impl Bvh2Node {
+    pub fn is_leaf(&self) -> bool {
+        self.right_offset == 0
+    }
+
     /// The indices of the children of this node, which is at `index`.
     pub fn children(&self, index: usize) -> Option<[usize; 2]> {
-        (self.right_offset != 0).then_some([index + 1, index + self.right_offset as usize])
+        (!self.is_leaf()).then_some([index + 1, index + self.right_offset as usize])
     }
 }
 
-/// The greatest `direction · p` over a tree's primitives, given that of each one.
-pub fn reach_along(nodes: &[Bvh2Node], direction: Vec3, of_primitive: &dyn Fn(usize) -> f32) -> f32 {
-    let mut reach = f32::NEG_INFINITY;
-    extend_reach(nodes, 0, direction.into(), of_primitive, &mut reach);
-    reach
+/// The support function of a BVH's primitives: the greatest `direction · p` over their points `p`.
+///
+/// `of_primitive` gives that of one primitive.
+pub fn support(nodes: &[Bvh2Node], direction: Vec3, of_primitive: &dyn Fn(usize) -> f32) -> f32 {
+    let mut search = SupportSearch { nodes, direction: direction.into(), of_primitive, best: f32::NEG_INFINITY };
+    if !nodes.is_empty() {
+        search.visit(0);
+    }
+    search.best
 }
 
 /// Branch and bound: a node is opened only if its box reaches farther than the best primitive so far.
-fn extend_reach(
-    nodes: &[Bvh2Node],
-    index: usize,
+struct SupportSearch<'a> {
+    nodes: &'a [Bvh2Node],
     direction: Vec3A,
-    of_primitive: &dyn Fn(usize) -> f32,
-    reach: &mut f32,
-) {
-    let of_box =
-        |index: usize| (nodes[index].bounds.min * direction).max(nodes[index].bounds.max * direction).element_sum();
-    let Some(node) = nodes.get(index).filter(|_| of_box(index) > *reach) else { return };
-    if let Some([left, right]) = node.children(index) {
-        for child in if of_box(left) > of_box(right) { [left, right] } else { [right, left] } {
-            extend_reach(nodes, child, direction, of_primitive, reach);
+    of_primitive: &'a dyn Fn(usize) -> f32,
+    best: f32,
+}
+
+impl SupportSearch<'_> {
+    fn of_box(&self, index: usize) -> f32 {
+        let bounds = self.nodes[index].bounds;
+        (bounds.min * self.direction).max(bounds.max * self.direction).element_sum()
+    }
+
+    fn visit(&mut self, index: usize) {
+        let Some(node) = (self.of_box(index) > self.best).then(|| &self.nodes[index]) else { return };
+        if let Some([left, right]) = node.children(index) {
+            for child in if self.of_box(left) > self.of_box(right) { [left, right] } else { [right, left] } {
+                self.visit(child);
+            }
+        } else {
+            let primitives = node.first as usize..(node.first + node.count) as usize;
+            self.best = primitives.map(self.of_primitive).fold(self.best, f32::max);
         }
-    } else {
-        *reach = (node.first..node.first + node.count)
-            .map(|primitive| of_primitive(primitive as usize))
-            .fold(*reach, f32::max);
     }
 }

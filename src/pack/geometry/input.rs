@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DVec3, Vec3};
 
-use super::origin::{Extent, among_the_small, among_triangles};
+use super::origin::{Landmark, among_the_small, among_triangles};
 use crate::assets::Assets;
 use crate::data::MeshModel;
 use crate::pack::layout::PrimitiveInfo;
+use crate::pack::mipmap::texture_lookups;
 use crate::represent::ModelShapes;
 use crate::scene::{Scene, Shape};
 
@@ -40,7 +41,7 @@ pub enum Part {
     },
 }
 
-/// Two scenes with equal sources share their geometry, whatever their materials, lights and cameras.
+/// Two scenes with equal inputs share their geometry, whatever their materials, lights and cameras.
 #[derive(Debug, PartialEq)]
 pub struct GeometryInput {
     pub objects: Vec<(Shape, PrimitiveInfo)>,
@@ -53,7 +54,9 @@ pub struct PlacedModel {
     pub meshes: Option<Arc<MeshModel>>,
     pub scene_from_file: DAffine3,
     pub scale: f64,
-    /// The paint of its first swatch and the order of its first primitive.
+    /// Whether its meshes have textures that the model's `material` does not replace. Equality ignores this.
+    pub shows_textures: bool,
+    /// The appearance of its first swatch and the id of its first primitive.
     first: PrimitiveInfo,
     /// The appearances of its meshes' materials follow those of its swatches.
     swatches: u32,
@@ -63,7 +66,9 @@ impl PartialEq for PlacedModel {
     fn eq(&self, other: &Self) -> bool {
         let meshes = |model: &Self| model.meshes.as_ref().map(|meshes| (Arc::as_ptr(meshes), model.swatches));
         Arc::ptr_eq(&self.shapes, &other.shapes)
-            && (meshes(self), self.scene_from_file, self.first) == (meshes(other), other.scene_from_file, other.first)
+            && meshes(self) == meshes(other)
+            && self.scene_from_file == other.scene_from_file
+            && self.first == other.first
     }
 }
 
@@ -86,30 +91,31 @@ impl PlacedModel {
             + self.meshes.as_ref().map_or(0, |meshes| meshes.instances.len())
     }
 
-    /// Particles count as small, since each of them is.
-    fn extent(&self) -> Extent {
+    /// A model of particles has size 0 here, since precision matters at the scale of one particle.
+    fn landmark(&self) -> Landmark {
         let in_file = self.meshes.as_deref().and_then(among_triangles).unwrap_or(self.shapes.origin);
         let size = self.meshes.as_ref().map_or(0.0, |meshes| meshes.bounds[0].distance(meshes.bounds[1]));
-        Extent { center: self.scene_from_file.transform_point3(in_file), size: size * self.scale }
+        Landmark { center: self.scene_from_file.transform_point3(in_file), size: size * self.scale }
     }
 }
 
 impl GeometryInput {
-    /// `first_appearances` has the first paint of each object, then of each model.
+    /// `first_appearances` has the first appearance of each object, then of each model.
     pub fn new(scene: &Scene, assets: &Assets, first_appearances: &[u32]) -> Self {
-        let (object_paints, model_paints) = first_appearances.split_at(scene.objects.len());
-        let objects = scene.objects.iter().zip(object_paints).zip(0..);
+        let (of_objects, of_models) = first_appearances.split_at(scene.objects.len());
+        let objects = scene.objects.iter().zip(of_objects).zip(0..);
         let objects =
             objects.map(|((object, &appearance), id)| (object.shape, PrimitiveInfo { appearance, id })).collect();
         let mut input = Self { objects, models: Vec::new() };
         let mut id = scene.objects.len();
-        for ((model, loaded), &appearance) in scene.models.iter().zip(&assets.models).zip(model_paints) {
+        for ((model, loaded), &appearance) in scene.models.iter().zip(&assets.models).zip(of_models) {
             let placed = PlacedModel {
                 shapes: Arc::clone(&loaded.shapes),
                 meshes: loaded.meshes().cloned(),
                 scene_from_file: model.scene_from_file(),
                 swatches: loaded.swatches.len() as u32,
                 scale: model.scale,
+                shows_textures: texture_lookups(model, loaded) > 0,
                 first: PrimitiveInfo { appearance, id: id as u32 },
             };
             id += placed.primitive_count();
@@ -122,7 +128,7 @@ impl GeometryInput {
         self.objects.len() + self.models.iter().map(PlacedModel::primitive_count).sum::<usize>()
     }
 
-    /// What the primitive with this `order` stands for.
+    /// What the primitive with this `id` stands for.
     pub fn part(&self, id: u32) -> Part {
         let Some(model) = self.models.iter().rposition(|model| model.first.id <= id) else {
             return Part::Object(id as usize);
@@ -148,12 +154,12 @@ impl GeometryInput {
     }
 
     /// The point that packed positions are measured from.
-    pub fn middle(&self) -> DVec3 {
+    pub fn origin(&self) -> DVec3 {
         let bounded = self
             .objects
             .iter()
-            .filter_map(|(shape, _)| Some(Extent { center: shape.center(), size: shape.bounds()?.diagonal() }));
-        among_the_small(self.models.iter().map(PlacedModel::extent).chain(bounded).collect())
+            .filter_map(|(shape, _)| Some(Landmark { center: shape.center(), size: shape.bounds()?.diagonal() }));
+        among_the_small(self.models.iter().map(PlacedModel::landmark).chain(bounded).collect())
             .unwrap_or_else(|| self.objects.first().map_or(DVec3::ZERO, |(plane, _)| plane.center()))
     }
 }

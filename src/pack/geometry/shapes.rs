@@ -1,4 +1,4 @@
-//! Boxes, cylinders, planes and triangles in packed form, and the volumes that they fill.
+//! Boxes, cylinders, planes and triangles in packed form, and their bounds.
 
 use glam::{DVec3, Vec3, Vec3A, Vec3Swizzles, Vec4};
 
@@ -6,7 +6,7 @@ use crate::math::{Aabb32, rotation};
 use crate::pack::layout::{PackedShape, Sphere};
 use crate::scene::{self, Pattern, PatternKind};
 
-/// A triangle's normal, as long as twice its area. In 64 bits, even a sliver's is right to the last of 32.
+/// A triangle's normal, as long as twice its area. It takes 64 bits to get a sliver's right to 32.
 #[inline]
 pub fn area_vector([a, b, c]: [DVec3; 3]) -> DVec3 {
     (b - a).cross(c - a)
@@ -32,8 +32,8 @@ impl PackedShape {
                 return Some(Self::plane(point - origin, normal, pattern));
             }
             scene::Shape::Box { center, size, rotate } => {
-                let turn = rotation(rotate);
-                let [b, c, d] = [turn.x_axis, turn.y_axis, size / 2.0].map(|vector| vector.as_vec3());
+                let axes = rotation(rotate);
+                let [b, c, d] = [axes.x_axis, axes.y_axis, size / 2.0].map(|vector| vector.as_vec3());
                 Self { kind: Self::BOX, a: local(center), b, c, d, ..Self::default() }
             }
             scene::Shape::Cylinder { from, to, radius } => Self {
@@ -82,7 +82,7 @@ impl PackedShape {
     }
 
     /// The greatest `direction · p` over the points `p` of a bounded shape. `direction` is a unit vector.
-    pub(super) fn reach_along(&self, direction: Vec3) -> f32 {
+    pub(super) fn support(&self, direction: Vec3) -> f32 {
         let center = self.a.dot(direction);
         match self.kind {
             Self::BOX => center + self.slabs().iter().map(|(axis, half)| axis.dot(direction).abs() * half).sum::<f32>(),
@@ -101,12 +101,12 @@ impl PackedShape {
                 let squared = b * b;
                 Aabb32::around(a, b.abs() * self.size_x + (squared.yzx() + squared.zxy()).map(f32::sqrt) * self.size_y)
             }
-            _ => Aabb32 { min: a.min(b).min(c), max: a.max(b).max(c) },
+            _ => Aabb32::of_point(a).including(b).including(c),
         }
     }
 
-    /// A ball that holds a bounded shape, with room for rounding.
-    pub(super) fn ball(&self) -> Sphere {
+    /// A sphere that encloses a bounded shape, with room for rounding.
+    pub(super) fn bounding_sphere(&self) -> Sphere {
         let (center, radius) = match self.kind {
             Self::BOX => (self.a, self.d.length()),
             Self::CYLINDER => (self.a, self.size_x.hypot(self.size_y)),
