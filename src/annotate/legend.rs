@@ -15,7 +15,7 @@ const BAR_HEIGHT: f32 = 15.0;
 const TITLE_GAP: f32 = 0.6;
 
 #[derive(Clone, Debug)]
-enum Body {
+enum LegendBody {
     /// Each tick has its share of the way up the bar.
     Bar { map: ColorMap, height: f32, ticks: Vec<(f32, String)> },
     /// A row with no colour stands for those that did not fit.
@@ -26,7 +26,7 @@ enum Body {
 pub struct LegendBox {
     pub font: Font,
     title: Vec<String>,
-    body: Body,
+    body: LegendBody,
 }
 
 impl LegendBox {
@@ -37,7 +37,7 @@ impl LegendBox {
         let body = match key {
             ColorKey::Scale(map, range) => {
                 let height = (BAR_HEIGHT * font.size).min(room).round().max(1.0);
-                Body::Bar { map, height, ticks: ticks(range, (height / font.size / 2.2).max(2.0).into()) }
+                LegendBody::Bar { map, height, ticks: ticks(range, (height / font.size / 2.2).max(2.0).into()) }
             }
             ColorKey::Labels(labels) => {
                 let fit = (room / font.line_height()) as usize;
@@ -45,7 +45,7 @@ impl LegendBox {
                 let rest = (shown < labels.len()).then(|| (format!("+{}", labels.len() - shown), None));
                 let row =
                     |(name, color): (String, Color)| (if name.is_empty() { "none".into() } else { name }, Some(color));
-                Body::List(labels.into_iter().take(shown).map(row).chain(rest).collect())
+                LegendBody::List(labels.into_iter().take(shown).map(row).chain(rest).collect())
             }
         };
         Self { font, title, body }
@@ -53,8 +53,8 @@ impl LegendBox {
 
     pub fn width(&self) -> f32 {
         let texts: Vec<_> = match &self.body {
-            Body::Bar { ticks, .. } => ticks.iter().map(|(_, text)| text).collect(),
-            Body::List(rows) => rows.iter().map(|(text, _)| text).collect(),
+            LegendBody::Bar { ticks, .. } => ticks.iter().map(|(_, text)| text).collect(),
+            LegendBody::List(rows) => rows.iter().map(|(text, _)| text).collect(),
         };
         let beside_key = texts.into_iter().map(|text| TEXT_INDENT * self.font.size + self.font.width(text));
         beside_key.chain(self.title.iter().map(|line| self.font.width(line))).fold(0.0, f32::max)
@@ -66,8 +66,8 @@ impl LegendBox {
         let foreground = list.foreground;
         let step = font.line_height();
         let (gap, height) = match &self.body {
-            Body::Bar { height, .. } => (TITLE_GAP * font.size, *height),
-            Body::List(rows) => (0.0, rows.len() as f32 * step),
+            LegendBody::Bar { height, .. } => (TITLE_GAP * font.size, *height),
+            LegendBody::List(rows) => (0.0, rows.len() as f32 * step),
         };
         let heading = self.title.len() as f32 * step + gap;
         let corner = Vec2::new(left, (list.size.y - height - heading) / 2.0).round();
@@ -82,7 +82,7 @@ impl LegendBox {
         let indent = Vec2::X * TEXT_INDENT * font.size;
         let stroke = (font.size / 24.0).round().max(1.0);
         match &self.body {
-            Body::Bar { map, ticks, .. } => {
+            LegendBody::Bar { map, ticks, .. } => {
                 list.rectangle(corner - stroke, Vec2::new(key, height) + 2.0 * stroke, foreground);
                 for row in 0..height as usize {
                     let color = map.color(1.0 - (row as f64 + 0.5) / f64::from(height));
@@ -94,7 +94,7 @@ impl LegendBox {
                     font.write(list, text, top + indent + Vec2::Y * stroke / 2.0, foreground);
                 }
             }
-            Body::List(rows) => {
+            LegendBody::List(rows) => {
                 for (row, (text, color)) in rows.iter().enumerate() {
                     let start = row_start(corner, row);
                     for (radius, color) in

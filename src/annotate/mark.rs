@@ -6,7 +6,7 @@ use glam::{IVec2, Vec2, Vec3, Vec4};
 use crate::math::{Color, luminance};
 
 /// Whole rows of a film.
-pub struct Rows<'a> {
+pub struct FilmRows<'a> {
     pub top: usize,
     pub width: usize,
     /// Multiplies all that is drawn.
@@ -14,7 +14,7 @@ pub struct Rows<'a> {
     pub pixels: &'a mut [[f32; 4]],
 }
 
-impl Rows<'_> {
+impl FilmRows<'_> {
     pub fn bottom(&self) -> usize {
         self.top + self.pixels.len() / self.width
     }
@@ -43,7 +43,7 @@ pub struct Mark {
 }
 
 impl Mark {
-    pub fn draw(&self, rows: &mut Rows<'_>) {
+    pub fn draw(&self, rows: &mut FilmRows<'_>) {
         let first = self.corner.max(IVec2::new(0, rows.top as i32));
         let end = (self.corner + self.size).min(IVec2::new(rows.width as i32, rows.bottom() as i32));
         for row in (first.y..end.y).filter(|_| first.x < end.x) {

@@ -15,8 +15,8 @@ use crate::assets::Assets;
 use crate::math::{Color, luminance};
 use crate::scene::{Legend, Scene, Switch};
 use legend::LegendBox;
+pub(crate) use mark::FilmRows;
 use mark::Mark;
-pub(crate) use mark::Rows;
 use text::Font;
 
 /// The distance from the picture's edge, in font sizes.
@@ -103,7 +103,7 @@ impl Overlay {
     }
 
     /// Draws all but the outlines, which need rays. The columns of `view_axes` are the camera's right, up and forward.
-    pub fn draw(&self, rows: &mut Rows<'_>, view_axes: DMat3) {
+    pub fn draw(&self, rows: &mut FilmRows<'_>, view_axes: DMat3) {
         self.marks.get_or_init(|| self.marks(view_axes)).iter().for_each(|mark| mark.draw(rows));
     }
 

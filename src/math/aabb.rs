@@ -5,7 +5,7 @@ use std::ops::{Add, Mul, RangeInclusive, Sub};
 use glam::{BVec3, DAffine3, DVec3, Vec3A};
 
 /// A vector that can be the corner of a box.
-pub trait Corner: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> {
+pub trait BoxCorner: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> {
     const INFINITY: Self;
     const NEG_INFINITY: Self;
     const HALF: Self;
@@ -16,7 +16,7 @@ pub trait Corner: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = 
 
 macro_rules! impl_corner {
     ($($vector:ident)*) => {$(
-        impl Corner for $vector {
+        impl BoxCorner for $vector {
             const INFINITY: Self = $vector::INFINITY;
             const NEG_INFINITY: Self = $vector::NEG_INFINITY;
             const HALF: Self = $vector::splat(0.5);
@@ -47,7 +47,7 @@ pub struct Aabb<V = DVec3> {
 /// The box that BVHs are built from: each corner is one 32-bit SIMD vector.
 pub(crate) type Aabb32 = Aabb<Vec3A>;
 
-impl<V: Corner> Aabb<V> {
+impl<V: BoxCorner> Aabb<V> {
     /// The box around nothing. Its union with any box is that box.
     pub const EMPTY: Self = Self { min: V::INFINITY, max: V::NEG_INFINITY };
 
@@ -157,13 +157,13 @@ impl Aabb32 {
     }
 }
 
-impl<V: Corner> FromIterator<V> for Aabb<V> {
+impl<V: BoxCorner> FromIterator<V> for Aabb<V> {
     fn from_iter<I: IntoIterator<Item = V>>(points: I) -> Self {
         points.into_iter().fold(Self::EMPTY, Self::including)
     }
 }
 
-impl<V: Corner> FromIterator<Self> for Aabb<V> {
+impl<V: BoxCorner> FromIterator<Self> for Aabb<V> {
     fn from_iter<I: IntoIterator<Item = Self>>(boxes: I) -> Self {
         boxes.into_iter().fold(Self::EMPTY, Self::union)
     }

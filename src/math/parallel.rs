@@ -2,8 +2,8 @@
 
 use rayon::prelude::*;
 
-/// Items that are in hand for each thread.
-const ITEMS_A_THREAD: usize = 4;
+/// How many items are fetched at once for each thread.
+const ITEMS_PER_THREAD: usize = 4;
 
 /// Runs `work` on each item, on all threads, and gives the results to `take` in order, up to its first error.
 ///
@@ -13,16 +13,19 @@ pub(crate) fn in_order<I: Send, T: Send, E: Send>(
     work: impl Fn(I) -> T + Sync,
     mut take: impl FnMut(T) -> Result<(), E> + Send,
 ) -> Result<(), E> {
-    let (mut items, count) = (items.fuse(), ITEMS_A_THREAD * rayon::current_num_threads());
+    let mut items = items.fuse();
+    let count = ITEMS_PER_THREAD * rayon::current_num_threads();
     let mut fetch = || Vec::from_iter(items.by_ref().take(count));
     rayon::scope(|_| {
-        let (mut waiting, mut done) = (fetch(), Vec::new());
+        let mut waiting = fetch();
+        let mut done = Vec::new();
         while !(waiting.is_empty() && done.is_empty()) {
             let (fetched, results) = rayon::join(
                 || done.into_iter().try_for_each(&mut take).map(|()| fetch()),
                 || waiting.into_par_iter().with_max_len(1).map(&work).collect(),
             );
-            (waiting, done) = (fetched?, results);
+            waiting = fetched?;
+            done = results;
         }
         Ok(())
     })

@@ -163,7 +163,7 @@ impl PackedScene {
     }
 
     /// How much of the last packing went into shapes and materials, as against the camera and lights.
-    pub fn geometry_time(&self) -> Duration {
+    pub(crate) fn geometry_time(&self) -> Duration {
         self.geometry_time
     }
 

@@ -161,13 +161,13 @@ fn irradiance(map: &SkyMap) -> Panorama {
     let mut patches = vec![Patch::default(); PATCHES.element_product() as usize];
     patches.par_chunks_mut(PATCHES.x as usize).enumerate().for_each(|(row, patches)| {
         for y in row as u32 * pitch.y / PATCHES.y..(row as u32 + 1) * pitch.y / PATCHES.y {
-            let (level, up) = ((y as f32 + 0.5) / pitch.y as f32 * PI).sin_cos();
-            let solid_angle = level * TAU * PI / pitch.element_product() as f32;
+            let (sin_polar, cos_polar) = ((y as f32 + 0.5) / pitch.y as f32 * PI).sin_cos();
+            let solid_angle = sin_polar * TAU * PI / pitch.element_product() as f32;
             let texels = &map.texels[(y * map.height / pitch.y * map.width) as usize..];
             for &(direction, texel, patch) in &columns {
                 let power = Vec3A::from(texels[texel]) * solid_angle;
                 patches[patch].power += power;
-                patches[patch].moment += (direction * level + Vec3A::Y * up) * power.element_sum();
+                patches[patch].moment += (direction * sin_polar + Vec3A::Y * cos_polar) * power.element_sum();
             }
         }
     });

@@ -2,7 +2,7 @@
 
 use glam::DMat3;
 
-use crate::annotate::Rows;
+use crate::annotate::FilmRows;
 use crate::error::Error;
 use crate::film::{Band, Sink};
 use crate::pack::PackedScene;
@@ -18,7 +18,7 @@ impl PackedScene {
     /// Outlines cast four rays a pixel; the rest costs next to nothing.
     pub fn annotate(&self, top: u32, pixels: &mut [[f32; 4]]) {
         let Some(overlay) = &self.overlay else { return };
-        let mut rows = Rows { top: top as usize, width: self.size()[0] as usize, gain: overlay.gain, pixels };
+        let mut rows = FilmRows { top: top as usize, width: self.size()[0] as usize, gain: overlay.gain, pixels };
         overlay.silhouettes.iter().for_each(|silhouettes| silhouettes.draw(self, &mut rows));
         let view = self.view();
         overlay.draw(&mut rows, DMat3::from_cols(view.right, view.up, view.forward));

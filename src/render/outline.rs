@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::Vec2;
 use rayon::prelude::*;
 
-use crate::annotate::{Rows, Silhouettes};
+use crate::annotate::{FilmRows, Silhouettes};
 use crate::pack::{PackedScene, Part, Ray, View};
 
 /// Depths along each side of a pixel.
@@ -20,7 +20,7 @@ struct Sample {
 }
 
 impl Silhouettes {
-    pub fn draw(&self, scene: &PackedScene, rows: &mut Rows<'_>) {
+    pub fn draw(&self, scene: &PackedScene, rows: &mut FilmRows<'_>) {
         let (width, reach) = (rows.width, (self.width_px / 2.0).ceil() as usize + 1);
         for top in (rows.top..rows.bottom()).step_by(STRIP) {
             let strip = top..(top + STRIP).min(rows.bottom());

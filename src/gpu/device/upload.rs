@@ -79,7 +79,8 @@ impl Context {
         size: UVec3,
         format: wgpu::TextureFormat,
     ) -> Result<wgpu::Texture, GpuError> {
-        let (limits, side) = (self.device.limits(), size.x.max(size.y));
+        let limits = self.device.limits();
+        let side = size.x.max(size.y);
         if side > limits.max_texture_dimension_2d {
             return Err(GpuError::ImageTooLarge { side, limit: limits.max_texture_dimension_2d });
         }

@@ -179,7 +179,9 @@ fn the_shader_translates_for_vulkan_metal_and_directx() {
         let (_, translated) = msl::write_string(&module, &info, &options, &Default::default()).unwrap();
         assert!(matches!(translated.entry_point_names[..], [Ok(_)]));
 
-        let (mut text, options, pipeline) = (String::new(), hlsl::Options::default(), Default::default());
+        let mut text = String::new();
+        let options = hlsl::Options::default();
+        let pipeline = Default::default();
         let translated = hlsl::Writer::new(&mut text, &options, &pipeline).write(&module, &info, None).unwrap();
         assert!(matches!(translated.entry_point_names[..], [Ok(_)]));
     }
