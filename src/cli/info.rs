@@ -40,7 +40,8 @@ fn print(summary: &Summary) -> Outcome {
     if summary.cameras > 0 {
         row("cameras", &summary.cameras)?;
     }
-    if let Some([low, high]) = summary.bounds.map(|corners| corners.map(|corner| corner.map(|value| value as f32))) {
+    if let Some(bounds) = summary.bounds {
+        let [low, high] = [bounds.min, bounds.max].map(|corner| corner.as_vec3().to_array());
         row("bounds", &format_args!("{low:?} to {high:?}"))?;
     }
     for model in &summary.models {

@@ -37,7 +37,8 @@ pub fn man(args: &ManArgs) -> Outcome {
     let mut command = Cli::command().disable_help_subcommand(true);
     command.build();
     let page = |command: &clap::Command| -> Outcome<(String, String)> {
-        let (man, mut text) = (Man::new(command.clone()), Vec::new());
+        let man = Man::new(command.clone());
+        let mut text = Vec::new();
         man.render(&mut text)?;
         Ok((man.get_filename(), String::from_utf8(text)?))
     };

@@ -5,14 +5,14 @@ use std::ops::RangeInclusive;
 
 use glam::DVec3;
 
-/// The size of any number, so that products of a few of them stay finite in 32 bits.
+/// The largest magnitude of any number in a scene. Products of a few such numbers stay finite in 32 bits.
 pub const MAGNITUDE: f64 = 1e15;
 
 /// A value that a scene cannot hold.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("`{}` {reason}", path.join("."))]
 pub struct Invalid {
-    /// The way to the value in a scene file, such as `["spheres", "2", "radius"]`.
+    /// The keys that lead to the value in a scene file, such as `["spheres", "2", "radius"]`.
     pub path: Vec<String>,
     /// What is wrong and what would be right, as the rest of a sentence about the key.
     pub reason: String,
@@ -49,19 +49,20 @@ impl Invalid {
 /// The known word that `word` is a misspelling of, if any is near enough to be what was meant.
 pub(crate) fn likely<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word = word.to_lowercase();
-    let near = known.into_iter().filter_map(|candidate| Some((slips(&word, &candidate.to_lowercase())?, candidate)));
-    near.min_by_key(|(slips, _)| *slips).map(|(_, candidate)| candidate)
+    let near =
+        known.into_iter().filter_map(|candidate| Some((edits_if_near(&word, &candidate.to_lowercase())?, candidate)));
+    near.min_by_key(|(edits, _)| *edits).map(|(_, candidate)| candidate)
 }
 
-/// The edits between two words, if at most a third of the letters differ, or one word begins or is a part of the other.
-fn slips(first: &str, second: &str) -> Option<usize> {
+/// The edit distance of two words, if at most a third of their letters differ or one is a prefix or a part of the other.
+fn edits_if_near(first: &str, second: &str) -> Option<usize> {
     let (short, long) = if first.len() <= second.len() { (first, second) } else { (second, first) };
     let is_part = short.len() >= 3 && (long.starts_with(short) || long.split(['_', '-']).any(|part| part == short));
     let edits = strsim::osa_distance(short, long);
     (is_part || 3 * edits <= long.chars().count()).then_some(edits)
 }
 
-/// Apart from the checks, so that those are small enough to inline: a scene may hold millions of values.
+/// This is kept out of the checks so that they are small enough to inline. A scene may hold millions of values.
 #[cold]
 fn refuse(key: &str, reason: Arguments<'_>) -> Result<(), Invalid> {
     Err(Invalid::new(key, reason.to_string()))

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 /// What is wrong with a data file, and where.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{}{}: {message}", path.display(), line.map(|line| format!(":{line}")).unwrap_or_default())]
+#[non_exhaustive]
 pub struct DataError {
     /// The file.
     pub path: PathBuf,

@@ -8,6 +8,7 @@ use super::{OutOfMemory, hint};
 /// A mesh file that cannot be read, and why.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{}: {cause}", path.display())]
+#[non_exhaustive]
 pub struct MeshFileError {
     /// The model's own file.
     pub path: PathBuf,

@@ -7,6 +7,7 @@ use super::OutOfMemory;
 /// An environment map that cannot be read, and why.
 #[derive(Debug, thiserror::Error)]
 #[error("{}: {cause}", path.display())]
+#[non_exhaustive]
 pub struct SkyFileError {
     /// The file.
     pub path: PathBuf,

@@ -12,6 +12,7 @@ use crate::scene::{AssetRoot, Model, Override, Preset, Scene, SourceText, TextOr
 
 /// Something to open.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Source {
     /// A scene file if its name ends in `.toml`, and the scene that a picture carries if it ends in `.png`. Any other
     /// is a data file, which becomes `models.0` of an automatic scene.

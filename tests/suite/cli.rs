@@ -80,7 +80,8 @@ fn render_writes_the_picture_and_its_stats() {
     assert!(["load", "build", "render", "write"].iter().all(|key| stats["seconds"][key].as_f64().unwrap() > 0.0));
     let picture = desk.picture("out.png").into_rgb8();
     assert_eq!(picture.dimensions(), (40, 30));
-    let ([r, g, _], [sky_r, _, sky_b]) = (picture[(20, 15)].0, picture[(0, 0)].0);
+    let [r, g, _] = picture[(20, 15)].0;
+    let [sky_r, _, sky_b] = picture[(0, 0)].0;
     assert!(r > g && sky_b > sky_r, "a red ball against a bluish sky");
 
     assert_eq!(desk.run("render ball.toml -o out.exr --backend gpu --stats stats.json"), "");

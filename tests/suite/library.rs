@@ -54,8 +54,15 @@ fn an_invalid_light_cannot_be_built() {
     assert!(Light::directional([0.0; 3], Color::WHITE, 1.0).is_err());
     assert!(Light::point([0.0; 3], Color::WHITE, -1.0).is_err());
     let spot = |inner_angle, outer_angle, range| {
-        let (position, direction, falloff) = (DVec3::ZERO, DVec3::X, Falloff { attenuation: None, range });
-        let kind = LightKind::Spot { position, radius: 0.0, falloff, direction, inner_angle, outer_angle };
+        let falloff = Falloff { attenuation: None, range };
+        let kind = LightKind::Spot {
+            position: DVec3::ZERO,
+            radius: 0.0,
+            falloff,
+            direction: DVec3::X,
+            inner_angle,
+            outer_angle,
+        };
         Light::new(kind, Color::WHITE, 1.0)
     };
     assert!(spot(360.0, 360.0, Some(1.0)).is_ok());

@@ -1,10 +1,14 @@
 //! Developing, image files and comparison.
 
-use std::fs;
+use std::io::{self, Read};
 use std::path::Path;
+use std::{fs, thread};
 
-use raylume::output::{AtomicFile, Band, Developer, Difference, ImageFile};
-use raylume::{Error, Scene};
+use raylume::output::{
+    AtomicFile, Band, Developer, Difference, ImageEncoder, ImageFile, ImageFormat, Sink, VideoEncoder, VideoFile,
+    VideoFormat,
+};
+use raylume::{Error, Renderer, RendererOptions, Scene};
 
 fn develop(settings: &str, pixel: [f32; 4]) -> [u8; 4] {
     let mut out = [[0; 4]];
@@ -13,14 +17,14 @@ fn develop(settings: &str, pixel: [f32; 4]) -> [u8; 4] {
 }
 
 /// Streams `pixels` in bands of seven rows.
-fn write(path: &Path, scene: &Scene, pixels: &[[f32; 4]]) -> Result<(), Error> {
+fn stream(scene: &Scene, pixels: &[[f32; 4]], sink: &mut Sink<'_>) -> Result<(), Error> {
     let width = scene.render.width;
-    ImageFile::create(path)?.write(scene, |sink| {
-        (0..)
-            .step_by(7)
-            .zip(pixels.chunks(7 * width as usize))
-            .try_for_each(|(top, pixels)| sink(Band { top, width, pixels }))
-    })
+    let mut bands = (0..).step_by(7).zip(pixels.chunks(7 * width as usize));
+    bands.try_for_each(|(top, pixels)| sink(Band { top, width, pixels }))
+}
+
+fn write(path: &Path, scene: &Scene, pixels: &[[f32; 4]]) -> Result<(), Error> {
+    ImageFile::create(path)?.write(scene, |sink| stream(scene, pixels, sink))
 }
 
 fn noise(width: u32, height: u32, settings: &str) -> (Scene, Vec<[f32; 4]>) {
@@ -96,7 +100,8 @@ fn exr_gets_exposure_only() {
 
 #[test]
 fn a_png_is_the_same_bytes_whatever_the_bands_and_threads() {
-    let (folder, (scene, pixels)) = (tempfile::tempdir().unwrap(), noise(300, 500, ""));
+    let folder = tempfile::tempdir().unwrap();
+    let (scene, pixels) = noise(300, 500, "");
     let [banded, whole] = ["banded.png", "whole.png"].map(|name| folder.path().join(name));
     write(&banded, &scene, &pixels).unwrap();
     let at_once =
@@ -107,7 +112,8 @@ fn a_png_is_the_same_bytes_whatever_the_bands_and_threads() {
 
 #[test]
 fn the_empty_rows_of_an_exr_take_little_room() {
-    let (folder, (scene, mut pixels)) = (tempfile::tempdir().unwrap(), noise(200, 40, ""));
+    let folder = tempfile::tempdir().unwrap();
+    let (scene, mut pixels) = noise(200, 40, "");
     let path = folder.path().join("out.exr");
     pixels[1010..7000].fill([0.0; 4]);
     write(&path, &scene, &pixels).unwrap();
@@ -133,6 +139,65 @@ fn a_failed_render_leaves_the_earlier_file_and_nothing_else() {
         assert_eq!(fs::read_to_string(&path).unwrap(), "earlier");
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
     }
+}
+
+#[test]
+fn any_writer_gets_the_bytes_of_the_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let (scene, mut pixels) = noise(150, 200, "");
+    pixels[1000..7000].fill([0.0; 4]);
+    let film = Renderer::new(&RendererOptions::default()).unwrap().render(&scene).unwrap();
+    for name in ["out.png", "out.exr", "out.JPG", "out.webp"] {
+        let path = folder.path().join(name);
+        let format = ImageFormat::of_path(&path).unwrap();
+        let render = |sink: &mut Sink<'_>| stream(&scene, &pixels, sink);
+        ImageFile::create(&path).unwrap().carrying(&scene).write(&scene, render).unwrap();
+        // A pipe cannot seek, and takes only a part of a large write.
+        let (mut reader, writer) = io::pipe().unwrap();
+        let mut piped = Vec::new();
+        thread::scope(|scope| {
+            scope.spawn(|| reader.read_to_end(&mut piped).unwrap());
+            ImageEncoder::new(format).carrying(&scene).write(writer, &scene, render).unwrap();
+        });
+        assert!(piped == fs::read(&path).unwrap(), "{name}");
+
+        let mut bytes = Vec::new();
+        film.encode(format, &mut bytes, &scene).unwrap();
+        film.save(&path, &scene).unwrap();
+        assert!(bytes == fs::read(&path).unwrap(), "{name}");
+        for room in [10, bytes.len() - 1] {
+            let full = film.encode(format, &mut bytes[..room], &scene);
+            assert!(matches!(full, Err(Error::Encode(_))), "{name}: {full:?}");
+        }
+    }
+}
+
+#[test]
+fn a_png_reaches_its_writer_while_the_render_goes_on() {
+    let (scene, pixels) = noise(500, 600, "");
+    let file = tempfile::tempfile().unwrap();
+    let render = |sink: &mut Sink<'_>| {
+        sink(Band { top: 0, width: 500, pixels: &pixels[..250_000] })?;
+        assert!(file.metadata().unwrap().len() > 250_000);
+        sink(Band { top: 500, width: 500, pixels: &pixels[250_000..] })
+    };
+    ImageEncoder::new(ImageFormat::Png).write(&file, &scene, render).unwrap();
+}
+
+#[test]
+fn any_writer_gets_the_bytes_of_a_video_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("out.mp4");
+    let (scene, pixels) = noise(32, 16, "");
+    let mut file = VideoFile::create(&path, &scene, 24.0).unwrap();
+    let mut encoder = VideoEncoder::new(VideoFormat::Mp4, &scene, 24.0).unwrap();
+    for _ in 0..3 {
+        stream(&scene, &pixels, &mut |band| file.write(band).and(encoder.write(band))).unwrap();
+    }
+    let mut bytes = Vec::new();
+    encoder.finish(&mut bytes).unwrap();
+    file.finish().unwrap();
+    assert!(bytes[4..].starts_with(b"ftyp") && bytes == fs::read(path).unwrap());
 }
 
 #[test]
@@ -165,7 +230,7 @@ fn links_devices_and_permissions_are_kept() {
 
     assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
     let file = AtomicFile::create(&pipe).unwrap();
-    let writer = std::thread::spawn(move || file.commit_bytes(b"through"));
+    let writer = thread::spawn(move || file.commit_bytes(b"through"));
     assert_eq!(fs::read_to_string(&pipe).unwrap(), "through");
     writer.join().unwrap().unwrap();
     assert!(fs::metadata(&pipe).unwrap().file_type().is_fifo());

@@ -23,7 +23,7 @@ pub(super) fn position_checksum(assets: &Assets) -> Option<String> {
     let mut models = assets.models.iter().filter_map(|model| model.particles()).peekable();
     models.peek()?;
     let mut crc = flate2::Crc::new();
-    models.for_each(|model| crc.update(bytemuck::cast_slice(&model.styled.particles().positions)));
+    models.for_each(|model| crc.update(bytemuck::cast_slice(model.styled.particles().positions())));
     Some(format!("{:08x}", crc.sum()))
 }
 

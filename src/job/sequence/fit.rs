@@ -13,9 +13,10 @@ use crate::pack::PackedScene;
 use crate::represent::ColorKey;
 use crate::scene::{Camera, Model, ParticleOptions, Scene, TypeOptions};
 
-/// The sides of a turn that are framed. What shows only between two of them is less than the default margin.
+/// A turntable is framed from this many directions. Whatever sticks out between two of them fits in the default margin.
 const SIDES: u32 = 16;
-/// Shares of the lens's angle. Room for a legend narrows the angle, by how much is known only after the survey.
+/// The frustum's planes are tried at these shares of their slope. A legend narrows the frustum, but by how much is known
+/// only after the survey.
 const SLOPES: [f64; 4] = [1.0, 0.8, 0.5, 0.0];
 
 /// A scene with its automatic choices fixed.
@@ -25,7 +26,7 @@ pub(super) struct Fit {
     pub is_surveyed: bool,
 }
 
-/// `lengths` tells which models play. `assets` is left at any frame.
+/// `lengths` holds each model's number of frames; those with more than one are played. `assets` is left at any frame.
 pub(super) fn fit(given: &Scene, assets: &mut Assets, lengths: &[u32], turns: bool) -> Result<Fit, Error> {
     let mut scene = given.clone();
     if scene.camera.from_model.is_some() {
@@ -34,15 +35,16 @@ pub(super) fn fit(given: &Scene, assets: &mut Assets, lengths: &[u32], turns: bo
     let is_framed = scene.camera.position.is_some();
     assets.settle(&mut scene);
     let mut playing = assets.models.iter().zip(&given.models).zip(lengths).filter(|(_, length)| **length > 1);
-    let is_open = playing
-        .any(|((loaded, model), _)| !is_framed || has_open_range(model, loaded) || has_open_legend(model, loaded));
+    let needs_survey = playing.any(|((loaded, model), _)| {
+        !is_framed || has_automatic_range(model, loaded) || has_automatic_legend(model, loaded)
+    });
     let sides = (0..if turns { SIDES } else { 1 }).map(|side| turn(given, f64::from(side) / f64::from(SIDES)));
     let sides: Vec<_> = sides.collect();
-    let outline = if is_open { survey(given, &mut scene, assets, lengths, &sides)? } else { assets.clone() };
+    let envelope = if needs_survey { survey(given, &mut scene, assets, lengths, &sides)? } else { assets.clone() };
     if !is_framed {
-        scene.camera = frame(&scene, &outline, &sides)?;
+        scene.camera = framing_camera(&scene, &envelope, &sides)?;
     }
-    Ok(Fit { scene, is_surveyed: is_open })
+    Ok(Fit { scene, is_surveyed: needs_survey })
 }
 
 /// The ranges that a frame's colours and radii were mapped across.
@@ -55,21 +57,22 @@ fn range_keys(options: &mut ParticleOptions) -> [&mut Option<[f64; 2]>; 2] {
     [&mut options.color_range, &mut options.radius_range]
 }
 
-fn has_open_range(model: &Model, loaded: &LoadedModel) -> bool {
+fn has_automatic_range(model: &Model, loaded: &LoadedModel) -> bool {
     loaded.particles().is_some_and(|it| ranges(it) != [model.particles.color_range, model.particles.radius_range])
 }
 
 /// Whether a legend lists whichever labels a frame happens to show.
-fn has_open_legend(model: &Model, loaded: &LoadedModel) -> bool {
+fn has_automatic_legend(model: &Model, loaded: &LoadedModel) -> bool {
     model.particles.color_labels.is_empty()
         && model.particles.shown_legend().is_some()
         && loaded.particles().is_some_and(|it| matches!(it.color_key(), ColorKey::Labels(_)))
 }
 
 /// What is known of one model's frames so far.
-struct Findings {
+struct ModelSurvey {
     extremes: Extremes,
     ranges: [Option<[f64; 2]>; 2],
+    /// Whether any frame so far has had a particle to show.
     has_shown: bool,
     frames: u32,
     /// In the order in which they first showed.
@@ -96,39 +99,40 @@ fn survey(
     });
     let lengths = lengths.collect::<Result<Vec<_>, _>>()?;
     let directions = directions(scene, sides)?;
-    let mut findings = Vec::new();
+    let mut surveys = Vec::new();
     for index in (0..lengths.len()).filter(|&index| lengths[index] > 1) {
         let file_from_scene = scene.models[index].scene_from_file().matrix3.transpose();
         let extremes = Extremes::new(directions.iter().map(|&direction| file_from_scene * direction));
         let has_shown = !assets.models[index].shapes.spheres.is_empty();
-        findings.push((index, Findings { extremes, ranges: [None; 2], has_shown, frames: 0, labels: IndexMap::new() }));
+        surveys
+            .push((index, ModelSurvey { extremes, ranges: [None; 2], has_shown, frames: 0, labels: IndexMap::new() }));
     }
     let mut shown = scene.clone();
     for number in 0..lengths.iter().copied().max().unwrap_or(0) {
-        for (index, found) in &findings {
+        for (index, found) in &surveys {
             let own = &given.models[*index].particles;
-            let (color_range, radius_range) = (own.color_range, own.radius_range);
+            let ParticleOptions { color_range, radius_range, .. } = *own;
             let options = if found.has_shown { &scene.models[*index].particles } else { own };
             shown.models[*index].particles = ParticleOptions { color_range, radius_range, ..options.clone() };
         }
         show_frame(&mut shown, &lengths, number);
         assets.update(&shown)?;
-        findings.iter_mut().for_each(|(index, found)| found.include(&assets.models[*index], &mut scene.models[*index]));
+        surveys.iter_mut().for_each(|(index, found)| found.include(&assets.models[*index], &mut scene.models[*index]));
     }
-    for (index, found) in &findings {
+    for (index, found) in &surveys {
         for (key, range) in range_keys(&mut scene.models[*index].particles).into_iter().zip(found.ranges) {
             *key = range.filter(|[from, to]| from != to);
         }
         found.list_labels(&mut scene.models[*index].particles);
     }
-    // The legend that framing makes room for shows the final range.
+    // Framing makes room for the legend, so the legend must show its final range by then.
     assets.update(scene)?;
-    let mut outline = assets.clone();
-    findings.iter().for_each(|(index, found)| outline.models[*index].shapes = Arc::new(found.extremes.shapes()));
-    Ok(outline)
+    let mut envelope = assets.clone();
+    surveys.iter().for_each(|(index, found)| envelope.models[*index].shapes = Arc::new(found.extremes.shapes()));
+    Ok(envelope)
 }
 
-impl Findings {
+impl ModelSurvey {
     fn include(&mut self, loaded: &LoadedModel, model: &mut Model) {
         self.extremes.include(&loaded.shapes);
         self.frames += 1;
@@ -147,20 +151,20 @@ impl Findings {
         }
     }
 
-    /// Keeps the legend's entries, and the colours of labels that come and go.
+    /// Writes down the legend's entries, and the colours of labels that only some frames have, so that they stay the same.
     fn list_labels(&self, options: &mut ParticleOptions) {
         let has_legend = options.shown_legend().is_some();
-        let passing = || self.labels.iter().filter(|(_, seen)| seen.frames < self.frames);
-        if options.color_labels.is_empty() && (has_legend || passing().any(|(_, seen)| seen.pinned.is_none())) {
+        let transient = || self.labels.iter().filter(|(_, seen)| seen.frames < self.frames);
+        if options.color_labels.is_empty() && (has_legend || transient().any(|(_, seen)| seen.pinned.is_none())) {
             options.color_labels = self.labels.keys().cloned().collect();
         }
         if has_legend {
-            options.types.extend(passing().filter_map(|(label, seen)| Some((label.clone(), seen.pinned.clone()?))));
+            options.types.extend(transient().filter_map(|(label, seen)| Some((label.clone(), seen.pinned.clone()?))));
         }
     }
 }
 
-/// The normals of the planes that framing pushes against the shapes.
+/// The outward normals of the view frustum's planes, from each side. Framing moves those planes until they touch the shapes.
 fn directions(scene: &Scene, sides: &[DQuat]) -> Result<Vec<DVec3>, Error> {
     let empty = Scene { camera: scene.camera.clone(), render: scene.render.clone(), ..Scene::default() };
     let view = PackedScene::new(&empty, &Assets::default())?.view().clone();
@@ -174,19 +178,20 @@ fn directions(scene: &Scene, sides: &[DQuat]) -> Result<Vec<DVec3>, Error> {
     Ok(sides.iter().flat_map(|&side| normals.iter().map(move |&normal| side * normal)).collect())
 }
 
-/// A fixed camera that has all of `outline` in view from each of the `sides`.
-fn frame(scene: &Scene, outline: &Assets, sides: &[DQuat]) -> Result<Camera, Error> {
-    let mut packed = PackedScene::new(scene, outline)?;
+/// A fixed camera that has all of `envelope` in view from each of the `sides`.
+fn framing_camera(scene: &Scene, envelope: &Assets, sides: &[DQuat]) -> Result<Camera, Error> {
+    let mut packed = PackedScene::new(scene, envelope)?;
     let first = packed.view().clone();
     if sides.len() == 1 {
         return Ok(first.to_camera());
     }
     let middle = packed.bounds().map(|bounds| bounds.center());
     let target = scene.camera.target.or(middle).unwrap_or(first.target);
-    let (mut turned, mut distance) = (scene.clone(), 0f64);
+    let mut turned = scene.clone();
+    let mut distance = 0f64;
     for &side in sides {
         turned.camera = Camera { target: Some(target), direction: Some(side * first.forward), ..scene.camera.clone() };
-        packed.update(&turned, outline)?;
+        packed.update(&turned, envelope)?;
         distance = distance.max(packed.view().eye.distance(target));
     }
     Ok(Camera { position: Some(target - first.forward * distance), target: Some(target), ..first.to_camera() })

@@ -2,13 +2,13 @@
 
 mod particles;
 
-use glam::{BVec3, DVec3};
 pub use particles::{CellSummary, ColumnValues, LabelCount, NamedColumn, ParticleSummary, SpeciesSummary};
 use serde::{Serialize, Serializer};
 
 use super::Opened;
 use crate::assets::LoadedModel;
 use crate::error::Error;
+use crate::math::Aabb;
 use crate::scene::{Model, Shape};
 
 /// What a scene or a data file holds. It serialises to the JSON that the manual describes for `raylume info`.
@@ -46,8 +46,9 @@ pub struct Summary {
     pub lights: usize,
     /// The cameras in its models.
     pub cameras: usize,
-    /// The lowest and the highest corner of all finite shapes, vertices and particle centres, if there are any.
-    pub bounds: Option<[[f64; 3]; 2]>,
+    /// The box around all finite shapes, vertices and particle centres, if there are any.
+    #[serde(serialize_with = "two_corners")]
+    pub bounds: Option<Aabb>,
     /// Each of the scene's models. Only the first one with particles is serialised, as keys beside the others.
     #[serde(flatten, serialize_with = "first_particles")]
     pub models: Vec<ModelSummary>,
@@ -64,6 +65,10 @@ pub struct ModelSummary {
     pub source: String,
     /// The frame that it shows, if it holds particles.
     pub particles: Option<ParticleSummary>,
+}
+
+fn two_corners<S: Serializer>(bounds: &Option<Aabb>, serializer: S) -> Result<S::Ok, S::Error> {
+    bounds.map(|bounds| [bounds.min.to_array(), bounds.max.to_array()]).serialize(serializer)
 }
 
 fn first_particles<S: Serializer>(models: &[ModelSummary], serializer: S) -> Result<S::Ok, S::Error> {
@@ -96,7 +101,7 @@ impl Summary {
             Shape::Triangle { .. } => &mut self.triangles,
         };
         *count += 1;
-        shape.bounds().into_iter().flat_map(|bounds| [bounds.min, bounds.max]).for_each(|corner| self.include(corner));
+        shape.bounds().into_iter().for_each(|bounds| self.include(bounds));
     }
 
     fn add_model(&mut self, model: &Model, loaded: &LoadedModel) -> Result<(), Error> {
@@ -104,7 +109,8 @@ impl Summary {
         self.cylinders += loaded.shapes.rods.len();
         if let Some(meshes) = loaded.meshes() {
             self.triangles += meshes.triangle_count() as usize;
-            self.include_box(model, meshes.bounds);
+            let [min, max] = meshes.bounds;
+            self.include(Aabb { min, max }.transformed(model.scene_from_file()));
         }
         if let Some(particles) = loaded.particles() {
             self.warnings.extend(particles.check_frames()?.filter(|warning| !loaded.warnings.contains(warning)));
@@ -112,7 +118,7 @@ impl Summary {
             self.atoms += atoms;
             self.frames = self.frames.max(particles.frame_count()?);
             if atoms > 0 {
-                self.include_box(model, [bounds.min, bounds.max]);
+                self.include(bounds.transformed(model.scene_from_file()));
             }
         }
         let particles = loaded.particles().map(ParticleSummary::of).transpose()?;
@@ -120,16 +126,7 @@ impl Summary {
         Ok(())
     }
 
-    /// Widens the bounds by a box that is given in the axes of a model's file.
-    fn include_box(&mut self, model: &Model, [low, high]: [DVec3; 2]) {
-        for corner in 0..8 {
-            let side = BVec3::new(corner & 1 != 0, corner & 2 != 0, corner & 4 != 0);
-            self.include(model.scene_from_file().transform_point3(DVec3::select(side, high, low)));
-        }
-    }
-
-    fn include(&mut self, point: DVec3) {
-        let [low, high] = self.bounds.map_or([point; 2], |corners| corners.map(DVec3::from));
-        self.bounds = Some([low.min(point).to_array(), high.max(point).to_array()]);
+    fn include(&mut self, bounds: Aabb) {
+        self.bounds = Some(self.bounds.map_or(bounds, |earlier| earlier.union(bounds)));
     }
 }

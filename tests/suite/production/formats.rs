@@ -30,7 +30,8 @@ fn a_poster_is_never_whole_in_memory() {
     for backend in ["cpu", "gpu"] {
         let peak =
             |rows| desk.peak_memory(&format!("render sky.toml --backend {backend} --size 16384x{rows} -o a.png"));
-        let (low, tall) = (peak(256), peak(1024));
+        let low = peak(256);
+        let tall = peak(1024);
         // As 8-bit pixels, the further rows would take 36 MiB.
         assert!(tall < low + 24.0 && tall < 1024.0, "{backend}: {low} MiB, then {tall}");
     }

@@ -1,4 +1,4 @@
-//! What a picture or a film of particles holds to: the bulk, the file, the fit and the legend.
+//! What stays fixed in a picture or a sequence of particles: the framing of the bulk, the file, the fit and the legend.
 
 use std::fs;
 
@@ -11,7 +11,7 @@ use serde_json::json;
 use super::{QUICK, explosion};
 use crate::cli::{Desk, assert_one_error};
 
-fn film(desk: &Desk, name: &str, keys: &[&str]) -> Sequence {
+fn sequence_of(desk: &Desk, name: &str, keys: &[&str]) -> Sequence {
     let overrides = Vec::from_iter(keys.iter().map(|key| key.parse::<Override>().unwrap()));
     let opened = Source::File(desk.path(name)).open(&overrides).unwrap();
     Sequence::new(opened.scene, opened.assets, Motion { trajectory: true, turntable: None }, u32::MAX).unwrap()
@@ -72,11 +72,11 @@ fn a_still_says_which_of_several_frames_it_shows() {
 }
 
 #[test]
-fn a_film_goes_on_while_its_file_grows_and_stops_when_it_is_rewritten() {
+fn a_sequence_goes_on_while_its_file_grows_and_stops_when_it_is_rewritten() {
     let desk = Desk::new();
     for rewritten in [explosion(2, 9), explosion(3, 1)] {
         desk.put("run.xyz", &explosion(3, 4));
-        let mut sequence = film(&desk, "run.xyz", &[]);
+        let mut sequence = sequence_of(&desk, "run.xyz", &[]);
         let camera = sequence.frame(0).unwrap().scene.camera;
         desk.put("run.xyz", &explosion(3, 8));
         assert_eq!(sequence.frame(1).unwrap().scene.camera, camera);
@@ -87,7 +87,7 @@ fn a_film_goes_on_while_its_file_grows_and_stops_when_it_is_rewritten() {
         }
     }
     desk.put("part.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
-    let mut sequence = film(&desk, "part.obj", &[]);
+    let mut sequence = sequence_of(&desk, "part.obj", &[]);
     sequence.frame(0).unwrap();
     desk.put("part.obj", "v 0 0 0\nv 10 0 0\nv 0 1 0\nf 1 2 3\n");
     assert!(sequence.frame(1).unwrap_err().to_string().contains("part.obj: the file was rewritten"));
@@ -117,6 +117,32 @@ fn resuming_a_grown_trajectory_stops_unless_the_fit_is_kept() {
 }
 
 #[test]
+fn resuming_stops_when_the_frames_are_of_another_run_with_the_same_fit() {
+    let desk = Desk::new();
+    // The outer atoms decide the fit, and only the middle one differs between the runs.
+    let run = |middles: &[u32]| {
+        String::from_iter(middles.iter().map(|x| format!("4\n\nAr 0 0 0\nAr {x} 20 0\nAr 40 40 0\nAr 0 40 0\n")))
+    };
+    desk.put("run.xyz", &run(&[10, 11, 12]));
+    desk.run("init fixed.toml --from run.xyz");
+    for (input, name) in [("run.xyz", "fitted"), ("fixed.toml", "fixed")] {
+        let resume = format!("render {input} {QUICK} --frames all --skip-existing -o {name}-#.png");
+        desk.put("run.xyz", &run(&[10, 11, 12]));
+        desk.run(&resume);
+        for (middles, frame) in [([15, 11, 12, 13], 0), ([10, 11, 15, 13], 2)] {
+            desk.put("run.xyz", &run(&middles));
+            let message = format!("--skip-existing: {name}-{frame}.png was drawn from other particle positions");
+            assert_one_error(&desk.attempt(&resume), &[&message]);
+            assert!(!desk.path(&format!("{name}-3.png")).exists());
+        }
+        desk.put("run.xyz", &run(&[10, 11, 12, 13]));
+        assert_eq!(desk.json(&format!("{resume} --stats -"))["frames"], json!({ "rendered": 1, "skipped": 3 }));
+    }
+    desk.run(&format!("render run.xyz {QUICK} --no-metadata -o bare.png"));
+    assert!(!desk.read("bare.png").windows(8).any(|bytes| bytes == b"raylume:"));
+}
+
+#[test]
 fn a_legend_keeps_its_entries_and_their_colours() {
     let desk = Desk::new();
     let frames = |rows: [&[&str]; 3]| {
@@ -135,7 +161,7 @@ fn a_legend_keeps_its_entries_and_their_colours() {
     ] {
         desk.put("run.xyz", text);
         for camera in [&fixed[..], &[]] {
-            let mut sequence = film(&desk, "run.xyz", &[camera, &[key]].concat());
+            let mut sequence = sequence_of(&desk, "run.xyz", &[camera, &[key]].concat());
             let keys: [Vec<(String, Color)>; 3] = [0, 1, 2].map(|number| {
                 let assets = Assets::load(&sequence.frame(number).unwrap().scene).unwrap();
                 assert!(!assets.warnings().any(|warning| warning.contains("no particle has")));

@@ -33,7 +33,8 @@ fn mismatch<'a>(whole: &[f32], layers: impl Iterator<Item = &'a [f32]>) -> f32 {
 fn assert_layers_add_up(desk: &Desk, options: &str, lights: usize) {
     desk.run(&format!("render {options} --size 64x48 --samples 2 --layers -o out.exr"));
     let names = (1..=lights).map(|light| format!("out.light-{light}.exr")).chain(["out.base.exr".to_owned()]);
-    let (whole, layers) = (desk.floats("out.exr"), Vec::from_iter(names.map(|name| desk.floats(&name))));
+    let whole = desk.floats("out.exr");
+    let layers = Vec::from_iter(names.map(|name| desk.floats(&name)));
     assert!(mismatch(&whole, layers.iter().map(|layer| &**layer)) < 1e-4, "{options}");
     assert!(mismatch(&whole, layers[1..].iter().map(|layer| &**layer)) > 0.1, "{options}");
     assert!(!desk.path(&format!("out.light-{}.exr", lights + 1)).exists());
@@ -97,7 +98,9 @@ fn aovs_hold_depth_normal_and_number() {
     for backend in ["cpu", "gpu"] {
         desk.run(&format!("render wall.toml --size 101x51 --backend {backend} --aov depth,normal,id -o out.exr"));
         let [depth, normal, id] = ["depth", "normal", "id"].map(|name| desk.floats(&format!("out.{name}.exr")));
-        let (ball, wall, sky) = ((50, 25), (70, 5), (0, 0));
+        let ball = (50, 25);
+        let wall = (70, 5);
+        let sky = (0, 0);
         assert!((depth[ball][0] - 4.0).abs() < 1e-4 && (depth[wall][0] - 7.0).abs() < 1e-4);
         assert!(normal[ball][2] > 0.9999 && normal[(55, 25)][0] > 0.2 && normal[(50, 20)][1] > 0.2);
         assert_eq!([id[ball].0, id[wall].0], [[1.0; 4], [2.0, 2.0, 2.0, 1.0]]);

@@ -58,7 +58,9 @@ fn scenes_of_any_scale_hold_no_nan() {
     for seed in 0..400 {
         let mut scene = Dice::new(seed).scene();
         scene.models.clear();
-        (scene.render.width, scene.render.height, scene.render.samples) = (16, 12, 2);
+        scene.render.width = 16;
+        scene.render.height = 12;
+        scene.render.samples = 2;
         let film = renderer.render(&scene).unwrap();
         assert!(film.pixels().as_flattened().iter().all(|value| value.is_finite()), "seed {seed}\n{}", scene.to_toml());
     }

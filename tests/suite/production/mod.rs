@@ -6,12 +6,14 @@ mod faults;
 mod formats;
 mod holding;
 mod inputs;
+mod jobs;
 mod layers;
 mod limits;
 mod memory;
 mod recipes;
 mod sequences;
 mod tooling;
+mod wording;
 
 use std::ffi::OsString;
 use std::fmt::Write;
