@@ -72,6 +72,11 @@ impl Action {
         Self { name, command, key: None }
     }
 
+    /// As a menu shows it; empty if there is no key.
+    pub fn shortcut_text(&self, context: &egui::Context) -> String {
+        self.key.map(|key| context.format_shortcut(&key)).unwrap_or_default()
+    }
+
     const fn on(self, modifiers: Modifiers, key: Key) -> Self {
         Self { key: Some(KeyboardShortcut::new(modifiers, key)), ..self }
     }
@@ -145,10 +150,15 @@ const OTHER_KEYS: [Action; 17] = [
 /// The commands of the keys that were just pressed, in order.
 pub fn from_keys(input: &egui::InputState, is_typing: bool) -> Vec<UiCommand> {
     let others = OTHER_KEYS.iter().chain(&TOOLS).chain(&AXIS_VIEWS).filter(|_| !is_typing);
-    let bound = |event: &egui::Event| {
+    let command_of = |event: &egui::Event| {
         let egui::Event::Key { key, pressed: true, modifiers, .. } = event else { return None };
-        let is_it = |bound: KeyboardShortcut| bound.logical_key == *key && modifiers.matches_exact(bound.modifiers);
-        FILE_KEYS.iter().chain(others.clone()).find(|action| action.key.is_some_and(is_it)).map(|action| action.command)
+        let is_pressed =
+            |bound: KeyboardShortcut| bound.logical_key == *key && modifiers.matches_exact(bound.modifiers);
+        FILE_KEYS
+            .iter()
+            .chain(others.clone())
+            .find(|action| action.key.is_some_and(is_pressed))
+            .map(|action| action.command)
     };
-    input.events.iter().filter_map(bound).collect()
+    input.events.iter().filter_map(command_of).collect()
 }

@@ -22,14 +22,14 @@ pub fn catch_panic<T>(job: impl FnOnce() -> T) -> Result<T, Panic> {
     })
 }
 
-/// The latest panic of any [`Task`], once.
+/// Takes the latest panic of any [`Task`].
 pub fn take_panic(context: &egui::Context) -> Option<Panic> {
     context.data_mut(|data| data.remove_temp(egui::Id::NULL))
 }
 
 /// One job on a thread of its own, or none. Starting another discards the result of the first.
 ///
-/// A job that panics has no result, and [`take_panic`] tells of it.
+/// A job that panics has no result, and [`take_panic`] reports it.
 pub struct Task<T>(Option<Receiver<T>>);
 
 impl<T> Default for Task<T> {
@@ -57,7 +57,7 @@ impl<T: Send + 'static> Task<T> {
         self.0.is_some()
     }
 
-    /// The result, once.
+    /// Takes the result, if the job has finished.
     pub fn finish(&mut self) -> Option<T> {
         let result = self.0.as_ref()?.try_recv();
         if !matches!(result, Err(TryRecvError::Empty)) {
@@ -67,7 +67,7 @@ impl<T: Send + 'static> Task<T> {
     }
 }
 
-/// A value that is worked out again, in the background, whenever what it depends on changes.
+/// A value that is computed again, in the background, whenever what it depends on changes.
 pub struct Derived<K, T> {
     key: Option<K>,
     task: Task<T>,
@@ -102,7 +102,7 @@ impl<K: Clone + PartialEq + Send + 'static, T: Send + 'static> Derived<K, T> {
     }
 }
 
-/// A shared value as a key: equal only to itself.
+/// A shared value that is compared by its address, as a key of [`Derived`].
 pub struct Same<T>(pub std::sync::Arc<T>);
 
 impl<T> Clone for Same<T> {

@@ -13,11 +13,11 @@ use crate::job::Source;
 use crate::scene::{Camera, Override, RenderSettings, Scene};
 
 /// The history holds at most this many steps, and this many objects over all of them.
-const MOST_STEPS: usize = 1000;
-const MOST_OBJECTS: usize = 2_000_000;
+const MAX_STEPS: usize = 1000;
+const MAX_OBJECTS: usize = 2_000_000;
 
 /// An earlier or later state.
-struct Step {
+struct UndoStep {
     scene: Scene,
     revision: u64,
     /// Whether the edit was to the camera. Undoing any other leaves the camera where it is.
@@ -33,11 +33,12 @@ pub struct Document {
     overridden: RenderSettings,
     /// The scene file as it was last read or written.
     text: Option<String>,
-    /// Its camera, and the frame of each of its models.
+    /// That file's camera.
     home: Camera,
+    /// The frame that each of that file's models shows.
     home_frames: Vec<u32>,
-    undo: VecDeque<Step>,
-    redo: Vec<Step>,
+    undo: VecDeque<UndoStep>,
+    redo: Vec<UndoStep>,
     /// Whether the next edit joins the last step.
     in_gesture: bool,
     revision: u64,
@@ -116,13 +117,14 @@ impl Document {
         let before = std::mem::replace(&mut self.scene, scene);
         match self.undo.back_mut().filter(|_| self.in_gesture) {
             Some(step) => step.moves_camera |= moves_camera,
-            None => self.undo.push_back(Step { scene: before, revision: self.revision, moves_camera }),
+            None => self.undo.push_back(UndoStep { scene: before, revision: self.revision, moves_camera }),
         }
-        let most = (MOST_OBJECTS / (self.scene.objects.len() + 1)).clamp(4, MOST_STEPS);
-        self.undo.drain(..self.undo.len().saturating_sub(most));
+        let max_steps = (MAX_OBJECTS / (self.scene.objects.len() + 1)).clamp(4, MAX_STEPS);
+        self.undo.drain(..self.undo.len().saturating_sub(max_steps));
         self.redo.clear();
         self.revisions_made += 1;
-        (self.revision, self.in_gesture) = (self.revisions_made, true);
+        self.revision = self.revisions_made;
+        self.in_gesture = true;
     }
 
     pub(in crate::viewer) fn end_gesture(&mut self) {
@@ -158,8 +160,8 @@ impl Document {
         self.undo.extend(inverse);
     }
 
-    /// Returns the step that leads back.
-    fn go_to(&mut self, mut step: Step) -> Step {
+    /// Makes `step` the present state, and returns the step that leads back.
+    fn go_to(&mut self, mut step: UndoStep) -> UndoStep {
         if !step.moves_camera {
             step.scene.camera = self.scene.camera.clone();
         }
@@ -178,7 +180,7 @@ impl Document {
     }
 
     /// Whether `contents`, once decoded, are the scene file that this document last read or wrote.
-    pub(in crate::viewer) fn knows(&self, contents: &[u8]) -> bool {
+    pub(in crate::viewer) fn matches_file(&self, contents: &[u8]) -> bool {
         self.text.as_ref().is_some_and(|known| known.as_bytes() == &*io::utf8(contents))
     }
 
@@ -194,31 +196,39 @@ impl Document {
         if scene != self.scene {
             self.edit(scene);
         }
-        (self.text, self.saved_revision, self.in_gesture) = (text, self.revision, false);
+        self.text = text;
+        self.saved_revision = self.revision;
+        self.end_gesture();
     }
 
     /// Writes a scene file, which is the document's file from then on. On an error nothing changes.
     pub(in crate::viewer) fn save(&mut self, path: &Path) -> Result<(), Error> {
         let (scene, previews) = self.without_previews();
         self.text = Some(scene.save(path, self.text.as_deref())?);
-        (self.source, self.home) = (Source::File(path.to_owned()), self.scene.camera.clone());
-        (self.saved_revision, self.in_gesture) = (self.revision, false);
-        (self.overrides, self.home_frames) = (previews, frames(&self.scene));
+        self.source = Source::File(path.to_owned());
+        self.overrides = previews;
+        self.home = self.scene.camera.clone();
+        self.home_frames = frames(&self.scene);
+        self.saved_revision = self.revision;
+        self.end_gesture();
         Ok(())
     }
 
-    /// The scene with the file's own size and samples, where options only set them for this look, and those options.
+    /// Overrides of the size and the samples are previews, which stay out of the file unless the user has edited them.
+    ///
+    /// Returns the scene with the file's own values for those keys, and the overrides that were left out.
     fn without_previews(&mut self) -> (Scene, Vec<Override>) {
         type Setting = fn(&mut RenderSettings) -> &mut u32;
         let settings: [(&str, Setting); 3] =
             [("width", |all| &mut all.width), ("height", |all| &mut all.height), ("samples", |all| &mut all.samples)];
-        let (mut scene, mut previews) = (self.scene.clone(), Vec::new());
+        let mut scene = self.scene.clone();
+        let mut previews = Vec::new();
         let text = self.text.as_deref().filter(|_| !self.overrides.is_empty());
-        let Some(mut own) = text.and_then(|text| Scene::from_toml(text).ok()) else { return (scene, previews) };
+        let Some(mut in_file) = text.and_then(|text| Scene::from_toml(text).ok()) else { return (scene, previews) };
         for (key, setting) in settings {
             let option = self.overrides.iter().rfind(|option| option.path() == ["render", key]);
             if let Some(option) = option.filter(|_| setting(&mut scene.render) == setting(&mut self.overridden)) {
-                *setting(&mut scene.render) = *setting(&mut own.render);
+                *setting(&mut scene.render) = *setting(&mut in_file.render);
                 previews.push(option.clone());
             }
         }

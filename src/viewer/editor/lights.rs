@@ -1,19 +1,20 @@
 //! The editor's changes to lights. The first change to the rig that follows the camera fixes it where it stands.
 
-use glam::{DVec2, DVec3};
+use glam::DVec3;
 
-use super::orbit::{bearing, heading, tidy};
-use super::{Editor, Selection, SoloMute};
+use super::orbit::direction_at;
+use super::{Editor, Selection, SoloMute, round_direction};
 use crate::error::Invalid;
-use crate::math::Color;
+use crate::math::{Bearing, Color};
 use crate::scene::{Falloff, Light, LightKind, Lights};
 
 /// Each type's name in a scene file, and in the panel.
 pub const LIGHT_TYPES: [(&str, &str); 4] =
     [("point", "Point"), ("spot", "Spot"), ("directional", "Directional"), ("ambient", "Ambient")];
 
-/// Where new lights go, as a turn and a rise from the camera in degrees: key, fill, rim and top.
-const STATIONS: [[f64; 2]; 4] = [[-45.0, 40.0], [55.0, 25.0], [160.0, 45.0], [-110.0, 65.0]];
+/// Where new lights go, with azimuths measured from the camera's: key, fill, rim and top.
+const NEW_LIGHT_BEARINGS: [Bearing; 4] =
+    [Bearing::new(-45.0, 40.0), Bearing::new(55.0, 25.0), Bearing::new(160.0, 45.0), Bearing::new(-110.0, 65.0)];
 
 impl Editor {
     /// The lights that can be edited.
@@ -25,8 +26,8 @@ impl Editor {
         let Some(stage) = self.stage.as_ref().filter(|_| self.scene().lights.follow_camera()) else {
             return Vec::new();
         };
-        let brought = stage.assets.lights(self.scene()).ok().filter(|lights| !lights.is_empty());
-        brought.or_else(|| crate::pack::rig::lights(stage.packed.view()).ok()).unwrap_or_default()
+        let of_models = stage.assets.lights(self.scene()).ok().filter(|lights| !lights.is_empty());
+        of_models.or_else(|| crate::pack::rig::lights(stage.packed.view()).ok()).unwrap_or_default()
     }
 
     /// Whether the lights are the rig that follows the camera.
@@ -52,23 +53,26 @@ impl Editor {
         }
     }
 
-    pub fn reshape_light(&mut self, index: usize, reshape: impl FnOnce(&mut LightKind)) {
+    pub fn change_light_kind(&mut self, index: usize, change: impl FnOnce(&mut LightKind)) {
         let Some(light) = self.lights().get(index) else { return };
         let mut kind = light.kind();
-        reshape(&mut kind);
+        change(&mut kind);
         self.set_light(index, Light::new(kind, light.color(), light.intensity()));
     }
 
     pub(super) fn replace_lights(&mut self, replace: impl FnOnce(&mut Lights)) {
         self.change(|scene| replace(&mut scene.lights));
-        (self.solo_mute, self.light, self.selection) = (SoloMute::default(), 0, None);
+        self.solo_mute = SoloMute::default();
+        self.light = 0;
+        self.selection = None;
     }
 
     pub(super) fn add_light(&mut self) {
-        let (camera, count) = (self.placed_camera(), self.lights().len());
-        let from_camera = bearing(&camera, camera.position.unwrap_or_default() - self.target()).x;
-        let station = DVec2::from(STATIONS[count % STATIONS.len()]).map(f64::to_radians) + DVec2::X * from_camera;
-        let position = self.extent.tidy(self.target() + heading(&camera, station) * 4.5 * self.extent.unit);
+        let count = self.lights().len();
+        let mut bearing = NEW_LIGHT_BEARINGS[count % NEW_LIGHT_BEARINGS.len()];
+        bearing.azimuth += self.camera_azimuth();
+        let offset = direction_at(&self.scene().camera, bearing) * 4.5 * self.extent.unit;
+        let position = self.extent.round(self.target() + offset);
         let radius = Light::DEFAULT_RADIUS * self.extent.unit;
         let kind = LightKind::Point { position, radius, falloff: Falloff::default() };
         self.push_light(Light::new(kind, Color::WHITE, if count == 0 { 1.0 } else { 0.5 }));
@@ -88,27 +92,30 @@ impl Editor {
     }
 
     /// How far off a directional light is taken to be, for its marker and for its size as a length.
-    fn sun_distance(&self) -> f64 {
+    fn directional_light_distance(&self) -> f64 {
         4.0 * self.extent.unit
     }
 
-    /// The radius of the largest light.
-    pub fn light_size(&self) -> f64 {
-        let size = |light: &Light| match light.kind() {
-            LightKind::Directional { angular_radius, .. } => angular_radius.to_radians().tan() * self.sun_distance(),
+    /// A directional light counts with the radius that it would have at its marker.
+    pub fn largest_light_radius(&self) -> f64 {
+        let radius = |light: &Light| match light.kind() {
+            LightKind::Directional { angular_radius, .. } => {
+                angular_radius.to_radians().tan() * self.directional_light_distance()
+            }
             _ => light.radius().unwrap_or(0.0),
         };
-        self.lights().iter().map(size).fold(0.0, f64::max)
+        self.lights().iter().map(radius).fold(0.0, f64::max)
     }
 
     /// The lights, all with this radius.
-    pub fn lights_of_size(&self, size: f64) -> Result<Lights, Invalid> {
+    pub fn lights_with_radius(&self, new_radius: f64) -> Result<Lights, Invalid> {
         let resized = |light: &Light| {
             let mut kind = light.kind();
             match &mut kind {
-                LightKind::Point { radius, .. } | LightKind::Spot { radius, .. } => *radius = size,
+                LightKind::Point { radius, .. } | LightKind::Spot { radius, .. } => *radius = new_radius,
                 LightKind::Directional { angular_radius, .. } => {
-                    *angular_radius = (size.atan2(self.sun_distance()).to_degrees() * 100.0).floor() / 100.0;
+                    *angular_radius =
+                        (new_radius.atan2(self.directional_light_distance()).to_degrees() * 100.0).floor() / 100.0;
                 }
                 LightKind::Ambient => {}
             }
@@ -122,27 +129,49 @@ impl Editor {
         match kind {
             LightKind::Point { position, .. } | LightKind::Spot { position, .. } => Some(position),
             LightKind::Directional { direction, .. } => {
-                Some(self.target() - direction.normalize() * self.sun_distance())
+                Some(self.target() - direction.normalize() * self.directional_light_distance())
             }
             LightKind::Ambient => None,
         }
     }
 
-    /// Swings a light around the camera's target to this [`bearing`]. A spot keeps to what it was aimed at.
-    pub fn swung(&self, mut kind: LightKind, to: DVec2) -> LightKind {
-        let (target, toward) = (self.target(), heading(&self.scene().camera, to));
-        let swing = |position: DVec3| self.extent.tidy(target + toward * position.distance(target));
+    /// Swings a light around the camera's target to this bearing. A spot stays aimed at the same point.
+    pub fn light_at_bearing(&self, mut kind: LightKind, bearing: Bearing) -> LightKind {
+        let target = self.target();
+        let to_light = direction_at(&self.scene().camera, bearing);
+        let swing = |position: DVec3| self.extent.round(target + to_light * position.distance(target));
         match &mut kind {
             LightKind::Point { position, .. } => *position = swing(*position),
             LightKind::Spot { position, direction, .. } => {
                 let aim = *position + direction.normalize() * position.distance(target);
                 *position = swing(*position);
-                *direction = (aim - *position).try_normalize().map_or(*direction, |way| tidy(way, 1e-3));
+                *direction = (aim - *position).try_normalize().map_or(*direction, round_direction);
             }
-            LightKind::Directional { direction, .. } => *direction = tidy(-toward, 1e-3),
+            LightKind::Directional { direction, .. } => *direction = round_direction(-to_light),
             LightKind::Ambient => {}
         }
         kind
+    }
+
+    /// The light as another of the [`LIGHT_TYPES`], in the same place and aimed at the camera's target.
+    pub fn convert_light(&self, kind: LightKind, type_name: &str) -> LightKind {
+        let target = self.target();
+        let overhead = target + self.scene().camera.up.normalize() * self.directional_light_distance();
+        let mut position = self.marker_position(kind).unwrap_or(overhead);
+        let direction = round_direction((target - position).normalize_or(Light::DEFAULT_DIRECTION));
+        let (radius, falloff) = match kind {
+            LightKind::Point { radius, falloff, .. } | LightKind::Spot { radius, falloff, .. } => (radius, falloff),
+            _ => {
+                position = self.extent.round(position);
+                (Light::DEFAULT_RADIUS * self.extent.unit, Falloff::default())
+            }
+        };
+        match type_name {
+            "point" => LightKind::Point { position, radius, falloff },
+            "spot" => LightKind::Spot { position, radius, falloff, direction, inner_angle: 30.0, outer_angle: 60.0 },
+            "directional" => LightKind::Directional { direction, angular_radius: 3.0 },
+            _ => LightKind::Ambient,
+        }
     }
 }
 
@@ -150,24 +179,5 @@ pub fn direction_mut(kind: &mut LightKind) -> Option<&mut DVec3> {
     match kind {
         LightKind::Spot { direction, .. } | LightKind::Directional { direction, .. } => Some(direction),
         _ => None,
-    }
-}
-
-/// The light as another type, in the same place and aimed at the camera's target.
-pub fn converted(editor: &Editor, kind: LightKind, type_name: &str) -> LightKind {
-    let (target, unit) = (editor.target(), editor.extent.unit);
-    let position = editor.marker_position(kind).unwrap_or(target + editor.scene().camera.up.normalize() * 4.0 * unit);
-    let direction = tidy((target - position).normalize_or(Light::DEFAULT_DIRECTION), 1e-3);
-    let (position, radius, falloff) = match kind {
-        LightKind::Point { radius, falloff, .. } | LightKind::Spot { radius, falloff, .. } => {
-            (position, radius, falloff)
-        }
-        _ => (editor.extent.tidy(position), Light::DEFAULT_RADIUS * unit, Falloff::default()),
-    };
-    match type_name {
-        "point" => LightKind::Point { position, radius, falloff },
-        "spot" => LightKind::Spot { position, radius, falloff, direction, inner_angle: 30.0, outer_angle: 60.0 },
-        "directional" => LightKind::Directional { direction, angular_radius: 3.0 },
-        _ => LightKind::Ambient,
     }
 }

@@ -6,15 +6,17 @@ mod lights;
 mod models;
 mod navigate;
 mod objects;
-pub mod orbit;
+mod orbit;
+mod rounding;
 mod solo_mute;
 
 use std::sync::{Arc, Weak};
 
 pub use document::Document;
 pub use extent::SubjectExtent;
-pub use lights::{LIGHT_TYPES, converted, direction_mut};
+pub use lights::{LIGHT_TYPES, direction_mut};
 pub use objects::{ShapeType, name_in};
+pub use rounding::{round_direction, round_number, round_point};
 pub use solo_mute::SoloMute;
 
 use super::Stage;
@@ -62,7 +64,7 @@ pub enum Tab {
     Material,
     Objects,
     Camera,
-    View,
+    Render,
 }
 
 /// The status line's message.
@@ -77,13 +79,13 @@ pub struct Editor {
     /// The scene as it was last traced, which may be an edit or two behind.
     pub stage: Option<Arc<Stage>>,
     pub selection: Option<Selection>,
-    /// The light that the Lights panel shows, whatever is selected.
+    /// The light that the Lights page shows, whatever is selected.
     pub light: usize,
     /// The lights of a scene that lists none: its models', or else the rig.
     unlisted: Vec<Light>,
     pub solo_mute: SoloMute,
     pub extent: SubjectExtent,
-    /// The stage that the extent is of.
+    /// The stage that the extent was measured on.
     measured: Weak<Stage>,
     /// The first picture's camera.
     home: Option<View>,
@@ -114,11 +116,15 @@ impl Editor {
         self.document.scene()
     }
 
-    /// Takes the stage of the latest picture. The extent follows only `at_ease`: no slider's range may move under the pointer.
-    pub fn set_stage(&mut self, stage: Option<&Arc<Stage>>, at_ease: bool) {
+    /// Takes the stage of the latest picture.
+    ///
+    /// The extent is measured again only if `may_measure`, since no slider's range may change while it is dragged.
+    pub fn set_stage(&mut self, stage: Option<&Arc<Stage>>, may_measure: bool) {
         self.stage = stage.cloned();
         self.unlisted = self.find_unlisted_lights();
-        let Some(stage) = stage.filter(|stage| at_ease && Arc::as_ptr(stage) != self.measured.as_ptr()) else { return };
+        let Some(stage) = stage.filter(|stage| may_measure && Arc::as_ptr(stage) != self.measured.as_ptr()) else {
+            return;
+        };
         self.measured = Arc::downgrade(stage);
         if self.home.is_none() && self.particle_model().is_some() {
             self.tab = Tab::Atoms;
@@ -171,7 +177,7 @@ impl Editor {
             return self.refuse(invalid);
         }
         // Automatic framing would swing the camera after whatever is being moved.
-        if scene.camera == self.scene().camera && !objects::stand_alike(&scene, self.scene()) {
+        if scene.camera == self.scene().camera && !objects::have_same_geometry(&scene, self.scene()) {
             self.pin_camera();
             scene.camera = self.scene().camera.clone();
         }
@@ -183,7 +189,10 @@ impl Editor {
     pub fn select(&mut self, selection: Option<Selection>) {
         self.selection = selection;
         match selection {
-            Some(Selection::Light(index)) => (self.light, self.tab) = (index, Tab::Lights),
+            Some(Selection::Light(index)) => {
+                self.light = index;
+                self.tab = Tab::Lights;
+            }
             Some(_) if [Tab::Objects, Tab::Material].contains(&self.tab) => {}
             Some(Selection::Model(index)) if self.particles(index).is_some() => self.tab = Tab::Atoms,
             Some(_) => self.tab = Tab::Material,
@@ -196,7 +205,7 @@ impl Editor {
         match command {
             EditCommand::Undo => self.switch_version(Document::undo),
             EditCommand::Redo => self.switch_version(Document::redo),
-            EditCommand::Add(form) => self.add_object(form),
+            EditCommand::Add(shape_type) => self.add_object(shape_type),
             EditCommand::AddLight => self.add_light(),
             EditCommand::Duplicate => self.duplicate(),
             EditCommand::Delete => self.delete(),
@@ -208,15 +217,15 @@ impl Editor {
     }
 
     /// Swaps the scene for another version of it, in which the same index may mean something else.
-    pub fn switch_version(&mut self, go: impl FnOnce(&mut Document)) {
+    pub fn switch_version(&mut self, switch: impl FnOnce(&mut Document)) {
         let counts = |scene: &Scene| [scene.objects.len(), scene.models.len(), scene.lights.count()];
-        let before = counts(self.scene());
-        go(&mut self.document);
-        let after = counts(self.scene());
-        if before != after {
+        let counts_before = counts(self.scene());
+        let lights_before = self.scene().lights.count();
+        switch(&mut self.document);
+        if counts(self.scene()) != counts_before {
             self.selection = None;
         }
-        if before[2] != after[2] {
+        if self.scene().lights.count() != lights_before {
             self.solo_mute = SoloMute::default();
         }
         self.notice = None;

@@ -35,7 +35,7 @@ impl Editor {
             .filter(|selection| self.tool == Tool::Select && (self.tab == Tab::Objects || !is_atoms(selection)))
     }
 
-    /// Shows another frame. The camera stays, though it was framing the last one.
+    /// Shows another frame. Automatic framing ends, so that the camera holds still.
     pub fn go_to_frame(&mut self, model: usize, frame: u32) {
         if self.scene().models.get(model).is_some_and(|model| model.particles.frame != frame) {
             self.pin_camera();

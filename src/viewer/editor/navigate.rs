@@ -2,10 +2,10 @@
 
 use glam::DVec3;
 
-use super::orbit::Orbit;
+use super::orbit::{Orbit, bearing_of};
 use super::{Editor, Selection};
-use crate::math::Aabb;
-use crate::scene::{Camera, Light};
+use crate::math::{Aabb, Bearing};
+use crate::scene::{Camera, Light, Scene};
 use crate::viewer::command::LookCommand;
 
 impl Editor {
@@ -23,6 +23,17 @@ impl Editor {
         self.placed_camera().target.unwrap_or_default()
     }
 
+    /// Where a point lies, as seen from the camera's target.
+    pub fn bearing_of(&self, point: DVec3) -> Bearing {
+        bearing_of(&self.scene().camera, point - self.target())
+    }
+
+    /// In degrees, about its target.
+    pub fn camera_azimuth(&self) -> f64 {
+        self.bearing_of(self.placed_camera().position.unwrap_or_default()).azimuth
+    }
+
+    /// Ends automatic framing, with the camera where it now is.
     pub fn pin_camera(&mut self) {
         self.document.look(self.placed_camera());
     }
@@ -37,10 +48,7 @@ impl Editor {
     }
 
     pub fn look(&mut self, command: LookCommand) {
-        let shapes = self.stage.as_ref().and_then(|stage| stage.packed.bounds());
-        let with_lights = |lights: &[Light]| {
-            lights.iter().filter_map(Light::position).map(Aabb::of_point).chain(shapes).reduce(Aabb::union)
-        };
+        let shapes = self.shape_bounds();
         match (command, self.selection) {
             (LookCommand::Home, _) => self.go_home(),
             (LookCommand::From(side), _) => {
@@ -48,7 +56,8 @@ impl Editor {
                 self.frame_all();
             }
             (LookCommand::Lights, _) | (LookCommand::Selection, Some(Selection::Light(_))) => {
-                self.frame(with_lights(self.lights()));
+                let lights = Aabb::from_iter(self.lights().iter().filter_map(Light::position));
+                self.frame(lights.union(shapes.unwrap_or(Aabb::EMPTY)).non_empty());
             }
             (LookCommand::Selection, Some(selection)) => self.frame(self.bounds_of(selection).or(shapes)),
             (LookCommand::All | LookCommand::Selection, _) => self.frame_all(),
@@ -56,22 +65,26 @@ impl Editor {
     }
 
     fn go_home(&mut self) {
-        let (home, camera) = (self.document.home(), &self.scene().camera);
+        let home = self.document.home();
+        let camera = &self.scene().camera;
         let Camera { position, target, direction, from_model, .. } = *home;
         let ortho_height = camera.ortho_height.and(home.ortho_height).or(camera.ortho_height);
         self.document.look(Camera { position, target, direction, from_model, ortho_height, ..camera.clone() });
     }
 
-    /// Fits tightly, as automatic framing does. That leaves an orthographic view's height alone, so a ball serves there.
+    /// Fits tightly, as automatic framing does.
+    ///
+    /// Automatic framing leaves an orthographic view's height alone, so there the bounding sphere is fitted.
     fn frame_all(&mut self) {
-        let (Some(stage), camera) = (self.stage.clone(), self.placed_camera()) else { return };
+        let Some(stage) = self.stage.clone() else { return };
+        let camera = self.placed_camera();
         if camera.ortho_height.is_some() {
-            return self.frame(stage.packed.bounds());
+            return self.frame(self.shape_bounds());
         }
         let direction = camera.position.map(|eye| camera.target.unwrap_or_default() - eye);
         let Camera { near, far, .. } = self.scene().camera;
         let camera = Camera { position: None, target: None, direction, near, far, ..camera };
-        if let Ok(fitted) = stage.packed.with(&crate::scene::Scene { camera, ..stage.scene.clone() }, &stage.assets) {
+        if let Ok(fitted) = stage.packed.with(&Scene { camera, ..stage.scene.clone() }, &stage.assets) {
             self.document.look(fitted.view().to_camera());
         }
     }
@@ -86,6 +99,6 @@ impl Editor {
         self.pin_camera();
         let Some(mut orbit) = Orbit::new(self.placed_camera()) else { return };
         orbit.set_orthographic(self.scene().camera.ortho_height.is_none());
-        self.commit(crate::scene::Scene { camera: orbit.camera(), ..self.scene().clone() });
+        self.commit(Scene { camera: orbit.camera(), ..self.scene().clone() });
     }
 }

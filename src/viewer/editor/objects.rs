@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use glam::DVec3;
 
-use super::orbit::{bearing, heading, tidy};
-use super::{Editor, Selection, Tab};
-use crate::math::{Aabb, Color};
+use super::orbit::direction_at;
+use super::{Editor, Selection, Tab, round_point};
+use crate::math::{Aabb, Bearing, Color};
 use crate::scene::{Material, Model, Object, Scene, Shape};
 
 /// A kind of shape to add.
@@ -38,25 +38,28 @@ impl ShapeType {
 
     /// A shape of one `unit` that stands on the point `foot`.
     fn standing(self, foot: DVec3, [right, up, _]: [DVec3; 3], unit: f64) -> Shape {
-        let (middle, top, half) = (foot + up * unit / 2.0, foot + up * unit, right * unit / 2.0);
+        let middle = foot + up * unit / 2.0;
+        let top = foot + up * unit;
+        let half_base = right * unit / 2.0;
         match self {
             Self::Sphere => Shape::sphere(middle, unit / 2.0),
             Self::Box => Shape::cuboid(middle, DVec3::splat(unit)),
             Self::Cylinder => Shape::cylinder(foot, top, unit * 0.4),
             Self::Plane => Shape::plane(foot, up),
-            Self::Triangle => Shape::triangle([foot - half, foot + half, top]),
+            Self::Triangle => Shape::triangle([foot - half_base, foot + half_base, top]),
         }
     }
 }
 
-/// A thing's own name; or else its kind and number, or its file's name.
-pub fn name_in(scene: &Scene, thing: Selection) -> String {
-    match thing {
+/// The name that the scene gives; or else its kind and number, or its file's name.
+pub fn name_in(scene: &Scene, selection: Selection) -> String {
+    match selection {
         Selection::Object(index) if let Some(object) = scene.objects.get(index) => {
             object.name.clone().unwrap_or_else(|| {
-                let form = ShapeType::of(&object.shape);
-                let number = scene.objects[..=index].iter().filter(|other| ShapeType::of(&other.shape) == form).count();
-                format!("{} {number}", form.name())
+                let shape_type = ShapeType::of(&object.shape);
+                let number =
+                    scene.objects[..=index].iter().filter(|other| ShapeType::of(&other.shape) == shape_type).count();
+                format!("{} {number}", shape_type.name())
             })
         }
         Selection::Model(index) if let Some(model) = scene.models.get(index) => model
@@ -79,8 +82,8 @@ fn translated(mut shape: Shape, offset: DVec3, round: impl Fn(DVec3) -> DVec3) -
     shape
 }
 
-/// Whether the two scenes have the same things in the same places.
-pub(super) fn stand_alike(a: &Scene, b: &Scene) -> bool {
+/// Whether the two scenes have the same shapes and models in the same places.
+pub(super) fn have_same_geometry(a: &Scene, b: &Scene) -> bool {
     a.objects.iter().map(|object| object.shape).eq(b.objects.iter().map(|object| object.shape))
         && a.models.iter().map(Model::scene_from_file).eq(b.models.iter().map(Model::scene_from_file))
 }
@@ -99,6 +102,11 @@ impl Editor {
         }
     }
 
+    /// The box around all the finite shapes of the picture.
+    pub(super) fn shape_bounds(&self) -> Option<Aabb> {
+        self.stage.as_ref()?.packed.bounds()
+    }
+
     /// Where the selection's handles stand.
     pub fn anchor(&self, selection: Selection) -> Option<DVec3> {
         match selection {
@@ -111,15 +119,16 @@ impl Editor {
     /// Moves the selection. Sums are rounded far below a pixel, only so that 0.1 + 0.2 is saved as 0.3.
     pub fn move_by(&mut self, selection: Selection, offset: DVec3) {
         let step = self.extent.unit * 1e-9;
-        let round = |point| tidy(point, step);
+        let round = |point| round_point(point, step);
         let mut scene = self.scene().clone();
         match selection {
-            Selection::Object(index) => {
-                scene.objects.get_mut(index).into_iter().for_each(|it| it.shape = translated(it.shape, offset, round));
+            Selection::Object(index) if let Some(object) = scene.objects.get_mut(index) => {
+                object.shape = translated(object.shape, offset, round);
             }
-            Selection::Model(index) => {
-                scene.models.get_mut(index).into_iter().for_each(|it| it.translate = round(it.translate + offset));
+            Selection::Model(index) if let Some(model) = scene.models.get_mut(index) => {
+                model.translate = round(model.translate + offset);
             }
+            Selection::Object(_) | Selection::Model(_) => return,
             Selection::Light(index) => {
                 let Some(mut light) = self.lights().get(index).copied() else { return };
                 let moved = light.set_position(round(light.position().unwrap_or_default() + offset));
@@ -129,45 +138,56 @@ impl Editor {
         self.commit(scene);
     }
 
-    pub(super) fn add_object(&mut self, form: ShapeType) {
-        let (axes, unit) = (self.scene().camera.level_axes(), self.extent.unit);
+    pub(super) fn add_object(&mut self, shape_type: ShapeType) {
+        let axes = self.scene().camera.level_axes();
         let floor = self.floor_under(self.target());
         let color = [Color::BLUE, Color::GREEN, Color::RED, Color::WARM][self.scene().objects.len() % 4];
-        let (shape, material) = match form {
+        let (shape, material) = match shape_type {
             ShapeType::Plane => (Shape::plane(floor, axes[1]), Material::matte(Color::new(0.6, 0.6, 0.6))),
-            _ => (self.in_the_clear(form.standing(floor, axes, unit)), Material::plastic(color)),
+            _ => (
+                self.moved_clear_of_others(shape_type.standing(floor, axes, self.extent.unit)),
+                Material::plastic(color),
+            ),
         };
         self.push_object(Object { shape, material: Some(material.into()), name: None });
     }
 
     /// The point below `point` on the scene's floor, or else level with the bottom of its shapes.
     pub fn floor_under(&self, point: DVec3) -> DVec3 {
-        let (up, bounds) = (self.scene().camera.up.normalize(), self.stage.as_ref().and_then(|it| it.packed.bounds()));
+        let up = self.scene().camera.up.normalize();
         let floor = self.scene().floor().map(|index| self.scene().objects[index].shape.center().dot(up));
-        let level = floor.or(bounds.map(|bounds| *bounds.span_along(up).start()));
-        let point = self.extent.tidy(point);
+        let level = floor.or(self.shape_bounds().map(|bounds| *bounds.span_along(up).start()));
+        let point = self.extent.round(point);
         point + up * level.map_or(0.0, |level| level - point.dot(up))
     }
 
     /// The shape moved to the nearest spot where it overlaps no object, on the camera's side first.
-    fn in_the_clear(&self, shape: Shape) -> Shape {
-        let Some(Aabb { min: low, max: high }) = shape.bounds() else { return shape };
-        let camera = self.placed_camera();
-        let facing = bearing(&camera, camera.position.unwrap_or_default() - self.target()).x;
-        let taken: Vec<_> = self.scene().objects.iter().filter_map(|object| object.shape.bounds()).collect();
-        let is_clear = |by: &DVec3| {
-            taken.iter().all(|other| (low + by).cmpge(other.max).any() || (high + by).cmple(other.min).any())
+    fn moved_clear_of_others(&self, shape: Shape) -> Shape {
+        let Some(bounds) = shape.bounds() else { return shape };
+        let others = self.scene().objects.iter().filter_map(|object| object.shape.bounds());
+        let others = Vec::from_iter(others);
+        let is_clear = |offset: &DVec3| {
+            let is_apart = |other: &Aabb| {
+                (bounds.min + offset).cmpge(other.max).any() || (bounds.max + offset).cmple(other.min).any()
+            };
+            others.iter().all(is_apart)
         };
-        let step = (high - low).max_element() * 0.6;
-        let ring = |ring: i32| [0.0, 0.6, -0.6, 1.5, -1.5].map(|turn| (f64::from(ring) * step, facing + turn));
-        let mut offsets = (0..8).flat_map(ring).map(|(far, turn)| heading(&camera, [turn, 0.0].into()) * far);
-        let offset = offsets.by_ref().map(|offset| self.extent.tidy(offset)).find(is_clear).unwrap_or_default();
-        translated(shape, offset, |point| tidy(point, self.extent.unit * 1e-9))
+        let ring_spacing = bounds.size().max_element() * 0.6;
+        let camera_azimuth = self.camera_azimuth();
+        let ring = |number: u32| {
+            [0.0, 35.0, -35.0, 85.0, -85.0].map(|turn| {
+                let direction = direction_at(&self.scene().camera, Bearing::new(camera_azimuth + turn, 0.0));
+                self.extent.round(direction * f64::from(number) * ring_spacing)
+            })
+        };
+        let offset = (0..8).flat_map(ring).find(is_clear).unwrap_or_default();
+        translated(shape, offset, |point| round_point(point, self.extent.unit * 1e-9))
     }
 
     fn push_object(&mut self, object: Object) {
         self.change(|scene| scene.objects.push(object));
-        (self.selection, self.tab) = (self.scene().objects.len().checked_sub(1).map(Selection::Object), Tab::Objects);
+        self.selection = self.scene().objects.len().checked_sub(1).map(Selection::Object);
+        self.tab = Tab::Objects;
     }
 
     pub fn add_model(&mut self, file: PathBuf) {
@@ -176,7 +196,8 @@ impl Editor {
 
     fn push_model(&mut self, model: Model) {
         self.change(|scene| scene.models.push(model));
-        (self.selection, self.tab) = (self.scene().models.len().checked_sub(1).map(Selection::Model), Tab::Objects);
+        self.selection = self.scene().models.len().checked_sub(1).map(Selection::Model);
+        self.tab = Tab::Objects;
     }
 
     pub(super) fn duplicate(&mut self) {
@@ -184,12 +205,12 @@ impl Editor {
         let right = self.scene().camera.level_axes()[0];
         match self.selection {
             Some(Selection::Object(index)) if let Some(object) = self.scene().objects.get(index) => {
-                let (shape, name) = (self.in_the_clear(object.shape), copy_name(&object.name));
-                self.push_object(Object { shape, name, ..object.clone() });
+                let shape = self.moved_clear_of_others(object.shape);
+                self.push_object(Object { shape, name: copy_name(&object.name), ..object.clone() });
             }
             Some(Selection::Model(index)) if let Some(model) = self.scene().models.get(index) => {
                 let width = self.bounds_of(Selection::Model(index)).map_or(0.0, |bounds| bounds.size_along(right));
-                let translate = model.translate + self.extent.tidy(right * width * 1.1);
+                let translate = model.translate + self.extent.round(right * width * 1.1);
                 self.push_model(Model { translate, name: copy_name(&model.name), ..model.clone() });
             }
             Some(Selection::Light(index)) if let Some(mut light) = self.lights().get(index).copied() => {
@@ -203,7 +224,8 @@ impl Editor {
 
     pub(super) fn delete(&mut self) {
         let Some(selection) = self.selection.take() else { return };
-        let (name, mut scene) = (self.name_of(selection), self.scene().clone());
+        let name = self.name_of(selection);
+        let mut scene = self.scene().clone();
         match selection {
             Selection::Object(index) if index < scene.objects.len() => drop(scene.objects.remove(index)),
             Selection::Model(index) if index < scene.models.len() => drop(scene.models.remove(index)),
@@ -216,10 +238,11 @@ impl Editor {
 }
 
 impl Scene {
-    /// The first level plane.
+    /// The index of the first horizontal plane.
     pub(in crate::viewer) fn floor(&self) -> Option<usize> {
         let up = self.camera.up.normalize();
-        let is_level = |shape| matches!(shape, Shape::Plane { normal, .. } if normal.normalize().dot(up) > 0.999_999);
-        self.objects.iter().position(|object| is_level(object.shape))
+        let is_horizontal =
+            |shape| matches!(shape, Shape::Plane { normal, .. } if normal.normalize().dot(up) > 0.999_999);
+        self.objects.iter().position(|object| is_horizontal(object.shape))
     }
 }

@@ -6,6 +6,7 @@ use egui::{Button, Key, RichText, ScrollArea, TextEdit, Ui};
 
 use crate::viewer::ui::{theme, widgets};
 
+#[derive(Clone)]
 struct FolderEntry {
     name: String,
     path: PathBuf,
@@ -50,6 +51,11 @@ impl FileBrowser {
         browser
     }
 
+    fn clear_warning(&mut self) {
+        self.problem = None;
+        self.to_replace = None;
+    }
+
     fn has_extension(&self, path: &Path) -> bool {
         let extension = path.extension().unwrap_or_default();
         self.extensions.is_empty() || self.extensions.iter().any(|known| extension.eq_ignore_ascii_case(known))
@@ -58,10 +64,14 @@ impl FileBrowser {
     fn enter(&mut self, folder: &Path) {
         let listing = match folder.read_dir() {
             Ok(listing) => listing,
-            Err(error) => return self.problem = Some(format!("Cannot list {}: {error}", folder.display())),
+            Err(error) => {
+                self.problem = Some(format!("Cannot list {}: {error}", folder.display()));
+                return;
+            }
         };
         let describe = |entry: std::fs::DirEntry| {
-            let (name, path) = (entry.file_name().to_string_lossy().into_owned(), entry.path());
+            let name = entry.file_name().to_string_lossy().into_owned();
+            let path = entry.path();
             FolderEntry { name, is_folder: path.is_dir(), path }
         };
         let is_shown =
@@ -69,14 +79,14 @@ impl FileBrowser {
         self.entries = listing.flatten().map(describe).filter(is_shown).collect();
         self.entries.sort_by_cached_key(|entry| (!entry.is_folder, entry.name.to_lowercase()));
         self.folder = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
-        (self.problem, self.to_replace) = (None, None);
+        self.clear_warning();
     }
 
     /// `options` draws what else the dialog has, above its buttons.
     pub fn show(&mut self, ui: &mut Ui, verb: &str, options: impl FnOnce(&mut Ui)) -> Option<BrowserAnswer> {
         self.path_bar(ui);
         let mut is_confirmed = self.listing(ui);
-        let field = widgets::row(ui, "File name", "A name in this folder, or any path", |ui| {
+        let field = widgets::row(ui, &widgets::caption("File name", "A name in this folder, or any path"), |ui| {
             let mut field = TextEdit::singleline(&mut self.name).desired_width(f32::INFINITY).show(ui);
             // A dialog's first pass only measures it.
             if !ui.is_sizing_pass() && std::mem::take(&mut self.wants_focus) {
@@ -88,7 +98,7 @@ impl FileBrowser {
             field.response.response
         });
         if field.changed() {
-            (self.problem, self.to_replace) = (None, None);
+            self.clear_warning();
         }
         is_confirmed |= field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
         options(ui);
@@ -107,7 +117,9 @@ impl FileBrowser {
         ui.horizontal(|ui| {
             for (name, place) in [("↑ Up", self.folder.parent().map(Path::to_owned)), ("Home", std::env::home_dir())]
             {
-                if let (true, Some(place)) = (ui.add_enabled(place.is_some(), Button::new(name)).clicked(), place) {
+                if ui.add_enabled(place.is_some(), Button::new(name)).clicked()
+                    && let Some(place) = place
+                {
                     self.enter(&place);
                 }
             }
@@ -117,34 +129,36 @@ impl FileBrowser {
 
     /// Returns whether a file was double-clicked.
     fn listing(&mut self, ui: &mut Ui) -> bool {
-        let (mut clicked, row_height) = (None, ui.spacing().interact_size.y);
+        let mut clicked = None;
+        let mut is_double_click = false;
+        let row_height = ui.spacing().interact_size.y;
         let height = (ui.ctx().content_rect().height() - 340.0).clamp(row_height * 2.0, 280.0);
-        theme::well().show(ui, |ui| {
+        theme::list_frame().show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
             let area = ScrollArea::vertical().id_salt(&self.folder).auto_shrink(false);
-            area.min_scrolled_height(height).max_height(height).show_rows(
-                ui,
-                row_height,
-                self.entries.len(),
-                |ui, rows| {
-                    for entry in &self.entries[rows] {
-                        let text = match entry.is_folder {
-                            true => RichText::new(format!("{}/", entry.name)).color(theme::ACCENT_TEXT),
-                            false => RichText::new(&entry.name),
-                        };
-                        let row = widgets::list_row(ui, entry.name == self.name, text);
-                        if row.clicked() {
-                            clicked = Some((entry.path.clone(), entry.name.clone(), row.double_clicked()));
-                        }
+            let area = area.min_scrolled_height(height).max_height(height);
+            area.show_rows(ui, row_height, self.entries.len(), |ui, rows| {
+                for entry in &self.entries[rows] {
+                    let text = match entry.is_folder {
+                        true => RichText::new(format!("{}/", entry.name)).color(theme::ACCENT_TEXT),
+                        false => RichText::new(&entry.name),
+                    };
+                    let row = widgets::list_row(ui, entry.name == self.name, text);
+                    if row.clicked() {
+                        clicked = Some(entry.clone());
+                        is_double_click = row.double_clicked();
                     }
-                },
-            );
+                }
+            });
         });
         match clicked {
             // The second half of a double click lands in the folder that the first half entered.
-            Some((_, name, true)) => return name == self.name,
-            Some((path, ..)) if path.is_dir() => self.enter(&path),
-            Some((_, name, _)) => (self.name, self.problem, self.to_replace) = (name, None, None),
+            Some(entry) if is_double_click => return entry.name == self.name,
+            Some(entry) if entry.is_folder => self.enter(&entry.path),
+            Some(entry) => {
+                self.name = entry.name;
+                self.clear_warning();
+            }
             None => {}
         }
         false

@@ -6,7 +6,7 @@ use crate::assets::LoadedModel;
 use crate::viewer::Stage;
 use crate::viewer::task::Task;
 
-/// A running simulation adds frames all the time, and the frame on show must still get all its samples.
+/// A running simulation appends frames all the time. If each restarted the render, it would never get all its samples.
 #[derive(Default)]
 pub struct DataCheck {
     is_due: bool,
@@ -22,7 +22,7 @@ impl DataCheck {
         self.is_due || self.check.is_running()
     }
 
-    /// Whether the tracer must read its files again. With no sound `stage` to compare with, it must.
+    /// Whether the tracer must read its files again. With no valid `stage` to compare with, it must.
     pub fn poll(&mut self, context: &egui::Context, stage: Option<&Arc<Stage>>) -> bool {
         let is_stale = self.check.finish() == Some(true);
         if self.check.is_running() || !std::mem::take(&mut self.is_due) {
@@ -30,15 +30,16 @@ impl DataCheck {
         }
         let Some(stage) = stage.cloned() else { return true };
         self.check = Task::start(context, move || {
-            let (old, mut new) = (&stage.assets, stage.assets.clone());
+            let old = &stage.assets;
+            let mut new = old.clone();
             new.update(&stage.scene).is_err()
                 || old.sky.as_ref().map(Arc::as_ptr) != new.sky.as_ref().map(Arc::as_ptr)
-                || !old.models.iter().zip(&new.models).all(is_same)
+                || !old.models.iter().zip(&new.models).all(|(old, new)| is_same(old, new))
         });
         is_stale
     }
 }
 
-fn is_same((old, new): (&LoadedModel, &LoadedModel)) -> bool {
+fn is_same(old: &LoadedModel, new: &LoadedModel) -> bool {
     Arc::ptr_eq(&old.shapes, &new.shapes) && old.meshes().map(Arc::as_ptr) == new.meshes().map(Arc::as_ptr)
 }

@@ -1,4 +1,4 @@
-//! The questions that files raise.
+//! The dialogs for choosing a file, and for confirming what would lose edits.
 
 use std::path::PathBuf;
 
@@ -9,7 +9,7 @@ use super::{Dialog, FileManager, PendingAction};
 use crate::job::Source;
 use crate::scene::{RenderSettings, SkySource};
 use crate::viewer::editor::Editor;
-use crate::viewer::panels::{picture_size, set_sky_map};
+use crate::viewer::panels::{export_options, set_sky_map};
 use crate::viewer::ui::widgets::{self, modal};
 
 impl FileManager {
@@ -17,7 +17,7 @@ impl FileManager {
     pub fn dialogs(&mut self, editor: &mut Editor) {
         let Some(dialog) = self.dialog.take() else { return };
         let name = editor.document.name();
-        let kept = match dialog {
+        let still_open = match dialog {
             Dialog::Open(mut browser) => {
                 match self.browse(&mut browser, "Open a scene, a data file or a PNG", "Open", |_| ()) {
                     Some(BrowserAnswer::File(path)) => return self.open(Source::File(path)),
@@ -41,30 +41,30 @@ impl FileManager {
                 choice => choice.is_none().then_some(Dialog::SaveAs(browser, then)),
             },
             Dialog::Export(browser, settings) => self.export_dialog(editor, browser, settings),
-            Dialog::Unsaved(leave) => {
-                let (title, text) = (format!("Save your edits to {name}?"), "They will be lost otherwise.");
-                match self.ask(&title, text, &["Save", "Don't save", "Cancel"]) {
-                    Some(0) => return self.save(editor, Some(leave)),
-                    Some(1) => return self.leave(leave),
-                    answer => answer.is_none().then_some(Dialog::Unsaved(leave)),
+            Dialog::Unsaved(action) => {
+                let title = format!("Save your edits to {name}?");
+                match self.ask(&title, "They will be lost otherwise.", &["Save", "Don't save", "Cancel"]) {
+                    Some(0) => return self.save(editor, Some(action)),
+                    Some(1) => return self.carry_out(action),
+                    answer => answer.is_none().then_some(Dialog::Unsaved(action)),
                 }
             }
             Dialog::Overwrite(path, then) => self.overwrite_dialog(editor, path, then),
             Dialog::StopExport => match self.ask("An export is running", "Quitting stops it.", &["Quit", "Cancel"]) {
                 Some(0) => {
                     self.export = None;
-                    return self.leave(PendingAction::Quit);
+                    return self.carry_out(PendingAction::Quit);
                 }
                 answer => answer.is_none().then_some(Dialog::StopExport),
             },
         };
-        self.dialog = self.dialog.take().or(kept);
+        self.dialog = self.dialog.take().or(still_open);
     }
 
     fn overwrite_dialog(&mut self, editor: &mut Editor, path: PathBuf, then: Option<PendingAction>) -> Option<Dialog> {
         let title = format!("{} has changed on disk", editor.document.name());
         match self.ask(&title, "Saving over it discards those changes.", &["Save as…", "Overwrite", "Cancel"]) {
-            Some(0) => self.ask_where(editor, then),
+            Some(0) => self.ask_where_to_save(editor, then),
             Some(1) => self.write(editor, &path, then),
             answer => return answer.is_none().then_some(Dialog::Overwrite(path, then)),
         }
@@ -105,18 +105,4 @@ impl FileManager {
             widgets::answer(ui, answers)
         })
     }
-}
-
-fn export_options(ui: &mut Ui, settings: &mut RenderSettings, scenes: &RenderSettings) {
-    widgets::row(ui, "Size", "In pixels. A picture of another shape shows more or less at the sides.", |ui| {
-        picture_size(ui, settings);
-        for factor in [1, 2, 3] {
-            let size = (scenes.width * factor, scenes.height * factor);
-            if ui.selectable_label(size == (settings.width, settings.height), format!("{factor}×")).clicked() {
-                (settings.width, settings.height) = size;
-            }
-        }
-    });
-    widgets::knob("Samples", "Camera rays a pixel", 1.0..=1024.0).logarithmic().show(ui, &mut settings.samples);
-    widgets::switch(ui, "Transparent background", "Leaves the sky out, as alpha", &mut settings.transparent);
 }

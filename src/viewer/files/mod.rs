@@ -24,7 +24,7 @@ use crate::job::{Opened, Source};
 use crate::render::RendererOptions;
 use crate::scene::{AssetRoot, RenderSettings, Scene};
 
-/// A way out of the document.
+/// What the user asked for, which waits until unsaved edits are dealt with.
 enum PendingAction {
     Quit,
     Open(Source, Box<Opened>),
@@ -52,12 +52,19 @@ pub enum FileProblem {
     Failed(&'static str, String),
 }
 
+/// The scene file, read again.
+struct Reloaded {
+    result: Result<Opened, Error>,
+    /// Whether the user asked for it, so that it may replace unsaved edits.
+    may_replace: bool,
+}
+
+/// Runs the File menu's commands, and watches the document's files.
 pub struct FileManager {
     context: egui::Context,
     dialog: Option<Dialog>,
-    opening: Task<(Source, Result<Opened, Error>)>,
-    /// With whether unsaved edits may be replaced.
-    reloading: Task<(bool, Result<Opened, Error>)>,
+    opening: Task<Result<PendingAction, Error>>,
+    reloading: Task<Reloaded>,
     opened: Option<(Document, Assets)>,
     watcher: Watcher,
     /// Set once the user has quit and nothing is left to lose.
@@ -115,14 +122,14 @@ impl FileManager {
             FileCommand::AddModel => self.dialog = Some(Dialog::AddModel(FileBrowser::for_reading(&beside))),
             FileCommand::SkyMap => self.dialog = Some(Dialog::SkyMap(FileBrowser::for_reading(&beside))),
             FileCommand::Save => self.save(editor, None),
-            FileCommand::SaveAs => self.ask_where(editor, None),
+            FileCommand::SaveAs => self.ask_where_to_save(editor, None),
             FileCommand::Export if self.export.is_some() => editor.refuse("An export is still running"),
             FileCommand::Export => {
                 let browser = FileBrowser::for_writing(&editor.document.sibling("png"), ImageFile::extensions());
                 self.dialog = Some(Dialog::Export(browser, editor.scene().render.clone()));
             }
             FileCommand::Reload => self.reload(&editor.document, true),
-            FileCommand::Quit if self.request_quit(editor) => self.leave(PendingAction::Quit),
+            FileCommand::Quit if self.request_quit(editor) => self.carry_out(PendingAction::Quit),
             FileCommand::Quit => {}
         }
     }
@@ -140,7 +147,10 @@ impl FileManager {
     /// Reads in the background. The document stays until that has worked, and its edits are dealt with.
     pub fn open(&mut self, source: Source) {
         let root = self.asset_root.clone();
-        self.opening = Task::start(&self.context, move || (source.clone(), source.open_within(&[], &root)));
+        self.opening = Task::start(&self.context, move || {
+            let opened = source.open_within(&[], &root)?;
+            Ok(PendingAction::Open(source, Box::new(opened)))
+        });
     }
 
     /// A document that is to replace the editor's.
@@ -151,15 +161,13 @@ impl FileManager {
     /// Acts on finished work and changed files. Returns whether a data file has changed.
     pub fn poll(&mut self, editor: &mut Editor) -> bool {
         match self.opening.finish() {
-            Some((source, Ok(opened))) if editor.document.is_edited() => {
-                self.dialog = Some(Dialog::Unsaved(PendingAction::Open(source, Box::new(opened))));
-            }
-            Some((source, Ok(opened))) => self.leave(PendingAction::Open(source, Box::new(opened))),
-            Some((_, Err(error))) => self.fail("The file could not be opened", &error),
+            Some(Ok(action)) if editor.document.is_edited() => self.dialog = Some(Dialog::Unsaved(action)),
+            Some(Ok(action)) => self.carry_out(action),
+            Some(Err(error)) => self.fail("The file could not be opened", &error),
             None => {}
         }
-        if let Some((may_replace, read)) = self.reloading.finish() {
-            self.take_reload(editor, read, may_replace);
+        if let Some(reloaded) = self.reloading.finish() {
+            self.take_reload(editor, reloaded);
         }
         self.poll_export(editor);
         let changes = self.watcher.changes();
@@ -171,16 +179,18 @@ impl FileManager {
     }
 
     fn reload(&mut self, document: &Document, may_replace: bool) {
-        let (source, overrides) = (document.source().clone(), document.overrides().to_vec());
+        let source = document.source().clone();
+        let overrides = document.overrides().to_vec();
         let root = self.asset_root.clone();
-        self.reloading = Task::start(&self.context, move || (may_replace, source.open_within(&overrides, &root)));
+        self.reloading =
+            Task::start(&self.context, move || Reloaded { result: source.open_within(&overrides, &root), may_replace });
     }
 
-    fn take_reload(&mut self, editor: &mut Editor, read: Result<Opened, Error>, may_replace: bool) {
-        self.problem = match read {
+    fn take_reload(&mut self, editor: &mut Editor, reloaded: Reloaded) {
+        self.problem = match reloaded.result {
             Err(error) => Some(FileProblem::Broken(error.to_string())),
-            Ok(Opened { text: Some(text), .. }) if editor.document.knows(text.as_bytes()) => None,
-            Ok(_) if editor.document.is_edited() && !may_replace => Some(FileProblem::Changed),
+            Ok(Opened { text: Some(text), .. }) if editor.document.matches_file(text.as_bytes()) => None,
+            Ok(_) if editor.document.is_edited() && !reloaded.may_replace => Some(FileProblem::Changed),
             Ok(Opened { scene, text, .. }) => {
                 editor.switch_version(|document| document.reload(scene, text));
                 editor.notify(format!("Reloaded {}", editor.document.name()));
@@ -210,13 +220,14 @@ impl FileManager {
         self.problem = Some(FileProblem::Failed(what, error.to_string()));
     }
 
-    fn leave(&mut self, leave: PendingAction) {
-        match leave {
+    fn carry_out(&mut self, action: PendingAction) {
+        match action {
             PendingAction::Quit if self.export.is_some() => self.dialog = Some(Dialog::StopExport),
             PendingAction::Quit => self.has_quit = true,
             PendingAction::Open(source, opened) => {
                 self.opened = Some((Document::new(source, Vec::new(), opened.scene, opened.text), opened.assets));
-                (self.problem, self.reloading) = (None, Task::default());
+                self.problem = None;
+                self.reloading = Task::default();
             }
         }
         self.context.request_repaint();
@@ -225,15 +236,16 @@ impl FileManager {
     /// A preset, a data file or a picture is never written over: it has no scene file yet, so the user names one.
     fn save(&mut self, editor: &mut Editor, then: Option<PendingAction>) {
         let Some(path) = editor.document.source().scene_file().map(Path::to_owned) else {
-            return self.ask_where(editor, then);
+            return self.ask_where_to_save(editor, then);
         };
-        if std::fs::read(&path).is_ok_and(|bytes| !editor.document.knows(&bytes)) {
-            return self.dialog = Some(Dialog::Overwrite(path, then));
+        if std::fs::read(&path).is_ok_and(|bytes| !editor.document.matches_file(&bytes)) {
+            self.dialog = Some(Dialog::Overwrite(path, then));
+            return;
         }
         self.write(editor, &path, then);
     }
 
-    fn ask_where(&mut self, editor: &Editor, then: Option<PendingAction>) {
+    fn ask_where_to_save(&mut self, editor: &Editor, then: Option<PendingAction>) {
         self.dialog = Some(Dialog::SaveAs(FileBrowser::for_writing(&editor.document.sibling("toml"), ["toml"]), then));
     }
 
@@ -241,16 +253,18 @@ impl FileManager {
         if let Err(error) = editor.document.save(path) {
             let mut browser = FileBrowser::for_writing(path, ["toml"]);
             browser.problem = Some(format!("Not saved: {error}. Your edits are still here."));
-            return self.dialog = Some(Dialog::SaveAs(browser, then));
+            self.dialog = Some(Dialog::SaveAs(browser, then));
+            return;
         }
-        // The picture is then what the file renders.
+        // Solo and mute are not saved, so they end here, and the picture shows what the file renders.
         editor.solo_mute = SoloMute::default();
         editor.notify(format!("Saved {}", path.display()));
-        (self.problem, self.reloading) = (None, Task::default());
+        self.problem = None;
+        self.reloading = Task::default();
         match then {
             // What was read before may be the very file that has now been written.
             Some(PendingAction::Open(source, _)) => self.open(source),
-            Some(PendingAction::Quit) => self.leave(PendingAction::Quit),
+            Some(PendingAction::Quit) => self.carry_out(PendingAction::Quit),
             None => {}
         }
     }

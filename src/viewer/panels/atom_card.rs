@@ -7,6 +7,7 @@ use glam::DVec3;
 
 use crate::assets::{Atom, ParticleValue};
 use crate::pack::Part;
+use crate::render::RayHit;
 use crate::represent::ModelShapes;
 use crate::scene::Shape;
 use crate::viewer::Stage;
@@ -16,12 +17,12 @@ use crate::viewer::ui::theme;
 
 #[derive(Default)]
 pub struct AtomCard {
-    picked: Option<Picked>,
+    picked: Option<PickedAtom>,
     reading: Task<Result<Option<Atom>, String>>,
     atom: Option<Result<Option<Atom>, String>>,
 }
 
-struct Picked {
+struct PickedAtom {
     model: usize,
     sphere: usize,
     /// In another frame, or after another filter, the same sphere is another atom.
@@ -29,13 +30,13 @@ struct Picked {
 }
 
 impl AtomCard {
-    /// Starts reading the row of the atom that `part` is, or that lies at its nearer end. Any other part closes the card.
-    pub fn pick(&mut self, context: &Context, editor: &Editor, hit: Option<(Part, DVec3)>) {
+    /// Starts reading the row of the atom that was hit; for a bond, that of its nearer atom. Any other hit closes the card.
+    pub fn pick(&mut self, context: &Context, editor: &Editor, hit: Option<RayHit>) {
         *self = Self::default();
-        let Some((stage, (part, point))) = editor.stage.as_ref().zip(hit) else { return };
-        let Some((model, sphere)) = sphere_at(stage, part, point) else { return };
+        let Some((stage, hit)) = editor.stage.as_ref().zip(hit) else { return };
+        let Some((model, sphere)) = sphere_at(stage, hit.part, hit.point) else { return };
         let Some(particles) = editor.particles(model).cloned() else { return };
-        self.picked = Some(Picked { model, sphere, shapes: Arc::downgrade(&stage.assets.models[model].shapes) });
+        self.picked = Some(PickedAtom { model, sphere, shapes: Arc::downgrade(&stage.assets.models[model].shapes) });
         self.reading = Task::start(context, move || particles.atom(sphere).map_err(|error| error.to_string()));
     }
 
@@ -45,21 +46,23 @@ impl AtomCard {
 
     /// The atom's sphere, while it is still in the picture and its model is selected.
     pub fn sphere(&self, editor: &Editor) -> Option<Shape> {
-        let Picked { model, sphere, shapes } = self.picked.as_ref()?;
+        let PickedAtom { model, sphere, shapes } = self.picked.as_ref()?;
         let stage = editor.stage.as_ref().filter(|_| editor.selection == Some(Selection::Model(*model)))?;
-        let now =
-            stage.assets.models.get(*model).map(|it| &it.shapes).filter(|now| Arc::as_ptr(now) == shapes.as_ptr())?;
-        let (ball, placed) = (now.spheres[*sphere].as_dvec4(), &stage.scene.models[*model]);
-        Some(Shape::sphere(
-            placed.scene_from_file().transform_point3(now.origin + ball.truncate()),
-            ball.w * placed.scale,
-        ))
+        let shown = &stage.assets.models.get(*model)?.shapes;
+        if Arc::as_ptr(shown) != shapes.as_ptr() {
+            return None;
+        }
+        let sphere = shown.spheres[*sphere].as_dvec4();
+        let model = &stage.scene.models[*model];
+        let center = model.scene_from_file().transform_point3(shown.origin + sphere.truncate());
+        Some(Shape::sphere(center, sphere.w * model.scale))
     }
 
     pub fn show(&mut self, context: &Context, editor: &Editor, area: Rect) {
         self.atom = self.reading.finish().or(self.atom.take());
         if self.sphere(editor).is_none() {
-            return *self = Self::default();
+            *self = Self::default();
+            return;
         }
         let contents = |ui: &mut egui::Ui| match &self.atom {
             Some(Ok(Some(atom))) => table(ui, atom, area.height() - 90.0),
@@ -75,17 +78,18 @@ impl AtomCard {
     }
 }
 
+/// The indices of the model and of its sphere.
 fn sphere_at(stage: &Stage, part: Part, point: DVec3) -> Option<(usize, usize)> {
     match part {
         Part::ModelSphere { model, sphere } => Some((model, sphere)),
-        // In a drawing of sticks, next to all that can be clicked is rods.
+        // In a drawing of sticks, nearly every click lands on a rod.
         Part::ModelRod { model, rod } => {
             let shapes = &stage.assets.models[model].shapes;
             let point = stage.scene.models[model].scene_from_file().inverse().transform_point3(point) - shapes.origin;
             let rod = shapes.rods[rod];
             let ends =
-                shapes.spheres.iter().enumerate().filter(|(_, ball)| [rod.from, rod.to].contains(&ball.truncate()));
-            let distance = |ball: &glam::Vec4| ball.truncate().distance(point.as_vec3());
+                shapes.spheres.iter().enumerate().filter(|(_, sphere)| [rod.from, rod.to].contains(&sphere.truncate()));
+            let distance = |sphere: &glam::Vec4| sphere.truncate().distance(point.as_vec3());
             Some((model, ends.min_by(|a, b| distance(a.1).total_cmp(&distance(b.1)))?.0))
         }
         _ => None,
@@ -99,15 +103,15 @@ fn table(ui: &mut egui::Ui, atom: &Atom, height: f32) {
         egui::Grid::new("columns").min_row_height(15.0).spacing([18.0, 2.0]).show(ui, |ui| {
             for (name, value) in &atom.values {
                 ui.weak(name);
-                ui.add(egui::Label::new(spelt(value)).selectable(true));
+                ui.add(egui::Label::new(format_value(value)).selectable(true));
                 ui.end_row();
             }
         });
     });
 }
 
-/// Scaled coordinates are worked out, and would show all the digits of their rounding.
-fn spelt(value: &ParticleValue) -> String {
+/// Numbers get ten significant digits, since coordinates that were computed would otherwise show their rounding error.
+fn format_value(value: &ParticleValue) -> String {
     match value {
         ParticleValue::Number(number) if number.fract() != 0.0 => {
             ParticleValue::Number(format!("{number:.9e}").parse().unwrap_or(*number)).to_string()

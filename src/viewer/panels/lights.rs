@@ -1,16 +1,17 @@
 //! The Lights page: a tab for each light, and the controls of the one that is open.
 
 use egui::{Button, RichText, Ui};
-use glam::{DVec2, DVec3};
+use glam::DVec3;
 
 use crate::math::Color;
 use crate::scene::{Falloff, Light, LightKind};
 use crate::viewer::command::{self, Action, EditCommand, UiCommand};
-use crate::viewer::editor::orbit::{bearing, tidy};
-use crate::viewer::editor::{Editor, LIGHT_TYPES, Selection, SubjectExtent, converted, direction_mut};
-use crate::viewer::ui::widgets::{self, knob};
+use crate::viewer::editor::{Editor, LIGHT_TYPES, Selection, SubjectExtent, direction_mut, round_direction};
+use crate::viewer::ui::widgets::{self, Choice, SceneTable, caption, slider};
 use crate::viewer::ui::{bar, theme};
 use crate::viewer::viewport::light_color;
+
+const LIGHT: SceneTable = SceneTable::LIGHT;
 
 const RESETS: [Action; 2] = [
     Action::new("One default light", UiCommand::Edit(EditCommand::OneDefaultLight)),
@@ -22,10 +23,7 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, commands: &mut Vec<UiCommand>) {
     tabs(ui, editor, commands);
     let index = editor.light;
     let Some(light) = editor.lights().get(index).copied() else {
-        return widgets::note(
-            ui,
-            "There are no lights. Only the materials' ambient share and the sky light the scene.",
-        );
+        return widgets::note(ui, "There are no lights. Only the materials' ambient term and the sky light the scene.");
     };
     if editor.has_rig() {
         widgets::note(ui, "These lights follow the camera. Changing one fixes them all where they now stand.");
@@ -34,18 +32,24 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, commands: &mut Vec<UiCommand>) {
     } else if editor.has_model_lights() {
         widgets::note(ui, "A model's own lights shine too. The Objects page turns them off.");
     }
-    switches(ui, editor, commands);
-    let (mut kind, mut color, mut intensity) = (light.kind(), light.color(), light.intensity());
+    light_buttons(ui, editor, commands);
+
+    let mut kind = light.kind();
+    let mut color = light.color();
+    let mut intensity = light.intensity();
     ui.push_id(index, |ui| {
-        widgets::section(ui, "Light");
-        let types = LIGHT_TYPES.map(|(name, label)| (name, label, name == kind.name()));
+        widgets::section(ui, LIGHT.key("type", "How the light is emitted"));
+        let types = LIGHT_TYPES.map(|(name, label)| Choice::new(name, label).lit(name == kind.name()));
         if let Some(name) = widgets::buttons(ui, types).filter(|name| *name != kind.name()) {
-            kind = converted(editor, kind, name);
+            kind = editor.convert_light(kind, name);
         }
-        colors(ui, &mut color);
-        knob("Intensity", "Type a larger number for more", 0.0..=2.0).percent().show(ui, &mut intensity);
-        place(ui, editor, &mut kind);
-        beam(ui, &editor.extent, &mut kind);
+        color_rows(ui, &mut color);
+        slider(LIGHT.key("intensity", "Multiplies the colour; 100% is 1. Type a larger number for more."), 0.0..=2.0)
+            .percent()
+            .show(ui, &mut intensity);
+        placement(ui, editor, &mut kind);
+        cone(ui, &mut kind);
+        size(ui, &editor.extent, &mut kind);
     });
     editor.set_light(index, Light::new(kind, color, intensity));
 }
@@ -60,31 +64,40 @@ fn tabs(ui: &mut Ui, editor: &mut Editor, commands: &mut Vec<UiCommand>) {
                 editor.select(Some(Selection::Light(index)));
             }
         }
-        commands.extend(
-            ui.button("+ Add").accessible_name(command::ADD_LIGHT.name).clicked().then_some(command::ADD_LIGHT.command),
-        );
+        if ui.button("+ Add").accessible_name(command::ADD_LIGHT.name).clicked() {
+            commands.push(command::ADD_LIGHT.command);
+        }
         ui.menu_button("Reset", |ui| bar::items(ui, &RESETS, true, commands));
     });
 }
 
-fn switches(ui: &mut Ui, editor: &mut Editor, commands: &mut Vec<UiCommand>) {
-    let (index, solo_mute) = (editor.light, &mut editor.solo_mute);
-    let (is_solo, is_muted) = (solo_mute.solo == Some(index), solo_mute.muted.contains(&index));
-    let buttons = [("Solo", is_solo), ("Mute", is_muted), ("Duplicate", false), ("Remove", false)];
-    match widgets::buttons(ui, buttons.map(|(name, is_on)| (name, name, is_on))) {
-        Some("Solo") => solo_mute.solo = (!is_solo).then_some(index),
-        Some("Mute") if is_muted => _ = solo_mute.muted.remove(&index),
-        Some("Mute") => _ = (solo_mute.muted.insert(index), solo_mute.solo.take_if(|solo| *solo == index)),
-        Some(name) => {
+fn light_buttons(ui: &mut Ui, editor: &mut Editor, commands: &mut Vec<UiCommand>) {
+    enum Request {
+        Solo,
+        Mute,
+        Run(Action),
+    }
+    let index = editor.light;
+    let buttons = [
+        Choice::new(Request::Solo, "Solo").lit(editor.solo_mute.solo == Some(index)),
+        Choice::new(Request::Mute, "Mute").lit(editor.solo_mute.muted.contains(&index)),
+        Choice::new(Request::Run(command::DUPLICATE), "Duplicate"),
+        Choice::new(Request::Run(command::DELETE), "Remove"),
+    ];
+    match widgets::buttons(ui, buttons) {
+        Some(Request::Solo) => editor.solo_mute.toggle_solo(index),
+        Some(Request::Mute) => editor.solo_mute.toggle_mute(index),
+        Some(Request::Run(action)) => {
             editor.selection = Some(Selection::Light(index));
-            commands.push(if name == "Remove" { command::DELETE } else { command::DUPLICATE }.command);
+            commands.push(action.command);
         }
         None => {}
     }
 }
 
-fn colors(ui: &mut Ui, color: &mut Color) {
-    widgets::row(ui, "Colour", "Six presets; below them, any colour", |ui| {
+fn color_rows(ui: &mut Ui, color: &mut Color) {
+    widgets::color(ui, &LIGHT.key("color", "Linear red, green and blue, or one of the named colours below"), color);
+    widgets::unlabelled_row(ui, |ui| {
         ui.spacing_mut().item_spacing.x = 7.0;
         for (name, preset) in Color::PRESETS {
             if widgets::swatch(ui, name, theme::screen_color(preset), *color == preset).clicked() {
@@ -92,82 +105,89 @@ fn colors(ui: &mut Ui, color: &mut Color) {
             }
         }
     });
-    widgets::color(ui, "Any colour", "Pick one, or type linear red, green and blue", color);
 }
 
-fn place(ui: &mut Ui, editor: &Editor, kind: &mut LightKind) {
-    let Some(point) = editor.marker_position(*kind) else {
+fn placement(ui: &mut Ui, editor: &Editor, kind: &mut LightKind) {
+    let Some(marker) = editor.marker_position(*kind) else {
         return widgets::note(ui, "Ambient light comes from everywhere, and casts no shadow.");
     };
-    widgets::section(ui, "Place");
+    widgets::section(ui, "Placement");
     if let LightKind::Point { position, .. } | LightKind::Spot { position, .. } = kind {
+        let key = LIGHT.key("position", "The light's centre. Or drag its marker in the picture.");
         for (axis, name) in ["X", "Y", "Z"].into_iter().enumerate() {
-            knob(name, "Or drag the light's marker in the picture", editor.extent.along(axis))
-                .show(ui, &mut position[axis]);
+            slider(key.component(name), editor.extent.along(axis)).show(ui, &mut position[axis]);
         }
     }
-    let (camera, target) = (editor.placed_camera(), editor.target());
-    let front = DVec2::X * bearing(&camera, camera.position.unwrap_or_default() - target).x;
-    let mut degrees = (bearing(&camera, point - target) - front).map(f64::to_degrees);
-    degrees.x -= 360.0 * (degrees.x / 360.0).round();
-    let around =
-        knob("Around", "Swings it round the subject: 0° is behind the camera, 180° behind the subject", -179.0..=179.0);
-    let above = knob("Above", "Raises it over the subject", -89.0..=89.0).degrees().bounded();
-    if around.degrees().show(ui, &mut degrees.x) | above.show(ui, &mut degrees.y) {
-        *kind = editor.swung(*kind, degrees.map(f64::to_radians) + front);
-    }
+    bearing(ui, editor, marker, kind);
+
     let is_spot = matches!(kind, LightKind::Spot { .. });
-    if let Some(direction) = direction_mut(kind) {
-        widgets::vector(ui, "Direction", "The way that the light travels", direction, 0.005);
-        if is_spot
-            && widgets::row(ui, "", "", |ui| widgets::buttons(ui, [((), "Aim at the camera's target", false)]))
-                .is_some()
-        {
-            *direction = tidy((target - point).normalize_or(DVec3::NEG_Y), 1e-3);
-        }
+    let Some(direction) = direction_mut(kind) else { return };
+    widgets::vector(ui, &LIGHT.key("direction", "The way that the light travels"), direction, 0.005);
+    let aim_button = |ui: &mut Ui| widgets::buttons(ui, [Choice::new((), "Aim at the camera's target")]);
+    if is_spot && widgets::unlabelled_row(ui, aim_button).is_some() {
+        *direction = round_direction((editor.target() - marker).normalize_or(DVec3::NEG_Y));
     }
 }
 
-fn beam(ui: &mut Ui, extent: &SubjectExtent, kind: &mut LightKind) {
-    const SOFTNESS: &str = "A larger light casts softer shadows; 0 gives hard ones";
-    if let LightKind::Spot { inner_angle, outer_angle, .. } = kind {
-        widgets::section(ui, "Cone");
-        if knob("Inner angle", "Full strength inside this cone", 0.0..=180.0).degrees().show(ui, inner_angle) {
-            *outer_angle = outer_angle.max(*inner_angle);
-        }
-        knob("Outer angle", "Dark outside this cone", 0.0..=180.0).degrees().show(ui, outer_angle);
-        *inner_angle = inner_angle.min(outer_angle.max(0.0));
+/// The light's place as angles about the camera's target, measured from the camera's side.
+fn bearing(ui: &mut Ui, editor: &Editor, marker: DVec3, kind: &mut LightKind) {
+    let camera_azimuth = editor.camera_azimuth();
+    let mut bearing = editor.bearing_of(marker);
+    let mut azimuth = bearing.azimuth - camera_azimuth;
+    azimuth -= 360.0 * (azimuth / 360.0).round();
+
+    let hint = "Swings it round the subject: 0° is behind the camera, 180° behind the subject";
+    let is_turned = slider(caption("Azimuth", hint), -179.0..=179.0).degrees().show(ui, &mut azimuth);
+    let elevation = slider(caption("Elevation", "Raises it over the subject"), -89.0..=89.0).degrees().bounded();
+    let is_raised = elevation.show(ui, &mut bearing.elevation);
+    if is_turned || is_raised {
+        bearing.azimuth = azimuth + camera_azimuth;
+        *kind = editor.light_at_bearing(*kind, bearing);
     }
+}
+
+fn cone(ui: &mut Ui, kind: &mut LightKind) {
+    let LightKind::Spot { inner_angle, outer_angle, .. } = kind else { return };
+    widgets::section(ui, "Cone");
+    let angle = |key, hint| slider(LIGHT.key(key, hint), 0.0..=180.0).degrees();
+    if angle("inner_angle", "Full strength inside this cone").show(ui, inner_angle) {
+        *outer_angle = outer_angle.max(*inner_angle);
+    }
+    angle("outer_angle", "Dark outside this cone").show(ui, outer_angle);
+    *inner_angle = inner_angle.min(outer_angle.max(0.0));
+}
+
+fn size(ui: &mut Ui, extent: &SubjectExtent, kind: &mut LightKind) {
+    const HINT: &str = "A larger light casts softer shadows; 0 gives hard ones";
     match kind {
         LightKind::Point { radius, falloff, .. } | LightKind::Spot { radius, falloff, .. } => {
             widgets::section(ui, "Size and falloff");
-            knob("Radius", SOFTNESS, extent.up_to(2.0)).show(ui, radius);
-            fading(ui, extent, falloff);
+            slider(LIGHT.key("radius", HINT), extent.up_to(2.0)).show(ui, radius);
+            falloff_rows(ui, extent, falloff);
         }
         LightKind::Directional { angular_radius, .. } => {
             widgets::section(ui, "Size");
-            knob("Angular radius", SOFTNESS, 0.0..=30.0).degrees().show(ui, angular_radius);
+            slider(LIGHT.key("angular_radius", HINT), 0.0..=30.0).degrees().show(ui, angular_radius);
         }
         LightKind::Ambient => {}
     }
 }
 
-fn fading(ui: &mut Ui, extent: &SubjectExtent, falloff: &mut Falloff) {
-    let range =
-        knob("Range", "The distance at which the light has faded to nothing", extent.unit / 10.0..=extent.unit * 30.0);
-    let (had_range, mut terms) = (falloff.range.is_some(), falloff.coefficients());
-    range.show_optional(ui, &mut falloff.range, extent.unit * 15.0);
-    // A range alone changes the default attenuation, which would all but put the light out.
-    let mut is_given = had_range != falloff.range.is_some();
-    let hint = "The light is divided by constant + linear × distance + quadratic × distance²";
+fn falloff_rows(ui: &mut Ui, extent: &SubjectExtent, falloff: &mut Falloff) {
+    let had_range = falloff.range.is_some();
+    let terms_before = falloff.coefficients();
+    let range = LIGHT.key("range", "The distance at which the light has faded to nothing");
+    slider(range, extent.unit / 10.0..=extent.unit * 30.0).show_optional(ui, &mut falloff.range, extent.unit * 15.0);
+
+    let mut terms = terms_before;
     let step = 0.0005 / extent.unit.max(1.0).powi(2);
-    let before = terms;
-    widgets::row(ui, "Attenuation", hint, |ui| {
-        widgets::numbers(ui, ("Attenuation", ["constant", "linear", "quadratic"]), &mut terms, step);
-    });
-    is_given |= terms != before;
-    if is_given {
-        falloff.attenuation = None;
-        falloff.attenuation = Some(terms.map(|term| term.max(0.0))).filter(|terms| *terms != falloff.coefficients());
+    let key = LIGHT.key("attenuation", "The light is divided by constant + linear × distance + quadratic × distance²");
+    widgets::row(ui, &key, |ui| widgets::numbers(ui, &key, ["constant", "linear", "quadratic"], &mut terms, step));
+
+    // A range changes the default attenuation, which would all but put the light out. So the terms on show are kept,
+    // and are written out unless they are the default.
+    if terms != terms_before || had_range != falloff.range.is_some() {
+        let default = Falloff { attenuation: None, ..*falloff }.coefficients();
+        falloff.attenuation = Some(terms.map(|term| term.max(0.0))).filter(|terms| *terms != default);
     }
 }

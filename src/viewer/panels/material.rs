@@ -1,38 +1,44 @@
 //! The Material page, for the selected object.
 
+use std::collections::BTreeMap;
+
 use egui::Ui;
 
+use super::objects;
 use crate::math::Color;
 use crate::represent::particle_material;
 use crate::scene::{Material, MaterialKind, MaterialRef, Scene};
 use crate::viewer::editor::{Editor, Selection};
-use crate::viewer::ui::widgets::{self, knob, share};
+use crate::viewer::ui::widgets::{self, Choice, SceneTable, fraction, slider};
 
-const INDICES: [(f32, &str); 5] = [(1.0, "Air"), (1.33, "Water"), (1.5, "Glass"), (2.0, "Crystal"), (2.4, "Diamond")];
+const MATERIAL: SceneTable = SceneTable::MATERIAL;
+
+const COMMON_IORS: [(f32, &str); 5] =
+    [(1.0, "Air"), (1.33, "Water"), (1.5, "Glass"), (2.0, "Crystal"), (2.4, "Diamond")];
 
 pub fn show(ui: &mut Ui, editor: &mut Editor, scene: &mut Scene) {
     let Some(selection) = editor.selection.filter(|selection| slot(scene, *selection).is_some()) else {
         widgets::note(ui, "Click an object in the picture, or in this list, to edit its material.");
-        return super::objects::list(ui, editor);
+        return objects::list(ui, editor);
     };
+    let model = if let Selection::Model(index) = selection { Some(index) } else { None };
+    let is_particles = model.is_some_and(|index| editor.particles(index).is_some());
+    let is_mesh = model.and_then(|index| editor.loaded(index)).is_some_and(|loaded| loaded.meshes().is_some());
     let reference = slot(scene, selection).and_then(|slot| slot.clone());
-    let (is_particles, is_mesh) = match selection {
-        Selection::Model(index) => {
-            (editor.particles(index).is_some(), editor.loaded(index).is_some_and(|it| it.meshes().is_some()))
-        }
-        _ => (false, false),
-    };
+
     ui.heading(editor.name_of(selection));
-    if is_mesh && !slot(scene, selection).is_some_and(|slot| replaces_the_files(ui, slot)) {
+    if !is_mesh {
+        reference_row(ui, objects::table_of(scene, selection), reference.as_ref());
+    } else if !slot(scene, selection).is_some_and(|slot| mesh_override_row(ui, slot)) {
         return;
     }
     let default = if is_particles { particle_material() } else { Material::default() };
     let before = reference.as_ref().and_then(|reference| scene.material(reference).ok()).unwrap_or(default);
-    let mut shared = match &reference {
+    let mut shared_name = match &reference {
         Some(MaterialRef::Named(name)) if scene.materials.contains_key(name) => Some(name.clone()),
         _ => None,
     };
-    let is_unshared = shared.take_if(|name| sharing(ui, scene, name)).is_some();
+    let wants_own_copy = shared_name.take_if(|name| sharing_note(ui, scene, name)).is_some();
 
     let mut material = before;
     ui.push_id(format!("{selection:?}"), |ui| {
@@ -40,15 +46,14 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, scene: &mut Scene) {
         kind(ui, &mut material);
         parameters(ui, &mut material, !is_particles);
     });
-    match (shared, slot(scene, selection)) {
-        (Some(name), _) => _ = scene.materials.insert(name, material),
-        (None, Some(slot)) if material != before || is_unshared => {
-            *slot = Some(reference_to(material, &editor.scene().materials))
-        }
-        (None, _) => {}
+    if let Some(name) = shared_name {
+        scene.materials.insert(name, material);
+    } else if let Some(slot) = slot(scene, selection).filter(|_| material != before || wants_own_copy) {
+        *slot = Some(reference_to(material, &editor.scene().materials));
     }
 }
 
+/// The `material` key of an object or a model.
 fn slot(scene: &mut Scene, selection: Selection) -> Option<&mut Option<MaterialRef>> {
     match selection {
         Selection::Object(index) => scene.objects.get_mut(index).map(|object| &mut object.material),
@@ -57,45 +62,61 @@ fn slot(scene: &mut Scene, selection: Selection) -> Option<&mut Option<MaterialR
     }
 }
 
-/// Whether a mesh model has a material in place of its file's, and had it before this pass.
-fn replaces_the_files(ui: &mut Ui, slot: &mut Option<MaterialRef>) -> bool {
-    let mut keeps_own = slot.is_none();
-    if widgets::switch(ui, "The file's own materials", "Untick to give the whole model one material", &mut keeps_own) {
-        *slot = (!keeps_own).then(|| Material::pbr(Color::new(0.6, 0.6, 0.6), 0.0, 0.5).into());
-        return false;
-    }
-    !keeps_own
+fn reference_row(ui: &mut Ui, table: SceneTable, reference: Option<&MaterialRef>) {
+    let shown = match reference {
+        Some(MaterialRef::Named(name)) => format!("\"{name}\""),
+        Some(MaterialRef::Inline(_)) => "Its own table".to_owned(),
+        None => "The default".to_owned(),
+    };
+    let key = table.key("material", "The name of a material or a preset, or a table of its own with the keys below");
+    widgets::row(ui, &key, |ui| ui.add(egui::Label::new(shown).truncate()));
 }
 
-/// A preset's name where that says the same, since it reads better in the file.
-fn reference_to(material: Material, named: &std::collections::BTreeMap<String, Material>) -> MaterialRef {
-    let is_it = |name: &&str| Material::preset(name) == Some(material) && !named.contains_key(*name);
-    Material::PRESETS.into_iter().find(is_it).map_or(material.into(), MaterialRef::from)
+/// A tick box that gives a mesh one material in place of its file's. Returns whether there is one to edit in this pass.
+fn mesh_override_row(ui: &mut Ui, slot: &mut Option<MaterialRef>) -> bool {
+    let had_override = slot.is_some();
+    let mut has_override = had_override;
+    let key = SceneTable::MODEL.key("material", "Replaces all of the file's materials and textures with one");
+    if widgets::switch(ui, &key, &mut has_override) {
+        *slot = has_override.then(|| Material::pbr(Color::new(0.6, 0.6, 0.6), 0.0, 0.5).into());
+    }
+    if !has_override {
+        widgets::note(ui, "It has the file's own materials. Tick the box to give the whole model one.");
+    }
+    had_override && has_override
 }
 
-/// Says who else uses a named material. Returns whether the selection is to have its own.
-fn sharing(ui: &mut Ui, scene: &Scene, name: &str) -> bool {
-    let references = scene.objects.iter().map(|it| &it.material).chain(scene.models.iter().map(|it| &it.material));
-    let users = references.filter(|it| matches!(it, Some(MaterialRef::Named(other)) if other == name)).count();
-    if users < 2 {
+/// A preset's name where that says the same as the material, since it reads better in the file.
+fn reference_to(material: Material, named: &BTreeMap<String, Material>) -> MaterialRef {
+    let is_equal = |name: &&str| Material::preset(name) == Some(material) && !named.contains_key(*name);
+    Material::PRESETS.into_iter().find(is_equal).map_or(material.into(), MaterialRef::from)
+}
+
+/// Says how many objects use a named material. Returns whether the user asked for a copy of it.
+fn sharing_note(ui: &mut Ui, scene: &Scene, name: &str) -> bool {
+    let of_objects = scene.objects.iter().map(|object| &object.material);
+    let references = of_objects.chain(scene.models.iter().map(|model| &model.material));
+    let users = references.filter(|reference| matches!(reference, Some(MaterialRef::Named(other)) if other == name));
+    let user_count = users.count();
+    if user_count < 2 {
         return false;
     }
-    widgets::note(ui, format!("{users} objects share the material \"{name}\", and change together."));
+    widgets::note(ui, format!("{user_count} objects share the material \"{name}\", and change together."));
     ui.button("Change only this one").clicked()
 }
 
 /// A preset as it would be applied. Those with no colour of their own keep the object's.
-fn dressed(name: &str, material: &Material) -> Option<Material> {
+fn preset_applied_to(name: &str, material: &Material) -> Option<Material> {
     let preset = Material::preset(name)?;
     Some(if preset.color == Material::default().color { Material { color: material.color, ..preset } } else { preset })
 }
 
 fn presets(ui: &mut Ui, material: &mut Material) {
-    widgets::section(ui, "Presets");
+    widgets::section(ui, MATERIAL.key("preset", "A material to start from"));
     for names in Material::PRESETS.chunks(5) {
         let button = |name: &&str| {
-            let preset = dressed(name, material);
-            (preset, name[..1].to_uppercase() + &name[1..], preset == Some(*material))
+            let preset = preset_applied_to(name, material);
+            Choice::new(preset, name[..1].to_uppercase() + &name[1..]).lit(preset == Some(*material))
         };
         *material = widgets::buttons(ui, names.iter().map(button)).flatten().unwrap_or(*material);
     }
@@ -104,11 +125,12 @@ fn presets(ui: &mut Ui, material: &mut Material) {
 /// A change of kind keeps only what both kinds read, since a file cannot hold the rest.
 fn kind(ui: &mut Ui, material: &mut Material) {
     widgets::section(ui, "Surface");
-    let (mut kind, Material { color, emission, transparency, ior, .. }) = (material.kind, *material);
-    let kinds = [(MaterialKind::Phong, "Classic"), (MaterialKind::Pbr, "PBR"), (MaterialKind::Shadow, "Shadow")];
-    let hint =
-        "Blinn-Phong with mirror and glass; glTF's metallic-roughness model; or unseen but for the shadows on it";
-    widgets::row(ui, "Kind", hint, |ui| widgets::choice(ui, &mut kind, &kinds));
+    let mut kind = material.kind;
+    let kinds = [(MaterialKind::Phong, "Phong"), (MaterialKind::Pbr, "PBR"), (MaterialKind::Shadow, "Shadow")];
+    let hint = "Blinn-Phong with mirror and glass; glTF's metallic-roughness BSDF; or a shadow catcher";
+    widgets::row(ui, &MATERIAL.key("kind", hint), |ui| widgets::choice(ui, &mut kind, &kinds));
+
+    let Material { color, emission, transparency, ior, .. } = *material;
     *material = match kind {
         _ if kind == material.kind => *material,
         MaterialKind::Phong => Material { emission, transparency, ior, ..Material::plastic(color) },
@@ -122,42 +144,42 @@ fn parameters(ui: &mut Ui, material: &mut Material, has_color: bool) {
         return widgets::note(ui, "Only the shadows that fall on it show, also over a transparent background.");
     }
     if has_color {
-        widgets::color(
-            ui,
-            "Colour",
-            "The body's colour, and the tint of light that passes through",
-            &mut material.color,
-        );
+        let key = MATERIAL.key("color", "The albedo, and the tint of transmitted light");
+        widgets::color(ui, &key, &mut material.color);
     }
-    widgets::color(ui, "Emission", "A glow. It lights nothing else.", &mut material.emission);
+    widgets::color(ui, &MATERIAL.key("emission", "Emitted radiance. It lights nothing else."), &mut material.emission);
     if material.kind == MaterialKind::Pbr {
-        share("Metallic", "0 for paint, plastic or glass; 1 for bare metal").show(ui, &mut material.metallic);
-        share("Roughness", "From polished to dull").show(ui, &mut material.roughness);
+        fraction(MATERIAL.key("metallic", "0 for a dielectric such as paint or glass; 1 for bare metal"))
+            .show(ui, &mut material.metallic);
+        fraction(MATERIAL.key("roughness", "From polished to dull")).show(ui, &mut material.roughness);
     } else {
-        classic(ui, material);
+        phong(ui, material);
     }
-    glass(ui, material);
+    transmission(ui, material);
 }
 
-fn classic(ui: &mut Ui, material: &mut Material) {
-    knob("Diffuse", "Matte reflection of the lights", 0.0..=1.0).show(ui, &mut material.diffuse);
-    knob("Ambient", "The share of the colour that shows with no light", 0.0..=1.0).show(ui, &mut material.ambient);
-    widgets::section(ui, "Shine");
-    knob("Specular", "The strength of highlights", 0.0..=1.0).show(ui, &mut material.specular);
-    knob("Shininess", "The larger, the tighter the highlights", 1.0..=1024.0)
+fn phong(ui: &mut Ui, material: &mut Material) {
+    let coefficient = |key, hint| slider(MATERIAL.key(key, hint), 0.0..=1.0);
+    coefficient("diffuse", "Lambertian reflection of the lights").show(ui, &mut material.diffuse);
+    coefficient("ambient", "The fraction of the colour that shows with no light").show(ui, &mut material.ambient);
+    widgets::section(ui, "Reflection");
+    coefficient("specular", "The strength of highlights").show(ui, &mut material.specular);
+    slider(MATERIAL.key("shininess", "The Blinn-Phong exponent: the larger, the tighter the highlights"), 1.0..=1024.0)
         .logarithmic()
         .show(ui, &mut material.shininess);
-    share("Reflectivity", "Mirror reflection, head-on").show(ui, &mut material.reflectivity);
-    share("Tint", "How far reflections take the colour, as a metal's do").show(ui, &mut material.tint);
+    fraction(MATERIAL.key("reflectivity", "Mirror reflectance at normal incidence"))
+        .show(ui, &mut material.reflectivity);
+    fraction(MATERIAL.key("tint", "How far reflections take the colour, as a metal's do")).show(ui, &mut material.tint);
 }
 
-fn glass(ui: &mut Ui, material: &mut Material) {
-    widgets::section(ui, "Glass");
-    share("Transparency", "From opaque to clear").show(ui, &mut material.transparency);
-    knob("Refraction", "The index of refraction: how much light bends as it enters", 1.0..=3.0)
+fn transmission(ui: &mut Ui, material: &mut Material) {
+    widgets::section(ui, "Transmission");
+    fraction(MATERIAL.key("transparency", "From opaque to clear")).show(ui, &mut material.transparency);
+    slider(MATERIAL.key("ior", "The index of refraction: how much light bends as it enters"), 1.0..=3.0)
         .show(ui, &mut material.ior);
-    for indices in INDICES.chunks(3) {
-        let buttons = indices.iter().map(|&(index, name)| (index, format!("{name} {index:?}"), index == material.ior));
+    for row in COMMON_IORS.chunks(3) {
+        let buttons =
+            row.iter().map(|&(ior, name)| Choice::new(ior, format!("{name} {ior:?}")).lit(ior == material.ior));
         material.ior = widgets::buttons(ui, buttons).unwrap_or(material.ior);
     }
     if material.transparency == 0.0 && material.ior != 1.0 && material.kind == MaterialKind::Phong {

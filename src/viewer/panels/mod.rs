@@ -8,19 +8,19 @@ mod lights;
 mod material;
 mod objects;
 mod probe;
+mod render;
 mod sky;
 mod timeline;
-mod view;
 
 use egui::Ui;
 pub use inspector::{Inspector, ray_color};
+pub use render::export_options;
 pub use sky::set_map as set_sky_map;
 
 use super::command::UiCommand;
 use super::editor::{Editor, Tab};
 use super::ui::widgets;
 use crate::render::RendererOptions;
-use crate::scene::{RenderSettings, limits};
 
 const TABS: [(Tab, &str); 6] = [
     (Tab::Atoms, "Atoms"),
@@ -28,10 +28,10 @@ const TABS: [(Tab, &str); 6] = [
     (Tab::Material, "Material"),
     (Tab::Objects, "Objects"),
     (Tab::Camera, "Camera"),
-    (Tab::View, "View"),
+    (Tab::Render, "Render"),
 ];
 
-/// The panels that keep something of their own about the open document.
+/// The state that panels keep about the open document. It is dropped when another is opened.
 #[derive(Default)]
 pub struct PanelState {
     pub inspector: Inspector,
@@ -74,15 +74,9 @@ pub fn side(
             Tab::Material => material::show(ui, editor, &mut scene),
             Tab::Objects => objects::show(ui, editor, &mut scene, commands),
             Tab::Camera => camera::show(ui, editor, &mut scene.camera, commands),
-            Tab::View => view::show(ui, editor, &mut scene, options, commands),
+            Tab::Render => render::show(ui, editor, &mut scene, options, commands),
             Tab::Lights => {}
         }
         editor.commit(scene);
     });
-}
-
-pub fn picture_size(ui: &mut Ui, settings: &mut RenderSettings) {
-    for (side, name) in [(&mut settings.width, "Width"), (&mut settings.height, "Height")] {
-        widgets::wide(ui, 56.0, widgets::number(side, 1.0, 1.0).range(1..=limits::IMAGE_SIDE)).accessible_name(name);
-    }
 }

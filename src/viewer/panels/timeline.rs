@@ -7,31 +7,55 @@ use egui::{Button, Context, Key, Ui};
 use crate::scene::{ModelSource, ParticleOptions, Scene};
 use crate::viewer::editor::Editor;
 use crate::viewer::task::Derived;
-use crate::viewer::ui::widgets::{self, knob};
+use crate::viewer::ui::widgets::{self, SceneTable, caption, slider};
 
 /// With less room than this, the slider has a row of its own.
 const WIDTH_FOR_ONE_ROW: f32 = 520.0;
 
 pub struct Timeline {
-    /// The file's whole frames. The key counts its changes on disk.
-    count: Derived<(ModelSource, u64), (ModelSource, u32)>,
+    count: Derived<SourceVersion, FrameCount>,
+    /// How often a data file has changed on disk.
     changes: u64,
-    playing: Option<Playing>,
+    playback: Option<Playback>,
     /// Whether the last frame is shown as the file grows.
-    follows: bool,
-    rate: u32,
+    follows_file: bool,
+    frames_per_second: u32,
 }
 
-struct Playing {
-    /// The options as the first frame settled them, so that sizes and colours mean the same in all frames.
-    held: Option<(ParticleOptions, ParticleOptions)>,
-    /// On the interface's clock.
+#[derive(Clone, PartialEq)]
+struct SourceVersion {
+    source: ModelSource,
+    changes: u64,
+}
+
+struct FrameCount {
+    source: ModelSource,
+    whole_frames: u32,
+}
+
+/// The model that the timeline drives.
+#[derive(Clone, Copy)]
+pub struct Track {
+    model: usize,
+    last_frame: u32,
+}
+
+struct Playback {
+    frozen: Option<FrozenOptions>,
+    /// In seconds, on the interface's clock.
     last_step: f64,
+}
+
+/// Automatic radii and colour ranges are frozen at one frame, so that they mean the same in all frames.
+struct FrozenOptions {
+    /// The user's options. When they change, the freezing is done again.
+    given: ParticleOptions,
+    frozen: ParticleOptions,
 }
 
 impl Default for Timeline {
     fn default() -> Self {
-        Self { count: Derived::default(), changes: 0, playing: None, follows: false, rate: 15 }
+        Self { count: Derived::default(), changes: 0, playback: None, follows_file: false, frames_per_second: 15 }
     }
 }
 
@@ -41,112 +65,133 @@ impl Timeline {
     }
 
     pub fn is_busy(&self) -> bool {
-        self.count.is_running() || self.playing.is_some()
+        self.count.is_running() || self.playback.is_some()
     }
 
     /// The time between frames, while they play.
     pub fn cadence(&self) -> Option<Duration> {
-        self.playing.as_ref().map(|_| Duration::from_secs(1) / self.rate)
+        self.playback.as_ref().map(|_| Duration::from_secs(1) / self.frames_per_second)
     }
 
-    /// The model that it drives and its last frame, if there is more than one or the file has grown.
-    pub fn track(&self, editor: &Editor) -> Option<(usize, u32)> {
-        let (model, (file, count)) = (editor.particle_model()?, self.count.value()?);
-        let is_a_film = *count > 1 || *count == 1 && self.changes > 0;
-        (is_a_film && *file == editor.scene().models[model].source).then(|| (model, count - 1))
+    /// None unless the file has more than one frame, or has changed since it was opened.
+    pub fn track(&self, editor: &Editor) -> Option<Track> {
+        let model = editor.particle_model()?;
+        let count = self.count.value().filter(|count| count.source == editor.scene().models[model].source)?;
+        let is_sequence = count.whole_frames > 1 || count.whole_frames == 1 && self.changes > 0;
+        is_sequence.then(|| Track { model, last_frame: count.whole_frames - 1 })
     }
 
     /// Counts the frames, and steps when it is time. `is_shown` says whether the picture has caught up.
     pub fn advance(&mut self, context: &Context, editor: &mut Editor, is_shown: bool) {
-        if let Some((model, particles)) =
-            editor.particle_model().and_then(|it| Some((it, editor.particles(it)?.clone())))
-        {
-            let key = (editor.scene().models[model].source.clone(), self.changes);
-            self.count.follow(context, key, move |(file, _)| (file, particles.frame_count().unwrap_or(0) as u32));
-        }
-        let Some((model, last)) = self.track(editor) else { return self.playing = None };
-        let (frame, now) = (editor.scene().models[model].particles.frame, context.input(|input| input.time));
-        match &mut self.playing {
-            Some(playing) if is_shown => {
-                let wait = playing.last_step + 1.0 / f64::from(self.rate) - now;
+        self.count_frames(context, editor);
+        let Some(Track { model, last_frame }) = self.track(editor) else {
+            self.playback = None;
+            return;
+        };
+        let frame = editor.scene().models[model].particles.frame;
+        match &mut self.playback {
+            Some(playback) if is_shown => {
+                let now = context.input(|input| input.time);
+                let wait = playback.last_step + 1.0 / f64::from(self.frames_per_second) - now;
                 if wait > 0.0 {
                     return context.request_repaint_after_secs(wait as f32);
                 }
-                let options = unframed(&editor.scene().models[model].particles);
-                if playing.held.as_ref().is_none_or(|(given, _)| *given != options) {
-                    playing.held = editor.particles(model).map(|particles| (options, particles.frozen_options()));
-                }
-                playing.last_step = now;
-                editor.go_to_frame(model, if frame < last { frame + 1 } else { 0 });
+                playback.freeze(editor, model);
+                playback.last_step = now;
+                editor.go_to_frame(model, if frame < last_frame { frame + 1 } else { 0 });
             }
-            None if self.follows && is_shown || frame > last && !self.count.is_running() => {
-                editor.go_to_frame(model, last)
+            None if self.follows_file && is_shown || frame > last_frame && !self.count.is_running() => {
+                editor.go_to_frame(model, last_frame);
             }
             _ => {}
         }
     }
 
-    /// Gives a scene that is about to be traced the options that hold still in play.
+    fn count_frames(&mut self, context: &Context, editor: &Editor) {
+        let Some(model) = editor.particle_model() else { return };
+        let Some(particles) = editor.particles(model).cloned() else { return };
+        let version = SourceVersion { source: editor.scene().models[model].source.clone(), changes: self.changes };
+        self.count.follow(context, version, move |version| FrameCount {
+            source: version.source,
+            whole_frames: particles.frame_count().unwrap_or(0) as u32,
+        });
+    }
+
+    /// During playback, gives the frozen options to a scene that is about to be traced.
     pub fn freeze_options(&self, editor: &Editor, scene: &mut Scene) {
-        if let (Some((model, _)), Some(Playing { held: Some((given, settled)), .. })) =
-            (self.track(editor), &self.playing)
-        {
-            let options = &mut scene.models[model].particles;
-            if unframed(options) == *given {
-                *options = ParticleOptions { frame: options.frame, ..settled.clone() };
-            }
+        let Some(track) = self.track(editor) else { return };
+        let Some(Playback { frozen: Some(FrozenOptions { given, frozen }), .. }) = &self.playback else { return };
+        let options = &mut scene.models[track.model].particles;
+        if at_first_frame(options) == *given {
+            *options = ParticleOptions { frame: options.frame, ..frozen.clone() };
         }
     }
 
     /// `has_keys` is false while a field or a dialog has the keyboard.
     pub fn show(&mut self, ui: &mut Ui, editor: &mut Editor, has_keys: bool) {
-        let Some((model, last)) = self.track(editor) else { return };
+        let Some(Track { model, last_frame }) = self.track(editor) else { return };
         let shown = editor.scene().models[model].particles.frame;
-        let (mut frame, has_keys) = (shown, has_keys && !ui.ctx().egui_wants_keyboard_input());
-        let is_asked = |ui: &mut Ui, (text, name): (&str, &str), key: Key| {
+        let mut frame = shown;
+        let has_keys = has_keys && !ui.ctx().egui_wants_keyboard_input();
+        let is_pressed = |ui: &mut Ui, text: &str, name: &str, key: Key| {
             let button = ui.add_sized([if key == Key::Space { 58.0 } else { 26.0 }, 22.0], Button::new(text));
             let button = button.accessible_name(name).on_hover_text(format!("{name} ({})", key.name()));
             button.clicked() || has_keys && ui.input(|input| input.key_pressed(key))
         };
         let is_one_row = ui.available_width() >= WIDTH_FOR_ONE_ROW;
         if !is_one_row {
-            ui.horizontal(|ui| slider(ui, &mut frame, last, 0.0));
+            ui.horizontal(|ui| frame_slider(ui, &mut frame, last_frame, 0.0));
         }
         ui.horizontal(|ui| {
-            let verb = if self.playing.is_some() { "Pause" } else { "Play" };
-            if is_asked(ui, (verb, verb), Key::Space) {
-                self.playing = self.playing.is_none().then_some(Playing { held: None, last_step: f64::MIN });
-                self.follows = false;
+            let verb = if self.playback.is_some() { "Pause" } else { "Play" };
+            if is_pressed(ui, verb, verb, Key::Space) {
+                self.playback = self.playback.is_none().then_some(Playback { frozen: None, last_step: f64::MIN });
+                self.follows_file = false;
                 ui.ctx().request_repaint();
             }
-            frame = frame.saturating_sub(is_asked(ui, ("◀", "Previous frame"), Key::ArrowLeft).into());
-            frame = last.min(frame + u32::from(is_asked(ui, ("▶", "Next frame"), Key::ArrowRight)));
+            frame = frame.saturating_sub(is_pressed(ui, "◀", "Previous frame", Key::ArrowLeft).into());
+            frame = last_frame.min(frame + u32::from(is_pressed(ui, "▶", "Next frame", Key::ArrowRight)));
             if is_one_row {
-                slider(ui, &mut frame, last, 140.0);
+                frame_slider(ui, &mut frame, last_frame, 140.0);
             }
-            let rate = widgets::number(&mut self.rate, 0.1, 1.0).range(1..=60).suffix(" fps");
-            widgets::wide(ui, 56.0, rate).accessible_name("Frames a second");
-            if widgets::switch(ui, "Follow", "Shows the last frame as the file grows", &mut self.follows) {
-                self.playing = None;
+            let rate = widgets::number(&mut self.frames_per_second, 0.1, 1.0).range(1..=60).suffix(" fps");
+            widgets::add_number(ui, 56.0, rate).accessible_name("Frames a second");
+            let follow = caption("Follow", "Shows the last frame as the file grows");
+            if widgets::switch(ui, &follow, &mut self.follows_file) {
+                self.playback = None;
                 ui.ctx().request_repaint();
             }
         });
         if frame != shown {
-            (self.playing, self.follows) = (None, false);
+            self.playback = None;
+            self.follows_file = false;
             editor.go_to_frame(model, frame);
         }
     }
 }
 
-/// Fills the row but for the `reserved` width.
-fn slider(ui: &mut Ui, frame: &mut u32, last: u32, reserved: f32) {
-    const END_LABEL_WIDTH: f32 = 70.0;
-    ui.allocate_ui(egui::vec2((ui.available_width() - reserved - END_LABEL_WIDTH).max(100.0), 22.0), |ui| {
-        ui.name_inputs("Frame", |ui| knob("Frame", "", 0.0..=last.into()).bounded().controls(ui, frame));
-    });
-    ui.weak(format!("to {last}"));
+impl Playback {
+    fn freeze(&mut self, editor: &Editor, model: usize) {
+        let given = at_first_frame(&editor.scene().models[model].particles);
+        if self.frozen.as_ref().is_none_or(|earlier| earlier.given != given) {
+            self.frozen =
+                editor.particles(model).map(|particles| FrozenOptions { given, frozen: particles.frozen_options() });
+        }
+    }
 }
 
-fn unframed(options: &ParticleOptions) -> ParticleOptions {
+/// Fills the row but for the `reserved` width.
+fn frame_slider(ui: &mut Ui, frame: &mut u32, last_frame: u32, reserved: f32) {
+    const END_LABEL_WIDTH: f32 = 70.0;
+    let key = SceneTable::MODEL.key("frame", "The frame on show, counted from 0");
+    widgets::label(ui, &key);
+    ui.allocate_ui(egui::vec2((ui.available_width() - reserved - END_LABEL_WIDTH).max(100.0), 22.0), |ui| {
+        ui.name_inputs(key.label.clone(), |ui| slider(key, 0.0..=last_frame.into()).bounded().controls(ui, frame));
+    });
+    ui.weak(format!("to {last_frame}"));
+}
+
+/// Options that compare equal whatever frame is on show.
+fn at_first_frame(options: &ParticleOptions) -> ParticleOptions {
     ParticleOptions { frame: 0, ..options.clone() }
 }

@@ -1,4 +1,4 @@
-//! Messages that float over the picture until what they tell of is dealt with.
+//! Messages that float over the picture until their cause is dealt with.
 
 use egui::{Align2, Context, Rect, RichText, Ui, vec2};
 
@@ -27,25 +27,26 @@ pub fn show(
     let place = egui::Area::new(egui::Id::unique("banners")).pivot(Align2::CENTER_TOP);
     place.fixed_pos(area.center_top() + vec2(0.0, 10.0)).show(context, |ui| {
         ui.set_max_width((area.width() - 60.0).clamp(120.0, 760.0));
-        if files.problem.as_ref().is_some_and(|problem| is_dismissed(ui, problem, commands)) {
+        if files.problem.as_ref().is_some_and(|problem| problem_banner(ui, problem, commands)) {
             files.problem = None;
         }
         if let Some(error) = tracer_error {
             let answers = if editor.document.can_undo() { &["Undo the last edit"][..] } else { &[] };
-            let answer = banner(ui, "The picture cannot follow the scene.", &error, answers);
+            let answer = banner(ui, "The scene cannot be rendered.", &error, answers);
             commands.extend(answer.map(|_| command::UNDO.command));
         }
-        let silence = match editor.solo_mute.solo {
+        let headline = match editor.solo_mute.solo {
             Some(solo) => format!("Only light {} shines.", solo + 1),
             None => format!("{} muted.", super::status::count(editor.solo_mute.muted.len(), "light")),
         };
-        if editor.solo_mute.is_on() && banner(ui, &silence, "", &["Turn all on"]).is_some() {
+        if editor.solo_mute.is_on() && banner(ui, &headline, "", &["Turn all on"]).is_some() {
             editor.solo_mute = SoloMute::default();
         }
     });
 }
 
-fn is_dismissed(ui: &mut Ui, problem: &FileProblem, commands: &mut Vec<UiCommand>) -> bool {
+/// Returns whether the user dismissed it.
+fn problem_banner(ui: &mut Ui, problem: &FileProblem, commands: &mut Vec<UiCommand>) -> bool {
     let answer = match problem {
         FileProblem::Broken(error) => {
             banner(ui, "The file on disk has a fault. This is its last good scene.", error, &["Dismiss"])

@@ -9,10 +9,10 @@ use crate::viewer::editor::{Editor, ShapeType};
 const TOOL_HINTS: [&str; 3] = [
     "Click an object or a light to edit it",
     "Click a pixel to see every ray that makes its colour",
-    "Cast a fan of rays in a plan of the scene",
+    "Cast a fan of rays in a horizontal section of the scene",
 ];
 
-/// What the View menu shows as on or off.
+/// What the Show menu has as on or off.
 #[derive(Clone, Copy)]
 pub struct Switches {
     pub guides: bool,
@@ -29,7 +29,7 @@ pub fn show(ui: &mut Ui, editor: &Editor, switches: Switches, commands: &mut Vec
         ui.separator();
         for (action, hint) in command::TOOLS.iter().zip(TOOL_HINTS) {
             let button = Button::new(action.name).selected(action.command == UiCommand::Use(editor.tool));
-            let key = action.key.map(|key| ui.ctx().format_shortcut(&key)).unwrap_or_default();
+            let key = action.shortcut_text(ui.ctx());
             commands
                 .extend(ui.add(button).on_hover_text(format!("{hint} ({key})")).clicked().then_some(action.command));
         }
@@ -49,9 +49,9 @@ fn shortcuts(ui: &mut Ui, editor: &Editor, commands: &mut Vec<UiCommand>) {
         (command::UNDO, document.can_undo()),
     ];
     for (action, is_enabled) in buttons {
-        let is_urgent = action.command == command::SAVE.command && document.is_edited();
+        let is_highlighted = action.command == command::SAVE.command && document.is_edited();
         let button =
-            if is_urgent { Button::new(action.name).fill(super::theme::ACCENT) } else { Button::new(action.name) };
+            if is_highlighted { Button::new(action.name).fill(super::theme::ACCENT) } else { Button::new(action.name) };
         commands.extend(ui.add_enabled(is_enabled, button).clicked().then_some(action.command));
     }
 }
@@ -90,11 +90,11 @@ fn menus(ui: &mut Ui, editor: &Editor, switches: Switches, commands: &mut Vec<Ui
 }
 
 pub fn add_actions() -> [Action; 5] {
-    ShapeType::ALL.map(|form| Action::new(form.name(), UiCommand::Edit(EditCommand::Add(form))))
+    ShapeType::ALL.map(|shape| Action::new(shape.name(), UiCommand::Edit(EditCommand::Add(shape))))
 }
 
 fn item(ui: &Ui, action: &Action) -> Button<'static> {
-    let key = action.key.map(|key| ui.ctx().format_shortcut(&key)).unwrap_or_default();
+    let key = action.shortcut_text(ui.ctx());
     let button = if key.is_empty() {
         Button::new((action.name, egui::Atom::grow()))
     } else {

@@ -22,19 +22,19 @@ pub fn show(context: &Context) -> bool {
         let height = context.content_rect().height() - 170.0;
         egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
             ui.spacing_mut().item_spacing.x = 32.0;
-            ui.columns_const(pages);
+            ui.columns_const(columns);
         });
         widgets::answer(ui, &["Close"])
     });
     closed.is_none() && !is_toggled
 }
 
-fn pages([left, right]: &mut [Ui; 2]) {
+fn columns([left, right]: &mut [Ui; 2]) {
     widgets::section(left, "Mouse");
     GESTURES.into_iter().for_each(|(name, gesture)| line(left, name, gesture));
-    let looks =
+    let camera_actions =
         [command::FRAME_ALL, command::FRAME_SELECTION, command::FRAME_LIGHTS, command::HOME, command::ORTHOGRAPHIC];
-    keys(left, "Camera", &looks);
+    keys(left, "Camera", &camera_actions);
     line(left, "Along an axis", "X, Y, Z");
     line(left, "From its other end", "Shift+X, Y, Z");
     widgets::section(left, "Timeline");
@@ -51,7 +51,7 @@ fn pages([left, right]: &mut [Ui; 2]) {
 fn keys(ui: &mut Ui, title: &str, actions: &[Action]) {
     widgets::section(ui, title);
     for action in actions {
-        let key = action.key.map(|key| ui.ctx().format_shortcut(&key)).unwrap_or_default();
+        let key = action.shortcut_text(ui.ctx());
         line(ui, action.name.trim_end_matches('…'), &key);
     }
 }

@@ -1,4 +1,4 @@
-//! The frame around the panels and the picture, and the controls that they are made of.
+//! The menu bar, status line and overlays around the picture, and the controls that panels are made of.
 
 pub mod banners;
 pub mod bar;

@@ -1,4 +1,4 @@
-//! Colours and spacing. The greys are neutral, so that they tint no judgement of the picture.
+//! Colours and spacing. The greys are neutral, so that they do not bias the eye's judgement of the picture's colours.
 
 use egui::{Color32, Context, FontId, Frame, Margin, Stroke, TextStyle, vec2};
 
@@ -35,7 +35,8 @@ pub fn install(context: &Context) {
 }
 
 fn paint(visuals: &mut egui::Visuals) {
-    (visuals.panel_fill, visuals.window_fill) = (PANEL, Color32::from_gray(38));
+    visuals.panel_fill = PANEL;
+    visuals.window_fill = Color32::from_gray(38);
     visuals.extreme_bg_color = Color32::from_gray(22);
     visuals.selection.bg_fill = ACCENT;
     visuals.selection.stroke = Stroke::new(1.0, Color32::WHITE);
@@ -51,8 +52,11 @@ fn paint(visuals: &mut egui::Visuals) {
         (&mut widgets.open, 64, 255),
     ];
     for (state, fill, text) in states {
-        (state.bg_fill, state.weak_bg_fill) = (Color32::from_gray(fill), Color32::from_gray(fill));
-        (state.fg_stroke.color, state.corner_radius, state.expansion) = (Color32::from_gray(text), 4.into(), 0.0);
+        state.bg_fill = Color32::from_gray(fill);
+        state.weak_bg_fill = Color32::from_gray(fill);
+        state.fg_stroke.color = Color32::from_gray(text);
+        state.corner_radius = 4.into();
+        state.expansion = 0.0;
     }
     widgets.noninteractive.bg_stroke.color = Color32::from_gray(52);
 }
@@ -65,8 +69,8 @@ pub fn panel() -> Frame {
     Frame::new().fill(PANEL).inner_margin(Margin::symmetric(12, 10))
 }
 
-/// The dark ground of a list.
-pub fn well() -> Frame {
+/// The dark background of a list.
+pub fn list_frame() -> Frame {
     Frame::new().fill(Color32::from_gray(22)).corner_radius(4).inner_margin(4)
 }
 

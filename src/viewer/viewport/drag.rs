@@ -5,12 +5,13 @@ use glam::{DVec2, DVec3};
 
 use super::handles::{HandleKind, aim_point};
 use super::projection::{ScreenProjection, to_dvec2};
+use crate::math::Bearing;
 use crate::scene::LightKind;
-use crate::viewer::editor::orbit::{bearing, tidy};
-use crate::viewer::editor::{Editor, Selection, direction_mut};
 
-/// A light swings this many radians for each point that the pointer moves.
-const SWING_RATE: f64 = 0.005;
+use crate::viewer::editor::{Editor, Selection, direction_mut, round_direction, round_point};
+
+/// A light swings this many degrees for each point that the pointer moves.
+const SWING_RATE: f64 = 0.3;
 
 pub struct Drag {
     pub kind: HandleKind,
@@ -20,7 +21,7 @@ pub struct Drag {
     anchor: DVec3,
     /// How far the selection has been moved.
     moved: DVec3,
-    /// A light as it was.
+    /// The dragged light, as it was at the start.
     light: Option<LightKind>,
 }
 
@@ -41,11 +42,15 @@ impl Drag {
     pub fn follow(&mut self, editor: &mut Editor, pointer: Pos2) {
         let forward = self.projection.view.forward;
         match self.kind {
-            HandleKind::Free(selection) => self.shift(editor, selection, self.travel(pointer, forward)),
+            HandleKind::Free(selection) => self.shift(editor, selection, self.displacement(pointer, forward)),
             HandleKind::Along(selection, axis) => {
                 let axis = DVec3::AXES[axis];
                 let facing = self.projection.ray(self.start).direction.reject_from(axis);
-                self.shift(editor, selection, self.travel(pointer, facing).map(|travel| travel.project_onto(axis)));
+                self.shift(
+                    editor,
+                    selection,
+                    self.displacement(pointer, facing).map(|displacement| displacement.project_onto(axis)),
+                );
             }
             HandleKind::Swing(index) => self.swing(editor, index, to_dvec2(pointer - self.start)),
             HandleKind::Aim(index) => self.aim(editor, index, pointer),
@@ -53,7 +58,7 @@ impl Drag {
     }
 
     /// How far the pointer has gone within a plane through the anchor.
-    fn travel(&self, pointer: Pos2, normal: DVec3) -> Option<DVec3> {
+    fn displacement(&self, pointer: Pos2, normal: DVec3) -> Option<DVec3> {
         let under = |place| {
             let ray = self.projection.ray(place);
             let distance = (self.anchor - ray.origin).dot(normal) / ray.direction.dot(normal);
@@ -62,32 +67,39 @@ impl Drag {
         Some(under(pointer)? - under(self.start)?)
     }
 
-    fn shift(&mut self, editor: &mut Editor, selection: Selection, travel: Option<DVec3>) {
-        let travel = travel.map(|travel| tidy(travel, self.projection.scale_at(self.anchor)));
-        if let Some(travel) = travel.filter(|travel| *travel != self.moved) {
-            editor.move_by(selection, travel - self.moved);
-            self.moved = travel;
+    fn shift(&mut self, editor: &mut Editor, selection: Selection, displacement: Option<DVec3>) {
+        let displacement =
+            displacement.map(|displacement| round_point(displacement, self.projection.scale_at(self.anchor)));
+        if let Some(displacement) = displacement.filter(|displacement| *displacement != self.moved) {
+            editor.move_by(selection, displacement - self.moved);
+            self.moved = displacement;
         }
     }
 
     fn swing(&self, editor: &mut Editor, index: usize, drag: DVec2) {
-        let (Some(light), camera) = (self.light, &editor.scene().camera) else { return };
+        let Some(light) = self.light else { return };
         let offset = self.anchor - editor.target();
         // Behind the target, the same turn moves the marker the other way.
-        let is_behind = offset.reject_from(camera.up).dot(self.projection.view.forward) > 0.0;
-        let turn = DVec2::new(if is_behind { -drag.x } else { drag.x }, -drag.y) * SWING_RATE;
-        let swung = editor.swung(light, bearing(camera, offset) + turn);
-        editor.reshape_light(index, |kind| *kind = swung);
+        let is_behind = offset.reject_from(editor.scene().camera.up).dot(self.projection.view.forward) > 0.0;
+        let turn = if is_behind { -drag.x } else { drag.x };
+        let Bearing { azimuth, elevation } = editor.bearing_of(self.anchor);
+        let bearing = Bearing::new(azimuth + turn * SWING_RATE, elevation - drag.y * SWING_RATE);
+        let swung = editor.light_at_bearing(light, bearing);
+        editor.change_light_kind(index, |kind| *kind = swung);
     }
 
-    /// Aims at what is under the pointer.
+    /// Aims a spot light at the surface under the pointer, or else at the point there that is as far off as the anchor.
     fn aim(&self, editor: &mut Editor, index: usize, pointer: Pos2) {
         let ray = self.projection.ray(pointer);
         let hit = editor.stage.as_ref().and_then(|stage| stage.packed.pick(&[ray])[0]);
-        let in_the_air = || Some(self.anchor + self.travel(pointer, self.projection.view.forward)?);
-        let ends = hit.map(|hit| hit.point).or_else(in_the_air).zip(editor.anchor(Selection::Light(index)));
-        if let Some(way) = ends.and_then(|(point, position)| (point - position).try_normalize()) {
-            editor.reshape_light(index, |kind| direction_mut(kind).into_iter().for_each(|it| *it = tidy(way, 1e-3)));
-        }
+        let in_empty_space = || Some(self.anchor + self.displacement(pointer, self.projection.view.forward)?);
+        let Some(target) = hit.map(|hit| hit.point).or_else(in_empty_space) else { return };
+        let Some(position) = editor.anchor(Selection::Light(index)) else { return };
+        let Some(aimed) = (target - position).try_normalize() else { return };
+        editor.change_light_kind(index, |kind| {
+            if let Some(direction) = direction_mut(kind) {
+                *direction = round_direction(aimed);
+            }
+        });
     }
 }

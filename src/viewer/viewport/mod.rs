@@ -5,14 +5,14 @@
 mod drag;
 mod handles;
 mod outline;
+mod paint;
 mod projection;
 mod rays;
 
 use drag::Drag;
-
 use egui::{Align2, CursorIcon, PointerButton, Rect, Response, Sense, Ui, Vec2, vec2};
-pub use handles::light_color;
 use handles::{Handle, HandleKind};
+pub use paint::light_color;
 use projection::{ScreenProjection, to_dvec2};
 
 use super::editor::{Editor, Selection, Tab, Tool};
@@ -20,7 +20,7 @@ use super::panels::PanelState;
 use super::ui::theme;
 
 /// In a larger window, the picture is traced at this many pixels and stretched.
-const MOST_PIXELS: f32 = 3840.0 * 2160.0;
+const MAX_PIXELS: f32 = 3840.0 * 2160.0;
 
 pub struct Viewport {
     area: Rect,
@@ -50,21 +50,25 @@ impl Viewport {
             return;
         };
         let projection = ScreenProjection::new(&stage.packed, self.picture);
-        // The rig is no part of a figure, so its markers show only with the Lights page.
+        // The lights that follow the camera are not the user's own, so their markers show only with the Lights page.
         let marks_lights = self.shows_guides && (editor.tab == Tab::Lights || !editor.has_rig());
         let handles = (editor.tool == Tool::Select).then(|| handles::all(editor, &projection, self.area, marks_lights));
         let handles = handles.unwrap_or_default();
         let place = ui.input(|input| input.pointer.press_origin()).or(response.hover_pos());
-        let under =
-            place.and_then(|place| handles.iter().rev().find(|handle| handle.is_under(place))).map(|it| it.kind);
-        let hot =
-            self.drag.as_ref().map(|drag| drag.kind).or(under.filter(|_| response.hovered() && !response.dragged()));
+        let under_pointer = place
+            .and_then(|place| handles.iter().rev().find(|handle| handle.is_under(place)))
+            .map(|handle| handle.kind);
+        let highlighted = self
+            .drag
+            .as_ref()
+            .map(|drag| drag.kind)
+            .or(under_pointer.filter(|_| response.hovered() && !response.dragged()));
 
-        self.paint_guides(&painter, editor, &projection, &handles, hot);
+        self.paint_guides(&painter, editor, &projection, &handles, highlighted);
         let atom = panel_state.card.sphere(editor).map(|sphere| outline::of_shape(&sphere, &projection));
         projection.lines(&painter, atom.unwrap_or_default(), 2.0, theme::SELECTED);
         rays::paint(&painter, &panel_state.inspector, &projection, editor.extent.unit * 5.0);
-        match hot {
+        match highlighted {
             Some(_) => {
                 ui.ctx().set_cursor_icon(if self.drag.is_some() { CursorIcon::Grabbing } else { CursorIcon::Grab })
             }
@@ -73,9 +77,9 @@ impl Viewport {
             }
             None => {}
         }
-        self.follow_drags(ui, &response, editor, &projection, under);
+        self.follow_drags(ui, &response, editor, &projection, under_pointer);
         if response.clicked() {
-            self.click(&response, editor, panel_state, &projection, under);
+            self.click(&response, editor, panel_state, &projection, under_pointer);
         }
     }
 
@@ -84,8 +88,10 @@ impl Viewport {
         self.drag.is_some()
     }
 
+    /// Places the picture in the room that the panels leave, and chooses the size at which it is traced.
     fn fit(&mut self, ui: &Ui, editor: &Editor) {
-        let (settings, scale) = (&editor.scene().render, ui.pixels_per_point());
+        let settings = &editor.scene().render;
+        let scale = ui.pixels_per_point();
         self.area = ui.available_rect_before_wrap().intersect(ui.ctx().content_rect());
         // At a fractional scale, the panels' edges cut through pixels.
         let room = Rect::from_min_max((self.area.min * scale).ceil(), (self.area.max * scale).floor());
@@ -94,8 +100,8 @@ impl Viewport {
         let corner = (room.center() - size_px / 2.0).floor() / scale;
         self.picture = Rect::from_min_size(corner, size_px / scale);
         if self.area.is_positive() && self.picture.is_positive() {
-            let most_side = ui.input(|input| input.max_texture_side) as f32;
-            let shrink = (MOST_PIXELS / (size_px.x * size_px.y)).sqrt().min(most_side / size_px.max_elem()).min(1.0);
+            let max_side = ui.input(|input| input.max_texture_side) as f32;
+            let shrink = (MAX_PIXELS / (size_px.x * size_px.y)).sqrt().min(max_side / size_px.max_elem()).min(1.0);
             self.size_px = <[f32; 2]>::from(size_px * shrink).map(|side| (side as u32).max(1));
         }
     }
@@ -112,21 +118,23 @@ impl Viewport {
         editor: &Editor,
         projection: &ScreenProjection,
         handles: &[Handle],
-        hot: Option<HandleKind>,
+        highlighted: Option<HandleKind>,
     ) {
         let lines = match editor.movable() {
             Some(Selection::Object(index)) => {
-                editor.scene().objects.get(index).map(|it| outline::of_shape(&it.shape, projection))
+                editor.scene().objects.get(index).map(|object| outline::of_shape(&object.shape, projection))
             }
-            selection => selection.and_then(|it| editor.bounds_of(it)).map(|bounds| outline::edges(bounds.corners())),
+            selection => selection
+                .and_then(|selection| editor.bounds_of(selection))
+                .map(|bounds| outline::edges(bounds.corners())),
         };
         projection.lines(painter, lines.unwrap_or_default(), 1.3, theme::SELECTED);
         for handle in handles {
             if let HandleKind::Free(Selection::Light(index)) | HandleKind::Swing(index) = handle.kind {
-                handles::paint_beam(painter, editor, index, projection);
+                paint::light_guides(painter, editor, index, projection);
             }
         }
-        handles.iter().for_each(|handle| handles::paint(painter, editor, handle, hot == Some(handle.kind)));
+        handles.iter().for_each(|handle| paint::handle(painter, editor, handle, highlighted == Some(handle.kind)));
     }
 
     fn follow_drags(
@@ -135,10 +143,14 @@ impl Viewport {
         response: &Response,
         editor: &mut Editor,
         projection: &ScreenProjection,
-        under: Option<HandleKind>,
+        under_pointer: Option<HandleKind>,
     ) {
-        let (origin, is_shifted) = ui.input(|input| (input.pointer.press_origin(), input.modifiers.shift));
-        if let (true, Some(kind), Some(origin)) = (response.drag_started_by(PointerButton::Primary), under, origin) {
+        let origin = ui.input(|input| input.pointer.press_origin());
+        let is_shifted = ui.input(|input| input.modifiers.shift);
+        if response.drag_started_by(PointerButton::Primary)
+            && let Some(kind) = under_pointer
+            && let Some(origin) = origin
+        {
             if editor.selection != Some(kind.selection()) {
                 editor.select(Some(kind.selection()));
             }
@@ -168,12 +180,14 @@ impl Viewport {
         editor: &mut Editor,
         panel_state: &mut PanelState,
         projection: &ScreenProjection,
-        under: Option<HandleKind>,
+        under_pointer: Option<HandleKind>,
     ) {
-        let (Some(pointer), Some(stage)) = (response.interact_pointer_pos(), editor.stage.clone()) else { return };
-        let (ray, is_inside) = (projection.ray(pointer), self.picture.contains(pointer));
+        let Some(pointer) = response.interact_pointer_pos() else { return };
+        let Some(stage) = editor.stage.clone() else { return };
+        let ray = projection.ray(pointer);
+        let is_inside = self.picture.contains(pointer);
         let hit = stage.packed.pick(&[ray])[0].filter(|_| is_inside);
-        match (editor.tool, under, hit) {
+        match (editor.tool, under_pointer, hit) {
             (Tool::Inspect, ..) if is_inside => {
                 panel_state.inspector.pick(&stage, projection.pixel(pointer).as_uvec2().into())
             }
@@ -182,7 +196,7 @@ impl Viewport {
             (_, Some(kind), _) => editor.select(Some(kind.selection())),
             (_, None, hit) => {
                 editor.select(hit.map(|hit| hit.part.into()));
-                panel_state.card.pick(&response.ctx, editor, hit.map(|hit| (hit.part, hit.point)));
+                panel_state.card.pick(&response.ctx, editor, hit);
             }
         }
         response.ctx.request_repaint();

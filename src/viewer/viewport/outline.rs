@@ -6,14 +6,15 @@ use super::projection::{ScreenProjection, circle};
 use crate::math::{Aabb, rotation};
 use crate::scene::Shape;
 
+/// A sphere's or a cylinder's silhouette, a box's or a triangle's edges, or a circle in a plane.
 pub fn of_shape(shape: &Shape, projection: &ScreenProjection) -> Vec<[DVec3; 2]> {
     let view = &projection.view;
     let toward_eye = |point: DVec3| if view.is_orthographic() { -view.forward * 1e30 } else { view.eye - point };
     match *shape {
         Shape::Sphere { center, radius } => {
-            let (way, distance) = toward_eye(center).normalize_and_length();
+            let (to_eye, distance) = toward_eye(center).normalize_and_length();
             let sine = (radius / distance).min(1.0);
-            circle(center + way * radius * sine, way, radius * (1.0 - sine * sine).sqrt())
+            circle(center + to_eye * radius * sine, to_eye, radius * (1.0 - sine * sine).sqrt())
         }
         Shape::Box { center, size, rotate } => {
             edges(Aabb::around(DVec3::ZERO, size / 2.0).corners().map(|corner| center + rotation(rotate) * corner))
@@ -28,7 +29,7 @@ pub fn of_shape(shape: &Shape, projection: &ScreenProjection) -> Vec<[DVec3; 2]>
     }
 }
 
-/// The edges between a box's [`corners`].
+/// The edges between a box's [`Aabb::corners`].
 pub fn edges(corners: [DVec3; 8]) -> Vec<[DVec3; 2]> {
     let pairs = (0..8).flat_map(|index| [1, 2, 4].map(|bit| (index, index | bit)));
     pairs.filter(|(a, b)| a != b).map(|(a, b)| [corners[a], corners[b]]).collect()

@@ -11,27 +11,27 @@ pub struct ScreenProjection {
     pub view: View,
     picture: Rect,
     /// The picture's pixels in one of the window's points.
-    density: DVec2,
+    pixels_per_point: DVec2,
 }
 
 impl ScreenProjection {
     pub fn new(packed: &PackedScene, picture: Rect) -> Self {
-        let density = glam::UVec2::from(packed.size()).as_dvec2() / to_dvec2(picture.size());
-        Self { view: packed.view().clone(), picture, density }
+        let pixels_per_point = glam::UVec2::from(packed.size()).as_dvec2() / to_dvec2(picture.size());
+        Self { view: packed.view().clone(), picture, pixels_per_point }
     }
 
     /// The place in the picture, in its pixels.
     pub fn pixel(&self, place: Pos2) -> DVec2 {
-        to_dvec2(place - self.picture.min) * self.density
+        to_dvec2(place - self.picture.min) * self.pixels_per_point
     }
 
     pub fn ray(&self, place: Pos2) -> Ray {
         self.view.ray(self.pixel(place).x, self.pixel(place).y)
     }
 
-    /// None behind the camera.
+    /// Where a point of the scene shows in the window. None behind the camera.
     pub fn place(&self, point: DVec3) -> Option<Pos2> {
-        let place = DVec2::from(self.view.project(point)?) / self.density;
+        let place = DVec2::from(self.view.project(point)?) / self.pixels_per_point;
         Some(pos2(place.x as f32, place.y as f32) + self.picture.min.to_vec2())
     }
 
@@ -41,14 +41,14 @@ impl ScreenProjection {
 
     /// The length in the scene, at this point, of one of the window's points.
     pub fn scale_at(&self, point: DVec3) -> f64 {
-        self.view.pixel_size()
-            * self.density.y
-            * if self.view.is_orthographic() { 1.0 } else { self.depth(point).abs() }
+        let distance = if self.view.is_orthographic() { 1.0 } else { self.depth(point).abs() };
+        self.view.pixel_size() * self.pixels_per_point.y * distance
     }
 
     /// The part of a line that is in front of the camera.
     pub fn segment(&self, ends: [DVec3; 2]) -> Option<[Pos2; 2]> {
-        let (near, depths) = (self.depth(self.view.target) * 0.01, ends.map(|end| self.depth(end)));
+        let near = self.depth(self.view.target) * 0.01;
+        let depths = ends.map(|end| self.depth(end));
         let cut = || ends[0].lerp(ends[1], (near - depths[0]) / (depths[1] - depths[0]));
         match depths.map(|depth| depth >= near) {
             [true, true] => Some([self.place(ends[0])?, self.place(ends[1])?]),
@@ -71,7 +71,7 @@ pub fn to_dvec2(vector: egui::Vec2) -> DVec2 {
     DVec2::new(vector.x.into(), vector.y.into())
 }
 
-/// A circle's sides.
+/// A circle, as line segments.
 pub fn circle(center: DVec3, normal: DVec3, radius: f64) -> Vec<[DVec3; 2]> {
     const SIDES: u32 = 64;
     let (a, b) = normal.normalize_or(DVec3::Y).any_orthonormal_pair();

@@ -13,7 +13,7 @@ fn frame(step: u32) -> String {
     format!("3\n{head}\nSi 1 1 1 -4.25\nO 2.6 1 1 -3.5\nO 6 1 {} {step}\n", 4 + step % 3)
 }
 
-fn film(frames: u32) -> User {
+pub fn sequence(frames: u32) -> User {
     User::with("run.xyz", &String::from_iter((0..frames).map(frame)))
 }
 
@@ -25,7 +25,7 @@ fn shown_frame(user: &User) -> Option<u32> {
     user.try_frame().map(|frame| frame.stage.scene.models[0].particles.frame)
 }
 
-fn choose(user: &mut User, list: &str, entry: &str) {
+pub fn choose(user: &mut User, list: &str, entry: &str) {
     user.harness.get_by_role_and_label(Role::ComboBox, list).click();
     user.harness.run_steps(3);
     user.click(entry);
@@ -39,30 +39,30 @@ fn ticking_the_cutoff_keeps_the_one_in_use() {
     user.rest();
     user.click("Cutoff");
     assert_eq!(options(&user).cutoff, Some(2.6));
-    let mut user = film(1);
+    let mut user = sequence(1);
     user.rest();
     assert!(user.sees("By element"));
 }
 
 #[test]
 fn the_options_are_set_in_the_page_and_saved_and_annotations_show_as_in_the_png() {
-    let mut user = film(1);
+    let mut user = sequence(1);
     user.harness.set_size([760.0, 2200.0].into());
     user.clicks(&["TYPES", "CELL", "FILE"]);
     assert!(!user.is_edited());
     // Rows come and go as the picture catches up.
-    for name in ["Spheres", "Outlines", "Axes", "Wrap into the cell", "Add a slice", "Flip", "Add a filter"] {
+    for name in ["Spheres", "Outline", "Axes", "Wrap", "Add a slice", "Flip", "Add a filter"] {
         user.click(name);
         user.rest();
     }
-    user.set("Position", "0.5");
-    user.set("Copies b", "2");
-    user.set("Size", "80");
-    choose(&mut user, "Colour by", "energy");
-    choose(&mut user, "Colour map", "magma");
-    choose(&mut user, "Filter on", "energy");
-    user.click("At most");
-    user.set("At most", "-1");
+    user.set("Offset", "0.5");
+    user.set("Replicate b", "2");
+    user.set("Radius scale", "80");
+    choose(&mut user, "Color by", "energy");
+    choose(&mut user, "Color map", "magma");
+    choose(&mut user, "Column", "energy");
+    user.click("Max");
+    user.set("Max", "-1");
     user.click("Label");
     user.type_text("frame {frame}");
 
@@ -87,10 +87,10 @@ fn the_options_are_set_in_the_page_and_saved_and_annotations_show_as_in_the_png(
 
 #[test]
 fn types_are_hidden_and_labels_are_ticked() {
-    let mut user = film(1);
-    user.clicks(&["TYPES", "Si"]);
+    let mut user = sequence(1);
+    user.clicks(&["TYPES", "Hide Si"]);
     assert!(options(&user).types["Si"].hide);
-    user.clicks(&["Si", "Add a filter"]);
+    user.clicks(&["Hide Si", "Add a filter"]);
     user.rest();
     user.click("O (2)");
     assert!(options(&user).types.is_empty() && options(&user).filters[0].not == ["O"]);
@@ -99,7 +99,7 @@ fn types_are_hidden_and_labels_are_ticked() {
 
 #[test]
 fn a_click_on_an_atom_shows_its_columns() {
-    let mut user = film(2);
+    let mut user = sequence(2);
     user.click_at([2.6, 1.0, 1.0]);
     user.rest();
     assert!(user.sees("Atom in row 2") && user.sees("-3.5"));
@@ -110,7 +110,7 @@ fn a_click_on_an_atom_shows_its_columns() {
 
 #[test]
 fn the_timeline_steps_and_plays_and_is_no_edit() {
-    let mut user = film(3);
+    let mut user = sequence(3);
     let eye = user.rest().stage.packed.view().eye;
     user.set("Frame", "2");
     assert_eq!(user.rest().stage.packed.view().eye, eye);
@@ -127,7 +127,7 @@ fn the_timeline_steps_and_plays_and_is_no_edit() {
 #[test]
 fn a_growing_file_is_followed_to_its_last_whole_frame() {
     use std::io::Write;
-    let mut user = film(2);
+    let mut user = sequence(2);
     let mut file = std::fs::OpenOptions::new().append(true).open(user.path("run.xyz")).unwrap();
     let whole = user.rest();
     file.write_all(frame(2).as_bytes()).unwrap();
@@ -153,7 +153,7 @@ fn a_mesh_is_added_moved_and_given_a_material() {
     user.drag(middle + egui::vec2(50.0, 0.0), [30.0, 0.0]);
     let moved = user.scene().models[0].translate;
     assert!(moved.x > 0.1 && moved.y == 0.0 && moved.z == 0.0, "{moved}");
-    user.clicks(&["Material", "The file's own materials", "Copper"]);
+    user.clicks(&["Material", "Material", "Copper"]);
     assert_eq!(user.scene().models[0].material, Some("copper".into()));
     user.ctrl(Key::S);
     user.assert_shows(Scene::load(user.path("scene.toml")).unwrap());

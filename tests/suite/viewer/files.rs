@@ -237,7 +237,8 @@ fn a_change_on_disk_is_reloaded_and_a_fault_keeps_the_last_good_scene() {
 
 #[test]
 fn a_change_on_disk_and_an_edit_never_silently_replace_each_other() {
-    let (mut user, theirs) = (edited(), SCENE.replace("0.3", "0.75"));
+    let mut user = edited();
+    let theirs = SCENE.replace("0.3", "0.75");
     user.write("scene.toml", &theirs);
     user.until("the question", |user| user.sees("you have unsaved edits"));
     assert_eq!((user.light(0).color(), user.light(1).intensity()), (Color::RED, 0.3));

@@ -9,10 +9,10 @@ use egui_kittest::kittest::Queryable;
 use super::User;
 
 const SIZES: [[f32; 2]; 3] = [[1000.0, 600.0], [800.0, 500.0], [640.0, 400.0]];
-const FILM: &str = "2\n\nO 0 0 0\nH 1 0 0\n2\n\nO 0 0 0\nH 0 1 0\n";
+const TWO_FRAMES: &str = "2\n\nO 0 0 0\nH 1 0 0\n2\n\nO 0 0 0\nH 0 1 0\n";
 
 /// Each text of the last pass, with the rectangle that clips it.
-fn texts(user: &User) -> Vec<(TextShape, Rect)> {
+pub fn texts(user: &User) -> Vec<(TextShape, Rect)> {
     let mut shapes = Vec::from_iter(user.harness.output().shapes.iter().map(|it| (&it.shape, it.clip_rect)));
     let mut found = Vec::new();
     while let Some((shape, clip)) = shapes.pop() {
@@ -49,11 +49,11 @@ fn assert_is_legible(user: &mut User) {
 #[test]
 fn every_page_and_tool_is_legible_in_a_small_window() {
     for size in SIZES {
-        for (mut user, subject) in [(User::new(), [-1.0, 1.0, 0.0]), (User::with("film.xyz", FILM), [0.0; 3])] {
+        for (mut user, subject) in [(User::new(), [-1.0, 1.0, 0.0]), (User::with("run.xyz", TWO_FRAMES), [0.0; 3])] {
             user.resize(size);
             user.key(Key::M);
             assert_is_legible(&mut user);
-            for page in ["Lights", "Material", "Objects", "Camera", "View", "Probe", "Inspect rays"] {
+            for page in ["Lights", "Material", "Objects", "Camera", "Render", "Probe", "Inspect rays"] {
                 user.click(page);
                 assert_is_legible(&mut user);
             }

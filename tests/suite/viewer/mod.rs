@@ -2,6 +2,7 @@
 
 mod atoms;
 mod files;
+mod keys;
 mod layout;
 mod panels;
 mod picture;
@@ -105,7 +106,8 @@ impl User {
         let launch =
             Launch { opened: source.open(&overrides).unwrap(), source, overrides, options: on(BackendChoice::Cpu) };
         let studio = Rc::new(RefCell::new(None));
-        let (to_make, to_run) = (Rc::clone(&studio), Rc::clone(&studio));
+        let to_make = Rc::clone(&studio);
+        let to_run = Rc::clone(&studio);
         let builder = Harness::builder().with_size([760.0, 1300.0]);
         let builder =
             builder.with_context_setup(move |context| *to_make.borrow_mut() = Some(Studio::new(context, launch)));

@@ -20,10 +20,12 @@ fn material(user: &User, object: usize) -> Material {
 fn looking_at_every_page_of_every_preset_edits_nothing() {
     for preset in Preset::ALL {
         let mut scene = Scene::from_toml(preset.text).unwrap();
-        (scene.render.width, scene.render.height, scene.render.samples) = (400, 20, 1);
+        scene.render.width = 400;
+        scene.render.height = 20;
+        scene.render.samples = 1;
         let mut user = User::with("scene.toml", &scene.to_toml());
         (1..=scene.lights.count()).for_each(|number| user.click(&format!("Light {number}")));
-        user.clicks(&["Camera", "View", "Objects"]);
+        user.clicks(&["Camera", "Render", "Objects"]);
         user.click_at(scene.camera.target.unwrap_or_default());
         user.click("Material");
         assert!(!user.is_edited() && user.scene() == scene, "{}", preset.name);
@@ -34,7 +36,9 @@ fn looking_at_every_page_of_every_preset_edits_nothing() {
 fn a_lights_controls_set_it_and_take_values_beyond_their_sliders() {
     let mut user = User::new();
     user.clicks(&["Light 2", "warm"]);
-    for (name, value) in [("Intensity", "350"), ("X", "-12.5"), ("Radius", "0.75"), ("Attenuation linear", "0.25")] {
+    for (name, value) in
+        [("Intensity", "350"), ("Position X", "-12.5"), ("Radius", "0.75"), ("Attenuation linear", "0.25")]
+    {
         user.set(name, value);
     }
     user.click("Range");
@@ -58,8 +62,8 @@ fn a_light_keeps_its_place_and_aim_through_its_types() {
     assert!(direction.angle_between(DVec3::Y - position) < 2e-3);
     user.click("Directional");
     assert!(matches!(user.light(0).kind(), LightKind::Directional { direction: way, .. } if way == direction));
-    user.set("Around", "90");
-    user.set("Above", "0");
+    user.set("Azimuth", "90");
+    user.set("Elevation", "0");
     assert!(
         matches!(user.light(0).kind(), LightKind::Directional { direction, .. } if direction.distance(DVec3::NEG_X) < 3e-3)
     );
@@ -115,7 +119,7 @@ fn editing_the_rig_fixes_it_where_it_stands() {
 fn sliders_follow_the_scenes_size() {
     let range = |scene: &str| {
         let user = User::with("scene.toml", scene);
-        let slider = user.harness.get_by_role_and_label(Role::Slider, "X").accesskit_node();
+        let slider = user.harness.get_by_role_and_label(Role::Slider, "Position X").accesskit_node();
         [slider.min_numeric_value().unwrap(), slider.max_numeric_value().unwrap()]
     };
     assert_eq!(range(SCENE), [-5.0, 5.0]);
@@ -126,7 +130,7 @@ fn sliders_follow_the_scenes_size() {
 }
 
 #[test]
-fn a_drag_of_a_slider_is_one_step_and_builds_no_tree() {
+fn a_drag_of_a_slider_is_one_step_and_builds_no_bvh() {
     let mut user = User::new();
     let before = user.rest();
     let rail = user.harness.get_by_role_and_label(Role::Slider, "Intensity").rect();
@@ -164,7 +168,7 @@ fn the_material_page_edits_the_selected_object() {
         assert_eq!(material(&user, 1).ior, ior);
     }
     let names =
-        ["Ambient", "Diffuse", "Specular", "Reflectivity", "Tint", "Transparency", "Colour red", "Emission blue"];
+        ["Ambient", "Diffuse", "Specular", "Reflectivity", "Tint", "Transparency", "Color red", "Emission blue"];
     names.into_iter().zip(1..).for_each(|(name, tenths)| user.set(name, &format!("0.{tenths}")));
     let it = material(&user, 1);
     let values =
@@ -198,7 +202,7 @@ fn objects_are_added_edited_duplicated_and_deleted_and_all_is_undone() {
     let low = user.scene().objects[7].shape.bounds().unwrap().min;
     assert_eq!(low.y, 0.0, "a new shape stands on the floor");
     user.set("Radius", "0.25");
-    user.set("Centre Y", "3");
+    user.set("Center Y", "3");
     assert!(matches!(user.scene().objects[7].shape, Shape::Sphere { center, radius: 0.25 } if center.y == 3.0));
     user.clicks(&["crate", "Duplicate"]);
     assert_eq!(user.scene().objects[8].name.as_deref(), Some("crate copy"));
@@ -212,7 +216,7 @@ fn objects_are_added_edited_duplicated_and_deleted_and_all_is_undone() {
 fn the_camera_page_places_and_frames() {
     let mut user = User::new();
     user.click("Camera");
-    for (name, value) in [("Position X", "3"), ("Target Y", "0.5"), ("Field of view", "30"), ("Aperture", "0.1")] {
+    for (name, value) in [("Position X", "3"), ("Target Y", "0.5"), ("FOV", "30"), ("Aperture", "0.1")] {
         user.set(name, value);
     }
     let camera = user.scene().camera;
@@ -228,6 +232,12 @@ fn the_camera_page_places_and_frames() {
     let picture = user.studio().picture().unwrap().1;
     let [left, right] = [[-2.0, 1.0, 0.0], [2.5, 0.0, 0.5]].map(|point| user.place_of(point));
     assert!(picture.contains(left) && picture.contains(right) && right.x - left.x > picture.width() * 0.9);
+
+    user.click("Frame automatically");
+    user.set("Margin", "0.25");
+    user.set("Direction X", "1");
+    let camera = user.scene().camera;
+    assert_eq!((camera.position, camera.margin, camera.direction), (None, 0.25, Some(DVec3::new(1.0, 0.0, -1.0))));
 }
 
 #[test]
@@ -248,13 +258,15 @@ fn every_axis_view_shows_the_whole_of_a_long_model() {
 }
 
 #[test]
-fn the_view_page_sets_the_render_and_the_sky() {
+fn the_render_page_sets_the_render_and_the_sky() {
     let mut user = User::new();
-    user.clicks(&["View", "25", "Occlusion", "Grid", "Roll off"]);
+    user.clicks(&["Render", "25", "AO samples", "Grid", "Neutral"]);
     let values =
-        [("Light size", "0.3"), ("Shadow floor", "0.5"), ("Bounces", "3"), ("Anti-aliasing", "1"), ("Exposure", "1.5")];
+        [("Light radius", "0.3"), ("Shadow floor", "0.5"), ("Max depth", "3"), ("Samples", "1"), ("Exposure", "1.5")];
     values.into_iter().for_each(|(name, value)| user.set(name, value));
-    user.set("Sky above blue", "0.9");
+    user.set("Top blue", "0.9");
+    user.set("Min weight", "0.01");
+    user.set("Seed", "7");
     user.click("Soft shadows");
     let Scene { render, sky, objects, .. } = user.scene();
     assert_eq!((render.shadow_samples, render.ao_samples, render.max_depth, render.samples), (25, 4, 3, 1));
@@ -262,6 +274,7 @@ fn the_view_page_sets_the_render_and_the_sky() {
         (render.shadow_floor, render.exposure, render.tonemap, render.soft_shadows),
         (0.5, 1.5, Tonemap::Neutral, false)
     );
+    assert_eq!((render.min_weight, render.seed), (0.01, 7));
     assert_eq!((sky.top.b, user.light(0).radius(), user.light(1).radius()), (0.9, Some(0.3), Some(0.3)));
     assert!(
         matches!(objects[2].shape, Shape::Plane { pattern: Some(pattern), .. } if pattern.kind == PatternKind::Grid)
@@ -269,7 +282,7 @@ fn the_view_page_sets_the_render_and_the_sky() {
     user.assert_shows(user.scene());
 
     user.click("Studio");
-    user.set("Sky rotation", "90");
+    user.set("Rotation", "90");
     assert_eq!((user.scene().sky.map, user.scene().sky.rotation), (Some(SkySource::Studio), 90.0));
     user.ctrl(Key::S);
     user.assert_shows(Scene::load(user.path("scene.toml")).unwrap());
@@ -278,7 +291,7 @@ fn the_view_page_sets_the_render_and_the_sky() {
 #[test]
 fn the_gpu_back_end_shows_the_same_picture() {
     let mut user = User::new();
-    user.clicks(&["View", "GPU"]);
+    user.clicks(&["Render", "GPU"]);
     let frame = user.rest();
     assert!(frame.backend == Backend::Gpu && user.sees("GPU  ·") && user.sees("2/2 samples  ·  3 shapes, 2 lights"));
     assert!(Difference::between(frame.pixels.as_flattened(), &rendered(user.scene(), frame.size)).agrees());
@@ -290,7 +303,7 @@ fn the_gpu_back_end_shows_the_same_picture() {
 fn a_device_is_chosen_from_a_list() {
     let mut user = User::new();
     let adapter = &raylume::render::adapters()[0];
-    user.clicks(&["View", "Auto", "Device", &format!("0: {adapter}")]);
+    user.clicks(&["Render", "Auto", "Device", &format!("0: {adapter}")]);
     let frame = user.rest();
     assert_eq!((frame.backend, &frame.device), (Backend::Gpu, &adapter.name));
 }

@@ -20,15 +20,15 @@ fn the_mouse_orbits_pans_and_zooms_and_none_of_it_is_an_edit() {
     let (turned, _) = pose(&user);
     assert!(turned.x < -1.0 && (turned.distance(target) - eye.distance(target)).abs() < 1e-2);
 
-    let (from, by) = (user.place_of(target), vec2(40.0, -30.0));
+    let from = user.place_of(target);
+    let by = vec2(40.0, -30.0);
     user.stroke(PointerButton::Secondary, &[from, from + by / 2.0, from + by]);
     assert!(user.place_of(target).distance(from + by) < 0.5, "the scene follows the pointer");
 
-    let (delta, phase) = (vec2(0.0, 3.0), egui::TouchPhase::Move);
     user.harness.event(Event::MouseWheel {
         unit: MouseWheelUnit::Line,
-        delta,
-        phase,
+        delta: vec2(0.0, 3.0),
+        phase: egui::TouchPhase::Move,
         source: egui::MouseWheelSource::Wheel,
         modifiers: Modifiers::NONE,
     });
@@ -108,7 +108,8 @@ fn a_lights_marker_moves_it_and_a_spots_knob_aims_it() {
         other => panic!("{other:?}"),
     };
     let lit = user.rest().stage.packed.cast(position, direction(&user)).unwrap().point;
-    let (knob, face) = (user.place_of(lit), CRATE + DVec3::Z / 2.0);
+    let knob = user.place_of(lit);
+    let face = CRATE + DVec3::Z / 2.0;
     let by = user.place_of(face) - knob;
     user.drag(knob, by.into());
     assert!(direction(&user).angle_between(face - position) < 0.01);
@@ -158,9 +159,9 @@ fn the_inspectors_parts_add_up_to_the_pixel() {
     let [x, y] = frame.stage.packed.view().project(DVec3::new(-1.4, 1.3, 0.85)).unwrap().map(|at| at as u32);
     let [r, g, b, _] = frame.pixels[(y * frame.size[0] + x) as usize];
     assert!(user.sees(&format!("Pixel {x}, {y}")) && user.sees(&format!("#{r:02x}{g:02x}{b:02x}")));
-    assert!(user.sees("→ ball") && user.sees("Refracted ray") && user.sees(" 0% blocked") && user.sees("reflects"));
+    assert!(user.sees("→ ball") && user.sees("Refracted ray") && user.sees(" 0% occluded") && user.sees("transmitted"));
 
-    // Two lights, ambient light and the sky make the sum; then come the parts of the first ray's branch.
+    // Two lights, ambient light and the environment make the radiance; then come the terms of the first ray.
     let amounts = amounts(&user);
     for column in [&amounts[..5], &amounts[5..]] {
         let (total, parts) = column.split_last().unwrap();
@@ -184,17 +185,19 @@ fn the_probe_follows_the_pointer_and_a_click_cycles_its_reach() {
     // The plan's middle is at x = 0.25, just clear of the ball.
     user.harness.hover_at(plan.center());
     rest(&mut user);
-    assert!(user.sees("Nearest: ball at 0.38") && user.sees("of 360 rays hit within 5.32"));
+    assert!(user.sees("Closest hit: ball at 0.38") && user.sees("of 360 rays hit within 5.32"));
     user.stroke(PointerButton::Primary, &[plan.center()]);
     rest(&mut user);
     assert!(user.sees("rays hit within 2.66") && user.sees("brightness 0.86"));
 }
 
 #[test]
-fn edits_build_no_tree_and_a_whole_picture_asks_for_nothing() {
-    let (source, overrides) = (Source::Preset(Preset::named("three").unwrap()), ["width=96", "height=54", "samples=2"]);
+fn edits_build_no_bvh_and_a_whole_picture_asks_for_nothing() {
+    let source = Source::Preset(Preset::named("three").unwrap());
+    let overrides = ["width=96", "height=54", "samples=2"];
     let overrides = Vec::from(overrides.map(|key| format!("render.{key}").parse().unwrap()));
-    let (opened, options) = (source.open(&overrides).unwrap(), on(raylume::render::BackendChoice::Cpu));
+    let opened = source.open(&overrides).unwrap();
+    let options = on(raylume::render::BackendChoice::Cpu);
     let figures = measure(Launch { source, overrides, opened, options }, std::time::Instant::now()).unwrap();
     assert_eq!((figures.rebuilds, figures.idle_redraws), (0, 0));
 }

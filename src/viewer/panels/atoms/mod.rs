@@ -1,72 +1,89 @@
 //! The Atoms page: how a particle file is drawn.
 
 mod annotations;
-mod choosing;
-mod looks;
+mod appearance;
+mod cell;
+mod filters;
+mod types;
 
 use egui::Ui;
 
 use crate::assets::{ColumnSummary, ParticleModel};
 use crate::scene::{Format, Model, ModelSource, ParticleFormat, Scene};
-use crate::viewer::editor::{Editor, Selection};
+use crate::viewer::editor::{Editor, Selection, round_number};
 use crate::viewer::task::Derived;
-use crate::viewer::ui::{status, widgets};
+use crate::viewer::ui::status;
+use crate::viewer::ui::widgets::{self, Choice, SceneTable, fold};
 
-type Columns = Vec<(String, ColumnSummary)>;
+const MODEL: SceneTable = SceneTable::MODEL;
+
+/// The columns of a file that filters name.
+#[derive(Clone, PartialEq)]
+struct FilteredColumns {
+    source: ModelSource,
+    names: Vec<String>,
+}
 
 #[derive(Default)]
 pub struct AtomsPage {
-    /// What the columns hold. That may take a reading of the frame, so it is found only when a filter names a new one.
-    columns: Derived<(ModelSource, Vec<String>), Columns>,
+    /// What each column holds. Finding out may read the frame again, so it waits until a filter names a new column.
+    summaries: Derived<FilteredColumns, Vec<(String, ColumnSummary)>>,
 }
 
 impl AtomsPage {
     pub fn is_busy(&self) -> bool {
-        self.columns.is_running()
+        self.summaries.is_running()
     }
 
     pub fn show(&mut self, ui: &mut Ui, editor: &Editor, scene: &mut Scene) {
-        let Some((index, particles)) = editor.particle_model().and_then(|it| Some((it, editor.particles(it)?))) else {
-            return;
-        };
+        let Some(index) = editor.particle_model() else { return };
+        let Some(particles) = editor.particles(index) else { return };
         let materials = Vec::from_iter(scene.materials.keys().cloned());
         let Model { source, format, particles: options, .. } = &mut scene.models[index];
-        let (name, atoms) = (editor.name_of(Selection::Model(index)), status::count(particles.atoms(), "atom"));
-        widgets::note(ui, format!("{atoms} in {name}"));
+        let atoms = status::count(particles.atoms(), "atom");
+        widgets::note(ui, format!("{atoms} in {}", editor.name_of(Selection::Model(index))));
 
-        let traced = editor.stage.iter().flat_map(|stage| &stage.scene.models[index].particles.filters);
-        let (filtered, theirs) = (Vec::from_iter(traced.map(|filter| filter.column.clone())), particles.clone());
-        if !filtered.is_empty() {
-            self.columns.follow(ui.ctx(), (source.clone(), filtered), move |_| theirs.columns().unwrap_or_default());
+        let traced_filters = editor.stage.iter().flat_map(|stage| &stage.scene.models[index].particles.filters);
+        let names = Vec::from_iter(traced_filters.map(|filter| filter.column.clone()));
+        if !names.is_empty() {
+            let particles = particles.clone();
+            let key = FilteredColumns { source: source.clone(), names };
+            self.summaries.follow(ui.ctx(), key, move |_| particles.columns().unwrap_or_default());
         }
-        let columns = self.columns.value().map_or(&[][..], Vec::as_slice);
-        widgets::fold(ui, "Style", true, |ui| looks::style(ui, particles, options));
-        widgets::fold(ui, "Colour", true, |ui| looks::color(ui, particles, options));
-        widgets::fold(ui, "Types", false, |ui| looks::types(ui, particles, &materials, options));
-        widgets::fold(ui, "Filters", true, |ui| choosing::filters(ui, particles, columns, &mut options.filters));
-        widgets::fold(ui, "Slices", true, |ui| choosing::slices(ui, particles, &mut options.slices));
-        widgets::fold(ui, "Cell", false, |ui| choosing::cell(ui, particles, options));
-        widgets::fold(ui, "Annotations", true, |ui| annotations::show(ui, particles, options));
-        let Some(found) = particles.format() else { return };
-        widgets::fold(ui, "File", false, |ui| {
-            let formats = ParticleFormat::ALL.map(|format| (Some(Format::Particles(format)), format.name().to_owned()));
-            let shown = format.map_or(format!("{}, as found", found.name()), |it| it.name().to_owned());
-            widgets::row(ui, "Format", "For a file whose name does not tell", |ui| {
-                widgets::drop_down(ui, format, &shown, [(None, "As found".to_owned())].into_iter().chain(formats));
-            });
-        });
+        let summaries = self.summaries.value().map_or(&[][..], Vec::as_slice);
+
+        let title = MODEL.key("style", "Auto is ball-and-stick for small molecules, and else spheres");
+        fold(ui, title, true, |ui| appearance::style(ui, particles, options));
+        fold(ui, "Color", true, |ui| appearance::color(ui, particles, options));
+        let title = MODEL.key("types", "Settings for one type or element");
+        fold(ui, title, false, |ui| types::show(ui, particles, &materials, options));
+        let title = MODEL.key("filters", "Only the particles that pass every filter are drawn");
+        fold(ui, title, true, |ui| filters::filters(ui, particles, summaries, &mut options.filters));
+        let title = MODEL.key("slices", "Each removes the particles on one side of a plane");
+        fold(ui, title, true, |ui| filters::slices(ui, particles, &mut options.slices));
+        fold(ui, "Cell", false, |ui| cell::show(ui, particles, options));
+        fold(ui, "Annotations", true, |ui| annotations::show(ui, particles, options));
+        if let Some(found) = particles.format() {
+            fold(ui, "File", false, |ui| format_row(ui, found, format));
+        }
     }
 }
 
-/// A list of the columns, after an entry called `none`. Returns whether another was picked.
-fn column(ui: &mut Ui, particles: &ParticleModel, value: &mut Option<String>, none: &str) -> bool {
-    let (before, names) = (value.clone(), particles.column_names());
-    let choices = names.into_iter().map(|name| (Some(name.to_owned()), name.to_owned()));
-    widgets::drop_down(
-        ui,
-        value,
-        before.as_deref().unwrap_or(none),
-        [(None, none.to_owned())].into_iter().chain(choices),
-    );
-    *value != before
+fn format_row(ui: &mut Ui, found: ParticleFormat, format: &mut Option<Format>) {
+    let formats = ParticleFormat::ALL.map(|format| Choice::new(Some(Format::Particles(format)), format.name()));
+    let shown = format.map_or(format!("{}, as found", found.name()), |format| format.name().to_owned());
+    widgets::row(ui, &MODEL.key("format", "For a file whose name does not tell"), |ui| {
+        widgets::drop_down(ui, format, &shown, [Choice::new(None, "As found")].into_iter().chain(formats));
+    });
+}
+
+/// The rough distance between particles. It sets the ranges of sliders, so it must not depend on their values.
+fn spacing(particles: &ParticleModel) -> f64 {
+    let spacing = particles.bounds().size().max_element() / (particles.atoms() as f64).cbrt();
+    if spacing > 0.0 { spacing } else { 2.0 }
+}
+
+/// A length with three significant digits.
+fn round_length(length: f64) -> f64 {
+    round_number(length, length / 100.0)
 }

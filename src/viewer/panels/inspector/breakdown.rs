@@ -1,4 +1,4 @@
-//! Why one pixel has its colour, from the CPU kernel's own account of it.
+//! The terms of one pixel's radiance, from the CPU kernel's record of its rays.
 
 use std::sync::Arc;
 
@@ -7,9 +7,10 @@ use glam::{Vec3, Vec4};
 use crate::error::Error;
 use crate::film::Developer;
 use crate::math::Color;
-use crate::render::{Outcome, RayTree};
+use crate::render::{Outcome, RayTree, TracedRay};
 use crate::scene::{Camera, Light, RenderSettings, Scene};
 use crate::viewer::Stage;
+use crate::viewer::editor::name_in;
 
 /// A pixel, with the camera and the picture's size as they were when it was clicked.
 #[derive(Clone, Debug, PartialEq)]
@@ -17,54 +18,81 @@ pub struct PickedPixel {
     pub camera: Camera,
     pub size: [u32; 2],
     pub pixel: [u32; 2],
-    /// The one whose rays are listed.
+    /// The sample whose rays are listed.
     pub sample: u32,
 }
 
+/// Its colours are means over all the pixel's samples, linear and before exposure.
 pub struct PixelBreakdown {
     /// The scene that was traced, for the names of what was hit.
     pub stage: Arc<Stage>,
     pub lights: Vec<Light>,
     /// The rays of the picked sample.
     pub tree: RayTree,
-    /// The mean of all the samples, linear and before exposure.
-    pub color: Color,
-    /// That mean as the screen shows it.
-    pub shown: [u8; 3],
-    /// What `color` is the sum of: each light's share, then that of ambient light and glow, then the sky's.
-    pub parts: Vec<Color>,
+    /// The direct light from each of `lights`.
+    pub direct: Vec<Color>,
+    pub ambient_and_emitted: Color,
+    /// What the rays that hit nothing bring.
+    pub environment: Color,
+    /// The sum of those terms.
+    pub radiance: Color,
+    /// The radiance as the screen shows it.
+    pub srgb: [u8; 3],
 }
 
 impl PixelBreakdown {
-    pub fn new(stage: Arc<Stage>, pick: &PickedPixel) -> Result<Self, Error> {
-        let ([width, height], [x, y]) = (pick.size, pick.pixel);
+    pub fn new(stage: Arc<Stage>, picked: &PickedPixel) -> Result<Self, Error> {
+        let [width, height] = picked.size;
+        let [x, y] = picked.pixel;
         let render = RenderSettings { width, height, ..stage.scene.render.clone() };
-        let scene = Scene { camera: pick.camera.clone(), render, ..stage.scene.clone() };
+        let scene = Scene { camera: picked.camera.clone(), render, ..stage.scene.clone() };
         let packed = stage.packed.with(&scene, &stage.assets)?;
-        let (lights, samples) = (packed.lights().to_vec(), packed.samples());
-        let (mut sum, mut parts) = (Vec4::ZERO, vec![Vec3::ZERO; lights.len() + 2]);
+        let samples = packed.samples();
+
+        let mut sum = Vec4::ZERO;
+        let mut direct = vec![Vec3::ZERO; packed.lights().len()];
+        let mut ambient_and_emitted = Vec3::ZERO;
+        let mut environment = Vec3::ZERO;
         for tree in (0..samples).map(|sample| packed.inspect(x, y, sample)) {
             sum += Vec4::from(tree.sample);
             for ray in tree.rays {
                 let Outcome::Hit(shading) = ray.outcome else {
-                    parts[lights.len() + 1] += Vec3::from(ray.contribution);
+                    environment += Vec3::from(ray.contribution);
                     continue;
                 };
-                parts[lights.len()] += Vec3::from(shading.indirect);
-                shading.lights.iter().for_each(|share| parts[share.light] += Vec3::from(share.contribution));
+                ambient_and_emitted += Vec3::from(shading.indirect);
+                shading.lights.iter().for_each(|term| direct[term.light] += Vec3::from(term.contribution));
             }
         }
-        let (mean, mut shown) = (sum / samples as f32, [[0; 3]]);
-        Developer::new(&scene).develop(&[mean.into()], &mut shown);
-        let parts = parts.into_iter().map(|part| (part / samples as f32).into()).collect();
-        let tree = packed.inspect(x, y, pick.sample.min(samples - 1));
-        Ok(Self { stage, lights, tree, color: mean.truncate().into(), shown: shown[0], parts })
+
+        let mean = |sum: Vec3| Color::from(sum / samples as f32);
+        let mut srgb = [[0; 3]];
+        Developer::new(&scene).develop(&[(sum / samples as f32).into()], &mut srgb);
+        Ok(Self {
+            stage,
+            lights: packed.lights().to_vec(),
+            tree: packed.inspect(x, y, picked.sample.min(samples - 1)),
+            direct: direct.into_iter().map(mean).collect(),
+            ambient_and_emitted: mean(ambient_and_emitted),
+            environment: mean(environment),
+            radiance: mean(sum.truncate()),
+            srgb: srgb[0],
+        })
     }
 
-    /// What a ray and all that it led to add to the sample.
-    pub fn branch(&self, index: usize) -> Color {
+    /// What a ray and its descendants add to the sample. They follow it in the list, which is in depth-first order.
+    pub fn subtree_contribution(&self, index: usize) -> Color {
         let rays = &self.tree.rays[index..];
         let length = 1 + rays[1..].iter().take_while(|ray| ray.depth > rays[0].depth).count();
         rays[..length].iter().map(|ray| Vec3::from(ray.contribution)).sum::<Vec3>().into()
+    }
+
+    /// Where a ray ended, in a word or two.
+    pub fn destination(&self, ray: &TracedRay) -> String {
+        match &ray.outcome {
+            Outcome::Hit(shading) => name_in(&self.stage.scene, shading.hit.part.into()),
+            Outcome::Sky => "environment".to_owned(),
+            Outcome::Ended => "terminated".to_owned(),
+        }
     }
 }

@@ -1,0 +1,109 @@
+//! The shapes, sizes and colours of particles.
+
+use egui::Ui;
+
+use super::{MODEL, round_length, spacing};
+use crate::assets::ParticleModel;
+use crate::represent::ColorKey;
+use crate::scene::{ColorMap, ElementRadii, ParticleOptions, ParticleStyle};
+use crate::viewer::ui::theme;
+use crate::viewer::ui::widgets::{self, Caption, Choice, row, slider};
+
+const STYLES: [(ParticleStyle, &str); 4] = [
+    (ParticleStyle::Auto, "Auto"),
+    (ParticleStyle::Spheres, "Spheres"),
+    (ParticleStyle::BallAndStick, "Ball-and-stick"),
+    (ParticleStyle::Sticks, "Sticks"),
+];
+
+pub fn style(ui: &mut Ui, particles: &ParticleModel, options: &mut ParticleOptions) {
+    let in_use = particles.frozen_options();
+    let spacing = spacing(particles);
+    let length = |key, spacings: f64| slider(key, spacing * spacings / 100.0..=spacing * spacings).logarithmic();
+
+    widgets::choice(ui, &mut options.style, &STYLES);
+    slider(MODEL.key("radius_scale", "Multiplies every radius; 100% is 1"), 0.1..=2.0)
+        .percent()
+        .show(ui, &mut options.radius_scale);
+    let typical_radius = round_length(particles.typical_radius() / in_use.radius_scale);
+    let key = MODEL.key("radius", "One radius for all particles, in the file's units");
+    length(key, 2.0).show_optional(ui, &mut options.radius, typical_radius);
+
+    let key = MODEL.key("radius_by", "A column of radii, or of any numbers to size the particles by");
+    if row(ui, &key, |ui| column_list(ui, particles, &mut options.radius_by, "Automatic")) {
+        options.radius_range = None;
+    }
+    if options.radius_by.is_some() {
+        let key = MODEL.key("radius_range", "The values that get a quarter of the radius, and all of it");
+        range(ui, &key, &mut options.radius_range, in_use.radius_range.unwrap_or([0.0, 1.0]));
+    }
+    if in_use.element_radii != ElementRadii::Auto {
+        let choices = ElementRadii::ALL.map(|radii| Choice::new(radii, radii.name()));
+        let shown = options.element_radii.name();
+        row(ui, &MODEL.key("element_radii", "Covalent for solids, van der Waals for molecules"), |ui| {
+            widgets::drop_down(ui, &mut options.element_radii, shown, choices);
+        });
+    }
+    if let Some(radius) = in_use.bond_radius {
+        let key = MODEL.key("bond_radius", "Of the cylinders that draw bonds");
+        length(key, 0.5).show_optional(ui, &mut options.bond_radius, round_length(radius));
+    }
+    let key = MODEL.key("cutoff", "Particles nearer than this are bonded, and count towards the coordination");
+    match options.cutoff.or_else(|| particles.cutoff()) {
+        Some(cutoff) => length(key, 2.0).show_optional(ui, &mut options.cutoff, cutoff),
+        None => widgets::optional(ui, &key, &mut options.cutoff, particles.cutoff_by_spacing(), |ui, _| {
+            ui.label("By element");
+        }),
+    }
+}
+
+pub fn color(ui: &mut Ui, particles: &ParticleModel, options: &mut ParticleOptions) {
+    let key = MODEL.key("color_by", "Any column. \"coordination\" and \"structure\" are computed, and show defects.");
+    if row(ui, &key, |ui| column_list(ui, particles, &mut options.color_by, "Each type's own")) {
+        options.color_labels.clear();
+        options.color_range = None;
+        return;
+    }
+    match particles.color_key() {
+        ColorKey::Scale(map, ends) => {
+            let shown = options.color_map.name();
+            let maps = ColorMap::ALL.map(|map| Choice::new(map, map.name()));
+            row(ui, &MODEL.key("color_map", "From the least value to the greatest"), |ui| {
+                widgets::drop_down(ui, &mut options.color_map, shown, maps);
+            });
+            widgets::unlabelled_row(ui, |ui| color_bar(ui, map));
+            let key = MODEL.key("color_range", "The values at the map's two ends; the frame's own unless ticked");
+            range(ui, &key, &mut options.color_range, ends);
+        }
+        _ if options.color_by.is_some() => {
+            let hint = "Labels that the legend lists even in a frame that lacks them, with commas between them";
+            widgets::words(ui, &MODEL.key("color_labels", hint), &mut options.color_labels);
+        }
+        _ => {}
+    }
+}
+
+fn color_bar(ui: &mut Ui, map: ColorMap) {
+    let (bar, _) = ui.allocate_exact_size(egui::vec2(ui.available_width(), 10.0), egui::Sense::hover());
+    for left in (0..bar.width() as u32).step_by(2).map(|left| left as f32) {
+        let stripe = bar.with_min_x(bar.left() + left).with_max_x((bar.left() + left + 3.0).min(bar.right()));
+        ui.painter().rect_filled(stripe, 0, theme::screen_color(map.color((left / bar.width()).into())));
+    }
+}
+
+fn range(ui: &mut Ui, caption: &Caption, range: &mut Option<[f64; 2]>, automatic: [f64; 2]) {
+    let automatic = if automatic[0] == automatic[1] { [automatic[0], automatic[0] + 1.0] } else { automatic };
+    widgets::optional(ui, caption, range, automatic, |ui, ends| {
+        let step = (ends[1] - ends[0]).abs() / 1000.0;
+        widgets::numbers(ui, caption, ["from", "to"], ends, step);
+    });
+}
+
+/// A list of the columns, after an entry for no column. Returns whether another was picked.
+fn column_list(ui: &mut Ui, particles: &ParticleModel, column: &mut Option<String>, label_for_none: &str) -> bool {
+    let before = column.clone();
+    let columns = particles.column_names().into_iter().map(|name| Choice::new(Some(name.to_owned()), name));
+    let choices = [Choice::new(None, label_for_none)].into_iter().chain(columns);
+    widgets::drop_down(ui, column, before.as_deref().unwrap_or(label_for_none), choices);
+    *column != before
+}

@@ -1,0 +1,26 @@
+//! The simulation cell and its periodic images.
+
+use egui::Ui;
+
+use super::MODEL;
+use crate::assets::ParticleModel;
+use crate::scene::ParticleOptions;
+use crate::viewer::ui::widgets;
+
+const EDGES: [&str; 3] = ["a", "b", "c"];
+
+pub fn show(ui: &mut Ui, particles: &ParticleModel, options: &mut ParticleOptions) {
+    let Some(cell) = particles.cell() else { return widgets::note(ui, "The file gives no cell.") };
+    widgets::switch(ui, &MODEL.key("cell", "Draws the cell's edges"), &mut options.cell);
+    widgets::switch(ui, &MODEL.key("wrap", "Moves each particle to its image inside the cell"), &mut options.wrap);
+
+    let key = MODEL.key("periodic", "Along which edges the cell repeats; as the file says unless ticked");
+    widgets::optional(ui, &key, &mut options.periodic, cell.periodic, |ui, periodic| {
+        for (is_periodic, edge) in periodic.iter_mut().zip(EDGES) {
+            ui.checkbox(is_periodic, edge);
+        }
+    });
+    let key = MODEL.key("replicate", "Copies along each edge of the cell");
+    widgets::row(ui, &key, |ui| widgets::numbers(ui, &key, EDGES, &mut options.replicate, 0.01));
+    options.replicate = options.replicate.map(|copies| copies.max(1));
+}
