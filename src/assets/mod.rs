@@ -1,8 +1,8 @@
 //! A scene's models and sky map, loaded, styled and cached.
 
 mod files;
+mod meshes;
 mod particles;
-mod placed;
 
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
@@ -16,7 +16,8 @@ use crate::represent::{ModelShapes, Swatch};
 use crate::scene::{Format, Model, ModelSource, Scene, SkySource};
 
 /// One of a scene's models, read and styled.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct LoadedModel {
     /// What is drawn. It stays the same allocation while only colours and materials change.
     pub shapes: Arc<ModelShapes>,
@@ -24,27 +25,22 @@ pub struct LoadedModel {
     pub swatches: Vec<Swatch>,
     /// What the user should know of the file, though it can be drawn.
     pub warnings: Vec<String>,
-    /// What the shapes were made from.
-    pub source: ModelData,
+    pub(crate) source: ModelData,
 }
 
 /// What a model's shapes were made from.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub enum ModelData {
-    /// The caller made them.
-    #[default]
-    Code,
+#[derive(Clone, Debug)]
+pub(crate) enum ModelData {
     /// A frame of a simulation or structure file.
     Particles(Arc<ParticleModel>),
-    /// A mesh file.
-    Meshes(Arc<MeshModel>),
+    /// Meshes, and the `radius` that the model gave their points.
+    Meshes(Arc<MeshModel>, Option<f64>),
 }
 
 impl LoadedModel {
     /// The triangle meshes, if it is that kind of model.
     pub fn meshes(&self) -> Option<&Arc<MeshModel>> {
-        if let ModelData::Meshes(meshes) = &self.source { Some(meshes) } else { None }
+        if let ModelData::Meshes(meshes, _) = &self.source { Some(meshes) } else { None }
     }
 
     /// The particles behind the shapes, if it is that kind of model.
@@ -56,10 +52,8 @@ impl LoadedModel {
 /// The loaded form of each of a scene's models, in the scene's order.
 #[derive(Clone, Debug, Default)]
 pub struct Assets {
-    /// One for each of [`Scene::models`].
-    pub models: Vec<LoadedModel>,
-    /// The sky's map, if it has one.
-    pub sky: Option<Arc<SkyMap>>,
+    pub(crate) models: Vec<LoadedModel>,
+    pub(crate) sky: Option<Arc<SkyMap>>,
     files: FileCache,
 }
 
@@ -105,7 +99,7 @@ impl Assets {
         let old = self.models.get(index);
         let meshes = match &model.source {
             ModelSource::Mesh(meshes) => {
-                placed::check_keys(model)?;
+                meshes::check_keys(model)?;
                 Arc::clone(meshes)
             }
             ModelSource::Particles(source) => return particles::load_source(model, source, old),
@@ -114,13 +108,13 @@ impl Assets {
                 match model.format.map_or_else(|| files.format(&input, &self.files), Ok)? {
                     Format::Particles(format) => return particles::load_file(model, input, format, old),
                     Format::Mesh(format) => {
-                        placed::check_keys(model)?;
+                        meshes::check_keys(model)?;
                         files.mesh(&input, format, &scene.asset_root, &self.files)?
                     }
                 }
             }
         };
-        Ok(placed::place(model, meshes, old)?)
+        Ok(meshes::load(model, meshes, old)?)
     }
 
     fn load_sky(&self, source: &SkySource, files: &mut FileCache) -> Result<Arc<SkyMap>, Error> {
@@ -134,6 +128,16 @@ impl Assets {
                 Ok(Arc::clone(STUDIO.get_or_init(|| studio)))
             }
         }
+    }
+
+    /// One for each of [`Scene::models`].
+    pub fn models(&self) -> &[LoadedModel] {
+        &self.models
+    }
+
+    /// The sky's map, if it has one.
+    pub fn sky(&self) -> Option<&Arc<SkyMap>> {
+        self.sky.as_ref()
     }
 
     /// The mesh files, the files that those name, and the sky map's file. Missing files that were looked for count too.

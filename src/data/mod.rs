@@ -1,11 +1,21 @@
 //! What a model or a sky is made of, whether a file held it or a program made it.
 
-mod mesh;
+mod camera;
+pub(crate) mod check;
+mod image;
+mod light;
+mod material;
+pub(crate) mod mesh;
 pub mod particles;
 mod sky_map;
+mod studio_sky;
 
+pub use self::image::Image;
+pub use camera::Camera;
+pub use light::{Falloff, Light, LightKind};
+pub use material::{Material, MaterialKind};
 pub use mesh::{
-    AlphaMode, Filter, Image, Mesh, MeshInstance, MeshMaterial, MeshModel, Texture, Textures, Volume, Wrap,
+    AlphaMode, Filter, Mesh, MeshInstance, MeshMaterial, MeshModel, MeshModelBuilder, Texture, Textures, Volume, Wrap,
 };
 pub use particles::{Cell, FrameSource, Particles};
 pub use sky_map::SkyMap;

@@ -4,6 +4,7 @@ pub(crate) mod check;
 mod data;
 mod gpu;
 pub(crate) mod hint;
+mod invalid_data;
 mod job;
 mod memory;
 pub(crate) mod mesh;
@@ -17,6 +18,7 @@ use std::path::PathBuf;
 pub use check::Invalid;
 pub use data::DataError;
 pub use gpu::GpuError;
+pub use invalid_data::InvalidData;
 pub use job::JobError;
 pub use memory::OutOfMemory;
 pub use mesh::{AssetProblem, MeshError, MeshFileError};
@@ -70,6 +72,9 @@ pub enum Error {
     /// A program's own [`FrameSource`](crate::data::FrameSource) failed, for the reason that this holds.
     #[error("cannot get a frame of particles: {0}")]
     FrameSource(#[source] Box<dyn std::error::Error + Send + Sync>),
+    /// A mesh, an image or a sky map cannot hold what a program gave it.
+    #[error(transparent)]
+    InvalidData(#[from] InvalidData),
     /// A mesh file is missing or broken.
     #[error(transparent)]
     Mesh(#[from] MeshFileError),

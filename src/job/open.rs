@@ -72,7 +72,7 @@ impl Opened {
         let models = Scene { models: vec![model], ..Scene::default() }.with_overrides(&model_keys)?.models;
         let mut scene = Scene { models, asset_root: asset_root.clone(), storage: storage.clone(), ..Scene::default() };
         let mut assets = Assets::load(&scene).map_err(blame)?;
-        assets.dress(&mut scene);
+        assets.set_up(&mut scene);
         let scene = load(|overrides| scene.with_overrides(overrides), overrides, &mut assets).map_err(blame)?;
         Ok(Self { scene, assets, text: None, file: None, is_automatic: true })
     }

@@ -110,7 +110,7 @@ fn pack(material: &scene::Material, color: Color) -> (PackedMaterial, Vec3) {
 
 /// A material from a mesh file, in a model of this `scale`.
 fn pack_own(own: &MeshMaterial, scale: f64) -> (PackedMaterial, Vec3) {
-    let volume = own.volume.filter(|_| own.transmission > 0.0);
+    let volume = own.volume.filter(|_| own.base.transparency > 0.0);
     let absorption = volume.and_then(|volume| {
         let kept = Vec3::from(volume.attenuation_color).clamp(Vec3::splat(1e-12), Vec3::ONE);
         Some((-kept.map(f32::ln) / (volume.attenuation_distance? * scale as f32).max(1e-20)).min(Vec3::splat(1e20)))
@@ -131,15 +131,15 @@ fn pack_own(own: &MeshMaterial, scale: f64) -> (PackedMaterial, Vec3) {
             .iter()
             .filter(|(set, _)| *set)
             .fold(PackedMaterial::PBR | PackedMaterial::OWN | alpha_flag, |all, (_, flag)| all | flag),
-        emission: own.emission.into(),
-        transparency: own.transmission,
-        ior: own.ior,
+        emission: own.base.emission.into(),
+        transparency: own.base.transparency,
+        ior: own.base.ior,
         absorption: absorption.unwrap_or_default(),
-        alpha: own.base_color.w,
-        metallic: own.metallic,
-        roughness: own.roughness,
+        alpha: own.alpha,
+        metallic: own.base.metallic,
+        roughness: own.base.roughness,
         alpha_cutoff,
         ..PackedMaterial::zeroed()
     };
-    (material, own.base_color.truncate())
+    (material, own.base.color.into())
 }

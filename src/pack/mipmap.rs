@@ -229,7 +229,7 @@ mod tests {
 
     fn mipmap(width: u32, height: u32, encoding: TexelEncoding, texel: impl Fn(u32, u32) -> [u8; 4]) -> Mipmap {
         let texels = (0..width * height).map(|index| texel(index % width, index / width)).collect();
-        let model = MeshModel { images: vec![Image { width, height, texels }], ..MeshModel::default() };
+        let model = MeshModel { images: vec![Image { width, height, texels }], ..MeshModel::builder().model };
         Mipmap::new(&Arc::new(model), 0, encoding)
     }
 

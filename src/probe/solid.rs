@@ -47,7 +47,7 @@ fn each_triangle(
     for (instance, placed) in meshes.instances.iter().enumerate() {
         let mesh = &meshes.meshes[placed.mesh as usize];
         let scene_from_mesh = scene_from_file * placed.file_from_mesh;
-        let color = color.unwrap_or(meshes.materials[mesh.material as usize].base_color.truncate().into());
+        let color = color.unwrap_or(meshes.materials[mesh.material as usize].base.color);
         let is_mirrored = scene_from_mesh.matrix3.determinant() < 0.0;
         for &[a, b, c] in &mesh.triangles {
             let corners = if is_mirrored { [a, c, b] } else { [a, b, c] };

@@ -1,11 +1,10 @@
 //! What a user describes: camera, lights, materials, shapes and settings, in the file's own coordinates.
 
-mod camera;
 pub(crate) mod file;
 pub(crate) mod format;
-mod light;
+mod lights;
 pub mod limits;
-mod material;
+mod material_ref;
 mod model;
 mod model_source;
 mod object;
@@ -14,12 +13,11 @@ mod settings;
 
 use std::collections::BTreeMap;
 
-pub use camera::Camera;
 pub use file::{Override, Preset};
 pub(crate) use file::{PNG_KEYWORD, SourceText, TextOrigin, png_text};
 pub use format::{Format, MeshFormat, ParticleFormat};
-pub use light::{Falloff, Light, LightKind, Lights};
-pub use material::{Material, MaterialKind, MaterialRef};
+pub use lights::Lights;
+pub use material_ref::MaterialRef;
 pub use model::{AssetRoot, Model};
 pub use model_source::ModelSource;
 pub use object::{Object, Pattern, PatternKind, Shape};
@@ -29,6 +27,7 @@ pub use particles::{
 use rayon::prelude::*;
 pub use settings::{RenderSettings, Sky, SkySource, Tonemap};
 
+pub use crate::data::{Camera, Falloff, Light, LightKind, Material, MaterialKind};
 use crate::error::Invalid;
 use crate::io::SharedStorage;
 

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::data::{FrameSource, MeshModel};
+use crate::data::{FrameSource, Mesh, MeshModel};
 
 /// Where a model's data comes from. Data in memory is equal only to itself, so that comparing scenes stays cheap.
 #[derive(Clone)]
@@ -68,6 +68,12 @@ macro_rules! from_paths {
     )+};
 }
 from_paths!(PathBuf, &PathBuf, &Path, String, &String, &str);
+
+impl From<Mesh> for ModelSource {
+    fn from(mesh: Mesh) -> Self {
+        MeshModel::from(mesh).into()
+    }
+}
 
 impl From<MeshModel> for ModelSource {
     fn from(model: MeshModel) -> Self {

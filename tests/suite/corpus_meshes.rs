@@ -3,9 +3,9 @@
 use std::fs;
 use std::process::Command;
 
+use raylume::data::{MeshModel, SkyMap};
 use raylume::glam::{DVec3, Vec3};
-use raylume::import::mesh::{AssetRoot, MeshFormat, MeshModel};
-use raylume::import::sky::SkyMap;
+use raylume::scene::{AssetRoot, MeshFormat};
 use raylume::storage::SharedStorage;
 
 use crate::corpus::{Row, manifest, path};
@@ -16,6 +16,10 @@ fn load(name: &str) -> MeshModel {
     MeshModel::load(&SharedStorage::DISK, &path, MeshFormat::from_path(&path).unwrap(), &AssetRoot::ModelFolder)
         .inspect(assert_sound)
         .unwrap()
+}
+
+fn corners(model: &MeshModel) -> [DVec3; 2] {
+    [model.bounds().min, model.bounds().max]
 }
 
 /// The manifest's row for each mesh file, by column.
@@ -41,7 +45,7 @@ fn every_model_passes_info_and_check() {
             assert_eq!(info[column].to_string(), row[column], "{}: {column}", row["path"]);
         }
         let bounds: [[f64; 3]; 2] = serde_json::from_value(info["bounds"].clone()).unwrap();
-        assert!(load(&row["path"]).bounds.iter().zip(bounds).all(|(own, told)| own.abs_diff_eq(told.into(), 1e-9)));
+        assert!(corners(&load(&row["path"])).iter().zip(bounds).all(|(own, told)| own.abs_diff_eq(told.into(), 1e-9)));
         run("check --size 160x90 --samples 2");
     }
 }
@@ -52,21 +56,21 @@ fn every_model_matches_the_manifest() {
     for row in model_rows() {
         let (name, model) = (&row["path"], load(&row["path"]));
         let counts =
-            [model.triangle_count() as usize, model.lights.len(), model.cameras.len(), model.shapes.spheres.len()];
+            [model.triangle_count() as usize, model.lights().len(), model.cameras().len(), model.point_count()];
         for (column, count) in ["triangles", "lights", "cameras", "points"].into_iter().zip(counts) {
             assert!(row[column].is_empty() || row[column] == count.to_string(), "{name}: {count} {column}");
         }
         // The manifest's reader misplaces this file's negative indices: its ceiling is at 548.8 and reaches x = 556.
         let bbox = if name.ends_with("cornell_box.obj") { "0 0 0 556 548.8 559.2" } else { &row["bbox"] };
         let numbers: Vec<f64> = bbox.split_whitespace().map(|number| number.parse().unwrap()).collect();
-        let tolerance = 1e-6 * model.bounds[0].distance(model.bounds[1]);
-        for (corner, expected) in model.bounds.iter().zip(numbers.chunks(3)) {
-            assert!(corner.abs_diff_eq(DVec3::from_slice(expected), tolerance), "{name}: {:?}", model.bounds);
+        let tolerance = 1e-6 * model.bounds().diagonal();
+        for (corner, expected) in corners(&model).iter().zip(numbers.chunks(3)) {
+            assert!(corner.abs_diff_eq(DVec3::from_slice(expected), tolerance), "{name}: {:?}", model.bounds());
         }
         assert!(
-            model.warnings.iter().all(|warning| warning.contains("KHR_materials_")),
+            model.warnings().iter().all(|warning| warning.contains("KHR_materials_")),
             "{name}: {:?}",
-            model.warnings
+            model.warnings()
         );
     }
 }
@@ -75,9 +79,9 @@ fn every_model_matches_the_manifest() {
 #[ignore = "needs the corpus"]
 fn draco_gives_the_same_box_as_plain_data() {
     let (draco, plain) = (load("gltf/Box-Draco/Box.gltf"), load("gltf/BoxInterleaved/BoxInterleaved.glb"));
-    assert!(draco.bounds.iter().zip(plain.bounds).all(|(a, b)| a.abs_diff_eq(b, 1e-3)));
-    let mesh = &draco.meshes[0];
-    assert!(mesh.positions.iter().zip(&mesh.normals).all(|(point, normal)| (point.dot(*normal) - 0.5).abs() < 0.01));
+    assert!(corners(&draco).iter().zip(corners(&plain)).all(|(a, b)| a.abs_diff_eq(b, 1e-3)));
+    let mesh = &draco.meshes()[0];
+    assert!(mesh.positions().iter().zip(mesh.normals()).all(|(point, normal)| (point.dot(*normal) - 0.5).abs() < 0.01));
 }
 
 #[test]
@@ -100,8 +104,8 @@ fn sky_maps_have_the_manifests_means() {
         ("env/OrientationLatLong.exr", [0.877, 0.9148, 0.9577]),
     ] {
         let map = SkyMap::load(&SharedStorage::DISK, &path(name)).unwrap();
-        let mean = map.texels.iter().map(|texel| texel.as_dvec3()).sum::<DVec3>() / map.texels.len() as f64;
-        assert_eq!((map.width, map.height), (1024, 512));
+        let mean = map.texels().iter().map(|texel| texel.as_dvec3()).sum::<DVec3>() / map.texels().len() as f64;
+        assert_eq!((map.width(), map.height()), (1024, 512));
         assert!(mean.as_vec3().abs_diff_eq(Vec3::from(expected), 1e-4), "{name}: {mean}");
     }
 }

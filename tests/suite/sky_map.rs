@@ -4,8 +4,9 @@ use std::f32::consts::{PI, TAU};
 use std::io::Cursor;
 
 use image::{ImageFormat, Rgb32FImage};
+use raylume::data::SkyMap;
+use raylume::error::SkyError;
 use raylume::glam::{Vec2, Vec3};
-use raylume::import::sky::{SkyError, SkyMap};
 
 fn encode(width: u32, channels: &[f32], format: ImageFormat) -> Vec<u8> {
     let image = Rgb32FImage::from_raw(width, channels.len() as u32 / 3 / width, channels.to_vec()).unwrap();
@@ -20,21 +21,21 @@ fn read(bytes: impl AsRef<[u8]>) -> Result<SkyMap, SkyError> {
 
 /// The integral over all directions of a map's red channel times `weight`.
 fn integral(map: &SkyMap, weight: impl Fn(Vec3) -> f32) -> f32 {
-    let size = Vec2::new(map.width as f32, map.height as f32);
+    let size = Vec2::new(map.width() as f32, map.height() as f32);
     let term = |(texel, index): (&Vec3, u32)| {
         let direction =
-            SkyMap::direction((Vec2::new((index % map.width) as f32, (index / map.width) as f32) + 0.5) / size);
+            SkyMap::direction((Vec2::new((index % map.width()) as f32, (index / map.width()) as f32) + 0.5) / size);
         f64::from(texel.x * weight(direction) * direction.with_y(0.0).length())
     };
-    map.texels.iter().zip(0..).map(term).sum::<f64>() as f32 * TAU * PI / size.element_product()
+    map.texels().iter().zip(0..).map(term).sum::<f64>() as f32 * TAU * PI / size.element_product()
 }
 
 #[test]
 fn both_formats_give_linear_radiance() {
     for format in [ImageFormat::Hdr, ImageFormat::OpenExr] {
         let map = read(encode(2, &[0.5, 0.25, 1.0, 4096.0, 1024.0, 0.0], format)).unwrap();
-        assert_eq!((map.width, map.height), (2, 1));
-        assert_eq!(map.texels, [Vec3::new(0.5, 0.25, 1.0), Vec3::new(4096.0, 1024.0, 0.0)]);
+        assert_eq!((map.width(), map.height()), (2, 1));
+        assert_eq!(map.texels(), [Vec3::new(0.5, 0.25, 1.0), Vec3::new(4096.0, 1024.0, 0.0)]);
     }
 }
 
@@ -55,7 +56,7 @@ fn an_exr_of_luminance_alone_is_grey_within_its_display_window() {
             let (x, y) = (index % 128 + 3, index / 128 - 2);
             Vec3::splat(if (0..60).contains(&y) { ((y * 140 + x) % 997) as f32 } else { 0.0 })
         };
-        assert!(read(bytes.into_inner()).unwrap().texels == Vec::from_iter((0..128 * 64).map(expected)));
+        assert!(read(bytes.into_inner()).unwrap().texels() == Vec::from_iter((0..128 * 64).map(expected)));
     }
 }
 
@@ -83,7 +84,7 @@ fn radiance(lines: &str, resolution: &str) -> Result<SkyMap, SkyError> {
 
 #[track_caller]
 fn assert_first_texel(map: Result<SkyMap, SkyError>, expected: [f32; 3]) {
-    let texel = map.unwrap().texels[0];
+    let texel = map.unwrap().texels()[0];
     assert!(texel.abs_diff_eq(expected.into(), 1e-3), "{texel}");
 }
 
@@ -124,7 +125,7 @@ fn an_exr_is_converted_from_its_colour_space() {
     let from_aces = [1.134, 0.236, 0.062];
     assert_first_texel(with([(0.7347, 0.2653), (0.0, 1.0), (0.0001, -0.077), (0.32168, 0.33767)]), from_aces);
     let srgb = with([(0.64, 0.33), (0.3, 0.6), (0.15, 0.06), (0.3127, 0.329)]);
-    assert_eq!(srgb.unwrap().texels[0], Vec3::new(0.6, 0.3, 0.1));
+    assert_eq!(srgb.unwrap().texels()[0], Vec3::new(0.6, 0.3, 0.1));
     let name = AttributeValue::Text("lin_ap0_scene".into());
     assert_first_texel(exr_with(|it| drop(it.other.insert("colorInteropID".into(), name.clone()))), from_aces);
 }
@@ -140,7 +141,7 @@ fn a_small_file_cannot_claim_a_large_map() {
 #[test]
 fn values_that_are_not_light_are_cleaned() {
     let map = read(encode(2, &[-1.0, f32::NAN, f32::INFINITY, 7.0, 1.0, f32::NEG_INFINITY], ImageFormat::OpenExr));
-    assert_eq!(map.unwrap().texels, [Vec3::new(0.0, 0.0, 7.0), Vec3::new(7.0, 1.0, 0.0)]);
+    assert_eq!(map.unwrap().texels(), [Vec3::new(0.0, 0.0, 7.0), Vec3::new(7.0, 1.0, 0.0)]);
 }
 
 #[test]
@@ -158,7 +159,7 @@ fn damaged_maps_never_panic() {
     for format in [ImageFormat::Hdr, ImageFormat::OpenExr] {
         let sound = encode(8, &Vec::from_iter((0..96u8).map(f32::from)), format);
         for map in (0..500).filter_map(|_| read(crate::mesh::mutation::damage(&sound, &mut random)).ok()) {
-            assert!(map.texels.iter().all(|texel| texel.is_finite() && texel.min_element() >= 0.0));
+            assert!(map.texels().iter().all(|texel| texel.is_finite() && texel.min_element() >= 0.0));
         }
     }
 }
@@ -173,7 +174,7 @@ fn the_image_faces_minus_z_with_x_to_the_right() {
 #[test]
 fn the_studio_is_neutral_and_lights_every_side_but_not_alike() {
     let studio = SkyMap::studio();
-    assert!(studio.texels.iter().all(|texel| texel.x > 0.0 && *texel == Vec3::splat(texel.x)));
+    assert!(studio.texels().iter().all(|texel| texel.x > 0.0 && *texel == Vec3::splat(texel.x)));
     assert!((integral(&studio, |_| 0.25 / PI) - 1.0).abs() < 1e-3);
     let lit = |normal: Vec3| integral(&studio, |direction| direction.dot(normal).max(0.0) / PI);
     let [top, front, right, left, back, bottom] = [Vec3::Y, Vec3::Z, Vec3::X, -Vec3::X, -Vec3::Z, -Vec3::Y].map(lit);

@@ -48,7 +48,7 @@ impl Encoded<'_> {
         let format = format.map_err(|_| self.broken("it is not PNG, JPEG, WebP, KTX2, BMP, TGA or TIFF"))?;
         let mut reader = ImageReader::with_format(Cursor::new(&*self.bytes), format);
         let mut allowed = image::Limits::default();
-        allowed.max_alloc = Some(limits::IMAGE_SIDE.pow(2) as u64 * 8);
+        allowed.max_alloc = Some(u64::from(Image::MAX_SIDE).pow(2) * 8);
         reader.limits(allowed);
         Ok(reader)
     }
@@ -89,7 +89,7 @@ impl Encoded<'_> {
                 decoder.dimensions()
             }
         };
-        at_most(width.max(height) as usize, limits::IMAGE_SIDE, "texels along one side of an image")?;
+        at_most(width.max(height) as usize, Image::MAX_SIDE as usize, "texels along one side of an image")?;
         let working_bytes = width as usize * height as usize * working_bytes_per_texel;
         Ok(Outline { width, height, working_bytes, described: self.bytes.len().saturating_mul(texels_per_byte) })
     }

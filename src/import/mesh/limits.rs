@@ -1,21 +1,13 @@
 //! The largest mesh files that are read.
 
+pub use crate::data::mesh::limits::{IMAGES, INSTANCES, TEXELS, TRIANGLES};
+
 /// Bytes in one file, and in all of a glTF file's buffers and images, with meshopt data expanded.
 pub const FILE_BYTES: usize = u32::MAX as usize;
-/// Triangles before instancing. Points and lines, after instancing, have the same limit.
-pub const TRIANGLES: usize = crate::scene::limits::PRIMITIVES;
-/// Placements of a mesh of one material.
-pub const INSTANCES: usize = 5_000_000;
 /// Corners of one OBJ or PLY face.
 pub const FACE_CORNERS: usize = 65_536;
 /// Morph targets of a glTF mesh whose weight is not 0.
 pub const MORPH_TARGETS: usize = 256;
-/// Images that a model's materials use.
-pub const IMAGES: usize = 4_096;
-/// Texels along either side of an image.
-pub const IMAGE_SIDE: usize = 16_384;
-/// Texels in all of a model's images.
-pub const TEXELS: usize = 1 << 30;
 /// Texels that a model's images claim beyond what files of their lengths can describe.
 pub const UNSTORED_TEXELS: usize = 1 << 26;
 /// Vertices and instances that a glTF file draws from accessors which store no values for them.

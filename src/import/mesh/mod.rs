@@ -1,34 +1,30 @@
 //! Mesh files (glTF, OBJ, PLY and STL), read into plain data.
 
 mod colors;
-mod draft;
 mod gltf;
 mod images;
-pub mod limits;
-mod marks;
+mod limits;
 mod named_files;
-mod normals;
 mod obj;
+mod origin;
 mod ply;
 mod polygon;
+mod smoothing;
 mod stl;
 mod surface;
-mod tangents;
 mod text;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-pub use crate::data::{
-    AlphaMode, Filter, Image, Mesh, MeshInstance, MeshMaterial, MeshModel, Texture, Textures, Volume, Wrap,
-};
-pub use crate::error::{AssetProblem, MeshError, MeshFileError};
+use crate::data::mesh::BATCH;
+use crate::data::{Camera, MeshModel, check};
+use crate::error::{MeshError, MeshFileError};
+use crate::math::Aabb;
 use named_files::NamedFiles;
 
 use crate::io::{self, Input, SharedStorage};
-pub use crate::scene::{AssetRoot, MeshFormat};
-
-/// The fewest vertices or triangles that are worth a thread.
-const BATCH: usize = 1 << 13;
+use crate::scene::{AssetRoot, MeshFormat};
 
 impl MeshModel {
     /// Reads the mesh file at `path`, and those of the files that it names which `root` allows.
@@ -74,13 +70,31 @@ pub(crate) fn load(input: &Input, format: MeshFormat, root: &AssetRoot) -> Resul
 }
 
 fn read(bytes: &[u8], format: MeshFormat, named_files: &NamedFiles) -> Result<MeshModel, MeshError> {
-    let draft = match format {
+    let builder = match format {
         MeshFormat::Gltf => gltf::read(&io::utf8(bytes), named_files),
         MeshFormat::Obj => obj::read(&io::utf8(bytes), named_files),
         MeshFormat::Ply => ply::read(&io::utf8(bytes), named_files),
         MeshFormat::Stl => stl::read(bytes),
     };
-    draft?.finish()
+    let mut model = builder?.build()?;
+    model.cameras.iter_mut().for_each(|camera| aim_at(camera, model.bounds));
+    let mut seen = BTreeSet::new();
+    model.warnings.retain(|warning| seen.insert(warning.clone()));
+    Ok(model)
+}
+
+/// A file's camera has a direction but no target. This slides the target along the line of sight to the model's depth,
+/// where focus and orbiting belong.
+fn aim_at(camera: &mut Camera, bounds: Aabb) {
+    if let (Some(position), Some(target)) = (camera.position, &mut camera.target) {
+        let forward = (*target - position).normalize_or_zero();
+        let depth = forward.dot(bounds.center() - position).max(bounds.diagonal() / 10.0);
+        if let Ok(moved) = check::position(position + forward * depth)
+            && depth > position.length() * 1e-9
+        {
+            *target = moved;
+        }
+    }
 }
 
 fn unreadable(path: &Path, error: std::io::Error) -> MeshFileError {

@@ -7,11 +7,12 @@ use foldhash::fast::RandomState;
 use glam::{DAffine3, DVec3, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 
-use super::draft::{Draft, recentre};
-use super::normals::SmoothingGroups;
+use super::origin::recentre;
 use super::polygon::Triangulator;
-use super::{BATCH, limits, normals};
-use crate::data::{Mesh, MeshInstance};
+use super::smoothing::{self, SmoothingGroups};
+use super::{BATCH, limits};
+use crate::data::mesh::Vertex;
+use crate::data::{Mesh, MeshModel, MeshModelBuilder};
 use crate::error::mesh::{Result, at_most};
 use crate::io::memory;
 
@@ -37,8 +38,18 @@ impl Corner {
     }
 }
 
-/// A material, and some triangles in a row that have it.
-type Run = (u32, Range<usize>);
+/// Consecutive triangles of one material.
+struct Run {
+    material: u32,
+    triangles: Range<usize>,
+}
+
+/// A line, or with no second end, a point.
+struct Segment {
+    from: Corner,
+    to: Option<Corner>,
+    material: u32,
+}
 
 #[derive(Default)]
 pub(super) struct Surface {
@@ -53,8 +64,7 @@ pub(super) struct Surface {
     smoothing: SmoothingGroups,
     triangles: Vec<[Corner; 3]>,
     runs: Vec<Run>,
-    /// The two ends and the material of each line. A point has no second end.
-    marks: Vec<(Corner, Option<Corner>, u32)>,
+    segments: Vec<Segment>,
     triangulator: Triangulator,
 }
 
@@ -87,7 +97,7 @@ impl Surface {
 
     /// The material of each run of faces, and of each line and point.
     pub fn materials_in_use(&self) -> impl Iterator<Item = u32> {
-        self.runs.iter().map(|(material, _)| *material).chain(self.marks.iter().map(|(.., material)| *material))
+        self.runs.iter().map(|run| run.material).chain(self.segments.iter().map(|segment| segment.material))
     }
 
     pub fn add_face(&mut self, corners: &[Corner]) -> Result<()> {
@@ -102,52 +112,54 @@ impl Surface {
             self.triangles.push([corners[a as usize], corners[b as usize], corners[c as usize]]);
         }
         match self.runs.last_mut() {
-            Some((material, run)) if *material == self.material => run.end = self.triangles.len(),
-            _ => self.runs.push((self.material, first..self.triangles.len())),
+            Some(run) if run.material == self.material => run.triangles.end = self.triangles.len(),
+            _ => self.runs.push(Run { material: self.material, triangles: first..self.triangles.len() }),
         }
         at_most(self.triangles.len(), limits::TRIANGLES, "triangles")
     }
 
     /// A single corner makes a point.
     pub fn add_polyline(&mut self, corners: &[Corner]) -> Result<()> {
-        memory::reserve(&mut self.marks, corners.len(), "the points and lines")?;
+        memory::reserve(&mut self.segments, corners.len(), "the points and lines")?;
+        let segment = |from, to| Segment { from, to, material: self.material };
         match corners {
-            [point] => self.marks.push((*point, None, self.material)),
-            _ => self.marks.extend(corners.windows(2).map(|ends| (ends[0], Some(ends[1]), self.material))),
+            [point] => self.segments.push(segment(*point, None)),
+            _ => self.segments.extend(corners.windows(2).map(|ends| segment(ends[0], Some(ends[1])))),
         }
-        at_most(self.marks.len(), limits::TRIANGLES, "points and lines")
+        at_most(self.segments.len(), limits::TRIANGLES, "points and lines")
     }
 
     /// Adds one mesh for each material. With no elements at all, the vertices are a point cloud.
-    pub fn add_to(mut self, draft: &mut Draft) -> Result<()> {
-        let color = |corner: Corner, material: u32| {
+    pub fn add_to(mut self, builder: &mut MeshModelBuilder) -> Result<()> {
+        let MeshModel { materials, points_and_lines, .. } = &mut builder.model;
+        let vertex = |corner: Corner, material: u32| {
             let own = self.colors.get(corner.color as usize).copied();
-            own.unwrap_or(draft.model.materials[material as usize].base_color).truncate()
+            let color = own.unwrap_or_else(|| materials[material as usize].base_color()).truncate();
+            Vertex { position: self.positions[corner.position as usize], color }
         };
-        let position = |corner: Corner| self.positions[corner.position as usize];
-        if self.triangles.is_empty() && self.marks.is_empty() {
+        if self.triangles.is_empty() && self.segments.is_empty() {
+            let cloud = (0..self.positions.len() as u32).map(|index| vertex(Corner::of_vertex(index), self.material));
             // Depth cameras write NaN where they saw nothing.
-            let cloud = (0..self.positions.len() as u32).map(Corner::of_vertex);
-            for point in cloud.filter(|&point| !position(point).is_nan()) {
-                draft.marks.add_point(position(point), color(point, self.material))?;
+            for point in cloud.filter(|point| !point.position.is_nan()) {
+                points_and_lines.add_point(point)?;
             }
         }
-        for &(from, to, material) in &self.marks {
+        for &Segment { from, to, material } in &self.segments {
             match to {
-                None => draft.marks.add_point(position(from), color(from, material))?,
-                Some(to) => draft.marks.add_line([from, to].map(|end| (position(end), color(end, material))))?,
+                None => points_and_lines.add_point(vertex(from, material))?,
+                Some(to) => points_and_lines.add_line([from, to].map(|end| vertex(end, material)))?,
             }
         }
         if !self.triangles.is_empty() {
             memory::claim(self.triangles.len() * WORK_BYTES_PER_TRIANGLE, "the triangles")?;
-            normals::fill_in(&self.positions, &mut self.triangles, &self.smoothing, &mut self.normals);
-            self.runs.sort_by_key(|(material, _)| *material);
-            self.add_meshes(draft)?;
+            smoothing::fill_in(&self.positions, &mut self.triangles, &self.smoothing, &mut self.normals);
+            self.runs.sort_by_key(|run| run.material);
+            self.add_meshes(builder)?;
         }
         Ok(())
     }
 
-    fn add_meshes(&self, draft: &mut Draft) -> Result<()> {
+    fn add_meshes(&self, builder: &mut MeshModelBuilder) -> Result<()> {
         // One origin for all the meshes, so that no crack opens between them. Unused vertices must not move it.
         let mut is_used = vec![false; self.positions.len()];
         self.triangles.as_flattened().iter().for_each(|corner| is_used[corner.position as usize] = true);
@@ -156,7 +168,7 @@ impl Surface {
             recentre(is_used.len(), |vertex| self.positions[if is_used[vertex] { vertex } else { stand_in }])?;
 
         let mut first_vertex = vec![NONE; positions.len()];
-        for group in self.runs.chunk_by(|a, b| a.0 == b.0) {
+        for group in self.runs.chunk_by(|a, b| a.material == b.material) {
             let (corners, triangles) = self.weld(group, &mut first_vertex);
             let mesh = Mesh {
                 positions: pick(&positions, &corners, |corner| corner.position, Vec3::ZERO),
@@ -165,11 +177,9 @@ impl Surface {
                 colors: pick(&self.colors, &corners, |corner| corner.color, Vec4::ONE),
                 tangents: Vec::new(),
                 triangles,
-                material: group[0].0,
+                material: group[0].material,
             };
-            let file_from_mesh = DAffine3::from_translation(origin);
-            draft.model.instances.push(MeshInstance { mesh: draft.model.meshes.len() as u32, file_from_mesh });
-            draft.model.meshes.push(mesh);
+            builder.push_mesh(mesh, [DAffine3::from_translation(origin)]);
         }
         Ok(())
     }
@@ -179,7 +189,8 @@ impl Surface {
         let mut vertices: Vec<Corner> = Vec::new();
         let mut others = HashMap::with_hasher(RandomState::default());
         let mut vertex_of = |corner: Corner| {
-            let (first, next) = (&mut first_vertex[corner.position as usize], vertices.len() as u32);
+            let first = &mut first_vertex[corner.position as usize];
+            let next = vertices.len() as u32;
             let vertex = match vertices.get(*first as usize) {
                 Some(known) if *known == corner => *first,
                 Some(known) if known.position == corner.position => *others.entry(corner).or_insert(next),
@@ -193,8 +204,8 @@ impl Surface {
             }
             vertex
         };
-        let mut triangles = Vec::with_capacity(group.iter().map(|(_, run)| run.len()).sum());
-        for &[a, b, c] in group.iter().flat_map(|(_, run)| &self.triangles[run.clone()]) {
+        let mut triangles = Vec::with_capacity(group.iter().map(|run| run.triangles.len()).sum());
+        for &[a, b, c] in group.iter().flat_map(|run| &self.triangles[run.triangles.clone()]) {
             triangles.push([vertex_of(a), vertex_of(b), vertex_of(c)]);
         }
         (vertices, triangles)

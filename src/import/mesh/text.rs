@@ -3,7 +3,6 @@
 use glam::DVec3;
 
 use crate::error::mesh::{Result, malformed};
-use crate::scene::limits::MAGNITUDE;
 
 /// About what one thread parses at a time.
 const PIECE_BYTES: usize = 1 << 16;
@@ -123,16 +122,4 @@ pub(super) fn is_padding(bytes: &[u8]) -> bool {
 /// A word of the file, made short and printable for a message.
 pub(super) fn quoted(word: &[u8]) -> String {
     format!("{:?}", String::from_utf8_lossy(&word[..word.len().min(40)]))
-}
-
-/// Passes a position that a scene can hold.
-#[inline]
-pub(super) fn position(point: DVec3) -> Result<DVec3> {
-    if point.abs().cmple(DVec3::splat(MAGNITUDE)).all() {
-        return Ok(point);
-    }
-    let DVec3 { x, y, z } = point;
-    Err(malformed(format!(
-        "a vertex lies at [{x:e}, {y:e}, {z:e}]; coordinates must be finite and within {MAGNITUDE:e}"
-    )))
 }

@@ -1,21 +1,21 @@
-//! Environment maps: HDR and EXR files, and the built-in studio.
+//! Reads environment maps from Radiance HDR and OpenEXR files.
 
 mod color_space;
 mod open_exr;
 mod radiance;
-mod studio;
 
-use std::f32::consts::{PI, TAU};
 use std::io::{BufRead, Seek, SeekFrom};
 use std::path::Path;
 
-use glam::{Mat3, Vec2, Vec3, Vec4};
+use glam::{Mat3, Vec3, Vec4};
 use rayon::prelude::*;
 
-pub use crate::data::SkyMap;
-pub use crate::error::{SkyError, SkyFileError};
+use crate::data::SkyMap;
+use crate::error::{SkyError, SkyFileError};
 use crate::io::{Input, SharedStorage, memory};
 
+/// Room for the largest map with four channels of 32 bits.
+const MAX_FILE_BYTES: usize = 3 << 30;
 /// Values that one thread cleans at a time.
 const BATCH: usize = 1 << 16;
 /// The texels that a file of any length may claim.
@@ -24,19 +24,6 @@ const FREE_TEXELS: u64 = 4_096 * 2_048;
 const TEXELS_PER_BYTE: u64 = 4_096;
 
 impl SkyMap {
-    /// The most texels that a map may have.
-    pub const MAX_TEXELS: u64 = 16_384 * 8_192;
-    /// Room for the largest map with four channels of 32 bits.
-    const MAX_FILE_BYTES: usize = 3 << 30;
-    /// The greatest value of a channel: several times the sun's in physical units.
-    pub const MAX_RADIANCE: f32 = 1e10;
-
-    /// A photographer's neutral studio, whose mean radiance is 1. Its key light is to the front left of a model that
-    /// faces +Z.
-    pub fn studio() -> Self {
-        studio::render()
-    }
-
     /// Reads a Radiance HDR or OpenEXR file.
     pub fn load(storage: &SharedStorage, path: &Path) -> Result<Self, SkyFileError> {
         let input =
@@ -45,7 +32,7 @@ impl SkyMap {
     }
 
     pub(crate) fn load_from(input: &Input) -> Result<Self, SkyFileError> {
-        let data = input.bytes().and_then(|bytes| bytes.seekable(Self::MAX_FILE_BYTES));
+        let data = input.bytes().and_then(|bytes| bytes.seekable(MAX_FILE_BYTES));
         let map =
             data.map_err(|error| error.downcast().map_or_else(SkyError::Io, SkyError::Memory)).and_then(Self::read);
         map.map_err(|cause| SkyFileError { path: input.path().to_owned(), cause })
@@ -72,10 +59,10 @@ impl SkyMap {
 
     /// The map for a file of `file_bytes` to fill.
     fn black(width: u32, height: u32, file_bytes: u64) -> Result<Self, SkyError> {
-        if u64::from(width) * u64::from(height) > Self::MAX_TEXELS {
+        if Self::is_too_large(width, height) {
             return Err(SkyError::TooLarge(width, height));
         }
-        if !(1.5..=2.5).contains(&(f64::from(width) / f64::from(height))) {
+        if !Self::is_equirectangular(width, height) {
             return Err(SkyError::Shape(width, height));
         }
         let count = width as usize * height as usize;
@@ -83,13 +70,6 @@ impl SkyMap {
         // A renderer makes a second copy, with each texel's pdf.
         memory::claim(count * (size_of::<Vec3>() + size_of::<Vec4>()), "the sky map")?;
         Ok(Self { width, height, texels: bytemuck::zeroed_vec(count) })
-    }
-
-    /// The unit direction of a place in the image, where (0, 0) is the top left corner and (1, 1) the bottom right.
-    pub fn direction(place: Vec2) -> Vec3 {
-        let (sideways, ahead) = ((place.x - 0.5) * TAU).sin_cos();
-        let (level, up) = (place.y * PI).sin_cos();
-        Vec3::new(level * sideways, up, -level * ahead)
     }
 }
 

@@ -33,7 +33,7 @@ pub(super) fn fit(given: &Scene, assets: &mut Assets, lengths: &[u32], turns: bo
         scene.camera = assets.camera(given)?;
     }
     let is_framed = scene.camera.position.is_some();
-    assets.settle(&mut scene);
+    assets.freeze(&mut scene);
     let mut playing = assets.models.iter().zip(&given.models).zip(lengths).filter(|(_, length)| **length > 1);
     let needs_survey = playing.any(|((loaded, model), _)| {
         !is_framed || has_automatic_range(model, loaded) || has_automatic_legend(model, loaded)

@@ -109,8 +109,7 @@ impl Summary {
         self.cylinders += loaded.shapes.rods.len();
         if let Some(meshes) = loaded.meshes() {
             self.triangles += meshes.triangle_count() as usize;
-            let [min, max] = meshes.bounds;
-            self.include(Aabb { min, max }.transformed(model.scene_from_file()));
+            self.include(meshes.bounds.transformed(model.scene_from_file()));
         }
         if let Some(particles) = loaded.particles() {
             self.warnings.extend(particles.check_frames()?.filter(|warning| !loaded.warnings.contains(warning)));

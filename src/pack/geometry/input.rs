@@ -94,7 +94,7 @@ impl PlacedModel {
     /// A model of particles has size 0 here, since precision matters at the scale of one particle.
     fn landmark(&self) -> Landmark {
         let in_file = self.meshes.as_deref().and_then(among_triangles).unwrap_or(self.shapes.origin);
-        let size = self.meshes.as_ref().map_or(0.0, |meshes| meshes.bounds[0].distance(meshes.bounds[1]));
+        let size = self.meshes.as_ref().map_or(0.0, |meshes| meshes.bounds.diagonal());
         Landmark { center: self.scene_from_file.transform_point3(in_file), size: size * self.scale }
     }
 }

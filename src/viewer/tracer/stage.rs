@@ -42,7 +42,7 @@ impl Stage {
 
 fn file_bounds(model: &crate::assets::LoadedModel) -> Option<Aabb> {
     if let Some(meshes) = model.meshes() {
-        return Some(Aabb::from_iter(meshes.bounds));
+        return Some(meshes.bounds);
     }
     let ball = |sphere: &glam::Vec4| [-sphere.w, sphere.w].map(|reach| (sphere.truncate() + reach).as_dvec3());
     let bulk = model.shapes.spheres.iter().enumerate().filter(|(index, _)| !model.shapes.strays.has_sphere(*index));

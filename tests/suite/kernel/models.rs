@@ -1,108 +1,119 @@
 //! Meshes, textures, PBR materials and sky maps, made in code.
 
 use std::f32::consts::{PI, TAU};
-use std::sync::Arc;
 
-use raylume::assets::{LoadedModel, ModelData};
+use raylume::data::{AlphaMode, Filter, Image, Mesh, MeshMaterial, MeshModel, Texture, Volume, Wrap};
 use raylume::glam::{Affine2, DAffine3, DQuat, Vec2};
-use raylume::import::mesh::{
-    AlphaMode, Filter, Image, Mesh, MeshInstance, MeshMaterial, MeshModel, Texture, Textures, Volume, Wrap,
-};
+use raylume::scene::Model;
 
 use super::*;
 
 /// A unit ball with every attribute.
-fn ball(rings: u32, material: u32) -> Mesh {
-    let mut mesh = Mesh { material, ..Mesh::default() };
-    for (x, y) in (0..=rings).flat_map(|y| (0..=rings).map(move |x| (x, y))) {
-        let uv = Vec2::new(x as f32, y as f32) / rings as f32;
-        let ((sin, cos), (level, up)) = ((uv.x * TAU).sin_cos(), (uv.y * PI).sin_cos());
-        mesh.positions.push(Vec3::new(sin * level, up, cos * level));
-        mesh.tangents.push(Vec4::new(cos, 0.0, -sin, 1.0));
-        mesh.colors.push(Vec4::new(1.0, 1.0 - uv.y / 2.0, 0.9, 1.0));
-        mesh.uvs[0].push(uv);
-        mesh.uvs[1].push(uv * 3.0 - 1.0);
-        if x < rings && y < rings {
-            let (above, below) = (y * (rings + 1) + x, (y + 1) * (rings + 1) + x);
-            mesh.triangles.extend([[above, below, below + 1], [above, below + 1, above + 1]]);
-        }
-    }
-    Mesh { normals: mesh.positions.clone(), ..mesh }
+fn ball(rings: u32) -> Mesh {
+    let grid = Vec::from_iter((0..=rings).flat_map(|y| (0..=rings).map(move |x| (x, y))));
+    let uvs = Vec::from_iter(grid.iter().map(|&(x, y)| Vec2::new(x as f32, y as f32) / rings as f32));
+    let positions = uvs.iter().map(|uv| {
+        let (sin, cos) = (uv.x * TAU).sin_cos();
+        let (level, up) = (uv.y * PI).sin_cos();
+        Vec3::new(sin * level, up, cos * level)
+    });
+    let triangles = grid.iter().filter(|&&(x, y)| x < rings && y < rings).flat_map(|(x, y)| {
+        let above = y * (rings + 1) + x;
+        let below = above + rings + 1;
+        [[above, below, below + 1], [above, below + 1, above + 1]]
+    });
+    let tangents = uvs.iter().map(|uv| Vec4::new((uv.x * TAU).cos(), 0.0, -(uv.x * TAU).sin(), 1.0));
+    let colors = uvs.iter().map(|uv| Vec4::new(1.0, 1.0 - uv.y / 2.0, 0.9, 1.0));
+    let mesh = Mesh::new(positions.clone(), triangles).unwrap().with_normals(positions).unwrap();
+    let mesh = mesh.with_tangents(tangents).unwrap().with_colors(colors).unwrap();
+    mesh.with_uvs(1, uvs.iter().map(|uv| uv * 3.0 - 1.0)).unwrap().with_uvs(0, uvs).unwrap()
 }
 
 fn noise(seed: u64, width: u32, height: u32, least: [u8; 4], most: [u8; 4]) -> Image {
     let mut random = fastrand::Rng::with_seed(seed);
     let texels = (0..width * height).map(|_| std::array::from_fn(|channel| random.u8(least[channel]..=most[channel])));
-    Image { width, height, texels: texels.collect() }
+    Image::new(width, height, texels.collect()).unwrap()
 }
 
 fn texture(image: u32, uv_set: u32, wrap: [Wrap; 2], filter: Filter) -> Option<Texture> {
-    let image_from_uv = Affine2::from_scale_angle_translation(Vec2::new(1.5, 1.1), 0.3, Vec2::new(0.1, -0.2));
-    Some(Texture { image, uv_set, image_from_uv, wrap, filter })
+    let mut texture = Texture::new(image);
+    texture.uv_set = uv_set;
+    texture.image_from_uv = Affine2::from_scale_angle_translation(Vec2::new(1.5, 1.1), 0.3, Vec2::new(0.1, -0.2));
+    texture.wrap = wrap;
+    texture.filter = filter;
+    Some(texture)
 }
 
 /// One of each kind.
-fn materials() -> Vec<MeshMaterial> {
-    let plain = MeshMaterial { base_color: Vec4::new(0.9, 0.8, 0.7, 1.0), ..MeshMaterial::default() };
-    let base_color = texture(0, 0, [Wrap::Repeat, Wrap::Mirror], Filter::Linear);
-    let painted = MeshMaterial { textures: Textures { base_color, ..Textures::default() }, ..plain.clone() };
-    let textures = Textures {
-        base_color: texture(1, 1, [Wrap::Clamp, Wrap::Repeat], Filter::Nearest),
-        metallic_roughness: texture(1, 0, [Wrap::Mirror, Wrap::Clamp], Filter::Linear),
-        normal: texture(2, 1, [Wrap::Repeat; 2], Filter::Linear),
-        occlusion: base_color,
-        emissive: base_color,
-        transmission: base_color,
+fn materials() -> [MeshMaterial; 8] {
+    let pbr = |metallic, roughness, transparency| {
+        MeshMaterial::from(Material {
+            transparency,
+            ..Material::pbr(Vec3::new(0.9, 0.8, 0.7).into(), metallic, roughness)
+        })
     };
-    let volume = Some(Volume { attenuation_color: Vec3::new(0.9, 0.5, 0.2).into(), attenuation_distance: Some(1.0) });
-    vec![
-        MeshMaterial { textures, metallic: 1.0, transmission: 0.3, emission: Vec3::splat(0.1).into(), ..plain.clone() },
-        MeshMaterial { alpha_mode: AlphaMode::Mask { cutoff: 0.5 }, ..painted.clone() },
-        MeshMaterial { alpha_mode: AlphaMode::Blend, double_sided: false, ..painted.clone() },
-        MeshMaterial { unlit: true, ..painted },
-        MeshMaterial { transmission: 1.0, roughness: 0.1, volume, ..plain.clone() },
-        MeshMaterial { transmission: 0.9, roughness: 0.4, ..plain.clone() },
-        MeshMaterial { metallic: 1.0, roughness: 0.0, ..plain.clone() },
-        plain,
-    ]
+    let plain = pbr(0.0, 0.5, 0.0);
+    let base_color = texture(0, 0, [Wrap::Repeat, Wrap::Mirror], Filter::Linear);
+
+    let mut all_textures = pbr(1.0, 0.5, 0.3);
+    all_textures.base.emission = Vec3::splat(0.1).into();
+    let textures = &mut all_textures.textures;
+    textures.base_color = texture(1, 1, [Wrap::Clamp, Wrap::Repeat], Filter::Nearest);
+    textures.metallic_roughness = texture(1, 0, [Wrap::Mirror, Wrap::Clamp], Filter::Linear);
+    textures.normal = texture(2, 1, [Wrap::Repeat; 2], Filter::Linear);
+    [textures.occlusion, textures.emissive, textures.transmission] = [base_color; 3];
+
+    let mut painted = plain.clone();
+    painted.textures.base_color = base_color;
+    let [mut masked, mut blended, mut unlit] = std::array::from_fn(|_| painted.clone());
+    masked.alpha_mode = AlphaMode::Mask { cutoff: 0.5 };
+    blended.alpha_mode = AlphaMode::Blend;
+    blended.double_sided = false;
+    unlit.unlit = true;
+
+    let mut solid = pbr(0.0, 0.1, 1.0);
+    solid.volume = Some(Volume { attenuation_color: Vec3::new(0.9, 0.5, 0.2).into(), attenuation_distance: Some(1.0) });
+    [all_textures, masked, blended, unlit, solid, pbr(0.0, 0.4, 0.9), pbr(1.0, 0.0, 0.0), plain]
 }
 
 /// A ball of each material, in two rows, and as many again behind them, mirrored and squashed.
 fn gallery() -> MeshModel {
-    let materials = materials();
-    let mesh = |(material, index): (&MeshMaterial, u32)| {
-        let mesh = ball(8 + index, index);
-        if material.textures.normal.is_some() { mesh } else { Mesh { tangents: Vec::new(), ..mesh } }
-    };
-    let mut meshes: Vec<_> = materials.iter().zip(0..).map(mesh).collect();
-    (meshes[7].normals, meshes[7].colors) = (Vec::new(), Vec::new());
-    let instance = |index: u32| {
+    let transform = |index: u32| {
         let place = DVec3::new(f64::from(index % 4) * 2.3 - 3.45, 1.1, 3.0 - f64::from(index / 4) * 2.5);
         let scale = if index < 8 { DVec3::ONE } else { DVec3::new(-1.0, 0.7, 0.9) };
-        let turn = DQuat::from_rotation_x(f64::from(index) * 0.4);
-        MeshInstance { mesh: index % 8, file_from_mesh: DAffine3::from_scale_rotation_translation(scale, turn, place) }
+        DAffine3::from_scale_rotation_translation(scale, DQuat::from_rotation_x(f64::from(index) * 0.4), place)
     };
-    MeshModel {
-        meshes,
-        instances: (0..16).map(instance).collect(),
-        materials,
-        images: vec![
-            noise(1, 7, 5, [0; 4], [255; 4]),
-            noise(2, 3, 9, [60; 4], [255; 4]),
-            noise(3, 6, 6, [100, 100, 240, 255], [156, 156, 255, 255]),
-        ],
-        up: DVec3::Y,
-        bounds: [DVec3::new(-5.0, 0.0, -6.0), DVec3::new(5.0, 3.0, 4.0)],
-        ..MeshModel::default()
+    let mut model = MeshModel::builder();
+    model.add_image(noise(1, 7, 5, [0; 4], [255; 4]));
+    model.add_image(noise(2, 3, 9, [60; 4], [255; 4]));
+    model.add_image(noise(3, 6, 6, [100, 100, 240, 255], [156, 156, 255, 255]));
+    for material in materials() {
+        let index = model.add_material(material).unwrap();
+        let mut mesh = ball(8 + index);
+        if index == 7 {
+            mesh = Mesh::new(mesh.positions().to_vec(), mesh.triangles().to_vec()).unwrap();
+        }
+        model.add_instances(mesh, index, &[index, index + 8].map(transform)).unwrap();
     }
+    model.build().unwrap()
+}
+
+/// One mesh that shows its `color` times its vertices' colours, whatever the light.
+fn unlit(mesh: Mesh, color: Vec4) -> MeshModel {
+    let mut material = MeshMaterial::default();
+    material.set_base_color(color);
+    material.unlit = true;
+    let mut model = MeshModel::builder();
+    let material = model.add_material(material).unwrap();
+    model.add_mesh(mesh, material).unwrap();
+    model.build().unwrap()
 }
 
 /// A scene of `model` with the rest in `text`.
 pub fn staged(model: MeshModel, text: &str) -> (Scene, Assets) {
     let mut scene = stage([96, 64], [2.0, 8.0, 10.0], DVec3::ZERO, text);
-    let mut assets = Assets::load(&scene).unwrap();
-    scene.models = Scene::from_toml("models = [{ file = 'made.glb' }]").unwrap().models;
-    assets.models = vec![LoadedModel { source: ModelData::Meshes(Arc::new(model)), ..LoadedModel::default() }];
+    scene.models = vec![Model::new(model)];
+    let assets = Assets::load(&scene).unwrap();
     (scene, assets)
 }
 
@@ -184,16 +195,11 @@ fn a_catcher_with_many_rays_gives_the_right_picture() {
 
 #[test]
 fn no_ray_leaves_a_closed_mesh() {
-    let mut mesh = ball(40, 0);
+    let open = ball(40);
     // The seam and the poles are welded, so that it is closed.
     let weld = |vertex: u32| if vertex < 41 { 0 } else { (vertex - vertex % 41 / 40 * 40).min(40 * 41) };
-    (mesh.triangles, mesh.tangents) = (mesh.triangles.iter().map(|corners| corners.map(weld)).collect(), Vec::new());
-    let model = MeshModel {
-        meshes: vec![mesh],
-        instances: vec![MeshInstance { mesh: 0, file_from_mesh: DAffine3::IDENTITY }],
-        materials: vec![MeshMaterial { base_color: Vec4::W, unlit: true, ..MeshMaterial::default() }],
-        ..gallery()
-    };
+    let closed = Mesh::new(open.positions().to_vec(), open.triangles().iter().map(|corners| corners.map(weld)));
+    let model = unlit(closed.unwrap(), Vec4::W);
     let (mut scene, assets) = staged(model, "sky.color = 'white'");
     (scene.render.width, scene.render.height) = (201, 201);
     for target in [DVec3::Z, DVec3::Y, DVec3::ONE] {
@@ -212,20 +218,17 @@ fn of_faces_that_coincide_in_one_mesh_the_earlier_shows() {
     let small = (0..400).map(|index| (Vec2::new((index % 20) as f32, (index / 20) as f32) * 2.0 - 20.0, 2.0, 0.0));
     let sheets: Vec<_> = std::iter::once((Vec2::splat(-20.0), 40.0, 1.0)).chain(small).collect();
     for (sheets, expected) in [(sheets.clone(), 1.0), (sheets.into_iter().rev().collect(), 0.0)] {
-        let mut mesh = Mesh::default();
+        let mut positions = Vec::new();
+        let mut shades = Vec::new();
+        let mut triangles = Vec::new();
         for (corner, side, shade) in sheets {
-            let first = mesh.positions.len() as u32;
+            let first = positions.len() as u32;
             let steps = [Vec2::ZERO, Vec2::Y, Vec2::ONE, Vec2::X].map(|step| corner + step * side);
-            mesh.positions.extend(steps.map(|place| tilt(place.x, place.y)));
-            mesh.colors.extend([Vec3::splat(shade).extend(1.0); 4]);
-            mesh.triangles.extend([[first, first + 1, first + 2], [first, first + 2, first + 3]]);
+            positions.extend(steps.map(|place| tilt(place.x, place.y)));
+            shades.extend([Vec3::splat(shade).extend(1.0); 4]);
+            triangles.extend([[first, first + 1, first + 2], [first, first + 2, first + 3]]);
         }
-        let model = MeshModel {
-            meshes: vec![mesh],
-            instances: vec![MeshInstance { mesh: 0, file_from_mesh: DAffine3::IDENTITY }],
-            materials: vec![MeshMaterial { base_color: Vec4::ONE, unlit: true, ..MeshMaterial::default() }],
-            ..gallery()
-        };
+        let model = unlit(Mesh::new(positions, triangles).unwrap().with_colors(shades).unwrap(), Vec4::ONE);
         let (mut scene, assets) = staged(model, "sky.color = 'red'");
         scene.camera.fov = 20.0;
         for backend in BACKENDS {

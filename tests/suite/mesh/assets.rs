@@ -3,7 +3,9 @@
 use std::fs;
 use std::path::PathBuf;
 
-use raylume::import::mesh::{AssetProblem, AssetRoot, MeshError, MeshFormat, MeshModel};
+use raylume::data::MeshModel;
+use raylume::error::{AssetProblem, MeshError};
+use raylume::scene::{AssetRoot, MeshFormat};
 use raylume::storage::SharedStorage;
 use tempfile::TempDir;
 

@@ -1,6 +1,8 @@
 //! Makes small glTF files.
 
-use raylume::import::mesh::{MeshError, MeshFormat, MeshModel};
+use raylume::data::MeshModel;
+use raylume::error::MeshError;
+use raylume::scene::MeshFormat;
 use serde_json::{Value, json};
 
 pub const U8: u32 = 5121;

@@ -1,7 +1,7 @@
 //! Small files that claim to be large.
 
 use image::codecs::jpeg::JpegEncoder;
-use raylume::import::mesh::MeshFormat;
+use raylume::scene::MeshFormat;
 use serde_json::{Value, json};
 
 use super::builder::{F32, Gltf, U32};

@@ -1,7 +1,8 @@
 //! glTF files that are broken, too large or need too much.
 
+use raylume::error::MeshError;
 use raylume::glam::Vec3;
-use raylume::import::mesh::{MeshError, MeshFormat};
+use raylume::scene::MeshFormat;
 use serde_json::{Value, json};
 
 use super::builder::Gltf;
@@ -49,9 +50,9 @@ fn a_missing_or_broken_texture_is_named_and_the_rest_is_drawn() {
     gltf.json["materials"][0]["occlusionTexture"] = json!({ "index": present });
     let model = gltf.read().unwrap();
     assert_says(&model, "a texture is left out: \"textures/gone.png\" does not exist");
-    let material = &model.materials[0];
-    assert_eq!((model.triangle_count(), material.emission), (1, raylume::Color::BLACK));
-    assert_eq!(model.images[material.textures.occlusion.unwrap().image as usize].texels, [[9; 4]]);
+    let material = &model.materials()[0];
+    assert_eq!((model.triangle_count(), material.base.emission), (1, raylume::Color::BLACK));
+    assert_eq!(model.images()[material.textures.occlusion.unwrap().image as usize].texels(), [[9; 4]]);
 }
 
 #[test]
@@ -64,8 +65,8 @@ fn normals_of_no_length_count_as_none() {
     assert_eq!(gltf.read().unwrap(), without);
 
     gltf.attribute("NORMAL", &[[0.0; 3], [0.0, 2.0, 0.0], [0.0; 3], [0.0; 3]]);
-    let mesh = gltf.read().unwrap().meshes.remove(0);
-    let normals = Vec::from_iter(mesh.triangles.as_flattened().iter().map(|&vertex| mesh.normals[vertex as usize]));
+    let mesh = gltf.read().unwrap().meshes()[0].clone();
+    let normals = Vec::from_iter(mesh.triangles().as_flattened().iter().map(|&vertex| mesh.normals()[vertex as usize]));
     assert_eq!(normals, [Vec3::Z, Vec3::Y, Vec3::Z, Vec3::X, Vec3::X, Vec3::X]);
 }
 
@@ -74,7 +75,7 @@ fn meshes_in_other_scenes_are_named() {
     let mut gltf = Gltf::triangle();
     gltf.json["nodes"] = json!([{ "mesh": 0 }, { "mesh": 0 }]);
     gltf.json["scenes"] = json!([{ "nodes": [0] }, { "nodes": [0] }]);
-    assert!(gltf.read().unwrap().warnings.is_empty());
+    assert!(gltf.read().unwrap().warnings().is_empty());
     gltf.json["scenes"][1]["nodes"] = json!([1]);
     assert_says(&gltf.read().unwrap(), "has 2 scenes, and only its default, scene 0, is drawn");
 }
@@ -84,7 +85,7 @@ fn only_material_extensions_may_be_required_and_unknown() {
     let mut gltf = Gltf::triangle();
     gltf.json["extensionsUsed"] = json!(["KHR_materials_sheen", "KHR_materials_ior", "ACME_notes"]);
     gltf.json["extensionsRequired"] = json!(["KHR_materials_sheen"]);
-    let warnings = gltf.read().unwrap().warnings;
+    let warnings = gltf.read().unwrap().warnings().to_vec();
     assert!(warnings.len() == 1 && warnings[0].contains("KHR_materials_sheen"), "{warnings:?}");
     gltf.json["extensionsRequired"] = json!(["ACME_notes"]);
     assert_eq!(gltf.read(), Err(MeshError::UnsupportedExtension("ACME_notes".into())));

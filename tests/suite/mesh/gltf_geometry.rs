@@ -21,8 +21,8 @@ fn nodes_compose_in_64_bits_and_share_their_mesh() {
         { "mesh": 0, "name": "in no scene" },
     ]);
     let model = gltf.read().unwrap();
-    assert_eq!((model.meshes.len(), model.triangle_count(), model.up), (1, 2, DVec3::Y));
-    assert!(model.meshes[0].normals.is_empty());
+    assert_eq!((model.meshes().len(), model.triangle_count(), model.up()), (1, 2, DVec3::Y));
+    assert!(model.meshes()[0].normals().is_empty());
     assert_bounds(&model, [1e9 - 0.75, 0.0, 0.0], [1e9 + 1.0, 2.0, 5.0]);
 }
 
@@ -42,7 +42,7 @@ fn every_mode_draws_its_shapes() {
         gltf.indices(indices);
         gltf.primitive()["mode"] = mode.into();
         let model = gltf.read().unwrap();
-        (model.shapes.spheres.len(), model.shapes.rods.len(), areas(&model))
+        (super::drawn(&model).shapes.spheres.len(), super::drawn(&model).shapes.rods.len(), areas(&model))
     };
     let around = [0, 1, 2, 3];
     assert_eq!(draw(0, &around), (4, 0, vec![]));
@@ -110,7 +110,7 @@ pub fn instanced() -> Gltf {
 #[test]
 fn gpu_instances_stand_within_their_node() {
     let model = instanced().read().unwrap();
-    assert_eq!((model.meshes.len(), model.instances.len()), (1, 2));
+    assert_eq!((model.meshes().len(), model.instances().len()), (1, 2));
     assert_bounds(&model, [-3.0, 0.0, 3.0], [3.0, 3.0, 6.0]);
 }
 
@@ -147,9 +147,9 @@ fn tangents_follow_the_image_and_split_where_it_is_mirrored() {
         gltf.indices(&[0, 1, 2, 0, 2, 3]);
         let texture = gltf.texture(&png(&[[128, 128, 255, 255]]));
         gltf.material(json!({ "normalTexture": { "index": texture } }));
-        let mesh = gltf.read().unwrap().meshes.remove(0);
-        assert_eq!(mesh.normals, [Vec3::Z; 6]);
-        let tangents = |triangle: usize| mesh.triangles[triangle].map(|vertex| mesh.tangents[vertex as usize]);
+        let mesh = gltf.read().unwrap().meshes()[0].clone();
+        assert_eq!(mesh.normals(), [Vec3::Z; 6]);
+        let tangents = |triangle: usize| mesh.triangles()[triangle].map(|vertex| mesh.tangents()[vertex as usize]);
         assert_eq!(tangents(0), [Vec4::new(1.0, 0.0, 0.0, 1.0); 3]);
         assert_eq!(tangents(1), [Vec4::new(-1.0, 0.0, 0.0, -1.0); 3]);
     }

@@ -3,8 +3,8 @@
 use std::f64::consts::{FRAC_PI_2, FRAC_PI_6, PI};
 
 use raylume::Color;
+use raylume::data::{AlphaMode, Filter, MeshModel, Volume, Wrap};
 use raylume::glam::{DQuat, DVec3, Vec2, Vec4};
-use raylume::import::mesh::{AlphaMode, Filter, MeshModel, Volume, Wrap};
 use raylume::scene::{Falloff, LightKind};
 use serde_json::{Value, json};
 
@@ -43,18 +43,24 @@ pub fn rich_material() -> Gltf {
 #[test]
 fn a_material_keeps_its_factors_and_textures() {
     let model = rich_material().read().unwrap();
-    let material = &model.materials[0];
-    assert_eq!(material.base_color, Vec4::new(0.1, 0.2, 0.3, 0.4));
-    assert_eq!([material.metallic, material.roughness, material.transmission, material.ior], [1.0, 0.25, 0.75, 1.25]);
-    assert_eq!((material.emission, material.alpha_mode), (Color::new(4.0, 2.0, 0.0), AlphaMode::Mask { cutoff: 0.5 }));
+    let material = &model.materials()[0];
+    assert_eq!(material.base_color(), Vec4::new(0.1, 0.2, 0.3, 0.4));
+    assert_eq!(
+        [material.base.metallic, material.base.roughness, material.base.transparency, material.base.ior],
+        [1.0, 0.25, 0.75, 1.25]
+    );
+    assert_eq!(
+        (material.base.emission, material.alpha_mode),
+        (Color::new(4.0, 2.0, 0.0), AlphaMode::Mask { cutoff: 0.5 })
+    );
     assert_eq!(material.volume, Some(Volume { attenuation_color: Color::RED, attenuation_distance: Some(2.0) }));
     assert!(material.unlit && !material.double_sided);
     let texture = material.textures.base_color.unwrap();
     assert_eq!((texture.wrap, texture.filter), ([Wrap::Clamp, Wrap::Mirror], Filter::Nearest));
     assert!(texture.image_from_uv.transform_point2(Vec2::X).abs_diff_eq(Vec2::new(10.0, 18.0), 1e-5));
-    assert_eq!(model.meshes[0].uvs[texture.uv_set as usize][0], Vec2::new(0.25, 0.75));
-    assert_eq!(model.meshes[0].colors[0], Vec4::new(0.5, 0.25, 1.0, 1.0));
-    assert_eq!((model.images.len(), &model.images[0].texels[..]), (1, &[[1, 2, 3, 4]][..]));
+    assert_eq!(model.meshes()[0].uvs()[texture.uv_set as usize][0], Vec2::new(0.25, 0.75));
+    assert_eq!(model.meshes()[0].colors()[0], Vec4::new(0.5, 0.25, 1.0, 1.0));
+    assert_eq!((model.images().len(), model.images()[0].texels()), (1, &[[1, 2, 3, 4]][..]));
 }
 
 pub fn textured_through(extension: &str, file: &[u8]) -> Gltf {
@@ -69,12 +75,12 @@ pub fn textured_through(extension: &str, file: &[u8]) -> Gltf {
 #[test]
 fn webp_and_ktx2_images_are_decoded() {
     let webp = encode(&[[9, 8, 7, 255]], image::ImageFormat::WebP);
-    assert_eq!(textured_through("EXT_texture_webp", &webp).read().unwrap().images[0].texels, [[9, 8, 7, 255]]);
+    assert_eq!(textured_through("EXT_texture_webp", &webp).read().unwrap().images()[0].texels(), [[9, 8, 7, 255]]);
     for file in [ETC1S, UASTC] {
-        let image = textured_through("KHR_texture_basisu", file).read().unwrap().images.remove(0);
+        let image = textured_through("KHR_texture_basisu", file).read().unwrap().images()[0].clone();
         let nearest_corner = |texel: [u8; 4]| texel.map(|channel| channel / 240);
-        assert_eq!((image.width, image.height), (8, 8));
-        assert_eq!([image.texels[0], image.texels[63]].map(nearest_corner), [[1, 0, 0, 1], [0, 0, 1, 1]]);
+        assert_eq!((image.width(), image.height()), (8, 8));
+        assert_eq!([image.texels()[0], image.texels()[63]].map(nearest_corner), [[1, 0, 0, 1], [0, 0, 1, 1]]);
     }
 }
 
@@ -89,15 +95,15 @@ fn specular_glossiness(extension: Value) -> MeshModel {
 #[test]
 fn specular_glossiness_becomes_plastic_or_metal() {
     let gold = json!({ "diffuseFactor": [0, 0, 0, 1], "specularFactor": [1, 0.77, 0.34], "glossinessFactor": 0.75 });
-    let gold = specular_glossiness(gold).materials.remove(0);
-    assert!(gold.base_color.abs_diff_eq(Vec4::new(1.0, 0.77, 0.34, 1.0), 1e-4));
-    assert!(gold.metallic > 0.999 && gold.roughness == 0.25);
+    let gold = specular_glossiness(gold).materials()[0].clone();
+    assert!(gold.base_color().abs_diff_eq(Vec4::new(1.0, 0.77, 0.34, 1.0), 1e-4));
+    assert!(gold.base.metallic > 0.999 && gold.base.roughness == 0.25);
 
     let model =
         specular_glossiness(json!({ "diffuseTexture": { "index": 0 }, "specularGlossinessTexture": { "index": 1 } }));
-    assert_eq!(model.images.len(), 2);
-    assert_eq!(model.images[0].texels, [[200, 100, 50, 77], [255, 226, 158, 255]]);
-    assert_eq!(model.images[1].texels, [[255, 200, 0, 255], [255, 0, 255, 255]]);
+    assert_eq!(model.images().len(), 2);
+    assert_eq!(model.images()[0].texels(), [[200, 100, 50, 77], [255, 226, 158, 255]]);
+    assert_eq!(model.images()[1].texels(), [[255, 200, 0, 255], [255, 0, 255, 255]]);
 }
 
 pub fn lit_and_filmed() -> Gltf {
@@ -119,7 +125,7 @@ pub fn lit_and_filmed() -> Gltf {
 
 #[test]
 fn lights_take_our_units_and_full_angles() {
-    let lights = lit_and_filmed().read().unwrap().lights;
+    let lights = lit_and_filmed().read().unwrap().lights().to_vec();
     let LightKind::Spot { position, radius, falloff, direction, inner_angle, outer_angle } = lights[0].kind() else {
         panic!("{lights:?}")
     };
@@ -132,7 +138,7 @@ fn lights_take_our_units_and_full_angles() {
 
 #[test]
 fn cameras_come_in_the_files_order_and_keep_the_horizon_level() {
-    let cameras = lit_and_filmed().read().unwrap().cameras;
+    let cameras = lit_and_filmed().read().unwrap().cameras().to_vec();
     assert_eq!((cameras[0].fov, cameras[0].up, cameras[0].ortho_height), (90.0, DVec3::Y, None));
     let forward = (cameras[0].target.unwrap() - cameras[0].position.unwrap()).normalize();
     assert!(forward.abs_diff_eq(DVec3::new(0.0, -0.5, -FRAC_PI_6.cos()), 1e-9));

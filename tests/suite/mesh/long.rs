@@ -1,7 +1,8 @@
 //! Files that are long enough to be read in pieces.
 
+use raylume::data::MeshModel;
 use raylume::glam::DVec3;
-use raylume::import::mesh::{AssetRoot, MeshFormat, MeshModel};
+use raylume::scene::{AssetRoot, MeshFormat};
 use raylume::storage::SharedStorage;
 
 use super::{assert_fails, read, triangles};
@@ -63,8 +64,8 @@ fn a_late_fault_is_told_with_its_line() {
 fn materials_and_colours_carry_from_piece_to_piece() {
     let text = format!("usemtl a\n{0}usemtl b\n{0}usemtl a\n{0}v 0 0 9 1 0 0\nf 1 2 -1\n", obj());
     let model = read(MeshFormat::Obj, text, &[]).unwrap();
-    assert_eq!(Vec::from_iter(model.meshes.iter().map(|mesh| mesh.triangles.len())), [2 * COUNT + 1, COUNT]);
-    let (last, others) = model.meshes[0].colors.split_last().unwrap();
+    assert_eq!(Vec::from_iter(model.meshes().iter().map(|mesh| mesh.triangles().len())), [2 * COUNT + 1, COUNT]);
+    let (last, others) = model.meshes()[0].colors().split_last().unwrap();
     assert!(last.to_array() == [1.0, 0.0, 0.0, 1.0] && others.iter().all(|color| color.to_array() == [1.0; 4]));
 }
 

@@ -14,10 +14,13 @@ mod stl;
 
 use std::io::Cursor;
 
-use raylume::Color;
+use raylume::assets::LoadedModel;
+use raylume::data::MeshModel;
+use raylume::error::MeshError;
 use raylume::glam::{DVec3, Vec3};
-use raylume::import::mesh::{AssetRoot, MeshError, MeshFormat, MeshModel};
+use raylume::scene::{AssetRoot, MeshFormat, Model};
 use raylume::storage::MemoryStorage;
+use raylume::{Assets, Color, Scene};
 
 /// Reads a model that may name the `files` beside it.
 pub fn read(format: MeshFormat, bytes: impl AsRef<[u8]>, files: &[(&str, &[u8])]) -> Result<MeshModel, MeshError> {
@@ -26,6 +29,12 @@ pub fn read(format: MeshFormat, bytes: impl AsRef<[u8]>, files: &[(&str, &[u8])]
     files.iter().for_each(|&(name, bytes)| storage.insert(name, bytes));
     let model = MeshModel::load(&storage.into(), "model".as_ref(), format, &AssetRoot::ModelFolder);
     model.map_err(|error| error.cause).inspect(assert_sound)
+}
+
+/// The model with its points and lines as spheres and rods.
+fn drawn(model: &MeshModel) -> LoadedModel {
+    let scene = Scene { models: vec![Model::new(model.clone())], ..Scene::default() };
+    Assets::load(&scene).unwrap().models()[0].clone()
 }
 
 /// An image one texel tall.
@@ -42,10 +51,11 @@ pub fn png(texels: &[[u8; 4]]) -> Vec<u8> {
 
 /// Every triangle, in the file's coordinates.
 fn triangles(model: &MeshModel) -> Vec<[DVec3; 3]> {
-    let placed = model.instances.iter().flat_map(|instance| {
-        let mesh = &model.meshes[instance.mesh as usize];
-        let place = |vertex: u32| instance.file_from_mesh.transform_point3(mesh.positions[vertex as usize].as_dvec3());
-        mesh.triangles.iter().map(move |triangle| triangle.map(place))
+    let placed = model.instances().iter().flat_map(|instance| {
+        let mesh = &model.meshes()[instance.mesh as usize];
+        let place =
+            |vertex: u32| instance.file_from_mesh.transform_point3(mesh.positions()[vertex as usize].as_dvec3());
+        mesh.triangles().iter().map(move |triangle| triangle.map(place))
     });
     placed.collect()
 }
@@ -57,24 +67,26 @@ fn areas(model: &MeshModel) -> Vec<f64> {
 
 /// The sRGB colour of each triangle's first vertex, then of each point.
 fn shown_colors(model: &MeshModel) -> Vec<[u8; 3]> {
-    let of_triangles = model.meshes.iter().flat_map(|mesh| {
-        let base = model.materials[mesh.material as usize].base_color;
-        let tint = move |first: u32| mesh.colors.get(first as usize).map_or(base, |color| base * color);
-        mesh.triangles.iter().map(move |triangle| Color::from(tint(triangle[0]).truncate()))
+    let of_triangles = model.meshes().iter().flat_map(|mesh| {
+        let base = model.materials()[mesh.material() as usize].base_color();
+        let tint = move |first: u32| mesh.colors().get(first as usize).map_or(base, |color| base * color);
+        mesh.triangles().iter().map(move |triangle| Color::from(tint(triangle[0]).truncate()))
     });
-    let of_points = model.shapes.sphere_swatches.iter().map(|&swatch| model.swatches[swatch as usize].color);
+    let drawn = drawn(model);
+    let of_points = drawn.shapes.sphere_swatches.iter().map(|&swatch| drawn.swatches[swatch as usize].color);
     of_triangles.chain(of_points).map(|color| color.to_srgb8()).collect()
 }
 
 #[track_caller]
 fn assert_says(model: &MeshModel, words: &str) {
-    assert!(model.warnings.len() == 1 && model.warnings[0].contains(words), "{:?}", model.warnings);
+    assert!(model.warnings().len() == 1 && model.warnings()[0].contains(words), "{:?}", model.warnings());
 }
 
 #[track_caller]
 fn assert_bounds(model: &MeshModel, least: [f64; 3], greatest: [f64; 3]) {
-    let close = model.bounds[0].abs_diff_eq(least.into(), 1e-6) && model.bounds[1].abs_diff_eq(greatest.into(), 1e-6);
-    assert!(close, "{:?}", model.bounds);
+    let close =
+        model.bounds().min.abs_diff_eq(least.into(), 1e-6) && model.bounds().max.abs_diff_eq(greatest.into(), 1e-6);
+    assert!(close, "{:?}", model.bounds());
 }
 
 #[track_caller]
@@ -85,36 +97,48 @@ fn assert_fails(result: Result<MeshModel, MeshError>, words: &str) {
 
 /// Checks what the documentation of `MeshModel` promises.
 pub fn assert_sound(model: &MeshModel) {
-    assert!(model.bounds.iter().all(|corner| corner.is_finite()));
-    for instance in &model.instances {
-        assert!((instance.mesh as usize) < model.meshes.len() && instance.file_from_mesh.inverse().is_finite());
+    assert!(model.bounds().min.is_finite() && model.bounds().max.is_finite());
+    for instance in model.instances() {
+        assert!((instance.mesh as usize) < model.meshes().len() && instance.file_from_mesh.inverse().is_finite());
     }
-    for mesh in &model.meshes {
-        let (count, material) = (mesh.positions.len(), &model.materials[mesh.material as usize]);
+    for mesh in model.meshes() {
+        let (count, material) = (mesh.positions().len(), &model.materials()[mesh.material() as usize]);
         let mut is_used = vec![false; count];
-        mesh.triangles.as_flattened().iter().for_each(|&vertex| is_used[vertex as usize] = true);
+        mesh.triangles().as_flattened().iter().for_each(|&vertex| is_used[vertex as usize] = true);
         assert!(count > 0 && !is_used.contains(&false));
-        let lengths =
-            [mesh.normals.len(), mesh.tangents.len(), mesh.colors.len(), mesh.uvs[0].len(), mesh.uvs[1].len()];
+        let lengths = [
+            mesh.normals().len(),
+            mesh.tangents().len(),
+            mesh.colors().len(),
+            mesh.uvs()[0].len(),
+            mesh.uvs()[1].len(),
+        ];
         assert!(lengths.iter().all(|&length| length == 0 || length == count));
-        assert!(mesh.positions.iter().all(|it| it.is_finite()) && mesh.uvs.iter().flatten().all(|it| it.is_finite()));
-        assert!(mesh.normals.iter().all(|normal| normal.is_normalized()));
-        assert!(mesh.tangents.iter().all(|tangent| tangent.truncate().is_normalized() && tangent.w.abs() == 1.0));
-        assert!(mesh.colors.iter().chain([&material.base_color]).all(|color| *color == color.saturate()));
-        assert_eq!(mesh.tangents.is_empty(), material.textures.normal.is_none());
         assert!(
-            [material.metallic, material.roughness, material.transmission].iter().all(|it| (0.0..=1.0).contains(it))
+            mesh.positions().iter().all(|it| it.is_finite()) && mesh.uvs().iter().flatten().all(|it| it.is_finite())
         );
-        assert!(Vec3::from(material.emission).is_finite() && material.ior >= 1.0);
+        assert!(mesh.normals().iter().all(|normal| normal.is_normalized()));
+        assert!(mesh.tangents().iter().all(|tangent| tangent.truncate().is_normalized() && tangent.w.abs() == 1.0));
+        assert!(mesh.colors().iter().chain([&material.base_color()]).all(|color| *color == color.saturate()));
+        assert_eq!(mesh.tangents().is_empty(), material.textures.normal.is_none());
+        assert!(
+            [material.base.metallic, material.base.roughness, material.base.transparency]
+                .iter()
+                .all(|it| (0.0..=1.0).contains(it))
+        );
+        assert!(Vec3::from(material.base.emission).is_finite() && material.base.ior >= 1.0);
         for texture in material.textures.slots().into_iter().flatten() {
-            let image = &model.images[texture.image as usize];
-            assert_eq!(image.texels.len(), (image.width * image.height) as usize);
-            assert!(mesh.uvs[texture.uv_set as usize].len() == count && texture.image_from_uv.is_finite());
+            let image = &model.images()[texture.image as usize];
+            assert_eq!(image.texels().len(), (image.width() * image.height()) as usize);
+            assert!(mesh.uvs()[texture.uv_set as usize].len() == count && texture.image_from_uv.is_finite());
         }
     }
-    let shapes = &model.shapes;
+    if model.point_count() + model.line_count() == 0 {
+        return;
+    }
+    let LoadedModel { shapes, swatches: colors, .. } = drawn(model);
     assert!(shapes.spheres.iter().all(|sphere| sphere.is_finite() && sphere.w > 0.0));
     assert!(shapes.rods.iter().all(|rod| rod.from != rod.to && rod.radius > 0.0));
     let mut swatches = shapes.sphere_swatches.iter().chain(shapes.rods.iter().map(|rod| &rod.swatch));
-    assert!(swatches.all(|&swatch| Vec3::from(model.swatches[swatch as usize].color).is_finite()));
+    assert!(swatches.all(|&swatch| Vec3::from(colors[swatch as usize].color).is_finite()));
 }

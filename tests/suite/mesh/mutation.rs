@@ -1,7 +1,8 @@
 //! Seeded damage to sound files. Each must give an error or a model that keeps every promise.
 
 use fastrand::Rng;
-use raylume::import::mesh::{MeshFormat, MeshModel};
+use raylume::data::MeshModel;
+use raylume::scene::MeshFormat;
 use serde_json::{Value, json};
 
 use super::builder::Gltf;
@@ -79,11 +80,11 @@ fn damaged_obj_ply_and_stl_never_panic() {
         survive(|random| read(format, damage(&bytes, random), &[]).is_ok());
     }
     let library = b"Kd 1 0.5 0\nKs 1\nNs 9\nd 0.5\nNi 2\nillum 7\nmap_Kd -s 2 2 red one.png\nbump -bm 2 ramp.png\nmap_Pr ramp.png";
-    survive(|random| obj::with_material(damage(library, random)).warnings.is_empty());
+    survive(|random| obj::with_material(damage(library, random)).warnings().is_empty());
 }
 
 fn is_whole(model: MeshModel) -> bool {
-    model.warnings.is_empty()
+    model.warnings().is_empty()
 }
 
 #[test]

@@ -1,7 +1,8 @@
 //! OBJ and MTL.
 
+use raylume::data::{AlphaMode, MeshMaterial, MeshModel, Wrap};
 use raylume::glam::{Vec2, Vec3, Vec4};
-use raylume::import::mesh::{AlphaMode, MeshFormat, MeshMaterial, MeshModel, Wrap};
+use raylume::scene::MeshFormat;
 
 use super::{areas, assert_bounds, assert_fails, assert_says, encode, png, read, shown_colors};
 
@@ -23,7 +24,7 @@ pub fn with_material(statements: impl AsRef<[u8]>) -> MeshModel {
 #[test]
 fn a_face_of_two_corners_is_a_line() {
     let model = obj(format!("{CORNERS}f 1 2 3\nf 1 2\n"));
-    assert_eq!((model.triangle_count(), model.shapes.rods.len()), (1, 1));
+    assert_eq!((model.triangle_count(), super::drawn(&model).shapes.rods.len()), (1, 1));
     let cut_off = read(MeshFormat::Obj, format!("{CORNERS}f 1 2 3\nf 1 2"), &[]);
     assert_fails(cut_off, "line 5: a face needs at least 3 corners; the file seems to be cut off");
 }
@@ -59,14 +60,14 @@ fn made_normals_are_smooth_up_to_a_crease() {
     let mut text: String = (0..24).map(|at| format!("v {} {} {}\n", rim(at).x, rim(at).y, at / 12 * 5)).collect();
     text.extend((1..=12).map(|at| format!("f {at} {} {} {}\n", at % 12 + 1, at % 12 + 13, at + 12)));
     text += "f 13 14 15 16 17 18 19 20 21 22 23 24";
-    let mesh = obj(text).meshes.remove(0);
-    for (index, triangle) in mesh.triangles.iter().enumerate() {
+    let mesh = obj(text).meshes()[0].clone();
+    for (index, triangle) in mesh.triangles().iter().enumerate() {
         for vertex in triangle.map(|vertex| vertex as usize) {
-            let expected = if index < 24 { mesh.positions[vertex].with_z(0.0) } else { Vec3::Z };
-            assert!(mesh.normals[vertex].abs_diff_eq(expected, 1e-4), "{index}: {}", mesh.normals[vertex]);
+            let expected = if index < 24 { mesh.positions()[vertex].with_z(0.0) } else { Vec3::Z };
+            assert!(mesh.normals()[vertex].abs_diff_eq(expected, 1e-4), "{index}: {}", mesh.normals()[vertex]);
         }
     }
-    assert_eq!(mesh.positions.len(), 36);
+    assert_eq!(mesh.positions().len(), 36);
 }
 
 #[test]
@@ -90,47 +91,51 @@ fn a_fault_is_named_with_its_line() {
 
 #[test]
 fn lines_points_and_colours_are_kept() {
-    let marks = obj(format!("{CORNERS}l 1 2 3\np 1 2")).shapes;
+    let marks = super::drawn(&obj(format!("{CORNERS}l 1 2 3\np 1 2"))).shapes;
     assert_eq!((marks.rods.len(), marks.spheres.len()), (2, 2));
     for full in ["1", "255"] {
         let model = obj(format!("v 0 0 0 {full} 0 0\nv 1 0 0 0 {full} 0\nv 0 1 0\nf 1 2 3"));
-        assert_eq!(model.meshes[0].colors, [Vec3::X, Vec3::Y, Vec3::ONE].map(|color| color.extend(1.0)));
-        assert_eq!(model.materials[0].base_color, Vec4::ONE);
+        assert_eq!(model.meshes()[0].colors(), [Vec3::X, Vec3::Y, Vec3::ONE].map(|color| color.extend(1.0)));
+        assert_eq!(model.materials()[0].base_color(), Vec4::ONE);
     }
 }
 
 #[test]
 fn mtl_values_become_metallic_roughness() {
-    let material = |statements: &str| with_material(statements).materials.remove(0);
+    let material = |statements: &str| with_material(statements).materials()[0].clone();
     let plastic = material("Kd 0.5\nKs 1 1 1\nNs 30\nd 0.25\nKe 2 2 2");
-    assert_eq!((plastic.base_color, plastic.roughness), (Vec4::new(0.5, 0.5, 0.5, 0.25), 0.5));
-    assert_eq!((plastic.alpha_mode, plastic.emission.r, plastic.metallic), (AlphaMode::Blend, 2.0, 0.0));
+    assert_eq!((plastic.base_color(), plastic.base.roughness), (Vec4::new(0.5, 0.5, 0.5, 0.25), 0.5));
+    assert_eq!((plastic.alpha_mode, plastic.base.emission.r, plastic.base.metallic), (AlphaMode::Blend, 2.0, 0.0));
     assert_eq!(shown_colors(&with_material("Kd 200 60 30")), [[200, 60, 30]; 2]);
-    assert_eq!(material("Ks 0 0 0\nNs 900").roughness, 1.0);
-    assert_eq!(material("Kd 0 0 0\nKs 0.9 0.9 0.9\nillum 5").metallic, 1.0);
-    assert!(matches!(material("illum 7\nNi 2"), MeshMaterial { transmission: 1.0, ior: 2.0, volume: Some(_), .. }));
+    assert_eq!(material("Ks 0 0 0\nNs 900").base.roughness, 1.0);
+    assert_eq!(material("Kd 0 0 0\nKs 0.9 0.9 0.9\nillum 5").base.metallic, 1.0);
+    let glass = material("illum 7\nNi 2");
+    assert_eq!((glass.base.transparency, glass.base.ior, glass.volume.is_some()), (1.0, 2.0, true));
 }
 
 #[test]
 fn maps_are_found_placed_and_merged() {
     let model =
         with_material("Kd 0 0 0\nmap_Kd -s 2 4 1 -o 0.5 -clamp on red one.png\nmap_d C:\\art\\ramp.png\nbump ramp.png");
-    let material = &model.materials[0];
+    let material = &model.materials()[0];
     let texture = material.textures.base_color.unwrap();
-    assert_eq!((material.base_color, material.alpha_mode, texture.wrap[0]), (Vec4::ONE, AlphaMode::Blend, Wrap::Clamp));
-    assert_eq!(texture.image_from_uv.transform_point2(model.meshes[0].uvs[0][1]), Vec2::new(2.5, 0.0));
-    assert_eq!(model.images[texture.image as usize].texels, [0, 60, 120, 180].map(|alpha| [255, 0, 0, alpha]));
-    assert_eq!(model.images[material.textures.normal.unwrap().image as usize].texels[1], [127, 128, 255, 255]);
-    assert_eq!((model.images.len(), model.warnings.len()), (2, 0));
+    assert_eq!(
+        (material.base_color(), material.alpha_mode, texture.wrap[0]),
+        (Vec4::ONE, AlphaMode::Blend, Wrap::Clamp)
+    );
+    assert_eq!(texture.image_from_uv.transform_point2(model.meshes()[0].uvs()[0][1]), Vec2::new(2.5, 0.0));
+    assert_eq!(model.images()[texture.image as usize].texels(), [0, 60, 120, 180].map(|alpha| [255, 0, 0, alpha]));
+    assert_eq!(model.images()[material.textures.normal.unwrap().image as usize].texels()[1], [127, 128, 255, 255]);
+    assert_eq!((model.images().len(), model.warnings().len()), (2, 0));
 }
 
 #[test]
 fn what_is_missing_is_named_and_the_rest_is_drawn() {
     let model = with_material("Ns high\nKd 1 0 0\nmap_Kd gone.png");
-    assert_eq!(model.materials[0].base_color, Vec4::new(1.0, 0.0, 0.0, 1.0));
-    assert!(model.warnings[0].contains("\"high\" is not a number"), "{:?}", model.warnings);
-    assert_eq!(model.warnings[1], "a texture is left out: \"sub/gone.png\" does not exist");
-    assert_eq!(obj(PAINTED).warnings, ["materials may be missing or incomplete: \"sub/a b.mtl\" does not exist"]);
+    assert_eq!(model.materials()[0].base_color(), Vec4::new(1.0, 0.0, 0.0, 1.0));
+    assert!(model.warnings()[0].contains("\"high\" is not a number"), "{:?}", model.warnings());
+    assert_eq!(model.warnings()[1], "a texture is left out: \"sub/gone.png\" does not exist");
+    assert_eq!(obj(PAINTED).warnings(), ["materials may be missing or incomplete: \"sub/a b.mtl\" does not exist"]);
 }
 
 #[test]
@@ -153,8 +158,8 @@ fn numbers_that_c_libraries_spell_their_own_way_are_no_fault() {
 fn smoothing_groups_decide_which_faces_share_normals() {
     let roof = "v -1 -1 0\nv 0 -1 0.3\nv 0 1 0.3\nv -1 1 0\nv 1 -1 0\nv 1 1 0\n";
     let ridge_is_smooth = |[first, second]: [&str; 2]| {
-        let mesh = obj(format!("{roof}{first}\nf 2 3 4 1\n{second}\nf 2 5 6 3")).meshes.remove(0);
-        let normals = [0, 2].map(|triangle| mesh.normals.get(mesh.triangles[triangle][0] as usize).copied());
+        let mesh = obj(format!("{roof}{first}\nf 2 3 4 1\n{second}\nf 2 5 6 3")).meshes()[0].clone();
+        let normals = [0, 2].map(|triangle| mesh.normals().get(mesh.triangles()[triangle][0] as usize).copied());
         let slopes = [-0.3, 0.3].map(|x| Vec3::new(x, 0.0, 1.0).normalize());
         if normals.iter().zip(slopes).all(|(normal, flat)| normal.is_none_or(|it| it.abs_diff_eq(flat, 1e-5))) {
             return false;
@@ -183,19 +188,22 @@ fn the_first_library_that_defines_a_name_holds() {
         ("mtllib a.mtl\nusemtl m\nf 1 2 3\nmtllib d.mtl", vec![red, red]),
     ] {
         let model = read(MeshFormat::Obj, format!("{CORNERS}{statements}\nusemtl m\nf 1 2 3"), &files).unwrap();
-        assert_eq!((shown_colors(&model), model.warnings.len()), (expected, 0), "{statements}");
+        assert_eq!((shown_colors(&model), model.warnings().len()), (expected, 0), "{statements}");
     }
 }
 
 #[test]
 fn a_dissolve_of_zero_hides_a_part_but_never_the_whole() {
     let model = with_material("Kd 1 0 0\nd 0.0\nnewmtl unused\nd 1");
-    assert_eq!((model.materials[0].base_color, model.materials[0].alpha_mode), (Vec4::X + Vec4::W, AlphaMode::Opaque));
+    assert_eq!(
+        (model.materials()[0].base_color(), model.materials()[0].alpha_mode),
+        (Vec4::X + Vec4::W, AlphaMode::Opaque)
+    );
     assert_says(&model, "every material has `d 0`");
 
     let text = format!("mtllib a.mtl\n{CORNERS}usemtl a\nf 1 2 3\nusemtl b\nf 1 2 3");
     let model = read(MeshFormat::Obj, text, &[("a.mtl", b"newmtl a\nd -halo 0\nnewmtl b\nd 1")]).unwrap();
-    assert_eq!(Vec::from_iter(model.materials.iter().map(|material| material.base_color.w)), [0.0, 1.0]);
+    assert_eq!(Vec::from_iter(model.materials().iter().map(|material| material.base_color().w)), [0.0, 1.0]);
     assert_says(&model, "the material \"a\" has `d 0`");
 }
 
@@ -207,10 +215,10 @@ fn a_tiff_is_read_and_an_unreadable_map_leaves_nothing_black_or_glowing() {
         read(MeshFormat::Obj, PAINTED, &[("sub/a b.mtl", library), ("sub/a.tif", image)]).unwrap()
     };
     let model = with(&tiff);
-    assert_eq!(model.images[0].texels, [[20, 160, 40, 255]]);
-    assert_eq!((model.materials[0].base_color, model.materials[0].metallic), (Vec4::ONE, 0.0));
+    assert_eq!(model.images()[0].texels(), [[20, 160, 40, 255]]);
+    assert_eq!((model.materials()[0].base_color(), model.materials()[0].base.metallic), (Vec4::ONE, 0.0));
     let model = with(&tiff[..6]);
     assert_says(&model, "\"sub/a.tif\" cannot be decoded");
-    assert_eq!(model.materials[0].base_color, MeshMaterial::default().base_color);
-    assert_eq!(model.materials[0].emission, raylume::Color::BLACK);
+    assert_eq!(model.materials()[0].base_color(), MeshMaterial::default().base_color());
+    assert_eq!(model.materials()[0].base.emission, raylume::Color::BLACK);
 }

@@ -1,9 +1,9 @@
 //! PLY.
 
 use raylume::Color;
+use raylume::data::MeshModel;
 use raylume::glam::{Vec2, Vec4};
-use raylume::import::mesh::MeshFormat::Ply;
-use raylume::import::mesh::MeshModel;
+use raylume::scene::MeshFormat::Ply;
 
 use super::{areas, assert_bounds, assert_fails, assert_says, png, read, shown_colors};
 
@@ -40,7 +40,7 @@ fn text_ply(vertices: usize, rest: &str) -> String {
 fn the_three_ply_encodings_agree() {
     let model = read(Ply, ply("ascii"), &[]).unwrap();
     assert_eq!(areas(&model), [1.0, 1.0]);
-    assert_eq!(model.meshes[0].colors, [Vec4::new(1.0, 0.0, 0.0, 1.0); 4]);
+    assert_eq!(model.meshes()[0].colors(), [Vec4::new(1.0, 0.0, 0.0, 1.0); 4]);
     for encoding in ["binary_little_endian", "binary_big_endian"] {
         assert_eq!(read(Ply, ply(encoding), &[]).unwrap(), model);
     }
@@ -62,9 +62,15 @@ fn a_point_cloud_becomes_spheres_that_suit_its_spacing() {
     let grid: String = (0..10_000).map(|at| format!("{} {} 0 0 {} 0\n", at % 100, at / 100, at % 2)).collect();
     let colors = "property float red\nproperty float green\nproperty float blue\n";
     let model = read(Ply, text_ply(10_001, &format!("{colors}end_header\n{grid}nan nan nan 0 0 0")), &[]).unwrap();
-    assert_eq!((model.triangle_count(), model.shapes.spheres.len(), model.swatches.len()), (0, 10_000, 2));
-    assert!((0.5..1.0).contains(&model.shapes.spheres[0].w));
-    assert_eq!(model.swatches[model.shapes.sphere_swatches[1] as usize].color, Color::new(0.0, 1.0, 0.0));
+    assert_eq!(
+        (model.triangle_count(), super::drawn(&model).shapes.spheres.len(), super::drawn(&model).swatches.len()),
+        (0, 10_000, 2)
+    );
+    assert!((0.5..1.0).contains(&super::drawn(&model).shapes.spheres[0].w));
+    assert_eq!(
+        super::drawn(&model).swatches[super::drawn(&model).shapes.sphere_swatches[1] as usize].color,
+        Color::new(0.0, 1.0, 0.0)
+    );
     assert_bounds(&model, [0.0; 3], [99.0, 99.0, 0.0]);
 }
 
@@ -77,8 +83,8 @@ fn ply_strips_and_face_textures_are_read() {
     let faces = "element face 1\nproperty list uchar int vertex_index\nproperty list uchar float texcoord\n";
     let textured = text_ply(4, &format!("comment TextureFile Scan 1.png\n{faces}{corners}3 0 1 2 6 0 0 1 0 0 1"));
     let model = read(Ply, textured, &[("Scan 1.png", &png(&[[5; 4]]))]).unwrap();
-    assert_eq!(model.meshes[0].uvs[0], [Vec2::Y, Vec2::ONE, Vec2::ZERO]);
-    assert_eq!(model.images[0].texels, [[5; 4]]);
+    assert_eq!(model.meshes()[0].uvs()[0], [Vec2::Y, Vec2::ONE, Vec2::ZERO]);
+    assert_eq!(model.images()[0].texels(), [[5; 4]]);
 }
 
 /// A point cloud whose vertices have these further properties, all of one type.
@@ -124,7 +130,7 @@ fn packed_listed_and_ambient_colours_are_read() {
     let rows = "0 0 0\n1 0 0\n0 1 0\n3 0 1 2 9 1 0 0 0 1 0 0 0 1\n3 0 2 1 4 0 0 1 1";
     let model = read(Ply, text_ply(3, &format!("{faces}\n{rows}")), &[]).unwrap();
     assert_eq!(shown_colors(&model), [[255, 0, 0], [0, 0, 255]]);
-    assert!(model.meshes[0].colors.contains(&Vec4::new(0.0, 1.0, 0.0, 1.0)));
+    assert!(model.meshes()[0].colors().contains(&Vec4::new(0.0, 1.0, 0.0, 1.0)));
 }
 
 #[test]
@@ -150,7 +156,10 @@ fn faces_and_edges_have_their_own_colours() {
 
     let edges = format!("element edge 1\nproperty int vertex1\nproperty int vertex2\n{colors}");
     let model = read(Ply, text_ply(2, &format!("{edges}end_header\n0 0 0\n1 0 0\n0 1 0 1 0\n")), &[]).unwrap();
-    assert_eq!(model.swatches[model.shapes.rods[0].swatch as usize].color, Color::new(0.0, 1.0, 0.0));
+    assert_eq!(
+        super::drawn(&model).swatches[super::drawn(&model).shapes.rods[0].swatch as usize].color,
+        Color::new(0.0, 1.0, 0.0)
+    );
 }
 
 #[test]
@@ -194,6 +203,6 @@ fn data_that_the_header_does_not_declare_is_named() {
         assert_eq!(areas(&model), [1.0, 1.0]);
         assert_says(&model, words);
     }
-    assert!(read(Ply, format!("{text}\r\n\0\0"), &[]).unwrap().warnings.is_empty());
+    assert!(read(Ply, format!("{text}\r\n\0\0"), &[]).unwrap().warnings().is_empty());
     assert_fails(read(Ply, text.replace("4 0 1 2 3", "-1 0 1"), &[]), "-1 is not the length of a list");
 }

@@ -1,7 +1,7 @@
 //! STL.
 
 use raylume::glam::DVec3;
-use raylume::import::mesh::MeshFormat::Stl;
+use raylume::scene::MeshFormat::Stl;
 use raylume::{Assets, Scene};
 
 use super::{areas, assert_fails, assert_says, read, shown_colors};
@@ -25,7 +25,7 @@ pub fn binary_stl(header: &[u8], count: u32, attributes: &[u16]) -> Vec<u8> {
 #[test]
 fn both_kinds_agree_whatever_a_binary_header_holds() {
     let model = read(Stl, TEXT_STL, &[]).unwrap();
-    assert_eq!((areas(&model), model.up, model.meshes[0].normals.len()), (vec![1.0], DVec3::Z, 0));
+    assert_eq!((areas(&model), model.up(), model.meshes()[0].normals().len()), (vec![1.0], DVec3::Z, 0));
     let folder = tempfile::tempdir().unwrap();
     let headers: [&[u8]; 5] =
         [b"solid part\n", b"\xef\xbb\xbfsolid", b"\xff\xfes\0", b"\xfe\xff", b"solid facet vertex"];
@@ -35,7 +35,7 @@ fn both_kinds_agree_whatever_a_binary_header_holds() {
         let mut scene = Scene::default();
         scene.models.push(raylume::scene::Model::new(folder.path().join("unnamed")));
         std::fs::write(scene.models[0].source.path().unwrap(), file).unwrap();
-        assert_eq!(**Assets::load(&scene).unwrap().models[0].meshes().unwrap(), model);
+        assert_eq!(**Assets::load(&scene).unwrap().models()[0].meshes().unwrap(), model);
     }
     for header in headers {
         assert_eq!(read(Stl, binary_stl(header, 0, &[0]), &[]).unwrap(), model);
@@ -93,7 +93,7 @@ fn colours_are_read_in_each_convention() {
         (b"spaces", [0x2020, 0x2020], [GREY, GREY]),
     ] {
         let model = read(Stl, binary_stl(header, 2, &attributes), &[]).unwrap();
-        assert_eq!((shown_colors(&model), model.warnings.len()), (expected.to_vec(), 0), "{attributes:x?}");
+        assert_eq!((shown_colors(&model), model.warnings().len()), (expected.to_vec(), 0), "{attributes:x?}");
     }
     assert_says(&read(Stl, binary_stl(b"", 2, &[1, 2]), &[]).unwrap(), "does not mark them as colours");
 

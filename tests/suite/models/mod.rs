@@ -13,8 +13,8 @@ use std::f32::consts::{PI, TAU};
 use std::fs;
 use std::path::PathBuf;
 
+use raylume::data::SkyMap;
 use raylume::glam::{DVec3, Vec2, Vec3};
-use raylume::import::sky::SkyMap;
 use raylume::scene::{Model, Sky, SkySource};
 use raylume::{Film, Scene};
 use serde_json::{Value, json};

@@ -116,7 +116,7 @@ fn a_file_is_read_once_and_again_when_any_part_changes() {
     let put = |name: &str, text: &str| fs::write(shelf.folder.path().join(name), text).unwrap();
     put("a.obj", "mtllib a.mtl\nusemtl paint\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
     let mut scene = Scene { models: vec![Model::new(shelf.folder.path().join("a.obj")); 2], ..Scene::default() };
-    let meshes = |assets: &Assets, index: usize| Arc::clone(assets.models[index].meshes().unwrap());
+    let meshes = |assets: &Assets, index: usize| Arc::clone(assets.models()[index].meshes().unwrap());
     let mut assets = Assets::load(&scene).unwrap();
     let first = meshes(&assets, 0);
     assert!(Arc::ptr_eq(&first, &meshes(&assets, 1)) && assets.warnings().any(|warning| warning.contains("a.mtl")));
@@ -126,7 +126,7 @@ fn a_file_is_read_once_and_again_when_any_part_changes() {
     for (color, green) in [("1 0 0", 0.0), ("1.0 1 0", 1.0)] {
         put("a.mtl", &format!("newmtl paint\nKd {color}\n"));
         assets.update(&scene).unwrap();
-        assert_eq!(meshes(&assets, 1).materials[0].base_color.y, green);
+        assert_eq!(meshes(&assets, 1).materials()[0].base_color().y, green);
     }
 }
 
@@ -154,7 +154,7 @@ fn radius_is_the_one_particle_key_that_a_mesh_file_takes() {
     let cloud = shelf.fresh("obj");
     fs::write(&cloud, "v 0 0 0\nv 1 0 0\nv 0 1 0\n").unwrap();
     let (cloud, solid) = (Source::File(cloud), Source::File(shelf.model(&card(chalk())).source.path().unwrap().into()));
-    assert_eq!(open(&cloud, &["models.0.radius=0.25"]).unwrap().assets.models[0].shapes.spheres[2].w, 0.25);
+    assert_eq!(open(&cloud, &["models.0.radius=0.25"]).unwrap().assets.models()[0].shapes.spheres[2].w, 0.25);
     assert_refused(open(&cloud, &["models.0.color_by=x"]), "`models.0.color_by` is for particle files");
     assert_refused(open(&solid, &["models.0.radius=1"]), "sizes points, and this file has none");
 }

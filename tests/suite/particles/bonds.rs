@@ -254,7 +254,7 @@ fn beads_are_bonded_along_their_chains_and_it_says_that_this_is_a_guess() {
     let mut figure = Figure::new("a.dump", &text, &[BONDS]);
     assert!(figure.model().warnings.iter().any(|it| it.contains("a guess from consecutive ids in each `mol`")));
     assert_eq!(steps(&figure), [1; 114]);
-    figure.opened.assets.settle(&mut figure.opened.scene);
+    figure.opened.assets.freeze(&mut figure.opened.scene);
     figure.update();
     assert_eq!(steps(&figure), [1; 114]);
     assert!(steps(&Figure::new("a.dump", &text, &[BONDS, "cutoff=1.3"])).len() > 130);

@@ -108,7 +108,7 @@ fn settled_choices_give_the_same_picture_and_hold_in_other_frames() {
         let mut figure = Figure::new("a.xyz", samples::XYZ, keys);
         let shapes = figure.shapes().clone();
         let key = figure.particles().color_key();
-        figure.opened.assets.settle(&mut figure.opened.scene);
+        figure.opened.assets.freeze(&mut figure.opened.scene);
         figure.update();
         assert_eq!(*figure.shapes(), shapes);
         figure.opened.scene.models[0].particles.frame = 1;

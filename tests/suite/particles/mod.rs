@@ -57,7 +57,7 @@ impl Figure {
     }
 
     pub fn model(&self) -> &LoadedModel {
-        &self.opened.assets.models[0]
+        &self.opened.assets.models()[0]
     }
 
     pub fn particles(&self) -> &ParticleModel {

@@ -165,7 +165,7 @@ fn a_legend_keeps_its_entries_and_their_colours() {
             let keys: [Vec<(String, Color)>; 3] = [0, 1, 2].map(|number| {
                 let assets = Assets::load(&sequence.frame(number).unwrap().scene).unwrap();
                 assert!(!assets.warnings().any(|warning| warning.contains("no particle has")));
-                let ColorKey::Labels(entries) = assets.models[0].particles().unwrap().color_key() else { panic!() };
+                let ColorKey::Labels(entries) = assets.models()[0].particles().unwrap().color_key() else { panic!() };
                 entries
             });
             let [a, b, c] = &keys[0][..] else { panic!("{keys:?}") };

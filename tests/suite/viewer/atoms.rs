@@ -77,7 +77,7 @@ fn the_options_are_set_in_the_page_and_saved_and_annotations_show_as_in_the_png(
     );
     assert_eq!((it.filters[0].max, it.slices[0].normal, it.slices[0].point.x), (Some(-1.0), DVec3::NEG_X, -0.5));
     assert!(matches!(it.outline, Switch::On(_)));
-    assert_eq!(user.rest().stage.assets.models[0].shapes.spheres.len(), 4);
+    assert_eq!(user.rest().stage.assets.models()[0].shapes.spheres.len(), 4);
     user.ctrl(Key::S);
     user.key(Key::Enter);
     let saved = Scene::load(user.path("run.toml")).unwrap();
@@ -94,7 +94,7 @@ fn types_are_hidden_and_labels_are_ticked() {
     user.rest();
     user.click("O (2)");
     assert!(options(&user).types.is_empty() && options(&user).filters[0].not == ["O"]);
-    assert_eq!(user.rest().stage.assets.models[0].shapes.spheres.len(), 1);
+    assert_eq!(user.rest().stage.assets.models()[0].shapes.spheres.len(), 1);
 }
 
 #[test]

@@ -20,7 +20,7 @@ pub(super) struct Claims {
     /// Before instancing.
     triangles: usize,
     /// Points and lines, after instancing.
-    marks: usize,
+    points_and_lines: usize,
     /// Corners and instances for which the file stores no values.
     unstored: usize,
     decoded_bytes: usize,
@@ -39,10 +39,10 @@ impl Claims {
         let (mode, corners) = primitive::outline(document, primitive)?;
         match mode.triangle_count(corners) {
             Some(count) => self.triangles = self.triangles.saturating_add(count),
-            None => self.marks = self.marks.saturating_add(corners.saturating_mul(copies)),
+            None => self.points_and_lines = self.points_and_lines.saturating_add(corners.saturating_mul(copies)),
         }
         at_most(self.triangles, limits::TRIANGLES, "triangles")?;
-        at_most(self.marks, limits::TRIANGLES, "points and lines")?;
+        at_most(self.points_and_lines, limits::TRIANGLES, "points and lines")?;
 
         let Some(&positions) = primitive.attributes.get("POSITION") else { return Ok(()) };
         let vertices = corners.min(get(&document.accessors, positions, "accessor")?.count as usize);
@@ -60,7 +60,7 @@ impl Claims {
             let count = self.unstored;
             return Err(malformed(format!("its accessors claim {count} elements for which the file holds no data")));
         }
-        let elements = self.instances + self.triangles + self.marks;
+        let elements = self.instances + self.triangles + self.points_and_lines;
         let fits = |bytes: usize| elements.saturating_sub(limits::FREE_ELEMENTS) / limits::ELEMENTS_PER_BYTE <= bytes;
         // Only a large model has to fetch its buffers here, to show their true lengths.
         if !fits(file_bytes) {

@@ -8,9 +8,9 @@ use super::buffers::Buffers;
 use super::material_schema::{self as schema, Material, TextureInfo};
 use super::schema::{Document, get};
 use super::specular_glossiness;
-use crate::data::{AlphaMode, Filter, MeshMaterial, MeshModel, Texture, Volume, Wrap};
+use crate::data::mesh::saturate;
+use crate::data::{self, AlphaMode, Filter, MeshMaterial, MeshModel, Texture, Volume, Wrap};
 use crate::error::mesh::{AssetProblem, MeshError, Result, at_most, malformed};
-use crate::import::mesh::draft::unit_color;
 use crate::import::mesh::images::{self, Encoded};
 use crate::import::mesh::limits;
 use crate::math::Color;
@@ -109,7 +109,7 @@ fn convert(
     }
     // Without the texture that says where, the whole part would glow.
     if source.emissive_texture.is_some() && material.textures.emissive.is_none() {
-        material.emission = Color::BLACK;
+        material.base.emission = Color::BLACK;
     }
     if let Some(legacy) = &source.extensions.specular_glossiness {
         specular_glossiness::convert(legacy, &mut material, model)?;
@@ -132,14 +132,17 @@ fn factors(source: &Material) -> MeshMaterial {
     let (pbr, extensions) = (&source.pbr_metallic_roughness, &source.extensions);
     let strength = bounded(extensions.emissive_strength.emissive_strength.unwrap_or(1.0));
     let volume = &extensions.volume;
-    MeshMaterial {
-        base_color: unit_color(pbr.base_color_factor.map_or(Vec4::ONE, Vec4::from)),
-        metallic: share(pbr.metallic_factor),
-        roughness: share(pbr.roughness_factor),
+    let base_color = saturate(pbr.base_color_factor.map_or(Vec4::ONE, Vec4::from));
+    let base = data::Material {
         emission: source.emissive_factor.map(|channel| bounded(bounded(channel) * strength).max(0.0)).into(),
-        transmission: share(Some(extensions.transmission.transmission_factor)),
+        transparency: share(Some(extensions.transmission.transmission_factor)),
         // An index of 0 stands for an infinite one.
         ior: extensions.ior.ior.map_or(1.5, |ior| if ior == 0.0 { f32::INFINITY } else { ior }).clamp(1.0, 1e3),
+        ..data::Material::pbr(base_color.truncate().into(), share(pbr.metallic_factor), share(pbr.roughness_factor))
+    };
+    MeshMaterial {
+        base,
+        alpha: base_color.w,
         volume: (volume.thickness_factor > 0.0).then(|| Volume {
             attenuation_color: volume.attenuation_color.map_or(Vec3::ONE, Vec3::from).saturate().into(),
             attenuation_distance: volume.attenuation_distance.filter(|&distance| distance > 0.0 && distance < 1e30),

@@ -22,7 +22,7 @@ use self::nodes::Tree;
 use self::placement::Plan;
 use self::schema::Document;
 use super::NamedFiles;
-use super::draft::Draft;
+use crate::data::MeshModelBuilder;
 use crate::error::mesh::{MeshError, Result};
 
 const SUPPORTED_EXTENSIONS: [&str; 16] = [
@@ -44,23 +44,23 @@ const SUPPORTED_EXTENSIONS: [&str; 16] = [
     "KHR_texture_transform",
 ];
 
-pub(super) fn read(bytes: &[u8], named_files: &NamedFiles) -> Result<Draft> {
+pub(super) fn read(bytes: &[u8], named_files: &NamedFiles) -> Result<MeshModelBuilder> {
     let (document, binary_chunk) = container::open(bytes)?;
-    let mut draft = Draft::new(DVec3::Y);
-    draft.model.warnings = check_extensions(&document)?;
+    let mut builder = MeshModelBuilder::new(DVec3::Y);
+    builder.model.warnings = check_extensions(&document)?;
     let buffers = Buffers::new(&document, binary_chunk, named_files);
     let tree = Tree::new(&document)?;
-    draft.model.warnings.extend(tree.other_scenes(&document));
-    draft.model.lights = rig::lights(&document, &tree)?;
-    draft.model.cameras = rig::cameras(&document, &tree)?;
+    builder.model.warnings.extend(tree.other_scenes(&document));
+    builder.model.lights = rig::lights(&document, &tree)?;
+    builder.model.cameras = rig::cameras(&document, &tree)?;
 
     let plan = Plan::new(&buffers, &tree, bytes.len())?;
     let (materials_added, geometry) =
-        rayon::join(|| materials::add_all(&mut draft.model, &buffers, plan.materials()), || plan.decode());
+        rayon::join(|| materials::add_all(&mut builder.model, &buffers, plan.materials()), || plan.decode());
     let geometry = geometry?;
     materials_added?;
-    plan.place(geometry, &mut draft)?;
-    Ok(draft)
+    plan.place(geometry, &mut builder)?;
+    Ok(builder)
 }
 
 /// Refuses a file that cannot be drawn without an unknown extension, and warns of those that only refine a material.

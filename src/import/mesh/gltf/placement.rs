@@ -11,9 +11,9 @@ use super::nodes::{self, Tree};
 use super::primitive::{self, Geometry, Pose, Topology};
 use super::schema::{Primitive, get};
 use super::skin;
-use crate::data::MeshInstance;
+use crate::data::mesh::{Vertex, saturate};
+use crate::data::{MeshModel, MeshModelBuilder};
 use crate::error::mesh::{Result, at_most};
-use crate::import::mesh::draft::{Draft, unit_color};
 use crate::import::mesh::limits;
 
 /// A mesh in one pose, and the nodes that draw it so.
@@ -95,7 +95,7 @@ impl<'a> Plan<'a> {
         self.posed.par_iter().map(decode).collect::<Vec<_>>().into_iter().collect()
     }
 
-    pub fn place(&self, decoded: Vec<Vec<Geometry>>, draft: &mut Draft) -> Result<()> {
+    pub fn place(&self, decoded: Vec<Vec<Geometry>>, builder: &mut MeshModelBuilder) -> Result<()> {
         for (posed, primitives) in self.posed.iter().zip(decoded) {
             let mut copies = Vec::new();
             for &node in &posed.nodes {
@@ -108,14 +108,11 @@ impl<'a> Plan<'a> {
                 let skinned = geometry.skinned_origin.map(DAffine3::from_translation);
                 let placements = copies.iter().map(|&copy| skinned.unwrap_or(copy));
                 if matches!(geometry.topology, Topology::Triangles) {
-                    let mesh = draft.model.meshes.len() as u32;
-                    draft
-                        .model
-                        .instances
-                        .extend(placements.map(|file_from_mesh| MeshInstance { mesh, file_from_mesh }));
-                    draft.model.meshes.push(geometry.mesh);
+                    builder.push_mesh(geometry.mesh, placements);
                 } else {
-                    placements.into_iter().try_for_each(|placement| add_marks(&geometry, placement, draft))?;
+                    for placement in placements {
+                        add_points_or_lines(&geometry, placement, &mut builder.model)?;
+                    }
                 }
             }
         }
@@ -123,15 +120,18 @@ impl<'a> Plan<'a> {
     }
 }
 
-fn add_marks(geometry: &Geometry, file_from_mesh: DAffine3, draft: &mut Draft) -> Result<()> {
+fn add_points_or_lines(geometry: &Geometry, file_from_mesh: DAffine3, model: &mut MeshModel) -> Result<()> {
     let mesh = &geometry.mesh;
-    let base_color = draft.model.materials[mesh.material as usize].base_color;
+    let base_color = model.materials[mesh.material as usize].base_color();
     let vertex = |index: u32| {
-        let color = base_color * unit_color(mesh.colors.get(index as usize).copied().unwrap_or(Vec4::ONE));
-        (file_from_mesh.transform_point3(mesh.positions[index as usize].as_dvec3()), color.truncate())
+        let color = base_color * saturate(mesh.colors.get(index as usize).copied().unwrap_or(Vec4::ONE));
+        let position = file_from_mesh.transform_point3(mesh.positions[index as usize].as_dvec3());
+        Vertex { position, color: color.truncate() }
     };
+    let all = &mut model.points_and_lines;
     match &geometry.topology {
-        Topology::Lines(lines) => lines.iter().try_for_each(|ends| draft.marks.add_line(ends.map(vertex))),
-        _ => (0..mesh.positions.len() as u32).map(vertex).try_for_each(|(at, color)| draft.marks.add_point(at, color)),
+        Topology::Lines(lines) => lines.iter().try_for_each(|ends| all.add_line(ends.map(vertex)))?,
+        _ => (0..mesh.positions.len() as u32).try_for_each(|index| all.add_point(vertex(index)))?,
     }
+    Ok(())
 }

@@ -8,9 +8,9 @@ use super::buffers::Buffers;
 use super::compression::DracoMesh;
 use super::schema::{Document, Primitive, get};
 use super::{materials, skin};
-use crate::data::Mesh;
+use crate::data::{Mesh, check};
 use crate::error::mesh::{Result, malformed};
-use crate::import::mesh::{BATCH, text};
+use crate::import::mesh::BATCH;
 
 #[derive(Clone, Copy)]
 pub(super) enum Mode {
@@ -109,7 +109,7 @@ pub(super) fn decode(buffers: &Buffers, primitive: &Primitive, pose: &Pose) -> R
         triangles: mode.triangles(&corners),
         // The material after the file's own is for primitives that name none.
         material: primitive.material.unwrap_or(document.materials.len()) as u32,
-        ..Mesh::default()
+        ..Mesh::EMPTY
     };
     if let Some(material) = material {
         for (uvs, set) in mesh.uvs.iter_mut().zip(materials::uv_sets(material)) {
@@ -123,7 +123,7 @@ pub(super) fn decode(buffers: &Buffers, primitive: &Primitive, pose: &Pose) -> R
     if let Some(joints) = &pose.joints {
         skinned_origin = skin::apply(&mut mesh, joints, &vertices.influences()?)?;
     }
-    mesh.positions.iter().try_for_each(|position| text::position(position.as_dvec3()).map(drop))?;
+    mesh.positions.iter().try_for_each(|position| check::position(position.as_dvec3()).map(drop))?;
     Ok(Geometry { mesh, topology: mode.topology(&corners), skinned_origin })
 }
 
@@ -158,7 +158,7 @@ impl<'a> Vertices<'a> {
         if matches!(mode, Mode::Triangles) {
             corners.truncate(corners.len() / 3 * 3);
         }
-        vertices.used = renumber(&mut corners);
+        vertices.used = Mesh::renumber(&mut corners);
         Ok((mode, vertices, corners))
     }
 
@@ -209,23 +209,4 @@ impl<'a> Vertices<'a> {
             sets.push(set);
         }
     }
-}
-
-/// Returns the distinct values of `corners` in order, and replaces each corner by its place among them.
-fn renumber(corners: &mut [u32]) -> Vec<u32> {
-    let (Some(&least), Some(&greatest)) = (corners.iter().min(), corners.iter().max()) else { return Vec::new() };
-    let span = (greatest - least) as usize;
-    if span / 8 > corners.len() {
-        let mut used = corners.to_vec();
-        used.sort_unstable();
-        used.dedup();
-        corners.iter_mut().for_each(|corner| *corner = used.partition_point(|vertex| vertex < corner) as u32);
-        return used;
-    }
-    let mut places = vec![0; span + 1];
-    corners.iter().for_each(|corner| places[(corner - least) as usize] = 1);
-    let used: Vec<u32> = (least..=greatest).filter(|vertex| places[(vertex - least) as usize] == 1).collect();
-    used.iter().zip(0..).for_each(|(vertex, place)| places[(vertex - least) as usize] = place);
-    corners.iter_mut().for_each(|corner| *corner = places[(*corner - least) as usize]);
-    used
 }

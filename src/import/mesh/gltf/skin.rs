@@ -8,7 +8,7 @@ use super::nodes::Tree;
 use super::schema::get;
 use crate::data::Mesh;
 use crate::error::mesh::{Result, malformed};
-use crate::import::mesh::draft::recentre;
+use crate::import::mesh::origin::recentre;
 
 /// Sets of four joints that may move one vertex. Exporters put the lightest last.
 pub(super) const MOST_SETS: usize = 8;

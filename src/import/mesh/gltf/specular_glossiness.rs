@@ -4,10 +4,10 @@ use glam::{Vec3, Vec4};
 
 use super::material_schema::SpecularGlossiness;
 use super::materials::share;
+use crate::data::mesh::saturate;
 use crate::data::{MeshMaterial, MeshModel};
 use crate::error::mesh::Result;
 use crate::import::mesh::colors::linear_from_texel;
-use crate::import::mesh::draft::unit_color;
 use crate::import::mesh::images::{self, byte};
 use crate::math::Color;
 
@@ -16,14 +16,16 @@ const DIELECTRIC: f32 = 0.04;
 
 /// `material` comes with the diffuse and specular-glossiness textures in its first two slots.
 pub(super) fn convert(source: &SpecularGlossiness, material: &mut MeshMaterial, model: &mut MeshModel) -> Result<()> {
-    let diffuse = unit_color(source.diffuse_factor.map_or(Vec4::ONE, Vec4::from));
+    let diffuse = saturate(source.diffuse_factor.map_or(Vec4::ONE, Vec4::from));
     let specular =
         source.specular_factor.map_or(Vec3::ONE, Vec3::from).saturate().extend(share(source.glossiness_factor));
     let sources = [material.textures.base_color, material.textures.metallic_roughness];
     // With no metal anywhere, a diffuse texture serves as it is.
     if sources[1].is_none() && (sources[0].is_none() || specular.truncate().max_element() <= DIELECTRIC) {
-        (material.base_color, material.metallic) = solve(diffuse, specular.truncate());
-        material.roughness = 1.0 - specular.w;
+        let (base_color, metallic) = solve(diffuse, specular.truncate());
+        material.set_base_color(base_color);
+        material.base.metallic = metallic;
+        material.base.roughness = 1.0 - specular.w;
         return Ok(());
     }
     if let [Some(a), Some(b)] = sources
@@ -44,7 +46,9 @@ pub(super) fn convert(source: &SpecularGlossiness, material: &mut MeshMaterial, 
         let ((_, metallic), roughness) = at(a, b);
         [1.0, roughness, metallic, 1.0].map(byte)
     })?;
-    (material.base_color, material.metallic, material.roughness) = (Vec4::ONE, 1.0, 1.0);
+    material.set_base_color(Vec4::ONE);
+    material.base.metallic = 1.0;
+    material.base.roughness = 1.0;
     Ok(())
 }
 

@@ -6,11 +6,12 @@ use glam::{Affine2, Vec2, Vec3, Vec4};
 use indexmap::IndexSet;
 
 use super::mtl::{Library, Map, MaterialName, Mtl, Role};
-use crate::data::{AlphaMode, Image, MeshMaterial, MeshModel, Texture, Volume, Wrap};
+use crate::data::{AlphaMode, Image, Material, MeshMaterial, MeshModel, Texture, Volume, Wrap};
 use crate::error::mesh::Result;
 use crate::import::mesh::NamedFiles;
 use crate::import::mesh::images::{self, byte};
 use crate::import::mesh::surface::Surface;
+use crate::math::Color;
 
 /// How far white stands above black in a height map, as a share of the image's side.
 const BUMP_HEIGHT: f32 = 0.005;
@@ -48,7 +49,7 @@ pub(super) fn add_all(
     for (name, mtl) in names.iter().zip(used) {
         let mut material = mtl.map_or(Ok(MeshMaterial::default()), |mtl| converter.convert(mtl, ignores_dissolve))?;
         if !surface.colors.is_empty() && mtl.is_none() {
-            material.base_color = Vec3::ONE.extend(material.base_color.w);
+            material.base.color = Color::WHITE;
         }
         model.materials.push(material);
         if let (Some(MaterialName { name, .. }), None, false) = (name, mtl, library.is_partial) {
@@ -60,13 +61,13 @@ pub(super) fn add_all(
 
 /// Whether `d 0` hides the material. It does not hide glass, or a material with `map_d`.
 fn is_clear(mtl: &Mtl) -> bool {
-    factors(mtl, false).base_color.w == 0.0
+    factors(mtl, false).alpha == 0.0
 }
 
 /// Some exporters write sRGB bytes, which no reflectance could be. Others overshoot 1 a little, as fractions.
 fn reflectance(color: Vec3) -> Vec3 {
     let is_bytes = color.max_element() > 2.0 && color == color.round();
-    if is_bytes { crate::math::Color::from_srgb8(color.as_u8vec3().to_array()).into() } else { color }
+    if is_bytes { Color::from_srgb8(color.as_u8vec3().to_array()).into() } else { color }
 }
 
 /// The material without its maps.
@@ -74,7 +75,7 @@ fn factors(mtl: &Mtl, ignores_dissolve: bool) -> MeshMaterial {
     let plain = MeshMaterial::default();
     let has_map = |role: Role| mtl.maps[role as usize].is_some();
     let diffuse = mtl.diffuse.filter(|color| color.max_element() >= BLACK || !has_map(Role::Diffuse));
-    let diffuse = diffuse.map_or(plain.base_color.truncate(), reflectance);
+    let diffuse = diffuse.map_or(plain.base.color.into(), reflectance);
     let specular = mtl.specular.map_or(Vec3::ZERO, reflectance);
     let illumination = mtl.illumination.map_or(2, |model| model as u32);
     // Some exporters write `Tr 1` for an opaque surface, and none means an invisible one.
@@ -85,27 +86,30 @@ fn factors(mtl: &Mtl, ignores_dissolve: bool) -> MeshMaterial {
 
     // Blinn-Phong's exponent matches a microfacet alpha of sqrt(2 / (exponent + 2)) (Walter et al. 2007).
     let has_highlight = illumination >= 2 && specular != Vec3::ZERO;
-    let from_shininess = mtl.shininess.map_or(plain.roughness, |exponent| (2.0 / (exponent + 2.0)).powf(0.25));
+    let from_shininess = mtl.shininess.map_or(plain.base.roughness, |exponent| (2.0 / (exponent + 2.0)).powf(0.25));
     let roughness = mtl.roughness.unwrap_or(if has_highlight { from_shininess } else { 1.0 });
+    let metallic = mtl.metallic.unwrap_or(0.0).min(1.0);
     let mut material = MeshMaterial {
-        base_color: diffuse.extend(opacity),
-        metallic: mtl.metallic.unwrap_or(0.0).min(1.0),
-        roughness: roughness.min(1.0),
-        emission: mtl.emission.unwrap_or_default().into(),
+        base: Material::pbr(diffuse.into(), metallic, roughness.min(1.0)),
+        alpha: opacity,
         alpha_mode: if opacity < 1.0 { AlphaMode::Blend } else { AlphaMode::Opaque },
         ..plain
     };
+    material.base.emission = mtl.emission.unwrap_or_default().into();
     let is_mirror = matches!(illumination, 3 | 5 | 8) && specular.max_element() > 2.0 * diffuse.max_element();
     if is_mirror && mtl.metallic.is_none() {
-        (material.base_color, material.metallic) = (specular.extend(opacity), 1.0);
+        material.base.color = specular.into();
+        material.base.metallic = 1.0;
     }
     if let (6 | 7, Some(ior)) = (illumination, ior) {
-        material.base_color = mtl.filter.filter(|&filter| filter != Vec3::ZERO).unwrap_or(Vec3::ONE).extend(1.0);
-        material.roughness = mtl.roughness.unwrap_or(0.0).min(1.0);
-        material.volume = Some(Volume { attenuation_color: crate::math::Color::WHITE, attenuation_distance: None });
-        (material.transmission, material.ior, material.alpha_mode) = (1.0, ior, AlphaMode::Opaque);
+        material.set_base_color(mtl.filter.filter(|&filter| filter != Vec3::ZERO).unwrap_or(Vec3::ONE).extend(1.0));
+        material.base.roughness = mtl.roughness.unwrap_or(0.0).min(1.0);
+        material.base.transparency = 1.0;
+        material.base.ior = ior;
+        material.volume = Some(Volume { attenuation_color: Color::WHITE, attenuation_distance: None });
+        material.alpha_mode = AlphaMode::Opaque;
     }
-    material.base_color = material.base_color.min(Vec4::ONE);
+    material.set_base_color(material.base_color().min(Vec4::ONE));
     material
 }
 
@@ -134,7 +138,7 @@ impl Converter<'_> {
         // Exporters write a placeholder beside a map, often grey or black, so the map replaces it.
         material.textures.base_color = map(Role::Diffuse);
         if map(Role::Diffuse).is_some() {
-            material.base_color = Vec3::ONE.extend(material.base_color.w);
+            material.base.color = Color::WHITE;
         }
         if map(Role::Opacity).is_some() {
             let sources = [map(Role::Diffuse), map(Role::Opacity)];
@@ -145,17 +149,15 @@ impl Converter<'_> {
         }
         material.textures.emissive = map(Role::Emission);
         match (&mtl.maps[Role::Emission as usize], map(Role::Emission)) {
-            (_, Some(_)) if material.emission == crate::math::Color::BLACK => {
-                material.emission = crate::math::Color::WHITE
-            }
+            (_, Some(_)) if material.base.emission == Color::BLACK => material.base.emission = Color::WHITE,
             // Without the map that says where, the whole part would glow.
-            (Some(_), None) => material.emission = crate::math::Color::BLACK,
+            (Some(_), None) => material.base.emission = Color::BLACK,
             _ => {}
         }
         let sources = [map(Role::Roughness), map(Role::Metallic)];
         material.textures.metallic_roughness = self.derive(Recipe::RoughnessAndMetallic, sources)?;
-        material.roughness = sources[0].map_or(material.roughness, |_| 1.0);
-        material.metallic = sources[1].map_or(material.metallic, |_| 1.0);
+        material.base.roughness = sources[0].map_or(material.base.roughness, |_| 1.0);
+        material.base.metallic = sources[1].map_or(material.base.metallic, |_| 1.0);
 
         let role = if map(Role::Normal).is_some() { Role::Normal } else { Role::Bump };
         material.textures.normal = self.derive(Recipe::NormalFromBump, [map(role), None])?;

@@ -9,30 +9,30 @@ use indexmap::IndexSet;
 
 use self::mtl::MaterialName;
 use self::statements::{Counts, Element, Elements, Vertices};
-use super::draft::Draft;
 use super::surface::Surface;
 use super::{NamedFiles, text};
+use crate::data::MeshModelBuilder;
 use crate::error::mesh::Result;
 use crate::math::parallel;
 
-pub(super) fn read(bytes: &[u8], named_files: &NamedFiles) -> Result<Draft> {
+pub(super) fn read(bytes: &[u8], named_files: &NamedFiles) -> Result<MeshModelBuilder> {
     // A face may name vertices that come after it, so all of those are read first.
     let (vertices, pieces) = read_vertices(bytes)?;
-    let mut draft = Draft::new(DVec3::Y);
+    let mut builder = MeshModelBuilder::new(DVec3::Y);
     let totals = vertices.counts();
-    let mut reader = Reader { surface: vertices.into_surface(&mut draft.model.warnings)?, ..Reader::default() };
+    let mut reader = Reader { surface: vertices.into_surface(&mut builder.model.warnings)?, ..Reader::default() };
     let read_elements = |Piece { bytes, lines_before, before }| {
         Elements::read(bytes, before, totals).map_err(|error| error.after(lines_before))
     };
     parallel::in_order(pieces.into_iter(), read_elements, |elements| reader.add(elements?))?;
 
-    let library = mtl::read_all(&reader.libraries, named_files, &mut draft.model.warnings)?;
-    material::add_all(&mut draft.model, &reader.materials, &library, &reader.surface, named_files)?;
-    reader.surface.add_to(&mut draft)?;
+    let library = mtl::read_all(&reader.libraries, named_files, &mut builder.model.warnings)?;
+    material::add_all(&mut builder.model, &reader.materials, &library, &reader.surface, named_files)?;
+    reader.surface.add_to(&mut builder)?;
     if reader.has_free_form {
-        draft.model.warnings.push("free-form curves and surfaces are left out; export them as polygons".to_owned());
+        builder.model.warnings.push("free-form curves and surfaces are left out; export them as polygons".to_owned());
     }
-    Ok(draft)
+    Ok(builder)
 }
 
 /// A piece that holds elements, and what precedes it.

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use glam::{DVec3, Vec4};
 
+use crate::data::check;
 use crate::error::mesh::{Result, malformed};
 use crate::import::mesh::colors::{self, Storage, linear_from_texel};
 use crate::import::mesh::surface::{Corner, NONE, Surface};
@@ -82,7 +83,7 @@ impl Vertices {
     fn add(&mut self, keyword: &[u8], mut words: Words) -> Result<()> {
         match keyword {
             b"v" => {
-                self.surface.add_position(text::position(words.vector()?)?)?;
+                self.surface.add_position(check::position(words.vector()?)?)?;
                 // A lone fourth number is a weight, which only curves use.
                 if { words }.nth(2).is_some() {
                     self.colors.push((self.surface.positions.len() - 1, words.vector()?));

@@ -9,25 +9,24 @@ use glam::{DVec3, Vec4};
 use self::color::ColorProperties;
 use self::header::Element;
 use self::payload::{Payload, Row};
-use super::draft::Draft;
 use super::surface::{Corner, NONE, Surface};
-use super::text::{self, Lines};
+use super::text::Lines;
 use super::{NamedFiles, images};
-use crate::data::{MeshMaterial, Texture};
+use crate::data::{MeshMaterial, MeshModelBuilder, Texture, check};
 use crate::error::mesh::{Result, malformed};
 
-pub(super) fn read(bytes: &[u8], named_files: &NamedFiles) -> Result<Draft> {
+pub(super) fn read(bytes: &[u8], named_files: &NamedFiles) -> Result<MeshModelBuilder> {
     let mut lines = Lines::new(bytes);
     let (header, encoding) = header::read(&mut lines)?;
-    let mut draft = Draft::new(DVec3::Y);
+    let mut builder = MeshModelBuilder::new(DVec3::Y);
     let texture_files = Vec::from_iter(header.texture_files.iter().map(String::as_str));
-    let textures = images::add_named(&mut draft.model, &texture_files, named_files)?;
+    let textures = images::add_named(&mut builder.model, &texture_files, named_files)?;
 
     let mut reader = Reader { materials: textures.len().max(1), ..Reader::default() };
     reader.elements(&header.elements, Payload::new(encoding, lines))?;
-    draft.model.warnings.append(&mut reader.warnings);
+    builder.model.warnings.append(&mut reader.warnings);
     if reader.surface.uvs.is_empty() && textures.iter().any(Option::is_some) {
-        draft.model.warnings.push("the textures are left out, since the file has no texture coordinates".to_owned());
+        builder.model.warnings.push("the textures are left out, since the file has no texture coordinates".to_owned());
     }
 
     for index in 0..reader.materials {
@@ -36,12 +35,13 @@ pub(super) fn read(bytes: &[u8], named_files: &NamedFiles) -> Result<Draft> {
         material.textures.base_color = image.map(Texture::new);
         if image.is_some() || !reader.surface.colors.is_empty() {
             // Such colours mostly come from photographs, which hold their own highlights.
-            (material.base_color, material.roughness) = (Vec4::ONE, 0.8);
+            material.set_base_color(Vec4::ONE);
+            material.base.roughness = 0.8;
         }
-        draft.model.materials.push(material);
+        builder.model.materials.push(material);
     }
-    reader.surface.add_to(&mut draft)?;
-    Ok(draft)
+    reader.surface.add_to(&mut builder)?;
+    Ok(builder)
 }
 
 fn vector(row: &Row, places: [usize; 3]) -> DVec3 {
@@ -113,7 +113,7 @@ impl Reader {
             clear += usize::from(is_clear);
             // NaN marks a gap in a point cloud. It is an error only once a face uses it.
             let point = if is_clear { DVec3::NAN } else { vector(row, position) };
-            self.surface.add_position(if point.is_nan() { point } else { text::position(point)? })?;
+            self.surface.add_position(if point.is_nan() { point } else { check::position(point)? })?;
             if let Some(places) = normal {
                 self.surface.add_normal(vector(row, places))?;
             }
@@ -207,7 +207,7 @@ impl Reader {
             let point = positions.get(vertex as usize).filter(|_| f64::from(vertex) == index).ok_or_else(|| {
                 malformed(format!("there is no vertex {index}: they count from 0, and there are {}", positions.len()))
             })?;
-            text::position(*point)?;
+            check::position(*point)?;
             // The colours of faces and edges follow those of the vertices, if these have any.
             let color = if self.has_vertex_colors { vertex } else { NONE };
             self.corners.push(Corner { color, ..Corner::of_vertex(vertex) });

@@ -3,10 +3,10 @@
 use glam::{DVec3, Vec4};
 
 use super::Facets;
-use crate::data::MeshMaterial;
+use crate::data::{MeshMaterial, check};
 use crate::error::mesh::{Result, malformed};
 use crate::import::mesh::colors;
-use crate::import::mesh::draft::recentre;
+use crate::import::mesh::origin::recentre;
 use crate::import::mesh::text::{self, Lines, Words};
 use crate::io::memory;
 use crate::math::parallel;
@@ -65,7 +65,7 @@ impl Piece {
     fn line(&mut self, mut words: Words) -> Result<()> {
         while let Some(word) = words.next() {
             if is(word, "vertex") {
-                self.vertices.push(text::position(words.vector()?)?);
+                self.vertices.push(check::position(words.vector()?)?);
                 self.place = Some(Place::InFacet);
             } else if is(word, "facet") {
                 self.place = Some(Place::InFacet);
@@ -123,7 +123,7 @@ impl Piece {
         }
         colors::decode(&mut stated, colors::Storage::Real);
         memory::claim(self.facets * size_of::<Vec4>(), "the colours")?;
-        let plain = MeshMaterial::default().base_color;
+        let plain = MeshMaterial::default().base_color();
         let (mut stated, mut colors, mut current) = (stated.into_iter(), Vec::with_capacity(self.facets), plain);
         for (first, color) in &self.color_changes {
             colors.resize(*first, current);

@@ -7,7 +7,7 @@ use super::Facets;
 use crate::data::MeshMaterial;
 use crate::error::mesh::{Result, at_most, malformed};
 use crate::import::mesh::colors::linear_from_texel;
-use crate::import::mesh::draft::recentre;
+use crate::import::mesh::origin::recentre;
 use crate::import::mesh::{BATCH, limits, text};
 use crate::io::memory;
 use crate::scene::limits::MAGNITUDE;
@@ -104,7 +104,7 @@ fn colors(header: &[u8], facets: &[Facet], warnings: &mut Vec<String>) -> Result
         }
         _ => FLAG,
     };
-    let fallback = overall.unwrap_or(MeshMaterial::default().base_color);
+    let fallback = overall.unwrap_or(MeshMaterial::default().base_color());
     let color = |facet: &Facet| {
         let bits = attribute(facet);
         let [low, green, high] = [0, 5, 10].map(|shift| (bits >> shift & 31) as u8).map(|five| five << 3 | five >> 2);

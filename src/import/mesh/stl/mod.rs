@@ -5,8 +5,7 @@ mod binary;
 
 use glam::{DAffine3, DVec3, Vec3, Vec4};
 
-use super::draft::Draft;
-use crate::data::{Mesh, MeshInstance, MeshMaterial};
+use crate::data::{Mesh, MeshMaterial, MeshModelBuilder};
 use crate::error::mesh::Result;
 use crate::io::{self, memory};
 
@@ -22,26 +21,25 @@ struct Facets {
     colors: Vec<Vec4>,
 }
 
-pub(super) fn read(bytes: &[u8]) -> Result<Draft> {
-    let mut draft = Draft::new(DVec3::Z);
-    let warnings = &mut draft.model.warnings;
+pub(super) fn read(bytes: &[u8]) -> Result<MeshModelBuilder> {
+    let mut builder = MeshModelBuilder::new(DVec3::Z);
+    let warnings = &mut builder.model.warnings;
     let Facets { origin, positions, colors } =
         if is_text(bytes) { ascii::read(&io::utf8(bytes), warnings)? } else { binary::read(bytes, warnings)? };
 
     let mut material = MeshMaterial::default();
     memory::claim(positions.len() * size_of::<u32>() + colors.len() * size_of::<[Vec4; 3]>(), "the triangles")?;
     let triangles = (0..positions.len() as u32).step_by(3).map(|first| [first, first + 1, first + 2]).collect();
-    let mut mesh = Mesh { positions, triangles, ..Mesh::default() };
+    let mut mesh = Mesh { positions, triangles, ..Mesh::EMPTY };
     if colors.iter().all(|color| *color == colors[0]) {
-        material.base_color = colors.first().copied().unwrap_or(material.base_color);
+        material.set_base_color(colors.first().copied().unwrap_or(material.base_color()));
     } else {
-        material.base_color = Vec4::ONE;
+        material.set_base_color(Vec4::ONE);
         mesh.colors = colors.into_iter().flat_map(|color| [color; 3]).collect();
     }
-    draft.model.materials.push(material);
-    draft.model.meshes.push(mesh);
-    draft.model.instances.push(MeshInstance { mesh: 0, file_from_mesh: DAffine3::from_translation(origin) });
-    Ok(draft)
+    builder.model.materials.push(material);
+    builder.push_mesh(mesh, [DAffine3::from_translation(origin)]);
+    Ok(builder)
 }
 
 /// A binary file's header may hold anything, even `solid` or a byte-order mark, so the first word decides nothing.

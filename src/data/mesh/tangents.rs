@@ -3,11 +3,10 @@
 use glam::{Vec3, Vec4};
 use rayon::prelude::*;
 
-use super::BATCH;
 use super::normals::{self, Face};
-use crate::data::{Mesh, Texture};
+use super::{BATCH, Mesh, Texture};
 
-/// Leaves `mesh` with the normals and tangents that `texture` needs, keeping the file's own where they are sound.
+/// Leaves `mesh` with the normals and tangents that `texture` needs, keeping its own where they are sound.
 pub(super) fn provide(mesh: &mut Mesh, texture: &Texture) {
     if mesh.normals.is_empty() {
         mesh.tangents.clear();
@@ -31,7 +30,8 @@ fn generate(mesh: &mut Mesh, texture: &Texture) {
     let shares: Vec<_> = mesh.triangles.par_iter().with_min_len(BATCH).map(of_triangle).collect();
     for (index, shares) in shares.iter().enumerate() {
         for (corner, share) in shares.iter().enumerate().filter(|(_, share)| share.w != 0.0) {
-            let (mut vertex, sign) = (mesh.triangles[index][corner] as usize, share.w);
+            let mut vertex = mesh.triangles[index][corner] as usize;
+            let sign = share.w;
             if mesh.tangents[vertex].w == -sign {
                 let twin = *mirror_twins[vertex].get_or_insert_with(|| {
                     let twin = mesh.split(index * 3 + corner);

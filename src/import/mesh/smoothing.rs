@@ -1,11 +1,11 @@
-//! Normals for vertices that have none.
+//! Shading normals for OBJ and PLY corners that have none: angle-weighted means (Thürmer and Wüthrich 1998).
 
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
 use super::BATCH;
 use super::surface::Corner;
-use crate::data::Mesh;
+use crate::data::mesh::Face;
 
 /// Faces that meet at a greater angle than this keep a sharp edge.
 const CREASE_DEGREES: f32 = 50.0;
@@ -63,7 +63,7 @@ pub(super) fn fill_in(
     let lacks = |normals: &[Vec3], corner: &Corner| {
         normals[..given].get(corner.normal as usize).is_none_or(|normal| *normal == Vec3::ZERO)
     };
-    // `repair` makes a face flat where it has no normals.
+    // A face that is left without normals is flat shaded.
     if only_group == Some(SmoothingGroups::FLAT)
         || !triangles.as_flattened().iter().any(|corner| lacks(normals, corner))
     {
@@ -111,54 +111,6 @@ pub(super) fn fill_in(
             }
             corners[corner].normal = known.map_or(normals.len(), |offset| first + offset) as u32;
             normals.extend(known.is_none().then_some(normal));
-        }
-    }
-}
-
-/// A triangle's unit normal and its angles, which are zero if it has no area.
-pub(super) struct Face {
-    pub normal: Vec3,
-    pub angles: [f32; 3],
-}
-
-impl Face {
-    #[inline]
-    pub fn new([a, b, c]: [DVec3; 3]) -> Self {
-        let Some(normal) = (b - a).cross(c - a).try_normalize() else {
-            return Self { normal: Vec3::ZERO, angles: [0.0; 3] };
-        };
-        let unit = |edge: DVec3| edge.normalize_or_zero().as_vec3();
-        let (ab, bc, ca) = (unit(b - a), unit(c - b), unit(a - c));
-        let angle = |arriving: Vec3, leaving: Vec3| (-arriving.dot(leaving)).clamp(-1.0, 1.0).acos();
-        Self { normal: normal.as_vec3(), angles: [angle(ca, ab), angle(ab, bc), angle(bc, ca)] }
-    }
-
-    pub fn of(mesh: &Mesh, triangle: [u32; 3]) -> Self {
-        Self::new(triangle.map(|vertex| mesh.positions[vertex as usize].as_dvec3()))
-    }
-}
-
-/// Makes every normal a unit vector. One that has no direction counts as absent, so its faces are flat there.
-pub(super) fn repair(mesh: &mut Mesh) {
-    mesh.normals.par_iter_mut().with_min_len(BATCH).for_each(|normal| *normal = normal.normalize_or_zero());
-    if mesh.normals.iter().all(|normal| *normal == Vec3::ZERO) {
-        mesh.normals = Vec::new();
-    } else if mesh.normals.contains(&Vec3::ZERO) {
-        take_from_faces(mesh);
-    }
-}
-
-/// Gives each corner whose normal is zero a vertex of its own, with its triangle's normal.
-pub(super) fn take_from_faces(mesh: &mut Mesh) {
-    let lacks = Vec::from_iter(mesh.normals.iter().map(|normal| *normal == Vec3::ZERO));
-    for corner in 0..mesh.triangles.len() * 3 {
-        let triangle = mesh.triangles[corner / 3];
-        let mut vertex = triangle[corner % 3] as usize;
-        if lacks[vertex] {
-            if mesh.normals[vertex] != Vec3::ZERO {
-                vertex = mesh.split(corner) as usize;
-            }
-            mesh.normals[vertex] = Face::of(mesh, triangle).normal.normalize_or(Vec3::Z);
         }
     }
 }

@@ -38,7 +38,15 @@ const BACKDROP: [(f32, f32); 6] = [(-1.0, 0.3), (-0.6, 0.62), (-0.08, FLOOR), (0
 /// The radiance of the far floor, and of the wall into which it curves behind the model.
 const FLOOR: f32 = 0.8;
 
-pub(super) fn render() -> SkyMap {
+impl SkyMap {
+    /// A photographer's neutral studio, whose mean radiance is 1. Its key light is to the front left of a model that
+    /// faces +Z.
+    pub fn studio() -> Self {
+        render()
+    }
+}
+
+fn render() -> SkyMap {
     let frames = SOFTBOXES.each_ref().map(Softbox::frame);
     let texel = |index: u32| {
         let place =

@@ -1,41 +1,41 @@
-//! A mesh file as a scene shows it: its points, lights and cameras follow the model's keys.
+//! A mesh model as a scene shows it: its points, lights and cameras follow the model's keys.
 
 use std::sync::Arc;
 
 use super::{Assets, LoadedModel, ModelData};
 use crate::data::MeshModel;
 use crate::error::{DataError, Invalid, check};
-use crate::represent::ModelShapes;
+use crate::represent::points_and_lines;
 use crate::scene::{Camera, Falloff, Light, LightKind, Model, Scene, limits};
 
-/// Refuses the keys of particle files, but for `radius`, which sizes points.
+/// Refuses the keys of particles, but for `radius`, which sizes points.
 pub(super) fn check_keys(model: &Model) -> Result<(), Invalid> {
     let stray = model.particle_keys().into_iter().find(|key| key != "radius");
     stray.map_or(Ok(()), |key| Err(Invalid::new(&key, "is for particle files, and this is a mesh; remove it")))
 }
 
-/// Takes over the shapes of `old` if they still hold.
-pub(super) fn place(model: &Model, meshes: Arc<MeshModel>, old: Option<&LoadedModel>) -> Result<LoadedModel, Invalid> {
-    let radius_of = |shapes: &ModelShapes| shapes.spheres.first().map(|sphere| sphere.w);
-    let (given, own) = (model.particles.radius.map(|radius| radius as f32), radius_of(&meshes.shapes));
-    check::require(given.is_none() || own.is_some(), "radius", "sizes points, and this file has none; use `scale`")?;
-    let radius = given.or(own);
-    let still_holds = |old: &&LoadedModel| {
-        old.meshes().is_some_and(|old| Arc::ptr_eq(old, &meshes)) && radius_of(&old.shapes) == radius
+/// Styles `meshes` by the model's keys. It shares the shapes of `old` if they are the same.
+pub(super) fn load(model: &Model, meshes: Arc<MeshModel>, old: Option<&LoadedModel>) -> Result<LoadedModel, Invalid> {
+    let point_radius = model.particles.radius;
+    let has_use = point_radius.is_none() || meshes.point_count() > 0;
+    check::require(has_use, "radius", "sizes points, and this file has none; use `scale`")?;
+    let is_unchanged = |old: &&LoadedModel| matches!(&old.source, ModelData::Meshes(old, radius) if Arc::ptr_eq(old, &meshes) && *radius == point_radius);
+    let shapes = match old.filter(is_unchanged) {
+        Some(old) => Arc::clone(&old.shapes),
+        None => Arc::new(points_and_lines::shapes(&meshes, point_radius)),
     };
-    let shapes = old.filter(still_holds).map(|old| Arc::clone(&old.shapes)).unwrap_or_else(|| {
-        let mut shapes = meshes.shapes.clone();
-        shapes.spheres.iter_mut().for_each(|sphere| sphere.w = radius.unwrap_or(sphere.w));
-        Arc::new(shapes)
-    });
-    let warnings =
-        meshes.warnings.iter().map(|text| DataError::new(model.source.label(), None, text).to_string()).collect();
-    Ok(LoadedModel { shapes, swatches: meshes.swatches.clone(), warnings, source: ModelData::Meshes(meshes) })
+    let with_name = |text: &String| DataError::new(model.source.label(), None, text).to_string();
+    Ok(LoadedModel {
+        shapes,
+        swatches: points_and_lines::swatches(&meshes),
+        warnings: meshes.warnings.iter().map(with_name).collect(),
+        source: ModelData::Meshes(meshes, point_radius),
+    })
 }
 
 impl Assets {
-    /// Each mesh file of `scene`, with its index among the models.
-    fn mesh_files<'a>(&'a self, scene: &'a Scene) -> impl Iterator<Item = (usize, &'a Model, &'a MeshModel)> {
+    /// Each mesh model of `scene`, with its index among the models.
+    fn mesh_models<'a>(&'a self, scene: &'a Scene) -> impl Iterator<Item = (usize, &'a Model, &'a MeshModel)> {
         let models = scene.models.iter().zip(&self.models).enumerate();
         models.filter_map(|(index, (model, loaded))| Some((index, model, &**loaded.meshes()?)))
     }
@@ -44,10 +44,11 @@ impl Assets {
     pub fn lights(&self, scene: &Scene) -> Result<Vec<Light>, Invalid> {
         let mut lights = scene.lights.as_slice().to_vec();
         let is_dark = lights.is_empty() && !scene.lights.follow_camera();
-        for (index, model, meshes) in self.mesh_files(scene).filter(|(_, model, _)| model.lights && !is_dark) {
+        for (index, model, meshes) in self.mesh_models(scene).filter(|(_, model, _)| model.lights && !is_dark) {
             let blame = |key, reason| Invalid::new(key, reason).under(index).under("models");
             if lights.len() + meshes.lights.len() > limits::LIGHTS {
-                let (count, most) = (meshes.lights.len(), limits::LIGHTS);
+                let count = meshes.lights.len();
+                let most = limits::LIGHTS;
                 let cure = format!("leave them out with `models.{index}.lights = false`");
                 return Err(blame("file", format!("brings {count} lights, and a scene holds at most {most}; {cure}")));
             }
@@ -61,7 +62,7 @@ impl Assets {
 
     /// The cameras of the scene's models, in the order in which `from_model` counts them.
     pub fn cameras<'a>(&'a self, scene: &'a Scene) -> impl Iterator<Item = Camera> {
-        self.mesh_files(scene)
+        self.mesh_models(scene)
             .flat_map(|(_, model, meshes)| meshes.cameras.iter().map(move |camera| place_camera(camera, model)))
     }
 
@@ -86,12 +87,15 @@ impl Assets {
 /// A scaled model looks as it did, so distances to its lights are measured in the file's units.
 fn place_light(light: &Light, model: &Model) -> Result<Light, Invalid> {
     use LightKind::{Directional, Point, Spot};
-    let (scene_from_file, scale, mut kind) = (model.scene_from_file(), model.scale, light.kind());
+    let scene_from_file = model.scene_from_file();
+    let scale = model.scale;
+    let mut kind = light.kind();
     if let Point { position, radius, falloff } | Spot { position, radius, falloff, .. } = &mut kind {
         let [constant, linear, quadratic] = falloff.coefficients();
         let attenuation = Some([constant, linear / scale, quadratic / (scale * scale)]);
         *falloff = Falloff { attenuation, range: falloff.range.map(|range| range * scale) };
-        (*position, *radius) = (scene_from_file.transform_point3(*position), *radius * scale);
+        *position = scene_from_file.transform_point3(*position);
+        *radius *= scale;
     }
     if let Spot { direction, .. } | Directional { direction, .. } = &mut kind {
         *direction = scene_from_file.transform_vector3(*direction) / scale;
