@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use crate::analysis::{self, SpeciesDecision, TypedFrame};
 use crate::data::particles::{ColumnValues, FrameSource, Particles, limits};
 use crate::error::{DataError, Error, ParticlesError};
-use crate::import::particles::{ReadRequest, Revision, Rows, Trajectory};
+use crate::import::particles::{KeptRows, ReadRequest, Revision, Trajectory};
 use crate::scene::ParticleFormat;
 
 /// The start of a file is indexed this far, to find errors in frames that are not shown. It takes a few hundredths of a
@@ -120,7 +120,7 @@ impl ModelFrames {
     pub fn read(&mut self, index: usize, request: &ReadRequest) -> Result<TypedFrame, Error> {
         self.decide_before(index)?;
         let particles = self.read_untyped(index, request)?;
-        let is_final = self.decision.is_some() || request.rows == Rows::All && can_decide(&particles);
+        let is_final = self.decision.is_some() || request.rows == KeptRows::All && can_decide(&particles);
         let decision = self.decision.take().unwrap_or_else(|| analysis::decide(&particles));
         let frame = decision.apply(particles);
         self.decision = is_final.then_some(decision);

@@ -10,7 +10,7 @@ use super::ParticleModel;
 use crate::analysis::Conclusion;
 use crate::data::particles::{AXES, ColumnView, finite_range};
 use crate::error::Error;
-use crate::import::particles::{ReadRequest, Rows};
+use crate::import::particles::{KeptRows, ReadRequest};
 use crate::math::Aabb;
 use crate::represent::atoms::{COMPUTED, StyledFrame};
 
@@ -65,7 +65,7 @@ impl ParticleModel {
 
     /// Every column of the frame, and those computed ones that the picture uses. It may read the frame again.
     pub fn columns(&self) -> Result<Vec<(String, ColumnSummary)>, Error> {
-        let whole = self.with_every_column(Rows::All)?;
+        let whole = self.with_every_column(KeptRows::All)?;
         let whole = whole.as_ref().unwrap_or(&self.styled);
         let columns = own_columns(whole).chain(self.styled.computed().map(|(name, column)| (name as &str, column)));
         Ok(columns.map(|(name, column)| (name.to_owned(), summary(column, whole.frame.bounds))).collect())
@@ -77,7 +77,7 @@ impl ParticleModel {
             return Ok(None);
         }
         let index = self.representation.selection.number(sphere) % self.atoms();
-        let reread = self.with_every_column(Rows::One(index))?;
+        let reread = self.with_every_column(KeptRows::One(index))?;
         let (whole, row) = match &reread {
             Some(one_row) if one_row.particles().positions.is_empty() => return Ok(None),
             Some(one_row) => (one_row, 0),
@@ -107,7 +107,7 @@ impl ParticleModel {
     }
 
     /// Reads these `rows` again with every column, unless the picture left none out.
-    fn with_every_column(&self, rows: Rows) -> Result<Option<StyledFrame>, Error> {
+    fn with_every_column(&self, rows: KeptRows) -> Result<Option<StyledFrame>, Error> {
         if self.styled.particles().has_every_column() {
             return Ok(None);
         }

@@ -34,7 +34,7 @@ use crate::error::OutOfMemory;
 /// Which part of a frame to keep.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct ReadRequest {
-    pub rows: Rows,
+    pub rows: KeptRows,
     pub bonds: bool,
     pub every_column: bool,
     /// In lower case. Positions and types are always read.
@@ -43,7 +43,7 @@ pub(crate) struct ReadRequest {
 
 /// Which of a frame's particles to keep.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) enum Rows {
+pub(crate) enum KeptRows {
     #[default]
     All,
     One(usize),

@@ -10,12 +10,16 @@ use crate::import::detect::text_start::{TextStart, is_count, is_number, starts_w
 use crate::scene::ParticleFormat;
 
 /// One row for each format. A file whose name tells nothing gets the first whose signature it has.
-const READERS: [Reader; ParticleFormat::ALL.len()] = [
-    Reader { has_column_header: true, ..Reader::new(ParticleFormat::Lammps, lammps::read, is_lammps) },
-    Reader { has_trailer: true, ..Reader::new(ParticleFormat::Mmcif, mmcif::read, is_mmcif) },
-    Reader::new(ParticleFormat::Gro, gro::read, is_gro),
-    Reader::new(ParticleFormat::Xyz, xyz::read, is_xyz),
-    Reader { lists_bonds: true, has_trailer: true, ..Reader::new(ParticleFormat::Pdb, pdb::read, is_pdb) },
+const READERS: [ParticleReader; ParticleFormat::ALL.len()] = [
+    ParticleReader { has_column_header: true, ..ParticleReader::new(ParticleFormat::Lammps, lammps::read, is_lammps) },
+    ParticleReader { has_trailer: true, ..ParticleReader::new(ParticleFormat::Mmcif, mmcif::read, is_mmcif) },
+    ParticleReader::new(ParticleFormat::Gro, gro::read, is_gro),
+    ParticleReader::new(ParticleFormat::Xyz, xyz::read, is_xyz),
+    ParticleReader {
+        lists_bonds: true,
+        has_trailer: true,
+        ..ParticleReader::new(ParticleFormat::Pdb, pdb::read, is_pdb)
+    },
 ];
 
 /// Reads the next frame, unless the file has no more.
@@ -25,7 +29,7 @@ type Signature = fn(&TextStart<'_>) -> bool;
 
 /// How one format is recognised and read.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Reader {
+pub(super) struct ParticleReader {
     format: ParticleFormat,
     pub read_frame: ReadFrame,
     signature: Signature,
@@ -37,7 +41,7 @@ pub(super) struct Reader {
     pub has_column_header: bool,
 }
 
-impl Reader {
+impl ParticleReader {
     const fn new(format: ParticleFormat, read_frame: ReadFrame, signature: Signature) -> Self {
         Self { format, read_frame, signature, lists_bonds: false, has_trailer: false, has_column_header: false }
     }

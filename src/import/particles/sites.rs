@@ -3,7 +3,7 @@
 use super::lines::{Chunk, Line, LineReader};
 use super::pdb::Serial;
 use super::table::{RowField, RowLayout, Table};
-use super::{FileState, ReadError, ReadRequest, Rows};
+use super::{FileState, KeptRows, ReadError, ReadRequest};
 use crate::data::particles::{NameField, NameOrigin, Particles, limits};
 
 /// After this many atoms in a row, the next lines are likely to be atoms too.
@@ -39,7 +39,7 @@ pub fn layout(request: &ReadRequest) -> RowLayout {
 pub struct Sites<'a> {
     layout: &'a RowLayout,
     table: Table<'a>,
-    rows: Rows,
+    rows: KeptRows,
     pub count: usize,
     /// The count at which the latest run of ordinary lines began.
     run_start: usize,
@@ -48,7 +48,7 @@ pub struct Sites<'a> {
 }
 
 impl<'a> Sites<'a> {
-    pub fn new(layout: &'a RowLayout, rows: Rows) -> Self {
+    pub fn new(layout: &'a RowLayout, rows: KeptRows) -> Self {
         Self { layout, table: Table::new(layout), rows, count: 0, run_start: 0, serials: Vec::new() }
     }
 
@@ -92,7 +92,7 @@ impl<'a> Sites<'a> {
                 source.seek(stop)?;
                 self.run_start = self.count;
             }
-            self.table.make_room(if rows == Rows::All { self.count } else { 0 }, limits::PARTICLES)?;
+            self.table.make_room(if rows == KeptRows::All { self.count } else { 0 }, limits::PARTICLES)?;
         }
         parsed.into_iter().for_each(|part| self.table.append(part));
         Ok(())
@@ -103,11 +103,11 @@ impl<'a> Sites<'a> {
         let run = self.count - self.run_start;
         let end = if self.count <= state.first_count { state.first_count } else { limits::PARTICLES };
         let lines = (run * GUESS).min(end.saturating_sub(self.count));
-        (run >= MIN_RUN && lines >= MIN_RUN && !matches!(self.rows, Rows::One(_))).then_some(lines)
+        (run >= MIN_RUN && lines >= MIN_RUN && !matches!(self.rows, KeptRows::One(_))).then_some(lines)
     }
 
     pub fn push<'f>(&mut self, site: impl FnOnce() -> Site<'f>) -> Result<(), String> {
-        let is_wanted = self.rows == Rows::All || self.rows == Rows::One(self.count);
+        let is_wanted = self.rows == KeptRows::All || self.rows == KeptRows::One(self.count);
         self.count += 1;
         if self.count > limits::PARTICLES {
             return Err(format!("a frame may hold at most {} particles", limits::PARTICLES));

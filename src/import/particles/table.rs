@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::interner::{Interner, SEPARATOR};
 use super::lines::{Chunk, Line, LineReader};
 use super::words::{number, quoted, text, words};
-use super::{ReadError, ReadRequest, Rows};
+use super::{KeptRows, ReadError, ReadRequest};
 use crate::data::particles::{
     AXES, Column, ColumnValues, Labels, NameField, NameOrigin, Naming, ParticleKind, Particles, is_mass_column, limits,
 };
@@ -153,7 +153,7 @@ impl<'a> Table<'a> {
         &mut self,
         text: &mut LineReader,
         count: usize,
-        rows: Rows,
+        rows: KeptRows,
         push: impl Fn(&mut Self, &[u8]) -> Result<(), String> + Sync,
     ) -> Result<(), ReadError> {
         if self.read_up_to(text, count, rows, push)? < count { Err(text.cut_short()) } else { Ok(()) }
@@ -164,13 +164,13 @@ impl<'a> Table<'a> {
         &mut self,
         text: &mut LineReader,
         count: usize,
-        rows: Rows,
+        rows: KeptRows,
         push: impl Fn(&mut Self, &[u8]) -> Result<(), String> + Sync,
     ) -> Result<usize, ReadError> {
         let kept = match rows {
-            Rows::All => 0..count,
-            Rows::One(row) => row.min(count)..(row + 1).min(count),
-            Rows::None => count..count,
+            KeptRows::All => 0..count,
+            KeptRows::One(row) => row.min(count)..(row + 1).min(count),
+            KeptRows::None => count..count,
         };
         let before = self.read_run(text, kept.start, false, &push)?;
         let within = self.read_run(text, kept.len(), true, &push)?;

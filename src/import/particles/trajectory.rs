@@ -4,8 +4,8 @@ use std::io;
 use std::path::PathBuf;
 
 use super::lines::{FilePosition, LineReader};
-use super::readers::Reader;
-use super::{FileState, ReadError, ReadRequest, Rows};
+use super::readers::ParticleReader;
+use super::{FileState, KeptRows, ReadError, ReadRequest};
 use crate::data::Particles;
 use crate::error::{DataError, Error};
 use crate::io::{Input, Stamp};
@@ -66,7 +66,7 @@ pub struct Trajectory {
     input: Input,
     pub format: ParticleFormat,
     state: FileState,
-    reader: Reader,
+    reader: ParticleReader,
     fingerprint: Fingerprint,
     /// How often the file has changed other than by growing.
     rewrites: u64,
@@ -87,7 +87,7 @@ impl Trajectory {
             path,
             input,
             format,
-            reader: Reader::of(format),
+            reader: ParticleReader::of(format),
             fingerprint,
             rewrites: 0,
             starts: vec![FilePosition::START],
@@ -163,7 +163,7 @@ impl Trajectory {
             particles.cell = self.state.blocks.cell(start);
         }
         // A simulation may begin with an empty box, so only a lone frame must hold something.
-        if particles.positions.is_empty() && request.rows == Rows::All && index == 0 && !self.has_frame(1)? {
+        if particles.positions.is_empty() && request.rows == KeptRows::All && index == 0 && !self.has_frame(1)? {
             return Err(DataError::new(&self.path, None, "the file holds no particles").into());
         }
         Ok(particles)
@@ -222,7 +222,7 @@ impl Trajectory {
     }
 
     fn index_while(&mut self, continues: impl Fn(&Self) -> bool) -> Result<(), Error> {
-        let skip = ReadRequest { rows: Rows::None, ..ReadRequest::default() };
+        let skip = ReadRequest { rows: KeptRows::None, ..ReadRequest::default() };
         while self.end == End::Unknown && continues(self) {
             let index = self.known();
             match self.visit(index, &skip) {
@@ -256,7 +256,7 @@ impl Trajectory {
         self.lines = Some(lines);
         match outcome {
             Ok(Some(particles)) => {
-                if index == 0 && request.rows == Rows::None {
+                if index == 0 && request.rows == KeptRows::None {
                     self.first_header = Some(particles.clone());
                 }
                 if index == self.known() {
