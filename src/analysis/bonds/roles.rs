@@ -15,8 +15,8 @@ use crate::data::particles::{Cell, Element};
 const TOLERANCE: f64 = 0.4;
 /// The same between an anion and a loosely coordinated metal.
 const LOOSE_TOLERANCE: f64 = 0.8;
-/// In metallic diameters: past the first shell of a warm metal, or both of bcc's, and short of fcc's second.
-const METALLIC_CUTOFF: f64 = 1.2;
+/// In diameters: past the first shell of a warm metal or solid noble gas, or both of bcc's, and short of fcc's second.
+const FIRST_SHELL: f64 = 1.2;
 /// Anions for each atom, on average, from which on atoms are oxidised. Cu₂O has 2, and a metal on an oxide has 1 or less.
 const MIN_ANIONS: f64 = 1.5;
 /// Where this many like atoms together have no anion, there is a metal, whatever covers its surface.
@@ -70,7 +70,10 @@ pub fn longest_bond(a: Partner, b: Partner) -> f64 {
     match (a.role, b.role) {
         (BondRole::Cation, BondRole::Cation) => 0.0,
         (BondRole::Metallic, BondRole::Metallic) => {
-            METALLIC_CUTOFF * (a.element.metallic_radius() + b.element.metallic_radius())
+            FIRST_SHELL * (a.element.metallic_radius() + b.element.metallic_radius())
+        }
+        _ if a.element.is_noble_gas() && b.element.is_noble_gas() => {
+            FIRST_SHELL * (a.element.van_der_waals_radius() + b.element.van_der_waals_radius())
         }
         _ if either(is_repelled) => covalent,
         _ if either(is_held_loosely) => covalent + LOOSE_TOLERANCE,

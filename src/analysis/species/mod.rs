@@ -3,10 +3,12 @@
 //! [`decide`] weighs the names, masses and distances of a trajectory's first frame once. Its [`SpeciesDecision`] then
 //! gives every frame its types, so that they are the same throughout a sequence.
 
-mod contacts;
 mod decide;
+mod geometry;
 mod masses;
 mod names;
+mod rows;
+mod samples;
 
 use std::collections::HashMap;
 use std::sync::OnceLock;
@@ -16,7 +18,7 @@ use names::ElementGuess;
 use rayon::prelude::*;
 
 use super::TypedFrame;
-use crate::data::particles::{Column, ColumnValues, Element, Labels, ParticleKind, Particles, Unit, bounds};
+use crate::data::particles::{Column, ColumnValues, Element, Labels, Naming, ParticleKind, Particles, Unit, bounds};
 
 /// What a model's particles are taken to be.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -58,12 +60,12 @@ enum ElementRule {
     ProteinNames,
 }
 
-/// What one kind of particle is.
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Identity {
-    Atom(Element),
-    VirtualSite,
-    Unknown,
+/// One particle that is a metal ion, while others of its name are atoms of a protein.
+#[derive(Debug)]
+struct LoneIon {
+    row: usize,
+    name: String,
+    element: Element,
 }
 
 /// How every frame of one trajectory gets its types, elements and unit.
@@ -71,22 +73,23 @@ enum Identity {
 pub(crate) struct SpeciesDecision {
     rule: ElementRule,
     reason: String,
-    /// The names that could be read in two ways, as the first frame resolved them.
-    resolved: HashMap<ParticleKind, Element>,
+    /// What the first frame's names stand for, by its distances too.
+    resolved: HashMap<ParticleKind, ElementGuess>,
+    lone_ions: Vec<LoneIon>,
     /// LAMMPS states it in the first frame alone.
     unit: Option<Unit>,
+    /// A unit that the first frame states and its distances rule out.
+    refuted_unit: Option<Unit>,
 }
 
 impl SpeciesDecision {
     pub fn apply(&self, mut particles: Particles) -> TypedFrame {
-        let masses =
-            (self.rule == ElementRule::Masses).then(|| masses::of_kinds(&particles)).flatten().unwrap_or_default();
+        self.set_lone_ions_apart(&mut particles.naming);
+        let guesses = self.guesses(&particles);
         let naming = std::mem::take(&mut particles.naming);
-        let identity = |(index, kind)| self.identity(kind, masses.get(index).copied());
-        let identities = Vec::from_iter(naming.kinds.iter().enumerate().map(identity));
-        let names = naming.kinds.iter().zip(&identities).map(|(kind, &identity)| self.type_name(kind, identity));
+        let names = naming.kinds.iter().zip(&guesses).map(|(kind, guess)| self.type_name(kind, guess.element()));
         let names = Vec::from_iter(names);
-        let identity_of_type: HashMap<String, Identity> = names.iter().cloned().zip(identities).collect();
+        let guess_of_type: HashMap<String, ElementGuess> = names.iter().cloned().zip(guesses).collect();
 
         if self.rule == ElementRule::ProteinNames && !particles.column_names.iter().any(|name| name == "name") {
             let names = Labels::new(naming.kinds.into_iter().map(|kind| kind.name).collect(), naming.codes.clone());
@@ -97,9 +100,9 @@ impl SpeciesDecision {
         let mut elements = Vec::new();
         let mut virtual_types = Vec::new();
         for (code, name) in (0..).zip(&types.names) {
-            let identity = identity_of_type[name];
-            elements.push(if let Identity::Atom(element) = identity { Some(element) } else { None });
-            virtual_types.extend((identity == Identity::VirtualSite).then_some(code));
+            let guess = guess_of_type[name];
+            elements.push(guess.element());
+            virtual_types.extend((guess == ElementGuess::VirtualSite).then_some(code));
         }
 
         let species = match self.rule {
@@ -107,8 +110,9 @@ impl SpeciesDecision {
             ElementRule::Beads => Species::Beads,
             _ => Species::Atoms,
         };
+        let unit = particles.unit.filter(|&unit| Some(unit) != self.refuted_unit).or(self.unit);
         // Ångström matter only to atoms, so grains in metres stay so. Nothing but atoms is measured in bohr.
-        let unit = particles.unit.or(self.unit).filter(|&unit| species == Species::Atoms || unit == Unit::Bohr);
+        let unit = unit.filter(|&unit| species == Species::Atoms || unit == Unit::Bohr);
         let factor = unit.and_then(Unit::in_angstrom);
         particles.is_in_angstrom |= factor.is_some();
         let factor = factor.filter(|&factor| factor != 1.0);
@@ -119,23 +123,42 @@ impl SpeciesDecision {
         TypedFrame { particles, types, elements, conclusion, virtual_types, bounds, spacing: OnceLock::new() }
     }
 
-    fn identity(&self, kind: &ParticleKind, mass: Option<f64>) -> Identity {
-        let element = match self.rule {
-            ElementRule::Plain | ElementRule::Beads => None,
-            ElementRule::AtomicNumbers => names::by_number(kind),
-            ElementRule::Masses => mass.and_then(masses::element),
-            _ if names::guess(kind) == ElementGuess::VirtualSite => return Identity::VirtualSite,
-            ElementRule::Symbols => names::by_symbol(kind),
-            ElementRule::AtomNames | ElementRule::ProteinNames => {
-                self.resolved.get(kind).copied().or_else(|| names::guess(kind).element())
+    /// Gives each lone ion a kind that states its element.
+    fn set_lone_ions_apart(&self, naming: &mut Naming) {
+        let mut new_codes = HashMap::new();
+        for ion in &self.lone_ions {
+            let Some(code) = naming.codes.get_mut(ion.row) else { continue };
+            let kind = naming.kinds[*code as usize].clone();
+            if kind.name == ion.name {
+                *code = *new_codes.entry(*code).or_insert_with(|| {
+                    naming.kinds.push(ParticleKind { symbol: ion.element.symbol().to_owned(), ..kind });
+                    naming.kinds.len() as u32 - 1
+                });
             }
-        };
-        element.map_or(Identity::Unknown, Identity::Atom)
+        }
     }
 
-    fn type_name(&self, kind: &ParticleKind, identity: Identity) -> String {
+    /// What each of a frame's kinds is.
+    fn guesses(&self, particles: &Particles) -> Vec<ElementGuess> {
+        let masses = (self.rule == ElementRule::Masses).then(|| masses::of_kinds(particles)).flatten();
+        let guess = |(index, kind): (usize, &ParticleKind)| {
+            let by_name = || self.resolved.get(kind).copied().unwrap_or_else(|| names::guess(kind));
+            let element = match self.rule {
+                ElementRule::Plain | ElementRule::Beads => None,
+                ElementRule::AtomicNumbers => names::by_number(kind),
+                ElementRule::Masses => masses.as_ref().and_then(|masses| masses::element(masses[index])),
+                _ if by_name() == ElementGuess::VirtualSite => return ElementGuess::VirtualSite,
+                ElementRule::Symbols => names::by_symbol(kind),
+                ElementRule::AtomNames | ElementRule::ProteinNames => by_name().element(),
+            };
+            element.map_or(ElementGuess::Unknown, ElementGuess::Sure)
+        };
+        particles.naming.kinds.iter().enumerate().map(guess).collect()
+    }
+
+    fn type_name(&self, kind: &ParticleKind, element: Option<Element>) -> String {
         let own = kind.label.as_ref().unwrap_or(&kind.name);
-        let Identity::Atom(element) = identity else { return if own.is_empty() { "X" } else { own }.to_owned() };
+        let Some(element) = element else { return if own.is_empty() { "X" } else { own }.to_owned() };
         let is_named_by_element = kind.label.is_none()
             || matches!(self.rule, ElementRule::AtomicNumbers | ElementRule::ProteinNames)
             || own.eq_ignore_ascii_case(element.symbol());

@@ -1,5 +1,7 @@
 //! What one name could mean, before distances and the other names are considered.
 
+use std::collections::HashMap;
+
 use crate::data::particles::{Element, ParticleKind};
 
 /// With the names that force fields give to charge states and caps.
@@ -10,8 +12,13 @@ const AMINO_ACIDS: [&str; 35] = [
 ];
 /// How the names of water's residues start.
 const WATERS: [&str; 11] = ["HOH", "DOD", "H2O", "SOL", "WAT", "TIP", "SPC", "OPC", "T3P", "T4", "SWM"];
-/// CHARMM's ions that do not start with their symbols.
-const IONS: [(&str, &str); 4] = [("SOD", "Na"), ("POT", "K"), ("RUB", "Rb"), ("CES", "Cs")];
+/// CHARMM's ions whose names are more than their symbols.
+const IONS: [(&str, &str); 6] =
+    [("LIT", "Li"), ("SOD", "Na"), ("POT", "K"), ("RUB", "Rb"), ("CES", "Cs"), ("BAR", "Ba")];
+/// ClayFF's cations whose names would be read as other elements, in a file that has its bridging oxygen `ob`.
+const CLAY_CATIONS: [(&str, &str); 5] = [("ST", "Si"), ("AO", "Al"), ("AT", "Al"), ("CAO", "Ca"), ("CAH", "Ca")];
+/// Endings, besides a single letter, that tell two kinds of one element apart.
+const SPINS: [&str; 4] = ["up", "dn", "dw", "down"];
 /// Symbols that start with an organic element's letter, and that nobody uses for a position in a molecule.
 const UNMISTAKABLE: [&str; 8] = ["Cl", "Si", "Se", "Cu", "Ni", "Pt", "Pd", "Sn"];
 
@@ -23,6 +30,8 @@ pub enum ElementGuess {
         initial: Element,
         symbol: Element,
     },
+    /// Such as `IAE`, `Fea` or `T` for tritium, which may as well stand for no element.
+    IfBonded(Element),
     VirtualSite,
     Unknown,
 }
@@ -32,7 +41,7 @@ impl ElementGuess {
     pub fn element(self) -> Option<Element> {
         match self {
             Self::Sure(element) | Self::Either { initial: element, .. } => Some(element),
-            Self::VirtualSite | Self::Unknown => None,
+            Self::IfBonded(_) | Self::VirtualSite | Self::Unknown => None,
         }
     }
 }
@@ -62,6 +71,26 @@ pub fn stated(kind: &ParticleKind) -> Option<Element> {
     element(&kind.symbol)
 }
 
+/// A guess for each kind, with what the other names tell of it.
+pub fn guesses(kinds: &[ParticleKind]) -> Vec<ElementGuess> {
+    let mut names_in_residue = HashMap::<&str, usize>::new();
+    kinds.iter().for_each(|kind| *names_in_residue.entry(&kind.residue).or_default() += 1);
+    let is_clay = kinds.iter().any(|kind| letters(&kind.name).eq_ignore_ascii_case("ob"))
+        && kinds.iter().any(|kind| ["ST", "AO"].contains(&&*letters(&kind.name).to_uppercase()));
+    let in_context = |kind: &ParticleKind| {
+        let is_alone = names_in_residue[&*kind.residue] == 1 || kind.residue.starts_with("ION");
+        let in_clay = || listed(&CLAY_CATIONS, letters(&kind.name)).filter(|_| is_clay);
+        let element = ion(kind).filter(|_| is_alone).or_else(in_clay).filter(|_| stated(kind).is_none());
+        element.map_or_else(|| guess(kind), ElementGuess::Sure)
+    };
+    kinds.iter().map(in_context).collect()
+}
+
+fn listed(table: &[(&str, &str)], name: &str) -> Option<Element> {
+    element(table.iter().find(|(known, _)| known.eq_ignore_ascii_case(name))?.1)
+}
+
+/// From one kind's own names.
 pub fn guess(kind: &ParticleKind) -> ElementGuess {
     let letters = letters(&kind.name);
     if is_virtual_site(kind) {
@@ -76,34 +105,46 @@ pub fn guess(kind: &ParticleKind) -> ElementGuess {
         // Some programs fill the column from the name's first letters, and so make calcium of an α-carbon.
         return ElementGuess::Sure(in_standard_residue.filter(|_| pair == Some(stated)).unwrap_or(stated));
     }
-    let pair = pair.filter(|element| element.is_natural());
-    let is_atom_name = kind.label.is_none();
-    let sure = match (organic, pair) {
-        _ if letters.len() == 1 => initial,
-        _ if in_standard_residue.is_some() => in_standard_residue,
-        _ if is_unmistakable => pair,
-        (Some(initial), Some(symbol)) if letters.len() == 2 => return ElementGuess::Either { initial, symbol },
-        (Some(_), _) if is_atom_name || is_like_an_atom_name(letters) => organic,
-        (None, _) if is_atom_name => pair.or(initial.filter(|element| ["F", "B", "H"].contains(&element.symbol()))),
-        _ => by_symbol(kind),
-    };
-    sure.map_or(ElementGuess::Unknown, ElementGuess::Sure)
+    let sure = |element: Option<Element>| element.map_or(ElementGuess::Unknown, ElementGuess::Sure);
+    let if_bonded = |element: Option<Element>| element.map_or(ElementGuess::Unknown, ElementGuess::IfBonded);
+    let listed_ion = listed(&IONS, letters);
+    let symbol = listed_ion.or(pair).filter(|element| element.is_natural());
+    let is_in_residue = kind.label.is_none();
+    let is_atom_name = is_in_residue || is_like_an_atom_name(letters);
+    let initial_among = |symbols: &[&str]| initial.filter(|element| symbols.contains(&element.symbol()));
+    let first_letter = organic.or(initial_among(&["B", "F"]).filter(|_| letters.len() > 2));
+    match (first_letter, symbol) {
+        _ if letters == "T" => if_bonded(element("H")),
+        _ if letters.len() == 1 => sure(initial),
+        _ if in_standard_residue.is_some() => sure(in_standard_residue),
+        _ if is_unmistakable => sure(pair),
+        (Some(initial), Some(symbol)) if letters.len() == 2 || is_atom_name => ElementGuess::Either { initial, symbol },
+        (_, None) if is_atom_name && organic.is_some() => sure(organic),
+        (_, None) if is_atom_name => if_bonded(initial_among(&["B", "F", "I"])),
+        (_, Some(_)) if letters.len() == 2 || is_in_residue || listed_ion.is_some() => sure(symbol),
+        (_, Some(_)) if letters.len() == 3 || SPINS.contains(&&*letters[2..].to_lowercase()) => if_bonded(symbol),
+        _ => sure(by_symbol(kind)),
+    }
 }
 
 /// Such as `OW`, `HXT` or `hc`. Force fields for minerals spell silicon `st`, so that small letters prove less.
 fn is_like_an_atom_name(letters: &str) -> bool {
     let is_in_capitals = letters.bytes().all(|letter| letter.is_ascii_uppercase());
-    if is_in_capitals { letters.len() <= 3 } else { letters.len() == 2 && !letters.starts_with(['s', 'S', 'p', 'P']) }
+    let is_halogen = letters.len() == 4 && ["CL", "BR"].contains(&&letters[..2]);
+    if is_in_capitals {
+        letters.len() <= 3 || is_halogen
+    } else {
+        letters.len() == 2 && !letters.starts_with(['s', 'S', 'p', 'P'])
+    }
 }
 
 /// The element of a residue that has this one atom, if it is named as an ion is.
-pub fn ion(kind: &ParticleKind) -> Option<Element> {
+fn ion(kind: &ParticleKind) -> Option<Element> {
     let name = letters(&kind.name).to_uppercase();
     let residue = letters(&kind.residue);
     let is_named_alike = name.len() >= 2 && (residue.starts_with(&name) || ["ION", "IONS"].contains(&residue));
-    let listed = IONS.iter().find(|(known, _)| *known == name).map(|(_, symbol)| *symbol);
-    let symbol = listed.or(name.get(..2)).filter(|_| is_named_alike && name.len() <= 3);
-    element(symbol?).filter(|element| element.is_natural())
+    let element = listed(&IONS, &name).or_else(|| element(name.get(..2)?));
+    element.filter(|element| is_named_alike && name.len() <= 3 && element.is_natural())
 }
 
 /// A point of a force field that carries charge or mass and is no atom.
@@ -119,6 +160,24 @@ fn is_virtual_site(kind: &ParticleKind) -> bool {
 /// A marker that quantum chemistry programs put among atoms.
 pub fn is_placeholder(kind: &ParticleKind) -> bool {
     ["X", "XX", "BQ", "DU"].contains(&&*letters(&kind.name).to_uppercase())
+}
+
+/// Whether the file's column or a bare symbol gives its element. A Drude particle's name starts with deuterium's D.
+pub fn is_surely_an_atom(kind: &ParticleKind) -> bool {
+    let is_symbol = element(&kind.name).is_some_and(|element| kind.name.len() == 2 || element.is_organic());
+    (is_symbol || stated(kind).is_some()) && !kind.name.starts_with('D')
+}
+
+/// Whether its atoms are hardly ever found without bonds.
+pub fn forms_molecules(element: Element) -> bool {
+    element.is_organic() || element.symbol() == "B"
+}
+
+/// Whether it is an atom of an amino acid or a nucleotide, whose name leaves no doubt.
+pub fn is_biopolymer_atom(kind: &ParticleKind) -> bool {
+    is_in_standard_residue(kind)
+        && !is_in_water(kind)
+        && letters(&kind.name).starts_with(['C', 'H', 'N', 'O', 'P', 'S'])
 }
 
 pub fn is_in_amino_acid(kind: &ParticleKind) -> bool {

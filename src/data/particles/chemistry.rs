@@ -30,9 +30,13 @@ impl Element {
         matches!(self.number(), 3 | 4 | 11..=13 | 19..=23 | 37..=41 | 55..=73 | 87..)
     }
 
-    /// The alkali metals, thallium, lead and bismuth, whose ions hold their anions far off.
+    /// The alkali metals, and Ge, Sn, Sb, Tl, Pb and Bi with their lone pairs, whose ions hold their anions far off.
     pub fn is_loosely_coordinated(self) -> bool {
-        matches!(self.number(), 3 | 11 | 19 | 37 | 55 | 81..=83 | 87)
+        matches!(self.number(), 3 | 11 | 19 | 32 | 37 | 50 | 51 | 55 | 81..=83 | 87)
+    }
+
+    pub fn is_noble_gas(self) -> bool {
+        matches!(self.number(), 2 | 10 | 18 | 36 | 54)
     }
 
     /// In ångström.

@@ -47,12 +47,11 @@ pub(crate) struct Representation {
 impl Representation {
     pub fn new(styled: &StyledFrame) -> Result<Self, Error> {
         let mut warnings = Vec::new();
-        let selection = Selection::new(styled, &mut warnings)?;
+        let mut selection = Selection::new(styled, &mut warnings)?;
         let style = radii::style(styled);
-        let radii = Radii::new(styled, style, &selection)?;
+        let mut radii = Radii::new(styled, style, &selection)?;
         let count = selection.len();
         memory::claim(count * (size_of::<Vec4>() + size_of::<u32>()), format_args!("{count} particles"))?;
-        let (coloring, sphere_swatches) = Coloring::new(styled, &selection)?;
 
         let middle = styled.frame.bounds.non_empty().map_or(DVec3::ZERO, Aabb::center);
         // Unwrapped coordinates may have drifted far from where wrapping puts them.
@@ -61,6 +60,12 @@ impl Representation {
         let bulk =
             Bulk::find(count, |sphere| instance(sphere).position, |sphere| radii.radius(instance(sphere)).into());
         let origin = bulk.as_ref().map_or(origin, |bulk| bulk.middle);
+        if let Some(bulk) = bulk {
+            // The ranges of sizes and colours leave the strays out, as the view does.
+            selection.strays = bulk.strays;
+            radii = Radii::new(styled, style, &selection)?;
+        }
+        let (coloring, sphere_swatches) = Coloring::new(styled, &selection)?;
         let spheres = selection.instances(styled).map(|it| (it.position - origin).as_vec3().extend(radii.radius(it)));
         let mut shapes = ModelShapes { origin, spheres: spheres.collect(), sphere_swatches, ..ModelShapes::default() };
         let has_bonds = style != ParticleStyle::Spheres;
@@ -72,9 +77,9 @@ impl Representation {
             let pairs = rods::bonded_spheres(styled, &selection, guess.as_ref(), &mut warnings)?;
             shapes.rods = rods::bonds(&pairs, &shapes, (radii::bond_radius(styled, style) * scale) as f32)?;
         }
-        if let Some(bulk) = bulk {
-            warnings.push(strays_warning(bulk.strays.len()));
-            shapes.strays = with_their_bonds(bulk.strays, &shapes);
+        if !selection.strays.is_empty() {
+            warnings.push(strays_warning(selection.strays.len()));
+            shapes.strays = with_their_bonds(selection.strays.clone(), &shapes);
         }
         if styled.options.cell {
             shapes.rods.extend(rods::cell_edges(styled, origin, coloring.cell_swatch(styled)));

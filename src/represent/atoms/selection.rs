@@ -38,6 +38,8 @@ pub struct Selection {
     wrapped: Option<Vec<DVec3>>,
     /// The numbers of those shown, unless all are.
     shown: Option<Vec<u32>>,
+    /// The spheres, in order, that are outside the automatic view.
+    pub strays: Vec<u32>,
 }
 
 type Predicate<'a> = Box<dyn Fn(ParticleInstance) -> bool + Sync + 'a>;
@@ -62,6 +64,7 @@ impl Selection {
             edges: styled.cell.map_or(DMat3::ZERO, |cell| cell.edges),
             wrapped: wrap.map(|wrap| positions.par_iter().map(|&position| wrap(position)).collect()),
             shown: None,
+            strays: Vec::new(),
         };
         let predicates = predicates(styled, warnings)?;
         if !predicates.is_empty() {
@@ -119,9 +122,12 @@ impl Selection {
         (0..self.len()).into_par_iter().with_min_len(4096).map(|sphere| self.numbered(styled, self.number(sphere)))
     }
 
-    /// The least and greatest value that is shown of a column.
+    /// The least and greatest value that is shown of a column, the strays' apart.
     pub fn range(&self, styled: &StyledFrame, column: ColumnView<'_>) -> [f64; 2] {
-        finite_range(self.instances(styled).map(|instance| instance.value(column))).unwrap_or([0.0, 1.0])
+        let value = |(sphere, instance): (usize, ParticleInstance)| {
+            if self.strays.binary_search(&(sphere as u32)).is_ok() { f64::NAN } else { instance.value(column) }
+        };
+        finite_range(self.instances(styled).enumerate().map(value)).unwrap_or([0.0, 1.0])
     }
 }
 

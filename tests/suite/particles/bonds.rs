@@ -119,6 +119,8 @@ fn ions_are_coordinated_by_ions_of_the_other_sign() {
         (Crystal::rock_salt(4.08, "Li", "H"), "H 6, Li 6"),
         (Crystal::rock_salt(4.33, "Ti", "C"), "C 6, Ti 6"),
         (Crystal::rock_salt(5.94, "Pb", "S"), "Pb 6, S 6"),
+        (Crystal::rock_salt(6.0, "Ge", "Te"), "Ge 6, Te 6"),
+        (Crystal::rock_salt(6.4, "Sn", "Te"), "Sn 6, Te 6"),
         (antifluorite, "Li 4, O 8"),
         (cuprite, "Cu 2, O 4"),
         (Crystal::hexagonal(3.16, 12.3).with("Mo", &[[0.0; 3]]).with("S", &sulphurs), "Mo 6, S 3"),
@@ -144,13 +146,15 @@ fn no_cut_filter_or_heat_bonds_the_cations_of_an_oxide() {
 }
 
 #[test]
-fn metals_and_alloys_have_their_whole_first_shell() {
+fn metals_alloys_and_noble_solids_have_their_whole_first_shell() {
     let fcc = |edge, symbol| Crystal::new([edge; 3]).with_fcc(symbol, 0.0);
     let bcc =
         |edge, [corner, middle]: [_; 2]| Crystal::new([edge; 3]).with(corner, &[[0.0; 3]]).with(middle, &[[0.5; 3]]);
     let cases = [
         (fcc(4.05, "Al"), "Al 12"),
         (fcc(4.95, "Pb"), "Pb 12"),
+        (fcc(5.26, "Ar"), "Ar 12"),
+        (fcc(6.13, "Xe"), "Xe 12"),
         (fcc(3.61, "Cu"), "Cu 12"),
         (bcc(4.29, ["Na"; 2]), "Na 14"),
         (bcc(2.87, ["Fe"; 2]), "Fe 14"),

@@ -4,6 +4,7 @@ mod analysis;
 mod annotations;
 mod bonds;
 mod dialects;
+mod distances;
 mod faults;
 mod formats;
 mod frames;

@@ -27,10 +27,13 @@ fn strays_leave_the_picture_to_the_bulk() {
         let covered = desk.picture("0.png").into_rgba8().pixels().filter(|pixel| pixel[3] > 0).count();
         (covered, stats["warnings"].to_string())
     };
+    let sputtered = |count: u32| String::from_iter((1..=count).map(|index| format!("Ar {} 2e3 500 0\n", 300 * index)));
     for (strays, said) in [
         ("Ar 1e4 1e4 1e4 0\n", "1 particle is far"),
         ("Ar -1e9 0 0 0\n", "1 particle is far"),
         ("Ar 300 0 0 0\nAr 302 0 0 0\nAr 0 -900 0 0\n", "3 particles are far"),
+        (&sputtered(7), "7 particles are far"),
+        (&sputtered(14), "14 particles are far"),
     ] {
         for options in ["", "--set models.0.style=ball-and-stick --set models.0.cutoff=3.1", "--frames all"] {
             desk.put("run.xyz", &bulk.repeat(2));

@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
+use glam::DVec3;
+
 use crate::data::particles::{Element, NameField, NameOrigin, limits};
 use crate::import::particles::table::RowField;
 use crate::import::particles::words::{number, text};
@@ -17,6 +19,12 @@ const TRAILING_NAMES: [&str; 9] = ["r", "g", "b", "radius", "red", "green", "blu
 const MIN_IDS: usize = 32;
 /// Fewer triples may all lie between 0 and 1 by chance.
 const MIN_FLOAT_COLORS: usize = 8;
+/// The atoms whose nearest neighbours show whether three columns are a position.
+const BOND_SAMPLES: usize = 64;
+/// How far bonds differ from the sum of their covalent radii, at most, as a fraction of it. A triple bond has 0.23.
+const MAX_BOND_ERROR: f64 = 0.25;
+/// Errors that differ by less tell no reading from another.
+const BOND_ERROR_NOISE: f64 = 0.03;
 
 #[derive(Clone, Debug)]
 pub struct XyzColumns {
@@ -139,9 +147,43 @@ impl<'a> RowSample<'a> {
         }
         let has_extra_integer = self.is_integers(start) && self.have_points(start + 1..start + 4);
         if has_extra_integer && self.values(start).all(|value| value == 0.0) {
-            return Err(ambiguous(start, "x or a flag"));
+            let position = self.position_by_bonds(start, label).ok_or_else(|| ambiguous(start, "x or a flag"))?;
+            return Ok(self.with_position_at(position, Some(label), NameOrigin::Labels));
         }
         Ok(self.with_position_at(start + usize::from(has_extra_integer), Some(label), NameOrigin::Labels))
+    }
+
+    /// Where the position starts, if the `zeros` are a flag or a planar molecule's x, and bond lengths tell which.
+    fn position_by_bonds(&self, zeros: usize, label: usize) -> Option<usize> {
+        let as_x = self.bond_error(zeros, label)?;
+        let as_flag = self.bond_error(zeros + 1, label)?;
+        // With one value throughout the last column, both readings give the same flat shape.
+        let last = Vec::from_iter(self.values(zeros + 3));
+        if !self.is_numbers(zeros + 4) && last.iter().all(|&value| value == last[0]) {
+            return None;
+        }
+        if as_x <= MAX_BOND_ERROR && as_x <= as_flag + BOND_ERROR_NOISE {
+            return Some(zeros);
+        }
+        (as_flag <= MAX_BOND_ERROR).then_some(zeros + 1)
+    }
+
+    /// The mean relative error of the shortest bonds, with the position at `start`, if every label is a symbol.
+    fn bond_error(&self, start: usize, label: usize) -> Option<f64> {
+        let atom = |row: &Vec<&[u8]>| {
+            let symbol = row[label].split(|byte| !byte.is_ascii_alphabetic()).next()?;
+            let position = DVec3::new(number(row[start])?, number(row[start + 1])?, number(row[start + 2])?);
+            Some((position, Element::from_symbol(symbol)?.covalent_radius()))
+        };
+        let atoms: Vec<_> = self.rows.iter().map(atom).collect::<Option<_>>()?;
+        let error = |own: usize| {
+            let (position, radius) = atoms[own];
+            let others = atoms[..own].iter().chain(&atoms[own + 1..]);
+            let ratios = others.map(|(other, other_radius)| other.distance(position) / (radius + other_radius));
+            (ratios.fold(f64::INFINITY, f64::min) - 1.0).abs()
+        };
+        let count = atoms.len().min(BOND_SAMPLES);
+        Some((0..count).map(error).sum::<f64>() / count as f64)
     }
 
     /// The rows start with three numbers or more.
