@@ -106,7 +106,7 @@ fn from_names_and_masses(geometry: &Geometry) -> SpeciesDecision {
     let by_names = match geometry.particles.naming.origin {
         NameOrigin::Residues => from_residues(geometry),
         NameOrigin::AtomicNumbers => because(ElementRule::AtomicNumbers, "the file gives atomic numbers"),
-        NameOrigin::TypeIds => because(ElementRule::Plain, "the file has no names or masses that could tell elements"),
+        NameOrigin::TypeIds => because(ElementRule::Plain, "there are no names or masses that could tell elements"),
         NameOrigin::ElementColumn => from_element_column(geometry),
         NameOrigin::Labels if geometry.kinds().iter().all(is_numbered) => from_numbers(geometry),
         NameOrigin::Labels => from_labels(geometry),
@@ -255,11 +255,13 @@ fn from_residues(geometry: &Geometry) -> SpeciesDecision {
     let is_explained = |kind: &ParticleKind| names::stated(kind).is_some() || names::is_in_standard_residue(kind);
     let has_explained = kinds.iter().any(is_explained);
     let has_bead_names = kinds.iter().any(names::suggests_a_bead);
+    let is_scattered = !geometry.rows().have_even_steps();
     let is_suspect = |index: usize| {
         let kind = &kinds[index];
         // An ion, a marker beside a protein and an atom of a gas have symbols for names, and no bonds.
         let may_be_free = Element::from_symbol(kind.name.as_bytes()).is_some_and(|element| {
-            kind.name.len() == 2 || has_explained || element.is_organic() && names::letters(&kind.residue) == kind.name
+            let is_gas = element.is_organic() && (is_scattered || names::letters(&kind.residue) == kind.name);
+            kind.name.len() == 2 || has_explained || is_gas
         });
         let needs_bonds = guesses[index].element().is_none_or(names::forms_molecules);
         has_bead_names || needs_bonds && !may_be_free && !is_explained(kind)

@@ -80,9 +80,9 @@ fn radius(element: Option<Element>) -> f64 {
 }
 
 impl Sample {
-    /// Less the virtual sites, and copies of the particle itself.
+    /// Less the virtual sites.
     fn real_neighbors(&self, guesses: &[ElementGuess]) -> impl Iterator<Item = &Neighbor> {
-        self.neighbors.iter().filter(|it| it.distance > 0.0 && guesses[it.kind] != ElementGuess::VirtualSite)
+        self.neighbors.iter().filter(|it| guesses[it.kind] != ElementGuess::VirtualSite)
     }
 
     fn contact(&self, guesses: &[ElementGuess]) -> Contact {
@@ -272,13 +272,16 @@ impl<'a> Geometry<'a> {
         if contacts.iter().any(|it| it.is_molecular_bond(initial)) {
             return Some(NameReading::Initial);
         }
-        // Such as `CAB`, which is likelier a ligand's carbon that has no bond in sight than it is calcium.
-        let is_long = initial.is_organic() && names::letters(&self.kinds()[kind].name).len() > 2;
-        let is_within_molecule = |sample: &Sample| {
-            self.particles.naming.origin == NameOrigin::Residues || self.rows().is_within_molecule(sample.row)
+        // An atom may have no bond in sight, if it was wrapped away from its molecule or is held by a metal alone.
+        let is_within_molecule = || self.samples(kind).iter().all(|it| self.rows().is_within_molecule(it.row));
+        let is_atom_name = if names::letters(&self.kinds()[kind].name).len() > 2 {
+            // `CAB` is far likelier a ligand's carbon than calcium, but `CLAC` may well be its chlorine.
+            let is_chlorine = symbol.symbol() == "Cl" && contacts.iter().any(|it| it.is_bond(symbol));
+            !is_chlorine && (self.particles.naming.origin == NameOrigin::Residues || is_within_molecule())
+        } else {
+            contacts.iter().all(|it| it.is_apart(Some(symbol))) && is_within_molecule()
         };
-        let is_halogen = symbol.symbol() == "Cl" && contacts.iter().any(|it| it.is_bond(symbol));
-        if is_long && !is_halogen && self.samples(kind).iter().all(is_within_molecule) {
+        if initial.is_organic() && is_atom_name {
             return Some(NameReading::Initial);
         }
         let fits = contacts.iter().any(|it| !it.is_too_near(Some(symbol)));

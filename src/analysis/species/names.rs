@@ -181,8 +181,9 @@ pub fn is_biopolymer_atom(kind: &ParticleKind) -> bool {
 }
 
 pub fn is_in_amino_acid(kind: &ParticleKind) -> bool {
-    // The ends of a chain may be NALA and CALA, and a charge state LYSH.
-    AMINO_ACIDS.iter().any(|known| kind.residue.contains(known))
+    // The ends of a chain may be NALA and CALA, a mirror image DALA, and a charge state LYSH. STYR is styrene.
+    let unprefixed = kind.residue.strip_prefix(['N', 'C', 'D']).unwrap_or_default();
+    AMINO_ACIDS.iter().any(|known| kind.residue.starts_with(known) || unprefixed.starts_with(known))
 }
 
 fn is_in_water(kind: &ParticleKind) -> bool {

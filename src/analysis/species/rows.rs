@@ -36,20 +36,31 @@ impl Rows<'_> {
             || before.into_iter().any(|earlier| after.clone().any(|later| are_bonded(earlier, later)))
     }
 
-    /// Whether most rows are one length from the next, and do not run through a lattice.
-    pub fn follow_chains(self) -> bool {
-        let count = self.positions.len().saturating_sub(LATTICE_PERIOD + 1);
-        if count < MIN_STEPS {
-            return false;
-        }
-        let step = |row: usize| self.positions[row + 1] - self.positions[row];
-        let rows = (0..count).step_by((count / STEPS) | 1);
-        let mut lengths = Vec::from_iter(rows.clone().map(|row| step(row).length()));
+    /// Whether most rows are one length from the next, as along chains or through a lattice, and unlike in a gas.
+    pub fn have_even_steps(self) -> bool {
+        let mut lengths = Vec::from_iter(self.spread(1).map(|row| self.step(row).length()));
         lengths.sort_by(f64::total_cmp);
-        let median = lengths[lengths.len() / 2];
-        let is_near = |difference: f64| difference < STEP_TOLERANCE * median;
-        let even = lengths.iter().filter(|&&length| is_near((length - median).abs())).count();
-        let repeated = rows.filter(|&row| is_near(step(row).distance(step(row + LATTICE_PERIOD)))).count();
-        even as f64 >= CHAIN_FRACTION * lengths.len() as f64 && 3 * repeated < lengths.len()
+        let Some(&median) = lengths.get(lengths.len() / 2) else { return false };
+        let even = lengths.iter().filter(|&&length| (length - median).abs() < STEP_TOLERANCE * median).count();
+        even as f64 >= CHAIN_FRACTION * lengths.len() as f64
+    }
+
+    /// Whether the steps are even, and do not repeat as a lattice's do.
+    pub fn follow_chains(self) -> bool {
+        let rows = Vec::from_iter(self.spread(LATTICE_PERIOD + 1));
+        let repeats = |&&row: &&usize| {
+            self.step(row).distance(self.step(row + LATTICE_PERIOD)) < STEP_TOLERANCE * self.step(row).length()
+        };
+        rows.len() >= MIN_STEPS && 3 * rows.iter().filter(repeats).count() < rows.len() && self.have_even_steps()
+    }
+
+    /// Rows from all over that have `following` more after them.
+    fn spread(self, following: usize) -> impl Iterator<Item = usize> {
+        let count = self.positions.len().saturating_sub(following);
+        (0..count).step_by((count / STEPS) | 1)
+    }
+
+    fn step(self, row: usize) -> DVec3 {
+        self.positions[row + 1] - self.positions[row]
     }
 }

@@ -71,11 +71,23 @@ fn is_gro(start: &TextStart<'_>) -> bool {
     has_count && [0..5, 15..20].into_iter().all(|columns| atom.get(columns).is_some_and(is_count))
 }
 
-/// A count, a comment, and a row that holds a position.
+/// A count, a comment, and a row that holds a position; or a list of points with no count.
 fn is_xyz(start: &TextStart<'_>) -> bool {
     let mut lines = start.lines.iter().skip_while(|line| line.is_empty());
     let has_count = lines.next().and_then(|line| line.split_whitespace().next()).is_some_and(is_count);
-    has_count && lines.nth(1).is_some_and(|row| row.split_whitespace().filter(|word| is_number(word)).count() >= 3)
+    let has_position = |row: &&str| row.split_whitespace().filter(|word| is_number(word)).count() >= 3;
+    has_count && lines.nth(1).is_some_and(has_position) || is_point_list(start)
+}
+
+/// Rows of one width that start with a position, at most under remarks or the columns' names.
+fn is_point_list(start: &TextStart<'_>) -> bool {
+    let shape = |row: &&str| {
+        let values = row.split([' ', '\t', ',', ';']).filter(|value| !value.is_empty());
+        Vec::from_iter(values.map(is_number))
+    };
+    let is_remark = |line: &&&str| line.starts_with(['%', '/', 'x', 'X']);
+    let shapes = Vec::from_iter(start.statements.iter().skip_while(is_remark).map(shape));
+    shapes.len() >= 2 && shapes.iter().all(|shape| shape.len() == shapes[0].len() && shape.starts_with(&[true; 3]))
 }
 
 fn is_pdb(start: &TextStart<'_>) -> bool {

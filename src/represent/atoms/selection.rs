@@ -135,12 +135,13 @@ fn predicates<'a>(styled: &'a StyledFrame, warnings: &mut Vec<String>) -> Result
     let mut predicates: Vec<Predicate<'a>> = Vec::new();
     let types = &styled.frame.types;
     let mut is_hidden = Vec::from_iter(styled.type_options.iter().map(|own| own.hide));
-    for code in styled.frame.virtual_types.iter().map(|&code| code as usize) {
-        if !is_hidden[code] && styled.type_options[code].radius.is_none() {
-            is_hidden[code] = true;
-            let name = types.names[code].escape_debug();
-            warnings.push(format!("the virtual sites {name} are not drawn; `types.{name}.radius` shows them"));
-        }
+    let mut sites = Vec::from_iter(styled.frame.virtual_types.iter().map(|&code| code as usize));
+    sites.retain(|&code| !is_hidden[code] && styled.type_options[code].radius.is_none());
+    sites.iter().for_each(|&code| is_hidden[code] = true);
+    let names = Vec::from_iter(sites.iter().map(|&code| types.names[code].escape_debug().to_string()));
+    if !names.is_empty() {
+        let key = if let [name] = &names[..] { name } else { "NAME" };
+        warnings.push(format!("the virtual sites {} are not drawn; `types.{key}.radius` shows them", names.join(", ")));
     }
     if is_hidden.contains(&true) {
         predicates.push(Box::new(move |instance| !is_hidden[types.codes[instance.particle] as usize]));

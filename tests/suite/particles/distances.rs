@@ -74,7 +74,8 @@ fn an_ion_may_share_its_name_with_a_proteins_carbon() {
     let mut atoms =
         [&PEPTIDE[..], &[("CA", [7.8, 2.85, 0.0]), ("CA", [11.6, 2.85, 0.0])], &[("CD", [-1.5, 0.0, 0.0])]].concat();
     atoms[4].1[1] += 12.0;
-    assert_eq!(as_xyz(&atoms).census("element"), "C 9, N 2, O 1");
+    atoms.insert(4, ("HG", [2.0, 27.0, 1.0]));
+    assert_eq!(as_xyz(&atoms).census("element"), "C 9, H 1, N 2, O 1");
 }
 
 #[test]
@@ -126,6 +127,8 @@ fn a_particle_on_top_of_an_atom_is_a_virtual_site_whatever_its_name() {
             assert!(figure.model().warnings.iter().any(|it| it.contains(&format!("virtual sites {site} are not"))));
         }
     }
+    let coincident = [("Mg_c", [0.0; 3]), ("O_c", [2.1, 0.0, 0.0]), ("O_s", [2.1, 0.0, 0.0])];
+    assert_eq!(as_xyz(&coincident).values("type"), "Mg_c O_c");
     // In nanometres, every atom is that near another.
     let small =
         Vec::from_iter(waters(&["OW", "HW1", "HW2"]).into_iter().map(|(name, at)| (name, at.map(|it| it / 10.0))));
@@ -161,7 +164,7 @@ fn beads_that_are_named_as_elements_are_no_atoms() {
         }
     }
     let straight = Vec::from_iter((0..8).map(|index| ("B", [2.5 * f64::from(index), 0.0, 0.0])));
-    assert_eq!(species(&as_pdb("PS", &straight)), Beads);
+    assert_eq!(species(&as_pdb("STYR", &straight)), Beads);
 
     let row =
         |((name, [x, y, z]), index): (Atom, usize)| format!("{} {} {name} {x} {y} {z}\n", index + 1, index / 20 + 1);
@@ -177,6 +180,8 @@ fn gases_and_tight_molecules_stay_atoms() {
     let scattered = Vec::from_iter((0..64).map(|_| [(); 3].map(|()| dice.f64() * 80.0)));
     let lattice =
         Vec::from_iter((0..216).map(|index| [index % 6, index / 6 % 6, index / 36].map(|it| 6.0 * f64::from(it))));
+    let gas = Vec::from_iter(scattered.iter().map(|&place| ("O", place)));
+    assert_eq!(species(&as_pdb("MOL", &gas)), Atoms);
     for places in [&scattered, &lattice] {
         for name in ["Ar", "He", "O", "H", "C", "Na"] {
             let atoms = Vec::from_iter(places.iter().map(|&place| (name, place)));
