@@ -7,11 +7,11 @@ use glam::Vec3;
 
 use super::layout::{Appearance, PackedMaterial};
 use crate::assets::Assets;
-use crate::data::{AlphaMode, MeshMaterial};
+use crate::data::{AlphaMode, Material, MaterialKind, MeshMaterial, Volume};
 use crate::error::Invalid;
 use crate::math::Color;
 use crate::represent::particle_material;
-use crate::scene::{self, MaterialKind, MaterialRef, Scene, Shape};
+use crate::scene::{MaterialRef, Scene, Shape};
 
 /// Below this, a material has no mirror term.
 const LEAST_REFLECTIVITY: f32 = 0.001;
@@ -21,7 +21,7 @@ const LEAST_REFLECTIVITY: f32 = 0.001;
 pub struct MaterialTable {
     pub appearances: Vec<Appearance>,
     pub materials: Vec<PackedMaterial>,
-    /// The first paint of each object, then of each model.
+    /// The first appearance of each object, then of each model.
     pub first_appearances: Vec<u32>,
     /// Whether any material lets light through.
     pub has_glass: bool,
@@ -34,32 +34,42 @@ impl MaterialTable {
     pub fn new(scene: &Scene, assets: &Assets) -> Result<Self, Invalid> {
         let resolve =
             |reference: Option<&MaterialRef>, default| reference.map_or(Ok(default), |given| scene.material(given));
-        let (mut material_table, mut known) = (Self::default(), HashMap::new());
+        let mut table = Self::default();
+        let mut known = HashMap::new();
         for object in &scene.objects {
-            let material = resolve(object.material.as_ref(), scene::Material::default())?;
-            material_table.first_appearances.push(material_table.appearances.len() as u32);
-            material_table.add(pack(&material, material.color), &mut known);
+            let material = resolve(object.material.as_ref(), Material::default())?;
+            table.first_appearances.push(table.appearances.len() as u32);
+            table.add(pack(&material, material.color), &mut known);
             if let Shape::Plane { pattern: Some(pattern), .. } = object.shape {
-                material_table.add(pack(&material, pattern.color), &mut known);
+                table.add(pack(&material, pattern.color), &mut known);
             }
         }
         for (model, loaded) in scene.models.iter().zip(&assets.models) {
             let common = resolve(model.material.as_ref(), particle_material())?;
-            material_table.first_appearances.push(material_table.appearances.len() as u32);
+            table.first_appearances.push(table.appearances.len() as u32);
             for swatch in &loaded.swatches {
-                material_table.add(pack(&resolve(swatch.material.as_ref(), common)?, swatch.color), &mut known);
+                table.add(pack(&resolve(swatch.material.as_ref(), common)?, swatch.color), &mut known);
             }
             for own in loaded.meshes().iter().flat_map(|meshes| &meshes.materials) {
-                material_table.add(
-                    if model.material.is_some() { pack(&common, common.color) } else { pack_own(own, model.scale) },
+                table.add(
+                    if model.material.is_some() {
+                        pack(&common, common.color)
+                    } else {
+                        pack_mesh_material(own, model.scale)
+                    },
                     &mut known,
                 );
             }
         }
-        Ok(material_table)
+        Ok(table)
     }
 
-    fn add(&mut self, (mut material, color): (PackedMaterial, Vec3), known: &mut HashMap<MaterialBits, u32>) {
+    /// Adds an appearance. Its material is stored only if it is not among the `known` ones.
+    fn add(
+        &mut self,
+        ColoredMaterial { mut material, color }: ColoredMaterial,
+        known: &mut HashMap<MaterialBits, u32>,
+    ) {
         if material.transparency > 0.0 || material.has(PackedMaterial::BLEND | PackedMaterial::CATCHER) {
             material.flags |= PackedMaterial::SEE_THROUGH;
         }
@@ -77,69 +87,61 @@ impl MaterialTable {
     }
 }
 
-fn pack(material: &scene::Material, color: Color) -> (PackedMaterial, Vec3) {
-    let scene::Material { ambient, diffuse, specular, shininess, tint, transparency, ior, metallic, roughness, .. } =
-        *material;
-    let common = PackedMaterial {
-        emission: material.emission.into(),
-        transparency,
-        ior,
-        alpha: 1.0,
-        ..PackedMaterial::zeroed()
-    };
-    let reflectivity = if material.reflectivity > LEAST_REFLECTIVITY { material.reflectivity } else { 0.0 };
-    match material.kind {
-        MaterialKind::Phong => {
-            (PackedMaterial { ambient, diffuse, specular, shininess, reflectivity, tint, ..common }, color.into())
-        }
-        MaterialKind::Pbr => {
-            (PackedMaterial { flags: PackedMaterial::PBR, metallic, roughness, ..common }, color.into())
-        }
-        // It measures its shadows as a white, matte surface would see them.
-        MaterialKind::Shadow => (
-            PackedMaterial {
-                flags: PackedMaterial::PBR | PackedMaterial::CATCHER,
-                ior: 1.0,
-                alpha: 1.0,
-                ..PackedMaterial::zeroed()
-            },
-            Vec3::ONE,
-        ),
-    }
+/// A packed material, and the colour that is stored apart from it.
+struct ColoredMaterial {
+    material: PackedMaterial,
+    color: Vec3,
 }
 
-/// A material from a mesh file, in a model of this `scale`.
-fn pack_own(own: &MeshMaterial, scale: f64) -> (PackedMaterial, Vec3) {
-    let volume = own.volume.filter(|_| own.base.transparency > 0.0);
-    let absorption = volume.and_then(|volume| {
-        let kept = Vec3::from(volume.attenuation_color).clamp(Vec3::splat(1e-12), Vec3::ONE);
-        Some((-kept.map(f32::ln) / (volume.attenuation_distance? * scale as f32).max(1e-20)).min(Vec3::splat(1e20)))
-    });
-    let (alpha_flag, alpha_cutoff) = match own.alpha_mode {
-        AlphaMode::Opaque => (0, 0.0),
-        AlphaMode::Mask { cutoff } => (PackedMaterial::MASK, cutoff),
-        AlphaMode::Blend => (PackedMaterial::BLEND, 0.0),
+/// Packs any material: an object's, a particle's, or the base of a mesh's. Values that its kind ignores become 0.
+fn pack(material: &Material, color: Color) -> ColoredMaterial {
+    let Material { ambient, diffuse, specular, shininess, tint, transparency, ior, metallic, roughness, .. } =
+        *material;
+    let blank = PackedMaterial { alpha: 1.0, ..PackedMaterial::zeroed() };
+    let common = PackedMaterial { emission: material.emission.into(), transparency, ior, ..blank };
+    let reflectivity = if material.reflectivity > LEAST_REFLECTIVITY { material.reflectivity } else { 0.0 };
+    let packed = match material.kind {
+        MaterialKind::Phong => PackedMaterial { ambient, diffuse, specular, shininess, reflectivity, tint, ..common },
+        MaterialKind::Pbr => PackedMaterial { flags: PackedMaterial::PBR, metallic, roughness, ..common },
+        MaterialKind::Shadow => {
+            PackedMaterial { flags: PackedMaterial::PBR | PackedMaterial::CATCHER, ior: 1.0, ..blank }
+        }
     };
-    // A volume's inside is seen whatever the file says, or no ray could leave it.
-    let flags = [
-        (!own.double_sided && volume.is_none(), PackedMaterial::ONE_SIDED),
-        (volume.is_none(), PackedMaterial::THIN),
-        (own.unlit, PackedMaterial::UNLIT),
-    ];
-    let material = PackedMaterial {
-        flags: flags
-            .iter()
-            .filter(|(set, _)| *set)
-            .fold(PackedMaterial::PBR | PackedMaterial::OWN | alpha_flag, |all, (_, flag)| all | flag),
-        emission: own.base.emission.into(),
-        transparency: own.base.transparency,
-        ior: own.base.ior,
-        absorption: absorption.unwrap_or_default(),
-        alpha: own.alpha,
-        metallic: own.base.metallic,
-        roughness: own.base.roughness,
-        alpha_cutoff,
-        ..PackedMaterial::zeroed()
-    };
-    (material, own.base.color.into())
+    // A shadow catcher measures its shadows as a white, matte surface would see them.
+    let color = if material.kind == MaterialKind::Shadow { Vec3::ONE } else { color.into() };
+    ColoredMaterial { material: packed, color }
+}
+
+/// Packs a mesh's base material, and adds what only a mesh has: alpha, sides and a volume.
+fn pack_mesh_material(own: &MeshMaterial, model_scale: f64) -> ColoredMaterial {
+    let ColoredMaterial { mut material, color } = pack(&own.base, own.base.color);
+    material.flags |= PackedMaterial::OWN;
+    if own.unlit {
+        material.flags |= PackedMaterial::UNLIT;
+    }
+
+    material.alpha = own.alpha;
+    match own.alpha_mode {
+        AlphaMode::Opaque => {}
+        AlphaMode::Mask { cutoff } => {
+            material.flags |= PackedMaterial::MASK;
+            material.alpha_cutoff = cutoff;
+        }
+        AlphaMode::Blend => material.flags |= PackedMaterial::BLEND,
+    }
+
+    match own.volume.filter(|_| own.base.transparency > 0.0) {
+        // A volume is always two-sided, or no ray could leave it.
+        Some(volume) => material.absorption = absorption(volume, model_scale),
+        None if own.double_sided => material.flags |= PackedMaterial::THIN,
+        None => material.flags |= PackedMaterial::THIN | PackedMaterial::ONE_SIDED,
+    }
+    ColoredMaterial { material, color }
+}
+
+/// The absorption coefficient of the Beer-Lambert law, in the scene's units.
+fn absorption(volume: Volume, model_scale: f64) -> Vec3 {
+    let Some(distance) = volume.attenuation_distance else { return Vec3::ZERO };
+    let transmittance = Vec3::from(volume.attenuation_color).clamp(Vec3::splat(1e-12), Vec3::ONE);
+    (-transmittance.map(f32::ln) / (distance * model_scale as f32).max(1e-20)).min(Vec3::splat(1e20))
 }

@@ -9,7 +9,7 @@ use crate::data::{MeshMaterial, MeshModel};
 use crate::error::mesh::Result;
 use crate::import::mesh::colors::linear_from_texel;
 use crate::import::mesh::images::{self, byte};
-use crate::math::Color;
+use crate::math::{Color, luminance};
 
 /// What a surface that is not metal reflects when seen head-on.
 const DIELECTRIC: f32 = 0.04;
@@ -56,10 +56,9 @@ pub(super) fn convert(source: &SpecularGlossiness, material: &mut MeshMaterial, 
 fn solve(diffuse: Vec4, specular: Vec3) -> (Vec4, f32) {
     // The targets are `scattered = base * (1 - m)` and `specular = DIELECTRIC * (1 - m) + base * m`.
     let scattered = diffuse.truncate() * (1.0 - specular.max_element()) / (1.0 - DIELECTRIC);
-    let brightness = |color: Vec3| color.dot(Vec3::new(0.2126, 0.7152, 0.0722));
     // Eliminating the base's brightness leaves a quadratic in m.
-    let linear = brightness(scattered + specular) - 2.0 * DIELECTRIC;
-    let constant = DIELECTRIC - brightness(specular);
+    let linear = luminance(scattered + specular) - 2.0 * DIELECTRIC;
+    let constant = DIELECTRIC - luminance(specular);
     let root = ((linear * linear - 4.0 * DIELECTRIC * constant).sqrt() - linear) / (2.0 * DIELECTRIC);
     let metallic = if constant < 0.0 { root.clamp(0.0, 1.0) } else { 0.0 };
     let mirrored = if constant < 0.0 { specular - DIELECTRIC * (1.0 - metallic) } else { Vec3::ZERO };
