@@ -3,7 +3,7 @@
 use super::args::SceneArgs;
 use super::{Outcome, console};
 use crate::assets::ParticleValue;
-use crate::job::{CellSummary, ColumnValues, LabelCount, NamedColumn, ParticleSummary, Summary};
+use crate::job::{CellSummary, ColumnContents, LabelCount, NamedColumn, ParticleSummary, Summary};
 
 /// Labels that are listed for one column.
 const MOST_LISTED: usize = 24;
@@ -66,9 +66,9 @@ fn particle_rows(particles: &ParticleSummary) -> Vec<(&'static str, String)> {
     let width = columns().map(|column| column.name.chars().count()).max().unwrap_or(0).min(40);
     for (index, NamedColumn { name, values }) in columns().enumerate() {
         let values = match values {
-            ColumnValues::Numbers { min: Some(min), max: Some(max) } => format!("{} to {}", short(*min), short(*max)),
-            ColumnValues::Numbers { .. } => "no values".to_owned(),
-            ColumnValues::Labels { labels } => listed(labels),
+            ColumnContents::Numbers { min: Some(min), max: Some(max) } => format!("{} to {}", short(*min), short(*max)),
+            ColumnContents::Numbers { .. } => "no values".to_owned(),
+            ColumnContents::Labels { labels } => listed(labels),
         };
         rows.push((if index == 0 { "columns" } else { "" }, format!("{:width$}  {values}", printable(name))));
     }

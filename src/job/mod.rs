@@ -16,5 +16,5 @@ pub use render::{FrameCounts, FrameRange, JobStats, Monitor, RenderJob, StageSec
 #[cfg(feature = "cli")]
 pub(crate) use render::{refuse_to_replace, timed};
 pub use summary::{
-    CellSummary, ColumnValues, LabelCount, ModelSummary, NamedColumn, ParticleSummary, SpeciesSummary, Summary,
+    CellSummary, ColumnContents, LabelCount, ModelSummary, NamedColumn, ParticleSummary, SpeciesSummary, Summary,
 };

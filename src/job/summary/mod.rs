@@ -2,7 +2,7 @@
 
 mod particles;
 
-pub use particles::{CellSummary, ColumnValues, LabelCount, NamedColumn, ParticleSummary, SpeciesSummary};
+pub use particles::{CellSummary, ColumnContents, LabelCount, NamedColumn, ParticleSummary, SpeciesSummary};
 use serde::{Serialize, Serializer};
 
 use super::Opened;

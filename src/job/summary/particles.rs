@@ -56,14 +56,14 @@ pub struct NamedColumn {
     pub name: String,
     /// What it holds.
     #[serde(flatten)]
-    pub values: ColumnValues,
+    pub values: ColumnContents,
 }
 
 /// What a column holds.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(untagged)]
 #[non_exhaustive]
-pub enum ColumnValues {
+pub enum ColumnContents {
     /// Numbers. If no particle has a value, there is no range.
     Numbers {
         /// The least.
@@ -96,14 +96,14 @@ impl ParticleSummary {
         let column = |(name, contents): (String, ColumnSummary)| {
             let values = match contents {
                 ColumnSummary::Range(range) => {
-                    ColumnValues::Numbers { min: range.map(|it| it[0]), max: range.map(|it| it[1]) }
+                    ColumnContents::Numbers { min: range.map(|it| it[0]), max: range.map(|it| it[1]) }
                 }
                 ColumnSummary::Labels(labels) => {
                     let labels: Vec<_> = labels.into_iter().map(|(name, count)| LabelCount { name, count }).collect();
                     if name == "type" {
                         types.clone_from(&labels);
                     }
-                    ColumnValues::Labels { labels }
+                    ColumnContents::Labels { labels }
                 }
             };
             NamedColumn { name, values }
