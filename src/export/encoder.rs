@@ -72,7 +72,7 @@ impl Destination<'_> {
 /// use raylume::output::{ImageEncoder, ImageFormat};
 /// use raylume::{Assets, PackedScene, Renderer, RendererOptions, Scene};
 ///
-/// let scene = Scene::from_toml("render = { width = 32, height = 18 }\n[[spheres]]")?;
+/// let scene = Scene::from_toml("render = { width = 32, height = 18 }\n[[spheres]]\nradius = 1")?;
 /// let packed = PackedScene::new(&scene, &Assets::default())?;
 /// let mut renderer = Renderer::new(&RendererOptions::default())?;
 /// let mut bytes = Vec::new();

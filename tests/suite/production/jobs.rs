@@ -44,7 +44,7 @@ fn layers_and_aovs_are_the_commands_files() {
     let desk = Desk::new();
     desk.put(
         "lit.toml",
-        "lights = [{}, { type = 'directional' }]\nplanes = [{ material.kind = 'shadow' }]\n[[spheres]]",
+        "lights = [{}, { type = 'directional' }]\nplanes = [{ material.kind = 'shadow' }]\nspheres = [{ center = [0, 1, 0], radius = 1 }]",
     );
     let expected = desk.json(&format!("render lit.toml {QUICK} --layers --aov depth,id -o command.exr --stats -"));
     let mut job = desk.job("library.exr");
@@ -110,7 +110,7 @@ fn frames_in_memory_give_the_pictures_and_the_summary_of_a_file() {
 fn a_summary_is_the_json_of_info() {
     let desk = Desk::new();
     desk.put("part.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
-    desk.put("both.toml", "models = [{ file = 'part.obj' }, { file = 'water.xyz' }]\n[[boxes]]");
+    desk.put("both.toml", "models = [{ file = 'part.obj' }, { file = 'water.xyz' }]\n[[boxes]]\nsize = [1, 1, 1]");
     for name in ["ball.toml", "water.xyz", "part.obj", "both.toml"] {
         let summary = Summary::of(&desk.open(name).unwrap()).unwrap();
         assert_eq!(serde_json::to_value(summary).unwrap(), desk.json(&format!("info {name} --json")), "{name}");
