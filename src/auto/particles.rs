@@ -4,7 +4,7 @@ use glam::{DMat3, DVec3};
 
 use crate::assets::ParticleModel;
 use crate::math::{Bearing, Color};
-use crate::represent::atoms::{Coloring, radii, rounded};
+use crate::represent::atoms::{ParticleColoring, radii, rounded};
 use crate::scene::{ParticleOptions, ParticleStyle, Scene};
 
 /// Three-quarter views, the usual one first. No row of a cubic lattice runs along any of them.
@@ -49,7 +49,7 @@ impl ParticleModel {
         let mut options = ParticleOptions { style: representation.style, ..styled.options.clone() };
         let is_a_range = |[from, to]: &[f64; 2]| from != to;
         options.radius_range = representation.radius_range.filter(is_a_range);
-        if let Coloring::Scale(range) = representation.coloring {
+        if let ParticleColoring::Scale(range) = representation.coloring {
             options.color_range = Some(range).filter(is_a_range);
         }
         let has_bonds = representation.style != ParticleStyle::Spheres;

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::label_colors::LabelColors;
 use super::palette;
-use super::selection::Selection;
+use super::selection::ParticleSelection;
 use super::styled::StyledFrame;
 use crate::data::particles::limits::TYPES;
 use crate::data::particles::{ColumnView, fraction_of};
@@ -30,7 +30,7 @@ pub enum ColorKey {
 
 /// How particles share swatches. It holds no colours, so that those can change while the shapes stay.
 #[derive(Debug)]
-pub enum Coloring {
+pub enum ParticleColoring {
     Scale([f64; 2]),
     Labels {
         names: Vec<String>,
@@ -81,9 +81,9 @@ fn with_material(styled: &StyledFrame) -> Vec<usize> {
     (0..styled.type_options.len()).filter(needs_a_set).collect()
 }
 
-impl Coloring {
+impl ParticleColoring {
     /// Returns the colouring, and each sphere's swatch.
-    pub fn new(styled: &StyledFrame, selection: &Selection) -> Result<(Self, Vec<u32>), Error> {
+    pub fn new(styled: &StyledFrame, selection: &ParticleSelection) -> Result<(Self, Vec<u32>), Error> {
         let name = styled.options.color_by.as_deref().unwrap_or("type");
         let types = &styled.frame.types;
         let column = match styled.column("color_by", name)? {

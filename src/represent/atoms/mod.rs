@@ -15,11 +15,11 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 pub use coloring::ColorKey;
-pub(crate) use coloring::{Coloring, colored_in_order};
+pub(crate) use coloring::{ParticleColoring, colored_in_order};
 use glam::{DVec3, Vec3, Vec4};
 use radii::Radii;
 use rayon::prelude::*;
-use selection::Selection;
+use selection::ParticleSelection;
 pub(crate) use styled::{COMPUTED, StyledFrame, rounded};
 
 use super::{ModelShapes, Strays};
@@ -34,8 +34,8 @@ use crate::scene::{ElementRadii, Material, ParticleOptions, ParticleStyle, TypeO
 #[derive(Debug)]
 pub(crate) struct Representation {
     pub shapes: Arc<ModelShapes>,
-    pub selection: Selection,
-    pub coloring: Coloring,
+    pub selection: ParticleSelection,
+    pub coloring: ParticleColoring,
     pub style: ParticleStyle,
     pub element_radii: ElementRadii,
     /// The bonds are those of beads, and were guessed from more than their distances.
@@ -47,7 +47,7 @@ pub(crate) struct Representation {
 impl Representation {
     pub fn new(styled: &StyledFrame) -> Result<Self, Error> {
         let mut warnings = Vec::new();
-        let mut selection = Selection::new(styled, &mut warnings)?;
+        let mut selection = ParticleSelection::new(styled, &mut warnings)?;
         let style = radii::style(styled);
         let mut radii = Radii::new(styled, style, &selection)?;
         let count = selection.len();
@@ -65,7 +65,7 @@ impl Representation {
             selection.strays = bulk.strays;
             radii = Radii::new(styled, style, &selection)?;
         }
-        let (coloring, sphere_swatches) = Coloring::new(styled, &selection)?;
+        let (coloring, sphere_swatches) = ParticleColoring::new(styled, &selection)?;
         let spheres = selection.instances(styled).map(|it| (it.position - origin).as_vec3().extend(radii.radius(it)));
         let mut shapes = ModelShapes { origin, spheres: spheres.collect(), sphere_swatches, ..ModelShapes::default() };
         let has_bonds = style != ParticleStyle::Spheres;

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::selection::{ParticleInstance, Selection};
+use super::selection::{ParticleInstance, ParticleSelection};
 use super::styled::{StyledFrame, rounded};
 use crate::analysis::bonds::coordination;
 use crate::data::particles::{ColumnView, Element, fraction_of};
@@ -110,7 +110,7 @@ pub struct Radii<'a> {
 }
 
 impl<'a> Radii<'a> {
-    pub fn new(styled: &'a StyledFrame, style: ParticleStyle, selection: &Selection) -> Result<Self, Error> {
+    pub fn new(styled: &'a StyledFrame, style: ParticleStyle, selection: &ParticleSelection) -> Result<Self, Error> {
         let element_radii = element_radii(styled);
         let natural = |code: usize| match (style, styled.sized_element(code)) {
             (ParticleStyle::Sticks, _) => bond_radius(styled, style),
@@ -151,7 +151,7 @@ impl<'a> Radii<'a> {
 }
 
 /// A column holds radii if it says so or if its values could be; an energy or a B-factor is mapped instead.
-fn rule<'a>(styled: &'a StyledFrame, name: &str, selection: &Selection) -> Result<RadiusRule<'a>, Error> {
+fn rule<'a>(styled: &'a StyledFrame, name: &str, selection: &ParticleSelection) -> Result<RadiusRule<'a>, Error> {
     let column = styled.column("radius_by", name)?;
     if let Some(range) = styled.options.radius_range {
         return Ok(RadiusRule::Mapped(column, range));

@@ -3,7 +3,7 @@
 use glam::{DVec3, Vec4Swizzles};
 use rayon::prelude::*;
 
-use super::selection::Selection;
+use super::selection::ParticleSelection;
 use super::styled::{StyledFrame, search_error};
 use crate::analysis::bonds::{BeadBonds, bonded_pairs};
 use crate::data::particles::{BondCoverage, BondList, ColumnView};
@@ -52,7 +52,7 @@ pub fn bonds(pairs: &[[u32; 2]], shapes: &ModelShapes, radius: f32) -> Result<Ve
 /// The pairs of spheres that are bonded, in order.
 pub fn bonded_spheres(
     styled: &StyledFrame,
-    selection: &Selection,
+    selection: &ParticleSelection,
     guess: Option<&BeadBonds<'_>>,
     warnings: &mut Vec<String>,
 ) -> Result<Vec<[u32; 2]>, Error> {
@@ -91,7 +91,7 @@ pub fn bonded_spheres(
     Ok(pairs)
 }
 
-fn close_spheres(styled: &StyledFrame, selection: &Selection) -> Result<Vec<[u32; 2]>, Error> {
+fn close_spheres(styled: &StyledFrame, selection: &ParticleSelection) -> Result<Vec<[u32; 2]>, Error> {
     let bond_cutoffs = styled.bond_cutoffs().map_err(|error| search_error("style", error))?;
     memory::claim(selection.len() * (size_of::<DVec3>() + size_of::<u16>()), "the bonds")?;
     let (positions, classes): (Vec<DVec3>, Vec<u16>) =
@@ -125,7 +125,7 @@ fn drop_unlisted(
 /// then goes to the next copy of the cell, or is left out where there is none.
 fn in_every_copy(
     styled: &StyledFrame,
-    selection: &Selection,
+    selection: &ParticleSelection,
     bonds: &[[u32; 2]],
     longest_direct: f64,
 ) -> Result<Vec<[u32; 2]>, Error> {

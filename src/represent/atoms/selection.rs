@@ -31,7 +31,7 @@ impl ParticleInstance {
 
 /// The instances that are shown. They are numbered copy after copy, and within a copy in the file's order.
 #[derive(Debug)]
-pub struct Selection {
+pub struct ParticleSelection {
     particles: usize,
     pub copies: UVec3,
     edges: DMat3,
@@ -44,7 +44,7 @@ pub struct Selection {
 
 type Predicate<'a> = Box<dyn Fn(ParticleInstance) -> bool + Sync + 'a>;
 
-impl Selection {
+impl ParticleSelection {
     pub fn new(styled: &StyledFrame, warnings: &mut Vec<String>) -> Result<Self, Error> {
         let options = &styled.options;
         let positions = &styled.particles().positions;
