@@ -90,8 +90,7 @@ fn tour_particles(keys: &mut BTreeSet<String>) {
     let mut user = sequence(2);
     user.resize([500.0, 2400.0]);
     tour(&mut user, &["TYPES", "CELL", "FILE", "Ball-and-stick", "Outline", "Add a slice", "Add a filter"], keys);
-    user.harness.get_by_role_and_label(Role::Button, "Settings of Si").click();
-    user.harness.run_steps(3);
+    user.click("Settings of Si");
     for (list, column) in [("Column", "energy"), ("Radius by", "energy"), ("Color by", "energy"), ("Color by", "type")]
     {
         choose(&mut user, list, column);
