@@ -120,6 +120,6 @@ pub use film::Film;
 pub use glam;
 pub use math::{Aabb, Color};
 pub use pack::PackedScene;
-pub use render::{Renderer, RendererOptions};
+pub use render::{Renderer, RendererOptions, Session};
 pub use scene::{Camera, Light, Material, Scene, Shape};
 pub use wgpu;

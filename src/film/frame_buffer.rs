@@ -1,13 +1,18 @@
-//! Linear pixels, before exposure and tone map.
+//! The frame buffer: linear pixels, before exposure and tone map.
 
+use glam::Vec4;
+use rayon::prelude::*;
+
+use super::AovBuffers;
 use crate::error::Error;
 
-/// A whole picture: linear RGB, premultiplied by the alpha that follows it.
+/// A whole picture: linear RGB, premultiplied by the alpha that follows it, and any other channels asked for.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Film {
     width: u32,
     height: u32,
     pixels: Vec<[f32; 4]>,
+    pub(crate) aovs: AovBuffers,
 }
 
 /// Whole rows of a picture, as a render finishes them from the top down.
@@ -21,12 +26,21 @@ pub struct Band<'a> {
     pub pixels: &'a [[f32; 4]],
 }
 
+/// A rectangle of a picture.
+#[derive(Debug)]
+pub(crate) struct Patch {
+    pub left: u32,
+    pub top: u32,
+    pub width: u32,
+    pub pixels: Vec<[f32; 4]>,
+}
+
 /// Takes a picture's bands, from the top down.
 pub type Sink<'a> = dyn FnMut(Band<'_>) -> Result<(), Error> + 'a;
 
 impl Film {
     pub(crate) fn new(width: u32, height: u32) -> Self {
-        Self { width, height, pixels: vec![[0.0; 4]; width as usize * height as usize] }
+        Self { width, height, pixels: vec![[0.0; 4]; width as usize * height as usize], aovs: AovBuffers::default() }
     }
 
     /// [`Film::new`], for a size that may be more than the machine has memory for.
@@ -37,6 +51,15 @@ impl Film {
 
     pub(crate) fn paste(&mut self, band: Band<'_>) {
         self.under(band).copy_from_slice(band.pixels);
+    }
+
+    /// Updates the running mean under `band`. `weight` is the band's share of all the samples so far.
+    pub(crate) fn accumulate(&mut self, band: Band<'_>, weight: f32) {
+        if weight == 1.0 {
+            return self.paste(band);
+        }
+        let pairs = self.under(band).par_iter_mut().zip(band.pixels).with_min_len(1 << 13);
+        pairs.for_each(|(mean, new)| *mean = Vec4::from(*mean).lerp(Vec4::from(*new), weight).into());
     }
 
     /// The pixels in the place of `band`.
@@ -57,6 +80,11 @@ impl Film {
     /// Row after row, from the top left.
     pub fn pixels(&self) -> &[[f32; 4]] {
         &self.pixels
+    }
+
+    /// The channels beside colour.
+    pub fn aovs(&self) -> &AovBuffers {
+        &self.aovs
     }
 
     /// One pixel, if it is inside the picture.

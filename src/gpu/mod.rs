@@ -1,4 +1,4 @@
-//! The GPU back end: it uploads a packed scene, runs `shaders/` over it and reads the picture back.
+//! The GPU back end: it uploads a packed scene, and runs `shaders/` over it band by band.
 
 mod bindings;
 mod buffers;
@@ -8,26 +8,26 @@ mod submission;
 
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::ops::{ControlFlow, Range};
 use std::time::{Duration, Instant};
 
-use crate::error::{Error, GpuError};
-use crate::film::Band;
+use crate::error::GpuError;
 use crate::pack::PackedScene;
 use bindings::Bindings;
 use buffers::resident::Resident;
 pub(crate) use device::adapters::Wanted;
 pub use device::adapters::{Adapter, DeviceChoice, adapters};
 pub(crate) use device::context::Context;
+use device::context::Submission;
 use device::tuning::Tuning;
 use pipelines::cache::DiskCache;
 use pipelines::variant::Variant;
-use submission::band::{self, BandJob, FilmBuffers};
+use submission::band;
 use submission::clock::Clock;
 pub use submission::clock::GpuTimes;
-use submission::ledger::{Ledger, Verdict};
-use submission::pace::{Pace, Paces};
+use submission::ledger::Ledger;
+use submission::pace::Paces;
 use submission::passes::Passes;
+pub(crate) use submission::sweep::{Sweep, SweepOptions};
 
 /// A device with the pipelines and buffers that are kept from frame to frame.
 #[derive(Debug)]
@@ -40,17 +40,30 @@ pub(crate) struct Gpu {
     tuning: Tuning,
     clock: Option<Clock>,
     resident: Resident,
-    film: Option<FilmBuffers>,
+    /// The buffer in which the kernel sums a band's samples.
+    band_sums: Option<wgpu::Buffer>,
+    /// The buffer of the last read-back, for the next.
+    spare_read_back: Option<wgpu::Buffer>,
+    /// A new band waits for this, so that cancelled work neither piles up nor counts in the band's times.
+    last_submission: Option<Submission>,
     ledger: Ledger,
     /// They hold only as long as the scene stays the same.
     paces: Paces,
 }
 
 /// What a dispatch needs.
+#[derive(Debug)]
 struct Kernel {
     pipeline: wgpu::ComputePipeline,
     bind_group: wgpu::BindGroup,
-    film: FilmBuffers,
+    band_sums: wgpu::Buffer,
+}
+
+/// What a GPU lacks for a scene. Making up for it blocks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Missing {
+    Buffers,
+    Pipeline,
 }
 
 impl Gpu {
@@ -63,7 +76,9 @@ impl Gpu {
             tuning: Tuning::new(&context)?,
             clock: context.checked(Clock::new)?,
             resident: Resident::default(),
-            film: None,
+            band_sums: None,
+            spare_read_back: None,
+            last_submission: None,
             ledger: Ledger::default(),
             paces: Paces::new(),
             context,
@@ -78,97 +93,73 @@ impl Gpu {
         &self.context.adapter.name
     }
 
+    /// The first thing that `scene` still needs, if any. It does not block.
+    pub fn missing(&mut self, scene: &PackedScene) -> Result<Option<Missing>, GpuError> {
+        self.note_changes(scene)?;
+        if !self.resident.has_arrived() {
+            return Ok(Some(Missing::Buffers));
+        }
+        let variant = self.upload(scene)?;
+        Ok((!self.pipelines.contains_key(&variant)).then_some(Missing::Pipeline))
+    }
+
+    /// Uploads the buffers or compiles the pipeline.
+    pub fn supply(&mut self, missing: Missing, scene: &PackedScene) -> Result<(), GpuError> {
+        match missing {
+            Missing::Buffers => self.upload(scene).map(drop),
+            Missing::Pipeline => self.prepare(scene),
+        }
+    }
+
     /// Uploads what has changed, and compiles the scene's pipeline if it is new.
     pub fn prepare(&mut self, scene: &PackedScene) -> Result<(), GpuError> {
         self.kernel(scene, &Passes::new(scene, 0..1)).map(drop)
     }
 
-    fn kernel(&mut self, scene: &PackedScene, passes: &Passes) -> Result<Kernel, GpuError> {
-        let context = &self.context;
-        context.ensure_alive()?;
+    fn note_changes(&mut self, scene: &PackedScene) -> Result<(), GpuError> {
+        self.context.ensure_alive()?;
         if self.resident.note_changes(scene) {
             self.paces.clear();
         }
-        let buffers = self.resident.upload(context, &self.bindings, scene)?;
-
-        let variant = Variant::new(scene, buffers.geometry.contents);
-        let pipeline = match self.pipelines.get(&variant) {
-            Some(pipeline) => pipeline.clone(),
-            None => {
-                let start = Instant::now();
-                let compile = |cache: Option<&wgpu::PipelineCache>| {
-                    variant.compile(context, &self.bindings.pipeline_layout, &self.tuning, cache)
-                };
-                let compiled = match &self.cache {
-                    Some(cache) => {
-                        cache.compile(context, (variant, self.tuning), &variant.source(&self.tuning), compile)
-                    }
-                    None => compile(None),
-                };
-                self.compile_time += start.elapsed();
-                compiled?
-            }
-        };
-        self.pipelines.insert(variant, pipeline.clone());
-
-        let band_pixels = band::most_rows(scene, passes, &self.tuning) * scene.uniforms.width;
-        let pixels = u64::from(band_pixels) * u64::from(1 + passes.catcher_slots());
-        let kept = self.film.take().filter(|film| film.holds(pixels));
-        let film = self.film.insert(kept.map_or_else(|| FilmBuffers::new(context, pixels), Ok)?).clone();
-        let bind_group = context.checked(|device| self.bindings.bind(device, &film.sums, &buffers))?;
-        Ok(Kernel { pipeline, bind_group, film })
+        Ok(())
     }
 
-    /// Renders the mean of `samples` and hands it to `sink` in bands, from the top down.
-    pub fn stream(
-        &mut self,
-        scene: &PackedScene,
-        samples: Range<u32>,
-        progress: &mut dyn FnMut(f32) -> ControlFlow<()>,
-        sink: &mut dyn FnMut(Band<'_>) -> Result<(), Error>,
-    ) -> Result<GpuTimes, Error> {
-        let [width, height] = scene.size();
-        let mut passes = Passes::new(scene, samples);
-        let mut kernel = self.kernel(scene, &passes)?;
-        let mut times = GpuTimes::default();
-        let mut top = 0;
-        while top < height {
-            let rows = band::most_rows(scene, &passes, &self.tuning).min(height - top);
-            let mut job = BandJob {
-                context: &self.context,
-                kernel: &kernel,
-                batches: &self.bindings.batches,
-                passes: &passes,
-                clock: self.clock.as_ref(),
-                ledger: &mut self.ledger,
-                first_pace: Pace::new(&self.tuning, heavy_sample_rays(scene, &passes)),
-                tile_height: self.tuning.tile_height,
-                width,
-                top,
-                rows,
-            };
-            job.trace(&mut self.paces, &mut |share| progress((top as f32 + rows as f32 * share) / height as f32))?;
-            // Whether a band starts again depends on the scene alone, so every run splits the same bands alike.
-            passes = match job.read(&mut times, sink)? {
-                Verdict::Whole => {
-                    top += rows;
-                    continue;
-                }
-                Verdict::CutOff => passes.lighter().ok_or(GpuError::CutOff)?,
-                Verdict::WantsCatcherSlots(slots) => passes.with_catcher_slots(slots),
-                Verdict::Unfinished => return Err(self.context.retire(GpuError::Unfinished).into()),
-            };
-            kernel = self.kernel(scene, &passes)?;
+    /// Returns the variant of the shader that the scene needs.
+    fn upload(&mut self, scene: &PackedScene) -> Result<Variant, GpuError> {
+        self.note_changes(scene)?;
+        let buffers = self.resident.upload(&self.context, &self.bindings, scene)?;
+        Ok(Variant::new(scene, buffers.geometry.contents))
+    }
+
+    fn pipeline(&mut self, variant: Variant) -> Result<wgpu::ComputePipeline, GpuError> {
+        if let Some(pipeline) = self.pipelines.get(&variant) {
+            return Ok(pipeline.clone());
         }
-        Ok(times)
+        let context = &self.context;
+        let start = Instant::now();
+        let compile = |cache: Option<&wgpu::PipelineCache>| {
+            variant.compile(context, &self.bindings.pipeline_layout, &self.tuning, cache)
+        };
+        let compiled = match &self.cache {
+            Some(cache) => cache.compile(context, (variant, self.tuning), &variant.source(&self.tuning), compile),
+            None => compile(None),
+        };
+        self.compile_time += start.elapsed();
+        Ok(self.pipelines.entry(variant).or_insert(compiled?).clone())
     }
-}
 
-/// About how many rays one pass traces for a pixel in the worst part of the picture.
-fn heavy_sample_rays(scene: &PackedScene, passes: &Passes) -> u32 {
-    let depth = scene.uniforms.max_depth.max(1);
-    let hits = if scene.material_table.has_glass { depth * depth } else { depth };
-    hits * (1 + passes.rays_per_hit())
+    /// It blocks only if something is [missing](Gpu::missing).
+    fn kernel(&mut self, scene: &PackedScene, passes: &Passes) -> Result<Kernel, GpuError> {
+        let variant = self.upload(scene)?;
+        let pipeline = self.pipeline(variant)?;
+        let context = &self.context;
+        let bytes = band::most_bytes(scene, passes, &self.tuning);
+        let kept = self.band_sums.take().filter(|sums| sums.size() >= bytes);
+        let band_sums = self.band_sums.insert(kept.map_or_else(|| context.storage("pixels", bytes), Ok)?).clone();
+        let buffers = self.resident.upload(context, &self.bindings, scene)?;
+        let bind_group = context.checked(|device| self.bindings.bind(device, &band_sums, &buffers))?;
+        Ok(Kernel { pipeline, bind_group, band_sums })
+    }
 }
 
 fn hash(value: impl Hash) -> u64 {

@@ -1,32 +1,23 @@
-//! Pictures of what each pixel's centre sees: its depth, normal or number.
+//! Casts the rays for a film's depth, normal and id channels, and turns those into pictures.
+
+use std::ops::Range;
+use std::time::Duration;
 
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
-use super::RayHit;
+use super::{BackendChoice, RayHit, Renderer, RendererOptions, Session, SessionOptions};
 use crate::error::Error;
-use crate::film::{Band, Sink};
+use crate::film::{Aov, AovBuffers, AovSample, Band, Sink};
 use crate::math::linear_from_srgb;
 use crate::pack::layout::PackedMaterial;
 use crate::pack::{PackedScene, Part, Ray};
 
-const BAND_PIXELS: u32 = 1 << 18;
 /// Odd, so that no two of the first 2²⁴ numbers get the same colour.
 const ID_SCRAMBLE: u32 = 0x9e_3779;
 /// How far beyond a shadow catcher a ray starts again, as a share of its distance, and how many it may pass.
 const CLEARANCE: f64 = 1e-4;
 const MOST_CATCHERS: usize = 8;
-
-/// A fact about the first visible surface at each pixel's centre. Where there is none, all four channels are 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Aov {
-    /// The distance along the camera's axis, in the scene's units.
-    Depth,
-    /// The unit normal in the scene's axes, turned to face the camera.
-    Normal,
-    /// A number from 1: the scene's objects in order, then each model's spheres, rods and meshes.
-    Id,
-}
 
 /// How an [`Aov`] is put into pixels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,39 +40,66 @@ impl Aov {
 
     /// Casts one ray a pixel on the CPU, and hands the picture to `sink` in bands, from the top down.
     pub fn stream(self, scene: &PackedScene, coding: AovCoding, sink: &mut Sink<'_>) -> Result<(), Error> {
-        let [width, height] = scene.size();
-        let (rows, mut pixels) = ((BAND_PIXELS / width).max(1), Vec::new());
-        for top in (0..height).step_by(rows as usize) {
-            pixels.resize((rows.min(height - top) * width) as usize, [0.0; 4]);
-            pixels.par_chunks_mut(width as usize).enumerate().for_each(|(row, pixels)| {
-                let ray = |x: u32| scene.view().ray(f64::from(x) + 0.5, f64::from(top) + row as f64 + 0.5);
-                for (pixel, hit) in
-                    pixels.iter_mut().zip(first_shown(scene, (0..width).map(ray).collect(), MOST_CATCHERS))
-                {
-                    *pixel = hit.map_or([0.0; 4], |hit| self.color(scene, &hit, coding).extend(1.0).to_array());
-                }
-            });
-            sink(Band { top, width, pixels: &pixels })?;
+        let renderer = Renderer::new(&RendererOptions { backend: BackendChoice::Cpu, ..RendererOptions::default() })?;
+        let options = SessionOptions { samples: Some(0..0), aovs: vec![self], ..SessionOptions::default() };
+        let mut session = Session::new(renderer, scene, options)?;
+        while !session.is_finished() {
+            session.step(Duration::MAX)?;
+            if let Some(band) = session.band() {
+                sink(Band { pixels: &self.encode(session.aovs(), scene, coding), ..band })?;
+            }
         }
         Ok(())
     }
 
-    fn color(self, scene: &PackedScene, hit: &RayHit, coding: AovCoding) -> Vec3 {
-        let depth = || (hit.point - scene.view().eye).dot(scene.view().forward);
-        let id = || scene.geometry.input.id(hit.part) + 1;
-        let shown = match (self, coding) {
-            (Self::Depth, AovCoding::Exact) => return Vec3::splat(depth() as f32),
-            (Self::Normal, AovCoding::Exact) => return hit.normal.as_vec3(),
-            (Self::Id, AovCoding::Exact) => return Vec3::splat(id() as f32),
-            (Self::Depth, AovCoding::Shown) => DVec3::splat(nearness(scene, depth())),
-            (Self::Normal, AovCoding::Shown) => hit.normal * 0.5 + 0.5,
-            (Self::Id, AovCoding::Shown) => {
-                let [_, color @ ..] = id().wrapping_mul(ID_SCRAMBLE).to_be_bytes();
-                DVec3::from(color.map(f64::from)) / 255.0
+    /// This channel of `buffers` as pixels, or none if it is not among them. Where nothing is seen, a pixel is clear.
+    pub fn encode(self, buffers: &AovBuffers, scene: &PackedScene, coding: AovCoding) -> Vec<[f32; 4]> {
+        fn encode_all<T: Copy + Sync>(
+            values: Option<&[T]>,
+            is_hit: impl Fn(T) -> bool + Sync,
+            color: impl Fn(T) -> Vec3 + Sync,
+        ) -> Vec<[f32; 4]> {
+            let pixel = |&value: &T| if is_hit(value) { color(value).extend(1.0).to_array() } else { [0.0; 4] };
+            values.unwrap_or_default().par_iter().with_min_len(1 << 12).map(pixel).collect()
+        }
+        let linear = |srgb: DVec3| srgb.as_vec3().map(linear_from_srgb);
+        let depth_color = |depth: f32| match coding {
+            AovCoding::Exact => Vec3::splat(depth),
+            AovCoding::Shown => linear(DVec3::splat(nearness(scene, depth.into()))),
+        };
+        let normal_color = |normal: Vec3| match coding {
+            AovCoding::Exact => normal,
+            AovCoding::Shown => linear(normal.as_dvec3() * 0.5 + 0.5),
+        };
+        let id_color = |id: u32| match coding {
+            AovCoding::Exact => Vec3::splat(id as f32),
+            AovCoding::Shown => {
+                let [_, color @ ..] = id.wrapping_mul(ID_SCRAMBLE).to_be_bytes();
+                linear(DVec3::from(color.map(f64::from)) / 255.0)
             }
         };
-        shown.as_vec3().map(linear_from_srgb)
+        match self {
+            Self::Depth => encode_all(buffers.depth(), f32::is_finite, depth_color),
+            Self::Normal => encode_all(buffers.normal(), |normal| normal != Vec3::ZERO, normal_color),
+            Self::Id => encode_all(buffers.id(), |id| id != 0, id_color),
+        }
     }
+}
+
+/// Casts a ray through the centre of each pixel of `rows`, and appends what they hit to `buffers`.
+pub(super) fn cast_rows(scene: &PackedScene, rows: Range<u32>, buffers: &mut AovBuffers) {
+    let view = scene.view();
+    let sample = |hit: RayHit| AovSample {
+        depth: (hit.point - view.eye).dot(view.forward) as f32,
+        normal: hit.normal.as_vec3(),
+        id: scene.geometry.input.id(hit.part) + 1,
+    };
+    let cast_row = |y: u32| -> Vec<_> {
+        let rays = (0..scene.size()[0]).map(|x| view.ray(f64::from(x) + 0.5, f64::from(y) + 0.5)).collect();
+        first_shown(scene, rays, MOST_CATCHERS).into_iter().map(|hit| hit.map_or(AovSample::MISS, sample)).collect()
+    };
+    let rows: Vec<_> = rows.into_par_iter().map(cast_row).collect();
+    rows.iter().for_each(|row| buffers.extend(row));
 }
 
 /// The first surface along each ray that is no shadow catcher, since those are not seen.

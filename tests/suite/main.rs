@@ -17,6 +17,7 @@ mod random_scene;
 mod scene_file;
 mod scene_overrides;
 mod scene_save;
+mod session;
 mod sky_map;
 #[cfg(feature = "viewer")]
 mod viewer;

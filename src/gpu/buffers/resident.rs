@@ -48,6 +48,11 @@ impl Resident {
         changed
     }
 
+    /// Whether the device holds the scene that was last noted, so that [`Resident::upload`] will not wait.
+    pub fn has_arrived(&self) -> bool {
+        self.has_arrived
+    }
+
     /// Uploads what is missing of the scene that was last noted.
     pub fn upload(
         &mut self,

@@ -2,7 +2,8 @@
 
 use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::{Once, OnceLock, mpsc};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Once, OnceLock};
 
 use wgpu::ErrorFilter;
 
@@ -49,7 +50,7 @@ impl Context {
         let (value, error) = self.in_error_scopes(work);
         let Some(error) = error else { return Ok(value) };
         // A lost device reports nothing itself, but its objects are invalid too.
-        self.wait(self.in_error_scopes(|_| self.queue.submit([])).0)?;
+        self.wait_for_index(self.in_error_scopes(|_| self.queue.submit([])).0)?;
         Err(error.into())
     }
 
@@ -61,16 +62,59 @@ impl Context {
         (value, scopes.into_iter().rev().fold(None, |first, scope| first.or(pollster::block_on(scope.pop()))))
     }
 
-    pub fn wait(&self, submission: wgpu::SubmissionIndex) -> Result<(), GpuError> {
-        let until_done = wgpu::PollType::Wait { submission_index: Some(submission), timeout: None };
-        // wgpu panics if the device is lost during the wait.
-        match catch_quietly(|| self.device.poll(until_done)) {
+    /// Submits the commands that `record` adds, and does not wait for them.
+    pub fn submit(&self, label: &str, record: impl FnOnce(&mut wgpu::CommandEncoder)) -> Result<Submission, GpuError> {
+        self.checked(|device| {
+            let mut encoder = device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some(label) });
+            record(&mut encoder);
+            let is_done = Arc::new(AtomicBool::new(false));
+            let flag = Arc::clone(&is_done);
+            encoder.on_submitted_work_done(move || flag.store(true, Ordering::Release));
+            Submission { index: self.queue.submit([encoder.finish()]), is_done }
+        })
+    }
+
+    /// Brings every [`Submission`] and [`ReadBack`] up to date, and does not wait.
+    pub fn poll(&self) -> Result<(), GpuError> {
+        self.poll_device(wgpu::PollType::Poll)
+    }
+
+    pub fn wait(&self, submission: &Submission) -> Result<(), GpuError> {
+        self.wait_for_index(submission.index.clone())?;
+        // The callback may be attached to a later submission by another thread.
+        submission.is_done.store(true, Ordering::Release);
+        Ok(())
+    }
+
+    fn wait_for_index(&self, index: wgpu::SubmissionIndex) -> Result<(), GpuError> {
+        self.poll_device(wgpu::PollType::Wait { submission_index: Some(index), timeout: None })
+    }
+
+    fn poll_device(&self, how: wgpu::PollType) -> Result<(), GpuError> {
+        // wgpu panics if it finds the device lost.
+        match catch_quietly(|| self.device.poll(how)) {
             Some(Ok(_)) => Ok(()),
             _ => Err(self.retire(GpuError::Lost)),
         }
     }
 
-    /// Runs the commands that `record` adds, then shows `look` the first `bytes` of `buffer`.
+    /// Submits the commands that `record` adds, and asks for the first `bytes` of `buffer` once they have run.
+    pub fn start_read_back(
+        &self,
+        buffer: wgpu::Buffer,
+        bytes: u64,
+        record: impl FnOnce(&mut wgpu::CommandEncoder),
+    ) -> Result<ReadBack, GpuError> {
+        let mapping = Arc::new(OnceLock::new());
+        let outcome = Arc::clone(&mapping);
+        let submission = self.submit("read-back", |encoder| {
+            record(encoder);
+            encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, ..bytes, move |result| _ = outcome.set(result));
+        })?;
+        Ok(ReadBack { submission, buffer, bytes, mapping })
+    }
+
+    /// Runs the commands that `record` adds, waits for them, and shows `look` the first `bytes` of `buffer`.
     pub fn read_back<T>(
         &self,
         buffer: &wgpu::Buffer,
@@ -78,19 +122,11 @@ impl Context {
         record: impl FnOnce(&mut wgpu::CommandEncoder),
         look: impl FnOnce(&[u8]) -> T,
     ) -> Result<T, GpuError> {
-        let (sender, receiver) = mpsc::channel();
-        let submission = self.checked(|device| {
-            let label = Some("read-back");
-            let mut encoder = device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label });
-            record(&mut encoder);
-            let submission = self.queue.submit([encoder.finish()]);
-            buffer.map_async(wgpu::MapMode::Read, ..bytes, move |result| drop(sender.send(result)));
-            submission
-        })?;
-        self.wait(submission)?;
-        let view = receiver.recv().ok().and_then(Result::ok).and_then(|()| buffer.get_mapped_range(..bytes).ok());
-        let seen = look(&view.ok_or_else(|| self.retire(GpuError::Lost))?);
-        self.checked(|_| buffer.unmap())?;
+        let read_back = self.start_read_back(buffer.clone(), bytes, record)?;
+        self.wait(&read_back.submission)?;
+        read_back.mapping.wait();
+        let seen = look(&read_back.view(self)?);
+        read_back.unmap(self)?;
         Ok(seen)
     }
 
@@ -101,6 +137,52 @@ impl Context {
 
     pub fn ensure_alive(&self) -> Result<(), GpuError> {
         self.failure.get().cloned().map_or(Ok(()), Err)
+    }
+}
+
+/// Commands that were sent to the device.
+#[derive(Clone, Debug)]
+pub struct Submission {
+    index: wgpu::SubmissionIndex,
+    is_done: Arc<AtomicBool>,
+}
+
+impl Submission {
+    /// Whether the device had finished it at the last poll.
+    pub fn is_done(&self) -> bool {
+        self.is_done.load(Ordering::Acquire)
+    }
+}
+
+/// Bytes on their way from the device.
+///
+/// It owns its buffer. If it is abandoned the buffer is dropped too, since a pending mapping could complete a later
+/// one too early.
+#[derive(Debug)]
+pub struct ReadBack {
+    pub submission: Submission,
+    buffer: wgpu::Buffer,
+    bytes: u64,
+    mapping: Arc<OnceLock<Result<(), wgpu::BufferAsyncError>>>,
+}
+
+impl ReadBack {
+    /// Whether the bytes had arrived, or failed to, at the last poll.
+    pub fn has_ended(&self) -> bool {
+        self.mapping.get().is_some()
+    }
+
+    /// The bytes, once it has ended.
+    pub fn view(&self, context: &Context) -> Result<wgpu::BufferView, GpuError> {
+        let is_mapped = self.mapping.get().is_some_and(Result::is_ok);
+        let view = is_mapped.then(|| self.buffer.get_mapped_range(..self.bytes).ok()).flatten();
+        view.ok_or_else(|| context.retire(GpuError::Lost))
+    }
+
+    /// Returns the buffer for another read-back. No view of it may be left.
+    pub fn unmap(self, context: &Context) -> Result<wgpu::Buffer, GpuError> {
+        context.checked(|_| self.buffer.unmap())?;
+        Ok(self.buffer)
     }
 }
 

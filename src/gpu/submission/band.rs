@@ -1,22 +1,23 @@
-//! Traces one band of a picture in short submissions, and reads it back.
+//! Traces one band of a picture in short submissions, and checks that they ran. Only [`BandJob::wait`] blocks.
 
 use std::collections::VecDeque;
-use std::ops::{ControlFlow, Range};
-use std::time::Instant;
+use std::ops::Range;
+use std::time::{Duration, Instant};
 
 use wgpu::BufferUsages;
 
 use super::clock::{Clock, GpuTimes, Ticks};
-use super::ledger::{Ledger, Verdict};
-use super::pace::{Pace, Paces, scattering_stride};
+use super::ledger::Verdict;
+use super::pace::{INTERACTIVE_SUBMISSION_TIME, Pace, Paces, SUBMISSION_TIME, scattering_stride};
 use super::passes::Passes;
-use crate::error::{Error, GpuError};
-use crate::film::Band;
+use super::sweep::SweepOptions;
+use crate::error::GpuError;
 use crate::gpu::bindings::layout::{Batch, FILM_HEADER, TILE_WIDTH};
 use crate::gpu::bindings::{BATCH_STRIDE, MOST_BATCHES};
+use crate::gpu::device::context::{ReadBack, Submission};
 use crate::gpu::device::tuning::Tuning;
 use crate::gpu::device::upload::buffer;
-use crate::gpu::{Context, Kernel};
+use crate::gpu::{Gpu, Kernel};
 use crate::pack::PackedScene;
 
 /// A band is at most 32 MiB: all of a 1920×1080 picture, in one dispatch a pass and one read-back.
@@ -25,181 +26,250 @@ const BAND_PIXELS: u32 = 1 << 21;
 const MOST_TILES: u32 = 65_535;
 /// With a second submission waiting, the device never idles while the host makes the next.
 const IN_FLIGHT: usize = 2;
+/// A read-back holds the clock's ticks, then the header, then any pixels.
+const HEADER_OFFSET: usize = size_of::<Ticks>();
+const PIXELS_OFFSET: usize = HEADER_OFFSET + FILM_HEADER;
 
 /// The height of the scene's bands. It does not depend on timing, because retries go band by band.
-pub fn most_rows(scene: &PackedScene, passes: &Passes, tuning: &Tuning) -> u32 {
+fn most_rows(scene: &PackedScene, passes: &Passes, tuning: &Tuning) -> u32 {
+    let [width, height] = scene.size();
     let tiles = (BAND_PIXELS / (1 + passes.catcher_slots()) / tuning.tile_pixels()).min(MOST_TILES);
-    ((tiles / scene.uniforms.width.div_ceil(TILE_WIDTH)).max(1) * tuning.tile_height).min(scene.uniforms.height)
+    ((tiles / width.div_ceil(TILE_WIDTH)).max(1) * tuning.tile_height).min(height)
 }
 
-/// Each of a pixel's catcher slots counts as a pixel too.
-fn film_bytes(pixels: u64) -> u64 {
-    FILM_HEADER as u64 + pixels * size_of::<[f32; 4]>() as u64
+/// The size of the buffer that holds any band's header, pixels and catcher slots.
+pub fn most_bytes(scene: &PackedScene, passes: &Passes, tuning: &Tuning) -> u64 {
+    let pixels = most_rows(scene, passes, tuning) * scene.size()[0];
+    FILM_HEADER as u64 + pixel_bytes(pixels) * u64::from(1 + passes.catcher_slots())
 }
 
-#[derive(Clone, Debug)]
-pub struct FilmBuffers {
-    pub sums: wgpu::Buffer,
-    /// The film, then the ticks of its clock.
-    read_back: wgpu::Buffer,
+fn pixel_bytes(pixels: u32) -> u64 {
+    u64::from(pixels) * size_of::<[f32; 4]>() as u64
 }
 
-impl FilmBuffers {
-    pub fn new(context: &Context, pixels: u64) -> Result<Self, GpuError> {
-        let (bytes, readable) = (film_bytes(pixels), BufferUsages::MAP_READ | BufferUsages::COPY_DST);
-        Ok(Self {
-            sums: context.storage("pixels", bytes)?,
-            read_back: context
-                .checked(|device| buffer(device, "pixels to read back", bytes + size_of::<Ticks>() as u64, readable))?,
-        })
+/// A band that the device has finished, or has had to give up.
+#[derive(Debug)]
+pub struct TracedBand {
+    pub verdict: Verdict,
+    view: wgpu::BufferView,
+    read_back: ReadBack,
+}
+
+impl TracedBand {
+    /// Straight from the mapped buffer. There are none if they were left on the device.
+    pub fn pixels(&self) -> &[[f32; 4]] {
+        bytemuck::cast_slice(&self.view[PIXELS_OFFSET..])
     }
 
-    pub fn holds(&self, pixels: u64) -> bool {
-        self.sums.size() >= film_bytes(pixels)
+    pub fn release(self, gpu: &mut Gpu) -> Result<(), GpuError> {
+        drop(self.view);
+        gpu.spare_read_back = Some(self.read_back.unmap(&gpu.context)?);
+        Ok(())
     }
+}
+
+#[derive(Debug)]
+struct InFlight {
+    submission: Submission,
+    /// Its work starts where that of the one before it ends.
+    end: u64,
 }
 
 /// A band's work is numbered tile by tile within a pass, and pass by pass.
-pub struct BandJob<'a> {
-    pub context: &'a Context,
-    pub kernel: &'a Kernel,
-    pub batches: &'a wgpu::Buffer,
-    pub passes: &'a Passes,
-    pub clock: Option<&'a Clock>,
-    pub ledger: &'a mut Ledger,
+#[derive(Debug)]
+pub struct BandJob {
+    pub rows: Range<u32>,
+    pub passes: Passes,
+    options: SweepOptions,
     /// The pace of work that has not been timed yet.
-    pub first_pace: Pace,
-    pub tile_height: u32,
-    pub width: u32,
-    pub top: u32,
-    pub rows: u32,
+    first_pace: Pace,
+    width: u32,
+    tiles: u64,
+    submitted: u64,
+    done: u64,
+    in_flight: VecDeque<InFlight>,
+    read_back: Option<ReadBack>,
+    /// When the device began the oldest work in flight, as far as the host can tell.
+    busy_since: Instant,
+    last_look: Instant,
 }
 
-impl BandJob<'_> {
-    /// Traces the band. `progress` hears the share that is done.
-    ///
-    /// A software driver is asked after each submission whether it cut a loop off, so that no more work is wasted.
-    pub fn trace(&mut self, paces: &mut Paces, progress: &mut dyn FnMut(f32) -> ControlFlow<()>) -> Result<(), Error> {
-        let context = self.context;
-        let all = self.work();
-        let software = !context.adapter.hardware;
-        // Passes of different kinds never share a submission, so that each kind is timed on its own.
-        let most_passes = if self.passes.is_split() { 1 } else { MOST_BATCHES as u64 };
-        let most_in_flight = if software { 1 } else { IN_FLIGHT };
-        let (mut submitted, mut done, mut in_flight) = (0, 0, VecDeque::new());
-        let mut busy_since = Instant::now();
-        while done < all {
-            if progress(done as f32 / all as f32).is_break() {
-                return Err(Error::Cancelled);
+impl BandJob {
+    pub fn new(scene: &PackedScene, top: u32, passes: Passes, tuning: &Tuning, options: SweepOptions) -> Self {
+        let [width, height] = scene.size();
+        let rows = most_rows(scene, &passes, tuning).min(height - top);
+        Self {
+            rows: top..top + rows,
+            first_pace: Pace::new(tuning, passes.most_rays_per_pixel(scene)),
+            passes,
+            options,
+            width,
+            tiles: (width.div_ceil(TILE_WIDTH) * rows.div_ceil(tuning.tile_height)).into(),
+            submitted: 0,
+            done: 0,
+            in_flight: VecDeque::new(),
+            read_back: None,
+            busy_since: Instant::now(),
+            last_look: Instant::now(),
+        }
+    }
+
+    /// The share that is done. The read-back counts as one more tile.
+    pub fn progress(&self) -> f32 {
+        self.done as f32 / (self.work() + 1) as f32
+    }
+
+    /// Notes what the device has finished, and keeps its queue filled.
+    pub(in crate::gpu) fn poll(
+        &mut self,
+        gpu: &mut Gpu,
+        kernel: &Kernel,
+        times: &mut GpuTimes,
+    ) -> Result<Option<TracedBand>, GpuError> {
+        gpu.context.ensure_alive()?;
+        gpu.context.poll()?;
+        if self.submitted == 0 && gpu.last_submission.as_ref().is_some_and(|earlier| !earlier.is_done()) {
+            return Ok(None);
+        }
+        self.note_finished_work(&mut gpu.paces);
+
+        if let Some(read_back) = self.read_back.take_if(|read_back| self.in_flight.is_empty() && read_back.has_ended())
+        {
+            let view = read_back.view(&gpu.context)?;
+            let band = TracedBand { verdict: gpu.ledger.audit(&view[HEADER_OFFSET..]), view, read_back };
+            if self.done == self.work() {
+                times.read_back += self.busy_since.elapsed();
+                if gpu.clock.is_some() {
+                    let ticks = bytemuck::pod_read_unaligned(&band.view[..HEADER_OFFSET]);
+                    *times.tracing.get_or_insert_default() += Clock::elapsed(&gpu.context.queue, ticks);
+                }
             }
-            while in_flight.len() < most_in_flight && submitted < all {
-                let most = (submitted / self.tiles() + most_passes) * self.tiles();
-                let end = (submitted + self.pace_at(paces, submitted).tiles()).min(most).min(all);
-                in_flight.push_back((context.checked(|device| self.submit(device, submitted..end))?, end));
-                submitted = end;
+            if self.done == self.work() || band.verdict == Verdict::CutOff {
+                return Ok(Some(band));
             }
-            if let Some((submission, end)) = in_flight.pop_front() {
-                context.wait(submission)?;
-                self.pace_at(paces, done).took(end - done, busy_since.elapsed());
-                (done, busy_since) = (end, Instant::now());
-            }
-            if software && done < all && self.is_cut_off()? {
-                break;
+            band.release(gpu)?;
+        }
+
+        while self.read_back.is_none() && self.in_flight.len() < IN_FLIGHT {
+            self.submit(gpu, kernel)?;
+            // A software driver is asked after each submission whether it cut a loop off, so that no work is wasted.
+            if self.submitted == self.work() || gpu.tuning.software {
+                self.read_back = Some(self.start_read_back(gpu, kernel)?);
             }
         }
+        Ok(None)
+    }
+
+    /// Blocks until the oldest submission is done.
+    pub fn wait(&mut self, gpu: &mut Gpu) -> Result<(), GpuError> {
+        let tracing = self.in_flight.front().map(|oldest| &oldest.submission);
+        let reading = self.read_back.as_ref().map(|read_back| &read_back.submission);
+        if let Some(submission) = tracing.or(reading).or(gpu.last_submission.as_ref()) {
+            gpu.context.wait(submission)?;
+        }
+        self.last_look = Instant::now();
+        self.note_finished_work(&mut gpu.paces);
         Ok(())
     }
 
-    fn is_cut_off(&self) -> Result<bool, GpuError> {
-        self.mapped(FILM_HEADER as u64, None, |film| self.ledger.audit(film) == Verdict::CutOff)
+    fn note_finished_work(&mut self, paces: &mut Paces) {
+        // A caller that looks once a frame never sees a time below one frame, so the aim must lie above that.
+        let least_aim = self.last_look.elapsed().mul_f32(1.5).min(SUBMISSION_TIME);
+        let aim =
+            if self.options.is_interactive { INTERACTIVE_SUBMISSION_TIME.max(least_aim) } else { SUBMISSION_TIME };
+        self.last_look = Instant::now();
+        // Of several that are found finished together, only the first has a known start.
+        let mut time: Option<Duration> = Some(self.busy_since.elapsed());
+        while let Some(finished) = self.in_flight.pop_front_if(|oldest| oldest.submission.is_done()) {
+            if let Some(time) = time.take() {
+                self.pace_at(paces, self.done).took(finished.end - self.done, time, aim);
+            }
+            self.done = finished.end;
+            self.busy_since = self.last_look;
+        }
     }
 
     fn pace_at<'a>(&self, paces: &'a mut Paces, work: u64) -> &'a mut Pace {
-        let rows = self.top..self.top + self.rows;
-        paces.entry((rows, self.passes.kind(work / self.tiles()))).or_insert(self.first_pace)
+        paces.entry((self.rows.clone(), self.passes.kind(work / self.tiles))).or_insert(self.first_pace)
     }
 
-    /// Hands the band to `sink`, straight from the mapped buffer, if it is whole.
-    pub fn read(
-        &self,
-        times: &mut GpuTimes,
-        sink: &mut dyn FnMut(Band<'_>) -> Result<(), Error>,
-    ) -> Result<Verdict, Error> {
-        let start = Instant::now();
-        self.mapped(self.bytes(), self.clock, |view| {
-            let (film, ticks) = view.split_at(self.bytes() as usize);
-            times.read_back += start.elapsed();
-            if self.clock.is_some() {
-                *times.tracing.get_or_insert_default() +=
-                    Clock::elapsed(&self.context.queue, bytemuck::pod_read_unaligned(ticks));
+    fn submit(&mut self, gpu: &mut Gpu, kernel: &Kernel) -> Result<(), GpuError> {
+        // Passes of different kinds never share a submission, so that each kind is timed on its own.
+        let most_passes = if self.passes.is_split() { 1 } else { MOST_BATCHES as u64 };
+        let start = self.submitted;
+        let latest_end = ((start / self.tiles + most_passes) * self.tiles).min(self.work());
+        let work = start..(start + self.pace_at(&mut gpu.paces, start).tiles()).min(latest_end);
+        let submission = gpu.context.submit("band", |encoder| {
+            if work.start == 0 {
+                encoder.clear_buffer(&kernel.band_sums, 0, Some(FILM_HEADER as u64));
+                gpu.ledger.open_band();
             }
-            let band = Band { top: self.top, width: self.width, pixels: bytemuck::cast_slice(&film[FILM_HEADER..]) };
-            match self.ledger.audit(film) {
-                Verdict::Whole => sink(band).map(|()| Verdict::Whole),
-                fault => Ok(fault),
+            let timestamp_writes =
+                gpu.clock.as_ref().and_then(|clock| clock.writes(work.start == 0, work.end == self.work()));
+            let mut compute =
+                encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some("band"), timestamp_writes });
+            compute.set_pipeline(&kernel.pipeline);
+            let mut batches = Vec::new();
+            for pass in work.start / self.tiles..work.end.div_ceil(self.tiles) {
+                let (mut batch, tiles) = self.batch(pass, &work);
+                batch.receipt = gpu.ledger.enter(tiles);
+                compute.set_bind_group(0, &kernel.bind_group, &[batches.len() as u32]);
+                compute.dispatch_workgroups(tiles, 1, 1);
+                batches.extend_from_slice(bytemuck::bytes_of(&batch));
+                batches.resize(batches.len().next_multiple_of(BATCH_STRIDE), 0);
             }
-        })?
-    }
-
-    /// Shows `look` the first `bytes` of the film, followed by room for the ticks of `clock`.
-    fn mapped<T>(&self, bytes: u64, clock: Option<&Clock>, look: impl FnOnce(&[u8]) -> T) -> Result<T, GpuError> {
-        let film = &self.kernel.film;
-        let copy = |encoder: &mut wgpu::CommandEncoder| {
-            // The header vouches for the pixels, so it is copied last.
-            let header = FILM_HEADER as u64;
-            encoder.copy_buffer_to_buffer(&film.sums, header, &film.read_back, header, bytes - header);
-            encoder.copy_buffer_to_buffer(&film.sums, 0, &film.read_back, 0, header);
-            if let Some(clock) = clock {
-                clock.copy_ticks(encoder, &film.read_back, bytes);
-            }
-        };
-        self.context.read_back(&film.read_back, bytes + size_of::<Ticks>() as u64, copy, look)
-    }
-
-    fn submit(&mut self, device: &wgpu::Device, work: Range<u64>) -> wgpu::SubmissionIndex {
-        let (film, label) = (&self.kernel.film, Some("band"));
-        let mut encoder = device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label });
-        if work.start == 0 {
-            encoder.clear_buffer(&film.sums, 0, Some(FILM_HEADER as u64));
-            self.ledger.open_band();
+            gpu.context.queue.write_buffer(&gpu.bindings.batches, 0, &batches);
+        })?;
+        if self.in_flight.is_empty() {
+            self.busy_since = Instant::now();
         }
-        let timestamp_writes = self.clock.and_then(|clock| clock.writes(work.start == 0, work.end == self.work()));
-        let mut compute = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label, timestamp_writes });
-        compute.set_pipeline(&self.kernel.pipeline);
-        let mut batches = Vec::new();
-        for pass in work.start / self.tiles()..work.end.div_ceil(self.tiles()) {
-            let (mut batch, tiles) = self.batch(pass, &work);
-            batch.receipt = self.ledger.enter(tiles);
-            compute.set_bind_group(0, &self.kernel.bind_group, &[batches.len() as u32]);
-            compute.dispatch_workgroups(tiles, 1, 1);
-            batches.extend_from_slice(bytemuck::bytes_of(&batch));
-            batches.resize(batches.len().next_multiple_of(BATCH_STRIDE), 0);
-        }
-        drop(compute);
-        self.context.queue.write_buffer(self.batches, 0, &batches);
-        self.context.queue.submit([encoder.finish()])
+        self.submitted = work.end;
+        gpu.last_submission = Some(submission.clone());
+        self.in_flight.push_back(InFlight { submission, end: work.end });
+        Ok(())
     }
 
     /// The part of `work` that is in `pass`, and its number of tiles.
     fn batch(&self, pass: u64, work: &Range<u64>) -> (Batch, u32) {
-        let start = pass * self.tiles();
-        let (first, end) = (work.start.saturating_sub(start), (work.end - start).min(self.tiles()));
-        // A part of a pass takes tiles from all over the band, so that its time foretells that of the next part.
-        let tile_stride = if end - first == self.tiles() { 1 } else { scattering_stride(self.tiles() as u32) };
+        let start = pass * self.tiles;
+        let first = work.start.saturating_sub(start);
+        let count = (work.end - start).min(self.tiles) - first;
+        // A part of a pass takes tiles from all over the band, so that its time predicts that of the next part.
+        let tile_stride = if count == self.tiles { 1 } else { scattering_stride(self.tiles as u32) };
+        let rows = self.rows.len() as u32;
         let batch =
-            Batch { top: self.top, rows: self.rows, first_tile: first as u32, tile_stride, ..self.passes.batch(pass) };
-        (batch, (end - first) as u32)
+            Batch { top: self.rows.start, rows, first_tile: first as u32, tile_stride, ..self.passes.batch(pass) };
+        (batch, count as u32)
     }
 
-    fn tiles(&self) -> u64 {
-        (self.width.div_ceil(TILE_WIDTH) * self.rows.div_ceil(self.tile_height)).into()
+    /// Asks for the header. After the band's last work it asks for the ticks too, and the pixels if they are wanted.
+    fn start_read_back(&self, gpu: &mut Gpu, kernel: &Kernel) -> Result<ReadBack, GpuError> {
+        let is_last = self.submitted == self.work();
+        let pixels = if is_last && self.options.reads_pixels { self.width * self.rows.len() as u32 } else { 0 };
+        let bytes = PIXELS_OFFSET as u64 + pixel_bytes(pixels);
+        let usage = BufferUsages::MAP_READ | BufferUsages::COPY_DST;
+        let target = match gpu.spare_read_back.take().filter(|spare| spare.size() >= bytes) {
+            Some(spare) => spare,
+            None => gpu.context.checked(|device| buffer(device, "pixels to read back", bytes, usage))?,
+        };
+        gpu.context.start_read_back(target.clone(), bytes, |encoder| {
+            // The header vouches for the pixels, so it is copied after them.
+            let header = FILM_HEADER as u64;
+            encoder.copy_buffer_to_buffer(
+                &kernel.band_sums,
+                header,
+                &target,
+                PIXELS_OFFSET as u64,
+                pixel_bytes(pixels),
+            );
+            encoder.copy_buffer_to_buffer(&kernel.band_sums, 0, &target, HEADER_OFFSET as u64, header);
+            if let Some(clock) = gpu.clock.as_ref().filter(|_| is_last) {
+                clock.copy_ticks(encoder, &target, 0);
+            }
+        })
     }
 
     fn work(&self) -> u64 {
-        self.tiles() * self.passes.count()
-    }
-
-    fn bytes(&self) -> u64 {
-        film_bytes((self.width * self.rows).into())
+        self.tiles * self.passes.count()
     }
 }

@@ -5,3 +5,4 @@ pub mod clock;
 pub mod ledger;
 pub mod pace;
 pub mod passes;
+pub mod sweep;

@@ -8,13 +8,15 @@ use super::passes::PassKind;
 use crate::gpu::device::tuning::Tuning;
 
 /// Far below the two seconds at which drivers reset, and short enough for a desktop to stay alive.
-const SUBMISSION_TIME: Duration = Duration::from_millis(50);
+pub const SUBMISSION_TIME: Duration = Duration::from_millis(50);
+/// The aim where a window's frames wait in the same queue: two such submissions fit a frame at 60 Hz.
+pub const INTERACTIVE_SUBMISSION_TIME: Duration = Duration::from_millis(8);
 /// A submission may take this long if a smaller one would leave most of the device idle.
 const LONGEST_TIME: Duration = Duration::from_millis(250);
 /// A submission may have missed a small, heavy part of the band, so the next is not much larger.
 const MOST_GROWTH: f64 = 4.0;
 
-/// The pace of each band's rows in each kind of pass. Sky says nothing of what is below it, nor one light of the next.
+/// A pace for each band and kind of pass, since the time of one does not predict another's: a band may be all sky.
 pub type Paces = HashMap<(Range<u32>, PassKind), Pace>;
 
 #[derive(Clone, Copy, Debug)]
@@ -40,11 +42,12 @@ impl Pace {
         self.tiles
     }
 
-    pub fn took(&mut self, tiles: u64, time: Duration) {
+    /// Learns from a submission of `tiles` that took `time`, so that the next takes about `aim`.
+    pub fn took(&mut self, tiles: u64, time: Duration, aim: Duration) {
         let fitting = |limit: Duration| (tiles as f64 * limit.div_duration_f64(time).min(MOST_GROWTH)) as u64;
-        let paced = fitting(SUBMISSION_TIME).max(fitting(LONGEST_TIME).clamp(self.fewest_tiles, self.busy_tiles));
+        let paced = fitting(aim).max(fitting(LONGEST_TIME).clamp(self.fewest_tiles, self.busy_tiles));
         // The small remainder of a band is mostly overhead, so being quick never lowers the pace.
-        self.tiles = if time > SUBMISSION_TIME { paced } else { paced.max(self.tiles) };
+        self.tiles = if time > aim { paced } else { paced.max(self.tiles) };
     }
 }
 
@@ -74,7 +77,7 @@ mod tests {
         for microseconds_per_tile in [1, 100] {
             let mut pace = Pace::new(&Tuning::default(), 5);
             for _ in 0..4 {
-                pace.took(pace.tiles(), Duration::from_micros(pace.tiles() * microseconds_per_tile));
+                pace.took(pace.tiles(), Duration::from_micros(pace.tiles() * microseconds_per_tile), SUBMISSION_TIME);
             }
             assert!((49_000..=50_000).contains(&(pace.tiles() * microseconds_per_tile)), "{pace:?}");
         }
@@ -84,13 +87,13 @@ mod tests {
     fn it_starves_the_device_only_to_stay_clear_of_a_reset() {
         let mut pace = Pace::new(&Tuning::default(), 5);
         let start = pace.tiles();
-        pace.took(1, Duration::from_millis(1));
+        pace.took(1, Duration::from_millis(1), SUBMISSION_TIME);
         assert_eq!(pace.tiles(), start);
-        pace.took(128, Duration::from_millis(200));
+        pace.took(128, Duration::from_millis(200), SUBMISSION_TIME);
         assert_eq!(pace.tiles(), 128);
-        pace.took(128, Duration::from_millis(500));
+        pace.took(128, Duration::from_millis(500), SUBMISSION_TIME);
         assert_eq!(pace.tiles(), 64);
-        pace.took(64, Duration::from_secs(100));
+        pace.took(64, Duration::from_secs(100), SUBMISSION_TIME);
         assert_eq!(pace.tiles(), 32);
     }
 
@@ -120,7 +123,7 @@ mod tests {
             in_flight.push_back((pace.tiles(), time));
             if in_flight.len() == 2 {
                 let (tiles, time) = in_flight.pop_front().unwrap();
-                pace.took(tiles, time);
+                pace.took(tiles, time, SUBMISSION_TIME);
             }
         }
         longest

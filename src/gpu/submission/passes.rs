@@ -22,7 +22,7 @@ pub fn ao_rays(scene: &PackedScene) -> u32 {
     scene.uniforms.ao_samples.max((scene.uniforms.sky_light > 0.0).into())
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Passes {
     samples: Range<u32>,
     ao_rays: u32,
@@ -67,8 +67,11 @@ impl Passes {
         if self.is_split() { self.catcher_slots } else { 0 }
     }
 
-    pub fn rays_per_hit(&self) -> u32 {
-        self.rays_per_hit
+    /// About how many rays one pass traces for a pixel in the worst part of the picture.
+    pub fn most_rays_per_pixel(&self, scene: &PackedScene) -> u32 {
+        let depth = scene.uniforms.max_depth.max(1);
+        let hits = if scene.material_table.has_glass { depth * depth } else { depth };
+        hits * (1 + self.rays_per_hit)
     }
 
     /// Whether a sample takes several passes.

@@ -6,8 +6,8 @@ use crate::scene::RenderSettings;
 
 /// What a preview aims at: far enough below 33 ms that a costlier view, or a busy core, still fits.
 const PREVIEW_TIME: Duration = Duration::from_millis(16);
-/// The picture improves about this often while it is refined.
-const PASS_TIME: Duration = Duration::from_millis(200);
+/// The most that a preview may take while a trajectory plays slowly.
+const LONGEST_PREVIEW_TIME: Duration = Duration::from_millis(100);
 /// Pixels in the first preview of a scene, and in the smallest. A coarser picture shows too little to steer by.
 const LEAST_PIXELS: f64 = 160.0 * 90.0;
 
@@ -33,15 +33,10 @@ impl Pace {
 
     /// It backs off at once and grows by steps, since one slow frame is felt and a coarse one hardly is.
     pub fn took(&mut self, [width, height]: [u32; 2], time: Duration, cadence: Option<Duration>) {
-        let aim = cadence.map_or(PREVIEW_TIME, |cadence| (cadence / 2).clamp(PREVIEW_TIME, PASS_TIME / 2));
+        let aim = cadence.map_or(PREVIEW_TIME, |cadence| (cadence / 2).clamp(PREVIEW_TIME, LONGEST_PREVIEW_TIME));
         let affordable = f64::from(width) * f64::from(height) * aim.div_duration_f64(time);
         self.pixels = affordable.min((self.pixels * affordable).sqrt()).clamp(LEAST_PIXELS, 1e9);
     }
-}
-
-/// How many samples the next pass takes, when the first `done` took `time`.
-pub fn pass_samples(done: u32, time: Duration) -> u32 {
-    ((f64::from(done) * PASS_TIME.div_duration_f64(time)) as u32).min(done * 3).max(1)
 }
 
 #[cfg(test)]
@@ -71,12 +66,5 @@ mod tests {
         for nanoseconds in [50, 400, 1000] {
             assert!((15..=17).contains(&settle(nanoseconds).1.as_millis()), "{nanoseconds} ns a pixel");
         }
-    }
-
-    #[test]
-    fn passes_grow_while_they_are_quick() {
-        assert_eq!(pass_samples(0, Duration::ZERO), 1);
-        assert_eq!(pass_samples(4, Duration::from_millis(8)), 12);
-        assert_eq!(pass_samples(4, Duration::from_secs(8)), 1);
     }
 }

@@ -1,20 +1,15 @@
-//! The tracer's own side: it takes orders, packs, and renders pass after pass.
+//! The tracer's thread: it takes orders, packs the scene, and steps a session for its preview and then for its picture.
 
-use std::ops::{ControlFlow, Range};
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use glam::Vec4;
-use rayon::prelude::*;
-
-use super::pace::{Pace, pass_samples};
+use super::pace::Pace;
 use super::{Frame, Order, Results, Showing, Stage, lock};
 use crate::assets::Assets;
 use crate::error::Error;
-use crate::film::{Band, Developer};
 use crate::pack::PackedScene;
-use crate::render::{Renderer, RendererOptions};
+use crate::render::{Output, Renderer, RendererOptions, Session, SessionOptions, Status};
 use crate::scene::Scene;
 use crate::viewer::task::catch_panic;
 
@@ -22,9 +17,10 @@ use crate::viewer::task::catch_panic;
 const REST: Duration = Duration::from_millis(70);
 /// A preview that has taken this long gives way to a newer one.
 const PREVIEW_PATIENCE: Duration = Duration::from_millis(250);
-
-/// Rows annotated between looks for a new order.
-const ANNOTATED_ROWS: usize = 64;
+/// The CPU traces for about this long between looks for a new order.
+const STEP_BUDGET: Duration = Duration::from_millis(20);
+/// While the GPU or the shader compiler is busy, the session is stepped this often.
+const POLL_INTERVAL: Duration = Duration::from_micros(500);
 
 pub struct Worker {
     inbox: Receiver<Order>,
@@ -40,8 +36,6 @@ pub struct Worker {
     must_reread: bool,
     stage: Option<Arc<Stage>>,
     pace: Pace,
-    /// The mean of the samples so far.
-    film: Vec<[f32; 4]>,
 }
 
 impl Worker {
@@ -64,7 +58,6 @@ impl Worker {
             must_reread: false,
             stage: None,
             pace: Pace::default(),
-            film: Vec::new(),
         }
     }
 
@@ -135,62 +128,40 @@ impl Worker {
         cadence: Option<Duration>,
         start: Instant,
     ) -> Result<(), Error> {
-        renderer.prepare(packed)?;
         let tracing = Instant::now();
-        let developed = self.pass(renderer, packed, 0..1, PREVIEW_PATIENCE).map(|()| {
-            packed.annotate(0, &mut self.film);
-            develop(&self.film, &stage.scene)
-        });
+        let mut session =
+            Session::new(renderer, packed, SessionOptions { output: Output::Film, ..Default::default() })?;
+        let traced = self.step_until_updated(&mut session, PREVIEW_PATIENCE);
+        let pixels = traced.map(|()| develop(&session, &stage.scene));
         self.pace.took(packed.size(), tracing.elapsed(), cadence);
-        self.publish(renderer, stage, (packed.size(), developed?), 0, start.elapsed());
+        self.publish(&session, stage, (packed.size(), pixels?), 0, start.elapsed());
         Ok(())
     }
 
     fn refine(&mut self, renderer: &mut Renderer, stage: &Arc<Stage>) -> Result<(), Error> {
-        let annotations = self.annotations(&stage.packed)?;
-        let (start, mut done) = (Instant::now(), 0);
-        while done < stage.packed.samples() {
-            let end = (done + pass_samples(done, start.elapsed())).min(stage.packed.samples());
-            self.pass(renderer, &stage.packed, done..end, Duration::ZERO)?;
-            done = end;
-            let pixels = match &annotations {
-                Some(layer) => develop(&over(layer, &self.film), &stage.scene),
-                None => develop(&self.film, &stage.scene),
-            };
-            self.publish(renderer, stage, (stage.packed.size(), pixels), done, start.elapsed());
+        let options = SessionOptions { output: Output::Film, ..Default::default() };
+        let mut session = Session::new(renderer, &stage.packed, options)?;
+        while !session.is_finished() {
+            self.step_until_updated(&mut session, Duration::ZERO)?;
+            let pixels = develop(&session, &stage.scene);
+            self.publish(&session, stage, (stage.packed.size(), pixels), session.samples_done(), session.stats().time);
         }
         Ok(())
     }
 
-    /// Adds `samples` to the film, which holds those before them. After `patience`, a new order cancels it.
-    fn pass(
-        &mut self,
-        renderer: &mut Renderer,
-        packed: &PackedScene,
-        samples: Range<u32>,
-        patience: Duration,
-    ) -> Result<(), Error> {
-        let ([width, height], mut film) = (packed.size(), std::mem::take(&mut self.film));
-        film.resize(width as usize * height as usize, [0.0; 4]);
-        let (is_first, share) = (samples.start == 0, samples.len() as f32 / samples.end as f32);
-        let mut blend = |band: Band<'_>| {
-            let means = &mut film[band.top as usize * width as usize..][..band.pixels.len()];
-            if is_first {
-                means.copy_from_slice(band.pixels);
-            } else {
-                let pairs = means.par_iter_mut().zip(band.pixels).with_min_len(1 << 13);
-                pairs.for_each(|(mean, new)| *mean = Vec4::from(*mean).lerp(Vec4::from(*new), share).into());
-            }
-            Ok(())
-        };
+    /// Steps `session` until its picture has more samples. After `patience`, a new order cancels it.
+    fn step_until_updated(&mut self, session: &mut Session<&mut Renderer>, patience: Duration) -> Result<(), Error> {
         let start = Instant::now();
-        let mut listen = |_| match start.elapsed() >= patience && self.hear(Duration::ZERO).is_err() {
-            true => ControlFlow::Break(()),
-            false => ControlFlow::Continue(()),
-        };
-        let streamed = renderer.stream(packed, samples, &mut listen, &mut blend);
-        self.film = film;
-        streamed.map(drop)
+        loop {
+            if start.elapsed() >= patience {
+                self.hear(Duration::ZERO)?;
+            }
+            match session.step(STEP_BUDGET)? {
+                Status::Updated | Status::Finished => return Ok(()),
+                Status::Waiting => std::thread::sleep(POLL_INTERVAL),
+                Status::Working => {}
+            }
+        }
     }
 
     /// Fails with [`Error::Cancelled`] if an order comes within `time`, or the handle is gone.
@@ -204,30 +175,16 @@ impl Worker {
         }
     }
 
-    /// Legends, labels and outlines on a clear layer. Outlines cast rays, so they are drawn once for all the passes.
-    fn annotations(&mut self, packed: &PackedScene) -> Result<Option<Vec<[f32; 4]>>, Error> {
-        if !packed.is_annotated() {
-            return Ok(None);
-        }
-        let [width, height] = packed.size().map(|side| side as usize);
-        let mut layer = vec![[0.0; 4]; width * height];
-        for (rows, top) in layer.chunks_mut(width * ANNOTATED_ROWS).zip((0..).step_by(ANNOTATED_ROWS)) {
-            self.hear(Duration::ZERO)?;
-            packed.annotate(top, rows);
-        }
-        Ok(Some(layer))
-    }
-
     fn publish(
         &self,
-        renderer: &Renderer,
+        session: &Session<&mut Renderer>,
         stage: &Arc<Stage>,
         (size, pixels): ([u32; 2], Vec<[u8; 4]>),
         samples: u32,
         time: Duration,
     ) {
-        let why = renderer.fallback().map(|error| format!(", since {}", error.cause())).unwrap_or_default();
-        let (backend, device) = (renderer.backend(), format!("{}{why}", renderer.device()));
+        let why = session.renderer().fallback().map(|error| format!(", since {}", error.cause())).unwrap_or_default();
+        let (backend, device) = (session.backend(), format!("{}{why}", session.device()));
         let frame = Frame { stage: Arc::clone(stage), size, pixels, samples, time, backend, device, order: self.taken };
         // The old frame may hold the last of a large scene, which is better freed outside the lock.
         let old = std::mem::replace(&mut *lock(&self.outbox), Results { frame: Some(Arc::new(frame)), error: None });
@@ -236,13 +193,9 @@ impl Worker {
     }
 }
 
-fn develop(film: &[[f32; 4]], scene: &Scene) -> Vec<[u8; 4]> {
+fn develop(session: &Session<&mut Renderer>, scene: &Scene) -> Vec<[u8; 4]> {
+    let film = session.film().map_or(&[][..], crate::film::Film::pixels);
     let mut pixels = vec![[0; 4]; film.len()];
-    Developer::new(scene).develop(film, &mut pixels);
+    crate::film::Developer::new(scene).develop(film, &mut pixels);
     pixels
-}
-
-fn over(layer: &[[f32; 4]], film: &[[f32; 4]]) -> Vec<[f32; 4]> {
-    let blend = |(&top, &below): (&[f32; 4], &[f32; 4])| (Vec4::from(top) + Vec4::from(below) * (1.0 - top[3])).into();
-    layer.par_iter().zip(film).with_min_len(1 << 13).map(blend).collect()
 }

@@ -1,0 +1,113 @@
+//! Drives the CPU back end band by band.
+
+use std::ops::Range;
+use std::time::{Duration, Instant};
+
+use super::{RayCounts, RendererOptions, SimdLevel};
+use crate::cpu::{self, BLOCK_SIDE};
+use crate::error::Error;
+use crate::pack::PackedScene;
+
+/// Half a megabyte a thread stays in its cache until the sink has read it.
+const BAND_PIXELS_PER_THREAD: u32 = 32_768;
+/// Progress is reported, and cancelling is noticed, at least about this often.
+const LONGEST_BAND_TIME: Duration = Duration::from_millis(40);
+/// Shorter bands would spend much of their time waking threads.
+const SHORTEST_BAND_TIME: Duration = Duration::from_millis(2);
+
+#[derive(Debug)]
+pub struct CpuBackend {
+    level: SimdLevel,
+    /// `None` for the current pool.
+    pool: Option<rayon::ThreadPool>,
+    name: String,
+    /// It starts with the last band's pixels.
+    buffer: Vec<[f32; 4]>,
+}
+
+impl CpuBackend {
+    pub fn new(options: &RendererOptions) -> Result<Self, Error> {
+        let level = SimdLevel::best(options.simd);
+        let threads = options.threads.unwrap_or_else(rayon::current_num_threads);
+        let own_pool = (threads != rayon::current_num_threads())
+            .then(|| rayon::ThreadPoolBuilder::new().num_threads(threads).build());
+        let name = format!("{level}, {threads} thread{}", if threads == 1 { "" } else { "s" });
+        Ok(Self { level, pool: own_pool.transpose()?, name, buffer: Vec::new() })
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn prepare(&self, scene: &PackedScene) {
+        cpu::prepare(scene);
+    }
+
+    /// Runs `work` with this back end's threads as the current pool.
+    pub fn install<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        match &self.pool {
+            Some(pool) => pool.install(work),
+            None => work(),
+        }
+    }
+
+    /// About the most rows whose pixels fit the threads' caches.
+    pub fn most_rows(&self, width: u32) -> u32 {
+        let threads = self.pool.as_ref().map_or_else(rayon::current_num_threads, |pool| pool.current_num_threads());
+        let strips = threads.min(256) as u32 * BAND_PIXELS_PER_THREAD / (width * BLOCK_SIDE as u32);
+        strips.max(1) * BLOCK_SIDE as u32
+    }
+
+    /// The first `count` pixels of the last band.
+    pub fn pixels(&self, count: usize) -> &[[f32; 4]] {
+        &self.buffer[..count]
+    }
+}
+
+/// Traces a range of samples over the whole picture, from the top down.
+///
+/// Its bands start low and grow while they are quick. Their heights never change a pixel.
+#[derive(Debug)]
+pub struct CpuSweep {
+    samples: Range<u32>,
+    /// The next band's height, in the kernel's blocks.
+    blocks: u32,
+}
+
+impl CpuSweep {
+    pub fn new(samples: Range<u32>) -> Self {
+        Self { samples, blocks: 1 }
+    }
+
+    /// Traces a band from row `top` in about `budget`, and returns its rows. With no samples, it is clear.
+    pub fn trace(
+        &mut self,
+        backend: &mut CpuBackend,
+        scene: &PackedScene,
+        top: u32,
+        budget: Duration,
+        rays: &mut RayCounts,
+    ) -> Range<u32> {
+        let [width, height] = scene.size();
+        let start = Instant::now();
+        let most_rows = backend.most_rows(width);
+        let rows = (self.blocks * BLOCK_SIDE as u32).min(most_rows).min(height - top);
+        let count = rows as usize * width as usize;
+        let mut buffer = std::mem::take(&mut backend.buffer);
+        if buffer.len() < count {
+            buffer = vec![[0.0; 4]; most_rows.min(height) as usize * width as usize];
+        }
+        let pixels = &mut buffer[..count];
+        if self.samples.is_empty() {
+            pixels.fill([0.0; 4]);
+        } else {
+            *rays =
+                *rays + backend.install(|| cpu::render_band(scene, backend.level, top, self.samples.clone(), pixels));
+        }
+        backend.buffer = buffer;
+
+        let growth = budget.clamp(SHORTEST_BAND_TIME, LONGEST_BAND_TIME).div_duration_f32(start.elapsed()).min(4.0);
+        self.blocks = ((self.blocks as f32 * growth) as u32).clamp(1, most_rows / BLOCK_SIDE as u32);
+        top..top + rows
+    }
+}

@@ -1,0 +1,305 @@
+//! The state machine behind a session. Each turn of it does one small piece of work.
+
+use std::ops::Range;
+use std::time::{Duration, Instant};
+
+use super::{Output, SessionOptions, Status};
+use crate::error::{Error, GpuError};
+use crate::film::{Aov, AovBuffers, Band, Film};
+use crate::gpu::{Sweep, SweepOptions};
+use crate::pack::PackedScene;
+use crate::render::cpu_backend::CpuSweep;
+use crate::render::gpu_loader::Readiness;
+use crate::render::progressive::{Accumulator, iteration_samples};
+use crate::render::{Backend, RenderStats, Renderer, aov};
+
+/// The work on one range of samples. A band-by-band picture is a single sweep.
+#[derive(Debug)]
+enum BackendSweep {
+    Cpu(CpuSweep),
+    Gpu(Box<Sweep>),
+}
+
+#[derive(Debug)]
+pub struct SessionState {
+    scene: PackedScene,
+    samples: Range<u32>,
+    wanted_aovs: Vec<Aov>,
+    /// `None` for band-by-band output.
+    accumulator: Option<Accumulator>,
+    /// `None` until the renderer has chosen one and it is ready. Until then the CPU may stand in.
+    backend: Option<Backend>,
+    sweep: Option<BackendSweep>,
+    /// The samples of the current sweep, or of the last one while there is none.
+    sweep_samples: Range<u32>,
+    /// The sweep has finished the rows above this one.
+    top: u32,
+    /// A band that is traced, but whose other channels are not cast yet.
+    traced_rows: Option<Range<u32>>,
+    /// The band that the last step handed out.
+    handed_rows: Option<Range<u32>>,
+    aovs: AovBuffers,
+    aov_rows_cast: u32,
+    samples_done: u32,
+    /// Whether a band or a picture has been handed out.
+    has_output: bool,
+    is_finished: bool,
+    /// A failure of the GPU that the next turn must deal with.
+    failure: Option<GpuError>,
+    start: Instant,
+    stats: RenderStats,
+}
+
+impl SessionState {
+    pub fn new(renderer: &mut Renderer, scene: &PackedScene, options: SessionOptions) -> Result<Self, Error> {
+        let samples = options.samples.unwrap_or(0..scene.samples());
+        let accumulator = match options.output {
+            Output::Bands => None,
+            Output::Film => Some(Accumulator::new(scene)?),
+        };
+        renderer.gpu.forget_scene();
+        Ok(Self {
+            scene: scene.clone(),
+            accumulator,
+            backend: samples.is_empty().then_some(Backend::Cpu),
+            sweep: None,
+            sweep_samples: samples.start..samples.start,
+            samples,
+            top: 0,
+            traced_rows: None,
+            handed_rows: None,
+            aovs: AovBuffers::new(&options.aovs),
+            wanted_aovs: options.aovs,
+            aov_rows_cast: 0,
+            samples_done: 0,
+            has_output: false,
+            is_finished: false,
+            failure: None,
+            start: Instant::now(),
+            stats: RenderStats::default(),
+        })
+    }
+
+    pub fn step(&mut self, renderer: &mut Renderer, budget: Duration) -> Result<Status, Error> {
+        let start = Instant::now();
+        if self.handed_rows.take().is_some() {
+            self.aovs = AovBuffers::new(&self.wanted_aovs);
+        }
+        loop {
+            if let Some(failure) = self.failure.clone() {
+                self.fall_back(renderer, failure)?;
+            }
+            match self.turn(renderer, budget) {
+                Ok(Status::Working) if start.elapsed() < budget => {}
+                Err(Error::Gpu(failure)) => self.failure = Some(failure),
+                status => return status,
+            }
+        }
+    }
+
+    pub fn wait(&mut self, renderer: &mut Renderer) {
+        let waited = match (&mut self.sweep, self.backend) {
+            (Some(BackendSweep::Gpu(sweep)), _) => renderer.gpu.get().and_then(|gpu| sweep.wait(gpu)),
+            (None, None) => renderer.gpu.finish_task(),
+            _ => Ok(()),
+        };
+        self.failure = self.failure.take().or(waited.err());
+    }
+
+    /// Starts again on the CPU, if the renderer allows it and the caller will not get one picture from two back ends.
+    fn fall_back(&mut self, renderer: &mut Renderer, failure: GpuError) -> Result<(), Error> {
+        let has_handed_out_bands = self.has_output && self.accumulator.is_none();
+        if has_handed_out_bands || self.backend == Some(Backend::Cpu) {
+            return Err(failure.into());
+        }
+        renderer.choose_backend(Some(failure))?;
+        self.failure = None;
+        self.start_on(Backend::Cpu);
+        Ok(())
+    }
+
+    fn start_on(&mut self, backend: Backend) {
+        self.backend = Some(backend);
+        self.sweep = None;
+        self.sweep_samples = self.samples.start..self.samples.start;
+        self.top = 0;
+        self.traced_rows = None;
+        self.start = Instant::now();
+        self.stats = RenderStats::default();
+        if self.accumulator.is_none() {
+            self.aovs = AovBuffers::new(&self.wanted_aovs);
+            self.aov_rows_cast = 0;
+        }
+    }
+
+    fn turn(&mut self, renderer: &mut Renderer, budget: Duration) -> Result<Status, Error> {
+        if self.is_finished {
+            return Ok(Status::Finished);
+        }
+        // The GPU is asked first, so that it gets ready while the annotations are drawn.
+        let readiness = if self.backend.is_some() { Readiness::Ready } else { renderer.poll_prepare(&self.scene)? };
+        if self.backend.is_none() && readiness == Readiness::Ready {
+            self.start_on(renderer.backend());
+        }
+        if let Some(accumulator) = &mut self.accumulator
+            && !accumulator.annotations.is_complete(&self.scene)
+        {
+            renderer.cpu.install(|| accumulator.annotations.draw_next_strip(&self.scene));
+            return Ok(Status::Working);
+        }
+        let cpu_stands_in = readiness == Readiness::Compiling && self.accumulator.is_some() && !self.has_output;
+        if self.backend.is_none() && !cpu_stands_in {
+            return Ok(Status::Waiting);
+        }
+
+        if self.traced_rows.is_none() {
+            self.traced_rows = self.trace(renderer, budget)?;
+        }
+        let Some(rows) = self.traced_rows.clone() else { return Ok(Status::Waiting) };
+        if !self.cast_aovs(renderer, rows.end) {
+            return Ok(Status::Working);
+        }
+        self.traced_rows = None;
+        self.finish_band(renderer, rows)
+    }
+
+    /// Works on the next band, and returns its rows once it is whole.
+    fn trace(&mut self, renderer: &mut Renderer, budget: Duration) -> Result<Option<Range<u32>>, GpuError> {
+        let sweep = match self.sweep.take() {
+            Some(sweep) => sweep,
+            None => self.start_sweep(renderer)?,
+        };
+        match self.sweep.insert(sweep) {
+            BackendSweep::Cpu(sweep) => {
+                let rays = self.stats.rays.get_or_insert_default();
+                Ok(Some(sweep.trace(&mut renderer.cpu, &self.scene, self.top, budget, rays)))
+            }
+            BackendSweep::Gpu(sweep) => {
+                sweep.poll(renderer.gpu.get()?, &self.scene, self.top, self.stats.gpu.get_or_insert_default())
+            }
+        }
+    }
+
+    fn start_sweep(&mut self, renderer: &mut Renderer) -> Result<BackendSweep, GpuError> {
+        let first = self.sweep_samples.end;
+        let count = match self.accumulator {
+            Some(_) => iteration_samples(first - self.samples.start, self.start.elapsed()),
+            None => u32::MAX,
+        };
+        self.sweep_samples = first..first.saturating_add(count).min(self.samples.end);
+        self.top = 0;
+        if self.backend != Some(Backend::Gpu) {
+            return Ok(BackendSweep::Cpu(CpuSweep::new(self.sweep_samples.clone())));
+        }
+        let gpu = renderer.gpu.get()?;
+        let options = SweepOptions { reads_pixels: true, is_interactive: self.accumulator.is_some() };
+        Ok(BackendSweep::Gpu(Box::new(Sweep::new(gpu, &self.scene, self.sweep_samples.clone(), options)?)))
+    }
+
+    /// Casts a strip of the other channels, if any above row `end` is missing. Returns whether none is missing now.
+    fn cast_aovs(&mut self, renderer: &Renderer, end: u32) -> bool {
+        if self.wanted_aovs.is_empty() || self.aov_rows_cast >= end {
+            return true;
+        }
+        let rows = self.aov_rows_cast..end.min(self.aov_rows_cast + renderer.cpu.most_rows(self.scene.size()[0]));
+        self.aov_rows_cast = rows.end;
+        renderer.cpu.install(|| aov::cast_rows(&self.scene, rows, &mut self.aovs));
+        self.aov_rows_cast == end
+    }
+
+    /// Hands a band out, or adds it to the progressive picture.
+    fn finish_band(&mut self, renderer: &mut Renderer, rows: Range<u32>) -> Result<Status, Error> {
+        let is_last_band = rows.end == self.scene.size()[1];
+        let samples_with_sweep = (self.samples.start..self.sweep_samples.end).len() as u32;
+        self.top = rows.end;
+        if let Some(accumulator) = &mut self.accumulator {
+            let is_first_sweep = self.sweep_samples.start == self.samples.start;
+            let weight = if is_first_sweep { 1.0 } else { self.sweep_samples.len() as f32 / samples_with_sweep as f32 };
+            accumulator.add(band_of(self.sweep.as_ref(), renderer, &self.scene, &rows), weight);
+            if !is_last_band {
+                return Ok(Status::Working);
+            }
+            if !self.has_output {
+                accumulator.film.aovs = std::mem::take(&mut self.aovs);
+            }
+            self.end_sweep(renderer)?;
+        } else {
+            self.handed_rows = Some(rows);
+        }
+        if is_last_band {
+            self.samples_done = samples_with_sweep;
+            self.is_finished = self.backend.is_some() && self.sweep_samples.end == self.samples.end;
+        }
+        self.has_output = true;
+        self.stats.time = self.start.elapsed();
+        Ok(Status::Updated)
+    }
+
+    /// Gives the sweep's buffers back to the renderer, for the next one.
+    pub fn end_sweep(&mut self, renderer: &mut Renderer) -> Result<(), GpuError> {
+        match self.sweep.take() {
+            Some(BackendSweep::Gpu(mut sweep)) => sweep.release_band(renderer.gpu.get()?),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.is_finished
+    }
+
+    pub fn progress(&self) -> f32 {
+        if self.is_finished || self.backend.is_none() {
+            return f32::from(self.is_finished);
+        }
+        let rows = match &self.sweep {
+            Some(BackendSweep::Gpu(sweep)) => sweep.rows_done().max(self.top as f32),
+            _ => self.top as f32,
+        };
+        let sweep_progress = rows / self.scene.size()[1] as f32;
+        if self.sweep_samples == self.samples {
+            return sweep_progress;
+        }
+        let earlier_samples = (self.sweep_samples.start - self.samples.start) as f32;
+        (earlier_samples + self.sweep_samples.len() as f32 * sweep_progress) / self.samples.len().max(1) as f32
+    }
+
+    pub fn samples_done(&self) -> u32 {
+        self.samples_done
+    }
+
+    pub fn band<'a>(&'a self, renderer: &'a Renderer) -> Option<Band<'a>> {
+        self.handed_rows.as_ref().map(|rows| band_of(self.sweep.as_ref(), renderer, &self.scene, rows))
+    }
+
+    pub fn film(&self) -> Option<&Film> {
+        self.accumulator.as_ref().filter(|_| self.has_output).map(|accumulator| &accumulator.film)
+    }
+
+    pub fn aovs(&self) -> &AovBuffers {
+        self.film().map_or(&self.aovs, Film::aovs)
+    }
+
+    /// `None` until something is traced or a back end is chosen.
+    pub fn backend(&self) -> Option<Backend> {
+        self.backend.or(self.stats.rays.map(|_| Backend::Cpu))
+    }
+
+    pub fn stats(&self) -> RenderStats {
+        self.stats
+    }
+}
+
+/// The band that `sweep` traced last.
+fn band_of<'a>(
+    sweep: Option<&'a BackendSweep>,
+    renderer: &'a Renderer,
+    scene: &PackedScene,
+    rows: &Range<u32>,
+) -> Band<'a> {
+    let width = scene.size()[0];
+    let pixels = match sweep {
+        Some(BackendSweep::Gpu(sweep)) => sweep.pixels(),
+        _ => renderer.cpu.pixels(rows.len() * width as usize),
+    };
+    Band { top: rows.start, width, pixels }
+}
