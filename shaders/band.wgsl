@@ -32,8 +32,8 @@ fn add_sample(place: vec2u) {
         first_catcher_slot = batch.rows * uniforms.width + index * batch.catcher_slots;
     }
     let pixel = place + vec2(0u, batch.top);
-    let draw = new_sampler(pixel);
-    let radiance = trace(camera_ray(pixel, draw), draw);
+    let rng = new_sampler(pixel);
+    let radiance = trace(camera_ray(pixel, rng), rng);
 
     if !measures_catchers() {
         var sum = vec4(radiance.color, radiance.clear);
@@ -63,43 +63,4 @@ fn loops_still_run() -> bool {
         turns++;
     }
     return turns == batch.proof_turns;
-}
-
-// The light on a shadow catcher scales all that is behind it, so it must be known whole. Where a sample takes several
-// passes, a first round of them sums that light in slots after the band's pixels, one for each hit on a catcher. The
-// second round shades, and traces no ray from a catcher.
-var<private> first_catcher_slot: u32;
-var<private> catchers_met: u32;
-
-fn measures_catchers() -> bool {
-    return HAS_CATCHER && batch.measures_catchers != 0u;
-}
-
-// Whether this pass traces the surface's shadow and occlusion rays.
-fn gathers_light(surface: Surface) -> bool {
-    return !HAS_CATCHER || batch.catcher_slots == 0u || is_catcher(surface) == measures_catchers();
-}
-
-// What a catcher lets through. `part` is this pass's part of its light: as it arrives, and with nothing in the way.
-fn catcher_brightness(path: u32, part: vec2f) -> f32 {
-    // A float holds half of the path's bits exactly.
-    let key = vec2f(vec2(path & 0xffffu, path >> 16u));
-    if measures_catchers() {
-        if catchers_met < batch.catcher_slots {
-            let slot = first_catcher_slot + catchers_met;
-            film.pixels[slot] = vec4(select(film.pixels[slot].xy + part, part, batch.first_ray == 0u), key);
-        }
-        catchers_met++;
-        return 1.0;
-    }
-    // The first round dims no ray, so it meets every catcher that the second does, and in the same order.
-    var light = part;
-    var found = false;
-    while !found && catchers_met < batch.catcher_slots {
-        let slot = film.pixels[first_catcher_slot + catchers_met];
-        light = slot.xy;
-        found = all(slot.zw == key);
-        catchers_met++;
-    }
-    return min((light.x + 1e-20) / (light.y + 1e-20), 1.0);
 }

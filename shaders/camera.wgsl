@@ -1,9 +1,9 @@
-// From a pixel to a ray.
+// Generates camera rays: a pinhole, thin-lens or orthographic camera, with clipping planes.
 
-fn camera_ray(pixel: vec2u, draw: Sampler) -> Ray {
+fn camera_ray(pixel: vec2u, rng: Sampler) -> Ray {
     var within = vec2(0.5);
     if uniforms.jitter != 0u {
-        within = square(draw, PIXEL_DIMENSION);
+        within = sample_2d(rng, PIXEL_DIMENSION);
     }
     let place = (vec2f(pixel) - vec2f(vec2(uniforms.width, uniforms.height)) * 0.5 + within) * uniforms.pixel_size;
 
@@ -14,7 +14,7 @@ fn camera_ray(pixel: vec2u, draw: Sampler) -> Ray {
         ray.direction += in_picture_plane(place);
     }
     if uniforms.aperture > 0.0 {
-        var points = disk(draw, LENS_DIMENSION, 0u, 1u);
+        var points = disk(rng, LENS_DIMENSION, 0u, 1u);
         let lens = in_picture_plane(next_point(&points)) * uniforms.aperture;
         ray.origin += lens;
         ray.direction -= lens / uniforms.focus_distance;

@@ -1,4 +1,4 @@
-// Small functions that the CPU back end has in `simd.rs`.
+// Elementary functions of numbers and vectors.
 
 // The square root, or 0 of a value that rounded below zero.
 fn safe_sqrt(value: f32) -> f32 {
@@ -31,7 +31,7 @@ fn min_element(vector: vec3f) -> f32 {
     return min(min(vector.x, vector.y), vector.z);
 }
 
-// Two unit vectors square to this unit vector and to each other (Duff et al. 2017).
+// Completes this unit vector to an orthonormal basis (Duff et al. 2017).
 fn tangents(axis: vec3f) -> mat2x3f {
     // The threshold keeps the seam off the axes, where rounding would pick a different side on each back end.
     let side = select(1.0, -1.0, axis.z < -0.123);

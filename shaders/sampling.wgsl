@@ -1,4 +1,4 @@
-// Sample points: a pure function of seed, pixel, sample number, path and purpose.
+// The sampler. Each point is a pure function of the seed, pixel, sample number, path and dimension.
 
 const PI = 3.14159265f;
 
@@ -6,7 +6,7 @@ const PIXEL_DIMENSION = 0u;
 const LENS_DIMENSION = 1u;
 const AO_DIMENSION = 2u;
 const SKY_DIMENSION = 3u;
-const GLOSS_DIMENSION = 4u;
+const BSDF_DIMENSION = 4u;
 // A light's index is added to this.
 const LIGHT_DIMENSION = 16u;
 
@@ -14,7 +14,7 @@ const LIGHT_DIMENSION = 16u;
 const GOLDEN_TURN = vec2f(-0.7373689, -0.6754903);
 const GOLDEN_FRACTION = 0x9e3779b9u;
 
-// Names one ray of the tree of a pixel's sample.
+// Identifies one ray in the tree of a pixel's sample.
 struct Sampler {
     pixel: u32,
     // A leading 1, then a bit for each bounce: 1 for a refraction.
@@ -26,8 +26,8 @@ fn new_sampler(pixel: vec2u) -> Sampler {
 }
 
 // A point in the unit square: shuffled, Owen-scrambled Sobol (Burley 2020), stratified over a pixel's samples.
-fn square(draw: Sampler, dimension: u32) -> vec2f {
-    let key = hash(draw.pixel ^ (draw.path * 0x85ebca6bu + dimension * 0xc2b2ae35u));
+fn sample_2d(rng: Sampler, dimension: u32) -> vec2f {
+    let key = hash(rng.pixel ^ (rng.path * 0x85ebca6bu + dimension * 0xc2b2ae35u));
     let index = scramble(reverseBits(batch.sample), key);
     // Sobol's second dimension is Pascal's triangle modulo 2.
     var second = index;
@@ -49,8 +49,8 @@ struct Disk {
 }
 
 // `count` points on the unit disk, one in each ring of equal area, a golden angle apart. It starts at point `first`.
-fn disk(draw: Sampler, dimension: u32, first: u32, count: u32) -> Disk {
-    let start = square(draw, dimension);
+fn disk(rng: Sampler, dimension: u32, first: u32, count: u32) -> Disk {
+    let start = sample_2d(rng, dimension);
     let turn = fract(start.y + unit_interval(first * GOLDEN_FRACTION));
     return Disk(start.x + f32(first), cos_sin(turn), 1.0 / f32(count));
 }
@@ -69,7 +69,7 @@ fn hash(key: u32) -> u32 {
     return value ^ (value >> 16u);
 }
 
-// Owen-scrambles a fraction that is given with its bits reversed (Laine and Karras 2011), and turns it right again.
+// Owen-scrambles a fraction (Laine and Karras 2011). It takes the bits reversed, and returns them in order.
 fn scramble(reversed: u32, key: u32) -> u32 {
     var value = reversed + key;
     value ^= value * 0x6c50b47cu;
@@ -83,8 +83,8 @@ fn unit_interval(fraction: u32) -> f32 {
     return f32(fraction >> 8u) * (1.0 / 16777216.0);
 }
 
-// Of an angle from 0 to 1 turn, by the series for half of its distance from a half turn. The built-in functions
-// promise only eleven bits.
+// The cosine and sine of an angle from 0 to 1 turn, from the Taylor series of half its offset from a half turn. The
+// built-in functions promise only eleven bits.
 fn cos_sin(turn: f32) -> vec2f {
     let angle = (turn - 0.5) * PI;
     let x = angle * angle;

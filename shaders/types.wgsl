@@ -236,7 +236,7 @@ fn is_instance(primitive: u32) -> bool {
     return HAS_ONLY_MESHES || (HAS_MESHES && primitive >= world.first_instance);
 }
 
-// Of a primitive that is no instance.
+// The primitive must not be an instance.
 fn is_sphere(primitive: u32) -> bool {
     return !HAS_SHAPES || (HAS_SPHERES && primitive >= world.first_sphere);
 }
@@ -273,7 +273,7 @@ fn is_flat(shape: PackedShape) -> bool {
     return !HAS_SOLIDS || (HAS_FLATS && shape.kind >= TRIANGLE);
 }
 
-// Of a flat shape.
+// The shape must be flat.
 fn is_triangle(shape: PackedShape) -> bool {
     return !HAS_PLANES || (HAS_TRIANGLES && shape.kind == TRIANGLE);
 }
@@ -285,4 +285,8 @@ fn flags_of(primitive: u32) -> u32 {
 
 fn is_see_through(primitive: u32) -> bool {
     return HAS_GLASS && has(flags_of(primitive), SEE_THROUGH);
+}
+
+fn float_row(row: u32) -> vec4f {
+    return bitcast<vec4f>(mesh_rows[row]);
 }

@@ -1,7 +1,7 @@
-// Where a ray's line crosses one primitive.
+// Ray intersection with the analytic shapes: spheres, planes, single triangles, boxes and cylinders.
 
-// Triangles that reach up to this many times a hit's distance count in full, so that they coincide with those that
-// were meant to lie in their plane, however their corners were rounded.
+// A triangle's coordinates count towards its rounding error up to this many times the hit's distance. So triangles that
+// were meant to be coplanar still coincide, however their vertices were rounded.
 const DISTANCE_WEIGHT = 4f;
 
 // The part of the line that is inside a primitive. A flat one has no `far` crossing: it is negative.
@@ -82,7 +82,7 @@ fn intersect_flat(shape: PackedShape, ray: Ray, limit: f32) -> Span {
     if !(height * slope < 0.0 && within_reach) {
         return Span();
     }
-    if is_triangle(shape) && !pierces_triangle(shape.a, shape.b, shape.c, ray) {
+    if is_triangle(shape) && !hits_triangle(shape.a, shape.b, shape.c, ray) {
         return Span();
     }
     let distance = -height / slope;
@@ -93,15 +93,15 @@ fn intersect_flat(shape: PackedShape, ray: Ray, limit: f32) -> Span {
     return Span(true, distance, -1.0, cosine, cosine, magnitude);
 }
 
-// The magnitude of triangles where a ray meets them. A huge one's plane is as exact there as the ray is, whose
-// origin's coordinates have the size `origin_size`.
+// The size of coordinates that sets a triangle's error at a hit. A huge triangle's plane is no less exact there than
+// the ray, whose origin has coordinates of size `origin_size`.
 fn local_magnitude(magnitude: f32, origin_size: f32, distance: f32) -> f32 {
     return min(distance * DISTANCE_WEIGHT + origin_size, magnitude);
 }
 
 // Projects the vertices along the ray. Neighbours see the same projected edge, so nothing slips between them
 // (Woop et al. 2013), and a ray exactly on it is given to just one of them.
-fn pierces_triangle(first: vec3f, second: vec3f, third: vec3f, ray: Ray) -> bool {
+fn hits_triangle(first: vec3f, second: vec3f, third: vec3f, ray: Ray) -> bool {
     let axes = tangents(ray.direction);
     let a = project(ray.origin - first, axes);
     let b = project(ray.origin - second, axes);
@@ -110,14 +110,14 @@ fn pierces_triangle(first: vec3f, second: vec3f, third: vec3f, ray: Ray) -> bool
     return min_element(sides) > 0.0 || max_element(sides) < 0.0;
 }
 
-// The fusing is spelt out, so that a vertex rounds alike as whichever corner.
+// The fused operations are explicit, so that a vertex rounds the same way in every triangle that shares it.
 fn project(offset: vec3f, axes: mat2x3f) -> vec2f {
     let rows = transpose(axes);
     return fma(offset.xx, rows[0], fma(offset.yy, rows[1], offset.z * rows[2]));
 }
 
-// Its sign tells which side of the edge the ray passes. Swapping the ends flips it exactly: the products are
-// compared, because their difference would be fused and round only one of them.
+// The sign tells on which side of the edge the ray passes, and swapping the ends negates it exactly. The products are
+// compared, not subtracted, because a fused subtraction would round only one of them.
 fn edge_side(a: vec2f, b: vec2f) -> f32 {
     let forth = a.x * b.y;
     let back = a.y * b.x;
@@ -152,7 +152,7 @@ fn choose(condition: bool, if_set: Crossing, if_clear: Crossing) -> Crossing {
     );
 }
 
-// The space within `level` of the plane through the origin that is square to `axis`.
+// The space within `level` of the plane through the origin that is perpendicular to `axis`.
 fn cross_slab(axis: vec3f, level: f32, ray: Ray) -> Crossings {
     let inverse = finite_recip(dot(ray.direction, axis));
     let side = sign_of(inverse);

@@ -1,15 +1,15 @@
-// How wide a ray has become, which tells how much of a texture it sees (Akenine-Möller et al. 2021).
+// Ray cones, which choose a texture's level of detail (Akenine-Möller et al. 2021).
 
 // A camera ray's least width, in pixels. A narrower one would leave moiré in patterns of single texels.
 const LEAST_WIDTH = 0.78f;
 
-// The share of a cone's width that one sample must average. The pixel's other samples cover the rest.
+// The share of a cone's width that one sample must filter over. The pixel's other samples cover the rest.
 fn sample_share() -> f32 {
     return min(uniforms.sample_size * 1.5, 1.0);
 }
 
 struct RayCone {
-    // At the ray's origin. It is negative beyond a focus.
+    // The width at the ray's origin. It is negative beyond a focus.
     width: f32,
     // What the width gains in a unit of distance.
     spread: f32,
@@ -35,7 +35,7 @@ fn reflected_cone(surface: Surface, incoming: vec3f) -> RayCone {
     if !HAS_TEXTURES {
         return RayCone();
     }
-    let cosine = saturate(-dot(surface.normal, incoming));
+    let cosine = saturate(-dot(surface.shading_normal, incoming));
     let spread = surface.curvature * surface.cone.width * (cosine * 2.0) + surface.cone.spread;
     return RayCone(surface.cone.width, clamp(spread, -1.0, 1.0));
 }
@@ -44,7 +44,7 @@ fn refracted_cone(surface: Surface, incoming: vec3f) -> RayCone {
     if !HAS_TEXTURES {
         return RayCone();
     }
-    let cosine = saturate(-dot(surface.normal, incoming));
+    let cosine = saturate(-dot(surface.shading_normal, incoming));
     let ior = select(1.0, surface.material.ior, is_solid(surface));
     let eta = select(ior, 1.0 / ior, surface.entering);
     let bend = eta * cosine - fresnel(cosine, eta).cos_refracted;
@@ -52,8 +52,8 @@ fn refracted_cone(surface: Surface, incoming: vec3f) -> RayCone {
     return RayCone(surface.cone.width, clamp(spread, -1.0, 1.0));
 }
 
-// How the weights of a triangle's second and third corners change across a ray's `width`, in two directions that are
-// square to the ray and to each other.
+// How the barycentrics of a triangle's second and third vertices change across a ray's `width`, in two directions that
+// are perpendicular to the ray and to each other.
 fn footprint(corners: mat3x3f, instance: Instance, direction: vec3f, width: f32) -> mat2x2f {
     let axes = tangents(direction);
     let second = vec4(corners[1] - corners[0], 0.0) * instance.packed_from_mesh * axes;
@@ -62,7 +62,8 @@ fn footprint(corners: mat3x3f, instance: Instance, direction: vec3f, width: f32)
     return mat2x2f(third.y, -second.y, -third.x, second.x) * scale;
 }
 
-// How fast a triangle's normals turn along its edges, in packed space. Long edges count most.
+// Estimates a triangle's curvature in packed space, from how fast its normals turn along its edges. Long edges count
+// most.
 fn triangle_curvature(corners: mat3x3f, normals: mat3x4f, instance: Instance, direction: vec3f) -> f32 {
     let first = corners[1] - corners[0];
     let second = corners[2] - corners[1];

@@ -1,4 +1,4 @@
-// Filters textures by hand, so that both back ends read the same values.
+// Anisotropic mipmap filtering. It is done by hand, so that both back ends read the same values.
 
 // A texture takes two of `mesh_rows`: the matrix of its transform; and the shift, its settings and the row of its
 // mipmap's first level. A level's row holds its corner in the atlas, its width and height in one word, and its page.
@@ -11,9 +11,11 @@ const SRGB = 64u;
 const WEIGHTED_BY_ALPHA = 128u;
 const LAST_LEVEL_SHIFT = 8u;
 
-// A level serves alone until the filter is this many of its texels wide. At two, the next has taken over.
+// One mipmap level is used alone until the filter is this many of its texels wide. At two, the next level has taken
+// over.
 const BLEND_START = 1.4f;
-// The most texels between lookups along a footprint. No common scale lands on it, where rounding would decide.
+// The most texels between lookups along a footprint. The value avoids common scales, where rounding would decide the
+// count.
 const LOOKUP_SPACING = 1.47f;
 // A footprint that is longer than this many of its widths is widened.
 const MOST_ANISOTROPY = 16f;
@@ -41,10 +43,10 @@ struct TexturePoint {
 
 // Lookups in a row along a footprint's major axis, at the level that suits its minor axis.
 struct Lookups {
-    // From end to end, in the image's coordinates.
+    // The major axis from end to end, in the image's coordinates.
     span: vec2f,
     count: u32,
-    // A fraction is the next level's share.
+    // The mipmap level. Its fraction is the weight of the next level.
     level: f32,
     // How far colours are weighted by their alpha.
     alpha_weighting: f32,
@@ -111,7 +113,8 @@ fn plan_lookups(first: vec2f, second: vec2f, size: vec2f, settings: u32) -> Look
     );
 }
 
-// A mean over the whole cone would blur what many samples resolve. Two texels still count in full, against moiré.
+// Narrows a footprint, because filtering over the whole cone would blur what many samples can resolve. The first two
+// texels always count in full, which prevents moiré.
 fn narrowed(texels: f32) -> f32 {
     return max(min(texels, 2.0), texels * sample_share());
 }
@@ -120,7 +123,7 @@ fn color_weight(alpha: f32, alpha_weighting: f32) -> f32 {
     return (alpha - 1.0) * alpha_weighting + 1.0;
 }
 
-// The colour is multiplied by its weight.
+// A bilinear lookup in one level. With alpha weighting, the colour comes back multiplied by its weight.
 fn bilinear(level: vec4u, uv: vec2f, settings: u32, alpha_weighting: f32) -> vec4f {
     let size = level_size(level);
     let across = taps(uv.x, size.x, settings & 3u, has(settings, NEAREST));

@@ -1,7 +1,9 @@
-//! From a pixel to a ray.
+//! Generates camera rays: a pinhole, thin-lens or orthographic camera, with clipping planes.
 
+use fearless_simd::Simd;
+
+use super::math::*;
 use super::sampling::{LENS_DIMENSION, PIXEL_DIMENSION, Sampler};
-use super::simd::*;
 use super::types::Rays;
 use crate::pack::layout::Uniforms;
 
@@ -9,11 +11,12 @@ use crate::pack::layout::Uniforms;
 pub fn camera_ray<S: Simd>(uniforms: &Uniforms, x: Uint<S>, y: Uint<S>, sampler: &Sampler<S>) -> Rays<S> {
     let simd = x.simd;
     let (within_x, within_y) =
-        if uniforms.jitter != 0 { sampler.square(PIXEL_DIMENSION) } else { (splat(simd, 0.5), splat(simd, 0.5)) };
+        if uniforms.jitter != 0 { sampler.sample_2d(PIXEL_DIMENSION) } else { (splat(simd, 0.5), splat(simd, 0.5)) };
     let across = (float(x) - uniforms.width as f32 * 0.5 + within_x) * uniforms.pixel_size;
     let downward = (float(y) - uniforms.height as f32 * 0.5 + within_y) * uniforms.pixel_size;
 
-    let (mut origin, mut direction) = (Vector::splat(simd, uniforms.eye), Vector::splat(simd, uniforms.forward));
+    let mut origin = Vector::splat(simd, uniforms.eye);
+    let mut direction = Vector::splat(simd, uniforms.forward);
     if uniforms.orthographic != 0 {
         origin += in_picture_plane(uniforms, across, downward);
     } else {

@@ -1,18 +1,15 @@
 //! Single rays, for picking and probing. They go through the same kernel as a picture's.
 
+use fearless_simd::Simd;
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::accel::closest_hit::{Hit, closest_hits};
-use super::integrator::whitted::shade::detailed_surface;
-use super::integrator::whitted::trace::camera_branch;
-use super::integrator::whitted::tracer::Tracer;
-use super::integrator::whitted::wave::{Each, RAYS};
-use super::level::{Job, SimdLevel};
-use super::sampling::Sampler;
-use super::shading::surface::Surface;
-use super::simd::*;
-use super::types::{Rays, World};
+use super::accel::closest_hit::{Hit, LiveRays, closest_hits};
+use super::accel::scratch::Scratch;
+use super::level::{SimdLevel, SimdTask};
+use super::math::*;
+use super::shading::surface::{Surface, surface_and_material};
+use super::types::{PerPacket, RAYS, Rays, World};
 use crate::math::Color;
 use crate::pack::{PackedScene, Part, Ray};
 
@@ -24,7 +21,7 @@ const BATCH: usize = 4 * RAYS;
 pub struct RayHit {
     /// From the ray's origin.
     pub distance: f64,
-    /// Where.
+    /// The point that was hit.
     pub point: DVec3,
     /// The unit normal, turned to face the ray.
     pub normal: DVec3,
@@ -48,7 +45,7 @@ impl RayHit {
         Self {
             distance: hit.distance[lane].into(),
             point: scene.geometry.origin + surface.point.lane(lane).as_dvec3(),
-            normal: surface.normal.lane(lane).as_dvec3(),
+            normal: surface.shading_normal.lane(lane).as_dvec3(),
             from_inside: !surface.entering.test(lane),
             color: surface.color.lane(lane).into(),
             part: scene.geometry.input.part(world.info(hit.primitive[lane]).id),
@@ -64,53 +61,61 @@ impl PackedScene {
 
     /// Casts many rays, on all threads. It is fastest when neighbours in the list run close together.
     pub fn cast_all(&self, rays: &[Ray]) -> Vec<Option<RayHit>> {
-        let (world, level) = (World::new(self), SimdLevel::best(None));
+        let world = World::new(self);
+        let level = SimdLevel::best(None);
         let mut hits = vec![None; rays.len()];
         let batches = rays.par_chunks(BATCH).zip(hits.par_chunks_mut(BATCH));
-        batches.for_each(|(rays, hits)| Batch { scene: self, world: &world, rays, hits }.run_at(level));
+        batches.for_each(|(rays, hits)| CastBatch { scene: self, world: &world, rays, hits }.run_at(level));
         hits
     }
 
-    /// What the picture shows along rays from [`View::ray`](crate::pack::View::ray): nothing past the far clipping plane.
+    /// What the picture shows along rays from [`View::ray`](crate::pack::View::ray): nothing past the far clipping
+    /// plane.
     pub fn pick(&self, rays: &[Ray]) -> Vec<Option<RayHit>> {
         let hits = self.cast_all(rays).into_iter();
         hits.map(|hit| hit.filter(|hit| self.view().reaches(hit.point))).collect()
     }
 }
 
-struct Batch<'a> {
+struct CastBatch<'a> {
     scene: &'a PackedScene,
     world: &'a World<'a>,
     rays: &'a [Ray],
     hits: &'a mut [Option<RayHit>],
 }
 
-impl Job for Batch<'_> {
+impl SimdTask for CastBatch<'_> {
     type Output = ();
 
     fn run<S: Simd>(self, simd: S) {
-        let mut tracer = Tracer::new(simd, self.world);
+        let mut scratch = Scratch::new();
         for (rays, hits) in self.rays.chunks(RAYS).zip(self.hits.chunks_mut(RAYS)) {
-            cast_wave(&mut tracer, self.scene, rays, hits);
+            cast_wave(simd, self.scene, self.world, &mut scratch, rays, hits);
         }
-        tracer.finish();
     }
 }
 
 #[simd]
-fn cast_wave<S: Simd>(tracer: &mut Tracer<S>, scene: &PackedScene, given: &[Ray], results: &mut [Option<RayHit>]) {
-    let (simd, mut branches, mut hits) = (tracer.simd, Each::new(), Each::new());
+fn cast_wave<S: Simd>(
+    simd: S,
+    scene: &PackedScene,
+    world: &World,
+    scratch: &mut Scratch,
+    given: &[Ray],
+    results: &mut [Option<RayHit>],
+) {
+    let mut packed = PerPacket::new();
     for given in given.chunks(LANES) {
-        let ((rays, live), zero) = (packet(simd, scene, given), Uint::splat(simd, 0));
-        branches.push(camera_branch(rays, live, Sampler::new(zero, zero, 0, 0)));
+        packed.push(packet(simd, scene, given));
     }
-    closest_hits(tracer, &branches, None, &mut hits);
-    for (((branch, hit), piercings), results) in
-        branches.iter().zip(&hits).zip(&tracer.piercings).zip(results.chunks_mut(LANES))
-    {
-        let surface = detailed_surface(&branch.rays, tracer.world, hit, piercings, None).0;
+    let packets: PerPacket<_> = packed.iter().map(|(rays, live)| LiveRays { rays, live: *live }).collect();
+    let mut hits = PerPacket::new();
+    closest_hits(simd, world, scratch, &packets, None, &mut hits);
+    for (index, results) in results.chunks_mut(LANES).enumerate() {
+        let hit = &hits[index];
+        let (surface, _) = surface_and_material(packets[index].rays, world, hit, &scratch.triangle_hits[index], None);
         for lane in ones(bits(hit.found())) {
-            results[lane] = Some(RayHit::of_lane(scene, tracer.world, hit, &surface, lane));
+            results[lane] = Some(RayHit::of_lane(scene, world, hit, &surface, lane));
         }
     }
 }
@@ -118,12 +123,16 @@ fn cast_wave<S: Simd>(tracer: &mut Tracer<S>, scene: &PackedScene, given: &[Ray]
 /// The rays in packed space, and those of them that can be traced.
 #[inline(always)]
 fn packet<S: Simd>(simd: S, scene: &PackedScene, given: &[Ray]) -> (Rays<S>, Mask<S>) {
-    let (mut origins, mut directions, mut live) = ([[0.0; LANES]; 3], [[0.0; LANES]; 3], 0);
+    let mut origins = [[0.0; LANES]; 3];
+    let mut directions = [[0.0; LANES]; 3];
+    let mut live = 0;
     for (lane, ray) in given.iter().enumerate() {
-        let (origin, direction) = ((ray.origin - scene.geometry.origin).as_vec3(), ray.direction.try_normalize());
+        let origin = (ray.origin - scene.geometry.origin).as_vec3();
+        let direction = ray.direction.try_normalize();
         let Some(direction) = direction.filter(|_| origin.is_finite()) else { continue };
         for axis in 0..3 {
-            (origins[axis][lane], directions[axis][lane]) = (origin[axis], direction[axis] as f32);
+            origins[axis][lane] = origin[axis];
+            directions[axis][lane] = direction[axis] as f32;
         }
         live |= 1 << lane;
     }

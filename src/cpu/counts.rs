@@ -1,12 +1,25 @@
-//! Counting rays.
+//! Counts rays by kind.
 
 use std::ops::Add;
 
-use super::integrator::whitted::inspect::RayKind;
-use super::simd::*;
+use fearless_simd::Simd;
 
-/// How many rays of each kind a render took. A shadow ray that was settled by culling counts too.
+use super::math::*;
+
+/// Why a ray was made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RayKind {
+    /// It left the camera.
+    Camera,
+    /// It bounced off a mirror or glass.
+    Reflection,
+    /// It went through glass.
+    Refraction,
+}
+
+/// How many rays of each kind a render took.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+#[non_exhaustive]
 pub struct RayCounts {
     /// From the camera.
     pub camera: u64,
@@ -14,8 +27,10 @@ pub struct RayCounts {
     pub reflection: u64,
     /// Through glass.
     pub refraction: u64,
-    /// Towards lights.
+    /// Towards lights, whether they were traced or settled by culling.
     pub shadow: u64,
+    /// The part of `shadow` that was tested against geometry. Culling settled the rest without a ray.
+    pub shadow_traced: u64,
     /// For ambient occlusion and sky light.
     pub ao: u64,
 }
@@ -32,7 +47,7 @@ impl RayCounts {
             RayKind::Camera => &mut self.camera,
             RayKind::Reflection => &mut self.reflection,
             RayKind::Refraction => &mut self.refraction,
-        } += u64::from(bits(live).count_ones());
+        } += u64::from(count_lanes(live));
     }
 }
 
@@ -45,6 +60,7 @@ impl Add for RayCounts {
             reflection: self.reflection + other.reflection,
             refraction: self.refraction + other.refraction,
             shadow: self.shadow + other.shadow,
+            shadow_traced: self.shadow_traced + other.shadow_traced,
             ao: self.ao + other.ao,
         }
     }

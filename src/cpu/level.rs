@@ -1,4 +1,4 @@
-//! Picks the instruction set at run time.
+//! Picks the SIMD instruction set at run time.
 
 use std::fmt;
 
@@ -49,12 +49,12 @@ impl fmt::Display for SimdLevel {
     }
 }
 
-/// Without optimisation, as in a debug build of a program that uses this crate, every vector that the kernel ever holds
-/// has a place of its own on the stack. That comes to several times what a thread usually has.
+/// Without optimisation, as in a debug build of a program that uses this crate, every vector in the kernel gets its own
+/// stack slot. That needs several times a thread's usual stack.
 const UNOPTIMISED_STACK: usize = 64 << 20;
 
 /// Work that is written once and compiled for each level.
-pub(super) trait Job: Sized + Send {
+pub(super) trait SimdTask: Sized + Send {
     type Output: Send;
 
     fn run<S: Simd>(self, simd: S) -> Self::Output;

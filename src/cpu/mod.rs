@@ -1,4 +1,11 @@
-//! The CPU back end: the twin of `shaders/`, sixteen rays at a time. Change both together.
+//! The CPU kernel: the twin of `shaders/`, sixteen rays at a time. Each WGSL file has a Rust file of the same path;
+//! change both together.
+//!
+//! `accel` answers ray queries, `shading` describes surfaces, lights and BSDFs, and `integrator` builds on the two.
+//! `band` is the entry point for pictures, and `cast` for single rays.
+//!
+//! A *packet* is sixteen rays, one in each SIMD lane. A *wave* is up to sixteen packets that pass through each stage
+//! together.
 
 mod accel;
 mod band;
@@ -7,6 +14,7 @@ mod cast;
 mod counts;
 mod integrator;
 mod level;
+mod math;
 mod sampling;
 mod shading;
 mod simd;
@@ -15,12 +23,12 @@ mod types;
 
 pub(crate) use band::render_band;
 pub use cast::RayHit;
-pub use counts::RayCounts;
-pub use integrator::whitted::inspect::{LightShare, Outcome, RayKind, RayTree, Shading, TracedRay};
+pub use counts::{RayCounts, RayKind};
+pub use integrator::whitted::inspect::{LightShare, Outcome, RayTree, Shading, TracedRay};
 pub use level::SimdLevel;
 pub(crate) use tiles::BLOCK_SIDE;
 
-/// Builds the wide trees, which is otherwise done on first use.
+/// Builds the wide BVHs, which is otherwise done on first use.
 pub(crate) fn prepare(scene: &crate::pack::PackedScene) {
     types::World::new(scene);
 }

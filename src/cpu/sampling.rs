@@ -1,25 +1,27 @@
-//! Sample points: a pure function of seed, pixel, sample number, path and purpose.
+//! The sampler. Each point is a pure function of the seed, pixel, sample number, path and dimension.
 
 use std::f32::consts::PI;
 
-use super::simd::*;
+use fearless_simd::Simd;
+
+use super::math::*;
 
 pub const PIXEL_DIMENSION: u32 = 0;
 pub const LENS_DIMENSION: u32 = 1;
 pub const AO_DIMENSION: u32 = 2;
 pub const SKY_DIMENSION: u32 = 3;
-pub const GLOSS_DIMENSION: u32 = 4;
+pub const BSDF_DIMENSION: u32 = 4;
 /// A light's index is added to this.
 pub const LIGHT_DIMENSION: u32 = 16;
 
 /// The cosine and sine of the golden angle, 0.618034 of a turn.
 const GOLDEN_TURN: [f32; 2] = [-0.737_368_9, -0.675_490_3];
 
-/// Names one sample of each lane's pixel, and one ray of its tree.
+/// Identifies one sample of each lane's pixel, and one ray in that sample's tree.
 #[derive(Clone, Copy)]
 pub struct Sampler<S: Simd> {
     pub pixel: Uint<S>,
-    /// Its number, with the bits reversed.
+    /// The sample's number, with its bits reversed.
     pub sample: Uint<S>,
     /// A leading 1, then a bit for each bounce: 1 for a refraction.
     pub path: u32,
@@ -34,7 +36,7 @@ impl<S: Simd> Sampler<S> {
 
     /// A point in the unit square: shuffled, Owen-scrambled Sobol (Burley 2020), stratified over a pixel's samples.
     #[inline(always)]
-    pub fn square(&self, dimension: u32) -> (Float<S>, Float<S>) {
+    pub fn sample_2d(&self, dimension: u32) -> (Float<S>, Float<S>) {
         let key =
             hash(self.pixel ^ self.path.wrapping_mul(0x85eb_ca6b).wrapping_add(dimension.wrapping_mul(0xc2b2_ae35)));
         let index = scramble(self.sample, key);
@@ -57,13 +59,13 @@ impl<S: Simd> Sampler<S> {
     /// `count` points on the unit disk, one in each ring of equal area, a golden angle apart.
     #[inline(always)]
     pub fn disk(&self, dimension: u32, count: u32) -> Disk<S> {
-        let (within_ring, turn) = self.square(dimension);
+        let (within_ring, turn) = self.sample_2d(dimension);
         let (cos, sin) = cos_sin(turn);
         Disk { ring: within_ring, cos, sin, ring_area: (count as f32).recip() }
     }
 }
 
-/// Cosine-weighted directions around a normal: a disk's points, lifted.
+/// Cosine-weighted directions around a normal, by Malley's method: points of a disk, lifted onto the hemisphere.
 pub struct Hemisphere<S: Simd> {
     disk: Disk<S>,
     tangents: (Vector<S>, Vector<S>),
@@ -73,7 +75,8 @@ pub struct Hemisphere<S: Simd> {
 impl<S: Simd> Hemisphere<S> {
     #[inline(always)]
     pub fn next_direction(&mut self) -> Vector<S> {
-        let ((x, y), (u, v)) = (self.disk.next_point(), self.tangents);
+        let (x, y) = self.disk.next_point();
+        let (u, v) = self.tangents;
         let rise = safe_sqrt(-x.mul_add(x, y * y) + 1.0);
         u.mul_add(x, v.mul_add(y, self.normal * rise))
     }
@@ -92,7 +95,9 @@ impl<S: Simd> Disk<S> {
         let radius = (self.ring * self.ring_area).sqrt();
         let point = (self.cos * radius, self.sin * radius);
         let [cos, sin] = GOLDEN_TURN;
-        (self.cos, self.sin) = (self.cos.mul_sub(cos, self.sin * sin), self.sin.mul_add(cos, self.cos * sin));
+        let turned_cos = self.cos.mul_sub(cos, self.sin * sin);
+        self.sin = self.sin.mul_add(cos, self.cos * sin);
+        self.cos = turned_cos;
         self.ring += 1.0;
         point
     }
@@ -105,7 +110,7 @@ fn hash<S: Simd>(mut value: Uint<S>) -> Uint<S> {
     value ^ (value >> 16)
 }
 
-/// Owen-scrambles a fraction that is given with its bits reversed (Laine and Karras 2011), and turns it right again.
+/// Owen-scrambles a fraction (Laine and Karras 2011). It takes the bits reversed, and returns them in order.
 #[inline(always)]
 fn scramble<S: Simd>(reversed: Uint<S>, key: Uint<S>) -> Uint<S> {
     let mut value = reversed + key;
@@ -120,7 +125,7 @@ fn unit_interval<S: Simd>(fraction: Uint<S>) -> Float<S> {
     float(fraction >> 8) * (1.0 / 16_777_216.0)
 }
 
-/// Of an angle from 0 to 1 turn, by the series for half of its distance from a half turn.
+/// The cosine and sine of an angle from 0 to 1 turn, from the Taylor series of half its offset from a half turn.
 #[inline(always)]
 pub fn cos_sin<S: Simd>(turn: Float<S>) -> (Float<S>, Float<S>) {
     let half = (turn - 0.5) * PI;

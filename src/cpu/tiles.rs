@@ -7,7 +7,7 @@ pub const BLOCK_SIDE: usize = 16;
 
 type Row<'a> = &'a mut [[f32; 4]];
 
-/// Blocks side by side.
+/// A row of blocks, which one thread renders.
 #[derive(Default)]
 pub struct Tile<'a> {
     pub left: u32,

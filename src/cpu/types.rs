@@ -3,10 +3,12 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use arrayvec::ArrayVec;
+use fearless_simd::Simd;
 use glam::Vec3;
 
-use super::accel::culling::light_list::Sides;
-use super::simd::*;
+use super::accel::culling::light_list::FlatSides;
+use super::math::*;
 use crate::math::Aabb32;
 use crate::pack::bvh::{Bvh16Link, Bvh16Node};
 use crate::pack::layout::{Appearance, PackedLight, PackedMaterial, PackedShape, PrimitiveInfo, Sphere, Uniforms};
@@ -18,9 +20,22 @@ use crate::pack::{PackedScene, PrimitiveGroup};
 pub const OTHER: u32 = 1 << 31;
 pub const INSTANCE: u32 = 1 << 30;
 pub const FAMILY: u32 = OTHER | INSTANCE;
-/// In a list, it marks a triangle whose edges need no test.
+/// In a shortlist, this bit marks a triangle whose edges the packet's rays are known to pass within.
 pub const WITHIN_EDGES: u32 = 1 << 29;
 pub const INDEX: u32 = WITHIN_EDGES - 1;
+
+/// The packets in a wave. With sixteen, a vector has a lane for each packet, and one byte numbers any ray.
+pub const PACKETS: usize = LANES;
+
+pub const RAYS: usize = PACKETS * LANES;
+
+/// One value for each packet of a wave, or for some of them.
+pub type PerPacket<T> = ArrayVec<T, PACKETS>;
+
+#[inline(always)]
+pub fn packet_and_lane(ray: u8) -> (usize, usize) {
+    (usize::from(ray) / LANES, usize::from(ray) % LANES)
+}
 
 /// A packet of rays with unit directions.
 #[derive(Clone, Copy)]
@@ -38,7 +53,8 @@ impl<S: Simd> ExtractToken for Rays<S> {
     }
 }
 
-pub struct Tree<'a> {
+/// The BVH over one group of primitives: the spheres, the other shapes, or the mesh instances.
+pub struct GroupBvh<'a> {
     /// The high bits of its primitives' numbers.
     pub family: u32,
     /// `None` if it is empty, or if its few primitives are in `World::loose`.
@@ -50,75 +66,82 @@ pub struct Tree<'a> {
     pub infos: &'a [PrimitiveInfo],
 }
 
-impl<'a> Tree<'a> {
+impl<'a> GroupBvh<'a> {
     fn new(group: &'a PrimitiveGroup, family: u32) -> Self {
-        let (wide, bounds) = (group.bvh16(), group.nodes.first().map_or(Aabb32::EMPTY, |root| root.bounds));
+        let wide = group.bvh16();
+        let bounds = group.nodes.first().map_or(Aabb32::EMPTY, |root| root.bounds);
         let bounds = [bounds.center().into(), bounds.padded_half_size().into()];
         Self { family, root: wide.root, bounds, nodes: &wide.nodes, balls: &group.balls, infos: &group.infos }
     }
 
-    /// Takes the primitives out of a tree that is just a leaf.
+    /// Takes the primitives out of a BVH that is just a leaf.
     fn loosen(&mut self) -> impl Iterator<Item = Loose> + use<'a> {
-        let (leaf, balls, family) = (self.root.take_if(|root| root.is_leaf()), self.balls, self.family);
-        let loose = move |index: u32| Loose { primitive: index | family, ball: balls[index as usize], flat_bit: 0 };
+        let leaf = self.root.take_if(|root| root.is_leaf());
+        let balls = self.balls;
+        let family = self.family;
+        let loose = move |index: u32| Loose { primitive: index | family, bounds: balls[index as usize], flat_bit: 0 };
         leaf.into_iter().flat_map(Bvh16Link::primitives).map(loose)
     }
 
-    /// The centres and radii of a leaf's balls, and of those after it up to a whole vector.
+    /// The centres and radii of a leaf's bounding spheres. The lanes past its end hold those of later leaves.
     #[inline(always)]
-    pub fn leaf_balls<S: Simd>(&self, simd: S, leaf: Bvh16Link) -> (Vector<S>, Float<S>) {
+    pub fn leaf_spheres<S: Simd>(&self, simd: S, leaf: Bvh16Link) -> (Vector<S>, Float<S>) {
         let balls = &self.balls[leaf.primitives().start as usize..][..LANES];
         let [x, y, z, radii] = columns(simd, &bytemuck::cast_slice(balls)[0]);
         (Vector { x, y, z }, radii)
     }
 }
 
-/// One of a family's primitives that are too few for a tree.
+/// A primitive of a group that is too small to need a BVH.
 pub struct Loose {
     pub primitive: u32,
-    pub ball: Sphere,
+    pub bounds: Sphere,
     /// For a triangle, the bit of its place in `World::flats`.
     pub flat_bit: u64,
 }
 
-/// What the shader finds in its bindings.
+/// The packed scene, with the same content as the shader's bindings.
 pub struct World<'a> {
     pub uniforms: &'a Uniforms,
     pub lights: &'a [PackedLight],
-    pub spheres: Tree<'a>,
-    pub others: Tree<'a>,
-    pub instances: Tree<'a>,
-    pub placements: &'a [PackedInstance],
+    pub spheres: GroupBvh<'a>,
+    pub others: GroupBvh<'a>,
+    pub instances: GroupBvh<'a>,
+    pub packed_instances: &'a [PackedInstance],
     pub meshes: &'a [Arc<PackedMesh>],
     pub sky: Option<&'a PackedSky>,
     pub shapes: &'a [PackedShape],
     /// The indices of the planes in `shapes`.
     planes: Range<u32>,
     pub loose: Vec<Loose>,
-    /// The loose triangles, then the planes unless they are too many: floors and walls, which most rays start on.
+    /// The loose triangles, then the planes unless they are too many. These are floors and walls, which most rays start
+    /// on.
     pub flats: Vec<&'a PackedShape>,
-    /// The planes' places among them, if they are there.
+    /// The bits of the planes' indices in `flats`, if they are there.
     pub plane_bits: Option<u64>,
-    pub light_sides: Vec<Sides>,
+    pub light_sides: Vec<FlatSides>,
     pub appearances: &'a [Appearance],
     pub materials: &'a [PackedMaterial],
     pub has_glass: bool,
     /// Whether there are meshes or PBR materials.
-    pub has_detail: bool,
-    /// Only then are ray cones followed.
+    pub has_meshes_or_pbr: bool,
+    /// Ray cones are tracked only if this is set.
     pub has_textures: bool,
-    /// Whether any tree has a root.
-    pub has_trees: bool,
+    /// Whether any BVH has a root.
+    pub has_bvhs: bool,
 }
 
 impl<'a> World<'a> {
     pub fn new(scene: &'a PackedScene) -> Self {
-        let (geometry, material_table) = (&*scene.geometry, &*scene.material_table);
-        let (mut spheres, mut others) = (Tree::new(&geometry.spheres, 0), Tree::new(&geometry.others, OTHER));
-        let instances = Tree::new(&geometry.instances.group, INSTANCE);
+        let geometry = &*scene.geometry;
+        let material_table = &*scene.material_table;
+        let mut spheres = GroupBvh::new(&geometry.spheres, 0);
+        let mut others = GroupBvh::new(&geometry.others, OTHER);
+        let instances = GroupBvh::new(&geometry.instances.group, INSTANCE);
         geometry.instances.build_mesh_bvh16s();
         let mut loose: Vec<_> = others.loosen().chain(spheres.loosen()).collect();
-        let (mut flats, planes) = (Vec::new(), &geometry.shapes[geometry.others.len()..]);
+        let mut flats = Vec::new();
+        let planes = &geometry.shapes[geometry.others.len()..];
         for loose in loose.iter_mut().filter(|loose| loose.primitive & OTHER != 0) {
             let shape = &geometry.shapes[(loose.primitive & INDEX) as usize];
             if shape.kind == PackedShape::TRIANGLE {
@@ -129,17 +152,17 @@ impl<'a> World<'a> {
         let plane_bits = (flats.len() + planes.len() < 64).then(|| ((1 << planes.len()) - 1) << flats.len());
         flats.extend(planes.iter().filter(|_| plane_bits.is_some()));
         Self {
-            light_sides: scene.packed_lights.iter().map(|light| Sides::of_light(&flats, light)).collect(),
+            light_sides: scene.packed_lights.iter().map(|light| FlatSides::of_light(&flats, light)).collect(),
             loose,
             flats,
             plane_bits,
             uniforms: &scene.uniforms,
             lights: &scene.packed_lights,
-            has_trees: [&spheres, &others, &instances].iter().any(|tree| tree.root.is_some()),
-            has_detail: material_table.has_pbr || instances.root.is_some(),
+            has_bvhs: [&spheres, &others, &instances].iter().any(|bvh| bvh.root.is_some()),
+            has_meshes_or_pbr: material_table.has_pbr || instances.root.is_some(),
             has_textures: geometry.instances.has_textures && instances.root.is_some(),
             instances,
-            placements: &geometry.instances.placements,
+            packed_instances: &geometry.instances.placements,
             meshes: &geometry.instances.meshes,
             sky: scene.sky.as_deref(),
             spheres,
@@ -153,7 +176,7 @@ impl<'a> World<'a> {
     }
 
     #[inline(always)]
-    pub fn trees(&self) -> [&Tree<'a>; 3] {
+    pub fn bvhs(&self) -> [&GroupBvh<'a>; 3] {
         [&self.spheres, &self.others, &self.instances]
     }
 
@@ -169,7 +192,7 @@ impl<'a> World<'a> {
     }
 
     #[inline(always)]
-    fn tree(&self, primitive: u32) -> &Tree<'a> {
+    fn bvh(&self, primitive: u32) -> &GroupBvh<'a> {
         match primitive & FAMILY {
             0 => &self.spheres,
             OTHER => &self.others,
@@ -178,13 +201,13 @@ impl<'a> World<'a> {
     }
 
     #[inline(always)]
-    pub fn ball(&self, primitive: u32) -> &'a Sphere {
-        &self.tree(primitive).balls[(primitive & INDEX) as usize]
+    pub fn bounding_sphere(&self, primitive: u32) -> &'a Sphere {
+        &self.bvh(primitive).balls[(primitive & INDEX) as usize]
     }
 
     #[inline(always)]
     pub fn info(&self, primitive: u32) -> PrimitiveInfo {
-        self.tree(primitive).infos[(primitive & INDEX) as usize]
+        self.bvh(primitive).infos[(primitive & INDEX) as usize]
     }
 
     #[inline(always)]
@@ -204,7 +227,7 @@ impl<'a> World<'a> {
 
     #[inline(always)]
     pub fn instance(&self, primitive: u32) -> &'a PackedInstance {
-        &self.placements[(primitive & INDEX) as usize]
+        &self.packed_instances[(primitive & INDEX) as usize]
     }
 
     #[inline(always)]

@@ -1,6 +1,7 @@
-// Whether a primitive can come between a point and any part of a light. Most cannot, and need no samples.
+// Tests whether a primitive can lie between a point and any part of an area light. Most cannot, and need no shadow
+// rays.
 
-// From a point to the light's disk.
+// The cone from a point to the light's disk.
 struct Cone {
     axis: Ray,
     length: f32,
@@ -21,9 +22,9 @@ fn new_cone(axis: Ray, length: f32, spread: f32) -> Cone {
 }
 
 fn cone_overlap(cone: Cone, primitive: u32) -> u32 {
-    var ball: Sphere;
+    var bounds: Sphere;
     if is_sphere(primitive) {
-        ball = sphere_of(primitive);
+        bounds = sphere_of(primitive);
     } else {
         let shape = shapes[primitive];
         if is_flat(shape) {
@@ -34,30 +35,32 @@ fn cone_overlap(cone: Cone, primitive: u32) -> u32 {
                 return TOUCHES;
             }
         }
-        ball = ball_around(shape);
+        bounds = bounding_sphere(shape);
     }
 
-    // The ball's centre in the plane through the axis, then measured along and across the cone's two edges there.
-    let to_center = ball.center - cone.axis.origin;
+    // Find the bounding sphere's centre in the plane through the axis, then measure it along and across the cone's two
+    // edges in that plane.
+    let to_center = bounds.center - cone.axis.origin;
     let along = dot(to_center, cone.axis.direction);
     let aside = length(to_center - cone.axis.direction * along);
-    let outside = length_squared(to_center) > ball.radius * ball.radius;
+    let outside = length_squared(to_center) > bounds.radius * bounds.radius;
     let ahead = along * cone.cos + aside * cone.sin > 0.0;
-    let within_edge = aside * cone.cos - along * cone.sin < ball.radius;
-    if !((ahead || !outside) && within_edge && along - ball.radius < cone.length) {
+    let within_edge = aside * cone.cos - along * cone.sin < bounds.radius;
+    if !((ahead || !outside) && within_edge && along - bounds.radius < cone.length) {
         return CLEAR;
     }
 
     if is_sphere(primitive) {
-        let meets_far_edge = aside * cone.cos + along * cone.sin < ball.radius && along * cone.cos > aside * cone.sin;
+        let meets_far_edge = aside * cone.cos + along * cone.sin < bounds.radius && along * cone.cos > aside * cone.sin;
         return select(TOUCHES, COVERS, outside && meets_far_edge && length(to_center) < cone.length);
     }
     let shape = shapes[primitive];
-    return select(CLEAR, TOUCHES, is_flat(shape) || touches_solid(cone, shape, min(along + ball.radius, cone.length)));
+    let farthest = min(along + bounds.radius, cone.length);
+    return select(CLEAR, TOUCHES, is_flat(shape) || touches_solid(cone, shape, farthest));
 }
 
-// A ball that holds a bounded shape, with room for rounding.
-fn ball_around(shape: PackedShape) -> Sphere {
+// A sphere that holds a bounded shape, with room for rounding.
+fn bounding_sphere(shape: PackedShape) -> Sphere {
     let room = shape.magnitude * 1e-5;
     if is_flat(shape) {
         let low = min(min(shape.a, shape.b), shape.c);

@@ -1,13 +1,14 @@
-//! Where the lines of a packet's rays cross one primitive.
+//! Ray intersection with the analytic shapes: spheres, planes, single triangles, boxes and cylinders.
 
+use fearless_simd::Simd;
 use glam::Vec3;
 
-use crate::cpu::simd::*;
+use crate::cpu::math::*;
 use crate::cpu::types::{OTHER, Rays, WITHIN_EDGES, World};
 use crate::pack::layout::{PackedShape, Sphere};
 
-/// Triangles that reach up to this many times a hit's distance count in full, so that they coincide with those that
-/// were meant to lie in their plane, however their corners were rounded.
+/// A triangle's coordinates count towards its rounding error up to this many times the hit's distance. So triangles
+/// that were meant to be coplanar still coincide, however their vertices were rounded.
 const DISTANCE_WEIGHT: f32 = 4.0;
 
 /// The part of each ray's line that is inside a primitive. A flat one has no `far` crossing: it is negative.
@@ -48,7 +49,7 @@ pub fn intersect<S: Simd>(
     limit: Float<S>,
 ) -> Option<Span<S>> {
     if primitive & OTHER == 0 {
-        return intersect_sphere(world.ball(primitive), rays, live, limit);
+        return intersect_sphere(world.bounding_sphere(primitive), rays, live, limit);
     }
     let shape = world.shape(primitive);
     if shape.kind >= PackedShape::TRIANGLE {
@@ -60,11 +61,12 @@ pub fn intersect<S: Simd>(
     lanes.any_true().then_some(Span { lanes, near, far, near_cos, far_cos, magnitude })
 }
 
-/// The lanes that cross a primitive's surface within `limit`. Without the angles, that is much less work for a solid.
+/// The occlusion test: the lanes that cross a primitive's surface within `limit`. It needs no normals, so it is much
+/// cheaper than `intersect` for a box or cylinder.
 #[inline(always)]
 pub fn crosses<S: Simd>(world: &World, primitive: u32, rays: &Rays<S>, live: Mask<S>, limit: Float<S>) -> Mask<S> {
     if primitive & OTHER == 0 {
-        return live & SphereChord::through(world.ball(primitive), rays).ends_within(limit);
+        return live & SphereChord::through(world.bounding_sphere(primitive), rays).ends_within(limit);
     }
     let shape = world.shape(primitive);
     if shape.kind >= PackedShape::TRIANGLE {
@@ -113,8 +115,8 @@ impl<S: Simd> SphereChord<S> {
     /// Whether one of its ends is between the origin and `limit`.
     #[inline(always)]
     pub fn ends_within(&self, limit: Float<S>) -> Mask<S> {
-        let (nearest, farthest) =
-            (self.middle - self.middle.max(0.0).min(limit), self.middle.max(-self.middle + limit));
+        let nearest = self.middle - self.middle.max(0.0).min(limit);
+        let farthest = self.middle.max(-self.middle + limit);
         self.half_length_squared.simd_gt(nearest * nearest) & self.half_length_squared.simd_lt(farthest * farthest)
     }
 }
@@ -127,8 +129,9 @@ fn intersect_sphere<S: Simd>(sphere: &Sphere, rays: &Rays<S>, live: Mask<S>, lim
         return None;
     }
     let half_length = chord.half_length_squared.sqrt();
-    let (near, far, cos) =
-        (chord.middle - half_length, chord.middle + half_length, half_length * sphere.radius.recip());
+    let near = chord.middle - half_length;
+    let far = chord.middle + half_length;
+    let cos = half_length * sphere.radius.recip();
     Some(Span {
         lanes,
         near,
@@ -159,17 +162,19 @@ fn intersect_flat<S: Simd>(
     limit: Float<S>,
     within_edges: bool,
 ) -> Option<Span<S>> {
-    let (height, slope) = (height_above(shape, rays.origin), rays.direction.dot(flat_normal(shape)));
+    let height = height_above(shape, rays.origin);
+    let slope = rays.direction.dot(flat_normal(shape));
     let cos = slope.abs();
     let within_reach = (height.abs() - shape.magnitude * 1e-5).simd_lt(cos * limit);
     let mut lanes = live & (height * slope).simd_lt(0.0) & within_reach;
     if lanes.any_true() && shape.kind == PackedShape::TRIANGLE && !within_edges {
-        lanes = pierces_triangle(lanes, [shape.a, shape.b, shape.c], rays);
+        lanes = hits_triangle(lanes, [shape.a, shape.b, shape.c], rays);
     }
     if !lanes.any_true() {
         return None;
     }
-    let (near, far) = (-height / slope, splat(height.simd, -1.0));
+    let near = -height / slope;
+    let far = splat(height.simd, -1.0);
     let mut magnitude = splat(height.simd, shape.magnitude);
     if shape.kind == PackedShape::TRIANGLE {
         magnitude = local_magnitude(shape.magnitude, rays.origin.abs().dot(shape.d.abs()), near);
@@ -177,42 +182,43 @@ fn intersect_flat<S: Simd>(
     Some(Span { lanes, near, far, near_cos: cos, far_cos: cos, magnitude })
 }
 
-/// The magnitude of triangles where a ray meets them. A huge one's plane is as exact there as the ray is, whose
-/// origin's coordinates have the size `origin_size`.
+/// The size of coordinates that sets a triangle's error at a hit. A huge triangle's plane is no less exact there than
+/// the ray, whose origin has coordinates of size `origin_size`.
 #[inline(always)]
 pub fn local_magnitude<S: Simd>(magnitude: f32, origin_size: Float<S>, distance: Float<S>) -> Float<S> {
     distance.mul_add(DISTANCE_WEIGHT, origin_size).min(magnitude)
 }
 
-/// Projects the vertices along the ray, so that neighbours see the same projected edge.
+/// Projects the vertices along the ray, so that adjacent triangles compute the same projected edge.
 #[simd]
-fn pierces_triangle<S: Simd>(lanes: Mask<S>, [a, b, c]: [Vec3; 3], rays: &Rays<S>) -> Mask<S> {
+fn hits_triangle<S: Simd>(lanes: Mask<S>, [a, b, c]: [Vec3; 3], rays: &Rays<S>) -> Mask<S> {
     let axes = rays.direction.tangents();
-    edge_weights([project(a, rays, &axes), project(b, rays, &axes), project(c, rays, &axes)], lanes).1
+    edge_functions([project(a, rays, &axes), project(b, rays, &axes), project(c, rays, &axes)], lanes).1
 }
 
 #[inline(always)]
-fn project<S: Simd>(vertex: Vec3, rays: &Rays<S>, (u, v): &(Vector<S>, Vector<S>)) -> [Float<S>; 2] {
+fn project<S: Simd>(vertex: Vec3, rays: &Rays<S>, axes: &(Vector<S>, Vector<S>)) -> [Float<S>; 2] {
+    let (u, v) = axes;
     let offset = rays.origin - vertex;
     [offset.dot(*u), offset.dot(*v)]
 }
 
-/// The unscaled weights of a flat triangle's corners at the origin, and those of `lanes` where the origin is inside it.
+/// The edge functions of a projected triangle at the origin, which are its unnormalised barycentrics, and those of
+/// `lanes` where the origin is inside it.
 ///
-/// Swapping an edge's ends flips its term exactly, so nothing slips between neighbours (Woop et al. 2013), and a ray
-/// right on an edge is given to just one of them.
+/// Swapping an edge's ends negates its function exactly, so no ray slips between adjacent triangles (Woop et al. 2013).
+/// A ray exactly on an edge is given to just one of them.
 #[inline(always)]
-pub fn edge_weights<S: Simd>([a, b, c]: [[Float<S>; 2]; 3], lanes: Mask<S>) -> ([Float<S>; 3], Mask<S>) {
-    let weights = twice_areas([a, b, c]);
-    let (mut least, mut most) = extremes(weights);
+pub fn edge_functions<S: Simd>([a, b, c]: [[Float<S>; 2]; 3], lanes: Mask<S>) -> ([Float<S>; 3], Mask<S>) {
+    let areas = twice_areas([a, b, c]);
+    let (mut least, mut most) = extremes(areas);
     if (lanes & (least.simd_eq(0.0) | most.simd_eq(0.0))).any_true() {
-        (least, most) =
-            extremes([break_tie(weights[0], b, c), break_tie(weights[1], c, a), break_tie(weights[2], a, b)]);
+        (least, most) = extremes([break_tie(areas[0], b, c), break_tie(areas[1], c, a), break_tie(areas[2], a, b)]);
     }
-    (weights, lanes & (least.simd_gt(0.0) | most.simd_lt(0.0)))
+    (areas, lanes & (least.simd_gt(0.0) | most.simd_lt(0.0)))
 }
 
-/// Of the triangles between the origin and the edges opposite each corner.
+/// Twice the signed areas of the triangles between the origin and the edge opposite each vertex.
 #[inline(always)]
 pub fn twice_areas<S: Simd, F: SimdFloat<S>>([a, b, c]: [[F; 2]; 3]) -> [F; 3] {
     [b[0] * c[1] - b[1] * c[0], c[0] * a[1] - c[1] * a[0], a[0] * b[1] - a[1] * b[0]]
@@ -223,10 +229,10 @@ pub fn extremes<S: Simd, F: SimdFloat<S>>([a, b, c]: [F; 3]) -> (F, F) {
     (a.min(b).min(c), a.max(b).max(c))
 }
 
-/// Gives a weight of 0 the sign that it would have if the ray moved a little.
+/// Gives an edge function of 0 the sign that it would have if the ray moved a little.
 #[inline(always)]
-fn break_tie<S: Simd>(weight: Float<S>, [ax, ay]: [Float<S>; 2], [bx, by]: [Float<S>; 2]) -> Float<S> {
-    weight.simd_eq(0.0).select(ay.simd_eq(by).select(bx - ax, ay - by), weight)
+fn break_tie<S: Simd>(area: Float<S>, [ax, ay]: [Float<S>; 2], [bx, by]: [Float<S>; 2]) -> Float<S> {
+    area.simd_eq(0.0).select(ay.simd_eq(by).select(bx - ax, ay - by), area)
 }
 
 /// The distances of [`cross_solid`], and the cosines of their angles to the normals.
@@ -242,7 +248,7 @@ pub fn solid_distances<S: Simd>(_: S, shape: &PackedShape, rays: &Rays<S>, margi
     [near.distance, far.distance]
 }
 
-/// The first crossing that is ahead.
+/// Where the rays first cross a box or cylinder, ahead of their origins.
 #[simd]
 pub fn solid_crossing<S: Simd>(simd: S, shape: &PackedShape, rays: &Rays<S>) -> Crossing<S> {
     let [near, far] = cross_solid(shape, rays, splat(simd, 0.0));
@@ -281,12 +287,13 @@ fn choose<S: Simd>(mask: Mask<S>, if_set: Crossing<S>, if_clear: Crossing<S>) ->
     }
 }
 
-/// The space within `level` of the plane through the origin that is square to `axis`.
+/// The space within `level` of the plane through the origin that is perpendicular to `axis`.
 #[inline(always)]
 fn cross_slab<S: Simd>(axis: Vec3, level: Float<S>, rays: &Rays<S>) -> [Crossing<S>; 2] {
     let inverse = finite_recip(rays.direction.dot(axis));
     let sign = splat(level.simd, 1.0).copysign(inverse);
-    let (height, normal) = (rays.origin.dot(axis), Vector::gray(sign) * axis);
+    let height = rays.origin.dot(axis);
+    let normal = Vector::gray(sign) * axis;
     [
         Crossing { distance: -(level.mul_add(sign, height)) * inverse, normal: -normal, level },
         Crossing { distance: level.mul_sub(sign, height) * inverse, normal, level },

@@ -1,30 +1,29 @@
-//! Rays against a mesh's triangles, by the watertight test of Woop et al. (2013).
+//! The watertight ray-triangle test of Woop et al. (2013), for meshes.
 //!
-//! First one ray meets a leaf's sixteen triangles, only to tell which it may pass through. Few do, and those are
-//! measured later, sixteen at a time. The distance comes from the triangle's plane, because a blend of the corners'
-//! depths loses all its digits in a sliver or a huge triangle.
+//! It has two stages. First one ray is tested against a leaf's sixteen triangles, only to find candidates. There are
+//! few, and their distances are then computed sixteen at a time. A distance comes from the triangle's plane, because
+//! interpolating the vertices' depths loses all precision in a sliver or a huge triangle.
 
-use fearless_simd::f64x8;
+use fearless_simd::{Simd, f64x8};
 use glam::{Vec2, Vec3, Vec4};
 
-use super::intersect::{edge_weights, extremes, twice_areas};
-use crate::cpu::integrator::whitted::wave::RAYS;
-use crate::cpu::simd::*;
-use crate::cpu::types::Rays;
+use super::intersect::{edge_functions, extremes, twice_areas};
+use crate::cpu::math::*;
+use crate::cpu::types::{RAYS, Rays};
 use crate::pack::mesh::{PackedInstance, TriangleBlock};
 
-/// One ray through one triangle.
+/// Where a ray hits a triangle of a mesh.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
-pub struct Piercing {
+pub struct TriangleHit {
     pub triangle: u32,
-    /// The weights of the second and third corners.
-    pub weights: Vec2,
-    /// Of the angle to the normal, in the mesh's space.
+    /// The barycentric coordinates of the second and third vertices.
+    pub barycentrics: Vec2,
+    /// The cosine between the ray and the geometric normal, in the mesh's space.
     pub cos: f32,
 }
 
-/// A packet in a mesh's own space, and the mesh's units in one of the scene's along each ray.
+/// Transforms a packet into a mesh's space. Also returns the length there of one unit of the scene, along each ray.
 #[inline(always)]
 pub fn into_mesh<S: Simd>(instance: &PackedInstance, rays: &Rays<S>) -> (Rays<S>, Float<S>) {
     let transform = &instance.mesh_from_packed;
@@ -34,11 +33,12 @@ pub fn into_mesh<S: Simd>(instance: &PackedInstance, rays: &Rays<S>) -> (Rays<S>
     (Rays { origin, direction: direction * stretch.recip() }, stretch)
 }
 
-/// Each ray of a wave, with the axes in an order that ends with the one along which it moves fastest.
+/// The shear of Woop's test for each ray of a wave. The axes are permuted so that the ray's dominant axis comes last.
 pub struct Shears {
-    /// With that order in the bytes of `w`.
+    /// The bytes of `w` hold the permutation.
     origins: [Vec4; RAYS],
-    /// The slopes that shear the ray onto the last axis, its speed along that, and one over the speed.
+    /// The two slopes that shear the ray onto the last axis, its direction's component along that axis, and the
+    /// reciprocal.
     slopes: [Vec4; RAYS],
 }
 
@@ -50,18 +50,18 @@ pub struct Candidate {
     pub ray: u8,
 }
 
-/// In each lane, the crossing of one candidate.
-pub struct Crossings<'a, S: Simd> {
+/// The full test of one candidate in each lane.
+pub struct CandidateHits<'a, S: Simd> {
     pub candidates: &'a [Candidate],
-    /// Those that happen, ahead of the ray's origin.
+    /// The candidates that are hit, ahead of the ray's origin.
     pub lanes: Mask<S>,
     pub distance: Float<S>,
     /// The size of the origin's coordinates, along the triangle's normal.
     pub origin_size: Float<S>,
-    /// The ray's direction times the triangle's normal.
+    /// The dot product of the ray's direction and the geometric normal.
     pub facing: Float<S>,
     pub cos: Float<S>,
-    pub piercings: [Piercing; LANES],
+    pub triangle_hits: [TriangleHit; LANES],
 }
 
 impl Shears {
@@ -71,13 +71,15 @@ impl Shears {
 
     #[inline(always)]
     pub fn set<S: Simd>(&mut self, packet: usize, rays: &Rays<S>) {
-        let (simd, speed) = (rays.token(), rays.direction.abs());
+        let simd = rays.token();
+        let speed = rays.direction.abs();
         let x_last = speed.x.simd_ge(speed.y.max(speed.z));
         let y_last = !x_last & speed.y.simd_ge(speed.z);
         let [x_order, y_order, z_order] = [[1, 2, 0, 0], [2, 0, 1, 0], [0, 1, 2, 0]].map(u32::from_le_bytes);
         let order = x_last
             .select(Uint::splat(simd, x_order), y_last.select(Uint::splat(simd, y_order), Uint::splat(simd, z_order)));
-        let (origin, direction) = (reorder(rays.origin, x_last, y_last), reorder(rays.direction, x_last, y_last));
+        let origin = reorder(rays.origin, x_last, y_last);
+        let direction = reorder(rays.direction, x_last, y_last);
         let inverse = direction.z.recip();
         store_records(
             [origin.x, origin.y, origin.z, Float::from_bits(order)],
@@ -94,9 +96,13 @@ impl Shears {
     /// It works in the processor's own width, since twice that would not fit in its registers.
     #[inline(always)]
     pub fn touched<S: Simd>(&self, simd: S, block: &TriangleBlock, ray: u8) -> u32 {
-        let (origin, slopes, mut touched) = (&self.origins[usize::from(ray)], &self.slopes[usize::from(ray)], 0);
-        let (rows, width) = (corner_rows(block, origin), S::f32s::LEN);
-        let (origin, slopes) = (origin.as_ref(), slopes.as_ref());
+        let origin = &self.origins[usize::from(ray)];
+        let slopes = &self.slopes[usize::from(ray)];
+        let mut touched = 0;
+        let rows = corner_rows(block, origin);
+        let width = S::f32s::LEN;
+        let origin = origin.as_ref();
+        let slopes = slopes.as_ref();
         let origin =
             [S::f32s::splat(simd, origin[0]), S::f32s::splat(simd, origin[1]), S::f32s::splat(simd, origin[2])];
         let slopes = [S::f32s::splat(simd, slopes[0]), S::f32s::splat(simd, slopes[1])];
@@ -113,21 +119,24 @@ impl Shears {
         touched
     }
 
-    /// Of at most sixteen.
+    /// Runs the full test on at most sixteen candidates.
     #[inline(always)]
     pub fn cross<'a, S: Simd>(
         &self,
         simd: S,
         blocks: &[TriangleBlock],
         candidates: &'a [Candidate],
-    ) -> Crossings<'a, S> {
+    ) -> CandidateHits<'a, S> {
         let mut corners = [[[0.0; LANES]; 3]; 3];
         let mut triangles = [0; LANES];
-        let (mut origins, mut slopes) = ([Vec4::ZERO; LANES], [Vec4::ZERO; LANES]);
+        let mut origins = [Vec4::ZERO; LANES];
+        let mut slopes = [Vec4::ZERO; LANES];
         for (lane, candidate) in candidates.iter().enumerate().take(LANES) {
-            let (block, slot, ray) =
-                (&blocks[candidate.block as usize], usize::from(candidate.slot) % LANES, usize::from(candidate.ray));
-            (origins[lane], slopes[lane]) = (self.origins[ray], self.slopes[ray]);
+            let block = &blocks[candidate.block as usize];
+            let slot = usize::from(candidate.slot) % LANES;
+            let ray = usize::from(candidate.ray);
+            origins[lane] = self.origins[ray];
+            slopes[lane] = self.slopes[ray];
             for (column, row) in
                 corners.as_flattened_mut().iter_mut().zip(corner_rows(block, &self.origins[ray]).as_flattened())
             {
@@ -144,8 +153,9 @@ impl Shears {
         for (projected, &Vector { x, y, z }) in projected.iter_mut().zip(&corners) {
             *projected = project([x, y, z], [origin.x, origin.y, origin.z], [slopes.x, slopes.y]);
         }
-        let ([a, b, c], used) = (projected, first_lanes(simd, candidates.len()));
-        let ([of_a, of_b, of_c], inside) = edge_weights([a.0, b.0, c.0], used);
+        let [a, b, c] = projected;
+        let used = first_lanes(simd, candidates.len());
+        let ([of_a, of_b, of_c], inside) = edge_functions([a.0, b.0, c.0], used);
         let share = (of_a + of_b + of_c).recip();
 
         let (normal, level) = planes_through(&corners);
@@ -158,15 +168,23 @@ impl Shears {
         let facing = rise * slopes.z;
         let cos = facing.abs();
         let triangles = Uint::load_array(simd, triangles);
-        let mut piercings = [Piercing::default(); LANES];
-        store_records([Float::from_bits(triangles), of_b * share, of_c * share, cos], &mut piercings);
+        let mut triangle_hits = [TriangleHit::default(); LANES];
+        store_records([Float::from_bits(triangles), of_b * share, of_c * share, cos], &mut triangle_hits);
         let lanes = inside & distance.simd_gt(0.0);
-        Crossings { candidates, lanes, distance, origin_size: normal.abs().dot(origin.abs()), facing, cos, piercings }
+        CandidateHits {
+            candidates,
+            lanes,
+            distance,
+            origin_size: normal.abs().dot(origin.abs()),
+            facing,
+            cos,
+            triangle_hits,
+        }
     }
 }
 
-/// Each triangle's unit normal, and its product with any point of the triangle, as the packer's `plane_through` gives
-/// them. Reading stored planes was measured to be slower, since they miss the cache.
+/// Each triangle's plane: its unit normal, and the dot product of that with any of its points, as the packer's
+/// `plane_through` gives them. Stored planes were measured to be slower, since they miss the cache.
 #[inline(always)]
 pub fn planes_through<S: Simd>([a, b, c]: &[Vector<S>; 3]) -> (Vector<S>, Float<S>) {
     let [a, b, c] = [widen(a), widen(b), widen(c)];

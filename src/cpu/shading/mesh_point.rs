@@ -1,58 +1,19 @@
-//! The surface at some points of one mesh instance: what its vertices and textures say there.
+//! Interpolates a mesh's vertex attributes at a hit, and looks up its textures there.
 
 use std::ops::{Add, Mul};
 
+use fearless_simd::Simd;
 use glam::{Vec2, Vec3, Vec4};
 
+use super::material::PbrParams;
 use super::texture::{Footprint, sample_texture};
-use crate::cpu::accel::triangle::Piercing;
-use crate::cpu::simd::*;
+use crate::cpu::accel::triangle::TriangleHit;
+use crate::cpu::math::*;
 use crate::cpu::types::World;
 use crate::data::Mesh;
 use crate::pack::layout::PackedMaterial;
 use crate::pack::mesh::PackedMesh;
 use crate::pack::mipmap::{TexelEncoding, TextureSlot};
-
-/// What varies over a PBR surface.
-#[derive(Clone, Copy)]
-pub struct Finish<S: Simd> {
-    pub color: Vector<S>,
-    /// The share of the surface that is there.
-    pub coverage: Float<S>,
-    pub emission: Vector<S>,
-    pub metallic: Float<S>,
-    pub roughness: Float<S>,
-    pub transparency: Float<S>,
-    pub occlusion: Float<S>,
-}
-
-impl<S: Simd> Finish<S> {
-    #[inline(always)]
-    pub fn plain(material: &PackedMaterial, color: Vector<S>) -> Self {
-        let simd = color.x.simd;
-        Self {
-            color,
-            coverage: splat(simd, 1.0),
-            emission: Vector::splat(simd, material.emission),
-            metallic: splat(simd, material.metallic),
-            roughness: splat(simd, material.roughness),
-            transparency: splat(simd, material.transparency),
-            occlusion: splat(simd, 1.0),
-        }
-    }
-
-    /// Takes `other` in `lanes`.
-    #[inline(always)]
-    pub fn set(&mut self, lanes: Mask<S>, other: &Self) {
-        self.color.set(lanes, other.color);
-        self.emission.set(lanes, other.emission);
-        self.coverage = lanes.select(other.coverage, self.coverage);
-        self.metallic = lanes.select(other.metallic, self.metallic);
-        self.roughness = lanes.select(other.roughness, self.roughness);
-        self.transparency = lanes.select(other.transparency, self.transparency);
-        self.occlusion = lanes.select(other.occlusion, self.occlusion);
-    }
-}
 
 /// The corners of each point's triangle, in the mesh's space.
 pub struct Corners<S: Simd> {
@@ -60,27 +21,40 @@ pub struct Corners<S: Simd> {
     pub normals: Option<[Vector<S>; 3]>,
 }
 
+/// What normal mapping needs at each point.
+pub struct NormalMapPoint<S: Simd> {
+    /// Interpolated, in the mesh's space.
+    pub tangent: Vector<S>,
+    pub handedness: Float<S>,
+    /// The normal in tangent space, scaled by the material.
+    pub texel: Vector<S>,
+}
+
+/// For each lane, a point on one mesh instance.
 pub struct MeshPoints<'a, S: Simd> {
     packed: &'a PackedMesh,
     mesh: &'a Mesh,
     material: &'a PackedMaterial,
     color: Vec3,
-    piercings: &'a [Piercing; LANES],
+    triangle_hits: &'a [TriangleHit; LANES],
     lanes: Mask<S>,
     uvs: [[Float<S>; 2]; 2],
-    /// Of each set of `uvs`. Without them, full images are read.
+    /// The filter footprint in each set of `uvs`. Without one, the full image is read.
     footprints: [Option<Footprint<S>>; 2],
 }
 
 impl<'a, S: Simd> MeshPoints<'a, S> {
     #[inline(always)]
-    pub fn new(world: &World<'a>, primitive: u32, piercings: &'a [Piercing; LANES], lanes: Mask<S>) -> Self {
-        let (packed, material, zero) = (world.mesh(primitive), world.material(primitive), splat(lanes.token(), 0.0));
-        let (mesh, color) = (packed.mesh(), world.appearance(primitive).color);
+    pub fn new(world: &World<'a>, primitive: u32, triangle_hits: &'a [TriangleHit; LANES], lanes: Mask<S>) -> Self {
+        let packed = world.mesh(primitive);
+        let material = world.material(primitive);
+        let zero = splat(lanes.token(), 0.0);
+        let mesh = packed.mesh();
+        let color = world.appearance(primitive).color;
         let mut points =
-            Self { packed, mesh, material, color, piercings, lanes, uvs: [[zero; 2]; 2], footprints: [None, None] };
+            Self { packed, mesh, material, color, triangle_hits, lanes, uvs: [[zero; 2]; 2], footprints: [None, None] };
         for set in (0..2).filter(|&set| material.has(PackedMaterial::OWN) && !mesh.uvs[set].is_empty()) {
-            let (Vector { x, y, .. }, _) = points.blend(&mesh.uvs[set], |uv: Vec2| uv.extend(0.0).extend(0.0));
+            let (Vector { x, y, .. }, _) = points.interpolate(&mesh.uvs[set], |uv: Vec2| uv.extend(0.0).extend(0.0));
             points.uvs[set] = [x, y];
         }
         points
@@ -91,13 +65,13 @@ impl<'a, S: Simd> MeshPoints<'a, S> {
         self.material.has(PackedMaterial::OWN) && self.packed.has_textures()
     }
 
-    /// From now on, colours are means over a footprint, as `ray_cone::footprint` gives it.
+    /// Makes later texture lookups average over a footprint, as `ray_cone::footprint` gives it.
     #[inline(always)]
     pub fn widen(&mut self, [first, second]: [[Float<S>; 2]; 2], sample_share: f32) {
         for (uvs, footprint) in self.mesh.uvs.iter().zip(&mut self.footprints).filter(|(uvs, _)| !uvs.is_empty()) {
             let mut edges = [Vec4::ZERO; LANES];
             for lane in ones(bits(self.lanes)) {
-                let [a, b, c] = self.packed.triangles[self.piercings[lane].triangle as usize];
+                let [a, b, c] = self.packed.triangles[self.triangle_hits[lane].triangle as usize];
                 edges[lane] = (uvs[b as usize] - uvs[a as usize], uvs[c as usize] - uvs[a as usize]).into();
             }
             let [u_to_b, v_to_b, u_to_c, v_to_c] = columns(self.lanes.token(), bytemuck::cast_ref(&edges));
@@ -109,35 +83,37 @@ impl<'a, S: Simd> MeshPoints<'a, S> {
         }
     }
 
-    /// A value that the vertices have, at each point.
+    /// Interpolates a vertex attribute at each point.
     #[inline(always)]
-    fn blend<T>(&self, values: &[T], widen: impl Fn(T) -> Vec4) -> (Vector<S>, Float<S>)
+    fn interpolate<T>(&self, values: &[T], widen: impl Fn(T) -> Vec4) -> (Vector<S>, Float<S>)
     where
         T: Copy + Add<Output = T> + Mul<f32, Output = T>,
     {
         let mut blended = [Vec4::ZERO; LANES];
         for lane in ones(bits(self.lanes)) {
-            let Piercing { triangle, weights, .. } = self.piercings[lane];
+            let TriangleHit { triangle, barycentrics, .. } = self.triangle_hits[lane];
             let [a, b, c] = self.packed.triangles[triangle as usize];
-            let (a, b, c) = (values[a as usize], values[b as usize], values[c as usize]);
-            blended[lane] = widen(a * (1.0 - weights.element_sum()) + b * weights.x + c * weights.y);
+            let a = values[a as usize];
+            let b = values[b as usize];
+            let c = values[c as usize];
+            blended[lane] = widen(a * (1.0 - barycentrics.element_sum()) + b * barycentrics.x + c * barycentrics.y);
         }
         Vector::from_records(self.lanes.token(), &blended)
     }
 
-    /// Of length 0 if the mesh has none.
+    /// The interpolated normal, or zero if the mesh has no normals.
     #[inline(always)]
     pub fn normal(&self) -> Vector<S> {
         if self.mesh.normals.is_empty() {
             return Vector::splat(self.lanes.token(), Vec3::ZERO);
         }
-        self.blend(&self.mesh.normals, |normal: Vec3| normal.extend(0.0)).0
+        self.interpolate(&self.mesh.normals, |normal: Vec3| normal.extend(0.0)).0
     }
 
-    /// Of the triangles' three corners.
+    /// The barycentric coordinates of all three vertices.
     #[inline(always)]
-    pub fn weights(&self) -> [Float<S>; 3] {
-        let [_, second, third, _] = columns(self.lanes.token(), bytemuck::cast_ref(self.piercings));
+    pub fn barycentrics(&self) -> [Float<S>; 3] {
+        let [_, second, third, _] = columns(self.lanes.token(), bytemuck::cast_ref(self.triangle_hits));
         [-(second + third) + 1.0, second, third]
     }
 
@@ -154,10 +130,11 @@ impl<'a, S: Simd> MeshPoints<'a, S> {
 
     #[inline(always)]
     fn at_corners(&self, values: &[Vec3]) -> [Vector<S>; 3] {
-        let (simd, mut corners) = (self.lanes.token(), [[Vec4::ZERO; LANES]; 3]);
+        let simd = self.lanes.token();
+        let mut corners = [[Vec4::ZERO; LANES]; 3];
         for lane in ones(bits(self.lanes)) {
             for (corner, vertex) in
-                corners.iter_mut().zip(self.packed.triangles[self.piercings[lane].triangle as usize])
+                corners.iter_mut().zip(self.packed.triangles[self.triangle_hits[lane].triangle as usize])
             {
                 corner[lane] = values[vertex as usize].extend(0.0);
             }
@@ -175,8 +152,8 @@ impl<'a, S: Simd> MeshPoints<'a, S> {
         sample_texture(self.lanes, packed, packed.mipmap.encoding, &self.uvs[set], self.footprints[set].as_ref())
     }
 
-    /// The share of the surface that is there. It comes from the full image for every kind of ray, so that cut-outs
-    /// neither thin nor thicken with distance.
+    /// Alpha: the share of the surface that exists. It comes from the full image for every kind of ray, so that
+    /// cut-outs neither thin nor thicken with distance.
     #[inline(always)]
     pub fn coverage(&self) -> Float<S> {
         let simd = self.lanes.token();
@@ -184,7 +161,7 @@ impl<'a, S: Simd> MeshPoints<'a, S> {
         let mut alpha = splat(simd, material.alpha);
         if material.has(PackedMaterial::OWN) {
             if !self.mesh.colors.is_empty() {
-                alpha *= self.blend(&self.mesh.colors, Vec4::from).1;
+                alpha *= self.interpolate(&self.mesh.colors, Vec4::from).1;
             }
             if let Some(packed) = &self.packed.textures[TextureSlot::BaseColor as usize] {
                 // Alpha has no curve, and the colour is not needed.
@@ -196,37 +173,38 @@ impl<'a, S: Simd> MeshPoints<'a, S> {
         if material.has(PackedMaterial::BLEND) { alpha } else { only(!cut_away, splat(simd, 1.0)) }
     }
 
-    /// Of points that a mask does not cut away.
+    /// The material's parameters. The points must not be ones that an alpha mask cuts away.
     #[inline(always)]
-    pub fn finish(&self) -> Finish<S> {
-        let mut finish = Finish::plain(self.material, Vector::splat(self.lanes.token(), self.color));
+    pub fn params(&self) -> PbrParams<S> {
+        let mut params = PbrParams::untextured(self.material, Vector::splat(self.lanes.token(), self.color));
         if self.material.has(PackedMaterial::BLEND) {
-            finish.coverage = self.coverage();
+            params.coverage = self.coverage();
         }
         if self.material.has(PackedMaterial::OWN) && !self.mesh.colors.is_empty() {
-            finish.color = finish.color * self.blend(&self.mesh.colors, Vec4::from).0;
+            params.color = params.color * self.interpolate(&self.mesh.colors, Vec4::from).0;
         }
         if self.has_textures() {
-            finish.color = finish.color * self.sample(TextureSlot::BaseColor).0;
+            params.color = params.color * self.sample(TextureSlot::BaseColor).0;
             let metal_and_rough = self.sample(TextureSlot::MetallicRoughness).0;
-            finish.roughness *= metal_and_rough.y;
-            finish.metallic *= metal_and_rough.z;
-            finish.emission = finish.emission * self.sample(TextureSlot::Emissive).0;
-            finish.transparency *= self.sample(TextureSlot::Transmission).0.x;
-            finish.occlusion +=
+            params.roughness *= metal_and_rough.y;
+            params.metallic *= metal_and_rough.z;
+            params.emission = params.emission * self.sample(TextureSlot::Emissive).0;
+            params.transparency *= self.sample(TextureSlot::Transmission).0.x;
+            params.occlusion +=
                 (self.sample(TextureSlot::Occlusion).0.x - 1.0) * self.packed.material().occlusion_strength;
         }
-        finish
+        params
     }
 
-    /// The blended tangent, its handedness, and the normal texture's texel, from −1 to 1 and scaled.
+    /// `None` without a normal map's tangents.
     #[inline(always)]
-    pub fn bump(&self) -> Option<(Vector<S>, Float<S>, Vector<S>)> {
+    pub fn normal_map(&self) -> Option<NormalMapPoint<S>> {
         if self.mesh.tangents.is_empty() || !self.material.has(PackedMaterial::OWN) {
             return None;
         }
-        let (own, (tangent, handedness)) = (self.packed.material(), self.blend(&self.mesh.tangents, Vec4::from));
+        let own = self.packed.material();
+        let (tangent, handedness) = self.interpolate(&self.mesh.tangents, Vec4::from);
         let texel = self.sample(TextureSlot::Normal).0 * 2.0 - 1.0;
-        Some((tangent, handedness, texel * Vec3::new(own.normal_scale, own.normal_scale, 1.0)))
+        Some(NormalMapPoint { tangent, handedness, texel: texel * Vec3::new(own.normal_scale, own.normal_scale, 1.0) })
     }
 }

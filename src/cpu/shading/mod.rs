@@ -1,10 +1,19 @@
-//! Surfaces, lights and BSDFs.
+//! What is at a hit, and how it scatters light. It knows nothing of the integrator that asks.
+//!
+//! | question | where |
+//! |---|---|
+//! | the point, normals and material at a hit | `surface`, `material` |
+//! | how the surface scatters light | `bsdf` |
+//! | the directions and radiance of emitters | `lights`, `sky` |
 
+pub mod any_hit;
 pub mod bsdf;
 pub mod lights;
-pub mod mesh_point;
+pub mod material;
+mod mesh_point;
+mod pattern;
 pub mod ray_cone;
-pub mod shading_frame;
+mod shading_frame;
 pub mod sky;
 pub mod surface;
-pub mod texture;
+mod texture;

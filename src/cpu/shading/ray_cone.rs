@@ -1,22 +1,24 @@
-//! How wide a ray has become, which tells how much of a texture it sees (Akenine-Möller et al. 2021).
+//! Ray cones, which choose a texture's level of detail (Akenine-Möller et al. 2021).
 
+use fearless_simd::Simd;
+
+use super::bsdf::fresnel::fresnel;
 use super::mesh_point::Corners;
-use crate::cpu::integrator::whitted::direct_light::fresnel;
-use crate::cpu::simd::*;
+use crate::cpu::math::*;
 use crate::pack::layout::Uniforms;
 use crate::pack::mesh::PackedInstance;
 
 /// A camera ray's least width, in pixels. A narrower one would leave moiré in patterns of single texels.
 const LEAST_WIDTH: f32 = 0.78;
 
-/// The share of a cone's width that one sample must average. The pixel's other samples cover the rest.
+/// The share of a cone's width that one sample must filter over. The pixel's other samples cover the rest.
 pub fn sample_share(uniforms: &Uniforms) -> f32 {
     (uniforms.sample_size * 1.5).min(1.0)
 }
 
 #[derive(Clone, Copy)]
 pub struct RayCone<S: Simd> {
-    /// At the ray's origin. It is negative beyond a focus.
+    /// The width at the ray's origin. It is negative beyond a focus.
     pub width: Float<S>,
     /// What the width gains in a unit of distance.
     pub spread: Float<S>,
@@ -56,8 +58,8 @@ impl<S: Simd> RayCone<S> {
     }
 }
 
-/// How the weights of a triangle's second and third corners change across a ray's `width`, in two directions that are
-/// square to the ray and to each other.
+/// How the barycentrics of a triangle's second and third vertices change across a ray's `width`, in two directions that
+/// are perpendicular to the ray and to each other.
 #[inline(always)]
 pub fn footprint<S: Simd>(
     corners: &Corners<S>,
@@ -75,7 +77,8 @@ pub fn footprint<S: Simd>(
     [[third[1] * scale, -second[1] * scale], [-third[0] * scale, second[0] * scale]]
 }
 
-/// How fast a triangle's normals turn along its edges, in packed space. Long edges count most.
+/// Estimates a triangle's curvature in packed space, from how fast its normals turn along its edges. Long edges count
+/// most.
 #[inline(always)]
 pub fn triangle_curvature<S: Simd>(corners: &Corners<S>, instance: &PackedInstance, direction: Vector<S>) -> Float<S> {
     let Some([at_a, at_b, at_c]) = corners.normals else { return splat(direction.x.simd, 0.0) };

@@ -1,29 +1,33 @@
-//! From a hit to the surface there: its place, normal, colour and material.
+//! From a hit to the surface there: its position, normals, colour and material.
 
+use bytemuck::Zeroable;
+use fearless_simd::Simd;
 use glam::Vec3;
 
+use super::material::{PbrParams, SurfaceMaterial};
+use super::mesh_point::MeshPoints;
+use super::pattern::pattern_color;
+use super::ray_cone::{RayCone, footprint, sample_share, triangle_curvature};
+use super::shading_frame::shading_frame;
 use crate::cpu::accel::closest_hit::{Hit, SPAWN_OFFSET};
 use crate::cpu::accel::intersect::{flat_normal, height_above, solid_crossing};
-use crate::cpu::simd::*;
-use crate::cpu::types::{OTHER, Rays, World};
-use crate::pack::layout::PackedShape;
-
-/// A grid's lines take up this share of a square's side.
-const GRID_LINE: f32 = 0.04;
-/// The narrowest filter on a pattern, in periods. Narrower ones drown in rounding.
-pub const SHARPEST_FILTER: f32 = 1e-3;
+use crate::cpu::accel::triangle::TriangleHit;
+use crate::cpu::math::*;
+use crate::cpu::types::{INSTANCE, OTHER, Rays, World};
+use crate::pack::layout::{PackedMaterial, PackedShape};
 
 #[derive(Clone, Copy)]
 pub struct Surface<S: Simd> {
     pub point: Vector<S>,
-    /// A unit vector, turned to face the ray.
-    pub normal: Vector<S>,
+    /// The unit normal that BSDFs use, turned to face the ray.
+    pub shading_normal: Vector<S>,
     /// Whether the ray came from outside.
     pub entering: Mask<S>,
-    /// The normal without a mesh's normal texture.
-    pub smooth: Vector<S>,
-    /// From `point` to where reflected rays start.
-    pub clearance: Vector<S>,
+    /// The shading normal without a mesh's normal map.
+    pub smooth_normal: Vector<S>,
+    /// From `point` to where reflected rays start, along the geometric normal.
+    pub spawn_offset: Vector<S>,
+    /// Where shadow rays start.
     pub shadow_origin: Vector<S>,
     pub color: Vector<S>,
     pub material: Uint<S>,
@@ -33,13 +37,13 @@ impl<S: Simd> Surface<S> {
     /// Where rays start that leave on the side that the ray came from (`side` 1), or on the other (−1).
     #[inline(always)]
     pub fn spawn_point(&self, side: f32) -> Vector<S> {
-        self.clearance.mul_add(side, self.point)
+        self.spawn_offset.mul_add(side, self.point)
     }
 }
 
-/// Takes the lanes that hold the same value as the first of `lanes` out of them, and returns both.
+/// Removes from `lanes` all those that hold the same value as its first. Returns that value and those lanes.
 #[inline(always)]
-pub fn take_alike<S: Simd>(values: Uint<S>, lanes: &mut Mask<S>) -> (u32, Mask<S>) {
+pub fn take_equal_lanes<S: Simd>(values: Uint<S>, lanes: &mut Mask<S>) -> (u32, Mask<S>) {
     let value = values[bits(*lanes).trailing_zeros() as usize % LANES];
     let alike = *lanes & values.simd_eq(value);
     *lanes &= !alike;
@@ -54,18 +58,21 @@ pub fn surface_at<S: Simd>(world: &World, rays: &Rays<S>, hit: &Hit<S>, mut left
     let simd = hit.distance.simd;
     let mut point = rays.direction.mul_add(hit.distance, rays.origin);
     let zero = Vector::splat(simd, Vec3::ZERO);
-    let (mut normal, mut color, mut material) = (zero, zero, Uint::splat(simd, 0));
+    let mut normal = zero;
+    let mut color = zero;
+    let mut material = Uint::splat(simd, 0);
     // Each surface is, near the hit, the plane `normal · (p − center) = level`.
-    let (mut center, mut level) = (zero, zero.x);
+    let mut center = zero;
+    let mut level = zero.x;
     let mut spheres = Mask::splat(simd, false);
 
     while left.any_true() {
-        let (primitive, lanes) = take_alike(hit.primitive, &mut left);
+        let (primitive, lanes) = take_equal_lanes(hit.primitive, &mut left);
         let appearance = world.appearance(primitive);
         color.set(lanes, appearance.color);
         material = lanes.select(Uint::splat(simd, appearance.material), material);
         if primitive & OTHER == 0 {
-            let sphere = world.ball(primitive);
+            let sphere = world.bounding_sphere(primitive);
             center.set(lanes, sphere.center);
             level = lanes.select(splat(simd, sphere.radius), level);
             spheres |= lanes;
@@ -89,7 +96,7 @@ pub fn surface_at<S: Simd>(world: &World, rays: &Rays<S>, hit: &Hit<S>, mut left
         }
     }
 
-    // Far along a ray the point is inexact, so it is put back on the surface.
+    // Far along a ray the hit point is inexact, so it is projected back onto the surface.
     let solids = level.simd_gt(0.0);
     if solids.any_true() {
         let offset = point - center;
@@ -99,8 +106,17 @@ pub fn surface_at<S: Simd>(world: &World, rays: &Rays<S>, hit: &Hit<S>, mut left
     }
     let entering = normal.dot(rays.direction).simd_lt(0.0);
     let normal = Vector::select(entering, normal, -normal);
-    let clearance = normal * (hit.magnitude.max(normal.abs().dot(point.abs())) * SPAWN_OFFSET);
-    Surface { point, normal, smooth: normal, entering, clearance, shadow_origin: point + clearance, color, material }
+    let spawn_offset = normal * (hit.magnitude.max(normal.abs().dot(point.abs())) * SPAWN_OFFSET);
+    Surface {
+        point,
+        shading_normal: normal,
+        smooth_normal: normal,
+        entering,
+        spawn_offset,
+        shadow_origin: point + spawn_offset,
+        color,
+        material,
+    }
 }
 
 /// Rounding tilts the normal of a thin tube along its axis, which over its length would put points inside it.
@@ -110,39 +126,77 @@ fn solid_normal<S: Simd>(solid: &PackedShape, rough: Vector<S>) -> Vector<S> {
     Vector::gray(only(tilt.abs().simd_lt(0.5), -tilt)).mul_add(solid.b, rough).normalize()
 }
 
-/// A patterned plane's colour, averaged over where a ray `width` wide lands, so that the horizon does not shimmer.
+/// The surface at any kind of hit, and its material's PBR parameters.
+///
+/// With `cones`, textures are filtered. Both come in as the arriving ray's cone, and go out as the reflected and the
+/// refracted ray's.
 #[simd]
-pub fn pattern_color<S: Simd>(
-    simd: S,
+pub fn surface_and_material<S: Simd>(
+    rays: &Rays<S>,
     world: &World,
-    primitive: u32,
-    point: Vector<S>,
-    direction: Vector<S>,
-    width: Float<S>,
-) -> Vector<S> {
-    let shape = world.shape(primitive);
-    let (period, duty, shift) =
-        if shape.kind == PackedShape::GRID { (1.0, GRID_LINE, GRID_LINE / 2.0) } else { (2.0, 0.5, 0.5) };
-    let stretch = finite_recip(direction.dot(shape.b));
-    let mut covered = [width; 2];
-    for (covered, axis) in covered.iter_mut().zip([shape.c, shape.d]) {
-        let frequency = (shape.size_y * period).recip();
-        let slant = direction.dot(axis) * stretch;
-        let filter = (width * frequency * slant.mul_add(slant, 1.0).sqrt()).max(SHARPEST_FILTER).min(1e3);
-        *covered = pulses((point - shape.a).dot(axis).mul_add(frequency, shift), duty, filter);
+    hit: &Hit<S>,
+    triangle_hits: &[TriangleHit; LANES],
+    cones: Option<&mut [RayCone<S>; 2]>,
+) -> (Surface<S>, SurfaceMaterial<S>) {
+    let simd = rays.token();
+    let nothing = PackedMaterial { ior: 1.0, ..PackedMaterial::zeroed() };
+    let mut surface = surface_at(world, rays, hit, hit.found() & !on_mesh(hit));
+    let mut materials = SurfaceMaterial::new(&nothing, PbrParams::untextured(&nothing, surface.color));
+    let mut left = hit.found();
+    let mut curvature = splat(simd, 0.0);
+    while left.any_true() {
+        let (primitive, lanes) = take_equal_lanes(hit.primitive, &mut left);
+        let material = world.material(primitive);
+        if primitive & INSTANCE == 0 {
+            materials.set(lanes, &SurfaceMaterial::new(material, PbrParams::untextured(material, surface.color)));
+            if cones.is_some() && primitive & OTHER == 0 {
+                let outside = finite_recip(splat(simd, world.bounding_sphere(primitive).radius));
+                curvature = lanes.select(surface.entering.select(outside, -outside), curvature);
+            }
+            continue;
+        }
+        let instance = world.instance(primitive);
+        let mut points = MeshPoints::new(world, primitive, triangle_hits, lanes);
+        let corners = points.corners();
+        if let Some([cone, _]) = &cones {
+            curvature = lanes.select(triangle_curvature(&corners, instance, rays.direction), curvature);
+            if points.has_textures() {
+                points.widen(footprint(&corners, instance, rays.direction, cone.width), sample_share(world.uniforms));
+            }
+        }
+        let params = points.params();
+        materials.set(lanes, &SurfaceMaterial::new(material, params));
+        surface.color.set(lanes, params.color);
+        let frame = shading_frame(&points, &corners, instance, rays, hit.distance);
+        let spawn_offset = frame.geometric_normal * (hit.magnitude.max(frame.magnitude) * SPAWN_OFFSET);
+        surface.point.set(lanes, frame.point);
+        surface.spawn_offset.set(lanes, spawn_offset);
+        surface.smooth_normal.set(lanes, frame.smooth_normal);
+        surface.shading_normal.set(lanes, frame.shading_normal);
+        surface.shadow_origin.set(lanes, frame.point + spawn_offset + frame.bulge);
+        surface.entering = lanes.select(frame.entering, surface.entering);
+        surface.material = lanes.select(Uint::splat(simd, world.appearance(primitive).material), surface.material);
     }
-    let [across, along] = covered;
-    let share = saturate(across + along - across * along * period);
-    let appearance = world.info(primitive).appearance as usize;
-    let (base, second) = (world.appearances[appearance].color, world.appearances[appearance + 1].color);
-    Vector::splat(simd, second - base).mul_add(share, base)
+    if let Some(cones) = cones {
+        let cos = saturate(-surface.shading_normal.dot(rays.direction));
+        *cones = cones[0].scatter(cos, materials.eta(surface.entering), curvature);
+    }
+    (surface, materials)
 }
 
-/// The mean, over `filter` around `x`, of a wave that is 1 for the first `duty` of each unit and 0 for the rest.
 #[inline(always)]
-fn pulses<S: Simd>(x: Float<S>, duty: f32, filter: Float<S>) -> Float<S> {
-    let phase = x - x.floor();
-    let (from, to) = (filter.mul_add(-0.5, phase), filter.mul_add(0.5, phase));
-    let (from_floor, to_floor) = (from.floor(), to.floor());
-    (to_floor - from_floor).mul_add(duty, (to - to_floor).min(duty) - (from - from_floor).min(duty)) / (to - from)
+fn on_mesh<S: Simd>(hit: &Hit<S>) -> Mask<S> {
+    hit.found() & (hit.primitive & INSTANCE).simd_ne(0)
+}
+
+#[inline(always)]
+pub fn prefetch_corners<S: Simd>(world: &World, hit: &Hit<S>, triangle_hits: &[TriangleHit; LANES]) {
+    for lane in ones(bits(on_mesh(hit))) {
+        let simd = hit.distance.simd;
+        let packed = world.mesh(hit.primitive[lane]);
+        for vertex in packed.triangles[triangle_hits[lane].triangle as usize] {
+            prefetch(simd, &packed.mesh().positions[vertex as usize]);
+            packed.mesh().normals.get(vertex as usize).inspect(|normal| prefetch(simd, *normal));
+        }
+    }
 }

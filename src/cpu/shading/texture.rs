@@ -1,12 +1,16 @@
-//! Filters textures by hand, so that both back ends read the same values.
+//! Anisotropic mipmap filtering. It is done by hand, so that both back ends read the same values.
 
-use crate::cpu::simd::*;
+use fearless_simd::Simd;
+
+use crate::cpu::math::*;
 use crate::data::{Filter, Wrap};
 use crate::pack::mipmap::{LEAST_WEIGHT, PackedTexture, TexelEncoding};
 
-/// A level serves alone until the filter is this many of its texels wide. At two, the next has taken over.
+/// One mipmap level is used alone until the filter is this many of its texels wide. At two, the next level has taken
+/// over.
 const BLEND_START: f32 = 1.4;
-/// The most texels between lookups along a footprint. No common scale lands on it, where rounding would decide.
+/// The most texels between lookups along a footprint. The value avoids common scales, where rounding would decide the
+/// count.
 const LOOKUP_SPACING: f32 = 1.47;
 /// A footprint that is longer than this many of its widths is widened.
 const MOST_ANISOTROPY: f32 = 16.0;
@@ -21,10 +25,10 @@ pub struct Footprint<S: Simd> {
 
 /// Lookups in a row along a footprint's major axis, at the level that suits its minor axis.
 struct Lookups<S: Simd> {
-    /// From end to end, in the image's coordinates.
+    /// The major axis from end to end, in the image's coordinates.
     span: [Float<S>; 2],
     count: Float<S>,
-    /// A fraction is the next level's share.
+    /// The mipmap level. Its fraction is the weight of the next level.
     level: Float<S>,
     /// How far colours are weighted by their alpha.
     alpha_weighting: Option<Float<S>>,
@@ -76,7 +80,7 @@ pub fn sample_texture<S: Simd>(
     (color, alpha)
 }
 
-/// Without the shift.
+/// Applies the linear part of the texture's transform.
 #[inline(always)]
 fn in_image<S: Simd>(packed: &PackedTexture, [u, v]: &[Float<S>; 2]) -> [Float<S>; 2] {
     let [of_u, of_v] = packed.texture.image_from_uv.matrix2.to_cols_array_2d();
@@ -123,7 +127,8 @@ fn in_texels<S: Simd>([x, y]: [Float<S>; 2], [width, height]: [f32; 2]) -> [Floa
     [(x * width).max(-1e6).min(1e6), (y * height).max(-1e6).min(1e6)]
 }
 
-/// A mean over the whole cone would blur what many samples resolve. Two texels still count in full, against moiré.
+/// Narrows a footprint, because filtering over the whole cone would blur what many samples can resolve. The first two
+/// texels always count in full, which prevents moiré.
 #[inline(always)]
 fn narrowed<S: Simd>(texels: Float<S>, sample_share: f32) -> Float<S> {
     texels.min(2.0).max(texels * sample_share)
@@ -134,7 +139,7 @@ fn color_weight<S: Simd>(alpha: Float<S>, alpha_weighting: Float<S>) -> Float<S>
     (alpha - 1.0).mul_add(alpha_weighting, 1.0)
 }
 
-/// The colour is multiplied by its weight.
+/// A bilinear lookup in one level. With alpha weighting, the colour comes back multiplied by its weight.
 #[simd]
 fn bilinear<S: Simd>(
     lanes: Mask<S>,
@@ -148,7 +153,8 @@ fn bilinear<S: Simd>(
     let filter = if level == 0 { texture.filter } else { Filter::Linear };
     let ([left, right], across) = taps(x, image.width, texture.wrap[0], filter);
     let ([top, bottom], down) = taps(y, image.height, texture.wrap[1], filter);
-    let (top, bottom) = (top * image.width, bottom * image.width);
+    let top = top * image.width;
+    let bottom = bottom * image.width;
 
     let mut corners = [top + left, top + right, bottom + left, bottom + right];
     for lane in ones(bits(lanes)) {
@@ -187,7 +193,8 @@ fn taps<S: Simd>(coordinate: Float<S>, size: u32, wrap: Wrap, filter: Filter) ->
         Wrap::Mirror => (coordinate - coordinate.mul_add(0.5, 0.5).floor() * 2.0).abs(),
         Wrap::Clamp => saturate(coordinate),
     };
-    let (simd, last) = (coordinate.simd, size - 1);
+    let simd = coordinate.simd;
+    let last = size - 1;
     if filter == Filter::Nearest {
         return ([whole(within * size as f32).min(last); 2], splat(simd, 0.0));
     }
@@ -198,7 +205,7 @@ fn taps<S: Simd>(coordinate: Float<S>, size: u32, wrap: Wrap, filter: Filter) ->
     ([first, second.simd_eq(size).select(Uint::splat(simd, after_last), second)], shifted - float(second))
 }
 
-/// Of the low byte.
+/// Decodes the low byte to a linear value.
 #[inline(always)]
 fn decode<S: Simd>(byte: Uint<S>, is_srgb: bool) -> Float<S> {
     let value = float(byte & 255) * (1.0 / 255.0);

@@ -133,7 +133,7 @@ fn refined_bvh(mesh: &PackedMesh) -> RefinedBvh<'_> {
     RefinedBvh::new(&mesh.nodes, &spheres, TRIANGLES_IN_LEAF, |index| mesh.bounds_of(index))
 }
 
-/// The rows of one triangle, as `shaders/accel/mesh.wgsl` reads them.
+/// The rows of one triangle, as `shaders/accel/triangle.wgsl` reads them.
 fn triangle_rows(mesh: &PackedMesh, vertices: [u32; 3]) -> [UVec4; TRIANGLE_ROWS] {
     let [a, b, c] = vertices.map(|vertex| bits(mesh.mesh().positions[vertex as usize].extend(0.0)).with_w(vertex));
     [a, b, c, bits(mesh.plane_of(vertices))]

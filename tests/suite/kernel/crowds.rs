@@ -125,3 +125,24 @@ fn a_light_that_reaches_nothing_still_counts_its_rays() {
     let stats = with_renderer(Backend::Cpu, |renderer| renderer.stream(&packed, 0..1, carry_on, drop_band)).unwrap();
     assert_eq!(stats.rays.unwrap().shadow, 200);
 }
+
+#[test]
+fn shadow_rays_that_culling_settles_are_not_counted_as_traced() {
+    let count = |radius: f32, more: &str| {
+        let light = format!("lights = [{{ position = [0, 9, 0], radius = {radius} }}]");
+        let text = format!("planes = [{{ material = 'matte' }}]\n{light}\nrender.shadow_samples = 4\n{more}");
+        let packed = pack(&stage([20, 10], [0.0, 2.0, 0.1], DVec3::ZERO, &text));
+        let (carry_on, drop_band) = (&mut |_| ControlFlow::Continue(()), &mut |_: Band<'_>| Ok(()));
+        let stats = with_renderer(Backend::Cpu, |renderer| renderer.stream(&packed, 0..1, carry_on, drop_band));
+        let rays = stats.unwrap().rays.unwrap();
+        (rays.shadow, rays.shadow_traced)
+    };
+    assert_eq!(count(0.0, ""), (200, 0));
+    assert_eq!(count(1.0, ""), (800, 0));
+
+    // The whole floor is in the umbra of the large sphere, and in the penumbra of the small one.
+    let large = "spheres = [{ center = [0, 6, 0], radius = 2.5 }]";
+    assert_eq!(count(0.0, large), (200, 200));
+    assert_eq!(count(1.0, large), (800, 0));
+    assert_eq!(count(3.0, "spheres = [{ center = [0, 8, 0], radius = 0.2 }]"), (800, 800));
+}

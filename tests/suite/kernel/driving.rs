@@ -4,7 +4,7 @@ use std::ops::{ControlFlow, Range};
 use std::thread;
 use std::time::Duration;
 
-use raylume::render::{RayCounts, RenderStats};
+use raylume::render::RenderStats;
 use raylume::{Error, Shape};
 
 use super::jumble::Jumble;
@@ -112,10 +112,13 @@ fn the_cpu_counts_each_kind_of_ray() {
     let mut scene =
         stage([5, 3], [0.0, 2.0, 0.0], [0.0; 3], &format!("{WHITE_FLOOR}\n{lights}\nrender.ao_samples = 3"));
     scene.add(Shape::plane(DVec3::Y, DVec3::Y), Material::glass(Color::WHITE));
-    let count = |scene: &Scene| stream(Backend::Cpu, &pack(scene), 0..2, carry_on).unwrap().1.rays.unwrap();
-    assert_eq!(count(&scene), RayCounts { camera: 30, reflection: 30, refraction: 30, shadow: 60 * 5, ao: 60 * 3 });
+    let count = |scene: &Scene| {
+        let rays = stream(Backend::Cpu, &pack(scene), 0..2, carry_on).unwrap().1.rays.unwrap();
+        [rays.camera, rays.reflection, rays.refraction, rays.shadow, rays.ao]
+    };
+    assert_eq!(count(&scene), [30, 30, 30, 60 * 5, 60 * 3]);
     scene.render.max_depth = 1;
-    assert_eq!(count(&scene), RayCounts { camera: 30, reflection: 0, refraction: 0, shadow: 30 * 5, ao: 30 * 3 });
+    assert_eq!(count(&scene), [30, 0, 0, 30 * 5, 30 * 3]);
 }
 
 #[test]

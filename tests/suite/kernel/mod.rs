@@ -8,13 +8,12 @@ mod devices;
 mod driving;
 #[cfg(target_os = "linux")]
 mod faults;
-mod glass;
 mod jumble;
-mod lighting;
+mod light_model;
 mod models;
 mod references;
-mod shadows;
 mod traps;
+mod twins;
 
 use std::sync::{LazyLock, Mutex, PoisonError};
 

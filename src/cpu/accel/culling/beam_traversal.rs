@@ -1,15 +1,16 @@
-//! Finds what a beam may touch in a tree.
+//! Finds the primitives of a BVH that a beam may touch.
 
 use arrayvec::ArrayVec;
+use fearless_simd::Simd;
 
 use super::beam::Beam;
-use crate::cpu::simd::*;
-use crate::cpu::types::Tree;
+use crate::cpu::math::*;
+use crate::cpu::types::GroupBvh;
 use crate::pack::bvh::{Bvh16Link, MAX_DEPTH};
 
-/// Hears of primitives.
-pub trait Listing {
-    /// How far along the beam it still looks: below 0 once it has heard enough.
+/// Receives the primitives that a beam may touch.
+pub trait BeamVisitor {
+    /// How far along the beam the traversal should still search. A negative value ends it.
     fn horizon(&self) -> f32;
 
     fn offer(&mut self, primitive: u32);
@@ -17,24 +18,24 @@ pub trait Listing {
 
 /// Offers each primitive at most once, the nearer ones mostly first.
 #[simd]
-pub fn traverse<S: Simd>(simd: S, tree: &Tree, beam: &Beam, listing: &mut impl Listing) {
-    let Some(mut child) = tree.root.filter(|_| listing.horizon() >= 0.0) else { return };
+pub fn traverse_beam<S: Simd>(simd: S, bvh: &GroupBvh, beam: &Beam, visitor: &mut impl BeamVisitor) {
+    let Some(mut child) = bvh.root.filter(|_| visitor.horizon() >= 0.0) else { return };
     let (inverse_axis, mut stack) = (beam.inverse_axis(), ArrayVec::<_, MAX_DEPTH>::new());
     loop {
         if child.is_leaf() {
-            let (centers, radii) = tree.leaf_balls(simd, child);
-            for place in ones(bits(beam.balls(centers, radii) & used_slots(simd, child))) {
-                listing.offer((child.primitives().start + place as u32) | tree.family);
+            let (centers, radii) = bvh.leaf_spheres(simd, child);
+            for place in ones(bits(beam.spheres(centers, radii) & used_slots(simd, child))) {
+                visitor.offer((child.primitives().start + place as u32) | bvh.family);
             }
         } else {
-            let node = &tree.nodes[child.node()];
+            let node = &bvh.nodes[child.node()];
             let (touched, near) = beam.boxes(simd, inverse_axis, node);
             stack.push((Order::new(touched, near), node));
         }
         child = loop {
             let Some((order, node)) = stack.last_mut() else { return };
             let (slot, near) = order.take_nearest();
-            if near <= listing.horizon() {
+            if near <= visitor.horizon() {
                 break node.children[slot];
             }
             stack.pop();

@@ -1,13 +1,15 @@
-//! Whether a primitive can come between a point and any part of a light. Most cannot, and need no samples.
+//! Tests whether a primitive can lie between a point and any part of an area light. Most cannot, and need no shadow
+//! rays.
 
+use fearless_simd::Simd;
 use glam::Vec3;
 
 use crate::cpu::accel::intersect::{flat_normal, height_above, solid_distances};
-use crate::cpu::simd::*;
+use crate::cpu::math::*;
 use crate::cpu::types::{OTHER, Rays, World};
 use crate::pack::layout::PackedShape;
 
-/// From each lane's point to the light's disk.
+/// The cone from each lane's point to the light's disk.
 pub struct Cone<S: Simd> {
     pub axis: Rays<S>,
     pub length: Float<S>,
@@ -42,12 +44,14 @@ impl<S: Simd> Cone<S> {
             }
         }
 
-        // The ball's centre in the plane through the axis, then measured along and across the cone's two edges there.
-        let ball = world.ball(primitive);
-        let to_center = Vector::splat(self.cos.simd, ball.center) - self.axis.origin;
+        // Find the bounding sphere's centre in the plane through the axis, then measure it along and across the cone's
+        // two edges in that plane.
+        let bounds = world.bounding_sphere(primitive);
+        let to_center = Vector::splat(self.cos.simd, bounds.center) - self.axis.origin;
         let along = to_center.dot(self.axis.direction);
         let aside = self.axis.direction.mul_add(-along, to_center).length_squared().sqrt();
-        let (distance_squared, radius) = (to_center.length_squared(), ball.radius);
+        let distance_squared = to_center.length_squared();
+        let radius = bounds.radius;
         let outside = distance_squared.simd_gt(radius * radius);
         let ahead = along.mul_add(self.cos, aside * self.sin).simd_gt(0.0);
         touches &= (ahead | !outside)

@@ -1,33 +1,42 @@
-//! What may stand between a wave's hits and a light.
+//! Lists the primitives that may lie between a wave's shading points and one light.
 
-use super::beam::{Beams, Footprints};
-use super::beam_traversal::{Listing, traverse};
-use super::shortlist::{Query, Shortlist};
+use fearless_simd::Simd;
+
+use super::beam::{Beams, PacketBounds};
+use super::beam_traversal::{BeamVisitor, traverse_beam};
+use super::shortlist::{PrimitiveTest, Shortlist};
 use crate::cpu::accel::intersect::{flat_normal, height_above};
-use crate::cpu::integrator::whitted::direct_light::Site;
-use crate::cpu::simd::*;
+use crate::cpu::accel::transmittance::Transmittance;
+use crate::cpu::math::*;
 use crate::cpu::types::{INSTANCE, Rays, World};
 use crate::pack::layout::{PackedLight, PackedShape};
 
-/// With more of the trees' primitives than this near the way to a light, a stream is faster than a list.
+/// With more of the BVHs' primitives than this near the beam to a light, a ray stream is faster than a list.
 const MOST_OFFERS: u32 = 32;
 
-/// The flats that something is wholly above, and wholly below, as bits by their places in `World::flats`.
+/// The planes and loose triangles that a light or a set of points is wholly above, and wholly below. Each has the bit
+/// of its index in `World::flats`. One that has both ends of a shadow ray on the same side cannot block it.
 #[derive(Clone, Copy, Default)]
-pub struct Sides {
+pub struct FlatSides {
     above: u64,
     below: u64,
 }
 
-impl Sides {
+impl FlatSides {
     #[inline(always)]
-    fn of_sites<S: Simd>(simd: S, world: &World, sites: &[Site<S>]) -> Self {
+    fn of_origins<'a, S: Simd>(
+        simd: S,
+        world: &World,
+        packets: impl Iterator<Item = (&'a Vector<S>, Mask<S>)> + Clone,
+    ) -> Self {
         let mut sides = Self::default();
         for (place, &flat) in world.flats.iter().enumerate() {
-            let (mut low, mut high) = (Mask::splat(simd, false), Mask::splat(simd, false));
-            for site in sites {
-                let height = height_above(flat, site.origin);
-                (low, high) = (low | site.lanes & height.simd_le(0.0), high | site.lanes & height.simd_ge(0.0));
+            let mut low = Mask::splat(simd, false);
+            let mut high = Mask::splat(simd, false);
+            for (origin, lanes) in packets.clone() {
+                let height = height_above(flat, *origin);
+                low |= lanes & height.simd_le(0.0);
+                high |= lanes & height.simd_ge(0.0);
             }
             sides.above |= u64::from(!low.any_true()) << place;
             sides.below |= u64::from(!high.any_true()) << place;
@@ -47,15 +56,15 @@ impl Sides {
     }
 }
 
-/// Where a wave's hits are.
-pub struct Neighbourhood<S: Simd> {
-    pub footprints: Footprints<S>,
-    /// Around them all, if there are trees to look in.
-    whole: Footprints<S>,
-    sides: Sides,
+/// Bounds on the origins of a wave's shadow rays.
+pub struct OriginBounds<S: Simd> {
+    pub packets: PacketBounds<S>,
+    /// One sphere around all the packets. It is computed only if there is a BVH to search.
+    whole: PacketBounds<S>,
+    sides: FlatSides,
 }
 
-impl<S: Simd> ExtractToken for Neighbourhood<S> {
+impl<S: Simd> ExtractToken for OriginBounds<S> {
     type S = S;
 
     #[inline(always)]
@@ -64,90 +73,107 @@ impl<S: Simd> ExtractToken for Neighbourhood<S> {
     }
 }
 
-impl<S: Simd> Neighbourhood<S> {
+impl<S: Simd> OriginBounds<S> {
     #[inline(always)]
-    pub fn new(simd: S, world: &World, sites: &[Site<S>]) -> Self {
-        let footprints = Footprints::around(simd, sites.iter().map(|site| (&site.origin, site.lanes)));
-        let whole = if world.has_trees { footprints.union() } else { footprints };
-        Self { footprints, whole, sides: Sides::of_sites(simd, world, sites) }
+    pub fn new<'a>(simd: S, world: &World, origins: impl Iterator<Item = (&'a Vector<S>, Mask<S>)> + Clone) -> Self {
+        let packets = PacketBounds::around(simd, origins.clone());
+        let whole = if world.has_bvhs { packets.union() } else { packets };
+        Self { packets, whole, sides: FlatSides::of_origins(simd, world, origins) }
     }
 }
 
-/// What may shadow each site.
-pub struct Occluders<S: Simd> {
-    pub beams: Beams<S>,
-    pub list: Shortlist<S>,
-    /// Whether a plane may.
-    pub planes: bool,
-    /// The sites whose part of the list is of no use, because too much of the trees is in their way.
+/// The primitives that may shadow each packet from one light.
+pub struct LightList<S: Simd> {
+    pub(super) beams: Beams<S>,
+    shortlist: Shortlist<S>,
+    /// Whether any plane may cast a shadow.
+    planes: bool,
+    /// The packets that need a BVH traversal, because too many primitives are in their way for a list.
     crowded: Mask<S>,
 }
 
-impl<S: Simd> Occluders<S> {
+impl<S: Simd> LightList<S> {
     /// `light` is an index into the world's lights.
     #[inline(always)]
-    pub fn new(near: &Neighbourhood<S>, world: &World, light: usize) -> Self {
-        let (simd, sides, light) = (near.token(), world.light_sides[light], &world.lights[light]);
-        let cleared = near.sides.above & sides.above | near.sides.below & sides.below;
-        let mut occluders = Self {
-            beams: Beams::to_light(&near.footprints, light),
-            list: Shortlist::new(simd),
+    pub fn new(origins: &OriginBounds<S>, world: &World, light: usize) -> Self {
+        let simd = origins.token();
+        let sides = world.light_sides[light];
+        let light = &world.lights[light];
+        let cleared = origins.sides.above & sides.above | origins.sides.below & sides.below;
+        let mut list = Self {
+            beams: Beams::to_light(&origins.packets, light),
+            shortlist: Shortlist::new(simd),
             planes: world.plane_bits.is_none_or(|planes| planes & !cleared != 0),
             crowded: Mask::splat(simd, false),
         };
         for loose in world.loose.iter().filter(|loose| loose.flat_bit & cleared == 0) {
-            occluders.list.add(loose.primitive, occluders.beams.touch(&loose.ball));
+            list.shortlist.add(loose.primitive, list.beams.touch(&loose.bounds));
         }
-        if world.has_trees {
-            list_trees(near, world, light, &mut occluders);
+        if world.has_bvhs {
+            list_from_bvhs(origins, world, light, &mut list);
         }
-        occluders
+        list
     }
 
-    /// A bit for each site that anything may shadow.
+    /// A bit for each packet that anything may shadow.
     #[inline(always)]
-    pub fn doubtful(&self) -> u32 {
-        bits(if self.planes { self.beams.used } else { self.list.packets | self.crowded })
+    pub fn maybe_shadowed(&self) -> u32 {
+        bits(if self.planes { self.beams.used } else { self.shortlist.packets | self.crowded })
     }
 
     #[inline(always)]
-    pub fn is_crowded(&self, site: usize) -> bool {
-        bits(self.crowded) >> site & 1 != 0
+    pub fn is_crowded(&self, packet: usize) -> bool {
+        bits(self.crowded) >> packet & 1 != 0
     }
 
-    /// Shows `query` all that may shadow a site that is not crowded.
+    /// Tests a packet that is not crowded against all that may shadow it.
     #[inline(always)]
-    pub fn traverse(&self, site: usize, world: &World, rays: &Rays<S>, query: &mut impl Query<S>) {
+    pub(super) fn test_packet(&self, packet: usize, world: &World, rays: &Rays<S>, query: &mut impl PrimitiveTest<S>) {
         if self.planes {
             for plane in world.planes() {
                 query.test(world, rays, plane);
             }
         }
-        self.list.traverse(site, world, rays, query);
+        self.shortlist.test_packet(packet, world, rays, query);
+    }
+
+    /// The transmittance to the light along the rays of a packet that is not crowded.
+    #[inline(always)]
+    pub fn transmittance(
+        &self,
+        packet: usize,
+        world: &World,
+        rays: &Rays<S>,
+        live: Mask<S>,
+        limit: Float<S>,
+    ) -> Vector<S> {
+        let mut transmittance = Transmittance::new(live, limit);
+        self.test_packet(packet, world, rays, &mut transmittance);
+        transmittance.value()
     }
 }
 
 #[simd]
-fn list_trees<S: Simd>(near: &Neighbourhood<S>, world: &World, light: &PackedLight, occluders: &mut Occluders<S>) {
-    let mut listing = InTheWay { world, occluders, offers: 0 };
-    let beam = Beams::to_light(&near.whole, light).of(0);
+fn list_from_bvhs<S: Simd>(origins: &OriginBounds<S>, world: &World, light: &PackedLight, list: &mut LightList<S>) {
+    let mut visitor = OccluderVisitor { world, list, offers: 0 };
+    let beam = Beams::to_light(&origins.whole, light).of(0);
     if let Some(beam) = &beam {
-        for tree in world.trees() {
-            traverse(near.token(), tree, beam, &mut listing);
+        for bvh in world.bvhs() {
+            traverse_beam(origins.token(), bvh, beam, &mut visitor);
         }
     }
-    if beam.is_none() || listing.offers > MOST_OFFERS {
-        occluders.crowded = occluders.beams.used;
+    if beam.is_none() || visitor.offers > MOST_OFFERS {
+        list.crowded = list.beams.used;
     }
 }
 
-struct InTheWay<'a, S: Simd> {
+struct OccluderVisitor<'a, S: Simd> {
     world: &'a World<'a>,
-    occluders: &'a mut Occluders<S>,
+    list: &'a mut LightList<S>,
     offers: u32,
 }
 
-impl<S: Simd> Listing for InTheWay<'_, S> {
+impl<S: Simd> BeamVisitor for OccluderVisitor<'_, S> {
     #[inline(always)]
     fn horizon(&self) -> f32 {
         if self.offers <= MOST_OFFERS { f32::INFINITY } else { -1.0 }
@@ -156,12 +182,12 @@ impl<S: Simd> Listing for InTheWay<'_, S> {
     #[inline(always)]
     fn offer(&mut self, primitive: u32) {
         self.offers += 1;
-        let sites = self.occluders.beams.touch(self.world.ball(primitive));
-        // A mesh is a crowd by itself.
+        let packets = self.list.beams.touch(self.world.bounding_sphere(primitive));
+        // A mesh has too many triangles to list.
         if primitive & INSTANCE != 0 {
-            self.occluders.crowded |= sites;
+            self.list.crowded |= packets;
         } else {
-            self.occluders.list.add(primitive, sites);
+            self.list.shortlist.add(primitive, packets);
         }
     }
 }

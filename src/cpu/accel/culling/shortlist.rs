@@ -1,15 +1,17 @@
-//! A list of what a wave may meet, with each packet's own part of it. Most packets then test next to nothing.
+//! A list of the primitives that a wave may hit, which also records the packets that may hit each. Most packets then
+//! test almost nothing.
 
 use arrayvec::ArrayVec;
+use fearless_simd::Simd;
 
-use crate::cpu::simd::*;
+use crate::cpu::math::*;
 use crate::cpu::types::{FAMILY, OTHER, Rays, World};
 
 const WORD: usize = u32::BITS as usize;
 pub const LONGEST_LIST: usize = 4 * WORD;
 
-/// What a packet's rays do with a primitive that is not a mesh.
-pub trait Query<S: Simd> {
+/// A query's test of one packet against one primitive that is not a mesh.
+pub trait PrimitiveTest<S: Simd> {
     fn test(&mut self, world: &World, rays: &Rays<S>, primitive: u32);
 }
 
@@ -17,7 +19,7 @@ pub struct Shortlist<S: Simd> {
     primitives: ArrayVec<u32, LONGEST_LIST>,
     /// For each packet, a bit for each primitive.
     members: [Uint<S>; LONGEST_LIST / WORD],
-    /// The packets whose part is not empty.
+    /// The packets that may hit any of the primitives.
     pub packets: Mask<S>,
 }
 
@@ -39,22 +41,23 @@ impl<S: Simd> Shortlist<S> {
         }
     }
 
-    /// Shows `query` one packet's part.
+    /// Tests one packet against the primitives that it may hit.
     #[inline(always)]
-    pub fn traverse(&self, packet: usize, world: &World, rays: &Rays<S>, query: &mut impl Query<S>) {
+    pub fn test_packet(&self, packet: usize, world: &World, rays: &Rays<S>, query: &mut impl PrimitiveTest<S>) {
         for (primitives, members) in self.primitives.chunks(WORD).zip(&self.members) {
             let mut members = members[packet % LANES];
             while members != 0 {
-                show(world, rays, primitives[members.trailing_zeros() as usize], query);
+                test_primitive(world, rays, primitives[members.trailing_zeros() as usize], query);
                 members &= members - 1;
             }
         }
     }
 }
 
-/// Each arm repeats the family's bits, so that its copy of the test has only that family's code.
+/// Calls the query's test. Each arm sets the family's bits again, so that the compiler specialises its inlined copy of
+/// the test to that family.
 #[inline(always)]
-pub fn show<S: Simd>(world: &World, rays: &Rays<S>, primitive: u32, query: &mut impl Query<S>) {
+pub fn test_primitive<S: Simd>(world: &World, rays: &Rays<S>, primitive: u32, query: &mut impl PrimitiveTest<S>) {
     if primitive & OTHER == 0 {
         query.test(world, rays, primitive & !FAMILY);
     } else {

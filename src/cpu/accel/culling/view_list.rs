@@ -1,27 +1,28 @@
-//! The nearest of the trees' primitives behind a block of pixels. Most camera rays end on one, and never enter a tree.
+//! Lists the nearest primitives behind a block of pixels. Most camera rays end on one of them, and need no traversal.
 
 use arrayvec::ArrayVec;
+use fearless_simd::Simd;
 
 use super::beam::{Beam, Beams};
-use super::beam_traversal::{Listing, traverse};
-use crate::cpu::simd::*;
+use super::beam_traversal::{BeamVisitor, traverse_beam};
+use crate::cpu::math::*;
 use crate::cpu::types::World;
 
-/// With `World::loose`, whose triangles may stand twice, they fit in a shortlist.
+/// Together with `World::loose`, whose triangles may each be listed twice, this many fit in a shortlist.
 const CAPACITY: usize = super::shortlist::LONGEST_LIST - 3 * crate::pack::bvh::LEAF_SIZE;
 /// When the list fills up, this many of the nearest stay.
 const KEPT: usize = 4 * LANES;
 
-/// Where primitives are no larger than pixels, a list would be too short to help, and slow to make.
+/// The search gives up after this many primitives. They are then about as small as pixels, and a list would not help.
 const MOST_OFFERS: u32 = 384;
 
-/// What is known beforehand of a wave of camera rays.
-pub struct View<'a, S: Simd> {
+/// What culling knows about a wave of camera rays.
+pub struct CameraCulling<'a, S: Simd> {
     pub beams: Beams<S>,
     pub list: &'a ViewList,
 }
 
-/// All that the rays may meet in the trees before `horizon`, but for meshes.
+/// Every primitive of the BVHs, meshes apart, that the rays may hit before `horizon`.
 #[derive(Default)]
 pub struct ViewList {
     /// Each with the least distance at which a ray can meet it.
@@ -29,14 +30,14 @@ pub struct ViewList {
     pub horizon: f32,
 }
 
-struct InView<'a> {
+struct ViewVisitor<'a> {
     world: &'a World<'a>,
     beam: &'a Beam,
     list: &'a mut ViewList,
     offers: u32,
 }
 
-impl Listing for InView<'_> {
+impl BeamVisitor for ViewVisitor<'_> {
     #[inline(always)]
     fn horizon(&self) -> f32 {
         if self.offers <= MOST_OFFERS { self.list.horizon } else { -1.0 }
@@ -45,7 +46,7 @@ impl Listing for InView<'_> {
     #[inline(always)]
     fn offer(&mut self, primitive: u32) {
         self.offers += 1;
-        self.list.offer(self.beam.least_distance(self.world.ball(primitive)), primitive);
+        self.list.offer(self.beam.least_distance(self.world.bounding_sphere(primitive)), primitive);
     }
 }
 
@@ -67,10 +68,10 @@ impl ViewList {
 #[simd]
 pub fn list_view<S: Simd>(simd: S, world: &World, beam: &Beam, list: &mut ViewList) {
     list.horizon = f32::INFINITY;
-    let mut listing = InView { world, beam, list, offers: 0 };
-    traverse(simd, &world.others, beam, &mut listing);
-    traverse(simd, &world.spheres, beam, &mut listing);
-    if listing.offers > MOST_OFFERS {
+    let mut visitor = ViewVisitor { world, beam, list, offers: 0 };
+    traverse_beam(simd, &world.others, beam, &mut visitor);
+    traverse_beam(simd, &world.spheres, beam, &mut visitor);
+    if visitor.offers > MOST_OFFERS {
         *list = ViewList::default();
     }
 }

@@ -1,17 +1,17 @@
-//! One step of a stream: a node is loaded once, and tested against all the rays that reach it.
+//! One step of ray-stream traversal: a BVH node is loaded once, and tested against all the rays that reach it.
 //!
-//! Here the lanes of a vector are a node's sixteen children, not rays, so no lane idles however the rays scatter.
+//! Here the lanes are the node's sixteen children, not rays, so no lane idles however incoherent the rays are.
 
 use arrayvec::ArrayVec;
-use fearless_simd::u8x32;
+use fearless_simd::{Simd, u8x32};
 
 use super::slabs::Slabs;
 use crate::cpu::accel::culling::beam_traversal::Order;
-use crate::cpu::integrator::whitted::wave::RAYS;
-use crate::cpu::simd::*;
+use crate::cpu::math::*;
+use crate::cpu::types::RAYS;
 use crate::pack::bvh::Bvh16Node;
 
-/// Rays whose entries into a node's children fit in one vector of bits.
+/// Rays are tested in chunks of this many, so that a child's results are the bits of one lane.
 pub const CHUNK: usize = 32;
 
 /// The numbers of some of a wave's rays, with room to write a whole chunk after them.
@@ -28,7 +28,7 @@ impl RayList {
         &self.numbers[..self.length]
     }
 
-    /// The last may run past the end.
+    /// The last chunk may run past the end of the list.
     #[inline(always)]
     pub fn chunks(&self) -> &[[u8; CHUNK]] {
         &self.numbers.as_chunks().0[..self.length.div_ceil(CHUNK)]
@@ -41,10 +41,11 @@ impl RayList {
         self.length += chosen.count_ones() as usize;
     }
 
-    /// Keeps those that still look as far as `near`. It writes them all, so as not to branch.
+    /// Keeps the rays whose limit reaches `near`. It writes every ray, to avoid a branch.
     #[inline(always)]
     pub fn keep_reaching(&mut self, near: f32, slabs: &Slabs) {
-        let (numbers, mut kept) = (&mut self.numbers[..self.length], 0);
+        let numbers = &mut self.numbers[..self.length];
+        let mut kept = 0;
         for place in 0..numbers.len() {
             let ray = numbers[place];
             numbers[kept] = ray;
@@ -59,7 +60,7 @@ pub struct Entries<'a, S: Simd> {
     rays: &'a RayList,
     /// For each chunk of the rays and each child, a bit for each ray that enters it.
     bits: ArrayVec<Uint<S>, { RAYS / CHUNK }>,
-    /// The least distance at which one does.
+    /// For each child, the least distance at which any ray enters it.
     nearest: Float<S>,
 }
 
@@ -72,7 +73,8 @@ impl<'a, S: Simd> Entries<'a, S> {
     /// Returns the children that any ray enters.
     #[inline(always)]
     pub fn test(&mut self, node: &Bvh16Node, slabs: &Slabs) -> Mask<S> {
-        let (simd, mut nearest) = (self.nearest.simd, self.nearest);
+        let simd = self.nearest.simd;
+        let mut nearest = self.nearest;
         let boxes = [Vector::load(simd, &node.center), Vector::load(simd, &node.half_size)];
         for chunk in self.rays.as_slice().chunks(CHUNK) {
             let mut found = Uint::splat(simd, 0);
@@ -88,7 +90,7 @@ impl<'a, S: Simd> Entries<'a, S> {
         nearest.simd_lt(f32::INFINITY)
     }
 
-    /// What the nearest children stop need not go to the rest.
+    /// Orders the children from near to far, so that rays which end in one skip the rest.
     #[inline(always)]
     pub fn order(&self, slots: Mask<S>) -> Order<S> {
         Order::new(slots, self.nearest)

@@ -1,30 +1,32 @@
-//! Takes a stream down a mesh's tree.
+//! Ray-stream traversal of a mesh's BVH.
 //!
-//! Low in a large tree few rays share a node, and a step for them would mostly wait: for memory, and for branches that
-//! no processor can guess. So they go on as pairs of a ray and a node or leaf, which one loop takes many of at a time.
+//! Low in a large BVH few rays share a node, and a step for so few would mostly wait for cache misses and mispredicted
+//! branches. So those rays go on as pairs of a ray and a child, which are queued and tested in batches.
+
+use fearless_simd::Simd;
 
 use super::entries::{CHUNK, Entries, RayList};
 use super::slabs::Slabs;
-use crate::cpu::accel::triangle::{Candidate, Crossings, Shears, into_mesh};
-use crate::cpu::integrator::whitted::wave::{PACKETS, RAYS};
-use crate::cpu::simd::*;
-use crate::cpu::types::{Rays, World};
+use crate::cpu::accel::triangle::{Candidate, CandidateHits, Shears, into_mesh};
+use crate::cpu::math::*;
+use crate::cpu::types::{PACKETS, RAYS, Rays, World};
 use crate::pack::bvh::{Bvh16Link, Bvh16Node};
 use crate::pack::layout::FAR;
 use crate::pack::mesh::{PackedInstance, TriangleBlock};
 
-/// A node that no more rays than this enter gets them one by one.
+/// If no more than this many rays enter a node, they go on as pairs.
 const FEW_RAYS: usize = 8;
-/// Pairs wait until there are this many, so that their memory is there in time.
+/// Pairs are queued until there are this many, which gives their prefetches time to arrive.
 const BATCH: usize = 24;
 
-/// What rays do at the triangles that they pass through.
-pub trait Search<S: Simd> {
+/// What a query does at the triangles that its rays hit.
+pub trait TriangleQuery<S: Simd> {
     /// Shortens the limits of the rays that end.
-    fn cross(&mut self, world: &World, primitive: u32, crossings: &Crossings<S>, slabs: &mut Slabs);
+    fn cross(&mut self, world: &World, primitive: u32, hits: &CandidateHits<S>, slabs: &mut Slabs);
 }
 
-/// Rays, each with a child that it enters. The vectors are longer, so that whole chunks can be written.
+/// A queue of rays, each with a child that it enters. The vectors are longer than the queue, so that whole chunks can
+/// be written.
 #[derive(Default)]
 struct Pairs {
     children: Vec<Bvh16Link>,
@@ -52,18 +54,18 @@ impl Pairs {
         self.length += rays.as_slice().len();
     }
 
-    /// There must be room.
+    /// The caller must have called `reserve`.
     #[inline(always)]
     fn add_children<S: Simd>(&mut self, children: Uint<S>, chosen: Mask<S>, ray: u8) {
         store_chosen(children, bits(chosen), bytemuck::cast_slice_mut(&mut self.children[self.length..]));
         self.rays[self.length..][..LANES].fill(ray);
-        self.length += bits(chosen).count_ones() as usize;
+        self.length += count_lanes(chosen) as usize;
     }
 }
 
-/// What a stream needs while it is in a mesh.
-pub struct MeshRoom {
-    /// A bit for each packet that has come in.
+/// The memory that a stream works in while it is in a mesh.
+pub struct MeshScratch {
+    /// A bit for each packet that has a ray in the mesh's box.
     pub packets: u32,
     pub slabs: Slabs,
     shears: Shears,
@@ -73,7 +75,7 @@ pub struct MeshRoom {
     at_leaves: Pairs,
 }
 
-impl MeshRoom {
+impl MeshScratch {
     pub fn new() -> Self {
         let (stretches, at_nodes, at_leaves) = Default::default();
         Self { packets: 0, slabs: Slabs::new(), shears: Shears::new(), stretches, at_nodes, at_leaves }
@@ -94,16 +96,16 @@ impl MeshRoom {
     }
 }
 
-struct Flow<'a, T: ?Sized> {
+struct MeshTraversal<'a, T: ?Sized> {
     world: &'a World<'a>,
     primitive: u32,
     nodes: &'a [Bvh16Node],
     blocks: &'a [TriangleBlock],
-    room: &'a mut MeshRoom,
-    search: &'a mut T,
+    scratch: &'a mut MeshScratch,
+    query: &'a mut T,
 }
 
-impl<T: ?Sized> Flow<'_, T> {
+impl<T: ?Sized> MeshTraversal<'_, T> {
     #[inline(always)]
     fn prefetch_leaf<S: Simd>(&self, simd: S, leaf: Bvh16Link) {
         prefetch(simd, &self.blocks[leaf.primitives().start as usize]);
@@ -111,25 +113,26 @@ impl<T: ?Sized> Flow<'_, T> {
 }
 
 #[inline(always)]
-pub fn through_mesh<S: Simd>(
+pub fn traverse_mesh<S: Simd>(
     simd: S,
     world: &World,
     primitive: u32,
     rays: &RayList,
-    room: &mut MeshRoom,
-    search: &mut (impl Search<S> + ?Sized),
+    scratch: &mut MeshScratch,
+    query: &mut (impl TriangleQuery<S> + ?Sized),
 ) {
     let mesh = world.mesh(primitive).bvh16();
-    let mut flow = Flow { world, primitive, nodes: &mesh.bvh.nodes, blocks: &mesh.blocks, room, search };
+    let mut traversal =
+        MeshTraversal { world, primitive, nodes: &mesh.bvh.nodes, blocks: &mesh.blocks, scratch, query };
     match mesh.bvh.root {
-        Some(root) if root.is_leaf() => flow.room.at_leaves.add_rays(root, rays),
-        Some(root) => visit_node(simd, &mut flow, &mesh.bvh.nodes[root.node()], rays),
+        Some(root) if root.is_leaf() => traversal.scratch.at_leaves.add_rays(root, rays),
+        Some(root) => visit_node(simd, &mut traversal, &mesh.bvh.nodes[root.node()], rays),
         None => {}
     }
-    while flow.room.at_nodes.length > 0 {
-        visit_pairs(simd, &mut flow);
+    while traversal.scratch.at_nodes.length > 0 {
+        visit_pairs(simd, &mut traversal);
     }
-    visit_leaves(simd, &mut flow);
+    visit_leaves(simd, &mut traversal);
 }
 
 /// A node's children, and which of them are leaves.
@@ -140,77 +143,88 @@ fn children<S: Simd>(simd: S, node: &Bvh16Node) -> (Uint<S>, Mask<S>) {
 }
 
 #[simd]
-fn visit_node<S: Simd>(simd: S, flow: &mut Flow<impl Search<S> + ?Sized>, node: &Bvh16Node, rays: &RayList) {
-    let (mut entries, mut picked) = (Entries::new(simd, rays), RayList::EMPTY);
-    let (entered, is_leaf) = (entries.test(node, &flow.room.slabs), children(simd, node).1);
+fn visit_node<S: Simd>(
+    simd: S,
+    traversal: &mut MeshTraversal<impl TriangleQuery<S> + ?Sized>,
+    node: &Bvh16Node,
+    rays: &RayList,
+) {
+    let mut entries = Entries::new(simd, rays);
+    let mut picked = RayList::EMPTY;
+    let entered = entries.test(node, &traversal.scratch.slabs);
+    let is_leaf = children(simd, node).1;
     for slot in ones(bits(entered & is_leaf)) {
-        flow.prefetch_leaf(simd, node.children[slot]);
+        traversal.prefetch_leaf(simd, node.children[slot]);
         entries.pick(slot, &mut picked);
-        flow.room.at_leaves.add_rays(node.children[slot], &picked);
+        traversal.scratch.at_leaves.add_rays(node.children[slot], &picked);
     }
-    if flow.room.at_leaves.length >= BATCH {
-        visit_leaves(simd, flow);
+    if traversal.scratch.at_leaves.length >= BATCH {
+        visit_leaves(simd, traversal);
     }
 
     let mut order = entries.order(entered & !is_leaf);
-    for _ in 0..bits(entered & !is_leaf).count_ones() {
+    for _ in 0..count_lanes(entered & !is_leaf) {
         let (slot, near) = order.take_nearest();
-        let child = &flow.nodes[node.children[slot].node()];
+        let child = &traversal.nodes[node.children[slot].node()];
         prefetch(simd, child);
         entries.pick(slot, &mut picked);
-        picked.keep_reaching(near, &flow.room.slabs);
+        picked.keep_reaching(near, &traversal.scratch.slabs);
         if picked.as_slice().len() > FEW_RAYS {
-            visit_node(simd, flow, child, &picked);
+            visit_node(simd, traversal, child, &picked);
             continue;
         }
-        flow.room.at_nodes.add_rays(node.children[slot], &picked);
-        while flow.room.at_nodes.length >= BATCH {
-            visit_pairs(simd, flow);
+        traversal.scratch.at_nodes.add_rays(node.children[slot], &picked);
+        while traversal.scratch.at_nodes.length >= BATCH {
+            visit_pairs(simd, traversal);
         }
     }
 }
 
-/// Takes the latest pairs one step down. They are the deepest, so few are ever left waiting.
+/// Takes the newest pairs one level down. They are the deepest, which keeps the queue short.
 #[simd]
 #[inline(never)]
-fn visit_pairs<S: Simd>(simd: S, flow: &mut Flow<impl Search<S> + ?Sized>) {
-    let MeshRoom { at_nodes, at_leaves, slabs, .. } = flow.room;
-    let (count, earlier_leaves) = (at_nodes.length.min(CHUNK), at_leaves.length);
+fn visit_pairs<S: Simd>(simd: S, traversal: &mut MeshTraversal<impl TriangleQuery<S> + ?Sized>) {
+    let MeshScratch { at_nodes, at_leaves, slabs, .. } = traversal.scratch;
+    let count = at_nodes.length.min(CHUNK);
+    let earlier_leaves = at_leaves.length;
     at_nodes.length -= count;
     at_nodes.reserve(CHUNK * LANES);
     at_leaves.reserve(CHUNK * LANES);
     let start = at_nodes.length;
-    let (mut nodes, mut rays) = ([Bvh16Link::default(); CHUNK], [0; CHUNK]);
+    let mut nodes = [Bvh16Link::default(); CHUNK];
+    let mut rays = [0; CHUNK];
     nodes.copy_from_slice(&at_nodes.children[start..][..CHUNK]);
     rays.copy_from_slice(&at_nodes.rays[start..][..CHUNK]);
     for (node, &ray) in nodes[..count].iter().zip(&rays) {
-        let node = &flow.nodes[node.node()];
+        let node = &traversal.nodes[node.node()];
         let enters = slabs.enter_boxes(ray, [Vector::load(simd, &node.center), Vector::load(simd, &node.half_size)]).0;
         let (children, is_leaf) = children(simd, node);
         at_nodes.add_children(children, enters & !is_leaf, ray);
         at_leaves.add_children(children, enters & is_leaf, ray);
     }
     for child in &at_nodes.children[start..at_nodes.length] {
-        prefetch(simd, &flow.nodes[child.node()]);
+        prefetch(simd, &traversal.nodes[child.node()]);
     }
-    let at_leaves = &flow.room.at_leaves;
+    let at_leaves = &traversal.scratch.at_leaves;
     for &leaf in &at_leaves.children[earlier_leaves..at_leaves.length] {
-        flow.prefetch_leaf(simd, leaf);
+        traversal.prefetch_leaf(simd, leaf);
     }
     if at_leaves.length >= BATCH {
-        visit_leaves(simd, flow);
+        visit_leaves(simd, traversal);
     }
 }
 
 #[simd]
 #[inline(never)]
-fn visit_leaves<S: Simd>(simd: S, flow: &mut Flow<impl Search<S> + ?Sized>) {
-    let (mut candidates, mut count) = ([Candidate { block: 0, slot: 0, ray: 0 }; 2 * LANES], 0);
-    for place in 0..std::mem::take(&mut flow.room.at_leaves.length) {
-        let (leaf, ray) = (flow.room.at_leaves.children[place].primitives(), flow.room.at_leaves.rays[place]);
-        let mut slots =
-            flow.room.shears.touched(simd, &flow.blocks[leaf.start as usize], ray) & ((1 << leaf.len()) - 1);
-        // Whether there is a first cannot be guessed, so it is written in any case. A second is rare.
+fn visit_leaves<S: Simd>(simd: S, traversal: &mut MeshTraversal<impl TriangleQuery<S> + ?Sized>) {
+    let mut candidates = [Candidate { block: 0, slot: 0, ray: 0 }; 2 * LANES];
+    let mut count = 0;
+    for place in 0..std::mem::take(&mut traversal.scratch.at_leaves.length) {
+        let leaf = traversal.scratch.at_leaves.children[place].primitives();
+        let ray = traversal.scratch.at_leaves.rays[place];
+        let mut slots = traversal.scratch.shears.touched(simd, &traversal.blocks[leaf.start as usize], ray)
+            & ((1 << leaf.len()) - 1);
+        // Whether there is a candidate is unpredictable, so one is always written. A second is rare.
         loop {
             candidates[count % (2 * LANES)] = Candidate { block: leaf.start, slot: slots.trailing_zeros() as u8, ray };
             count += usize::from(slots != 0);
@@ -220,17 +234,17 @@ fn visit_leaves<S: Simd>(simd: S, flow: &mut Flow<impl Search<S> + ?Sized>) {
             }
         }
         if count >= LANES {
-            cross(simd, flow, &candidates[..std::mem::take(&mut count)]);
+            cross(simd, traversal, &candidates[..std::mem::take(&mut count)]);
         }
     }
-    cross(simd, flow, &candidates[..count]);
+    cross(simd, traversal, &candidates[..count]);
 }
 
 #[simd]
 #[inline(never)]
-fn cross<S: Simd>(simd: S, flow: &mut Flow<impl Search<S> + ?Sized>, candidates: &[Candidate]) {
+fn cross<S: Simd>(simd: S, traversal: &mut MeshTraversal<impl TriangleQuery<S> + ?Sized>, candidates: &[Candidate]) {
     for candidates in candidates.chunks(LANES) {
-        let crossings = flow.room.shears.cross(simd, flow.blocks, candidates);
-        flow.search.cross(flow.world, flow.primitive, &crossings, &mut flow.room.slabs);
+        let hits = traversal.scratch.shears.cross(simd, traversal.blocks, candidates);
+        traversal.query.cross(traversal.world, traversal.primitive, &hits, &mut traversal.scratch.slabs);
     }
 }

@@ -1,14 +1,14 @@
-//! What box tests need of each ray of a wave, laid out so that one byte finds it.
+//! The slab test for rays and boxes (Kay and Kajiya 1986), with its terms precomputed for every ray of a wave.
 
+use fearless_simd::Simd;
 use glam::Vec3;
 
-use crate::cpu::integrator::whitted::wave::RAYS;
-use crate::cpu::simd::*;
-use crate::cpu::types::Rays;
+use crate::cpu::math::*;
+use crate::cpu::types::{RAYS, Rays};
 
 /// Covers the rounding of a slab test.
 const SLAB_MARGIN: f32 = 1.000_001;
-/// The limit of a ray that looks no further.
+/// The limit of a ray whose query is finished.
 pub const ENDED: f32 = -1.0;
 
 type Column = [f32; RAYS];
@@ -22,13 +22,14 @@ fn enter_box<S: Simd>(
     limit: Float<S>,
 ) -> (Mask<S>, Float<S>) {
     let middle = center.mul_add(inverse, offset);
-    let (near, far) = ((-half_size).mul_add(inverse_size, middle), half_size.mul_add(inverse_size, middle));
+    let near = (-half_size).mul_add(inverse_size, middle);
+    let far = half_size.mul_add(inverse_size, middle);
     let near = in_order(in_order(near.x, near.y).1, in_order(near.z, splat(limit.simd, 0.0)).1).1;
     let far = in_order(in_order(far.x, far.y).0, in_order(far.z, limit).0).0;
     (near.simd_le(far * SLAB_MARGIN), near)
 }
 
-/// In the scene's space or in a mesh's.
+/// The terms of the slab test for each ray of a wave, in the scene's space or in a mesh's.
 #[repr(C, align(64))]
 pub struct Slabs {
     inverse: [Column; 3],
@@ -95,7 +96,7 @@ impl Slabs {
         self.limit[usize::from(ray)] = limit;
     }
 
-    /// Does not branch, since a processor cannot guess what blocks a ray.
+    /// Ends a ray if it is `blocked`. This has no branch, since occlusion is unpredictable.
     #[inline(always)]
     pub fn end_if(&mut self, ray: u8, blocked: bool) {
         let limit = &mut self.limit[usize::from(ray)];

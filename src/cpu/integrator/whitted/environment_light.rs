@@ -1,157 +1,182 @@
-//! The light that a wave's hits get from all around them.
+//! Environment light: ambient occlusion and the light of the sky.
 
 use std::f32::consts::PI;
 
+use fearless_simd::Simd;
+
 use super::tracer::Tracer;
-use super::wave::{Branch, Each};
-use crate::cpu::accel::transmittance::{Shot, transmittance};
-use crate::cpu::sampling::SKY_DIMENSION;
-use crate::cpu::shading::bsdf::ggx::Gloss;
-use crate::cpu::shading::sky::{SkySample, bright_place, irradiance, sky};
+use crate::cpu::accel::transmittance::{ShadowPacket, trace_transmittance};
+use crate::cpu::math::*;
+use crate::cpu::sampling::{SKY_DIMENSION, Sampler};
+use crate::cpu::shading::bsdf::Bsdf;
+use crate::cpu::shading::bsdf::pbr::PbrBsdf;
+use crate::cpu::shading::sky::{SkySample, eval_sky, irradiance, sample_sky_map};
 use crate::cpu::shading::surface::Surface;
-use crate::cpu::simd::*;
-use crate::cpu::types::Rays;
+use crate::cpu::types::{PerPacket, Rays};
 
-/// What a point gets from around it, as means over cosine-weighted directions.
-pub struct Surroundings<S: Simd> {
-    /// What shadow rays carry.
-    pub openness: Vector<S>,
-    /// That times the sky.
+/// The light from all around a point, as means over cosine-weighted directions.
+pub struct EnvironmentLight<S: Simd> {
+    /// The mean transmittance, which is 1 in the open.
+    pub ambient_occlusion: Vector<S>,
+    /// The mean of the transmittance times the sky's radiance.
     pub skylight: Vector<S>,
-    /// The sky alone.
-    pub unblocked: Vector<S>,
-    /// The part of a glossy reflection of the sky that its bright places' rays account for.
-    pub gloss: Vector<S>,
+    /// The mean of the sky's radiance alone.
+    pub unshadowed: Vector<S>,
+    /// The part of the sky's specular reflection that MIS gives to the samples of the sky map.
+    pub specular: Vector<S>,
 }
 
-/// Some lanes of one packet's hits, and what they see around them.
-pub struct Look<'a, S: Simd> {
-    branch: &'a Branch<S>,
+/// A BSDF whose reflection of the sky map is shared, in `lanes`, between its own sample and the map's samples.
+#[derive(Clone, Copy)]
+pub struct SpecularMis<'a, S: Simd> {
+    pub bsdf: &'a PbrBsdf<S>,
+    pub lanes: &'a Mask<S>,
+}
+
+/// Some lanes of one packet's hits, and the environment light that they gather.
+pub struct EnvironmentQuery<'a, S: Simd> {
+    sampler: &'a Sampler<S>,
     origin: Vector<S>,
-    smooth: Vector<S>,
+    smooth_normal: Vector<S>,
     normal: Vector<S>,
-    gloss: Option<&'a Gloss<S>>,
+    specular: Option<SpecularMis<'a, S>>,
     pub lanes: Mask<S>,
-    pub around: Surroundings<S>,
+    pub light: EnvironmentLight<S>,
 }
 
-impl<'a, S: Simd> Look<'a, S> {
+impl<'a, S: Simd> EnvironmentQuery<'a, S> {
     #[inline(always)]
-    pub fn new(branch: &'a Branch<S>, surface: &Surface<S>, lanes: Mask<S>, gloss: Option<&'a Gloss<S>>) -> Self {
-        let (Surface { shadow_origin: origin, smooth, normal, .. }, zero) =
-            (*surface, Vector::gray(splat(lanes.token(), 0.0)));
-        let around = Surroundings { openness: zero, skylight: zero, unblocked: zero, gloss: zero };
-        Self { branch, origin, smooth, normal, gloss, lanes, around }
+    pub fn new(
+        sampler: &'a Sampler<S>,
+        surface: &Surface<S>,
+        lanes: Mask<S>,
+        specular: Option<SpecularMis<'a, S>>,
+    ) -> Self {
+        let Surface { shadow_origin: origin, smooth_normal, shading_normal: normal, .. } = *surface;
+        let zero = Vector::gray(splat(lanes.token(), 0.0));
+        let light = EnvironmentLight { ambient_occlusion: zero, skylight: zero, unshadowed: zero, specular: zero };
+        Self { sampler, origin, smooth_normal, normal, specular, lanes, light }
     }
 }
 
-/// Sends `count` cosine-weighted rays from each hit and, under a sky map, as many to its bright places.
+/// Traces `count` cosine-weighted rays from each hit and, under a sky map, as many importance samples of the map.
 #[simd]
-pub fn surroundings<S: Simd>(tracer: &mut Tracer<S>, looks: &mut [Look<S>], count: u32) {
-    let (uniforms, limit) = (tracer.world.uniforms, splat(tracer.simd, tracer.world.uniforms.ao_distance));
+pub fn environment_light<S: Simd>(tracer: &mut Tracer<S>, queries: &mut [EnvironmentQuery<S>], count: u32) {
+    let uniforms = tracer.world.uniforms;
+    let limit = splat(tracer.simd, tracer.world.uniforms.ao_distance);
     let map = tracer.world.sky.filter(|_| uniforms.sky_light > 0.0);
-    let bright = map.filter(|map| !map.slots.is_empty());
-    let (turns, mut shots) = (if bright.is_some() { 2 * count } else { count }, Each::new());
-    for owner in 0..looks.len() {
-        let Look { branch, origin, smooth, lanes, .. } = looks[owner];
+    let sampled_map = map.filter(|map| !map.slots.is_empty());
+    let ray_count = if sampled_map.is_some() { 2 * count } else { count };
+    let mut packets = PerPacket::new();
+    for owner in 0..queries.len() {
+        let EnvironmentQuery { sampler, origin, smooth_normal, lanes, .. } = queries[owner];
         if !lanes.any_true() {
             continue;
         }
-        let mut hemisphere = branch.sampler.hemisphere(smooth, count);
-        let start = if bright.is_some() { branch.sampler.square(SKY_DIMENSION) } else { (limit, limit) };
-        for turn in 0..turns {
-            let (direction, live) = match bright.filter(|_| turn >= count) {
+        let mut hemisphere = sampler.hemisphere(smooth_normal, count);
+        let start = if sampled_map.is_some() { sampler.sample_2d(SKY_DIMENSION) } else { (limit, limit) };
+        for sample in 0..ray_count {
+            let (direction, live) = match sampled_map.filter(|_| sample >= count) {
                 Some(map) => {
-                    let direction = bright_place(uniforms, map, start, turn - count, count);
-                    let live = lanes & direction.dot(smooth).simd_gt(0.0);
-                    tracer.counts.ao += u64::from(bits(live).count_ones());
+                    let direction = sample_sky_map(uniforms, map, start, sample - count, count);
+                    let live = lanes & direction.dot(smooth_normal).simd_gt(0.0);
+                    tracer.counts.ao += u64::from(count_lanes(live));
                     (direction, live)
                 }
                 None => (hemisphere.next_direction(), lanes),
             };
-            shots.push(Shot::new(Rays { origin, direction }, limit, live, owner, turn));
-            if shots.is_full() {
-                look_along(tracer, &mut shots, looks, count, turns);
+            packets.push(ShadowPacket::new(Rays { origin, direction }, limit, live, owner, sample));
+            if packets.is_full() {
+                flush(tracer, &mut packets, queries, count, ray_count);
             }
         }
     }
-    look_along(tracer, &mut shots, looks, count, turns);
+    flush(tracer, &mut packets, queries, count, ray_count);
 
-    let share = (count as f32).recip();
-    for Look { around, normal, lanes, .. } in looks {
-        around.openness = around.openness * share;
+    let weight = (count as f32).recip();
+    for EnvironmentQuery { light, normal, lanes, .. } in queries {
+        light.ambient_occlusion = light.ambient_occlusion * weight;
         let Some(map) = map.filter(|_| lanes.any_true()) else {
-            (around.skylight, around.unblocked) = (around.skylight * share, around.unblocked * share);
+            light.skylight = light.skylight * weight;
+            light.unshadowed = light.unshadowed * weight;
             continue;
         };
-        // The rays only say what share gets through; the table says of how much. So open ground has no noise (Heitz et al. 2018).
+        // Ratio estimator (Heitz et al. 2018): rays estimate visibility, which scales the exact unshadowed irradiance.
+        // So open ground has no noise.
         let tiny = 1e-20;
-        let (through, all) = (around.openness.mul_add(tiny, around.skylight), around.unblocked + tiny);
-        around.unblocked = irradiance(uniforms, map, *normal, *lanes);
-        around.skylight =
-            around.unblocked * Vector { x: through.x / all.x, y: through.y / all.y, z: through.z / all.z };
+        let shadowed = light.ambient_occlusion.mul_add(tiny, light.skylight);
+        let all = light.unshadowed + tiny;
+        light.unshadowed = irradiance(uniforms, map, *normal, *lanes);
+        light.skylight =
+            light.unshadowed * Vector { x: shadowed.x / all.x, y: shadowed.y / all.y, z: shadowed.z / all.z };
     }
 }
 
-/// Traces the shots, adds what they see to their owners, and empties the list. An owner has `turns` shots in all.
+/// Traces the packets, adds the sky that they see to their queries, and empties the list. Each query has `ray_count`
+/// packets in all.
 #[simd]
-fn look_along<S: Simd>(
+fn flush<S: Simd>(
     tracer: &mut Tracer<S>,
-    shots: &mut Each<Shot<S>>,
-    looks: &mut [Look<S>],
+    packets: &mut PerPacket<ShadowPacket<S>>,
+    queries: &mut [EnvironmentQuery<S>],
     count: u32,
-    turns: u32,
+    ray_count: u32,
 ) {
     let world = tracer.world;
-    transmittance(tracer, shots);
-    for own in shots.chunk_by(|a, b| a.owner == b.owner) {
-        let Look { smooth, gloss, lanes, ref mut around, .. } = looks[own[0].owner];
-        let (mut least, mut most) = (splat(tracer.simd, 1.0), splat(tracer.simd, 0.0));
-        for shot in own {
-            let carried = shot.carried.arrived();
-            (least, most) =
-                (shot.sent.select(least.min(carried.min_element()), least), most.max(carried.max_element()));
-            if shot.turn < count {
-                around.openness += carried;
+    trace_transmittance(tracer.simd, world, &mut tracer.scratch, packets);
+    for own in packets.chunk_by(|a, b| a.owner == b.owner) {
+        let EnvironmentQuery { smooth_normal, specular, lanes, ref mut light, .. } = queries[own[0].owner];
+        let mut least = splat(tracer.simd, 1.0);
+        let mut most = splat(tracer.simd, 0.0);
+        for packet in own {
+            let transmittance = packet.transmittance.value();
+            least = packet.sent.select(least.min(transmittance.min_element()), least);
+            most = most.max(transmittance.max_element());
+            if packet.sample < count {
+                light.ambient_occlusion += transmittance;
             }
         }
         if world.uniforms.sky_light == 0.0 {
             continue;
         }
-        // Where all rays get through, or none, the share of a map that does is their openness, whatever they would see.
-        let is_whole = world.sky.is_some() && own.len() as u32 == turns;
-        let mixed = if is_whole { least.simd_lt(1.0) & most.simd_gt(0.0) } else { lanes };
-        for shot in own {
-            let (direction, carried) = (shot.rays.direction, shot.carried.arrived());
-            // What is seen through glass is left to the reflected ray, which bends there.
-            let gloss = gloss.filter(|_| shot.turn >= count);
-            let mirrored = match gloss {
-                Some(gloss) => carried.min_element().simd_eq(1.0) & gloss.shares_sky,
+        // If all of a point's rays escape, or none does, the ratio equals its ambient occlusion, and the map need not
+        // be read.
+        let has_all_rays = world.sky.is_some() && own.len() as u32 == ray_count;
+        let partly_occluded = if has_all_rays { least.simd_lt(1.0) & most.simd_gt(0.0) } else { lanes };
+        for packet in own {
+            let direction = packet.rays.direction;
+            let transmittance = packet.transmittance.value();
+            // The sky behind glass is left to the BSDF's sample, which refracts there.
+            let specular = specular.filter(|_| packet.sample >= count);
+            let specular_lanes = match specular {
+                Some(specular) => transmittance.min_element().simd_eq(1.0) & *specular.lanes,
                 None => Mask::splat(tracer.simd, false),
             };
-            if !(shot.sent & mixed | mirrored).any_true() {
+            if !(packet.sent & partly_occluded | specular_lanes).any_true() {
                 continue;
             }
-            let seen = sky(world, direction, shot.sent & mixed | mirrored);
-            around.add_sky(&seen, direction.dot(smooth), carried, shot.sent & mixed);
-            if let Some(gloss) = gloss {
-                let lobe = gloss.lobe(direction);
-                let share = lobe.value / seen.density.mul_add(count as f32, lobe.density);
-                let more = (seen.color * gloss.reflectance(lobe.cos_half)).mul_add(share, around.gloss);
-                around.gloss.set(mirrored & lobe.density.simd_gt(0.0), more);
+            let seen = eval_sky(world, direction, packet.sent & partly_occluded | specular_lanes);
+            light.add_sky(&seen, direction.dot(smooth_normal), transmittance, packet.sent & partly_occluded);
+            if let Some(specular) = specular {
+                // The balance heuristic, between `count` samples of the map and one of the BSDF.
+                let (fresnel, value) = specular.bsdf.eval_specular(direction);
+                let bsdf_pdf = specular.bsdf.pdf(direction);
+                let weight = value / seen.pdf.mul_add(count as f32, bsdf_pdf);
+                let more = (seen.radiance * fresnel).mul_add(weight, light.specular);
+                light.specular.set(specular_lanes & bsdf_pdf.simd_gt(0.0), more);
             }
         }
     }
-    shots.clear();
+    packets.clear();
 }
 
-impl<S: Simd> Surroundings<S> {
-    /// Weighs a ray by the balance heuristic, since either kind of sampling could have chosen it.
+impl<S: Simd> EnvironmentLight<S> {
+    /// Adds one ray, weighted by the balance heuristic between cosine sampling and sampling of the map.
     #[inline(always)]
-    fn add_sky(&mut self, seen: &SkySample<S>, cos: Float<S>, carried: Vector<S>, lanes: Mask<S>) {
+    fn add_sky(&mut self, seen: &SkySample<S>, cos: Float<S>, transmittance: Vector<S>, lanes: Mask<S>) {
         let cos = cos.max(1e-6);
-        let weighted = seen.color * only(lanes, cos / seen.density.mul_add(PI, cos));
-        self.skylight = weighted.mul_add(carried, self.skylight);
-        self.unblocked += weighted;
+        let weighted = seen.radiance * only(lanes, cos / seen.pdf.mul_add(PI, cos));
+        self.skylight = weighted.mul_add(transmittance, self.skylight);
+        self.unshadowed += weighted;
     }
 }

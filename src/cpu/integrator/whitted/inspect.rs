@@ -1,7 +1,8 @@
-//! One sample's tree of rays, as the kernel traced it.
+//! The ray inspector: one sample's tree of rays, as the kernel traced it.
 
 use std::hint::black_box;
 
+use fearless_simd::Simd;
 use glam::Vec3;
 
 use super::trace::{camera_branch, trace};
@@ -10,10 +11,11 @@ use super::wave::{Branch, Radiance};
 use crate::cpu::accel::closest_hit::Hit;
 use crate::cpu::camera::camera_ray;
 use crate::cpu::cast::RayHit;
-use crate::cpu::level::{Job, SimdLevel};
+use crate::cpu::counts::RayKind;
+use crate::cpu::level::{SimdLevel, SimdTask};
+use crate::cpu::math::*;
 use crate::cpu::sampling::Sampler;
 use crate::cpu::shading::surface::Surface;
-use crate::cpu::simd::*;
 use crate::cpu::types::World;
 use crate::math::Color;
 use crate::pack::layout::PackedLight;
@@ -28,17 +30,6 @@ pub struct RayTree {
     pub rays: Vec<TracedRay>,
 }
 
-/// Why a ray was made.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum RayKind {
-    /// It left the camera.
-    Camera,
-    /// It bounced off a mirror or glass.
-    Reflection,
-    /// It went through glass.
-    Refraction,
-}
-
 /// One ray of a tree.
 #[derive(Clone, Debug, PartialEq)]
 pub struct TracedRay {
@@ -50,7 +41,7 @@ pub struct TracedRay {
     pub kind: RayKind,
     /// Where it starts, and its unit direction.
     pub ray: Ray,
-    /// The share of what it brings that reaches the pixel.
+    /// The share of its radiance that reaches the pixel.
     pub weight: Color,
     /// What it adds to the pixel, its children apart.
     pub contribution: Color,
@@ -118,12 +109,13 @@ struct Inspection<'a> {
     sample: u32,
 }
 
-impl Job for Inspection<'_> {
+impl SimdTask for Inspection<'_> {
     type Output = RayTree;
 
     fn run<S: Simd>(self, simd: S) -> RayTree {
         let mut tracer = Tracer::new(simd, self.world);
-        tracer.recorder = Some(Recorder { scene: self.scene, world: self.world, rays: Vec::new(), shown: Vec3::ZERO });
+        tracer.recorder =
+            Some(Recorder { scene: self.scene, world: self.world, rays: Vec::new(), hit_throughput: Vec3::ZERO });
         let sum = trace_first_lane(&mut tracer, &self);
         let rays = tracer.recorder.take().map(|recorder| recorder.rays).unwrap_or_default();
         tracer.finish();
@@ -133,48 +125,51 @@ impl Job for Inspection<'_> {
 
 #[simd]
 fn trace_first_lane<S: Simd>(tracer: &mut Tracer<S>, pixel: &Inspection) -> Radiance<S> {
-    let (simd, uniforms) = (tracer.simd, tracer.world.uniforms);
-    let (x, y) = (Uint::splat(simd, pixel.x), Uint::splat(simd, pixel.y));
+    let simd = tracer.simd;
+    let uniforms = tracer.world.uniforms;
+    let x = Uint::splat(simd, pixel.x);
+    let y = Uint::splat(simd, pixel.y);
     let sampler = Sampler::new(x, y, uniforms.seed, pixel.sample);
-    let mut wave = tracer.buffers.empty_wave();
+    let mut wave = tracer.waves.take();
     wave.branches.push(camera_branch(camera_ray(uniforms, x, y, &sampler), lane_mask(simd, 0), sampler));
     trace(tracer, &mut wave, None);
     let sum = wave.sums[0];
-    tracer.buffers.give_back(wave);
+    tracer.waves.give_back(wave);
     sum
 }
 
-/// Hears from the kernel what happens to the first lane, which is the only live one.
+/// Records what happens to the first lane, which is the only live one.
 pub(crate) struct Recorder<'a> {
     scene: &'a PackedScene,
     world: &'a World<'a>,
     rays: Vec<TracedRay>,
     /// The share of the latest hit's light that reaches the pixel.
-    shown: Vec3,
+    hit_throughput: Vec3,
 }
 
-/// What takes a packet is inlined and looks only at copies, so that the kernel need not keep packets in memory.
+/// The methods that take a packet are inlined and read only copies, so that the kernel can keep packets in registers.
 impl Recorder<'_> {
     #[inline(always)]
     pub fn ray<S: Simd>(&mut self, branch: &Branch<S>, contribution: Vec3, outcome: Outcome) {
-        let (origin, direction) = (branch.rays.origin.first(), branch.rays.direction.first());
+        let origin = branch.rays.origin.first();
+        let direction = branch.rays.direction.first();
         self.push(TracedRay {
             parent: None,
             depth: branch.depth,
             kind: branch.kind,
             ray: Ray { origin: self.scene.geometry.origin + origin.as_dvec3(), direction: direction.as_dvec3() },
-            weight: branch.weight.first().into(),
+            weight: branch.throughput.first().into(),
             contribution: contribution.into(),
             outcome,
         });
     }
 
     #[inline(always)]
-    pub fn hit<S: Simd>(&mut self, branch: &Branch<S>, hit: &Hit<S>, surface: &Surface<S>, shown: Vec3) {
-        self.shown = shown;
+    pub fn hit<S: Simd>(&mut self, branch: &Branch<S>, hit: &Hit<S>, surface: &Surface<S>, hit_throughput: Vec3) {
+        self.hit_throughput = hit_throughput;
         let shading = Shading {
             hit: RayHit::of_lane(self.scene, self.world, &black_box(*hit), &black_box(*surface), 0),
-            incidence: degrees(-surface.normal.first().dot(branch.rays.direction.first())),
+            incidence: degrees(-surface.shading_normal.first().dot(branch.rays.direction.first())),
             mirror: 0.0,
             fresnel: None,
             refraction: None,
@@ -185,8 +180,8 @@ impl Recorder<'_> {
     }
 
     #[cold]
-    pub fn body(&mut self, mirror: Option<f32>, indirect: Vec3) {
-        let indirect = indirect * self.shown;
+    pub fn indirect(&mut self, mirror: Option<f32>, indirect: Vec3) {
+        let indirect = indirect * self.hit_throughput;
         if let Some(shading) = self.add_to_latest_hit(indirect) {
             shading.mirror = mirror.unwrap_or(shading.mirror);
             shading.indirect = (Vec3::from(shading.indirect) + indirect).into();
@@ -194,15 +189,15 @@ impl Recorder<'_> {
     }
 
     #[cold]
-    pub fn light(&mut self, light: &PackedLight, facing: f32, unshadowed: Vec3, visibility: Vec3, given: Vec3) {
-        let weight = self.shown;
-        if let Some(shading) = self.add_to_latest_hit(given * weight) {
+    pub fn light(&mut self, light: &PackedLight, cos: f32, unshadowed: Vec3, visibility: Vec3, contribution: Vec3) {
+        let throughput = self.hit_throughput;
+        if let Some(shading) = self.add_to_latest_hit(contribution * throughput) {
             shading.lights.push(LightShare {
                 light: light.index as usize,
-                angle: degrees(facing),
-                unshadowed: (unshadowed * weight).into(),
+                angle: degrees(cos),
+                unshadowed: (unshadowed * throughput).into(),
                 visibility: visibility.into(),
-                contribution: (given * weight).into(),
+                contribution: (contribution * throughput).into(),
             });
         }
     }

@@ -1,173 +1,124 @@
-//! glTF's metallic-roughness material (appendix B of its specification), times π, and the shadow catcher.
+//! Shades hits on PBR materials, and on the shadow catcher.
 
-use std::f32::consts::{LOG2_E, PI};
+use std::f32::consts::LOG2_E;
 
+use fearless_simd::Simd;
 use glam::Vec3;
 
-use super::direct_light::{Reflector, Site, direct_light, fresnel};
-use super::environment_light::{Look, Surroundings, surroundings};
-use super::inspect::RayKind;
+use super::direct_light::{LightReceiver, ShadingPoint, direct_light};
+use super::environment_light::{EnvironmentLight, EnvironmentQuery, SpecularMis, environment_light};
 use super::trace::{Children, Spawner};
 use super::tracer::Tracer;
-use super::wave::{Branch, Each, PACKETS, Radiance};
+use super::wave::{Branch, Radiance};
 use crate::cpu::accel::closest_hit::Hit;
-use crate::cpu::shading::bsdf::ggx::{Gloss, LEAST_ALPHA};
-use crate::cpu::shading::mesh_point::Finish;
+use crate::cpu::counts::RayKind;
+use crate::cpu::math::*;
+use crate::cpu::sampling::BSDF_DIMENSION;
+use crate::cpu::shading::bsdf::pbr::PbrBsdf;
+use crate::cpu::shading::bsdf::{Bsdf, BsdfSample, LobeSample, Transmission};
+use crate::cpu::shading::material::SurfaceMaterial;
 use crate::cpu::shading::surface::Surface;
-use crate::cpu::simd::*;
-use crate::cpu::types::Rays;
-use crate::pack::layout::{FAR, PackedMaterial};
+use crate::cpu::types::{PACKETS, PerPacket, Rays};
+use crate::pack::layout::{FAR, PackedMaterial, Uniforms};
 
-/// A PBR material for each lane, with its textures applied.
-#[derive(Clone, Copy)]
-pub struct Pbr<S: Simd> {
-    finish: Finish<S>,
-    absorption: Vector<S>,
-    ior: Float<S>,
-    flags: Uint<S>,
-}
-
-impl<S: Simd> Pbr<S> {
-    #[inline(always)]
-    pub fn new(material: &PackedMaterial, finish: Finish<S>) -> Self {
-        let simd = finish.coverage.simd;
-        let (absorption, flags) = (Vector::splat(simd, material.absorption), Uint::splat(simd, material.flags));
-        Self { finish, absorption, ior: splat(simd, material.ior), flags }
-    }
-
-    /// Takes `other` in `lanes`.
-    #[inline(always)]
-    pub fn set(&mut self, lanes: Mask<S>, other: &Self) {
-        self.finish.set(lanes, &other.finish);
-        self.absorption.set(lanes, other.absorption);
-        (self.ior, self.flags) = (lanes.select(other.ior, self.ior), lanes.select(other.flags, self.flags));
-    }
-
-    #[inline(always)]
-    pub fn has(&self, flag: u32) -> Mask<S> {
-        (self.flags & flag).simd_ne(0)
-    }
-
-    /// Whether light bends as it goes in.
-    #[inline(always)]
-    fn is_solid(&self) -> Mask<S> {
-        !self.has(PackedMaterial::THIN) & self.finish.transparency.simd_gt(0.0)
-    }
-
-    /// The index on a ray's side over the index beyond, or 1 where light goes straight on.
-    #[inline(always)]
-    pub fn relative_index(&self, entering: Mask<S>) -> Float<S> {
-        self.is_solid().select(entering.select(self.ior.recip(), self.ior), splat(self.ior.simd, 1.0))
-    }
-
-    /// What is not metal is matte or clear.
-    #[inline(always)]
-    fn matte(&self) -> Vector<S> {
-        self.finish.color * ((-self.finish.metallic + 1.0) * (-self.finish.transparency + 1.0))
-    }
-
-    #[inline(always)]
-    fn clear(&self) -> Vector<S> {
-        self.finish.color * ((-self.finish.metallic + 1.0) * self.finish.transparency)
-    }
-}
-
-/// One side of a surface, and the light that it has had.
-struct Side<'a, S: Simd> {
-    gloss: &'a Gloss<S>,
-    /// Of matte light on the side that the ray came from. On the far side of a thin wall, of what gets through.
-    color: Vector<S>,
-    behind: bool,
-    /// Among the wave's hits.
-    place: usize,
-    light: DirectLight<S>,
-}
-
-#[derive(Clone, Copy)]
-struct DirectLight<S: Simd> {
-    given: Vector<S>,
-    /// What the lights would give with nothing in the way.
-    unblocked: Vector<S>,
-}
-
-impl<S: Simd> Reflector<S> for Side<'_, S> {
-    #[inline(always)]
-    fn response(&self, to_light: Vector<S>, facing: Float<S>, _: Mask<S>) -> Vector<S> {
-        // From behind it is the same lobe, mirrored in the wall.
-        let lobe =
-            self.gloss.lobe(if self.behind { self.gloss.normal.mul_add(facing * 2.0, to_light) } else { to_light });
-        let under_coat = -self.gloss.coat(lobe.cos_half) + 1.0;
-        if self.behind {
-            return self.color * (under_coat * lobe.value * PI);
-        }
-        self.color.mul_add(under_coat * facing, self.gloss.reflectance(lobe.cos_half) * (lobe.value * PI))
-    }
-
-    #[inline(always)]
-    fn receive(&mut self, lanes: Mask<S>, given: Vector<S>, unblocked: Vector<S>) {
-        self.light.given.set(lanes, self.light.given + given);
-        self.light.unblocked.set(lanes, self.light.unblocked + unblocked);
-    }
-}
-
-/// Some lanes of one packet's hits, which wait for their light.
+/// Some lanes of one packet's hits.
 pub struct PbrHit<'a, S: Simd> {
     parent: &'a Branch<S>,
     packet: usize,
     lanes: Mask<S>,
-    /// Those that answer to light.
+    /// The lanes that light has any effect on.
     lit: Mask<S>,
+    /// The lanes whose reflection of the sky map uses multiple importance sampling.
+    sky_mis: Mask<S>,
     surface: Surface<S>,
-    pbr: Pbr<S>,
-    gloss: Gloss<S>,
-    /// The parent's weight, less what a volume has absorbed.
-    arriving: Vector<S>,
+    bsdf: PbrBsdf<S>,
+    /// The parent's, less what a volume has absorbed on the way.
+    throughput: Vector<S>,
 }
 
 impl<'a, S: Simd> PbrHit<'a, S> {
     #[inline(always)]
     pub fn new(
         tracer: &mut Tracer<S>,
-        (packet, parent): (usize, &'a Branch<S>),
+        packet: usize,
+        parent: &'a Branch<S>,
         hit: &Hit<S>,
         surface: &Surface<S>,
-        pbr: Pbr<S>,
+        material: SurfaceMaterial<S>,
         lanes: Mask<S>,
     ) -> Self {
-        let (uniforms, catcher) = (tracer.world.uniforms, pbr.has(PackedMaterial::CATCHER));
-        let lit = lanes & !pbr.has(PackedMaterial::UNLIT) & (!catcher | surface.entering);
+        let uniforms = tracer.world.uniforms;
+        let catcher = material.has(PackedMaterial::CATCHER);
+        let lit = lanes & !material.has(PackedMaterial::UNLIT) & (!catcher | surface.entering);
 
-        // A ray that leaves a volume has been dimmed all its way.
-        let mut arriving = parent.weight;
+        // The Beer-Lambert law dims a ray that leaves a volume.
+        let mut throughput = parent.throughput;
         if (lanes & !surface.entering).any_true() {
-            let depth = pbr.absorption * (only(!surface.entering, hit.distance) * -LOG2_E);
-            arriving = arriving * Vector { x: exp2(depth.x), y: exp2(depth.y), z: exp2(depth.z) };
+            let depth = material.absorption * (only(!surface.entering, hit.distance) * -LOG2_E);
+            throughput = throughput * Vector { x: exp2(depth.x), y: exp2(depth.y), z: exp2(depth.z) };
         }
         if let Some(recorder) = &mut tracer.recorder {
-            recorder.hit(parent, hit, surface, (arriving * only(!catcher, pbr.finish.coverage)).first());
+            recorder.hit(parent, hit, surface, (throughput * only(!catcher, material.params.coverage)).first());
         }
 
-        // What a rough surface mirrors is blurred anyway, and sharp glints in it would only be noise (Kaplanyan and Dachsbacher 2013).
-        let alpha = (pbr.finish.roughness * pbr.finish.roughness).max(parent.blur * 0.5);
-        let (to_eye, head_on) = (-parent.rays.direction, (pbr.ior - 1.0) / (pbr.ior + 1.0));
+        // Path regularisation (Kaplanyan and Dachsbacher 2013): after a rough bounce, sharp glints would only be noise.
+        let bsdf = PbrBsdf::new(material, surface.shading_normal, -parent.rays.direction, parent.lobe_alpha * 0.5);
         let samples_sky = uniforms.sky_light > 0.0 && uniforms.ao_distance == FAR && tracer.world.sky.is_some();
-        let gloss = Gloss {
-            normal: surface.normal,
-            to_eye,
-            cos_eye: surface.normal.dot(to_eye).max(1e-4).min(1.0),
-            alpha: only(alpha.simd_ge(LEAST_ALPHA), alpha),
-            color: pbr.finish.color,
-            metallic: pbr.finish.metallic,
-            head_on: head_on * head_on,
-            shares_sky: alpha.simd_ge(LEAST_ALPHA)
-                & Mask::splat(tracer.simd, samples_sky)
-                & (surface.entering | pbr.finish.transparency.simd_eq(0.0) | pbr.has(PackedMaterial::THIN)),
-        };
-        Self { parent, packet, lanes, lit, surface: *surface, pbr, gloss, arriving }
+        let sky_mis = bsdf.ggx.alpha.simd_gt(0.0)
+            & Mask::splat(tracer.simd, samples_sky)
+            & (surface.entering | !material.is_solid());
+        Self { parent, packet, lanes, lit, sky_mis, surface: *surface, bsdf, throughput }
+    }
+
+    #[inline(always)]
+    fn catchers(&self) -> Mask<S> {
+        self.bsdf.material.has(PackedMaterial::CATCHER)
     }
 }
 
-/// Lights a wave's hits, adds what they show to their packets' sums, and makes their rays.
+#[derive(Clone, Copy)]
+struct DirectLight<S: Simd> {
+    contribution: Vector<S>,
+    /// The contribution with nothing in the way.
+    unshadowed: Vector<S>,
+}
+
+/// One side of a hit, while it gathers direct light.
+struct PbrReceiver<'a, S: Simd> {
+    bsdf: &'a PbrBsdf<S>,
+    behind: bool,
+    /// The hit's index.
+    hit: usize,
+    light: DirectLight<S>,
+}
+
+impl<S: Simd> LightReceiver<S> for PbrReceiver<'_, S> {
+    #[inline(always)]
+    fn bsdf(&self) -> &impl Bsdf<S> {
+        self.bsdf
+    }
+
+    #[inline(always)]
+    fn is_behind(&self) -> bool {
+        self.behind
+    }
+
+    #[inline(always)]
+    fn add(&mut self, lanes: Mask<S>, contribution: Vector<S>, unshadowed: Vector<S>) {
+        self.light.contribution.set(lanes, self.light.contribution + contribution);
+        self.light.unshadowed.set(lanes, self.light.unshadowed + unshadowed);
+    }
+}
+
+/// All the light that a hit has gathered.
+struct Lighting<'a, S: Simd> {
+    direct: &'a DirectLight<S>,
+    environment: &'a EnvironmentLight<S>,
+    /// Ambient and sky light, as a white diffuse surface would show them.
+    ambient: Vector<S>,
+}
+
+/// Lights a wave's hits, adds them to their packets' sums, and spawns their rays.
 #[simd]
 pub fn shade_pbr<S: Simd>(
     tracer: &mut Tracer<S>,
@@ -175,33 +126,51 @@ pub fn shade_pbr<S: Simd>(
     sums: &mut [Radiance<S>],
     children: &mut Children<S>,
 ) {
-    let (uniforms, zero) = (tracer.world.uniforms, Vector::splat(tracer.simd, Vec3::ZERO));
+    let uniforms = tracer.world.uniforms;
     let Some(first) = hits.first() else { return };
-    // After a reflection, a hit counts for less and gets fewer rays.
-    let count = if first.parent.straight { uniforms.ao_samples } else { uniforms.ao_samples / 4 }.max(1);
-    let mut looks = Each::new();
-    for PbrHit { parent, lit, surface, pbr, gloss, .. } in hits {
-        let looking = *lit
-            & (pbr.matte().max_element().simd_gt(0.0) | gloss.shares_sky)
-            & Mask::splat(tracer.simd, uniforms.ao_samples > 0 || uniforms.sky_light > 0.0);
-        tracer.counts.ao += u64::from(count * bits(looking).count_ones());
-        let mirrors_sky = (looking & gloss.shares_sky & !pbr.has(PackedMaterial::CATCHER)).any_true();
-        looks.push(Look::new(parent, surface, looking, mirrors_sky.then_some(gloss)));
-    }
-    surroundings(tracer, &mut looks, count);
 
-    let mut lights = [DirectLight { given: zero, unblocked: zero }; PACKETS];
+    // Gather environment light. After a reflection, a hit counts for less and gets fewer rays.
+    let sky_rays = if first.parent.unreflected { uniforms.ao_samples } else { uniforms.ao_samples / 4 }.max(1);
+    let mut queries = PerPacket::new();
+    for hit in hits {
+        let lanes = hit.lit
+            & (hit.bsdf.diffuse_albedo.max_element().simd_gt(0.0) | hit.sky_mis)
+            & Mask::splat(tracer.simd, uniforms.ao_samples > 0 || uniforms.sky_light > 0.0);
+        tracer.counts.ao += u64::from(sky_rays * count_lanes(lanes));
+        let reflects_sky = (lanes & hit.sky_mis & !hit.catchers()).any_true();
+        let specular = reflects_sky.then_some(SpecularMis { bsdf: &hit.bsdf, lanes: &hit.sky_mis });
+        queries.push(EnvironmentQuery::new(&hit.parent.sampler, &hit.surface, lanes, specular));
+    }
+    environment_light(tracer, &mut queries, sky_rays);
+
+    // Gather direct light.
+    let zero = Vector::splat(tracer.simd, Vec3::ZERO);
+    let mut lights = [DirectLight { contribution: zero, unshadowed: zero }; PACKETS];
     if !tracer.world.lights.is_empty() {
         light_side(tracer, hits, false, &mut lights);
         light_side(tracer, hits, true, &mut lights);
     }
-    for ((hit, look), direct) in hits.iter().zip(&looks).zip(&lights) {
+
+    // Sample the BSDF, and go on.
+    for ((hit, query), direct) in hits.iter().zip(&queries).zip(&lights) {
         let mut spawner = Spawner { packet: hit.packet, sum: &mut sums[hit.packet], children };
-        scatter(tracer, hit, (look.lanes, &look.around, count), direct, &mut spawner);
+        let lighting = Lighting { direct, environment: &query.light, ambient: ambient_light(uniforms, query) };
+        let gap = gap(uniforms, hit, &lighting);
+        if !(hit.lanes & !hit.catchers()).any_true() {
+            let rays = Rays { origin: hit.surface.spawn_point(-1.0), direction: hit.parent.rays.direction };
+            spawner.spawn(tracer, hit.parent.child(RayKind::Refraction, rays, hit.throughput * gap, hit.lanes));
+            continue;
+        }
+        let sample = hit.bsdf.sample(&hit.surface, hit.parent.sampler.sample_2d(BSDF_DIMENSION), hit.lanes);
+        add_radiance(tracer, hit, &lighting, &sample, spawner.sum);
+        if (hit.lanes & (gap + hit.bsdf.material.params.transparency).simd_gt(0.0)).any_true() {
+            spawner.spawn(tracer, transmitted_branch(hit, &sample, gap));
+        }
+        spawner.spawn(tracer, reflected_branch(hit, &sample.reflection, sky_rays));
     }
 }
 
-/// Adds the light on the side that the rays came from, or on the far side of thin, clear walls.
+/// Adds the direct light on the side that the rays came from or, if `behind`, on the far side of thin, clear walls.
 #[simd]
 fn light_side<S: Simd>(
     tracer: &mut Tracer<S>,
@@ -209,90 +178,98 @@ fn light_side<S: Simd>(
     behind: bool,
     lights: &mut [DirectLight<S>; PACKETS],
 ) {
-    let (mut sites, mut sides) = (Each::new(), Each::new());
-    for (place, PbrHit { parent, lit, surface, pbr, gloss, .. }) in hits.iter().enumerate() {
-        let (site, color) = if behind {
-            let backlit =
-                pbr.has(PackedMaterial::THIN) & pbr.clear().max_element().simd_gt(0.0) & gloss.alpha.simd_gt(0.0);
-            (Site::back(parent, surface, *lit & backlit), pbr.clear())
+    let mut points = PerPacket::new();
+    let mut receivers = PerPacket::new();
+    for (index, PbrHit { parent, lit, surface, bsdf, .. }) in hits.iter().enumerate() {
+        let point = if behind {
+            let transmits = bsdf.material.transmission_color().max_element().simd_gt(0.0);
+            let backlit = bsdf.material.has(PackedMaterial::THIN) & transmits & bsdf.ggx.alpha.simd_gt(0.0);
+            ShadingPoint::back(&parent.sampler, surface, *lit & backlit)
         } else {
-            (Site::front(parent, surface, *lit), pbr.matte())
+            ShadingPoint::front(&parent.sampler, surface, *lit)
         };
-        if site.lanes.any_true() {
-            sites.push(site);
-            sides.push(Side { gloss, color, behind, place, light: lights[place] });
+        if point.lanes.any_true() {
+            points.push(point);
+            receivers.push(PbrReceiver { bsdf, behind, hit: index, light: lights[index] });
         }
     }
-    direct_light(tracer, &sites, &mut sides);
-    sides.iter().for_each(|side| lights[side.place] = side.light);
+    direct_light(tracer, &points, &mut receivers);
+    receivers.iter().for_each(|receiver| lights[receiver.hit] = receiver.light);
 }
 
-/// The `looking` lanes have sent `count` rays `around`.
 #[inline(always)]
-fn scatter<S: Simd>(
+fn ambient_light<S: Simd>(uniforms: &Uniforms, query: &EnvironmentQuery<S>) -> Vector<S> {
+    let mut ambient = Vector::splat(query.lanes.token(), Vec3::ZERO) + uniforms.ambient_light;
+    let occluded = if uniforms.ao_samples > 0 { ambient * query.light.ambient_occlusion } else { ambient };
+    ambient.set(query.lanes, query.light.skylight.mul_add(uniforms.sky_light, occluded));
+    ambient
+}
+
+/// The share of a ray that goes straight on, as if the surface were not there: what alpha leaves uncovered.
+///
+/// A shadow catcher is all gap, but dims what is behind it as much as shadows would dim a white floor.
+#[inline(always)]
+fn gap<S: Simd>(uniforms: &Uniforms, hit: &PbrHit<S>, lighting: &Lighting<S>) -> Float<S> {
+    let Lighting { direct, environment, ambient } = *lighting;
+    let unshadowed = environment.unshadowed.mul_add(uniforms.sky_light, direct.unshadowed + uniforms.ambient_light);
+    let brightness = ((ambient + direct.contribution).dot(1.0) + 1e-20) / (unshadowed.dot(1.0) + 1e-20);
+    let of_catcher = hit.surface.entering.select(brightness.min(1.0), splat(brightness.simd, 1.0));
+    hit.catchers().select(of_catcher, -hit.bsdf.material.params.coverage + 1.0)
+}
+
+/// Adds what the hit emits, and what it scatters of the gathered light.
+#[inline(always)]
+fn add_radiance<S: Simd>(
     tracer: &mut Tracer<S>,
     hit: &PbrHit<S>,
-    (looking, around, count): (Mask<S>, &Surroundings<S>, u32),
-    direct: &DirectLight<S>,
-    spawner: &mut Spawner<S>,
+    lighting: &Lighting<S>,
+    sample: &BsdfSample<S>,
+    sum: &mut Radiance<S>,
 ) {
-    let (uniforms, zero) = (tracer.world.uniforms, Vector::splat(tracer.simd, Vec3::ZERO));
-    let &PbrHit { parent, lanes, lit, ref surface, ref pbr, ref gloss, arriving, .. } = hit;
-    let (catcher, weight, to_eye) = (pbr.has(PackedMaterial::CATCHER), arriving * pbr.finish.coverage, gloss.to_eye);
-    let mut ambient = zero + uniforms.ambient_light;
-    let occluded = if uniforms.ao_samples > 0 { ambient * around.openness } else { ambient };
-    ambient.set(looking, around.skylight.mul_add(uniforms.sky_light, occluded));
-
-    // A catcher shows what is behind it, as dark as a white floor would be in its shadow.
-    let unblocked = around.unblocked.mul_add(uniforms.sky_light, direct.unblocked + uniforms.ambient_light);
-    let brightness = ((ambient + direct.given).dot(1.0) + 1e-20) / (unblocked.dot(1.0) + 1e-20);
-    let gap = catcher.select(surface.entering.select(brightness.min(1.0), zero.x + 1.0), -pbr.finish.coverage + 1.0);
-    let straight_on = Rays { origin: surface.spawn_point(-1.0), direction: parent.rays.direction };
-    if !(lanes & !catcher).any_true() {
-        return spawner.spawn(tracer, parent.child(RayKind::Refraction, straight_on, arriving * gap, lanes));
-    }
-
-    // One facet stands for the lobe. What it does not reflect goes on to the body, so no sample makes energy.
-    let facet = gloss.visible_facet(&parent.sampler);
-    let cos_facet = saturate(facet.dot(to_eye));
-    let solid = pbr.is_solid();
-    let eta = pbr.relative_index(surface.entering);
-    let exact = fresnel(cos_facet, eta);
-    let coat = solid.select(exact.reflectance, gloss.coat(cos_facet));
-
-    let indirect =
-        pbr.matte().mul_add(ambient * ((-coat + 1.0) * pbr.finish.occlusion), around.gloss + pbr.finish.emission);
-    let indirect = Vector::select(pbr.has(PackedMaterial::UNLIT), pbr.finish.color, indirect);
-    spawner.sum.color.set(lanes & !catcher, weight.mul_add(indirect + direct.given, spawner.sum.color));
+    let material = &hit.bsdf.material;
+    let params = &material.params;
+    let ambient = lighting.ambient * (sample.diffuse_share * params.occlusion);
+    let indirect = hit.bsdf.diffuse_albedo.mul_add(ambient, lighting.environment.specular + params.emission);
+    let indirect = Vector::select(material.has(PackedMaterial::UNLIT), params.color, indirect);
+    let radiance = indirect + lighting.direct.contribution;
+    sum.color.set(hit.lanes & !hit.catchers(), (hit.throughput * params.coverage).mul_add(radiance, sum.color));
     if let Some(recorder) = &mut tracer.recorder {
-        recorder.body(Some(first(gloss.with_metal(coat, cos_facet).dot(1.0 / 3.0))), indirect.first());
-        if solid.test(0) {
-            recorder.glass(first(exact.reflectance), first(exact.cos_refracted));
+        recorder.indirect(Some(first(sample.reflection.color.dot(1.0 / 3.0))), indirect.first());
+        if let Some(Transmission { fresnel, .. }) = &sample.transmission
+            && material.is_solid().test(0)
+        {
+            recorder.glass(first(fresnel.reflectance), first(fresnel.cos_refracted));
         }
     }
+}
 
-    let mirrored = facet.mul_add(cos_facet * 2.0, -to_eye).normalize();
-    let rise = mirrored.dot(surface.normal);
-    if (lanes & (gap + pbr.finish.transparency).simd_gt(0.0)).any_true() {
-        let refracted = facet.mul_add(eta.mul_sub(cos_facet, exact.cos_refracted), -to_eye * eta).normalize();
-        let onward = Vector::select(solid, refracted, surface.normal.mul_add(rise * -2.0, mirrored));
-        let passed = pbr.clear() * ((-coat + 1.0) * gloss.unmasked((-onward.dot(surface.normal)).max(0.0)));
-        // Light through a gap shares the refracted ray: the larger part gives the direction.
-        let through_gap = gap.simd_gt(passed.max_element() * pbr.finish.coverage);
-        let rays = Rays { direction: Vector::select(through_gap, parent.rays.direction, onward), ..straight_on };
-        let beyond = Branch {
-            blur: through_gap.select(parent.blur, gloss.alpha),
-            density: catcher.select(parent.density, zero.x + FAR),
-            ..parent.child(RayKind::Refraction, rays, arriving * passed.mul_add(pbr.finish.coverage, gap), lanes)
-        };
-        spawner.spawn(tracer, beyond);
-    }
-    let rays = Rays { origin: surface.spawn_point(1.0), direction: mirrored };
-    let weight = weight * gloss.with_metal(coat, cos_facet) * gloss.unmasked(rise.max(0.0));
-    let reflected = Branch {
-        blur: gloss.alpha,
-        density: gloss.shares_sky.select(gloss.lobe(mirrored).density / count as f32, zero.x + FAR),
-        ..parent.child(RayKind::Reflection, rays, weight, lit & !catcher)
+/// One ray carries both the BSDF's transmission and the `gap`. The larger of the two gives its direction.
+#[inline(always)]
+fn transmitted_branch<S: Simd>(hit: &PbrHit<S>, sample: &BsdfSample<S>, gap: Float<S>) -> Branch<S> {
+    let parent = hit.parent;
+    let coverage = hit.bsdf.material.params.coverage;
+    let (direction, weight) = match &sample.transmission {
+        Some(Transmission { lobe, .. }) => (lobe.direction, lobe.color * lobe.scale),
+        None => (parent.rays.direction, Vector::splat(gap.simd, Vec3::ZERO)),
     };
-    spawner.spawn(tracer, reflected);
+    let through_gap = gap.simd_gt(weight.max_element() * coverage);
+    let direction = Vector::select(through_gap, parent.rays.direction, direction);
+    let rays = Rays { origin: hit.surface.spawn_point(-1.0), direction };
+    Branch {
+        lobe_alpha: through_gap.select(parent.lobe_alpha, hit.bsdf.ggx.alpha),
+        pdf: hit.catchers().select(parent.pdf, splat(gap.simd, FAR)),
+        ..parent.child(RayKind::Refraction, rays, hit.throughput * weight.mul_add(coverage, gap), hit.lanes)
+    }
+}
+
+/// The hit has also sent `sky_rays` samples of the sky map, which this ray is weighed against if it escapes.
+#[inline(always)]
+fn reflected_branch<S: Simd>(hit: &PbrHit<S>, lobe: &LobeSample<S>, sky_rays: u32) -> Branch<S> {
+    let rays = Rays { origin: hit.surface.spawn_point(1.0), direction: lobe.direction };
+    let throughput = lobe.throughput(hit.throughput * hit.bsdf.material.params.coverage);
+    Branch {
+        lobe_alpha: hit.bsdf.ggx.alpha,
+        pdf: hit.sky_mis.select(hit.bsdf.pdf(lobe.direction) / sky_rays as f32, splat(rays.token(), FAR)),
+        ..hit.parent.child(RayKind::Reflection, rays, throughput, hit.lit & !hit.catchers())
+    }
 }

@@ -1,134 +1,70 @@
-//! The Blinn-Phong material, with its mirror and glass terms.
+//! Shades hits on Blinn-Phong materials.
 
-use super::direct_light::{Reflector, Site, direct_light, fresnel};
-use super::environment_light::{Look, surroundings};
-use super::inspect::RayKind;
+use fearless_simd::Simd;
+
+use super::direct_light::{LightReceiver, ShadingPoint, direct_light};
+use super::environment_light::{EnvironmentQuery, environment_light};
 use super::trace::Spawner;
 use super::tracer::Tracer;
-use super::wave::{Branch, Each, Radiance};
+use super::wave::{Branch, Radiance};
 use crate::cpu::accel::closest_hit::Hit;
-use crate::cpu::shading::surface::{Surface, take_alike};
-use crate::cpu::simd::*;
-use crate::cpu::types::{Rays, World};
-use crate::pack::layout::{self, FAR};
+use crate::cpu::counts::RayKind;
+use crate::cpu::math::*;
+use crate::cpu::shading::bsdf::phong::{PhongBsdf, PhongLayers};
+use crate::cpu::shading::bsdf::{Bsdf, BsdfSample, Transmission};
+use crate::cpu::shading::material::PhongParams;
+use crate::cpu::shading::surface::Surface;
+use crate::cpu::types::{PerPacket, Rays};
+use crate::pack::layout::FAR;
 
-/// A highlight is below e⁻¹⁶ of its peak where `shininess · (1 − n·h)` exceeds this, and is taken as 0.
-const HIGHLIGHT_CUTOFF: f32 = 16.0;
-
-/// A [`layout::PackedMaterial`] for each lane.
-struct Material<S: Simd> {
-    emission: Vector<S>,
-    ambient: Float<S>,
-    diffuse: Float<S>,
-    specular: Float<S>,
-    shininess: Float<S>,
-    reflectivity: Float<S>,
-    tint: Float<S>,
-    transparency: Float<S>,
-    ior: Float<S>,
-}
-
-impl<S: Simd> Material<S> {
-    #[inline(always)]
-    fn gather(world: &World, indices: Uint<S>, mut lanes: Mask<S>) -> Self {
-        let mut material = Self::splat(indices.simd, &world.materials[take_alike(indices, &mut lanes).0 as usize]);
-        while lanes.any_true() {
-            let (index, alike) = take_alike(indices, &mut lanes);
-            let other = Self::splat(indices.simd, &world.materials[index as usize]);
-            material = Self {
-                emission: Vector::select(alike, other.emission, material.emission),
-                ambient: alike.select(other.ambient, material.ambient),
-                diffuse: alike.select(other.diffuse, material.diffuse),
-                specular: alike.select(other.specular, material.specular),
-                shininess: alike.select(other.shininess, material.shininess),
-                reflectivity: alike.select(other.reflectivity, material.reflectivity),
-                tint: alike.select(other.tint, material.tint),
-                transparency: alike.select(other.transparency, material.transparency),
-                ior: alike.select(other.ior, material.ior),
-            };
-        }
-        material
-    }
-
-    #[inline(always)]
-    fn splat(simd: S, material: &layout::PackedMaterial) -> Self {
-        Self {
-            emission: Vector::splat(simd, material.emission),
-            ambient: splat(simd, material.ambient),
-            diffuse: splat(simd, material.diffuse),
-            specular: splat(simd, material.specular),
-            shininess: splat(simd, material.shininess),
-            reflectivity: splat(simd, material.reflectivity),
-            tint: splat(simd, material.tint),
-            transparency: splat(simd, material.transparency),
-            ior: splat(simd, material.ior),
-        }
-    }
-}
-
-/// A material as one packet's rays see it, and the light that it has sent back along them.
-struct Phong<'a, S: Simd> {
+/// Some lanes of one packet's hits, and the radiance that they send back along their rays so far.
+struct PhongHit<'a, S: Simd> {
     parent: &'a Branch<S>,
     packet: usize,
-    /// Of the angle between the ray and the normal.
-    cos: Float<S>,
-    /// The colours of matte light and of highlights.
-    matte: Vector<S>,
-    highlight: Vector<S>,
-    shininess: Float<S>,
-    glossy: Mask<S>,
-    /// The square of the least `n·h` that gives a highlight.
-    dimmest_squared: Float<S>,
-    shown: Vector<S>,
+    bsdf: PhongBsdf<'a, S>,
+    radiance: Vector<S>,
 }
 
-impl<S: Simd> Reflector<S> for Phong<'_, S> {
+impl<S: Simd> LightReceiver<S> for PhongHit<'_, S> {
     #[inline(always)]
-    fn receive(&mut self, lanes: Mask<S>, given: Vector<S>, _: Vector<S>) {
-        self.shown.set(lanes, self.shown + given);
+    fn bsdf(&self) -> &impl Bsdf<S> {
+        &self.bsdf
     }
 
     #[inline(always)]
-    fn response(&self, to_light: Vector<S>, facing: Float<S>, lit: Mask<S>) -> Vector<S> {
-        let (matte, glossy) = (self.matte * facing, lit & self.glossy);
-        if !glossy.any_true() {
-            return matte;
-        }
-        // `n·h` is `along / length`. Most lanes can be ruled out by its square, before any root or division.
-        let (along, length_squared) = (facing + self.cos, (to_light - self.parent.rays.direction).length_squared());
-        let bright = glossy & (along * along).simd_gt(self.dimmest_squared * length_squared);
-        if !bright.any_true() {
-            return matte;
-        }
-        let alignment_squared = (along * along / length_squared.max(1e-30)).max(1e-30).min(1.0);
-        self.highlight.mul_add(only(bright, power(alignment_squared, self.shininess * 0.5)), matte)
+    fn is_behind(&self) -> bool {
+        false
+    }
+
+    #[inline(always)]
+    fn add(&mut self, lanes: Mask<S>, contribution: Vector<S>, _: Vector<S>) {
+        self.radiance.set(lanes, self.radiance + contribution);
     }
 }
 
-/// What one packet shows of its surroundings.
-struct Body<S: Simd> {
-    /// Among the wave's `Phong`s.
-    place: usize,
-    /// For each unit of openness, and of sky light.
-    ambient: Vector<S>,
-    matte: Vector<S>,
+/// The ambient term of a hit, before ambient occlusion scales it.
+struct Ambient<S: Simd> {
+    /// The hit's index.
+    hit: usize,
+    radiance: Vector<S>,
 }
 
-/// A wave's hits on these materials, which wait for their light.
+/// A wave's hits on these materials, which are collected so that their shadow rays are traced together.
 pub struct PhongHits<'a, S: Simd> {
-    sites: Each<Site<'a, S>>,
-    phongs: Each<Phong<'a, S>>,
-    looks: Each<Look<'a, S>>,
-    bodies: Each<Body<S>>,
+    points: PerPacket<ShadingPoint<'a, S>>,
+    hits: PerPacket<PhongHit<'a, S>>,
+    /// These two have an entry for each hit that needs environment light.
+    queries: PerPacket<EnvironmentQuery<'a, S>>,
+    ambients: PerPacket<Ambient<S>>,
 }
 
 impl<'a, S: Simd> PhongHits<'a, S> {
     #[inline(always)]
     pub fn new() -> Self {
-        Self { sites: Each::new(), phongs: Each::new(), looks: Each::new(), bodies: Each::new() }
+        Self { points: PerPacket::new(), hits: PerPacket::new(), queries: PerPacket::new(), ambients: PerPacket::new() }
     }
 
-    /// Takes `lanes` of a hit, and makes their rays.
+    /// Collects `lanes` of a hit, and spawns their reflected and refracted rays.
     #[inline(always)]
     pub fn add(
         &mut self,
@@ -139,101 +75,81 @@ impl<'a, S: Simd> PhongHits<'a, S> {
         lanes: Mask<S>,
         spawner: &mut Spawner<S>,
     ) {
-        let (uniforms, material) = (tracer.world.uniforms, Material::gather(tracer.world, surface.material, lanes));
-        let cos = saturate(-surface.normal.dot(parent.rays.direction));
-        let (grazing, reflectivity) = (-cos + 1.0, material.reflectivity);
-        let mirrored =
-            only(reflectivity.simd_gt(0.0), (-reflectivity + 1.0).mul_add(grazing * grazing * grazing, reflectivity));
-        // The shares of the surface that show its body, and that act as a mirror.
-        let opacity = -material.transparency + 1.0;
-        let (body, mirror) = (opacity * (-mirrored + 1.0), opacity * mirrored);
-        let (matte, sheen) =
-            (surface.color * (body * material.diffuse), (surface.color - 1.0).mul_add(material.tint, 1.0));
+        let uniforms = tracer.world.uniforms;
+        let params = PhongParams::gather(tracer.world, surface.material, lanes);
+        let layers = PhongLayers::new(&params, surface, parent.rays.direction);
 
-        let ambient = surface.color * body * (Vector::gray(material.ambient) + uniforms.ambient_light);
-        let shown = if uniforms.ao_samples > 0 { material.emission } else { material.emission + ambient };
+        // With ambient occlusion, the ambient term must wait for its rays.
+        let ambient = surface.color * layers.body * (Vector::gray(params.ambient) + uniforms.ambient_light);
+        let radiance = if uniforms.ao_samples > 0 { params.emission } else { params.emission + ambient };
         if uniforms.ao_samples > 0 || uniforms.sky_light > 0.0 {
-            tracer.counts.ao += u64::from(uniforms.ao_samples.max(1) * bits(lanes).count_ones());
-            let looking = lanes & body.simd_gt(0.0);
-            if looking.any_true() {
-                self.looks.push(Look::new(parent, surface, looking, None));
-                self.bodies.push(Body { place: self.phongs.len(), ambient, matte });
+            tracer.counts.ao += u64::from(uniforms.ao_samples.max(1) * count_lanes(lanes));
+            let diffuse = lanes & layers.body.simd_gt(0.0);
+            if diffuse.any_true() {
+                self.queries.push(EnvironmentQuery::new(&parent.sampler, surface, diffuse, None));
+                self.ambients.push(Ambient { hit: self.hits.len(), radiance: ambient });
             }
         }
         if let Some(recorder) = &mut tracer.recorder {
-            recorder.hit(parent, hit, surface, parent.weight.first());
-            recorder.body(Some(first(mirror)), shown.first());
+            recorder.hit(parent, hit, surface, parent.throughput.first());
+            recorder.indirect(Some(first(layers.mirror)), radiance.first());
         }
 
-        let dimmest = (-material.shininess.recip() * HIGHLIGHT_CUTOFF + 1.0).max(0.0);
-        self.sites.push(Site::front(parent, surface, lanes));
-        self.phongs.push(Phong {
-            parent,
-            packet: spawner.packet,
-            cos,
-            matte,
-            highlight: sheen * material.specular,
-            shininess: material.shininess,
-            glossy: material.specular.simd_gt(0.0),
-            dimmest_squared: dimmest * dimmest,
-            shown,
-        });
-        if (lanes & (mirror + material.transparency).simd_gt(0.0)).any_true() {
-            scatter(tracer, parent, surface, &material, (cos, sheen * mirror), lanes, spawner);
+        self.points.push(ShadingPoint::front(&parent.sampler, surface, lanes));
+        let bsdf = PhongBsdf::new(&params, &layers, surface.color, &parent.rays.direction);
+        self.hits.push(PhongHit { parent, packet: spawner.packet, bsdf, radiance });
+        if (lanes & (layers.mirror + params.transparency).simd_gt(0.0)).any_true() {
+            spawn_rays(tracer, &self.hits[self.hits.len() - 1], surface, lanes, spawner);
         }
     }
 
-    /// Adds what they show to their packets' sums.
+    /// Lights the hits, and adds them to their packets' sums.
     #[inline(always)]
     pub fn light(&mut self, tracer: &mut Tracer<S>, sums: &mut [Radiance<S>]) {
         let uniforms = tracer.world.uniforms;
-        if !self.looks.is_empty() {
-            surroundings(tracer, &mut self.looks, uniforms.ao_samples.max(1));
+        if !self.queries.is_empty() {
+            environment_light(tracer, &mut self.queries, uniforms.ao_samples.max(1));
         }
-        for (Look { around, lanes, .. }, body) in self.looks.iter().zip(&self.bodies) {
-            let mut indirect = body.matte * around.skylight * uniforms.sky_light;
+        for (query, ambient) in self.queries.iter().zip(&self.ambients) {
+            let hit = &mut self.hits[ambient.hit];
+            let mut indirect = hit.bsdf.diffuse_albedo * query.light.skylight * uniforms.sky_light;
             if uniforms.ao_samples > 0 {
-                indirect = body.ambient.mul_add(around.openness, indirect);
+                indirect = ambient.radiance.mul_add(query.light.ambient_occlusion, indirect);
             }
-            self.phongs[body.place].receive(*lanes, indirect, indirect);
+            hit.add(query.lanes, indirect, indirect);
             if let Some(recorder) = &mut tracer.recorder {
-                recorder.body(None, indirect.first());
+                recorder.indirect(None, indirect.first());
             }
         }
-        direct_light(tracer, &self.sites, &mut self.phongs);
-        for (site, phong) in self.sites.iter().zip(&self.phongs) {
-            let sum = &mut sums[phong.packet].color;
-            sum.set(site.lanes, phong.parent.weight.mul_add(phong.shown, *sum));
+        direct_light(tracer, &self.points, &mut self.hits);
+        for (point, hit) in self.points.iter().zip(&self.hits) {
+            let sum = &mut sums[hit.packet].color;
+            sum.set(point.lanes, hit.parent.throughput.mul_add(hit.radiance, *sum));
         }
     }
 }
 
-/// Makes the reflected and the refracted rays. `reflected` is the mirror term's share.
 #[inline(always)]
-fn scatter<S: Simd>(
+fn spawn_rays<S: Simd>(
     tracer: &mut Tracer<S>,
-    parent: &Branch<S>,
+    hit: &PhongHit<S>,
     surface: &Surface<S>,
-    material: &Material<S>,
-    (cos, mut reflected): (Float<S>, Vector<S>),
     lanes: Mask<S>,
     spawner: &mut Spawner<S>,
 ) {
-    let (direction, density) = (parent.rays.direction, splat(cos.simd, FAR));
-    if (lanes & material.transparency.simd_gt(0.0)).any_true() {
-        let eta = surface.entering.select(material.ior.recip(), material.ior);
-        let fresnel = fresnel(cos, eta);
+    let parent = hit.parent;
+    let unused = splat(tracer.simd, 0.0);
+    let BsdfSample { reflection, transmission, .. } = hit.bsdf.sample(surface, (unused, unused), lanes);
+    let pdf = splat(tracer.simd, FAR);
+    if let Some(Transmission { lobe, fresnel }) = transmission {
         if let Some(recorder) = &mut tracer.recorder {
             recorder.glass(first(fresnel.reflectance), first(fresnel.cos_refracted));
         }
-        reflected += material.transparency * fresnel.reflectance;
-        let weight = parent.weight * surface.color * (material.transparency * (-fresnel.reflectance + 1.0));
-        let direction = surface.normal.mul_add(eta.mul_sub(cos, fresnel.cos_refracted), direction * eta).normalize();
-        let rays = Rays { origin: surface.spawn_point(-1.0), direction };
-        spawner.spawn(tracer, Branch { density, ..parent.child(RayKind::Refraction, rays, weight, lanes) });
+        let rays = Rays { origin: surface.spawn_point(-1.0), direction: lobe.direction };
+        let throughput = lobe.throughput(parent.throughput);
+        spawner.spawn(tracer, Branch { pdf, ..parent.child(RayKind::Refraction, rays, throughput, lanes) });
     }
-    let rays =
-        Rays { origin: surface.spawn_point(1.0), direction: surface.normal.mul_add(cos * 2.0, direction).normalize() };
-    spawner
-        .spawn(tracer, Branch { density, ..parent.child(RayKind::Reflection, rays, parent.weight * reflected, lanes) });
+    let rays = Rays { origin: surface.spawn_point(1.0), direction: reflection.direction };
+    let throughput = reflection.throughput(parent.throughput);
+    spawner.spawn(tracer, Branch { pdf, ..parent.child(RayKind::Reflection, rays, throughput, lanes) });
 }

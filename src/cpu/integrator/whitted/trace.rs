@@ -1,26 +1,28 @@
-//! Follows a wave's trees of rays, depth first, and sums what they bring.
+//! Follows the tree of reflected and refracted rays, depth first, and sums their radiance.
 
+use fearless_simd::Simd;
 use glam::Vec3;
 
-use super::inspect::{Outcome, RayKind};
+use super::inspect::Outcome;
 use super::phong::PhongHits;
-use super::shade::shade_in_detail;
+use super::shade::shade_general;
 use super::tracer::Tracer;
-use super::wave::{Branch, Each, Radiance, Wave};
-use crate::cpu::accel::closest_hit::{Hit, closest_hits};
-use crate::cpu::accel::culling::view_list::View;
+use super::wave::{Branch, Radiance, Wave};
+use crate::cpu::accel::closest_hit::{Hit, LiveRays, closest_hits};
+use crate::cpu::accel::culling::view_list::CameraCulling;
 use crate::cpu::camera::is_beyond_far_plane;
+use crate::cpu::counts::RayKind;
+use crate::cpu::math::*;
 use crate::cpu::sampling::Sampler;
-use crate::cpu::shading::sky::sky;
+use crate::cpu::shading::sky::eval_sky;
 use crate::cpu::shading::surface::surface_at;
-use crate::cpu::simd::*;
-use crate::cpu::types::{Rays, World};
+use crate::cpu::types::{PerPacket, Rays, World};
 use crate::pack::layout::FAR;
 
-/// Glass doubles the rays at every hit. Past this depth, branches lighter than `DEEP_WEIGHT` end whatever the
-/// settings say, which bounds a sample's work.
+/// Glass doubles the rays at every hit. Past this depth, rays with a throughput below `DEEP_THROUGHPUT` are dropped
+/// whatever the settings say, so that scenes full of glass finish.
 const DEEP: u32 = 12;
-const DEEP_WEIGHT: f32 = 1e-4;
+const DEEP_THROUGHPUT: f32 = 1e-4;
 
 /// The reflected and the refracted rays that leave one kind of material.
 pub type Children<S> = [Option<Box<Wave<S>>>; 2];
@@ -28,38 +30,47 @@ pub type Children<S> = [Option<Box<Wave<S>>>; 2];
 #[inline(always)]
 pub fn camera_branch<S: Simd>(rays: Rays<S>, live: Mask<S>, sampler: Sampler<S>) -> Branch<S> {
     let simd = rays.token();
-    let (weight, blur, density) = (Vector::splat(simd, Vec3::ONE), splat(simd, 0.0), splat(simd, FAR));
-    Branch { rays, weight, blur, density, sampler, live, depth: 0, kind: RayKind::Camera, straight: true }
+    let throughput = Vector::splat(simd, Vec3::ONE);
+    let lobe_alpha = splat(simd, 0.0);
+    let pdf = splat(simd, FAR);
+    Branch { rays, throughput, lobe_alpha, pdf, sampler, live, depth: 0, kind: RayKind::Camera, unreflected: true }
 }
 
-/// Fills in the wave's sums.
+/// Traces a wave and all its descendants, and fills in its sums.
 #[simd]
-pub fn trace<S: Simd>(tracer: &mut Tracer<S>, wave: &mut Wave<S>, view: Option<&View<S>>) {
+pub fn trace<S: Simd>(tracer: &mut Tracer<S>, wave: &mut Wave<S>, culling: Option<&CameraCulling<S>>) {
     let mut children = [[None, None], [None, None]];
-    follow(tracer, wave, view, &mut children);
+    trace_step(tracer, wave, culling, &mut children);
     for mut child in children.into_iter().flatten().flatten() {
         if tracer.world.has_textures {
             child.inherit_cones(&wave.scattered_cones);
         }
         trace(tracer, &mut child, None);
-        child.deliver(&mut wave.sums);
-        tracer.buffers.give_back(child);
+        child.add_to_parents(&mut wave.sums);
+        tracer.waves.give_back(child);
     }
 }
 
-/// One step of each ray. It is apart from `trace`, so that its large frame is not on the stack once for each bounce.
+/// Finds and shades the closest hit of each ray. It is a function of its own so that its large stack frame is not
+/// repeated for each level of `trace`'s recursion.
 #[simd]
 #[inline(never)]
-fn follow<S: Simd>(
+fn trace_step<S: Simd>(
     tracer: &mut Tracer<S>,
     wave: &mut Wave<S>,
-    view: Option<&View<S>>,
+    culling: Option<&CameraCulling<S>>,
     children: &mut [Children<S>; 2],
 ) {
-    let (world, mut hits) = (tracer.world, Each::new());
-    closest_hits(tracer, &wave.branches, view, &mut hits);
+    let world = tracer.world;
+    let mut hits = PerPacket::new();
+    let mut packets = PerPacket::new();
+    for branch in &wave.branches {
+        packets.push(LiveRays { rays: &branch.rays, live: branch.live });
+    }
+    closest_hits(tracer.simd, world, &mut tracer.scratch, &packets, culling, &mut hits);
+    drop(packets);
     if world.uniforms.far < FAR {
-        for (branch, hit) in wave.branches.iter().zip(&mut hits).filter(|(branch, _)| branch.straight) {
+        for (branch, hit) in wave.branches.iter().zip(&mut hits).filter(|(branch, _)| branch.unreflected) {
             hit.discard(is_beyond_far_plane(world.uniforms, &branch.rays, hit.distance));
         }
     }
@@ -67,8 +78,8 @@ fn follow<S: Simd>(
         tracer.counts.add_branch(branch.kind, branch.live);
         wave.sums.push(miss(tracer, branch, hit));
     }
-    if world.has_detail {
-        return shade_in_detail(tracer, wave, &hits, children);
+    if world.has_meshes_or_pbr {
+        return shade_general(tracer, wave, &hits, children);
     }
     let mut phongs = PhongHits::new();
     for (packet, ((branch, hit), sum)) in wave.branches.iter().zip(&hits).zip(&mut wave.sums).enumerate() {
@@ -81,15 +92,16 @@ fn follow<S: Simd>(
     phongs.light(tracer, &mut wave.sums);
 }
 
-/// What the rays that hit nothing bring.
+/// The contribution of the rays that hit nothing.
 #[inline(always)]
 fn miss<S: Simd>(tracer: &mut Tracer<S>, branch: &Branch<S>, hit: &Hit<S>) -> Radiance<S> {
-    let (missed, mut sum) = (branch.live & !hit.found(), Radiance::none(tracer.simd));
+    let missed = branch.live & !hit.found();
+    let mut sum = Radiance::none(tracer.simd);
     if missed.any_true() {
-        if tracer.world.uniforms.hide_sky != 0 && branch.straight {
-            sum.clear = only(missed, branch.weight.dot(1.0 / 3.0));
+        if tracer.world.uniforms.hide_sky != 0 && branch.unreflected {
+            sum.clear = only(missed, branch.throughput.dot(1.0 / 3.0));
         } else {
-            sum.color.set(missed, seen_sky(tracer.world, branch, missed));
+            sum.color.set(missed, sky_contribution(tracer.world, branch, missed));
         }
         if let Some(recorder) = &mut tracer.recorder {
             recorder.ray(branch, sum.color.first(), Outcome::Sky);
@@ -98,19 +110,16 @@ fn miss<S: Simd>(tracer: &mut Tracer<S>, branch: &Branch<S>, hit: &Hit<S>) -> Ra
     sum
 }
 
-/// What the sky adds to the pixel, less the part that rays to a map's bright places have brought already.
+/// What the sky adds to the pixel. The balance heuristic (Veach and Guibas 1995) weighs it against the samples of the
+/// sky map that the previous hit took.
 #[inline(always)]
-fn seen_sky<S: Simd>(world: &World, branch: &Branch<S>, lanes: Mask<S>) -> Vector<S> {
-    let seen = sky(world, branch.rays.direction, lanes);
-    let weighted = branch.weight * seen.color;
-    if world.sky.is_some() {
-        weighted * (branch.density / (branch.density + seen.density).max(1e-30))
-    } else {
-        weighted
-    }
+fn sky_contribution<S: Simd>(world: &World, branch: &Branch<S>, lanes: Mask<S>) -> Vector<S> {
+    let seen = eval_sky(world, branch.rays.direction, lanes);
+    let contribution = branch.throughput * seen.radiance;
+    if world.sky.is_some() { contribution * (branch.pdf / (branch.pdf + seen.pdf).max(1e-30)) } else { contribution }
 }
 
-/// Where one packet's children go.
+/// The destination of the rays that one packet spawns.
 pub struct Spawner<'a, S: Simd> {
     pub packet: usize,
     pub sum: &'a mut Radiance<S>,
@@ -118,18 +127,19 @@ pub struct Spawner<'a, S: Simd> {
 }
 
 impl<S: Simd> Spawner<'_, S> {
-    /// Queues the lanes of `branch` that matter. Those that are too deep or too faint see the sky instead.
+    /// Queues the lanes of `branch` that are worth tracing. Those that are too deep or too faint take the sky's
+    /// radiance.
     #[inline(always)]
     pub fn spawn(&mut self, tracer: &mut Tracer<S>, mut branch: Branch<S>) {
         let uniforms = tracer.world.uniforms;
-        let heaviest = branch.weight.max_element();
-        let weighty = branch.live & heaviest.simd_gt(0.0);
-        let least = if branch.depth > DEEP { uniforms.min_weight.max(DEEP_WEIGHT) } else { uniforms.min_weight };
-        branch.live = weighty & heaviest.simd_ge(least) & Mask::splat(tracer.simd, branch.depth < uniforms.max_depth);
+        let largest = branch.throughput.max_element();
+        let nonzero = branch.live & largest.simd_gt(0.0);
+        let least = if branch.depth > DEEP { uniforms.min_weight.max(DEEP_THROUGHPUT) } else { uniforms.min_weight };
+        branch.live = nonzero & largest.simd_ge(least) & Mask::splat(tracer.simd, branch.depth < uniforms.max_depth);
 
-        let ended = weighty & !branch.live;
+        let ended = nonzero & !branch.live;
         if ended.any_true() {
-            let seen = seen_sky(tracer.world, &branch, ended);
+            let seen = sky_contribution(tracer.world, &branch, ended);
             self.sum.color.set(ended, self.sum.color + seen);
             if let Some(recorder) = &mut tracer.recorder {
                 recorder.ray(&branch, seen.first(), Outcome::Ended);
@@ -137,7 +147,7 @@ impl<S: Simd> Spawner<'_, S> {
         }
         if branch.live.any_true() {
             let wave = &mut self.children[usize::from(branch.kind == RayKind::Refraction)];
-            wave.get_or_insert_with(|| tracer.buffers.empty_wave()).adopt(branch, self.packet);
+            wave.get_or_insert_with(|| tracer.waves.take()).add_child(branch, self.packet);
         }
     }
 }

@@ -1,67 +1,58 @@
-//! The state that one thread traces with.
+//! The state that one thread integrates with.
 
 use std::any::Any;
 use std::cell::Cell;
 
+use fearless_simd::Simd;
+
 use super::inspect::Recorder;
-use super::wave::{PACKETS, Wave};
-use crate::cpu::accel::traversal::Stream;
-use crate::cpu::accel::triangle::Piercing;
+use super::wave::Wave;
+use crate::cpu::accel::scratch::Scratch;
 use crate::cpu::counts::RayCounts;
-use crate::cpu::simd::*;
+use crate::cpu::math::*;
 use crate::cpu::types::World;
 
 pub struct Tracer<'a, S: Simd> {
     pub simd: S,
     pub world: &'a World<'a>,
-    /// The triangle of each ray whose latest hit is on a mesh.
-    pub piercings: [[Piercing; LANES]; PACKETS],
-    pub buffers: Buffers<S>,
+    pub scratch: Scratch,
+    pub waves: WavePool<S>,
     pub counts: RayCounts,
-    /// Told of everything that happens to the first lane.
+    /// The ray inspector, which is told of everything that happens to the first lane.
     pub recorder: Option<Recorder<'a>>,
 }
 
-/// Made when first needed.
-pub struct Buffers<S: Simd> {
-    waves: Vec<Box<Wave<S>>>,
-    stream: Option<Box<Stream>>,
-}
+/// Empty waves, kept for reuse.
+pub struct WavePool<S: Simd>(Vec<Box<Wave<S>>>);
 
 thread_local! {
-    /// The latest tracer's buffers. Made anew, they would fault in fresh pages for every band.
-    static SPARE: Cell<Option<Box<dyn Any>>> = const { Cell::new(None) };
+    /// Kept for this thread's next tracer. New allocations would fault in fresh pages for every band.
+    static SPARE_WAVES: Cell<Option<Box<dyn Any>>> = const { Cell::new(None) };
 }
 
-impl<S: Simd> Buffers<S> {
-    const NONE: Self = Self { waves: Vec::new(), stream: None };
-
+impl<S: Simd> WavePool<S> {
     #[inline(always)]
-    pub fn empty_wave(&mut self) -> Box<Wave<S>> {
-        self.waves.pop().unwrap_or_else(Wave::new)
+    pub fn take(&mut self) -> Box<Wave<S>> {
+        self.0.pop().unwrap_or_else(Wave::new)
     }
 
     #[inline(always)]
     pub fn give_back(&mut self, mut wave: Box<Wave<S>>) {
         wave.clear();
-        self.waves.push(wave);
-    }
-
-    #[inline(always)]
-    pub fn stream(&mut self) -> &mut Stream {
-        self.stream.get_or_insert_with(Stream::new)
+        self.0.push(wave);
     }
 }
 
 impl<'a, S: Simd> Tracer<'a, S> {
     pub fn new(simd: S, world: &'a World<'a>) -> Self {
-        let buffers = SPARE.take().and_then(|spare| spare.downcast().ok()).map_or(Buffers::NONE, |spare| *spare);
-        Self { simd, world, piercings: Default::default(), buffers, counts: RayCounts::default(), recorder: None }
+        let waves =
+            SPARE_WAVES.take().and_then(|spare| spare.downcast().ok()).map_or(WavePool(Vec::new()), |spare| *spare);
+        Self { simd, world, scratch: Scratch::new(), waves, counts: RayCounts::default(), recorder: None }
     }
 
-    /// Leaves its buffers to this thread's next tracer.
+    /// Leaves its waves to this thread's next tracer.
     pub fn finish(self) -> RayCounts {
-        SPARE.set(Some(Box::new(self.buffers)));
+        SPARE_WAVES.set(Some(Box::new(self.waves)));
         self.counts
     }
 }

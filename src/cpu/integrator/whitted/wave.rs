@@ -1,60 +1,65 @@
-//! Up to sixteen packets that go through each stage of the kernel together, so that they share its decisions.
+//! A wave is up to sixteen packets that pass through each stage together, so that they share its culling and traversal.
 
 use arrayvec::ArrayVec;
+use fearless_simd::Simd;
 use glam::Vec3;
 
-use super::inspect::RayKind;
+use crate::cpu::counts::RayKind;
+use crate::cpu::math::*;
 use crate::cpu::sampling::Sampler;
 use crate::cpu::shading::ray_cone::RayCone;
-use crate::cpu::simd::*;
-use crate::cpu::types::Rays;
+use crate::cpu::types::{PerPacket, RAYS, Rays, packet_and_lane};
 
-/// Packets in a wave. A vector then has a lane for each, and one byte numbers their rays.
-pub const PACKETS: usize = LANES;
-pub const RAYS: usize = PACKETS * LANES;
-
-/// Something for each packet of a wave, or for some of them.
-pub type Each<T> = ArrayVec<T, PACKETS>;
-
-/// Rays that are yet to be traced.
+/// A branch of the tree of rays: a packet that is yet to be traced, with the state of its paths.
 #[derive(Clone, Copy)]
 pub struct Branch<S: Simd> {
     pub rays: Rays<S>,
-    /// The share of what they bring that reaches the pixel.
-    pub weight: Vector<S>,
-    /// The GGX width of the lobe that they were drawn from.
-    pub blur: Float<S>,
-    /// The density with which they were drawn, for each ray that also sampled the sky; `FAR` if none did.
-    pub density: Float<S>,
+    /// The share of their radiance that reaches the pixel.
+    pub throughput: Vector<S>,
+    /// The GGX alpha of the lobe that was sampled, for path regularisation.
+    pub lobe_alpha: Float<S>,
+    /// The BSDF's pdf over the number of sky map samples at the same hit, for MIS. It is `FAR` if there were none.
+    pub pdf: Float<S>,
     pub sampler: Sampler<S>,
     pub live: Mask<S>,
     /// Surfaces hit before them.
     pub depth: u32,
     pub kind: RayKind,
     /// Whether they came from the camera without a reflection.
-    pub straight: bool,
+    pub unreflected: bool,
 }
 
 impl<S: Simd> Branch<S> {
-    /// Rays that go on from where these hit, with all else as it is here.
+    /// Rays that go on from this branch's hits. They inherit the rest of its state.
     #[inline(always)]
-    pub fn child(&self, kind: RayKind, rays: Rays<S>, weight: Vector<S>, live: Mask<S>) -> Self {
+    pub fn child(&self, kind: RayKind, rays: Rays<S>, throughput: Vector<S>, live: Mask<S>) -> Self {
         let refracted = kind == RayKind::Refraction;
         let sampler = Sampler { path: self.sampler.path << 1 | u32::from(refracted), ..self.sampler };
-        Self { rays, weight, live, sampler, depth: self.depth + 1, kind, straight: self.straight && refracted, ..*self }
+        Self {
+            rays,
+            throughput,
+            live,
+            sampler,
+            depth: self.depth + 1,
+            kind,
+            unreflected: self.unreflected && refracted,
+            ..*self
+        }
     }
 
     #[inline(always)]
     fn copy_lane(&mut self, to: usize, other: &Self, from: usize) {
         self.rays.origin.set_lane(to, other.rays.origin.lane(from));
         self.rays.direction.set_lane(to, other.rays.direction.lane(from));
-        self.weight.set_lane(to, other.weight.lane(from));
-        (self.blur[to], self.density[to]) = (other.blur[from], other.density[from]);
-        (self.sampler.pixel[to], self.sampler.sample[to]) = (other.sampler.pixel[from], other.sampler.sample[from]);
+        self.throughput.set_lane(to, other.throughput.lane(from));
+        self.lobe_alpha[to] = other.lobe_alpha[from];
+        self.pdf[to] = other.pdf[from];
+        self.sampler.pixel[to] = other.sampler.pixel[from];
+        self.sampler.sample[to] = other.sampler.sample[from];
     }
 }
 
-/// Premultiplied colour, and the share of the pixel through which hidden sky would show.
+/// Premultiplied colour, and the share of the pixel that is transparent because the sky is hidden.
 #[derive(Clone, Copy)]
 pub struct Radiance<S: Simd> {
     pub color: Vector<S>,
@@ -74,29 +79,30 @@ impl<S: Simd> Radiance<S> {
     }
 }
 
-/// Branches that have come the same way: their depth, path and kind are the same.
+/// Branches with the same depth, kind and sequence of bounces.
 pub struct Wave<S: Simd> {
-    pub branches: Each<Branch<S>>,
-    /// What each of them has brought.
-    pub sums: Each<Radiance<S>>,
-    /// The cone of each, and those of its reflected and its refracted rays. Both are empty in a scene without textures.
-    pub cones: Each<RayCone<S>>,
-    pub scattered_cones: Each<[RayCone<S>; 2]>,
-    /// For each branch, its parent's place in the wave before, and the lanes that it has from there.
-    parents: Each<(usize, Mask<S>)>,
-    /// The rays that moved into another's free lanes: their numbers here and in the wave before.
-    guests: ArrayVec<[u8; 2], RAYS>,
+    pub branches: PerPacket<Branch<S>>,
+    /// The contribution of each branch so far.
+    pub sums: PerPacket<Radiance<S>>,
+    /// The ray cone of each branch, and those of its reflected and refracted rays. Both are empty in a scene without
+    /// textures.
+    pub cones: PerPacket<RayCone<S>>,
+    pub scattered_cones: PerPacket<[RayCone<S>; 2]>,
+    /// For each branch, its parent's index in the previous wave, and the lanes that it inherited from there.
+    parents: PerPacket<(usize, Mask<S>)>,
+    /// The rays that compaction moved into another packet's free lanes: their numbers here and in the previous wave.
+    merged_rays: ArrayVec<[u8; 2], RAYS>,
 }
 
 impl<S: Simd> Wave<S> {
     pub fn new() -> Box<Self> {
         Box::new(Self {
-            branches: Each::new(),
-            sums: Each::new(),
-            cones: Each::new(),
-            scattered_cones: Each::new(),
-            parents: Each::new(),
-            guests: ArrayVec::new(),
+            branches: PerPacket::new(),
+            sums: PerPacket::new(),
+            cones: PerPacket::new(),
+            scattered_cones: PerPacket::new(),
+            parents: PerPacket::new(),
+            merged_rays: ArrayVec::new(),
         })
     }
 
@@ -107,24 +113,26 @@ impl<S: Simd> Wave<S> {
         self.cones.clear();
         self.scattered_cones.clear();
         self.parents.clear();
-        self.guests.clear();
+        self.merged_rays.clear();
     }
 
-    /// Adds the child of a packet. If its rays fit in the free lanes of the one before, they go there.
+    /// Adds the child of a packet. If its rays fit in the free lanes of the previous child, they are compacted into
+    /// those.
     #[inline(always)]
-    pub fn adopt(&mut self, branch: Branch<S>, parent: usize) {
+    pub fn add_child(&mut self, branch: Branch<S>, parent: usize) {
         self.branches.push(branch);
-        if let [.., host, guest] = &mut self.branches[..]
-            && bits(host.live).count_ones() + bits(guest.live).count_ones() <= LANES as u32
+        if let [.., target, merged] = &mut self.branches[..]
+            && count_lanes(target.live) + count_lanes(merged.live) <= LANES as u32
         {
-            let (host_place, mut taken) = (self.parents.len() - 1, bits(host.live));
-            for from in ones(bits(guest.live)) {
+            let target_place = self.parents.len() - 1;
+            let mut taken = bits(target.live);
+            for from in ones(bits(merged.live)) {
                 let to = taken.trailing_ones() as usize % LANES;
-                host.copy_lane(to, guest, from);
-                self.guests.push([(host_place * LANES + to) as u8, (parent * LANES + from) as u8]);
+                target.copy_lane(to, merged, from);
+                self.merged_rays.push([(target_place * LANES + to) as u8, (parent * LANES + from) as u8]);
                 taken |= 1 << to;
             }
-            host.live = Mask::from_bitmask(host.live.token(), taken.into());
+            target.live = Mask::from_bitmask(target.live.token(), taken.into());
             self.branches.truncate(self.parents.len());
         } else {
             self.parents.push((parent, branch.live));
@@ -138,28 +146,24 @@ impl<S: Simd> Wave<S> {
         for &(parent, _) in &self.parents {
             self.cones.push(scattered[parent][kind]);
         }
-        for guest in &self.guests {
-            let [(host, to), (parent, from)] = guest.map(packet_and_lane);
-            self.cones[host].copy_lane(to, &scattered[parent][kind], from);
+        for merged in &self.merged_rays {
+            let [(target, to), (parent, from)] = merged.map(packet_and_lane);
+            self.cones[target].copy_lane(to, &scattered[parent][kind], from);
         }
     }
 
-    /// Adds what each ray has brought to its parent's sum.
+    /// Adds each ray's contribution to its parent's sum.
     #[inline(always)]
-    pub fn deliver(&self, earlier: &mut [Radiance<S>]) {
+    pub fn add_to_parents(&self, earlier: &mut [Radiance<S>]) {
         for (&(parent, lanes), sum) in self.parents.iter().zip(&self.sums) {
             earlier[parent].add(lanes, sum);
         }
-        for guest in &self.guests {
-            let [(host, from), (parent, to)] = guest.map(packet_and_lane);
-            let (brought, sum) = (&self.sums[host], &mut earlier[parent]);
-            sum.color.set_lane(to, sum.color.lane(to) + brought.color.lane(from));
-            sum.clear[to] += brought.clear[from];
+        for merged in &self.merged_rays {
+            let [(target, from), (parent, to)] = merged.map(packet_and_lane);
+            let radiance = &self.sums[target];
+            let sum = &mut earlier[parent];
+            sum.color.set_lane(to, sum.color.lane(to) + radiance.color.lane(from));
+            sum.clear[to] += radiance.clear[from];
         }
     }
-}
-
-#[inline(always)]
-pub fn packet_and_lane(ray: u8) -> (usize, usize) {
-    (usize::from(ray) / LANES, usize::from(ray) % LANES)
 }

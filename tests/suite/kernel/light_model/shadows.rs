@@ -5,8 +5,8 @@ use std::f32::consts::PI;
 use raylume::Shape;
 use raylume::pack::Ray;
 
-use super::jumble::Jumble;
-use super::*;
+use crate::kernel::jumble::Jumble;
+use crate::kernel::*;
 
 /// Looks at the origin from low down, under anything that shades it.
 fn shaded(text: &str) -> Scene {

@@ -2,7 +2,7 @@
 
 use raylume::Shape;
 
-use super::*;
+use crate::kernel::*;
 
 const CLEAR: &str = "materials.clear = { color = 'white', transparency = 1, ior = 1.5, specular = 0 }";
 

@@ -2,8 +2,8 @@
 
 use raylume::scene::Lights;
 
-use super::jumble::Jumble;
-use super::*;
+use crate::kernel::jumble::Jumble;
+use crate::kernel::*;
 
 const ABOVE: [f64; 3] = [0.0, 1.0, 0.0];
 

@@ -1,0 +1,42 @@
+// The parameters of the material at a hit, with its textures applied.
+
+const UNMAPPED_NORMAL = vec3f(0.0, 0.0, 1.0);
+
+// The parameters of a PBR material that textures can vary.
+struct PbrParams {
+    color: vec3f,
+    // Alpha: the share of the surface that exists.
+    coverage: f32,
+    emission: vec3f,
+    metallic: f32,
+    roughness: f32,
+    transparency: f32,
+    occlusion: f32,
+    // The normal map's normal, along the tangent, the bitangent and the smooth normal.
+    tangent_space_normal: vec3f,
+}
+
+fn untextured_params(material: PackedMaterial, color: vec3f) -> PbrParams {
+    return PbrParams(
+        color, 1.0, material.emission, material.metallic, material.roughness, material.transparency, 1.0,
+        UNMAPPED_NORMAL,
+    );
+}
+
+fn is_pbr(surface: Surface) -> bool {
+    return !HAS_PHONG || (HAS_PBR && has(surface.material.flags, PBR));
+}
+
+// Whether the surface bounds a volume that refracts, as opposed to a thin wall or an opaque body.
+fn is_solid(surface: Surface) -> bool {
+    return HAS_GLASS && surface.params.transparency > 0.0 && !has(surface.material.flags, THIN);
+}
+
+fn is_catcher(surface: Surface) -> bool {
+    return HAS_CATCHER && has(surface.material.flags, CATCHER);
+}
+
+// The base colour of the part that is not metal, which is either diffuse or transparent.
+fn dielectric_color(params: PbrParams) -> vec3f {
+    return params.color * (1.0 - params.metallic);
+}

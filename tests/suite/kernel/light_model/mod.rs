@@ -1,0 +1,5 @@
+//! The equations of `docs/light-model.md`, on both back ends.
+
+mod glass;
+mod lighting;
+mod shadows;
