@@ -13,10 +13,10 @@ fn render_band(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id
     let row = tile / tiles.x;
     // Scattered tiles could line up in a few columns, so each row is shifted by an amount of its own.
     let shift = select(hash(row) % tiles.x, 0u, batch.tile_stride == 1u);
-    let place = vec2((tile + shift) % tiles.x, row) * TILE + within.xy;
+    let position = vec2((tile + shift) % tiles.x, row) * TILE + within.xy;
     // After a cut-off the host starts the band again, so the rest of it is not worth tracing.
-    if all(place < size) && !(IS_SOFTWARE && atomicLoad(&film.cut_off) != 0u) {
-        add_sample(place);
+    if all(position < size) && !(IS_SOFTWARE && atomicLoad(&film.cut_off) != 0u) {
+        add_sample(position);
     }
 
     // Metal reports work that it has killed as complete, so a tile signs off once all its pixels are stored.
@@ -26,12 +26,12 @@ fn render_band(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id
     }
 }
 
-fn add_sample(place: vec2u) {
-    let index = place.y * uniforms.width + place.x;
+fn add_sample(position: vec2u) {
+    let index = position.y * uniforms.width + position.x;
     if HAS_CATCHER {
         first_catcher_slot = batch.rows * uniforms.width + index * batch.catcher_slots;
     }
-    let pixel = place + vec2(0u, batch.top);
+    let pixel = position + vec2(0u, batch.top);
     let rng = new_sampler(pixel);
     let radiance = trace(camera_ray(pixel, rng), rng);
 

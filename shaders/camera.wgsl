@@ -5,13 +5,14 @@ fn camera_ray(pixel: vec2u, rng: Sampler) -> Ray {
     if uniforms.jitter != 0u {
         within = sample_2d(rng, PIXEL_DIMENSION);
     }
-    let place = (vec2f(pixel) - vec2f(vec2(uniforms.width, uniforms.height)) * 0.5 + within) * uniforms.pixel_size;
+    let size = vec2f(vec2(uniforms.width, uniforms.height));
+    let position = (vec2f(pixel) - size * 0.5 + within) * uniforms.pixel_size;
 
     var ray = Ray(uniforms.eye, uniforms.forward);
     if uniforms.orthographic != 0u {
-        ray.origin += in_picture_plane(place);
+        ray.origin += in_picture_plane(position);
     } else {
-        ray.direction += in_picture_plane(place);
+        ray.direction += in_picture_plane(position);
     }
     if uniforms.aperture > 0.0 {
         var points = disk(rng, LENS_DIMENSION, 0u, 1u);
@@ -30,6 +31,6 @@ fn is_beyond_far_plane(ray: Ray, distance: f32) -> bool {
     return HAS_CLIPPING && dot(ray.direction * distance + ray.origin - uniforms.eye, uniforms.forward) > uniforms.far;
 }
 
-fn in_picture_plane(place: vec2f) -> vec3f {
-    return place.x * uniforms.right + place.y * uniforms.down;
+fn in_picture_plane(position: vec2f) -> vec3f {
+    return position.x * uniforms.right + position.y * uniforms.down;
 }

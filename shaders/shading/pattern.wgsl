@@ -20,17 +20,17 @@ fn pattern_color(primitive: u32, point: vec3f, direction: vec3f, width: f32) -> 
     let axes = mat2x3f(shape.c, shape.d);
     let frequency = 1.0 / (shape.size_y * period);
     let slant = direction * axes * finite_recip(dot(direction, shape.b));
-    let blur = clamp(width * frequency * sqrt(slant * slant + 1.0), vec2(SHARPEST_FILTER), vec2(1e3));
-    let covered = pulses((point - shape.a) * axes * frequency + shift, duty, blur);
+    let filter_width = clamp(width * frequency * sqrt(slant * slant + 1.0), vec2(SHARPEST_FILTER), vec2(1e3));
+    let covered = pulses((point - shape.a) * axes * frequency + shift, duty, filter_width);
     let share = saturate(covered.x + covered.y - covered.x * covered.y * period);
     let appearance = info_of(primitive).appearance;
     return mix(appearances[appearance].color, appearances[appearance + 1u].color, share);
 }
 
-// The mean, over `blur` around `x`, of a wave that is 1 for the first `duty` of each unit and 0 for the rest.
-fn pulses(x: vec2f, duty: f32, blur: vec2f) -> vec2f {
-    let low = fract(x) - blur * 0.5;
-    let high = fract(x) + blur * 0.5;
+// The mean, over `filter_width` around `x`, of a wave that is 1 for the first `duty` of each unit and 0 for the rest.
+fn pulses(x: vec2f, duty: f32, filter_width: vec2f) -> vec2f {
+    let low = fract(x) - filter_width * 0.5;
+    let high = fract(x) + filter_width * 0.5;
     let ends = min(high - floor(high), vec2(duty)) - min(low - floor(low), vec2(duty));
     return ((floor(high) - floor(low)) * duty + ends) / (high - low);
 }

@@ -13,9 +13,10 @@ fn eval_sky(direction: vec3f) -> SkySample {
     if !HAS_SKY_MAP {
         return SkySample(dot(direction, uniforms.sky_up) * uniforms.sky_rise + uniforms.sky_level, 0.0);
     }
-    let place = map_coordinates(direction);
-    let found = filter_panorama(sky_radiance, sky_map.size, place.x, place.y * f32(sky_map.size.y) - 0.5);
-    return SkySample(found.rgb * uniforms.sky_intensity, found.a / (max(place.z, 1e-6) * (2.0 * PI * PI)));
+    let position = map_coordinates(direction);
+    let found = filter_panorama(sky_radiance, sky_map.size, position.x, position.y * f32(sky_map.size.y) - 0.5);
+    let pdf = found.a / (max(position.z, 1e-6) * (2.0 * PI * PI));
+    return SkySample(found.rgb * uniforms.sky_intensity, pdf);
 }
 
 // Where a direction is in a map, from 0 to 1 across and down, and the sine of its angle from the zenith.
@@ -37,12 +38,12 @@ fn arc_tangent(y: f32, x: f32) -> f32 {
 
 // The colour and the fourth channel between the four texels around `u` and a fractional `row`.
 fn filter_panorama(image: texture_2d<f32>, size: vec2u, u: f32, row: f32) -> vec4f {
-    let place = vec2(max(u * f32(size.x) + 0.5, 0.0), clamp(row, 0.0, f32(size.y - 1u)));
-    let within = place - floor(place);
-    let second = min(u32(place.x), size.x);
+    let position = vec2(max(u * f32(size.x) + 0.5, 0.0), clamp(row, 0.0, f32(size.y - 1u)));
+    let within = position - floor(position);
+    let second = min(u32(position.x), size.x);
     let left = select(second, size.x, second == 0u) - 1u;
     let right = select(second, 0u, second == size.x);
-    let top = min(u32(place.y), size.y - 1u);
+    let top = min(u32(position.y), size.y - 1u);
     let bottom = min(top + 1u, size.y - 1u);
     let upper = lerp(textureLoad(image, vec2(left, top), 0), textureLoad(image, vec2(right, top), 0), within.x);
     let lower = lerp(textureLoad(image, vec2(left, bottom), 0), textureLoad(image, vec2(right, bottom), 0), within.x);
@@ -51,9 +52,10 @@ fn filter_panorama(image: texture_2d<f32>, size: vec2u, u: f32, row: f32) -> vec
 
 // The cosine-weighted mean of the map around a normal, which is the irradiance over π.
 fn irradiance(normal: vec3f) -> vec3f {
-    let place = map_coordinates(normal);
+    let position = map_coordinates(normal);
     let size = sky_map.irradiance_size;
-    return filter_panorama(sky_irradiance, size, place.x, place.y * f32(size.y - 1u)).rgb * uniforms.sky_intensity;
+    let found = filter_panorama(sky_irradiance, size, position.x, position.y * f32(size.y - 1u));
+    return found.rgb * uniforms.sky_intensity;
 }
 
 // Importance-samples the map: gives direction `index` of `count`, stratified over its slots. Each slot names a cell of
@@ -63,9 +65,9 @@ fn sample_sky_map(start: vec2f, index: u32, count: u32) -> vec3f {
     let cell = textureLoad(sky_slots, vec2(slot % SLOTS_IN_ROW, slot / SLOTS_IN_ROW), 0).x;
     let within = fract(vec2(start.y + f32(index) * 0.618034, start.y * 4096.0));
     let in_cell = spread_as_filtered(within, f32(sky_map.size.x / sky_map.cells.x));
-    let place = (vec2f(vec2(cell & 0xffffu, cell >> 16u)) + in_cell) / vec2f(sky_map.cells);
-    let around = cos_sin(fract(place.x));
-    let down = cos_sin(abs(place.y) * 0.5);
+    let position = (vec2f(vec2(cell & 0xffffu, cell >> 16u)) + in_cell) / vec2f(sky_map.cells);
+    let around = cos_sin(fract(position.x));
+    let down = cos_sin(abs(position.y) * 0.5);
     let horizontal = around.x * uniforms.sky_front - around.y * cross(uniforms.sky_up, uniforms.sky_front);
     return unit(horizontal * down.y + down.x * uniforms.sky_up);
 }

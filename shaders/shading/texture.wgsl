@@ -72,8 +72,8 @@ fn sample_texture(row: u32, point: TexturePoint) -> vec4f {
         let level = u32(lookups.level) + u32(is_next);
         let along = (f32(select(index, index - lookups.count, is_next)) + 0.5) / f32(lookups.count) - 0.5;
         let own_settings = select(settings, settings & ~NEAREST, level > 0u);
-        let place = lookups.span * along + uv;
-        let texel = bilinear(mesh_rows[first_level + level], place, own_settings, lookups.alpha_weighting);
+        let position = lookups.span * along + uv;
+        let texel = bilinear(mesh_rows[first_level + level], position, own_settings, lookups.alpha_weighting);
         sum += texel * (select(1.0 - next_share, next_share, is_next) / f32(lookups.count));
     }
     return vec4(sum.rgb / color_weight(sum.a, lookups.alpha_weighting), sum.a);
@@ -154,8 +154,8 @@ fn taps(coordinate: f32, size: u32, wrap: u32, nearest: bool) -> Taps {
     return Taps(first, select(second, last - before_first, second > last), shifted - f32(second));
 }
 
-fn decode(place: vec2u, page: u32, settings: u32, alpha_weighting: f32) -> vec4f {
-    let texel = textureLoad(atlas, place, page, 0);
+fn decode(position: vec2u, page: u32, settings: u32, alpha_weighting: f32) -> vec4f {
+    let texel = textureLoad(atlas, position, page, 0);
     if !has(settings, SRGB) {
         return texel;
     }

@@ -4,8 +4,6 @@
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
-use fearless_simd::Simd;
-
 use super::accel::culling::beam::Beams;
 use super::accel::culling::view_list::{CameraCulling, ViewList, list_view};
 use super::camera::camera_ray;
@@ -103,9 +101,9 @@ fn render_block<S: Simd>(
     let packets: PerPacket<_> =
         (0..PACKETS).filter(|&packet| corner(packet).0 < width && corner(packet).1 < height).collect();
     let mut sums = [Radiance::none(simd); PACKETS];
-    let mut places = PerPacket::new();
+    let mut indices = PerPacket::new();
     let mut corners = [splat(simd, 0.0); 2];
-    for (place, &packet) in packets.iter().enumerate() {
+    for (index, &packet) in packets.iter().enumerate() {
         let across = corner(packet).0 as u32;
         let down = corner(packet).1 as u32;
         let x = (lane & 3) + across;
@@ -115,15 +113,15 @@ fn render_block<S: Simd>(
         let y = y + top;
         for sample in samples.clone() {
             let sampler = Sampler::new(x, y, uniforms.seed, sample);
-            corners[0][places.len()] = (left + across) as f32;
-            corners[1][places.len()] = (top + down) as f32;
+            corners[0][indices.len()] = (left + across) as f32;
+            corners[1][indices.len()] = (top + down) as f32;
             wave.branches.push(camera_branch(camera_ray(uniforms, x, y, &sampler), live, sampler));
-            places.push(place);
-            if places.is_full() || (place + 1, sample + 1) == (packets.len(), samples.end) {
-                let beams = Beams::through_pixels(uniforms, corners, PACKET_SIDE, first_lanes(simd, places.len()));
+            indices.push(index);
+            if indices.is_full() || (index + 1, sample + 1) == (packets.len(), samples.end) {
+                let beams = Beams::through_pixels(uniforms, corners, PACKET_SIDE, first_lanes(simd, indices.len()));
                 trace(tracer, wave, Some(&CameraCulling { beams, list: &list }));
-                for (place, sum) in places.drain(..).zip(&wave.sums) {
-                    sums[place].add(Mask::splat(simd, true), sum);
+                for (index, sum) in indices.drain(..).zip(&wave.sums) {
+                    sums[index].add(Mask::splat(simd, true), sum);
                 }
                 wave.clear();
             }
@@ -141,7 +139,8 @@ fn write_means<S: Simd>(sum: &Radiance<S>, samples: f32, rows: &mut [&mut [[f32;
     let color = sum.color * samples.recip();
     let alpha = saturate(-sum.clear / samples + 1.0);
     for (row, four) in rows.iter_mut().zip(records([color.x, color.y, color.z, alpha])) {
-        let (pixels, four): (_, [[f32; 4]; PACKET_SIDE]) = (&mut row[column..], bytemuck::cast(four.to_array()));
+        let pixels = &mut row[column..];
+        let four: [[f32; 4]; PACKET_SIDE] = bytemuck::cast(four.to_array());
         match pixels.first_chunk_mut() {
             Some(whole) => *whole = four,
             None => pixels.copy_from_slice(&four[..pixels.len()]),

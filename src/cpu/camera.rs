@@ -1,7 +1,5 @@
 //! Generates camera rays: a pinhole, thin-lens or orthographic camera, with clipping planes.
 
-use fearless_simd::Simd;
-
 use super::math::*;
 use super::sampling::{LENS_DIMENSION, PIXEL_DIMENSION, Sampler};
 use super::types::Rays;

@@ -1,6 +1,5 @@
 //! Single rays, for picking and probing. They go through the same kernel as a picture's.
 
-use fearless_simd::Simd;
 use glam::DVec3;
 use rayon::prelude::*;
 

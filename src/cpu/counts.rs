@@ -2,8 +2,6 @@
 
 use std::ops::Add;
 
-use fearless_simd::Simd;
-
 use super::math::*;
 
 /// Why a ray was made.

@@ -2,8 +2,6 @@
 
 use std::f32::consts::PI;
 
-use fearless_simd::Simd;
-
 use super::math::*;
 
 pub const PIXEL_DIMENSION: u32 = 0;

@@ -58,9 +58,9 @@ pub fn count_lanes<S: Simd>(mask: Mask<S>) -> u32 {
 #[inline(always)]
 pub fn ones(mut bits: u32) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
-        let place = (bits != 0).then_some(bits.trailing_zeros() as usize % LANES);
+        let index = (bits != 0).then_some(bits.trailing_zeros() as usize % LANES);
         bits &= bits.wrapping_sub(1);
-        place
+        index
     })
 }
 

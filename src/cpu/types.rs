@@ -4,7 +4,6 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use arrayvec::ArrayVec;
-use fearless_simd::Simd;
 use glam::Vec3;
 
 use super::accel::culling::light_list::FlatSides;
@@ -96,7 +95,7 @@ impl<'a> GroupBvh<'a> {
 pub struct Loose {
     pub primitive: u32,
     pub bounds: Sphere,
-    /// For a triangle, the bit of its place in `World::flats`.
+    /// For a triangle, the bit of its index in `World::flats`.
     pub flat_bit: u64,
 }
 

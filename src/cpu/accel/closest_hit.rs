@@ -1,7 +1,5 @@
 //! The closest-hit query: the first surface along a ray.
 
-use fearless_simd::Simd;
-
 use super::culling::beam::Beams;
 use super::culling::shortlist::{PrimitiveTest, Shortlist};
 use super::culling::view_list::CameraCulling;
@@ -133,11 +131,11 @@ impl<S: Simd> RayQuery<S> for ClosestHitQuery<'_, S> {
         let magnitude = world.instance(primitive).magnitude;
         let mut nearest = ClosestTriangles::default();
         traverse_mesh(simd, world, primitive, rays, scratch, &mut nearest);
-        for place in ones(scratch.packets).filter(|&place| nearest.found[place] != 0) {
-            let ClosestHitQuery { rays, closest, triangle_hits } = &mut queries[place];
-            let new = &nearest.triangle_hits[place];
-            let found = Mask::from_bitmask(simd, nearest.found[place].into());
-            let distance = scratch.in_scene_units(place, Float::load_array_ref(simd, &nearest.distances[place]));
+        for index in ones(scratch.packets).filter(|&index| nearest.found[index] != 0) {
+            let ClosestHitQuery { rays, closest, triangle_hits } = &mut queries[index];
+            let new = &nearest.triangle_hits[index];
+            let found = Mask::from_bitmask(simd, nearest.found[index].into());
+            let distance = scratch.in_scene_units(index, Float::load_array_ref(simd, &nearest.distances[index]));
             let [.., cos] = columns(simd, bytemuck::cast_ref(new));
             let tolerance =
                 tolerance(distance, cos, local_magnitude(magnitude, rays.origin.abs().max_element(), distance));

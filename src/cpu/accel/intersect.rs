@@ -1,6 +1,5 @@
 //! Ray intersection with the analytic shapes: spheres, planes, single triangles, boxes and cylinders.
 
-use fearless_simd::Simd;
 use glam::Vec3;
 
 use crate::cpu::math::*;

@@ -1,6 +1,5 @@
 //! What each query does with the triangles of a mesh: it keeps the closest, or multiplies their transmittance.
 
-use fearless_simd::Simd;
 use glam::Vec3;
 
 use super::closest_hit::tolerance;
@@ -44,10 +43,10 @@ impl<S: Simd> TriangleQuery<S> for ClosestTriangles {
         let magnitude = local_magnitude(mesh.magnitude, hits.origin_size, hits.distance);
         let tolerance = tolerance(hits.distance, hits.cos, magnitude);
         let rank = |triangle_hit: TriangleHit| mesh.triangles[triangle_hit.triangle as usize].iter().sum::<u32>();
-        for place in ones(bits(lanes)) {
-            let ray = hits.candidates[place].ray;
-            let distance = hits.distance[place];
-            let new = hits.triangle_hits[place];
+        for index in ones(bits(lanes)) {
+            let ray = hits.candidates[index].ray;
+            let distance = hits.distance[index];
+            let new = hits.triangle_hits[index];
             if distance >= slabs.limit(ray) {
                 continue;
             }
@@ -55,12 +54,12 @@ impl<S: Simd> TriangleQuery<S> for ClosestTriangles {
             if self.found[packet] >> lane & 1 != 0 {
                 let best = self.triangle_hits[packet][lane];
                 let ahead = self.distances[packet][lane] - distance;
-                let coincides = ahead.abs() <= tolerance[place] && (new.cos - best.cos).abs() < PARALLEL;
+                let coincides = ahead.abs() <= tolerance[index] && (new.cos - best.cos).abs() < PARALLEL;
                 if !(if coincides { rank(new) < rank(best) } else { ahead > 0.0 }) {
                     continue;
                 }
             }
-            slabs.set_limit(ray, slabs.limit(ray).min(distance + tolerance[place]));
+            slabs.set_limit(ray, slabs.limit(ray).min(distance + tolerance[index]));
             prefetch(simd, &mesh.triangles[new.triangle as usize]);
             self.triangle_hits[packet][lane] = new;
             self.distances[packet][lane] = distance;
@@ -81,17 +80,17 @@ impl<S: Simd> TriangleQuery<S> for [ShadowPacket<S>] {
             lanes &= hits.facing.simd_gt(0.0);
         }
         if !material.has(PackedMaterial::SEE_THROUGH | PackedMaterial::MASK) {
-            for place in ones(bits(lanes)) {
-                let ray = hits.candidates[place].ray;
-                slabs.end_if(ray, hits.distance[place] < slabs.limit(ray));
+            for index in ones(bits(lanes)) {
+                let ray = hits.candidates[index].ray;
+                slabs.end_if(ray, hits.distance[index] < slabs.limit(ray));
             }
         } else if lanes.any_true() && !material.has(PackedMaterial::CATCHER) {
-            let direction = |place: usize| slabs.direction(hits.candidates[place].ray);
+            let direction = |index: usize| slabs.direction(hits.candidates[index].ray);
             let passed = mesh_transmittance(lanes, world, primitive, &hits.triangle_hits, direction);
-            for place in ones(bits(lanes)) {
-                let ray = hits.candidates[place].ray;
-                let passed = passed.lane(place);
-                if hits.distance[place] < slabs.limit(ray) {
+            for index in ones(bits(lanes)) {
+                let ray = hits.candidates[index].ray;
+                let passed = passed.lane(index);
+                if hits.distance[index] < slabs.limit(ray) {
                     let (packet, lane) = packet_and_lane(ray);
                     let tint = &mut self[packet].transmittance.tint;
                     tint.set_lane(lane, tint.lane(lane) * passed);

@@ -1,7 +1,5 @@
 //! The any-hit query for shadow rays: whether anything opaque occludes them, and their transmittance through the rest.
 
-use fearless_simd::Simd;
-
 use super::culling::beam_traversal::used_slots;
 use super::culling::shortlist::{PrimitiveTest, test_primitive};
 use super::intersect::{SphereChord, crosses, intersect};
@@ -108,8 +106,8 @@ impl<S: Simd> RayQuery<S> for ShadowPacket<S> {
     fn test_mesh(packets: &mut [Self], world: &World, primitive: u32, rays: &RayList, scratch: &mut MeshScratch) {
         let simd = packets[0].rays.token();
         traverse_mesh(simd, world, primitive, rays, scratch, packets);
-        for place in ones(scratch.packets) {
-            packets[place].transmittance.unoccluded &= scratch.slabs.limits(simd, place).simd_ge(0.0);
+        for index in ones(scratch.packets) {
+            packets[index].transmittance.unoccluded &= scratch.slabs.limits(simd, index).simd_ge(0.0);
         }
     }
 }
@@ -136,8 +134,8 @@ pub fn trace_transmittance<S: Simd>(simd: S, world: &World, scratch: &mut Scratc
     if world.has_bvhs && !packets.is_empty() {
         let (stream, _) = scratch.split();
         traverse_stream(simd, world, packets, 0.0, stream);
-        for (place, packet) in packets.iter_mut().enumerate() {
-            packet.transmittance.unoccluded &= stream.slabs.limits(simd, place).simd_ge(0.0);
+        for (index, packet) in packets.iter_mut().enumerate() {
+            packet.transmittance.unoccluded &= stream.slabs.limits(simd, index).simd_ge(0.0);
         }
     }
 }

@@ -3,7 +3,7 @@
 //!
 //! This file traverses the scene's own BVHs. At an instance, `stream::mesh_traversal` takes over for the mesh's BVH.
 
-use fearless_simd::{Simd, u8x32};
+use fearless_simd::u8x32;
 use glam::Vec3;
 
 use super::culling::beam_traversal::used_slots;
@@ -59,16 +59,16 @@ pub fn traverse_stream<S: Simd, T: RayQuery<S>>(
     stream: &mut Stream,
 ) {
     let Stream { slabs, in_mesh } = stream;
-    for (place, packet) in packets.iter().enumerate() {
-        slabs.set(place, packet.rays(), packet.limit());
+    for (index, packet) in packets.iter().enumerate() {
+        slabs.set(index, packet.rays(), packet.limit());
     }
     for bvh in world.bvhs() {
         let Some(root) = bvh.root else { continue };
         let mut rays = RayList::EMPTY;
         let horizon = if bvh.family == INSTANCE { 0.0 } else { horizon };
-        for place in 0..packets.len() {
-            let lanes = slabs.entering(simd, place, bvh.bounds) & slabs.limits(simd, place).simd_ge(horizon);
-            rays.extend(u8x32::from_fn(simd, |lane| lane as u8) + (place * LANES) as u8, bits(lanes));
+        for index in 0..packets.len() {
+            let lanes = slabs.entering(simd, index, bvh.bounds) & slabs.limits(simd, index).simd_ge(horizon);
+            rays.extend(u8x32::from_fn(simd, |lane| lane as u8) + (index * LANES) as u8, bits(lanes));
         }
         if !rays.as_slice().is_empty() {
             visit(simd, &mut Traversal { world, bvh, packets, slabs, in_mesh }, root, &rays);
@@ -141,10 +141,10 @@ fn test_packets<S: Simd, T: RayQuery<S>, const FAMILY: u32>(
         near_packets = near.select(near_packets | 1 << packet_and_lane(ray).0, near_packets);
     }
     for slot in ones(bits(near_packets.simd_ne(0)) & slots) {
-        for place in ones(near_packets[slot]) {
-            let packet = &mut traversal.packets[place];
+        for index in ones(near_packets[slot]) {
+            let packet = &mut traversal.packets[index];
             packet.test(traversal.world, (leaf.primitives().start + slot as u32) & INDEX | FAMILY);
-            traversal.slabs.set_limits(place, traversal.slabs.limits(simd, place).min(packet.limit()));
+            traversal.slabs.set_limits(index, traversal.slabs.limits(simd, index).min(packet.limit()));
         }
     }
 }
@@ -154,13 +154,13 @@ fn enter_mesh<S: Simd, T: RayQuery<S>>(simd: S, traversal: &mut Traversal<T>, pr
     let scratch = &mut *traversal.in_mesh;
     let instance = traversal.world.instance(primitive);
     scratch.packets = rays.as_slice().iter().fold(0, |packets, &ray| packets | 1 << packet_and_lane(ray).0);
-    for place in ones(scratch.packets) {
-        let limit = traversal.slabs.limits(simd, place);
+    for index in ones(scratch.packets) {
+        let limit = traversal.slabs.limits(simd, index);
         let overshoot = only(limit.simd_ge(0.0), splat(simd, instance.magnitude * T::OVERSHOOT));
-        scratch.enter(instance, place, traversal.packets[place].rays(), limit + overshoot);
+        scratch.enter(instance, index, traversal.packets[index].rays(), limit + overshoot);
     }
     T::test_mesh(traversal.packets, traversal.world, primitive, rays, scratch);
-    for place in ones(scratch.packets) {
-        traversal.slabs.set_limits(place, traversal.slabs.limits(simd, place).min(traversal.packets[place].limit()));
+    for index in ones(scratch.packets) {
+        traversal.slabs.set_limits(index, traversal.slabs.limits(simd, index).min(traversal.packets[index].limit()));
     }
 }

@@ -4,7 +4,7 @@
 //! few, and their distances are then computed sixteen at a time. A distance comes from the triangle's plane, because
 //! interpolating the vertices' depths loses all precision in a sliver or a huge triangle.
 
-use fearless_simd::{Simd, f64x8};
+use fearless_simd::f64x8;
 use glam::{Vec2, Vec3, Vec4};
 
 use super::intersect::{edge_functions, extremes, twice_areas};
@@ -110,8 +110,9 @@ impl Shears {
             let mut corners = [slopes; 3];
             for (corner, [x, y, z]) in corners.iter_mut().zip(rows) {
                 let [x, y, z] = [&x[start..][..width], &y[start..][..width], &z[start..][..width]];
-                let place = [S::f32s::from_slice(simd, x), S::f32s::from_slice(simd, y), S::f32s::from_slice(simd, z)];
-                *corner = project(place, origin, slopes).0;
+                let position =
+                    [S::f32s::from_slice(simd, x), S::f32s::from_slice(simd, y), S::f32s::from_slice(simd, z)];
+                *corner = project(position, origin, slopes).0;
             }
             let (least, most) = extremes(twice_areas(corners));
             touched |= ((least.simd_ge(0.0) | most.simd_le(0.0)).to_bitmask() as u32) << start;

@@ -2,7 +2,6 @@
 //!
 //! These play the part of any-hit shaders, and are the only part of `shading` that `accel` calls.
 
-use fearless_simd::Simd;
 use glam::{Vec3, Vec4};
 
 use super::bsdf::fresnel::fresnel;
@@ -83,8 +82,8 @@ pub fn mesh_transmittance<S: Simd>(
     }
     let points = MeshPoints::new(world, primitive, triangle_hits, lanes);
     let mut directions = [Vec4::ZERO; LANES];
-    for place in ones(bits(lanes)) {
-        directions[place] = direction(place).extend(0.0);
+    for lane in ones(bits(lanes)) {
+        directions[lane] = direction(lane).extend(0.0);
     }
     let cos = cos_to_smooth_normal(&points, Vector::from_records(simd, &directions).0);
     let params = points.params();

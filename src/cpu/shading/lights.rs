@@ -1,7 +1,5 @@
 //! Point, spot and directional lights: their direction, falloff and area, before any shadow.
 
-use fearless_simd::Simd;
-
 use crate::cpu::math::*;
 use crate::cpu::sampling::Disk;
 use crate::pack::layout::{FAR, PackedLight};

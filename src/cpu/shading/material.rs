@@ -1,7 +1,5 @@
 //! The parameters of the material at a hit, with its textures applied.
 
-use fearless_simd::Simd;
-
 use super::surface::take_equal_lanes;
 use crate::cpu::math::*;
 use crate::cpu::types::World;

@@ -2,7 +2,6 @@
 
 use std::ops::{Add, Mul};
 
-use fearless_simd::Simd;
 use glam::{Vec2, Vec3, Vec4};
 
 use super::material::PbrParams;

@@ -1,7 +1,5 @@
 //! The grids and checkers of planes, box-filtered in closed form.
 
-use fearless_simd::Simd;
-
 use crate::cpu::math::*;
 use crate::cpu::types::World;
 use crate::pack::layout::PackedShape;

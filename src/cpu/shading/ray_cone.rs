@@ -1,7 +1,5 @@
 //! Ray cones, which choose a texture's level of detail (Akenine-Möller et al. 2021).
 
-use fearless_simd::Simd;
-
 use super::bsdf::fresnel::fresnel;
 use super::mesh_point::Corners;
 use crate::cpu::math::*;

@@ -1,6 +1,5 @@
 //! The shading frame at a hit on a mesh: its exact position, and its geometric, interpolated and shading normals.
 
-use fearless_simd::Simd;
 use glam::{Mat3A, Vec3};
 
 use super::mesh_point::{Corners, MeshPoints, NormalMapPoint};

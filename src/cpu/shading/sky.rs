@@ -2,7 +2,6 @@
 
 use std::f32::consts::{FRAC_1_PI, FRAC_PI_2, PI};
 
-use fearless_simd::Simd;
 use glam::Vec4;
 
 use crate::cpu::math::*;

@@ -1,7 +1,6 @@
 //! From a hit to the surface there: its position, normals, colour and material.
 
 use bytemuck::Zeroable;
-use fearless_simd::Simd;
 use glam::Vec3;
 
 use super::material::{PbrParams, SurfaceMaterial};

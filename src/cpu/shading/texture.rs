@@ -1,7 +1,5 @@
 //! Anisotropic mipmap filtering. It is done by hand, so that both back ends read the same values.
 
-use fearless_simd::Simd;
-
 use crate::cpu::math::*;
 use crate::data::{Filter, Wrap};
 use crate::pack::mipmap::{LEAST_WEIGHT, PackedTexture, TexelEncoding};
@@ -63,15 +61,15 @@ pub fn sample_texture<S: Simd>(
     for number in lowest..=highest.min(packed.mipmap.last_level()) {
         let weight = (-(level - number as f32).abs() + 1.0) * step;
         let mut left = lanes & weight.simd_gt(0.0);
-        let mut place = 0.5;
+        let mut position = 0.5;
         while left.any_true() {
-            let along = step.mul_sub(place, 0.5);
+            let along = step.mul_sub(position, 0.5);
             let point = [span[0].mul_add(along, x), span[1].mul_add(along, y)];
             let texel = bilinear(left, packed, number, point, encoding, alpha_weighting);
             color.set(left, texel.0.mul_add(weight, color));
             alpha = left.select(texel.1.mul_add(weight, alpha), alpha);
-            place += 1.0;
-            left &= count.simd_gt(place);
+            position += 1.0;
+            left &= count.simd_gt(position);
         }
     }
     if let Some(weighting) = alpha_weighting {

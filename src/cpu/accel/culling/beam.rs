@@ -1,7 +1,6 @@
 //! A beam is a truncated cone around all the rays of a packet. Testing one beam against sixteen boxes or spheres, or a
 //! wave's sixteen beams against one sphere, costs as much as one packet's test.
 
-use fearless_simd::Simd;
 use glam::Vec3;
 
 use crate::cpu::camera::in_picture_plane;
@@ -40,9 +39,9 @@ impl<S: Simd> PacketBounds<S> {
             let last = (bits(lanes) | 1).ilog2() as usize;
             let center = (Vector::splat(simd, points.lane(first % LANES)) + points.lane(last % LANES)) * 0.5;
             let farthest = only(lanes, (*points - center).length_squared()).reduce_max();
-            let place = lane_mask(simd, packet);
-            centers.set(place, center);
-            radii_squared = place.select(splat(simd, farthest), radii_squared);
+            let lane = lane_mask(simd, packet);
+            centers.set(lane, center);
+            radii_squared = lane.select(splat(simd, farthest), radii_squared);
             used |= 1 << packet;
         }
         Self::new(centers, radii_squared.sqrt(), Mask::from_bitmask(simd, used))

@@ -1,7 +1,6 @@
 //! Finds the primitives of a BVH that a beam may touch.
 
 use arrayvec::ArrayVec;
-use fearless_simd::Simd;
 
 use super::beam::Beam;
 use crate::cpu::math::*;
@@ -20,12 +19,13 @@ pub trait BeamVisitor {
 #[simd]
 pub fn traverse_beam<S: Simd>(simd: S, bvh: &GroupBvh, beam: &Beam, visitor: &mut impl BeamVisitor) {
     let Some(mut child) = bvh.root.filter(|_| visitor.horizon() >= 0.0) else { return };
-    let (inverse_axis, mut stack) = (beam.inverse_axis(), ArrayVec::<_, MAX_DEPTH>::new());
+    let inverse_axis = beam.inverse_axis();
+    let mut stack = ArrayVec::<_, MAX_DEPTH>::new();
     loop {
         if child.is_leaf() {
             let (centers, radii) = bvh.leaf_spheres(simd, child);
-            for place in ones(bits(beam.spheres(centers, radii) & used_slots(simd, child))) {
-                visitor.offer((child.primitives().start + place as u32) | bvh.family);
+            for slot in ones(bits(beam.spheres(centers, radii) & used_slots(simd, child))) {
+                visitor.offer((child.primitives().start + slot as u32) | bvh.family);
             }
         } else {
             let node = &bvh.nodes[child.node()];

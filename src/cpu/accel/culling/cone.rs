@@ -1,7 +1,6 @@
 //! Tests whether a primitive can lie between a point and any part of an area light. Most cannot, and need no shadow
 //! rays.
 
-use fearless_simd::Simd;
 use glam::Vec3;
 
 use crate::cpu::accel::intersect::{flat_normal, height_above, solid_distances};

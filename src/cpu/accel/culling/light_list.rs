@@ -1,7 +1,5 @@
 //! Lists the primitives that may lie between a wave's shading points and one light.
 
-use fearless_simd::Simd;
-
 use super::beam::{Beams, PacketBounds};
 use super::beam_traversal::{BeamVisitor, traverse_beam};
 use super::shortlist::{PrimitiveTest, Shortlist};
@@ -30,7 +28,7 @@ impl FlatSides {
         packets: impl Iterator<Item = (&'a Vector<S>, Mask<S>)> + Clone,
     ) -> Self {
         let mut sides = Self::default();
-        for (place, &flat) in world.flats.iter().enumerate() {
+        for (index, &flat) in world.flats.iter().enumerate() {
             let mut low = Mask::splat(simd, false);
             let mut high = Mask::splat(simd, false);
             for (origin, lanes) in packets.clone() {
@@ -38,19 +36,19 @@ impl FlatSides {
                 low |= lanes & height.simd_le(0.0);
                 high |= lanes & height.simd_ge(0.0);
             }
-            sides.above |= u64::from(!low.any_true()) << place;
-            sides.below |= u64::from(!high.any_true()) << place;
+            sides.above |= u64::from(!low.any_true()) << index;
+            sides.below |= u64::from(!high.any_true()) << index;
         }
         sides
     }
 
     pub fn of_light(flats: &[&PackedShape], light: &PackedLight) -> Self {
         let mut sides = Self::default();
-        for (place, shape) in flats.iter().enumerate() {
+        for (index, shape) in flats.iter().enumerate() {
             let height = light.position.dot(flat_normal(shape))
                 - if light.flags & PackedLight::DIRECTIONAL == 0 { shape.size_x } else { 0.0 };
-            sides.above |= u64::from(height > light.radius) << place;
-            sides.below |= u64::from(height < -light.radius) << place;
+            sides.above |= u64::from(height > light.radius) << index;
+            sides.below |= u64::from(height < -light.radius) << index;
         }
         sides
     }

@@ -1,7 +1,6 @@
 //! Lists the primitives in the cone from a point to an area light, so that its shadow rays need no traversal.
 
 use arrayvec::ArrayVec;
-use fearless_simd::Simd;
 
 use super::beam_traversal::{BeamVisitor, traverse_beam};
 use super::cone::Cone;

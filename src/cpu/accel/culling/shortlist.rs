@@ -2,7 +2,6 @@
 //! test almost nothing.
 
 use arrayvec::ArrayVec;
-use fearless_simd::Simd;
 
 use crate::cpu::math::*;
 use crate::cpu::types::{FAMILY, OTHER, Rays, World};
@@ -33,10 +32,10 @@ impl<S: Simd> Shortlist<S> {
     #[inline(always)]
     pub fn add(&mut self, primitive: u32, packets: Mask<S>) {
         if packets.any_true() {
-            let place = self.primitives.len();
+            let index = self.primitives.len();
             self.primitives.push(primitive);
-            let members = &mut self.members[place / WORD];
-            *members = packets.select(*members | 1 << (place % WORD), *members);
+            let members = &mut self.members[index / WORD];
+            *members = packets.select(*members | 1 << (index % WORD), *members);
             self.packets |= packets;
         }
     }

@@ -1,7 +1,6 @@
 //! Lists the nearest primitives behind a block of pixels. Most camera rays end on one of them, and need no traversal.
 
 use arrayvec::ArrayVec;
-use fearless_simd::Simd;
 
 use super::beam::{Beam, Beams};
 use super::beam_traversal::{BeamVisitor, traverse_beam};

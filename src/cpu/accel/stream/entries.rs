@@ -3,7 +3,7 @@
 //! Here the lanes are the node's sixteen children, not rays, so no lane idles however incoherent the rays are.
 
 use arrayvec::ArrayVec;
-use fearless_simd::{Simd, u8x32};
+use fearless_simd::u8x32;
 
 use super::slabs::Slabs;
 use crate::cpu::accel::culling::beam_traversal::Order;
@@ -46,8 +46,8 @@ impl RayList {
     pub fn keep_reaching(&mut self, near: f32, slabs: &Slabs) {
         let numbers = &mut self.numbers[..self.length];
         let mut kept = 0;
-        for place in 0..numbers.len() {
-            let ray = numbers[place];
+        for index in 0..numbers.len() {
+            let ray = numbers[index];
             numbers[kept] = ray;
             kept += usize::from(slabs.limit(ray).to_bits().cast_signed() >= near.to_bits().cast_signed());
         }

@@ -3,8 +3,6 @@
 //! Low in a large BVH few rays share a node, and a step for so few would mostly wait for cache misses and mispredicted
 //! branches. So those rays go on as pairs of a ray and a child, which are queued and tested in batches.
 
-use fearless_simd::Simd;
-
 use super::entries::{CHUNK, Entries, RayList};
 use super::slabs::Slabs;
 use crate::cpu::accel::triangle::{Candidate, CandidateHits, Shears, into_mesh};
@@ -47,9 +45,9 @@ impl Pairs {
     #[inline(always)]
     fn add_rays(&mut self, child: Bvh16Link, rays: &RayList) {
         self.reserve(RAYS);
-        for (chunk, place) in rays.chunks().iter().zip((self.length..).step_by(CHUNK)) {
-            self.rays[place..][..CHUNK].copy_from_slice(chunk);
-            self.children[place..][..CHUNK].fill(child);
+        for (chunk, index) in rays.chunks().iter().zip((self.length..).step_by(CHUNK)) {
+            self.rays[index..][..CHUNK].copy_from_slice(chunk);
+            self.children[index..][..CHUNK].fill(child);
         }
         self.length += rays.as_slice().len();
     }
@@ -219,9 +217,9 @@ fn visit_pairs<S: Simd>(simd: S, traversal: &mut MeshTraversal<impl TriangleQuer
 fn visit_leaves<S: Simd>(simd: S, traversal: &mut MeshTraversal<impl TriangleQuery<S> + ?Sized>) {
     let mut candidates = [Candidate { block: 0, slot: 0, ray: 0 }; 2 * LANES];
     let mut count = 0;
-    for place in 0..std::mem::take(&mut traversal.scratch.at_leaves.length) {
-        let leaf = traversal.scratch.at_leaves.children[place].primitives();
-        let ray = traversal.scratch.at_leaves.rays[place];
+    for index in 0..std::mem::take(&mut traversal.scratch.at_leaves.length) {
+        let leaf = traversal.scratch.at_leaves.children[index].primitives();
+        let ray = traversal.scratch.at_leaves.rays[index];
         let mut slots = traversal.scratch.shears.touched(simd, &traversal.blocks[leaf.start as usize], ray)
             & ((1 << leaf.len()) - 1);
         // Whether there is a candidate is unpredictable, so one is always written. A second is rare.

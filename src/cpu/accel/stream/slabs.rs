@@ -1,6 +1,5 @@
 //! The slab test for rays and boxes (Kay and Kajiya 1986), with its terms precomputed for every ray of a wave.
 
-use fearless_simd::Simd;
 use glam::Vec3;
 
 use crate::cpu::math::*;

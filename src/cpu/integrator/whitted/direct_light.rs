@@ -1,7 +1,5 @@
 //! Direct light: the sum over the point, spot and directional lights.
 
-use fearless_simd::Simd;
-
 use super::tracer::Tracer;
 use super::visibility::{LightSample, visibility};
 use crate::cpu::accel::culling::light_list::{LightList, OriginBounds};

@@ -2,8 +2,6 @@
 
 use std::f32::consts::PI;
 
-use fearless_simd::Simd;
-
 use super::tracer::Tracer;
 use crate::cpu::accel::transmittance::{ShadowPacket, trace_transmittance};
 use crate::cpu::math::*;

@@ -2,7 +2,6 @@
 
 use std::hint::black_box;
 
-use fearless_simd::Simd;
 use glam::Vec3;
 
 use super::trace::{camera_branch, trace};

@@ -2,7 +2,6 @@
 
 use std::f32::consts::LOG2_E;
 
-use fearless_simd::Simd;
 use glam::Vec3;
 
 use super::direct_light::{LightReceiver, ShadingPoint, direct_light};

@@ -1,7 +1,5 @@
 //! Shades hits on Blinn-Phong materials.
 
-use fearless_simd::Simd;
-
 use super::direct_light::{LightReceiver, ShadingPoint, direct_light};
 use super::environment_light::{EnvironmentQuery, environment_light};
 use super::trace::Spawner;

@@ -1,8 +1,6 @@
 //! Shades the hits of a wave, on either kind of material. Scenes without meshes or PBR materials take a shorter way, in
 //! `trace`.
 
-use fearless_simd::Simd;
-
 use super::pbr::{PbrHit, shade_pbr};
 use super::phong::PhongHits;
 use super::trace::{Children, Spawner};

@@ -1,6 +1,5 @@
 //! Follows the tree of reflected and refracted rays, depth first, and sums their radiance.
 
-use fearless_simd::Simd;
 use glam::Vec3;
 
 use super::inspect::Outcome;

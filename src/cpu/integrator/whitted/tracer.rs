@@ -3,8 +3,6 @@
 use std::any::Any;
 use std::cell::Cell;
 
-use fearless_simd::Simd;
-
 use super::inspect::Recorder;
 use super::wave::Wave;
 use crate::cpu::accel::scratch::Scratch;

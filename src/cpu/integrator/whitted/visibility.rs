@@ -1,7 +1,5 @@
 //! Shadow rays: how much of a light each shading point sees.
 
-use fearless_simd::Simd;
-
 use super::direct_light::ShadingPoint;
 use super::tracer::Tracer;
 use crate::cpu::accel::culling::cone::Cone;

@@ -1,7 +1,6 @@
 //! A wave is up to sixteen packets that pass through each stage together, so that they share its culling and traversal.
 
 use arrayvec::ArrayVec;
-use fearless_simd::Simd;
 use glam::Vec3;
 
 use crate::cpu::counts::RayKind;

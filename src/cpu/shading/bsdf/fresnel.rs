@@ -1,7 +1,5 @@
 //! Fresnel reflectance, exact and approximate.
 
-use fearless_simd::Simd;
-
 use crate::cpu::math::*;
 
 pub struct Fresnel<S: Simd> {

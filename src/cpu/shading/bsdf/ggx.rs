@@ -2,8 +2,6 @@
 
 use std::f32::consts::FRAC_1_PI;
 
-use fearless_simd::Simd;
-
 use crate::cpu::math::*;
 use crate::cpu::sampling::cos_sin;
 

@@ -10,8 +10,6 @@ pub mod phong;
 #[cfg(test)]
 mod tests;
 
-use fearless_simd::Simd;
-
 use super::bsdf::fresnel::Fresnel;
 use super::surface::Surface;
 use crate::cpu::math::*;

@@ -3,8 +3,6 @@
 
 use std::f32::consts::PI;
 
-use fearless_simd::Simd;
-
 use super::fresnel::{fresnel, schlick};
 use super::ggx::Ggx;
 use super::{Bsdf, BsdfSample, Incident, LobeSample, Transmission};

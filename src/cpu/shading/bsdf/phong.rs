@@ -1,8 +1,6 @@
 //! The classic ray tracer's BSDF: Lambert's term and an unnormalised highlight (Blinn 1977), with a perfect mirror and
 //! smooth glass (Whitted 1980).
 
-use fearless_simd::Simd;
-
 use super::fresnel::fresnel;
 use super::{Bsdf, BsdfSample, Incident, LobeSample, Transmission};
 use crate::cpu::math::*;
