@@ -132,13 +132,15 @@ fn shadow_rays_that_culling_settles_are_not_counted_as_traced() {
         let light = format!("lights = [{{ position = [0, 9, 0], radius = {radius} }}]");
         let text = format!("planes = [{{ material = 'matte' }}]\n{light}\nrender.shadow_samples = 4\n{more}");
         let packed = pack(&stage([20, 10], [0.0, 2.0, 0.1], DVec3::ZERO, &text));
-        let (carry_on, drop_band) = (&mut |_| ControlFlow::Continue(()), &mut |_: Band<'_>| Ok(()));
+        let carry_on = &mut |_| ControlFlow::Continue(());
+        let drop_band = &mut |_: Band<'_>| Ok(());
         let stats = with_renderer(Backend::Cpu, |renderer| renderer.stream(&packed, 0..1, carry_on, drop_band));
         let rays = stats.unwrap().rays.unwrap();
         (rays.shadow, rays.shadow_traced)
     };
-    assert_eq!(count(0.0, ""), (200, 0));
-    assert_eq!(count(1.0, ""), (800, 0));
+    let buried = "spheres = [{ center = [0, -9, 0], radius = 1 }]";
+    assert_eq!(count(0.0, buried), (200, 0));
+    assert_eq!(count(1.0, buried), (800, 0));
 
     // The whole floor is in the umbra of the large sphere, and in the penumbra of the small one.
     let large = "spheres = [{ center = [0, 6, 0], radius = 2.5 }]";
