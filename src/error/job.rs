@@ -48,10 +48,10 @@ pub enum JobError {
         /// The file that the fit depends on.
         trajectory: PathBuf,
     },
-    /// An existing frame was drawn from other positions than the data holds now.
+    /// An existing frame was drawn from other particles than the data holds now.
     #[error(
-        "{} was drawn from other particle positions than that frame has now, so new frames would not belong with it. \
-         Delete the frames, or choose another name for the new ones",
+        "{} was drawn from other particle positions, types or values than that frame has now, so new frames would not \
+         belong with it. Delete the frames, or choose another name for the new ones",
         picture.display()
     )]
     DataChanged {

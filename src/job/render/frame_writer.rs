@@ -23,7 +23,7 @@ use crate::scene::{RenderSettings, Scene};
 /// What the reading thread hands over.
 pub(super) struct LoadedFrame {
     pub frame: SequenceFrame,
-    /// Of the particles' positions, if the picture is to carry it.
+    /// Of the frame's particles, if the picture is to carry it.
     pub checksum: Option<String>,
 }
 

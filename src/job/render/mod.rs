@@ -87,7 +87,7 @@ pub struct RenderJob {
     pub layers: bool,
     /// Each is written as `STEM.depth.EXT` and so on. Beside a JPEG they are PNG.
     pub aovs: Vec<Aov>,
-    /// Whether a PNG carries its scene's settings and a checksum of its particles' positions, as it does by default.
+    /// Whether a PNG carries its scene's settings and a checksum of its particles, as it does by default.
     pub metadata: bool,
     /// The frames of the scene's trajectories to render. With no trajectory, it picks among those of the turntable.
     pub frames: Option<FrameRange>,
@@ -95,7 +95,7 @@ pub struct RenderJob {
     pub turntable: Option<NonZeroU32>,
     /// Whether to leave out each frame whose files exist.
     ///
-    /// The job then fails if the first or the last of those shows another fit or other positions than it would now. That
+    /// The job then fails if the first or the last of those shows another fit or other particles than it would now. That
     /// is read from a PNG's metadata. Other pictures are judged by their age, if the fit depends on a whole file.
     pub skip_existing: bool,
     /// A video's frames a second; 30 by default.
@@ -265,7 +265,7 @@ impl RenderJob {
     fn with_checksum(&self, frame: SequenceFrame, assets: &Assets) -> LoadedFrame {
         // A name that tells no format is a device's, which gets PNG.
         let is_png = !self.is_video() && matches!(ImageFormat::of_path(&self.output), Some(ImageFormat::Png) | None);
-        let checksum = if self.metadata && is_png { resume::position_checksum(assets) } else { None };
+        let checksum = if self.metadata && is_png { resume::data_checksum(assets) } else { None };
         LoadedFrame { frame, checksum }
     }
 

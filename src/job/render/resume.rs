@@ -2,29 +2,53 @@
 
 use std::path::Path;
 
+use flate2::Crc;
 use indexmap::IndexSet;
 
 use super::names::OutputNames;
-use crate::assets::Assets;
+use crate::assets::{Assets, ParticleModel};
+use crate::data::particles::{ColumnValues, Labels};
 use crate::error::{Error, JobError};
 use crate::io::SharedStorage;
 use crate::job::sequence::Sequence;
 use crate::scene::{ModelSource, Scene, png_text};
 
-/// The name of the PNG text chunk that holds a [`position_checksum`].
-pub(super) const CHECKSUM_KEYWORD: &str = "raylume:positions";
+/// The name of the PNG text chunk that holds a [`data_checksum`].
+pub(super) const CHECKSUM_KEYWORD: &str = "raylume:data";
 /// Two machines may fit the same frames differently by this share, which no picture shows.
 const TOLERANCE: f64 = 1e-5;
 
-/// The CRC-32 of the positions of all the particles that are loaded, if there is a model of particles.
+/// The CRC-32 of the particles that are loaded, if there is a model of particles.
 ///
 /// It tells a frame from that of another run, and is the same however the data was stored.
-pub(super) fn position_checksum(assets: &Assets) -> Option<String> {
+pub(super) fn data_checksum(assets: &Assets) -> Option<String> {
     let mut models = assets.models.iter().filter_map(|model| model.particles()).peekable();
     models.peek()?;
-    let mut crc = flate2::Crc::new();
-    models.for_each(|model| crc.update(bytemuck::cast_slice(model.styled.particles().positions())));
+    let mut crc = Crc::new();
+    models.for_each(|model| add_particles(&mut crc, model));
     Some(format!("{:08x}", crc.sum()))
+}
+
+/// Adds the positions, types and colours, and the columns that the model's keys name. Others may or may not be loaded.
+fn add_particles(crc: &mut Crc, model: &ParticleModel) {
+    let particles = model.styled.particles();
+    crc.update(bytemuck::cast_slice(particles.positions()));
+    add_labels(crc, &model.styled.frame.types);
+    crc.update(particles.colors.as_deref().unwrap_or_default().as_flattened());
+    let options = &model.styled.options;
+    let filtered = options.filters.iter().map(|filter| &filter.column);
+    let names = options.color_by.iter().chain(&options.radius_by).chain(filtered);
+    for column in names.filter_map(|name| particles.column(name)) {
+        match &column.values {
+            ColumnValues::Numbers(numbers) => crc.update(bytemuck::cast_slice(numbers)),
+            ColumnValues::Labels(labels) => add_labels(crc, labels),
+        }
+    }
+}
+
+fn add_labels(crc: &mut Crc, labels: &Labels) {
+    crc.update(labels.names.join("\n").as_bytes());
+    crc.update(bytemuck::cast_slice(&labels.codes));
 }
 
 /// Fails if the first or the last frame that exists has another fit, or other data, than it would have now.
@@ -40,7 +64,7 @@ pub(super) fn require_same_run(sequence: &mut Sequence, names: &OutputNames<'_>,
         // Other formats carry no checksum, and nor does a PNG without metadata.
         if let Ok(Some(earlier)) = png_text(&SharedStorage::DISK, &picture, CHECKSUM_KEYWORD) {
             sequence.load(number)?;
-            if position_checksum(sequence.assets()) != Some(earlier) {
+            if data_checksum(sequence.assets()) != Some(earlier) {
                 return Err(JobError::DataChanged { picture }.into());
             }
         }

@@ -123,22 +123,26 @@ fn resuming_a_grown_trajectory_stops_unless_the_fit_is_kept() {
 fn resuming_stops_when_the_frames_are_of_another_run_with_the_same_fit() {
     let desk = Desk::new();
     // The outer atoms decide the fit, and only the middle one differs between the runs.
-    let run = |middles: &[u32]| {
-        String::from_iter(middles.iter().map(|x| format!("4\n\nAr 0 0 0\nAr {x} 20 0\nAr 40 40 0\nAr 0 40 0\n")))
+    let outer = "4\nProperties=species:S:1:pos:R:3:heat:R:1\nAr 0 0 0 0\nNe 40 40 0 9\nAr 0 40 0 0\n";
+    let put_run = |middles: &[&str]| {
+        desk.put("run.xyz", &String::from_iter(middles.iter().map(|middle| format!("{outer}{middle}\n"))));
     };
-    desk.put("run.xyz", &run(&[10, 11, 12]));
-    desk.run("init fixed.toml --from run.xyz");
-    for (input, name) in [("run.xyz", "fitted"), ("fixed.toml", "fixed")] {
+    let same = "Ar 10 20 0 5";
+    put_run(&[same; 3]);
+    desk.run("init fixed.toml --from run.xyz --set models.0.color_by=heat");
+    for (input, name) in [("run.xyz --set models.0.color_by=heat", "fitted"), ("fixed.toml", "fixed")] {
         let resume = format!("render {input} {QUICK} --frames all --skip-existing -o {name}-#.png");
-        desk.put("run.xyz", &run(&[10, 11, 12]));
+        put_run(&[same; 3]);
         desk.run(&resume);
-        for (middles, frame) in [([15, 11, 12, 13], 0), ([10, 11, 15, 13], 2)] {
-            desk.put("run.xyz", &run(&middles));
-            let message = format!("--skip-existing: {name}-{frame}.png was drawn from other particle positions");
+        for (frame, other) in [(0, "Ar 11 20 0 5"), (2, "Ne 10 20 0 5"), (2, "Ar 10 20 0 6")] {
+            let mut middles = [same; 4];
+            middles[frame] = other;
+            put_run(&middles);
+            let message = format!("--skip-existing: {name}-{frame}.png was drawn from other particle");
             assert_one_error(&desk.attempt(&resume), &[&message]);
             assert!(!desk.path(&format!("{name}-3.png")).exists());
         }
-        desk.put("run.xyz", &run(&[10, 11, 12, 13]));
+        put_run(&[same; 4]);
         assert_eq!(desk.json(&format!("{resume} --stats -"))["frames"], json!({ "rendered": 1, "skipped": 3 }));
     }
     desk.run(&format!("render run.xyz {QUICK} --no-metadata -o bare.png"));
