@@ -18,6 +18,7 @@ use frame_writer::{FrameWriter, LoadedFrame};
 use monitor::Reporter;
 pub use monitor::{FrameCounts, JobStats, Monitor, StageSeconds};
 use names::OutputNames;
+#[cfg(feature = "cli")]
 pub(crate) use names::refuse_to_replace;
 
 use super::sequence::{Motion, Sequence, SequenceFrame};
