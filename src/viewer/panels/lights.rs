@@ -72,22 +72,22 @@ fn tabs(ui: &mut Ui, editor: &mut Editor, commands: &mut Vec<UiCommand>) {
 }
 
 fn light_buttons(ui: &mut Ui, editor: &mut Editor, commands: &mut Vec<UiCommand>) {
-    enum Request {
+    enum LightButton {
         Solo,
         Mute,
         Run(Action),
     }
     let index = editor.light;
     let buttons = [
-        Choice::new(Request::Solo, "Solo").lit(editor.solo_mute.solo == Some(index)),
-        Choice::new(Request::Mute, "Mute").lit(editor.solo_mute.muted.contains(&index)),
-        Choice::new(Request::Run(command::DUPLICATE), "Duplicate"),
-        Choice::new(Request::Run(command::DELETE), "Remove"),
+        Choice::new(LightButton::Solo, "Solo").lit(editor.solo_mute.solo == Some(index)),
+        Choice::new(LightButton::Mute, "Mute").lit(editor.solo_mute.muted.contains(&index)),
+        Choice::new(LightButton::Run(command::DUPLICATE), "Duplicate"),
+        Choice::new(LightButton::Run(command::DELETE), "Remove"),
     ];
     match widgets::buttons(ui, buttons) {
-        Some(Request::Solo) => editor.solo_mute.toggle_solo(index),
-        Some(Request::Mute) => editor.solo_mute.toggle_mute(index),
-        Some(Request::Run(action)) => {
+        Some(LightButton::Solo) => editor.solo_mute.toggle_solo(index),
+        Some(LightButton::Mute) => editor.solo_mute.toggle_mute(index),
+        Some(LightButton::Run(action)) => {
             editor.selection = Some(Selection::Light(index));
             commands.push(action.command);
         }

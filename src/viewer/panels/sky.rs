@@ -31,20 +31,20 @@ pub fn show(ui: &mut Ui, sky: &mut Sky, commands: &mut Vec<UiCommand>) {
 }
 
 fn map(ui: &mut Ui, sky: &mut Sky, commands: &mut Vec<UiCommand>) {
-    enum Request {
+    enum MapButton {
         Use(Option<SkySource>),
         Browse,
     }
     let is_studio = sky.map == Some(SkySource::Studio);
     let choices = [
-        Choice::new(Request::Use(None), "None").lit(sky.map.is_none()),
-        Choice::new(Request::Use(Some(SkySource::Studio)), "Studio").lit(is_studio),
-        Choice::new(Request::Browse, "File…").lit(sky.map.is_some() && !is_studio),
+        Choice::new(MapButton::Use(None), "None").lit(sky.map.is_none()),
+        Choice::new(MapButton::Use(Some(SkySource::Studio)), "Studio").lit(is_studio),
+        Choice::new(MapButton::Browse, "File…").lit(sky.map.is_some() && !is_studio),
     ];
     let key = SKY.key("map", "An environment map in place of the gradient: a studio, or an HDR or EXR panorama");
     match widgets::row(ui, &key, |ui| widgets::buttons(ui, choices)) {
-        Some(Request::Use(map)) => set_map(sky, map),
-        Some(Request::Browse) => commands.push(UiCommand::File(FileCommand::SkyMap)),
+        Some(MapButton::Use(map)) => set_map(sky, map),
+        Some(MapButton::Browse) => commands.push(UiCommand::File(FileCommand::SkyMap)),
         None => {}
     }
 }
