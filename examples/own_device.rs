@@ -2,12 +2,12 @@
 //! `cargo run --release --example own_device OUT.png`.
 
 use std::error::Error;
-use std::ops::ControlFlow;
+use std::time::Duration;
 
 use raylume::output::Developer;
-use raylume::render::BackendChoice;
+use raylume::render::{BackendChoice, Output, SessionOptions, Status};
 use raylume::scene::{Opened, Preset, Source};
-use raylume::{PackedScene, Renderer, RendererOptions, wgpu};
+use raylume::{PackedScene, Renderer, RendererOptions, Session, wgpu};
 
 /// A row is a multiple of 256 bytes, as reading a texture back needs.
 const SIZE: wgpu::Extent3d = wgpu::Extent3d { width: 320, height: 180, depth_or_array_layers: 1 };
@@ -26,29 +26,35 @@ fn main() -> Result<(), Box<dyn Error>> {
         sample_count: 1,
         dimension: wgpu::TextureDimension::D2,
         format: wgpu::TextureFormat::Rgba8UnormSrgb,
-        usage: wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST | wgpu::TextureUsages::COPY_SRC,
+        usage: wgpu::TextureUsages::TEXTURE_BINDING
+            | wgpu::TextureUsages::RENDER_ATTACHMENT
+            | wgpu::TextureUsages::COPY_SRC,
         view_formats: &[],
     });
 
     let Opened { mut scene, assets, .. } = Source::Preset(Preset::default()).open(&[])?;
-    (scene.render.width, scene.render.height, scene.render.samples) = (SIZE.width, SIZE.height, 4);
-    let (packed, developer) = (PackedScene::new(&scene, &assets)?, Developer::new(&scene));
+    scene.render.width = SIZE.width;
+    scene.render.height = SIZE.height;
+    scene.render.samples = 4;
+    let packed = PackedScene::new(&scene, &assets)?;
     let options = RendererOptions { backend: BackendChoice::Gpu, ..RendererOptions::default() };
-    let mut renderer = Renderer::with_device(device.clone(), queue.clone(), &options)?;
+    let renderer = Renderer::with_device(device.clone(), queue.clone(), &options)?;
 
-    // Each band of linear pixels is developed to sRGB, and goes to its rows of the texture.
-    renderer.stream(&packed, 0..packed.samples(), &mut |_| ControlFlow::Continue(()), &mut |band| {
-        let mut developed = vec![[0; 4]; band.pixels.len()];
-        developer.develop(band.pixels, &mut developed);
-        let origin = wgpu::Origin3d { y: band.top, ..wgpu::Origin3d::ZERO };
-        let rows = wgpu::Extent3d { height: band.pixels.len() as u32 / band.width, ..SIZE };
-        let place = wgpu::TexelCopyTextureInfo { origin, ..texture.as_image_copy() };
-        queue.write_texture(place, developed.as_flattened(), LAYOUT, rows);
-        Ok(())
-    })?;
+    // The samples are traced, averaged and tone mapped on the device, and no pixel leaves it.
+    let output = Output::Texture { texture: texture.clone(), developer: Developer::new(&scene) };
+    let mut session = Session::new(renderer, &packed, SessionOptions { output, ..SessionOptions::default() })?;
 
-    // An application would now draw with the texture. This one only shows what it holds.
-    let (path, pixels) = (std::env::args_os().nth(1).unwrap_or("texture.png".into()), read(&device, &queue, &texture)?);
+    // An application steps once a frame and draws with the texture. When its camera moves, it calls `restart`.
+    while !session.is_finished() {
+        if session.step(Duration::from_millis(4))? == Status::Updated {
+            eprintln!("{} of {} samples, on {}", session.samples_done(), packed.samples(), session.device());
+        }
+        std::thread::sleep(Duration::from_millis(8));
+    }
+
+    // This one only shows what the texture holds.
+    let path = std::env::args_os().nth(1).unwrap_or("texture.png".into());
+    let pixels = read(&device, &queue, &texture)?;
     Ok(image::save_buffer(path, &pixels, SIZE.width, SIZE.height, image::ColorType::Rgba8)?)
 }
 

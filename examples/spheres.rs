@@ -6,8 +6,10 @@ use raylume::{Camera, Color, Light, Material, Renderer, RendererOptions, Scene, 
 
 fn main() -> Result<(), raylume::Error> {
     let mut scene = Scene { camera: Camera::looking_at([0.0, 3.0, 6.5], [0.0, 0.5, 0.0]), ..Scene::default() };
-    (scene.render.width, scene.render.height) = (640, 360);
-    (scene.sky.top, scene.sky.bottom) = (Color::new(0.3, 0.5, 0.9), Color::WHITE);
+    scene.render.width = 640;
+    scene.render.height = 360;
+    scene.sky.top = Color::new(0.3, 0.5, 0.9);
+    scene.sky.bottom = Color::WHITE;
     scene.lights.add(Light::point([-4.0, 7.0, 4.0], Color::WHITE, 1.1)?)?;
     scene.add(Shape::plane([0.0, 0.0, 0.0], [0.0, 1.0, 0.0]), Material::matte(Color::new(0.8, 0.8, 0.8)));
     scene.add(Shape::sphere([0.0, 1.0, 0.0], 1.0), Material::chrome());

@@ -30,7 +30,7 @@
 //! | describe | [`Scene`] | camera, lights, materials, shapes and the names of data files; made in code, or [opened](scene::Source::open) |
 //! | load | [`Assets`] | the data files, read |
 //! | pack | [`PackedScene`] | flat arrays and trees; it also [casts](PackedScene::cast) single rays |
-//! | render | [`Renderer`] | a back end, on its own device or [on yours](Renderer::with_device) |
+//! | render | [`Renderer`] | a back end, on its own device or [on yours](Renderer::with_device); a [`Session`] drives it without blocking |
 //! | write | [`Film`], [`output::ImageFile`] | linear pixels, whole or streamed to a file |
 //!
 //! ```

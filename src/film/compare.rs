@@ -26,7 +26,9 @@ impl Difference {
         if first.len() != second.len() {
             return Self { close_share: 0.0, mean: 255.0, largest: 255 };
         }
-        let (mut far, mut sum, mut largest) = (0u64, 0u64, 0);
+        let mut far = 0u64;
+        let mut sum = 0u64;
+        let mut largest = 0;
         for (first, second) in first.as_chunks::<4>().0.iter().zip(second.as_chunks::<4>().0) {
             let [r, g, b, a] = std::array::from_fn(|channel| first[channel].abs_diff(second[channel]));
             let worst = r.max(g).max(b).max(a);
@@ -46,7 +48,8 @@ impl Difference {
 
 impl fmt::Display for Difference {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (close, percent) = (Self::CLOSE, self.close_share * 100.0);
+        let close = Self::CLOSE;
+        let percent = self.close_share * 100.0;
         write!(
             out,
             "{percent:.3}% of pixels within {close}/255, mean {:.4}/255, largest {}/255",

@@ -1,4 +1,6 @@
-//! From linear, premultiplied pixels to what a display shows: exposure, tone map, background and the sRGB curve.
+//! The display transform: exposure, tone map, background and the sRGB curve.
+//!
+//! Its twin is `shaders/display/develop.wgsl`; change both together.
 
 use std::sync::LazyLock;
 
@@ -14,10 +16,10 @@ const BATCH: usize = 1 << 13;
 /// Turns a film's pixels into 8-bit sRGB with straight alpha, as a scene asks.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Developer {
-    gain: f32,
-    tonemap: Tonemap,
+    pub(crate) gain: f32,
+    pub(crate) tonemap: Tonemap,
     /// None keeps the alpha.
-    background: Option<Vec3A>,
+    pub(crate) background: Option<Vec3A>,
 }
 
 impl Developer {
@@ -85,7 +87,7 @@ impl Developer {
     }
 }
 
-/// Khronos PBR Neutral: mid tones keep their colour, and only highlights are compressed and paled.
+/// Khronos PBR Neutral: mid tones keep their colour, and only highlights are compressed and desaturated.
 #[inline(always)]
 fn neutral(color: Vec3A) -> Vec3A {
     const FRESNEL: f32 = 0.04;

@@ -28,7 +28,7 @@ pub struct Band<'a> {
 
 /// A rectangle of a picture.
 #[derive(Debug)]
-pub(crate) struct Patch {
+pub(crate) struct FilmPatch {
     pub left: u32,
     pub top: u32,
     pub width: u32,

@@ -9,5 +9,5 @@ pub(crate) use aov::AovSample;
 pub use aov::{Aov, AovBuffers};
 pub use compare::Difference;
 pub use develop::Developer;
-pub(crate) use frame_buffer::Patch;
+pub(crate) use frame_buffer::FilmPatch;
 pub use frame_buffer::{Band, Film, Sink};

@@ -3,6 +3,7 @@
 mod bindings;
 mod buffers;
 mod device;
+mod display;
 mod pipelines;
 mod submission;
 
@@ -19,6 +20,7 @@ pub use device::adapters::{Adapter, DeviceChoice, adapters};
 pub(crate) use device::context::Context;
 use device::context::Submission;
 use device::tuning::Tuning;
+pub(crate) use display::{DeviceFilm, Display};
 use pipelines::cache::DiskCache;
 use pipelines::variant::Variant;
 use submission::band;
@@ -28,6 +30,8 @@ use submission::ledger::Ledger;
 use submission::pace::Paces;
 use submission::passes::Passes;
 pub(crate) use submission::sweep::{Sweep, SweepOptions};
+#[cfg(feature = "viewer")]
+pub(crate) use {device::adapters::best_for_surface, display::full_screen_pipeline};
 
 /// A device with the pipelines and buffers that are kept from frame to frame.
 #[derive(Debug)]

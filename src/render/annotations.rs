@@ -4,7 +4,7 @@ use glam::{DMat3, Vec4};
 
 use crate::annotate::FilmRows;
 use crate::error::Error;
-use crate::film::{Band, Patch, Sink};
+use crate::film::{Band, FilmPatch, Sink};
 use crate::pack::PackedScene;
 
 impl PackedScene {
@@ -43,7 +43,7 @@ impl PackedScene {
 /// Most of the picture has none, so only a rectangle of each strip of rows is kept.
 #[derive(Debug, Default)]
 pub(super) struct AnnotationLayer {
-    pub patches: Vec<Patch>,
+    pub patches: Vec<FilmPatch>,
     rows_drawn: u32,
     strip: Vec<[f32; 4]>,
 }
@@ -68,7 +68,7 @@ impl AnnotationLayer {
         let Some(left) = rows().filter_map(|row| row.iter().position(is_drawn)).min() else { return };
         let right = rows().filter_map(|row| row[left..].iter().rposition(is_drawn)).max().unwrap_or(0) + left;
         let pixels = rows().flat_map(|row| &row[left..=right]).copied().collect();
-        self.patches.push(Patch { left: left as u32, top, width: (right - left + 1) as u32, pixels });
+        self.patches.push(FilmPatch { left: left as u32, top, width: (right - left + 1) as u32, pixels });
     }
 
     /// Composites the layer over whole rows of `width` pixels, from row `top` down.

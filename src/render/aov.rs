@@ -96,14 +96,17 @@ pub(super) fn cast_rows(scene: &PackedScene, rows: Range<u32>, buffers: &mut Aov
     };
     let cast_row = |y: u32| -> Vec<_> {
         let rays = (0..scene.size()[0]).map(|x| view.ray(f64::from(x) + 0.5, f64::from(y) + 0.5)).collect();
-        first_shown(scene, rays, MOST_CATCHERS).into_iter().map(|hit| hit.map_or(AovSample::MISS, sample)).collect()
+        closest_visible_hits(scene, rays, MOST_CATCHERS)
+            .into_iter()
+            .map(|hit| hit.map_or(AovSample::MISS, sample))
+            .collect()
     };
     let rows: Vec<_> = rows.into_par_iter().map(cast_row).collect();
     rows.iter().for_each(|row| buffers.extend(row));
 }
 
-/// The first surface along each ray that is no shadow catcher, since those are not seen.
-fn first_shown(scene: &PackedScene, rays: Vec<Ray>, catchers_left: usize) -> Vec<Option<RayHit>> {
+/// The closest hit of each ray, passing through shadow catchers, which are invisible.
+fn closest_visible_hits(scene: &PackedScene, rays: Vec<Ray>, catchers_left: usize) -> Vec<Option<RayHit>> {
     let material_table = &scene.material_table;
     let is_catcher = |hit: &RayHit| {
         let Part::Object(index) = hit.part else { return false };
@@ -117,7 +120,10 @@ fn first_shown(scene: &PackedScene, rays: Vec<Ray>, catchers_left: usize) -> Vec
     });
     let (slots, onward): (Vec<_>, Vec<_>) = onward.unzip();
     if catchers_left > 0 && !onward.is_empty() {
-        slots.into_iter().zip(first_shown(scene, onward, catchers_left - 1)).for_each(|(slot, hit)| *slot = hit);
+        slots
+            .into_iter()
+            .zip(closest_visible_hits(scene, onward, catchers_left - 1))
+            .for_each(|(slot, hit)| *slot = hit);
     }
     hits
 }

@@ -23,21 +23,21 @@ pub enum Readiness {
 pub struct GpuLoader {
     /// `None` until it is first needed, and while a task has it.
     gpu: Option<Result<Box<Gpu>, GpuError>>,
-    task: Option<Task>,
+    task: Option<LoadTask>,
     /// These two stay known while a task has the GPU.
     name: String,
     compile_time: Duration,
 }
 
 #[derive(Debug)]
-struct Task {
-    thread: JoinHandle<Option<TaskResult>>,
+struct LoadTask {
+    thread: JoinHandle<Option<LoadResult>>,
     readiness: Readiness,
     /// A failure for an earlier scene says nothing of the current one.
     is_for_current_scene: bool,
 }
 
-struct TaskResult {
+struct LoadResult {
     gpu: Result<Box<Gpu>, GpuError>,
     /// Why the GPU, though open, cannot take the scene.
     failure: Option<GpuError>,
@@ -112,25 +112,25 @@ impl GpuLoader {
         }
         self.finish_task()?;
         if self.gpu.is_none() {
-            return self.start(Readiness::Compiling, || TaskResult { gpu: open_hardware(), failure: None });
+            return self.start(Readiness::Compiling, || LoadResult { gpu: open_hardware(), failure: None });
         }
         let Some(missing) = self.get()?.missing(scene)? else { return Ok(Readiness::Ready) };
         let mut gpu = self.gpu.take().unwrap_or(Err(GpuError::NoAdapter))?;
         let scene = scene.clone();
         let readiness = if missing == Missing::Buffers { Readiness::Uploading } else { Readiness::Compiling };
-        self.start(readiness, move || TaskResult { failure: gpu.supply(missing, &scene).err(), gpu: Ok(gpu) })
+        self.start(readiness, move || LoadResult { failure: gpu.supply(missing, &scene).err(), gpu: Ok(gpu) })
     }
 
     /// Where no thread can be started, the job runs on this one.
     fn start<F>(&mut self, readiness: Readiness, job: F) -> Result<Readiness, GpuError>
     where
-        F: FnOnce() -> TaskResult + Send + 'static,
+        F: FnOnce() -> LoadResult + Send + 'static,
     {
         let (sender, receiver) = mpsc::channel::<F>();
         match thread::Builder::new().spawn(move || receiver.recv().ok().map(|job| job())) {
             Ok(thread) => {
                 let _ = sender.send(job);
-                self.task = Some(Task { thread, readiness, is_for_current_scene: true });
+                self.task = Some(LoadTask { thread, readiness, is_for_current_scene: true });
             }
             Err(_) => self.take_result(job())?,
         }
@@ -145,7 +145,7 @@ impl GpuLoader {
         if task.is_for_current_scene { taken } else { Ok(()) }
     }
 
-    fn take_result(&mut self, result: TaskResult) -> Result<(), GpuError> {
+    fn take_result(&mut self, result: LoadResult) -> Result<(), GpuError> {
         self.store(result.gpu);
         result.failure.map_or(Ok(()), Err)
     }

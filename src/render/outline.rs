@@ -1,4 +1,4 @@
-//! Lines where a model stands clear of what is behind it, found from depth.
+//! Outlines: lines along the discontinuities in depth between a model and what is behind it.
 
 use std::ops::Range;
 
@@ -8,26 +8,27 @@ use rayon::prelude::*;
 use crate::annotate::{FilmRows, Silhouettes};
 use crate::pack::{PackedScene, Part, Ray, View};
 
-/// Depths along each side of a pixel.
-const FINE: usize = 2;
+/// Depth samples along each side of a pixel.
+const SAMPLES_PER_SIDE: usize = 2;
 /// Rows of pixels that are outlined at once, which bounds the memory.
-const STRIP: usize = 64;
+const STRIP_ROWS: usize = 64;
 
 #[derive(Clone, Copy)]
-struct Sample {
+struct DepthSample {
     distance: f64,
     part: Option<Part>,
 }
 
 impl Silhouettes {
     pub fn draw(&self, scene: &PackedScene, rows: &mut FilmRows<'_>) {
-        let (width, reach) = (rows.width, (self.width_px / 2.0).ceil() as usize + 1);
-        for top in (rows.top..rows.bottom()).step_by(STRIP) {
-            let strip = top..(top + STRIP).min(rows.bottom());
+        let width = rows.width;
+        let reach = (self.width_px / 2.0).ceil() as usize + 1;
+        for top in (rows.top..rows.bottom()).step_by(STRIP_ROWS) {
+            let strip = top..(top + STRIP_ROWS).min(rows.bottom());
             let searched = top.saturating_sub(reach)..(strip.end + reach).min(scene.size()[1] as usize);
             let mut coverage = vec![0.0f32; strip.len() * width];
             for edge in self.edges(scene, width, searched) {
-                self.stamp(edge, &strip, width, &mut coverage);
+                self.splat(edge, &strip, width, &mut coverage);
             }
             strip
                 .zip(coverage.chunks(width))
@@ -37,17 +38,20 @@ impl Silhouettes {
 
     /// The points between neighbouring samples that lie on either side of a silhouette.
     fn edges(&self, scene: &PackedScene, width: usize, rows: Range<usize>) -> Vec<Vec2> {
-        let place = |x: usize, y: usize| (Vec2::new(x as f32, (rows.start * FINE + y) as f32) + 0.5) / FINE as f32;
-        let sample_row = |y: usize| -> Vec<Sample> {
+        let place = |x: usize, y: usize| {
+            (Vec2::new(x as f32, (rows.start * SAMPLES_PER_SIDE + y) as f32) + 0.5) / SAMPLES_PER_SIDE as f32
+        };
+        let sample_row = |y: usize| -> Vec<DepthSample> {
             let hits = scene.pick(&rays_across(scene.view(), place(0, y).y.into(), width));
-            let miss = Sample { distance: f64::INFINITY, part: None };
+            let miss = DepthSample { distance: f64::INFINITY, part: None };
             hits.iter()
-                .map(|hit| hit.map_or(miss, |hit| Sample { distance: hit.distance, part: Some(hit.part) }))
+                .map(|hit| hit.map_or(miss, |hit| DepthSample { distance: hit.distance, part: Some(hit.part) }))
                 .collect()
         };
-        let samples: Vec<_> = (0..rows.len() * FINE).into_par_iter().map(sample_row).collect();
+        let samples: Vec<_> = (0..rows.len() * SAMPLES_PER_SIDE).into_par_iter().map(sample_row).collect();
         let in_row = |y: usize| {
-            let (row, below) = (&samples[y], samples.get(y + 1).map_or(&[][..], Vec::as_slice));
+            let row = &samples[y];
+            let below = samples.get(y + 1).map_or(&[][..], Vec::as_slice);
             let mut edges = Vec::new();
             for (x, here) in row.iter().enumerate() {
                 for (next, next_x, next_y) in [(row.get(x + 1), x + 1, y), (below.get(x), x, y + 1)] {
@@ -61,15 +65,17 @@ impl Silhouettes {
         (0..samples.len()).into_par_iter().flat_map_iter(in_row).collect()
     }
 
-    fn separates(&self, a: &Sample, b: &Sample) -> bool {
+    fn separates(&self, a: &DepthSample, b: &DepthSample) -> bool {
         let (near, far) = if a.distance < b.distance { (a, b) } else { (b, a) };
         let is_ours = matches!(near.part, Some(Part::ModelSphere { model, .. } | Part::ModelRod { model, .. }) if model == self.model);
         far.distance - near.distance > self.depth && is_ours && near.part != far.part
     }
 
-    fn stamp(&self, center: Vec2, strip: &Range<usize>, width: usize, coverage: &mut [f32]) {
+    /// Adds an anti-aliased disc of the line's width to `coverage`.
+    fn splat(&self, center: Vec2, strip: &Range<usize>, width: usize, coverage: &mut [f32]) {
         let radius = self.width_px / 2.0 + 0.5;
-        let (first, end) = ((center - radius).as_usizevec2(), (center + radius + 1.0).as_usizevec2());
+        let first = (center - radius).as_usizevec2();
+        let end = (center + radius + 1.0).as_usizevec2();
         for y in first.y.max(strip.start)..end.y.min(strip.end) {
             for x in first.x..end.x.min(width) {
                 let share = radius - center.distance(Vec2::new(x as f32, y as f32) + 0.5);
@@ -82,8 +88,10 @@ impl Silhouettes {
 
 /// The rays of one row of samples. They all pass through the line between those at the picture's two sides.
 fn rays_across(view: &View, y_px: f64, width: usize) -> Vec<Ray> {
-    // The two are as long as each other, and lie alike to the camera's axis.
-    let (left, right, count) = (view.ray(0.0, y_px), view.ray(width as f64, y_px), width * FINE);
+    // The two are symmetric about the camera's axis, so interpolating them spaces the rays evenly on the film.
+    let left = view.ray(0.0, y_px);
+    let right = view.ray(width as f64, y_px);
+    let count = width * SAMPLES_PER_SIDE;
     let ray = |share: f64| Ray {
         origin: left.origin + (right.origin - left.origin) * share,
         direction: left.direction + (right.direction - left.direction) * share,

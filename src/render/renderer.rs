@@ -10,7 +10,7 @@ use super::{DeviceChoice, GpuTimes, RayCounts, Session, SessionOptions, SimdLeve
 use crate::assets::Assets;
 use crate::error::{Error, GpuError, Invalid};
 use crate::film::{Band, Film};
-use crate::gpu::{Context, Wanted};
+use crate::gpu::{Context, Display, Wanted};
 use crate::pack::PackedScene;
 use crate::scene::Scene;
 
@@ -60,6 +60,18 @@ pub struct RendererOptions {
     pub simd: Option<SimdLevel>,
 }
 
+impl RendererOptions {
+    /// The adapters that the GPU back end may take, or `None` if it is not to be used.
+    pub(crate) fn wanted_adapter(&self) -> Option<Wanted<'_>> {
+        match (self.backend, &self.device) {
+            (BackendChoice::Cpu, _) => None,
+            (_, Some(device)) => Some(Wanted::Chosen(device)),
+            (BackendChoice::Gpu, None) => Some(Wanted::Any),
+            (BackendChoice::Auto, None) => Some(Wanted::Hardware),
+        }
+    }
+}
+
 /// What a render took.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct RenderStats {
@@ -78,6 +90,8 @@ pub struct RenderStats {
 pub struct Renderer {
     pub(super) cpu: CpuBackend,
     pub(super) gpu: GpuLoader,
+    /// The caller's device, if it gave one. Sessions can render into its textures.
+    pub(super) display: Option<Display>,
     choice: BackendChoice,
     /// Scenes that cost less go to the CPU.
     least_gpu_cost: f64,
@@ -88,33 +102,60 @@ pub struct Renderer {
 impl Renderer {
     /// Opens a back end. Under [`BackendChoice::Auto`], the GPU is opened only once a scene is worth it.
     pub fn new(options: &RendererOptions) -> Result<Self, Error> {
-        let mut renderer = Self::unopened(options)?;
-        if renderer.choice == BackendChoice::Gpu {
-            renderer.adopt(Context::open(options.device.as_ref().map_or(Wanted::Any, Wanted::Chosen)))?;
-        }
-        Ok(renderer)
+        let renderer = Self::unopened(options)?;
+        if renderer.choice == BackendChoice::Gpu { renderer.open_now(options, Context::open) } else { Ok(renderer) }
     }
 
     /// For a program that draws frame after frame, where the GPU's slow start does not matter.
     ///
     /// It is like [`Renderer::new`], but [`BackendChoice::Auto`] takes a hardware GPU for scenes of any size.
     pub fn interactive(options: &RendererOptions) -> Result<Self, Error> {
-        let mut renderer = Self::new(options)?;
-        if renderer.choice == BackendChoice::Auto {
-            renderer.least_gpu_cost = 0.0;
-            renderer.adopt(Context::open(Wanted::Hardware))?;
-        }
+        Self::unopened(options)?.open_now(options, Context::open)
+    }
+
+    /// Like [`Renderer::interactive`], with the textures on the window's device. It traces there too, unless the
+    /// options ask for another adapter. With a `gpu_failure`, it acts as if the GPU had failed so.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn for_window(
+        window: &Context,
+        options: &RendererOptions,
+        gpu_failure: Option<GpuError>,
+    ) -> Result<Self, Error> {
+        let mut traces_on_window = false;
+        let mut renderer = Self::unopened(options)?.open_now(options, |wanted| {
+            let context = gpu_failure.map_or_else(|| Context::open_or_share(wanted, Some(window)), Err)?;
+            traces_on_window = context.shares_device_with(window);
+            Ok(context)
+        })?;
+        renderer.display = Some(Display::new(window.share(), traces_on_window));
         Ok(renderer)
+    }
+
+    /// Opens the GPU, unless the options rule it out, and gives it scenes of any size.
+    fn open_now(
+        mut self,
+        options: &RendererOptions,
+        open: impl FnOnce(Wanted<'_>) -> Result<Context, GpuError>,
+    ) -> Result<Self, Error> {
+        if let Some(wanted) = options.wanted_adapter() {
+            self.least_gpu_cost = 0.0;
+            self.adopt(open(wanted))?;
+        }
+        Ok(self)
     }
 
     /// Like [`Renderer::new`] on a machine whose only adapter is that of `device`, whatever `options.device` names.
     ///
     /// The device needs at least wgpu's default limits; with its adapter's own it takes larger scenes. Its error
-    /// handlers are left as they are, and other threads may go on using it.
+    /// handlers are left as they are, and other threads may go on using it. A [`Session`] can then render
+    /// into [a texture](super::Output::Texture) of that device, with either back end.
     pub fn with_device(device: wgpu::Device, queue: wgpu::Queue, options: &RendererOptions) -> Result<Self, Error> {
         let context = Context::new(device, queue);
         let mut renderer = Self::unopened(options)?;
-        if renderer.choice == BackendChoice::Gpu || renderer.choice == BackendChoice::Auto && context.adapter.hardware {
+        let may_trace =
+            renderer.choice == BackendChoice::Gpu || renderer.choice == BackendChoice::Auto && context.adapter.hardware;
+        renderer.display = Some(Display::new(context.share(), may_trace));
+        if may_trace {
             renderer.adopt(Ok(context))?;
         } else {
             renderer.gpu.give_up(GpuError::NoAdapter);
@@ -133,7 +174,15 @@ impl Renderer {
             BackendChoice::Cpu => f64::INFINITY,
         };
         let cpu = CpuBackend::new(options)?;
-        Ok(Self { cpu, gpu: GpuLoader::default(), choice, least_gpu_cost, backend: Backend::Cpu, fallback: None })
+        Ok(Self {
+            cpu,
+            gpu: GpuLoader::default(),
+            display: None,
+            choice,
+            least_gpu_cost,
+            backend: Backend::Cpu,
+            fallback: None,
+        })
     }
 
     fn adopt(&mut self, context: Result<Context, GpuError>) -> Result<(), Error> {

@@ -1,5 +1,6 @@
 //! Measures the viewer itself, with no window: a real [`Studio`] is given real pointer events.
 
+use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
@@ -7,7 +8,9 @@ use egui::{Event, Modifiers, PointerButton, Pos2, Rect, vec2};
 use serde::Serialize;
 
 use super::studio::SIDE_PANEL_WIDTH;
+use super::tracer::PictureDestination;
 use super::{Launch, Studio};
+use crate::gpu::Context;
 use crate::scene::{LightKind, Material, Scene};
 
 /// The camera goes once round the scene in this many frames.
@@ -34,7 +37,7 @@ pub struct Measurement {
     pub input_worst: f64,
     /// From the camera's stop to the whole picture.
     pub converged: f64,
-    /// How many of three edits, to a light, a material and the camera, built a tree anew.
+    /// How many of three edits, to a light, a material and the camera, built a BVH anew.
     pub rebuilds: u32,
     /// The longest time from one of those edits to its first picture.
     pub edit_worst: f64,
@@ -55,17 +58,23 @@ struct Driver {
 
 /// `start` is when the reading of the scene began. The error is the one that the viewer would show.
 pub fn measure(launch: Launch, start: Instant) -> Result<Measurement, String> {
-    let (context, (sender, redraws), size) = (egui::Context::default(), mpsc::channel(), &launch.opened.scene.render);
+    let context = egui::Context::default();
+    let (sender, redraws) = mpsc::channel();
+    let size = &launch.opened.scene.render;
     let window = Rect::from_min_size(Pos2::ZERO, vec2(size.width as f32 + SIDE_PANEL_WIDTH, size.height as f32 + BARS));
     context.set_request_repaint_callback(move |_| _ = sender.send(()));
-    let studio = Studio::new(&context, launch);
+    // On a GPU the pictures stay on its device, as they would in a window.
+    let device = launch.options.wanted_adapter().and_then(|wanted| Context::open(wanted).ok());
+    let destination = device.map_or(PictureDestination::Host, |device| PictureDestination::Window(Arc::new(device)));
+    let studio = Studio::with_destination(&context, launch, destination);
     let mut driver = Driver { context, studio, window, start, redraws, longest_pass: Duration::ZERO };
     driver.run_until(Studio::is_current)?;
     let first_picture = start.elapsed().as_secs_f64();
 
     driver.longest_pass = Duration::ZERO;
     let (mut times, mut sizes) = driver.orbit()?;
-    let (input_worst, stop) = (driver.longest_pass.as_secs_f64(), Instant::now());
+    let input_worst = driver.longest_pass.as_secs_f64();
+    let stop = Instant::now();
     times.sort_by(f64::total_cmp);
     sizes.sort_unstable();
     driver.run_until(Studio::is_at_rest)?;
@@ -73,7 +82,7 @@ pub fn measure(launch: Launch, start: Instant) -> Result<Measurement, String> {
     let idle_redraws = driver.count_idle_redraws();
     let pick = driver.pick()?.as_secs_f64();
     let (rebuilds, edit_worst) = driver.edit()?;
-    let device = driver.studio.picture().map(|(frame, _)| format!("{}: {}", frame.backend, frame.device));
+    let device = driver.studio.picture().map(|(picture, _)| format!("{}: {}", picture.backend, picture.device));
     Ok(Measurement {
         device: device.unwrap_or_default(),
         first_picture,
@@ -95,8 +104,10 @@ fn button(pos: Pos2, pressed: bool) -> Event {
 
 impl Driver {
     fn pass(&mut self, events: Vec<Event>) {
-        let (start, time) = (Instant::now(), Some(self.start.elapsed().as_secs_f64()));
-        let (screen_rect, max_texture_side) = (Some(self.window), Some(16_384));
+        let start = Instant::now();
+        let time = Some(self.start.elapsed().as_secs_f64());
+        let screen_rect = Some(self.window);
+        let max_texture_side = Some(16_384);
         let input = egui::RawInput { events, screen_rect, time, max_texture_side, ..Default::default() };
         let mut output = self.context.run_ui(input, |ui| self.studio.ui(ui));
         output.textures_delta.clear();
@@ -120,14 +131,16 @@ impl Driver {
     /// The time and size of each frame of a drag.
     fn orbit(&mut self) -> Result<(Vec<f64>, Vec<[u32; 2]>), String> {
         let picture = self.studio.picture().map_or(self.window, |(_, place)| place);
-        let (mut pointer, mut times, mut sizes) = (picture.center(), Vec::new(), Vec::new());
+        let mut pointer = picture.center();
+        let mut times = Vec::new();
+        let mut sizes = Vec::new();
         self.pass(vec![Event::PointerMoved(pointer), button(pointer, true)]);
         for _ in 0..STEPS {
             pointer.x += picture.height() * 2.0 / STEPS as f32;
             self.pass(vec![Event::PointerMoved(pointer)]);
             self.run_until(Studio::is_current)?;
-            times.extend(self.studio.picture().map(|(frame, _)| frame.time.as_secs_f64()));
-            sizes.extend(self.studio.picture().map(|(frame, _)| frame.size));
+            times.extend(self.studio.picture().map(|(picture, _)| picture.time.as_secs_f64()));
+            sizes.extend(self.studio.picture().map(|(picture, _)| picture.size));
         }
         self.pass(vec![button(pointer, false), Event::PointerGone]);
         Ok((times, sizes))
@@ -143,13 +156,14 @@ impl Driver {
     }
 
     fn pick(&mut self) -> Result<Duration, String> {
-        let (middle, start) = (self.studio.picture().map_or(self.window, |(_, place)| place).center(), Instant::now());
+        let middle = self.studio.picture().map_or(self.window, |(_, place)| place).center();
+        let start = Instant::now();
         self.pass(vec![Event::PointerMoved(middle), button(middle, true)]);
         self.pass(vec![button(middle, false)]);
         self.run_until(Studio::is_at_rest).map(|()| start.elapsed())
     }
 
-    /// The trees that the edits built, and the longest wait for one's picture.
+    /// The BVHs that the edits built, and the longest wait for one's picture.
     fn edit(&mut self) -> Result<(u32, Duration), String> {
         let edits: [fn(&mut Scene); 3] = [
             |scene| {
@@ -163,9 +177,11 @@ impl Driver {
             },
             |scene| scene.camera.fov *= 0.9,
         ];
-        let (mut rebuilds, mut longest) = (0, Duration::ZERO);
+        let mut rebuilds = 0;
+        let mut longest = Duration::ZERO;
         for edit in edits {
-            let (before, mut scene) = (self.studio.editor.stage.clone(), self.studio.document().scene().clone());
+            let before = self.studio.editor.stage.clone();
+            let mut scene = self.studio.document().scene().clone();
             edit(&mut scene);
             let start = Instant::now();
             self.studio.editor.commit(scene);

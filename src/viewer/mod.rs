@@ -17,5 +17,5 @@ mod window;
 pub use bench::{Measurement, measure};
 pub use editor::{Document, Selection};
 pub use studio::{Launch, Studio};
-pub use tracer::{Frame, Stage};
+pub use tracer::{Picture, Stage};
 pub use window::{WindowError, run};

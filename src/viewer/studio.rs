@@ -9,7 +9,7 @@ use super::editor::{Document, Editor, Selection, Tool};
 use super::files::{DataCheck, FileManager};
 use super::panels::{self, PanelState};
 use super::task;
-use super::tracer::{Frame, Showing, Tracer};
+use super::tracer::{Picture, PictureDestination, ShownScene, Tracer};
 use super::ui::{self, theme};
 use super::viewport::Viewport;
 use crate::job::{Opened, Source};
@@ -39,8 +39,8 @@ pub struct Studio {
     data_check: DataCheck,
     pub(super) tracer: Tracer,
     /// What the tracer was last given, and the document's revision then.
-    traced: Option<(Showing, u64)>,
-    frame: Option<Arc<Frame>>,
+    traced: Option<(ShownScene, u64)>,
+    picture: Option<Arc<Picture>>,
     viewport: Viewport,
     panel_state: PanelState,
     shows_panel: bool,
@@ -49,11 +49,18 @@ pub struct Studio {
     was_typing: bool,
     /// Whether the window was asked to close while it had.
     is_closing: bool,
+    has_window: bool,
+    /// Whether the back end has changed, so that the window should open its device on the adapter that now traces.
+    wants_new_device: bool,
 }
 
 impl Studio {
     /// Gives `context` the viewer's fonts and style, and starts tracing.
     pub fn new(context: &Context, launch: Launch) -> Self {
+        Self::with_destination(context, launch, PictureDestination::Host)
+    }
+
+    pub(super) fn with_destination(context: &Context, launch: Launch, destination: PictureDestination) -> Self {
         theme::install(context);
         context.options_mut(|options| {
             // egui's own key for quitting would not ask about unsaved edits.
@@ -63,7 +70,8 @@ impl Studio {
         });
         let Launch { source, overrides, opened, options } = launch;
         let waker = context.clone();
-        let mut tracer = Tracer::new(options.clone(), move || task::wake(&waker));
+        let has_window = matches!(destination, PictureDestination::AwaitedWindow);
+        let mut tracer = Tracer::new(options.clone(), destination, move || task::wake(&waker));
         tracer.adopt(opened.assets);
         let asset_root = opened.scene.asset_root.clone();
         let mut studio = Self {
@@ -72,7 +80,7 @@ impl Studio {
             files: FileManager::new(context, options, asset_root),
             tracer,
             traced: None,
-            frame: None,
+            picture: None,
             viewport: Viewport::default(),
             panel_state: PanelState::default(),
             data_check: DataCheck::default(),
@@ -80,6 +88,8 @@ impl Studio {
             shows_help: false,
             was_typing: false,
             is_closing: false,
+            has_window,
+            wants_new_device: false,
         };
         studio.feed_tracer();
         studio
@@ -101,18 +111,21 @@ impl Studio {
     }
 
     /// The traced picture and its place. The caller draws it, and the interface over it.
-    pub fn picture(&self) -> Option<(&Arc<Frame>, Rect)> {
-        self.frame.as_ref().filter(|_| self.editor.tool != Tool::Probe).map(|frame| (frame, self.viewport.picture))
+    pub fn picture(&self) -> Option<(&Arc<Picture>, Rect)> {
+        self.picture
+            .as_ref()
+            .filter(|_| self.editor.tool != Tool::Probe)
+            .map(|picture| (picture, self.viewport.picture))
     }
 
     /// Whether the picture is of the scene as it now is, though it may still lack samples.
     pub fn is_current(&self) -> bool {
-        self.frame.as_ref().is_some_and(|frame| self.tracer.is_current(frame))
+        self.picture.as_ref().is_some_and(|picture| self.tracer.is_current(picture))
     }
 
     /// Whether all work is done, so that nothing will change until the user or a file does.
     pub fn is_at_rest(&self) -> bool {
-        let is_whole = self.is_current() && self.frame.as_ref().is_some_and(|frame| frame.is_whole());
+        let is_whole = self.is_current() && self.picture.as_ref().is_some_and(|picture| picture.is_whole());
         (is_whole || self.tracer.is_stuck())
             && !(self.files.is_busy() || self.data_check.is_busy() || self.panel_state.is_busy())
     }
@@ -128,7 +141,22 @@ impl Studio {
         !self.is_closing && self.files.request_quit(&self.editor)
     }
 
-    /// Makes every texture anew, for a device that has none of them.
+    pub(super) fn renderer_options(&self) -> &RendererOptions {
+        &self.files.options
+    }
+
+    /// Whether the window should replace its device. Nothing is traced until it has.
+    pub(super) fn wants_new_device(&self) -> bool {
+        self.wants_new_device
+    }
+
+    /// Traces for the window's device from now on.
+    pub(super) fn use_device(&mut self, window: Arc<crate::gpu::Context>) {
+        self.wants_new_device = false;
+        self.tracer.use_destination(PictureDestination::Window(window));
+    }
+
+    /// Makes every texture of the interface anew, for a device that has none of them.
     pub(super) fn reload_textures(&mut self) {
         ui::fonts::reload(&self.context);
         self.panel_state.probe.release();
@@ -186,11 +214,12 @@ impl Studio {
         }
         if let Some((document, assets)) = self.files.take_opened() {
             self.editor.replace(document);
-            (self.panel_state, self.traced) = (PanelState::default(), None);
+            self.panel_state = PanelState::default();
+            self.traced = None;
             self.tracer.adopt(assets);
         }
-        self.frame = self.tracer.frame();
-        self.editor.set_stage(self.frame.as_ref().map(|frame| &frame.stage), ui.ctx().dragged_id().is_none());
+        self.picture = self.tracer.picture();
+        self.editor.set_stage(self.picture.as_ref().map(|picture| &picture.stage), ui.ctx().dragged_id().is_none());
         let is_shown = self.is_current() || self.tracer.is_stuck();
         self.panel_state.timeline.advance(ui.ctx(), &mut self.editor, is_shown);
         self.panel_state.inspector.follow(ui.ctx(), &self.editor);
@@ -201,7 +230,7 @@ impl Studio {
         let switches = ui::bar::Switches { guides: self.viewport.shows_guides, panel: self.shows_panel };
         Panel::top("bar").frame(theme::bar()).show(ui, |ui| ui::bar::show(ui, editor, switches, commands));
         Panel::bottom("status").frame(theme::bar()).show(ui, |ui| {
-            ui::status::show(ui, editor, self.frame.as_deref(), &self.files);
+            ui::status::show(ui, editor, self.picture.as_deref(), &self.files);
         });
         if self.shows_panel {
             let panel = Panel::right("side").resizable(false).exact_size(SIDE_PANEL_WIDTH).frame(theme::panel());
@@ -237,35 +266,47 @@ impl Studio {
             UiCommand::Use(tool) => editor.tool = tool,
             UiCommand::Backend(backend) => {
                 self.files.options.backend = backend;
-                self.tracer.use_options(self.files.options.clone());
+                self.change_backend();
             }
             UiCommand::Device(number) => {
                 self.files.options.device = number.map(DeviceChoice::Number);
-                self.tracer.use_options(self.files.options.clone());
+                self.change_backend();
             }
             UiCommand::MatchWindow => self.viewport.match_window(editor),
             UiCommand::ToggleGuides => self.viewport.shows_guides ^= true,
             UiCommand::TogglePanel => self.shows_panel ^= true,
             UiCommand::Help => self.shows_help = true,
             UiCommand::Escape if editor.tool != Tool::Select => editor.tool = Tool::Select,
-            UiCommand::Escape => (editor.selection, self.panel_state.inspector) = (None, Default::default()),
+            UiCommand::Escape => {
+                editor.selection = None;
+                self.panel_state.inspector = Default::default();
+            }
         }
+    }
+
+    fn change_backend(&mut self) {
+        if self.has_window {
+            self.wants_new_device = true;
+            self.tracer.use_destination(PictureDestination::AwaitedWindow);
+        }
+        self.tracer.use_options(self.files.options.clone());
     }
 
     fn feed_tracer(&mut self) {
         let mut scene = self.editor.shown_without_objects();
         [scene.render.width, scene.render.height] = self.viewport.size_px;
         self.panel_state.timeline.freeze_options(&self.editor, &mut scene);
-        let (now, revision) = (&self.editor.scene().objects, self.document().revision());
+        let now = &self.editor.scene().objects;
+        let revision = self.document().revision();
         let objects = match &self.traced {
             Some((earlier, then)) if *then == revision || *earlier.objects == **now => Arc::clone(&earlier.objects),
             _ => now[..].into(),
         };
-        let showing = Showing { scene, objects, cadence: self.panel_state.timeline.cadence() };
-        if !self.traced.as_ref().is_some_and(|(earlier, _)| earlier.is_same(&showing)) {
-            self.tracer.show(showing.clone());
+        let shown = ShownScene { scene, objects, cadence: self.panel_state.timeline.cadence() };
+        if !self.traced.as_ref().is_some_and(|(earlier, _)| earlier.is_same(&shown)) {
+            self.tracer.show(shown.clone());
         }
-        self.traced = Some((showing, revision));
+        self.traced = Some((shown, revision));
         self.files.watch(&self.editor);
     }
 }

@@ -181,6 +181,24 @@ pub(super) fn candidates(wanted: Wanted<'_>) -> Result<Vec<wgpu::Adapter>, GpuEr
     Ok(found.into_iter().map(|found| found.handle).collect())
 }
 
+/// The best adapter that can draw to `surface`. The one that would trace comes first, so that they can be one device.
+#[cfg(feature = "viewer")]
+pub fn best_for_surface(
+    instance: &wgpu::Instance,
+    surface: &wgpu::Surface<'_>,
+    wanted: Wanted<'_>,
+) -> Option<wgpu::Adapter> {
+    let chosen = match wanted {
+        Wanted::Chosen(_) => candidates(wanted).unwrap_or_default().first().map(wgpu::Adapter::get_info),
+        Wanted::Hardware | Wanted::Any => None,
+    };
+    let handles = pollster::block_on(instance.enumerate_adapters(Backends::all()));
+    handles.into_iter().filter(|handle| handle.is_surface_supported(surface)).min_by_key(|handle| {
+        let info = handle.get_info();
+        (chosen.as_ref() != Some(&info), Rank::new(&info, &Dx12Compiler::default_dynamic_dxc()))
+    })
+}
+
 /// OpenGL is slow to start, so it is asked only if it might offer more.
 fn enumerate_until_good() -> Vec<Found> {
     let mut found = enumerate(Backends::PRIMARY);

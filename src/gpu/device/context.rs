@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Once, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, Once, OnceLock, PoisonError};
 
 use wgpu::ErrorFilter;
 
@@ -18,31 +18,67 @@ pub struct Context {
     pub adapter: Adapter,
     /// Why the device gets no more work.
     failure: OnceLock<GpuError>,
+    /// Held during each submission, by every context that [shares](Context::share) the device.
+    queue_lock: Arc<Mutex<()>>,
 }
 
 impl Context {
     /// Installs no handler on the device, which may be the caller's.
     pub fn new(device: wgpu::Device, queue: wgpu::Queue) -> Self {
-        Self { adapter: device.adapter_info().into(), device, queue, failure: OnceLock::new() }
+        let adapter = device.adapter_info().into();
+        Self { adapter, device, queue, failure: OnceLock::new(), queue_lock: Arc::default() }
     }
 
-    /// Opens the best adapter that works, with all of its limits.
+    /// Another context on the same device, which is retired on its own.
+    pub fn share(&self) -> Self {
+        Self {
+            device: self.device.clone(),
+            queue: self.queue.clone(),
+            adapter: self.adapter.clone(),
+            failure: OnceLock::new(),
+            queue_lock: Arc::clone(&self.queue_lock),
+        }
+    }
+
+    #[cfg(feature = "viewer")]
+    pub fn shares_device_with(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.queue_lock, &other.queue_lock)
+    }
+
+    /// Keeps other threads from submitting. A surface can be configured only while none does.
+    pub fn lock_queue(&self) -> MutexGuard<'_, ()> {
+        self.queue_lock.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Opens the best adapter that works.
     pub fn open(wanted: Wanted<'_>) -> Result<Self, GpuError> {
+        Self::open_or_share(wanted, None)
+    }
+
+    /// As [`Context::open`], but it shares the device of `existing` if that is on the adapter that it would take.
+    pub fn open_or_share(wanted: Wanted<'_>, existing: Option<&Self>) -> Result<Self, GpuError> {
         let mut failure = GpuError::NoAdapter;
         for adapter in adapters::candidates(wanted)? {
-            let descriptor = wgpu::DeviceDescriptor {
-                label: Some("raylume"),
-                required_features: adapter.features()
-                    & (wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::PIPELINE_CACHE),
-                required_limits: adapter.limits(),
-                ..Default::default()
-            };
-            match pollster::block_on(adapter.request_device(&descriptor)) {
-                Ok((device, queue)) => return Ok(Self::new(device, queue)),
+            if let Some(existing) = existing.filter(|existing| existing.device.adapter_info() == adapter.get_info()) {
+                return Ok(existing.share());
+            }
+            match Self::on_adapter(&adapter) {
+                Ok(context) => return Ok(context),
                 Err(error) => failure = GpuError::Refused(error.to_string()),
             }
         }
         Err(failure)
+    }
+
+    /// Opens a device with all of the adapter's limits.
+    pub fn on_adapter(adapter: &wgpu::Adapter) -> Result<Self, wgpu::RequestDeviceError> {
+        let descriptor = wgpu::DeviceDescriptor {
+            label: Some("raylume"),
+            required_features: adapter.features() & (wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::PIPELINE_CACHE),
+            required_limits: adapter.limits(),
+            ..Default::default()
+        };
+        pollster::block_on(adapter.request_device(&descriptor)).map(|(device, queue)| Self::new(device, queue))
     }
 
     /// Runs `work`, and catches the errors that wgpu would otherwise panic on.
@@ -50,7 +86,7 @@ impl Context {
         let (value, error) = self.in_error_scopes(work);
         let Some(error) = error else { return Ok(value) };
         // A lost device reports nothing itself, but its objects are invalid too.
-        self.wait_for_index(self.in_error_scopes(|_| self.queue.submit([])).0)?;
+        self.wait_for_index(self.in_error_scopes(|_| self.submit_commands(None)).0)?;
         Err(error.into())
     }
 
@@ -70,8 +106,13 @@ impl Context {
             let is_done = Arc::new(AtomicBool::new(false));
             let flag = Arc::clone(&is_done);
             encoder.on_submitted_work_done(move || flag.store(true, Ordering::Release));
-            Submission { index: self.queue.submit([encoder.finish()]), is_done }
+            Submission { index: self.submit_commands(Some(encoder.finish())), is_done }
         })
+    }
+
+    fn submit_commands(&self, commands: Option<wgpu::CommandBuffer>) -> wgpu::SubmissionIndex {
+        let _lock = self.lock_queue();
+        self.queue.submit(commands)
     }
 
     /// Brings every [`Submission`] and [`ReadBack`] up to date, and does not wait.

@@ -41,7 +41,7 @@ impl Ledger {
         receipt
     }
 
-    /// Judges a film once all the work that was entered is reported as done.
+    /// Checks a band's header once all the work that was entered is reported as done.
     pub fn audit(&self, film: &[u8]) -> Verdict {
         let [cut_off, receipts, slots_wanted, _] = bytemuck::pod_read_unaligned::<[u32; 4]>(&film[..FILM_HEADER]);
         // If work was dropped, the other words may be whatever was in that memory before.

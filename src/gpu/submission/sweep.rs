@@ -85,6 +85,11 @@ impl Sweep {
         self.band.as_ref().map_or(&[], TracedBand::pixels)
     }
 
+    /// The same band on the device, after its header.
+    pub fn buffer(&self) -> &wgpu::Buffer {
+        &self.kernel.band_sums
+    }
+
     /// Gives the last band's read-back buffer to `gpu`, for the next band or sweep.
     pub fn release_band(&mut self, gpu: &mut Gpu) -> Result<(), GpuError> {
         self.band.take().map_or(Ok(()), |band| band.release(gpu))

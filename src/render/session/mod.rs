@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use super::{Backend, RenderStats, Renderer};
 use crate::error::Error;
-use crate::film::{Aov, AovBuffers, Band, Film};
+use crate::film::{Aov, AovBuffers, Band, Developer, Film};
 use crate::pack::PackedScene;
 use state::SessionState;
 
@@ -23,6 +23,15 @@ pub enum Output {
     Bands,
     /// As [`Session::film`]: the whole picture with its annotations, at first with one sample and then with ever more.
     Film,
+    /// As [`Output::Film`], but developed into a texture at each [`Status::Updated`]. The renderer must have been made
+    /// [with its device](Renderer::with_device). The GPU back end's pixels never leave that device.
+    Texture {
+        /// It has the picture's size, and the usage `RENDER_ATTACHMENT`. It gets straight alpha, and the sRGB curve
+        /// unless its format is one of floats.
+        texture: wgpu::Texture,
+        /// The exposure, tone map and background.
+        developer: Developer,
+    },
 }
 
 /// What a [`Session`] renders.
@@ -60,7 +69,8 @@ pub enum Status {
 /// use raylume::{Assets, Material, PackedScene, Renderer, Scene, Session, Shape};
 ///
 /// let mut scene = Scene::default();
-/// (scene.render.width, scene.render.height) = (64, 36);
+/// scene.render.width = 64;
+/// scene.render.height = 36;
 /// scene.add(Shape::sphere([0.0; 3], 1.0), Material::gold());
 /// let packed = PackedScene::new(&scene, &Assets::default())?;
 ///
@@ -84,7 +94,8 @@ pub struct Session<R: BorrowMut<Renderer> = Renderer> {
 }
 
 impl<R: BorrowMut<Renderer>> Session<R> {
-    /// Nothing is traced until the first [step](Session::step).
+    /// Nothing is traced until the first [step](Session::step). The first session for a format of texture compiles
+    /// the two small shaders of the display transform.
     pub fn new(mut renderer: R, scene: &PackedScene, options: SessionOptions) -> Result<Self, Error> {
         let state = SessionState::new(renderer.borrow_mut(), scene, options)?;
         Ok(Self { renderer, state })
@@ -92,7 +103,9 @@ impl<R: BorrowMut<Renderer>> Session<R> {
 
     /// Abandons the picture and starts another, as after a move of the camera.
     pub fn restart(&mut self, scene: &PackedScene, options: SessionOptions) -> Result<(), Error> {
-        self.state = SessionState::new(self.renderer.borrow_mut(), scene, options)?;
+        let state = SessionState::new(self.renderer.borrow_mut(), scene, options)?;
+        self.release_buffers();
+        self.state = state;
         Ok(())
     }
 
@@ -141,9 +154,14 @@ impl<R: BorrowMut<Renderer>> Session<R> {
         self.state.aovs()
     }
 
+    /// Whether the CPU is tracing only because the GPU's shader is still being compiled.
+    pub fn is_standing_in(&self) -> bool {
+        self.state.is_standing_in()
+    }
+
     /// The back end that is tracing. Unlike [`Renderer::backend`], it is the CPU while that stands in for the GPU.
     pub fn backend(&self) -> Backend {
-        self.state.backend().unwrap_or(self.renderer().backend())
+        if self.is_standing_in() { Backend::Cpu } else { self.renderer().backend() }
     }
 
     /// The name of that back end's device.
@@ -160,11 +178,15 @@ impl<R: BorrowMut<Renderer>> Session<R> {
     pub fn renderer(&self) -> &Renderer {
         self.renderer.borrow()
     }
+
+    /// The renderer keeps the last band's buffer for its next picture. If that fails, the next picture says why.
+    fn release_buffers(&mut self) {
+        let _ = self.state.end_sweep(self.renderer.borrow_mut());
+    }
 }
 
 impl<R: BorrowMut<Renderer>> Drop for Session<R> {
-    /// The renderer keeps the last band's buffer for its next picture. If that fails, the next picture says why.
     fn drop(&mut self) {
-        let _ = self.state.end_sweep(self.renderer.borrow_mut());
+        self.release_buffers();
     }
 }

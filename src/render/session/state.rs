@@ -55,7 +55,10 @@ impl SessionState {
         let samples = options.samples.unwrap_or(0..scene.samples());
         let accumulator = match options.output {
             Output::Bands => None,
-            Output::Film => Some(Accumulator::new(scene)?),
+            Output::Film => Some(Accumulator::for_host(scene)?),
+            Output::Texture { texture, developer } => {
+                Some(Accumulator::for_texture(scene, renderer.display.as_mut(), texture, &developer)?)
+            }
         };
         renderer.gpu.forget_scene();
         Ok(Self {
@@ -89,12 +92,21 @@ impl SessionState {
             if let Some(failure) = self.failure.clone() {
                 self.fall_back(renderer, failure)?;
             }
-            match self.turn(renderer, budget) {
+            let status = self.turn(renderer, budget);
+            if self.has_begun() && !matches!(status, Ok(Status::Finished)) {
+                self.stats.time = self.start.elapsed();
+            }
+            match status {
                 Ok(Status::Working) if start.elapsed() < budget => {}
                 Err(Error::Gpu(failure)) => self.failure = Some(failure),
                 status => return status,
             }
         }
+    }
+
+    /// Whether a back end has started on the picture.
+    fn has_begun(&self) -> bool {
+        self.backend.is_some() || self.is_standing_in()
     }
 
     pub fn wait(&mut self, renderer: &mut Renderer) {
@@ -151,6 +163,9 @@ impl SessionState {
         if self.backend.is_none() && !cpu_stands_in {
             return Ok(Status::Waiting);
         }
+        if !self.has_begun() {
+            self.start = Instant::now();
+        }
 
         if self.traced_rows.is_none() {
             self.traced_rows = self.trace(renderer, budget)?;
@@ -192,7 +207,10 @@ impl SessionState {
             return Ok(BackendSweep::Cpu(CpuSweep::new(self.sweep_samples.clone())));
         }
         let gpu = renderer.gpu.get()?;
-        let options = SweepOptions { reads_pixels: true, is_interactive: self.accumulator.is_some() };
+        let options = SweepOptions {
+            reads_pixels: !self.accumulator.as_ref().is_some_and(Accumulator::takes_device_bands),
+            is_interactive: self.accumulator.is_some(),
+        };
         Ok(BackendSweep::Gpu(Box::new(Sweep::new(gpu, &self.scene, self.sweep_samples.clone(), options)?)))
     }
 
@@ -215,12 +233,21 @@ impl SessionState {
         if let Some(accumulator) = &mut self.accumulator {
             let is_first_sweep = self.sweep_samples.start == self.samples.start;
             let weight = if is_first_sweep { 1.0 } else { self.sweep_samples.len() as f32 / samples_with_sweep as f32 };
-            accumulator.add(band_of(self.sweep.as_ref(), renderer, &self.scene, &rows), weight);
+            match &self.sweep {
+                Some(BackendSweep::Gpu(sweep)) if accumulator.takes_device_bands() => {
+                    accumulator.add_on_device(sweep, rows, weight)?;
+                }
+                sweep => {
+                    let band = band_of(sweep.as_ref(), renderer, &self.scene, &rows);
+                    renderer.cpu.install(|| accumulator.add(band, weight));
+                }
+            }
             if !is_last_band {
                 return Ok(Status::Working);
             }
-            if !self.has_output {
-                accumulator.film.aovs = std::mem::take(&mut self.aovs);
+            accumulator.end_iteration()?;
+            if let Some(film) = accumulator.film_mut().filter(|_| !self.has_output) {
+                film.aovs = std::mem::take(&mut self.aovs);
             }
             self.end_sweep(renderer)?;
         } else {
@@ -231,7 +258,6 @@ impl SessionState {
             self.is_finished = self.backend.is_some() && self.sweep_samples.end == self.samples.end;
         }
         self.has_output = true;
-        self.stats.time = self.start.elapsed();
         Ok(Status::Updated)
     }
 
@@ -272,16 +298,15 @@ impl SessionState {
     }
 
     pub fn film(&self) -> Option<&Film> {
-        self.accumulator.as_ref().filter(|_| self.has_output).map(|accumulator| &accumulator.film)
+        self.accumulator.as_ref().filter(|_| self.has_output).and_then(Accumulator::film)
     }
 
     pub fn aovs(&self) -> &AovBuffers {
         self.film().map_or(&self.aovs, Film::aovs)
     }
 
-    /// `None` until something is traced or a back end is chosen.
-    pub fn backend(&self) -> Option<Backend> {
-        self.backend.or(self.stats.rays.map(|_| Backend::Cpu))
+    pub fn is_standing_in(&self) -> bool {
+        self.backend.is_none() && self.stats.rays.is_some()
     }
 
     pub fn stats(&self) -> RenderStats {

@@ -6,7 +6,7 @@ use crate::math::Aabb;
 use crate::pack::PackedScene;
 use crate::scene::{Model, Scene};
 
-/// A scene with its data and its trees, at the size of the finished picture.
+/// A scene with its data and its BVHs, at the size of the finished picture.
 #[derive(Debug)]
 pub struct Stage {
     /// What is traced.

@@ -5,12 +5,12 @@ use egui::{Label, RichText, Sides, Ui};
 use super::{theme, wording};
 use crate::viewer::editor::{Editor, Notice, Tool};
 use crate::viewer::files::FileManager;
-use crate::viewer::tracer::Frame;
+use crate::viewer::tracer::Picture;
 
 /// In a narrower window, the tracer's figures give way to a message or an export.
 const WIDTH_FOR_ALL: f32 = 1000.0;
 
-pub fn show(ui: &mut Ui, editor: &Editor, frame: Option<&Frame>, files: &FileManager) {
+pub fn show(ui: &mut Ui, editor: &Editor, picture: Option<&Picture>, files: &FileManager) {
     let message = match &editor.notice {
         _ if files.is_opening() => RichText::new("Opening…"),
         Some(Notice { text, is_refusal: true }) => RichText::new(text).color(theme::WARNING),
@@ -27,14 +27,14 @@ pub fn show(ui: &mut Ui, editor: &Editor, frame: Option<&Frame>, files: &FileMan
                 egui::ProgressBar::new(export.progress()).desired_width(120.0).desired_height(14.0).show_percentage(),
             );
         }
-        let warnings = Vec::from_iter(frame.iter().flat_map(|frame| frame.stage.assets.warnings()));
+        let warnings = Vec::from_iter(picture.iter().flat_map(|picture| picture.stage.assets.warnings()));
         if !warnings.is_empty() {
             ui.colored_label(theme::WARNING, count(warnings.len(), "warning"))
                 .on_hover_text(wording::of_text(&warnings.join("\n\n")));
         }
-        if let Some(frame) = frame.filter(|_| !is_crowded) {
-            let size = format!("{} × {} pixels", frame.size[0], frame.size[1]);
-            ui.weak(describe(frame)).on_hover_text(format!("{}\n{size}", frame.device));
+        if let Some(picture) = picture.filter(|_| !is_crowded) {
+            let size = format!("{} × {} pixels", picture.size[0], picture.size[1]);
+            ui.weak(describe(picture)).on_hover_text(format!("{}\n{size}", picture.device));
         }
     };
     Sides::new().shrink_left().height(18.0).show(ui, |ui| ui.add(Label::new(message).truncate()), figures);
@@ -56,20 +56,20 @@ fn hint(editor: &Editor) -> &'static str {
     }
 }
 
-fn describe(frame: &Frame) -> String {
-    let (scene, geometry) = (&frame.stage.scene, &frame.stage.packed.geometry);
-    let samples = match frame.samples {
+fn describe(picture: &Picture) -> String {
+    let (scene, geometry) = (&picture.stage.scene, &picture.stage.packed.geometry);
+    let samples = match picture.samples {
         0 => "preview".to_owned(),
         done => format!("{done}/{} samples", scene.render.samples),
     };
-    let meshes = Vec::from_iter(frame.stage.assets.models.iter().filter_map(|model| model.meshes()));
+    let meshes = Vec::from_iter(picture.stage.assets.models.iter().filter_map(|model| model.meshes()));
     let triangles = meshes.iter().map(|meshes| meshes.triangle_count() as usize).sum();
     let shapes = geometry.input.primitive_count() - meshes.iter().map(|meshes| meshes.instances.len()).sum::<usize>();
     let shapes = count(shapes, "shape")
         + &if triangles > 0 { format!(", {}", count(triangles, "triangle")) } else { String::new() };
-    let lights = count(frame.stage.packed.lights().len(), "light");
-    let backend = frame.backend.to_string().to_uppercase();
-    format!("{backend}  ·  {} ms  ·  {samples}  ·  {shapes}, {lights}", frame.time.as_millis())
+    let lights = count(picture.stage.packed.lights().len(), "light");
+    let backend = picture.backend.to_string().to_uppercase();
+    format!("{backend}  ·  {} ms  ·  {samples}  ·  {shapes}, {lights}", picture.time.as_millis())
 }
 
 /// As in "1 light" or "12,000 shapes".

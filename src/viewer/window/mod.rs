@@ -15,6 +15,7 @@ use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::{Window, WindowId};
 
+use super::tracer::PictureDestination;
 use super::{Launch, Studio};
 
 const FIRST_SIZE: [f64; 2] = [1440.0, 800.0];
@@ -56,14 +57,15 @@ pub fn run(launch: Launch) -> Result<(), WindowError> {
     #[cfg(target_os = "macos")]
     winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
     let events = builder.build().map_err(WindowError::display)?;
-    let (context, proxy) = (egui::Context::default(), events.create_proxy());
+    let context = egui::Context::default();
+    let proxy = events.create_proxy();
     context.set_request_repaint_callback(move |request| {
         if let Some(time) = Instant::now().checked_add(request.delay) {
             let _ = proxy.send_event(time);
         }
     });
     // The scene is packed while the window and its device open.
-    let studio = Studio::new(&context, launch);
+    let studio = Studio::with_destination(&context, launch, PictureDestination::AwaitedWindow);
     let mut app = App { context, studio, shell: None, redraw_at: None, failure: None };
     events.run_app(&mut app).map_err(WindowError::display)?;
     app.failure.map_or(Ok(()), Err)
@@ -86,7 +88,7 @@ struct Shell {
 }
 
 impl App {
-    fn open(&self, events: &ActiveEventLoop) -> Result<Shell, WindowError> {
+    fn open(&mut self, events: &ActiveEventLoop) -> Result<Shell, WindowError> {
         let monitor = events.primary_monitor().or_else(|| events.available_monitors().next());
         let room = monitor.map(|monitor| <[f64; 2]>::from(monitor.size().to_logical::<f64>(monitor.scale_factor())));
         let room = room.filter(|room| room[0] > 0.0).unwrap_or(FIRST_SIZE);
@@ -95,8 +97,10 @@ impl App {
         let attributes =
             Window::default_attributes().with_title(&title).with_inner_size(size).with_min_inner_size(LEAST_SIZE);
         let window = Arc::new(events.create_window(attributes).map_err(WindowError::display)?);
-        let screen = Screen::new(Arc::clone(&window), events.owned_display_handle())?;
-        let (scale, side) = (window.scale_factor() as f32, screen.max_texture_side() as usize);
+        let screen = Screen::new(Arc::clone(&window), events.owned_display_handle(), self.studio.renderer_options())?;
+        self.studio.use_device(screen.context());
+        let scale = window.scale_factor() as f32;
+        let side = screen.max_texture_side() as usize;
         let input =
             egui_winit::State::new(self.context.clone(), ViewportId::ROOT, &window, Some(scale), None, Some(side));
         Ok(Shell { screen: Some(screen), input, window, title })
@@ -104,8 +108,14 @@ impl App {
 
     fn redraw(&mut self, events: &ActiveEventLoop) {
         let Some(shell) = &mut self.shell else { return };
-        if shell.screen.is_none() {
-            shell.screen = Screen::new(Arc::clone(&shell.window), events.owned_display_handle()).ok();
+        if shell.screen.is_none() || self.studio.wants_new_device() {
+            // A window can have only one surface, so the old one goes first.
+            shell.screen = None;
+            let options = self.studio.renderer_options();
+            shell.screen = Screen::new(Arc::clone(&shell.window), events.owned_display_handle(), options).ok();
+            if let Some(screen) = &shell.screen {
+                self.studio.use_device(screen.context());
+            }
             self.studio.reload_textures();
         }
         let mut output = egui::FullOutput::default();

@@ -10,12 +10,14 @@ use winit::window::Window;
 
 use super::WindowError;
 use super::present::Presenter;
-use crate::viewer::Frame;
+use crate::gpu::{Context, Wanted, best_for_surface};
+use crate::render::RendererOptions;
+use crate::viewer::Picture;
 use crate::viewer::ui::theme;
 
 /// What one pass of the interface asks to have drawn.
 pub struct Drawing<'a> {
-    pub picture: Option<(&'a Arc<Frame>, egui::Rect)>,
+    pub picture: Option<(&'a Arc<Picture>, egui::Rect)>,
     pub primitives: &'a [egui::ClippedPrimitive],
     pub pixels_per_point: f32,
 }
@@ -30,12 +32,12 @@ pub enum Drawn {
     Lost,
 }
 
-/// The tracer has a device of its own, so that the interface never queues behind a dispatch.
+/// The tracer shares the device, and keeps its submissions short so that the interface's frames fit between them.
 pub struct Screen {
     window: Arc<Window>,
-    surface: wgpu::Surface<'static>,
-    device: wgpu::Device,
-    queue: wgpu::Queue,
+    /// `None` only while the screen is dropped.
+    surface: Option<wgpu::Surface<'static>>,
+    context: Arc<Context>,
     config: wgpu::SurfaceConfiguration,
     is_configured: bool,
     has_failed: Arc<AtomicBool>,
@@ -44,17 +46,22 @@ pub struct Screen {
 }
 
 impl Screen {
-    pub fn new(window: Arc<Window>, display: OwnedDisplayHandle) -> Result<Self, WindowError> {
+    /// It takes the adapter that `options` would trace on, if that can draw to the window.
+    pub fn new(
+        window: Arc<Window>,
+        display: OwnedDisplayHandle,
+        options: &RendererOptions,
+    ) -> Result<Self, WindowError> {
         // OpenGL is slow to start, so it is asked last.
-        let open = |backends| Self::find_adapter(&window, display.clone(), backends);
+        let open = |backends| Self::find_adapter(&window, display.clone(), backends, options.wanted_adapter());
         let (surface, adapter) = open(wgpu::Backends::PRIMARY).or_else(|_| open(wgpu::Backends::SECONDARY))?;
-        let descriptor =
-            wgpu::DeviceDescriptor { label: Some("window"), required_limits: adapter.limits(), ..Default::default() };
-        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).map_err(no_adapter)?;
+        let context = Arc::new(Context::on_adapter(&adapter).map_err(no_adapter)?);
+        let device = &context.device;
 
         // By default wgpu panics on an error, which would take unsaved edits with it.
         let has_failed = Arc::new(AtomicBool::new(false));
-        let (on_error, on_loss) = (Arc::clone(&has_failed), Arc::clone(&has_failed));
+        let on_error = Arc::clone(&has_failed);
+        let on_loss = Arc::clone(&has_failed);
         device.on_uncaptured_error(Arc::new(move |_| on_error.store(true, Ordering::Relaxed)));
         device.set_device_lost_callback(move |_, _| on_loss.store(true, Ordering::Relaxed));
 
@@ -65,16 +72,26 @@ impl Screen {
         config.format = formats.into_iter().find(|format| plain.contains(format)).unwrap_or(config.format);
         config.present_mode = wgpu::PresentMode::AutoVsync;
 
-        let presenter = Presenter::new(&device, config.format);
+        let presenter = Presenter::new(device, config.format);
         let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
-        let interface = egui_wgpu::Renderer::new(&device, config.format, options);
-        Ok(Self { window, surface, device, queue, config, is_configured: false, has_failed, presenter, interface })
+        let interface = egui_wgpu::Renderer::new(device, config.format, options);
+        Ok(Self {
+            window,
+            surface: Some(surface),
+            context,
+            config,
+            is_configured: false,
+            has_failed,
+            presenter,
+            interface,
+        })
     }
 
     fn find_adapter(
         window: &Arc<Window>,
         display: OwnedDisplayHandle,
         backends: wgpu::Backends,
+        tracing_adapter: Option<Wanted<'_>>,
     ) -> Result<(wgpu::Surface<'static>, wgpu::Adapter), WindowError> {
         let plain = wgpu::InstanceDescriptor::new_with_display_handle(Box::new(display));
         let mut descriptor = wgpu::InstanceDescriptor { flags: wgpu::InstanceFlags::empty(), ..plain }.with_env();
@@ -82,18 +99,27 @@ impl Screen {
         let instance = wgpu::Instance::new(descriptor);
         let none = || no_adapter("none was found");
         let surface = instance.create_surface(Arc::clone(window)).map_err(|_| none())?;
-        let wanted = wgpu::RequestAdapterOptions { compatible_surface: Some(&surface), ..Default::default() };
-        let adapter = pollster::block_on(instance.request_adapter(&wanted)).map_err(|_| none())?;
-        Ok((surface, adapter))
+        let any = wgpu::RequestAdapterOptions { compatible_surface: Some(&surface), ..Default::default() };
+        let adapter = match tracing_adapter {
+            Some(wanted) => best_for_surface(&instance, &surface, wanted),
+            None => pollster::block_on(instance.request_adapter(&any)).ok(),
+        };
+        Ok((surface, adapter.ok_or_else(none)?))
+    }
+
+    pub fn context(&self) -> Arc<Context> {
+        Arc::clone(&self.context)
     }
 
     pub fn max_texture_side(&self) -> u32 {
-        self.device.limits().max_texture_dimension_2d
+        self.context.device.limits().max_texture_dimension_2d
     }
 
     pub fn draw(&mut self, drawing: &Drawing<'_>, textures: &mut egui::TexturesDelta) -> Drawn {
         for (id, deltas) in textures.set.drain() {
-            deltas.iter().for_each(|delta| self.interface.update_texture(&self.device, &self.queue, id, delta));
+            deltas
+                .iter()
+                .for_each(|delta| self.interface.update_texture(&self.context.device, &self.context.queue, id, delta));
         }
         let drawn = self.acquire().map_or_else(|drawn| drawn, |target| self.fill(target, drawing));
         textures.free.drain().for_each(|id| self.interface.free_texture(&id));
@@ -105,15 +131,17 @@ impl Screen {
         if size.iter().any(|side| !(1..=self.max_texture_side()).contains(side)) {
             return Err(Drawn::Done);
         }
+        let surface = self.surface.as_ref().ok_or(Drawn::Lost)?;
         if !self.is_configured || size != [self.config.width, self.config.height] {
             [self.config.width, self.config.height] = size;
-            self.surface.configure(&self.device, &self.config);
+            let _lock = self.context.lock_queue();
+            surface.configure(&self.context.device, &self.config);
             self.is_configured = true;
         }
         if self.has_failed.load(Ordering::Relaxed) {
             return Err(Drawn::Lost);
         }
-        match self.surface.get_current_texture() {
+        match surface.get_current_texture() {
             CurrentSurfaceTexture::Success(target) | CurrentSurfaceTexture::Suboptimal(target) => Ok(target),
             CurrentSurfaceTexture::Occluded => Err(Drawn::Done),
             CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Outdated => {
@@ -128,8 +156,10 @@ impl Screen {
         let Drawing { picture, primitives, pixels_per_point } = *drawing;
         let size_in_pixels = [self.config.width, self.config.height];
         let screen = egui_wgpu::ScreenDescriptor { size_in_pixels, pixels_per_point };
-        let mut encoder = self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("window") });
-        let uploads = self.interface.update_buffers(&self.device, &self.queue, &mut encoder, primitives, &screen);
+        let mut encoder =
+            self.context.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("window") });
+        let uploads =
+            self.interface.update_buffers(&self.context.device, &self.context.queue, &mut encoder, primitives, &screen);
 
         let view = target.texture.create_view(&Default::default());
         let attachment = wgpu::RenderPassColorAttachment {
@@ -142,17 +172,19 @@ impl Screen {
         let descriptor =
             wgpu::RenderPassDescriptor { label: Some("window"), color_attachments: &attachments, ..Default::default() };
         let mut pass = encoder.begin_render_pass(&descriptor).forget_lifetime();
-        if let Some((frame, place)) = picture {
+        if let Some((picture, place)) = picture
+            && let Some(texture) = picture.texture_on(&self.context)
+        {
             let whole = egui::Rect::from_min_size(egui::Pos2::ZERO, size_in_pixels.map(|side| side as f32).into());
-            self.presenter.upload(&self.device, &self.queue, frame);
-            self.presenter.draw(&mut pass, (place * pixels_per_point).round_to_pixels(1.0).intersect(whole));
+            let place_px = (place * pixels_per_point).round_to_pixels(1.0).intersect(whole);
+            self.presenter.draw(&self.context.device, &mut pass, texture, place_px);
         }
         self.interface.render(&mut pass, primitives, &screen);
         drop(pass);
 
-        self.queue.submit(uploads.into_iter().chain([encoder.finish()]));
+        self.context.queue.submit(uploads.into_iter().chain([encoder.finish()]));
         self.window.pre_present_notify();
-        self.queue.present(target);
+        self.context.queue.present(target);
         Drawn::Done
     }
 
@@ -161,6 +193,14 @@ impl Screen {
         let channels = if self.config.format.is_srgb() { linear } else { theme::BACKDROP.to_normalized_gamma_f32() };
         let [r, g, b, a] = channels.map(f64::from);
         wgpu::Color { r, g, b, a }
+    }
+}
+
+impl Drop for Screen {
+    /// Freeing a surface waits for the device to be idle, and no thread may submit meanwhile.
+    fn drop(&mut self) {
+        let _lock = self.context.lock_queue();
+        self.surface = None;
     }
 }
 

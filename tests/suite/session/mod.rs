@@ -1,5 +1,7 @@
 //! Sessions: stepping without blocking, band by band or progressively, with several channels.
 
+mod texture;
+
 use std::time::{Duration, Instant};
 
 use raylume::glam::{Vec3, Vec4};

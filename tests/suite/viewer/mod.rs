@@ -21,7 +21,7 @@ use raylume::glam::DVec3;
 use raylume::output::Difference;
 use raylume::render::BackendChoice;
 use raylume::scene::Source;
-use raylume::viewer::{Frame, Launch, Studio};
+use raylume::viewer::{Launch, Picture, Studio};
 use raylume::{Light, Renderer, RendererOptions, Scene};
 use tempfile::TempDir;
 
@@ -77,9 +77,13 @@ fn on(backend: BackendChoice) -> RendererOptions {
 }
 
 /// The pixels of the PNG that `scene` renders to at this size.
-fn rendered(mut scene: Scene, size: [u32; 2]) -> Vec<u8> {
+fn rendered(scene: Scene, size: [u32; 2]) -> Vec<u8> {
+    rendered_on(BackendChoice::Cpu, scene, size)
+}
+
+fn rendered_on(backend: BackendChoice, mut scene: Scene, size: [u32; 2]) -> Vec<u8> {
     [scene.render.width, scene.render.height] = size;
-    Renderer::new(&on(BackendChoice::Cpu)).unwrap().render(&scene).unwrap().to_rgba8(&scene)
+    Renderer::new(&on(backend)).unwrap().render(&scene).unwrap().to_rgba8(&scene)
 }
 
 /// A viewer without a window, and a folder for its files.
@@ -156,7 +160,7 @@ impl User {
     }
 
     /// Waits until all work is done, and returns the picture.
-    fn rest(&mut self) -> Arc<Frame> {
+    fn rest(&mut self) -> Arc<Picture> {
         for _ in 0..2 {
             self.until("the viewer to rest", |user| user.studio().is_at_rest());
         }
@@ -168,7 +172,7 @@ impl User {
         self.harness.run_steps(4);
     }
 
-    fn try_frame(&self) -> Option<Arc<Frame>> {
+    fn try_frame(&self) -> Option<Arc<Picture>> {
         self.studio().picture().map(|(frame, _)| Arc::clone(frame))
     }
 
@@ -176,8 +180,8 @@ impl User {
     fn assert_shows(&mut self, scene: Scene) {
         let frame = self.rest();
         let expected = rendered(scene, frame.size);
-        let differences = frame.pixels.as_flattened().iter().zip(&expected).map(|(a, b)| a.abs_diff(*b));
-        assert!(differences.max() <= Some(1), "{:?}", Difference::between(frame.pixels.as_flattened(), &expected));
+        let differences = frame.pixels().as_flattened().iter().zip(&expected).map(|(a, b)| a.abs_diff(*b));
+        assert!(differences.max() <= Some(1), "{:?}", Difference::between(frame.pixels().as_flattened(), &expected));
     }
 
     fn sees(&self, text: &str) -> bool {

@@ -294,7 +294,7 @@ fn the_gpu_back_end_shows_the_same_picture() {
     user.clicks(&["Render", "GPU"]);
     let frame = user.rest();
     assert!(frame.backend == Backend::Gpu && user.sees("GPU  ·") && user.sees("2/2 samples  ·  3 shapes, 2 lights"));
-    assert!(Difference::between(frame.pixels.as_flattened(), &rendered(user.scene(), frame.size)).agrees());
+    assert!(Difference::between(frame.pixels().as_flattened(), &rendered(user.scene(), frame.size)).agrees());
     user.click_at([2.0, 0.5, 0.5]);
     assert_eq!(user.studio().selection(), Some(Selection::Object(1)));
 }

@@ -157,7 +157,7 @@ fn the_inspectors_parts_add_up_to_the_pixel() {
     user.click_at([-1.4, 1.3, 0.85]);
     let frame = user.rest();
     let [x, y] = frame.stage.packed.view().project(DVec3::new(-1.4, 1.3, 0.85)).unwrap().map(|at| at as u32);
-    let [r, g, b, _] = frame.pixels[(y * frame.size[0] + x) as usize];
+    let [r, g, b, _] = frame.pixels()[(y * frame.size[0] + x) as usize];
     assert!(user.sees(&format!("Pixel {x}, {y}")) && user.sees(&format!("#{r:02x}{g:02x}{b:02x}")));
     assert!(user.sees("→ ball") && user.sees("Refracted ray") && user.sees(" 0% occluded") && user.sees("transmitted"));
 

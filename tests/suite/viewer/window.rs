@@ -5,9 +5,10 @@ use std::process::{Child, Command, Stdio};
 
 use raylume::Scene;
 use raylume::glam::DVec3;
+use raylume::render::BackendChoice;
 use tempfile::TempDir;
 
-use super::{SCENE, rendered, wait_for};
+use super::{SCENE, rendered_on, wait_for};
 
 const SCREEN: [usize; 2] = [1200, 700];
 const BACKDROP: [u8; 4] = [17, 17, 17, 255];
@@ -27,6 +28,8 @@ struct Desktop {
     display: String,
     window: String,
     folder: TempDir,
+    /// What renders the pictures that the window is compared with.
+    backend: BackendChoice,
 }
 
 impl Desktop {
@@ -38,7 +41,14 @@ impl Desktop {
         server.arg(format!("{}x{}x24", SCREEN[0], SCREEN[1])).arg("-fbdir").arg(folder.path());
         let mut server = Running(server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("Xvfb"));
         let number = BufReader::new(server.0.stdout.as_mut().unwrap()).lines().next().expect("a display").unwrap();
-        Self { viewer: None, _server: server, display: format!(":{number}"), window: String::new(), folder }
+        Self {
+            viewer: None,
+            _server: server,
+            display: format!(":{number}"),
+            window: String::new(),
+            folder,
+            backend: BackendChoice::Cpu,
+        }
     }
 
     fn raylume(&self, arguments: &str) -> Command {
@@ -108,7 +118,7 @@ impl Desktop {
             let Some(found @ [left, top, width, height]) = Self::find_picture(&screen) else { return false };
             let size = [width, height].map(|side| side as u32);
             if expected.0 != size {
-                expected = (size, rendered(scene.clone(), size));
+                expected = (size, rendered_on(self.backend, scene.clone(), size));
             }
             place = found;
             let shown = screen[top..][..height].iter().flat_map(|row| row[left..][..width].as_flattened());
@@ -198,6 +208,24 @@ fn an_edit_outlives_the_loss_of_the_window_and_its_surface() {
     assert!(menus(&desktop) == before, "the new device has the fonts too");
     desktop.xdotool("key ctrl+s");
     wait_for("the save", || desktop.saved() == scene);
+}
+
+#[test]
+fn the_gpus_picture_is_shown_through_resizing_and_the_loss_of_the_window() {
+    let mut desktop = Desktop::new();
+    let mut scene = desktop.saved();
+    desktop.start("view scene.toml --backend gpu", 1.0);
+    desktop.backend = BackendChoice::Gpu;
+    desktop.xdotool("windowsize WINDOW 800 420 sleep 0.2 windowsize WINDOW 900 400 key m");
+    let [x, y] = desktop.wait_for_picture(&scene, DVec3::new(2.0, 0.5, 0.0));
+    desktop.xdotool(&format!("mousemove {x} {y} click 1 key Delete"));
+    desktop.wait_for_title("*scene.toml - Raylume");
+    scene.objects.remove(1);
+
+    desktop.xdotool("windowclose WINDOW");
+    desktop.find_window();
+    desktop.xdotool("windowsize WINDOW 900 400");
+    desktop.wait_for_picture(&scene, DVec3::ZERO);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! How much to trace at a time, learnt from how long the last pictures took.
+//! How large a preview may be, learnt from how long the last ones took.
 
 use std::time::Duration;
 
@@ -12,22 +12,23 @@ const LONGEST_PREVIEW_TIME: Duration = Duration::from_millis(100);
 const LEAST_PIXELS: f64 = 160.0 * 90.0;
 
 /// The number of pixels that a preview can afford.
-pub struct Pace {
+pub struct PreviewBudget {
     pixels: f64,
 }
 
-impl Default for Pace {
+impl Default for PreviewBudget {
     fn default() -> Self {
         Self { pixels: LEAST_PIXELS }
     }
 }
 
-impl Pace {
+impl PreviewBudget {
     /// The settings of a preview: one sample, few rays at each hit, and as many pixels as there is time for.
-    pub fn preview(&self, whole: &RenderSettings) -> RenderSettings {
+    pub fn settings(&self, whole: &RenderSettings) -> RenderSettings {
         let scale = (self.pixels / (f64::from(whole.width) * f64::from(whole.height))).sqrt().min(1.0);
         let [width, height] = [whole.width, whole.height].map(|side| ((f64::from(side) * scale).round() as u32).max(1));
-        let (shadow_samples, ao_samples) = (whole.shadow_samples.min(4), whole.ao_samples.min(2));
+        let shadow_samples = whole.shadow_samples.min(4);
+        let ao_samples = whole.ao_samples.min(2);
         RenderSettings { width, height, samples: 1, shadow_samples, ao_samples, ..whole.clone() }
     }
 
@@ -45,11 +46,12 @@ mod tests {
 
     /// The time of the tenth preview, when a pixel costs so much.
     fn settle(nanoseconds: u64) -> (RenderSettings, Duration) {
-        let (mut pace, whole) = (Pace::default(), RenderSettings::default());
+        let mut budget = PreviewBudget::default();
+        let whole = RenderSettings::default();
         let step = |_| {
-            let preview = pace.preview(&whole);
+            let preview = budget.settings(&whole);
             let time = Duration::from_nanos(u64::from(preview.width * preview.height) * nanoseconds);
-            pace.took([preview.width, preview.height], time, None);
+            budget.took([preview.width, preview.height], time, None);
             (preview, time)
         };
         (0..10).map(step).collect::<Vec<_>>().pop().unwrap()
