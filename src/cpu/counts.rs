@@ -28,6 +28,8 @@ pub struct RayCounts {
     /// Towards lights, whether they were traced or settled by culling.
     pub shadow: u64,
     /// The part of `shadow` that was tested against geometry. Culling settled the rest without a ray.
+    // Left out of JSON, where the counts add up to all the rays.
+    #[serde(skip)]
     pub shadow_traced: u64,
     /// For ambient occlusion and sky light.
     pub ao: u64,

@@ -77,6 +77,7 @@ fn render_writes_the_picture_and_its_stats() {
     let stats = desk.json("render ball.toml -o out.png --backend cpu --size 40x30 --samples 2 --stats -");
     assert_eq!((&stats["backend"], &stats["rays"]["camera"]), (&json!("cpu"), &json!(2400)));
     assert!(stats["device"].is_string() && stats["rays"].as_object().unwrap().len() == 5);
+    assert!(stats["traced_shadow_rays"].as_u64().unwrap() <= stats["rays"]["shadow"].as_u64().unwrap());
     assert!(["load", "build", "render", "write"].iter().all(|key| stats["seconds"][key].as_f64().unwrap() > 0.0));
     let picture = desk.picture("out.png").into_rgb8();
     assert_eq!(picture.dimensions(), (40, 30));

@@ -23,7 +23,7 @@ pub struct JobStats {
     /// The time of each stage. Loading overlaps rendering.
     pub seconds: StageSeconds,
     /// Only the CPU back end counts rays.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(flatten, serialize_with = "ray_counts")]
     pub rays: Option<RayCounts>,
     /// How many frames were rendered and skipped.
     pub frames: FrameCounts,
@@ -57,6 +57,15 @@ pub struct FrameCounts {
 
 fn backend_name<S: Serializer>(backend: &Option<Backend>, serializer: S) -> Result<S::Ok, S::Error> {
     backend.map(|backend| backend.to_string()).serialize(serializer)
+}
+
+fn ray_counts<S: Serializer>(rays: &Option<RayCounts>, serializer: S) -> Result<S::Ok, S::Error> {
+    #[derive(Serialize)]
+    struct RayKeys {
+        rays: RayCounts,
+        traced_shadow_rays: u64,
+    }
+    rays.map(|rays| RayKeys { rays, traced_shadow_rays: rays.shadow_traced }).serialize(serializer)
 }
 
 /// Follows and stops a [`RenderJob`](super::RenderJob) from any thread. It outlives the job, and so also tells how far

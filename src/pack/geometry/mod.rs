@@ -150,7 +150,7 @@ impl Geometry {
     }
 }
 
-/// About the most memory that packing takes, with the back end's own form of the BVHs. Each figure is measured.
+/// A low estimate of the memory that packing takes, so that no job that fits is refused.
 fn packing_bytes(input: &GeometryInput, earlier_meshes: &[Arc<PackedMesh>]) -> usize {
     const SPHERE: usize = 56;
     const ROD: usize = 170;
