@@ -2,12 +2,14 @@
 
 use raylume::glam::{DVec3, Vec3};
 use raylume::render::Backend;
-use raylume::scene::{Sky, SkySource};
-use raylume::{Camera, Color, Light, Material, Shape};
+use raylume::scene::{Model, Sky, SkySource};
+use raylume::{Assets, Camera, Color, Light, Material, PackedScene, Shape};
 use serde_json::json;
 
 use super::{Shelf, ball, ball_mesh, card, chalk, unlit};
-use crate::kernel::{assert_agree, assert_gray, colors, largest_difference, on_both, pack, render};
+use crate::kernel::{
+    assert_agree, assert_gray, colors, glow, largest_difference, on_both, pack, render, stage, with_renderer,
+};
 
 /// The distance to a triangle from the origin, by Cramer's rule, with a little slack at the edges.
 fn pierce(direction: DVec3, [a, b, c]: [DVec3; 3]) -> Option<f64> {
@@ -90,4 +92,40 @@ fn a_model_looks_the_same_at_any_scale_and_place() {
         let scene = at(scale, place);
         on_both(&scene, |film| assert_agree("scaled model", &scene, &expected, film));
     }
+}
+
+/// On the GPU, the instances then outgrow the room after the meshes, which move to a larger buffer.
+#[test]
+fn copies_that_are_added_to_a_rendered_scene_show() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("triangle.obj");
+    std::fs::write(&path, "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n").unwrap();
+    let mut scene = stage([48, 16], [1.5, 0.5, 4.0], [1.5, 0.5, 0.0], "");
+    let mut assets = Assets::load(&scene).unwrap();
+    let mut packed = PackedScene::new(&scene, &assets).unwrap();
+    let mut earlier = None;
+    for x in [0.0, 1.0, 2.0] {
+        let mut copy = Model::new(&path);
+        copy.translate.x = x;
+        copy.material = Some(glow([1.0, x as f32 / 2.0, 0.0]).into());
+        scene.models.push(copy);
+        assets.update(&scene).unwrap();
+        packed.update(&scene, &assets).unwrap();
+        let [cpu, gpu] =
+            [Backend::Cpu, Backend::Gpu].map(|backend| with_renderer(backend, |it| it.film(&packed).unwrap()));
+        assert_agree("added-copies", &scene, &cpu, &gpu);
+        assert_ne!(earlier.replace(gpu.clone()), Some(gpu));
+    }
+}
+
+/// On the GPU, their appearances fill one row of a texture and part of the next.
+#[test]
+fn each_of_ten_thousand_spheres_keeps_its_colour() {
+    let mut scene = stage([100, 100], [0.0, 0.0, 200.0], [0.0; 3], "");
+    scene.camera.ortho_height = Some(100.0);
+    let color = |x: u32, y: u32| Vec3::new(x as f32 / 100.0, y as f32 / 100.0, 1.0);
+    for (x, y) in (0..10_000).map(|index| (index % 100, index / 100)) {
+        scene.add(Shape::sphere([f64::from(x) - 49.5, 49.5 - f64::from(y), 0.0], 0.45), glow(color(x, y)));
+    }
+    on_both(&scene, |film| assert!(colors(film).all(|(x, y, found)| found.abs_diff_eq(color(x, y), 1e-4))));
 }
