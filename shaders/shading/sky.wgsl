@@ -5,7 +5,7 @@ const SLOTS_IN_ROW = 2048u;
 
 struct SkySample {
     radiance: vec3f,
-    // The density, per solid angle, with which `sample_sky_map` gives this direction. It is 0 without a map.
+    // The pdf, per solid angle, with which `sample_sky_map` gives this direction. It is 0 without a map.
     pdf: f32,
 }
 

@@ -89,7 +89,7 @@ impl CellList {
         self.points.par_iter().with_min_len(256).filter(|point| !point.is_image)
     }
 
-    /// About `count` of the particles, from all over.
+    /// About `count` of the particles, spread evenly over all of them.
     pub fn sample(&self, count: usize) -> impl Iterator<Item = &CellListEntry> {
         self.points.iter().step_by((self.points.len() / count) | 1).filter(|point| !point.is_image)
     }
@@ -122,7 +122,7 @@ impl CellList {
                     let first = self.index(I64Vec3::new(x, y, z));
                     let run = &self.points[self.starts[first] as usize..self.starts[first + cubes] as usize];
                     seen += run.len();
-                    // The 27 cubes hold six or seven times what the ball in their middle does.
+                    // The 27 cubes hold six or seven times as many points as the cutoff sphere does.
                     if seen > 8 * NEIGHBORS {
                         return Err(SearchError::Crowded);
                     }

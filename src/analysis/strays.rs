@@ -3,7 +3,7 @@
 use glam::DVec3;
 use rayon::prelude::*;
 
-/// The particles that tell where the bulk is, at most.
+/// The most particles that are sampled to locate the bulk.
 const SAMPLES: usize = 1000;
 /// In radii of the ball that holds three quarters of the particles. To take in one that is farther off, the view would
 /// leave the bulk less than a third of its width.

@@ -120,7 +120,7 @@ fn ticks([from, to]: [f64; 2], most: f64) -> Vec<(f32, String)> {
     let Some(step) = step.filter(|step| step.is_normal() && largest / step < 1e14) else {
         return vec![(0.5, format_tick(from, largest, largest / 1000.0))];
     };
-    // Whole ends mean counts, such as coordination, which have no halves.
+    // A range with whole ends holds counts, such as coordination numbers, so its ticks are whole too.
     let step = if low.fract() == 0.0 && high.fract() == 0.0 && low >= 1.0 { step.max(1.0) } else { step };
     let multiples = (low / step - 1e-6).ceil() as i64..=(high / step + 1e-6).floor() as i64;
     let tick = |value: f64, step| (((value - from) / (to - from)) as f32, format_tick(value, largest, step));

@@ -21,7 +21,7 @@ use text::Font;
 
 /// The distance from the picture's edge, in font sizes.
 const MARGIN: f32 = 0.9;
-/// The most of the picture's width or height that framing gives up.
+/// The largest share of the picture's width or height that framing leaves free for annotations.
 const MOST_RESERVED: f32 = 0.4;
 
 /// A scene's annotations, laid out for its picture.

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::args::{self, ChangeArgs, DeviceArgs};
-use super::{Outcome, console};
+use super::{CommandResult, console};
 use crate::job::{Opened, Source, timed};
 use crate::pack::PackedScene;
 use crate::render::{RayCounts, Renderer};
@@ -36,7 +36,7 @@ pub struct Args {
 }
 
 #[derive(Serialize)]
-struct Report<'a> {
+struct BenchReport<'a> {
     backend: String,
     device: &'a str,
     /// Seconds to open the back end.
@@ -74,7 +74,7 @@ struct GpuSeconds {
     read_back: f64,
 }
 
-pub fn run(args: &Args) -> Outcome {
+pub fn run(args: &Args) -> CommandResult {
     let presets = if args.files.is_empty() && args.presets.is_empty() { Preset::ALL } else { &args.presets };
     let files = args.files.iter().map(|path| (path.display().to_string(), Source::File(path.clone())));
     let sources: Vec<_> =
@@ -103,11 +103,11 @@ pub fn run(args: &Args) -> Outcome {
         }
         scenes.push(timing);
     }
-    let report = Report { backend: renderer.backend().to_string(), device: renderer.device(), start_up, scenes };
+    let report = BenchReport { backend: renderer.backend().to_string(), device: renderer.device(), start_up, scenes };
     if args.json { console::print_json(&report) } else { Ok(()) }
 }
 
-fn measure(name: String, opened: &Opened, renderer: &mut Renderer, repeat: u16) -> Outcome<Timing> {
+fn measure(name: String, opened: &Opened, renderer: &mut Renderer, repeat: u16) -> CommandResult<Timing> {
     let settings = &opened.scene.render;
     let packed = PackedScene::new(&opened.scene, &opened.assets)?;
     let compiled_before = renderer.compile_time();

@@ -1,16 +1,16 @@
 //! `raylume bench --viewer`.
 
-use super::Outcome;
+use super::CommandResult;
 use super::args::{ChangeArgs, DeviceArgs};
 use crate::job::Source;
 
 #[cfg(feature = "viewer")]
-pub fn run(sources: Vec<(String, Source)>, changes: &ChangeArgs, device: &DeviceArgs, json: bool) -> Outcome {
+pub fn run(sources: Vec<(String, Source)>, changes: &ChangeArgs, device: &DeviceArgs, json: bool) -> CommandResult {
     use super::console;
     use crate::viewer::{Launch, Measurement, measure};
 
     #[derive(serde::Serialize)]
-    struct Row {
+    struct ViewerReport {
         name: String,
         #[serde(flatten)]
         figures: Measurement,
@@ -39,12 +39,12 @@ pub fn run(sources: Vec<(String, Source)>, changes: &ChangeArgs, device: &Device
             let size = format!("{}x{}", it.moving_size[0], it.moving_size[1]);
             print_row(&name, [&a, &b, &c, &d, &e, &size, &it.rebuilds.to_string(), &it.idle_redraws.to_string()])?;
         }
-        rows.push(Row { name, figures: it });
+        rows.push(ViewerReport { name, figures: it });
     }
     if json { console::print_json(&serde_json::json!({ "scenes": rows })) } else { Ok(()) }
 }
 
 #[cfg(not(feature = "viewer"))]
-pub fn run(_: Vec<(String, Source)>, _: &ChangeArgs, _: &DeviceArgs, _: bool) -> Outcome {
+pub fn run(_: Vec<(String, Source)>, _: &ChangeArgs, _: &DeviceArgs, _: bool) -> CommandResult {
     Err(super::view::NO_VIEWER.into())
 }

@@ -1,6 +1,6 @@
 //! `raylume check`.
 
-use super::Outcome;
+use super::CommandResult;
 use super::args::{HardwareArgs, SceneArgs};
 use super::console::{self, EventPrinter};
 use crate::film::Difference;
@@ -15,7 +15,7 @@ pub struct Args {
     hardware: HardwareArgs,
 }
 
-pub fn run(args: &Args) -> Outcome {
+pub fn run(args: &Args) -> CommandResult {
     let opened = args.scene.open()?;
     let mut printer = EventPrinter::default();
     let mut printed = Ok(());
@@ -30,7 +30,7 @@ pub fn run(args: &Args) -> Outcome {
     judge(difference)
 }
 
-fn judge(difference: Difference) -> Outcome {
+fn judge(difference: Difference) -> CommandResult {
     if difference.agrees() {
         return console::print(format_args!("agree: {difference}"));
     }

@@ -9,7 +9,7 @@ use indexmap::IndexSet;
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 use serde::Serialize;
 
-use super::{Outcome, wording};
+use super::{CommandResult, wording};
 use crate::job::Event;
 use crate::render::{Backend, Renderer};
 
@@ -20,7 +20,7 @@ const STEPS: u64 = 1000;
 static WARNINGS: LazyLock<Mutex<IndexSet<String>>> = LazyLock::new(Mutex::default);
 
 /// Prints a line of results. A reader that has gone, as `head` does, is no failure.
-pub fn print(line: impl Display) -> Outcome {
+pub fn print(line: impl Display) -> CommandResult {
     match writeln!(io::stdout(), "{line}") {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(format!("cannot write to stdout: {error}").into())
@@ -29,7 +29,7 @@ pub fn print(line: impl Display) -> Outcome {
     }
 }
 
-pub fn print_json(value: &impl Serialize) -> Outcome {
+pub fn print_json(value: &impl Serialize) -> CommandResult {
     print(serde_json::to_string_pretty(value)?)
 }
 

@@ -1,7 +1,7 @@
 //! `raylume devices`.
 
 use super::args::HardwareArgs;
-use super::{Outcome, console, wording};
+use super::{CommandResult, console, wording};
 use crate::render::{self, Backend, BackendChoice, Renderer};
 
 #[derive(clap::Args)]
@@ -10,7 +10,7 @@ pub struct Args {
     hardware: HardwareArgs,
 }
 
-pub fn run(args: &Args) -> Outcome {
+pub fn run(args: &Args) -> CommandResult {
     console::print(console::describe(&Renderer::new(&args.hardware.options(BackendChoice::Cpu))?))?;
     let adapters = render::adapters();
     for (number, adapter) in adapters.iter().enumerate() {

@@ -1,7 +1,7 @@
 //! `raylume info`.
 
 use super::args::SceneArgs;
-use super::{Outcome, console};
+use super::{CommandResult, console};
 use crate::assets::ParticleValue;
 use crate::job::{CellSummary, ColumnContents, LabelCount, NamedColumn, ParticleSummary, Summary};
 
@@ -18,13 +18,13 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(args: &Args) -> Outcome {
+pub fn run(args: &Args) -> CommandResult {
     let summary = Summary::of(&args.scene.open()?)?;
     summary.warnings.iter().for_each(console::warn);
     if args.json { console::print_json(&summary) } else { print(&summary) }
 }
 
-fn print(summary: &Summary) -> Outcome {
+fn print(summary: &Summary) -> CommandResult {
     let row = |label: &str, value: &dyn std::fmt::Display| console::print(format_args!("{label:10} {value}"));
     let counts = [
         ("spheres", summary.spheres),

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::Outcome;
+use super::CommandResult;
 use super::args::{self, ChangeArgs};
 use super::console::{self, EventPrinter};
 use crate::job::{InitJob, Source};
@@ -26,7 +26,7 @@ pub struct Args {
     force: bool,
 }
 
-pub fn run(args: &Args) -> Outcome {
+pub fn run(args: &Args) -> CommandResult {
     let mut job = InitJob::new(&args.output);
     if let Some(source) = args.from.clone().map(Source::File).or(args.preset.map(Source::Preset)) {
         job.source = source;

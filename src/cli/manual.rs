@@ -6,7 +6,7 @@ use clap::CommandFactory;
 use clap_complete::Shell;
 use clap_mangen::Man;
 
-use super::{Cli, Outcome, console};
+use super::{Cli, CommandResult, console};
 use crate::io::AtomicFile;
 use crate::scene::Scene;
 
@@ -23,20 +23,20 @@ pub struct ManArgs {
     into: Option<PathBuf>,
 }
 
-pub fn schema() -> Outcome {
+pub fn schema() -> CommandResult {
     console::print(Scene::json_schema())
 }
 
-pub fn completions(args: &CompletionsArgs) -> Outcome {
+pub fn completions(args: &CompletionsArgs) -> CommandResult {
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut Cli::command(), "raylume", &mut script);
     console::print(String::from_utf8(script)?.trim_end())
 }
 
-pub fn man(args: &ManArgs) -> Outcome {
+pub fn man(args: &ManArgs) -> CommandResult {
     let mut command = Cli::command().disable_help_subcommand(true);
     command.build();
-    let page = |command: &clap::Command| -> Outcome<(String, String)> {
+    let page = |command: &clap::Command| -> CommandResult<(String, String)> {
         let man = Man::new(command.clone());
         let mut text = Vec::new();
         man.render(&mut text)?;

@@ -20,8 +20,8 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand, value_parser};
 pub use exhaustion::Allocator;
 
-/// A command's outcome. An error is one message for the user, with the place and the cure.
-type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
+/// A command's result. An error is one message for the user, which says where the fault is and how to fix it.
+type CommandResult<T = ()> = Result<T, Box<dyn std::error::Error>>;
 
 /// More threads than any machine has.
 const MOST_THREADS: i64 = 4096;
@@ -83,7 +83,7 @@ pub fn main() -> ExitCode {
     }
 }
 
-fn run(cli: Cli) -> Outcome {
+fn run(cli: Cli) -> CommandResult {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     exhaustion::limit_arenas();
     let command = cli.command.unwrap_or_else(|| Command::View(view::Args::default()));
@@ -107,7 +107,7 @@ fn run(cli: Cli) -> Outcome {
 }
 
 /// Left to start them itself, rayon would panic where there is no room for them.
-fn start_threads(count: Option<u16>) -> Outcome {
+fn start_threads(count: Option<u16>) -> CommandResult {
     // To rayon, 0 means all.
     let built = rayon::ThreadPoolBuilder::new().num_threads(count.map_or(0, usize::from)).build_global();
     built.map_err(|error| format!("cannot start the threads: {error}; allow more memory, or lower --threads").into())

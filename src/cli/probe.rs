@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::args::SceneArgs;
-use super::{Outcome, console};
+use super::{CommandResult, console};
 use crate::export::ImageFile;
 use crate::film::Band;
 use crate::job::refuse_to_replace;
@@ -44,21 +44,21 @@ pub struct Args {
 }
 
 #[derive(Serialize)]
-struct Report<'a> {
+struct FanReport<'a> {
     from: [f64; 3],
     reach: f64,
-    rays: Vec<Ray<'a>>,
+    rays: Vec<RayReport<'a>>,
 }
 
 #[derive(Serialize)]
-struct Ray<'a> {
+struct RayReport<'a> {
     angle: f64,
     distance: Option<f64>,
     brightness: f64,
     object: Option<&'a str>,
 }
 
-pub fn run(args: &Args) -> Outcome {
+pub fn run(args: &Args) -> CommandResult {
     let image = args.output.as_ref().map(ImageFile::create).transpose()?;
     let opened = args.scene.open()?;
     let section = Section::new(&opened.scene, &opened.assets, args.from)?;
@@ -72,13 +72,13 @@ pub fn run(args: &Args) -> Outcome {
         console::note(format_args!("wrote {}", path.display()));
     }
     let names = Names::of(&opened.scene);
-    let describe = |&FanRay { angle, hit }: &FanRay| Ray {
+    let describe = |&FanRay { angle, hit }: &FanRay| RayReport {
         angle,
         distance: hit.map(|hit| hit.distance),
         brightness: hit.map_or(0.0, |hit| hit.brightness),
         object: hit.map(|hit| names.get(hit.part)),
     };
-    let report = Report { from: fan.from.into(), reach: fan.reach, rays: fan.rays.iter().map(describe).collect() };
+    let report = FanReport { from: fan.from.into(), reach: fan.reach, rays: fan.rays.iter().map(describe).collect() };
     match (args.json, &args.output) {
         (true, _) => console::print_json(&report),
         (false, None) => summarise(&report),
@@ -98,7 +98,7 @@ fn write(image: ImageFile, plan: &Plan, fan: &Fan, coloring: Coloring) -> Result
 }
 
 /// One line for each object that is hit, nearest first.
-fn summarise(report: &Report<'_>) -> Outcome {
+fn summarise(report: &FanReport<'_>) -> CommandResult {
     let mut hits: Vec<_> = report.rays.iter().filter_map(|ray| Some((ray.object?, ray.distance?, ray))).collect();
     hits.sort_by(|a, b| a.1.total_cmp(&b.1));
     let reach = report.reach as f32;
@@ -107,7 +107,7 @@ fn summarise(report: &Report<'_>) -> Outcome {
     hits.into_iter().for_each(|(name, distance, ray)| objects.entry(name).or_insert((0, distance, ray)).0 += 1);
     let Some(column) = objects.keys().map(|name| name.chars().count().max("object".len())).max() else { return Ok(()) };
     console::print(format_args!("{:column$}    rays     nearest   angle  brightness", "object"))?;
-    objects.into_iter().try_for_each(|(name, (count, distance, Ray { angle, brightness, .. }))| {
+    objects.into_iter().try_for_each(|(name, (count, distance, RayReport { angle, brightness, .. }))| {
         console::print(format_args!("{name:column$} {count:7} {:11} {angle:7.1} {brightness:11.3}", distance as f32))
     })
 }

@@ -1,6 +1,6 @@
 //! `raylume view`.
 
-use super::Outcome;
+use super::CommandResult;
 use super::args::{DeviceArgs, SceneArgs};
 
 #[derive(clap::Args, Default)]
@@ -12,7 +12,7 @@ pub struct Args {
 }
 
 #[cfg(feature = "viewer")]
-pub fn run(args: &Args) -> Outcome {
+pub fn run(args: &Args) -> CommandResult {
     let source = args.scene.source();
     let overrides = args.scene.changes.overrides()?;
     let launch =
@@ -24,6 +24,6 @@ pub fn run(args: &Args) -> Outcome {
 pub const NO_VIEWER: &str = "this build has no viewer; use `raylume render`, or build with the `viewer` feature";
 
 #[cfg(not(feature = "viewer"))]
-pub fn run(_: &Args) -> Outcome {
+pub fn run(_: &Args) -> CommandResult {
     Err(NO_VIEWER.into())
 }

@@ -1,4 +1,4 @@
-//! Puts the library's messages into the command's words, which name the flag that is the cure.
+//! Puts the library's messages into the command's words, which name the flag that fixes the problem.
 
 use crate::error::{Error, JobError, hint};
 

@@ -71,7 +71,7 @@ pub enum GpuError {
 }
 
 impl GpuError {
-    /// The message without its cure, for when the CPU back end has already taken over.
+    /// The message without its advice, for when the CPU back end has already taken over.
     pub fn cause(&self) -> String {
         let message = self.to_string();
         message.rsplit_once("; ").map_or(&*message, |(cause, _)| cause).to_owned()

@@ -47,12 +47,12 @@ pub(super) struct ImageHeader {
 pub(super) type Feed<'a> = dyn FnMut(&mut dyn FnMut(&[[f32; 4]]) -> io::Result<()>) -> io::Result<()> + 'a;
 
 /// Where the encoded bytes go.
-pub(super) enum Destination<'a> {
+pub(super) enum ByteTarget<'a> {
     File(&'a mut AtomicFile),
     Writer(&'a mut (dyn Write + Send)),
 }
 
-impl Destination<'_> {
+impl ByteTarget<'_> {
     fn writer(&mut self) -> &mut (dyn Write + Send) {
         match self {
             Self::File(file) => *file,
@@ -120,17 +120,17 @@ impl ImageEncoder {
         scene: &Scene,
         render: impl FnOnce(&mut Sink<'_>) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        self.encode(Destination::Writer(&mut writer), [scene.render.width, scene.render.height], scene, render)
+        self.encode(ByteTarget::Writer(&mut writer), [scene.render.width, scene.render.height], scene, render)
     }
 
     pub(super) fn encode<T>(
         self,
-        mut destination: Destination<'_>,
+        mut destination: ByteTarget<'_>,
         size: [u32; 2],
         scene: &Scene,
         render: impl FnOnce(&mut Sink<'_>) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        let path = if let Destination::File(file) = &destination { Some(file.path().to_owned()) } else { None };
+        let path = if let ByteTarget::File(file) = &destination { Some(file.path().to_owned()) } else { None };
         let blame = |source| match path.clone() {
             Some(path) => Error::Write { path, source },
             None => Error::Encode(source),
@@ -147,8 +147,8 @@ impl ImageEncoder {
         let header = ImageHeader { size, developer: Developer::new(scene), texts: self.texts };
         let encoded = match (self.format, &mut destination) {
             (ImageFormat::Png, destination) => png::encode(destination.writer(), &header, feed),
-            (ImageFormat::Exr, Destination::File(file)) => exr::encode(file, &header, feed),
-            (ImageFormat::Exr, Destination::Writer(writer)) => exr::encode_without_seeking(writer, &header, feed),
+            (ImageFormat::Exr, ByteTarget::File(file)) => exr::encode(file, &header, feed),
+            (ImageFormat::Exr, ByteTarget::Writer(writer)) => exr::encode_without_seeking(writer, &header, feed),
             (ImageFormat::Jpeg, destination) => jpeg_webp::encode_jpeg(destination.writer(), &header, feed),
             (ImageFormat::WebP, destination) => jpeg_webp::encode_webp(destination.writer(), &header, feed),
         };
@@ -185,7 +185,7 @@ impl Film {
     /// Writes the bytes of the file that [`Film::save`] would write in that format.
     pub fn encode(&self, format: ImageFormat, mut writer: impl Write + Send, scene: &Scene) -> Result<(), Error> {
         let size = [self.width(), self.height()];
-        ImageEncoder::new(format).encode(Destination::Writer(&mut writer), size, scene, |sink| sink(self.as_band()))
+        ImageEncoder::new(format).encode(ByteTarget::Writer(&mut writer), size, scene, |sink| sink(self.as_band()))
     }
 
     /// The pixels of the PNG that [`Film::save`] writes: 8-bit sRGB with straight alpha.

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::encoder::{Destination, ImageEncoder, ImageFormat};
+use super::encoder::{ByteTarget, ImageEncoder, ImageFormat};
 use crate::error::Error;
 use crate::film::{Film, Sink};
 use crate::io::{AtomicFile, refusal};
@@ -55,7 +55,7 @@ impl ImageFile {
         scene: &Scene,
         render: impl FnOnce(&mut Sink<'_>) -> Result<T, Error>,
     ) -> Result<(T, AtomicFile), Error> {
-        let value = self.encoder.encode(Destination::File(&mut self.file), size, scene, render)?;
+        let value = self.encoder.encode(ByteTarget::File(&mut self.file), size, scene, render)?;
         Ok((value, self.file))
     }
 }

@@ -7,7 +7,7 @@ use png::text_metadata::ITXtChunk;
 use png::{ColorType, Encoder, SrgbRenderingIntent, Writer};
 
 use super::encoder::{Feed, ImageHeader};
-use super::zlib::{self, Part, Trailer};
+use super::zlib::{self, DeflatedPart, Trailer};
 use crate::math::parallel;
 
 /// The least that one thread filters and compresses at a time. Strips depend on the width alone, and so do the bytes.
@@ -53,7 +53,7 @@ fn write_pixels<const N: usize>(
     // The first of `rows` has been written already. It is kept because the filter predicts each row from the one above.
     let mut write_strips = |rows: &[[u8; N]]| {
         let strips = (width..rows.len()).step_by(strip).map(|top| &rows[top - width..rows.len().min(top + strip)]);
-        let compress = |rows| Part::compress(&filtered(rows, width));
+        let compress = |rows| DeflatedPart::compress(&filtered(rows, width));
         parallel::in_order(strips, compress, |part| -> io::Result<()> {
             let part = part?;
             trailer.include(&part);

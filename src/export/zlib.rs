@@ -14,13 +14,13 @@ const KNOWN_START_BYTES: usize = 53;
 const ADLER_MODULUS: u64 = 65_521;
 
 /// Deflate blocks that end on a whole byte, so that any others can follow.
-pub(super) struct Part {
+pub(super) struct DeflatedPart {
     pub bytes: Vec<u8>,
     checksum: u32,
     plain_length: usize,
 }
 
-impl Part {
+impl DeflatedPart {
     /// fdeflate is twice as fast as flate2's fastest level, and its files are a fifth smaller. It cannot flush, so its
     /// stream is reopened by hand. That is sound only for the code table that we know; flate2 stands in for any other.
     pub fn compress(plain: &[u8]) -> io::Result<Self> {
@@ -62,7 +62,7 @@ impl Trailer {
     }
 
     /// Combines the checksums. A part's own sums began at 1, and not where the earlier parts had left them.
-    pub fn include(&mut self, part: &Part) {
+    pub fn include(&mut self, part: &DeflatedPart) {
         let checksum = u64::from(part.checksum);
         let lead = self.sum + ADLER_MODULUS - 1;
         self.sum_of_sums = (self.sum_of_sums + (checksum >> 16) + lead * part.plain_length as u64) % ADLER_MODULUS;
@@ -96,7 +96,7 @@ mod tests {
         let mut trailer = Trailer::new();
         for length in (0..200).chain([100_000]) {
             let bytes = Vec::from_iter((0..length).map(|_| if random.bool() { 0 } else { random.u8(..) }));
-            let mut part = Part::compress(&bytes).unwrap();
+            let mut part = DeflatedPart::compress(&bytes).unwrap();
             if length % 7 == 3 {
                 part.bytes = flushed(&bytes).unwrap();
             }

@@ -26,7 +26,7 @@ impl Pipe {
         Ok(Self { spool: Arc::new(Mutex::new(spool)), offset: 0 })
     }
 
-    /// Goes to a place that some reader has reached.
+    /// Seeks to an offset that some reader has already reached.
     pub fn seek(&mut self, offset: u64) {
         self.offset = offset;
     }

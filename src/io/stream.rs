@@ -10,9 +10,9 @@ use super::pipe::Pipe;
 const CONTENTS: &str = "the file's contents";
 
 /// An open file, as a [`Storage`](super::Storage) hands it out.
-pub struct Stream(Reader);
+pub struct Stream(StreamKind);
 
-enum Reader {
+enum StreamKind {
     /// Kept apart from other readers, because several threads can read it, into memory that has not been cleared.
     File(File),
     Seekable(Box<dyn ReadSeek>),
@@ -26,7 +26,7 @@ impl<T: Read + Seek + Send> ReadSeek for T {}
 impl Stream {
     /// From any reader that stands at its start. A [`File`] reads faster through [`From`].
     pub fn new(reader: impl Read + Seek + Send + 'static) -> Self {
-        Self(Reader::Seekable(Box::new(reader)))
+        Self(StreamKind::Seekable(Box::new(reader)))
     }
 
     pub(super) fn from_pipe(pipe: impl Read + Send + 'static) -> io::Result<Self> {
@@ -34,25 +34,25 @@ impl Stream {
     }
 
     pub(super) fn from_decoder(decoder: impl Read + Send + 'static) -> Self {
-        Self(Reader::Decoder(Box::new(decoder)))
+        Self(StreamKind::Decoder(Box::new(decoder)))
     }
 
     pub(super) fn into_pipe(self) -> Option<Pipe> {
-        if let Reader::Pipe(pipe) = self.0 { Some(pipe) } else { None }
+        if let StreamKind::Pipe(pipe) = self.0 { Some(pipe) } else { None }
     }
 
     /// A stream that is being decoded can only go forward.
     pub(crate) fn can_seek(&self) -> bool {
-        !matches!(self.0, Reader::Decoder(_))
+        !matches!(self.0, StreamKind::Decoder(_))
     }
 
     /// Goes to `offset`, if it [can](Stream::can_seek). In a pipe, that must be a place that has been read before.
     pub(crate) fn seek(&mut self, offset: u64) -> io::Result<()> {
         match &mut self.0 {
-            Reader::File(file) => drop(file.seek(SeekFrom::Start(offset))?),
-            Reader::Seekable(reader) => drop(reader.seek(SeekFrom::Start(offset))?),
-            Reader::Pipe(pipe) => pipe.seek(offset),
-            Reader::Decoder(_) => return Err(ErrorKind::NotSeekable.into()),
+            StreamKind::File(file) => drop(file.seek(SeekFrom::Start(offset))?),
+            StreamKind::Seekable(reader) => drop(reader.seek(SeekFrom::Start(offset))?),
+            StreamKind::Pipe(pipe) => pipe.seek(offset),
+            StreamKind::Decoder(_) => return Err(ErrorKind::NotSeekable.into()),
         }
         Ok(())
     }
@@ -61,7 +61,7 @@ impl Stream {
     pub(crate) fn append(&mut self, most: usize, buffer: &mut Vec<u8>) -> io::Result<usize> {
         buffer.reserve(most);
         match &mut self.0 {
-            Reader::File(file) => file.take(most as u64).read_to_end(buffer),
+            StreamKind::File(file) => file.take(most as u64).read_to_end(buffer),
             _ => self.take(most as u64).read_to_end(buffer),
         }
     }
@@ -78,8 +78,8 @@ impl Stream {
     /// For a format that is read out of order. A pipe or a decoder is first read [whole](Stream::whole).
     pub(crate) fn seekable(self, limit: usize) -> io::Result<BufReader<Box<dyn ReadSeek>>> {
         let reader: Box<dyn ReadSeek> = match self.0 {
-            Reader::File(file) => Box::new(file),
-            Reader::Seekable(reader) => reader,
+            StreamKind::File(file) => Box::new(file),
+            StreamKind::Seekable(reader) => reader,
             _ => Box::new(Cursor::new(self.whole(limit)?)),
         };
         Ok(BufReader::with_capacity(1 << 16, reader))
@@ -96,7 +96,7 @@ impl Stream {
     pub(crate) fn whole_in_parallel(mut self, limit: usize) -> io::Result<Vec<u8>> {
         match (self.claim_length(limit)?, &self.0) {
             #[cfg(unix)]
-            (Some(length), Reader::File(file)) => {
+            (Some(length), StreamKind::File(file)) => {
                 use std::os::unix::fs::FileExt;
 
                 use rayon::prelude::*;
@@ -113,9 +113,9 @@ impl Stream {
     /// The length, where it is known beforehand. It fails if that is past `limit` or would not fit in memory.
     fn claim_length(&mut self, limit: usize) -> io::Result<Option<usize>> {
         let length = match &mut self.0 {
-            Reader::File(file) => file.metadata()?.len(),
-            Reader::Seekable(reader) => reader.seek(SeekFrom::End(0))?,
-            Reader::Pipe(_) | Reader::Decoder(_) => return Ok(None),
+            StreamKind::File(file) => file.metadata()?.len(),
+            StreamKind::Seekable(reader) => reader.seek(SeekFrom::End(0))?,
+            StreamKind::Pipe(_) | StreamKind::Decoder(_) => return Ok(None),
         };
         self.seek(0)?;
         let length = usize::try_from(length).ok().filter(|&length| length <= limit).ok_or(ErrorKind::FileTooLarge)?;
@@ -140,23 +140,23 @@ impl Stream {
 
 impl From<File> for Stream {
     fn from(file: File) -> Self {
-        Self(Reader::File(file))
+        Self(StreamKind::File(file))
     }
 }
 
 impl From<Pipe> for Stream {
     fn from(pipe: Pipe) -> Self {
-        Self(Reader::Pipe(pipe))
+        Self(StreamKind::Pipe(pipe))
     }
 }
 
 impl Read for Stream {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         match &mut self.0 {
-            Reader::File(file) => file.read(buffer),
-            Reader::Seekable(reader) => reader.read(buffer),
-            Reader::Pipe(pipe) => pipe.read(buffer),
-            Reader::Decoder(decoder) => decoder.read(buffer),
+            StreamKind::File(file) => file.read(buffer),
+            StreamKind::Seekable(reader) => reader.read(buffer),
+            StreamKind::Pipe(pipe) => pipe.read(buffer),
+            StreamKind::Decoder(decoder) => decoder.read(buffer),
         }
     }
 }

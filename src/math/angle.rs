@@ -2,7 +2,7 @@
 
 use glam::{DMat3, DVec3};
 
-/// A direction, as seen from the subject, by two angles in degrees.
+/// A direction, as seen from the camera's target, by two angles in degrees.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Bearing {
     /// From the front towards the right.
@@ -12,7 +12,7 @@ pub(crate) struct Bearing {
 }
 
 impl Bearing {
-    /// Where the camera stands unless something speaks for another place.
+    /// The three-quarter view, which is the automatic camera's default.
     pub const THREE_QUARTER: Self = Self::new(32.0, 22.0);
 
     pub const fn new(azimuth: f64, elevation: f64) -> Self {

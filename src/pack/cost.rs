@@ -18,7 +18,7 @@ const FEW_SHAPES: f64 = 16.0;
 const SKY_MAP_LOOKUP: f64 = 30.0;
 /// Nanoseconds to filter one texture at a hit, with the ray cone that sizes the filter.
 const TEXTURE_LOOKUP: f64 = 16.0;
-/// The share of a soft light's samples that are traced. Culling settles the rest.
+/// The share of a soft light's samples that are traced. Culling decides the rest without a ray.
 const PENUMBRA_SHARE: f64 = 0.15;
 /// Hits per sample, where there is glass or a mirror.
 const BOUNCING_HITS: f64 = 2.0;

@@ -143,7 +143,7 @@ fn hilbert(corner: IVec2, along: IVec2, across: IVec2, limit: IVec2, visit: &mut
 
 /// A part of the sky as one distant light.
 #[derive(Clone, Copy, Default)]
-struct Patch {
+struct SkyPatch {
     /// Radiance times solid angle.
     power: Vec3A,
     /// The sum of its directions, weighted by brightness, so that a sun keeps its exact place.
@@ -158,7 +158,7 @@ fn irradiance(map: &SkyMap) -> Panorama {
         (direction, (x * map.width / pitch.x) as usize, (x * PATCHES.x / pitch.x) as usize)
     };
     let columns: Vec<_> = (0..pitch.x).map(column).collect();
-    let mut patches = vec![Patch::default(); PATCHES.element_product() as usize];
+    let mut patches = vec![SkyPatch::default(); PATCHES.element_product() as usize];
     patches.par_chunks_mut(PATCHES.x as usize).enumerate().for_each(|(row, patches)| {
         for y in row as u32 * pitch.y / PATCHES.y..(row as u32 + 1) * pitch.y / PATCHES.y {
             let (sin_polar, cos_polar) = ((y as f32 + 0.5) / pitch.y as f32 * PI).sin_cos();

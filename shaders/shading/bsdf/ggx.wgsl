@@ -16,7 +16,7 @@ struct Ggx {
 struct GgxReflection {
     // `D · G / (4 cos θₒ)`: the BRDF times the cosine, without its Fresnel term.
     value: f32,
-    // `D · G₁(θₒ) / (4 cos θₒ)`: the density of the direction when visible normals are sampled.
+    // `D · G₁(θₒ) / (4 cos θₒ)`: the pdf of the direction when visible normals are sampled.
     pdf: f32,
     // The cosine between the direction and the half vector.
     cos_half: f32,

@@ -69,7 +69,7 @@ fn pbr_sample(bsdf: Bsdf, surface: Surface, point: vec2f) -> BsdfSample {
     return out;
 }
 
-// The density, per solid angle, with which `pbr_sample` reflects into `direction`. It does not describe a perfect
+// The pdf, per solid angle, with which `pbr_sample` reflects into `direction`. It does not describe a perfect
 // mirror, whose lobe is a delta.
 fn pbr_pdf(bsdf: Bsdf, direction: vec3f) -> f32 {
     return ggx_reflection(bsdf.pbr.ggx, direction).pdf;

@@ -1,4 +1,4 @@
-//! The bonds of particles that are no atoms. In a melt, beads of two chains are as near as those of one, so the file's
+//! The bonds of coarse-grained beads. In a melt, beads of two chains are as near as those of one, so the file's
 //! molecules and order decide where they can.
 
 use std::collections::HashMap;
@@ -16,11 +16,12 @@ pub const BEAD_COLUMNS: [&str; 4] = ["mol", "id", "residue", "residue_id"];
 
 /// The longest bond of a chain, in spacings. Water's two hydrogens are a little farther apart.
 const REACH_IN_SPACINGS: f64 = 1.5;
-/// The same in median bonds. Soft beads overlap, so that their spacing is much less than a bond.
+/// The longest bond, in median bond lengths. Soft beads overlap, so their spacing is much less than a bond.
 const REACH_IN_BONDS: f64 = 1.6;
-/// The fraction of consecutive particles that touch, from which on molecules are chains. A lipid has a jump in 11.
+/// Molecules are chains if at least this fraction of their consecutive particles touch. In a lipid, one step in 11
+/// jumps to another tail.
 const CHAIN_FRACTION: f64 = 0.8;
-/// The same, and the fewest particles, where only their order speaks for chains.
+/// The least such fraction, and the fewest particles, where the order of the rows is the only sign of chains.
 const UNNUMBERED_CHAIN_FRACTION: f64 = 0.9;
 const MIN_UNNUMBERED: usize = 20;
 /// How many beads back a branch looks for the bead that it starts from.
@@ -36,9 +37,9 @@ const SOLVENTS: [&str; 6] = ["W", "WF", "SW", "TW", "PW", "ION"];
 pub enum BeadBonds<'a> {
     /// The bonded pairs, and a phrase that says what the guess rests on.
     Chains(Vec<[u32; 2]>, &'static str),
-    /// Those that are near and have the same value in this column.
+    /// Beads are bonded if they are near and have the same value in this column.
     WithinMolecules(&'a ColumnValues),
-    /// Those that are near.
+    /// Beads are bonded if they are near.
     ByDistance,
 }
 
@@ -81,7 +82,7 @@ impl<'a> BeadBonds<'a> {
         })
     }
 
-    /// What the user should know of it.
+    /// What the user should know about the guess.
     pub fn remark(&self) -> String {
         let grounds = match self {
             Self::Chains(_, grounds) => grounds,
@@ -120,7 +121,7 @@ impl<'a> Beads<'a> {
         self.offset(from, to).length()
     }
 
-    /// The longest bond, if at least `min_fraction` of the steps along `molecules` are short and they are no lattice.
+    /// The longest bond, if at least `min_fraction` of the steps along `molecules` are short and form no lattice.
     fn chain_reach(&self, molecules: &[&[u32]], min_fraction: f64) -> Option<f64> {
         let stride = (molecules.iter().map(|own| own.len()).sum::<usize>() / SAMPLES) | 1;
         let starts = molecules.iter().flat_map(|own| (1..own.len()).map(|next| &own[next - 1..])).step_by(stride);
@@ -141,7 +142,7 @@ impl<'a> Beads<'a> {
     }
 
     fn along_molecules(&self, molecules: &[&[u32]], reach: f64) -> Vec<[u32; 2]> {
-        let mut pairs: Vec<_> = molecules.par_iter().flat_map_iter(|own| self.tree(own, reach)).collect();
+        let mut pairs: Vec<_> = molecules.par_iter().flat_map_iter(|own| self.spanning_tree(own, reach)).collect();
         // The ends of one chain may touch by chance, but those of nearly all do so only in rings.
         let ends = molecules.iter().filter(|own| own.len() > 3).map(|own| [own[0], own[own.len() - 1]]);
         let closed = Vec::from_iter(ends.clone().filter(|&[first, last]| self.distance(first, last) <= reach));
@@ -152,7 +153,7 @@ impl<'a> Beads<'a> {
     }
 
     /// Bonds each bead to the one before it or, where a branch starts, to the nearest earlier one.
-    fn tree(&self, beads: &[u32], reach: f64) -> impl Iterator<Item = [u32; 2]> {
+    fn spanning_tree(&self, beads: &[u32], reach: f64) -> impl Iterator<Item = [u32; 2]> {
         (1..beads.len()).filter_map(move |index| {
             let bead = beads[index];
             let distance = |other: &u32| self.distance(*other, bead);
@@ -164,14 +165,15 @@ impl<'a> Beads<'a> {
         })
     }
 
-    /// Each residue is a tree. Those of a name are links of a chain if nearly all of them touch the residue before.
+    /// Bonds each residue as a spanning tree. Residues of one name are links of a chain if nearly all of them touch
+    /// the residue before.
     fn along_residues(&self, names: &ColumnValues, numbers: &ColumnValues) -> Vec<[u32; 2]> {
         let types = &self.frame.types.codes;
         let reach = REACH_IN_BONDS * self.frame.spacing();
         let order = Vec::from_iter((0..types.len() as u32).filter(|&bead| !self.frame.is_virtual(bead as usize)));
         let key = |bead: u32| [names, numbers].map(|column| value(column, bead));
         let residues = Vec::from_iter(order.chunk_by(|&a, &b| key(a) == key(b)));
-        let mut pairs: Vec<_> = residues.par_iter().flat_map_iter(|own| self.tree(own, reach)).collect();
+        let mut pairs: Vec<_> = residues.par_iter().flat_map_iter(|own| self.spanning_tree(own, reach)).collect();
 
         let is_solvent = |bead: u32| match names {
             ColumnValues::Labels(labels) => {

@@ -31,7 +31,7 @@ impl BondRule {
         if let Self::Atom(element) = self { Some(element) } else { None }
     }
 
-    /// The longest bond to another of its like, in the usual role.
+    /// The longest bond to another atom of its element, in the usual role.
     pub fn cutoff(self) -> f64 {
         let class = BondClass { rule: self, role: self.usual_role() };
         class.longest_bond(class)

@@ -13,18 +13,19 @@ use crate::data::particles::{Cell, Element};
 
 /// How much longer than the sum of its covalent radii a bond may be, in ångström.
 const TOLERANCE: f64 = 0.4;
-/// The same between an anion and a loosely coordinated metal.
+/// That tolerance between an anion and a loosely coordinated metal.
 const LOOSE_TOLERANCE: f64 = 0.8;
 /// In diameters: past the first shell of a warm metal or solid noble gas, or both of bcc's, and short of fcc's second.
 const FIRST_SHELL: f64 = 1.2;
-/// Anions for each atom, on average, from which on atoms are oxidised. Cu₂O has 2, and a metal on an oxide has 1 or less.
+/// Atoms are oxidised if they have at least this many anions each, on average. Cu₂O has 2, and a metal on an oxide has
+/// 1 or less.
 const MIN_ANIONS: f64 = 1.5;
 /// Where this many like atoms together have no anion, there is a metal, whatever covers its surface.
 const BARE_NEIGHBORS: u32 = 3;
 /// An oxidised atom with more metal neighbours than this is in a lattice, and not in a complex.
 const MAX_IN_COMPLEX: usize = 4;
 
-/// What an atom's surroundings make of it.
+/// An atom's chemical role, which follows from its neighbours.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BondRole {
     /// Covalent radii decide its bonds.
@@ -87,7 +88,7 @@ pub fn can_differ(elements: &[Option<Element>]) -> bool {
     known().any(|it| it.is_nonmetal()) && known().any(|it| !it.is_nonmetal())
 }
 
-/// What one element is to another, before any role is known.
+/// The relation between two elements, before any role is known.
 #[derive(Clone, Copy, Debug, Default)]
 struct Relation {
     /// The longest bond that they could have in any role, squared.
@@ -124,7 +125,7 @@ fn is_saturated_by(own: Element, other: Element) -> bool {
     }
 }
 
-/// A frame's atoms, ready for questions about their neighbours.
+/// A frame's atoms, prepared for neighbour searches.
 struct RoleSearch<'a> {
     cell_list: CellList,
     /// Each particle's index into `elements`.
@@ -189,7 +190,8 @@ pub fn roles(
 
     let is_metallic = Vec::from_iter(elements.iter().map(|element| element.is_some_and(|it| !it.is_nonmetal())));
     let metals = || search.cell_list.particles().filter(|point| is_metallic[search.species_of(point)]);
-    metals().try_for_each_init(Shell::default, |shell, center| search.count_anions(center, shell, &states))?;
+    metals()
+        .try_for_each_init(CoordinationShell::default, |shell, center| search.count_anions(center, shell, &states))?;
     let mut anion_counts = vec![AnionCount::default(); elements.len()];
     species.iter().zip(&states).for_each(|(&own, found)| anion_counts[usize::from(own)].add(found));
 
@@ -223,7 +225,7 @@ pub fn roles(
 
 /// The neighbours of one metal atom.
 #[derive(Default)]
-struct Shell {
+struct CoordinationShell {
     anions: Vec<CellListEntry>,
     metals: Vec<CellListEntry>,
 }
@@ -251,7 +253,12 @@ impl RoleSearch<'_> {
         })
     }
 
-    fn count_anions(&self, center: &CellListEntry, shell: &mut Shell, states: &[AtomState]) -> Result<(), SearchError> {
+    fn count_anions(
+        &self,
+        center: &CellListEntry,
+        shell: &mut CoordinationShell,
+        states: &[AtomState],
+    ) -> Result<(), SearchError> {
         shell.anions.clear();
         shell.metals.clear();
         self.neighbors(center, |other, relation| {

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::RangeInclusive;
 
-use super::geometry::{Contact, Geometry, NameReading};
+use super::geometry::{Contact, FrameDistances, NameReading};
 use super::names::{self, ElementGuess};
 use super::{ElementRule, LoneIon, SpeciesDecision, masses};
 use crate::analysis::spacing;
@@ -21,7 +21,7 @@ const MAX_QUOTED: usize = 4;
 pub fn decide(particles: &Particles) -> SpeciesDecision {
     let refuted_unit = refuted_unit(particles);
     let unit = if refuted_unit.is_some() { Some(Unit::Angstrom) } else { particles.unit };
-    let geometry = Geometry::new(particles, unit);
+    let geometry = FrameDistances::new(particles, unit);
     let mut decision = unit_against_atoms(particles).unwrap_or_else(|| {
         let decision = from_names_and_masses(&geometry);
         distances_against_atoms(&geometry, &decision).unwrap_or(decision)
@@ -74,7 +74,7 @@ fn refuted_unit(particles: &Particles) -> Option<Unit> {
     let stated = particles.unit.filter(shrinks).filter(|_| particles.naming.origin != NameOrigin::TypeIds)?;
     let guess = |kind| names::by_number(kind).map_or_else(|| names::guess(kind), ElementGuess::Sure);
     let guesses = Vec::from_iter(particles.naming.kinds.iter().map(guess));
-    let is_too_small = |unit| Geometry::new(particles, Some(unit)).is_mostly_too_near(&guesses);
+    let is_too_small = |unit| FrameDistances::new(particles, Some(unit)).is_mostly_too_near(&guesses);
     (is_too_small(stated) && !is_too_small(Unit::Angstrom)).then_some(stated)
 }
 
@@ -91,8 +91,8 @@ fn unit_against_atoms(particles: &Particles) -> Option<SpeciesDecision> {
     unit.in_angstrom().is_some_and(is_too_coarse).then(|| because(ElementRule::Plain, reason()))
 }
 
-/// The same for a file that states no unit. Whatever gave the elements, the distances must suit them.
-fn distances_against_atoms(geometry: &Geometry, decision: &SpeciesDecision) -> Option<SpeciesDecision> {
+/// Decides against atoms if the distances do not suit the elements, in a file that states no unit.
+fn distances_against_atoms(geometry: &FrameDistances, decision: &SpeciesDecision) -> Option<SpeciesDecision> {
     let guesses = decision.guesses(geometry.particles);
     let names = || quoted(chosen(geometry.kinds(), |index| guesses[index].element().is_some()));
     if geometry.is_crowded(&guesses) {
@@ -102,7 +102,7 @@ fn distances_against_atoms(geometry: &Geometry, decision: &SpeciesDecision) -> O
     geometry.is_unbonded_chains(&guesses).then(|| because(ElementRule::Beads, reason()))
 }
 
-fn from_names_and_masses(geometry: &Geometry) -> SpeciesDecision {
+fn from_names_and_masses(geometry: &FrameDistances) -> SpeciesDecision {
     let by_names = match geometry.particles.naming.origin {
         NameOrigin::Residues => from_residues(geometry),
         NameOrigin::AtomicNumbers => because(ElementRule::AtomicNumbers, "the file gives atomic numbers"),
@@ -119,7 +119,7 @@ fn from_names_and_masses(geometry: &Geometry) -> SpeciesDecision {
 }
 
 /// LAMMPS calls every type carbon until it is told otherwise.
-fn from_element_column(geometry: &Geometry) -> SpeciesDecision {
+fn from_element_column(geometry: &FrameDistances) -> SpeciesDecision {
     let kinds = geometry.kinds();
     if kinds.iter().any(|kind| kind.name != "C") {
         let mut decision = from_labels(geometry);
@@ -136,7 +136,7 @@ fn from_element_column(geometry: &Geometry) -> SpeciesDecision {
 }
 
 /// Types 1, 2 and 3 are far likelier than hydrogen, helium and lithium.
-fn from_numbers(geometry: &Geometry) -> SpeciesDecision {
+fn from_numbers(geometry: &FrameDistances) -> SpeciesDecision {
     let elements: Option<Vec<Element>> = geometry.kinds().iter().map(names::by_number).collect();
     let are_not_a_count = |elements: &Vec<Element>| {
         elements.iter().all(|element| element.number() != 2 && element.is_natural())
@@ -160,7 +160,7 @@ fn from_numbers(geometry: &Geometry) -> SpeciesDecision {
 }
 
 /// Names with no residues, which may be symbols, atom names, a force field's types or anything else.
-fn from_labels(geometry: &Geometry) -> SpeciesDecision {
+fn from_labels(geometry: &FrameDistances) -> SpeciesDecision {
     let kinds = geometry.kinds();
     let mut guesses = names::guesses(kinds);
     if guesses.iter().all(|guess| guess.element().is_none())
@@ -231,7 +231,7 @@ fn from_labels(geometry: &Geometry) -> SpeciesDecision {
 }
 
 /// The metal ions that share their names with atoms of a protein.
-fn lone_ions(geometry: &Geometry, readings: &[Option<NameReading>]) -> Vec<LoneIon> {
+fn lone_ions(geometry: &FrameDistances, readings: &[Option<NameReading>]) -> Vec<LoneIon> {
     let kinds = geometry.kinds();
     let metal = |(kind, reading): (&ParticleKind, &Option<NameReading>)| {
         names::by_symbol(kind).filter(|element| element.is_metal() && *reading == Some(NameReading::Initial))
@@ -245,7 +245,7 @@ fn lone_ions(geometry: &Geometry, readings: &[Option<NameReading>]) -> Vec<LoneI
 }
 
 /// PDB, mmCIF and GRO.
-fn from_residues(geometry: &Geometry) -> SpeciesDecision {
+fn from_residues(geometry: &FrameDistances) -> SpeciesDecision {
     let kinds = geometry.kinds();
     if let Some(kind) = kinds.iter().find(|kind| names::is_surely_a_bead(kind)) {
         return because(ElementRule::Beads, format!("{:?} in residue {:?} is a bead's name", kind.name, kind.residue));
@@ -288,7 +288,11 @@ fn from_residues(geometry: &Geometry) -> SpeciesDecision {
 }
 
 /// They are beads if most particles are of suspect kinds, and too far from any other to be bonded atoms.
-fn beads(geometry: &Geometry, guesses: &[ElementGuess], is_suspect: impl Fn(usize) -> bool) -> Option<SpeciesDecision> {
+fn beads(
+    geometry: &FrameDistances,
+    guesses: &[ElementGuess],
+    is_suspect: impl Fn(usize) -> bool,
+) -> Option<SpeciesDecision> {
     let kinds = geometry.kinds();
     // A name of two letters is a bead's only if it is too far off for the larger of its readings too.
     let largest = |(kind, &guess): (&ParticleKind, &ElementGuess)| match guess {

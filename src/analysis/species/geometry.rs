@@ -1,4 +1,4 @@
-//! Holds guesses at the elements against the distances between the particles.
+//! Checks the guessed elements against the distances between the particles.
 //!
 //! By its nearest neighbour, a particle is on top of an atom (a virtual site), too near for its element, bonded, or
 //! apart (an ion, an atom of a gas, or a bead). Every method takes one guess for each kind of particle.
@@ -6,8 +6,8 @@
 use std::cell::OnceCell;
 
 use super::names::{self, ElementGuess};
-use super::rows::{LONGEST_ORGANIC_BOND, Rows};
-use super::samples::{self, Neighbor, Sample};
+use super::rows::{LONGEST_ORGANIC_BOND, RowOrder};
+use super::samples::{self, Neighbor, Neighborhood};
 use crate::data::particles::{Element, NameOrigin, ParticleKind, Particles, Unit};
 
 /// The shortest bonds, as in uranyl, are about two thirds of the sum of their covalent radii.
@@ -23,13 +23,13 @@ const UNKNOWN_RADIUS: f64 = 0.76;
 const MIN_ATOMIC_DISTANCE: f64 = 0.6;
 /// In ångström. Within this, a particle is a virtual site of an atom, whatever its name.
 const SITE_OFFSET: f64 = 0.5;
-/// The same if its name is no element's. TIP5P's lone pairs are 0.7 from the oxygen.
+/// That distance for a particle whose name is no element's. TIP5P's lone pairs are 0.7 from the oxygen.
 const UNNAMED_SITE_OFFSET: f64 = 0.8;
 /// In ångström. Few atoms have two neighbours this near, besides hydrogens; beads in reduced units all have.
 const CROWDED_DISTANCE: f64 = 1.2;
-/// The same for a hydrogen, whose two bonds in compressed ice are a little longer.
+/// That distance for a hydrogen, whose two bonds in compressed ice are a little longer.
 const CROWDED_HYDROGEN_DISTANCE: f64 = 1.05;
-/// The fraction of crowded particles from which on they are no atoms. Carbon dioxide has a third.
+/// Particles are not atoms if at least this fraction of them is crowded. Carbon dioxide has a third.
 const CROWDED_FRACTION: f64 = 0.4;
 /// A few particles may be a sketch, or a step of a scan along a bond.
 const MIN_CROWD: usize = 16;
@@ -79,8 +79,8 @@ fn radius(element: Option<Element>) -> f64 {
     element.map_or(UNKNOWN_RADIUS, Element::covalent_radius)
 }
 
-impl Sample {
-    /// Less the virtual sites.
+impl Neighborhood {
+    /// The neighbours that are not virtual sites.
     fn real_neighbors(&self, guesses: &[ElementGuess]) -> impl Iterator<Item = &Neighbor> {
         self.neighbors.iter().filter(|it| guesses[it.kind] != ElementGuess::VirtualSite)
     }
@@ -102,16 +102,16 @@ pub enum NameReading {
 }
 
 /// One frame's distances, which are measured when they are first needed.
-pub struct Geometry<'a> {
+pub struct FrameDistances<'a> {
     pub particles: &'a Particles,
     /// The unit of length in ångström.
     scale: f64,
     counts: OnceCell<Vec<usize>>,
     /// For each kind. The atoms of amino acids and nucleotides need no check, and have none.
-    samples: OnceCell<Vec<Vec<Sample>>>,
+    samples: OnceCell<Vec<Vec<Neighborhood>>>,
 }
 
-impl<'a> Geometry<'a> {
+impl<'a> FrameDistances<'a> {
     /// Lengths of no known unit are taken for ångström.
     pub fn new(particles: &'a Particles, unit: Option<Unit>) -> Self {
         let scale = unit.and_then(Unit::in_angstrom).unwrap_or(1.0);
@@ -122,15 +122,15 @@ impl<'a> Geometry<'a> {
         &self.particles.naming.kinds
     }
 
-    pub fn rows(&self) -> Rows<'a> {
-        Rows { positions: &self.particles.positions, scale: self.scale }
+    pub fn rows(&self) -> RowOrder<'a> {
+        RowOrder { positions: &self.particles.positions, scale: self.scale }
     }
 
     fn counts(&self) -> &[usize] {
         self.counts.get_or_init(|| self.particles.naming.counts())
     }
 
-    fn samples(&self, kind: usize) -> &[Sample] {
+    fn samples(&self, kind: usize) -> &[Neighborhood] {
         let measure = || {
             let has_bead_names = self.kinds().iter().any(names::suggests_a_bead);
             let has_distances = self.particles.positions.len() > 1;
@@ -147,7 +147,7 @@ impl<'a> Geometry<'a> {
         &self.samples.get_or_init(measure)[kind]
     }
 
-    /// Those of a few particles of one kind.
+    /// The neighbourhoods of a few particles of one kind.
     pub fn contacts(&self, kind: usize, guesses: &[ElementGuess]) -> Vec<Contact> {
         self.samples(kind).iter().map(|sample| sample.contact(guesses)).collect()
     }
@@ -159,7 +159,7 @@ impl<'a> Geometry<'a> {
     }
 
     /// An estimate of the fraction of the atoms that something holds for. It holds for no kind that has no samples.
-    fn fraction_of_atoms(&self, guesses: &[ElementGuess], holds: impl Fn(&Sample, Element) -> bool) -> f64 {
+    fn fraction_of_atoms(&self, guesses: &[ElementGuess], holds: impl Fn(&Neighborhood, Element) -> bool) -> f64 {
         let mut atoms = 0;
         let mut found = 0.0;
         for (kind, guess) in guesses.iter().enumerate() {
@@ -183,7 +183,7 @@ impl<'a> Geometry<'a> {
     /// Whether they are packed as a model's particles are in reduced units, and as no atoms can be.
     pub fn is_crowded(&self, guesses: &[ElementGuess]) -> bool {
         let is_hydrogen = |element: Option<Element>| element.is_some_and(|it| it.number() == 1);
-        let is_crowded = |sample: &Sample, element: Element| {
+        let is_crowded = |sample: &Neighborhood, element: Element| {
             let mut neighbors = sample.real_neighbors(guesses);
             let has_two_near = if is_hydrogen(Some(element)) {
                 neighbors.nth(1).is_some_and(|it| it.distance < CROWDED_HYDROGEN_DISTANCE)
@@ -199,7 +199,7 @@ impl<'a> Geometry<'a> {
 
     /// Whether they are strung along chains, too far apart for the bonds that their elements would have.
     pub fn is_unbonded_chains(&self, guesses: &[ElementGuess]) -> bool {
-        let lacks_bonds = |sample: &Sample, element: Element| {
+        let lacks_bonds = |sample: &Neighborhood, element: Element| {
             let is_of_a_trace = self.kinds()[sample.kind].name == "CA";
             names::forms_molecules(element) && !is_of_a_trace && sample.contact(guesses).is_apart(Some(element))
         };
@@ -209,12 +209,12 @@ impl<'a> Geometry<'a> {
     /// Marks the kinds that lie on top of atoms as virtual sites, if what is left is bonded as atoms are.
     pub fn find_virtual_sites(&self, guesses: &mut [ElementGuess]) {
         let kinds = self.kinds();
-        let is_on_an_atom = |sample: &&Sample| {
+        let is_on_an_atom = |sample: &&Neighborhood| {
             let own = &kinds[sample.kind];
             let has_element = guesses[sample.kind].element().is_some();
             let offset = if has_element || names::is_placeholder(own) { SITE_OFFSET } else { UNNAMED_SITE_OFFSET };
             sample.neighbors.iter().take_while(|it| it.distance < offset).any(|host| {
-                // Where either could be the atom, force fields list that first.
+                // Where either particle could be the atom, it is the first, since force fields list an atom before its sites.
                 let comes_first = host.row < sample.row || !has_element || names::is_surely_an_atom(&kinds[host.kind]);
                 let is_heavy = guesses[host.kind].element().is_some_and(|it| it.number() > 1);
                 is_heavy && comes_first && kinds[host.kind].name != own.name
@@ -263,7 +263,7 @@ impl<'a> Geometry<'a> {
         symbol: Element,
         guesses: &[ElementGuess],
     ) -> Option<NameReading> {
-        // What is too near for either says only that the unit is another, or that two sites overlap.
+        // A distance that is too short for either reading only shows another unit, or two sites that overlap.
         let mut contacts = self.contacts(kind, guesses);
         contacts.retain(|it| !it.is_too_near(Some(initial)));
         if contacts.is_empty() {
@@ -293,7 +293,7 @@ impl<'a> Geometry<'a> {
         let codes = &self.particles.naming.codes;
         let is_lone = |&row: &usize| is_chosen[codes[row] as usize] && !self.rows().is_within_molecule(row);
         let rows = Vec::from_iter((0..codes.len()).filter(is_lone));
-        let is_an_ion = |sample: &Sample| {
+        let is_an_ion = |sample: &Neighborhood| {
             let least =
                 |it: &Neighbor| if it.kind == sample.kind { MIN_LIKE_ION_DISTANCE } else { LONGEST_ORGANIC_BOND };
             sample.neighbors.first().is_none_or(|nearest| nearest.distance > least(nearest))

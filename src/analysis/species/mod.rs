@@ -54,7 +54,7 @@ enum ElementRule {
     Masses,
     /// `CA` is calcium.
     Symbols,
-    /// `CA` is carbon, unless its surroundings say otherwise.
+    /// `CA` is carbon, unless the distances to its neighbours show that it is calcium.
     AtomNames,
     /// Atom names in a file without residues. Types are elements, as they are for a protein in any other format.
     ProteinNames,

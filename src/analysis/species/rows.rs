@@ -17,13 +17,13 @@ const CHAIN_FRACTION: f64 = 0.7;
 const LATTICE_PERIOD: usize = 12;
 
 #[derive(Clone, Copy)]
-pub struct Rows<'a> {
+pub struct RowOrder<'a> {
     pub positions: &'a [DVec3],
     /// The unit of length in ångström.
     pub scale: f64,
 }
 
-impl Rows<'_> {
+impl RowOrder<'_> {
     /// Whether a row is bonded to one near it, or lies between two that are bonded. That holds for an atom that was
     /// wrapped away from its molecule too, and not for an ion.
     pub fn is_within_molecule(self, row: usize) -> bool {
@@ -54,7 +54,7 @@ impl Rows<'_> {
         rows.len() >= MIN_STEPS && 3 * rows.iter().filter(repeats).count() < rows.len() && self.have_even_steps()
     }
 
-    /// Rows from all over that have `following` more after them.
+    /// Rows spread over the whole frame that have `following` more after them.
     fn spread(self, following: usize) -> impl Iterator<Item = usize> {
         let count = self.positions.len().saturating_sub(following);
         (0..count).step_by((count / STEPS) | 1)

@@ -15,7 +15,7 @@ const MAX_NEIGHBORS: usize = 8;
 const SAMPLES: usize = 512;
 const MIN_SAMPLES_PER_KIND: usize = 4;
 const MAX_SAMPLES_PER_KIND: usize = 16;
-/// Cubes along each edge of the table that marks the samples' surroundings. Space folds over it.
+/// Cubes along each edge of the table that marks the samples' neighbourhoods. Cube indices wrap around.
 const CUBES: i64 = 64;
 
 #[derive(Clone, Copy, Debug)]
@@ -26,9 +26,9 @@ pub struct Neighbor {
     pub kind: usize,
 }
 
-/// One particle and what surrounds it.
+/// One sampled particle and its neighbours.
 #[derive(Clone, Debug)]
-pub struct Sample {
+pub struct Neighborhood {
     pub row: usize,
     pub kind: usize,
     /// The nearest first.
@@ -54,8 +54,8 @@ pub fn spread_rows(naming: &Naming, counts: &[usize]) -> Vec<usize> {
     rows
 }
 
-/// The surroundings of the particles in `rows`. `scale` is the unit of length in ångström.
-pub fn measure(particles: &Particles, rows: &[usize], scale: f64) -> Vec<Sample> {
+/// The neighbourhoods of the particles in `rows`. `scale` is the unit of length in ångström.
+pub fn measure(particles: &Particles, rows: &[usize], scale: f64) -> Vec<Neighborhood> {
     if rows.is_empty() {
         return Vec::new();
     }
@@ -74,11 +74,11 @@ pub fn measure(particles: &Particles, rows: &[usize], scale: f64) -> Vec<Sample>
             }
         };
         if cell_list.as_ref().is_some_and(|cell_list| cell_list.around(&center, visit).is_err()) {
-            // Among too many to list, it is as good as on top of another.
+            // A particle with too many neighbours to list counts as lying on top of another.
             neighbors = vec![Neighbor { distance: f64::MIN_POSITIVE, row, kind: kind_of(row) }];
         }
         neighbors.sort_by(|a, b| a.distance.total_cmp(&b.distance));
-        Sample { row, kind: kind_of(row), neighbors: neighbors.iter().copied().take(MAX_NEIGHBORS).collect() }
+        Neighborhood { row, kind: kind_of(row), neighbors: neighbors.iter().copied().take(MAX_NEIGHBORS).collect() }
     };
     rows.par_iter().with_min_len(64).map(sample).collect()
 }

@@ -13,7 +13,7 @@ use report::{Failure, Report};
 
 use super::args::{self, DeviceArgs, SceneArgs};
 use super::console::{self, EventPrinter};
-use super::{Outcome, wording};
+use super::{CommandResult, wording};
 use crate::error::Error;
 use crate::job::{FrameRange, RenderJob};
 use crate::render::Aov;
@@ -107,13 +107,13 @@ impl Args {
     }
 }
 
-pub fn run(args: &Args, threads: Option<u16>) -> Outcome {
+pub fn run(args: &Args, threads: Option<u16>) -> CommandResult {
     let job = args.job();
     job.validate().map_err(|error| clap::Error::raw(ErrorKind::ArgumentConflict, wording::of_error(&error) + "\n"))?;
     // This comes first, so that /dev/fd/N can name no file that the command has opened itself.
     let writable = job.check_output();
     let report = Report::new(args, job.monitor())?;
-    let work = || -> Outcome {
+    let work = || -> CommandResult {
         let watching = stop::watch(&report, args.time_limit);
         watching.map_err(|error| format!("cannot start the threads: {error}; allow more memory"))?;
         super::start_threads(threads)?;

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use serde::Serialize;
 
 use super::Args;
-use crate::cli::{Outcome, console, wording};
+use crate::cli::{CommandResult, console, wording};
 use crate::error::Error;
 use crate::io::{AtomicFile, has_extension};
 use crate::job::{JobStats, Monitor, Source, refuse_to_replace};
@@ -86,7 +86,7 @@ impl Report {
         checked
     }
 
-    pub fn finish(&self, failure: Option<Failure>) -> Outcome {
+    pub fn finish(&self, failure: Option<Failure>) -> CommandResult {
         let stats = self.monitor.stats();
         self.state().finish(stats, failure)
     }
@@ -105,7 +105,7 @@ impl Report {
 }
 
 impl State {
-    fn finish(&mut self, stats: JobStats, error: Option<Failure>) -> Outcome {
+    fn finish(&mut self, stats: JobStats, error: Option<Failure>) -> CommandResult {
         self.is_finished = true;
         // The command has warnings of its own, and its own words for the job's.
         let json = Json { stats: JobStats { warnings: console::warnings(), ..stats }, error };

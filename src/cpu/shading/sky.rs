@@ -12,7 +12,7 @@ use crate::pack::sky::{PackedSky, Panorama};
 
 pub struct SkySample<S: Simd> {
     pub radiance: Vector<S>,
-    /// The density, per solid angle, with which `sample_sky_map` gives this direction. It is 0 without a map.
+    /// The pdf, per solid angle, with which `sample_sky_map` gives this direction. It is 0 without a map.
     pub pdf: Float<S>,
 }
 

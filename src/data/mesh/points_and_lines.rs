@@ -18,7 +18,7 @@ pub(crate) struct Vertex {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Line {
+pub(crate) struct LineSegment {
     pub ends: [DVec3; 2],
     /// An index into the palette.
     pub color: u32,
@@ -29,7 +29,7 @@ pub(crate) struct PointsAndLines {
     pub points: Vec<DVec3>,
     /// Each point's index into the palette.
     pub point_colors: Vec<u32>,
-    pub lines: Vec<Line>,
+    pub lines: Vec<LineSegment>,
     /// The bits of each distinct colour.
     palette: IndexSet<(u32, u32, u32), RandomState>,
 }
@@ -50,7 +50,7 @@ impl PointsAndLines {
         let ends = [check::position(from.position)?, check::position(to.position)?];
         memory::reserve(&mut self.lines, 1, "the lines")?;
         let color = self.color_index(from.color.midpoint(to.color))?;
-        self.lines.push(Line { ends, color });
+        self.lines.push(LineSegment { ends, color });
         Ok(())
     }
 

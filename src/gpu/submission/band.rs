@@ -253,7 +253,7 @@ impl BandJob {
             None => gpu.context.checked(|device| buffer(device, "pixels to read back", bytes, usage))?,
         };
         gpu.context.start_read_back(target.clone(), bytes, |encoder| {
-            // The header vouches for the pixels, so it is copied after them.
+            // The header proves that the pixels arrived, so it is copied after them.
             let header = FILM_HEADER as u64;
             encoder.copy_buffer_to_buffer(
                 &kernel.band_sums,

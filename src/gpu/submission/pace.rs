@@ -73,7 +73,7 @@ mod tests {
     use crate::gpu::hash;
 
     #[test]
-    fn it_settles_on_the_submission_time() {
+    fn it_converges_to_the_submission_time() {
         for microseconds_per_tile in [1, 100] {
             let mut pace = Pace::new(&Tuning::default(), 5);
             for _ in 0..4 {

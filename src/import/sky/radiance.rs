@@ -24,7 +24,7 @@ pub(super) fn read(mut data: impl BufRead, file_bytes: u64) -> Result<(SkyMap, M
         let line = lines.next().ok_or_else(|| malformed("its header does not end"))??;
         Ok(String::from_utf8_lossy(&line).trim_end().to_owned())
     };
-    let mut header = Header { gain: Vec3::ONE, chromaticities: None, is_xyz: false };
+    let mut header = RadianceHeader { gain: Vec3::ONE, chromaticities: None, is_xyz: false };
     loop {
         match next_line()?.as_str() {
             "" => break,
@@ -47,14 +47,14 @@ pub(super) fn read(mut data: impl BufRead, file_bytes: u64) -> Result<(SkyMap, M
     Ok((map, header.srgb_from_file()))
 }
 
-struct Header {
+struct RadianceHeader {
     /// What the true radiance was multiplied by.
     gain: Vec3,
     chromaticities: Option<Chromaticities>,
     is_xyz: bool,
 }
 
-impl Header {
+impl RadianceHeader {
     /// An indented line is history that the file inherits from its sources, and matches no name here.
     fn add(&mut self, line: &str) -> Result<(), SkyError> {
         let Some((name, value)) = line.split_once('=') else { return Ok(()) };

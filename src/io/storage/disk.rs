@@ -9,14 +9,14 @@ use std::time::UNIX_EPOCH;
 use super::{Stamp, Storage};
 use crate::io::{STDIN, Stream};
 
-pub(super) struct Disk;
+pub(super) struct DiskStorage;
 
 /// The cause within the error for a symbolic link whose target cannot be reached.
 #[derive(Debug, thiserror::Error)]
 #[error("it is a link that leads nowhere")]
 pub(in crate::io) struct DanglingLink;
 
-impl Storage for Disk {
+impl Storage for DiskStorage {
     fn open(&self, path: &Path) -> io::Result<Stream> {
         match fs::metadata(path) {
             _ if path.as_os_str() == STDIN => Stream::from_pipe(io::stdin()),

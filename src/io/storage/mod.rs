@@ -10,7 +10,7 @@ use std::sync::Arc;
 use std::{fmt, io};
 
 pub(super) use disk::DanglingLink;
-use disk::Disk;
+use disk::DiskStorage;
 pub use in_memory::MemoryStorage;
 
 use super::Stream;
@@ -67,7 +67,7 @@ impl Deref for SharedStorage {
     type Target = dyn Storage;
 
     fn deref(&self) -> &Self::Target {
-        self.0.as_deref().unwrap_or(&Disk)
+        self.0.as_deref().unwrap_or(&DiskStorage)
     }
 }
 

@@ -31,7 +31,7 @@ pub(super) struct LoadedFrame {
 pub(super) struct FrameWriter<'a, 'r> {
     job: &'a RenderJob,
     names: &'a OutputNames<'a>,
-    tracer: Tracer<'r>,
+    tracer: MonitoredRenderer<'r>,
     video: Option<VideoFile>,
     committer: Committer,
     frame_count: usize,
@@ -45,7 +45,8 @@ impl<'a, 'r> FrameWriter<'a, 'r> {
         reporter: Reporter<'r>,
         frame_count: usize,
     ) -> Result<Self, Error> {
-        let tracer = Tracer { renderer, reporter, share_done: 0.0, share_a_picture: 0.0, time: Duration::ZERO };
+        let tracer =
+            MonitoredRenderer { renderer, reporter, share_done: 0.0, share_a_picture: 0.0, time: Duration::ZERO };
         Ok(Self { job, names, tracer, video: None, committer: Committer::start(job.monitor())?, frame_count })
     }
 
@@ -171,7 +172,7 @@ fn subtract(film: &mut Film, band: Band<'_>) {
 }
 
 /// A renderer that reports the progress and the cost of all a job's pictures.
-struct Tracer<'r> {
+struct MonitoredRenderer<'r> {
     renderer: Renderer,
     reporter: Reporter<'r>,
     share_done: f64,
@@ -180,7 +181,7 @@ struct Tracer<'r> {
     time: Duration,
 }
 
-impl Tracer<'_> {
+impl MonitoredRenderer<'_> {
     fn stream(&mut self, packed: &PackedScene, sink: &mut Sink<'_>) -> Result<(), Error> {
         // The first frame decides the back end, so it cannot be named earlier.
         if self.share_done == 0.0 {

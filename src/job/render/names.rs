@@ -54,7 +54,7 @@ impl<'a> OutputNames<'a> {
     pub fn exist(&self, number: u32) -> bool {
         let aovs = self.job.aovs.iter().map(|&aov| self.aov(number, aov));
         let base = self.job.layers.then(|| self.layer(number, Layer::Base));
-        // An empty file, as another program may leave, is no picture.
+        // An empty file, which another program may have left, does not count as a picture.
         aovs.chain(base)
             .chain([self.picture(number)])
             .all(|path| path.metadata().is_ok_and(|it| it.is_file() && it.len() > 0))

@@ -20,11 +20,11 @@ pub(super) struct Extremes(Vec<Support>);
 
 struct Support {
     direction: Vec3,
-    farthest: Option<Sphere>,
+    farthest: Option<SupportSphere>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-struct Sphere {
+struct SupportSphere {
     center: DVec3,
     radius: f32,
 }
@@ -52,9 +52,9 @@ impl Extremes {
         for (index, Support { direction, farthest }) in self.0.iter_mut().enumerate() {
             let found = candidates.iter().map(|of_batch| of_batch[index]);
             let found = found.reduce(|best, next| if next.0 > best.0 { next } else { best }).map(|(_, sphere)| sphere);
-            let found =
-                found.map(|sphere| Sphere { center: shapes.origin + sphere.truncate().as_dvec3(), radius: sphere.w });
-            let reach = |sphere: &Sphere| sphere.center.dot(direction.as_dvec3()) + f64::from(sphere.radius);
+            let found = found
+                .map(|sphere| SupportSphere { center: shapes.origin + sphere.truncate().as_dvec3(), radius: sphere.w });
+            let reach = |sphere: &SupportSphere| sphere.center.dot(direction.as_dvec3()) + f64::from(sphere.radius);
             *farthest = farthest.iter().copied().chain(found).max_by(|a, b| reach(a).total_cmp(&reach(b)));
         }
     }
@@ -64,7 +64,7 @@ impl Extremes {
         let spheres = || self.0.iter().filter_map(|support| support.farthest);
         let origin = spheres().next().map_or(DVec3::ZERO, |sphere| sphere.center);
         let spheres: Vec<_> =
-            spheres().map(|Sphere { center, radius }| (center - origin).as_vec3().extend(radius)).collect();
+            spheres().map(|SupportSphere { center, radius }| (center - origin).as_vec3().extend(radius)).collect();
         ModelShapes { origin, sphere_swatches: vec![0; spheres.len()], spheres, ..ModelShapes::default() }
     }
 }
@@ -104,7 +104,10 @@ mod tests {
         for (direction, support) in directions.iter().zip(extremes.0) {
             let reach = |sphere: &&Vec4| sphere.dot(direction.extend(1.0));
             let farthest = spheres.iter().max_by(|a, b| reach(a).total_cmp(&reach(b))).unwrap();
-            assert_eq!(support.farthest, Some(Sphere { center: farthest.truncate().as_dvec3(), radius: farthest.w }));
+            assert_eq!(
+                support.farthest,
+                Some(SupportSphere { center: farthest.truncate().as_dvec3(), radius: farthest.w })
+            );
         }
     }
 }

@@ -34,7 +34,7 @@ impl<'a> LabelColors<'a> {
         if !is_by_type(options) {
             return self.color_of_label(&self.names[code]);
         }
-        // Asking for types is asking to tell them apart, where several are one element.
+        // A user who colours by type wants to tell types apart, even where several are one element.
         let tells_apart = options.color_by.as_ref().is_some_and(|column| column.eq_ignore_ascii_case("type"));
         let is_repeat = |element| tells_apart && elements[..code].contains(&Some(element));
         let customary = elements[code].filter(|&element| !is_repeat(element)).map(|element| element.color());

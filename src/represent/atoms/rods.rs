@@ -28,7 +28,7 @@ pub fn bonds(pairs: &[[u32; 2]], shapes: &ModelShapes, radius: f32) -> Result<Ve
         let [a, b] = pair.map(|sphere| shapes.spheres[sphere as usize]);
         let [first, second] = pair.map(|sphere| shapes.sphere_swatches[sphere as usize]);
         let [from, to] = [a, b].map(Vec4Swizzles::xyz);
-        // The colours meet in the middle of the part that shows.
+        // The two colours meet in the middle of the part that the spheres leave visible.
         let middle = from.lerp(to, (0.5 + (a.w - b.w) / (2.0 * from.distance(to))).clamp(0.1, 0.9));
         let halves =
             [Rod { from, to: middle, radius, swatch: first }, Rod { from: middle, to, radius, swatch: second }];

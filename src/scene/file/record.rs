@@ -38,9 +38,9 @@ pub(super) trait Record: Clone {
 }
 
 /// Reads, writes or describes each key that it is shown.
-pub(super) struct Keys<'a>(Mode<'a>);
+pub(super) struct Keys<'a>(KeyAccess<'a>);
 
-enum Mode<'a> {
+enum KeyAccess<'a> {
     Read { table: &'a dyn TableLike, found: usize, error: Option<Invalid> },
     Write(&'a mut Vec<(Entry, Need)>),
     Describe(&'a mut Schema),
@@ -72,17 +72,19 @@ impl Keys<'_> {
     /// A key that [`Record::start`] has read, and that only stands for the defaults of others.
     pub fn shorthand(&mut self, key: &str, schema: impl FnOnce() -> Schema, write: impl FnOnce() -> Option<Data>) {
         match &mut self.0 {
-            Mode::Describe(table) => table["properties"][key] = schema(),
-            Mode::Read { table, found, .. } => *found += usize::from(table.contains_key(key)),
-            Mode::Write(out) => out.push((Entry { role: Role::Shorthand, ..Entry::given(key, write()) }, Need::Shown)),
+            KeyAccess::Describe(table) => table["properties"][key] = schema(),
+            KeyAccess::Read { table, found, .. } => *found += usize::from(table.contains_key(key)),
+            KeyAccess::Write(out) => {
+                out.push((Entry { role: Role::Shorthand, ..Entry::given(key, write()) }, Need::Shown))
+            }
         }
     }
 
     fn visit<T: Field>(&mut self, key: &str, value: &mut T, need: Need) {
         match &mut self.0 {
-            Mode::Write(out) => out.push((Entry::given(key, value.write()), need)),
-            Mode::Describe(table) => describe(table, key, value, need),
-            Mode::Read { table, found, error } => {
+            KeyAccess::Write(out) => out.push((Entry::given(key, value.write()), need)),
+            KeyAccess::Describe(table) => describe(table, key, value, need),
+            KeyAccess::Read { table, found, error } => {
                 let read = match table.get(key) {
                     Some(item) => {
                         *found += 1;
@@ -120,7 +122,7 @@ impl<T: Record> Field for T {
 /// The schema of a table that takes the keys of all these `forms`.
 pub(super) fn schema_of(forms: impl IntoIterator<Item = impl Record>) -> Schema {
     let mut table = json!({ "type": "object", "properties": {}, "required": [], "additionalProperties": false });
-    forms.into_iter().for_each(|mut form| form.keys(&mut Keys(Mode::Describe(&mut table))));
+    forms.into_iter().for_each(|mut form| form.keys(&mut Keys(KeyAccess::Describe(&mut table))));
     table
 }
 
@@ -142,9 +144,9 @@ pub(super) fn read_onto<T: Record>(
 ) -> Result<T, Invalid> {
     let table = node.table().ok_or_else(|| node.mismatch("a table"))?;
     let mut record = start(table)?;
-    let mut keys = Keys(Mode::Read { table, found: 0, error: None });
+    let mut keys = Keys(KeyAccess::Read { table, found: 0, error: None });
     record.keys(&mut keys);
-    let Mode::Read { found, error, .. } = keys.0 else { return Ok(record) };
+    let KeyAccess::Read { found, error, .. } = keys.0 else { return Ok(record) };
     // A misspelt key comes first, since it explains a missing one.
     let unknown = if found < table.len() { unknown_key(&record, table) } else { None };
     unknown.or(error).map_or(Ok(record), Err)
@@ -166,7 +168,7 @@ pub(super) fn key_names(record: impl Record) -> Vec<String> {
 
 fn entries(mut record: impl Record) -> Vec<(Entry, Need)> {
     let mut entries = Vec::new();
-    record.keys(&mut Keys(Mode::Write(&mut entries)));
+    record.keys(&mut Keys(KeyAccess::Write(&mut entries)));
     entries
 }
 

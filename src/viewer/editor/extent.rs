@@ -1,4 +1,4 @@
-//! The size of the scene's subject, which sets the ranges of sliders and the size of new objects.
+//! The size of the scene's region of interest, which sets the ranges of sliders and the size of new objects.
 
 use std::ops::RangeInclusive;
 
@@ -11,7 +11,7 @@ use crate::viewer::Stage;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SubjectExtent {
-    /// The box around the subject.
+    /// The box around the region of interest.
     pub bounds: Aabb,
     center: DVec3,
     /// 1 for a scene that suits sliders from −5 to 5, else a round number in proportion.
@@ -25,7 +25,7 @@ impl Default for SubjectExtent {
 }
 
 impl SubjectExtent {
-    /// The subject is the models, and the objects that the scene's own camera looks at: not a huge ball that serves
+    /// The region holds the models, and the objects that the scene's own camera looks at: not a huge ball that serves
     /// as the ground, nor a panel that is there only to be seen in mirrors.
     pub fn of(stage: &Stage, home: &View) -> Self {
         let half_diagonal_fov = home.ray(0.0, 0.0).direction.angle_between(home.forward);
@@ -37,8 +37,8 @@ impl SubjectExtent {
         let objects = stage.scene.objects.iter().filter_map(|object| object.shape.bounds());
         let models =
             stage.scene.models.iter().enumerate().filter_map(|(index, model)| stage.model_bounds(index, model));
-        let subject = Aabb::from_iter(objects.filter(is_looked_at).chain(models));
-        subject.non_empty().or(stage.packed.bounds()).map_or_else(Self::default, Self::around)
+        let region = Aabb::from_iter(objects.filter(is_looked_at).chain(models));
+        region.non_empty().or(stage.packed.bounds()).map_or_else(Self::default, Self::around)
     }
 
     fn around(bounds: Aabb) -> Self {

@@ -64,7 +64,7 @@ pub struct ProbePanel {
     /// Of the cutting plane, along the scene's up.
     height: Option<f64>,
     settings: FanSettings,
-    /// What the plan shows; the subject until the user zooms or pans.
+    /// What the plan shows; the scene's extent until the user zooms or pans.
     region: Option<Aabb>,
     section: Derived<SectionRequest, Option<Arc<Section>>>,
     plan: Derived<PlanRequest, Arc<Plan>>,
@@ -141,7 +141,7 @@ impl ProbePanel {
     }
 }
 
-/// Tries evenly spaced heights within the subject, and returns the median of those that cut the most objects.
+/// Tries evenly spaced heights within the scene's extent, and returns the median of those that cut the most objects.
 fn busiest_height(editor: &Editor, up: DVec3) -> f64 {
     const STEPS: u32 = 41;
     let objects = (0..editor.scene().objects.len()).map(Selection::Object);

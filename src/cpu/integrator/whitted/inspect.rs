@@ -59,7 +59,7 @@ pub enum Outcome {
     Hit(Box<Shading>),
 }
 
-/// How a hit was shaded. Colours are what reaches the pixel, so they include the ray's weight.
+/// How a hit was shaded. Colours are what reaches the pixel, so they include the ray's throughput.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Shading {
     /// The surface.

@@ -22,7 +22,7 @@ pub struct Ggx<S: Simd> {
 pub struct GgxReflection<S: Simd> {
     /// `D · G / (4 cos θₒ)`: the BRDF times the cosine, without its Fresnel term.
     pub value: Float<S>,
-    /// `D · G₁(θₒ) / (4 cos θₒ)`: the density of the direction when visible normals are sampled.
+    /// `D · G₁(θₒ) / (4 cos θₒ)`: the pdf of the direction when visible normals are sampled.
     pub pdf: Float<S>,
     /// The cosine between the direction and the half vector.
     pub cos_half: Float<S>,

@@ -23,7 +23,7 @@ pub trait Bsdf<S: Simd> {
     /// integrator, which samples it by the cosine.
     fn sample(&self, surface: &Surface<S>, point: (Float<S>, Float<S>), lanes: Mask<S>) -> BsdfSample<S>;
 
-    /// The density, per solid angle, with which `sample` reflects into `direction`. It does not describe a perfect
+    /// The pdf, per solid angle, with which `sample` reflects into `direction`. It does not describe a perfect
     /// mirror, whose lobe is a delta.
     fn pdf(&self, direction: Vector<S>) -> Float<S>;
 }

@@ -13,11 +13,11 @@ const FILLERS: [&str; 13] = ["x", "y", "z", "a", "b", "c", "alpha", "beta", "gam
 /// How often a comment is searched for a cell.
 const MAX_KEYWORDS: usize = 4;
 
-pub type Attributes = BTreeMap<String, String>;
+pub type KeyValues = BTreeMap<String, String>;
 
 /// The comment line's `key=value` pairs, and the whole line as `comment`.
-pub fn attributes(comment: &str) -> Attributes {
-    let mut attributes = Attributes::from([("comment".to_owned(), comment.trim().to_owned())]);
+pub fn attributes(comment: &str) -> KeyValues {
+    let mut attributes = KeyValues::from([("comment".to_owned(), comment.trim().to_owned())]);
     if let Some((_, step)) = comment.split_once("Timestep:") {
         attributes.extend(step.split_whitespace().next().map(|step| ("timestep".to_owned(), step.to_owned())));
     }
@@ -50,7 +50,7 @@ fn split_value(rest: &str) -> (&str, &str) {
 }
 
 /// Extended XYZ's `Lattice`, or else a cell as other programs write it.
-pub fn cell(attributes: &Attributes) -> Result<Option<Cell>, String> {
+pub fn cell(attributes: &KeyValues) -> Result<Option<Cell>, String> {
     let list = |key: &str| attributes.get(key).map(|value| value.replace([',', '[', ']'], " "));
     // Free text may say "lattice=fcc" or "lattice=3.6".
     let Some(lattice) = list("lattice").filter(|list| list.split_whitespace().count() > 1) else {
