@@ -2,8 +2,6 @@
 
 mod cli;
 mod corpus;
-mod corpus_meshes;
-mod corpus_particles;
 mod kernel;
 mod library;
 mod mesh;
@@ -14,9 +12,7 @@ mod probe;
 #[cfg(target_os = "linux")]
 mod production;
 mod random_scene;
-mod scene_file;
-mod scene_overrides;
-mod scene_save;
+mod scene;
 mod session;
 mod sky_map;
 #[cfg(feature = "viewer")]

@@ -8,7 +8,7 @@ use raylume::glam::{DVec3, Vec3};
 use raylume::scene::{AssetRoot, MeshFormat};
 use raylume::storage::SharedStorage;
 
-use crate::corpus::{Row, manifest, path};
+use super::{Row, manifest, path};
 use crate::mesh::assert_sound;
 
 fn load(name: &str) -> MeshModel {

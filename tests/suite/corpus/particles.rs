@@ -3,7 +3,7 @@
 use raylume::analysis::Species;
 use raylume::glam::DVec3;
 
-use crate::corpus::{manifest, path};
+use super::{manifest, path};
 use crate::particles::Figure;
 
 fn open(name: &str, keys: &[&str]) -> Figure {

@@ -1,16 +1,19 @@
-//! The folder of real files, and its list of what they hold.
+//! Tests on the folder of real files, and its list of what they hold.
+
+mod meshes;
+mod particles;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
 
 /// By the heading of each column.
-pub type Row = HashMap<String, String>;
+type Row = HashMap<String, String>;
 
-pub fn path(name: &str) -> PathBuf {
+fn path(name: &str) -> PathBuf {
     PathBuf::from(std::env::var_os("RAYLUME_CORPUS").expect("RAYLUME_CORPUS names the corpus's folder")).join(name)
 }
 
-pub fn manifest() -> Vec<Row> {
+fn manifest() -> Vec<Row> {
     let text = std::fs::read_to_string(path("MANIFEST.tsv")).unwrap();
     let (header, rows) = text.split_once('\n').unwrap();
     let cells = |line: &str| line.split('\t').map(String::from).collect::<Vec<_>>();

@@ -1,0 +1,5 @@
+//! Scene files: reading, overriding and saving.
+
+mod file;
+mod overrides;
+mod save;
