@@ -19,7 +19,7 @@ const REACH_IN_SPACINGS: f64 = 1.5;
 /// The longest bond, in median bond lengths. Soft beads overlap, so their spacing is much less than a bond.
 const REACH_IN_BONDS: f64 = 1.6;
 /// Molecules are chains if at least this fraction of their consecutive particles touch. In a lipid, one step in 11
-/// jumps to another tail.
+/// is a jump.
 const CHAIN_FRACTION: f64 = 0.8;
 /// The least such fraction, and the fewest particles, where the order of the rows is the only sign of chains.
 const UNNUMBERED_CHAIN_FRACTION: f64 = 0.9;

@@ -147,7 +147,7 @@ impl<'a> FrameDistances<'a> {
         &self.samples.get_or_init(measure)[kind]
     }
 
-    /// The neighbourhoods of a few particles of one kind.
+    /// The contacts of a few sampled particles of one kind.
     pub fn contacts(&self, kind: usize, guesses: &[ElementGuess]) -> Vec<Contact> {
         self.samples(kind).iter().map(|sample| sample.contact(guesses)).collect()
     }
@@ -214,7 +214,7 @@ impl<'a> FrameDistances<'a> {
             let has_element = guesses[sample.kind].element().is_some();
             let offset = if has_element || names::is_placeholder(own) { SITE_OFFSET } else { UNNAMED_SITE_OFFSET };
             sample.neighbors.iter().take_while(|it| it.distance < offset).any(|host| {
-                // Where either particle could be the atom, it is the first, since force fields list an atom before its sites.
+                // If either could be the atom, it is the earlier row: force fields list an atom before its sites.
                 let comes_first = host.row < sample.row || !has_element || names::is_surely_an_atom(&kinds[host.kind]);
                 let is_heavy = guesses[host.kind].element().is_some_and(|it| it.number() > 1);
                 is_heavy && comes_first && kinds[host.kind].name != own.name
