@@ -115,11 +115,11 @@ impl Default for Light {
 }
 
 impl Light {
-    /// Where a point or spot light stands unless told.
+    /// Where a point or spot light stands by default.
     pub const DEFAULT_POSITION: DVec3 = DVec3::new(2.0, 2.0, -1.0);
-    /// The way a spot or directional light shines unless told.
+    /// The way a spot or directional light shines by default.
     pub const DEFAULT_DIRECTION: DVec3 = DVec3::NEG_Y;
-    /// The radius of a point or spot light unless told.
+    /// The radius of a point or spot light by default.
     pub const DEFAULT_RADIUS: f64 = 0.5;
 
     /// Any light.
@@ -132,8 +132,9 @@ impl Light {
 
     /// A point light that does not fade with distance.
     pub fn point(position: impl Into<DVec3>, color: Color, intensity: f32) -> Result<Self, Invalid> {
-        let (position, radius, falloff) = (position.into(), Self::DEFAULT_RADIUS, Falloff::default());
-        Self::new(LightKind::Point { position, radius, falloff }, color, intensity)
+        let kind =
+            LightKind::Point { position: position.into(), radius: Self::DEFAULT_RADIUS, falloff: Falloff::default() };
+        Self::new(kind, color, intensity)
     }
 
     /// A spot light that fades from its axis to the edge of a 90° cone.
@@ -181,12 +182,12 @@ impl Light {
 
     /// The centre of a point or spot light.
     pub fn position(&self) -> Option<DVec3> {
-        self.kind.clone().bulb().ok().map(|(position, _)| *position)
+        self.kind.clone().position_and_radius().ok().map(|(position, _)| *position)
     }
 
     /// The radius of a point or spot light.
     pub fn radius(&self) -> Option<f64> {
-        self.kind.clone().bulb().ok().map(|(_, radius)| *radius)
+        self.kind.clone().position_and_radius().ok().map(|(_, radius)| *radius)
     }
 
     /// Changes the type or its values. Like every setter, it changes nothing when it fails.
@@ -207,21 +208,21 @@ impl Light {
     /// Moves a point or spot light.
     pub fn set_position(&mut self, position: impl Into<DVec3>) -> Result<(), Invalid> {
         let mut kind = self.kind;
-        *kind.bulb().map_err(|reason| Invalid::new("position", reason))?.0 = position.into();
+        *kind.position_and_radius().map_err(|reason| Invalid::new("position", reason))?.0 = position.into();
         self.set_kind(kind)
     }
 
     /// Resizes a point or spot light.
     pub fn set_radius(&mut self, radius: f64) -> Result<(), Invalid> {
         let mut kind = self.kind;
-        *kind.bulb().map_err(|reason| Invalid::new("radius", reason))?.1 = radius;
+        *kind.position_and_radius().map_err(|reason| Invalid::new("radius", reason))?.1 = radius;
         self.set_kind(kind)
     }
 }
 
 impl LightKind {
     /// The position and radius, or why there are none.
-    fn bulb(&mut self) -> Result<(&mut DVec3, &mut f64), String> {
+    fn position_and_radius(&mut self) -> Result<(&mut DVec3, &mut f64), String> {
         match self {
             Self::Point { position, radius, .. } | Self::Spot { position, radius, .. } => Ok((position, radius)),
             _ => Err(format!("means nothing for {} lights", self.name())),

@@ -3,7 +3,7 @@
 use crate::error::{Invalid, check};
 use crate::math::Color;
 
-/// The model by which a material answers light.
+/// A material's shading model.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum MaterialKind {
     /// Blinn-Phong, with a mirror and a glass term.
@@ -15,7 +15,7 @@ pub enum MaterialKind {
     Shadow,
 }
 
-/// How a surface answers light.
+/// How a surface reflects, transmits and emits light.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Material {
     /// Which of the values count.
@@ -24,17 +24,17 @@ pub struct Material {
     pub metallic: f32,
     /// In a PBR material, from 0, polished, to 1.
     pub roughness: f32,
-    /// The body's colour, and the tint of light that passes through.
+    /// The albedo, and the tint of light that passes through.
     pub color: Color,
     /// The share of the colour that shows with no light.
     pub ambient: f32,
-    /// The strength of matte reflection.
+    /// The strength of diffuse reflection.
     pub diffuse: f32,
-    /// The strength of highlights.
+    /// The strength of specular highlights.
     pub specular: f32,
-    /// The larger, the tighter the highlights.
+    /// The Blinn-Phong exponent: the larger, the tighter the highlights.
     pub shininess: f32,
-    /// Mirror reflection head-on, from 0 to 1.
+    /// Mirror reflectance at normal incidence, from 0 to 1.
     pub reflectivity: f32,
     /// How far reflections and highlights take the colour, as a metal's do.
     pub tint: f32,
@@ -42,7 +42,7 @@ pub struct Material {
     pub transparency: f32,
     /// Index of refraction.
     pub ior: f32,
-    /// Light that the surface gives off. It lights nothing else.
+    /// Emitted radiance. It lights nothing else.
     pub emission: Color,
 }
 

@@ -15,7 +15,8 @@ pub use camera::Camera;
 pub use light::{Falloff, Light, LightKind};
 pub use material::{Material, MaterialKind};
 pub use mesh::{
-    AlphaMode, Filter, Mesh, MeshInstance, MeshMaterial, MeshModel, MeshModelBuilder, Texture, Textures, Volume, Wrap,
+    AlphaMode, Mesh, MeshInstance, MeshMaterial, MeshModel, MeshModelBuilder, Texture, TextureFilter, Textures, Volume,
+    Wrap,
 };
 pub use particles::{Cell, FrameSource, Particles};
 pub use sky_map::SkyMap;

@@ -52,7 +52,8 @@ fn render() -> SkyMap {
         let place =
             (Vec2::new((index % WIDTH) as f32, (index / WIDTH) as f32) + 0.5) / Vec2::new(WIDTH as f32, HEIGHT as f32);
         let direction = SkyMap::direction(place);
-        let lamps: f32 = SOFTBOXES.iter().zip(&frames).map(|(lamp, frame)| lamp.shine(frame, direction)).sum();
+        let lamps: f32 =
+            SOFTBOXES.iter().zip(&frames).map(|(lamp, frame)| lamp.radiance_towards(frame, direction)).sum();
         // A texel's solid angle goes as its distance from the vertical axis.
         (backdrop(direction) + lamps, direction.with_y(0.0).length())
     };
@@ -86,7 +87,7 @@ impl Softbox {
         [across, middle.cross(across), middle]
     }
 
-    fn shine(&self, [across, along, middle]: &[Vec3; 3], direction: Vec3) -> f32 {
+    fn radiance_towards(&self, [across, along, middle]: &[Vec3; 3], direction: Vec3) -> f32 {
         const CORNER_RADIUS: f32 = 0.05;
         const EDGE: f32 = 0.045;
         const GLOW_REACH: f32 = 0.45;

@@ -47,6 +47,9 @@ pub enum MeshError {
     /// A glTF file cannot be drawn without an extension that is not supported.
     #[error("the file requires the glTF extension {0:?}, which is not supported; export it without that")]
     UnsupportedExtension(String),
+    /// A glTF file needs this extension's decoder, and the library was built without the feature `gltf-codecs`.
+    #[error("the glTF extension {0:?} needs the Cargo feature `gltf-codecs`, which this build lacks")]
+    MissingCodec(&'static str),
     /// The model is past one of the limits on mesh files.
     #[error("the model has more than {limit} {what}, which is the limit")]
     TooLarge {

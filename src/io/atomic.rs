@@ -76,7 +76,7 @@ impl AtomicFile {
         &self.path
     }
 
-    /// Whether it is written to where it stands, and so replaces no file.
+    /// Whether the destination is a device, pipe or descriptor, so that no file is replaced.
     pub(crate) fn is_device(&self) -> bool {
         !matches!(self.destination, Destination::File(_))
     }
@@ -156,7 +156,7 @@ fn prepare(path: &Path) -> io::Result<(Destination, File)> {
     Ok((Destination::File(target), draft))
 }
 
-/// An error that lies in what was asked, and not in the machine.
+/// An error for a bad request, as opposed to a failure of the system.
 pub(crate) fn refusal(reason: impl Into<String>) -> io::Error {
     io::Error::new(io::ErrorKind::InvalidInput, reason.into())
 }

@@ -1,4 +1,4 @@
-//! The kinds of data file, and their names.
+//! The formats of data files, by name and extension. Their readers are in `import`.
 
 use std::path::Path;
 
@@ -34,6 +34,7 @@ named! {
 
 named! {
     /// A kind of mesh file.
+    #[non_exhaustive]
     MeshFormat {
         /// glTF 2.0, as JSON or binary.
         Gltf = "gltf",

@@ -20,7 +20,7 @@ pub struct RenderSettings {
     pub samples: u32,
     /// Surface hits along one path.
     pub max_depth: u32,
-    /// A branch ends when its largest channel weight is below this.
+    /// A ray is dropped when its throughput is below this in every channel.
     pub min_weight: f32,
     /// When false, every light is a point.
     pub soft_shadows: bool,
@@ -38,7 +38,7 @@ pub struct RenderSettings {
     pub tonemap: Tonemap,
     /// Leaves the sky behind the picture out, as alpha.
     pub transparent: bool,
-    /// Picks the sample points.
+    /// Seeds the sampler.
     pub seed: u32,
 }
 

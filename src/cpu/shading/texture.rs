@@ -1,7 +1,7 @@
 //! Anisotropic mipmap filtering. It is done by hand, so that both back ends read the same values.
 
 use crate::cpu::math::*;
-use crate::data::{Filter, Wrap};
+use crate::data::{TextureFilter, Wrap};
 use crate::pack::mipmap::{LEAST_WEIGHT, PackedTexture, TexelEncoding};
 
 /// One mipmap level is used alone until the filter is this many of its texels wide. At two, the next level has taken
@@ -148,7 +148,7 @@ fn bilinear<S: Simd>(
     alpha_weighting: Option<Float<S>>,
 ) -> (Vector<S>, Float<S>) {
     let image = mipmap.level(level);
-    let filter = if level == 0 { texture.filter } else { Filter::Linear };
+    let filter = if level == 0 { texture.filter } else { TextureFilter::Linear };
     let ([left, right], across) = taps(x, image.width, texture.wrap[0], filter);
     let ([top, bottom], down) = taps(y, image.height, texture.wrap[1], filter);
     let top = top * image.width;
@@ -185,7 +185,7 @@ fn weighted<S: Simd>(texel: Uint<S>, shift: u32, is_srgb: bool, alpha_weighting:
 
 /// The two texels around a coordinate along one axis, and the second one's weight.
 #[inline(always)]
-fn taps<S: Simd>(coordinate: Float<S>, size: u32, wrap: Wrap, filter: Filter) -> ([Uint<S>; 2], Float<S>) {
+fn taps<S: Simd>(coordinate: Float<S>, size: u32, wrap: Wrap, filter: TextureFilter) -> ([Uint<S>; 2], Float<S>) {
     let within = match wrap {
         Wrap::Repeat => coordinate - coordinate.floor(),
         Wrap::Mirror => (coordinate - coordinate.mul_add(0.5, 0.5).floor() * 2.0).abs(),
@@ -193,7 +193,7 @@ fn taps<S: Simd>(coordinate: Float<S>, size: u32, wrap: Wrap, filter: Filter) ->
     };
     let simd = coordinate.simd;
     let last = size - 1;
-    if filter == Filter::Nearest {
+    if filter == TextureFilter::Nearest {
         return ([whole(within * size as f32).min(last); 2], splat(simd, 0.0));
     }
     let shifted = within * size as f32 + 0.5;

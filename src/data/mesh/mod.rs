@@ -17,7 +17,7 @@ pub use material::{AlphaMode, MeshMaterial, Volume};
 pub use model::{MeshInstance, MeshModel};
 pub(crate) use normals::Face;
 pub(crate) use points_and_lines::{PointsAndLines, Vertex};
-pub use texture::{Filter, Texture, Textures, Wrap};
+pub use texture::{Texture, TextureFilter, Textures, Wrap};
 pub use triangle_mesh::Mesh;
 
 /// The fewest vertices or triangles that are worth a thread.

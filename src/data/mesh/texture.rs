@@ -45,13 +45,19 @@ pub struct Texture {
     /// Along u, then along v.
     pub wrap: [Wrap; 2],
     /// How texels are blended.
-    pub filter: Filter,
+    pub filter: TextureFilter,
 }
 
 impl Texture {
     /// The image with this index, repeated and filtered, on the first set of coordinates.
     pub fn new(image: u32) -> Self {
-        Self { image, uv_set: 0, image_from_uv: Affine2::IDENTITY, wrap: [Wrap::Repeat; 2], filter: Filter::Linear }
+        Self {
+            image,
+            uv_set: 0,
+            image_from_uv: Affine2::IDENTITY,
+            wrap: [Wrap::Repeat; 2],
+            filter: TextureFilter::Linear,
+        }
     }
 }
 
@@ -68,7 +74,7 @@ pub enum Wrap {
 
 /// How texels are blended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Filter {
+pub enum TextureFilter {
     /// Not at all.
     Nearest,
     /// Between the four nearest.

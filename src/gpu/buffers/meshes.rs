@@ -7,7 +7,7 @@ use glam::{Affine3A, Mat4, UVec4, Vec2, Vec4};
 use rayon::prelude::*;
 
 use super::atlas::{Atlas, AtlasRegion};
-use crate::data::{Filter, Wrap};
+use crate::data::{TextureFilter, Wrap};
 use crate::error::GpuError;
 use crate::gpu::Context;
 use crate::gpu::bindings::layout::{self, Instance};
@@ -166,7 +166,7 @@ fn texture_rows(PackedTexture { texture, mipmap }: &PackedTexture, first_levels:
         Wrap::Mirror => layout::MIRROR,
         Wrap::Clamp => layout::CLAMP,
     });
-    let nearest = if texture.filter == Filter::Nearest { layout::NEAREST } else { 0 };
+    let nearest = if texture.filter == TextureFilter::Nearest { layout::NEAREST } else { 0 };
     let encoding = match mipmap.encoding {
         TexelEncoding::Linear => 0,
         TexelEncoding::Srgb => layout::SRGB,

@@ -8,7 +8,7 @@ use crate::math::LINEAR_FROM_SRGB8;
 
 /// How a file stores a channel. It says little of the range: scanners put 0 to 255 in floats and in 16 bits.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Storage {
+pub(super) enum ChannelType {
     /// Integers of one byte, which run to 255.
     Byte,
     /// Wider integers, which run to 255 or 65,535.
@@ -18,8 +18,8 @@ pub(super) enum Storage {
 }
 
 /// Turns a file's values into opaque, linear colours. One range is chosen for them all.
-pub(super) fn decode(colors: &mut [Vec4], storage: Storage) {
-    let to_byte = 255.0 / white(colors, storage);
+pub(super) fn decode(colors: &mut [Vec4], channel_type: ChannelType) {
+    let to_byte = 255.0 / white(colors, channel_type);
     colors.par_iter_mut().with_min_len(BATCH).for_each(|color| {
         let [r, g, b, _] = (*color * to_byte + 0.5).to_array().map(|channel| channel as u8);
         *color = linear_from_texel([r, g, b, u8::MAX]);
@@ -27,9 +27,9 @@ pub(super) fn decode(colors: &mut [Vec4], storage: Storage) {
 }
 
 /// The value of a full channel. The values vote, since filtered colours overshoot their range here and there.
-fn white(colors: &[Vec4], storage: Storage) -> f32 {
+fn white(colors: &[Vec4], channel_type: ChannelType) -> f32 {
     // A text file may declare bytes and hold fractions.
-    if storage == Storage::Byte
+    if channel_type == ChannelType::Byte
         && !colors.iter().take(BATCH).any(|color| (color.cmpgt(Vec4::ZERO) & color.cmplt(Vec4::ONE)).any())
     {
         return 255.0;
@@ -45,7 +45,7 @@ fn white(colors: &[Vec4], storage: Storage) -> f32 {
     let fractions = lit - from_one;
     if past_byte > lit / 100 {
         65_535.0
-    } else if storage == Storage::Integer || from_two > fractions {
+    } else if channel_type == ChannelType::Integer || from_two > fractions {
         255.0
     } else {
         1.0

@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 use std::io::Cursor;
 
-use basisu::{DecodeFlags, TargetFormat, Transcoder};
 use image::{ColorType, ImageDecoder, ImageFormat, ImageReader};
 use rayon::prelude::*;
 
+use super::gltf::BasisImage;
 use super::{NamedFiles, limits};
 use crate::data::{Image, MeshModel, Texture};
 use crate::error::mesh::{AssetProblem, MeshError, Result, at_most, malformed};
@@ -20,7 +20,7 @@ const JPEG_TEXELS_PER_BYTE: usize = 64 * 8;
 
 /// What an image's header says.
 #[derive(Clone, Copy)]
-struct Outline {
+struct ImageHeader {
     width: u32,
     height: u32,
     /// About what the decoder holds beside the finished texels.
@@ -29,20 +29,20 @@ struct Outline {
     described: usize,
 }
 
-impl Outline {
+impl ImageHeader {
     fn texels(&self) -> usize {
         self.width as usize * self.height as usize
     }
 }
 
 /// An image file's bytes.
-pub(super) struct Encoded<'a> {
+pub(super) struct EncodedImage<'a> {
     /// For messages, and for the extension of a format that has no signature.
     pub name: String,
     pub bytes: Cow<'a, [u8]>,
 }
 
-impl Encoded<'_> {
+impl EncodedImage<'_> {
     fn reader(&self) -> Result<ImageReader<Cursor<&[u8]>>> {
         let format = image::guess_format(&self.bytes).or_else(|_| ImageFormat::from_path(&self.name));
         let format = format.map_err(|_| self.broken("it is not PNG, JPEG, WebP, KTX2, BMP, TGA or TIFF"))?;
@@ -53,28 +53,21 @@ impl Encoded<'_> {
         Ok(reader)
     }
 
-    fn transcoder(&self) -> Option<Result<Transcoder<'_>>> {
-        let open = || {
-            if !is_one_plain_ktx2_image(&self.bytes) {
-                return Err(self.broken("its header does not describe one flat image"));
-            }
-            Transcoder::new(&self.bytes).map_err(|error| self.not_basis(&error))
-        };
-        self.bytes.starts_with(KTX2_SIGNATURE).then(open)
-    }
-
-    fn not_basis(&self, error: &basisu::Error) -> MeshError {
-        self.broken(format!("it is not sound ETC1S or UASTC data ({error:?})"))
+    /// The image, if the file is KTX2.
+    fn basis(&self) -> Result<Option<BasisImage<'_>>> {
+        let opened = self.bytes.starts_with(KTX2_SIGNATURE).then(|| BasisImage::open(&self.bytes));
+        opened.transpose().map_err(|reason| self.broken(reason))
     }
 
     fn broken(&self, reason: impl std::fmt::Display) -> MeshError {
         malformed(format!("the image {:?} cannot be decoded: {reason}", self.name))
     }
 
-    fn outline(&self) -> Result<Outline> {
-        let (mut texels_per_byte, mut working_bytes_per_texel) = (TEXELS_PER_BYTE, 2);
-        let (width, height) = match self.transcoder() {
-            Some(transcoder) => transcoder?.base_dimensions(),
+    fn header(&self) -> Result<ImageHeader> {
+        let mut texels_per_byte = TEXELS_PER_BYTE;
+        let mut working_bytes_per_texel = 2;
+        let (width, height) = match self.basis()? {
+            Some(basis) => basis.size(),
             None => {
                 let reader = self.reader()?;
                 let format = reader.format();
@@ -91,14 +84,12 @@ impl Encoded<'_> {
         };
         at_most(width.max(height) as usize, Image::MAX_SIDE as usize, "texels along one side of an image")?;
         let working_bytes = width as usize * height as usize * working_bytes_per_texel;
-        Ok(Outline { width, height, working_bytes, described: self.bytes.len().saturating_mul(texels_per_byte) })
+        Ok(ImageHeader { width, height, working_bytes, described: self.bytes.len().saturating_mul(texels_per_byte) })
     }
 
-    fn decode(&self, Outline { width, height, .. }: Outline) -> Result<Image> {
-        let bytes = match self.transcoder() {
-            Some(transcoder) => transcoder?
-                .transcode(0, TargetFormat::Rgba32, DecodeFlags::NONE)
-                .map_err(|error| self.not_basis(&error))?,
+    fn decode(&self, ImageHeader { width, height, .. }: ImageHeader) -> Result<Image> {
+        let bytes = match self.basis()? {
+            Some(basis) => basis.to_rgba8().map_err(|reason| self.broken(reason))?,
             None => self.reader()?.decode().map_err(|error| self.broken(error))?.into_rgba8().into_raw(),
         };
         if bytes.is_empty() || bytes.len() != width as usize * height as usize * 4 {
@@ -109,37 +100,29 @@ impl Encoded<'_> {
     }
 }
 
-/// The transcoder allocates whatever a header claims, so the claims are checked first.
-fn is_one_plain_ktx2_image(bytes: &[u8]) -> bool {
-    let Some(header) = bytes.as_chunks().0.first_chunk::<26>() else { return false };
-    let [width, height, layers, faces, expanded_low, expanded_high] =
-        [5, 6, 8, 9, 24, 25].map(|word| u64::from(u32::from_le_bytes(header[word])));
-    let blocks = width.div_ceil(4) * height.div_ceil(4);
-    layers <= 1 && faces == 1 && (expanded_high << 32 | expanded_low) / 16 <= blocks
-}
-
 /// Decodes every file, once their headers have shown that together they are within the limits and fit in memory.
-fn decode_all(files: &[Result<Encoded>]) -> Result<Vec<Result<Image>>> {
-    let outlines: Vec<_> = files.par_iter().map(|file| file.as_ref().map_err(Clone::clone)?.outline()).collect();
-    let sound = || outlines.iter().flatten();
-    let texels = sound().map(Outline::texels).sum();
+fn decode_all(files: &[Result<EncodedImage>]) -> Result<Vec<Result<Image>>> {
+    let headers: Vec<_> = files.par_iter().map(|file| file.as_ref().map_err(Clone::clone)?.header()).collect();
+    let readable = || headers.iter().flatten();
+    let texels = readable().map(ImageHeader::texels).sum();
     at_most(texels, limits::TEXELS, "texels in its images")?;
-    let undescribed: usize = sound().map(|outline| outline.texels().saturating_sub(outline.described)).sum();
+    let undescribed: usize = readable().map(|header| header.texels().saturating_sub(header.described)).sum();
     if undescribed > limits::UNSTORED_TEXELS {
         return Err(malformed(format!("its images claim {texels} texels, which is far more than their files hold")));
     }
     // Each thread decodes one image at a time.
-    let mut working = Vec::from_iter(sound().map(|outline| outline.working_bytes));
+    let mut working = Vec::from_iter(readable().map(|header| header.working_bytes));
     working.sort_unstable();
     let working: usize = working.iter().rev().take(rayon::current_num_threads()).sum();
     memory::claim(texels * size_of::<[u8; 4]>() + working, "the textures")?;
-    let decode =
-        |(file, outline): (&Result<Encoded>, Result<Outline>)| file.as_ref().map_err(Clone::clone)?.decode(outline?);
-    Ok(files.par_iter().zip(outlines).with_max_len(1).map(decode).collect())
+    let decode = |(file, header): (&Result<EncodedImage>, Result<ImageHeader>)| {
+        file.as_ref().map_err(Clone::clone)?.decode(header?)
+    };
+    Ok(files.par_iter().zip(headers).with_max_len(1).map(decode).collect())
 }
 
 /// Adds images to `model` and gives each one's index. One that was not found, or is broken, costs only a warning.
-pub(super) fn add_all(model: &mut MeshModel, files: &[Result<Encoded>]) -> Result<Vec<Option<u32>>> {
+pub(super) fn add_all(model: &mut MeshModel, files: &[Result<EncodedImage>]) -> Result<Vec<Option<u32>>> {
     let add = |decoded| match decoded {
         Ok(image) => {
             model.images.push(image);
@@ -159,13 +142,14 @@ pub(super) fn add_all(model: &mut MeshModel, files: &[Result<Encoded>]) -> Resul
 /// [`add_all`], for the images that an OBJ or PLY file names.
 pub(super) fn add_named(model: &mut MeshModel, names: &[&str], named_files: &NamedFiles) -> Result<Vec<Option<u32>>> {
     at_most(names.len(), limits::IMAGES, "images")?;
-    let (mut files, mut total_bytes) = (Vec::new(), 0);
+    let mut files = Vec::new();
+    let mut total_bytes = 0;
     for name in names.iter().map(|&name| name.to_owned()) {
         let bytes = named_files.read_or_beside(&name);
         total_bytes += bytes.as_ref().map_or(0, Vec::len);
         at_most(total_bytes, limits::FILE_BYTES, "bytes of images")?;
         files.push(match bytes {
-            Ok(bytes) => Ok(Encoded { name, bytes: bytes.into() }),
+            Ok(bytes) => Ok(EncodedImage { name, bytes: bytes.into() }),
             Err(problem) => Err(MeshError::Asset { name, problem }),
         });
     }
@@ -182,7 +166,8 @@ pub(super) fn combine(
     let Some(placement) = sources[0].or(sources[1]) else { return Ok(None) };
     let white = Image { width: 1, height: 1, texels: vec![[u8::MAX; 4]] };
     let [a, b] = sources.map(|source| source.map_or(&white, |texture| &images[texture.image as usize]));
-    let (width, height) = (a.width.max(b.width), a.height.max(b.height));
+    let width = a.width.max(b.width);
+    let height = a.height.max(b.height);
     let image = generate(images, width, height, |x, y| {
         let [a, b] = [a, b]
             .map(|image| image.texels[(y * image.height / height * image.width + x * image.width / width) as usize]);

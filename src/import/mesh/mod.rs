@@ -1,4 +1,4 @@
-//! Mesh files (glTF, OBJ, PLY and STL), read into plain data.
+//! Reads mesh files into a [`MeshModel`]. `readers.rs` has the table of formats.
 
 mod colors;
 mod gltf;
@@ -9,9 +9,10 @@ mod obj;
 mod origin;
 mod ply;
 mod polygon;
+mod polygon_soup;
+mod readers;
 mod smoothing;
 mod stl;
-mod surface;
 mod text;
 
 use std::collections::BTreeSet;
@@ -22,8 +23,9 @@ use crate::data::{Camera, MeshModel, check};
 use crate::error::{MeshError, MeshFileError};
 use crate::math::Aabb;
 use named_files::NamedFiles;
+pub(super) use readers::Reader;
 
-use crate::io::{self, Input, SharedStorage};
+use crate::io::{Input, SharedStorage};
 use crate::scene::{AssetRoot, MeshFormat};
 
 impl MeshModel {
@@ -70,13 +72,7 @@ pub(crate) fn load(input: &Input, format: MeshFormat, root: &AssetRoot) -> Resul
 }
 
 fn read(bytes: &[u8], format: MeshFormat, named_files: &NamedFiles) -> Result<MeshModel, MeshError> {
-    let builder = match format {
-        MeshFormat::Gltf => gltf::read(&io::utf8(bytes), named_files),
-        MeshFormat::Obj => obj::read(&io::utf8(bytes), named_files),
-        MeshFormat::Ply => ply::read(&io::utf8(bytes), named_files),
-        MeshFormat::Stl => stl::read(bytes),
-    };
-    let mut model = builder?.build()?;
+    let mut model = (Reader::of(format).read)(bytes, named_files)?.build()?;
     model.cameras.iter_mut().for_each(|camera| aim_at(camera, model.bounds));
     let mut seen = BTreeSet::new();
     model.warnings.retain(|warning| seen.insert(warning.clone()));

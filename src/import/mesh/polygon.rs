@@ -1,9 +1,9 @@
-//! Cuts faces into triangles.
+//! Triangulates polygons.
 
 use earcut::Earcut;
 use glam::{DVec2, DVec3};
 
-/// Holds the memory that one face after another needs.
+/// Keeps its buffers from one face to the next.
 #[derive(Default)]
 pub(super) struct Triangulator {
     earcut: Earcut<f64>,

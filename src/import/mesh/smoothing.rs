@@ -4,7 +4,7 @@ use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
 use super::BATCH;
-use super::surface::Corner;
+use super::polygon_soup::Corner;
 use crate::data::mesh::Face;
 
 /// Faces that meet at a greater angle than this keep a sharp edge.
@@ -45,7 +45,8 @@ impl SmoothingGroups {
     fn mark_borders(&self, corners: &[Corner], is_creased: &mut [bool]) {
         let mut group_at = vec![None; is_creased.len()];
         for (index, corner) in corners.iter().enumerate() {
-            let (group, vertex) = (self.of(index / 3), corner.position as usize);
+            let group = self.of(index / 3);
+            let vertex = corner.position as usize;
             is_creased[vertex] |= group == Self::FLAT || *group_at[vertex].get_or_insert(group) != group;
         }
     }
@@ -81,7 +82,8 @@ pub(super) fn fill_in(
     let half_crease_cosine = (CREASE_DEGREES / 2.0).to_radians().cos();
     let mut is_creased = vec![false; positions.len()];
     for (index, corner) in corners.iter().enumerate() {
-        let (normal, vertex) = (faces[index / 3].normal, corner.position as usize);
+        let normal = faces[index / 3].normal;
+        let vertex = corner.position as usize;
         is_creased[vertex] |= normal != Vec3::ZERO && normal.dot(means[vertex]) < half_crease_cosine;
     }
     if only_group.is_none() {
@@ -103,7 +105,8 @@ pub(super) fn fill_in(
         let first = normals.len();
         for &(_, group, corner) in fan {
             let own = faces[corner / 3].normal;
-            let (mut normal, mut known) = (own, None);
+            let mut normal = own;
+            let mut known = None;
             if group != SmoothingGroups::FLAT && fan.len() <= MOST_FACES_COMPARED {
                 let near = fan.iter().filter(|(.., other)| faces[other / 3].normal.dot(own) >= crease_cosine);
                 normal = near.map(|&(.., other)| weighted(other)).sum::<Vec3>().normalize_or(own);

@@ -82,7 +82,7 @@ fn check_claim(texels: usize, file_bytes: u64) -> Result<(), SkyError> {
     Ok(())
 }
 
-/// Negative values take part, since they stand for colours outside the file's gamut.
+/// Negative values are converted too, since they stand for colours outside the file's gamut.
 fn convert(texels: &mut [Vec3], srgb_from_file: Mat3) {
     // An infinite channel would make NaN of the others.
     if !texels.par_chunks(BATCH).all(|batch| batch.iter().all(|texel| texel.is_finite())) {
@@ -93,7 +93,7 @@ fn convert(texels: &mut [Vec3], srgb_from_file: Mat3) {
 
 fn clean(values: &mut [f32]) {
     let is_light = |value: &f32| value.to_bits() <= SkyMap::MAX_RADIANCE.to_bits();
-    // With no early end, the test takes whole vectors.
+    // The test has no early exit, so that the compiler can vectorise it.
     if values.par_chunks(BATCH).all(|batch| batch.iter().fold(true, |all, value| all & is_light(value))) {
         return;
     }

@@ -102,7 +102,8 @@ fn fill<'a, const N: usize>(values: impl Iterator<Item = &'a mut f32>, bytes: &[
 
 /// Copies the part of a block that lies in the display window. Its `corner` is measured from the data window's.
 fn paste<'a>(map: &mut SkyMap, header: &Header, corner: Vec2<usize>, rows: impl Iterator<Item = &'a [Vec3]>) {
-    let (data, display) = (header.own_attributes.layer_position, header.shared_attributes.display_window.position);
+    let data = header.own_attributes.layer_position;
+    let display = header.shared_attributes.display_window.position;
     let left = corner.0 as i64 + i64::from(data.0) - i64::from(display.0);
     let top = corner.1 as i64 + i64::from(data.1) - i64::from(display.1);
     for (row, y) in rows.zip(top..).filter(|(_, y)| (0..map.height.into()).contains(y)) {

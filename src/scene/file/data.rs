@@ -38,7 +38,7 @@ impl Entry {
         Self { key: key.to_owned(), value, role: Role::Given }
     }
 
-    /// The value, unless it goes without saying.
+    /// The value, unless it is the default.
     pub fn needed(&self) -> Option<&Data> {
         self.value.as_ref().filter(|_| self.role != Role::Default)
     }

@@ -1,34 +1,27 @@
 //! Scene files in and out.
 //!
-//! Each table lists its keys once, in its `Record::keys`; reading, writing and error messages all follow that list.
+//! `keys` lists what each table holds, `field` and `record` map values and tables to TOML, and `edit` saves changes.
 
-mod align;
 mod data;
+mod edit;
 mod embedded;
 mod error;
 mod field;
 mod in_memory;
-mod light;
-mod material;
-mod merge;
-mod model;
+mod keys;
 mod node;
-mod object;
 mod overrides;
-mod particles;
 mod paths;
 mod pieces;
 mod presets;
 mod record;
-mod root;
-mod settings;
 mod source_text;
 mod text;
-mod update;
 
 use std::path::{Path, PathBuf};
 
 pub(crate) use embedded::{PNG_KEYWORD, png_text};
+use keys::root;
 pub use overrides::Override;
 pub use presets::Preset;
 pub(crate) use source_text::{SourceText, TextOrigin};
@@ -101,7 +94,7 @@ impl Scene {
             .map_err(|source| Error::Write { path: path.to_owned(), source })?;
         // Values that no key spells, such as a PBR material's `shininess`, are not expected back.
         let scene = Self::from_toml(&scene.to_toml()).unwrap_or(scene);
-        let updated = earlier.and_then(|(text, earlier)| update::update(&text.text, &earlier, &scene));
+        let updated = earlier.and_then(|(text, earlier)| edit::update(&text.text, &earlier, &scene));
         let text = updated.unwrap_or_else(|| scene.to_toml());
         file.commit_bytes(text.as_bytes()).map(|()| text)
     }

@@ -6,10 +6,10 @@ use toml_edit::{Array, ArrayOfTables, InlineTable, Item, Key, Table, TableLike, 
 
 use super::data::Data;
 use super::field::Field;
-use super::light::keys_of_type;
-use super::material::takes_key;
+use super::keys::light::keys_of_type;
+use super::keys::material::takes_key;
+use super::keys::object::BLANK_SHAPES;
 use super::node::Node;
-use super::object::BLANK_SHAPES;
 use crate::error::{Error, Invalid};
 use crate::scene::{Light, Material, MaterialKind};
 

@@ -7,14 +7,15 @@ use rayon::prelude::*;
 use toml_edit::Document;
 
 use super::Override;
-use super::object::{BLANK_SHAPES, read_objects};
+use super::keys::object::{BLANK_SHAPES, read_objects};
 use super::text::Text;
 use crate::error::Error;
 use crate::scene::{Object, Scene};
 
 const PIECE_BYTES: usize = 1 << 14;
 
-/// None for a short file, and wherever reading it whole might give anything else. Of several faults, it may tell another.
+/// Returns `None` for a short file, and wherever reading the file whole might give another scene. Of several faults,
+/// it may report another than a whole reading would.
 pub(super) fn read(file: &Text, overrides: &[Override]) -> Option<Result<Scene, Error>> {
     let text = &file.text;
     // Only in a string of several lines can a line look like a header and still leave both sides valid.
@@ -34,7 +35,7 @@ pub(super) fn read(file: &Text, overrides: &[Override]) -> Option<Result<Scene, 
     let sound = |piece: &Range<usize>| objects(&text[piece.clone()]).filter(|own| scene.validate_objects(own).is_ok());
     let mut parts: Vec<_> = pieces.par_iter().map(sound).collect();
     if let Some(faulty) = parts.iter().position(Option::is_none) {
-        // An override may be what mends it.
+        // An override may correct the fault.
         let error = keeping(file, &pieces, Some(faulty)).read_whole(&others).err().filter(|_| !changes_shapes)?;
         return Some(Err(renumbered(error, &parts[..faulty])));
     }
@@ -58,7 +59,8 @@ fn objects(piece: &str) -> Option<Vec<Object>> {
 
 /// The file with blank lines in the place of every piece but one.
 fn keeping(file: &Text, pieces: &[Range<usize>], kept: Option<usize>) -> Text {
-    let (mut text, mut end) = (String::new(), 0);
+    let mut text = String::new();
+    let mut end = 0;
     for (_, piece) in pieces.iter().enumerate().filter(|(index, _)| Some(*index) != kept) {
         text += &file.text[std::mem::replace(&mut end, piece.end)..piece.start];
         text.extend(file.text[piece.clone()].matches('\n'));
@@ -95,7 +97,8 @@ fn by_piece(overrides: &[Override], parts: &[Option<Vec<Object>>]) -> Option<BTr
         }
         None
     };
-    let (mut lists, mut others) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
+    let mut lists = BTreeMap::<_, Vec<_>>::new();
+    let mut others = Vec::new();
     for change in overrides {
         if is_shape(change.path()[0]) {
             let (piece, change) = locate(change)?;
@@ -109,7 +112,10 @@ fn by_piece(overrides: &[Override], parts: &[Option<Vec<Object>>]) -> Option<BTr
 
 /// All that is not a shape's table, and runs of whole shapes. None if a header might tie either to another.
 fn split(text: &str) -> Option<(String, Vec<Range<usize>>)> {
-    let (mut rest, mut pieces, mut start, mut offset) = (String::new(), Vec::new(), None, 0);
+    let mut rest = String::new();
+    let mut pieces = Vec::new();
+    let mut start = None;
+    let mut offset = 0;
     let mut open_shape = None;
     for line in text.split_inclusive('\n') {
         if let Some((table, opens_an_entry)) = header(line) {
@@ -158,7 +164,8 @@ mod tests {
     /// Whether pieces gave a result, which must be what the whole gives.
     fn is_read_in_pieces(middle: &str, overrides: &[&str]) -> bool {
         let overrides = Vec::from_iter(overrides.iter().map(|text| text.parse().unwrap()));
-        let (file, told) = (Text::new("long.toml", &long_scene(middle)), |error: Error| error.to_string());
+        let file = Text::new("long.toml", &long_scene(middle));
+        let told = |error: Error| error.to_string();
         let Some(read) = read(&file, &overrides) else { return false };
         assert_eq!(read.map_err(told), file.read_whole(&overrides).map_err(told), "{middle}");
         true
@@ -167,7 +174,8 @@ mod tests {
     #[test]
     fn pieces_give_what_the_whole_gives() {
         assert!(is_read_in_pieces("[render]\nwidth = 7", &["render.height=9"]));
-        let (early, late) = ("materials.own.ior=4", "materials.own.ior=5");
+        let early = "materials.own.ior=4";
+        let late = "materials.own.ior=5";
         let shapes = ["spheres.0.radius=2", "spheres.599={radius=3}", "spheres.1.name=7"];
         assert!(is_read_in_pieces("", &[&shapes[..], &[early, "triangles.400.material.color=red", late]].concat()));
     }

@@ -5,7 +5,8 @@ use std::path::Path;
 
 use toml_edit::{Document, Table};
 
-use super::{Override, pieces, root};
+use super::keys::root;
+use super::{Override, pieces};
 use crate::error::{Error, FileError, Invalid};
 use crate::io::{self, SharedStorage, refusal};
 use crate::scene::{Scene, limits};

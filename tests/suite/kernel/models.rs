@@ -2,7 +2,7 @@
 
 use std::f32::consts::{PI, TAU};
 
-use raylume::data::{AlphaMode, Filter, Image, Mesh, MeshMaterial, MeshModel, Texture, Volume, Wrap};
+use raylume::data::{AlphaMode, Image, Mesh, MeshMaterial, MeshModel, Texture, TextureFilter, Volume, Wrap};
 use raylume::glam::{Affine2, DAffine3, DQuat, Vec2};
 use raylume::scene::Model;
 
@@ -35,7 +35,7 @@ fn noise(seed: u64, width: u32, height: u32, least: [u8; 4], most: [u8; 4]) -> I
     Image::new(width, height, texels.collect()).unwrap()
 }
 
-fn texture(image: u32, uv_set: u32, wrap: [Wrap; 2], filter: Filter) -> Option<Texture> {
+fn texture(image: u32, uv_set: u32, wrap: [Wrap; 2], filter: TextureFilter) -> Option<Texture> {
     let mut texture = Texture::new(image);
     texture.uv_set = uv_set;
     texture.image_from_uv = Affine2::from_scale_angle_translation(Vec2::new(1.5, 1.1), 0.3, Vec2::new(0.1, -0.2));
@@ -53,14 +53,14 @@ fn materials() -> [MeshMaterial; 8] {
         })
     };
     let plain = pbr(0.0, 0.5, 0.0);
-    let base_color = texture(0, 0, [Wrap::Repeat, Wrap::Mirror], Filter::Linear);
+    let base_color = texture(0, 0, [Wrap::Repeat, Wrap::Mirror], TextureFilter::Linear);
 
     let mut all_textures = pbr(1.0, 0.5, 0.3);
     all_textures.base.emission = Vec3::splat(0.1).into();
     let textures = &mut all_textures.textures;
-    textures.base_color = texture(1, 1, [Wrap::Clamp, Wrap::Repeat], Filter::Nearest);
-    textures.metallic_roughness = texture(1, 0, [Wrap::Mirror, Wrap::Clamp], Filter::Linear);
-    textures.normal = texture(2, 1, [Wrap::Repeat; 2], Filter::Linear);
+    textures.base_color = texture(1, 1, [Wrap::Clamp, Wrap::Repeat], TextureFilter::Nearest);
+    textures.metallic_roughness = texture(1, 0, [Wrap::Mirror, Wrap::Clamp], TextureFilter::Linear);
+    textures.normal = texture(2, 1, [Wrap::Repeat; 2], TextureFilter::Linear);
     [textures.occlusion, textures.emissive, textures.transmission] = [base_color; 3];
 
     let mut painted = plain.clone();

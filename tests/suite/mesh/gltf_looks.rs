@@ -3,7 +3,7 @@
 use std::f64::consts::{FRAC_PI_2, FRAC_PI_6, PI};
 
 use raylume::Color;
-use raylume::data::{AlphaMode, Filter, MeshModel, Volume, Wrap};
+use raylume::data::{AlphaMode, MeshModel, TextureFilter, Volume, Wrap};
 use raylume::glam::{DQuat, DVec3, Vec2, Vec4};
 use raylume::scene::{Falloff, LightKind};
 use serde_json::{Value, json};
@@ -56,7 +56,7 @@ fn a_material_keeps_its_factors_and_textures() {
     assert_eq!(material.volume, Some(Volume { attenuation_color: Color::RED, attenuation_distance: Some(2.0) }));
     assert!(material.unlit && !material.double_sided);
     let texture = material.textures.base_color.unwrap();
-    assert_eq!((texture.wrap, texture.filter), ([Wrap::Clamp, Wrap::Mirror], Filter::Nearest));
+    assert_eq!((texture.wrap, texture.filter), ([Wrap::Clamp, Wrap::Mirror], TextureFilter::Nearest));
     assert!(texture.image_from_uv.transform_point2(Vec2::X).abs_diff_eq(Vec2::new(10.0, 18.0), 1e-5));
     assert_eq!(model.meshes()[0].uvs()[texture.uv_set as usize][0], Vec2::new(0.25, 0.75));
     assert_eq!(model.meshes()[0].colors()[0], Vec4::new(0.5, 0.25, 1.0, 1.0));

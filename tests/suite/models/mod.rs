@@ -1,11 +1,13 @@
 //! Tests of how meshes, PBR materials and sky maps are opened and drawn.
 
 mod geometry;
+mod in_memory;
 mod mipmaps;
 mod opening;
 mod pbr;
 mod precision;
 mod sky;
+mod storage;
 mod surfaces;
 
 use std::cell::Cell;
@@ -15,12 +17,13 @@ use std::path::PathBuf;
 
 use raylume::data::SkyMap;
 use raylume::glam::{DVec3, Vec2, Vec3};
+use raylume::render::Backend;
 use raylume::scene::{Model, Sky, SkySource};
-use raylume::{Film, Scene};
+use raylume::{Film, PackedScene, Scene};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::kernel::{colors, stage};
+use crate::kernel::{colors, stage, with_renderer};
 use crate::mesh::builder::Gltf;
 
 const SKY_SIZE: [u32; 2] = [256, 128];
@@ -110,6 +113,10 @@ fn unlit(color: [f32; 4]) -> Value {
 /// White and matte. With an index of 1 it has no gloss at all.
 fn chalk() -> Value {
     json!({ "pbrMetallicRoughness": { "metallicFactor": 0 }, "extensions": { "KHR_materials_ior": { "ior": 1 } } })
+}
+
+fn cpu_film(packed: &PackedScene) -> Film {
+    with_renderer(Backend::Cpu, |renderer| renderer.film(packed)).unwrap()
 }
 
 fn mean(film: &Film) -> Vec3 {

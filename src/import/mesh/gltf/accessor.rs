@@ -83,15 +83,18 @@ impl<'a> Accessor<'a> {
     }
 
     /// Over values that are already decoded.
+    #[cfg(feature = "gltf-codecs")]
     pub fn from_floats(values: &[f32], width: usize, unit: Option<f64>) -> Self {
         let bytes = values.iter().flat_map(|value| value.to_le_bytes()).collect();
-        let (count, stride) = (values.len() / width, width * 4);
+        let count = values.len() / width;
+        let stride = width * 4;
         Self { count, width, component: Component::F32, unit, bytes, stride, replaced: Vec::new() }
     }
 
-    fn open(buffers: &'a Buffers, accessor: &schema::Accessor) -> Result<Self> {
+    fn open(buffers: &'a Buffers, accessor: &schema::GltfAccessor) -> Result<Self> {
         let component = Component::from_code(accessor.component_type)?;
-        let (count, width) = (accessor.count as usize, accessor.shape as usize);
+        let count = accessor.count as usize;
+        let width = accessor.shape as usize;
         let size = width * component.size();
         let (bytes, stride) = match accessor.buffer_view {
             None => (&[0; 64][..], 0),
@@ -149,7 +152,8 @@ impl<'a> Accessor<'a> {
 }
 
 fn part(view: &[u8], offset: usize, length: usize) -> Result<&[u8]> {
-    let (end, held) = (offset.saturating_add(length), view.len());
+    let end = offset.saturating_add(length);
+    let held = view.len();
     view.get(offset..end).ok_or_else(|| malformed(format!("it needs {end} bytes of a buffer view that has {held}")))
 }
 

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use data_url::DataUrl;
 
-use super::compression;
+use super::codecs;
 use super::schema::{Document, Meshopt, get};
 use crate::error::mesh::{MeshError, Result, at_most, malformed};
 use crate::import::mesh::{NamedFiles, limits};
@@ -36,7 +36,7 @@ impl<'a> Buffers<'a> {
     pub fn view(&self, index: usize) -> Result<&[u8]> {
         let view = get(&self.document.buffer_views, index, "buffer view")?;
         let bytes = match &view.extensions.meshopt {
-            Some(meshopt) => force(&self.expanded[index], || self.expand(meshopt)),
+            Some(meshopt) => get_or_fetch(&self.expanded[index], || self.expand(meshopt)),
             None => self.range(view.buffer, view.byte_offset, view.byte_length),
         };
         bytes.map_err(|error| error.within(format!("buffer view {index}")))
@@ -72,7 +72,8 @@ impl<'a> Buffers<'a> {
 
     fn expand(&self, meshopt: &Meshopt) -> Result<Vec<u8>> {
         let packed = self.range(meshopt.buffer, meshopt.byte_offset, meshopt.byte_length)?;
-        let (held, claimed) = (packed.len(), (meshopt.count as usize).saturating_mul(meshopt.byte_stride.into()));
+        let held = packed.len();
+        let claimed = (meshopt.count as usize).saturating_mul(meshopt.byte_stride.into());
         if claimed / MESHOPT_RATIO > held {
             return Err(malformed(format!(
                 "its meshopt data claims {claimed} bytes, which is far more than its {held} hold"
@@ -82,22 +83,23 @@ impl<'a> Buffers<'a> {
         // A filter, or the narrowing of indices, makes up to two more copies.
         let copies = if meshopt.mode == "ATTRIBUTES" && meshopt.filter.is_none() { 1 } else { 3 };
         memory::claim(claimed.saturating_mul(copies), "the meshopt data")?;
-        compression::expand_meshopt(meshopt, packed)
+        codecs::expand_meshopt(meshopt, packed)
     }
 
     fn range(&self, buffer: usize, offset: usize, length: usize) -> Result<&[u8]> {
         let bytes = match &get(&self.document.buffers, buffer, "buffer")?.uri {
-            Some(uri) => force(&self.fetched[buffer], || self.fetch(uri))?,
+            Some(uri) => get_or_fetch(&self.fetched[buffer], || self.fetch(uri))?,
             None => (self.binary_chunk.filter(|_| buffer == 0))
                 .ok_or_else(|| malformed(format!("buffer {buffer} has no `uri` and no binary chunk")))?,
         };
-        let (end, held) = (offset.saturating_add(length), bytes.len());
+        let end = offset.saturating_add(length);
+        let held = bytes.len();
         let cut_short =
             || malformed(format!("buffer {buffer} is cut short: it has {held} bytes, and {end} are needed"));
         bytes.get(offset..end).ok_or_else(cut_short)
     }
 }
 
-fn force(lazy: &Lazy, make: impl FnOnce() -> Result<Vec<u8>>) -> Result<&[u8]> {
+fn get_or_fetch(lazy: &Lazy, make: impl FnOnce() -> Result<Vec<u8>>) -> Result<&[u8]> {
     lazy.get_or_init(make).as_deref().map_err(Clone::clone)
 }

@@ -1,4 +1,4 @@
-//! Weighs what a document asks for against the limits, the data that it holds and the memory that is free.
+//! Checks a document's declared counts against the limits, the data that it holds and the free memory.
 
 use super::buffers::Buffers;
 use super::schema::{Document, Node, Primitive, get};
@@ -36,7 +36,7 @@ impl Claims {
     pub fn add_primitive(&mut self, document: &Document, primitive: &Primitive, copies: usize) -> Result<()> {
         self.instances = self.instances.saturating_add(copies);
         at_most(self.instances, limits::INSTANCES, "instances")?;
-        let (mode, corners) = primitive::outline(document, primitive)?;
+        let (mode, corners) = primitive::mode_and_corner_count(document, primitive)?;
         match mode.triangle_count(corners) {
             Some(count) => self.triangles = self.triangles.saturating_add(count),
             None => self.points_and_lines = self.points_and_lines.saturating_add(corners.saturating_mul(copies)),

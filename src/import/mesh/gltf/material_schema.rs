@@ -4,13 +4,13 @@ use serde::Deserialize;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(super) struct Material {
+pub(super) struct GltfMaterial {
     pub pbr_metallic_roughness: MetallicRoughness,
     pub normal_texture: Option<TextureInfo>,
     pub occlusion_texture: Option<TextureInfo>,
     pub emissive_texture: Option<TextureInfo>,
     pub emissive_factor: [f32; 3],
-    pub alpha_mode: AlphaMode,
+    pub alpha_mode: GltfAlphaMode,
     pub alpha_cutoff: Option<f32>,
     pub double_sided: bool,
     pub extensions: MaterialExtensions,
@@ -18,7 +18,7 @@ pub(super) struct Material {
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
-pub(super) enum AlphaMode {
+pub(super) enum GltfAlphaMode {
     #[default]
     Opaque,
     Mask,
@@ -49,7 +49,7 @@ pub(super) struct MaterialExtensions {
     #[serde(rename = "KHR_materials_unlit")]
     pub unlit: Option<serde::de::IgnoredAny>,
     #[serde(rename = "KHR_materials_volume")]
-    pub volume: Volume,
+    pub volume: GltfVolume,
 }
 
 #[derive(Default, Deserialize)]
@@ -82,7 +82,7 @@ pub(super) struct Transmission {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(super) struct Volume {
+pub(super) struct GltfVolume {
     pub thickness_factor: f32,
     pub attenuation_distance: Option<f32>,
     pub attenuation_color: Option<[f32; 3]>,
@@ -119,7 +119,7 @@ pub(super) struct TextureTransform {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub(super) struct Texture {
+pub(super) struct GltfTexture {
     pub sampler: Option<usize>,
     pub source: Option<usize>,
     pub extensions: TextureExtensions,
@@ -149,7 +149,7 @@ pub(super) struct Sampler {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Image {
+pub(super) struct GltfImage {
     pub uri: Option<String>,
     pub buffer_view: Option<usize>,
 }

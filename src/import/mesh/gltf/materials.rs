@@ -5,13 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::{Affine2, Vec2, Vec3, Vec4};
 
 use super::buffers::Buffers;
-use super::material_schema::{self as schema, Material, TextureInfo};
+use super::material_schema::{self as schema, GltfMaterial, TextureInfo};
 use super::schema::{Document, get};
 use super::specular_glossiness;
 use crate::data::mesh::saturate;
-use crate::data::{self, AlphaMode, Filter, MeshMaterial, MeshModel, Texture, Volume, Wrap};
+use crate::data::{AlphaMode, Material, MeshMaterial, MeshModel, Texture, TextureFilter, Volume, Wrap};
 use crate::error::mesh::{AssetProblem, MeshError, Result, at_most, malformed};
-use crate::import::mesh::images::{self, Encoded};
+use crate::import::mesh::images::{self, EncodedImage};
 use crate::import::mesh::limits;
 use crate::math::Color;
 use crate::scene::limits::MAGNITUDE;
@@ -41,7 +41,7 @@ pub(super) fn add_all(model: &mut MeshModel, buffers: &Buffers, used: BTreeSet<u
 
     model.materials = vec![MeshMaterial::default(); document.materials.len() + 1];
     // glTF's own default is a rough white metal.
-    model.materials[document.materials.len()] = factors(&Material::default());
+    model.materials[document.materials.len()] = factors(&GltfMaterial::default());
     for index in used {
         let in_material = |error: MeshError| error.within(format!("material {index}"));
         model.materials[index] = convert(model, document, index, &image_by_source).map_err(in_material)?;
@@ -50,13 +50,14 @@ pub(super) fn add_all(model: &mut MeshModel, buffers: &Buffers, used: BTreeSet<u
 }
 
 /// In the order of the slots of a model's material.
-fn texture_infos(material: &Material) -> [Option<&TextureInfo>; 6] {
-    let (pbr, extensions) = (&material.pbr_metallic_roughness, &material.extensions);
+fn texture_infos(material: &GltfMaterial) -> [Option<&TextureInfo>; 6] {
+    let pbr = &material.pbr_metallic_roughness;
+    let extensions = &material.extensions;
     let (color, surface) = match &extensions.specular_glossiness {
         Some(legacy) => (&legacy.diffuse_texture, &legacy.specular_glossiness_texture),
         None => (&pbr.base_color_texture, &pbr.metallic_roughness_texture),
     };
-    let Material { normal_texture, occlusion_texture, emissive_texture, .. } = material;
+    let GltfMaterial { normal_texture, occlusion_texture, emissive_texture, .. } = material;
     let transmission = &extensions.transmission.transmission_texture;
     [color, surface, normal_texture, occlusion_texture, emissive_texture, transmission].map(Option::as_ref)
 }
@@ -66,7 +67,7 @@ fn uv_set(info: &TextureInfo) -> u32 {
 }
 
 /// The numbers of the `TEXCOORD` attributes that a material reads. The first two become a mesh's two sets.
-pub(super) fn uv_sets(material: &Material) -> BTreeSet<u32> {
+pub(super) fn uv_sets(material: &GltfMaterial) -> BTreeSet<u32> {
     texture_infos(material).into_iter().flatten().map(uv_set).collect()
 }
 
@@ -75,7 +76,7 @@ fn image_source(document: &Document, info: &TextureInfo) -> Result<Option<usize>
     Ok(texture.extensions.webp.source.or(texture.extensions.basis.source).or(texture.source))
 }
 
-fn image_file<'a>(buffers: &'a Buffers, index: usize) -> Result<Encoded<'a>> {
+fn image_file<'a>(buffers: &'a Buffers, index: usize) -> Result<EncodedImage<'a>> {
     let image = get(&buffers.document.images, index, "image")?;
     let bytes = match (&image.uri, image.buffer_view) {
         (_, Some(view)) => buffers.view(view)?.into(),
@@ -83,7 +84,7 @@ fn image_file<'a>(buffers: &'a Buffers, index: usize) -> Result<Encoded<'a>> {
         (None, None) => return Err(malformed(format!("image {index} has no `uri` and no `bufferView`"))),
     };
     let name = image.uri.as_ref().filter(|uri| !uri.starts_with("data:"));
-    Ok(Encoded { name: name.cloned().unwrap_or_else(|| format!("images[{index}]")), bytes })
+    Ok(EncodedImage { name: name.cloned().unwrap_or_else(|| format!("images[{index}]")), bytes })
 }
 
 fn convert(
@@ -123,22 +124,27 @@ fn bounded(value: f32) -> f32 {
 }
 
 /// A factor from 0 to 1, which is 1 unless given.
-pub(super) fn share(factor: Option<f32>) -> f32 {
+pub(super) fn unit_factor(factor: Option<f32>) -> f32 {
     factor.unwrap_or(1.0).clamp(0.0, 1.0)
 }
 
 /// The material without its textures.
-fn factors(source: &Material) -> MeshMaterial {
-    let (pbr, extensions) = (&source.pbr_metallic_roughness, &source.extensions);
+fn factors(source: &GltfMaterial) -> MeshMaterial {
+    let pbr = &source.pbr_metallic_roughness;
+    let extensions = &source.extensions;
     let strength = bounded(extensions.emissive_strength.emissive_strength.unwrap_or(1.0));
     let volume = &extensions.volume;
     let base_color = saturate(pbr.base_color_factor.map_or(Vec4::ONE, Vec4::from));
-    let base = data::Material {
+    let base = Material {
         emission: source.emissive_factor.map(|channel| bounded(bounded(channel) * strength).max(0.0)).into(),
-        transparency: share(Some(extensions.transmission.transmission_factor)),
+        transparency: unit_factor(Some(extensions.transmission.transmission_factor)),
         // An index of 0 stands for an infinite one.
         ior: extensions.ior.ior.map_or(1.5, |ior| if ior == 0.0 { f32::INFINITY } else { ior }).clamp(1.0, 1e3),
-        ..data::Material::pbr(base_color.truncate().into(), share(pbr.metallic_factor), share(pbr.roughness_factor))
+        ..Material::pbr(
+            base_color.truncate().into(),
+            unit_factor(pbr.metallic_factor),
+            unit_factor(pbr.roughness_factor),
+        )
     };
     MeshMaterial {
         base,
@@ -149,13 +155,15 @@ fn factors(source: &Material) -> MeshMaterial {
         }),
         unlit: extensions.unlit.is_some(),
         alpha_mode: match source.alpha_mode {
-            schema::AlphaMode::Opaque => AlphaMode::Opaque,
-            schema::AlphaMode::Mask => AlphaMode::Mask { cutoff: source.alpha_cutoff.unwrap_or(0.5).clamp(0.0, 2.0) },
-            schema::AlphaMode::Blend => AlphaMode::Blend,
+            schema::GltfAlphaMode::Opaque => AlphaMode::Opaque,
+            schema::GltfAlphaMode::Mask => {
+                AlphaMode::Mask { cutoff: source.alpha_cutoff.unwrap_or(0.5).clamp(0.0, 2.0) }
+            }
+            schema::GltfAlphaMode::Blend => AlphaMode::Blend,
         },
         double_sided: source.double_sided,
         normal_scale: bounded(source.normal_texture.as_ref().and_then(|info| info.scale).unwrap_or(1.0)),
-        occlusion_strength: share(source.occlusion_texture.as_ref().and_then(|info| info.strength)),
+        occlusion_strength: unit_factor(source.occlusion_texture.as_ref().and_then(|info| info.strength)),
         ..MeshMaterial::default()
     }
 }
@@ -173,7 +181,7 @@ fn texture(document: &Document, info: &TextureInfo, image: u32, uv_set: u32) -> 
         MIRRORED_REPEAT => Wrap::Mirror,
         _ => Wrap::Repeat,
     });
-    let filter = if sampler.mag_filter == NEAREST { Filter::Nearest } else { Filter::Linear };
+    let filter = if sampler.mag_filter == NEAREST { TextureFilter::Nearest } else { TextureFilter::Linear };
     let transform = &info.extensions.transform;
     let [scale, offset] =
         [transform.scale.unwrap_or([1.0; 2]), transform.offset].map(|pair| Vec2::from(pair.map(bounded)));

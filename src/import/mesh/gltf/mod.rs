@@ -3,14 +3,15 @@
 mod accessor;
 mod buffers;
 mod claims;
-mod compression;
+#[cfg_attr(not(feature = "gltf-codecs"), path = "no_codecs.rs")]
+mod codecs;
 mod container;
+mod lights_and_cameras;
 mod material_schema;
 mod materials;
 mod nodes;
 mod placement;
 mod primitive;
-mod rig;
 mod schema;
 mod skin;
 mod specular_glossiness;
@@ -18,12 +19,14 @@ mod specular_glossiness;
 use glam::DVec3;
 
 use self::buffers::Buffers;
-use self::nodes::Tree;
-use self::placement::Plan;
+pub(super) use self::codecs::BasisImage;
+use self::nodes::NodeTree;
+use self::placement::DecodePlan;
 use self::schema::Document;
 use super::NamedFiles;
 use crate::data::MeshModelBuilder;
 use crate::error::mesh::{MeshError, Result};
+use crate::io;
 
 const SUPPORTED_EXTENSIONS: [&str; 16] = [
     "EXT_mesh_gpu_instancing",
@@ -45,16 +48,18 @@ const SUPPORTED_EXTENSIONS: [&str; 16] = [
 ];
 
 pub(super) fn read(bytes: &[u8], named_files: &NamedFiles) -> Result<MeshModelBuilder> {
+    let bytes = &*io::utf8(bytes);
     let (document, binary_chunk) = container::open(bytes)?;
+    let document = codecs::choose_fallbacks(document)?;
     let mut builder = MeshModelBuilder::new(DVec3::Y);
     builder.model.warnings = check_extensions(&document)?;
     let buffers = Buffers::new(&document, binary_chunk, named_files);
-    let tree = Tree::new(&document)?;
+    let tree = NodeTree::new(&document)?;
     builder.model.warnings.extend(tree.other_scenes(&document));
-    builder.model.lights = rig::lights(&document, &tree)?;
-    builder.model.cameras = rig::cameras(&document, &tree)?;
+    builder.model.lights = lights_and_cameras::lights(&document, &tree)?;
+    builder.model.cameras = lights_and_cameras::cameras(&document, &tree)?;
 
-    let plan = Plan::new(&buffers, &tree, bytes.len())?;
+    let plan = DecodePlan::new(&buffers, &tree, bytes.len())?;
     let (materials_added, geometry) =
         rayon::join(|| materials::add_all(&mut builder.model, &buffers, plan.materials()), || plan.decode());
     let geometry = geometry?;

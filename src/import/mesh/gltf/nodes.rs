@@ -7,7 +7,7 @@ use super::buffers::Buffers;
 use super::schema::{self, Document, Instancing, Node, get};
 use crate::error::mesh::{Result, malformed};
 
-pub(super) struct Tree {
+pub(super) struct NodeTree {
     /// One for each of the document's nodes.
     pub file_from_node: Vec<DAffine3>,
     /// The visible nodes of the default scene, parents first.
@@ -16,7 +16,7 @@ pub(super) struct Tree {
     pub hidden: Vec<usize>,
 }
 
-impl Tree {
+impl NodeTree {
     pub fn new(document: &Document) -> Result<Self> {
         let nodes = &document.nodes;
         let parents = parents(nodes)?;
@@ -52,7 +52,8 @@ impl Tree {
             document.scenes.iter().flat_map(|scene| &scene.nodes).copied().filter(|&node| node < document.nodes.len()),
         );
         let count_meshes = |nodes: &[usize]| nodes.iter().filter(|&&node| document.nodes[node].mesh.is_some()).count();
-        let (count, shown) = (document.scenes.len(), document.scene.unwrap_or(0));
+        let count = document.scenes.len();
+        let shown = document.scene.unwrap_or(0);
         let has_others = count > 1
             && count_meshes(&descend(&document.nodes, &roots, |_| true))
                 > count_meshes(&self.drawn) + count_meshes(&self.hidden);
@@ -102,7 +103,7 @@ fn compose(translation: [f64; 3], rotation: [f64; 4], scale: [f64; 3]) -> DAffin
 }
 
 /// The accessor whose count is the number of copies of its mesh that a node draws. With none, it draws one.
-pub(super) fn copies<'a>(document: &'a Document, node: &Node) -> Result<Option<&'a schema::Accessor>> {
+pub(super) fn copies<'a>(document: &'a Document, node: &Node) -> Result<Option<&'a schema::GltfAccessor>> {
     let first = node.extensions.instancing.as_ref().and_then(|instancing| instancing.attributes.values().next());
     first.map(|&accessor| get(&document.accessors, accessor, "accessor")).transpose()
 }
@@ -124,7 +125,9 @@ pub(super) fn node_from_copies(buffers: &Buffers, node: &Node) -> Result<Vec<DAf
     fn read<const N: usize>(accessor: &Option<Accessor>, copy: u32, absent: [f32; N]) -> [f64; N] {
         accessor.as_ref().map_or(absent, |accessor| accessor.get(copy, absent)).map(f64::from)
     }
-    let (moves, turns, scales) = (open("TRANSLATION", 3)?, open("ROTATION", 4)?, open("SCALE", 3)?);
+    let moves = open("TRANSLATION", 3)?;
+    let turns = open("ROTATION", 4)?;
+    let scales = open("SCALE", 3)?;
     let place =
         |copy| compose(read(&moves, copy, [0.0; 3]), read(&turns, copy, [0.0; 4]), read(&scales, copy, [1.0; 3]));
     Ok((0..count as u32).map(place).collect())

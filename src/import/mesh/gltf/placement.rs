@@ -7,8 +7,8 @@ use rayon::prelude::*;
 
 use super::buffers::Buffers;
 use super::claims::Claims;
-use super::nodes::{self, Tree};
-use super::primitive::{self, Geometry, Pose, Topology};
+use super::nodes::{self, NodeTree};
+use super::primitive::{self, DecodedPrimitive, Pose, Topology};
 use super::schema::{Primitive, get};
 use super::skin;
 use crate::data::mesh::{Vertex, saturate};
@@ -17,7 +17,7 @@ use crate::error::mesh::{Result, at_most};
 use crate::import::mesh::limits;
 
 /// A mesh in one pose, and the nodes that draw it so.
-struct Posed<'a> {
+struct PosedMesh<'a> {
     mesh: usize,
     primitives: &'a [Primitive],
     weights: &'a [f32],
@@ -26,17 +26,17 @@ struct Posed<'a> {
     copies: usize,
 }
 
-pub(super) struct Plan<'a> {
+pub(super) struct DecodePlan<'a> {
     buffers: &'a Buffers<'a>,
-    tree: &'a Tree,
-    posed: Vec<Posed<'a>>,
+    tree: &'a NodeTree,
+    posed: Vec<PosedMesh<'a>>,
 }
 
-impl<'a> Plan<'a> {
+impl<'a> DecodePlan<'a> {
     /// Refuses a file that is past a limit, or claims more than its `file_bytes` can hold, before any data is decoded.
-    pub fn new(buffers: &'a Buffers<'a>, tree: &'a Tree, file_bytes: usize) -> Result<Self> {
+    pub fn new(buffers: &'a Buffers<'a>, tree: &'a NodeTree, file_bytes: usize) -> Result<Self> {
         let document = buffers.document;
-        let mut posed: Vec<Posed> = Vec::new();
+        let mut posed: Vec<PosedMesh> = Vec::new();
         let mut places = HashMap::new();
         for &index in &tree.drawn {
             let node = &document.nodes[index];
@@ -45,8 +45,9 @@ impl<'a> Plan<'a> {
             let source = get(&document.meshes, mesh, "mesh").map_err(in_node)?;
             let own_weights = node.weights.as_ref().map(|weights| bytemuck::cast_slice::<f32, u32>(weights));
             let place = *places.entry((mesh, node.skin, own_weights)).or_insert_with(|| {
-                let (primitives, weights) = (&source.primitives, node.weights.as_ref().unwrap_or(&source.weights));
-                posed.push(Posed { mesh, primitives, weights, skin: node.skin, nodes: Vec::new(), copies: 0 });
+                let primitives = &source.primitives;
+                let weights = node.weights.as_ref().unwrap_or(&source.weights);
+                posed.push(PosedMesh { mesh, primitives, weights, skin: node.skin, nodes: Vec::new(), copies: 0 });
                 posed.len() - 1
             });
             posed[place].nodes.push(index);
@@ -59,7 +60,8 @@ impl<'a> Plan<'a> {
     }
 
     fn claims(&self) -> Result<Claims> {
-        let (document, mut claims) = (self.buffers.document, Claims::default());
+        let document = self.buffers.document;
+        let mut claims = Claims::default();
         for posed in &self.posed {
             let active_targets = posed.weights.iter().filter(|&&weight| weight != 0.0).count();
             at_most(active_targets, limits::MORPH_TARGETS, "morph targets in use in one mesh")?;
@@ -81,8 +83,8 @@ impl<'a> Plan<'a> {
     }
 
     /// The primitives of each posed mesh. Of several faults, the first in the file is reported.
-    pub fn decode(&self) -> Result<Vec<Vec<Geometry>>> {
-        let decode = |posed: &Posed| {
+    pub fn decode(&self) -> Result<Vec<Vec<DecodedPrimitive>>> {
+        let decode = |posed: &PosedMesh| {
             let joints = posed.skin.map(|skin| skin::joints(self.buffers, self.tree, skin)).transpose()?;
             let morphs = posed.weights.iter().copied().enumerate().filter(|&(_, weight)| weight != 0.0).collect();
             let pose = Pose { morphs, joints };
@@ -95,7 +97,7 @@ impl<'a> Plan<'a> {
         self.posed.par_iter().map(decode).collect::<Vec<_>>().into_iter().collect()
     }
 
-    pub fn place(&self, decoded: Vec<Vec<Geometry>>, builder: &mut MeshModelBuilder) -> Result<()> {
+    pub fn place(&self, decoded: Vec<Vec<DecodedPrimitive>>, builder: &mut MeshModelBuilder) -> Result<()> {
         for (posed, primitives) in self.posed.iter().zip(decoded) {
             let mut copies = Vec::new();
             for &node in &posed.nodes {
@@ -120,7 +122,7 @@ impl<'a> Plan<'a> {
     }
 }
 
-fn add_points_or_lines(geometry: &Geometry, file_from_mesh: DAffine3, model: &mut MeshModel) -> Result<()> {
+fn add_points_or_lines(geometry: &DecodedPrimitive, file_from_mesh: DAffine3, model: &mut MeshModel) -> Result<()> {
     let mesh = &geometry.mesh;
     let base_color = model.materials[mesh.material as usize].base_color();
     let vertex = |index: u32| {

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::accessor::Accessor;
 use super::buffers::Buffers;
-use super::compression::DracoMesh;
+use super::codecs::DracoMesh;
 use super::schema::{Document, Primitive, get};
 use super::{materials, skin};
 use crate::data::{Mesh, check};
@@ -13,7 +13,7 @@ use crate::error::mesh::{Result, malformed};
 use crate::import::mesh::BATCH;
 
 #[derive(Clone, Copy)]
-pub(super) enum Mode {
+pub(super) enum PrimitiveMode {
     Points,
     Lines,
     LineLoop,
@@ -23,7 +23,7 @@ pub(super) enum Mode {
     TriangleFan,
 }
 
-impl Mode {
+impl PrimitiveMode {
     /// By glTF's number.
     const ALL: [Self; 7] = [
         Self::Points,
@@ -75,7 +75,7 @@ pub(super) enum Topology {
     Points,
 }
 
-pub(super) struct Geometry {
+pub(super) struct DecodedPrimitive {
     pub mesh: Mesh,
     pub topology: Topology,
     /// Where in the file a skinned mesh's positions are measured from.
@@ -90,17 +90,19 @@ pub(super) struct Pose {
 }
 
 /// A primitive's mode and the number of its corners, as the document declares them.
-pub(super) fn outline(document: &Document, primitive: &Primitive) -> Result<(Mode, usize)> {
+pub(super) fn mode_and_corner_count(document: &Document, primitive: &Primitive) -> Result<(PrimitiveMode, usize)> {
     let code = primitive.mode.unwrap_or(4);
-    let mode = *Mode::ALL.get(code as usize).ok_or_else(|| malformed(format!("{code} is not a primitive's `mode`")))?;
+    let mode = *PrimitiveMode::ALL
+        .get(code as usize)
+        .ok_or_else(|| malformed(format!("{code} is not a primitive's `mode`")))?;
     let Some(&positions) = primitive.attributes.get("POSITION") else { return Ok((mode, 0)) };
     Ok((mode, get(&document.accessors, primitive.indices.unwrap_or(positions), "accessor")?.count as usize))
 }
 
-pub(super) fn decode(buffers: &Buffers, primitive: &Primitive, pose: &Pose) -> Result<Geometry> {
+pub(super) fn decode(buffers: &Buffers, primitive: &Primitive, pose: &Pose) -> Result<DecodedPrimitive> {
     let document = buffers.document;
     let material = primitive.material.map(|index| get(&document.materials, index, "material")).transpose()?;
-    let (mode, vertices, corners) = Vertices::open(buffers, primitive, pose)?;
+    let (mode, vertices, corners) = UsedVertices::open(buffers, primitive, pose)?;
 
     let mut mesh = Mesh {
         positions: vertices.read("POSITION", 3, [0.0; 3])?,
@@ -124,11 +126,11 @@ pub(super) fn decode(buffers: &Buffers, primitive: &Primitive, pose: &Pose) -> R
         skinned_origin = skin::apply(&mut mesh, joints, &vertices.influences()?)?;
     }
     mesh.positions.iter().try_for_each(|position| check::position(position.as_dvec3()).map(drop))?;
-    Ok(Geometry { mesh, topology: mode.topology(&corners), skinned_origin })
+    Ok(DecodedPrimitive { mesh, topology: mode.topology(&corners), skinned_origin })
 }
 
 /// The vertices that a primitive uses. Many primitives may each use a few of one accessor's.
-struct Vertices<'a> {
+struct UsedVertices<'a> {
     buffers: &'a Buffers<'a>,
     primitive: &'a Primitive,
     morphs: &'a [(usize, f32)],
@@ -137,15 +139,15 @@ struct Vertices<'a> {
     used: Vec<u32>,
 }
 
-impl<'a> Vertices<'a> {
+impl<'a> UsedVertices<'a> {
     /// Also gives the mode, and the corners as indices of the vertices that are used.
-    fn open(buffers: &'a Buffers, primitive: &'a Primitive, pose: &'a Pose) -> Result<(Mode, Self, Vec<u32>)> {
-        let (mut mode, count) = outline(buffers.document, primitive)?;
+    fn open(buffers: &'a Buffers, primitive: &'a Primitive, pose: &'a Pose) -> Result<(PrimitiveMode, Self, Vec<u32>)> {
+        let (mut mode, count) = mode_and_corner_count(buffers.document, primitive)?;
         let mut vertices = Self { buffers, primitive, morphs: &pose.morphs, draco: None, used: Vec::new() };
         let mut corners = match (&primitive.extensions.draco, primitive.indices) {
             _ if count == 0 => Vec::new(),
             (Some(draco), _) => {
-                mode = Mode::Triangles;
+                mode = PrimitiveMode::Triangles;
                 vertices.draco.insert(DracoMesh::decode(buffers.view(draco.buffer_view)?, count)?).indices()
             }
             (None, Some(indices)) => Accessor::new(buffers, indices)?.indices()?,
@@ -155,7 +157,7 @@ impl<'a> Vertices<'a> {
                 (0..count as u32).collect()
             }
         };
-        if matches!(mode, Mode::Triangles) {
+        if matches!(mode, PrimitiveMode::Triangles) {
             corners.truncate(corners.len() / 3 * 3);
         }
         vertices.used = Mesh::renumber(&mut corners);

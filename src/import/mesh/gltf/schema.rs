@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::material_schema::{Image, Material, Sampler, Texture};
+use super::material_schema::{GltfImage, GltfMaterial, GltfTexture, Sampler};
 use crate::error::mesh::{Result, malformed};
 
 /// The item that an index names.
@@ -18,18 +18,18 @@ pub(super) struct Document {
     pub extensions_used: Vec<String>,
     pub extensions_required: Vec<String>,
     pub scene: Option<usize>,
-    pub scenes: Vec<Scene>,
+    pub scenes: Vec<GltfScene>,
     pub nodes: Vec<Node>,
-    pub meshes: Vec<Mesh>,
+    pub meshes: Vec<GltfMesh>,
     pub skins: Vec<Skin>,
-    pub cameras: Vec<Camera>,
-    pub accessors: Vec<Accessor>,
-    pub buffer_views: Vec<View>,
+    pub cameras: Vec<GltfCamera>,
+    pub accessors: Vec<GltfAccessor>,
+    pub buffer_views: Vec<BufferView>,
     pub buffers: Vec<Buffer>,
-    pub materials: Vec<Material>,
-    pub textures: Vec<Texture>,
+    pub materials: Vec<GltfMaterial>,
+    pub textures: Vec<GltfTexture>,
     pub samplers: Vec<Sampler>,
-    pub images: Vec<Image>,
+    pub images: Vec<GltfImage>,
     pub extensions: DocumentExtensions,
 }
 
@@ -47,18 +47,18 @@ pub(super) struct Asset {
 #[derive(Default, Deserialize)]
 pub(super) struct DocumentExtensions {
     #[serde(default, rename = "KHR_lights_punctual")]
-    pub punctual: Lights,
+    pub punctual: GltfLights,
 }
 
 #[derive(Default, Deserialize)]
-pub(super) struct Lights {
-    pub lights: Vec<Light>,
+pub(super) struct GltfLights {
+    pub lights: Vec<GltfLight>,
 }
 
 #[derive(Deserialize)]
-pub(super) struct Light {
+pub(super) struct GltfLight {
     #[serde(rename = "type")]
-    pub kind: LightKind,
+    pub kind: GltfLightKind,
     pub color: Option<[f32; 3]>,
     pub intensity: Option<f32>,
     pub range: Option<f64>,
@@ -68,7 +68,7 @@ pub(super) struct Light {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(super) enum LightKind {
+pub(super) enum GltfLightKind {
     Point,
     Spot,
     Directional,
@@ -82,7 +82,7 @@ pub(super) struct Spot {
 }
 
 #[derive(Deserialize)]
-pub(super) struct Camera {
+pub(super) struct GltfCamera {
     pub perspective: Option<Perspective>,
     pub orthographic: Option<Orthographic>,
 }
@@ -102,7 +102,7 @@ pub(super) struct Orthographic {
 }
 
 #[derive(Deserialize)]
-pub(super) struct Scene {
+pub(super) struct GltfScene {
     #[serde(default)]
     pub nodes: Vec<usize>,
 }
@@ -151,7 +151,7 @@ pub(super) struct Visibility {
 pub(super) type Attributes = BTreeMap<String, usize>;
 
 #[derive(Deserialize)]
-pub(super) struct Mesh {
+pub(super) struct GltfMesh {
     #[serde(default)]
     pub primitives: Vec<Primitive>,
     #[serde(default)]
@@ -192,7 +192,7 @@ pub(super) struct Skin {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Accessor {
+pub(super) struct GltfAccessor {
     pub buffer_view: Option<usize>,
     #[serde(default)]
     pub byte_offset: usize,
@@ -201,11 +201,11 @@ pub(super) struct Accessor {
     pub normalized: bool,
     pub count: u32,
     #[serde(rename = "type")]
-    pub shape: Shape,
+    pub shape: ElementType,
     pub sparse: Option<Sparse>,
 }
 
-impl Accessor {
+impl GltfAccessor {
     /// The elements that are zero because the file stores nothing for them.
     pub fn unstored(&self) -> usize {
         let stored =
@@ -217,7 +217,7 @@ impl Accessor {
 /// Each has the value of its number of components.
 #[derive(Clone, Copy, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
-pub(super) enum Shape {
+pub(super) enum ElementType {
     Scalar = 1,
     Vec2 = 2,
     Vec3 = 3,
@@ -246,7 +246,7 @@ pub(super) struct SparsePart {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct View {
+pub(super) struct BufferView {
     pub buffer: usize,
     #[serde(default)]
     pub byte_offset: usize,
@@ -254,11 +254,11 @@ pub(super) struct View {
     #[serde(default)]
     pub byte_stride: u16,
     #[serde(default)]
-    pub extensions: ViewExtensions,
+    pub extensions: BufferViewExtensions,
 }
 
 #[derive(Default, Deserialize)]
-pub(super) struct ViewExtensions {
+pub(super) struct BufferViewExtensions {
     #[serde(rename = "EXT_meshopt_compression", alias = "KHR_meshopt_compression")]
     pub meshopt: Option<Meshopt>,
 }

@@ -1,10 +1,10 @@
-//! Bakes a skin's default pose into its mesh.
+//! Linear blend skinning, which bakes a skin's default pose into its mesh.
 
 use glam::{DAffine3, DMat4, DVec3, Mat4, Vec4};
 
 use super::accessor::Accessor;
 use super::buffers::Buffers;
-use super::nodes::Tree;
+use super::nodes::NodeTree;
 use super::schema::get;
 use crate::data::Mesh;
 use crate::error::mesh::{Result, malformed};
@@ -14,7 +14,7 @@ use crate::import::mesh::origin::recentre;
 pub(super) const MOST_SETS: usize = 8;
 
 /// For each joint of a skin, the transform from the mesh to the file's coordinates.
-pub(super) fn joints(buffers: &Buffers, tree: &Tree, index: usize) -> Result<Vec<DAffine3>> {
+pub(super) fn joints(buffers: &Buffers, tree: &NodeTree, index: usize) -> Result<Vec<DAffine3>> {
     let skin = get(&buffers.document.skins, index, "skin")?;
     let in_skin = |error: super::MeshError| error.within(format!("skin {index}"));
     let binds = skin.inverse_bind_matrices.map(|accessor| Accessor::new(buffers, accessor)).transpose()?;
@@ -55,7 +55,8 @@ pub(super) fn apply(mesh: &mut Mesh, joints: &[DAffine3], sets: &[[Vec<Vec4>; 2]
 }
 
 fn blend(joints: &[DAffine3], sets: &[[Vec<Vec4>; 2]], vertex: usize) -> Result<DAffine3> {
-    let (mut sum, mut total_weight) = (DMat4::ZERO, 0.0);
+    let mut sum = DMat4::ZERO;
+    let mut total_weight = 0.0;
     for [indices, weights] in sets {
         let pairs = indices[vertex].to_array().into_iter().zip(weights[vertex].as_dvec4().to_array());
         for (index, weight) in pairs.filter(|&(_, weight)| weight > 0.0) {

@@ -3,7 +3,7 @@
 use glam::{Vec3, Vec4};
 
 use super::material_schema::SpecularGlossiness;
-use super::materials::share;
+use super::materials::unit_factor;
 use crate::data::mesh::saturate;
 use crate::data::{MeshMaterial, MeshModel};
 use crate::error::mesh::Result;
@@ -18,7 +18,7 @@ const DIELECTRIC: f32 = 0.04;
 pub(super) fn convert(source: &SpecularGlossiness, material: &mut MeshMaterial, model: &mut MeshModel) -> Result<()> {
     let diffuse = saturate(source.diffuse_factor.map_or(Vec4::ONE, Vec4::from));
     let specular =
-        source.specular_factor.map_or(Vec3::ONE, Vec3::from).saturate().extend(share(source.glossiness_factor));
+        source.specular_factor.map_or(Vec3::ONE, Vec3::from).saturate().extend(unit_factor(source.glossiness_factor));
     let sources = [material.textures.base_color, material.textures.metallic_roughness];
     // With no metal anywhere, a diffuse texture serves as it is.
     if sources[1].is_none() && (sources[0].is_none() || specular.truncate().max_element() <= DIELECTRIC) {

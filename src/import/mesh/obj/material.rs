@@ -10,7 +10,7 @@ use crate::data::{AlphaMode, Image, Material, MeshMaterial, MeshModel, Texture, 
 use crate::error::mesh::Result;
 use crate::import::mesh::NamedFiles;
 use crate::import::mesh::images::{self, byte};
-use crate::import::mesh::surface::Surface;
+use crate::import::mesh::polygon_soup::PolygonSoup;
 use crate::math::Color;
 
 /// How far white stands above black in a height map, as a share of the image's side.
@@ -23,12 +23,12 @@ pub(super) fn add_all(
     model: &mut MeshModel,
     names: &IndexSet<MaterialName>,
     library: &Library,
-    surface: &Surface,
+    soup: &PolygonSoup,
     named_files: &NamedFiles,
 ) -> Result<()> {
     let names = Vec::from_iter([None].into_iter().chain(names.iter().map(Some)));
     let used: Vec<Option<&Mtl>> = names.iter().map(|name| library.get((*name)?)).collect();
-    let in_use = BTreeSet::from_iter(surface.materials_in_use().map(|index| index as usize));
+    let in_use = BTreeSet::from_iter(soup.materials_in_use().map(|index| index as usize));
     let clear = Vec::from_iter(in_use.iter().filter(|&&index| used[index].is_some_and(is_clear)));
     // Some exporters take `d` for transparency, and nobody makes a model that is wholly invisible.
     let ignores_dissolve = !clear.is_empty() && clear.len() == in_use.len();
@@ -48,7 +48,7 @@ pub(super) fn add_all(
 
     for (name, mtl) in names.iter().zip(used) {
         let mut material = mtl.map_or(Ok(MeshMaterial::default()), |mtl| converter.convert(mtl, ignores_dissolve))?;
-        if !surface.colors.is_empty() && mtl.is_none() {
+        if !soup.colors.is_empty() && mtl.is_none() {
             material.base.color = Color::WHITE;
         }
         model.materials.push(material);

@@ -9,26 +9,28 @@ use indexmap::IndexSet;
 
 use self::mtl::MaterialName;
 use self::statements::{Counts, Element, Elements, Vertices};
-use super::surface::Surface;
+use super::polygon_soup::PolygonSoup;
 use super::{NamedFiles, text};
 use crate::data::MeshModelBuilder;
 use crate::error::mesh::Result;
+use crate::io;
 use crate::math::parallel;
 
 pub(super) fn read(bytes: &[u8], named_files: &NamedFiles) -> Result<MeshModelBuilder> {
+    let bytes = &*io::utf8(bytes);
     // A face may name vertices that come after it, so all of those are read first.
     let (vertices, pieces) = read_vertices(bytes)?;
     let mut builder = MeshModelBuilder::new(DVec3::Y);
     let totals = vertices.counts();
-    let mut reader = Reader { surface: vertices.into_surface(&mut builder.model.warnings)?, ..Reader::default() };
+    let mut reader = Reader { soup: vertices.into_surface(&mut builder.model.warnings)?, ..Reader::default() };
     let read_elements = |Piece { bytes, lines_before, before }| {
         Elements::read(bytes, before, totals).map_err(|error| error.after(lines_before))
     };
     parallel::in_order(pieces.into_iter(), read_elements, |elements| reader.add(elements?))?;
 
     let library = mtl::read_all(&reader.libraries, named_files, &mut builder.model.warnings)?;
-    material::add_all(&mut builder.model, &reader.materials, &library, &reader.surface, named_files)?;
-    reader.surface.add_to(&mut builder)?;
+    material::add_all(&mut builder.model, &reader.materials, &library, &reader.soup, named_files)?;
+    reader.soup.add_to(&mut builder)?;
     if reader.has_free_form {
         builder.model.warnings.push("free-form curves and surfaces are left out; export them as polygons".to_owned());
     }
@@ -43,7 +45,8 @@ struct Piece<'a> {
 }
 
 fn read_vertices(bytes: &[u8]) -> Result<(Vertices, Vec<Piece<'_>>)> {
-    let (mut all, mut with_elements) = (Vertices::default(), Vec::new());
+    let mut all = Vertices::default();
+    let mut with_elements = Vec::new();
     let pieces = text::pieces(bytes, |line| !line.ends_with(b"\\"));
     let take = |(bytes, vertices): (_, Result<Vertices>)| {
         let vertices = vertices.map_err(|error| error.after(all.lines))?;
@@ -60,7 +63,7 @@ fn read_vertices(bytes: &[u8]) -> Result<(Vertices, Vec<Piece<'_>>)> {
 
 #[derive(Default)]
 struct Reader {
-    surface: Surface,
+    soup: PolygonSoup,
     /// Those from material 1 on. Material 0 is for elements that name none.
     materials: IndexSet<MaterialName>,
     /// What each `mtllib` statement names.
@@ -75,15 +78,13 @@ impl Reader {
     fn add(&mut self, Elements { list, corners, .. }: Elements) -> Result<()> {
         for element in list {
             match element {
-                Element::Face(own) => self.surface.add_face(&corners[own])?,
-                Element::Line(own) => self.surface.add_polyline(&corners[own])?,
-                Element::Points(own) => {
-                    corners[own].chunks(1).try_for_each(|point| self.surface.add_polyline(point))?
-                }
+                Element::Face(own) => self.soup.add_face(&corners[own])?,
+                Element::Line(own) => self.soup.add_polyline(&corners[own])?,
+                Element::Points(own) => corners[own].chunks(1).try_for_each(|point| self.soup.add_polyline(point))?,
                 Element::Material(name) => {
                     let (index, _) =
                         self.materials.insert_full(MaterialName { name, first_library: self.first_library });
-                    self.surface.material = index as u32 + 1;
+                    self.soup.material = index as u32 + 1;
                     self.has_used_libraries = true;
                 }
                 Element::Library(name) => {
@@ -92,7 +93,7 @@ impl Reader {
                         self.first_library = index;
                     }
                 }
-                Element::SmoothingGroup(group) => self.surface.set_smoothing_group(group),
+                Element::SmoothingGroup(group) => self.soup.set_smoothing_group(group),
                 Element::FreeForm => self.has_free_form = true,
             }
         }

@@ -91,9 +91,11 @@ pub(super) fn read_all(
     Ok(library)
 }
 
-/// Spaces part the names, but may be in them too, so a name runs to a word that ends in `.mtl`.
+/// Spaces separate the names, but may be in them too, so a name runs to a word that ends in `.mtl`.
 fn file_names(statement: &str) -> Vec<&str> {
-    let (mut names, mut start, mut end) = (Vec::new(), 0, 0);
+    let mut names = Vec::new();
+    let mut start = 0;
+    let mut end = 0;
     for word in statement.split_inclusive(char::is_whitespace) {
         end += word.len();
         if end == statement.len() || word.trim_end().trim_end_matches('"').to_ascii_lowercase().ends_with(".mtl") {

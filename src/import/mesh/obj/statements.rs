@@ -6,8 +6,8 @@ use glam::{DVec3, Vec4};
 
 use crate::data::check;
 use crate::error::mesh::{Result, malformed};
-use crate::import::mesh::colors::{self, Storage, linear_from_texel};
-use crate::import::mesh::surface::{Corner, NONE, Surface};
+use crate::import::mesh::colors::{self, ChannelType, linear_from_texel};
+use crate::import::mesh::polygon_soup::{Corner, NONE, PolygonSoup};
 use crate::import::mesh::text::{self, Lines, Words};
 use crate::io::memory;
 
@@ -19,7 +19,7 @@ const POLYPAINT: &[u8] = b"#mrgb";
 
 #[derive(Default)]
 pub(super) struct Vertices {
-    pub surface: Surface,
+    pub soup: PolygonSoup,
     /// The vertices that have a colour, and that colour on the file's scale.
     pub colors: Vec<(usize, DVec3)>,
     /// The colours of ZBrush's `#MRGB` comments, which go to the vertices in order.
@@ -37,7 +37,7 @@ impl Vertices {
     }
 
     pub fn counts(&self) -> Counts {
-        [self.surface.positions.len(), self.surface.uvs.len(), self.surface.normals.len()]
+        [self.soup.positions.len(), self.soup.uvs.len(), self.soup.normals.len()]
     }
 
     /// Adds those of the next piece.
@@ -47,51 +47,51 @@ impl Vertices {
             all.extend(next);
             Ok(())
         }
-        let before = self.surface.positions.len();
+        let before = self.soup.positions.len();
         join(&mut self.colors, next.colors.into_iter().map(|(vertex, color)| (before + vertex, color)).collect())?;
         join(&mut self.polypaint, next.polypaint)?;
-        join(&mut self.surface.positions, next.surface.positions)?;
-        join(&mut self.surface.uvs, next.surface.uvs)?;
-        join(&mut self.surface.normals, next.surface.normals)?;
+        join(&mut self.soup.positions, next.soup.positions)?;
+        join(&mut self.soup.uvs, next.soup.uvs)?;
+        join(&mut self.soup.normals, next.soup.normals)?;
         self.lines += next.lines;
         Ok(())
     }
 
     /// The vertices, with their colours decoded. One that has none among others that do is white.
-    pub fn into_surface(self, warnings: &mut Vec<String>) -> Result<Surface> {
-        let Self { mut surface, colors, polypaint, .. } = self;
-        let count = surface.positions.len();
+    pub fn into_surface(self, warnings: &mut Vec<String>) -> Result<PolygonSoup> {
+        let Self { mut soup, colors, polypaint, .. } = self;
+        let count = soup.positions.len();
         if colors.is_empty() && polypaint.is_empty() {
-            return Ok(surface);
+            return Ok(soup);
         }
         memory::claim((count + colors.len()) * size_of::<Vec4>(), "the colours")?;
         if polypaint.len() == count {
-            surface.colors = polypaint.into_iter().map(linear_from_texel).collect();
+            soup.colors = polypaint.into_iter().map(linear_from_texel).collect();
         } else if !polypaint.is_empty() {
             let given = polypaint.len();
             warnings.push(format!("the #MRGB colours are left out, since there are {given} for {count} vertices"));
         }
         let mut decoded = Vec::from_iter(colors.iter().map(|(_, color)| color.as_vec3().extend(1.0)));
-        colors::decode(&mut decoded, Storage::Real);
+        colors::decode(&mut decoded, ChannelType::Real);
         for ((vertex, _), color) in colors.into_iter().zip(decoded) {
-            surface.colors.resize(count, Vec4::ONE);
-            surface.colors[vertex] = color;
+            soup.colors.resize(count, Vec4::ONE);
+            soup.colors[vertex] = color;
         }
-        Ok(surface)
+        Ok(soup)
     }
 
     fn add(&mut self, keyword: &[u8], mut words: Words) -> Result<()> {
         match keyword {
             b"v" => {
-                self.surface.add_position(check::position(words.vector()?)?)?;
+                self.soup.add_position(check::position(words.vector()?)?)?;
                 // A lone fourth number is a weight, which only curves use.
                 if { words }.nth(2).is_some() {
-                    self.colors.push((self.surface.positions.len() - 1, words.vector()?));
+                    self.colors.push((self.soup.positions.len() - 1, words.vector()?));
                 }
             }
-            b"vt" => self.surface.add_uv(words.number()?, words.next().map_or(Ok(0.0), text::number)?)?,
+            b"vt" => self.soup.add_uv(words.number()?, words.next().map_or(Ok(0.0), text::number)?)?,
             // Exporters spell a failed normal in many ways, and it can be made again.
-            b"vn" => self.surface.add_normal(words.vector().unwrap_or_default())?,
+            b"vn" => self.soup.add_normal(words.vector().unwrap_or_default())?,
             POLYPAINT => self.polypaint.extend(words.flat_map(|word| word.as_chunks().0).filter_map(polypaint_color)),
             _ if !keyword.iter().all(|&byte| byte.is_ascii_graphic() || byte == 0 || byte == 0x1a) => {
                 return Err(malformed(format!("{} is not a statement of an OBJ file", text::quoted(keyword))));
@@ -212,7 +212,8 @@ fn smoothing_group(mut words: Words) -> u32 {
 /// Returns the number of lines.
 pub(super) fn for_each_statement(bytes: &[u8], mut visit: impl FnMut(&[u8], Words) -> Result<()>) -> Result<usize> {
     let mut lines = Lines::new(bytes);
-    let (mut joined, mut lower_case) = (Vec::new(), Vec::new());
+    let mut joined = Vec::new();
+    let mut lower_case = Vec::new();
     while let Some((number, mut line)) = lines.next() {
         if line.ends_with(b"\\") && !line.starts_with(b"#") {
             joined.clear();
@@ -251,7 +252,8 @@ fn slashed_integers(mut rest: &[u8]) -> Option<[i64; 3]> {
             rest = digits;
         }
         while let [digit @ b'0'..=b'9', after @ ..] = rest {
-            (*number, rest) = (number.checked_mul(10)?.checked_add(i64::from(digit - b'0'))?, after);
+            *number = number.checked_mul(10)?.checked_add(i64::from(digit - b'0'))?;
+            rest = after;
         }
         *number *= if is_negative { -1 } else { 1 };
         if rest.is_empty() {

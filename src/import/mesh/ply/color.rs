@@ -1,11 +1,11 @@
-//! The colours of a PLY element, plain packed, or as those of Gaussian splats.
+//! The colours of a PLY element, plain, packed, or as those of Gaussian splats.
 
 use glam::{DVec3, Vec4};
 
 use super::header::{Element, Scalar};
 use super::payload::Row;
 use super::vector;
-use crate::import::mesh::colors::{self, Storage};
+use crate::import::mesh::colors::{self, ChannelType};
 
 /// The spherical harmonic of degree 0, 1 / (2 √π). A splat's mean colour is 0.5 plus this times `f_dc`.
 const HARMONIC_0: f64 = 0.282_094_791_773_878_14;
@@ -27,11 +27,11 @@ pub(super) struct ColorProperties {
 }
 
 enum Kind {
-    Plain(Storage),
+    Plain(ChannelType),
     /// PCL's `0xRRGGBB`, in an integer or in the bits of a float.
     Packed,
     /// One property lists the channels: of the element, or of each of a face's corners in turn.
-    Listed(Storage),
+    Listed(ChannelType),
     Splat {
         opacity: Option<usize>,
     },
@@ -43,18 +43,18 @@ impl ColorProperties {
             let opacity = element.find(&[["opacity"]]).map(|[place]| place);
             return Some(Self { places, kind: Kind::Splat { opacity } });
         }
-        let storage = |place: usize| match element.properties[place].scalar {
-            Scalar::F16 | Scalar::F32 | Scalar::F64 => Storage::Real,
-            Scalar::I8 | Scalar::U8 => Storage::Byte,
-            _ => Storage::Integer,
+        let channel_type = |place: usize| match element.properties[place].scalar {
+            Scalar::F16 | Scalar::F32 | Scalar::F64 => ChannelType::Real,
+            Scalar::I8 | Scalar::U8 => ChannelType::Byte,
+            _ => ChannelType::Integer,
         };
         if let Some(places) = element.find(&SPELLINGS) {
-            return Some(Self { places, kind: Kind::Plain(storage(places[0])) });
+            return Some(Self { places, kind: Kind::Plain(channel_type(places[0])) });
         }
         let [place] = element.find(&[["rgb"], ["rgba"], ["color"]])?;
         let property = &element.properties[place];
         let kind = match (property.length, property.scalar) {
-            (Some(_), _) => Kind::Listed(storage(place)),
+            (Some(_), _) => Kind::Listed(channel_type(place)),
             (None, Scalar::I32 | Scalar::U32 | Scalar::F32) if property.name != "color" => Kind::Packed,
             (None, _) => return None,
         };
@@ -92,9 +92,12 @@ impl ColorProperties {
 
     /// Makes all that was [read](Self::read) linear.
     pub fn decode(&self, colors: &mut [Vec4]) {
-        let storage =
-            if let Kind::Plain(storage) | Kind::Listed(storage) = self.kind { storage } else { Storage::Byte };
-        colors::decode(colors, storage);
+        let channel_type = if let Kind::Plain(channel_type) | Kind::Listed(channel_type) = self.kind {
+            channel_type
+        } else {
+            ChannelType::Byte
+        };
+        colors::decode(colors, channel_type);
     }
 }
 

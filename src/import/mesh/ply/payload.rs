@@ -80,8 +80,10 @@ impl<'a> Payload<'a> {
     /// Reads all of an element's rows.
     pub fn for_each_row(&mut self, element: &Element, mut visit: impl FnMut(&Row) -> Result<()> + Send) -> Result<()> {
         let types = &element.properties[..];
-        let (is_text, total) = (self.is_text(), if types.is_empty() { 0 } else { element.count });
-        let (mut done, mut overlong) = (0, self.overlong);
+        let is_text = self.is_text();
+        let total = if types.is_empty() { 0 } else { element.count };
+        let mut done = 0;
+        let mut overlong = self.overlong;
         let take = |rows: Rows| {
             let locate = |error: MeshError, index: usize, line| {
                 let error = error.within(format!("{} {} of {total}", element.name, done + index + 1));

@@ -13,7 +13,8 @@ use crate::math::parallel;
 
 pub(super) fn read(bytes: &[u8], warnings: &mut Vec<String>) -> Result<Facets> {
     let read_piece = |bytes| {
-        let (mut piece, mut lines) = (Piece::default(), Lines::new(bytes));
+        let mut piece = Piece::default();
+        let mut lines = Lines::new(bytes);
         lines.try_for_each(|(number, line)| piece.line(Words(line)).map_err(|error| error.on_line(number)))?;
         Ok(Piece { lines: lines.number, ..piece })
     };
@@ -121,10 +122,12 @@ impl Piece {
         if stated.is_empty() {
             return Ok(stated);
         }
-        colors::decode(&mut stated, colors::Storage::Real);
+        colors::decode(&mut stated, colors::ChannelType::Real);
         memory::claim(self.facets * size_of::<Vec4>(), "the colours")?;
         let plain = MeshMaterial::default().base_color();
-        let (mut stated, mut colors, mut current) = (stated.into_iter(), Vec::with_capacity(self.facets), plain);
+        let mut stated = stated.into_iter();
+        let mut colors = Vec::with_capacity(self.facets);
+        let mut current = plain;
         for (first, color) in &self.color_changes {
             colors.resize(*first, current);
             current = color.and_then(|_| stated.next()).unwrap_or(plain);

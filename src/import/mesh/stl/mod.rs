@@ -5,6 +5,7 @@ mod binary;
 
 use glam::{DAffine3, DVec3, Vec3, Vec4};
 
+use super::NamedFiles;
 use crate::data::{Mesh, MeshMaterial, MeshModelBuilder};
 use crate::error::mesh::Result;
 use crate::io::{self, memory};
@@ -21,7 +22,7 @@ struct Facets {
     colors: Vec<Vec4>,
 }
 
-pub(super) fn read(bytes: &[u8]) -> Result<MeshModelBuilder> {
+pub(super) fn read(bytes: &[u8], _: &NamedFiles) -> Result<MeshModelBuilder> {
     let mut builder = MeshModelBuilder::new(DVec3::Z);
     let warnings = &mut builder.model.warnings;
     let Facets { origin, positions, colors } =

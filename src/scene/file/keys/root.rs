@@ -6,12 +6,12 @@ use rayon::prelude::*;
 use serde_json::json;
 use toml_edit::{Key, TableLike};
 
-use super::data::{Data, Entry};
-use super::field::{Field, Schema};
-use super::node::refuse;
 use super::object::{BLANK_SHAPES, read_objects, shape_schema};
-use super::record::{not_a_key, peek};
 use crate::error::Invalid;
+use crate::scene::file::data::{Data, Entry};
+use crate::scene::file::field::{Field, Schema};
+use crate::scene::file::node::refuse;
+use crate::scene::file::record::{not_a_key, peek};
 use crate::scene::{BATCH, Object, Scene};
 
 /// The newest version of the format.

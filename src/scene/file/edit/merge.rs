@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use toml_edit::{Array, ArrayOfTables, Item, Table, TableLike, Value};
 
 use super::align::align;
-use super::data::{Data, Entry, Role};
+use crate::scene::file::data::{Data, Entry, Role};
 
 /// Collects the comments that belong to no deleted table in particular.
 #[derive(Default)]
@@ -21,7 +21,7 @@ impl Merge {
             let set = entries.iter().filter(|entry| entry.value.is_some());
             set.map(|entry| (&*entry.key, entry)).collect::<HashMap<_, _>>()
         });
-        // Once a shorthand changes, the keys that it stood for can no longer go without saying.
+        // Once a shorthand changes, the keys that it stood for must be written out.
         let shorthand = new.iter().find(|entry| entry.role == Role::Shorthand);
         let rebased = shorthand.is_some_and(|entry| table.contains_key(&entry.key) && !old.contains(entry));
         for entry in old.iter().filter(|entry| !new_keys.contains_key(&*entry.key)) {

@@ -2,13 +2,13 @@
 
 use toml_edit::TableLike;
 
-use super::data::Data;
-use super::field::{Field, Schema, choices};
-use super::in_memory;
-use super::node::Node;
-use super::record::{Keys, Record, peek};
 use crate::error::{Invalid, check};
 use crate::math::Color;
+use crate::scene::file::data::Data;
+use crate::scene::file::field::{Field, Schema, choices};
+use crate::scene::file::in_memory;
+use crate::scene::file::node::Node;
+use crate::scene::file::record::{Keys, Record, peek};
 use crate::scene::{Camera, RenderSettings, Sky, SkySource, Tonemap};
 
 impl Record for Camera {

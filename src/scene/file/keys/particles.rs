@@ -2,11 +2,11 @@
 
 use serde_json::json;
 
-use super::data::Data;
-use super::field::{Field, Schema, choose};
-use super::node::Node;
-use super::record::{Keys, Record};
 use crate::error::Invalid;
+use crate::scene::file::data::Data;
+use crate::scene::file::field::{Field, Schema, choose};
+use crate::scene::file::node::Node;
+use crate::scene::file::record::{Keys, Record};
 use crate::scene::{
     ColorMap, ElementRadii, Filter, Legend, Outline, ParticleOptions, ParticleStyle, Slice, Switch, TypeOptions,
 };

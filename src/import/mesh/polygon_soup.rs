@@ -22,7 +22,7 @@ pub(super) const NONE: u32 = u32::MAX;
 /// About the most memory that making normals and welding corners take for a triangle.
 const WORK_BYTES_PER_TRIANGLE: usize = 60;
 
-/// Indices into a surface's lists. The position's is in range; any other that is not means "none".
+/// Indices into a soup's lists. The position's is in range; any other that is not means "none".
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Corner {
     pub position: u32,
@@ -52,7 +52,7 @@ struct Segment {
 }
 
 #[derive(Default)]
-pub(super) struct Surface {
+pub(super) struct PolygonSoup {
     pub positions: Vec<DVec3>,
     /// Unit vectors, or zero where the file's is useless.
     pub normals: Vec<Vec3>,
@@ -68,7 +68,7 @@ pub(super) struct Surface {
     triangulator: Triangulator,
 }
 
-impl Surface {
+impl PolygonSoup {
     #[inline]
     pub fn add_position(&mut self, position: DVec3) -> Result<()> {
         push(&mut self.positions, position)
@@ -171,10 +171,10 @@ impl Surface {
         for group in self.runs.chunk_by(|a, b| a.material == b.material) {
             let (corners, triangles) = self.weld(group, &mut first_vertex);
             let mesh = Mesh {
-                positions: pick(&positions, &corners, |corner| corner.position, Vec3::ZERO),
-                normals: pick(&self.normals, &corners, |corner| corner.normal, Vec3::ZERO),
-                uvs: [pick(&self.uvs, &corners, |corner| corner.uv, Vec2::ZERO), Vec::new()],
-                colors: pick(&self.colors, &corners, |corner| corner.color, Vec4::ONE),
+                positions: gather(&positions, &corners, |corner| corner.position, Vec3::ZERO),
+                normals: gather(&self.normals, &corners, |corner| corner.normal, Vec3::ZERO),
+                uvs: [gather(&self.uvs, &corners, |corner| corner.uv, Vec2::ZERO), Vec::new()],
+                colors: gather(&self.colors, &corners, |corner| corner.color, Vec4::ONE),
                 tangents: Vec::new(),
                 triangles,
                 material: group[0].material,
@@ -220,7 +220,7 @@ fn push<T>(attributes: &mut Vec<T>, value: T) -> Result<()> {
 }
 
 /// The value that each corner has the `index` of, or nothing if none is there.
-fn pick<T: Copy + Send + Sync>(
+fn gather<T: Copy + Send + Sync>(
     values: &[T],
     corners: &[Corner],
     index: impl Fn(&Corner) -> u32 + Sync,

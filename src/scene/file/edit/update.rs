@@ -1,4 +1,4 @@
-//! Writes an edited scene into the text that it came from, so that comments, order and spellings survive.
+//! Applies the differences between two scenes to a TOML document, section by section.
 
 use std::collections::HashMap;
 
@@ -6,15 +6,15 @@ use rayon::prelude::*;
 use toml_edit::{DocumentMut, Item, Table};
 
 use super::align::common_ends;
-use super::data::{Data, Entry};
-use super::field::Field;
 use super::merge::{Merge, comment_above, to_value};
-use super::object::BLANK_SHAPES;
-use super::root;
+use crate::scene::file::data::{Data, Entry};
+use crate::scene::file::field::Field;
+use crate::scene::file::keys::object::BLANK_SHAPES;
+use crate::scene::file::keys::root;
 use crate::scene::{Object, Scene};
 
 /// `text`, which reads as `old`, changed as little as can be to read as `new`.
-pub(super) fn update(text: &str, old: &Scene, new: &Scene) -> Option<String> {
+pub(crate) fn update(text: &str, old: &Scene, new: &Scene) -> Option<String> {
     let unix_text = text.replace("\r\n", "\n");
     // A list in brackets cannot hold objects that alternate with another kind's, so a second try gives it headers.
     let tries = [false, true].into_iter().filter_map(|headers| Some(edit(unix_text.parse().ok()?, old, new, headers)));
@@ -24,7 +24,8 @@ pub(super) fn update(text: &str, old: &Scene, new: &Scene) -> Option<String> {
 
 fn edit(mut document: DocumentMut, old: &Scene, new: &Scene, force_headers: bool) -> String {
     let mut merge = Merge::default();
-    let (old_sections, new_sections) = (root::sections(old), root::sections(new));
+    let old_sections = root::sections(old);
+    let new_sections = root::sections(new);
     for (old, new) in old_sections.iter().zip(&new_sections).filter(|(old, new)| old != new) {
         update_section(&mut merge, &mut document, old, new);
     }

@@ -5,7 +5,7 @@ use std::f64::consts::FRAC_PI_4;
 
 use glam::{DAffine3, DVec3};
 
-use super::nodes::Tree;
+use super::nodes::NodeTree;
 use super::schema::{self, Document, get};
 use crate::error::Invalid;
 use crate::error::mesh::{Result, malformed};
@@ -13,7 +13,7 @@ use crate::math::Color;
 use crate::scene::limits::MAGNITUDE;
 use crate::scene::{Camera, Falloff, Light, LightKind};
 
-pub(super) fn lights(document: &Document, tree: &Tree) -> Result<Vec<Light>> {
+pub(super) fn lights(document: &Document, tree: &NodeTree) -> Result<Vec<Light>> {
     let placed = tree.drawn.iter().filter_map(|&node| {
         Some((document.nodes[node].extensions.punctual.as_ref()?.light, tree.file_from_node[node]))
     });
@@ -24,13 +24,14 @@ pub(super) fn lights(document: &Document, tree: &Tree) -> Result<Vec<Light>> {
     placed.map(convert).collect()
 }
 
-fn light(source: &schema::Light, file_from_node: DAffine3) -> Result<Light, Invalid> {
-    let (position, direction) = (file_from_node.translation, forward(file_from_node));
+fn light(source: &schema::GltfLight, file_from_node: DAffine3) -> Result<Light, Invalid> {
+    let position = file_from_node.translation;
+    let direction = forward(file_from_node);
     let falloff = Falloff { attenuation: Some([0.0, 0.0, 1.0]), range: source.range.filter(|&range| range > 0.0) };
     let kind = match source.kind {
-        schema::LightKind::Directional => LightKind::Directional { direction, angular_radius: 0.0 },
-        schema::LightKind::Point => LightKind::Point { position, radius: 0.0, falloff },
-        schema::LightKind::Spot => {
+        schema::GltfLightKind::Directional => LightKind::Directional { direction, angular_radius: 0.0 },
+        schema::GltfLightKind::Point => LightKind::Point { position, radius: 0.0, falloff },
+        schema::GltfLightKind::Spot => {
             let full = |half_angle: f64| (2.0 * half_angle.to_degrees()).clamp(0.0, 360.0);
             let outer_angle = full(source.spot.outer_cone_angle.unwrap_or(FRAC_PI_4));
             let inner_angle = full(source.spot.inner_cone_angle.unwrap_or(0.0)).min(outer_angle);
@@ -41,7 +42,7 @@ fn light(source: &schema::Light, file_from_node: DAffine3) -> Result<Light, Inva
     Light::new(kind, source.color.map_or(Color::WHITE, Color::from), source.intensity.unwrap_or(1.0) / PI)
 }
 
-pub(super) fn cameras(document: &Document, tree: &Tree) -> Result<Vec<Camera>> {
+pub(super) fn cameras(document: &Document, tree: &NodeTree) -> Result<Vec<Camera>> {
     let cameras_of = |nodes: &[usize]| {
         let mut placed = Vec::from_iter(nodes.iter().filter_map(|&node| Some((document.nodes[node].camera?, node))));
         placed.sort_unstable();
@@ -57,8 +58,9 @@ pub(super) fn cameras(document: &Document, tree: &Tree) -> Result<Vec<Camera>> {
     placed.into_iter().map(convert).collect()
 }
 
-fn camera(source: &schema::Camera, file_from_node: DAffine3) -> Camera {
-    let (position, forward) = (file_from_node.translation, forward(file_from_node));
+fn camera(source: &schema::GltfCamera, file_from_node: DAffine3) -> Camera {
+    let position = file_from_node.translation;
+    let forward = forward(file_from_node);
     let mut camera = Camera::looking_at(position, position + forward);
     // The sky and the ground follow `up`, so a camera that is only tilted keeps the file's own.
     let own_up = file_from_node.matrix3.y_axis.normalize_or(DVec3::Y);

@@ -3,14 +3,14 @@
 use glam::DVec3;
 use toml_edit::TableLike;
 
-use super::field::{Schema, choices, read_each};
-use super::node::Node;
-use super::record::{Keys, Record, peek, read_onto, schema_of};
 use crate::error::Invalid;
+use crate::scene::file::field::{Schema, choices, read_each};
+use crate::scene::file::node::Node;
+use crate::scene::file::record::{Keys, Record, peek, read_onto, schema_of};
 use crate::scene::{Object, Pattern, PatternKind, Shape};
 
 /// Each shape at its defaults.
-pub(super) const BLANK_SHAPES: [Shape; 5] = [
+pub(crate) const BLANK_SHAPES: [Shape; 5] = [
     Shape::Sphere { center: DVec3::ZERO, radius: 1.0 },
     Shape::Box { center: DVec3::ZERO, size: DVec3::ONE, rotate: DVec3::ZERO },
     Shape::Cylinder { from: DVec3::ZERO, to: DVec3::Y, radius: 1.0 },
@@ -19,7 +19,7 @@ pub(super) const BLANK_SHAPES: [Shape; 5] = [
 ];
 
 /// Reads every shape's table. The objects come in the order of the text; those that an override added come last.
-pub(super) fn read_objects(root: &dyn TableLike) -> Result<Vec<Object>, Invalid> {
+pub(crate) fn read_objects(root: &dyn TableLike) -> Result<Vec<Object>, Invalid> {
     let mut placed = Vec::new();
     for shape in BLANK_SHAPES {
         let read = |node: Node<'_>| {
@@ -38,7 +38,7 @@ pub(super) fn read_objects(root: &dyn TableLike) -> Result<Vec<Object>, Invalid>
 }
 
 /// Of one entry in a shape's table.
-pub(super) fn shape_schema(mut shape: Shape) -> Schema {
+pub(crate) fn shape_schema(mut shape: Shape) -> Schema {
     if let Shape::Plane { pattern, .. } = &mut shape {
         *pattern = Some(Pattern::new(PatternKind::Grid));
     }

@@ -3,11 +3,11 @@
 use serde_json::json;
 use toml_edit::TableLike;
 
-use super::data::Data;
-use super::field::{Field, Schema, choices, choose};
-use super::node::Node;
-use super::record::{Keys, Record, key_names, peek};
 use crate::error::Invalid;
+use crate::scene::file::data::Data;
+use crate::scene::file::field::{Field, Schema, choices, choose};
+use crate::scene::file::node::Node;
+use crate::scene::file::record::{Keys, Record, key_names, peek};
 use crate::scene::{Material, MaterialKind, MaterialRef};
 
 impl Record for Material {
@@ -58,7 +58,8 @@ impl Record for Material {
 
     fn stray(&self, key: &str) -> Option<String> {
         let owner = [MaterialKind::Pbr, MaterialKind::Phong].into_iter().find(|&kind| takes_key(kind, key))?;
-        let (own, owner) = (self.kind.write()?, owner.write()?);
+        let own = self.kind.write()?;
+        let owner = owner.write()?;
         Some(format!("means nothing for a material whose `kind` is {own}; remove it, or set `kind` to {owner}"))
     }
 }
@@ -76,7 +77,7 @@ fn of_kind(kind: MaterialKind) -> Material {
 }
 
 /// Whether a material of this kind takes `key`.
-pub(super) fn takes_key(kind: MaterialKind, key: &str) -> bool {
+pub(crate) fn takes_key(kind: MaterialKind, key: &str) -> bool {
     key_names(of_kind(kind)).iter().any(|known| known == key)
 }
 

@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use super::data::Data;
-use super::field::{Field, Schema, choose};
-use super::in_memory;
-use super::node::Node;
-use super::record::{Keys, Record};
 use crate::error::Invalid;
+use crate::scene::file::data::Data;
+use crate::scene::file::field::{Field, Schema, choose};
+use crate::scene::file::in_memory;
+use crate::scene::file::node::Node;
+use crate::scene::file::record::{Keys, Record};
 use crate::scene::{Format, Model, ModelSource};
 
 impl Model {

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use super::data::Data;
+use crate::scene::file::data::Data;
 
 /// Unclaimed entries that an edited one is compared with, so that the work stays linear.
 const LOOKAHEAD: usize = 32;
@@ -25,7 +25,7 @@ pub(super) fn align(old: &[&Data], new: &[&Data]) -> Vec<Option<usize>> {
         source.iter().for_each(|&source| claimed[source] = true);
     }
 
-    // An edited entry is the likest of the unclaimed ones that follow its predecessor.
+    // An edited entry matches the most similar of the unclaimed ones that follow its predecessor.
     let mut next = 0;
     for (source, entry) in sources.iter_mut().zip(new) {
         if source.is_none() {

@@ -3,12 +3,12 @@
 use serde_json::json;
 use toml_edit::TableLike;
 
-use super::data::Data;
-use super::field::{Field, Schema, choose};
-use super::node::{Node, refuse};
-use super::record::{Keys, Record, key_names, peek, schema_of};
 use crate::error::Invalid;
 use crate::math::Color;
+use crate::scene::file::data::Data;
+use crate::scene::file::field::{Field, Schema, choose};
+use crate::scene::file::node::{Node, refuse};
+use crate::scene::file::record::{Keys, Record, key_names, peek, schema_of};
 use crate::scene::{Falloff, Light, LightKind, Lights};
 
 /// A light's values before they are checked.
@@ -22,8 +22,10 @@ struct Draft {
 impl Draft {
     /// Each type at its defaults.
     fn types() -> [(&'static str, Self); 4] {
-        let (position, direction) = (Light::DEFAULT_POSITION, Light::DEFAULT_DIRECTION);
-        let (radius, falloff) = (Light::DEFAULT_RADIUS, Falloff::default());
+        let position = Light::DEFAULT_POSITION;
+        let direction = Light::DEFAULT_DIRECTION;
+        let radius = Light::DEFAULT_RADIUS;
+        let falloff = Falloff::default();
         [
             LightKind::Point { position, radius, falloff },
             LightKind::Spot { position, radius, falloff, direction, inner_angle: 0.0, outer_angle: 90.0 },
@@ -94,7 +96,7 @@ impl Record for Draft {
 }
 
 /// The keys that a light of the type `name` takes.
-pub(super) fn keys_of_type(name: &str) -> Option<Vec<String>> {
+pub(crate) fn keys_of_type(name: &str) -> Option<Vec<String>> {
     Draft::of_type(name).map(key_names)
 }
 
