@@ -25,9 +25,9 @@ pub struct RayCounts {
     pub reflection: u64,
     /// Through glass.
     pub refraction: u64,
-    /// Towards lights, whether they were traced or settled by culling.
+    /// Towards lights, whether they were traced or culled.
     pub shadow: u64,
-    /// The part of `shadow` that was tested against geometry. Culling settled the rest without a ray.
+    /// The part of `shadow` that was tested against geometry. Culling decided the rest without a ray.
     // Left out of JSON, where the counts add up to all the rays.
     #[serde(skip)]
     pub shadow_traced: u64,

@@ -29,7 +29,7 @@ pub struct Camera {
     pub focus_distance: Option<f64>,
     /// What is nearer than this, along the camera's axis, is not seen. It still casts shadows and shows in mirrors.
     pub near: Option<f64>,
-    /// The same for what is farther than this.
+    /// What is farther than this, along the camera's axis, is not seen either.
     pub far: Option<f64>,
 }
 

@@ -66,7 +66,7 @@ impl CpuBackend {
 
 /// Traces a range of samples over the whole picture, from the top down.
 ///
-/// Its bands start low and grow while they are quick. Their heights never change a pixel.
+/// Its bands start with few rows and grow while they are quick. Their heights never change a pixel.
 #[derive(Debug)]
 pub struct CpuSweep {
     samples: Range<u32>,

@@ -1,4 +1,4 @@
-//! The steps that make a model keep [`MeshModel`]'s promises.
+//! The steps that establish the invariants of a [`MeshModel`].
 
 use glam::{DAffine3, DMat3, Vec2, Vec3, Vec4};
 use rayon::prelude::*;

@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::scene::format::extension;
 
 pub struct Foreign {
-    /// With its article.
+    /// The format's name, with its article.
     pub name: &'static str,
     pub cure: &'static str,
     extensions: &'static [&'static str],
@@ -93,7 +93,7 @@ pub fn by_name(path: &Path) -> Option<&'static Foreign> {
     FORMATS.iter().find(|format| format.extensions.contains(&&*extension))
 }
 
-/// By weaker signs, for a file that is none that we read: a phrase, or a name such as `POSCAR_relaxed`.
+/// Names the format by weaker signs, for a file that no reader took: a phrase, or a name such as `POSCAR_relaxed`.
 pub fn by_likeness(path: &Path, head: &[u8]) -> Option<&'static Foreign> {
     const TELLING_LETTERS: usize = 6;
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();

@@ -25,7 +25,7 @@ pub(super) fn pieces(mut text: &[u8], may_end: fn(&[u8]) -> bool) -> impl Iterat
 #[derive(Clone)]
 pub(super) struct Lines<'a> {
     pub rest: &'a [u8],
-    /// That of the latest line.
+    /// The number of the latest line.
     pub number: usize,
 }
 

@@ -35,7 +35,7 @@ pub(super) struct ParticleReader {
     signature: Signature,
     /// The format can list bonds, even after its last frame.
     pub lists_bonds: bool,
-    /// Records that are no frame may follow the last frame.
+    /// Records that belong to no frame may follow the last frame.
     pub has_trailer: bool,
     /// A frame's header names all its columns, so it may show that the particles have no names or masses.
     pub has_column_header: bool,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::data::particles::{Cell, Unit};
 
 /// Words after which a unit is that of the coordinates, and not of an energy or a wavelength.
-const SUBJECTS: [&str; 12] = [
+const LENGTH_KEYWORDS: [&str; 12] = [
     "coordinates",
     "coords",
     "positions",
@@ -31,7 +31,8 @@ pub fn attributes(title: &str) -> BTreeMap<String, String> {
 pub fn unit(title: &str) -> Option<Unit> {
     let title = title.to_lowercase();
     let words = words(&title);
-    let stated = words.windows(2).find_map(|pair| named(pair[1], &title).filter(|_| SUBJECTS.contains(&pair[0])));
+    let stated =
+        words.windows(2).find_map(|pair| named(pair[1], &title).filter(|_| LENGTH_KEYWORDS.contains(&pair[0])));
     // Gradients are "per bohr", and a file may have been converted "from bohr".
     let is_of_something_else =
         |word: &&str| ["per", "from", "/"].contains(word) || Unit::named(word) == Some(Unit::Angstrom);
@@ -60,7 +61,7 @@ fn named(word: &str, title: &str) -> Option<Unit> {
     Unit::named(word).filter(|_| is_meant)
 }
 
-/// Without punctuation, and without the small words between a subject and its value.
+/// Without punctuation, and without the small words between a keyword and its value.
 pub fn words(title: &str) -> Vec<&str> {
     let words = title.split(|it: char| it.is_whitespace() || "=:,;#\"'()[]{}".contains(it));
     words.filter(|word| !["", "in", "are"].contains(word)).collect()

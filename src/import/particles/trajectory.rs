@@ -157,7 +157,7 @@ impl Trajectory {
         let found = if index <= self.known() { self.visit(index, request).map_err(|it| self.error(it))? } else { None };
         let mut particles = found.ok_or_else(|| self.no_such_frame(index))?;
         if particles.cell.is_none() {
-            // An mmCIF block may give its cell after its last model. An error on the way there is not this frame's.
+            // An mmCIF block may give its cell after its last model. Errors on the way there are in other frames.
             let start = self.starts[index];
             self.index_while(|this| !this.state.blocks.is_read_to_its_end(start)).ok();
             particles.cell = self.state.blocks.cell(start);

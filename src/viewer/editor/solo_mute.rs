@@ -1,4 +1,4 @@
-//! Solo and mute: ways to see what each light does. They are no part of the scene.
+//! Solo and mute: ways to see what each light does. They are not part of the scene.
 
 use std::collections::BTreeSet;
 

@@ -1,4 +1,4 @@
-//! Opening, saving, reloading and exporting, so that no edit is lost without a yes from the user.
+//! Opening, saving, reloading and exporting, so that no edit is lost without the user's consent.
 
 mod browser;
 mod data_check;

@@ -57,7 +57,8 @@ fn hint(editor: &Editor) -> &'static str {
 }
 
 fn describe(picture: &Picture) -> String {
-    let (scene, geometry) = (&picture.stage.scene, &picture.stage.packed.geometry);
+    let scene = &picture.stage.scene;
+    let geometry = &picture.stage.packed.geometry;
     let samples = match picture.samples {
         0 => "preview".to_owned(),
         done => format!("{done}/{} samples", scene.render.samples),

@@ -8,7 +8,7 @@ use crate::render::{Outcome, RayKind, Shading, TracedRay};
 use crate::scene::{Light, LightKind};
 use crate::viewer::panels::{Inspector, ray_color};
 
-/// Of a larger tree, only the rays that come first are drawn.
+/// Of a larger ray tree, only the rays that come first are drawn.
 const MAX_DRAWN: usize = 400;
 
 /// `far` is the length of a ray that has no end.

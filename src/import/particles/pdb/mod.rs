@@ -39,7 +39,7 @@ impl PdbHeader {
         self.is_ensemble |= row.starts_with(b"EXPDTA") && holds("NMR");
     }
 
-    /// Whether the models are copies that make up one structure, and no frames.
+    /// Whether the models are copies that make up one structure, and not frames.
     fn is_assembly(&self, state: &FileState) -> bool {
         !self.is_ensemble && (state.is_named_as_assembly || self.names_assembly && !self.has_operators)
     }

@@ -15,15 +15,15 @@ const TYPE_NAMES: [&str; 8] = ["element", "symbol", "species", "type", "name", "
 const LEADING_NAMES: [&str; 10] = ["flag", "id", "index", "no", "mol", "charge", "q", "mass", "z", "number"];
 /// Columns that a comment may name after the position, where no type comes before it.
 const TRAILING_NAMES: [&str; 9] = ["r", "g", "b", "radius", "red", "green", "blue", "intensity", "type"];
-/// So many numbers that all differ are ids, and no types.
+/// If at least this many numbers all differ, they are ids and not types.
 const MIN_IDS: usize = 32;
-/// Fewer triples may all lie between 0 and 1 by chance.
+/// With fewer rows than this, three columns may all lie between 0 and 1 by chance.
 const MIN_FLOAT_COLORS: usize = 8;
 /// The atoms whose nearest neighbours show whether three columns are a position.
 const BOND_SAMPLES: usize = 64;
 /// How far bonds differ from the sum of their covalent radii, at most, as a fraction of it. A triple bond has 0.23.
 const MAX_BOND_ERROR: f64 = 0.25;
-/// Errors that differ by less tell no reading from another.
+/// If two readings' errors differ by less than this, neither is preferred.
 const BOND_ERROR_NOISE: f64 = 0.03;
 
 #[derive(Clone, Debug)]

@@ -184,7 +184,7 @@ fn plain_columns(source: &mut LineReader, state: &mut FileState, head: &FrameHea
     Ok(columns)
 }
 
-/// A comma or a semicolon, if that is all that stands between the row's values. A decimal comma is none.
+/// A comma or a semicolon, if that is all that stands between the row's values. A decimal comma does not count.
 fn separator(row: &[u8]) -> Option<u8> {
     let separates = |&separator: &u8| {
         parts(row, separator).count() >= 3 && parts(row, separator).all(|part| words(part).count() <= 1)
