@@ -9,7 +9,7 @@ use super::editor::{Document, Editor, Selection, Tool};
 use super::files::{DataCheck, FileManager};
 use super::panels::{self, PanelState};
 use super::task;
-use super::tracer::{Picture, PictureDestination, ShownScene, Tracer};
+use super::tracer::{Picture, PictureDestination, ShownScene, TracerHandle};
 use super::ui::{self, theme};
 use super::viewport::Viewport;
 use crate::job::{Opened, Source};
@@ -37,7 +37,7 @@ pub struct Studio {
     pub(super) editor: Editor,
     files: FileManager,
     data_check: DataCheck,
-    pub(super) tracer: Tracer,
+    pub(super) tracer: TracerHandle,
     /// What the tracer was last given, and the document's revision then.
     traced: Option<(ShownScene, u64)>,
     picture: Option<Arc<Picture>>,
@@ -71,7 +71,7 @@ impl Studio {
         let Launch { source, overrides, opened, options } = launch;
         let waker = context.clone();
         let has_window = matches!(destination, PictureDestination::AwaitedWindow);
-        let mut tracer = Tracer::new(options.clone(), destination, move || task::wake(&waker));
+        let mut tracer = TracerHandle::new(options.clone(), destination, move || task::wake(&waker));
         tracer.adopt(opened.assets);
         let asset_root = opened.scene.asset_root.clone();
         let mut studio = Self {

@@ -48,7 +48,7 @@ struct Results {
 }
 
 /// The handle on the thread. No call waits for it, and dropping the handle ends it.
-pub(super) struct Tracer {
+pub(super) struct TracerHandle {
     requests: Sender<TracerRequest>,
     sent: u64,
     /// Pictures of requests up to this one are of another document.
@@ -56,7 +56,7 @@ pub(super) struct Tracer {
     results: Arc<Mutex<Results>>,
 }
 
-impl Tracer {
+impl TracerHandle {
     /// `wake` is called whenever there is a new picture or error.
     pub fn new(options: RendererOptions, destination: PictureDestination, wake: impl Fn() + Send + 'static) -> Self {
         let (requests, inbox) = mpsc::channel();
