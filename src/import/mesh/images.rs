@@ -20,7 +20,7 @@ const JPEG_TEXELS_PER_BYTE: usize = 64 * 8;
 
 /// What an image's header says.
 #[derive(Clone, Copy)]
-struct ImageHeader {
+struct TextureHeader {
     width: u32,
     height: u32,
     /// About what the decoder holds beside the finished texels.
@@ -29,7 +29,7 @@ struct ImageHeader {
     described: usize,
 }
 
-impl ImageHeader {
+impl TextureHeader {
     fn texels(&self) -> usize {
         self.width as usize * self.height as usize
     }
@@ -63,7 +63,7 @@ impl EncodedImage<'_> {
         malformed(format!("the image {:?} cannot be decoded: {reason}", self.name))
     }
 
-    fn header(&self) -> Result<ImageHeader> {
+    fn header(&self) -> Result<TextureHeader> {
         let mut texels_per_byte = TEXELS_PER_BYTE;
         let mut working_bytes_per_texel = 2;
         let (width, height) = match self.basis()? {
@@ -84,10 +84,10 @@ impl EncodedImage<'_> {
         };
         at_most(width.max(height) as usize, Image::MAX_SIDE as usize, "texels along one side of an image")?;
         let working_bytes = width as usize * height as usize * working_bytes_per_texel;
-        Ok(ImageHeader { width, height, working_bytes, described: self.bytes.len().saturating_mul(texels_per_byte) })
+        Ok(TextureHeader { width, height, working_bytes, described: self.bytes.len().saturating_mul(texels_per_byte) })
     }
 
-    fn decode(&self, ImageHeader { width, height, .. }: ImageHeader) -> Result<Image> {
+    fn decode(&self, TextureHeader { width, height, .. }: TextureHeader) -> Result<Image> {
         let bytes = match self.basis()? {
             Some(basis) => basis.to_rgba8().map_err(|reason| self.broken(reason))?,
             None => self.reader()?.decode().map_err(|error| self.broken(error))?.into_rgba8().into_raw(),
@@ -104,7 +104,7 @@ impl EncodedImage<'_> {
 fn decode_all(files: &[Result<EncodedImage>]) -> Result<Vec<Result<Image>>> {
     let headers: Vec<_> = files.par_iter().map(|file| file.as_ref().map_err(Clone::clone)?.header()).collect();
     let readable = || headers.iter().flatten();
-    let texels = readable().map(ImageHeader::texels).sum();
+    let texels = readable().map(TextureHeader::texels).sum();
     at_most(texels, limits::TEXELS, "texels in its images")?;
     let undescribed: usize = readable().map(|header| header.texels().saturating_sub(header.described)).sum();
     if undescribed > limits::UNSTORED_TEXELS {
@@ -115,7 +115,7 @@ fn decode_all(files: &[Result<EncodedImage>]) -> Result<Vec<Result<Image>>> {
     working.sort_unstable();
     let working: usize = working.iter().rev().take(rayon::current_num_threads()).sum();
     memory::claim(texels * size_of::<[u8; 4]>() + working, "the textures")?;
-    let decode = |(file, header): (&Result<EncodedImage>, Result<ImageHeader>)| {
+    let decode = |(file, header): (&Result<EncodedImage>, Result<TextureHeader>)| {
         file.as_ref().map_err(Clone::clone)?.decode(header?)
     };
     Ok(files.par_iter().zip(headers).with_max_len(1).map(decode).collect())

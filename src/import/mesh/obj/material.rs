@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use glam::{Affine2, Vec2, Vec3, Vec4};
 use indexmap::IndexSet;
 
-use super::mtl::{Library, Map, MaterialName, Mtl, Role};
+use super::mtl::{Library, Map, MaterialName, Mtl, TextureRole};
 use crate::data::{AlphaMode, Image, Material, MeshMaterial, MeshModel, Texture, Volume, Wrap};
 use crate::error::mesh::Result;
 use crate::import::mesh::NamedFiles;
@@ -73,14 +73,14 @@ fn reflectance(color: Vec3) -> Vec3 {
 /// The material without its maps.
 fn factors(mtl: &Mtl, ignores_dissolve: bool) -> MeshMaterial {
     let plain = MeshMaterial::default();
-    let has_map = |role: Role| mtl.maps[role as usize].is_some();
-    let diffuse = mtl.diffuse.filter(|color| color.max_element() >= BLACK || !has_map(Role::Diffuse));
+    let has_map = |role: TextureRole| mtl.maps[role as usize].is_some();
+    let diffuse = mtl.diffuse.filter(|color| color.max_element() >= BLACK || !has_map(TextureRole::Diffuse));
     let diffuse = diffuse.map_or(plain.base.color.into(), reflectance);
     let specular = mtl.specular.map_or(Vec3::ZERO, reflectance);
     let illumination = mtl.illumination.map_or(2, |model| model as u32);
     // Some exporters write `Tr 1` for an opaque surface, and none means an invisible one.
     let opacity = mtl.opacity.or(mtl.transparency.filter(|&share| share < 1.0).map(|share| 1.0 - share));
-    let is_placeholder = |opacity: &f32| *opacity == 0.0 && (ignores_dissolve || has_map(Role::Opacity));
+    let is_placeholder = |opacity: &f32| *opacity == 0.0 && (ignores_dissolve || has_map(TextureRole::Opacity));
     let opacity = opacity.filter(|opacity| !is_placeholder(opacity)).unwrap_or(1.0).min(1.0);
     let ior = mtl.ior.filter(|&ior| ior > 1.0);
 
@@ -133,33 +133,33 @@ impl Converter<'_> {
     fn convert(&mut self, mtl: &Mtl, ignores_dissolve: bool) -> Result<MeshMaterial> {
         let mut material = factors(mtl, ignores_dissolve);
         let maps = mtl.maps.each_ref().map(|map| self.texture(map.as_ref()?));
-        let map = |role: Role| maps[role as usize];
+        let map = |role: TextureRole| maps[role as usize];
 
         // Exporters write a placeholder beside a map, often grey or black, so the map replaces it.
-        material.textures.base_color = map(Role::Diffuse);
-        if map(Role::Diffuse).is_some() {
+        material.textures.base_color = map(TextureRole::Diffuse);
+        if map(TextureRole::Diffuse).is_some() {
             material.base.color = Color::WHITE;
         }
-        if map(Role::Opacity).is_some() {
-            let sources = [map(Role::Diffuse), map(Role::Opacity)];
+        if map(TextureRole::Opacity).is_some() {
+            let sources = [map(TextureRole::Diffuse), map(TextureRole::Opacity)];
             material.textures.base_color = self.derive(Recipe::ColorAndOpacity, sources)?;
         }
         if material.textures.base_color.is_some_and(|texture| self.has_alpha(texture)) {
             material.alpha_mode = AlphaMode::Blend;
         }
-        material.textures.emissive = map(Role::Emission);
-        match (&mtl.maps[Role::Emission as usize], map(Role::Emission)) {
+        material.textures.emissive = map(TextureRole::Emission);
+        match (&mtl.maps[TextureRole::Emission as usize], map(TextureRole::Emission)) {
             (_, Some(_)) if material.base.emission == Color::BLACK => material.base.emission = Color::WHITE,
             // Without the map that says where, the whole part would glow.
             (Some(_), None) => material.base.emission = Color::BLACK,
             _ => {}
         }
-        let sources = [map(Role::Roughness), map(Role::Metallic)];
+        let sources = [map(TextureRole::Roughness), map(TextureRole::Metallic)];
         material.textures.metallic_roughness = self.derive(Recipe::RoughnessAndMetallic, sources)?;
         material.base.roughness = sources[0].map_or(material.base.roughness, |_| 1.0);
         material.base.metallic = sources[1].map_or(material.base.metallic, |_| 1.0);
 
-        let role = if map(Role::Normal).is_some() { Role::Normal } else { Role::Bump };
+        let role = if map(TextureRole::Normal).is_some() { TextureRole::Normal } else { TextureRole::Bump };
         material.textures.normal = self.derive(Recipe::NormalFromBump, [map(role), None])?;
         material.normal_scale = mtl.maps[role as usize].as_ref().map_or(1.0, |map| map.bump_scale);
         Ok(material)

@@ -8,7 +8,7 @@ use glam::DVec3;
 use indexmap::IndexSet;
 
 use self::mtl::MaterialName;
-use self::statements::{Counts, Element, Elements, Vertices};
+use self::statements::{Counts, ObjElement, ObjElements, Vertices};
 use super::polygon_soup::PolygonSoup;
 use super::{NamedFiles, text};
 use crate::data::MeshModelBuilder;
@@ -22,9 +22,9 @@ pub(super) fn read(bytes: &[u8], named_files: &NamedFiles) -> Result<MeshModelBu
     let (vertices, pieces) = read_vertices(bytes)?;
     let mut builder = MeshModelBuilder::new(DVec3::Y);
     let totals = vertices.counts();
-    let mut reader = Reader { soup: vertices.into_surface(&mut builder.model.warnings)?, ..Reader::default() };
-    let read_elements = |Piece { bytes, lines_before, before }| {
-        Elements::read(bytes, before, totals).map_err(|error| error.after(lines_before))
+    let mut reader = ObjReader { soup: vertices.into_surface(&mut builder.model.warnings)?, ..ObjReader::default() };
+    let read_elements = |ObjPiece { bytes, lines_before, before }| {
+        ObjElements::read(bytes, before, totals).map_err(|error| error.after(lines_before))
     };
     parallel::in_order(pieces.into_iter(), read_elements, |elements| reader.add(elements?))?;
 
@@ -38,19 +38,19 @@ pub(super) fn read(bytes: &[u8], named_files: &NamedFiles) -> Result<MeshModelBu
 }
 
 /// A piece that holds elements, and what precedes it.
-struct Piece<'a> {
+struct ObjPiece<'a> {
     bytes: &'a [u8],
     lines_before: usize,
     before: Counts,
 }
 
-fn read_vertices(bytes: &[u8]) -> Result<(Vertices, Vec<Piece<'_>>)> {
+fn read_vertices(bytes: &[u8]) -> Result<(Vertices, Vec<ObjPiece<'_>>)> {
     let mut all = Vertices::default();
     let mut with_elements = Vec::new();
     let pieces = text::pieces(bytes, |line| !line.ends_with(b"\\"));
     let take = |(bytes, vertices): (_, Result<Vertices>)| {
         let vertices = vertices.map_err(|error| error.after(all.lines))?;
-        with_elements.extend(vertices.has_elements.then(|| Piece {
+        with_elements.extend(vertices.has_elements.then(|| ObjPiece {
             bytes,
             lines_before: all.lines,
             before: all.counts(),
@@ -62,7 +62,7 @@ fn read_vertices(bytes: &[u8]) -> Result<(Vertices, Vec<Piece<'_>>)> {
 }
 
 #[derive(Default)]
-struct Reader {
+struct ObjReader {
     soup: PolygonSoup,
     /// Those from material 1 on. Material 0 is for elements that name none.
     materials: IndexSet<MaterialName>,
@@ -74,27 +74,29 @@ struct Reader {
     has_free_form: bool,
 }
 
-impl Reader {
-    fn add(&mut self, Elements { list, corners, .. }: Elements) -> Result<()> {
+impl ObjReader {
+    fn add(&mut self, ObjElements { list, corners, .. }: ObjElements) -> Result<()> {
         for element in list {
             match element {
-                Element::Face(own) => self.soup.add_face(&corners[own])?,
-                Element::Line(own) => self.soup.add_polyline(&corners[own])?,
-                Element::Points(own) => corners[own].chunks(1).try_for_each(|point| self.soup.add_polyline(point))?,
-                Element::Material(name) => {
+                ObjElement::Face(own) => self.soup.add_face(&corners[own])?,
+                ObjElement::Line(own) => self.soup.add_polyline(&corners[own])?,
+                ObjElement::Points(own) => {
+                    corners[own].chunks(1).try_for_each(|point| self.soup.add_polyline(point))?
+                }
+                ObjElement::Material(name) => {
                     let (index, _) =
                         self.materials.insert_full(MaterialName { name, first_library: self.first_library });
                     self.soup.material = index as u32 + 1;
                     self.has_used_libraries = true;
                 }
-                Element::Library(name) => {
+                ObjElement::Library(name) => {
                     let (index, _) = self.libraries.insert_full(name);
                     if std::mem::take(&mut self.has_used_libraries) {
                         self.first_library = index;
                     }
                 }
-                Element::SmoothingGroup(group) => self.soup.set_smoothing_group(group),
-                Element::FreeForm => self.has_free_form = true,
+                ObjElement::SmoothingGroup(group) => self.soup.set_smoothing_group(group),
+                ObjElement::FreeForm => self.has_free_form = true,
             }
         }
         Ok(())

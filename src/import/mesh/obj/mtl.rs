@@ -25,13 +25,13 @@ pub(super) struct Mtl {
     pub roughness: Option<f32>,
     pub metallic: Option<f32>,
     pub illumination: Option<f32>,
-    /// By [`Role`].
+    /// By [`TextureRole`].
     pub maps: [Option<Map>; 7],
 }
 
 /// What a map is for.
 #[derive(Clone, Copy)]
-pub(super) enum Role {
+pub(super) enum TextureRole {
     Diffuse,
     Opacity,
     Emission,
@@ -141,15 +141,15 @@ impl Library {
 
 impl Mtl {
     fn set(&mut self, keyword: &[u8], mut words: Words, folder: &str) -> Result<()> {
-        let mut set_map = |role: Role| map(words, folder).map(|map| self.maps[role as usize] = Some(map));
+        let mut set_map = |role: TextureRole| map(words, folder).map(|map| self.maps[role as usize] = Some(map));
         match keyword {
-            b"map_kd" => set_map(Role::Diffuse)?,
-            b"map_d" => set_map(Role::Opacity)?,
-            b"map_ke" => set_map(Role::Emission)?,
-            b"map_pr" => set_map(Role::Roughness)?,
-            b"map_pm" => set_map(Role::Metallic)?,
-            b"norm" | b"map_kn" => set_map(Role::Normal)?,
-            b"bump" | b"map_bump" => set_map(Role::Bump)?,
+            b"map_kd" => set_map(TextureRole::Diffuse)?,
+            b"map_d" => set_map(TextureRole::Opacity)?,
+            b"map_ke" => set_map(TextureRole::Emission)?,
+            b"map_pr" => set_map(TextureRole::Roughness)?,
+            b"map_pm" => set_map(TextureRole::Metallic)?,
+            b"norm" | b"map_kn" => set_map(TextureRole::Normal)?,
+            b"bump" | b"map_bump" => set_map(TextureRole::Bump)?,
             b"kd" => self.diffuse = Some(color(words)?),
             b"ks" => self.specular = Some(color(words)?),
             b"ke" => self.emission = Some(color(words)?),

@@ -108,8 +108,8 @@ fn polypaint_color(digits: &[u8; 8]) -> Option<[u8; 4]> {
     Some([r, g, b, u8::MAX])
 }
 
-/// The ranges are of [`Elements::corners`].
-pub(super) enum Element {
+/// The ranges are of [`ObjElements::corners`].
+pub(super) enum ObjElement {
     Face(Range<usize>),
     Line(Range<usize>),
     Points(Range<usize>),
@@ -120,21 +120,21 @@ pub(super) enum Element {
     FreeForm,
 }
 
-pub(super) struct Elements {
-    pub list: Vec<Element>,
+pub(super) struct ObjElements {
+    pub list: Vec<ObjElement>,
     pub corners: Vec<Corner>,
     /// What precedes the current element, for negative indices.
     seen: Counts,
 }
 
-impl Elements {
+impl ObjElements {
     /// `before` counts what precedes the piece, and `totals` all that the file has.
     pub fn read(piece: &[u8], before: Counts, totals: Counts) -> Result<Self> {
         let mut elements = Self { list: Vec::new(), corners: Vec::new(), seen: before };
         let mut ends_in_half_a_face = false;
         let lines = for_each_statement(piece, |keyword, words| {
             elements.add(keyword, words, totals)?;
-            let is_short = matches!(elements.list.last(), Some(Element::Face(corners)) if corners.len() < 3);
+            let is_short = matches!(elements.list.last(), Some(ObjElement::Face(corners)) if corners.len() < 3);
             ends_in_half_a_face = is_short && matches!(keyword, b"f" | b"fo");
             Ok(())
         })?;
@@ -156,18 +156,18 @@ impl Elements {
                 }
                 let corners = first..self.corners.len();
                 self.list.push(match keyword {
-                    b"l" => Element::Line(corners),
-                    b"p" => Element::Points(corners),
+                    b"l" => ObjElement::Line(corners),
+                    b"p" => ObjElement::Points(corners),
                     _ if corners.len() < 2 => {
                         return Err(malformed("a face needs at least 3 corners, or 2 for a line"));
                     }
-                    _ => Element::Face(corners),
+                    _ => ObjElement::Face(corners),
                 });
             }
-            b"usemtl" => self.list.push(Element::Material(words.name())),
-            b"mtllib" => self.list.push(Element::Library(words.file_name())),
-            b"s" => self.list.push(Element::SmoothingGroup(smoothing_group(words))),
-            b"curv" | b"surf" => self.list.push(Element::FreeForm),
+            b"usemtl" => self.list.push(ObjElement::Material(words.name())),
+            b"mtllib" => self.list.push(ObjElement::Library(words.file_name())),
+            b"s" => self.list.push(ObjElement::SmoothingGroup(smoothing_group(words))),
+            b"curv" | b"surf" => self.list.push(ObjElement::FreeForm),
             _ => {}
         }
         Ok(())

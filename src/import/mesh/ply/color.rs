@@ -2,8 +2,8 @@
 
 use glam::{DVec3, Vec4};
 
-use super::header::{Element, Scalar};
-use super::payload::Row;
+use super::header::{PlyElement, Scalar};
+use super::payload::PlyRow;
 use super::vector;
 use crate::import::mesh::colors::{self, ChannelType};
 
@@ -38,7 +38,7 @@ enum Kind {
 }
 
 impl ColorProperties {
-    pub fn find(element: &Element) -> Option<Self> {
+    pub fn find(element: &PlyElement) -> Option<Self> {
         if let Some(places) = element.find(&[["f_dc_0", "f_dc_1", "f_dc_2"]]) {
             let opacity = element.find(&[["opacity"]]).map(|[place]| place);
             return Some(Self { places, kind: Kind::Splat { opacity } });
@@ -66,13 +66,13 @@ impl ColorProperties {
     }
 
     #[inline]
-    pub fn is_clear_splat(&self, row: &Row) -> bool {
+    pub fn is_clear_splat(&self, row: &PlyRow) -> bool {
         matches!(self.kind, Kind::Splat { opacity: Some(place) } if row.scalar(place) < CLEAR_LOGIT)
     }
 
     /// A row's sRGB channels, on the file's scale.
     #[inline]
-    pub fn read(&self, row: &Row) -> Vec4 {
+    pub fn read(&self, row: &PlyRow) -> Vec4 {
         let values = vector(row, self.places);
         let channels = match self.kind {
             Kind::Plain(_) => values,
@@ -84,7 +84,7 @@ impl ColorProperties {
     }
 
     /// Like [`Self::read`], for each of a face's corners, if the row lists a colour for each.
-    pub fn read_corners<'a>(&self, row: &'a Row, corners: usize) -> Option<impl Iterator<Item = Vec4> + use<'a>> {
+    pub fn read_corners<'a>(&self, row: &'a PlyRow, corners: usize) -> Option<impl Iterator<Item = Vec4> + use<'a>> {
         let values = row.list(self.places[0]);
         let channels = [3, 4].into_iter().find(|channels| channels * corners == values.len())?;
         Some(values.chunks(channels).map(|color| DVec3::from_slice(color).as_vec3().extend(1.0)))

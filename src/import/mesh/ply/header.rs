@@ -53,14 +53,14 @@ pub(super) struct Property {
     pub length: Option<Scalar>,
 }
 
-pub(super) struct Element {
+pub(super) struct PlyElement {
     /// In lower case.
     pub name: String,
     pub count: usize,
     pub properties: Vec<Property>,
 }
 
-impl Element {
+impl PlyElement {
     /// The places of the first set of properties that the element has all of.
     pub fn find<const N: usize>(&self, spellings: &[[&str; N]]) -> Option<[usize; N]> {
         let place = |name: &&str| self.properties.iter().position(|property| property.name == *name);
@@ -76,7 +76,7 @@ impl Element {
 
 #[derive(Default)]
 pub(super) struct Header {
-    pub elements: Vec<Element>,
+    pub elements: Vec<PlyElement>,
     /// The images that MeshLab's `comment TextureFile NAME` lines name.
     pub texture_files: Vec<String>,
     encoding: Option<Encoding>,
@@ -134,10 +134,10 @@ fn name(word: &[u8]) -> String {
     String::from_utf8_lossy(word).escape_debug().collect()
 }
 
-fn element(mut words: Words) -> Option<Element> {
+fn element(mut words: Words) -> Option<PlyElement> {
     let name = name(words.next()?);
     let count = str::from_utf8(words.next()?).ok()?.parse().ok()?;
-    words.next().is_none().then_some(Element { name, count, properties: Vec::new() })
+    words.next().is_none().then_some(PlyElement { name, count, properties: Vec::new() })
 }
 
 /// A name may hold any characters, even spaces.

@@ -7,8 +7,8 @@ mod payload;
 use glam::{DVec3, Vec4};
 
 use self::color::ColorProperties;
-use self::header::Element;
-use self::payload::{Payload, Row};
+use self::header::PlyElement;
+use self::payload::{Payload, PlyRow};
 use super::polygon_soup::{Corner, NONE, PolygonSoup};
 use super::text::Lines;
 use super::{NamedFiles, images};
@@ -24,7 +24,7 @@ pub(super) fn read(bytes: &[u8], named_files: &NamedFiles) -> Result<MeshModelBu
     let texture_files = Vec::from_iter(header.texture_files.iter().map(String::as_str));
     let textures = images::add_named(&mut builder.model, &texture_files, named_files)?;
 
-    let mut reader = Reader { materials: textures.len().max(1), ..Reader::default() };
+    let mut reader = PlyReader { materials: textures.len().max(1), ..PlyReader::default() };
     reader.elements(&header.elements, Payload::new(encoding, lines))?;
     builder.model.warnings.append(&mut reader.warnings);
     if reader.soup.uvs.is_empty() && textures.iter().any(Option::is_some) {
@@ -46,14 +46,14 @@ pub(super) fn read(bytes: &[u8], named_files: &NamedFiles) -> Result<MeshModelBu
     Ok(builder)
 }
 
-fn vector(row: &Row, places: [usize; 3]) -> DVec3 {
+fn vector(row: &PlyRow, places: [usize; 3]) -> DVec3 {
     DVec3::new(row.scalar(places[0]), row.scalar(places[1]), row.scalar(places[2]))
 }
 
 const INDEX_LISTS: [[&str; 1]; 2] = [["vertex_indices"], ["vertex_index"]];
 
 #[derive(Default)]
-struct Reader {
+struct PlyReader {
     soup: PolygonSoup,
     corners: Vec<Corner>,
     materials: usize,
@@ -63,8 +63,8 @@ struct Reader {
     warnings: Vec<String>,
 }
 
-impl Reader {
-    fn elements(&mut self, elements: &[Element], mut payload: Payload) -> Result<()> {
+impl PlyReader {
+    fn elements(&mut self, elements: &[PlyElement], mut payload: Payload) -> Result<()> {
         // Faces that come before the vertices are read after them.
         let mut early = Vec::new();
         for element in elements.iter().filter(|element| element.count > 0) {
@@ -82,7 +82,7 @@ impl Reader {
         Ok(())
     }
 
-    fn other_element(&mut self, element: &Element, payload: &mut Payload) -> Result<()> {
+    fn other_element(&mut self, element: &PlyElement, payload: &mut Payload) -> Result<()> {
         let color = ColorProperties::find(element);
         let first_color = self.soup.colors.len();
         let is_drawn = matches!(element.name.as_str(), "face" | "edge");
@@ -102,7 +102,7 @@ impl Reader {
         Ok(())
     }
 
-    fn vertices(&mut self, element: &Element, payload: &mut Payload) -> Result<()> {
+    fn vertices(&mut self, element: &PlyElement, payload: &mut Payload) -> Result<()> {
         if element.find(&[["packed_position"]]).is_some() {
             return Err(malformed("these Gaussian splats are compressed; export them as an uncompressed PLY file"));
         }
@@ -140,7 +140,7 @@ impl Reader {
         Ok(())
     }
 
-    fn faces(&mut self, element: &Element, color: Option<&ColorProperties>, payload: &mut Payload) -> Result<()> {
+    fn faces(&mut self, element: &PlyElement, color: Option<&ColorProperties>, payload: &mut Payload) -> Result<()> {
         let [indices] = element.require(&INDEX_LISTS)?;
         let uvs = element.find(&[["texcoord"]]);
         let texture = element.find(&[["texnumber"]]);
@@ -168,7 +168,7 @@ impl Reader {
     }
 
     /// An index of −1 starts a new strip.
-    fn strips(&mut self, element: &Element, payload: &mut Payload) -> Result<()> {
+    fn strips(&mut self, element: &PlyElement, payload: &mut Payload) -> Result<()> {
         let [indices] = element.require(&INDEX_LISTS)?;
         payload.for_each_row(element, |row| {
             for strip in row.list(indices).split(|&index| index == -1.0) {
@@ -181,7 +181,7 @@ impl Reader {
         })
     }
 
-    fn edges(&mut self, element: &Element, color: Option<&ColorProperties>, payload: &mut Payload) -> Result<()> {
+    fn edges(&mut self, element: &PlyElement, color: Option<&ColorProperties>, payload: &mut Payload) -> Result<()> {
         let ends = element.find(&[["vertex1", "vertex2"]]);
         let list = element.find(&INDEX_LISTS);
         if ends.is_none() && list.is_none() {

@@ -2,7 +2,7 @@
 
 use exr::prelude::f16;
 
-use super::header::{Element, Encoding, Property, Scalar};
+use super::header::{Encoding, PlyElement, Property, Scalar};
 use crate::error::mesh::{MeshError, Result, malformed};
 use crate::import::mesh::text::{self, Lines, Words};
 use crate::math::parallel;
@@ -12,7 +12,7 @@ const BATCH: usize = 1 << 11;
 
 /// Some rows' values.
 #[derive(Default)]
-struct Rows {
+struct PlyRows {
     values: Vec<f64>,
     /// Where each property of each row starts in `values`, and where the last one ends.
     starts: Vec<usize>,
@@ -25,12 +25,12 @@ struct Rows {
 }
 
 /// One element's values.
-pub(super) struct Row<'a> {
+pub(super) struct PlyRow<'a> {
     values: &'a [f64],
     starts: &'a [usize],
 }
 
-impl Row<'_> {
+impl PlyRow<'_> {
     /// A list's items, or a scalar alone.
     pub fn list(&self, property: usize) -> &[f64] {
         &self.values[self.starts[property]..self.starts[property + 1]]
@@ -78,19 +78,23 @@ impl<'a> Payload<'a> {
     }
 
     /// Reads all of an element's rows.
-    pub fn for_each_row(&mut self, element: &Element, mut visit: impl FnMut(&Row) -> Result<()> + Send) -> Result<()> {
+    pub fn for_each_row(
+        &mut self,
+        element: &PlyElement,
+        mut visit: impl FnMut(&PlyRow) -> Result<()> + Send,
+    ) -> Result<()> {
         let types = &element.properties[..];
         let is_text = self.is_text();
         let total = if types.is_empty() { 0 } else { element.count };
         let mut done = 0;
         let mut overlong = self.overlong;
-        let take = |rows: Rows| {
+        let take = |rows: PlyRows| {
             let locate = |error: MeshError, index: usize, line| {
                 let error = error.within(format!("{} {} of {total}", element.name, done + index + 1));
                 if is_text { error.on_line(line) } else { error }
             };
             for (index, &line) in rows.lines.iter().enumerate() {
-                let row = Row { values: &rows.values, starts: &rows.starts[index * types.len()..] };
+                let row = PlyRow { values: &rows.values, starts: &rows.starts[index * types.len()..] };
                 visit(&row).map_err(|error| locate(error, index, line))?;
             }
             rows.fault.map_or(Ok(()), |(error, line)| Err(locate(error, rows.lines.len(), line)))?;
@@ -113,15 +117,15 @@ impl<'a> Payload<'a> {
         Ok(())
     }
 
-    fn read_rows(&mut self, types: &[Property], count: usize) -> Rows {
-        let mut rows = Rows { starts: vec![0], ..Rows::default() };
+    fn read_rows(&mut self, types: &[Property], count: usize) -> PlyRows {
+        let mut rows = PlyRows { starts: vec![0], ..PlyRows::default() };
         let read =
             (0..count).try_for_each(|_| self.read_row(types, &mut rows).map(|()| rows.lines.push(self.lines.number)));
-        Rows { fault: read.err().map(|error| (error, self.lines.number)), ..rows }
+        PlyRows { fault: read.err().map(|error| (error, self.lines.number)), ..rows }
     }
 
     #[inline]
-    fn read_row(&mut self, types: &[Property], rows: &mut Rows) -> Result<()> {
+    fn read_row(&mut self, types: &[Property], rows: &mut PlyRows) -> Result<()> {
         if self.encoding == Encoding::Ascii {
             self.words = Words(self.lines.next().ok_or_else(cut_short)?.1);
         }

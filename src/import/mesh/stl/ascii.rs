@@ -13,12 +13,12 @@ use crate::math::parallel;
 
 pub(super) fn read(bytes: &[u8], warnings: &mut Vec<String>) -> Result<Facets> {
     let read_piece = |bytes| {
-        let mut piece = Piece::default();
+        let mut piece = StlPiece::default();
         let mut lines = Lines::new(bytes);
         lines.try_for_each(|(number, line)| piece.line(Words(line)).map_err(|error| error.on_line(number)))?;
-        Ok(Piece { lines: lines.number, ..piece })
+        Ok(StlPiece { lines: lines.number, ..piece })
     };
-    let mut all = Piece::default();
+    let mut all = StlPiece::default();
     let ends_a_facet = |line: &[u8]| line.eq_ignore_ascii_case(b"endfacet") || line.eq_ignore_ascii_case(b"end facet");
     parallel::in_order(text::pieces(text::without_padding(bytes), ends_a_facet), read_piece, |piece: Result<_>| {
         all.append(piece.map_err(|error| error.after(all.lines))?)
@@ -41,7 +41,7 @@ enum Place {
 
 /// Some whole facets, and the lines between them.
 #[derive(Default)]
-struct Piece {
+struct StlPiece {
     vertices: Vec<DVec3>,
     /// The facets that have ended.
     facets: usize,
@@ -52,7 +52,7 @@ struct Piece {
     lines: usize,
 }
 
-impl Piece {
+impl StlPiece {
     fn append(&mut self, next: Self) -> Result<()> {
         memory::reserve(&mut self.vertices, next.vertices.len(), "the vertices")?;
         self.vertices.extend(next.vertices);

@@ -33,7 +33,8 @@ pub(super) fn align(old: &[&Data], new: &[&Data]) -> Vec<Option<usize>> {
             *source = candidates.min_by_key(|&index| differences(old[index], entry));
         }
         if let Some(source) = *source {
-            (claimed[source], next) = (true, source + 1);
+            claimed[source] = true;
+            next = source + 1;
         }
     }
     sources
