@@ -23,6 +23,7 @@ use device::tuning::Tuning;
 pub(crate) use display::{DeviceFilm, Display};
 use pipelines::cache::DiskCache;
 use pipelines::variant::Variant;
+use pipelines::warm_up;
 use submission::band;
 use submission::clock::Clock;
 pub use submission::clock::GpuTimes;
@@ -109,10 +110,15 @@ impl Gpu {
 
     /// Uploads the buffers or compiles the pipeline.
     pub fn supply(&mut self, missing: Missing, scene: &PackedScene) -> Result<(), GpuError> {
-        match missing {
-            Missing::Buffers => self.upload(scene).map(drop),
-            Missing::Pipeline => self.prepare(scene),
+        let variant = self.upload(scene)?;
+        if missing == Missing::Buffers {
+            return Ok(());
         }
+        if warm_up::is_needed(&self.context) {
+            // Without it the first dispatch is only slower.
+            let _ = warm_up::run(&self.context, variant);
+        }
+        self.prepare(scene)
     }
 
     /// Uploads what has changed, and compiles the scene's pipeline if it is new.
@@ -155,6 +161,11 @@ impl Gpu {
     /// It blocks only if something is [missing](Gpu::missing).
     fn kernel(&mut self, scene: &PackedScene, passes: &Passes) -> Result<Kernel, GpuError> {
         let variant = self.upload(scene)?;
+        self.bind(variant, scene, passes)
+    }
+
+    /// `scene` must be the one that was uploaded last.
+    fn bind(&mut self, variant: Variant, scene: &PackedScene, passes: &Passes) -> Result<Kernel, GpuError> {
         let pipeline = self.pipeline(variant)?;
         let context = &self.context;
         let bytes = band::most_bytes(scene, passes, &self.tuning);

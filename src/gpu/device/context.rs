@@ -45,6 +45,11 @@ impl Context {
         Arc::ptr_eq(&self.queue_lock, &other.queue_lock)
     }
 
+    /// Whether a window or a caller uses the device too.
+    pub fn is_shared(&self) -> bool {
+        Arc::strong_count(&self.queue_lock) > 1
+    }
+
     /// Keeps other threads from submitting. A surface can be configured only while none does.
     pub fn lock_queue(&self) -> MutexGuard<'_, ()> {
         self.queue_lock.lock().unwrap_or_else(PoisonError::into_inner)

@@ -5,3 +5,4 @@ pub mod cache;
 mod shader_tests;
 mod source;
 pub mod variant;
+pub mod warm_up;

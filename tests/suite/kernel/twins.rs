@@ -22,7 +22,7 @@ fn every_file_of_the_shader_has_a_rust_twin() {
     let shaders = Path::new(ROOT).join("shaders");
     let mut files = files_under(&shaders);
     // These show a finished film, and are no part of the kernel.
-    files.retain(|file| !file.starts_with(shaders.join("display")) && !file.ends_with("present.wgsl"));
+    files.retain(|file| !file.starts_with(shaders.join("display")));
     assert!(files.contains(&shaders.join("accel/traversal.wgsl")));
     for file in files {
         let twin = Path::new(ROOT).join("src/cpu").join(file.strip_prefix(&shaders).unwrap()).with_extension("rs");
