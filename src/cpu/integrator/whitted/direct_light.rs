@@ -5,7 +5,7 @@ use super::visibility::{LightSample, visibility};
 use crate::cpu::accel::culling::light_list::{LightList, OriginBounds};
 use crate::cpu::math::*;
 use crate::cpu::sampling::Sampler;
-use crate::cpu::shading::bsdf::{Bsdf, Incident};
+use crate::cpu::shading::bsdf::Incident;
 use crate::cpu::shading::lights::{falloff, light_direction};
 use crate::cpu::shading::surface::Surface;
 use crate::cpu::types::PerPacket;
@@ -48,7 +48,8 @@ impl<'a, S: Simd> ShadingPoint<'a, S> {
 
 /// The BSDF at a shading point, and the sum of what it has scattered to the eye.
 pub trait LightReceiver<S: Simd> {
-    fn bsdf(&self) -> &impl Bsdf<S>;
+    /// The BSDF's `eval`.
+    fn eval(&self, incident: &Incident<S>) -> Vector<S>;
 
     /// Whether the shading point is on the side away from the eye.
     fn is_behind(&self) -> bool;
@@ -132,7 +133,7 @@ fn sample_light<S: Simd>(
         }
         count += count_lanes(lanes);
         let incident = Incident { direction: to_light.direction, cos, behind: receiver.is_behind(), lanes };
-        let unshadowed = receiver.bsdf().eval(&incident) * falloff(&light, &to_light) * light.color;
+        let unshadowed = receiver.eval(&incident) * falloff(&light, &to_light) * light.color;
         if maybe_shadowed >> index & 1 == 0 {
             receiver.add(lanes, unshadowed, unshadowed);
             continue;

@@ -14,7 +14,7 @@ use crate::cpu::counts::RayKind;
 use crate::cpu::math::*;
 use crate::cpu::sampling::BSDF_DIMENSION;
 use crate::cpu::shading::bsdf::pbr::PbrBsdf;
-use crate::cpu::shading::bsdf::{Bsdf, BsdfSample, LobeSample, Transmission};
+use crate::cpu::shading::bsdf::{Bsdf, BsdfSample, Incident, LobeSample, Transmission};
 use crate::cpu::shading::material::SurfaceMaterial;
 use crate::cpu::shading::surface::Surface;
 use crate::cpu::types::{PACKETS, PerPacket, Rays};
@@ -93,8 +93,8 @@ struct PbrReceiver<'a, S: Simd> {
 
 impl<S: Simd> LightReceiver<S> for PbrReceiver<'_, S> {
     #[inline(always)]
-    fn bsdf(&self) -> &impl Bsdf<S> {
-        self.bsdf
+    fn eval(&self, incident: &Incident<S>) -> Vector<S> {
+        self.bsdf.eval(incident)
     }
 
     #[inline(always)]

@@ -8,8 +8,8 @@ use super::wave::{Branch, Radiance};
 use crate::cpu::accel::closest_hit::Hit;
 use crate::cpu::counts::RayKind;
 use crate::cpu::math::*;
-use crate::cpu::shading::bsdf::phong::{PhongBsdf, PhongLayers};
-use crate::cpu::shading::bsdf::{Bsdf, BsdfSample, Transmission};
+use crate::cpu::shading::bsdf::phong::{BlinnPhongLobes, PhongBsdf, PhongLayers};
+use crate::cpu::shading::bsdf::{Bsdf, BsdfSample, Incident, Transmission};
 use crate::cpu::shading::material::PhongParams;
 use crate::cpu::shading::surface::Surface;
 use crate::cpu::types::{PerPacket, Rays};
@@ -19,14 +19,14 @@ use crate::pack::layout::FAR;
 struct PhongHit<'a, S: Simd> {
     parent: &'a Branch<S>,
     packet: usize,
-    bsdf: PhongBsdf<'a, S>,
+    lobes: BlinnPhongLobes<'a, S>,
     radiance: Vector<S>,
 }
 
 impl<S: Simd> LightReceiver<S> for PhongHit<'_, S> {
     #[inline(always)]
-    fn bsdf(&self) -> &impl Bsdf<S> {
-        &self.bsdf
+    fn eval(&self, incident: &Incident<S>) -> Vector<S> {
+        self.lobes.eval(incident)
     }
 
     #[inline(always)]
@@ -95,9 +95,9 @@ impl<'a, S: Simd> PhongHits<'a, S> {
 
         self.points.push(ShadingPoint::front(&parent.sampler, surface, lanes));
         let bsdf = PhongBsdf::new(&params, &layers, surface.color, &parent.rays.direction);
-        self.hits.push(PhongHit { parent, packet: spawner.packet, bsdf, radiance });
+        self.hits.push(PhongHit { parent, packet: spawner.packet, lobes: bsdf.lobes, radiance });
         if (lanes & (layers.mirror + params.transparency).simd_gt(0.0)).any_true() {
-            spawn_rays(tracer, &self.hits[self.hits.len() - 1], surface, lanes, spawner);
+            spawn_rays(tracer, parent, &bsdf, surface, lanes, spawner);
         }
     }
 
@@ -110,7 +110,7 @@ impl<'a, S: Simd> PhongHits<'a, S> {
         }
         for (query, ambient) in self.queries.iter().zip(&self.ambients) {
             let hit = &mut self.hits[ambient.hit];
-            let mut indirect = hit.bsdf.diffuse_albedo * query.light.skylight * uniforms.sky_light;
+            let mut indirect = hit.lobes.diffuse_albedo * query.light.skylight * uniforms.sky_light;
             if uniforms.ao_samples > 0 {
                 indirect = ambient.radiance.mul_add(query.light.ambient_occlusion, indirect);
             }
@@ -130,14 +130,14 @@ impl<'a, S: Simd> PhongHits<'a, S> {
 #[inline(always)]
 fn spawn_rays<S: Simd>(
     tracer: &mut Tracer<S>,
-    hit: &PhongHit<S>,
+    parent: &Branch<S>,
+    bsdf: &PhongBsdf<S>,
     surface: &Surface<S>,
     lanes: Mask<S>,
     spawner: &mut Spawner<S>,
 ) {
-    let parent = hit.parent;
     let unused = splat(tracer.simd, 0.0);
-    let BsdfSample { reflection, transmission, .. } = hit.bsdf.sample(surface, (unused, unused), lanes);
+    let BsdfSample { reflection, transmission, .. } = bsdf.sample(surface, (unused, unused), lanes);
     let pdf = splat(tracer.simd, FAR);
     if let Some(Transmission { lobe, fresnel }) = transmission {
         if let Some(recorder) = &mut tracer.recorder {

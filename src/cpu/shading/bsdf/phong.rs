@@ -29,7 +29,9 @@ impl<S: Simd> PhongLayers<S> {
     }
 }
 
-pub struct PhongBsdf<'a, S: Simd> {
+/// The diffuse term and the highlight. A wave keeps only these for its direct light, so that it stays in the L1 cache.
+#[derive(Clone, Copy)]
+pub struct BlinnPhongLobes<'a, S: Simd> {
     ray_direction: &'a Vector<S>,
     cos_eye: Float<S>,
     pub diffuse_albedo: Vector<S>,
@@ -38,39 +40,11 @@ pub struct PhongBsdf<'a, S: Simd> {
     has_highlight: Mask<S>,
     /// The square of the least `n·h` that gives a highlight.
     cutoff_squared: Float<S>,
-    mirror: Vector<S>,
-    transparency: Float<S>,
-    ior: Float<S>,
 }
 
-impl<'a, S: Simd> PhongBsdf<'a, S> {
+impl<S: Simd> BlinnPhongLobes<'_, S> {
     #[inline(always)]
-    pub fn new(
-        params: &PhongParams<S>,
-        layers: &PhongLayers<S>,
-        color: Vector<S>,
-        ray_direction: &'a Vector<S>,
-    ) -> Self {
-        let specular_color = (color - 1.0).mul_add(params.tint, 1.0);
-        let cutoff = (-params.shininess.recip() * HIGHLIGHT_CUTOFF + 1.0).max(0.0);
-        Self {
-            ray_direction,
-            cos_eye: layers.cos_eye,
-            diffuse_albedo: color * (layers.body * params.diffuse),
-            highlight: specular_color * params.specular,
-            shininess: params.shininess,
-            has_highlight: params.specular.simd_gt(0.0),
-            cutoff_squared: cutoff * cutoff,
-            mirror: specular_color * layers.mirror,
-            transparency: params.transparency,
-            ior: params.ior,
-        }
-    }
-}
-
-impl<S: Simd> Bsdf<S> for PhongBsdf<'_, S> {
-    #[inline(always)]
-    fn eval(&self, incident: &Incident<S>) -> Vector<S> {
+    pub fn eval(&self, incident: &Incident<S>) -> Vector<S> {
         let diffuse = self.diffuse_albedo * incident.cos;
         let glossy = incident.lanes & self.has_highlight;
         if !glossy.any_true() {
@@ -86,24 +60,62 @@ impl<S: Simd> Bsdf<S> for PhongBsdf<'_, S> {
         let cos_half_squared = (along * along / length_squared.max(1e-30)).max(1e-30).min(1.0);
         self.highlight.mul_add(only(bright, power(cos_half_squared, self.shininess * 0.5)), diffuse)
     }
+}
+
+pub struct PhongBsdf<'a, S: Simd> {
+    pub lobes: BlinnPhongLobes<'a, S>,
+    mirror: Vector<S>,
+    transparency: Float<S>,
+    ior: Float<S>,
+}
+
+impl<'a, S: Simd> PhongBsdf<'a, S> {
+    #[inline(always)]
+    pub fn new(
+        params: &PhongParams<S>,
+        layers: &PhongLayers<S>,
+        color: Vector<S>,
+        ray_direction: &'a Vector<S>,
+    ) -> Self {
+        let specular_color = (color - 1.0).mul_add(params.tint, 1.0);
+        let cutoff = (-params.shininess.recip() * HIGHLIGHT_CUTOFF + 1.0).max(0.0);
+        let lobes = BlinnPhongLobes {
+            ray_direction,
+            cos_eye: layers.cos_eye,
+            diffuse_albedo: color * (layers.body * params.diffuse),
+            highlight: specular_color * params.specular,
+            shininess: params.shininess,
+            has_highlight: params.specular.simd_gt(0.0),
+            cutoff_squared: cutoff * cutoff,
+        };
+        Self { lobes, mirror: specular_color * layers.mirror, transparency: params.transparency, ior: params.ior }
+    }
+}
+
+impl<S: Simd> Bsdf<S> for PhongBsdf<'_, S> {
+    #[inline(always)]
+    fn eval(&self, incident: &Incident<S>) -> Vector<S> {
+        self.lobes.eval(incident)
+    }
 
     /// Both lobes are deltas, so the point is not needed. The highlight shows only lights, and is never sampled.
     #[inline(always)]
     fn sample(&self, surface: &Surface<S>, _: (Float<S>, Float<S>), lanes: Mask<S>) -> BsdfSample<S> {
+        let BlinnPhongLobes { ray_direction, cos_eye, .. } = self.lobes;
         let normal = surface.shading_normal;
         let mut reflectance = self.mirror;
         let mut transmission = None;
         if (lanes & self.transparency.simd_gt(0.0)).any_true() {
             let eta = surface.entering.select(self.ior.recip(), self.ior);
-            let fresnel = fresnel(self.cos_eye, eta);
+            let fresnel = fresnel(cos_eye, eta);
             reflectance += self.transparency * fresnel.reflectance;
-            let bend = eta.mul_sub(self.cos_eye, fresnel.cos_refracted);
-            let direction = normal.mul_add(bend, *self.ray_direction * eta).normalize();
+            let bend = eta.mul_sub(cos_eye, fresnel.cos_refracted);
+            let direction = normal.mul_add(bend, *ray_direction * eta).normalize();
             let scale = self.transparency * (-fresnel.reflectance + 1.0);
             transmission = Some(Transmission { lobe: LobeSample { direction, color: surface.color, scale }, fresnel });
         }
         let one = splat(lanes.token(), 1.0);
-        let direction = normal.mul_add(self.cos_eye * 2.0, *self.ray_direction).normalize();
+        let direction = normal.mul_add(cos_eye * 2.0, *ray_direction).normalize();
         BsdfSample {
             reflection: LobeSample { direction, color: reflectance, scale: one },
             transmission,
