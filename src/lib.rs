@@ -27,9 +27,9 @@
 //!
 //! | stage | type | what it holds |
 //! |---|---|---|
-//! | describe | [`Scene`] | camera, lights, materials, shapes and the names of data files; made in code, or [opened](scene::Source::open) |
+//! | describe | [`Scene`] | camera, lights, materials, shapes and models, from files or [memory](data); made in code, or [opened](scene::Source::open) |
 //! | load | [`Assets`] | the data files, read |
-//! | pack | [`PackedScene`] | flat arrays and trees; it also [casts](PackedScene::cast) single rays |
+//! | pack | [`PackedScene`] | flat arrays and BVHs; it also [casts](PackedScene::cast) single rays |
 //! | render | [`Renderer`] | a back end, on its own device or [on yours](Renderer::with_device); a [`Session`] drives it without blocking |
 //! | write | [`Film`], [`output::ImageFile`] | linear pixels, whole or streamed to a file |
 //!
@@ -43,24 +43,31 @@
 //! let mut renderer = Renderer::new(&RendererOptions::default())?;
 //! let wide = renderer.film(&packed)?;
 //!
-//! // No shape has moved, so no tree is built again.
+//! // No shape has moved, so no BVH is built again.
 //! scene.camera.fov = 10.0;
 //! packed.update(&scene, &assets)?;
 //! assert_ne!(renderer.film(&packed)?, wide);
 //! # Ok::<(), raylume::Error>(())
 //! ```
 //!
-//! [`sequence`] makes the frames of a film, and [`PackedScene::layer`] the share of one light. Bad input gives an
-//! [`Error`] that names the place and the cure; [`scene::limits`] has the largest values.
+//! [`job`] does all that the command does. [`sequence`] makes the frames of a video, and [`PackedScene::layer`] the
+//! share of one light. Bad input gives an [`Error`] that names the place and the cure; [`scene::limits`] has the
+//! largest values.
 //!
 //! # Features
 //!
-//! `viewer`, on by default, adds the window. Turn default features off for a server or a library.
+//! All are on by default, and a library needs none of them.
+//!
+//! | feature | adds |
+//! |---|---|
+//! | `cli` | the `raylume` command, with `gltf-codecs` |
+//! | `gltf-codecs` | Draco, meshopt and Basis Universal in glTF files |
+//! | `viewer` | the window |
 //!
 //! The CPU back end is very slow without optimisation: set `opt-level = 3` under `[profile.dev.package.raylume]`.
 //! It also works on the calling thread, which needs 512 KiB of stack; Rust's threads have 2 MiB.
 
-pub mod analysis;
+mod analysis;
 mod annotate;
 pub mod assets;
 mod auto;
@@ -80,7 +87,7 @@ mod math;
 pub mod pack;
 pub mod probe;
 pub mod render;
-pub mod represent;
+mod represent;
 #[cfg(feature = "viewer")]
 pub mod viewer;
 

@@ -52,6 +52,9 @@ for example in examples/*.rs; do
   [[ -s $pictures/$name.png ]]
 done
 
+# Without its codecs, the library reads a glTF file's fallback or says what it lacks.
+cargo test --locked --lib --no-default-features --features viewer --config profile.dev.package.raylume.opt-level=0 codecs
+
 # A program that uses the library compiles it without optimisation by default, and has only ordinary stacks.
 # With an example, the dependencies keep the features that the tests built them with.
 cargo build --locked --bins --example spheres --config profile.dev.package.raylume.opt-level=0

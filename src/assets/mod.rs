@@ -10,9 +10,13 @@ use std::sync::{Arc, OnceLock};
 use files::FileCache;
 pub use particles::{Atom, ColumnSummary, ParticleModel, ParticleValue};
 
+pub use crate::analysis::{Conclusion, Species};
 use crate::data::{MeshModel, SkyMap};
 use crate::error::Error;
-use crate::represent::{ModelShapes, Swatch};
+pub use crate::represent::ColorKey;
+#[doc(hidden)]
+pub use crate::represent::ModelShapes;
+use crate::represent::Swatch;
 use crate::scene::{Format, Model, ModelSource, Scene, SkySource};
 
 /// One of a scene's models, read and styled.
@@ -20,8 +24,10 @@ use crate::scene::{Format, Model, ModelSource, Scene, SkySource};
 #[non_exhaustive]
 pub struct LoadedModel {
     /// What is drawn. It stays the same allocation while only colours and materials change.
+    #[doc(hidden)]
     pub shapes: Arc<ModelShapes>,
     /// The looks that the shapes refer to.
+    #[doc(hidden)]
     pub swatches: Vec<Swatch>,
     /// What the user should know of the file, though it can be drawn.
     pub warnings: Vec<String>,

@@ -6,6 +6,7 @@ use super::math::*;
 
 /// Why a ray was made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum RayKind {
     /// It left the camera.
     Camera,

@@ -6,6 +6,7 @@ use fearless_simd::{Level, Simd};
 
 /// An instruction set that the CPU back end is compiled for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum SimdLevel {
     /// 128 bits: what every x86-64 processor has.
     Sse,

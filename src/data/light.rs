@@ -15,6 +15,7 @@ pub struct Light {
 
 /// A light's type, with the values that only this type has.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum LightKind {
     /// Shines every way from a point.
     Point {

@@ -5,6 +5,7 @@ use crate::math::Color;
 
 /// A material's shading model.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum MaterialKind {
     /// Blinn-Phong, with a mirror and a glass term.
     #[default]

@@ -6,7 +6,7 @@ mod image;
 mod light;
 mod material;
 pub(crate) mod mesh;
-pub mod particles;
+pub(crate) mod particles;
 mod sky_map;
 mod studio_sky;
 
@@ -18,5 +18,7 @@ pub use mesh::{
     AlphaMode, Mesh, MeshInstance, MeshMaterial, MeshModel, MeshModelBuilder, Texture, TextureFilter, Textures, Volume,
     Wrap,
 };
+#[doc(hidden)]
+pub use particles::limits as particle_limits;
 pub use particles::{Cell, FrameSource, Particles};
 pub use sky_map::SkyMap;

@@ -26,6 +26,7 @@ impl Object {
 
 /// A form and its place.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Shape {
     /// A ball.
     Sphere {
@@ -182,6 +183,7 @@ impl Pattern {
 
 /// Lines or squares.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum PatternKind {
     /// Thin lines.
     Grid,

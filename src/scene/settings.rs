@@ -80,6 +80,7 @@ impl RenderSettings {
 
 /// How bright colours are brought into a display's range.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Tonemap {
     /// Each channel is cut off at 1.
     #[default]

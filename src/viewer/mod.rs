@@ -1,6 +1,6 @@
 //! The live viewer, where a scene is lit, edited, inspected and saved.
 //!
-//! [`run`] opens it in a window. [`Studio`] is all of it but the window, and works in any egui context.
+//! [`run`] opens it in a window.
 
 mod bench;
 mod command;
@@ -14,8 +14,13 @@ mod ui;
 mod viewport;
 mod window;
 
-pub use bench::{Measurement, measure};
-pub use editor::{Document, Selection};
-pub use studio::{Launch, Studio};
-pub use tracer::{Picture, Stage};
+pub use studio::Launch;
 pub use window::{WindowError, run};
+// The tests drive the viewer without its window, through these.
+#[doc(hidden)]
+pub use {
+    bench::{Measurement, measure},
+    editor::{Document, Selection},
+    studio::Studio,
+    tracer::{Picture, Stage},
+};

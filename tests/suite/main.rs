@@ -3,6 +3,7 @@
 mod cli;
 mod corpus;
 mod kernel;
+mod layout;
 mod library;
 mod mesh;
 mod models;

@@ -290,7 +290,9 @@ impl RenderJob {
             thread::Builder::new().spawn_scoped(scope, read_ahead).map_err(Error::Thread)?;
             let renderer = renderer.unwrap_or_else(|| Renderer::new(&self.renderer))?;
             let mut writer = FrameWriter::new(self, names, renderer, reporter, numbers.len())?;
-            for (&number, frame) in numbers.iter().zip(frames) {
+            for &number in numbers {
+                // A reader that has panicked must not leave a short video in place of an earlier one.
+                let frame = frames.recv().map_err(|_| Error::Cancelled)?;
                 writer.render(number, &frame?)?;
             }
             writer.finish()

@@ -1,6 +1,6 @@
 //! Real particle files, against what other readers and OVITO found in them.
 
-use raylume::analysis::Species;
+use raylume::assets::Species;
 use raylume::glam::DVec3;
 
 use super::{manifest, path};

@@ -44,6 +44,7 @@ fn distance_to(shape: Shape, Ray { origin, direction }: Ray) -> Option<f64> {
             let solved = DMat3::from_cols(b - a, c - a, -direction).inverse() * (origin - a);
             (solved.min_element() > 0.0 && solved.x + solved.y < 1.0).then_some(solved.z)
         }
+        _ => unimplemented!("a reference for {shape:?}"),
     }
 }
 

@@ -1,6 +1,6 @@
 //! Names, units and columns are held against the distances between the particles.
 
-use raylume::analysis::Species::{self, Atoms, Beads, Plain};
+use raylume::assets::Species::{self, Atoms, Beads, Plain};
 use raylume::glam::DVec3;
 
 use super::samples::pdb_atom;

@@ -1,6 +1,6 @@
 //! Broken files, limits, and files changed at random.
 
-use raylume::data::particles::limits;
+use raylume::data::particle_limits as limits;
 use raylume::pack::PackedScene;
 
 use super::samples::{self, CIF, DUMP, GRO, PDB, XYZ};

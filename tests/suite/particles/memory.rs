@@ -4,8 +4,8 @@ use std::fmt::Write;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use raylume::analysis::Species;
-use raylume::data::particles::limits;
+use raylume::assets::Species;
+use raylume::data::particle_limits as limits;
 use raylume::data::{Cell, FrameSource, Particles};
 use raylume::error::ParticlesError;
 use raylume::glam::DVec3;

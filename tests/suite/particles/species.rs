@@ -1,6 +1,6 @@
 //! Whether a file's particles are atoms, beads or plain types, and which elements.
 
-use raylume::analysis::Species::{Atoms, Beads, Plain};
+use raylume::assets::Species::{Atoms, Beads, Plain};
 use serde_json::{Value, json};
 
 use super::Figure;

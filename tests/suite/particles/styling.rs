@@ -1,7 +1,7 @@
 //! Sizes, colours, filters, bonds and the cell.
 
+use raylume::assets::ColorKey;
 use raylume::glam::DVec3;
-use raylume::represent::ColorKey;
 use raylume::scene::{ColorMap, MaterialRef};
 use raylume::{Color, Scene};
 

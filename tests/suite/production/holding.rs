@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use raylume::represent::ColorKey;
+use raylume::assets::ColorKey;
 use raylume::scene::{Override, Source};
 use raylume::sequence::{Motion, Sequence};
 use raylume::{Assets, Color};

@@ -50,6 +50,7 @@ pub struct TracedRay {
 
 /// What became of a ray.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Outcome {
     /// It hit nothing.
     Sky,
