@@ -1,4 +1,6 @@
 // The display transform: exposure, tone map, background and the sRGB curve. Its twin is src/film/develop.rs.
+//
+// Settings are chosen with `select`. With an `if` on a uniform, Mesa 22's software driver leaks memory at each draw.
 
 const TONEMAP_NEUTRAL = 1u;
 
@@ -41,17 +43,12 @@ fn display_linear(pixel: vec4f) -> vec4f {
     if alpha > 0.0 {
         straight = tonemap(color / alpha);
     }
-    if developer.background.a == 0.0 {
-        return vec4(straight, alpha);
-    }
-    return vec4(straight * alpha + developer.background.rgb * (1.0 - coverage), 1.0);
+    let over_background = vec4(straight * alpha + developer.background.rgb * (1.0 - coverage), 1.0);
+    return select(over_background, vec4(straight, alpha), developer.background.a == 0.0);
 }
 
 fn tonemap(color: vec3f) -> vec3f {
-    if developer.tonemap == TONEMAP_NEUTRAL {
-        return neutral(color);
-    }
-    return color;
+    return select(color, neutral(color), developer.tonemap == TONEMAP_NEUTRAL);
 }
 
 // Khronos PBR Neutral: mid tones keep their colour, and only highlights are compressed and desaturated.
