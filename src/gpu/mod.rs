@@ -32,7 +32,10 @@ use submission::pace::Paces;
 use submission::passes::Passes;
 pub(crate) use submission::sweep::{Sweep, SweepOptions};
 #[cfg(feature = "viewer")]
-pub(crate) use {device::adapters::best_for_surface, display::full_screen_pipeline};
+pub(crate) use {
+    device::adapters::{best_for_surface, first_candidate},
+    display::full_screen_pipeline,
+};
 
 /// A device with the pipelines and buffers that are kept from frame to frame.
 #[derive(Debug)]

@@ -50,8 +50,8 @@ pub struct Studio {
     /// Whether the window was asked to close while it had.
     is_closing: bool,
     has_window: bool,
-    /// Whether the back end has changed, so that the window should open its device on the adapter that now traces.
-    wants_new_device: bool,
+    /// Whether the back end has changed, so that the window may need a device on another adapter.
+    awaits_device: bool,
 }
 
 impl Studio {
@@ -89,7 +89,7 @@ impl Studio {
             was_typing: false,
             is_closing: false,
             has_window,
-            wants_new_device: false,
+            awaits_device: false,
         };
         studio.feed_tracer();
         studio
@@ -145,14 +145,14 @@ impl Studio {
         &self.files.options
     }
 
-    /// Whether the window should replace its device. Nothing is traced until it has.
-    pub(super) fn wants_new_device(&self) -> bool {
-        self.wants_new_device
+    /// Whether nothing is traced until the window names its device, be it the same or a new one.
+    pub(super) fn awaits_device(&self) -> bool {
+        self.awaits_device
     }
 
     /// Traces for the window's device from now on.
     pub(super) fn use_device(&mut self, window: Arc<crate::gpu::Context>) {
-        self.wants_new_device = false;
+        self.awaits_device = false;
         self.tracer.use_destination(PictureDestination::Window(window));
     }
 
@@ -286,7 +286,7 @@ impl Studio {
 
     fn change_backend(&mut self) {
         if self.has_window {
-            self.wants_new_device = true;
+            self.awaits_device = true;
             self.tracer.use_destination(PictureDestination::AwaitedWindow);
         }
         self.tracer.use_options(self.files.options.clone());

@@ -22,6 +22,7 @@ const SOFTWARE_NAMES: [&str; 9] = [
 
 /// A graphics adapter.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Adapter {
     /// As its driver gives it.
     pub name: String,
@@ -181,6 +182,12 @@ pub(super) fn candidates(wanted: Wanted<'_>) -> Result<Vec<wgpu::Adapter>, GpuEr
     Ok(found.into_iter().map(|found| found.handle).collect())
 }
 
+/// The adapter that would trace, if any would.
+#[cfg(feature = "viewer")]
+pub fn first_candidate(wanted: Wanted<'_>) -> Option<wgpu::AdapterInfo> {
+    candidates(wanted).ok()?.first().map(wgpu::Adapter::get_info)
+}
+
 /// The best adapter that can draw to `surface`. The one that would trace comes first, so that they can be one device.
 #[cfg(feature = "viewer")]
 pub fn best_for_surface(
@@ -189,7 +196,7 @@ pub fn best_for_surface(
     wanted: Wanted<'_>,
 ) -> Option<wgpu::Adapter> {
     let chosen = match wanted {
-        Wanted::Chosen(_) => candidates(wanted).unwrap_or_default().first().map(wgpu::Adapter::get_info),
+        Wanted::Chosen(_) => first_candidate(wanted),
         Wanted::Hardware | Wanted::Any => None,
     };
     let handles = pollster::block_on(instance.enumerate_adapters(Backends::all()));

@@ -82,6 +82,9 @@ struct App {
 struct Shell {
     /// None from when it is lost until another can be made.
     screen: Option<Screen>,
+    /// Whether the last try was with the tracing adapter and has drawn nothing. The next then takes any adapter, so
+    /// that edits can still be saved.
+    doubts_tracing_adapter: bool,
     input: egui_winit::State,
     window: Arc<Window>,
     title: String,
@@ -97,22 +100,31 @@ impl App {
         let attributes =
             Window::default_attributes().with_title(&title).with_inner_size(size).with_min_inner_size(LEAST_SIZE);
         let window = Arc::new(events.create_window(attributes).map_err(WindowError::display)?);
-        let screen = Screen::new(Arc::clone(&window), events.owned_display_handle(), self.studio.renderer_options())?;
+        let tracing_adapter = self.studio.renderer_options().wanted_adapter();
+        let screen = Screen::new(Arc::clone(&window), events.owned_display_handle(), tracing_adapter)?;
         self.studio.use_device(screen.context());
         let scale = window.scale_factor() as f32;
         let side = screen.max_texture_side() as usize;
         let input =
             egui_winit::State::new(self.context.clone(), ViewportId::ROOT, &window, Some(scale), None, Some(side));
-        Ok(Shell { screen: Some(screen), input, window, title })
+        Ok(Shell { screen: Some(screen), doubts_tracing_adapter: true, input, window, title })
     }
 
     fn redraw(&mut self, events: &ActiveEventLoop) {
         let Some(shell) = &mut self.shell else { return };
-        if shell.screen.is_none() || self.studio.wants_new_device() {
-            // A window can have only one surface, so the old one goes first.
-            shell.screen = None;
-            let options = self.studio.renderer_options();
-            shell.screen = Screen::new(Arc::clone(&shell.window), events.owned_display_handle(), options).ok();
+        if self.studio.awaits_device() {
+            let tracing_adapter = self.studio.renderer_options().wanted_adapter();
+            // A window can have only one surface, so one that does not suit goes first.
+            shell.screen.take_if(|screen| !screen.suits(tracing_adapter));
+            if let Some(screen) = &shell.screen {
+                self.studio.use_device(screen.context());
+            }
+        }
+        if shell.screen.is_none() {
+            let wanted = self.studio.renderer_options().wanted_adapter();
+            let tracing_adapter = wanted.filter(|_| !shell.doubts_tracing_adapter);
+            shell.doubts_tracing_adapter = tracing_adapter.is_some();
+            shell.screen = Screen::new(Arc::clone(&shell.window), events.owned_display_handle(), tracing_adapter).ok();
             if let Some(screen) = &shell.screen {
                 self.studio.use_device(screen.context());
             }
@@ -137,7 +149,10 @@ impl App {
         let drawn = shell.screen.as_mut().map(|screen| screen.draw(&drawing, &mut output.textures_delta));
         output.textures_delta.clear();
         match drawn {
-            Some(Drawn::Done) => return,
+            Some(Drawn::Done) => {
+                shell.doubts_tracing_adapter = false;
+                return;
+            }
             Some(Drawn::Later) => {}
             Some(Drawn::Lost) | None => shell.screen = None,
         }

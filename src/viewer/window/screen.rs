@@ -10,8 +10,7 @@ use winit::window::Window;
 
 use super::WindowError;
 use super::present::Presenter;
-use crate::gpu::{Context, Wanted, best_for_surface};
-use crate::render::RendererOptions;
+use crate::gpu::{Context, Wanted, best_for_surface, first_candidate};
 use crate::viewer::Picture;
 use crate::viewer::ui::theme;
 
@@ -46,14 +45,14 @@ pub struct Screen {
 }
 
 impl Screen {
-    /// It takes the adapter that `options` would trace on, if that can draw to the window.
+    /// It takes the adapter that is wanted for tracing, if that can draw to the window.
     pub fn new(
         window: Arc<Window>,
         display: OwnedDisplayHandle,
-        options: &RendererOptions,
+        tracing_adapter: Option<Wanted<'_>>,
     ) -> Result<Self, WindowError> {
         // OpenGL is slow to start, so it is asked last.
-        let open = |backends| Self::find_adapter(&window, display.clone(), backends, options.wanted_adapter());
+        let open = |backends| Self::find_adapter(&window, display.clone(), backends, tracing_adapter);
         let (surface, adapter) = open(wgpu::Backends::PRIMARY).or_else(|_| open(wgpu::Backends::SECONDARY))?;
         let context = Arc::new(Context::on_adapter(&adapter).map_err(no_adapter)?);
         let device = &context.device;
@@ -105,6 +104,11 @@ impl Screen {
             None => pollster::block_on(instance.request_adapter(&any)).ok(),
         };
         Ok((surface, adapter.ok_or_else(none)?))
+    }
+
+    /// Whether no other adapter than this screen's would trace.
+    pub fn suits(&self, tracing_adapter: Option<Wanted<'_>>) -> bool {
+        tracing_adapter.and_then(first_candidate).is_none_or(|info| info == self.context.device.adapter_info())
     }
 
     pub fn context(&self) -> Arc<Context> {
