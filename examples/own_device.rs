@@ -44,7 +44,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let output = Output::Texture { texture: texture.clone(), developer: Developer::new(&scene) };
     let mut session = Session::new(renderer, &packed, SessionOptions { output, ..SessionOptions::default() })?;
 
-    // An application steps once a frame and draws with the texture. When its camera moves, it calls `restart`.
+    // An application steps once a frame and draws with the texture. When its camera moves, it calls `restart`,
+    // but only once `samples_done() > 0`, or the texture would freeze for as long as the move lasts.
     while !session.is_finished() {
         if session.step(Duration::from_millis(4))? == Status::Updated {
             eprintln!("{} of {} samples, on {}", session.samples_done(), packed.samples(), session.device());

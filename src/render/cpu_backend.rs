@@ -40,7 +40,7 @@ impl CpuBackend {
     }
 
     pub fn prepare(&self, scene: &PackedScene) {
-        cpu::prepare(scene);
+        self.install(|| cpu::prepare(scene));
     }
 
     /// Runs `work` with this back end's threads as the current pool.

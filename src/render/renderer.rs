@@ -74,6 +74,7 @@ impl RendererOptions {
 
 /// What a render took.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct RenderStats {
     /// Tracing, without the time spent in the sink.
     pub time: Duration,

@@ -8,6 +8,7 @@ use crate::gpu::device::upload::buffer;
 
 /// Where the time of a render on the GPU went.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct GpuTimes {
     /// From the start of each band's first dispatch to the end of its last, if the device has timestamp queries.
     pub tracing: Option<Duration>,

@@ -60,7 +60,8 @@ pub enum Status {
 
 /// Renders one picture in steps that never wait for the GPU or a shader compiler, as an event loop needs.
 ///
-/// It owns its [`Renderer`] or borrows it. To cancel it, drop it or [restart](Session::restart) it.
+/// It owns its [`Renderer`] or borrows it. To cancel it, drop it or [restart](Session::restart) it. Dropping a
+/// session that owns its renderer waits for a compile or an upload that is running.
 ///
 /// ```
 /// use std::time::Duration;
@@ -102,6 +103,9 @@ impl<R: BorrowMut<Renderer>> Session<R> {
     }
 
     /// Abandons the picture and starts another, as after a move of the camera.
+    ///
+    /// While a camera keeps moving, restart only once [`samples_done`](Session::samples_done) is above 0. A texture
+    /// changes only when a sample is whole, so restarting sooner each time would freeze it.
     pub fn restart(&mut self, scene: &PackedScene, options: SessionOptions) -> Result<(), Error> {
         let state = SessionState::new(self.renderer.borrow_mut(), scene, options)?;
         self.release_buffers();
@@ -111,7 +115,8 @@ impl<R: BorrowMut<Renderer>> Session<R> {
 
     /// Works until there is something new to hand out, the GPU must be waited for, or `budget` is spent.
     ///
-    /// The CPU traces at least 16 rows at a time, so a heavy scene can overrun the budget. Uploading a scene and
+    /// The CPU's first step on new geometry builds its wide BVHs, which [`stats`](Session::stats) does not count. It
+    /// then traces at least 16 rows at a time. Either can overrun the budget in a heavy scene. Uploading a scene and
     /// compiling its shader happen on another thread. During a compile, the CPU traces a progressive picture's first
     /// sample, and the GPU then starts afresh. If the GPU fails before any band is out,
     /// [`BackendChoice::Auto`](super::BackendChoice::Auto) starts again on the CPU.

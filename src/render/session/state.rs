@@ -46,6 +46,7 @@ pub struct SessionState {
     is_finished: bool,
     /// A failure of the GPU that the next turn must deal with.
     failure: Option<GpuError>,
+    is_cpu_prepared: bool,
     start: Instant,
     stats: RenderStats,
 }
@@ -78,6 +79,7 @@ impl SessionState {
             has_output: false,
             is_finished: false,
             failure: None,
+            is_cpu_prepared: false,
             start: Instant::now(),
             stats: RenderStats::default(),
         })
@@ -112,7 +114,7 @@ impl SessionState {
     pub fn wait(&mut self, renderer: &mut Renderer) {
         let waited = match (&mut self.sweep, self.backend) {
             (Some(BackendSweep::Gpu(sweep)), _) => renderer.gpu.get().and_then(|gpu| sweep.wait(gpu)),
-            (None, None) => renderer.gpu.finish_task(),
+            (_, None) => renderer.gpu.finish_task(),
             _ => Ok(()),
         };
         self.failure = self.failure.take().or(waited.err());
@@ -153,13 +155,19 @@ impl SessionState {
         if self.backend.is_none() && readiness == Readiness::Ready {
             self.start_on(renderer.backend());
         }
+        let cpu_stands_in = readiness == Readiness::Compiling && self.accumulator.is_some() && !self.has_output;
+        if !self.is_cpu_prepared && (cpu_stands_in || self.backend == Some(Backend::Cpu)) {
+            renderer.cpu.prepare(&self.scene);
+            self.is_cpu_prepared = true;
+            // That takes as long for a picture of any size, so it is no part of the picture's time.
+            self.start = Instant::now();
+        }
         if let Some(accumulator) = &mut self.accumulator
             && !accumulator.annotations.is_complete(&self.scene)
         {
             renderer.cpu.install(|| accumulator.annotations.draw_next_strip(&self.scene));
             return Ok(Status::Working);
         }
-        let cpu_stands_in = readiness == Readiness::Compiling && self.accumulator.is_some() && !self.has_output;
         if self.backend.is_none() && !cpu_stands_in {
             return Ok(Status::Waiting);
         }
