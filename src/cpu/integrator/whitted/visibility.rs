@@ -113,11 +113,7 @@ fn soft_visibility<S: Simd>(
         let mut disk =
             LightDisk::new(direction, spread, points[point].sampler.disk(LIGHT_DIMENSION + light.index, count));
         if listed {
-            let mut sum = Vector::gray(splat(simd, 0.0));
-            for _ in 0..count {
-                let (direction, stretch) = disk.sample();
-                sum += occluders.transmittance(&Rays { origin, direction }, penumbra, length * stretch);
-            }
+            let sum = sum_transmittance(penumbra, &occluders, &origin, length, disk, count);
             samples[owner].visibility = sum.mul_add(weight, samples[owner].visibility);
             continue;
         }
@@ -132,4 +128,23 @@ fn soft_visibility<S: Simd>(
     if !packets.is_empty() {
         flush(tracer, &mut packets, weight, samples);
     }
+}
+
+/// The transmittance to `count` points of a light, past listed occluders. Apart, its loop keeps its values in registers.
+#[simd]
+#[inline(never)]
+fn sum_transmittance<S: Simd>(
+    lanes: Mask<S>,
+    occluders: &ConeOccluders<S>,
+    origin: &Vector<S>,
+    length: Float<S>,
+    mut disk: LightDisk<S>,
+    count: u32,
+) -> Vector<S> {
+    let mut sum = Vector::gray(splat(lanes.token(), 0.0));
+    for _ in 0..count {
+        let (direction, stretch) = disk.sample();
+        sum += occluders.transmittance(&Rays { origin: *origin, direction }, lanes, length * stretch);
+    }
+    sum
 }
