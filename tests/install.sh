@@ -26,7 +26,7 @@ installs() {
 check_targets() {
   for target in ${TARGETS:-aarch64-unknown-linux-gnu x86_64-pc-windows-msvc aarch64-apple-darwin}; do
     [[ -d $(rustc --print sysroot)/lib/rustlib/$target ]] || rustup target add "$target"
-    # With Rust 1.94, set CHECK_OPTIONS="--ignore-rust-version --no-default-features": the viewer needs 1.95.
+    # With Rust 1.94, set CHECK_OPTIONS="--ignore-rust-version --no-default-features --features cli": the viewer needs 1.95.
     cargo check --locked ${CHECK_OPTIONS-} --target "$target"
   done
 }

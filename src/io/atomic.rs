@@ -62,6 +62,7 @@ impl AtomicFile {
     }
 
     /// Runs `action` at a moment when no file has a temporary name, so that ending the process leaves none behind.
+    #[cfg(feature = "cli")]
     pub(crate) fn between_commits(action: impl FnOnce()) {
         let _alone = COMMITS.write();
         action();
