@@ -46,7 +46,7 @@ fn names_used(file: &Path) -> BTreeSet<String> {
     let lines = text.lines().take_while(|line| *line != "mod tests {");
     let code = lines.filter(|line| !line.trim_start().starts_with("//"));
     let paths = code.flat_map(|line| line.split("crate::").skip(1));
-    paths.map(|path| path.chars().take_while(|&letter| letter != ':' && letter != ';').collect()).collect()
+    paths.map(|path| path.chars().take_while(|letter| letter.is_alphanumeric()).collect()).collect()
 }
 
 #[test]

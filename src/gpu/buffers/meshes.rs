@@ -74,7 +74,7 @@ impl MeshBuffers {
             rows: buffer,
             row_count: rows.len() as u32,
             atlas: atlas.view,
-            nodes: context.upload("tree nodes", &[&builder.nodes])?,
+            nodes: context.upload("BVH nodes", &[&builder.nodes])?,
             node_count: builder.nodes.len() as u32,
             bvh_depth,
             templates,
@@ -108,9 +108,9 @@ impl MeshBuffers {
         let bytes = kept + size_of_val(top) as u64;
         let limit = (size_of::<Bvh4Node>() as u64) << (u32::BITS - Bvh4Node::QUEUE_BITS);
         if bytes > limit {
-            return Err(GpuError::TooLarge { what: "tree nodes", bytes, limit });
+            return Err(GpuError::TooLarge { what: "BVH nodes", bytes, limit });
         }
-        self.nodes = context.replace_tail("tree nodes", &self.nodes, kept, top)?;
+        self.nodes = context.replace_tail("BVH nodes", &self.nodes, kept, top)?;
         Ok(())
     }
 }
