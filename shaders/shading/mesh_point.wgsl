@@ -44,7 +44,7 @@ fn params_at(point: MeshPoint, wanted: u32) -> PbrParams {
     let material = point.appearance.material;
     var params = untextured_params(material, point.appearance.color);
     params.coverage = material.alpha;
-    if HAS_PBR && has(material.flags, OWN) {
+    if has(material.flags, OWN) {
         if point.instance.colors != ABSENT {
             let color = interpolate(point, point.instance.colors);
             params.color *= color.rgb;

@@ -62,12 +62,19 @@ impl Overlay {
         for (index, (model, loaded)) in scene.models.iter().zip(&assets.models).enumerate() {
             let Some(particles) = loaded.particles() else { continue };
             let options = &model.particles;
-            let legend = options.shown_legend();
-            let font = Font::new(legend.as_ref().unwrap_or(&Legend::default()).size as f32 * size.y);
-            if let Some(Legend { title, .. }) = legend {
-                let title = title.or_else(|| options.color_by.clone()).unwrap_or_default();
-                legends.push(LegendBox::new(font, &title, particles.color_key(), size.y));
+            let font_of = |legend: &Legend| Font::new(legend.size as f32 * size.y);
+            let mut listed = Vec::new();
+            for representation in &particles.representations {
+                let own = if representation.entry.is_some() { &representation.styled.options } else { options };
+                let Some(legend) = own.shown_legend() else { continue };
+                let title = legend.title.clone().or_else(|| own.color_by.clone()).unwrap_or_default();
+                let contents = (title, representation.color_key());
+                if !listed.contains(&contents) {
+                    legends.push(LegendBox::new(font_of(&legend), &contents.0, contents.1.clone(), size.y));
+                    listed.push(contents);
+                }
             }
+            let font = font_of(&options.shown_legend().unwrap_or_default());
             label_lines.extend(particles.label().unwrap_or_default().lines().map(|line| (font, line.to_owned())));
             tripod = tripod.or(options.axes.then(|| (font, model.scene_from_file().matrix3 / model.scale)));
             if let Switch::On(outline) = &options.outline {

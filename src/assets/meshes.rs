@@ -29,6 +29,7 @@ pub(super) fn load(model: &Model, meshes: Arc<MeshModel>, old: Option<&LoadedMod
         shapes,
         swatches: points_and_lines::swatches(&meshes),
         warnings: meshes.warnings.iter().map(with_name).collect(),
+        swatched_meshes: None,
         source: ModelData::Meshes(meshes, point_radius),
     })
 }

@@ -9,6 +9,7 @@ use std::sync::{Arc, OnceLock};
 
 use files::FileCache;
 pub use particles::{Atom, ColumnSummary, ParticleModel, ParticleValue};
+pub(crate) use particles::{PickedAtom, ShapeIndex, StyledRepresentation};
 
 pub use crate::analysis::{Conclusion, Species};
 use crate::data::{MeshModel, SkyMap};
@@ -16,7 +17,7 @@ use crate::error::Error;
 pub use crate::represent::ColorKey;
 #[doc(hidden)]
 pub use crate::represent::ModelShapes;
-use crate::represent::Swatch;
+use crate::represent::{Swatch, SwatchedMeshes};
 use crate::scene::{Format, Model, ModelSource, Scene, SkySource};
 
 /// One of a scene's models, read and styled.
@@ -31,6 +32,8 @@ pub struct LoadedModel {
     pub swatches: Vec<Swatch>,
     /// What the user should know of the file, though it can be drawn.
     pub warnings: Vec<String>,
+    /// The meshes of its representations, if it is a model of particles that has any.
+    pub(crate) swatched_meshes: Option<Arc<SwatchedMeshes>>,
     pub(crate) source: ModelData,
 }
 
@@ -47,6 +50,11 @@ impl LoadedModel {
     /// The triangle meshes, if it is that kind of model.
     pub fn meshes(&self) -> Option<&Arc<MeshModel>> {
         if let ModelData::Meshes(meshes, _) = &self.source { Some(meshes) } else { None }
+    }
+
+    /// The meshes that are drawn: a mesh model's own, or the cartoons and surfaces of particles.
+    pub fn drawn_meshes(&self) -> Option<&Arc<MeshModel>> {
+        self.meshes().or(self.swatched_meshes.as_ref().map(|meshes| &meshes.model))
     }
 
     /// The particles behind the shapes, if it is that kind of model.

@@ -2,9 +2,10 @@
 
 use glam::{DMat3, DVec3};
 
-use crate::assets::ParticleModel;
+use crate::assets::{ParticleModel, StyledRepresentation};
 use crate::math::{Bearing, Color};
 use crate::represent::atoms::{ParticleColoring, radii, rounded};
+use crate::represent::styles;
 use crate::scene::{ParticleOptions, ParticleStyle, Scene};
 
 /// Three-quarter views, the usual one first. No row of a cubic lattice runs along any of them.
@@ -32,27 +33,54 @@ impl ParticleModel {
         scene.sky.top = Color::new(0.9, 0.92, 0.95);
         scene.sky.bottom = Color::new(0.35, 0.35, 0.37);
         // Noise shows most on large spheres. Those are few, so that more rays cost little.
-        let (shadow_samples, ao_samples) = match self.representation.shapes.spheres.len() {
-            0..2_000 => (6, 8),
+        let (shadow_samples, ao_samples) = match self.representations.iter().map(|it| it.shown_count()).sum() {
+            0..2_000usize => (6, 8),
             2_000..30_000 => (2, 4),
             _ => (1, 2),
         };
         scene.render.shadow_samples = shadow_samples;
         scene.render.ao_samples = ao_samples;
-        let ao_radii = if self.representation.style == ParticleStyle::Spheres { 6.0 } else { 8.0 };
+        let ao_radii = if self.representations[0].built.style == ParticleStyle::Spheres { 6.0 } else { 8.0 };
         scene.render.ao_distance = Some(rounded(ao_radii * self.typical_radius() * scale));
     }
 
     /// The model's options with every choice that was fitted to this frame written out, so that it holds for others.
     pub fn frozen_options(&self) -> ParticleOptions {
-        let Self { styled, representation, .. } = self;
-        let mut options = ParticleOptions { style: representation.style, ..styled.options.clone() };
+        let mut options = self.styled.options.clone();
+        for representation in &self.representations {
+            options.edit_representation(representation.entry, |own| representation.freeze(own));
+        }
+        options
+    }
+
+    /// The covariance of the shown atoms' centres, up to a factor.
+    fn covariance(&self) -> DMat3 {
+        let shown: usize = self.representations.iter().map(|it| it.shown_count()).sum();
+        let sample = self.representations.iter().flat_map(|representation| {
+            let atoms = (0..representation.shown_count()).step_by((shown / 20_000) | 1);
+            let strays = &representation.built.selection.strays;
+            atoms
+                .filter(|&atom| strays.binary_search(&(atom as u32)).is_err())
+                .map(|atom| representation.position(atom))
+        });
+        let sample = Vec::from_iter(sample);
+        let mean = sample.iter().sum::<DVec3>() / sample.len() as f64;
+        let outer = |offset: DVec3| DMat3::from_cols(offset * offset.x, offset * offset.y, offset * offset.z);
+        sample.iter().map(|center| outer(center - mean)).sum()
+    }
+}
+
+impl StyledRepresentation {
+    /// Writes the choices that were fitted to this frame into the representation's `options`.
+    pub fn freeze(&self, options: &mut ParticleOptions) {
+        let Self { styled, built: representation, .. } = self;
+        options.style = representation.style;
         let is_a_range = |[from, to]: &[f64; 2]| from != to;
         options.radius_range = representation.radius_range.filter(is_a_range);
         if let ParticleColoring::Scale(range) = representation.coloring {
             options.color_range = Some(range).filter(is_a_range);
         }
-        let has_bonds = representation.style != ParticleStyle::Spheres;
+        let has_bonds = styles::has_bonds(representation.style);
         if has_bonds {
             options.bond_radius = Some(radii::bond_radius(styled, representation.style));
         }
@@ -71,18 +99,6 @@ impl ParticleModel {
                 options.radius.get_or_insert_with(|| radii::radius_by_spacing(styled, representation.style));
             }
         }
-        options
-    }
-
-    /// The covariance of the spheres' centres, up to a factor.
-    fn covariance(&self) -> DMat3 {
-        let shapes = &self.representation.shapes;
-        let sample = (0..shapes.spheres.len()).step_by((shapes.spheres.len() / 20_000) | 1);
-        let sample = sample.filter(|&sphere| !shapes.strays.has_sphere(sphere));
-        let sample = sample.map(|sphere| shapes.spheres[sphere].truncate().as_dvec3());
-        let mean = sample.clone().sum::<DVec3>() / sample.clone().count() as f64;
-        let outer = |offset: DVec3| DMat3::from_cols(offset * offset.x, offset * offset.y, offset * offset.z);
-        sample.map(|center| outer(center - mean)).sum()
     }
 }
 

@@ -10,7 +10,7 @@ use crate::assets::Assets;
 use crate::data::{AlphaMode, Material, MaterialKind, MeshMaterial, Volume};
 use crate::error::Invalid;
 use crate::math::Color;
-use crate::represent::particle_material;
+use crate::represent::{Swatch, particle_material};
 use crate::scene::{MaterialRef, Scene, Shape};
 
 /// Below this, a material has no mirror term.
@@ -48,7 +48,7 @@ impl MaterialTable {
             let common = resolve(model.material.as_ref(), particle_material())?;
             table.first_appearances.push(table.appearances.len() as u32);
             for swatch in &loaded.swatches {
-                table.add(pack(&resolve(swatch.material.as_ref(), common)?, swatch.color), &mut known);
+                table.add(pack_swatch(&resolve(swatch.material.as_ref(), common)?, swatch), &mut known);
             }
             for own in loaded.meshes().iter().flat_map(|meshes| &meshes.materials) {
                 table.add(
@@ -110,6 +110,14 @@ fn pack(material: &Material, color: Color) -> ColoredMaterial {
     // A shadow catcher measures its shadows as a white, matte surface would see them.
     let color = if material.kind == MaterialKind::Shadow { Vec3::ONE } else { color.into() };
     ColoredMaterial { material: packed, color }
+}
+
+fn pack_swatch(material: &Material, swatch: &Swatch) -> ColoredMaterial {
+    let mut packed = pack(material, swatch.color);
+    if swatch.has_vertex_colors {
+        packed.material.flags |= PackedMaterial::OWN;
+    }
+    packed
 }
 
 /// Packs a mesh's base material, and adds what only a mesh has: alpha, sides and a volume.

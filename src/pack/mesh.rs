@@ -87,10 +87,17 @@ impl PackedMesh {
         Self { model: Arc::clone(model), index, textures, triangles, nodes, magnitude, bvh16: OnceLock::new() }
     }
 
-    /// The same mesh with other textures. Its BVH is copied, not rebuilt.
-    pub fn with_textures(&self, textures: Arc<PackedTextures>) -> Self {
+    /// Whether its BVH serves `other` too.
+    pub fn has_triangles_of(&self, other: &Mesh) -> bool {
+        let own = self.mesh();
+        std::ptr::eq(own, other) || own.positions == other.positions && own.triangles == other.triangles
+    }
+
+    /// The same triangles as a mesh of `model`, which may have other colours and textures. The BVH is only copied.
+    pub fn rebound(&self, model: &Arc<MeshModel>, index: usize, textures: Arc<PackedTextures>) -> Self {
         Self {
-            model: Arc::clone(&self.model),
+            model: Arc::clone(model),
+            index,
             textures,
             triangles: self.triangles.clone(),
             nodes: self.nodes.clone(),

@@ -29,9 +29,13 @@ pub(super) fn each_shape(scene: &Scene, assets: &Assets, mut visit: impl FnMut(C
             let shape = Shape::cylinder(place(rod.from), place(rod.to), f64::from(rod.radius) * placed.scale);
             visit(Cut { part: Part::ModelRod { model, rod: index }, shape, color: color(rod.swatch) });
         }
-        if let Some(meshes) = loaded.meshes() {
+        if let Some(meshes) = loaded.drawn_meshes() {
             let common = placed.material.as_ref().map(|given| scene.material(given)).transpose()?;
-            each_triangle(model, meshes, scene_from_file, common.map(|material| material.color), &mut visit);
+            let of_instance = |instance: usize| match &loaded.swatched_meshes {
+                Some(swatched) => Some(color(swatched.instance_swatches[instance])),
+                None => common.map(|material| material.color),
+            };
+            each_triangle(model, meshes, scene_from_file, of_instance, &mut visit);
         }
     }
     Ok(())
@@ -41,13 +45,13 @@ fn each_triangle(
     model: usize,
     meshes: &MeshModel,
     scene_from_file: DAffine3,
-    color: Option<Color>,
+    color_of_instance: impl Fn(usize) -> Option<Color>,
     visit: &mut impl FnMut(Cut),
 ) {
     for (instance, placed) in meshes.instances.iter().enumerate() {
         let mesh = &meshes.meshes[placed.mesh as usize];
         let scene_from_mesh = scene_from_file * placed.file_from_mesh;
-        let color = color.unwrap_or(meshes.materials[mesh.material as usize].base.color);
+        let color = color_of_instance(instance).unwrap_or(meshes.materials[mesh.material as usize].base.color);
         let is_mirrored = scene_from_mesh.matrix3.determinant() < 0.0;
         for &[a, b, c] in &mesh.triangles {
             let corners = if is_mirrored { [a, c, b] } else { [a, b, c] };

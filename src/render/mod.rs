@@ -5,6 +5,7 @@ mod aov;
 mod cpu_backend;
 mod gpu_loader;
 mod outline;
+mod pick;
 mod progressive;
 mod renderer;
 mod session;

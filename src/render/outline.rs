@@ -67,8 +67,10 @@ impl Silhouettes {
 
     fn separates(&self, a: &DepthSample, b: &DepthSample) -> bool {
         let (near, far) = if a.distance < b.distance { (a, b) } else { (b, a) };
-        let is_ours = matches!(near.part, Some(Part::ModelSphere { model, .. } | Part::ModelRod { model, .. }) if model == self.model);
-        far.distance - near.distance > self.depth && is_ours && near.part != far.part
+        let is_ours = matches!(near.part, Some(Part::ModelSphere { model, .. } | Part::ModelRod { model, .. } | Part::ModelMesh { model, .. }) if model == self.model);
+        // A mesh can stand before itself, which a sphere or a rod cannot.
+        let can_overlap = near.part != far.part || matches!(near.part, Some(Part::ModelMesh { .. }));
+        far.distance - near.distance > self.depth && is_ours && can_overlap
     }
 
     /// Adds an anti-aliased disc of the line's width to `coverage`.

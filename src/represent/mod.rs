@@ -1,8 +1,13 @@
-//! Representations: data and a model's keys, turned into spheres and rods.
+//! Representations: data and a model's keys, turned into spheres, rods and meshes.
 
 pub(crate) mod atoms;
+mod composite;
+mod drawing;
 pub(crate) mod points_and_lines;
 mod shapes;
+pub(crate) mod styles;
 
 pub use atoms::ColorKey;
+pub(crate) use composite::{Component, Composite, SharedShapes, SwatchedMeshes};
+pub(crate) use drawing::{Drawing, DrawnMesh};
 pub use shapes::{ModelShapes, Rod, Strays, Swatch, particle_material};

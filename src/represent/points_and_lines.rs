@@ -36,5 +36,5 @@ pub(crate) fn shapes(model: &MeshModel, point_radius: Option<f64>) -> ModelShape
 
 /// The colours that the [`shapes`] refer to.
 pub(crate) fn swatches(model: &MeshModel) -> Vec<Swatch> {
-    model.points_and_lines.palette().map(|color| Swatch { color: color.into(), material: None }).collect()
+    model.points_and_lines.palette().map(|color| Swatch::new(color.into(), None)).collect()
 }

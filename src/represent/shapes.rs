@@ -61,6 +61,14 @@ pub struct Swatch {
     pub color: Color,
     /// Replaces the model's material.
     pub material: Option<MaterialRef>,
+    /// Whether the colours of a mesh's vertices multiply `color`.
+    pub has_vertex_colors: bool,
+}
+
+impl Swatch {
+    pub(crate) fn new(color: Color, material: Option<MaterialRef>) -> Self {
+        Self { color, material, has_vertex_colors: false }
+    }
 }
 
 /// The material of a model that names none: a soft sheen that lets colours and shading carry the picture.

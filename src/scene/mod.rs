@@ -9,6 +9,7 @@ mod model;
 mod model_source;
 mod object;
 mod particles;
+mod representation;
 mod settings;
 
 use std::collections::BTreeMap;
@@ -25,6 +26,8 @@ pub use particles::{
     ColorMap, ElementRadii, Filter, Legend, Outline, ParticleOptions, ParticleStyle, Slice, Switch, TypeOptions,
 };
 use rayon::prelude::*;
+pub use representation::RepresentationOptions;
+pub(crate) use representation::ShowEntry;
 pub use settings::{RenderSettings, Sky, SkySource, Tonemap};
 
 pub use crate::data::{Camera, Falloff, Light, LightKind, Material, MaterialKind};
@@ -98,13 +101,19 @@ impl Scene {
         }
         self.validate_objects(&self.objects)?;
         for (index, model) in self.models.iter().enumerate() {
-            let checked =
-                model.validate().and_then(|()| self.validate_material(model.material.as_ref())).and_then(|()| {
-                    model.particles.types.iter().try_for_each(|(name, own)| {
-                        self.validate_material(own.material.as_ref()).map_err(|error| error.under(name).under("types"))
-                    })
-                });
+            let checked = model.validate().and_then(|()| self.validate_materials_of(model));
             checked.map_err(|error| error.under(index).under("models"))?;
+        }
+        Ok(())
+    }
+
+    fn validate_materials_of(&self, model: &Model) -> Result<(), Invalid> {
+        self.validate_material(model.material.as_ref())?;
+        for (name, own) in &model.particles.types {
+            self.validate_material(own.material.as_ref()).map_err(|error| error.under(name).under("types"))?;
+        }
+        for (index, own) in model.particles.show.iter().enumerate() {
+            self.validate_material(own.material.as_ref()).map_err(|error| error.under(index).under("show"))?;
         }
         Ok(())
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::DVec3;
 
-use super::MaterialRef;
+use super::{MaterialRef, RepresentationOptions, limits};
 use crate::error::{Invalid, check};
 use crate::math::Color;
 
@@ -14,6 +14,8 @@ use crate::math::Color;
 pub struct ParticleOptions {
     /// Counts from 0.
     pub frame: u32,
+    /// The atoms that are shown, in VMD's language.
+    pub select: Option<String>,
     /// The shapes that stand for particles.
     pub style: ParticleStyle,
     /// One radius for all.
@@ -30,6 +32,8 @@ pub struct ParticleOptions {
     pub bond_radius: Option<f64>,
     /// Particles nearer than this are bonded, and count towards `coordination`. By default their elements decide.
     pub cutoff: Option<f64>,
+    /// One colour for all.
+    pub color: Option<Color>,
     /// The column that colours the particles, by default their type.
     pub color_by: Option<String>,
     /// Colours for a column of numbers.
@@ -60,12 +64,15 @@ pub struct ParticleOptions {
     pub label: Option<String>,
     /// Choices for single types, by type name or element symbol.
     pub types: BTreeMap<String, TypeOptions>,
+    /// Representations of parts of the model. With a `select` or a `style`, the keys above describe one more.
+    pub show: Vec<RepresentationOptions>,
 }
 
 impl Default for ParticleOptions {
     fn default() -> Self {
         Self {
             frame: 0,
+            select: None,
             style: ParticleStyle::Auto,
             radius: None,
             radius_by: None,
@@ -74,6 +81,7 @@ impl Default for ParticleOptions {
             element_radii: ElementRadii::Auto,
             bond_radius: None,
             cutoff: None,
+            color: None,
             color_by: None,
             color_map: ColorMap::Viridis,
             color_range: None,
@@ -89,6 +97,7 @@ impl Default for ParticleOptions {
             axes: false,
             label: None,
             types: BTreeMap::new(),
+            show: Vec::new(),
         }
     }
 }
@@ -111,6 +120,9 @@ impl ParticleOptions {
             let is_valid = range.is_none_or(|[from, to]| (to - from).is_finite() && from != to);
             check::require(is_valid, key, "must be two different, finite numbers")?;
         }
+        self.color.map_or(Ok(()), |color| color.validate("color"))?;
+        let has_one_rule = self.color.is_none() || self.color_by.is_none();
+        check::require(has_one_rule, "color", "gives one colour to all, so it cannot go with `color_by`; remove one")?;
         self.replicate.into_iter().try_for_each(|copies| check::within("replicate", copies, 1..=100_000))?;
         if let Some(Switch::On(legend)) = &self.legend {
             check::within("size", legend.size, 0.001..=0.2).map_err(|error| error.under("legend"))?;
@@ -120,7 +132,12 @@ impl ParticleOptions {
         }
         each("filters", self.filters.iter().enumerate(), Filter::validate)?;
         each("slices", self.slices.iter().enumerate(), Slice::validate)?;
-        each("types", &self.types, TypeOptions::validate)
+        each("types", &self.types, TypeOptions::validate)?;
+        let too_many = format!("has more than {} entries", limits::REPRESENTATIONS);
+        check::require(self.show.len() <= limits::REPRESENTATIONS, "show", &too_many)?;
+        (0..self.show.len()).try_for_each(|index| {
+            self.of_representation(Some(index)).validate().map_err(|error| error.under(index).under("show"))
+        })
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::ParticleModel;
+use super::{ParticleModel, ShapeIndex};
 use crate::analysis::Conclusion;
 use crate::data::particles::{AXES, ColumnView, finite_range};
 use crate::error::Error;
@@ -73,10 +73,12 @@ impl ParticleModel {
 
     /// The particle that a sphere of the model stands for, if there is such a sphere. It may read its row again.
     pub fn atom(&self, sphere: usize) -> Result<Option<Atom>, Error> {
-        if sphere >= self.representation.selection.len() {
-            return Ok(None);
-        }
-        let index = self.representation.selection.number(sphere) % self.atoms();
+        let picked = self.pick(ShapeIndex::Sphere(sphere), DVec3::ZERO);
+        picked.map_or(Ok(None), |picked| self.atom_in_row(picked.particle))
+    }
+
+    /// The particle in a row of the frame, which must have that row.
+    pub(crate) fn atom_in_row(&self, index: usize) -> Result<Option<Atom>, Error> {
         let reread = self.with_every_column(KeptRows::One(index))?;
         let (whole, row) = match &reread {
             Some(one_row) if one_row.particles().positions.is_empty() => return Ok(None),

@@ -2,17 +2,20 @@
 
 use std::sync::{Arc, Mutex};
 
-use super::ParticleModel;
+use indexmap::IndexSet;
+
 use super::frames::{FrameOrigin, ModelFrames, lock};
+use super::representations::styled_frames;
+use super::{ParticleModel, StyledRepresentation};
 use crate::analysis::TypedFrame;
-use crate::analysis::bonds::BEAD_COLUMNS;
 use crate::assets::{LoadedModel, ModelData};
 use crate::data::FrameSource;
 use crate::error::Error;
 use crate::import::particles::{ReadRequest, Trajectory};
 use crate::io::Input;
-use crate::represent::atoms::{self, Representation, StyledFrame, label, radii};
-use crate::scene::{Model, ParticleFormat, ParticleOptions, ParticleStyle};
+use crate::represent::atoms::{self, StyledFrame, label, radii};
+use crate::represent::{Composite, styles};
+use crate::scene::{Model, ParticleFormat, ParticleOptions};
 
 /// Loads `model` from a file.
 pub fn load_file(
@@ -52,28 +55,52 @@ fn load(
     let index = options.frame as usize;
     let old = old.filter(|old| old.styled.options.frame == options.frame);
     let old = old.filter(|old| frames.revision(index).is_ok_and(|revision| revision == old.revision));
-    let mut styled = read_styled(&mut frames, options, old.map(|old| &old.styled))?;
-    if let Some(column) = atoms::colored_in_order(&styled).filter(|_| index > 0) {
-        // An error in a frame that is not shown costs only its colours.
-        styled.first_labels = frames.first_labels(column).unwrap_or_default();
+    let styled = read_styled(&mut frames, options, old.map(|old| &old.styled))?;
+    let mut styled_frames = Vec::from_iter(styled_frames(&styled));
+    for (_, styled) in styled_frames.iter_mut().filter(|_| index > 0) {
+        if let Some(column) = atoms::colored_in_order(styled) {
+            // An error in a frame that is not shown costs only its colours.
+            styled.first_labels = frames.first_labels(column).unwrap_or_default();
+        }
     }
     let revision = frames.revision(index)?;
     let cut_short = frames.index_start()?;
     drop(frames);
 
-    let representation = match old.filter(|old| atoms::have_same_representation(&old.styled, &styled)) {
-        Some(old) => Arc::clone(&old.representation),
-        None => Arc::new(Representation::new(&styled)?),
-    };
-    let mut remarks = Vec::from_iter(representation.warnings.iter().cloned().chain(atoms::unused_types(&styled)));
-    label::fill(&styled, &mut remarks);
-    let remarks = remarks.into_iter().map(|remark| lock(&shared).remark(remark));
+    let earlier = old.map_or(&[][..], |old| &old.representations);
+    let build = |(entry, own)| StyledRepresentation::new(&styled, entry, own, earlier);
+    let representations = styled_frames.into_iter().map(build).collect::<Result<Vec<_>, _>>()?;
+    let components = representations.iter().map(StyledRepresentation::component).collect();
+    let composite = Composite::new(components, old.map(|old| &old.composite))?;
+    let particles = ParticleModel { frames: shared, revision, styled, representations, composite };
+    let remarks = remarks(&particles).into_iter().map(|remark| particles.frames().remark(remark));
     Ok(LoadedModel {
-        shapes: Arc::clone(&representation.shapes),
-        swatches: representation.coloring.swatches(&styled),
+        shapes: Arc::clone(&particles.composite.shapes),
+        swatches: particles.composite.swatches(),
         warnings: cut_short.into_iter().chain(remarks).collect(),
-        source: ModelData::Particles(Arc::new(ParticleModel { frames: shared, revision, styled, representation })),
+        swatched_meshes: particles.composite.meshes.clone(),
+        source: ModelData::Particles(Arc::new(particles)),
     })
+}
+
+/// What the user should know, each thing once.
+fn remarks(particles: &ParticleModel) -> IndexSet<String> {
+    let mut remarks = Vec::from_iter(particles.representations.iter().flat_map(|it| &it.built.warnings).cloned());
+    if particles.is_blank() {
+        remarks.push(format!("no particle is shown in frame {}", particles.styled.options.frame));
+    }
+    remarks.extend(atoms::unused_types(&particles.styled));
+    label::fill(&particles.styled, &mut remarks);
+    remarks.into_iter().collect()
+}
+
+/// The columns that one representation reads, in lower case.
+fn columns_of(options: &ParticleOptions) -> Vec<String> {
+    let named = [&options.color_by, &options.radius_by].into_iter().flatten();
+    let named = named.chain(options.filters.iter().map(|filter| &filter.column)).map(|name| name.to_lowercase());
+    let for_style = styles::columns(options.style).iter().copied();
+    let implied = radii::RADIUS_COLUMNS.into_iter().chain(["altloc"]).chain(for_style).map(String::from);
+    named.chain(implied).collect()
 }
 
 /// Reads the frame, unless `old` already holds all that the options use of it.
@@ -82,13 +109,10 @@ fn read_styled(
     options: &ParticleOptions,
     old: Option<&StyledFrame>,
 ) -> Result<StyledFrame, Error> {
-    let named = [&options.color_by, &options.radius_by].into_iter().flatten();
-    let named = named.chain(options.filters.iter().map(|filter| &filter.column)).map(|name| name.to_lowercase());
-    let has_bonds = matches!(options.style, ParticleStyle::BallAndStick | ParticleStyle::Sticks);
-    let for_bonds = BEAD_COLUMNS.into_iter().filter(|_| has_bonds);
-    let implied = radii::RADIUS_COLUMNS.into_iter().chain(["altloc"]).chain(for_bonds).map(String::from);
+    let each = Vec::from_iter(options.representations().map(|entry| options.of_representation(entry)));
+    let has_bonds = each.iter().any(|own| styles::has_bonds(own.style));
     let lists_bonds = frames.file().is_some_and(Trajectory::lists_bonds);
-    let columns = named.chain(implied).collect();
+    let columns = each.iter().flat_map(columns_of).collect();
     let request = ReadRequest { columns, bonds: lists_bonds && has_bonds, ..ReadRequest::default() };
 
     let index = options.frame as usize;
@@ -98,7 +122,8 @@ fn read_styled(
     };
     let styled = StyledFrame::new(frame, options, old);
     // The automatic style is known only once the frame is, and may turn out to need the file's bonds.
-    if lists_bonds && styled.particles().bonds.is_none() && radii::style(&styled) != ParticleStyle::Spheres {
+    let draws_bonds = |(_, own): (_, StyledFrame)| styles::has_bonds(radii::style(&own));
+    if lists_bonds && styled.particles().bonds.is_none() && styled_frames(&styled).any(draws_bonds) {
         let frame = frames.read(index, &ReadRequest { bonds: true, ..request })?;
         return Ok(StyledFrame::new(Arc::new(frame), options, old));
     }

@@ -3,21 +3,23 @@
 mod frames;
 mod inspect;
 mod load;
+mod representations;
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use frames::ModelFrames;
 pub use inspect::{Atom, ColumnSummary, ParticleValue};
 pub(super) use load::{load_file, load_source};
+pub(crate) use representations::{PickedAtom, ShapeIndex, StyledRepresentation};
 
 use crate::analysis::bonds::BondRule;
 use crate::data::Cell;
 use crate::error::Error;
 use crate::import::particles::Revision;
 use crate::math::Aabb;
-use crate::represent::ColorKey;
-use crate::represent::atoms::{Representation, StyledFrame, label};
-use crate::scene::{ParticleFormat, TypeOptions};
+use crate::represent::atoms::{StyledFrame, label};
+use crate::represent::{ColorKey, Composite};
+use crate::scene::ParticleFormat;
 
 /// The frame of particles that a model shows. No other frame is loaded.
 #[derive(Debug)]
@@ -25,8 +27,11 @@ pub struct ParticleModel {
     /// Shared with the model's earlier and later states, so that a file's index of frames is built once.
     frames: Arc<Mutex<ModelFrames>>,
     revision: Option<Revision>,
+    /// The frame with the model's own options.
     pub(crate) styled: StyledFrame,
-    pub(crate) representation: Arc<Representation>,
+    /// There is at least one. They are the first components of `composite`.
+    pub(crate) representations: Vec<StyledRepresentation>,
+    pub(crate) composite: Composite,
 }
 
 impl ParticleModel {
@@ -81,11 +86,6 @@ impl ParticleModel {
         Ok(frames.file().zip(self.revision).is_some_and(|(file, revision)| file.is_rewritten_since(revision)))
     }
 
-    /// The range that `radius_by` is mapped across, unless it holds radii.
-    pub(crate) fn radius_range(&self) -> Option<[f64; 2]> {
-        self.representation.radius_range
-    }
-
     /// The frame's types, as `types` names them.
     pub fn type_names(&self) -> &[String] {
         &self.styled.frame.types.names
@@ -96,14 +96,14 @@ impl ParticleModel {
         self.styled.column_names()
     }
 
-    /// What the colours mean.
+    /// What the colours of the first representation mean.
     pub fn color_key(&self) -> ColorKey {
-        self.representation.coloring.key(&self.styled)
+        self.representations[0].color_key()
     }
 
-    /// The mean radius of the spheres, in the file's units.
+    /// The mean radius of the first representation's atoms, in the file's units.
     pub fn typical_radius(&self) -> f64 {
-        self.representation.typical_radius()
+        self.representations[0].built.typical_radius
     }
 
     /// The model's `label`, with the frame's facts filled in.
@@ -124,10 +124,9 @@ impl ParticleModel {
         self.styled.cutoff_by_spacing()
     }
 
-    /// The labels that colour the particles shown. A type that has its element's colour comes with the options that
-    /// keep that colour in a frame that lacks the type.
-    pub(crate) fn shown_labels(&self) -> Vec<(String, Option<TypeOptions>)> {
-        self.representation.coloring.shown_labels(&self.styled)
+    /// Whether it shows nothing, the cell's edges apart.
+    pub(crate) fn is_blank(&self) -> bool {
+        self.composite.meshes.is_none() && self.representations.iter().all(|it| it.shown_count() == 0)
     }
 
     fn frames(&self) -> MutexGuard<'_, ModelFrames> {

@@ -122,6 +122,12 @@ impl MeshModelBuilder {
         Ok(())
     }
 
+    /// Finishes a model whose maker keeps to the limits and leaves nothing unused. Its instances keep their indices.
+    pub(crate) fn build_as_it_is(mut self) -> MeshModel {
+        self.model.complete();
+        self.model
+    }
+
     /// Finishes the model: it drops what no instance uses, normalises the normals, and makes tangents and bounds.
     pub fn build(mut self) -> Result<MeshModel, InvalidData> {
         let model = &mut self.model;
@@ -153,7 +159,6 @@ impl From<Mesh> for MeshModel {
         builder.model.materials.push(material);
         builder.push_mesh(Mesh { material: 0, ..mesh }, [DAffine3::IDENTITY]);
         // A mesh that exists passes every check of `build`.
-        builder.model.complete();
-        builder.model
+        builder.build_as_it_is()
     }
 }

@@ -35,9 +35,9 @@ fn add_particles(crc: &mut Crc, model: &ParticleModel) {
     crc.update(bytemuck::cast_slice(particles.positions()));
     add_labels(crc, &model.styled.frame.types);
     crc.update(particles.colors.as_deref().unwrap_or_default().as_flattened());
-    let options = &model.styled.options;
-    let filtered = options.filters.iter().map(|filter| &filter.column);
-    let names = options.color_by.iter().chain(&options.radius_by).chain(filtered);
+    let filtered = model.styled.options.filters.iter().map(|filter| &filter.column);
+    let options = model.representations.iter().map(|representation| &representation.styled.options);
+    let names = options.flat_map(|options| options.color_by.iter().chain(&options.radius_by)).chain(filtered);
     for column in names.filter_map(|name| particles.column(name)) {
         match &column.values {
             ColumnValues::Numbers(numbers) => crc.update(bytemuck::cast_slice(numbers)),
@@ -103,7 +103,10 @@ fn is_same_fit(earlier: &Scene, now: &Scene) -> bool {
     let target = |scene: &Scene| scene.camera.target.unwrap_or_default();
     let slack = TOLERANCE * eye(earlier).distance(target(earlier));
     let is_same_view = eye(earlier).distance(eye(now)) <= slack && target(earlier).distance(target(now)) <= slack;
-    let mut options = earlier.models.iter().zip(&now.models).map(|(earlier, now)| (&earlier.particles, &now.particles));
+    let mut options = earlier.models.iter().zip(&now.models).flat_map(|(earlier, now)| {
+        let of_entry = |entry| (earlier.particles.of_representation(entry), now.particles.of_representation(entry));
+        now.particles.representations().map(of_entry)
+    });
     is_same_view
         && options.all(|(earlier, now)| {
             earlier.color_range == now.color_range

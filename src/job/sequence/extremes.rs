@@ -6,10 +6,13 @@ use fearless_simd::Level;
 use glam::{DVec3, Vec3, Vec4};
 use rayon::prelude::*;
 
+use crate::data::MeshModel;
 use crate::represent::ModelShapes;
 
 /// Spheres that stay in the cache while every direction is tried on them.
 const BATCH: usize = 2048;
+/// About this many vertices stand for a frame's meshes. What sticks out between them fits in the margin.
+const SAMPLED_VERTICES: usize = 100_000;
 /// Directions that are tried side by side.
 const LANES: usize = 32;
 
@@ -57,6 +60,21 @@ impl Extremes {
             let reach = |sphere: &SupportSphere| sphere.center.dot(direction.as_dvec3()) + f64::from(sphere.radius);
             *farthest = farthest.iter().copied().chain(found).max_by(|a, b| reach(a).total_cmp(&reach(b)));
         }
+    }
+
+    /// Takes in a sample of the vertices of a frame's cartoons and surfaces.
+    pub fn include_meshes(&mut self, model: &MeshModel) {
+        let origin = model.bounds.center();
+        let vertices = model.instances.iter().flat_map(|instance| {
+            model.meshes[instance.mesh as usize].positions.iter().map(move |position| (instance, position))
+        });
+        let step = (vertices.clone().count() / SAMPLED_VERTICES) | 1;
+        let points =
+            vertices.step_by(step).map(|(instance, it)| instance.file_from_mesh.transform_point3(it.as_dvec3()));
+        // A sphere needs some size to be packed.
+        let radius = (model.bounds.diagonal() * 1e-4) as f32;
+        let spheres = points.map(|point| (point - origin).as_vec3().extend(radius)).collect();
+        self.include(&ModelShapes { origin, spheres, ..ModelShapes::default() });
     }
 
     /// Shapes that need the same framing as all that were included.

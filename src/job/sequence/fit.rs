@@ -7,11 +7,11 @@ use indexmap::IndexMap;
 
 use super::extremes::Extremes;
 use super::{show_frame, turn};
-use crate::assets::{Assets, LoadedModel, ParticleModel};
+use crate::assets::{Assets, LoadedModel, ParticleModel, StyledRepresentation};
 use crate::error::Error;
 use crate::pack::PackedScene;
 use crate::represent::ColorKey;
-use crate::scene::{Camera, Model, ParticleOptions, Scene, TypeOptions};
+use crate::scene::{Camera, Model, ParticleOptions, Scene, ShowEntry, TypeOptions};
 
 /// A turntable is framed from this many directions. Whatever sticks out between two of them fits in the default margin.
 const SIDES: u32 = 16;
@@ -34,10 +34,9 @@ pub(super) fn fit(given: &Scene, assets: &mut Assets, lengths: &[u32], turns: bo
     }
     let is_framed = scene.camera.position.is_some();
     assets.freeze(&mut scene);
-    let mut playing = assets.models.iter().zip(&given.models).zip(lengths).filter(|(_, length)| **length > 1);
-    let needs_survey = playing.any(|((loaded, model), _)| {
-        !is_framed || has_automatic_range(model, loaded) || has_automatic_legend(model, loaded)
-    });
+    let playing = assets.models.iter().zip(lengths).filter(|(_, length)| **length > 1);
+    let mut playing = playing.filter_map(|(loaded, _)| loaded.particles()).flat_map(|it| &it.representations);
+    let needs_survey = playing.any(|it| !is_framed || has_automatic_range(it) || has_automatic_legend(it));
     let sides = (0..if turns { SIDES } else { 1 }).map(|side| turn(given, f64::from(side) / f64::from(SIDES)));
     let sides: Vec<_> = sides.collect();
     let envelope = if needs_survey { survey(given, &mut scene, assets, lengths, &sides)? } else { assets.clone() };
@@ -48,33 +47,36 @@ pub(super) fn fit(given: &Scene, assets: &mut Assets, lengths: &[u32], turns: bo
 }
 
 /// The ranges that a frame's colours and radii were mapped across.
-fn ranges(particles: &ParticleModel) -> [Option<[f64; 2]>; 2] {
-    let color = if let ColorKey::Scale(_, range) = particles.color_key() { Some(range) } else { None };
-    [color, particles.radius_range()]
+fn ranges(representation: &StyledRepresentation) -> [Option<[f64; 2]>; 2] {
+    let color = if let ColorKey::Scale(_, range) = representation.color_key() { Some(range) } else { None };
+    [color, representation.built.radius_range]
 }
 
-fn range_keys(options: &mut ParticleOptions) -> [&mut Option<[f64; 2]>; 2] {
-    [&mut options.color_range, &mut options.radius_range]
-}
-
-fn has_automatic_range(model: &Model, loaded: &LoadedModel) -> bool {
-    loaded.particles().is_some_and(|it| ranges(it) != [model.particles.color_range, model.particles.radius_range])
+fn has_automatic_range(representation: &StyledRepresentation) -> bool {
+    let options = &representation.styled.options;
+    ranges(representation) != [options.color_range, options.radius_range]
 }
 
 /// Whether a legend lists whichever labels a frame happens to show.
-fn has_automatic_legend(model: &Model, loaded: &LoadedModel) -> bool {
-    model.particles.color_labels.is_empty()
-        && model.particles.shown_legend().is_some()
-        && loaded.particles().is_some_and(|it| matches!(it.color_key(), ColorKey::Labels(_)))
+fn has_automatic_legend(representation: &StyledRepresentation) -> bool {
+    let options = &representation.styled.options;
+    options.color_labels.is_empty()
+        && options.shown_legend().is_some()
+        && matches!(representation.color_key(), ColorKey::Labels(_))
 }
 
 /// What is known of one model's frames so far.
 struct ModelSurvey {
     extremes: Extremes,
-    ranges: [Option<[f64; 2]>; 2],
     /// Whether any frame so far has had a particle to show.
     has_shown: bool,
     frames: u32,
+    representations: IndexMap<ShowEntry, RepresentationSurvey>,
+}
+
+#[derive(Default)]
+struct RepresentationSurvey {
+    ranges: [Option<[f64; 2]>; 2],
     /// In the order in which they first showed.
     labels: IndexMap<String, SeenLabel>,
 }
@@ -103,58 +105,76 @@ fn survey(
     for index in (0..lengths.len()).filter(|&index| lengths[index] > 1) {
         let file_from_scene = scene.models[index].scene_from_file().matrix3.transpose();
         let extremes = Extremes::new(directions.iter().map(|&direction| file_from_scene * direction));
-        let has_shown = !assets.models[index].shapes.spheres.is_empty();
-        surveys
-            .push((index, ModelSurvey { extremes, ranges: [None; 2], has_shown, frames: 0, labels: IndexMap::new() }));
+        let has_shown = !assets.models[index].particles().is_none_or(ParticleModel::is_blank);
+        surveys.push((index, ModelSurvey { extremes, has_shown, frames: 0, representations: IndexMap::new() }));
     }
     let mut shown = scene.clone();
     for number in 0..lengths.iter().copied().max().unwrap_or(0) {
         for (index, found) in &surveys {
             let own = &given.models[*index].particles;
-            let ParticleOptions { color_range, radius_range, .. } = *own;
-            let options = if found.has_shown { &scene.models[*index].particles } else { own };
-            shown.models[*index].particles = ParticleOptions { color_range, radius_range, ..options.clone() };
+            let options = &mut shown.models[*index].particles;
+            options.clone_from(if found.has_shown { &scene.models[*index].particles } else { own });
+            for entry in options.representations() {
+                let ParticleOptions { color_range, radius_range, .. } = own.of_representation(entry);
+                options
+                    .edit_representation(entry, |it| (it.color_range, it.radius_range) = (color_range, radius_range));
+            }
         }
         show_frame(&mut shown, &lengths, number);
         assets.update(&shown)?;
         surveys.iter_mut().for_each(|(index, found)| found.include(&assets.models[*index], &mut scene.models[*index]));
     }
     for (index, found) in &surveys {
-        for (key, range) in range_keys(&mut scene.models[*index].particles).into_iter().zip(found.ranges) {
-            *key = range.filter(|[from, to]| from != to);
+        let options = &mut scene.models[*index].particles;
+        for entry in options.representations() {
+            let unseen = RepresentationSurvey::default();
+            let seen = found.representations.get(&entry).unwrap_or(&unseen);
+            options.edit_representation(entry, |own| seen.write_into(own, found.frames));
         }
-        found.list_labels(&mut scene.models[*index].particles);
     }
     // Framing makes room for the legend, so the legend must show its final range by then.
     assets.update(scene)?;
     let mut envelope = assets.clone();
-    surveys.iter().for_each(|(index, found)| envelope.models[*index].shapes = Arc::new(found.extremes.shapes()));
+    for (index, found) in &surveys {
+        envelope.models[*index].shapes = Arc::new(found.extremes.shapes());
+        envelope.models[*index].swatched_meshes = None;
+    }
     Ok(envelope)
 }
 
 impl ModelSurvey {
     fn include(&mut self, loaded: &LoadedModel, model: &mut Model) {
         self.extremes.include(&loaded.shapes);
+        loaded.drawn_meshes().into_iter().for_each(|meshes| self.extremes.include_meshes(meshes));
         self.frames += 1;
-        let Some(particles) = loaded.particles().filter(|_| !loaded.shapes.spheres.is_empty()) else { return };
+        let Some(particles) = loaded.particles().filter(|it| !it.is_blank()) else { return };
         // A simulation may begin with an empty box, which tells nothing of sizes.
         if !std::mem::replace(&mut self.has_shown, true) {
             model.particles = ParticleOptions { frame: model.particles.frame, ..particles.frozen_options() };
         }
+        for representation in particles.representations.iter().filter(|it| it.shown_count() > 0) {
+            self.representations.entry(representation.entry).or_default().include(representation);
+        }
+    }
+}
+
+impl RepresentationSurvey {
+    fn include(&mut self, representation: &StyledRepresentation) {
         // A range that the scene gives may run backwards, but then every frame has that same one.
         let join = |a: [f64; 2], b: [f64; 2]| [a[0].min(b[0]), a[1].max(b[1])];
-        for (all, range) in self.ranges.iter_mut().zip(ranges(particles)) {
+        for (all, range) in self.ranges.iter_mut().zip(ranges(representation)) {
             *all = all.iter().copied().chain(range).reduce(join);
         }
-        for (label, pinned) in particles.shown_labels() {
+        for (label, pinned) in representation.shown_labels() {
             self.labels.entry(label).or_insert(SeenLabel { frames: 0, pinned }).frames += 1;
         }
     }
 
-    /// Writes down the legend's entries, and the colours of labels that only some frames have, so that they stay the same.
-    fn list_labels(&self, options: &mut ParticleOptions) {
+    /// Writes down the ranges, the legend's entries, and the colours of labels that only some of the `frames` have.
+    fn write_into(&self, options: &mut ParticleOptions, frames: u32) {
+        [options.color_range, options.radius_range] = self.ranges.map(|range| range.filter(|[from, to]| from != to));
         let has_legend = options.shown_legend().is_some();
-        let transient = || self.labels.iter().filter(|(_, seen)| seen.frames < self.frames);
+        let transient = || self.labels.iter().filter(|(_, seen)| seen.frames < frames);
         if options.color_labels.is_empty() && (has_legend || transient().any(|(_, seen)| seen.pinned.is_none())) {
             options.color_labels = self.labels.keys().cloned().collect();
         }

@@ -36,7 +36,7 @@ pub struct Summary {
     pub cylinders: usize,
     /// The scene's planes.
     pub planes: usize,
-    /// The scene's own triangles, and those of every instance of its meshes.
+    /// The scene's own triangles, and those of every instance of its meshes, cartoons and surfaces.
     pub triangles: usize,
     /// The particles in each model's first frame.
     pub atoms: usize,
@@ -107,8 +107,8 @@ impl Summary {
     fn add_model(&mut self, model: &Model, loaded: &LoadedModel) -> Result<(), Error> {
         self.spheres += loaded.shapes.spheres.len();
         self.cylinders += loaded.shapes.rods.len();
+        self.triangles += loaded.drawn_meshes().map_or(0, |meshes| meshes.triangle_count() as usize);
         if let Some(meshes) = loaded.meshes() {
-            self.triangles += meshes.triangle_count() as usize;
             self.include(meshes.bounds.transformed(model.scene_from_file()));
         }
         if let Some(particles) = loaded.particles() {

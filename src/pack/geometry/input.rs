@@ -9,7 +9,7 @@ use crate::assets::Assets;
 use crate::data::MeshModel;
 use crate::pack::layout::PrimitiveInfo;
 use crate::pack::mipmap::texture_lookups;
-use crate::represent::ModelShapes;
+use crate::represent::{ModelShapes, SwatchedMeshes};
 use crate::scene::{Scene, Shape};
 
 /// What a ray hit.
@@ -52,6 +52,8 @@ pub struct GeometryInput {
 pub struct PlacedModel {
     pub shapes: Arc<ModelShapes>,
     pub meshes: Option<Arc<MeshModel>>,
+    /// The same meshes, if they are those of representations.
+    swatched_meshes: Option<Arc<SwatchedMeshes>>,
     pub scene_from_file: DAffine3,
     pub scale: f64,
     /// Whether its meshes have textures that the model's `material` does not replace. Equality ignores this.
@@ -82,7 +84,9 @@ impl PlacedModel {
     }
 
     pub fn instance_info(&self, instance: usize, material: u32) -> PrimitiveInfo {
-        self.info(self.shapes.spheres.len() + self.shapes.rods.len() + instance, self.swatches + material)
+        let swatch =
+            self.swatched_meshes.as_ref().map_or(self.swatches + material, |it| it.instance_swatches[instance]);
+        self.info(self.shapes.spheres.len() + self.shapes.rods.len() + instance, swatch)
     }
 
     fn primitive_count(&self) -> usize {
@@ -111,7 +115,8 @@ impl GeometryInput {
         for ((model, loaded), &appearance) in scene.models.iter().zip(&assets.models).zip(of_models) {
             let placed = PlacedModel {
                 shapes: Arc::clone(&loaded.shapes),
-                meshes: loaded.meshes().cloned(),
+                meshes: loaded.drawn_meshes().cloned(),
+                swatched_meshes: loaded.swatched_meshes.clone(),
                 scene_from_file: model.scene_from_file(),
                 swatches: loaded.swatches.len() as u32,
                 scale: model.scale,

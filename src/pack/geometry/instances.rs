@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::input::GeometryInput;
 use super::{PrimitiveGroup, cached};
-use crate::data::MeshModel;
+use crate::data::{Mesh, MeshModel};
 use crate::error::OutOfMemory;
 use crate::math::Aabb32;
 use crate::pack::bvh::{self, BvhPrimitive};
@@ -102,10 +102,15 @@ fn pack_meshes(
         return Ok(kept.iter().copied().cloned().collect());
     }
     let textures = if shows_textures { pack_textures(model)? } else { vec![Arc::default(); model.materials.len()] };
+    // A representation that is given other colours has new meshes of the same triangles.
+    let size = |mesh: &Mesh| (mesh.positions.len(), mesh.triangles.len());
+    let by_size: HashMap<_, _> = known.values().map(|&packed| (size(packed.mesh()), packed)).collect();
     let pack = |index: usize| {
         let textures = Arc::clone(&textures[model.meshes[index].material as usize]);
-        Arc::new(match &kept {
-            Some(kept) => kept[index].with_textures(textures),
+        let mesh = &model.meshes[index];
+        let twin = kept.as_ref().map(|kept| kept[index]).or_else(|| by_size.get(&size(mesh)).copied());
+        Arc::new(match twin.filter(|twin| twin.has_triangles_of(mesh)) {
+            Some(twin) => twin.rebound(model, index, textures),
             None => PackedMesh::new(model, index, textures),
         })
     };

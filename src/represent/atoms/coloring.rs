@@ -143,16 +143,16 @@ impl ParticleColoring {
         let by_type = has_a_swatch_for_each_type(styled);
         let material = |code: usize| styled.type_options[code].material.clone();
         let mut swatches: Vec<_> = (colors.iter().enumerate())
-            .map(|(code, &color)| Swatch { color, material: by_type.then(|| material(code)).flatten() })
+            .map(|(code, &color)| Swatch::new(color, by_type.then(|| material(code)).flatten()))
             .collect();
         for code in with_material(styled) {
-            swatches.extend(colors.iter().map(|&color| Swatch { color, material: material(code) }));
+            swatches.extend(colors.iter().map(|&color| Swatch::new(color, material(code))));
         }
         if styled.options.cell {
             // Lines read best flat, whatever the particles are made of.
             let color = Color::new(0.06, 0.06, 0.07);
             let ink = Material { color, ambient: 0.8, diffuse: 0.3, specular: 0.0, ..Material::default() };
-            swatches.push(Swatch { color, material: Some(ink.into()) });
+            swatches.push(Swatch::new(color, Some(ink.into())));
         }
         swatches
     }

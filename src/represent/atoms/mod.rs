@@ -1,13 +1,14 @@
-//! The atom representations: particles as spheres, and their bonds and cell as rods.
+//! One representation of a frame of particles.
 //!
-//! A [`StyledFrame`] joins a frame to a model's options. [`Representation::new`] then selects, sizes, colours and bonds.
+//! A [`StyledFrame`] joins a frame to the representation's options. [`Representation::new`] then selects, sizes and
+//! colours the particles, and hands them to a style.
 
 mod coloring;
 pub(crate) mod label;
 mod label_colors;
 mod palette;
 pub(crate) mod radii;
-mod rods;
+pub(super) mod rods;
 mod selection;
 mod styled;
 
@@ -16,24 +17,26 @@ use std::sync::Arc;
 
 pub use coloring::ColorKey;
 pub(crate) use coloring::{ParticleColoring, colored_in_order};
-use glam::{DVec3, Vec3, Vec4};
+use glam::{DVec3, Vec3};
 use radii::Radii;
 use rayon::prelude::*;
-use selection::ParticleSelection;
+pub(crate) use selection::{ParticleInstance, ParticleSelection};
 pub(crate) use styled::{COMPUTED, StyledFrame, rounded};
 
-use super::{ModelShapes, Strays};
+use super::styles::{self, ShownAtoms};
+use super::{Drawing, ModelShapes, SharedShapes, Strays, Swatch};
 use crate::analysis::Bulk;
-use crate::analysis::bonds::BeadBonds;
 use crate::error::Error;
 use crate::io::memory;
-use crate::math::Aabb;
-use crate::scene::{ElementRadii, Material, ParticleOptions, ParticleStyle, TypeOptions};
+use crate::math::{Aabb, Color};
+use crate::scene::{ElementRadii, Material, MaterialRef, ParticleOptions, ParticleStyle, TypeOptions};
 
 /// The shapes, and the choices that were made on the way to them.
 #[derive(Debug)]
 pub(crate) struct Representation {
-    pub shapes: Arc<ModelShapes>,
+    pub geometry: SharedShapes,
+    /// Whether the first spheres are the shown atoms, one for one.
+    pub has_atom_spheres: bool,
     pub selection: ParticleSelection,
     pub coloring: ParticleColoring,
     pub style: ParticleStyle,
@@ -41,6 +44,8 @@ pub(crate) struct Representation {
     /// The bonds are those of beads, and were guessed from more than their distances.
     pub follows_molecules: bool,
     pub radius_range: Option<[f64; 2]>,
+    /// The mean radius, over a few of the atoms.
+    pub typical_radius: f64,
     pub warnings: Vec<String>,
 }
 
@@ -51,7 +56,7 @@ impl Representation {
         let style = radii::style(styled);
         let mut radii = Radii::new(styled, style, &selection)?;
         let count = selection.len();
-        memory::claim(count * (size_of::<Vec4>() + size_of::<u32>()), format_args!("{count} particles"))?;
+        memory::claim(count * size_of::<u32>(), format_args!("{count} particles"))?;
 
         let middle = styled.frame.bounds.non_empty().map_or(DVec3::ZERO, Aabb::center);
         // Unwrapped coordinates may have drifted far from where wrapping puts them.
@@ -65,46 +70,51 @@ impl Representation {
             selection.strays = bulk.strays;
             radii = Radii::new(styled, style, &selection)?;
         }
-        let (coloring, sphere_swatches) = ParticleColoring::new(styled, &selection)?;
-        let spheres = selection.instances(styled).map(|it| (it.position - origin).as_vec3().extend(radii.radius(it)));
-        let mut shapes = ModelShapes { origin, spheres: spheres.collect(), sphere_swatches, ..ModelShapes::default() };
-        let has_bonds = style != ParticleStyle::Spheres;
-        let is_a_guess =
-            has_bonds && styled.complete_bonds().is_none() && !styled.is_atomic() && styled.options.cutoff.is_none();
-        let guess = is_a_guess.then(|| BeadBonds::new(&styled.frame, styled.cell)).transpose()?;
-        if has_bonds {
-            let scale = if style == ParticleStyle::Sticks { styled.options.radius_scale } else { 1.0 };
-            let pairs = rods::bonded_spheres(styled, &selection, guess.as_ref(), &mut warnings)?;
-            shapes.rods = rods::bonds(&pairs, &shapes, (radii::bond_radius(styled, style) * scale) as f32)?;
-        }
-        if !selection.strays.is_empty() {
+        let (coloring, swatches) = ParticleColoring::new(styled, &selection)?;
+        let atoms = ShownAtoms { styled, selection: &selection, swatches: &swatches, radii: &radii, origin };
+        let shapes = ModelShapes { origin, ..ModelShapes::default() };
+        let mut drawing = Drawing { shapes, warnings, ..Drawing::default() };
+        styles::draw(style, &atoms, &mut drawing)?;
+        let Drawing { mut shapes, meshes, has_atom_spheres, follows_molecules, mut warnings } = drawing;
+        if has_atom_spheres && !selection.strays.is_empty() {
             warnings.push(strays_warning(selection.strays.len()));
             shapes.strays = with_their_bonds(selection.strays.clone(), &shapes);
         }
         if styled.options.cell {
             shapes.rods.extend(rods::cell_edges(styled, origin, coloring.cell_swatch(styled)));
         }
-        if shapes.spheres.is_empty() {
-            warnings.push(format!("no particle is shown in frame {}", styled.options.frame));
-        }
         Ok(Self {
-            shapes: Arc::new(shapes),
-            selection,
+            geometry: SharedShapes::new(shapes, meshes),
+            has_atom_spheres,
+            typical_radius: typical_radius(&atoms),
             coloring,
             style,
             element_radii: radii.element_radii,
-            follows_molecules: guess.is_some_and(|guess| !matches!(guess, BeadBonds::ByDistance)),
+            follows_molecules,
             radius_range: radii.range(),
+            selection,
             warnings,
         })
     }
 
-    /// The mean radius, over a few of the spheres.
-    pub fn typical_radius(&self) -> f64 {
-        let sample = self.shapes.spheres.iter().step_by(self.shapes.spheres.len() / 1000 + 1);
-        let count = sample.len();
-        if count == 0 { 1.0 } else { sample.map(|sphere| f64::from(sphere.w)).sum::<f64>() / count as f64 }
+    /// The looks that the shapes refer to. `material` is the representation's own, which a type's replaces.
+    pub fn swatches(&self, styled: &StyledFrame, material: Option<&MaterialRef>) -> Vec<Swatch> {
+        let mut swatches = self.coloring.swatches(styled);
+        for swatch in swatches.iter_mut().take(self.coloring.cell_swatch(styled) as usize) {
+            swatch.color = styled.options.color.unwrap_or(swatch.color);
+            swatch.material = swatch.material.take().or_else(|| material.cloned());
+        }
+        if self.geometry.has_vertex_swatches() {
+            swatches.push(Swatch { has_vertex_colors: true, ..Swatch::new(Color::WHITE, material.cloned()) });
+        }
+        swatches
     }
+}
+
+fn typical_radius(atoms: &ShownAtoms<'_>) -> f64 {
+    let sample = (0..atoms.len()).step_by(atoms.len() / 1000 + 1);
+    let count = sample.len();
+    if count == 0 { 1.0 } else { sample.map(|atom| f64::from(atoms.radius(atom))).sum::<f64>() / count as f64 }
 }
 
 /// The stray `spheres`, and the rods of `shapes` that start or end at one.
@@ -133,8 +143,9 @@ pub(crate) fn have_same_representation(a: &StyledFrame, b: &StyledFrame) -> bool
 
 /// The options, less those that leave a [`Representation`] as it is.
 fn geometry_options(options: &ParticleOptions) -> ParticleOptions {
-    let ParticleOptions { color_map, color_labels, legend, outline, axes, label, .. } = ParticleOptions::default();
-    let mut kept = ParticleOptions { color_map, color_labels, legend, outline, axes, label, ..options.clone() };
+    let ParticleOptions { color, color_map, color_labels, legend, outline, axes, label, .. } =
+        ParticleOptions::default();
+    let mut kept = ParticleOptions { color, color_map, color_labels, legend, outline, axes, label, ..options.clone() };
     for own in kept.types.values_mut() {
         own.color = None;
         own.material =

@@ -41,5 +41,5 @@ impl DataCheck {
 }
 
 fn is_same(old: &LoadedModel, new: &LoadedModel) -> bool {
-    Arc::ptr_eq(&old.shapes, &new.shapes) && old.meshes().map(Arc::as_ptr) == new.meshes().map(Arc::as_ptr)
+    Arc::ptr_eq(&old.shapes, &new.shapes) && old.drawn_meshes().map(Arc::as_ptr) == new.drawn_meshes().map(Arc::as_ptr)
 }

@@ -3,41 +3,40 @@
 use std::sync::{Arc, Weak};
 
 use egui::{Context, Rect, RichText, vec2};
-use glam::DVec3;
 
-use crate::assets::{Atom, ParticleValue};
-use crate::pack::Part;
+use super::atoms::representations;
+use crate::assets::{Atom, ParticleValue, PickedAtom};
 use crate::render::RayHit;
 use crate::represent::ModelShapes;
-use crate::scene::Shape;
-use crate::viewer::Stage;
+use crate::scene::{ParticleStyle, RepresentationOptions, Shape};
 use crate::viewer::editor::{Editor, Selection};
 use crate::viewer::task::Task;
 use crate::viewer::ui::theme;
 
 #[derive(Default)]
 pub struct AtomCard {
-    picked: Option<PickedAtom>,
+    picked: Option<Pick>,
     reading: Task<Result<Option<Atom>, String>>,
     atom: Option<Result<Option<Atom>, String>>,
 }
 
-struct PickedAtom {
+struct Pick {
     model: usize,
-    sphere: usize,
-    /// In another frame, or after another filter, the same sphere is another atom.
+    atom: PickedAtom,
+    /// In another frame, or after another filter, the atom may be elsewhere.
     shapes: Weak<ModelShapes>,
 }
 
 impl AtomCard {
-    /// Starts reading the row of the atom that was hit; for a bond, that of its nearer atom. Any other hit closes the card.
+    /// Starts reading the row of the atom that was hit. Any other hit closes the card.
     pub fn pick(&mut self, context: &Context, editor: &Editor, hit: Option<RayHit>) {
         *self = Self::default();
         let Some((stage, hit)) = editor.stage.as_ref().zip(hit) else { return };
-        let Some((model, sphere)) = sphere_at(stage, hit.part, hit.point) else { return };
+        let Some((model, atom)) = stage.assets.pick(&stage.scene, &hit) else { return };
         let Some(particles) = editor.particles(model).cloned() else { return };
-        self.picked = Some(PickedAtom { model, sphere, shapes: Arc::downgrade(&stage.assets.models[model].shapes) });
-        self.reading = Task::start(context, move || particles.atom(sphere).map_err(|error| error.to_string()));
+        self.picked = Some(Pick { model, atom, shapes: Arc::downgrade(&stage.assets.models[model].shapes) });
+        self.reading =
+            Task::start(context, move || particles.atom_in_row(atom.particle).map_err(|error| error.to_string()));
     }
 
     pub fn is_busy(&self) -> bool {
@@ -46,26 +45,30 @@ impl AtomCard {
 
     /// The atom's sphere, while it is still in the picture and its model is selected.
     pub fn sphere(&self, editor: &Editor) -> Option<Shape> {
-        let PickedAtom { model, sphere, shapes } = self.picked.as_ref()?;
+        let Pick { model, atom, shapes } = self.picked.as_ref()?;
         let stage = editor.stage.as_ref().filter(|_| editor.selection == Some(Selection::Model(*model)))?;
         let shown = &stage.assets.models.get(*model)?.shapes;
         if Arc::as_ptr(shown) != shapes.as_ptr() {
             return None;
         }
-        let sphere = shown.spheres[*sphere].as_dvec4();
         let model = &stage.scene.models[*model];
-        let center = model.scene_from_file().transform_point3(shown.origin + sphere.truncate());
-        Some(Shape::sphere(center, sphere.w * model.scale))
+        let center = model.scene_from_file().transform_point3(atom.position);
+        Some(Shape::sphere(center, atom.radius * model.scale))
     }
 
-    pub fn show(&mut self, context: &Context, editor: &Editor, area: Rect) {
+    pub fn show(&mut self, context: &Context, editor: &mut Editor, area: Rect) {
         self.atom = self.reading.finish().or(self.atom.take());
         if self.sphere(editor).is_none() {
             *self = Self::default();
             return;
         }
+        let mut wants_residue = false;
         let contents = |ui: &mut egui::Ui| match &self.atom {
-            Some(Ok(Some(atom))) => table(ui, atom, area.height() - 90.0),
+            Some(Ok(Some(atom))) => {
+                table(ui, atom, area.height() - 120.0);
+                let has_residue = atom.values.iter().any(|(name, _)| name == "residue_id");
+                wants_residue = has_residue && ui.button("Show its residue").clicked();
+            }
             Some(Ok(None)) => _ = ui.weak("This is no atom of the file."),
             Some(Err(error)) => _ = ui.colored_label(theme::WARNING, error),
             None => _ = ui.weak("Reading…"),
@@ -75,24 +78,17 @@ impl AtomCard {
             .pivot(egui::Align2::RIGHT_BOTTOM)
             .fixed_pos(area.max - vec2(10.0, 10.0));
         place.show(context, |ui| egui::Frame::popup(ui.style()).inner_margin(10).show(ui, contents));
+        self.picked.iter().filter(|_| wants_residue).for_each(|pick| pick.show_residue(editor));
     }
 }
 
-/// The indices of the model and of its sphere.
-fn sphere_at(stage: &Stage, part: Part, point: DVec3) -> Option<(usize, usize)> {
-    match part {
-        Part::ModelSphere { model, sphere } => Some((model, sphere)),
-        // In a drawing of sticks, nearly every click lands on a rod.
-        Part::ModelRod { model, rod } => {
-            let shapes = &stage.assets.models[model].shapes;
-            let point = stage.scene.models[model].scene_from_file().inverse().transform_point3(point) - shapes.origin;
-            let rod = shapes.rods[rod];
-            let ends =
-                shapes.spheres.iter().enumerate().filter(|(_, sphere)| [rod.from, rod.to].contains(&sphere.truncate()));
-            let distance = |sphere: &glam::Vec4| sphere.truncate().distance(point.as_vec3());
-            Some((model, ends.min_by(|a, b| distance(a.1).total_cmp(&distance(b.1)))?.0))
-        }
-        _ => None,
+impl Pick {
+    /// Adds a representation of the atom's residue, as balls and sticks.
+    fn show_residue(&self, editor: &mut Editor) {
+        let Some(particles) = editor.particles(self.model).cloned() else { return };
+        let select = format!("same residue as index {}", self.atom.particle);
+        let residue = RepresentationOptions::new(select, ParticleStyle::BallAndStick);
+        editor.change(|scene| representations::add(&particles, &mut scene.models[self.model].particles, residue));
     }
 }
 

@@ -46,5 +46,6 @@ fn file_bounds(model: &crate::assets::LoadedModel) -> Option<Aabb> {
     }
     let ball = |sphere: &glam::Vec4| [-sphere.w, sphere.w].map(|reach| (sphere.truncate() + reach).as_dvec3());
     let bulk = model.shapes.spheres.iter().enumerate().filter(|(index, _)| !model.shapes.strays.has_sphere(*index));
-    Aabb::from_iter(bulk.flat_map(|(_, sphere)| ball(sphere)).map(|corner| corner + model.shapes.origin)).non_empty()
+    let spheres = Aabb::from_iter(bulk.flat_map(|(_, sphere)| ball(sphere)).map(|corner| corner + model.shapes.origin));
+    model.drawn_meshes().map_or(spheres, |meshes| meshes.bounds.union(spheres)).non_empty()
 }

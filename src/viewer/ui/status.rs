@@ -63,7 +63,7 @@ fn describe(picture: &Picture) -> String {
         0 => "preview".to_owned(),
         done => format!("{done}/{} samples", scene.render.samples),
     };
-    let meshes = Vec::from_iter(picture.stage.assets.models.iter().filter_map(|model| model.meshes()));
+    let meshes = Vec::from_iter(picture.stage.assets.models.iter().filter_map(|model| model.drawn_meshes()));
     let triangles = meshes.iter().map(|meshes| meshes.triangle_count() as usize).sum();
     let shapes = geometry.input.primitive_count() - meshes.iter().map(|meshes| meshes.instances.len()).sum::<usize>();
     let shapes = count(shapes, "shape")

@@ -8,7 +8,7 @@ use raylume::scene::{ParticleOptions, ParticleStyle, Switch};
 
 use super::User;
 
-fn frame(step: u32) -> String {
+pub fn frame(step: u32) -> String {
     let head = "Lattice=\"8 0 0 0 8 0 0 0 8\" Properties=species:S:1:pos:R:3:energy:R:1";
     format!("3\n{head}\nSi 1 1 1 -4.25\nO 2.6 1 1 -3.5\nO 6 1 {} {step}\n", 4 + step % 3)
 }

@@ -9,7 +9,7 @@ use raylume::Scene;
 use serde_json::Value;
 
 use super::User;
-use super::atoms::{choose, sequence};
+use super::atoms::{choose, frame, sequence};
 use super::layout::texts;
 
 /// This is short for setting `top` and `bottom` alike.
@@ -98,6 +98,16 @@ fn tour_particles(keys: &mut BTreeSet<String>) {
     }
 }
 
+fn tour_representations(keys: &mut BTreeSet<String>) {
+    let show = r#"models.0.show=[
+        { style = "ball-and-stick", color_by = "energy", radius_by = "energy" },
+        { style = "spheres", color_by = "type" },
+    ]"#;
+    let mut user = User::with_options("run.xyz", &frame(0), &[show]);
+    user.resize([500.0, 3200.0]);
+    collect_control_keys(&mut user, keys);
+}
+
 #[test]
 fn each_control_is_labelled_with_its_key_and_each_key_has_a_control() {
     let schema: Value = serde_json::from_str(&Scene::json_schema()).unwrap();
@@ -108,6 +118,7 @@ fn each_control_is_labelled_with_its_key_and_each_key_has_a_control() {
     let mut in_viewer = BTreeSet::new();
     tour_shapes_and_settings(&mut in_viewer);
     tour_particles(&mut in_viewer);
+    tour_representations(&mut in_viewer);
 
     let unknown = Vec::from_iter(in_viewer.difference(&in_schema));
     assert!(unknown.is_empty(), "no scene file has the keys {unknown:?}");

@@ -8,11 +8,13 @@ use crate::scene::file::field::{Field, Schema, choose};
 use crate::scene::file::node::Node;
 use crate::scene::file::record::{Keys, Record};
 use crate::scene::{
-    ColorMap, ElementRadii, Filter, Legend, Outline, ParticleOptions, ParticleStyle, Slice, Switch, TypeOptions,
+    ColorMap, ElementRadii, Filter, Legend, Outline, ParticleOptions, ParticleStyle, RepresentationOptions, Slice,
+    Switch, TypeOptions,
 };
 
 pub(super) fn keys(options: &mut ParticleOptions, keys: &mut Keys<'_>) {
     keys.key("frame", &mut options.frame);
+    keys.key("select", &mut options.select);
     keys.key("style", &mut options.style);
     keys.key("radius", &mut options.radius);
     keys.key("radius_by", &mut options.radius_by);
@@ -21,6 +23,7 @@ pub(super) fn keys(options: &mut ParticleOptions, keys: &mut Keys<'_>) {
     keys.key("element_radii", &mut options.element_radii);
     keys.key("bond_radius", &mut options.bond_radius);
     keys.key("cutoff", &mut options.cutoff);
+    keys.key("color", &mut options.color);
     keys.key("color_by", &mut options.color_by);
     keys.key("color_map", &mut options.color_map);
     keys.key("color_range", &mut options.color_range);
@@ -36,6 +39,33 @@ pub(super) fn keys(options: &mut ParticleOptions, keys: &mut Keys<'_>) {
     keys.key("axes", &mut options.axes);
     keys.key("label", &mut options.label);
     keys.key("types", &mut options.types);
+    keys.key("show", &mut options.show);
+}
+
+impl Record for RepresentationOptions {
+    fn blank() -> Self {
+        Self::default()
+    }
+
+    fn keys(&mut self, keys: &mut Keys<'_>) {
+        keys.key("select", &mut self.select);
+        keys.key("style", &mut self.style);
+        keys.key("radius", &mut self.radius);
+        keys.key("radius_by", &mut self.radius_by);
+        keys.key("radius_range", &mut self.radius_range);
+        keys.key("radius_scale", &mut self.radius_scale);
+        keys.key("element_radii", &mut self.element_radii);
+        keys.key("bond_radius", &mut self.bond_radius);
+        keys.key("color", &mut self.color);
+        keys.key("color_by", &mut self.color_by);
+        keys.key("color_map", &mut self.color_map);
+        keys.key("color_range", &mut self.color_range);
+        let mut labels = self.color_labels.take().unwrap_or_default();
+        words(keys, "color_labels", &mut labels);
+        self.color_labels = Some(labels).filter(|labels| !labels.is_empty());
+        keys.key("legend", &mut self.legend);
+        keys.key("material", &mut self.material);
+    }
 }
 
 /// For an enum with `ALL` and `name`.

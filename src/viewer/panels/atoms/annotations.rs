@@ -3,15 +3,17 @@
 use egui::Ui;
 
 use super::MODEL;
+use super::representations::SHOW;
 use crate::assets::ParticleModel;
-use crate::scene::{Legend, Outline, ParticleOptions, Switch};
+use crate::scene::{Legend, Outline, ParticleOptions, ShowEntry, Switch};
 use crate::viewer::ui::widgets::{self, Caption, SceneTable, slider};
 
 const LEGEND: SceneTable = SceneTable::Single("models.legend");
+const SHOW_LEGEND: SceneTable = SceneTable::Single("models.show.legend");
 const OUTLINE: SceneTable = SceneTable::Single("models.outline");
 
 pub fn show(ui: &mut Ui, particles: &ParticleModel, options: &mut ParticleOptions) {
-    legend(ui, options);
+    legend(ui, None, options);
     outline(ui, particles, &mut options.outline);
     widgets::switch(ui, &MODEL.key("axes", "A tripod of the file's axes"), &mut options.axes);
 
@@ -20,14 +22,15 @@ pub fn show(ui: &mut Ui, particles: &ParticleModel, options: &mut ParticleOption
     widgets::text(ui, &MODEL.key("label", hint), &mut options.label, "such as: frame {frame}");
 }
 
-fn legend(ui: &mut Ui, options: &mut ParticleOptions) {
+pub fn legend(ui: &mut Ui, entry: ShowEntry, options: &mut ParticleOptions) {
+    let [outer, inner] = if entry.is_some() { [SHOW, SHOW_LEGEND] } else { [MODEL, LEGEND] };
     let automatic = if options.color_by.is_some() { Switch::On(Legend::default()) } else { Switch::Off };
     let before = options.legend.clone().unwrap_or(automatic);
     let mut legend = before.clone();
-    let key = MODEL.key("legend", "A colour bar, or a list of the colours");
+    let key = outer.key("legend", "A colour bar, or a list of the colours");
     if let Some(Legend { title, size }) = switch(ui, &key, &mut legend) {
-        widgets::text(ui, &LEGEND.key("title", "Above the legend"), title, options.color_by.as_deref().unwrap_or(""));
-        let key = LEGEND.key("size", "Of the text, as a fraction of the picture's height");
+        widgets::text(ui, &inner.key("title", "Above the legend"), title, options.color_by.as_deref().unwrap_or(""));
+        let key = inner.key("size", "Of the text, as a fraction of the picture's height");
         slider(key, 0.01..=0.08).percent().show(ui, size);
     }
     if legend != before {

@@ -16,7 +16,7 @@ const SLICE: SceneTable = SceneTable::Array("models.slices");
 const MAX_TICKED_LABELS: usize = 40;
 
 /// Shows each item, and drops those for which `show_item` returns false.
-fn list<T>(ui: &mut Ui, items: &mut Vec<T>, mut show_item: impl FnMut(&mut Ui, &mut T) -> bool) {
+pub fn list<T>(ui: &mut Ui, items: &mut Vec<T>, mut show_item: impl FnMut(&mut Ui, &mut T) -> bool) {
     let mut number = 0;
     items.retain_mut(|item| {
         number += 1;
@@ -27,7 +27,7 @@ fn list<T>(ui: &mut Ui, items: &mut Vec<T>, mut show_item: impl FnMut(&mut Ui, &
 }
 
 /// A row that ends in a button to remove its item. Returns whether the item stays.
-fn removable_row(ui: &mut Ui, caption: &Caption, contents: impl FnOnce(&mut Ui)) -> bool {
+pub fn removable_row(ui: &mut Ui, caption: &Caption, contents: impl FnOnce(&mut Ui)) -> bool {
     widgets::row(ui, caption, |ui| {
         ui.allocate_ui(egui::vec2((ui.available_width() - 32.0).max(20.0), 22.0), contents);
         !ui.button("×").accessible_name("Remove").on_hover_text("Remove").clicked()

@@ -4,18 +4,37 @@ mod annotations;
 mod appearance;
 mod cell;
 mod filters;
+pub(super) mod representations;
+mod selection_field;
 mod types;
 
 use egui::Ui;
 
-use crate::assets::{ColumnSummary, ParticleModel};
-use crate::scene::{Format, Model, ModelSource, ParticleFormat, Scene};
+use crate::assets::{ColumnSummary, ParticleModel, StyledRepresentation};
+use crate::scene::{Format, Model, ModelSource, ParticleFormat, Scene, ShowEntry};
 use crate::viewer::editor::{Editor, Selection, round_number};
 use crate::viewer::task::Derived;
 use crate::viewer::ui::status;
 use crate::viewer::ui::widgets::{self, Choice, SceneTable, fold};
 
 const MODEL: SceneTable = SceneTable::MODEL;
+
+/// One representation as its controls see it.
+struct RepresentationPage<'a> {
+    particles: &'a ParticleModel,
+    /// As the picture shows it. Until the picture has it, the first one stands in.
+    shown: &'a StyledRepresentation,
+    /// Where its keys are.
+    table: SceneTable,
+}
+
+impl<'a> RepresentationPage<'a> {
+    fn new(particles: &'a ParticleModel, entry: ShowEntry) -> Self {
+        let shown = particles.representations.iter().find(|it| it.entry == entry);
+        let table = if entry.is_some() { representations::SHOW } else { MODEL };
+        Self { particles, shown: shown.unwrap_or(&particles.representations[0]), table }
+    }
+}
 
 /// The columns of a file that filters name.
 #[derive(Clone, PartialEq)]
@@ -53,8 +72,14 @@ impl AtomsPage {
         let summaries = self.summaries.value().map_or(&[][..], Vec::as_slice);
 
         let title = MODEL.key("style", "Auto is ball-and-stick for small molecules, and else spheres");
-        fold(ui, title, true, |ui| appearance::style(ui, particles, options));
-        fold(ui, "Color", true, |ui| appearance::color(ui, particles, options));
+        let page = RepresentationPage::new(particles, None);
+        fold(ui, title, true, |ui| {
+            appearance::style(ui, &page, options);
+            appearance::cutoff(ui, particles, options);
+        });
+        fold(ui, "Color", true, |ui| appearance::color(ui, &page, options));
+        let title = MODEL.key("show", "Further representations, each with its own atoms, style, colours and material");
+        fold(ui, title, true, |ui| representations::show(ui, particles, &materials, options));
         let title = MODEL.key("types", "Settings for one type or element");
         fold(ui, title, false, |ui| types::show(ui, particles, &materials, options));
         let title = MODEL.key("filters", "Only the particles that pass every filter are drawn");

@@ -34,7 +34,7 @@ pub fn show(ui: &mut Ui, particles: &ParticleModel, materials: &[String], option
             state.show_body_indented(&head.response, ui, |ui| {
                 name_and_color(ui, name, color, &mut edited);
                 radius(ui, particles, &mut edited.radius);
-                material(ui, materials, &mut edited.material);
+                material(ui, TYPE, materials, &mut edited.material);
             });
         });
         if edited != before {
@@ -73,7 +73,7 @@ fn radius(ui: &mut Ui, particles: &ParticleModel, radius: &mut Option<f64>) {
     slider.show_optional(ui, radius, round_length(particles.typical_radius()));
 }
 
-fn material(ui: &mut Ui, materials: &[String], material: &mut Option<MaterialRef>) {
+pub fn material(ui: &mut Ui, table: SceneTable, materials: &[String], material: &mut Option<MaterialRef>) {
     let shown = match material {
         Some(MaterialRef::Named(name)) => name.clone(),
         Some(MaterialRef::Inline(_)) => "Its own table".to_owned(),
@@ -82,7 +82,7 @@ fn material(ui: &mut Ui, materials: &[String], material: &mut Option<MaterialRef
     let names = materials.iter().map(String::as_str).chain(Material::PRESETS);
     let named = names.map(|name| Choice::new(Some(name.into()), name));
     let choices = [Choice::new(None, "The model's")].into_iter().chain(named);
-    widgets::row(ui, &TYPE.key("material", "In place of the model's"), |ui| {
+    widgets::row(ui, &table.key("material", "In place of the model's"), |ui| {
         widgets::drop_down(ui, material, &shown, choices);
     });
 }

@@ -15,5 +15,5 @@ pub use color::{color, color_button, color_controls, swatch};
 pub use dialog::{answer, modal};
 pub use layout::{columns, fold, label, note, optional, row, section, unlabelled_row};
 pub use number::{add_number, number, numbers, vector};
-pub use slider::{fraction, slider};
+pub use slider::{SliderRow, fraction, slider};
 pub use text::{text, words};
