@@ -50,6 +50,9 @@ pub struct ChangeArgs {
     /// Camera rays a pixel
     #[arg(long, value_name = "N", help_heading = SCENE_HEADING)]
     samples: Option<u64>,
+    /// How light is followed: `whitted` is quick, and `path` adds bounced light and caustics
+    #[arg(long, value_name = "NAME", value_parser = ["whitted", "path"], ignore_case = true, help_heading = SCENE_HEADING)]
+    integrator: Option<String>,
     /// Leave the sky out, as alpha
     #[arg(long, help_heading = SCENE_HEADING)]
     transparent: bool,
@@ -77,6 +80,9 @@ impl ChangeArgs {
         }
         if let Some(samples) = self.samples {
             add(format!("--samples {samples}"), format!("render.samples={samples}"))?;
+        }
+        if let Some(name) = &self.integrator {
+            add(format!("--integrator {name}"), format!("render.integrator={name}"))?;
         }
         if self.transparent {
             add("--transparent".to_owned(), "render.transparent=true".to_owned())?;

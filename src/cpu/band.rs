@@ -8,9 +8,8 @@ use super::accel::culling::beam::Beams;
 use super::accel::culling::view_list::{CameraCulling, ViewList, list_view};
 use super::camera::camera_ray;
 use super::counts::RayCounts;
-use super::integrator::whitted::trace::{camera_branch, trace};
-use super::integrator::whitted::tracer::Tracer;
-use super::integrator::whitted::wave::{Radiance, Wave};
+use super::integrator::whitted::Whitted;
+use super::integrator::{BlockSums, Integrator, Radiance};
 use super::level::{SimdLevel, SimdTask};
 use super::math::*;
 use super::sampling::Sampler;
@@ -55,16 +54,19 @@ impl SimdTask for &BandWork<'_> {
     type Output = RayCounts;
 
     fn run<S: Simd>(self, simd: S) -> RayCounts {
-        let mut tracer = Tracer::new(simd, self.world);
-        let mut wave = tracer.waves.take();
+        self.render_tiles(simd, Whitted::new(simd, self.world))
+    }
+}
+
+impl BandWork<'_> {
+    fn render_tiles<S: Simd>(&self, simd: S, mut integrator: impl Integrator<S>) -> RayCounts {
         let next = || self.tiles.lock().unwrap_or_else(PoisonError::into_inner).next();
         while let Some(mut tile) = next() {
             for column in (0..tile.rows[0].len()).step_by(BLOCK_SIDE) {
-                render_block(&mut tracer, &mut wave, &mut tile, column, self.samples.clone());
+                render_block(simd, self.world, &mut integrator, &mut tile, column, self.samples.clone());
             }
         }
-        tracer.waves.give_back(wave);
-        tracer.finish()
+        integrator.finish()
     }
 }
 
@@ -77,30 +79,30 @@ fn corner(packet: usize) -> (usize, usize) {
 /// A wave takes all the samples of one packet before those of the next, which keeps its rays closest together.
 #[simd]
 fn render_block<S: Simd>(
-    tracer: &mut Tracer<S>,
-    wave: &mut Wave<S>,
+    simd: S,
+    world: &World,
+    integrator: &mut impl Integrator<S>,
     tile: &mut Tile,
     column: usize,
     samples: Range<u32>,
 ) {
-    let simd = tracer.simd;
-    let uniforms = tracer.world.uniforms;
-    let lane = Uint::load_array(tracer.simd, LANE_NUMBERS);
+    let uniforms = world.uniforms;
+    let lane = Uint::load_array(simd, LANE_NUMBERS);
     let width = tile.rows[0].len() - column;
     let height = tile.rows.iter().take_while(|row| !row.is_empty()).count();
     let left = tile.left + column as u32;
     let top = tile.top;
     let mut list = ViewList::default();
-    if tracer.world.has_bvhs {
+    if world.has_bvhs {
         let corner = [splat(simd, left as f32), splat(simd, top as f32)];
         if let Some(beam) = Beams::through_pixels(uniforms, corner, BLOCK_SIDE, Mask::splat(simd, true)).of(0) {
-            list_view(simd, tracer.world, &beam, &mut list);
+            list_view(simd, world, &beam, &mut list);
         }
     }
 
     let packets: PerPacket<_> =
         (0..PACKETS).filter(|&packet| corner(packet).0 < width && corner(packet).1 < height).collect();
-    let mut sums = [Radiance::none(simd); PACKETS];
+    let mut sums = BlockSums::new(simd);
     let mut indices = PerPacket::new();
     let mut corners = [splat(simd, 0.0); 2];
     for (index, &packet) in packets.iter().enumerate() {
@@ -115,19 +117,17 @@ fn render_block<S: Simd>(
             let sampler = Sampler::new(x, y, uniforms.seed, sample);
             corners[0][indices.len()] = (left + across) as f32;
             corners[1][indices.len()] = (top + down) as f32;
-            wave.branches.push(camera_branch(camera_ray(uniforms, x, y, &sampler), live, sampler));
+            integrator.add_packet(camera_ray(uniforms, x, y, &sampler), live, sampler);
             indices.push(index);
             if indices.is_full() || (index + 1, sample + 1) == (packets.len(), samples.end) {
                 let beams = Beams::through_pixels(uniforms, corners, PACKET_SIDE, first_lanes(simd, indices.len()));
-                trace(tracer, wave, Some(&CameraCulling { beams, list: &list }));
-                for (index, sum) in indices.drain(..).zip(&wave.sums) {
-                    sums[index].add(Mask::splat(simd, true), sum);
-                }
-                wave.clear();
+                integrator.trace_wave(&CameraCulling { beams, list: &list }, &indices, &mut sums);
+                indices.clear();
             }
         }
     }
-    for (&packet, sum) in packets.iter().zip(&sums) {
+    integrator.end_block(&mut sums);
+    for (&packet, sum) in packets.iter().zip(&sums.packets) {
         let (across, down) = corner(packet);
         write_means(sum, samples.len() as f32, &mut tile.rows[down..height], column + across);
     }

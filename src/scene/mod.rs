@@ -28,7 +28,7 @@ pub use particles::{
 use rayon::prelude::*;
 pub use representation::RepresentationOptions;
 pub(crate) use representation::ShowEntry;
-pub use settings::{RenderSettings, Sky, SkySource, Tonemap};
+pub use settings::{Integrator, RenderSettings, Sky, SkySource, Tonemap};
 
 pub use crate::data::{Camera, Falloff, Light, LightKind, Material, MaterialKind};
 use crate::error::Invalid;
@@ -65,6 +65,18 @@ impl Scene {
     pub fn add(&mut self, shape: Shape, material: impl Into<MaterialRef>) -> usize {
         self.objects.push(Object { shape, material: Some(material.into()), name: None });
         self.objects.len() - 1
+    }
+
+    /// Changes the integrator as its key in a scene file does: `max_depth` and the sky's `light`, where they are at
+    /// their defaults, take the new integrator's.
+    pub fn set_integrator(&mut self, integrator: Integrator) {
+        let earlier = std::mem::replace(&mut self.render.integrator, integrator);
+        if self.render.max_depth == RenderSettings::of_integrator(earlier).max_depth {
+            self.render.max_depth = RenderSettings::of_integrator(integrator).max_depth;
+        }
+        if self.sky.light == self.sky.default_light(earlier) {
+            self.sky.light = self.sky.default_light(integrator);
+        }
     }
 
     /// Lists `lights`. Where none were listed, they take the place of the rig or of the models' own.

@@ -18,6 +18,13 @@ pub struct RenderSettings {
     pub height: u32,
     /// Camera rays a pixel. A single one goes through the pixel's centre.
     pub samples: u32,
+    /// How light is followed. [`Scene::set_integrator`](super::Scene::set_integrator) changes it along with the
+    /// defaults that depend on it.
+    pub integrator: Integrator,
+    /// Whether noise is filtered out of the picture; by default, only with [`Integrator::Path`].
+    pub denoise: Option<bool>,
+    /// The most that one sample of indirect light may add, with [`Integrator::Path`]; by default without bound.
+    pub clamp: Option<f32>,
     /// Surface hits along one path.
     pub max_depth: u32,
     /// A ray is dropped when its throughput is below this in every channel.
@@ -44,11 +51,21 @@ pub struct RenderSettings {
 
 impl Default for RenderSettings {
     fn default() -> Self {
+        Self::of_integrator(Integrator::default())
+    }
+}
+
+impl RenderSettings {
+    /// The defaults that go with an integrator.
+    pub(crate) fn of_integrator(integrator: Integrator) -> Self {
         Self {
             width: 1280,
             height: 720,
             samples: 16,
-            max_depth: 5,
+            integrator,
+            denoise: None,
+            clamp: None,
+            max_depth: if integrator == Integrator::Path { 16 } else { 5 },
             min_weight: 0.002,
             soft_shadows: true,
             shadow_samples: 4,
@@ -61,14 +78,18 @@ impl Default for RenderSettings {
             seed: 0,
         }
     }
-}
 
-impl RenderSettings {
+    /// Whether the picture is denoised.
+    pub fn denoises(&self) -> bool {
+        self.denoise.unwrap_or(self.integrator == Integrator::Path)
+    }
+
     pub(crate) fn validate(&self) -> Result<(), Invalid> {
         check::within("width", self.width, 1..=limits::IMAGE_SIDE)?;
         check::within("height", self.height, 1..=limits::IMAGE_SIDE)?;
         check::within("samples", self.samples, 1..=limits::SAMPLES)?;
         check::within("max_depth", self.max_depth, 1..=limits::DEPTH)?;
+        self.clamp.map_or(Ok(()), |clamp| check::positive("clamp", clamp))?;
         check::within("min_weight", self.min_weight, 0.0..=1.0)?;
         check::within("shadow_samples", self.shadow_samples, 1..=limits::SAMPLES_PER_HIT)?;
         check::within("shadow_floor", self.shadow_floor, 0.0..=1.0)?;
@@ -76,6 +97,17 @@ impl RenderSettings {
         self.ao_distance.map_or(Ok(()), |distance| check::positive("ao_distance", distance))?;
         check::within("exposure", self.exposure, -64.0..=64.0)
     }
+}
+
+/// How light is followed through a scene.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Integrator {
+    /// Direct light, mirrors and glass. It is quick, and clean after a few samples.
+    #[default]
+    Whitted,
+    /// Path tracing: all the light, with its bounces between surfaces and its caustics.
+    Path,
 }
 
 /// How bright colours are brought into a display's range.
@@ -166,6 +198,11 @@ impl Sky {
     /// A map that lights the scene.
     pub fn mapped(map: SkySource) -> Self {
         Self { map: Some(map), light: 1.0, ..Self::default() }
+    }
+
+    /// The value of `light` that a scene file need not state.
+    pub(crate) fn default_light(&self, integrator: Integrator) -> f32 {
+        f32::from(self.map.is_some() || integrator == Integrator::Path)
     }
 
     /// The same colour in every direction.

@@ -2,3 +2,63 @@
 //! `shading`.
 
 pub mod whitted;
+
+use glam::Vec3;
+
+use super::accel::culling::view_list::CameraCulling;
+use super::counts::RayCounts;
+use super::math::*;
+use super::sampling::Sampler;
+use super::types::{PACKETS, Rays};
+
+/// One thread's integrator. It is given the camera rays of a block of pixels, a wave at a time.
+pub trait Integrator<S: Simd> {
+    /// Adds a packet of camera rays to the next wave.
+    fn add_packet(&mut self, rays: Rays<S>, live: Mask<S>, sampler: Sampler<S>);
+
+    /// Traces the packets that were added. `owners` has the index in `sums` of each one's pixels.
+    fn trace_wave(&mut self, culling: &CameraCulling<S>, owners: &[usize], sums: &mut BlockSums<S>);
+
+    /// Finishes any samples that are still on their way.
+    fn end_block(&mut self, _sums: &mut BlockSums<S>) {}
+
+    fn finish(self) -> RayCounts;
+}
+
+/// Premultiplied colour, and the share of the pixel that is transparent because the sky is hidden.
+#[derive(Clone, Copy)]
+pub struct Radiance<S: Simd> {
+    pub color: Vector<S>,
+    pub clear: Float<S>,
+}
+
+impl<S: Simd> Radiance<S> {
+    #[inline(always)]
+    pub fn none(simd: S) -> Self {
+        Self { color: Vector::splat(simd, Vec3::ZERO), clear: splat(simd, 0.0) }
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, lanes: Mask<S>, other: &Self) {
+        self.color.set(lanes, self.color + other.color);
+        self.clear = lanes.select(self.clear + other.clear, self.clear);
+    }
+}
+
+/// The sums of the samples of a block's pixels, packet by packet.
+pub struct BlockSums<S: Simd> {
+    pub packets: [Radiance<S>; PACKETS],
+}
+
+impl<S: Simd> BlockSums<S> {
+    #[inline(always)]
+    pub fn new(simd: S) -> Self {
+        Self { packets: [Radiance::none(simd); PACKETS] }
+    }
+
+    /// Adds one whole sample to each pixel of a packet.
+    #[inline(always)]
+    pub fn add(&mut self, packet: usize, samples: &Radiance<S>) {
+        self.packets[packet].add(Mask::splat(samples.clear.simd, true), samples);
+    }
+}

@@ -104,19 +104,24 @@ impl<T: Record> Field for T {
     }
 
     fn write(&self) -> Option<Data> {
-        let defaults = entries(self.baseline());
-        let mark = |(mut entry, need): (Entry, Need)| {
-            if need == Need::Optional && defaults.iter().any(|(default, _)| *default == entry) {
-                entry.role = Role::Default;
-            }
-            entry
-        };
-        Some(Data::Table(entries(self.clone()).into_iter().map(mark).collect()))
+        Some(write_against(self, self.baseline()))
     }
 
     fn schema() -> Schema {
         schema_of(T::forms())
     }
+}
+
+/// A record's keys, with those marked that have the same value in `baseline`.
+pub(super) fn write_against<T: Record>(record: &T, baseline: T) -> Data {
+    let defaults = entries(baseline);
+    let mark = |(mut entry, need): (Entry, Need)| {
+        if need == Need::Optional && defaults.iter().any(|(default, _)| *default == entry) {
+            entry.role = Role::Default;
+        }
+        entry
+    };
+    Data::Table(entries(record.clone()).into_iter().map(mark).collect())
 }
 
 /// The schema of a table that takes the keys of all these `forms`.

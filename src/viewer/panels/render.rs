@@ -8,7 +8,7 @@ use super::{objects, sky};
 use crate::job::Source;
 use crate::math::Color;
 use crate::render::{self, Adapter, BackendChoice, DeviceChoice, RendererOptions};
-use crate::scene::{Material, Pattern, PatternKind, Preset, RenderSettings, Scene, Shape, Tonemap, limits};
+use crate::scene::{Integrator, Material, Pattern, PatternKind, Preset, RenderSettings, Scene, Shape, Tonemap, limits};
 use crate::viewer::command::{Action, FileCommand, UiCommand};
 use crate::viewer::editor::Editor;
 use crate::viewer::ui::widgets::{self, Choice, SceneTable, caption, fraction, row, slider};
@@ -17,7 +17,10 @@ const RENDER: SceneTable = SceneTable::RENDER;
 
 pub fn show(ui: &mut Ui, editor: &Editor, scene: &mut Scene, options: &RendererOptions, commands: &mut Vec<UiCommand>) {
     presets(ui, editor, commands);
-    shadows(ui, editor, scene);
+    integrator(ui, scene);
+    if scene.render.integrator == Integrator::Whitted {
+        shadows(ui, editor, scene);
+    }
     sampling(ui, editor, &mut scene.render);
     sky::show(ui, &mut scene.sky, commands);
     floor(ui, editor, scene);
@@ -36,6 +39,15 @@ fn presets(ui: &mut Ui, editor: &Editor, commands: &mut Vec<UiCommand>) {
         widgets::drop_down(ui, &mut chosen, open.map_or("Choose…", |preset| preset.name), choices);
     });
     commands.extend(chosen.filter(|_| chosen != open).map(|preset| UiCommand::File(FileCommand::OpenPreset(preset))));
+}
+
+fn integrator(ui: &mut Ui, scene: &mut Scene) {
+    let mut chosen = scene.render.integrator;
+    let hint = "Whitted follows direct light, mirrors and glass. Path adds bounced light and caustics.";
+    row(ui, &RENDER.key("integrator", hint), |ui| {
+        widgets::choice(ui, &mut chosen, &[(Integrator::Whitted, "Whitted"), (Integrator::Path, "Path")]);
+    });
+    scene.set_integrator(chosen);
 }
 
 fn shadows(ui: &mut Ui, editor: &Editor, scene: &mut Scene) {
@@ -65,6 +77,24 @@ fn sampling(ui: &mut Ui, editor: &Editor, settings: &mut RenderSettings) {
     widgets::section(ui, "Sampling");
     samples(ui, settings, 256.0);
     slider(RENDER.key("max_depth", "Surface hits along one path"), 1.0..=16.0).show(ui, &mut settings.max_depth);
+    let mut denoises = settings.denoises();
+    widgets::switch(ui, &RENDER.key("denoise", "Filters the noise out of the picture"), &mut denoises);
+    if denoises != settings.denoises() {
+        settings.denoise = None;
+        settings.denoise = Some(denoises).filter(|&wanted| wanted != settings.denoises());
+    }
+    match settings.integrator {
+        Integrator::Whitted => whitted_sampling(ui, editor, settings),
+        Integrator::Path => {
+            let hint = "The most that one sample of indirect light may add. It trades brightness for less noise.";
+            slider(RENDER.key("clamp", hint), 1.0..=100.0).logarithmic().show_optional(ui, &mut settings.clamp, 10.0);
+        }
+    }
+    slider(RENDER.key("seed", "Picks the sample points, and so the pattern of the noise"), 0.0..=20.0)
+        .show(ui, &mut settings.seed);
+}
+
+fn whitted_sampling(ui: &mut Ui, editor: &Editor, settings: &mut RenderSettings) {
     slider(RENDER.key("min_weight", "A path ends when its throughput falls below this"), 0.0..=0.05)
         .show(ui, &mut settings.min_weight);
 
@@ -78,8 +108,6 @@ fn sampling(ui: &mut Ui, editor: &Editor, settings: &mut RenderSettings) {
             .logarithmic()
             .show_optional(ui, &mut settings.ao_distance, unit);
     }
-    slider(RENDER.key("seed", "Picks the sample points, and so the pattern of the noise"), 0.0..=20.0)
-        .show(ui, &mut settings.seed);
 }
 
 fn floor(ui: &mut Ui, editor: &Editor, scene: &mut Scene) {

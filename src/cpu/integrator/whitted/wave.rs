@@ -1,9 +1,9 @@
 //! A wave is up to sixteen packets that pass through each stage together, so that they share its culling and traversal.
 
 use arrayvec::ArrayVec;
-use glam::Vec3;
 
 use crate::cpu::counts::RayKind;
+pub use crate::cpu::integrator::Radiance;
 use crate::cpu::math::*;
 use crate::cpu::sampling::Sampler;
 use crate::cpu::shading::ray_cone::RayCone;
@@ -55,26 +55,6 @@ impl<S: Simd> Branch<S> {
         self.pdf[to] = other.pdf[from];
         self.sampler.pixel[to] = other.sampler.pixel[from];
         self.sampler.sample[to] = other.sampler.sample[from];
-    }
-}
-
-/// Premultiplied colour, and the share of the pixel that is transparent because the sky is hidden.
-#[derive(Clone, Copy)]
-pub struct Radiance<S: Simd> {
-    pub color: Vector<S>,
-    pub clear: Float<S>,
-}
-
-impl<S: Simd> Radiance<S> {
-    #[inline(always)]
-    pub fn none(simd: S) -> Self {
-        Self { color: Vector::splat(simd, Vec3::ZERO), clear: splat(simd, 0.0) }
-    }
-
-    #[inline(always)]
-    pub fn add(&mut self, lanes: Mask<S>, other: &Self) {
-        self.color.set(lanes, self.color + other.color);
-        self.clear = lanes.select(self.clear + other.clear, self.clear);
     }
 }
 

@@ -7,12 +7,13 @@ use serde_json::json;
 use toml_edit::{Key, TableLike};
 
 use super::object::{BLANK_SHAPES, read_objects, shape_schema};
+use super::settings::{read_sky, write_sky};
 use crate::error::Invalid;
 use crate::scene::file::data::{Data, Entry};
 use crate::scene::file::field::{Field, Schema};
 use crate::scene::file::node::refuse;
 use crate::scene::file::record::{not_a_key, peek};
-use crate::scene::{BATCH, Object, Scene};
+use crate::scene::{BATCH, Object, RenderSettings, Scene};
 
 /// The newest version of the format.
 const VERSION: u32 = 1;
@@ -32,10 +33,11 @@ pub(crate) fn read(root: &dyn TableLike) -> Result<Scene, Invalid> {
     if let Some((key, _)) = root.iter().find(|(key, _)| !known.contains(key)) {
         return Err(not_a_key(key, &known));
     }
+    let render: RenderSettings = section(root, "render")?;
     let scene = Scene {
         camera: section(root, "camera")?,
-        render: section(root, "render")?,
-        sky: section(root, "sky")?,
+        sky: read_sky(root, render.integrator)?,
+        render,
         lights: section(root, "lights")?,
         materials: section(root, "materials")?,
         objects: read_objects(root)?,
@@ -73,7 +75,7 @@ pub(crate) fn sections(scene: &Scene) -> Vec<Entry> {
     vec![
         Entry::given("camera", scene.camera.write()),
         Entry::given("render", scene.render.write()),
-        Entry::given("sky", scene.sky.write()),
+        Entry::given("sky", Some(write_sky(&scene.sky, scene.render.integrator))),
         Entry::given("lights", scene.lights.write()),
         Entry::given("materials", scene.materials.write()),
         Entry::given("models", scene.models.write().filter(|_| !scene.models.is_empty())),

@@ -8,8 +8,8 @@ use crate::scene::file::data::Data;
 use crate::scene::file::field::{Field, Schema, choices};
 use crate::scene::file::in_memory;
 use crate::scene::file::node::Node;
-use crate::scene::file::record::{Keys, Record, peek};
-use crate::scene::{Camera, RenderSettings, Sky, SkySource, Tonemap};
+use crate::scene::file::record::{Keys, Record, peek, read_onto, write_against};
+use crate::scene::{Camera, Integrator, RenderSettings, Sky, SkySource, Tonemap};
 
 impl Record for Camera {
     fn blank() -> Self {
@@ -41,6 +41,9 @@ impl Record for RenderSettings {
         keys.key("width", &mut self.width);
         keys.key("height", &mut self.height);
         keys.key("samples", &mut self.samples);
+        keys.key("integrator", &mut self.integrator);
+        keys.key("denoise", &mut self.denoise);
+        keys.key("clamp", &mut self.clamp);
         keys.key("max_depth", &mut self.max_depth);
         keys.key("min_weight", &mut self.min_weight);
         keys.key("soft_shadows", &mut self.soft_shadows);
@@ -53,8 +56,17 @@ impl Record for RenderSettings {
         keys.key("transparent", &mut self.transparent);
         keys.key("seed", &mut self.seed);
     }
+
+    fn start(table: &dyn TableLike) -> Result<Self, Invalid> {
+        Ok(Self::of_integrator(peek(table, "integrator", Integrator::read)?.unwrap_or_default()))
+    }
+
+    fn baseline(&self) -> Self {
+        Self { integrator: Integrator::default(), ..Self::of_integrator(self.integrator) }
+    }
 }
 
+choices!(Integrator, "whitted" => Integrator::Whitted, "path" => Integrator::Path);
 choices!(Tonemap, "none" => Tonemap::None, "neutral" => Tonemap::Neutral);
 
 impl Record for Sky {
@@ -102,6 +114,20 @@ impl Record for Sky {
             _ => None,
         }
     }
+}
+
+/// Reads `[sky]`, whose default `light` depends on the integrator.
+pub(super) fn read_sky(root: &dyn TableLike, integrator: Integrator) -> Result<Sky, Invalid> {
+    let read = |node: Node<'_>| read_onto(node, |table| Ok(lit_by_default(Sky::start(table)?, integrator)));
+    Ok(peek(root, "sky", read)?.unwrap_or_else(|| lit_by_default(Sky::default(), integrator)))
+}
+
+pub(super) fn write_sky(sky: &Sky, integrator: Integrator) -> Data {
+    write_against(sky, lit_by_default(sky.baseline(), integrator))
+}
+
+fn lit_by_default(sky: Sky, integrator: Integrator) -> Sky {
+    Sky { light: sky.default_light(integrator), ..sky }
 }
 
 impl Field for SkySource {
