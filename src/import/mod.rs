@@ -1,6 +1,6 @@
 //! Readers, which turn the bytes of a file into data and do nothing else.
 //!
-//! A new format is a row in `mesh/readers.rs` or `particles/readers.rs`, which say what goes with it.
+//! `mesh/readers.rs` and `particles/readers.rs` say how to add a format.
 
 pub(crate) mod detect;
 pub(crate) mod mesh;

@@ -15,29 +15,51 @@ pub enum Format {
     Mesh(MeshFormat),
 }
 
-named! {
+/// Declares formats. After its name, each may have other extensions (`or`), and words of a file's name (`files`).
+macro_rules! formats {
+    ($(#[$doc:meta])* $type:ident {
+        $($(#[$about:meta])* $value:ident = $name:literal $(or [$($alias:literal),+])? $(files [$($word:literal),+])?,)+
+    }) => {
+        named! { $(#[$doc])* #[non_exhaustive] $type { $($(#[$about])* $value = $name,)+ } }
+
+        impl $type {
+            fn other_names(self) -> OtherNames {
+                match self {
+                    $(Self::$value => OtherNames { extensions: &[$($($alias),+)?], words: &[$($($word),+)?] },)+
+                }
+            }
+        }
+    };
+}
+
+/// What tells a format in a file's name, besides the format's own name. All are in lower case.
+struct OtherNames {
+    extensions: &'static [&'static str],
+    /// These count anywhere in the name, as in `CONTCAR.relaxed`, if the extension tells nothing.
+    words: &'static [&'static str],
+}
+
+formats! {
     /// A kind of particle file.
-    #[non_exhaustive]
     ParticleFormat {
         /// XYZ and extended XYZ.
-        Xyz = "xyz",
+        Xyz = "xyz" or ["extxyz", "exyz", "txyz", "arc"],
         /// A LAMMPS text dump.
-        Lammps = "lammps",
+        Lammps = "lammps" or ["lammpstrj", "dump", "lammps-dump"],
         /// The Protein Data Bank's fixed columns.
-        Pdb = "pdb",
+        Pdb = "pdb" or ["ent", "pdbqt"],
         /// PDBx/mmCIF.
-        Mmcif = "mmcif",
+        Mmcif = "mmcif" or ["cif"],
         /// GROMACS coordinates.
         Gro = "gro",
     }
 }
 
-named! {
+formats! {
     /// A kind of mesh file.
-    #[non_exhaustive]
     MeshFormat {
         /// glTF 2.0, as JSON or binary.
-        Gltf = "gltf",
+        Gltf = "gltf" or ["glb"],
         /// Wavefront OBJ, with its MTL files.
         Obj = "obj",
         /// PLY, as text or binary.
@@ -46,21 +68,6 @@ named! {
         Stl = "stl",
     }
 }
-
-/// The extensions and other names of formats, besides their own.
-const ALIASES: [(&str, Format); 11] = [
-    ("extxyz", Format::Particles(ParticleFormat::Xyz)),
-    ("exyz", Format::Particles(ParticleFormat::Xyz)),
-    ("txyz", Format::Particles(ParticleFormat::Xyz)),
-    ("arc", Format::Particles(ParticleFormat::Xyz)),
-    ("lammpstrj", Format::Particles(ParticleFormat::Lammps)),
-    ("dump", Format::Particles(ParticleFormat::Lammps)),
-    ("lammps-dump", Format::Particles(ParticleFormat::Lammps)),
-    ("ent", Format::Particles(ParticleFormat::Pdb)),
-    ("pdbqt", Format::Particles(ParticleFormat::Pdb)),
-    ("cif", Format::Particles(ParticleFormat::Mmcif)),
-    ("glb", Format::Mesh(MeshFormat::Gltf)),
-];
 
 impl Format {
     /// Every format.
@@ -78,14 +85,29 @@ impl Format {
 
     /// By its name or one of its extensions, in either letter case.
     pub fn named(name: &str) -> Option<Self> {
-        let mut names = Self::all().map(|format| (format.name(), format)).chain(ALIASES);
-        names.find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, format)| format)
+        let is_named = |known: &str| known.eq_ignore_ascii_case(name);
+        Self::all()
+            .find(|format| is_named(format.name()) || format.other_names().extensions.iter().any(|it| is_named(it)))
     }
 
     /// The format that a file's name implies, whether or not it is compressed.
     pub fn from_path(path: &Path) -> Option<Self> {
+        let extension = extension(path);
         // The Protein Data Bank numbers its biological assemblies .pdb1, .pdb2 and so on.
-        Self::named(extension(path).trim_end_matches(|letter: char| letter.is_ascii_digit()))
+        let by_numbered_extension = || Self::named(extension.trim_end_matches(|letter: char| letter.is_ascii_digit()));
+        let by_word = || {
+            let name = path.file_name()?.to_string_lossy().to_lowercase();
+            let mut words = name.split(|letter: char| !letter.is_alphabetic());
+            words.find_map(|word| Self::all().find(|format| format.other_names().words.contains(&word)))
+        };
+        Self::named(&extension).or_else(by_numbered_extension).or_else(by_word)
+    }
+
+    fn other_names(self) -> OtherNames {
+        match self {
+            Self::Particles(format) => format.other_names(),
+            Self::Mesh(format) => format.other_names(),
+        }
     }
 
     /// Every format's name, for a message.

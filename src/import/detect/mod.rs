@@ -6,9 +6,10 @@ pub(super) mod text_start;
 use text_start::TextStart;
 
 use crate::error::DataError;
-use crate::import::{mesh, particles};
+use crate::import::mesh;
+use crate::import::particles::{self, Strength};
 use crate::io::Input;
-use crate::scene::{Format, MeshFormat, ParticleFormat};
+use crate::scene::{Format, MeshFormat};
 
 /// Enough to get past the comments and remarks at the top of a text file.
 const HEAD_BYTES: usize = 1 << 16;
@@ -21,20 +22,29 @@ pub(super) struct FileStart<'a> {
     pub text: TextStart<'a>,
 }
 
+impl<'a> FileStart<'a> {
+    fn new(bytes: &'a [u8], text: &'a str) -> Self {
+        let is_whole = bytes.len() < HEAD_BYTES;
+        Self { bytes, is_whole, text: TextStart::new(text, is_whole) }
+    }
+}
+
 pub(crate) fn format(input: &Input) -> Result<Format, DataError> {
     let path = input.path();
     let head = input.text().and_then(|text| text.head(HEAD_BYTES));
     let head = head.map_err(|error| DataError::unreadable(path, &error))?;
-    // Dumps go by any name, even `.xyz`.
-    if particles::is_lammps_dump(&head) {
-        return Ok(Format::Particles(ParticleFormat::Lammps));
+    // A binary file may start with anything, even a byte-order mark.
+    let raw_head = input.bytes().and_then(|bytes| bytes.head(HEAD_BYTES)).unwrap_or_default();
+    let text = String::from_utf8_lossy(&head);
+    let start = FileStart::new(&head, &text);
+    if let Some(format) = particles::format_by_contents(&raw_head, &start.text, Strength::Certain) {
+        return Ok(Format::Particles(format));
     }
     // A well-known name comes before the contents, since a PQR file, for one, would pass for PDB.
     let by_name = Format::from_path(path);
     let foreign = foreign::by_signature(&head).or_else(|| foreign::by_name(path).filter(|_| by_name.is_none()));
-    // A binary STL file may start with anything, even a byte-order mark.
-    let by_raw_contents = || format_by_contents(&input.bytes().and_then(|bytes| bytes.head(HEAD_BYTES)).ok()?);
-    let own = by_name.or_else(|| format_by_contents(&head)).or_else(by_raw_contents);
+    let by_raw_contents = || format_by_contents(&FileStart::new(&raw_head, &String::from_utf8_lossy(&raw_head)));
+    let own = by_name.or_else(|| format_by_contents(&start)).or_else(by_raw_contents);
     let foreign = foreign.or_else(|| own.is_none().then(|| foreign::by_likeness(path, &head))?);
     let reason = match (foreign, own) {
         (Some(foreign), _) => format!("this is {}, which Raylume cannot read; {}", foreign.name, foreign.cure),
@@ -49,15 +59,15 @@ pub(crate) fn format(input: &Input) -> Result<Format, DataError> {
     Err(DataError::new(path, None, reason))
 }
 
-fn format_by_contents(head: &[u8]) -> Option<Format> {
-    let text = String::from_utf8_lossy(head);
-    let is_whole = head.len() < HEAD_BYTES;
-    let start = FileStart { bytes: head, is_whole, text: TextStart::new(&text, is_whole) };
+fn format_by_contents(start: &FileStart<'_>) -> Option<Format> {
     let mesh_format = |is_weak: bool| {
-        let matches = |reader: mesh::Reader| reader.has_weak_signature == is_weak && (reader.signature)(&start);
+        let matches = |reader: mesh::Reader| reader.has_weak_signature == is_weak && (reader.signature)(start);
         MeshFormat::ALL.into_iter().find(|&format| matches(mesh::Reader::of(format))).map(Format::Mesh)
     };
+    let particle_format =
+        |strength| particles::format_by_contents(start.bytes, &start.text, strength).map(Format::Particles);
     mesh_format(false)
-        .or_else(|| particles::format_by_contents(&start.text).map(Format::Particles))
+        .or_else(|| particle_format(Strength::Likely))
         .or_else(|| mesh_format(true))
+        .or_else(|| particle_format(Strength::Weak))
 }

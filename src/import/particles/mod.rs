@@ -1,35 +1,36 @@
 //! Readers of simulation and structure files. They turn bytes into [`Particles`](crate::data::Particles), and leave
 //! elements, bonds by distance and styles to later layers.
 //!
-//! `readers` lists the formats, and is the place to add one. `lines`, `words` and `table` are what text formats share,
-//! and `trajectory` finds a file's frames.
+//! The formats are in folders by their field, and `readers` says how to add one. `parse` has what they share, and
+//! `trajectory` finds a file's frames.
+
+#![allow(dead_code, reason = "the readers of binary formats are being added")]
 
 mod file;
-mod gro;
-mod interner;
-mod lammps;
-mod lines;
-mod mmcif;
-mod pdb;
+mod molecule;
+mod open_file;
+mod parse;
 mod readers;
-mod sites;
-mod table;
-mod title;
+mod simulation;
 mod trajectory;
-mod words;
-mod xyz;
 
+use std::any::Any;
 use std::collections::BTreeSet;
 use std::io;
 use std::path::Path;
 
 pub use file::ParticleFile;
-pub(super) use lammps::is_item as is_lammps_dump;
-pub(super) use readers::format_by_contents;
+use molecule::{mmcif, pdb};
+use readers::ParticleReader;
+pub(super) use readers::{Strength, format_by_contents};
+use simulation::xyz;
 pub(crate) use trajectory::{Revision, Trajectory};
 
 use crate::data::Cell;
 use crate::error::OutOfMemory;
+
+/// Stands for the line of a place in a binary file.
+const NO_LINE: u64 = 0;
 
 /// Which part of a frame to keep.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -66,6 +67,10 @@ impl ReadRequest {
 struct FileState {
     /// The frame being read is the file's first, which is always read before any other.
     is_first: bool,
+    /// The index of the frame being read.
+    frame: usize,
+    /// Whatever else the format remembers.
+    own: Option<Box<dyn Any + Send>>,
     /// The number of atoms in the first model.
     first_count: usize,
     /// The cell of a PDB file's first model, for models that state none.
@@ -83,6 +88,12 @@ impl FileState {
     fn of_file(path: &Path) -> Self {
         Self { is_named_as_assembly: pdb::is_assembly_name(path), ..Self::default() }
     }
+
+    /// What the format remembers between frames, as a type of its own.
+    fn own<T: Any + Default + Send>(&mut self) -> &mut T {
+        self.own.take_if(|own| !own.is::<T>());
+        self.own.get_or_insert_with(|| Box::new(T::default())).downcast_mut().expect("the type was just checked")
+    }
 }
 
 /// Why a frame could not be read.
@@ -94,6 +105,11 @@ enum ReadError {
         line: u64,
         message: String,
     },
+    /// A fault in a binary file, shortly before this offset.
+    Damaged {
+        offset: u64,
+        message: String,
+    },
     /// The file ends inside the frame.
     CutShort {
         line: u64,
@@ -101,6 +117,9 @@ enum ReadError {
 }
 
 impl ReadError {
+    /// A binary file ends inside the frame.
+    const CUT_SHORT: Self = Self::CutShort { line: NO_LINE };
+
     fn malformed(line: u64, message: impl Into<String>) -> Self {
         Self::Malformed { line, message: message.into() }
     }

@@ -1,95 +1,122 @@
-//! The table of particle formats.
+//! How a particle format is recognised and read.
 //!
-//! To add one, write its `read` function beside the others, give [`ParticleFormat`] its name, and add a row to
-//! [`READERS`]. Frames, compression, elements and styles then work as for any other.
+//! To add one, give [`ParticleFormat`] its name, write its `READER` in a file of its own, and list that in its folder's
+//! `READERS`. Frames, compression, topologies, elements and styles then work as for any other.
 
-use super::lines::LineReader;
-use super::{FileState, ReadError, ReadRequest, gro, lammps, mmcif, pdb, xyz};
+use super::parse::bytes::ByteReader;
+use super::parse::lines::LineReader;
+use super::{FileState, ReadError, ReadRequest, molecule, simulation};
 use crate::data::Particles;
-use crate::import::detect::text_start::{TextStart, is_count, is_number, starts_with};
+use crate::import::detect::text_start::TextStart;
 use crate::scene::ParticleFormat;
 
-/// One row for each format. A file whose name tells nothing gets the first whose signature it has.
-const READERS: [ParticleReader; ParticleFormat::ALL.len()] = [
-    ParticleReader { has_column_header: true, ..ParticleReader::new(ParticleFormat::Lammps, lammps::read, is_lammps) },
-    ParticleReader { has_trailer: true, ..ParticleReader::new(ParticleFormat::Mmcif, mmcif::read, is_mmcif) },
-    ParticleReader::new(ParticleFormat::Gro, gro::read, is_gro),
-    ParticleReader::new(ParticleFormat::Xyz, xyz::read, is_xyz),
-    ParticleReader {
-        lists_bonds: true,
-        has_trailer: true,
-        ..ParticleReader::new(ParticleFormat::Pdb, pdb::read, is_pdb)
-    },
-];
+/// Among signatures of equal [`Strength`], the first that a file has decides.
+const FAMILIES: &[&[ParticleReader]] = &[simulation::READERS, molecule::READERS];
+
+const _: () = {
+    let mut readers = 0;
+    let mut family = 0;
+    while family < FAMILIES.len() {
+        readers += FAMILIES[family].len();
+        family += 1;
+    }
+    assert!(readers == ParticleFormat::ALL.len(), "every format needs one reader");
+};
 
 /// Reads the next frame, unless the file has no more.
-type ReadFrame = fn(&mut LineReader, &mut FileState, &ReadRequest) -> Result<Option<Particles>, ReadError>;
-/// Tells whether a file starts as the format's files do.
-type Signature = fn(&TextStart<'_>) -> bool;
+pub(super) type ReadFrame<Source> =
+    fn(&mut Source, &mut FileState, &ReadRequest) -> Result<Option<Particles>, ReadError>;
+
+/// A format's function for reading, and its signature, which tells whether a file starts as the format's files do.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Encoding {
+    Text { read: ReadFrame<LineReader>, signature: fn(&TextStart<'_>) -> bool },
+    Binary { read: ReadFrame<ByteReader>, signature: fn(&[u8]) -> bool },
+}
+
+/// How much a signature proves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Strength {
+    /// It overrules the file's name.
+    Certain,
+    /// It counts where the name tells nothing.
+    Likely,
+    /// It counts where no other signature does.
+    Weak,
+}
 
 /// How one format is recognised and read.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct ParticleReader {
+pub struct ParticleReader {
     format: ParticleFormat,
-    pub read_frame: ReadFrame,
-    signature: Signature,
-    /// The format can list bonds, even after its last frame.
-    pub lists_bonds: bool,
-    /// Records that belong to no frame may follow the last frame.
-    pub has_trailer: bool,
-    /// A frame's header names all its columns, so it may show that the particles have no names or masses.
-    pub has_column_header: bool,
+    pub(super) encoding: Encoding,
+    strength: Strength,
+    pub(super) lists_bonds: bool,
+    pub(super) has_trailer: bool,
+    pub(super) has_column_header: bool,
 }
 
 impl ParticleReader {
-    const fn new(format: ParticleFormat, read_frame: ReadFrame, signature: Signature) -> Self {
-        Self { format, read_frame, signature, lists_bonds: false, has_trailer: false, has_column_header: false }
+    pub(super) const fn text(
+        format: ParticleFormat,
+        read: ReadFrame<LineReader>,
+        signature: fn(&TextStart<'_>) -> bool,
+    ) -> Self {
+        Self::new(format, Encoding::Text { read, signature })
+    }
+
+    pub(super) const fn binary(
+        format: ParticleFormat,
+        read: ReadFrame<ByteReader>,
+        signature: fn(&[u8]) -> bool,
+    ) -> Self {
+        Self::new(format, Encoding::Binary { read, signature })
+    }
+
+    const fn new(format: ParticleFormat, encoding: Encoding) -> Self {
+        let strength = Strength::Likely;
+        Self { format, encoding, strength, lists_bonds: false, has_trailer: false, has_column_header: false }
+    }
+
+    /// The signature overrules a file's name.
+    pub const fn certain(self) -> Self {
+        Self { strength: Strength::Certain, ..self }
+    }
+
+    /// The signature is tried after all others.
+    pub const fn weak(self) -> Self {
+        Self { strength: Strength::Weak, ..self }
+    }
+
+    /// The format can list bonds. With a trailer, they may follow the last frame.
+    pub const fn listing_bonds(self) -> Self {
+        Self { lists_bonds: true, ..self }
+    }
+
+    /// Records that belong to no frame may follow the last frame.
+    pub const fn with_trailer(self) -> Self {
+        Self { has_trailer: true, ..self }
+    }
+
+    /// A frame's header names all its columns, so it may show that the particles have no names or masses.
+    pub const fn with_column_header(self) -> Self {
+        Self { has_column_header: true, ..self }
     }
 
     pub fn of(format: ParticleFormat) -> Self {
-        READERS.into_iter().find(|reader| reader.format == format).expect("every format has a row")
+        readers().find(|reader| reader.format == format).expect("every format has a reader")
     }
 }
 
-pub fn format_by_contents(start: &TextStart<'_>) -> Option<ParticleFormat> {
-    READERS.iter().find(|reader| (reader.signature)(start)).map(|reader| reader.format)
+fn readers() -> impl Iterator<Item = ParticleReader> {
+    FAMILIES.iter().copied().flatten().copied()
 }
 
-fn is_lammps(start: &TextStart<'_>) -> bool {
-    lammps::is_item(start.text.as_bytes())
-}
-
-fn is_mmcif(start: &TextStart<'_>) -> bool {
-    starts_with(start.first_statement(), "data_")
-}
-
-/// A title, a count, and an atom whose residue and serial numbers are in their columns.
-fn is_gro(start: &TextStart<'_>) -> bool {
-    let mut lines = start.text.lines().skip(1);
-    let has_count = lines.next().is_some_and(is_count);
-    let atom = lines.next().unwrap_or_default();
-    has_count && [0..5, 15..20].into_iter().all(|columns| atom.get(columns).is_some_and(is_count))
-}
-
-/// A count, a comment, and a row that holds a position; or a list of points with no count.
-fn is_xyz(start: &TextStart<'_>) -> bool {
-    let mut lines = start.lines.iter().skip_while(|line| line.is_empty());
-    let has_count = lines.next().and_then(|line| line.split_whitespace().next()).is_some_and(is_count);
-    let has_position = |row: &&str| row.split_whitespace().filter(|word| is_number(word)).count() >= 3;
-    has_count && lines.nth(1).is_some_and(has_position) || is_point_list(start)
-}
-
-/// Rows of one width that start with a position, at most under remarks or the columns' names.
-fn is_point_list(start: &TextStart<'_>) -> bool {
-    let shape = |row: &&str| {
-        let values = row.split([' ', '\t', ',', ';']).filter(|value| !value.is_empty());
-        Vec::from_iter(values.map(is_number))
+/// The first format with a signature of this strength that a file's start has, as it is stored or as text.
+pub fn format_by_contents(bytes: &[u8], text: &TextStart<'_>, strength: Strength) -> Option<ParticleFormat> {
+    let matches = |reader: &ParticleReader| match reader.encoding {
+        Encoding::Text { signature, .. } => signature(text),
+        Encoding::Binary { signature, .. } => signature(bytes),
     };
-    let is_remark = |line: &&&str| line.starts_with(['%', '/', 'x', 'X']);
-    let shapes = Vec::from_iter(start.statements.iter().skip_while(is_remark).map(shape));
-    shapes.len() >= 2 && shapes.iter().all(|shape| shape.len() == shapes[0].len() && shape.starts_with(&[true; 3]))
-}
-
-fn is_pdb(start: &TextStart<'_>) -> bool {
-    ["ATOM  ", "HETATM", "HEADER    ", "CRYST1"].into_iter().any(|record| start.has_statement(record))
+    readers().filter(|reader| reader.strength == strength).find(matches).map(|reader| reader.format)
 }

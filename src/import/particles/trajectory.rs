@@ -3,9 +3,10 @@
 use std::io;
 use std::path::PathBuf;
 
-use super::lines::{FilePosition, LineReader};
+use super::open_file::OpenFile;
+use super::parse::lines::FilePosition;
 use super::readers::ParticleReader;
-use super::{FileState, KeptRows, ReadError, ReadRequest};
+use super::{FileState, KeptRows, NO_LINE, ReadError, ReadRequest};
 use crate::data::Particles;
 use crate::error::{DataError, Error};
 use crate::io::{Input, Stamp};
@@ -75,25 +76,26 @@ pub struct Trajectory {
     end: End,
     first_header: Option<Particles>,
     /// Kept open, because a compressed stream can only go forward.
-    lines: Option<LineReader>,
+    file: Option<OpenFile>,
 }
 
 impl Trajectory {
     pub fn open(input: Input, format: ParticleFormat) -> Result<Self, DataError> {
         let path = input.path().to_owned();
         let fingerprint = Fingerprint::of(&input).map_err(|error| DataError::unreadable(&path, &error))?;
+        let reader = ParticleReader::of(format);
         Ok(Self {
             state: FileState::of_file(&path),
             path,
             input,
             format,
-            reader: ParticleReader::of(format),
+            reader,
             fingerprint,
             rewrites: 0,
-            starts: vec![FilePosition::START],
+            starts: vec![OpenFile::start(reader.encoding)],
             end: End::Unknown,
             first_header: None,
-            lines: None,
+            file: None,
         })
     }
 
@@ -116,7 +118,7 @@ impl Trajectory {
             self.first_header = None;
         }
         self.end = End::Unknown;
-        self.lines = None;
+        self.file = None;
         Ok(self.known() == 0)
     }
 
@@ -129,14 +131,16 @@ impl Trajectory {
     /// The number of whole frames, unless there are several and counting them would take more reading.
     pub fn count_if_known(&mut self) -> Result<Option<usize>, Error> {
         if self.end == End::Unknown && self.known() == 1 {
-            if self.reader.has_trailer {
-                self.has_frame(1)?;
-            } else {
-                let mut lines = self.lines_at(self.starts[1]).map_err(|error| self.error(error))?;
-                let continues = lines.skip_blank_lines().map_err(|error| self.error(error))?;
-                self.lines = Some(lines);
-                return Ok((!continues).then_some(1));
+            let mut file = self.file_at(self.starts[1]).map_err(|error| self.error(error))?;
+            let continues = match &mut file {
+                OpenFile::Text(lines, _) if !self.reader.has_trailer => Some(lines.skip_blank_lines()),
+                _ => None,
+            };
+            self.file = Some(file);
+            if let Some(continues) = continues {
+                return Ok((!continues.map_err(|error| self.error(error))?).then_some(1));
             }
+            self.has_frame(1)?;
         }
         Ok((self.end != End::Unknown).then(|| self.known()))
     }
@@ -152,7 +156,7 @@ impl Trajectory {
     }
 
     pub fn read(&mut self, index: usize, request: &ReadRequest) -> Result<Particles, Error> {
-        let needs_end = request.bonds && self.lists_bonds();
+        let needs_end = request.bonds && self.lists_bonds() && self.reader.has_trailer;
         self.index_while(|this| needs_end || this.known() < index)?;
         let found = if index <= self.known() { self.visit(index, request).map_err(|it| self.error(it))? } else { None };
         let mut particles = found.ok_or_else(|| self.no_such_frame(index))?;
@@ -184,7 +188,7 @@ impl Trajectory {
 
     /// An error at the first line of a frame that has been read.
     pub fn error_in_frame(&self, index: usize, message: String) -> Error {
-        DataError::new(&self.path, self.starts.get(index).map(|start| start.line), message).into()
+        self.error_at(self.starts.get(index).map_or(NO_LINE, |start| start.line), message).into()
     }
 
     /// Indexes the file's first `reach` bytes, and tells of a last frame that is known to be cut short.
@@ -208,7 +212,7 @@ impl Trajectory {
     fn warning(&self) -> Option<String> {
         let End::CutShort { line } = self.end else { return None };
         let message = format!("the last frame is cut short, and is left out; whole frames: {}", self.known());
-        Some(DataError::new(&self.path, Some(line), message).to_string())
+        Some(self.error_at(line, message).to_string())
     }
 
     fn has_frame(&mut self, index: usize) -> Result<bool, Error> {
@@ -248,12 +252,13 @@ impl Trajectory {
 
     /// Reads a frame whose start is known, and notes what that shows about the next.
     fn visit(&mut self, index: usize, request: &ReadRequest) -> Result<Option<Particles>, ReadError> {
-        let mut lines = self.lines_at(self.starts[index])?;
+        let mut file = self.file_at(self.starts[index])?;
         self.state.is_first = index == 0;
-        let outcome = (self.reader.read_frame)(&mut lines, &mut self.state, request);
-        let position = lines.position();
-        let is_truncated = lines.is_truncated;
-        self.lines = Some(lines);
+        self.state.frame = index;
+        let outcome = file.read_frame(&mut self.state, request);
+        let position = file.position();
+        let is_truncated = file.is_truncated();
+        self.file = Some(file);
         match outcome {
             Ok(Some(particles)) => {
                 if index == 0 && request.rows == KeptRows::None {
@@ -273,34 +278,42 @@ impl Trajectory {
         Ok(None)
     }
 
-    fn lines_at(&mut self, position: FilePosition) -> Result<LineReader, ReadError> {
-        let mut lines = self.lines.take().map_or_else(|| LineReader::open(&self.input), Ok)?;
-        lines.seek(position)?;
-        Ok(lines)
+    fn file_at(&mut self, position: FilePosition) -> Result<OpenFile, ReadError> {
+        let mut file = self.file.take().map_or_else(|| OpenFile::open(&self.input, self.reader.encoding), Ok)?;
+        file.seek(position)?;
+        Ok(file)
     }
 
     fn no_such_frame(&self, index: usize) -> Error {
         let (line, message) = match (self.end, self.known()) {
-            (End::CutShort { line }, 0) => (
-                Some(line),
-                "the file ends inside its first frame: lines are missing, or this one is broken".to_owned(),
-            ),
-            (_, 0) => (None, "the file holds no particles".to_owned()),
-            (End::CutShort { line }, whole) => {
-                (Some(line), format!("there is no frame {index}: the file is cut short after frame {}", whole - 1))
+            (End::CutShort { line: NO_LINE }, 0) => {
+                (NO_LINE, "the file is cut short inside its first frame".to_owned())
             }
-            (_, whole) => (None, format!("there is no frame {index}: frames count from 0 to {}", whole - 1)),
+            (End::CutShort { line }, 0) => {
+                (line, "the file ends inside its first frame: lines are missing, or this one is broken".to_owned())
+            }
+            (_, 0) => (NO_LINE, "the file holds no particles".to_owned()),
+            (End::CutShort { line }, whole) => {
+                (line, format!("there is no frame {index}: the file is cut short after frame {}", whole - 1))
+            }
+            (_, whole) => (NO_LINE, format!("there is no frame {index}: frames count from 0 to {}", whole - 1)),
         };
-        DataError::new(&self.path, line, message).into()
+        self.error_at(line, message).into()
+    }
+
+    fn error_at(&self, line: u64, message: impl Into<String>) -> DataError {
+        DataError::new(&self.path, Some(line).filter(|&line| line != NO_LINE), message)
     }
 
     fn error(&self, error: ReadError) -> Error {
-        let path = &self.path;
         match error {
-            ReadError::Io(error) => DataError::unreadable(path, &error).into(),
+            ReadError::Io(error) => DataError::unreadable(&self.path, &error).into(),
             ReadError::Memory(error) => error.into(),
-            ReadError::Malformed { line, message } => DataError::new(path, Some(line), message).into(),
-            ReadError::CutShort { line } => DataError::new(path, Some(line), "the file ends inside a frame").into(),
+            ReadError::Malformed { line, message } => self.error_at(line, message).into(),
+            ReadError::Damaged { offset, message } => {
+                self.error_at(NO_LINE, format!("{message} (near byte {offset})")).into()
+            }
+            ReadError::CutShort { line } => self.error_at(line, "the file ends inside a frame").into(),
         }
     }
 }

@@ -6,8 +6,8 @@ use std::ops::Range;
 use glam::DVec3;
 
 use crate::data::particles::{Element, NameField, NameOrigin, limits};
-use crate::import::particles::table::RowField;
-use crate::import::particles::words::{number, text};
+use crate::import::particles::parse::table::RowField;
+use crate::import::particles::parse::words::{number, text};
 
 pub const COLOR_COLUMNS: [&str; 3] = ["red", "green", "blue"];
 const TYPE_NAMES: [&str; 8] = ["element", "symbol", "species", "type", "name", "atom", "label", "el"];

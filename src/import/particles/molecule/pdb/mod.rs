@@ -7,11 +7,14 @@ use std::path::Path;
 
 pub use bonds::Serial;
 
-use super::lines::{Line, LineReader};
 use super::sites::{self, Sites};
-use super::words::{columns, number, text};
-use super::{FileState, ReadError, ReadRequest, title};
 use crate::data::particles::{Cell, Particles};
+use crate::import::detect::text_start::TextStart;
+use crate::import::particles::parse::lines::{Line, LineReader};
+use crate::import::particles::parse::title;
+use crate::import::particles::parse::words::{columns, number, text};
+use crate::import::particles::{FileState, ParticleReader, ReadError, ReadRequest};
+use crate::scene::ParticleFormat;
 use crate::scene::format::extension;
 
 /// The archive numbers its biological assemblies .pdb1, .pdb2 and so on.
@@ -45,11 +48,14 @@ impl PdbHeader {
     }
 }
 
-pub fn read(
-    source: &mut LineReader,
-    state: &mut FileState,
-    request: &ReadRequest,
-) -> Result<Option<Particles>, ReadError> {
+pub const READER: ParticleReader =
+    ParticleReader::text(ParticleFormat::Pdb, read, is_pdb).listing_bonds().with_trailer();
+
+fn is_pdb(start: &TextStart<'_>) -> bool {
+    ["ATOM  ", "HETATM", "HEADER    ", "CRYST1"].into_iter().any(|record| start.has_statement(record))
+}
+
+fn read(source: &mut LineReader, state: &mut FileState, request: &ReadRequest) -> Result<Option<Particles>, ReadError> {
     let layout = sites::layout(request);
     let mut sites = Sites::new(&layout, request.rows);
     let mut cell = None;

@@ -5,8 +5,8 @@ use std::io::{self, ErrorKind};
 use memchr::{memchr, memchr_iter};
 use rayon::prelude::*;
 
-use super::ReadError;
 use crate::data::particles::limits::LINE_BYTES;
+use crate::import::particles::ReadError;
 use crate::io::{Input, Stream};
 
 const FIRST_READ_BYTES: usize = 1 << 16;

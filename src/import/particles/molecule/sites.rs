@@ -1,10 +1,10 @@
 //! What PDB and mmCIF files have in common.
 
-use super::lines::{Chunk, Line, LineReader};
 use super::pdb::Serial;
-use super::table::{RowField, RowLayout, Table};
-use super::{FileState, KeptRows, ReadError, ReadRequest};
 use crate::data::particles::{NameField, NameOrigin, Particles, limits};
+use crate::import::particles::parse::lines::{Chunk, Line, LineReader};
+use crate::import::particles::parse::table::{RowField, RowLayout, Table};
+use crate::import::particles::{FileState, KeptRows, ReadError, ReadRequest};
 
 /// After this many atoms in a row, the next lines are likely to be atoms too.
 const MIN_RUN: usize = 64;

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use glam::{DMat3, DVec3};
 
 use crate::data::particles::Cell;
-use crate::import::particles::title;
-use crate::import::particles::words::{number, numbers};
+use crate::import::particles::parse::title;
+use crate::import::particles::parse::words::{number, numbers};
 
 /// Words that may stand among a cell's numbers.
 const FILLERS: [&str; 13] = ["x", "y", "z", "a", "b", "c", "alpha", "beta", "gamma", "abcabc", "h", "genh", "size"];

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::data::particles::limits::LINE_BYTES;
 use crate::import::particles::ReadError;
-use crate::import::particles::lines::{FilePosition, Line, LineReader};
+use crate::import::particles::parse::lines::{FilePosition, Line, LineReader};
 
 /// Values, which may have come from several lines.
 #[derive(Default)]

@@ -3,9 +3,9 @@
 use super::row::{CifRow, ends_table};
 use crate::data::particles::{Cell, limits};
 use crate::import::particles::ReadError;
-use crate::import::particles::lines::{Line, LineReader};
-use crate::import::particles::sites::Site;
-use crate::import::particles::words::number;
+use crate::import::particles::molecule::sites::Site;
+use crate::import::particles::parse::lines::{Line, LineReader};
+use crate::import::particles::parse::words::number;
 
 const SITES: &str = "_atom_site.";
 /// The atoms of one ligand or residue, in a dictionary of those.

@@ -2,7 +2,7 @@
 
 use super::columns::XyzColumns;
 use crate::data::particles::{NameField, NameOrigin, limits};
-use crate::import::particles::table::RowField;
+use crate::import::particles::parse::table::RowField;
 
 /// From triples such as `species:S:1:pos:R:3`. A vector's columns are `name[1]`, `name[2]` and so on.
 pub fn columns(properties: &str) -> Result<XyzColumns, String> {

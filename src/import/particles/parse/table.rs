@@ -5,12 +5,12 @@ use glam::DVec3;
 use super::interner::{Interner, SEPARATOR};
 use super::lines::{Chunk, Line, LineReader};
 use super::words::{number, quoted, text, words};
-use super::{KeptRows, ReadError, ReadRequest};
 use crate::data::particles::{
     AXES, Column, ColumnValues, Labels, NameField, NameOrigin, Naming, ParticleKind, Particles, is_mass_column, limits,
 };
 use crate::error::OutOfMemory;
 use crate::error::check::MAGNITUDE;
+use crate::import::particles::{KeptRows, ReadError, ReadRequest};
 use crate::io::memory;
 
 /// A row has each [`NameField`] at most once.

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::import::particles::sites::Site;
-use crate::import::particles::words::{columns, next_decimal};
+use crate::import::particles::molecule::sites::Site;
+use crate::import::particles::parse::words::{columns, next_decimal};
 
 /// The last column of an atom's z.
 pub const COORDINATES_END: usize = 54;

@@ -3,11 +3,14 @@
 use glam::DVec3;
 use memchr::memchr_iter;
 
-use super::lines::{Line, LineReader};
-use super::table::{RowField, RowLayout, Table, particle_count};
-use super::words::{columns, next_decimal, number, numbers, quoted, text};
-use super::{FileState, ReadError, ReadRequest, title};
 use crate::data::particles::{Cell, NameField, NameOrigin, Particles};
+use crate::import::detect::text_start::{TextStart, is_count};
+use crate::import::particles::parse::lines::{Line, LineReader};
+use crate::import::particles::parse::table::{RowField, RowLayout, Table, particle_count};
+use crate::import::particles::parse::title;
+use crate::import::particles::parse::words::{columns, next_decimal, number, numbers, quoted, text};
+use crate::import::particles::{FileState, ParticleReader, ReadError, ReadRequest};
+use crate::scene::ParticleFormat;
 
 const ANGSTROM_PER_NM: f64 = 10.0;
 /// Where the numbers start in a row.
@@ -15,13 +18,23 @@ const NUMBERS: usize = 20;
 /// How much of a frame is searched for velocities, which some of its atoms may lack.
 const SAMPLE_BYTES: usize = 1 << 13;
 
-pub fn read(source: &mut LineReader, _: &mut FileState, request: &ReadRequest) -> Result<Option<Particles>, ReadError> {
+pub const READER: ParticleReader = ParticleReader::text(ParticleFormat::Gro, read, is_gro);
+
+/// A title, a count, and an atom whose residue and serial numbers are in their columns.
+fn is_gro(start: &TextStart<'_>) -> bool {
+    let mut lines = start.text.lines().skip(1);
+    let has_count = lines.next().is_some_and(is_count);
+    let atom = lines.next().unwrap_or_default();
+    has_count && [0..5, 15..20].into_iter().all(|columns| atom.get(columns).is_some_and(is_count))
+}
+
+fn read(source: &mut LineReader, _: &mut FileState, request: &ReadRequest) -> Result<Option<Particles>, ReadError> {
     let first_line = source.position().line;
     if !source.skip_blank_lines()? {
         return Ok(None);
     }
-    let is_count = |line: Line<'_>| line.bytes.trim_ascii().iter().all(u8::is_ascii_digit);
-    let has_blank_title = source.peek()?.is_some_and(|line| line.number > first_line && is_count(line));
+    let is_digits = |line: Line<'_>| line.bytes.trim_ascii().iter().all(u8::is_ascii_digit);
+    let has_blank_title = source.peek()?.is_some_and(|line| line.number > first_line && is_digits(line));
     let title = if has_blank_title { String::new() } else { text(source.required_line()?.bytes) };
     let count = particle_count(source.nonblank_line()?)?;
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::data::particles::{BondCoverage, BondList};
-use crate::import::particles::words::columns;
+use crate::import::particles::parse::words::columns;
 
 /// An atom's serial number as it is written, since large files turn to hexadecimal or base 36.
 pub type Serial = [u8; 8];

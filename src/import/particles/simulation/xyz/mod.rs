@@ -7,11 +7,14 @@ mod properties;
 pub use columns::XyzColumns;
 use columns::{COLOR_COLUMNS, RowSample};
 
-use super::lines::{Line, LineReader};
-use super::table::{RowLayout, Table, particle_count};
-use super::words::{number, numbers, text, words};
-use super::{FileState, ReadError, ReadRequest, title};
 use crate::data::particles::{NameOrigin, Particles, limits};
+use crate::import::detect::text_start::{TextStart, is_count, is_number};
+use crate::import::particles::parse::lines::{Line, LineReader};
+use crate::import::particles::parse::table::{RowLayout, Table, particle_count};
+use crate::import::particles::parse::title;
+use crate::import::particles::parse::words::{number, numbers, text, words};
+use crate::import::particles::{FileState, ParticleReader, ReadError, ReadRequest};
+use crate::scene::ParticleFormat;
 
 /// Lines that may stand between frames, or after the last.
 const MAX_NOTES: usize = 16;
@@ -28,11 +31,28 @@ struct FrameHeader {
     is_tinker: bool,
 }
 
-pub fn read(
-    source: &mut LineReader,
-    state: &mut FileState,
-    request: &ReadRequest,
-) -> Result<Option<Particles>, ReadError> {
+pub const READER: ParticleReader = ParticleReader::text(ParticleFormat::Xyz, read, is_xyz);
+
+/// A count, a comment, and a row that holds a position; or a list of points with no count.
+fn is_xyz(start: &TextStart<'_>) -> bool {
+    let mut lines = start.lines.iter().skip_while(|line| line.is_empty());
+    let has_count = lines.next().and_then(|line| line.split_whitespace().next()).is_some_and(is_count);
+    let has_position = |row: &&str| row.split_whitespace().filter(|word| is_number(word)).count() >= 3;
+    has_count && lines.nth(1).is_some_and(has_position) || is_point_list(start)
+}
+
+/// Rows of one width that start with a position, at most under remarks or the columns' names.
+fn is_point_list(start: &TextStart<'_>) -> bool {
+    let shape = |row: &&str| {
+        let values = row.split([' ', '\t', ',', ';']).filter(|value| !value.is_empty());
+        Vec::from_iter(values.map(is_number))
+    };
+    let is_remark = |line: &&&str| line.starts_with(['%', '/', 'x', 'X']);
+    let shapes = Vec::from_iter(start.statements.iter().skip_while(is_remark).map(shape));
+    shapes.len() >= 2 && shapes.iter().all(|shape| shape.len() == shapes[0].len() && shape.starts_with(&[true; 3]))
+}
+
+fn read(source: &mut LineReader, state: &mut FileState, request: &ReadRequest) -> Result<Option<Particles>, ReadError> {
     let Some(head) = read_head(source, state)? else { return Ok(None) };
     let malformed = |message| ReadError::malformed(head.line, message);
     let attributes = comment::attributes(&head.comment);

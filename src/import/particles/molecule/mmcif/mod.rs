@@ -8,10 +8,12 @@ use std::collections::BTreeMap;
 use items::{CellParameters, SiteColumns, TableHead};
 use row::CifRow;
 
-use super::lines::{FilePosition, LineReader};
 use super::sites::{self, Sites};
-use super::{FileState, ReadError, ReadRequest};
 use crate::data::particles::{Cell, Particles};
+use crate::import::detect::text_start::{TextStart, starts_with};
+use crate::import::particles::parse::lines::{FilePosition, LineReader};
+use crate::import::particles::{FileState, ParticleReader, ReadError, ReadRequest};
+use crate::scene::ParticleFormat;
 
 /// What a block's first model, which is always read before its others, found out for them.
 #[derive(Clone, Copy, Debug)]
@@ -41,11 +43,13 @@ impl Blocks {
     }
 }
 
-pub fn read(
-    source: &mut LineReader,
-    state: &mut FileState,
-    request: &ReadRequest,
-) -> Result<Option<Particles>, ReadError> {
+pub const READER: ParticleReader = ParticleReader::text(ParticleFormat::Mmcif, read, is_mmcif).with_trailer();
+
+fn is_mmcif(start: &TextStart<'_>) -> bool {
+    starts_with(start.first_statement(), "data_")
+}
+
+fn read(source: &mut LineReader, state: &mut FileState, request: &ReadRequest) -> Result<Option<Particles>, ReadError> {
     let position = source.position();
     state.is_first |= source.peek()?.is_some_and(items::starts_block);
     let (start, mut block, mut single) = match state.blocks.around(position) {

@@ -5,12 +5,13 @@ use std::collections::BTreeMap;
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::lines::{Line, LineReader};
-use super::table::{RowField, RowLayout, Table, particle_count};
-use super::words::{number, numbers, quoted, text, words};
-use super::{FileState, ReadError, ReadRequest};
 use crate::data::particles::{Cell, NameField, NameOrigin, Particles, Unit, limits};
 use crate::error::check::MAGNITUDE;
+use crate::import::particles::parse::lines::{Line, LineReader};
+use crate::import::particles::parse::table::{RowField, RowLayout, Table, particle_count};
+use crate::import::particles::parse::words::{number, numbers, quoted, text, words};
+use crate::import::particles::{FileState, ParticleReader, ReadError, ReadRequest};
+use crate::scene::ParticleFormat;
 
 /// The endings of a coordinate's name, best first, and whether each is scaled to the box.
 const COORDINATES: [(&str, bool); 4] = [("", false), ("s", true), ("u", false), ("su", true)];
@@ -22,11 +23,17 @@ struct DumpHeader {
     attributes: BTreeMap<String, String>,
 }
 
-pub fn is_item(line: &[u8]) -> bool {
+/// Dumps go by any name, even `.xyz`.
+pub const READER: ParticleReader =
+    ParticleReader::text(ParticleFormat::Lammps, read, |start| is_item(start.text.as_bytes()))
+        .certain()
+        .with_column_header();
+
+fn is_item(line: &[u8]) -> bool {
     line.trim_ascii_start().get(..5).is_some_and(|start| start.eq_ignore_ascii_case(b"ITEM:"))
 }
 
-pub fn read(source: &mut LineReader, _: &mut FileState, request: &ReadRequest) -> Result<Option<Particles>, ReadError> {
+fn read(source: &mut LineReader, _: &mut FileState, request: &ReadRequest) -> Result<Option<Particles>, ReadError> {
     if !source.skip_blank_lines()? {
         return Ok(None);
     }
