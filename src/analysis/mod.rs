@@ -1,7 +1,11 @@
-//! What follows from particles' names and positions: elements, neighbours, bonds and crystal structure.
+//! What follows from particles' names and positions: elements, neighbours, bonds, residues, selections and crystal
+//! structure.
 
 pub(crate) mod bonds;
+mod groups;
 mod neighbors;
+mod residues;
+pub(crate) mod selection;
 mod spacing;
 mod species;
 mod strays;
@@ -9,6 +13,7 @@ mod structure;
 mod typed_frame;
 
 pub(crate) use neighbors::SearchError;
+pub(crate) use residues::{RESIDUE_COLUMNS, ResidueClass, ResidueColumns, Residues};
 pub(crate) use spacing::spacing;
 pub use species::{Conclusion, Species};
 pub(crate) use species::{SpeciesDecision, decide, is_decided_by_header};

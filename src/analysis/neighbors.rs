@@ -155,16 +155,10 @@ impl CellList {
     }
 }
 
-/// The cutoff as a fraction of each edge that repeats.
-fn margin(cell: Cell, cutoff: f64) -> DVec3 {
-    let fractional_from_cartesian = cell.edges.inverse();
-    DVec3::from([0, 1, 2].map(|axis| fractional_from_cartesian.row(axis).length() * cutoff)) * cell.repeats()
-}
-
 /// Fails if a cell list would hold too many periodic images, or not fit in memory.
 fn claim(positions: &[DVec3], cell: Option<Cell>, cutoff: f64) -> Result<(), SearchError> {
     let count = positions.len() as f64;
-    let copies = cell.map_or(1.0, |cell| (margin(cell, cutoff) * 2.0 + 1.0).element_product());
+    let copies = cell.map_or(1.0, |cell| (cell.margin(cutoff) * 2.0 + 1.0).element_product());
     if (copies - 27.0) * count > 1e6 {
         return Err(SearchError::Crowded);
     }
@@ -179,7 +173,7 @@ fn claim(positions: &[DVec3], cell: Option<Cell>, cutoff: f64) -> Result<(), Sea
 /// The periodic images within `cutoff` of the cell, of particles that are inside it.
 fn images(positions: &[DVec3], cell: Cell, cutoff: f64) -> Vec<CellListEntry> {
     let fractional_from_cartesian = cell.edges.inverse();
-    let margin = margin(cell, cutoff);
+    let margin = cell.margin(cutoff);
     let of_particle = |(particle, &position): (usize, &DVec3)| {
         let fractional = fractional_from_cartesian * (position - cell.origin);
         let steps = |bound: DVec3| (bound * cell.repeats()).as_i64vec3();

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use super::{Conclusion, Species, spacing};
+use super::{Conclusion, Residues, Species, spacing};
 use crate::data::particles::{Element, Labels, Particles};
 use crate::math::Aabb;
 
@@ -21,6 +21,7 @@ pub struct TypedFrame {
     /// The box around the centres.
     pub bounds: Aabb,
     pub(super) spacing: OnceLock<f64>,
+    pub(super) residues: OnceLock<Residues>,
 }
 
 impl TypedFrame {
@@ -34,6 +35,19 @@ impl TypedFrame {
             let real = (0..positions.len()).filter(|&particle| !self.is_virtual(particle));
             spacing(&Vec::from_iter(real.map(|particle| positions[particle])))
         })
+    }
+
+    /// They are found from those of [`RESIDUE_COLUMNS`](super::RESIDUE_COLUMNS) that were read.
+    pub fn residues(&self) -> &Residues {
+        self.residues.get_or_init(|| Residues::new(self))
+    }
+
+    pub fn element(&self, particle: usize) -> Option<Element> {
+        self.elements[self.types.codes[particle] as usize]
+    }
+
+    pub fn is_hydrogen(&self, particle: usize) -> bool {
+        self.element(particle).is_some_and(Element::is_hydrogen)
     }
 
     pub fn is_virtual(&self, particle: usize) -> bool {

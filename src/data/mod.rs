@@ -20,5 +20,5 @@ pub use mesh::{
 };
 #[doc(hidden)]
 pub use particles::limits as particle_limits;
-pub use particles::{Cell, FrameSource, Particles};
+pub use particles::{BondOrder, Cell, FrameSource, Particles};
 pub use sky_map::SkyMap;

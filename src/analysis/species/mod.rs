@@ -120,7 +120,16 @@ impl SpeciesDecision {
         let converted_from = factor.and(unit).map(Unit::name);
         let conclusion = Conclusion { species, reason: self.reason.clone(), converted_from };
         let bounds = bounds(&particles.positions);
-        TypedFrame { particles, types, elements, conclusion, virtual_types, bounds, spacing: OnceLock::new() }
+        TypedFrame {
+            particles,
+            types,
+            elements,
+            conclusion,
+            virtual_types,
+            bounds,
+            spacing: OnceLock::new(),
+            residues: OnceLock::new(),
+        }
     }
 
     /// Gives each lone ion a kind that states its element.

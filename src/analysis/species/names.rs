@@ -2,16 +2,9 @@
 
 use std::collections::HashMap;
 
+use crate::analysis::residues::names::{amino_acid, is_water, nucleotide};
 use crate::data::particles::{Element, ParticleKind};
 
-/// With the names that force fields give to charge states and caps.
-const AMINO_ACIDS: [&str; 35] = [
-    "ALA", "ARG", "ASN", "ASP", "CYS", "GLN", "GLU", "GLY", "HIS", "ILE", "LEU", "LYS", "MET", "PHE", "PRO", "SER",
-    "THR", "TRP", "TYR", "VAL", "MSE", "SEC", "HID", "HIE", "HIP", "HSD", "HSE", "HSP", "CYX", "CYM", "ASH", "GLH",
-    "LYN", "ACE", "NME",
-];
-/// How the names of water's residues start.
-const WATERS: [&str; 11] = ["HOH", "DOD", "H2O", "SOL", "WAT", "TIP", "SPC", "OPC", "T3P", "T4", "SWM"];
 /// CHARMM's ions whose names are more than their symbols.
 const IONS: [(&str, &str); 6] =
     [("LIT", "Li"), ("SOD", "Na"), ("POT", "K"), ("RUB", "Rb"), ("CES", "Cs"), ("BAR", "Ba")];
@@ -181,18 +174,15 @@ pub fn is_biopolymer_atom(kind: &ParticleKind) -> bool {
 }
 
 pub fn is_in_amino_acid(kind: &ParticleKind) -> bool {
-    // The ends of a chain may be NALA and CALA, a mirror image DALA, and a charge state LYSH. STYR is styrene.
-    let unprefixed = kind.residue.strip_prefix(['N', 'C', 'D']).unwrap_or_default();
-    AMINO_ACIDS.iter().any(|known| kind.residue.starts_with(known) || unprefixed.starts_with(known))
+    amino_acid(&kind.residue).is_some()
 }
 
 fn is_in_water(kind: &ParticleKind) -> bool {
-    WATERS.iter().any(|known| kind.residue.starts_with(known))
+    is_water(&kind.residue)
 }
 
 pub fn is_in_standard_residue(kind: &ParticleKind) -> bool {
-    let base = kind.residue.trim_end_matches(['3', '5']).as_bytes();
-    let is_nucleotide = matches!(base, [b'D' | b'R', b'A' | b'C' | b'G' | b'T' | b'U'] | [b'A' | b'C' | b'G' | b'U']);
+    let is_nucleotide = nucleotide(&kind.residue).is_some();
     is_nucleotide || is_in_amino_acid(kind) || is_in_water(kind) && letters(&kind.name).starts_with(['O', 'H'])
 }
 

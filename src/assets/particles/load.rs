@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 use super::frames::{FrameOrigin, ModelFrames, lock};
 use super::representations::styled_frames;
 use super::{ParticleModel, StyledRepresentation};
-use crate::analysis::TypedFrame;
+use crate::analysis::{TypedFrame, selection};
 use crate::assets::{LoadedModel, ModelData};
 use crate::data::FrameSource;
 use crate::error::Error;
@@ -100,7 +100,7 @@ fn columns_of(options: &ParticleOptions) -> Vec<String> {
     let named = named.chain(options.filters.iter().map(|filter| &filter.column)).map(|name| name.to_lowercase());
     let for_style = styles::columns(options.style).iter().copied();
     let implied = radii::RADIUS_COLUMNS.into_iter().chain(["altloc"]).chain(for_style).map(String::from);
-    named.chain(implied).collect()
+    named.chain(implied).chain(options.select.iter().flat_map(|text| selection::columns(text))).collect()
 }
 
 /// Reads the frame, unless `old` already holds all that the options use of it.

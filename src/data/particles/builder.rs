@@ -5,8 +5,8 @@ use glam::DVec3;
 use indexmap::IndexSet;
 
 use super::{
-    AXES, BondCoverage, BondList, Cell, Column, ColumnValues, Labels, NameField, NameOrigin, Naming, ParticleKind,
-    Particles, limits,
+    AXES, BondCoverage, BondList, BondOrder, Cell, Column, ColumnValues, Labels, NameField, NameOrigin, Naming,
+    ParticleKind, Particles, limits,
 };
 use crate::error::ParticlesError;
 use crate::error::check::MAGNITUDE;
@@ -65,21 +65,27 @@ impl Particles {
     }
 
     /// Sets the bonds, as pairs of indices from 0. A style that has bonds then draws these and no others.
-    pub fn with_bonds(mut self, bonds: impl IntoIterator<Item = [u32; 2]>) -> Result<Self, ParticlesError> {
+    pub fn with_bonds(self, bonds: impl IntoIterator<Item = [u32; 2]>) -> Result<Self, ParticlesError> {
+        self.with_ordered_bonds(bonds.into_iter().map(|pair| (pair, BondOrder::Single)))
+    }
+
+    /// Like [`Particles::with_bonds`], with the order of each bond.
+    pub fn with_ordered_bonds(
+        mut self,
+        bonds: impl IntoIterator<Item = ([u32; 2], BondOrder)>,
+    ) -> Result<Self, ParticlesError> {
         let count = self.positions.len();
-        let mut pairs = Vec::new();
-        for (bond, pair @ [a, b]) in bonds.into_iter().enumerate() {
+        let mut checked = Vec::new();
+        for (bond, (pair @ [a, b], order)) in bonds.into_iter().enumerate() {
             if a == b || a.max(b) as usize >= count {
                 return Err(ParticlesError::Bond { bond, pair, count });
             }
             if bond >= count * limits::BONDS {
                 return Err(ParticlesError::TooMany { what: "bonds for each particle", limit: limits::BONDS });
             }
-            pairs.push([a.min(b), a.max(b)]);
+            checked.push((pair, order));
         }
-        pairs.sort_unstable();
-        pairs.dedup();
-        self.bonds = Some(BondList { pairs, coverage: BondCoverage::Complete });
+        self.bonds = Some(BondList::new(checked, BondCoverage::Complete));
         Ok(self)
     }
 

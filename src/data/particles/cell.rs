@@ -64,6 +64,12 @@ impl Cell {
         DVec3::from(self.periodic.map(f64::from))
     }
 
+    /// A distance as a fraction of the cell's height along each edge that repeats, and 0 along the others.
+    pub(crate) fn margin(&self, distance: f64) -> DVec3 {
+        let fractional_from_cartesian = self.edges.inverse();
+        DVec3::from([0, 1, 2].map(|axis| fractional_from_cartesian.row(axis).length() * distance)) * self.repeats()
+    }
+
     /// Takes a point to its image inside the cell.
     pub(crate) fn wrapper(self) -> impl Fn(DVec3) -> DVec3 + Sync + Copy {
         let fractional_from_cartesian = self.edges.inverse();

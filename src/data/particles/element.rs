@@ -47,6 +47,10 @@ impl Element {
         self.0.atomic_number() as usize
     }
 
+    pub fn is_hydrogen(self) -> bool {
+        self.0 == mendeleev::Element::H
+    }
+
     /// Whether it is one of those that proteins and nucleic acids are made of.
     pub fn is_organic(self) -> bool {
         matches!(self.symbol(), "H" | "C" | "N" | "O" | "P" | "S")

@@ -1,5 +1,6 @@
 //! Atoms and other particles: one frame of them, and a source of many frames.
 
+mod bonds;
 mod builder;
 mod cell;
 mod chemistry;
@@ -12,6 +13,8 @@ mod unit;
 
 use std::collections::BTreeMap;
 
+pub use bonds::BondOrder;
+pub(crate) use bonds::{BondCoverage, BondList};
 pub use cell::Cell;
 pub(crate) use column::{Column, ColumnValues, ColumnView, Labels, finite_range, fraction_of, natural_order};
 pub(crate) use element::Element;
@@ -63,23 +66,6 @@ pub struct Particles {
     pub(crate) attributes: BTreeMap<String, String>,
 }
 
-/// The bonds that a file or a program lists.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct BondList {
-    /// Sorted, with the lesser particle first.
-    pub pairs: Vec<[u32; 2]>,
-    pub coverage: BondCoverage,
-}
-
-/// Whose bonds are all in a [`BondList`].
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum BondCoverage {
-    /// There are no other bonds.
-    Complete,
-    /// For each particle, whether the list seems to hold all its bonds. Distances decide the rest.
-    Partial(Vec<bool>),
-}
-
 impl Particles {
     /// The particles' centres.
     pub fn positions(&self) -> &[DVec3] {
@@ -94,6 +80,11 @@ impl Particles {
     /// The listed bonds, sorted, with the lesser particle first.
     pub fn bonds(&self) -> &[[u32; 2]] {
         self.bonds.as_ref().map_or(&[], |list| &list.pairs)
+    }
+
+    /// The order of each listed bond.
+    pub fn bond_orders(&self) -> &[BondOrder] {
+        self.bonds.as_ref().map_or(&[], |list| &list.orders)
     }
 
     /// The column of this name, if it holds numbers.

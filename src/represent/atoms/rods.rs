@@ -79,7 +79,7 @@ pub fn bonded_spheres(
         pairs.retain(|pair| matches!(particles(pair).map(conformer), [a, b] if a.is_empty() || b.is_empty() || a == b));
     }
     let listed = frame.bonds.as_ref().filter(|listed| !listed.pairs.is_empty());
-    if let Some(BondList { pairs: listed, coverage: BondCoverage::Partial(is_complete) }) = listed {
+    if let Some(BondList { pairs: listed, coverage: BondCoverage::Partial(is_complete), .. }) = listed {
         drop_unlisted(styled, listed, is_complete, &mut pairs, particles);
     }
     warnings.extend(guess.filter(|_| listed.is_none() || !pairs.is_empty()).map(|guess| guess.remark()));

@@ -146,6 +146,10 @@ fn predicates<'a>(styled: &'a StyledFrame, warnings: &mut Vec<String>) -> Result
     if is_hidden.contains(&true) {
         predicates.push(Box::new(move |instance| !is_hidden[types.codes[instance.particle] as usize]));
     }
+    if let Some(text) = &styled.options.select {
+        let is_selected = styled.select("select", text, warnings)?;
+        predicates.push(Box::new(move |instance| is_selected[instance.particle]));
+    }
     for slice in &styled.options.slices {
         predicates.push(Box::new(|instance| (instance.position - slice.point).dot(slice.normal) <= 0.0));
     }

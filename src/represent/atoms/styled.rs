@@ -4,6 +4,7 @@ use std::cell::LazyCell;
 use std::sync::{Arc, OnceLock};
 
 use crate::analysis::bonds::{self, BondCutoffs, BondRule};
+use crate::analysis::selection::{self, Selectable};
 use crate::analysis::{self, SearchError, TypedFrame};
 use crate::data::particles::limits::{BONDS, NEIGHBORS};
 use crate::data::particles::{AXES, BondCoverage, Cell, ColumnValues, ColumnView, Element, Particles};
@@ -161,6 +162,11 @@ impl StyledFrame {
         })
     }
 
+    /// Whether each particle is in the selection `text`, which is the value of the scene's `key`.
+    pub fn select(&self, key: &str, text: &str, warnings: &mut Vec<String>) -> Result<Vec<bool>, Error> {
+        selection::select(self, key, text, warnings)
+    }
+
     fn no_such_column(&self, key: &str, name: &str) -> Invalid {
         let names = self.column_names();
         let guess = check::likely(name, names.iter().copied()).map(|best| format!("did you mean {best:?}? "));
@@ -168,6 +174,28 @@ impl StyledFrame {
         let guess = guess.unwrap_or_default();
         let listed = listed.escape_debug();
         Invalid::new(key, format!("names no column: {name:?}; {guess}(there are {listed})"))
+    }
+}
+
+impl Selectable for StyledFrame {
+    fn frame(&self) -> &TypedFrame {
+        &self.frame
+    }
+
+    fn cell(&self) -> Option<Cell> {
+        self.cell
+    }
+
+    fn elements(&self) -> &[Option<Element>] {
+        &self.elements
+    }
+
+    fn column_names(&self) -> Vec<&str> {
+        self.column_names()
+    }
+
+    fn column(&self, key: &str, name: &str) -> Result<ColumnView<'_>, Error> {
+        self.column(key, name)
     }
 }
 

@@ -10,6 +10,7 @@ mod formats;
 mod frames;
 mod long;
 mod memory;
+mod molecules;
 mod samples;
 mod species;
 mod styling;
