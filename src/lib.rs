@@ -52,7 +52,7 @@
 //!
 //! [`job`] does all that the command does. [`sequence`] makes the frames of a video, and [`PackedScene::layer`] the
 //! share of one light. Bad input gives an [`Error`] that names the place and the cure; [`scene::limits`] has the
-//! largest values.
+//! largest values of the render settings and lights.
 //!
 //! # Features
 //!
@@ -80,7 +80,7 @@ pub mod error;
 mod export;
 mod film;
 mod gpu;
-pub mod import;
+mod import;
 mod io;
 pub mod job;
 mod math;
@@ -99,9 +99,11 @@ pub mod scene {
 
     pub use layer::*;
 
+    #[doc(no_inline)]
+    pub use crate::Color;
+    #[doc(no_inline)]
     pub use crate::error::{FileError, Invalid};
     pub use crate::job::{Opened, Source};
-    pub use crate::math::Color;
 }
 
 /// Where a scene's files are read from: the disk, memory, or a program's own storage.
@@ -111,9 +113,8 @@ pub mod storage {
 
 /// From linear pixels to files.
 pub mod output {
-    pub use crate::export::{ImageEncoder, ImageFile, ImageFormat, VideoEncoder, VideoFile, VideoFormat};
-    pub use crate::film::{Band, Developer, Difference, Film, Sink};
-    pub use crate::io::AtomicFile;
+    pub use crate::export::{ImageEncoder, ImageFile, ImageFormat, VideoEncoder, VideoFormat};
+    pub use crate::film::{Band, Developer, Difference, Film};
 }
 
 /// Sequences: a trajectory's frames, a turn around the scene, or both.
@@ -123,9 +124,9 @@ pub mod sequence {
 
 pub use assets::Assets;
 pub use error::Error;
-pub use film::Film;
 pub use glam;
 pub use math::{Aabb, Color};
+pub use output::Film;
 pub use pack::PackedScene;
 pub use render::{Renderer, RendererOptions, Session};
 pub use scene::{Camera, Light, Material, Scene, Shape};

@@ -8,13 +8,12 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use files::FileCache;
-pub use particles::{Atom, ColumnSummary, ParticleModel, ParticleValue};
+pub use particles::{ColumnSummary, ParticleModel, ParticleValue};
 pub(crate) use particles::{PickedAtom, ShapeIndex, StyledRepresentation};
 
-pub use crate::analysis::{Conclusion, Species};
+pub use crate::analysis::Species;
 use crate::data::{MeshModel, SkyMap};
 use crate::error::Error;
-pub use crate::represent::ColorKey;
 #[doc(hidden)]
 pub use crate::represent::ModelShapes;
 use crate::represent::{Swatch, SwatchedMeshes};
@@ -119,7 +118,7 @@ impl Assets {
             ModelSource::Particles(source) => return particles::load_source(model, source, old),
             ModelSource::File(path) => {
                 let input = files.input(path, &self.files)?;
-                match model.format.map_or_else(|| files.format(&input, &self.files), Ok)? {
+                match model.stated_format().map_or_else(|| files.format(&input, &self.files), Ok)? {
                     Format::Particles(format) => return particles::load_file(model, input, format, old),
                     Format::Mesh(format) => {
                         meshes::check_keys(model)?;

@@ -8,9 +8,9 @@ use crate::represent::atoms::{ParticleColoring, radii, rounded};
 use crate::represent::styles;
 use crate::scene::{ParticleOptions, ParticleStyle, Scene};
 
-/// Three-quarter views, the usual one first. No row of a cubic lattice runs along any of them.
+/// The three-quarter view, then others to try. Each is turned so that no row of a cubic lattice runs along it.
 const VIEWS: [Bearing; 5] = [
-    Bearing::new(35.0, 23.0),
+    Bearing::THREE_QUARTER.turned(3.0, 1.0),
     Bearing::new(58.0, 23.0),
     Bearing::new(-35.0, 23.0),
     Bearing::new(-58.0, 23.0),

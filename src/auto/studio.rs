@@ -86,7 +86,7 @@ fn view_direction(size: DVec3, axes: [DVec3; 3]) -> DVec3 {
     } else if width < 2.0 * FLAT * depth.min(height) {
         Bearing::new(55.0, 16.0)
     } else {
-        Bearing { elevation: 20.0, ..Bearing::THREE_QUARTER }
+        Bearing::THREE_QUARTER.turned(0.0, -2.0)
     };
     // Two decimals keep a saved scene readable.
     (bearing.direction(axes) * -100.0).round() / 100.0

@@ -8,7 +8,7 @@ use clap::{ArgGroup, Args};
 use super::console;
 use crate::error::Error;
 use crate::job::{Opened, Source};
-use crate::render::{BackendChoice, DeviceChoice, RendererOptions, SimdLevel};
+use crate::render::{BackendChoice, RendererOptions, SimdLevel};
 use crate::scene::{AssetRoot, Format, Override, Preset};
 
 const SCENE_HEADING: &str = "Scene options";
@@ -129,7 +129,7 @@ impl DeviceArgs {
 pub struct HardwareArgs {
     /// Render on this GPU: its number in `raylume devices`, or a part of its name
     #[arg(long, value_name = "NAME|N", help_heading = DEVICE_HEADING)]
-    device: Option<DeviceChoice>,
+    device: Option<String>,
     /// A cap on the CPU back end's instruction set [default: the best]
     #[arg(long, value_name = "LEVEL", value_parser = choice(&SIMD_LEVELS), help_heading = DEVICE_HEADING)]
     simd: Option<SimdLevel>,

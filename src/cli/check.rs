@@ -4,7 +4,7 @@ use super::CommandResult;
 use super::args::{HardwareArgs, SceneArgs};
 use super::console::{self, EventPrinter};
 use crate::film::Difference;
-use crate::job::{Event, compare_backends};
+use crate::job::Event;
 use crate::render::BackendChoice;
 
 #[derive(clap::Args)]
@@ -19,7 +19,7 @@ pub fn run(args: &Args) -> CommandResult {
     let opened = args.scene.open()?;
     let mut printer = EventPrinter::default();
     let mut printed = Ok(());
-    let difference = compare_backends(&opened, &args.hardware.options(BackendChoice::Auto), |event| {
+    let difference = opened.compare_backends(&args.hardware.options(BackendChoice::Auto), |event| {
         printer.print(event);
         if let (Event::Started { backend, device }, Ok(())) = (event, &printed) {
             printed = console::print(format_args!("{backend}: {device}"));

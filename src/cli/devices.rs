@@ -2,7 +2,7 @@
 
 use super::args::HardwareArgs;
 use super::{CommandResult, console, wording};
-use crate::render::{self, Backend, BackendChoice, Renderer};
+use crate::render::{Adapter, Backend, BackendChoice, Renderer};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -12,7 +12,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> CommandResult {
     console::print(console::describe(&Renderer::new(&args.hardware.options(BackendChoice::Cpu))?))?;
-    let adapters = render::adapters();
+    let adapters = Adapter::all();
     for (number, adapter) in adapters.iter().enumerate() {
         console::print(format_args!("gpu {number}: {adapter}"))?;
     }

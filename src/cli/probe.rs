@@ -14,7 +14,7 @@ use crate::film::Band;
 use crate::job::refuse_to_replace;
 use crate::math::Color;
 use crate::pack::Part;
-use crate::probe::{self, Coloring, Fan, FanRay, Plan, Section};
+use crate::probe::{Fan, FanRay, Section};
 use crate::scene::{RenderSettings, Scene};
 
 #[derive(clap::Args)]
@@ -26,8 +26,8 @@ pub struct Args {
     #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true)]
     from: DVec3,
     /// How many rays, evenly spread
-    #[arg(long, value_name = "N", default_value_t = probe::DEFAULT_RAYS)]
-    #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(probe::MOST_RAYS)))]
+    #[arg(long, value_name = "N", default_value_t = Fan::DEFAULT_RAYS)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(Fan::MOST_RAYS)))]
     rays: u32,
     /// A hit beyond this distance is a miss [default: the scene's diagonal]
     #[arg(long, value_name = "R", allow_negative_numbers = true)]
@@ -65,10 +65,8 @@ pub fn run(args: &Args) -> CommandResult {
     let fan = section.fan(args.from, args.rays, args.reach)?;
     if let (Some(image), Some(path)) = (image, &args.output) {
         refuse_to_replace(path, &opened.inputs())?;
-        let settings = &opened.scene.render;
-        let shown = section.bounds_with(fan.from);
-        let plan = Plan::new(Arc::new(section), [settings.width, settings.height], shown);
-        write(image, &plan, &fan, if args.by_distance { Coloring::Distance } else { Coloring::Object })?;
+        let size = [opened.scene.render.width, opened.scene.render.height];
+        write(image, size, &Arc::new(section).draw(&fan, size, args.by_distance))?;
         console::note(format_args!("wrote {}", path.display()));
     }
     let names = Names::of(&opened.scene);
@@ -86,9 +84,7 @@ pub fn run(args: &Args) -> CommandResult {
     }
 }
 
-fn write(image: ImageFile, plan: &Plan, fan: &Fan, coloring: Coloring) -> Result<(), crate::error::Error> {
-    let [width, height] = plan.size();
-    let pixels = plan.draw(fan, coloring);
+fn write(image: ImageFile, [width, height]: [u32; 2], pixels: &[[u8; 4]]) -> Result<(), crate::error::Error> {
     let plain = Scene { render: RenderSettings { width, height, ..RenderSettings::default() }, ..Scene::default() };
     let linear = |&[r, g, b, _]: &[u8; 4]| glam::Vec3::from(Color::from_srgb8([r, g, b])).extend(1.0).to_array();
     image.write(&plain, |sink| {

@@ -17,7 +17,7 @@ pub fn run(args: &Args) -> CommandResult {
     let overrides = args.scene.changes.overrides()?;
     let launch =
         crate::viewer::Launch { opened: args.scene.open()?, source, overrides, options: args.device.options() };
-    Ok(crate::viewer::run(launch)?)
+    Ok(launch.run()?)
 }
 
 #[cfg(not(feature = "viewer"))]

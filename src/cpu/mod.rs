@@ -24,7 +24,7 @@ mod types;
 pub(crate) use band::render_band;
 pub use cast::RayHit;
 pub use counts::{RayCounts, RayKind};
-pub use integrator::whitted::inspect::{LightShare, Outcome, RayTree, Shading, TracedRay};
+pub use integrator::whitted::inspect::{LightShare, RayTree, TracedRay};
 pub use level::SimdLevel;
 pub(crate) use tiles::BLOCK_SIDE;
 

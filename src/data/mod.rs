@@ -14,11 +14,9 @@ pub use self::image::Image;
 pub use camera::Camera;
 pub use light::{Falloff, Light, LightKind};
 pub use material::{Material, MaterialKind};
+pub(crate) use mesh::MeshInstance;
 pub use mesh::{
-    AlphaMode, Mesh, MeshInstance, MeshMaterial, MeshModel, MeshModelBuilder, Texture, TextureFilter, Textures, Volume,
-    Wrap,
+    AlphaMode, Mesh, MeshMaterial, MeshModel, MeshModelBuilder, Texture, TextureFilter, Textures, Volume, Wrap,
 };
-#[doc(hidden)]
-pub use particles::limits as particle_limits;
 pub use particles::{BondOrder, Cell, FrameSource, Particles};
 pub use sky_map::SkyMap;

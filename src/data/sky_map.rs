@@ -5,7 +5,7 @@ use std::f32::consts::{PI, TAU};
 use glam::{Vec2, Vec3};
 
 use super::check;
-use crate::error::InvalidData;
+use crate::error::{Error, InvalidData};
 
 /// An environment map: the radiance from every direction, as an equirectangular image whose up is +Y.
 ///
@@ -25,12 +25,8 @@ impl SkyMap {
 
     /// `texels` are linear RGB with the primaries of sRGB, row by row from the top. The map must be about twice as wide
     /// as it is tall.
-    pub fn new(
-        width: u32,
-        height: u32,
-        texels: impl IntoIterator<Item = impl Into<Vec3>>,
-    ) -> Result<Self, InvalidData> {
-        let refuse = |requirement| Err(InvalidData::Size { width, height, requirement });
+    pub fn new(width: u32, height: u32, texels: impl IntoIterator<Item = impl Into<Vec3>>) -> Result<Self, Error> {
+        let refuse = |requirement| Err(InvalidData::Size { width, height, requirement }.into());
         if Self::is_too_large(width, height) {
             return refuse("a sky map may have at most 16384x8192 texels");
         }

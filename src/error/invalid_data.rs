@@ -3,12 +3,11 @@
 use glam::DVec3;
 
 use super::check::MAGNITUDE;
-use super::{Invalid, MeshError, OutOfMemory};
+use super::{Error, Invalid, MeshError, OutOfMemory};
 
 /// Why a mesh, a model, an image or a sky map cannot hold what it was given.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[non_exhaustive]
-pub enum InvalidData {
+pub(crate) enum InvalidData {
     /// An index names a vertex, material, image or set of texture coordinates that is not there.
     #[error("there is no {what} {index}: there are {count}, counted from 0")]
     Index {
@@ -78,10 +77,19 @@ impl From<InvalidData> for MeshError {
     #[cold]
     fn from(error: InvalidData) -> Self {
         match error {
-            InvalidData::Empty => Self::Empty,
             InvalidData::TooLarge { what, limit } => Self::TooLarge { what, limit },
-            InvalidData::Memory(error) => Self::Memory(error),
+            InvalidData::Memory(error) => error.into(),
             other => Self::Malformed(other.to_string()),
+        }
+    }
+}
+
+impl From<InvalidData> for Error {
+    fn from(error: InvalidData) -> Self {
+        match error {
+            InvalidData::Field(error) => error.into(),
+            InvalidData::Memory(error) => error.into(),
+            other => Self::InvalidData(other.to_string()),
         }
     }
 }

@@ -1,26 +1,13 @@
 //! Why a mesh file cannot be read.
 
 use std::fmt::Display;
-use std::path::PathBuf;
+use std::path::Path;
 
-use super::{OutOfMemory, hint};
-
-/// A mesh file that cannot be read, and why.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{}: {cause}", path.display())]
-#[non_exhaustive]
-pub struct MeshFileError {
-    /// The model's own file.
-    pub path: PathBuf,
-    /// What is wrong.
-    #[source]
-    pub cause: MeshError,
-}
+use super::{DataError, Error, OutOfMemory, hint};
 
 /// Why a mesh file cannot be read.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum MeshError {
+pub(crate) enum MeshError {
     /// The model's own file cannot be had.
     #[error("the file {0}")]
     Unreadable(#[source] AssetProblem),
@@ -49,6 +36,7 @@ pub enum MeshError {
     UnsupportedExtension(String),
     /// A glTF file needs this extension's decoder, and the library was built without the feature `gltf-codecs`.
     #[error("the glTF extension {0:?} needs the Cargo feature `gltf-codecs`, which this build lacks")]
+    #[cfg(not(feature = "gltf-codecs"))]
     MissingCodec(&'static str),
     /// The model is past one of the limits on mesh files.
     #[error("the model has more than {limit} {what}, which is the limit")]
@@ -60,16 +48,12 @@ pub enum MeshError {
     },
     /// The model needs more memory than is free.
     #[error("{0}")]
-    Memory(#[from] OutOfMemory),
-    /// There is nothing to draw.
-    #[error("the file holds no triangles, lines or points")]
-    Empty,
+    Memory(String),
 }
 
 /// Why a file cannot be had, as the rest of a sentence about it.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum AssetProblem {
+pub(crate) enum AssetProblem {
     /// There is no such file.
     #[error("does not exist")]
     Missing,
@@ -106,7 +90,33 @@ impl From<std::io::Error> for AssetProblem {
     }
 }
 
+impl From<OutOfMemory> for MeshError {
+    fn from(error: OutOfMemory) -> Self {
+        Self::Memory(error.to_string())
+    }
+}
+
+/// For what the checked constructors of `data` refuse.
+impl From<Error> for MeshError {
+    fn from(error: Error) -> Self {
+        if let Error::Memory(message) = error { Self::Memory(message) } else { malformed(error) }
+    }
+}
+
 impl MeshError {
+    /// The error as a caller gets it.
+    pub(crate) fn in_file(self, path: &Path) -> Error {
+        match self {
+            Self::Memory(_)
+            | Self::Unreadable(AssetProblem::Memory(_))
+            | Self::Asset { problem: AssetProblem::Memory(_), .. } => {
+                Error::Memory(format!("{}: {self}", path.display()))
+            }
+            Self::Line { line, reason } => DataError::new(path, Some(line as u64), reason).into(),
+            other => DataError::new(path, None, other.to_string()).into(),
+        }
+    }
+
     /// Says which part of the file a broken rule was found in.
     pub(crate) fn within(self, part: impl Display) -> Self {
         match self {

@@ -1,4 +1,6 @@
 //! Every error that the library returns. They lie below all else, so that any module can return any of them.
+//!
+//! [`Error`] tells the kind of fault, and where it has them, the file and the line.
 
 pub(crate) mod check;
 mod data;
@@ -16,15 +18,15 @@ use std::io;
 use std::path::PathBuf;
 
 pub use check::Invalid;
-pub use data::DataError;
+pub(crate) use data::{DataError, IN_MEMORY};
 pub use gpu::GpuError;
-pub use invalid_data::InvalidData;
+pub(crate) use invalid_data::InvalidData;
 pub use job::JobError;
-pub use memory::OutOfMemory;
-pub use mesh::{AssetProblem, MeshError, MeshFileError};
-pub use particles::ParticlesError;
+pub(crate) use memory::OutOfMemory;
+pub(crate) use mesh::MeshError;
+pub(crate) use particles::ParticlesError;
 pub use scene_file::FileError;
-pub use sky::{SkyError, SkyFileError};
+pub(crate) use sky::SkyError;
 
 /// Why the library could not do what was asked.
 #[derive(Debug, thiserror::Error)]
@@ -63,27 +65,27 @@ pub enum Error {
     /// A picture or a video cannot be encoded, or the writer that takes it has failed.
     #[error("cannot write the output: {0}")]
     Encode(#[source] io::Error),
-    /// A data file is missing or broken.
-    #[error(transparent)]
-    Data(#[from] DataError),
-    /// Particles that a program supplied are not valid.
-    #[error(transparent)]
-    Particles(#[from] ParticlesError),
+    /// A file of particles, meshes or a sky map is missing or broken.
+    #[error("{}: {message}", data::place(path, *line))]
+    #[non_exhaustive]
+    Data {
+        /// The file.
+        path: PathBuf,
+        /// The line, from 1, where the fault has one.
+        line: Option<u64>,
+        /// What is wrong, and what would be right.
+        message: String,
+    },
     /// A program's own [`FrameSource`](crate::data::FrameSource) failed, for the reason that this holds.
     #[error("cannot get a frame of particles: {0}")]
     FrameSource(#[source] Box<dyn std::error::Error + Send + Sync>),
-    /// A mesh, an image or a sky map cannot hold what a program gave it.
-    #[error(transparent)]
-    InvalidData(#[from] InvalidData),
-    /// A mesh file is missing or broken.
-    #[error(transparent)]
-    Mesh(#[from] MeshFileError),
-    /// A sky map is missing or broken.
-    #[error(transparent)]
-    Sky(#[from] SkyFileError),
-    /// The job is too large for the memory that is free.
-    #[error(transparent)]
-    Memory(#[from] OutOfMemory),
+    /// Particles, a mesh, an image or a sky map cannot hold what a program gave them. The text names the bad index,
+    /// length, number or size.
+    #[error("{0}")]
+    InvalidData(String),
+    /// The job is too large for the memory that is free. The text says what needs how much.
+    #[error("{0}")]
+    Memory(String),
     /// The threads that were asked for cannot be started.
     #[error("cannot start the threads: {0}; ask for fewer")]
     Threads(#[from] rayon::ThreadPoolBuildError),
@@ -96,6 +98,9 @@ pub enum Error {
     /// The GPU back end cannot be opened, or cannot render the scene.
     #[error(transparent)]
     Gpu(#[from] GpuError),
+    /// The viewer's window cannot be opened, for this reason.
+    #[error("cannot open a window: {0}")]
+    Window(String),
     /// The caller stopped the render.
     #[error("the render was cancelled")]
     Cancelled,
@@ -108,14 +113,13 @@ impl Error {
     /// may succeed.
     pub fn is_bad_input(&self) -> bool {
         use io::ErrorKind::{InvalidData, InvalidFilename, InvalidInput, IsADirectory, NotADirectory, NotFound};
-        let mut causes = std::iter::successors(Some(self as &dyn std::error::Error), |error| error.source());
         match self {
-            _ if causes.any(|cause| cause.is::<OutOfMemory>()) => false,
             Self::Read { source, .. } | Self::Write { source, .. } | Self::Encode(source) => matches!(
                 source.kind(),
                 InvalidData | InvalidFilename | InvalidInput | IsADirectory | NotADirectory | NotFound
             ),
-            Self::Gpu(_) | Self::Memory(_) | Self::Threads(_) | Self::Thread(_) | Self::Cancelled => false,
+            Self::Gpu(_) | Self::Memory(_) | Self::Threads(_) | Self::Thread(_) => false,
+            Self::Window(_) | Self::Cancelled => false,
             _ => true,
         }
     }

@@ -1,9 +1,10 @@
 //! The error for particles that a program supplies.
 
+use super::Error;
+
 /// Why [`Particles`](crate::data::Particles) cannot hold what they were given, or a frame cannot be had.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum ParticlesError {
+pub(crate) enum ParticlesError {
     /// A list is not as long as the positions.
     #[error("{what} has length {found}, and there are {expected} particles")]
     Length {
@@ -55,4 +56,10 @@ pub enum ParticlesError {
         /// The number of frames.
         count: usize,
     },
+}
+
+impl From<ParticlesError> for Error {
+    fn from(error: ParticlesError) -> Self {
+        Self::InvalidData(error.to_string())
+    }
 }

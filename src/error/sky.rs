@@ -1,25 +1,12 @@
 //! Why a sky map cannot be read.
 
-use std::path::PathBuf;
+use std::path::Path;
 
-use super::OutOfMemory;
-
-/// An environment map that cannot be read, and why.
-#[derive(Debug, thiserror::Error)]
-#[error("{}: {cause}", path.display())]
-#[non_exhaustive]
-pub struct SkyFileError {
-    /// The file.
-    pub path: PathBuf,
-    /// What is wrong.
-    #[source]
-    pub cause: SkyError,
-}
+use super::{DataError, Error, OutOfMemory};
 
 /// Why an environment map cannot be read.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum SkyError {
+pub(crate) enum SkyError {
     /// The system refused.
     #[error("the sky map cannot be read: {0}")]
     Io(#[from] std::io::Error),
@@ -38,4 +25,14 @@ pub enum SkyError {
     /// It needs more memory than is free.
     #[error("{0}")]
     Memory(#[from] OutOfMemory),
+}
+
+impl SkyError {
+    /// The error as a caller gets it.
+    pub(crate) fn in_file(self, path: &Path) -> Error {
+        match self {
+            Self::Memory(error) => Error::Memory(format!("{}: {error}", path.display())),
+            other => DataError::new(path, None, other.to_string()).into(),
+        }
+    }
 }

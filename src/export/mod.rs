@@ -13,4 +13,5 @@ mod zlib;
 pub(crate) use background_writer::BackgroundWriter;
 pub use encoder::{ImageEncoder, ImageFormat};
 pub use image_file::ImageFile;
-pub use video::{VideoEncoder, VideoFile, VideoFormat};
+pub(crate) use video::VideoFile;
+pub use video::{VideoEncoder, VideoFormat};

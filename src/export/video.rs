@@ -67,7 +67,7 @@ impl VideoEncoder {
 
 /// A video that takes its name only on [`VideoFile::finish`]. It needs `ffmpeg` on the PATH.
 #[derive(Debug)]
-pub struct VideoFile {
+pub(crate) struct VideoFile {
     file: AtomicFile,
     ffmpeg: Ffmpeg,
 }

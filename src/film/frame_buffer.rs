@@ -36,7 +36,7 @@ pub(crate) struct FilmPatch {
 }
 
 /// Takes a picture's bands, from the top down.
-pub type Sink<'a> = dyn FnMut(Band<'_>) -> Result<(), Error> + 'a;
+pub(crate) type Sink<'a> = dyn FnMut(Band<'_>) -> Result<(), Error> + 'a;
 
 impl Film {
     pub(crate) fn new(width: u32, height: u32) -> Self {

@@ -10,4 +10,5 @@ pub use aov::{Aov, AovBuffers};
 pub use compare::Difference;
 pub use develop::Developer;
 pub(crate) use frame_buffer::FilmPatch;
-pub use frame_buffer::{Band, Film, Sink};
+pub(crate) use frame_buffer::Sink;
+pub use frame_buffer::{Band, Film};

@@ -15,8 +15,8 @@ use crate::error::GpuError;
 use crate::pack::PackedScene;
 use bindings::Bindings;
 use buffers::resident::Resident;
+pub use device::adapters::Adapter;
 pub(crate) use device::adapters::Wanted;
-pub use device::adapters::{Adapter, DeviceChoice, adapters};
 pub(crate) use device::context::Context;
 use device::context::Submission;
 use device::tuning::Tuning;
@@ -33,7 +33,7 @@ use submission::passes::Passes;
 pub(crate) use submission::sweep::{Sweep, SweepOptions};
 #[cfg(feature = "viewer")]
 pub(crate) use {
-    device::adapters::{best_for_surface, first_candidate},
+    device::adapters::{DeviceChoice, best_for_surface, first_candidate},
     display::full_screen_pipeline,
 };
 

@@ -19,7 +19,7 @@ static COMMITS: RwLock<()> = RwLock::new(());
 /// A link is followed and kept. A device, a pipe or an open descriptor, such as `/dev/stdout`, is written to rather than
 /// replaced.
 #[derive(Debug)]
-pub struct AtomicFile {
+pub(crate) struct AtomicFile {
     path: PathBuf,
     destination: Destination,
     /// Has no name, so a process that is killed during a long render leaves nothing behind.

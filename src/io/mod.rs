@@ -13,10 +13,9 @@ mod storage;
 mod stream;
 mod text;
 
-pub use atomic::AtomicFile;
-pub(crate) use atomic::refusal;
+pub(crate) use atomic::{AtomicFile, refusal};
 pub(crate) use compression::SUFFIXES;
-pub(crate) use folders::Folders;
+pub(crate) use folders::{Destination, Folders};
 pub(crate) use input::{Input, STDIN};
 pub(crate) use paths::{folder, has_extension, located};
 pub use storage::{MemoryStorage, SharedStorage, Stamp, Storage};

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use super::sequence::{Motion, Sequence};
 use super::{Event, Opened, Source};
 use crate::error::{Error, JobError};
-use crate::io::{AtomicFile, folder, has_extension, refusal};
-use crate::scene::{AssetRoot, Override, Preset, Scene};
+use crate::io::{AtomicFile, SharedStorage, folder, has_extension, refusal};
+use crate::scene::{AssetRoot, Override, PngTexts, Preset, Scene};
 
 const TEMPLATE: Preset = Preset { name: "template", text: include_str!("template.toml") };
 
@@ -35,6 +35,8 @@ pub struct InitJob {
     pub overrides: Vec<Override>,
     /// Where the files that the scene and its models name may lie.
     pub asset_root: AssetRoot,
+    /// Where `source` and the files that it names are read from; by default the disk.
+    pub storage: SharedStorage,
     /// Whether an existing file may be replaced.
     pub replace: bool,
 }
@@ -47,12 +49,13 @@ impl InitJob {
             source: Source::Preset(TEMPLATE),
             overrides: Vec::new(),
             asset_root: AssetRoot::default(),
+            storage: SharedStorage::DISK,
             replace: false,
         }
     }
 
-    /// Writes the file, whole or not at all.
-    pub fn run(&self, mut on_event: impl FnMut(Event<'_>)) -> Result<(), Error> {
+    /// Writes the file, whole or not at all. It cannot name files of another storage than the disk.
+    pub fn run(&self, on_event: impl FnMut(Event<'_>)) -> Result<(), Error> {
         if !has_extension(&self.output, "toml") {
             let source = refusal("a scene file's name must end in .toml");
             return Err(Error::Write { path: self.output.clone(), source });
@@ -60,32 +63,43 @@ impl InitJob {
         if self.output.exists() && !self.replace {
             return Err(JobError::Exists(self.output.clone()).into());
         }
-        if let Some(picture) = self.source.picture() {
-            return self.recover(picture, on_event);
-        }
         if let Source::Preset(preset) = self.source
             && self.overrides.is_empty()
         {
             return AtomicFile::create(&self.output)?.commit_bytes(preset.text.as_bytes());
         }
-        let opened = self.source.open_within(&self.overrides, &self.asset_root)?;
+        let (scene, text) = self.read(on_event)?;
+        scene.save(&self.output, text.as_deref()).map(drop)
+    }
+
+    /// The scene that [`InitJob::run`] would write, with its paths as the storage spells them. Nothing is written.
+    pub fn scene(&self, on_event: impl FnMut(Event<'_>)) -> Result<Scene, Error> {
+        self.read(on_event).map(|(scene, _)| scene)
+    }
+
+    /// The scene, and the text whose comments are to be kept.
+    fn read(&self, mut on_event: impl FnMut(Event<'_>)) -> Result<(Scene, Option<String>), Error> {
+        if let Some(picture) = self.source.picture() {
+            return Ok((self.recover(picture, on_event)?, None));
+        }
+        let opened = self.source.open_from(&self.storage, &self.overrides, &self.asset_root)?;
         opened.warnings().for_each(|warning| on_event(Event::Warning(warning)));
         let Opened { mut scene, assets, text, .. } = opened;
         if let Source::File(_) = self.source {
             let motion = Motion { trajectory: true, turntable: None };
             scene = Sequence::new(scene, assets, motion, 2)?.fitted()?.clone();
         }
-        scene.save(&self.output, text.as_deref()).map(drop)
+        Ok((scene, text))
     }
 
-    /// Writes the scene that `picture` carries. That scene names its data files, but cannot say where they are.
-    fn recover(&self, picture: &Path, mut on_event: impl FnMut(Event<'_>)) -> Result<(), Error> {
+    /// The scene that `picture` carries. That scene names its data files, but cannot say where they are.
+    fn recover(&self, picture: &Path, mut on_event: impl FnMut(Event<'_>)) -> Result<Scene, Error> {
         let folders = [folder(picture), Path::new("."), folder(&self.output)];
-        let scene = Scene::from_png(picture, &folders, &self.overrides)?;
-        for missing in self.source.inputs(&scene).iter().filter(|input| !input.exists()) {
+        let scene = PngTexts::read(&self.storage, picture)?.scene(&folders, &self.overrides)?;
+        for missing in scene.paths().iter().filter(|path| self.storage.stamp(path).is_err()) {
             let warning = format!("the scene needs {}; put it there, or correct its path", missing.display());
             on_event(Event::Warning(&warning));
         }
-        scene.save(&self.output, None).map(drop)
+        Ok(scene)
     }
 }

@@ -8,13 +8,12 @@ mod render;
 pub(crate) mod sequence;
 mod summary;
 
-pub use compare::compare_backends;
 pub use event::Event;
 pub use init::InitJob;
+#[cfg(feature = "viewer")]
+pub(crate) use open::input_files;
 pub use open::{Opened, Source};
-pub use render::{FrameCounts, FrameRange, JobStats, Monitor, RenderJob, StageSeconds};
+pub use render::{FrameRange, JobStats, Monitor, RenderJob};
 #[cfg(feature = "cli")]
 pub(crate) use render::{refuse_to_replace, timed};
-pub use summary::{
-    CellSummary, ColumnContents, LabelCount, ModelSummary, NamedColumn, ParticleSummary, SpeciesSummary, Summary,
-};
+pub use summary::Summary;

@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 
 use crate::assets::Assets;
 use crate::error::Error;
-use crate::io::{SharedStorage, has_extension};
+use crate::io::SharedStorage;
 use crate::pack::PackedScene;
 use crate::scene::{AssetRoot, Model, Override, Preset, Scene, SourceText, TextOrigin};
 
@@ -79,9 +79,7 @@ impl Opened {
 
     /// Every file that was read: the scene's own, its models and sky map, and the files that those name.
     pub fn inputs(&self) -> Vec<PathBuf> {
-        let named = self.scene.paths().into_iter().chain(self.file.clone());
-        let inputs: IndexSet<_> = named.chain(self.assets.paths().map(PathBuf::from)).collect();
-        inputs.into_iter().collect()
+        input_files(self.file.as_deref(), &self.scene, Some(&self.assets))
     }
 
     /// What the user should know of the scene and its data.
@@ -93,30 +91,26 @@ impl Opened {
 }
 
 impl Source {
-    /// The files that `scene`, opened from here, was read from.
-    pub fn inputs(&self, scene: &Scene) -> Vec<PathBuf> {
-        scene.paths().into_iter().chain(self.text_file()).collect()
-    }
-
     /// The path, if this is a scene file.
     pub fn scene_file(&self) -> Option<&Path> {
-        self.file_of_kind("toml")
+        if let Some(TextOrigin::SceneFile(path)) = self.text_origin() { Some(path) } else { None }
     }
 
     /// The path, if this is a picture that should carry a scene.
     pub(crate) fn picture(&self) -> Option<&Path> {
-        self.file_of_kind("png")
+        if let Some(TextOrigin::Png(path)) = self.text_origin() { Some(path) } else { None }
     }
 
     /// The file that holds the scene's text.
-    fn text_file(&self) -> Option<PathBuf> {
-        self.scene_file().or(self.picture()).map(Path::to_owned)
+    pub(crate) fn text_file(&self) -> Option<&Path> {
+        self.scene_file().or(self.picture())
     }
 
-    fn file_of_kind(&self, extension: &str) -> Option<&Path> {
+    /// None for a data file.
+    fn text_origin(&self) -> Option<TextOrigin<'_>> {
         match self {
-            Self::File(path) if has_extension(path, extension) => Some(path),
-            _ => None,
+            Self::Preset(preset) => Some(TextOrigin::Preset(*preset)),
+            Self::File(path) => TextOrigin::of_file(path),
         }
     }
 
@@ -139,16 +133,29 @@ impl Source {
     ) -> Result<Opened, Error> {
         let origin = match self {
             Self::Preset(preset) => TextOrigin::Preset(*preset),
-            Self::File(path) if self.scene_file().is_some() => TextOrigin::SceneFile(path),
-            Self::File(path) if self.picture().is_some() => TextOrigin::Png(path),
-            Self::File(path) => return Opened::automatic_from(Model::new(path), storage, overrides, asset_root),
+            Self::File(path) => match TextOrigin::of_file(path) {
+                Some(origin) => origin,
+                None => return Opened::automatic_from(Model::new(path), storage, overrides, asset_root),
+            },
         };
         let text = SourceText::open(origin, storage, asset_root)?;
         let mut assets = Assets::default();
         let loaded = load(|overrides| text.read(overrides), overrides, &mut assets);
         let scene = loaded.map_err(|error| text.blame(error, overrides))?;
-        Ok(Opened { scene, assets, text: Some(text.into_string()), file: self.text_file(), is_automatic: false })
+        Ok(Opened {
+            scene,
+            assets,
+            text: Some(text.into_string()),
+            file: self.text_file().map(Path::to_owned),
+            is_automatic: false,
+        })
     }
+}
+
+/// Each file that a scene depends on, once: its text, its models and sky map, and with `assets`, what those name.
+pub(crate) fn input_files(text_file: Option<&Path>, scene: &Scene, assets: Option<&Assets>) -> Vec<PathBuf> {
+    let others = text_file.into_iter().chain(assets.into_iter().flat_map(Assets::paths)).map(Path::to_owned);
+    Vec::from_iter(IndexSet::<_>::from_iter(scene.paths().into_iter().chain(others)))
 }
 
 /// Reads the scene with its overrides, and brings `assets` up to date with it.

@@ -12,11 +12,16 @@ pub(crate) struct Bearing {
 }
 
 impl Bearing {
-    /// The three-quarter view, which is the automatic camera's default.
+    /// The three-quarter view, which is the camera's default. The automatic views of models start from it.
     pub const THREE_QUARTER: Self = Self::new(32.0, 22.0);
 
     pub const fn new(azimuth: f64, elevation: f64) -> Self {
         Self { azimuth, elevation }
+    }
+
+    /// This bearing, moved by so many degrees.
+    pub const fn turned(self, azimuth: f64, elevation: f64) -> Self {
+        Self::new(self.azimuth + azimuth, self.elevation + elevation)
     }
 
     /// The unit vector, given the scene's right, up and front.

@@ -17,7 +17,8 @@ mod plan;
 mod solid;
 
 use glam::{DQuat, DVec3};
-pub use plan::{Coloring, Plan};
+#[cfg(feature = "viewer")]
+pub(crate) use plan::{Coloring, Plan};
 
 use crate::assets::Assets;
 use crate::error::{Error, check};
@@ -25,11 +26,6 @@ use crate::math::{Aabb, Color};
 use crate::pack::{PackedScene, Part, Ray};
 use crate::render::RayHit;
 use crate::scene::{Scene, Shape};
-
-/// The default number of rays in a fan.
-pub const DEFAULT_RAYS: u32 = 360;
-/// The most rays in a fan.
-pub const MOST_RAYS: u32 = 1_000_000;
 
 /// The shapes that one horizontal plane cuts. Planes are not among them: a probe's rays pass through those.
 #[derive(Debug)]
@@ -71,6 +67,13 @@ pub struct Fan {
     pub reach: f64,
     /// In order of angle.
     pub rays: Vec<FanRay>,
+}
+
+impl Fan {
+    /// The usual number of rays.
+    pub const DEFAULT_RAYS: u32 = 360;
+    /// The most rays.
+    pub const MOST_RAYS: u32 = 1_000_000;
 }
 
 /// One ray of a fan.
@@ -129,7 +132,7 @@ impl Section {
         let from = from.into();
         let reach = reach.unwrap_or(self.diagonal());
         check::point("from", from)?;
-        check::within("rays", count, 1..=MOST_RAYS)?;
+        check::within("rays", count, 1..=Fan::MOST_RAYS)?;
         check::positive("reach", reach)?;
         let from = from + self.axes[1] * (self.height - from.dot(self.axes[1]));
         let angles = (0..count).map(|index| f64::from(index) * 360.0 / f64::from(count));

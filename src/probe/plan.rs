@@ -15,10 +15,20 @@ const RAY_COLOR: Vec3 = Vec3::new(1.0, 0.93, 0.7);
 /// Of a larger fan, only about this many rays are drawn. All of them light the shapes.
 const MOST_DRAWN: usize = 3600;
 
+impl Section {
+    /// Draws the section from above with one of its fans, as opaque sRGB pixels from the top left.
+    ///
+    /// The picture shows [`Section::bounds_with`] the fan's point, and a quarter more. A shape that is hit keeps its hue
+    /// and takes the brightness of its nearest hit, or `by_distance`, is red when near and blue when far.
+    pub fn draw(self: &Arc<Self>, fan: &Fan, size: [u32; 2], by_distance: bool) -> Vec<[u8; 4]> {
+        let coloring = if by_distance { Coloring::Distance } else { Coloring::Object };
+        Plan::new(Arc::clone(self), size, self.bounds_with(fan.from)).draw(fan, coloring)
+    }
+}
+
 /// What the colours of a plan say.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Coloring {
+pub(crate) enum Coloring {
     /// A shape that is hit keeps its hue and saturation, and takes the brightness of its nearest hit.
     #[default]
     Object,
@@ -28,7 +38,7 @@ pub enum Coloring {
 
 /// A picture of a section, ready for any number of fans. The scene's right is the picture's right.
 #[derive(Debug)]
-pub struct Plan {
+pub(crate) struct Plan {
     section: Arc<Section>,
     /// The point in the middle of the picture.
     center: DVec3,
@@ -62,6 +72,7 @@ impl Plan {
     }
 
     /// What it shows.
+    #[cfg(feature = "viewer")]
     pub fn section(&self) -> &Section {
         &self.section
     }

@@ -21,7 +21,7 @@ const MOST_CATCHERS: usize = 8;
 
 /// How an [`Aov`] is put into pixels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum AovCoding {
+pub(crate) enum AovCoding {
     /// The values themselves, for a file of floats.
     Exact,
     /// Colours for an 8-bit sRGB file: near is white, a normal's −1 to 1 is 0 to 255, and each number has a colour.
@@ -39,7 +39,7 @@ impl Aov {
     }
 
     /// Casts one ray a pixel on the CPU, and hands the picture to `sink` in bands, from the top down.
-    pub fn stream(self, scene: &PackedScene, coding: AovCoding, sink: &mut Sink<'_>) -> Result<(), Error> {
+    pub(crate) fn stream(self, scene: &PackedScene, coding: AovCoding, sink: &mut Sink<'_>) -> Result<(), Error> {
         let renderer = Renderer::new(&RendererOptions { backend: BackendChoice::Cpu, ..RendererOptions::default() })?;
         let options = SessionOptions { samples: Some(0..0), aovs: vec![self], ..SessionOptions::default() };
         let mut session = Session::new(renderer, scene, options)?;
@@ -53,7 +53,7 @@ impl Aov {
     }
 
     /// This channel of `buffers` as pixels, or none if it is not among them. Where nothing is seen, a pixel is clear.
-    pub fn encode(self, buffers: &AovBuffers, scene: &PackedScene, coding: AovCoding) -> Vec<[f32; 4]> {
+    fn encode(self, buffers: &AovBuffers, scene: &PackedScene, coding: AovCoding) -> Vec<[f32; 4]> {
         fn encode_all<T: Copy + Sync>(
             values: Option<&[T]>,
             is_hit: impl Fn(T) -> bool + Sync,

@@ -10,11 +10,12 @@ mod progressive;
 mod renderer;
 mod session;
 
-pub use aov::AovCoding;
+pub(crate) use aov::AovCoding;
 pub use renderer::{Backend, BackendChoice, RenderStats, Renderer, RendererOptions};
 pub use session::{Output, Session, SessionOptions, Status};
 
-pub use crate::cpu::{LightShare, Outcome, RayCounts, RayHit, RayKind, RayTree, Shading, SimdLevel, TracedRay};
+pub use crate::cpu::{LightShare, RayCounts, RayHit, RayKind, RayTree, SimdLevel, TracedRay};
+#[doc(no_inline)]
 pub use crate::error::GpuError;
 pub use crate::film::{Aov, AovBuffers};
-pub use crate::gpu::{Adapter, DeviceChoice, GpuTimes, adapters};
+pub use crate::gpu::Adapter;

@@ -1,18 +1,18 @@
 //! From a ray's hit to the atom behind it.
 
 use super::RayHit;
-use crate::assets::{Assets, Atom, PickedAtom, ShapeIndex};
-use crate::error::Error;
+use crate::assets::{Assets, ParticleModel, PickedAtom, ShapeIndex};
 use crate::pack::Part;
 use crate::scene::Scene;
 
 impl Assets {
     /// The atom that was hit: its sphere, the nearer end of a bond, or its part of a cartoon or a surface.
     ///
-    /// `hit` is from `scene` as these assets pack it. It may read the atom's row again.
-    pub fn atom_at(&self, scene: &Scene, hit: &RayHit) -> Result<Option<Atom>, Error> {
-        let Some((model, picked)) = self.pick(scene, hit) else { return Ok(None) };
-        self.models[model].particles().map_or(Ok(None), |particles| particles.atom_in_row(picked.particle))
+    /// `hit` is from `scene` as these assets pack it. The answer is the atom's model, and its
+    /// [row](ParticleModel::values) there.
+    pub fn atom_at(&self, scene: &Scene, hit: &RayHit) -> Option<(&ParticleModel, usize)> {
+        let (model, picked) = self.pick(scene, hit)?;
+        Some((self.models[model].particles()?, picked.particle))
     }
 
     /// The index of the model that was hit, and its atom.

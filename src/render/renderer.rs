@@ -6,10 +6,11 @@ use std::time::{Duration, Instant};
 
 use super::cpu_backend::CpuBackend;
 use super::gpu_loader::{GpuLoader, Readiness};
-use super::{DeviceChoice, GpuTimes, RayCounts, Session, SessionOptions, SimdLevel, Status};
+use super::{RayCounts, Session, SessionOptions, SimdLevel, Status};
 use crate::assets::Assets;
 use crate::error::{Error, GpuError, Invalid};
 use crate::film::{Band, Film};
+use crate::gpu::GpuTimes;
 use crate::gpu::{Context, Display, Wanted};
 use crate::pack::PackedScene;
 use crate::scene::Scene;
@@ -52,8 +53,9 @@ impl fmt::Display for Backend {
 pub struct RendererOptions {
     /// Which back end.
     pub backend: BackendChoice,
-    /// Which adapter; by default the best. Naming one makes [`BackendChoice::Auto`] act as [`BackendChoice::Gpu`].
-    pub device: Option<DeviceChoice>,
+    /// Which of the [adapters](super::Adapter::all), by its number from 0 or a part of its name; by default the best.
+    /// Naming one makes [`BackendChoice::Auto`] act as [`BackendChoice::Gpu`].
+    pub device: Option<String>,
     /// Threads for the CPU back end. By default it uses the current rayon pool.
     pub threads: Option<usize>,
     /// The best instruction set that the CPU back end may use.
@@ -81,7 +83,19 @@ pub struct RenderStats {
     /// Only the CPU back end counts rays.
     pub rays: Option<RayCounts>,
     /// The parts of `time`, from the GPU back end.
-    pub gpu: Option<GpuTimes>,
+    pub(crate) gpu: Option<GpuTimes>,
+}
+
+impl RenderStats {
+    /// The part of `time` that a GPU spent tracing, by its own clock, if it has timestamp queries.
+    pub fn gpu_time(&self) -> Option<Duration> {
+        self.gpu?.tracing
+    }
+
+    /// The part of `time` that went into copying pixels from a GPU, if one traced them.
+    pub fn read_back_time(&self) -> Option<Duration> {
+        self.gpu.map(|times| times.read_back)
+    }
 }
 
 /// Turns scenes into pictures. Making one can take a while on a GPU, so keep it for many frames.

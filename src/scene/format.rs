@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::particles::named;
+use crate::error::Invalid;
 use crate::io::SUFFIXES;
 
 /// A kind of data file.
@@ -90,6 +91,11 @@ impl Format {
             .find(|format| is_named(format.name()) || format.other_names().extensions.iter().any(|it| is_named(it)))
     }
 
+    /// [`Format::named`], with an error for the key `format`.
+    pub(crate) fn require(name: &str) -> Result<Self, Invalid> {
+        Self::named(name).ok_or_else(|| Invalid::unknown_name("format", "format", name, Self::all().map(Self::name)))
+    }
+
     /// The format that a file's name implies, whether or not it is compressed.
     pub fn from_path(path: &Path) -> Option<Self> {
         let extension = extension(path);
@@ -113,13 +119,6 @@ impl Format {
     /// Every format's name, for a message.
     pub(crate) fn listed() -> String {
         Vec::from_iter(Self::all().map(Self::name)).join(", ")
-    }
-}
-
-impl MeshFormat {
-    /// The format that a file's name implies, if it is a mesh's.
-    pub fn from_path(path: &Path) -> Option<Self> {
-        if let Some(Format::Mesh(format)) = Format::from_path(path) { Some(format) } else { None }
     }
 }
 

@@ -15,8 +15,8 @@ mod settings;
 use std::collections::BTreeMap;
 
 pub use file::{Override, Preset};
-pub(crate) use file::{PNG_KEYWORD, SourceText, TextOrigin, png_text};
-pub use format::{Format, MeshFormat, ParticleFormat};
+pub(crate) use file::{PNG_KEYWORD, PngTexts, SourceText, TextOrigin};
+pub(crate) use format::{Format, MeshFormat, ParticleFormat};
 pub use lights::Lights;
 pub use material_ref::MaterialRef;
 pub use model::{AssetRoot, Model};
@@ -83,7 +83,7 @@ impl Scene {
     pub fn pin_lights(&mut self, lights: Lights) {
         let earlier = std::mem::replace(&mut self.lights, lights);
         let may_have_lights = |model: &&mut Model| {
-            let format = model.format.or_else(|| model.source.path().and_then(Format::from_path));
+            let format = model.stated_format().or_else(|| model.source.path().and_then(Format::from_path));
             earlier.follow_camera() && format.is_none_or(|format| format == Format::Mesh(MeshFormat::Gltf))
         };
         self.models.iter_mut().filter(may_have_lights).for_each(|model| model.lights = false);

@@ -32,8 +32,8 @@ impl AssetRoot {
 pub struct Model {
     /// A file, or data in memory. A scene file calls it `file`.
     pub source: ModelSource,
-    /// The file's format, where neither its name nor its contents tell.
-    pub format: Option<Format>,
+    /// The name of the file's format, such as `xyz`, where neither the file's name nor its contents tell.
+    pub format: Option<String>,
     /// What the viewer and the probe call it.
     pub name: Option<String>,
     /// A particle's colour replaces this material's.
@@ -71,7 +71,13 @@ impl Model {
         DAffine3::from_mat3_translation(rotation(self.rotate) * self.scale, self.translate)
     }
 
+    /// The format that `format` names.
+    pub(crate) fn stated_format(&self) -> Option<Format> {
+        self.format.as_deref().and_then(Format::named)
+    }
+
     pub(crate) fn validate(&self) -> Result<(), Invalid> {
+        self.format.as_deref().map(Format::require).transpose()?;
         let is_file = self.source.path().is_some();
         check::require(is_file || self.format.is_none(), "format", "is for a file, and this data is in memory")?;
         check::positive("scale", self.scale)?;

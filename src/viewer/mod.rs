@@ -1,6 +1,6 @@
 //! The live viewer, where a scene is lit, edited, inspected and saved.
 //!
-//! [`run`] opens it in a window.
+//! [`Launch::run`] opens it in a window.
 
 mod bench;
 mod command;
@@ -15,7 +15,6 @@ mod viewport;
 mod window;
 
 pub use studio::Launch;
-pub use window::{WindowError, run};
 // The tests drive the viewer without its window, through these.
 #[doc(hidden)]
 pub use {

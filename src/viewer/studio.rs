@@ -13,7 +13,7 @@ use super::tracer::{Picture, PictureDestination, ShownScene, TracerHandle};
 use super::ui::{self, theme};
 use super::viewport::Viewport;
 use crate::job::{Opened, Source};
-use crate::render::{DeviceChoice, RendererOptions};
+use crate::render::RendererOptions;
 use crate::scene::Override;
 
 pub(super) const SIDE_PANEL_WIDTH: f32 = 356.0;
@@ -269,7 +269,7 @@ impl Studio {
                 self.change_backend();
             }
             UiCommand::Device(number) => {
-                self.files.options.device = number.map(DeviceChoice::Number);
+                self.files.options.device = number.map(|number| number.to_string());
                 self.change_backend();
             }
             UiCommand::MatchWindow => self.viewport.match_window(editor),

@@ -4,11 +4,14 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::{fs, thread};
 
-use raylume::output::{
-    AtomicFile, Band, Developer, Difference, ImageEncoder, ImageFile, ImageFormat, Sink, VideoEncoder, VideoFile,
-    VideoFormat,
-};
+use raylume::job::RenderJob;
+use raylume::output::{Band, Developer, Difference, ImageEncoder, ImageFile, ImageFormat, VideoEncoder, VideoFormat};
+use raylume::render::BackendChoice;
+use raylume::scene::Opened;
+use raylume::sequence::{Motion, Sequence};
 use raylume::{Error, Renderer, RendererOptions, Scene};
+
+type Sink<'a> = dyn FnMut(Band<'_>) -> Result<(), Error> + 'a;
 
 fn develop(settings: &str, pixel: [f32; 4]) -> [u8; 4] {
     let mut out = [[0; 4]];
@@ -188,15 +191,25 @@ fn a_png_reaches_its_writer_while_the_render_goes_on() {
 fn any_writer_gets_the_bytes_of_a_video_file() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("out.mp4");
-    let (scene, pixels) = noise(32, 16, "");
-    let mut file = VideoFile::create(&path, &scene, 24.0).unwrap();
-    let mut encoder = VideoEncoder::new(VideoFormat::Mp4, &scene, 24.0).unwrap();
-    for _ in 0..3 {
-        stream(&scene, &pixels, &mut |band| file.write(band).and(encoder.write(band))).unwrap();
+    let motion = Motion { trajectory: false, turntable: Some(3.try_into().unwrap()) };
+    let mut job = RenderJob::new(&path);
+    job.turntable = motion.turntable;
+    job.fps = 24.0;
+    job.renderer.backend = BackendChoice::Cpu;
+    let mut renderer = Renderer::new(&job.renderer).unwrap();
+    let text = "render = { width = 32, height = 16 }\n[[boxes]]\nsize = [1, 2, 3]";
+    let opened = Opened::new(Scene::from_toml(text).unwrap()).unwrap();
+    job.run(|| Ok(opened.clone()), |_| {}).unwrap();
+
+    let mut encoder = VideoEncoder::new(VideoFormat::Mp4, &opened.scene, 24.0).unwrap();
+    let mut sequence = Sequence::new(opened.scene, opened.assets, motion, 2).unwrap();
+    for number in 0..3 {
+        let packed = sequence.frame(number).unwrap().packed;
+        let mut go_on = |_| std::ops::ControlFlow::Continue(());
+        renderer.stream(&packed, 0..packed.samples(), &mut go_on, &mut |band| encoder.write(band)).unwrap();
     }
     let mut bytes = Vec::new();
     encoder.finish(&mut bytes).unwrap();
-    file.finish().unwrap();
     assert!(bytes[4..].starts_with(b"ftyp") && bytes == fs::read(path).unwrap());
 }
 
@@ -217,22 +230,23 @@ fn links_devices_and_permissions_are_kept() {
     use std::os::unix::fs::{FileTypeExt, PermissionsExt, symlink};
     let folder = tempfile::tempdir().unwrap();
     let [usual, real, link, pipe] = ["usual", "real", "link", "pipe"].map(|name| folder.path().join(name));
+    let save = |path: &Path, text: &str| Scene::from_toml(text).unwrap().save(path, Some(text)).unwrap();
     let mode = |path: &Path| fs::metadata(path).unwrap().permissions().mode() & 0o777;
     fs::write(&usual, "").unwrap();
     symlink("real", &link).unwrap();
-    AtomicFile::create(&link).unwrap().commit_bytes(b"first").unwrap();
+    save(&link, "# first\n");
     assert_eq!(mode(&real), mode(&usual));
 
     fs::set_permissions(&real, fs::Permissions::from_mode(0o600)).unwrap();
-    AtomicFile::create(&link).unwrap().commit_bytes(b"second").unwrap();
+    let second = save(&link, "[camera]\nfov = 30\n");
     assert!(link.is_symlink());
-    assert_eq!((fs::read_to_string(&real).unwrap().as_str(), mode(&real)), ("second", 0o600));
+    assert_eq!((fs::read_to_string(&real).unwrap(), mode(&real)), (second, 0o600));
 
     assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
-    let file = AtomicFile::create(&pipe).unwrap();
-    let writer = thread::spawn(move || file.commit_bytes(b"through"));
-    assert_eq!(fs::read_to_string(&pipe).unwrap(), "through");
-    writer.join().unwrap().unwrap();
+    thread::scope(|scope| {
+        let writer = scope.spawn(|| save(&pipe, "[camera]\nfov = 20\n"));
+        assert_eq!(fs::read_to_string(&pipe).unwrap(), writer.join().unwrap());
+    });
     assert!(fs::metadata(&pipe).unwrap().file_type().is_fifo());
 }
 

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use raylume::glam::DVec3;
 use raylume::pack::Part;
-use raylume::probe::{Coloring, Plan, Section};
-use raylume::render::{Outcome, Shading};
+use raylume::probe::Section;
+use raylume::render::TracedRay;
 use raylume::scene::Preset;
 use raylume::{Assets, PackedScene, Scene};
 use serde_json::{Value, json};
@@ -80,15 +80,17 @@ fn a_hit_object_keeps_its_hue_and_takes_the_brightness_of_its_nearest_hit() {
     let section = Arc::new(Section::new(&scene, &Assets::default(), [0.0; 3]).unwrap());
     let fan = section.fan([0.0; 3], 360, Some(5.0)).unwrap();
     assert_eq!(fan.rays[0].hit.unwrap().part, Part::Object(0));
-    let plan = Plan::new(Arc::clone(&section), [300, 300], section.bounds_with(fan.from));
-    let color = |coloring, point: [f64; 3]| {
-        let place = plan.place_of(point.into()).as_uvec2();
-        plan.draw(&fan, coloring)[(place.y * 300 + place.x) as usize]
+    let shown = section.bounds_with(fan.from);
+    let extent = shown.max - shown.min;
+    let pixel_size = extent.x.max(extent.z) * 1.25 / 300.0;
+    let color = |by_distance, point: [f64; 3]| {
+        let place = ((DVec3::from(point) - shown.min.midpoint(shown.max)) / pixel_size + 150.0).as_uvec3();
+        section.draw(&fan, [300, 300], by_distance)[(place.z * 300 + place.x) as usize]
     };
     // #804000 has green at half of red, and 1 − 2/5 of 255 is 153.
-    assert_eq!(color(Coloring::Object, [3.0, 0.0, 0.0]), [153, 77, 0, 255]);
-    assert_eq!(color(Coloring::Object, [-7.0, 0.0, 0.0]), [26, 26, 26, 255]);
-    let [near, far] = [[3.0, 0.0, 0.0], [0.0, 0.0, 5.0]].map(|point| color(Coloring::Distance, point));
+    assert_eq!(color(false, [3.0, 0.0, 0.0]), [153, 77, 0, 255]);
+    assert_eq!(color(false, [-7.0, 0.0, 0.0]), [26, 26, 26, 255]);
+    let [near, far] = [[3.0, 0.0, 0.0], [0.0, 0.0, 5.0]].map(|point| color(true, point));
     assert!(near[0] > far[0] && near[2] < far[2] && far[2] == 255, "{near:?} {far:?}");
 }
 
@@ -126,10 +128,9 @@ fn teaching(name: &str) -> PackedScene {
     PackedScene::new(&scene, &Assets::load(&scene).unwrap()).unwrap()
 }
 
-/// The surfaces that a pixel's rays hit, in order.
-fn hits(scene: &PackedScene, x: u32, y: u32) -> Vec<Shading> {
-    let shading = |outcome| if let Outcome::Hit(shading) = outcome { Some(*shading) } else { None };
-    scene.inspect(x, y, 0).rays.into_iter().filter_map(|ray| shading(ray.outcome)).collect()
+/// Those of a pixel's rays that hit a surface, in order.
+fn hits(scene: &PackedScene, x: u32, y: u32) -> Vec<TracedRay> {
+    scene.inspect(x, y, 0).rays.into_iter().filter(|ray| ray.hit.is_some()).collect()
 }
 
 #[test]
@@ -157,7 +158,7 @@ fn the_penumbra_widens_with_the_light() {
 #[test]
 fn the_prism_shows_both_sides_of_the_critical_angle() {
     let scene = teaching("prism");
-    let is_base = |hit: &Shading| hit.hit.from_inside && hit.hit.normal.y > 0.999;
+    let is_base = |ray: &TracedRay| ray.hit.is_some_and(|hit| hit.from_inside && hit.normal.y > 0.999);
     let at_base = Vec::from_iter((0..720).filter_map(|y| hits(&scene, 640, y).into_iter().find(is_base)));
     let (trapped, escaping): (Vec<_>, Vec<_>) = at_base.iter().partition(|hit| hit.refraction.is_none());
     assert!(trapped.len() > 50 && escaping.len() > 50, "{} and {}", trapped.len(), escaping.len());

@@ -4,8 +4,8 @@ use std::f32::consts::{PI, TAU};
 use std::io::Cursor;
 
 use image::{ImageFormat, Rgb32FImage};
+use raylume::Error;
 use raylume::data::SkyMap;
-use raylume::error::SkyError;
 use raylume::glam::{Vec2, Vec3};
 
 fn encode(width: u32, channels: &[f32], format: ImageFormat) -> Vec<u8> {
@@ -15,7 +15,7 @@ fn encode(width: u32, channels: &[f32], format: ImageFormat) -> Vec<u8> {
     bytes.into_inner()
 }
 
-fn read(bytes: impl AsRef<[u8]>) -> Result<SkyMap, SkyError> {
+fn read(bytes: impl AsRef<[u8]>) -> Result<SkyMap, Error> {
     SkyMap::read(Cursor::new(bytes))
 }
 
@@ -78,12 +78,12 @@ fn a_radiance_file_may_be_signed_rgbe() {
 }
 
 /// Two texels, (1, 0.5, 0.25) and a quarter of that, under further lines of a header.
-fn radiance(lines: &str, resolution: &str) -> Result<SkyMap, SkyError> {
+fn radiance(lines: &str, resolution: &str) -> Result<SkyMap, Error> {
     read([format!("#?RADIANCE\n{lines}\n\n{resolution}\n").as_bytes(), &[128, 64, 32, 129, 128, 64, 32, 127]].concat())
 }
 
 #[track_caller]
-fn assert_first_texel(map: Result<SkyMap, SkyError>, expected: [f32; 3]) {
+fn assert_first_texel(map: Result<SkyMap, Error>, expected: [f32; 3]) {
     let texel = map.unwrap().texels()[0];
     assert!(texel.abs_diff_eq(expected.into(), 1e-3), "{texel}");
 }
@@ -106,7 +106,7 @@ fn a_radiance_header_is_applied() {
     assert!(radiance("EXPOSURE=1,5", "-Y 1 +X 2").unwrap_err().to_string().contains("\"EXPOSURE=1,5\""));
 }
 
-fn exr_with(edit: impl Fn(&mut exr::prelude::ImageAttributes)) -> Result<SkyMap, SkyError> {
+fn exr_with(edit: impl Fn(&mut exr::prelude::ImageAttributes)) -> Result<SkyMap, Error> {
     use exr::prelude::{Image, SpecificChannels, WritableImage};
     let mut image = Image::from_channels((2, 1), SpecificChannels::rgb(|_| (0.6f32, 0.3f32, 0.1f32)));
     edit(&mut image.attributes);
@@ -147,10 +147,14 @@ fn values_that_are_not_light_are_cleaned() {
 #[test]
 fn files_that_are_not_sky_maps_are_refused() {
     let header = |size: &str| format!("#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n{size}\n");
-    assert!(matches!(read("P6 1 1 255 abc"), Err(SkyError::Format)));
-    assert!(matches!(read(header("-Y 10000 +X 20000")), Err(SkyError::TooLarge(20_000, 10_000))));
-    assert!(matches!(read(header("-Y 64 +X 64")), Err(SkyError::Shape(64, 64))));
-    assert!(matches!(read(header("-Y 64 +X 128")), Err(SkyError::Malformed(_))));
+    for (file, words) in [
+        ("P6 1 1 255 abc".to_owned(), "must be a Radiance HDR or OpenEXR file"),
+        (header("-Y 10000 +X 20000"), "is 20000x10000, and the limit is"),
+        (header("-Y 64 +X 64"), "is 64x64, but must be an equirectangular image"),
+        (header("-Y 64 +X 128"), "cannot be decoded"),
+    ] {
+        assert!(matches!(read(file), Err(Error::Data { message, .. }) if message.contains(words)), "{words}");
+    }
 }
 
 #[test]

@@ -7,7 +7,7 @@ use glam::DVec3;
 use rayon::prelude::*;
 
 use super::{ParticleModel, ShapeIndex};
-use crate::analysis::Conclusion;
+use crate::analysis::Species;
 use crate::data::particles::{AXES, ColumnView, finite_range};
 use crate::error::Error;
 use crate::import::particles::{KeptRows, ReadRequest};
@@ -42,25 +42,25 @@ impl std::fmt::Display for ParticleValue {
     }
 }
 
-/// One particle of a frame.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Atom {
-    /// Its row in the frame, from 0.
-    pub index: usize,
-    /// Its columns, and those computed ones that the picture uses.
-    pub values: Vec<(String, ParticleValue)>,
-}
-
 impl ParticleModel {
     /// Facts about the whole frame, such as `timestep`, which a label can name.
     pub fn attributes(&self) -> &BTreeMap<String, String> {
         &self.styled.particles().attributes
     }
 
-    /// What the particles were taken to be, and why.
-    pub fn conclusion(&self) -> &Conclusion {
-        &self.styled.frame.conclusion
+    /// What the particles were taken to be. It holds for every frame.
+    pub fn species(&self) -> Species {
+        self.styled.frame.conclusion.species
+    }
+
+    /// The evidence for [`ParticleModel::species`], as a phrase for people, which may change between releases.
+    pub fn species_reason(&self) -> &str {
+        &self.styled.frame.conclusion.reason
+    }
+
+    /// The unit that the file states, if its lengths were converted from that to ångström.
+    pub fn converted_from(&self) -> Option<&'static str> {
+        self.styled.frame.conclusion.converted_from
     }
 
     /// Every column of the frame, and those computed ones that the picture uses. It may read the frame again.
@@ -71,27 +71,27 @@ impl ParticleModel {
         Ok(columns.map(|(name, column)| (name.to_owned(), summary(column, whole.frame.bounds))).collect())
     }
 
-    /// The particle that a sphere of the model stands for, if there is such a sphere. It may read its row again.
-    pub fn atom(&self, sphere: usize) -> Result<Option<Atom>, Error> {
-        let picked = self.pick(ShapeIndex::Sphere(sphere), DVec3::ZERO);
-        picked.map_or(Ok(None), |picked| self.atom_in_row(picked.particle))
+    /// The row, from 0, of the particle that a sphere of the model stands for, if there is such a sphere.
+    pub fn row_of(&self, sphere: usize) -> Option<usize> {
+        self.pick(ShapeIndex::Sphere(sphere), DVec3::ZERO).map(|picked| picked.particle)
     }
 
-    /// The particle in a row of the frame, which must have that row.
-    pub(crate) fn atom_in_row(&self, index: usize) -> Result<Option<Atom>, Error> {
+    /// The columns of the particle in a row, and those computed ones that the picture uses; none if the frame has no
+    /// such row. It may read the row again.
+    pub fn values(&self, index: usize) -> Result<Vec<(String, ParticleValue)>, Error> {
+        let Some(&position) = self.styled.particles().positions.get(index) else { return Ok(Vec::new()) };
         let reread = self.with_every_column(KeptRows::One(index))?;
         let (whole, row) = match &reread {
-            Some(one_row) if one_row.particles().positions.is_empty() => return Ok(None),
+            Some(one_row) if one_row.particles().positions.is_empty() => return Ok(Vec::new()),
             Some(one_row) => (one_row, 0),
             None => (&self.styled, index),
         };
         let is_read = |name: &str| !["type", "element"].contains(&name) && !AXES.contains(&name);
-        let position = self.styled.particles().positions[index];
         let value = |(name, column): (&str, ColumnView<'_>), index| (name.to_owned(), value(column, index, position));
         let known = own_columns(&self.styled).filter(|(name, _)| !is_read(name)).map(|it| value(it, index));
         let read = own_columns(whole).filter(|(name, _)| is_read(name)).map(|it| value(it, row));
         let computed = self.styled.computed().map(|it| value(it, index));
-        Ok(Some(Atom { index, values: known.chain(read).chain(computed).collect() }))
+        Ok(known.chain(read).chain(computed).collect())
     }
 
     /// Reads every other frame in full. It fails at the first error, and returns a warning if the last is cut short.

@@ -8,7 +8,7 @@ mod representations;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use frames::ModelFrames;
-pub use inspect::{Atom, ColumnSummary, ParticleValue};
+pub use inspect::{ColumnSummary, ParticleValue};
 pub(super) use load::{load_file, load_source};
 pub(crate) use representations::{PickedAtom, ShapeIndex, StyledRepresentation};
 
@@ -16,10 +16,9 @@ use crate::analysis::bonds::BondRule;
 use crate::data::Cell;
 use crate::error::Error;
 use crate::import::particles::Revision;
-use crate::math::Aabb;
+use crate::math::{Aabb, Color};
 use crate::represent::atoms::{StyledFrame, label};
 use crate::represent::{ColorKey, Composite};
-use crate::scene::ParticleFormat;
 
 /// The frame of particles that a model shows. No other frame is loaded.
 #[derive(Debug)]
@@ -50,9 +49,9 @@ impl ParticleModel {
         self.styled.cell
     }
 
-    /// The format that the file was read as, if the particles are from a file.
-    pub fn format(&self) -> Option<ParticleFormat> {
-        self.frames().format()
+    /// The name of the format that the file was read as, if the particles are from a file.
+    pub fn format(&self) -> Option<&'static str> {
+        self.frames().format().map(|format| format.name())
     }
 
     /// Counts the whole frames. The first call reads a file to its end, and later ones only what was added.
@@ -96,9 +95,14 @@ impl ParticleModel {
         self.styled.column_names()
     }
 
-    /// What the colours of the first representation mean.
-    pub fn color_key(&self) -> ColorKey {
-        self.representations[0].color_key()
+    /// The values at the ends of the first representation's colour map, if a column of numbers gives its colours.
+    pub fn color_range(&self) -> Option<[f64; 2]> {
+        if let ColorKey::Scale(_, range) = self.representations[0].color_key() { Some(range) } else { None }
+    }
+
+    /// The labels or types that give the first representation its colours: those shown, and those in `color_labels`.
+    pub fn color_labels(&self) -> Vec<(String, Color)> {
+        if let ColorKey::Labels(labels) = self.representations[0].color_key() { labels } else { Vec::new() }
     }
 
     /// The mean radius of the first representation's atoms, in the file's units.

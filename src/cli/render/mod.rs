@@ -143,7 +143,7 @@ fn render(job: RenderJob, args: &Args, report: &Report) -> Result<(), Error> {
         console::note(format_args!("skipped {path}, which exists already"));
         return Ok(());
     };
-    let frames = match stats.frames.rendered {
+    let frames = match stats.rendered_frames {
         _ if !is_sequence => String::new(),
         1 => "1 frame, ".to_owned(),
         count => format!("{count} frames, "),

@@ -5,7 +5,7 @@ use glam::{DAffine3, DVec3, Vec4};
 use super::finish::is_invertible;
 use super::{Mesh, MeshInstance, MeshMaterial, MeshModel, PointsAndLines, Vertex, limits};
 use crate::data::{Camera, Image, Light, check};
-use crate::error::{self, InvalidData};
+use crate::error::{self, Error, InvalidData};
 use crate::math::{Aabb, Color};
 
 /// A [`MeshModel`] in the making. A method that fails adds nothing.
@@ -21,7 +21,7 @@ use crate::math::{Aabb, Color};
 /// let mesh = Mesh::new([[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]], [[0, 1, 2]])?;
 /// model.add_mesh(mesh.with_uvs(0, [[0.0, 1.0], [1.0, 1.0], [0.0, 0.0]])?, material)?;
 /// assert_eq!(model.build()?.triangle_count(), 1);
-/// # Ok::<(), raylume::error::InvalidData>(())
+/// # Ok::<(), raylume::Error>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct MeshModelBuilder {
@@ -48,7 +48,7 @@ impl MeshModelBuilder {
     }
 
     /// Sets the direction that the automatic set-up takes for up.
-    pub fn set_up_axis(&mut self, up: impl Into<DVec3>) -> Result<(), InvalidData> {
+    pub fn set_up_axis(&mut self, up: impl Into<DVec3>) -> Result<(), Error> {
         let up = up.into();
         error::check::direction("up", up)?;
         self.model.up = up.normalize();
@@ -62,7 +62,7 @@ impl MeshModelBuilder {
     }
 
     /// Returns the index by which a mesh names the material. Its images must have been added.
-    pub fn add_material(&mut self, material: impl Into<MeshMaterial>) -> Result<u32, InvalidData> {
+    pub fn add_material(&mut self, material: impl Into<MeshMaterial>) -> Result<u32, Error> {
         let material = material.into();
         material.validate(self.model.images.len())?;
         self.model.materials.push(material);
@@ -70,16 +70,16 @@ impl MeshModelBuilder {
     }
 
     /// Adds one instance of a mesh, where its own coordinates put it.
-    pub fn add_mesh(&mut self, mesh: Mesh, material: u32) -> Result<(), InvalidData> {
+    pub fn add_mesh(&mut self, mesh: Mesh, material: u32) -> Result<(), Error> {
         self.add_instances(mesh, material, &[DAffine3::IDENTITY])
     }
 
     /// Adds an instance of a mesh for each transform. They share its memory.
-    pub fn add_instances(&mut self, mut mesh: Mesh, material: u32, transforms: &[DAffine3]) -> Result<(), InvalidData> {
+    pub fn add_instances(&mut self, mut mesh: Mesh, material: u32, transforms: &[DAffine3]) -> Result<(), Error> {
         check::index("material", material, self.model.materials.len())?;
         let mut textures = self.model.materials[material as usize].textures.slots().into_iter().flatten();
         if let Some(texture) = textures.find(|texture| mesh.uvs[texture.uv_set as usize].is_empty()) {
-            return Err(InvalidData::MissingUvs(texture.uv_set));
+            return Err(InvalidData::MissingUvs(texture.uv_set).into());
         }
         check::each("transform", transforms, "finite and invertible", |transform| is_invertible(*transform))?;
         check::at_most(self.model.instances.len() + transforms.len(), limits::INSTANCES, "instances")?;
@@ -97,15 +97,18 @@ impl MeshModelBuilder {
     }
 
     /// Adds a point, which is drawn as a sphere whose size suits the points' spacing.
-    pub fn add_point(&mut self, position: impl Into<DVec3>, color: Color) -> Result<(), InvalidData> {
+    pub fn add_point(&mut self, position: impl Into<DVec3>, color: Color) -> Result<(), Error> {
         color.validate("color")?;
-        self.model.points_and_lines.add_point(Vertex { position: position.into(), color: color.into() })
+        Ok(self.model.points_and_lines.add_point(Vertex { position: position.into(), color: color.into() })?)
     }
 
     /// Adds a line segment, which is drawn as a thin rod.
-    pub fn add_line(&mut self, ends: [impl Into<DVec3>; 2], color: Color) -> Result<(), InvalidData> {
+    pub fn add_line(&mut self, ends: [impl Into<DVec3>; 2], color: Color) -> Result<(), Error> {
         color.validate("color")?;
-        self.model.points_and_lines.add_line(ends.map(|end| Vertex { position: end.into(), color: color.into() }))
+        Ok(self
+            .model
+            .points_and_lines
+            .add_line(ends.map(|end| Vertex { position: end.into(), color: color.into() }))?)
     }
 
     /// Adds a light that moves and scales with the model.
@@ -114,7 +117,7 @@ impl MeshModelBuilder {
     }
 
     /// Adds a camera that a scene's [`from_model`](Camera::from_model) can name.
-    pub fn add_camera(&mut self, camera: Camera) -> Result<(), InvalidData> {
+    pub fn add_camera(&mut self, camera: Camera) -> Result<(), Error> {
         camera.validate()?;
         error::check::require(camera.position.is_some(), "position", "is needed in a model's camera")?;
         // The default target is the origin, which must move with the model.
@@ -129,7 +132,7 @@ impl MeshModelBuilder {
     }
 
     /// Finishes the model: it drops what no instance uses, normalises the normals, and makes tangents and bounds.
-    pub fn build(mut self) -> Result<MeshModel, InvalidData> {
+    pub fn build(mut self) -> Result<MeshModel, Error> {
         let model = &mut self.model;
         model.drop_unused();
         check::at_most(model.meshes.iter().map(|mesh| mesh.triangles.len()).sum(), limits::TRIANGLES, "triangles")?;

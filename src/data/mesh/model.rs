@@ -26,11 +26,9 @@ pub struct MeshModel {
 
 /// One placement of a mesh.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct MeshInstance {
+pub(crate) struct MeshInstance {
     /// An index into the model's meshes.
     pub mesh: u32,
-    /// Invertible. Where it mirrors, the front of a triangle is still the side that is the front in the mesh's space.
     pub file_from_mesh: DAffine3,
 }
 
@@ -45,9 +43,11 @@ impl MeshModel {
         &self.meshes
     }
 
-    /// Where the meshes stand. Picking gives an index into these.
-    pub fn instances(&self) -> &[MeshInstance] {
-        &self.instances
+    /// Each placement of a mesh, with its transform to the model's axes. Picking gives an index into these.
+    ///
+    /// A transform is invertible. Where it mirrors, a triangle's front is still the front in the mesh's own space.
+    pub fn instances(&self) -> impl ExactSizeIterator<Item = (&Mesh, DAffine3)> {
+        self.instances.iter().map(|instance| (&self.meshes[instance.mesh as usize], instance.file_from_mesh))
     }
 
     /// The materials that meshes use.

@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3, Vec4};
 
 use super::limits;
 use crate::data::check;
-use crate::error::InvalidData;
+use crate::error::{Error, InvalidData};
 
 /// Indexed triangles of one material. Every index is in range, every number is finite, and each list of attributes is
 /// either empty or as long as the positions.
@@ -46,11 +46,11 @@ impl Mesh {
     pub fn new(
         positions: impl IntoIterator<Item = impl Into<Vec3>>,
         triangles: impl IntoIterator<Item = [u32; 3]>,
-    ) -> Result<Self, InvalidData> {
+    ) -> Result<Self, Error> {
         let positions: Vec<Vec3> = positions.into_iter().map(Into::into).collect();
         let triangles = Vec::from_iter(triangles);
         if triangles.is_empty() {
-            return Err(InvalidData::Empty);
+            return Err(InvalidData::Empty.into());
         }
         check::at_most(triangles.len(), limits::TRIANGLES, "triangles")?;
         positions.iter().try_for_each(|position| check::position(position.as_dvec3()).map(drop))?;
@@ -59,7 +59,7 @@ impl Mesh {
     }
 
     /// Gives each vertex a shading normal of any length. Where one is zero, the geometric normal is used.
-    pub fn with_normals(self, normals: impl IntoIterator<Item = impl Into<Vec3>>) -> Result<Self, InvalidData> {
+    pub fn with_normals(self, normals: impl IntoIterator<Item = impl Into<Vec3>>) -> Result<Self, Error> {
         let normals = self.per_vertex("normals", normals)?;
         check::each("normal", &normals, "finite", |normal| normal.is_finite())?;
         Ok(Self { normals, ..self })
@@ -67,14 +67,14 @@ impl Mesh {
 
     /// Gives each vertex a tangent for normal textures, with ±1 in `w`. Without these, or without normals, a model
     /// makes its own.
-    pub fn with_tangents(self, tangents: impl IntoIterator<Item = impl Into<Vec4>>) -> Result<Self, InvalidData> {
+    pub fn with_tangents(self, tangents: impl IntoIterator<Item = impl Into<Vec4>>) -> Result<Self, Error> {
         let tangents = self.per_vertex("tangents", tangents)?;
         check::each("tangent", &tangents, "finite", |tangent| tangent.is_finite())?;
         Ok(Self { tangents, ..self })
     }
 
     /// Gives each vertex texture coordinates in `set`, which is 0 or 1. An image's top left is (0, 0).
-    pub fn with_uvs(mut self, set: u32, uvs: impl IntoIterator<Item = impl Into<Vec2>>) -> Result<Self, InvalidData> {
+    pub fn with_uvs(mut self, set: u32, uvs: impl IntoIterator<Item = impl Into<Vec2>>) -> Result<Self, Error> {
         check::index("set of texture coordinates", set, self.uvs.len())?;
         let uvs = self.per_vertex("texture coordinates", uvs)?;
         check::each("texture coordinate", &uvs, "finite", |uv| uv.is_finite())?;
@@ -83,7 +83,7 @@ impl Mesh {
     }
 
     /// Gives each vertex a linear RGBA colour from 0 to 1, which multiplies the material's.
-    pub fn with_colors(self, colors: impl IntoIterator<Item = impl Into<Vec4>>) -> Result<Self, InvalidData> {
+    pub fn with_colors(self, colors: impl IntoIterator<Item = impl Into<Vec4>>) -> Result<Self, Error> {
         let colors = self.per_vertex("colours", colors)?;
         check::each("colour", &colors, "from 0 to 1 in each channel", |color| *color == super::saturate(*color))?;
         Ok(Self { colors, ..self })

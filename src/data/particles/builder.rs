@@ -8,26 +8,26 @@ use super::{
     AXES, BondCoverage, BondList, BondOrder, Cell, Column, ColumnValues, Labels, NameField, NameOrigin, Naming,
     ParticleKind, Particles, limits,
 };
-use crate::error::ParticlesError;
 use crate::error::check::MAGNITUDE;
+use crate::error::{Error, ParticlesError};
 
 impl Particles {
     /// Particles of one plain type, with no cell.
-    pub fn new(positions: impl IntoIterator<Item = impl Into<DVec3>>) -> Result<Self, ParticlesError> {
+    pub fn new(positions: impl IntoIterator<Item = impl Into<DVec3>>) -> Result<Self, Error> {
         let positions = positions.into_iter();
         require_at_most(positions.size_hint().0, limits::PARTICLES, "particles")?;
         let positions = Vec::from_iter(positions.map(Into::into).take(limits::PARTICLES + 1));
         require_at_most(positions.len(), limits::PARTICLES, "particles")?;
         let is_valid = |position: &DVec3| position.abs().cmple(DVec3::splat(MAGNITUDE)).all();
         if let Some(particle) = positions.iter().position(|position| !is_valid(position)) {
-            return Err(ParticlesError::Position { particle });
+            return Err(ParticlesError::Position { particle }.into());
         }
         Ok(Self { naming: Naming::untyped(positions.len()), positions, ..Self::default() })
     }
 
     /// Gives each particle a type. Types mean what they do in an XYZ file: element symbols, atom names, atomic numbers
     /// or names of your own.
-    pub fn with_types(mut self, types: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self, ParticlesError> {
+    pub fn with_types(mut self, types: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self, Error> {
         let (names, codes) = self.intern("the list of types", types)?;
         require_at_most(names.len(), limits::TYPES, "types of particle")?;
         let origin = NameOrigin::Labels;
@@ -37,51 +37,44 @@ impl Particles {
     }
 
     /// Adds a column of numbers, for `color_by`, `radius_by` and filters. NaN stands for a missing value.
-    pub fn with_numbers(self, name: &str, numbers: impl IntoIterator<Item = f64>) -> Result<Self, ParticlesError> {
+    pub fn with_numbers(self, name: &str, numbers: impl IntoIterator<Item = f64>) -> Result<Self, Error> {
         let numbers = self.one_for_each(&format!("the column {name:?}"), numbers)?;
         self.with_column(name, ColumnValues::Numbers(numbers))
     }
 
     /// Adds a column of words, such as each atom's chain.
-    pub fn with_labels(
-        self,
-        name: &str,
-        labels: impl IntoIterator<Item = impl AsRef<str>>,
-    ) -> Result<Self, ParticlesError> {
+    pub fn with_labels(self, name: &str, labels: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self, Error> {
         let (names, codes) = self.intern(&format!("the column {name:?}"), labels)?;
         self.with_column(name, ColumnValues::Labels(Labels::new(names, codes)))
     }
 
     /// Gives each particle a colour of its own, in sRGB.
-    pub fn with_colors(mut self, colors: impl IntoIterator<Item = [u8; 3]>) -> Result<Self, ParticlesError> {
+    pub fn with_colors(mut self, colors: impl IntoIterator<Item = [u8; 3]>) -> Result<Self, Error> {
         self.colors = Some(self.one_for_each("the list of colours", colors)?);
         Ok(self)
     }
 
     /// Sets the cell, which must have a volume.
-    pub fn with_cell(mut self, cell: Cell) -> Result<Self, ParticlesError> {
+    pub fn with_cell(mut self, cell: Cell) -> Result<Self, Error> {
         self.cell = Some(Some(cell).filter(Cell::is_valid).ok_or(ParticlesError::Cell)?);
         Ok(self)
     }
 
     /// Sets the bonds, as pairs of indices from 0. A style that has bonds then draws these and no others.
-    pub fn with_bonds(self, bonds: impl IntoIterator<Item = [u32; 2]>) -> Result<Self, ParticlesError> {
+    pub fn with_bonds(self, bonds: impl IntoIterator<Item = [u32; 2]>) -> Result<Self, Error> {
         self.with_ordered_bonds(bonds.into_iter().map(|pair| (pair, BondOrder::Single)))
     }
 
     /// Like [`Particles::with_bonds`], with the order of each bond.
-    pub fn with_ordered_bonds(
-        mut self,
-        bonds: impl IntoIterator<Item = ([u32; 2], BondOrder)>,
-    ) -> Result<Self, ParticlesError> {
+    pub fn with_ordered_bonds(mut self, bonds: impl IntoIterator<Item = ([u32; 2], BondOrder)>) -> Result<Self, Error> {
         let count = self.positions.len();
         let mut checked = Vec::new();
         for (bond, (pair @ [a, b], order)) in bonds.into_iter().enumerate() {
             if a == b || a.max(b) as usize >= count {
-                return Err(ParticlesError::Bond { bond, pair, count });
+                return Err(ParticlesError::Bond { bond, pair, count }.into());
             }
             if bond >= count * limits::BONDS {
-                return Err(ParticlesError::TooMany { what: "bonds for each particle", limit: limits::BONDS });
+                return Err(ParticlesError::TooMany { what: "bonds for each particle", limit: limits::BONDS }.into());
             }
             checked.push((pair, order));
         }
@@ -95,10 +88,10 @@ impl Particles {
         self
     }
 
-    fn with_column(mut self, name: &str, values: ColumnValues) -> Result<Self, ParticlesError> {
+    fn with_column(mut self, name: &str, values: ColumnValues) -> Result<Self, Error> {
         let is_reserved = name.is_empty() || AXES.contains(&name) || name.eq_ignore_ascii_case("type");
         if is_reserved || self.column_names.iter().any(|taken| taken == name) {
-            return Err(ParticlesError::ColumnName { name: name.to_owned() });
+            return Err(ParticlesError::ColumnName { name: name.to_owned() }.into());
         }
         require_at_most(self.columns.len() + 1, limits::COLUMNS, "columns")?;
         self.column_names.push(name.to_owned());

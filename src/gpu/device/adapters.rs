@@ -50,7 +50,7 @@ fn is_software_name(name: &str) -> bool {
     SOFTWARE_NAMES.iter().any(|part| name.contains(part))
 }
 
-/// One of the [`adapters`].
+/// One of [`Adapter::all`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum DeviceChoice {
     /// Its place in the list, from 0.
@@ -113,7 +113,8 @@ pub enum Wanted<'a> {
     /// Hardware whose shaders compile quickly.
     Hardware,
     Any,
-    Chosen(&'a DeviceChoice),
+    /// The one that this text names, as a [`DeviceChoice`].
+    Chosen(&'a str),
 }
 
 struct Found {
@@ -156,9 +157,11 @@ impl Rank {
     }
 }
 
-/// Every adapter that runs compute shaders, the best first.
-pub fn adapters() -> Vec<Adapter> {
-    enumerate(Backends::all()).into_iter().map(|found| found.adapter).collect()
+impl Adapter {
+    /// Every adapter that runs compute shaders, the best first.
+    pub fn all() -> Vec<Self> {
+        enumerate(Backends::all()).into_iter().map(|found| found.adapter).collect()
+    }
 }
 
 /// The adapters to try, the best first.
@@ -167,7 +170,7 @@ pub(super) fn candidates(wanted: Wanted<'_>) -> Result<Vec<wgpu::Adapter>, GpuEr
         Wanted::Chosen(choice) => {
             let mut found = enumerate(Backends::all());
             let adapters: Vec<_> = found.iter().map(|found| found.adapter.clone()).collect();
-            vec![found.swap_remove(choice.find(&adapters)?)]
+            vec![found.swap_remove(DeviceChoice::from(choice).find(&adapters)?)]
         }
         Wanted::Any => enumerate_until_good(),
         Wanted::Hardware => {

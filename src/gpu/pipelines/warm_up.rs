@@ -8,7 +8,7 @@ use super::variant::Variant;
 use crate::assets::Assets;
 use crate::error::Error;
 use crate::gpu::submission::passes::Passes;
-use crate::gpu::{Context, DeviceChoice, Gpu, Wanted};
+use crate::gpu::{Context, Gpu, Wanted};
 use crate::pack::PackedScene;
 use crate::scene::Scene;
 
@@ -18,8 +18,7 @@ pub fn is_needed(context: &Context) -> bool {
 
 /// Dispatches `variant` over a band of no rows, on another device of the same adapter, and waits for it.
 pub fn run(context: &Context, variant: Variant) -> Result<(), Error> {
-    let adapter = DeviceChoice::Name(context.adapter.name.clone());
-    let mut gpu = Gpu::new(Context::open(Wanted::Chosen(&adapter))?)?;
+    let mut gpu = Gpu::new(Context::open(Wanted::Chosen(&context.adapter.name))?)?;
     let empty = PackedScene::new(&Scene::default(), &Assets::default())?;
     gpu.upload(&empty)?;
     let kernel = gpu.bind(variant, &empty, &Passes::new(&empty, 0..1))?;

@@ -20,39 +20,49 @@ use std::path::{Path, PathBuf};
 
 use crate::data::mesh::BATCH;
 use crate::data::{Camera, MeshModel, check};
-use crate::error::{MeshError, MeshFileError};
+use crate::error::{DataError, Error, IN_MEMORY, MeshError};
 use crate::math::Aabb;
 use named_files::NamedFiles;
 pub(super) use readers::Reader;
 
+use crate::import::detect;
 use crate::io::{Input, SharedStorage};
-use crate::scene::{AssetRoot, MeshFormat};
+use crate::scene::{AssetRoot, Format, MeshFormat};
 
 impl MeshModel {
     /// Reads the mesh file at `path`, and those of the files that it names which `root` allows.
-    pub fn load(
-        storage: &SharedStorage,
-        path: &Path,
-        format: MeshFormat,
-        root: &AssetRoot,
-    ) -> Result<Self, MeshFileError> {
+    ///
+    /// `format` is a name such as `obj`. Without one, the file's name or contents tell.
+    pub fn load(storage: &SharedStorage, path: &Path, format: Option<&str>, root: &AssetRoot) -> Result<Self, Error> {
         let input = Input::open(storage, path).map_err(|error| unreadable(path, error))?;
-        load(&input, format, root).map(|file| file.model)
+        let format = match format {
+            Some(name) => Format::require(name)?,
+            None => detect::format(&input)?,
+        };
+        load(&input, of_meshes(format, path)?, root).map(|file| file.model)
     }
 
     /// Reads the bytes of a mesh file that names no other file.
     ///
     /// ```
     /// use raylume::data::MeshModel;
-    /// use raylume::scene::MeshFormat;
     ///
     /// let square = b"v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 3 4\n";
-    /// assert_eq!(MeshModel::read(square, MeshFormat::Obj)?.triangle_count(), 2);
-    /// # Ok::<(), raylume::error::MeshError>(())
+    /// assert_eq!(MeshModel::read(square, "obj")?.triangle_count(), 2);
+    /// # Ok::<(), raylume::Error>(())
     /// ```
-    pub fn read(bytes: &[u8], format: MeshFormat) -> Result<Self, MeshError> {
-        read(bytes, format, &NamedFiles::default())
+    pub fn read(bytes: &[u8], format: &str) -> Result<Self, Error> {
+        let path = Path::new(IN_MEMORY);
+        let format = of_meshes(Format::require(format)?, path)?;
+        read(bytes, format, &NamedFiles::default()).map_err(|cause| cause.in_file(path))
     }
+}
+
+fn of_meshes(format: Format, path: &Path) -> Result<MeshFormat, DataError> {
+    let Format::Mesh(format) = format else {
+        return Err(DataError::new(path, None, format!("{} is not a format of meshes", format.name())));
+    };
+    Ok(format)
 }
 
 /// A mesh file, read.
@@ -62,12 +72,12 @@ pub(crate) struct MeshFile {
     pub named_paths: Vec<PathBuf>,
 }
 
-pub(crate) fn load(input: &Input, format: MeshFormat, root: &AssetRoot) -> Result<MeshFile, MeshFileError> {
+pub(crate) fn load(input: &Input, format: MeshFormat, root: &AssetRoot) -> Result<MeshFile, Error> {
     let path = input.path();
     let named_files = NamedFiles::beside(input, root);
     let bytes = input.bytes().and_then(|bytes| bytes.whole_in_parallel(limits::FILE_BYTES));
     let bytes = bytes.map_err(|error| unreadable(path, error))?;
-    let model = read(&bytes, format, &named_files).map_err(|cause| MeshFileError { path: path.to_owned(), cause })?;
+    let model = read(&bytes, format, &named_files).map_err(|cause| cause.in_file(path))?;
     Ok(MeshFile { model, named_paths: named_files.into_sought() })
 }
 
@@ -93,6 +103,6 @@ fn aim_at(camera: &mut Camera, bounds: Aabb) {
     }
 }
 
-fn unreadable(path: &Path, error: std::io::Error) -> MeshFileError {
-    MeshFileError { path: path.to_owned(), cause: MeshError::Unreadable(error.into()) }
+fn unreadable(path: &Path, error: std::io::Error) -> Error {
+    MeshError::Unreadable(error.into()).in_file(path)
 }

@@ -2,12 +2,12 @@
 
 use std::ffi::OsStr;
 use std::io::ErrorKind;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use super::limits;
 use crate::error::mesh::AssetProblem;
-use crate::io::{Folders, Input, folder};
+use crate::io::{Destination, Folders, Input, folder};
 use crate::scene::AssetRoot;
 
 /// A model's buffers, material libraries and images, from the folders that an [`AssetRoot`] allows and never from the
@@ -36,8 +36,7 @@ impl NamedFiles {
         if name.contains("://") || name.starts_with("//") || name.starts_with("/??/") {
             return Err(AssetProblem::Remote);
         }
-        let own_folder = self.folders.first().ok_or(AssetProblem::Forbidden)?;
-        let path = self.locate(own_folder, &name)?;
+        let path = self.locate(&name)?;
         self.note(path.clone());
         let storage = self.folders.storage();
         // Opening a pipe could block for ever, and only a regular file has a stamp.
@@ -65,27 +64,17 @@ impl NamedFiles {
         self.sought.lock().unwrap_or_else(PoisonError::into_inner).push(path);
     }
 
-    /// Follows `name` a part at a time, and returns its real path.
-    fn locate(&self, from: &Path, name: &str) -> Result<PathBuf, AssetProblem> {
-        let mut path = from.to_owned();
-        for part in Path::new(name).components() {
-            let is_inside = self.folders.contain(&path);
-            let next = match part {
-                Component::ParentDir if !self.folders.may_leave(&path) => return Err(AssetProblem::Outside),
-                Component::Normal(name) if is_inside => self.in_any_case(&path, name),
-                _ => path.join(part),
-            };
-            path = match self.folders.storage().real_path(&next) {
-                Ok(real) => real,
-                Err(error) if is_inside => {
-                    self.note(next);
-                    return Err(error.into());
-                }
-                // The model must not learn whether a file exists elsewhere.
-                Err(_) => return Err(AssetProblem::Outside),
-            };
+    /// The real path of `name`.
+    fn locate(&self, name: &str) -> Result<PathBuf, AssetProblem> {
+        self.folders.first().ok_or(AssetProblem::Forbidden)?;
+        match self.folders.follow(name.as_ref(), |folder, name| self.in_any_case(folder, name)) {
+            Destination::Inside { real, .. } => Ok(real),
+            Destination::Missing { path, error } => {
+                self.note(path);
+                Err(error.into())
+            }
+            Destination::Outside => Err(AssetProblem::Outside),
         }
-        if self.folders.contain(&path) { Ok(path) } else { Err(AssetProblem::Outside) }
     }
 
     /// The entry of `folder` with this name, or else one that differs only in letter case, as on Windows and macOS.

@@ -1,7 +1,7 @@
 //! A particle file as a source of frames, for programs that want the data itself.
 
 use std::path::Path;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::{ReadRequest, Trajectory};
 use crate::data::{FrameSource, Particles};
@@ -10,22 +10,25 @@ use crate::import::detect;
 use crate::io::{Input, SharedStorage};
 use crate::scene::Format;
 
-/// A simulation or structure file, compressed or not. Each frame is read when it is asked for, with all its columns.
 #[derive(Debug)]
-pub struct ParticleFile(Mutex<Trajectory>);
+struct ParticleFile(Mutex<Trajectory>);
 
-impl ParticleFile {
-    /// Opens a file on disk whose name or contents tell its format.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+impl Particles {
+    /// Opens a simulation or structure file on disk, compressed or not, whose name or contents tell its format.
+    ///
+    /// Each frame is read when it is asked for, with all its columns.
+    pub fn frames_of(path: impl AsRef<Path>) -> Result<Arc<dyn FrameSource>, Error> {
         let path = path.as_ref();
         let input =
             Input::open(&SharedStorage::default(), path).map_err(|error| DataError::unreadable(path, &error))?;
         let Format::Particles(format) = detect::format(&input)? else {
             return Err(DataError::new(path, None, "this is not a file of particles").into());
         };
-        Ok(Self(Mutex::new(Trajectory::open(input, format)?)))
+        Ok(Arc::new(ParticleFile(Mutex::new(Trajectory::open(input, format)?))))
     }
+}
 
+impl ParticleFile {
     /// The trajectory, as the file is now.
     fn refreshed(&self) -> Result<MutexGuard<'_, Trajectory>, Error> {
         let mut trajectory = self.0.lock().unwrap_or_else(PoisonError::into_inner);

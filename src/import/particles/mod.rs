@@ -19,7 +19,6 @@ use std::collections::BTreeSet;
 use std::io;
 use std::path::Path;
 
-pub use file::ParticleFile;
 use molecule::{mmcif, pdb};
 use readers::ParticleReader;
 pub(super) use readers::{Strength, format_by_contents};

@@ -11,7 +11,7 @@ use glam::{Mat3, Vec3, Vec4};
 use rayon::prelude::*;
 
 use crate::data::SkyMap;
-use crate::error::{SkyError, SkyFileError};
+use crate::error::{Error, IN_MEMORY, SkyError};
 use crate::io::{Input, SharedStorage, memory};
 
 /// Room for the largest map with four channels of 32 bits.
@@ -25,23 +25,26 @@ const TEXELS_PER_BYTE: u64 = 4_096;
 
 impl SkyMap {
     /// Reads a Radiance HDR or OpenEXR file.
-    pub fn load(storage: &SharedStorage, path: &Path) -> Result<Self, SkyFileError> {
-        let input =
-            Input::open(storage, path).map_err(|error| SkyFileError { path: path.to_owned(), cause: error.into() })?;
+    pub fn load(storage: &SharedStorage, path: &Path) -> Result<Self, Error> {
+        let input = Input::open(storage, path).map_err(|error| SkyError::Io(error).in_file(path))?;
         Self::load_from(&input)
     }
 
-    pub(crate) fn load_from(input: &Input) -> Result<Self, SkyFileError> {
+    pub(crate) fn load_from(input: &Input) -> Result<Self, Error> {
         let data = input.bytes().and_then(|bytes| bytes.seekable(MAX_FILE_BYTES));
         let map =
-            data.map_err(|error| error.downcast().map_or_else(SkyError::Io, SkyError::Memory)).and_then(Self::read);
-        map.map_err(|cause| SkyFileError { path: input.path().to_owned(), cause })
+            data.map_err(|error| error.downcast().map_or_else(SkyError::Io, SkyError::Memory)).and_then(Self::decode);
+        map.map_err(|cause| cause.in_file(input.path()))
     }
 
     /// Reads Radiance HDR or OpenEXR data, and converts it from the colour space and exposure that it states.
     ///
     /// Negative values and NaN become 0, and infinite ones the greatest of the rest.
-    pub fn read(mut data: impl BufRead + Seek) -> Result<Self, SkyError> {
+    pub fn read(data: impl BufRead + Seek) -> Result<Self, Error> {
+        Self::decode(data).map_err(|cause| cause.in_file(IN_MEMORY.as_ref()))
+    }
+
+    fn decode(mut data: impl BufRead + Seek) -> Result<Self, SkyError> {
         let start = data.stream_position()?;
         let file_bytes = data.seek(SeekFrom::End(0))?.saturating_sub(start);
         data.seek(SeekFrom::Start(start))?;

@@ -64,8 +64,8 @@ impl<'a, 'r> FrameWriter<'a, 'r> {
         })?;
         let tracing = std::mem::take(&mut self.tracer.time).as_secs_f64();
         let mut stats = self.job.monitor.lock_stats();
-        stats.seconds.render += tracing;
-        stats.seconds.write += seconds - tracing;
+        stats.render_seconds += tracing;
+        stats.write_seconds += seconds - tracing;
         Ok(())
     }
 
@@ -75,7 +75,7 @@ impl<'a, 'r> FrameWriter<'a, 'r> {
             self.committer.finish()?;
             self.video.map_or(Ok(()), VideoFile::finish)
         })?;
-        self.job.monitor.lock_stats().seconds.write += seconds;
+        self.job.monitor.lock_stats().write_seconds += seconds;
         Ok(())
     }
 
@@ -85,10 +85,10 @@ impl<'a, 'r> FrameWriter<'a, 'r> {
         self.tracer.record_backend();
         let geometry_time = frame.packed.geometry_time();
         let mut stats = self.job.monitor.lock_stats();
-        stats.seconds.load += frame.load_time.as_secs_f64();
-        stats.seconds.build += geometry_time.as_secs_f64();
-        stats.seconds.render += frame.pack_time.saturating_sub(geometry_time).as_secs_f64();
-        stats.seconds.build += prepared?;
+        stats.load_seconds += frame.load_time.as_secs_f64();
+        stats.build_seconds += geometry_time.as_secs_f64();
+        stats.render_seconds += frame.pack_time.saturating_sub(geometry_time).as_secs_f64();
+        stats.build_seconds += prepared?;
         Ok(())
     }
 
@@ -234,7 +234,7 @@ impl Committer {
         let commit = move |finished| {
             match finished {
                 Finished::Picture(file) => file.commit()?,
-                Finished::Frame => monitor.lock_stats().frames.rendered += 1,
+                Finished::Frame => monitor.lock_stats().rendered_frames += 1,
             }
             Ok(())
         };

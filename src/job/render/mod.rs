@@ -16,7 +16,7 @@ use std::time::{Duration, Instant};
 pub use frame_range::FrameRange;
 use frame_writer::{FrameWriter, LoadedFrame};
 use monitor::Reporter;
-pub use monitor::{FrameCounts, JobStats, Monitor, StageSeconds};
+pub use monitor::{JobStats, Monitor};
 use names::OutputNames;
 #[cfg(feature = "cli")]
 pub(crate) use names::refuse_to_replace;
@@ -73,7 +73,7 @@ use crate::scene::limits::TURNTABLE_FRAMES;
 ///         _ => {}
 ///     },
 /// )?;
-/// assert_eq!(stats.frames.rendered, 3);
+/// assert_eq!(stats.rendered_frames, 3);
 /// assert!(folder.join("turn-02.png").exists());
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
@@ -212,7 +212,7 @@ impl RenderJob {
     fn loading<T>(&self, work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
         self.monitor.fail_if_cancelled()?;
         let (value, seconds) = timed(work)?;
-        self.monitor.lock_stats().seconds.load += seconds;
+        self.monitor.lock_stats().load_seconds += seconds;
         Ok(value)
     }
 
@@ -246,7 +246,7 @@ impl RenderJob {
     fn missing(&self, names: &OutputNames<'_>, asked: &[u32]) -> Vec<u32> {
         let is_missing = |&number: &u32| !(self.skip_existing && names.exist(number));
         let missing = Vec::from_iter(asked.iter().copied().filter(is_missing));
-        self.monitor.lock_stats().frames.skipped = asked.len() - missing.len();
+        self.monitor.lock_stats().skipped_frames = asked.len() - missing.len();
         missing
     }
 

@@ -5,67 +5,70 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use serde::{Serialize, Serializer};
+use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use crate::error::Error;
 use crate::job::Event;
 use crate::render::{Backend, RayCounts};
 
 /// What a render job took. Times and rays are sums over its frames and their layers.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+///
+/// It serialises to the JSON that the manual describes for `--stats`.
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct JobStats {
     /// The back end of the latest frame; none if rendering never began.
-    #[serde(serialize_with = "backend_name")]
     pub backend: Option<Backend>,
     /// The adapter's name, or the CPU's instruction set and threads.
     pub device: Option<String>,
-    /// The time of each stage. Loading overlaps rendering.
-    pub seconds: StageSeconds,
+    /// Reading the scene and its data, which overlaps rendering.
+    pub load_seconds: f64,
+    /// Preparing geometry.
+    pub build_seconds: f64,
+    /// All that depends on the camera or the lights.
+    pub render_seconds: f64,
+    /// Developing, encoding and saving, less what goes on while the next picture is traced.
+    pub write_seconds: f64,
     /// Only the CPU back end counts rays.
-    #[serde(flatten, serialize_with = "ray_counts")]
     pub rays: Option<RayCounts>,
-    /// How many frames were rendered and skipped.
-    pub frames: FrameCounts,
+    /// Frames whose pictures are all on the disk, or with the video encoder. A still is one frame.
+    pub rendered_frames: usize,
+    /// Frames whose files existed already.
+    pub skipped_frames: usize,
     /// Each warning once, however many frames gave it.
     pub warnings: Vec<String>,
 }
 
-/// The seconds that each stage of a render job took.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct StageSeconds {
-    /// Reading the scene and its data.
-    pub load: f64,
-    /// Preparing geometry.
-    pub build: f64,
-    /// All that depends on the camera or the lights.
-    pub render: f64,
-    /// Developing, encoding and saving, less what goes on while the next picture is traced.
-    pub write: f64,
-}
-
-/// What became of a render job's frames. A still is one frame.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct FrameCounts {
-    /// Frames whose pictures are all on the disk, or with the video encoder.
-    pub rendered: usize,
-    /// Frames whose files existed already.
-    pub skipped: usize,
-}
-
-fn backend_name<S: Serializer>(backend: &Option<Backend>, serializer: S) -> Result<S::Ok, S::Error> {
-    backend.map(|backend| backend.to_string()).serialize(serializer)
-}
-
-fn ray_counts<S: Serializer>(rays: &Option<RayCounts>, serializer: S) -> Result<S::Ok, S::Error> {
-    #[derive(Serialize)]
-    struct RayKeys {
-        rays: RayCounts,
-        traced_shadow_rays: u64,
+impl Serialize for JobStats {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let seconds = [
+            ("load", self.load_seconds),
+            ("build", self.build_seconds),
+            ("render", self.render_seconds),
+            ("write", self.write_seconds),
+        ];
+        let frames = [("rendered", self.rendered_frames), ("skipped", self.skipped_frames)];
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("backend", &self.backend.map(|backend| backend.to_string()))?;
+        map.serialize_entry("device", &self.device)?;
+        map.serialize_entry("seconds", &Table(&seconds))?;
+        if let Some(rays) = &self.rays {
+            map.serialize_entry("rays", rays)?;
+            map.serialize_entry("traced_shadow_rays", &rays.shadow_traced)?;
+        }
+        map.serialize_entry("frames", &Table(&frames))?;
+        map.serialize_entry("warnings", &self.warnings)?;
+        map.end()
     }
-    rays.map(|rays| RayKeys { rays, traced_shadow_rays: rays.shadow_traced }).serialize(serializer)
+}
+
+/// Keys and values that are serialised as a map, in their order.
+struct Table<'a, T>(&'a [(&'static str, T)]);
+
+impl<T: Serialize + Copy> Serialize for Table<'_, T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().copied())
+    }
 }
 
 /// Follows and stops a [`RenderJob`](super::RenderJob) from any thread. It outlives the job, and so also tells how far

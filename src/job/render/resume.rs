@@ -11,7 +11,7 @@ use crate::data::particles::{ColumnValues, Labels};
 use crate::error::{Error, JobError};
 use crate::io::SharedStorage;
 use crate::job::sequence::Sequence;
-use crate::scene::{ModelSource, Scene, png_text};
+use crate::scene::{ModelSource, PngTexts, Scene};
 
 /// The name of the PNG text chunk that holds a [`data_checksum`].
 pub(super) const CHECKSUM_KEYWORD: &str = "raylume:data";
@@ -55,14 +55,17 @@ fn add_labels(crc: &mut Crc, labels: &Labels) {
 ///
 /// `asked` holds the frames of this run. Other runs may have made others.
 pub(super) fn require_same_run(sequence: &mut Sequence, names: &OutputNames<'_>, asked: &[u32]) -> Result<(), Error> {
+    let disk = SharedStorage::DISK;
     let surveyed = sequence.surveyed_sources()?;
     let first = (0..sequence.frame_count()).find(|&number| names.exist(number));
     let last = asked.iter().copied().rfind(|&number| names.exist(number));
     for number in IndexSet::<_>::from_iter(first.into_iter().chain(last)) {
         let picture = names.picture(number);
-        require_same_fit(sequence, number, &picture, &surveyed)?;
+        let texts = PngTexts::read(&disk, &picture).ok();
+        let carried = texts.as_ref().and_then(|texts| texts.scene(&[], &[]).ok());
+        require_same_fit(sequence, number, &picture, carried, &surveyed)?;
         // Other formats carry no checksum, and nor does a PNG without metadata.
-        if let Ok(Some(earlier)) = png_text(&SharedStorage::DISK, &picture, CHECKSUM_KEYWORD) {
+        if let Some(earlier) = texts.and_then(|texts| texts.get(CHECKSUM_KEYWORD).ok()?) {
             sequence.load(number)?;
             if data_checksum(sequence.assets()) != Some(earlier) {
                 return Err(JobError::DataChanged { picture }.into());
@@ -77,14 +80,15 @@ fn require_same_fit(
     sequence: &mut Sequence,
     number: u32,
     picture: &Path,
+    carried: Option<Scene>,
     surveyed: &[ModelSource],
 ) -> Result<(), Error> {
     let Some(trajectory) = surveyed.first() else { return Ok(()) };
-    let mismatch = match Scene::from_png(picture, &[], &[]) {
-        Ok(earlier) if is_same_fit(&earlier, &sequence.scene(number)?) => return Ok(()),
-        Ok(_) => JobError::FitChanged { picture: picture.to_owned(), trajectory: trajectory.to_string() },
+    let mismatch = match carried {
+        Some(earlier) if is_same_fit(&earlier, &sequence.scene(number)?) => return Ok(()),
+        Some(_) => JobError::FitChanged { picture: picture.to_owned(), trajectory: trajectory.to_string() },
         // A picture that carries no scene can only be judged by its age.
-        Err(_) => match surveyed.iter().filter_map(ModelSource::path).find(|file| is_newer(file, picture)) {
+        None => match surveyed.iter().filter_map(ModelSource::path).find(|file| is_newer(file, picture)) {
             Some(file) => JobError::TrajectoryChanged { picture: picture.to_owned(), trajectory: file.to_owned() },
             None => return Ok(()),
         },
@@ -93,7 +97,8 @@ fn require_same_fit(
 }
 
 fn is_newer(file: &Path, picture: &Path) -> bool {
-    let modified = |path: &Path| path.metadata().ok().filter(|found| found.is_file())?.modified().ok();
+    // On the disk, a stamp's version is the time of the last change.
+    let modified = |path| SharedStorage::DISK.stamp(path).ok().map(|stamp| stamp.version);
     modified(file) > modified(picture)
 }
 

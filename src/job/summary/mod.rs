@@ -1,8 +1,9 @@
 //! What a scene or a data file holds.
 
 mod particles;
+mod text;
 
-pub use particles::{CellSummary, ColumnContents, LabelCount, NamedColumn, ParticleSummary, SpeciesSummary};
+use particles::ParticleSummary;
 use serde::{Serialize, Serializer};
 
 use super::Opened;
@@ -11,7 +12,10 @@ use crate::error::Error;
 use crate::math::Aabb;
 use crate::scene::{Model, Shape};
 
-/// What a scene or a data file holds. It serialises to the JSON that the manual describes for `raylume info`.
+/// What a scene or a data file holds. It prints as `raylume info` does, and serialises to that command's JSON.
+///
+/// Both also describe the particles: their types, columns and cell. A program reads those from
+/// [`ParticleModel`](crate::assets::ParticleModel).
 ///
 /// ```
 /// use raylume::job::Summary;
@@ -51,7 +55,7 @@ pub struct Summary {
     pub bounds: Option<Aabb>,
     /// Each of the scene's models. Only the first one with particles is serialised, as keys beside the others.
     #[serde(flatten, serialize_with = "first_particles")]
-    pub models: Vec<ModelSummary>,
+    models: Vec<ModelSummary>,
     /// What reading all the frames has shown, beyond [`Opened::warnings`].
     #[serde(skip)]
     pub warnings: Vec<String>,
@@ -59,12 +63,11 @@ pub struct Summary {
 
 /// One of a scene's models.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct ModelSummary {
+struct ModelSummary {
     /// Its path, or a few words for data in memory.
-    pub source: String,
+    source: String,
     /// The frame that it shows, if it holds particles.
-    pub particles: Option<ParticleSummary>,
+    particles: Option<ParticleSummary>,
 }
 
 fn two_corners<S: Serializer>(bounds: &Option<Aabb>, serializer: S) -> Result<S::Ok, S::Error> {

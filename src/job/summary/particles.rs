@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
+use serde::ser::SerializeMap;
+use serde::{Serialize, Serializer};
 
 use crate::analysis::Species;
 use crate::assets::{ColumnSummary, ParticleModel};
@@ -10,12 +11,12 @@ use crate::error::Error;
 
 /// The frame of particles that a model shows.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct ParticleSummary {
+pub(super) struct ParticleSummary {
     /// The name of the file's format; none for data in memory.
     pub format: Option<&'static str>,
-    /// The particles' types.
-    pub types: Vec<LabelCount>,
+    /// Each type, and how many particles have it.
+    #[serde(serialize_with = "type_counts")]
+    pub types: Vec<(String, usize)>,
     /// What the types were taken to be.
     pub species: SpeciesSummary,
     /// Every column, the types too.
@@ -28,8 +29,7 @@ pub struct ParticleSummary {
 
 /// What a model's particle types were taken to be, and why.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct SpeciesSummary {
+pub(super) struct SpeciesSummary {
     /// `atoms`, `beads` or `plain types`.
     pub are: &'static str,
     /// The evidence.
@@ -38,50 +38,44 @@ pub struct SpeciesSummary {
     pub converted_from: Option<&'static str>,
 }
 
-/// How many particles have a label.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct LabelCount {
-    /// The label.
-    pub name: String,
-    /// The number of particles.
-    pub count: usize,
-}
-
 /// One column of a frame.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct NamedColumn {
-    /// Its name.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct NamedColumn {
     pub name: String,
-    /// What it holds.
-    #[serde(flatten)]
-    pub values: ColumnContents,
+    pub values: ColumnSummary,
 }
 
-/// What a column holds.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[serde(untagged)]
-#[non_exhaustive]
-pub enum ColumnContents {
-    /// Numbers. If no particle has a value, there is no range.
-    Numbers {
-        /// The least.
-        min: Option<f64>,
-        /// The greatest.
-        max: Option<f64>,
-    },
-    /// Text.
-    Labels {
-        /// Each distinct label.
-        labels: Vec<LabelCount>,
-    },
+impl Serialize for NamedColumn {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("name", &self.name)?;
+        match &self.values {
+            ColumnSummary::Range(range) => {
+                map.serialize_entry("min", &range.map(|[min, _]| min))?;
+                map.serialize_entry("max", &range.map(|[_, max]| max))?;
+            }
+            ColumnSummary::Labels(labels) => map.serialize_entry("labels", &label_counts(labels))?,
+        }
+        map.end()
+    }
+}
+
+fn label_counts(labels: &[(String, usize)]) -> impl Serialize {
+    #[derive(Serialize)]
+    struct LabelCount<'a> {
+        name: &'a str,
+        count: usize,
+    }
+    Vec::from_iter(labels.iter().map(|(name, count)| LabelCount { name, count: *count }))
+}
+
+fn type_counts<S: Serializer>(types: &[(String, usize)], serializer: S) -> Result<S::Ok, S::Error> {
+    label_counts(types).serialize(serializer)
 }
 
 /// A simulation cell.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct CellSummary {
+pub(super) struct CellSummary {
     /// The corner that the edges leave.
     pub origin: [f64; 3],
     /// The three edge vectors.
@@ -92,37 +86,28 @@ pub struct CellSummary {
 
 impl ParticleSummary {
     pub(super) fn of(particles: &ParticleModel) -> Result<Self, Error> {
-        let mut types = Vec::new();
-        let column = |(name, contents): (String, ColumnSummary)| {
-            let values = match contents {
-                ColumnSummary::Range(range) => {
-                    ColumnContents::Numbers { min: range.map(|it| it[0]), max: range.map(|it| it[1]) }
-                }
-                ColumnSummary::Labels(labels) => {
-                    let labels: Vec<_> = labels.into_iter().map(|(name, count)| LabelCount { name, count }).collect();
-                    if name == "type" {
-                        types.clone_from(&labels);
-                    }
-                    ColumnContents::Labels { labels }
-                }
-            };
-            NamedColumn { name, values }
+        let columns =
+            Vec::from_iter(particles.columns()?.into_iter().map(|(name, values)| NamedColumn { name, values }));
+        let types = match columns.iter().find(|column| column.name == "type") {
+            Some(NamedColumn { values: ColumnSummary::Labels(labels), .. }) => labels.clone(),
+            _ => Vec::new(),
         };
-        let columns = particles.columns()?.into_iter().map(column).collect();
         let cell = particles.cell().map(|cell| CellSummary {
             origin: cell.origin.to_array(),
             edges: cell.edges.to_cols_array_2d(),
             periodic: cell.periodic,
         });
-        let conclusion = particles.conclusion();
-        let are = match conclusion.species {
+        let are = match particles.species() {
             Species::Atoms => "atoms",
             Species::Beads => "beads",
             Species::Plain => "plain types",
         };
-        let species =
-            SpeciesSummary { are, reason: conclusion.reason.clone(), converted_from: conclusion.converted_from };
+        let species = SpeciesSummary {
+            are,
+            reason: particles.species_reason().to_owned(),
+            converted_from: particles.converted_from(),
+        };
         let attributes = particles.attributes().clone();
-        Ok(Self { format: particles.format().map(|format| format.name()), types, species, columns, cell, attributes })
+        Ok(Self { format: particles.format(), types, species, columns, cell, attributes })
     }
 }

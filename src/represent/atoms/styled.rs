@@ -210,7 +210,7 @@ fn once<T>(slot: &OnceLock<T>, compute: impl FnOnce() -> Result<T, SearchError>)
 /// The error for a search that the scene's `key` asked for.
 pub(crate) fn search_error(key: &str, error: SearchError) -> Error {
     if let SearchError::Memory(error) = error {
-        return Error::Memory(*error);
+        return Error::from(*error);
     }
     let limit = format!("{NEIGHBORS} neighbours or {BONDS} bonds");
     let cure = "lower `cutoff`, or look for particles that coincide or a cell that is too small";

@@ -1,8 +1,9 @@
 //! A scene as a PNG carries it.
 
 use std::collections::{HashMap, HashSet};
-use std::io;
 use std::path::{Component, Path, PathBuf};
+
+use png::text_metadata::ITXtChunk;
 
 use super::text::Text;
 use super::{Override, paths};
@@ -38,18 +39,44 @@ impl Scene {
     ///
     /// Each file that it names is taken to be in the first of `folders` that has it, or else in the last.
     pub fn from_png(picture: &Path, folders: &[&Path], overrides: &[Override]) -> Result<Self, Error> {
-        let mut scene = Text::from_png(&SharedStorage::DISK, picture)?.read(overrides)?;
-        find_files(&mut scene, folders, overrides);
-        Ok(scene)
+        PngTexts::read(&SharedStorage::DISK, picture)?.scene(folders, overrides)
     }
 }
 
-impl Text {
-    pub fn from_png(storage: &SharedStorage, picture: &Path) -> Result<Self, Error> {
-        let refuse = |reason: &str| Error::Read { path: picture.to_owned(), source: refusal(reason) };
-        let text = png_text(storage, picture, PNG_KEYWORD)
-            .map_err(|source| Error::Read { path: picture.to_owned(), source })?;
-        let text = text.ok_or_else(|| {
+/// The text chunks of a PNG.
+pub(crate) struct PngTexts<'a> {
+    storage: &'a SharedStorage,
+    picture: &'a Path,
+    chunks: Vec<ITXtChunk>,
+}
+
+impl<'a> PngTexts<'a> {
+    pub fn read(storage: &'a SharedStorage, picture: &'a Path) -> Result<Self, Error> {
+        let file = storage.open(picture).and_then(|stream| stream.seekable(PIPED_PNG_BYTES));
+        let file = file.map_err(|source| Error::Read { path: picture.to_owned(), source })?;
+        let reader = png::Decoder::new(file).read_info().map_err(|error| broken(picture, error))?;
+        Ok(Self { storage, picture, chunks: reader.info().utf8_text.clone() })
+    }
+
+    /// The text of that name, if there is one.
+    pub fn get(&self, keyword: &str) -> Result<Option<String>, Error> {
+        let chunk = self.chunks.iter().find(|chunk| chunk.keyword == keyword).cloned();
+        let text =
+            chunk.map(|mut chunk| chunk.decompress_text_with_limit(EMBEDDED_BYTES).and_then(|()| chunk.get_text()));
+        text.transpose().map_err(|error| broken(self.picture, error))
+    }
+
+    /// As [`Scene::from_png`] describes it.
+    pub fn scene(&self, folders: &[&Path], overrides: &[Override]) -> Result<Scene, Error> {
+        let mut scene = self.scene_text()?.read(overrides)?;
+        scene.storage = self.storage.clone();
+        find_files(&mut scene, folders, overrides);
+        Ok(scene)
+    }
+
+    pub(super) fn scene_text(&self) -> Result<Text, Error> {
+        let refuse = |reason: &str| Error::Read { path: self.picture.to_owned(), source: refusal(reason) };
+        let text = self.get(PNG_KEYWORD)?.ok_or_else(|| {
             refuse(&format!("it carries no scene: it is not Raylume's, {}, or has been edited", hint::WITHOUT_METADATA))
         })?;
         if text == TOO_LARGE {
@@ -58,17 +85,12 @@ impl Text {
         if text == IN_MEMORY {
             return Err(refuse("it carries no scene: a program drew it from data in memory, which is in no file"));
         }
-        Ok(Self::new(format!("the scene in {}", picture.display()), &text))
+        Ok(Text::new(format!("the scene in {}", self.picture.display()), &text))
     }
 }
 
-/// The text chunk of that name, if a PNG has one.
-pub(crate) fn png_text(storage: &SharedStorage, path: &Path, keyword: &str) -> io::Result<Option<String>> {
-    let broken = |error| refusal(format!("it is not a sound PNG file: {error}"));
-    let reader = png::Decoder::new(storage.open(path)?.seekable(PIPED_PNG_BYTES)?).read_info().map_err(broken)?;
-    let chunk = reader.info().utf8_text.iter().find(|chunk| chunk.keyword == keyword).cloned();
-    let text = chunk.map(|mut chunk| chunk.decompress_text_with_limit(EMBEDDED_BYTES).and_then(|()| chunk.get_text()));
-    text.transpose().map_err(broken)
+fn broken(picture: &Path, error: png::DecodingError) -> Error {
+    Error::Read { path: picture.to_owned(), source: refusal(format!("it is not a sound PNG file: {error}")) }
 }
 
 /// Folders are private, so a path keeps only its file's name, and the folders that tell it from others of that name.

@@ -20,28 +20,24 @@ mod text;
 
 use std::path::{Path, PathBuf};
 
-pub(crate) use embedded::{PNG_KEYWORD, png_text};
+pub(crate) use embedded::{PNG_KEYWORD, PngTexts};
 use keys::root;
 pub use overrides::Override;
 pub use presets::Preset;
 pub(crate) use source_text::{SourceText, TextOrigin};
 use text::Text;
 
-use super::Scene;
+use super::{AssetRoot, Scene};
 use crate::error::Error;
-use crate::io::{AtomicFile, SharedStorage, folder, has_extension, refusal};
+use crate::io::{AtomicFile, SharedStorage, refusal};
 
 impl Scene {
     /// Reads a scene file, or the scene that a PNG carries. [`Source::open`](crate::scene::Source::open) also takes data files, presets and
     /// overrides, and loads the models.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        if has_extension(path, "png") {
-            return Self::from_png(path, &[folder(path), Path::new(".")], &[]);
-        }
-        let mut scene = Text::from_file(&SharedStorage::DISK, path)?.read(&[])?;
-        paths::resolve(&mut scene, path);
-        Ok(scene)
+        let origin = TextOrigin::of_file(path).unwrap_or(TextOrigin::SceneFile(path));
+        SourceText::open(origin, &SharedStorage::DISK, &AssetRoot::default())?.read_settings(&[])
     }
 
     /// Reads the text of a scene file. Its paths stay as they are spelt.

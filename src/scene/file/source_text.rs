@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use super::text::Text;
-use super::{Override, Preset, embedded, paths};
+use super::{Override, PngTexts, Preset, embedded, paths};
 use crate::error::{Error, Invalid};
-use crate::io::{SharedStorage, folder};
+use crate::io::{SharedStorage, folder, has_extension};
 use crate::scene::{AssetRoot, Scene};
 
 /// Where a scene's text is.
@@ -14,6 +14,14 @@ pub(crate) enum TextOrigin<'a> {
     Preset(Preset),
     SceneFile(&'a Path),
     Png(&'a Path),
+}
+
+impl<'a> TextOrigin<'a> {
+    /// What a file's name says that it is, if that is a scene file or a PNG.
+    pub fn of_file(path: &'a Path) -> Option<Self> {
+        let kinds = [("toml", Self::SceneFile(path)), ("png", Self::Png(path))];
+        kinds.into_iter().find(|(extension, _)| has_extension(path, extension)).map(|(_, origin)| origin)
+    }
 }
 
 /// A scene's text, which can be read again and again with different overrides.
@@ -29,18 +37,24 @@ impl<'a> SourceText<'a> {
         let text = match origin {
             TextOrigin::Preset(preset) => Text::new(format!("preset {}", preset.name), preset.text),
             TextOrigin::SceneFile(path) => Text::from_file(storage, path)?,
-            TextOrigin::Png(path) => Text::from_png(storage, path)?,
+            TextOrigin::Png(path) => PngTexts::read(storage, path)?.scene_text()?,
         };
         Ok(Self { text, origin, storage, asset_root })
     }
 
     /// The scene, with paths that the storage can open. It fails if a model's file is missing or out of bounds.
     pub fn read(&self, overrides: &[Override]) -> Result<Scene, Error> {
+        let scene = self.read_settings(overrides)?;
+        self.require_files(&scene)?;
+        Ok(scene)
+    }
+
+    /// Like [`SourceText::read`], but its files need not exist.
+    pub fn read_settings(&self, overrides: &[Override]) -> Result<Scene, Error> {
         let mut scene = self.text.read(overrides)?;
         scene.asset_root = self.asset_root.clone();
         scene.storage = self.storage.clone();
         self.locate_files(&mut scene, overrides)?;
-        self.require_files(&scene)?;
         Ok(scene)
     }
 

@@ -20,7 +20,7 @@ use super::task::{self, Task};
 use crate::assets::Assets;
 use crate::error::Error;
 use crate::export::ImageFile;
-use crate::job::{Opened, Source};
+use crate::job::{Opened, Source, input_files};
 use crate::render::RendererOptions;
 use crate::scene::{AssetRoot, RenderSettings, Scene};
 
@@ -109,9 +109,8 @@ impl FileManager {
 
     /// Watches the scene file, what it names, and what those files name.
     pub fn watch(&mut self, Editor { document, stage, .. }: &Editor) {
-        let mut paths = document.source().inputs(document.scene());
-        paths.extend(stage.iter().flat_map(|stage| stage.assets.paths()).map(PathBuf::from));
-        self.watcher.watch(paths);
+        let assets = stage.as_ref().map(|stage| &stage.assets);
+        self.watcher.watch(input_files(document.source().text_file(), document.scene(), assets));
     }
 
     pub fn run(&mut self, command: FileCommand, editor: &mut Editor) {

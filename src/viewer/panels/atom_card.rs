@@ -5,7 +5,8 @@ use std::sync::{Arc, Weak};
 use egui::{Context, Rect, RichText, vec2};
 
 use super::atoms::representations;
-use crate::assets::{Atom, ParticleValue, PickedAtom};
+use crate::assets::{ParticleModel, ParticleValue, PickedAtom};
+use crate::error::Error;
 use crate::render::RayHit;
 use crate::represent::ModelShapes;
 use crate::scene::{ParticleStyle, RepresentationOptions, Shape};
@@ -18,6 +19,19 @@ pub struct AtomCard {
     picked: Option<Pick>,
     reading: Task<Result<Option<Atom>, String>>,
     atom: Option<Result<Option<Atom>, String>>,
+}
+
+struct Atom {
+    /// From 0.
+    row: usize,
+    values: Vec<(String, ParticleValue)>,
+}
+
+impl Atom {
+    fn in_row(particles: &ParticleModel, row: usize) -> Result<Option<Self>, Error> {
+        let values = particles.values(row)?;
+        Ok((!values.is_empty()).then_some(Self { row, values }))
+    }
 }
 
 struct Pick {
@@ -36,7 +50,7 @@ impl AtomCard {
         let Some(particles) = editor.particles(model).cloned() else { return };
         self.picked = Some(Pick { model, atom, shapes: Arc::downgrade(&stage.assets.models[model].shapes) });
         self.reading =
-            Task::start(context, move || particles.atom_in_row(atom.particle).map_err(|error| error.to_string()));
+            Task::start(context, move || Atom::in_row(&particles, atom.particle).map_err(|error| error.to_string()));
     }
 
     pub fn is_busy(&self) -> bool {
@@ -94,7 +108,7 @@ impl Pick {
 
 fn table(ui: &mut egui::Ui, atom: &Atom, height: f32) {
     ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
-    ui.label(RichText::new(format!("Atom in row {}", atom.index + 1)).strong());
+    ui.label(RichText::new(format!("Atom in row {}", atom.row + 1)).strong());
     egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
         egui::Grid::new("columns").min_row_height(15.0).spacing([18.0, 2.0]).show(ui, |ui| {
             for (name, value) in &atom.values {

@@ -7,7 +7,7 @@ use egui::{Color32, ColorImage, Rect, Sense, TextureHandle, Ui, pos2};
 use glam::{DVec2, DVec3, UVec2};
 
 use crate::math::Aabb;
-use crate::probe::{Coloring, DEFAULT_RAYS, Fan, Plan, Section};
+use crate::probe::{Coloring, Fan, Plan, Section};
 use crate::viewer::Stage;
 use crate::viewer::editor::{Editor, Selection, name_in};
 use crate::viewer::task::{Derived, Same};
@@ -75,7 +75,7 @@ impl Default for ProbePanel {
     fn default() -> Self {
         Self {
             height: None,
-            settings: FanSettings { origin: None, rays: DEFAULT_RAYS, reach: 0, coloring: Coloring::Object },
+            settings: FanSettings { origin: None, rays: Fan::DEFAULT_RAYS, reach: 0, coloring: Coloring::Object },
             region: None,
             section: Derived::default(),
             plan: Derived::default(),

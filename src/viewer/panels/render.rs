@@ -5,9 +5,10 @@ use std::sync::LazyLock;
 use egui::Ui;
 
 use super::{objects, sky};
+use crate::gpu::DeviceChoice;
 use crate::job::Source;
 use crate::math::Color;
-use crate::render::{self, Adapter, BackendChoice, DeviceChoice, RendererOptions};
+use crate::render::{Adapter, BackendChoice, RendererOptions};
 use crate::scene::{Integrator, Material, Pattern, PatternKind, Preset, RenderSettings, Scene, Shape, Tonemap, limits};
 use crate::viewer::command::{Action, FileCommand, UiCommand};
 use crate::viewer::editor::Editor;
@@ -27,7 +28,7 @@ pub fn show(ui: &mut Ui, editor: &Editor, scene: &mut Scene, options: &RendererO
     picture(ui, &mut scene.render, commands);
     backend(ui, options.backend, commands);
     if options.backend != BackendChoice::Cpu {
-        device(ui, options.device.as_ref(), commands);
+        device(ui, options.device.as_deref(), commands);
     }
 }
 
@@ -185,11 +186,11 @@ fn backend(ui: &mut Ui, backend: BackendChoice, commands: &mut Vec<UiCommand>) {
     commands.extend((chosen != backend).then_some(UiCommand::Backend(chosen)));
 }
 
-fn device(ui: &mut Ui, device: Option<&DeviceChoice>, commands: &mut Vec<UiCommand>) {
+fn device(ui: &mut Ui, device: Option<&str>, commands: &mut Vec<UiCommand>) {
     // Finding them loads every graphics driver, so it waits until a name is needed.
-    static ADAPTERS: LazyLock<Vec<Adapter>> = LazyLock::new(render::adapters);
+    static ADAPTERS: LazyLock<Vec<Adapter>> = LazyLock::new(Adapter::all);
     let name = |number: Option<usize>| number.map_or("The best".to_owned(), |at| format!("{at}: {}", ADAPTERS[at]));
-    let in_use = device.and_then(|device| device.find(&ADAPTERS).ok());
+    let in_use = device.and_then(|device| DeviceChoice::from(device).find(&ADAPTERS).ok());
     let numbers = std::iter::once_with(|| 0..ADAPTERS.len()).flatten().map(Some);
     let choices = std::iter::once(None).chain(numbers).map(|number| Choice::new(number, name(number)));
     let mut chosen = in_use;

@@ -4,7 +4,7 @@ use egui::{Align2, Color32, FontId, Painter};
 use glam::{DVec3, Vec3};
 
 use super::projection::ScreenProjection;
-use crate::render::{Outcome, RayKind, Shading, TracedRay};
+use crate::render::{RayKind, TracedRay};
 use crate::scene::{Light, LightKind};
 use crate::viewer::panels::{Inspector, ray_color};
 
@@ -18,7 +18,7 @@ pub fn paint(painter: &Painter, inspector: &Inspector, projection: &ScreenProjec
     for (index, traced) in rays() {
         let end = end_of(traced, far);
         let is_chosen = index == inspector.chosen_ray;
-        let strength = Vec3::from(traced.weight).max_element().sqrt().clamp(0.0, 1.0);
+        let strength = Vec3::from(traced.throughput).max_element().sqrt().clamp(0.0, 1.0);
         let color = ray_color(traced.kind).gamma_multiply(if is_chosen { 1.0 } else { 0.6 + 0.4 * strength });
         // From where it was cast, a camera ray would cover the very pixel that it explains.
         let from_eye = traced.ray.origin - projection.view.eye;
@@ -27,11 +27,11 @@ pub fn paint(painter: &Painter, inspector: &Inspector, projection: &ScreenProjec
             projection.lines(painter, [[traced.ray.origin, end]], 1.0 + 1.5 * strength + f32::from(is_chosen), color);
             arrow_head(painter, projection, [traced.ray.origin, end], color);
         }
-        if is_chosen && let Outcome::Hit(shading) = &traced.outcome {
-            paint_shadow_rays(painter, projection, shading, &breakdown.lights, far);
+        if is_chosen {
+            paint_shadow_rays(painter, projection, traced, &breakdown.lights, far);
         }
     }
-    for (index, traced) in rays().filter(|(_, traced)| matches!(traced.outcome, Outcome::Hit(_))) {
+    for (index, traced) in rays().filter(|(_, traced)| traced.hit.is_some()) {
         let Some(place) = projection.place(end_of(traced, far)) else { continue };
         painter.circle(
             place,
@@ -49,11 +49,8 @@ pub fn paint(painter: &Painter, inspector: &Inspector, projection: &ScreenProjec
 }
 
 fn end_of(traced: &TracedRay, far: f64) -> DVec3 {
-    match &traced.outcome {
-        Outcome::Hit(shading) => shading.hit.point,
-        Outcome::Sky => traced.ray.origin + traced.ray.direction * far,
-        Outcome::Ended => traced.ray.origin + traced.ray.direction * far / 25.0,
-    }
+    let length = if traced.is_terminated { far / 25.0 } else { far };
+    traced.hit.map_or(traced.ray.origin + traced.ray.direction * length, |hit| hit.point)
 }
 
 fn arrow_head(painter: &Painter, projection: &ScreenProjection, ends: [DVec3; 2], color: Color32) {
@@ -65,10 +62,10 @@ fn arrow_head(painter: &Painter, projection: &ScreenProjection, ends: [DVec3; 2]
 }
 
 /// Dashes towards each light: white where it is visible, and redder the more of it is occluded.
-fn paint_shadow_rays(painter: &Painter, projection: &ScreenProjection, shading: &Shading, lights: &[Light], far: f64) {
+fn paint_shadow_rays(painter: &Painter, projection: &ScreenProjection, traced: &TracedRay, lights: &[Light], far: f64) {
     const DASHES: u32 = 28;
-    let start = shading.hit.point;
-    for term in &shading.lights {
+    let start = end_of(traced, far);
+    for term in &traced.lights {
         let end = match lights[term.light].kind() {
             LightKind::Directional { direction, .. } => start - direction.normalize() * far,
             _ => lights[term.light].position().unwrap_or(start),

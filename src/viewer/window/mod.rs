@@ -17,6 +17,7 @@ use winit::window::{Window, WindowId};
 
 use super::tracer::PictureDestination;
 use super::{Launch, Studio};
+use crate::error::Error;
 
 const FIRST_SIZE: [f64; 2] = [1440.0, 800.0];
 /// Every panel and dialog fits a window of this size.
@@ -24,51 +25,38 @@ const LEAST_SIZE: LogicalSize<f64> = LogicalSize::new(640.0, 400.0);
 /// The wait before another try at a surface that failed.
 const RETRY: Duration = Duration::from_millis(200);
 
-/// Why there is no window.
-#[derive(Debug, thiserror::Error)]
-pub enum WindowError {
-    /// There is no display server, or it refused.
-    #[error(
-        "cannot open a window: no display answers ({0}); set DISPLAY or WAYLAND_DISPLAY, or use `raylume render`, \
-         which needs no display"
-    )]
-    Display(String),
-    /// No graphics adapter can draw to the window.
-    #[error(
-        "cannot open a window: no graphics adapter can draw it ({0}); install a graphics driver (a software one, such \
-         as Mesa's, will do), or use `raylume render`, which needs none"
-    )]
-    Adapter(String),
+/// There is no display server, or it refused.
+fn no_display(error: impl std::error::Error) -> Error {
+    // winit starts its messages with a place in its own source.
+    let text = error.to_string();
+    let cause = text.strip_prefix("os error at ").and_then(|rest| rest.split_once(": ")).map(|(_, cause)| cause);
+    let cause = cause.unwrap_or(&text).trim_end_matches('.');
+    Error::Window(format!(
+        "no display answers ({cause}); set DISPLAY or WAYLAND_DISPLAY, or use `raylume render`, which needs no display"
+    ))
 }
 
-impl WindowError {
-    fn display(error: impl std::error::Error) -> Self {
-        // winit starts its messages with a place in its own source.
-        let text = error.to_string();
-        let cause = text.strip_prefix("os error at ").and_then(|rest| rest.split_once(": ")).map(|(_, cause)| cause);
-        Self::Display(cause.unwrap_or(&text).trim_end_matches('.').to_owned())
+impl Launch {
+    /// Opens the viewer and returns when it is closed. Call it from the main thread, and only once.
+    pub fn run(self) -> Result<(), Error> {
+        let mut builder = EventLoop::with_user_event();
+        // The default menu's Quit would end the process without asking about unsaved edits.
+        #[cfg(target_os = "macos")]
+        winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
+        let events = builder.build().map_err(no_display)?;
+        let context = egui::Context::default();
+        let proxy = events.create_proxy();
+        context.set_request_repaint_callback(move |request| {
+            if let Some(time) = Instant::now().checked_add(request.delay) {
+                let _ = proxy.send_event(time);
+            }
+        });
+        // The scene is packed while the window and its device open.
+        let studio = Studio::with_destination(&context, self, PictureDestination::AwaitedWindow);
+        let mut app = App { context, studio, shell: None, redraw_at: None, failure: None };
+        events.run_app(&mut app).map_err(no_display)?;
+        app.failure.map_or(Ok(()), Err)
     }
-}
-
-/// Opens the viewer and returns when it is closed. Call it from the main thread, and only once.
-pub fn run(launch: Launch) -> Result<(), WindowError> {
-    let mut builder = EventLoop::with_user_event();
-    // The default menu's Quit would end the process without asking about unsaved edits.
-    #[cfg(target_os = "macos")]
-    winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
-    let events = builder.build().map_err(WindowError::display)?;
-    let context = egui::Context::default();
-    let proxy = events.create_proxy();
-    context.set_request_repaint_callback(move |request| {
-        if let Some(time) = Instant::now().checked_add(request.delay) {
-            let _ = proxy.send_event(time);
-        }
-    });
-    // The scene is packed while the window and its device open.
-    let studio = Studio::with_destination(&context, launch, PictureDestination::AwaitedWindow);
-    let mut app = App { context, studio, shell: None, redraw_at: None, failure: None };
-    events.run_app(&mut app).map_err(WindowError::display)?;
-    app.failure.map_or(Ok(()), Err)
 }
 
 struct App {
@@ -76,7 +64,7 @@ struct App {
     studio: Studio,
     shell: Option<Shell>,
     redraw_at: Option<Instant>,
-    failure: Option<WindowError>,
+    failure: Option<Error>,
 }
 
 struct Shell {
@@ -91,7 +79,7 @@ struct Shell {
 }
 
 impl App {
-    fn open(&mut self, events: &ActiveEventLoop) -> Result<Shell, WindowError> {
+    fn open(&mut self, events: &ActiveEventLoop) -> Result<Shell, Error> {
         let monitor = events.primary_monitor().or_else(|| events.available_monitors().next());
         let room = monitor.map(|monitor| <[f64; 2]>::from(monitor.size().to_logical::<f64>(monitor.scale_factor())));
         let room = room.filter(|room| room[0] > 0.0).unwrap_or(FIRST_SIZE);
@@ -99,7 +87,7 @@ impl App {
         let title = self.studio.title();
         let attributes =
             Window::default_attributes().with_title(&title).with_inner_size(size).with_min_inner_size(LEAST_SIZE);
-        let window = Arc::new(events.create_window(attributes).map_err(WindowError::display)?);
+        let window = Arc::new(events.create_window(attributes).map_err(no_display)?);
         let tracing_adapter = self.studio.renderer_options().wanted_adapter();
         let screen = Screen::new(Arc::clone(&window), events.owned_display_handle(), tracing_adapter)?;
         self.studio.use_device(screen.context());

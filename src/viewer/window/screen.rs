@@ -8,8 +8,8 @@ use wgpu::CurrentSurfaceTexture;
 use winit::event_loop::OwnedDisplayHandle;
 use winit::window::Window;
 
-use super::WindowError;
 use super::present::Presenter;
+use crate::error::Error;
 use crate::gpu::{Context, Wanted, best_for_surface, first_candidate};
 use crate::viewer::Picture;
 use crate::viewer::ui::theme;
@@ -50,7 +50,7 @@ impl Screen {
         window: Arc<Window>,
         display: OwnedDisplayHandle,
         tracing_adapter: Option<Wanted<'_>>,
-    ) -> Result<Self, WindowError> {
+    ) -> Result<Self, Error> {
         // OpenGL is slow to start, so it is asked last.
         let open = |backends| Self::find_adapter(&window, display.clone(), backends, tracing_adapter);
         let (surface, adapter) = open(wgpu::Backends::PRIMARY).or_else(|_| open(wgpu::Backends::SECONDARY))?;
@@ -91,7 +91,7 @@ impl Screen {
         display: OwnedDisplayHandle,
         backends: wgpu::Backends,
         tracing_adapter: Option<Wanted<'_>>,
-    ) -> Result<(wgpu::Surface<'static>, wgpu::Adapter), WindowError> {
+    ) -> Result<(wgpu::Surface<'static>, wgpu::Adapter), Error> {
         let plain = wgpu::InstanceDescriptor::new_with_display_handle(Box::new(display));
         let mut descriptor = wgpu::InstanceDescriptor { flags: wgpu::InstanceFlags::empty(), ..plain }.with_env();
         descriptor.backends &= backends;
@@ -208,6 +208,9 @@ impl Drop for Screen {
     }
 }
 
-fn no_adapter(cause: impl ToString) -> WindowError {
-    WindowError::Adapter(cause.to_string())
+fn no_adapter(cause: impl std::fmt::Display) -> Error {
+    Error::Window(format!(
+        "no graphics adapter can draw it ({cause}); install a graphics driver (a software one, such as Mesa's, will \
+         do), or use `raylume render`, which needs none"
+    ))
 }

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use raylume::data::{MeshModel, SkyMap};
 use raylume::glam::{DVec3, Vec3};
-use raylume::scene::{AssetRoot, MeshFormat};
+use raylume::scene::AssetRoot;
 use raylume::storage::SharedStorage;
 
 use super::{Row, manifest, path};
@@ -13,9 +13,7 @@ use crate::mesh::assert_sound;
 
 fn load(name: &str) -> MeshModel {
     let path = path(name);
-    MeshModel::load(&SharedStorage::DISK, &path, MeshFormat::from_path(&path).unwrap(), &AssetRoot::ModelFolder)
-        .inspect(assert_sound)
-        .unwrap()
+    MeshModel::load(&SharedStorage::DISK, &path, None, &AssetRoot::ModelFolder).inspect(assert_sound).unwrap()
 }
 
 fn corners(model: &MeshModel) -> [DVec3; 2] {
@@ -91,7 +89,7 @@ fn damaged_draco_data_never_panics() {
         ["gltf", "bin"].map(|extension| fs::read(path(&format!("gltf/Box-Draco/Box.{extension}"))).unwrap());
     let mut random = fastrand::Rng::with_seed(5);
     let damaged = (0..5000).map(|_| crate::mesh::mutation::damage(&sound, &mut random));
-    let loaded = damaged.filter_map(|buffer| crate::mesh::read(MeshFormat::Gltf, &json, &[("Box.bin", &buffer)]).ok());
+    let loaded = damaged.filter_map(|buffer| crate::mesh::read("gltf", &json, &[("Box.bin", &buffer)]).ok());
     assert!(loaded.inspect(assert_sound).count() > 0);
 }
 

@@ -70,6 +70,6 @@ fn docking_files_have_their_formulas_and_martini_files_are_beads() {
     assert_eq!(open("molecule/1iep_ligand_vina_out.pdbqt").census("element"), "C 29, H 3, N 7, O 1");
     assert_eq!(open("molecule/5x72_receptor.pdbqt.gz").census("element"), "C 774, H 274, N 203, O 223, S 7");
     for name in ["trajectory/membrane_peptide.gro.gz", "trajectory/triclinic.gro"] {
-        assert_eq!(open(name).particles().conclusion().species, Species::Beads, "{name}");
+        assert_eq!(open(name).particles().species(), Species::Beads, "{name}");
     }
 }

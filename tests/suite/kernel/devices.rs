@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use raylume::render::{GpuError, adapters};
+use raylume::render::{Adapter, GpuError};
 use raylume::{Error, Shape, wgpu};
 
 use super::*;
@@ -24,7 +24,7 @@ fn sky_only() -> Scene {
 
 #[test]
 fn auto_takes_only_hardware() {
-    let best = &adapters()[0];
+    let best = &Adapter::all()[0];
     let auto = Renderer::interactive(&options(BackendChoice::Auto)).unwrap();
     assert_eq!((auto.backend() == Backend::Gpu, auto.fallback()), (best.hardware, None));
     with_renderer(Backend::Gpu, |gpu| assert_eq!((gpu.backend(), gpu.device()), (Backend::Gpu, &*best.name)));
@@ -34,10 +34,10 @@ fn auto_takes_only_hardware() {
 fn a_device_is_chosen_by_its_number_or_name() {
     let desk = Desk::new();
     let listed = desk.run("devices");
-    for (number, adapter) in adapters().iter().enumerate() {
+    for (number, adapter) in Adapter::all().iter().enumerate() {
         assert!(listed.contains(&format!("gpu {number}: {}", adapter.name)), "{listed}");
     }
-    let best = &adapters()[0].name;
+    let best = &Adapter::all()[0].name;
     let stats = desk.json("render --preset single --size 8x8 -o out.png --stats - --device 0");
     assert_eq!((&stats["backend"], &stats["device"]), (&"gpu".into(), &best.as_str().into()));
     assert!(desk.run("devices --device 0").contains(&format!("--device 0 picks gpu: {best}")));
@@ -131,9 +131,9 @@ fn a_poster_needs_no_large_buffer() {
 fn the_gpu_reports_the_parts_of_its_time() {
     with_renderer(Backend::Gpu, |gpu| {
         let stats = gpu.stream(&pack(&sky_only()), 0..50, &mut |_| ControlFlow::Continue(()), &mut |_| Ok(())).unwrap();
-        let times = stats.gpu.unwrap();
+        let read_back = stats.read_back_time().unwrap();
         assert!(
-            times.tracing.is_none_or(|tracing| !tracing.is_zero() && tracing + times.read_back <= stats.time),
+            stats.gpu_time().is_none_or(|tracing| !tracing.is_zero() && tracing + read_back <= stats.time),
             "{stats:?}"
         );
         assert!(!gpu.compile_time().is_zero());

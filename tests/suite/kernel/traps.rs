@@ -184,7 +184,7 @@ fn seventy_thousand_coincident_spheres_give_the_first_or_an_error() {
     }
     for backend in BACKENDS {
         // The error comes without trying every sample.
-        let software = backend == Backend::Gpu && !raylume::render::adapters()[0].hardware;
+        let software = backend == Backend::Gpu && !raylume::render::Adapter::all()[0].hardware;
         scene.render.samples = if software { 65_536 } else { 1 };
         match with_renderer(backend, |renderer| renderer.render(&scene)) {
             Ok(film) => assert!(colors(&film).all(|(.., color)| color == Vec3::Y)),

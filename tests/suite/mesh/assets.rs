@@ -3,13 +3,19 @@
 use std::fs;
 use std::path::PathBuf;
 
+use raylume::Error;
 use raylume::data::MeshModel;
-use raylume::error::{AssetProblem, MeshError};
-use raylume::scene::{AssetRoot, MeshFormat};
+use raylume::scene::AssetRoot;
 use raylume::storage::SharedStorage;
 use tempfile::TempDir;
 
 use super::builder::Gltf;
+
+const MISSING: &str = "does not exist";
+const NOT_A_FILE: &str = "is not a regular file";
+const OUTSIDE: &str = "lies outside the model's folder";
+const FORBIDDEN: &str = "is another file, and the asset root allows none";
+const REMOTE: &str = "is a URL or a network path";
 
 /// A folder that holds `outside.bin` and `model/data/Inside Å.bin`.
 struct Disk(TempDir);
@@ -29,13 +35,16 @@ impl Disk {
     }
 
     /// Loads a model whose buffer is `uri`, and tells what stood in the way.
-    fn problem(&self, uri: &str, root: &AssetRoot) -> Option<AssetProblem> {
+    fn problem(&self, uri: &str, root: &AssetRoot) -> Option<&'static str> {
         let mut gltf = Gltf::triangle();
         gltf.json["buffers"][0]["uri"] = uri.into();
         let path = self.path("model/model.gltf");
         fs::write(&path, gltf.json.to_string()).unwrap();
-        match MeshModel::load(&SharedStorage::DISK, &path, MeshFormat::Gltf, root).err()?.cause {
-            MeshError::Asset { problem, .. } => Some(problem),
+        match MeshModel::load(&SharedStorage::DISK, &path, Some("gltf"), root).err()? {
+            Error::Data { message, .. } => {
+                let problems = [MISSING, NOT_A_FILE, OUTSIDE, FORBIDDEN, REMOTE];
+                Some(problems.into_iter().find(|problem| message.contains(&format!("\" {problem}"))).expect(&message))
+            }
             other => panic!("{other}"),
         }
     }
@@ -48,8 +57,8 @@ fn files_in_the_models_folder_are_found_however_they_are_spelled() {
     {
         assert_eq!(disk.problem(uri, &AssetRoot::ModelFolder), None, "{uri}");
     }
-    assert_eq!(disk.problem("absent.bin", &AssetRoot::ModelFolder), Some(AssetProblem::Missing));
-    assert_eq!(disk.problem("data", &AssetRoot::ModelFolder), Some(AssetProblem::NotAFile));
+    assert_eq!(disk.problem("absent.bin", &AssetRoot::ModelFolder), Some(MISSING));
+    assert_eq!(disk.problem("data", &AssetRoot::ModelFolder), Some(NOT_A_FILE));
 }
 
 #[test]
@@ -65,16 +74,16 @@ fn other_folders_need_an_asset_root() {
         uris.extend(["link.bin", "up/outside.bin"]);
     }
     for uri in uris {
-        assert_eq!(disk.problem(uri, &AssetRoot::ModelFolder), Some(AssetProblem::Outside), "{uri}");
+        assert_eq!(disk.problem(uri, &AssetRoot::ModelFolder), Some(OUTSIDE), "{uri}");
         assert_eq!(disk.problem(uri, &AssetRoot::Folder(disk.0.path().into())), None, "{uri}");
     }
-    assert_eq!(disk.problem("../absent.bin", &AssetRoot::ModelFolder), Some(AssetProblem::Outside));
+    assert_eq!(disk.problem("../absent.bin", &AssetRoot::ModelFolder), Some(OUTSIDE));
 }
 
 #[test]
 fn no_root_allows_only_data_uris() {
     let disk = Disk::new();
-    assert_eq!(disk.problem("data/Inside Å.bin", &AssetRoot::None), Some(AssetProblem::Forbidden));
+    assert_eq!(disk.problem("data/Inside Å.bin", &AssetRoot::None), Some(FORBIDDEN));
     let triangle = "data:application/octet-stream;base64,AAAAAAAAAAAAAAAAAACAPwAAAAAAAAAAAAAAAAAAgD8AAAAA";
     assert_eq!(disk.problem(triangle, &AssetRoot::None), None);
 }
@@ -85,6 +94,6 @@ fn a_url_is_never_followed() {
     let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     listener.set_nonblocking(true).unwrap();
     let uri = format!("http://{}/model.bin", listener.local_addr().unwrap());
-    assert_eq!(disk.problem(&uri, &AssetRoot::Folder(disk.0.path().into())), Some(AssetProblem::Remote));
+    assert_eq!(disk.problem(&uri, &AssetRoot::Folder(disk.0.path().into())), Some(REMOTE));
     assert!(listener.accept().is_err());
 }

@@ -1,8 +1,6 @@
 //! Makes small glTF files.
 
 use raylume::data::MeshModel;
-use raylume::error::MeshError;
-use raylume::scene::MeshFormat;
 use serde_json::{Value, json};
 
 pub const U8: u32 = 5121;
@@ -97,7 +95,7 @@ impl Gltf {
         [header.as_flattened(), &json, &word(self.binary.len()), b"BIN\0", &self.binary].concat()
     }
 
-    pub fn read(&self) -> Result<MeshModel, MeshError> {
-        super::read(MeshFormat::Gltf, self.to_glb(), &[])
+    pub fn read(&self) -> Result<MeshModel, String> {
+        super::read("gltf", self.to_glb(), &[])
     }
 }

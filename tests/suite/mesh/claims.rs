@@ -1,7 +1,6 @@
 //! Small files that claim to be large.
 
 use image::codecs::jpeg::JpegEncoder;
-use raylume::scene::MeshFormat;
 use serde_json::{Value, json};
 
 use super::builder::{F32, Gltf, U32};
@@ -74,6 +73,6 @@ fn a_ply_count_is_believed_only_as_far_as_the_data_goes() {
     let header = "ply\nformat binary_little_endian 1.0\nelement vertex 4000000000\nproperty list uint uchar x\n\
         property float y\nproperty float z\nend_header\n";
     for data in [[0; 12], [0xff; 12]] {
-        assert_fails(read(MeshFormat::Ply, [header.as_bytes(), &data].concat(), &[]), "the file is cut short");
+        assert_fails(read("ply", [header.as_bytes(), &data].concat(), &[]), "the file is cut short");
     }
 }

@@ -1,8 +1,6 @@
 //! glTF files that are broken, too large or need too much.
 
-use raylume::error::MeshError;
 use raylume::glam::Vec3;
-use raylume::scene::MeshFormat;
 use serde_json::{Value, json};
 
 use super::builder::Gltf;
@@ -32,7 +30,7 @@ fn a_broken_document_is_explained() {
 fn broken_data_is_explained() {
     let mut gltf = Gltf::triangle();
     let whole = gltf.to_glb();
-    assert_fails(read(MeshFormat::Gltf, &whole[..whole.len() - 5], &[]), "cut short by 5 bytes");
+    assert_fails(read("gltf", &whole[..whole.len() - 5], &[]), "cut short by 5 bytes");
     gltf.indices(&[0, 1, 3]);
     assert_fails(gltf.read(), "mesh 0, primitive 0: POSITION: the index 3 is out of range for 3 vertices");
     gltf.binary.pop();
@@ -88,7 +86,7 @@ fn only_material_extensions_may_be_required_and_unknown() {
     let warnings = gltf.read().unwrap().warnings().to_vec();
     assert!(warnings.len() == 1 && warnings[0].contains("KHR_materials_sheen"), "{warnings:?}");
     gltf.json["extensionsRequired"] = json!(["ACME_notes"]);
-    assert_eq!(gltf.read(), Err(MeshError::UnsupportedExtension("ACME_notes".into())));
+    assert_fails(gltf.read(), "requires the glTF extension \"ACME_notes\", which is not supported");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use raylume::data::MeshModel;
 use raylume::glam::DVec3;
-use raylume::scene::{AssetRoot, MeshFormat};
+use raylume::scene::AssetRoot;
 use raylume::storage::SharedStorage;
 
 use super::{assert_fails, read, triangles};
@@ -38,9 +38,7 @@ fn ply(faces: usize) -> String {
 
 #[test]
 fn triangles_keep_their_order() {
-    for (format, text) in
-        [(MeshFormat::Obj, obj()), (MeshFormat::Stl, stl() + "endsolid"), (MeshFormat::Ply, ply(COUNT))]
-    {
+    for (format, text) in [("obj", obj()), ("stl", stl() + "endsolid"), ("ply", ply(COUNT))] {
         assert!(triangles(&read(format, text, &[]).unwrap()) == Vec::from_iter((0..COUNT).map(corners)), "{format:?}");
     }
 }
@@ -48,12 +46,12 @@ fn triangles_keep_their_order() {
 #[test]
 fn a_late_fault_is_told_with_its_line() {
     for (format, sound, last_line, words) in [
-        (MeshFormat::Obj, obj(), "v 1 2 x", "\"x\" is not a number"),
-        (MeshFormat::Obj, obj(), "f 1 2 99999", "there is no vertex 99999"),
-        (MeshFormat::Stl, stl(), "vortex", "\"vortex\" is not a word"),
-        (MeshFormat::Stl, stl(), "facet", "the file is cut short"),
-        (MeshFormat::Ply, ply(COUNT + 1), "3 0 1 x", "face 9001 of 9001: \"x\" is not a number"),
-        (MeshFormat::Ply, ply(COUNT + 1), "3 0 1 -1", "face 9001 of 9001: there is no vertex -1"),
+        ("obj", obj(), "v 1 2 x", "\"x\" is not a number"),
+        ("obj", obj(), "f 1 2 99999", "there is no vertex 99999"),
+        ("stl", stl(), "vortex", "\"vortex\" is not a word"),
+        ("stl", stl(), "facet", "the file is cut short"),
+        ("ply", ply(COUNT + 1), "3 0 1 x", "face 9001 of 9001: \"x\" is not a number"),
+        ("ply", ply(COUNT + 1), "3 0 1 -1", "face 9001 of 9001: there is no vertex -1"),
     ] {
         let expected = format!("line {}: {words}", sound.lines().count() + 1);
         assert_fails(read(format, sound + last_line, &[]), &expected);
@@ -63,7 +61,7 @@ fn a_late_fault_is_told_with_its_line() {
 #[test]
 fn materials_and_colours_carry_from_piece_to_piece() {
     let text = format!("usemtl a\n{0}usemtl b\n{0}usemtl a\n{0}v 0 0 9 1 0 0\nf 1 2 -1\n", obj());
-    let model = read(MeshFormat::Obj, text, &[]).unwrap();
+    let model = read("obj", text, &[]).unwrap();
     assert_eq!(Vec::from_iter(model.meshes().iter().map(|mesh| mesh.triangles().len())), [2 * COUNT + 1, COUNT]);
     let (last, others) = model.meshes()[0].colors().split_last().unwrap();
     assert!(last.to_array() == [1.0, 0.0, 0.0, 1.0] && others.iter().all(|color| color.to_array() == [1.0; 4]));
@@ -76,7 +74,7 @@ fn a_large_file_is_read_whole() {
     std::fs::write(&path, &text).unwrap();
     assert!(text.len() > 5 << 20);
     assert!(
-        MeshModel::load(&SharedStorage::DISK, &path, MeshFormat::Obj, &AssetRoot::None).unwrap()
-            == read(MeshFormat::Obj, text, &[]).unwrap()
+        MeshModel::load(&SharedStorage::DISK, &path, Some("obj"), &AssetRoot::None).unwrap()
+            == read("obj", text, &[]).unwrap()
     );
 }

@@ -16,19 +16,22 @@ use std::io::Cursor;
 
 use raylume::assets::LoadedModel;
 use raylume::data::MeshModel;
-use raylume::error::MeshError;
 use raylume::glam::{DVec3, Vec3};
-use raylume::scene::{AssetRoot, MeshFormat, Model};
+use raylume::scene::{AssetRoot, Model};
 use raylume::storage::MemoryStorage;
-use raylume::{Assets, Color, Scene};
+use raylume::{Assets, Color, Error, Scene};
 
-/// Reads a model that may name the `files` beside it.
-pub fn read(format: MeshFormat, bytes: impl AsRef<[u8]>, files: &[(&str, &[u8])]) -> Result<MeshModel, MeshError> {
+/// Reads a model that may name the `files` beside it. An error is given as its line and its message.
+pub fn read(format: &str, bytes: impl AsRef<[u8]>, files: &[(&str, &[u8])]) -> Result<MeshModel, String> {
     let storage = MemoryStorage::default();
     storage.insert("model", bytes.as_ref());
     files.iter().for_each(|&(name, bytes)| storage.insert(name, bytes));
-    let model = MeshModel::load(&storage.into(), "model".as_ref(), format, &AssetRoot::ModelFolder);
-    model.map_err(|error| error.cause).inspect(assert_sound)
+    let model = MeshModel::load(&storage.into(), "model".as_ref(), Some(format), &AssetRoot::ModelFolder);
+    model.inspect(assert_sound).map_err(|error| match error {
+        Error::Data { line: Some(line), message, .. } => format!("line {line}: {message}"),
+        Error::Data { message, .. } | Error::Memory(message) => message,
+        other => panic!("{other:?}"),
+    })
 }
 
 /// The model with its points and lines as spheres and rods.
@@ -51,10 +54,8 @@ pub fn png(texels: &[[u8; 4]]) -> Vec<u8> {
 
 /// Every triangle, in the file's coordinates.
 fn triangles(model: &MeshModel) -> Vec<[DVec3; 3]> {
-    let placed = model.instances().iter().flat_map(|instance| {
-        let mesh = &model.meshes()[instance.mesh as usize];
-        let place =
-            |vertex: u32| instance.file_from_mesh.transform_point3(mesh.positions()[vertex as usize].as_dvec3());
+    let placed = model.instances().flat_map(|(mesh, file_from_mesh)| {
+        let place = move |vertex: u32| file_from_mesh.transform_point3(mesh.positions()[vertex as usize].as_dvec3());
         mesh.triangles().iter().map(move |triangle| triangle.map(place))
     });
     placed.collect()
@@ -90,17 +91,15 @@ fn assert_bounds(model: &MeshModel, least: [f64; 3], greatest: [f64; 3]) {
 }
 
 #[track_caller]
-fn assert_fails(result: Result<MeshModel, MeshError>, words: &str) {
-    let message = result.map(drop).expect_err(words).to_string();
+fn assert_fails(result: Result<MeshModel, String>, words: &str) {
+    let message = result.map(drop).expect_err(words);
     assert!(message.contains(words), "{message:?} lacks {words:?}");
 }
 
 /// Checks what the documentation of `MeshModel` promises.
 pub fn assert_sound(model: &MeshModel) {
     assert!(model.bounds().min.is_finite() && model.bounds().max.is_finite());
-    for instance in model.instances() {
-        assert!((instance.mesh as usize) < model.meshes().len() && instance.file_from_mesh.inverse().is_finite());
-    }
+    assert!(model.instances().all(|(_, file_from_mesh)| file_from_mesh.inverse().is_finite()));
     for mesh in model.meshes() {
         let (count, material) = (mesh.positions().len(), &model.materials()[mesh.material() as usize]);
         let mut is_used = vec![false; count];

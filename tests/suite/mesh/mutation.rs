@@ -2,7 +2,6 @@
 
 use fastrand::Rng;
 use raylume::data::MeshModel;
-use raylume::scene::MeshFormat;
 use serde_json::{Value, json};
 
 use super::builder::Gltf;
@@ -71,11 +70,11 @@ fn survive(mut loads: impl FnMut(&mut Rng) -> bool) {
 fn damaged_obj_ply_and_stl_never_panic() {
     let concave = format!("{}v 0.9 0.1 0 1 0 0\nf 1 2 3 -1\nl 1 2 3\np 2\n", obj::PAINTED);
     for (format, bytes) in [
-        (MeshFormat::Obj, concave.into_bytes()),
-        (MeshFormat::Ply, ply::ply("ascii")),
-        (MeshFormat::Ply, ply::ply("binary_little_endian")),
-        (MeshFormat::Stl, stl::TEXT_STL.into()),
-        (MeshFormat::Stl, stl::binary_stl(b"COLOR=", 1, &[0x8000, 7])),
+        ("obj", concave.into_bytes()),
+        ("ply", ply::ply("ascii")),
+        ("ply", ply::ply("binary_little_endian")),
+        ("stl", stl::TEXT_STL.into()),
+        ("stl", stl::binary_stl(b"COLOR=", 1, &[0x8000, 7])),
     ] {
         survive(|random| read(format, damage(&bytes, random), &[]).is_ok());
     }
@@ -108,5 +107,5 @@ fn damaged_gltf_never_panics() {
         });
     }
     let glb = Gltf::triangle().to_glb();
-    survive(|random| read(MeshFormat::Gltf, damage(&glb, random), &[]).is_ok());
+    survive(|random| read("gltf", damage(&glb, random), &[]).is_ok());
 }

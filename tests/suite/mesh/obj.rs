@@ -2,7 +2,6 @@
 
 use raylume::data::{AlphaMode, MeshMaterial, MeshModel, Wrap};
 use raylume::glam::{Vec2, Vec3, Vec4};
-use raylume::scene::MeshFormat;
 
 use super::{areas, assert_bounds, assert_fails, assert_says, encode, png, read, shown_colors};
 
@@ -11,21 +10,21 @@ pub const PAINTED: &str = "mtllib sub/a b.mtl\nv 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 
     usemtl paint\nf 1/1/1 2/2/1 3/2/1 4/1/1\n";
 
 fn obj(text: impl AsRef<[u8]>) -> MeshModel {
-    read(MeshFormat::Obj, text, &[]).unwrap()
+    read("obj", text, &[]).unwrap()
 }
 
 pub fn with_material(statements: impl AsRef<[u8]>) -> MeshModel {
     let library = [b"newmtl paint\n", statements.as_ref()].concat();
     let (red, ramp) = (png(&[[255, 0, 0, 255]]), png(&[0, 60, 120, 180].map(|level| [level, level, level, 255])));
     let files = [("sub/a b.mtl", &library[..]), ("sub/red one.png", &red), ("ramp.png", &ramp)];
-    read(MeshFormat::Obj, PAINTED, &files).unwrap()
+    read("obj", PAINTED, &files).unwrap()
 }
 
 #[test]
 fn a_face_of_two_corners_is_a_line() {
     let model = obj(format!("{CORNERS}f 1 2 3\nf 1 2\n"));
     assert_eq!((model.triangle_count(), super::drawn(&model).shapes.rods.len()), (1, 1));
-    let cut_off = read(MeshFormat::Obj, format!("{CORNERS}f 1 2 3\nf 1 2"), &[]);
+    let cut_off = read("obj", format!("{CORNERS}f 1 2 3\nf 1 2"), &[]);
     assert_fails(cut_off, "line 5: a face needs at least 3 corners; the file seems to be cut off");
 }
 
@@ -79,14 +78,14 @@ fn the_way_a_file_is_saved_changes_nothing() {
 
 #[test]
 fn a_fault_is_named_with_its_line() {
-    let fails = |last: &str, words| assert_fails(read(MeshFormat::Obj, format!("{CORNERS}{last}"), &[]), words);
+    let fails = |last: &str, words| assert_fails(read("obj", format!("{CORNERS}{last}"), &[]), words);
     fails("f 1 2 4", "line 4: there is no vertex 4");
     fails("f 0 1 2", "line 4: there is no vertex 0");
     fails("f -4 1 2", "line 4: there is no vertex -4");
     fails("f 1", "line 4: a face needs at least 3 corners");
     fails("\nv 1,5 0 0", "line 5: \"1,5\" is not a number; write decimals with a point");
     fails("v nan 0 0", "line 4: a vertex lies at [NaN");
-    assert_fails(read(MeshFormat::Obj, "# nothing", &[]), "no triangles");
+    assert_fails(read("obj", "# nothing", &[]), "no triangles");
 }
 
 #[test]
@@ -187,7 +186,7 @@ fn the_first_library_that_defines_a_name_holds() {
         ("mtllib a.mtl\nusemtl m\nf 1 2 3\nmtllib b c.MTL", vec![red, green]),
         ("mtllib a.mtl\nusemtl m\nf 1 2 3\nmtllib d.mtl", vec![red, red]),
     ] {
-        let model = read(MeshFormat::Obj, format!("{CORNERS}{statements}\nusemtl m\nf 1 2 3"), &files).unwrap();
+        let model = read("obj", format!("{CORNERS}{statements}\nusemtl m\nf 1 2 3"), &files).unwrap();
         assert_eq!((shown_colors(&model), model.warnings().len()), (expected, 0), "{statements}");
     }
 }
@@ -202,7 +201,7 @@ fn a_dissolve_of_zero_hides_a_part_but_never_the_whole() {
     assert_says(&model, "every material has `d 0`");
 
     let text = format!("mtllib a.mtl\n{CORNERS}usemtl a\nf 1 2 3\nusemtl b\nf 1 2 3");
-    let model = read(MeshFormat::Obj, text, &[("a.mtl", b"newmtl a\nd -halo 0\nnewmtl b\nd 1")]).unwrap();
+    let model = read("obj", text, &[("a.mtl", b"newmtl a\nd -halo 0\nnewmtl b\nd 1")]).unwrap();
     assert_eq!(Vec::from_iter(model.materials().iter().map(|material| material.base_color().w)), [0.0, 1.0]);
     assert_says(&model, "the material \"a\" has `d 0`");
 }
@@ -212,7 +211,7 @@ fn a_tiff_is_read_and_an_unreadable_map_leaves_nothing_black_or_glowing() {
     let tiff = encode(&[[20, 160, 40, 255]], image::ImageFormat::Tiff);
     let with = |image: &[u8]| {
         let library = b"newmtl paint\nKd 0 0 0\nKs 0.5\nillum 3\nKe 1 1 1\nmap_Kd a.tif\nmap_Ke a.tif";
-        read(MeshFormat::Obj, PAINTED, &[("sub/a b.mtl", library), ("sub/a.tif", image)]).unwrap()
+        read("obj", PAINTED, &[("sub/a b.mtl", library), ("sub/a.tif", image)]).unwrap()
     };
     let model = with(&tiff);
     assert_eq!(model.images()[0].texels(), [[20, 160, 40, 255]]);

@@ -3,7 +3,6 @@
 use raylume::Color;
 use raylume::data::MeshModel;
 use raylume::glam::{Vec2, Vec4};
-use raylume::scene::MeshFormat::Ply;
 
 use super::{areas, assert_bounds, assert_fails, assert_says, png, read, shown_colors};
 
@@ -38,30 +37,30 @@ fn text_ply(vertices: usize, rest: &str) -> String {
 
 #[test]
 fn the_three_ply_encodings_agree() {
-    let model = read(Ply, ply("ascii"), &[]).unwrap();
+    let model = read("ply", ply("ascii"), &[]).unwrap();
     assert_eq!(areas(&model), [1.0, 1.0]);
     assert_eq!(model.meshes()[0].colors(), [Vec4::new(1.0, 0.0, 0.0, 1.0); 4]);
     for encoding in ["binary_little_endian", "binary_big_endian"] {
-        assert_eq!(read(Ply, ply(encoding), &[]).unwrap(), model);
+        assert_eq!(read("ply", ply(encoding), &[]).unwrap(), model);
     }
 }
 
 #[test]
 fn a_broken_ply_is_explained() {
     let text = String::from_utf8(ply("ascii")).unwrap();
-    assert_fails(read(Ply, text.replace("1 2 3", "1 2 4"), &[]), "line 21: face 1 of 1: there is no vertex 4");
-    assert_fails(read(Ply, text.replace("short", "long"), &[]), "line 4: \"property long n\" is not");
-    assert_fails(read(Ply, text.replace("double z", "double w"), &[]), "lacks the properties x, y, z");
+    assert_fails(read("ply", text.replace("1 2 3", "1 2 4"), &[]), "line 21: face 1 of 1: there is no vertex 4");
+    assert_fails(read("ply", text.replace("short", "long"), &[]), "line 4: \"property long n\" is not");
+    assert_fails(read("ply", text.replace("double z", "double w"), &[]), "lacks the properties x, y, z");
     let binary = ply("binary_big_endian");
-    assert_fails(read(Ply, &binary[..binary.len() - 1], &[]), "face 1 of 1: the file is cut short");
-    assert_fails(read(Ply, text_ply(usize::MAX, "end_header\n0 0 0"), &[]), "cut short");
+    assert_fails(read("ply", &binary[..binary.len() - 1], &[]), "face 1 of 1: the file is cut short");
+    assert_fails(read("ply", text_ply(usize::MAX, "end_header\n0 0 0"), &[]), "cut short");
 }
 
 #[test]
 fn a_point_cloud_becomes_spheres_that_suit_its_spacing() {
     let grid: String = (0..10_000).map(|at| format!("{} {} 0 0 {} 0\n", at % 100, at / 100, at % 2)).collect();
     let colors = "property float red\nproperty float green\nproperty float blue\n";
-    let model = read(Ply, text_ply(10_001, &format!("{colors}end_header\n{grid}nan nan nan 0 0 0")), &[]).unwrap();
+    let model = read("ply", text_ply(10_001, &format!("{colors}end_header\n{grid}nan nan nan 0 0 0")), &[]).unwrap();
     assert_eq!(
         (model.triangle_count(), super::drawn(&model).shapes.spheres.len(), super::drawn(&model).swatches.len()),
         (0, 10_000, 2)
@@ -78,11 +77,11 @@ fn a_point_cloud_becomes_spheres_that_suit_its_spacing() {
 fn ply_strips_and_face_textures_are_read() {
     let corners = "end_header\n0 0 0\n1 0 0\n0 1 0\n1 1 0\n";
     let strips = format!("element tristrips 1\nproperty list int int vertex_indices\n{corners}8 0 1 2 3 -1 0 1 2");
-    assert_eq!(areas(&read(Ply, text_ply(4, &strips), &[]).unwrap()), [0.5; 3]);
+    assert_eq!(areas(&read("ply", text_ply(4, &strips), &[]).unwrap()), [0.5; 3]);
 
     let faces = "element face 1\nproperty list uchar int vertex_index\nproperty list uchar float texcoord\n";
     let textured = text_ply(4, &format!("comment TextureFile Scan 1.png\n{faces}{corners}3 0 1 2 6 0 0 1 0 0 1"));
-    let model = read(Ply, textured, &[("Scan 1.png", &png(&[[5; 4]]))]).unwrap();
+    let model = read("ply", textured, &[("Scan 1.png", &png(&[[5; 4]]))]).unwrap();
     assert_eq!(model.meshes()[0].uvs()[0], [Vec2::Y, Vec2::ONE, Vec2::ZERO]);
     assert_eq!(model.images()[0].texels(), [[5; 4]]);
 }
@@ -91,7 +90,7 @@ fn ply_strips_and_face_textures_are_read() {
 fn cloud(kind: &str, names: &str, rows: &[&str]) -> MeshModel {
     let properties: String = names.split(' ').map(|name| format!("property {kind} {name}\n")).collect();
     let body: String = rows.iter().zip(0..).map(|(row, x)| format!("{x} 0 0 {row}\n")).collect();
-    read(Ply, text_ply(rows.len(), &format!("{properties}end_header\n{body}")), &[]).unwrap()
+    read("ply", text_ply(rows.len(), &format!("{properties}end_header\n{body}")), &[]).unwrap()
 }
 
 #[test]
@@ -128,7 +127,7 @@ fn packed_listed_and_ambient_colours_are_read() {
     }
     let faces = "element face 2\nproperty list uchar int vertex_indices\nproperty list uchar float color\nend_header";
     let rows = "0 0 0\n1 0 0\n0 1 0\n3 0 1 2 9 1 0 0 0 1 0 0 0 1\n3 0 2 1 4 0 0 1 1";
-    let model = read(Ply, text_ply(3, &format!("{faces}\n{rows}")), &[]).unwrap();
+    let model = read("ply", text_ply(3, &format!("{faces}\n{rows}")), &[]).unwrap();
     assert_eq!(shown_colors(&model), [[255, 0, 0], [0, 0, 255]]);
     assert!(model.meshes()[0].colors().contains(&Vec4::new(0.0, 1.0, 0.0, 1.0)));
 }
@@ -146,7 +145,7 @@ fn faces_and_edges_have_their_own_colours() {
     let faces = format!("element face 2\nproperty list uchar int vertex_indices\n{colors}");
     let file = |declared: &str, [a, b]: [&str; 2]| {
         let rows = format!("0 0 0 {a}\n1 0 0 {a}\n0 1 0 {b}\n3 0 1 2 200 60 30\n3 0 2 1 0 0 255\n");
-        read(Ply, text_ply(3, &format!("{declared}{faces}end_header\n{rows}")), &[]).unwrap()
+        read("ply", text_ply(3, &format!("{declared}{faces}end_header\n{rows}")), &[]).unwrap()
     };
     assert_eq!(shown_colors(&file("", ["", ""])), [[200, 60, 30], [0, 0, 255]]);
     assert_eq!(shown_colors(&file(colors, ["1 1 1"; 2])), [[200, 60, 30], [0, 0, 255]]);
@@ -155,7 +154,7 @@ fn faces_and_edges_have_their_own_colours() {
     assert_says(&both, "the colours of the element `face` are left out");
 
     let edges = format!("element edge 1\nproperty int vertex1\nproperty int vertex2\n{colors}");
-    let model = read(Ply, text_ply(2, &format!("{edges}end_header\n0 0 0\n1 0 0\n0 1 0 1 0\n")), &[]).unwrap();
+    let model = read("ply", text_ply(2, &format!("{edges}end_header\n0 0 0\n1 0 0\n0 1 0 1 0\n")), &[]).unwrap();
     assert_eq!(
         super::drawn(&model).swatches[super::drawn(&model).shapes.rods[0].swatch as usize].color,
         Color::new(0.0, 1.0, 0.0)
@@ -165,7 +164,7 @@ fn faces_and_edges_have_their_own_colours() {
 #[test]
 fn headers_are_read_as_programs_write_them() {
     let text = String::from_utf8(ply("ascii")).unwrap();
-    let clean = read(Ply, &text, &[]).unwrap();
+    let clean = read("ply", &text, &[]).unwrap();
     for (from, to) in [
         ("1.0\n", "1.0\nCreated by an old exporter 2.47, source file: \n"),
         ("end_header", "comment\n# a note\nobj_info x\nmade with care\nEND_HEADER"),
@@ -173,14 +172,14 @@ fn headers_are_read_as_programs_write_them() {
         ("short n", "uint64 GPS time"),
         ("ascii 1.0", "ASCII"),
     ] {
-        assert_eq!(read(Ply, text.replace(from, to), &[]).unwrap(), clean, "{to}");
+        assert_eq!(read("ply", text.replace(from, to), &[]).unwrap(), clean, "{to}");
     }
-    assert_fails(read(Ply, text.replace("property short", "proprety short"), &[]), "line 4: \"proprety short n\"");
-    assert_fails(read(Ply, text.replace("property short ", "property\u{a0}short\u{a0}"), &[]), "line 4: ");
+    assert_fails(read("ply", text.replace("property short", "proprety short"), &[]), "line 4: \"proprety short n\"");
+    assert_fails(read("ply", text.replace("property short ", "property\u{a0}short\u{a0}"), &[]), "line 4: ");
 
     let faces = "element face 1\nproperty list uchar int vertex_indices\nelement vertex";
     let faces_first = text_ply(3, "end_header\n3 0 1 2\n0 0 0\n1 0 0\n0 1 0\n").replace("element vertex", faces);
-    assert_eq!(areas(&read(Ply, faces_first, &[]).unwrap()), [0.5]);
+    assert_eq!(areas(&read("ply", faces_first, &[]).unwrap()), [0.5]);
 }
 
 #[test]
@@ -188,7 +187,7 @@ fn wide_integers_and_halves_keep_their_places() {
     let header = "ply\nformat binary_little_endian 1.0\nelement vertex 1\nproperty int64 x\nproperty float16 y\n\
         property uint64 z\nend_header\n";
     let file = [header.as_bytes(), &(-5i64).to_le_bytes(), &0x3e00u16.to_le_bytes(), &7u64.to_le_bytes()].concat();
-    assert_bounds(&read(Ply, file, &[]).unwrap(), [-5.0, 1.5, 7.0], [-5.0, 1.5, 7.0]);
+    assert_bounds(&read("ply", file, &[]).unwrap(), [-5.0, 1.5, 7.0], [-5.0, 1.5, 7.0]);
 }
 
 #[test]
@@ -199,10 +198,10 @@ fn data_that_the_header_does_not_declare_is_named() {
         (format!("{text}3 0 1 2\n\n3 0 1 2\n").into_bytes(), "the last 2 lines are left out"),
         ([ply("binary_big_endian"), vec![3; 13]].concat(), "the last 13 bytes are left out"),
     ] {
-        let model = read(Ply, file, &[]).unwrap();
+        let model = read("ply", file, &[]).unwrap();
         assert_eq!(areas(&model), [1.0, 1.0]);
         assert_says(&model, words);
     }
-    assert!(read(Ply, format!("{text}\r\n\0\0"), &[]).unwrap().warnings().is_empty());
-    assert_fails(read(Ply, text.replace("4 0 1 2 3", "-1 0 1"), &[]), "-1 is not the length of a list");
+    assert!(read("ply", format!("{text}\r\n\0\0"), &[]).unwrap().warnings().is_empty());
+    assert_fails(read("ply", text.replace("4 0 1 2 3", "-1 0 1"), &[]), "-1 is not the length of a list");
 }

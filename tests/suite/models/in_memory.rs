@@ -3,13 +3,12 @@
 use std::sync::Arc;
 
 use raylume::data::{AlphaMode, Image, Mesh, MeshMaterial, MeshModel, Texture, Volume};
-use raylume::error::InvalidData;
 use raylume::glam::{Affine2, DAffine3};
 use raylume::output::{Band, ImageFile};
 use raylume::pack::Part;
 use raylume::scene::{ModelSource, Opened};
 use raylume::sequence::{Motion, Sequence};
-use raylume::{Assets, Camera, Color, Material, PackedScene};
+use raylume::{Assets, Camera, Color, Error, Material, PackedScene};
 
 use super::*;
 use crate::mesh::png;
@@ -144,15 +143,16 @@ fn data_in_memory_is_never_saved_as_something_else() {
 }
 
 #[track_caller]
-fn assert_refused<T>(result: Result<T, InvalidData>, words: &str) {
-    let message = result.map(drop).expect_err(words).to_string();
-    assert!(message.contains(words), "{message:?} lacks {words:?}");
+fn assert_refused<T>(result: Result<T, Error>, words: &str) {
+    let error = result.map(drop).expect_err(words);
+    let is_of_its_kind = matches!(error, Error::InvalidData(_) | Error::Invalid(_));
+    assert!(is_of_its_kind && error.to_string().contains(words), "{error:?} lacks {words:?}");
 }
 
 #[test]
 fn bad_meshes_images_and_sky_maps_are_refused() {
-    assert_eq!(Mesh::new(CORNERS, [[0, 1, 3]]), Err(InvalidData::Index { what: "vertex", index: 3, count: 3 }));
-    assert_eq!(Mesh::new(CORNERS, []), Err(InvalidData::Empty));
+    assert_refused(Mesh::new(CORNERS, [[0, 1, 3]]), "there is no vertex 3: there are 3,");
+    assert_refused(Mesh::new(CORNERS, []), "there are no triangles, lines or points");
     for bad in [f32::NAN, f32::INFINITY, 1e20] {
         assert_refused(Mesh::new([[0.0, bad, 0.0]], [[0; 3]]), "coordinates must be finite");
     }
@@ -205,7 +205,7 @@ fn a_bad_part_of_a_model_is_refused_and_adds_nothing() {
     }
     assert_refused(model.add_mesh(triangle(), 0), "there is no material 0");
     let material = model.add_material(textured).unwrap();
-    assert_eq!(model.add_mesh(triangle(), material), Err(InvalidData::MissingUvs(0)));
+    assert_refused(model.add_mesh(triangle(), material), "texture coordinates of set 0, and the mesh has none");
     let mapped = triangle().with_uvs(0, CORNERS.map(|[x, y, _]| [x, y])).unwrap();
     for transform in [DAffine3::ZERO, DAffine3::NAN] {
         assert_refused(model.add_instances(mapped.clone(), material, &[transform]), "transform 0 must be");
@@ -214,7 +214,7 @@ fn a_bad_part_of_a_model_is_refused_and_adds_nothing() {
     assert_refused(model.add_line([DVec3::ZERO, DVec3::X], Vec3::NAN.into()), "color");
     assert_refused(model.add_camera(Camera::default()), "position");
     assert_refused(model.set_up_axis(DVec3::ZERO), "up");
-    assert_eq!(model.clone().build(), Err(InvalidData::Empty));
+    assert_refused(model.clone().build(), "there are no triangles, lines or points");
 
     let mut far_away = model.clone();
     far_away.add_instances(mapped.clone(), material, &[DAffine3::from_translation(DVec3::X * 1e20)]).unwrap();

@@ -224,18 +224,10 @@ fn a_partial_list_of_bonds_loses_no_other() {
     }
 }
 
-/// Chains that wind about each other, with their rows in no order.
-fn melt(columns: &str, row: fn(usize, usize) -> String) -> String {
+/// A dump of a polymer melt, with its rows in no order.
+fn melt_dump(columns: &str, row: fn(usize, usize) -> String) -> String {
     let dice = &mut fastrand::Rng::with_seed(5);
-    let mut placed: Vec<DVec3> = Vec::new();
-    while placed.len() < 120 {
-        let step = DVec3::from([(); 3].map(|()| dice.f64() - 0.5));
-        let next =
-            if placed.len().is_multiple_of(20) { step * 4.0 } else { placed[placed.len() - 1] + step.normalize() };
-        if placed.iter().all(|other| other.distance(next) > 0.9) {
-            placed.push(next);
-        }
-    }
+    let placed = super::samples::melt(dice);
     let mut rows = Vec::from_iter(placed.iter().enumerate());
     dice.shuffle(&mut rows);
     let mut text = format!(
@@ -254,7 +246,7 @@ fn beads_are_bonded_along_their_chains_and_it_says_that_this_is_a_guess() {
         let ids = Vec::from_iter(figure.values("id").split(' ').map(|id| id.parse::<usize>().unwrap()));
         Vec::from_iter(bonds(figure).into_iter().map(|[a, b]| ids[a].abs_diff(ids[b])))
     };
-    let text = melt("id mol type", |id, mol| format!("{id} {mol} 1"));
+    let text = melt_dump("id mol type", |id, mol| format!("{id} {mol} 1"));
     let mut figure = Figure::new("a.dump", &text, &[BONDS]);
     assert!(figure.model().warnings.iter().any(|it| it.contains("a guess from consecutive ids in each `mol`")));
     assert_eq!(steps(&figure), [1; 114]);
@@ -263,9 +255,9 @@ fn beads_are_bonded_along_their_chains_and_it_says_that_this_is_a_guess() {
     assert_eq!(steps(&figure), [1; 114]);
     assert!(steps(&Figure::new("a.dump", &text, &[BONDS, "cutoff=1.3"])).len() > 130);
 
-    let unnumbered = steps(&Figure::new("a.dump", melt("id type", |id, _| format!("{id} 1")), &[BONDS]));
+    let unnumbered = steps(&Figure::new("a.dump", melt_dump("id type", |id, _| format!("{id} 1")), &[BONDS]));
     assert!((114..120).contains(&unnumbered.len()) && unnumbered.iter().all(|&step| step == 1));
-    let unordered = Figure::new("a.dump", melt("type", |_, _| "1".to_owned()), &[BONDS]);
+    let unordered = Figure::new("a.dump", melt_dump("type", |_, _| "1".to_owned()), &[BONDS]);
     assert!(unordered.model().warnings.iter().any(|it| it.contains("a guess from their distances alone")));
 }
 

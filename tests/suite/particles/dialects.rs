@@ -96,7 +96,7 @@ fn a_scanners_cloud_keeps_its_points_and_colours() {
     let rows = String::from_iter((0..30_000).map(|x| format!("{x}.5 0.5 0.5 -900 10 20 30\n")));
     let figure = Figure::new("a.xyz.gz", gzip(rows), &[]);
     assert_eq!(figure.particles().atoms(), 30_000);
-    let values = figure.particles().atom(29_999).unwrap().unwrap().values;
+    let values = figure.particles().values(figure.particles().row_of(29_999).unwrap()).unwrap();
     assert_eq!(values.iter().find(|(name, _)| name == "blue").unwrap().1.to_string(), "30");
 }
 

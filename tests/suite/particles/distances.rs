@@ -1,7 +1,6 @@
 //! Names, units and columns are held against the distances between the particles.
 
 use raylume::assets::Species::{self, Atoms, Beads, Plain};
-use raylume::glam::DVec3;
 
 use super::samples::pdb_atom;
 use super::{Figure, assert_refused};
@@ -39,7 +38,7 @@ fn as_pdb(residue: &str, atoms: &[Atom]) -> Figure {
 }
 
 fn species(figure: &Figure) -> Species {
-    figure.particles().conclusion().species
+    figure.particles().species()
 }
 
 /// Six waters in a row. A fourth name is 0.15 Å from the oxygen.
@@ -136,18 +135,9 @@ fn a_particle_on_top_of_an_atom_is_a_virtual_site_whatever_its_name() {
     assert_eq!(as_xyz(&small[..3]).shapes().spheres.len(), 3);
 }
 
-/// Six chains of twenty beads that wind about each other. The names take turns.
-fn melt(names: [&'static str; 2], bond: f64) -> Vec<Atom> {
-    let dice = &mut fastrand::Rng::with_seed(5);
-    let mut placed: Vec<DVec3> = Vec::new();
-    while placed.len() < 120 {
-        let step = DVec3::from([(); 3].map(|()| dice.f64() - 0.5));
-        let next =
-            if placed.len().is_multiple_of(20) { step * 4.0 } else { placed[placed.len() - 1] + step.normalize() };
-        if placed.iter().all(|other| other.distance(next) > 0.9) {
-            placed.push(next);
-        }
-    }
+/// A polymer melt whose beads take the names in turn.
+fn named_melt(names: [&'static str; 2], bond: f64) -> Vec<Atom> {
+    let placed = super::samples::melt(&mut fastrand::Rng::with_seed(5));
     names.into_iter().cycle().zip(placed.into_iter().map(|position| (position * bond).to_array())).collect()
 }
 
@@ -155,7 +145,7 @@ fn melt(names: [&'static str; 2], bond: f64) -> Vec<Atom> {
 fn beads_that_are_named_as_elements_are_no_atoms() {
     for names in [["C", "C"], ["B", "C"], ["H", "P"], ["N", "O"], ["O", "H"]] {
         for (bond, expected) in [(0.97, Plain), (4.6, Beads), (9.7, Beads)] {
-            let atoms = melt(names, bond);
+            let atoms = named_melt(names, bond);
             assert_eq!(
                 [as_xyz(&atoms), as_pdb("POL", &atoms)].each_ref().map(species),
                 [expected; 2],
@@ -168,7 +158,7 @@ fn beads_that_are_named_as_elements_are_no_atoms() {
 
     let row =
         |((name, [x, y, z]), index): (Atom, usize)| format!("{} {} {name} {x} {y} {z}\n", index + 1, index / 20 + 1);
-    let rows = String::from_iter(melt(["C", "N"], 0.97).into_iter().zip(0..).map(row));
+    let rows = String::from_iter(named_melt(["C", "N"], 0.97).into_iter().zip(0..).map(row));
     let dump = format!("ITEM: NUMBER OF ATOMS\n120\nITEM: ATOMS id mol element x y z\n{rows}");
     // Each bond joins two types, and so is drawn in halves.
     assert_eq!(Figure::new("a.dump", dump, &["style=ball-and-stick"]).shapes().rods.len(), 2 * 6 * 19);
@@ -203,7 +193,7 @@ fn a_stated_unit_must_suit_the_distances() {
     for comment in ["Bohr radius test", "units = a.u. E=-76.0"] {
         for (atoms, converted_from) in [(water, None), (&in_bohr[..], Some("bohr"))] {
             let figure = Figure::new("a.xyz", xyz(comment, atoms).repeat(2), &["frame=1"]);
-            assert_eq!(figure.particles().conclusion().converted_from, converted_from, "{comment}");
+            assert_eq!(figure.particles().converted_from(), converted_from, "{comment}");
             assert!((figure.centers()[1].x - 0.757).abs() < 1e-3, "{comment}");
         }
     }

@@ -1,6 +1,5 @@
 //! Broken files, limits, and files changed at random.
 
-use raylume::data::particle_limits as limits;
 use raylume::pack::PackedScene;
 
 use super::samples::{self, CIF, DUMP, GRO, PDB, XYZ};
@@ -57,7 +56,7 @@ fn what_is_past_a_limit_is_refused() {
     assert_refused("a.xyz", "99999999999\n\nC 0 0 0\n", &[], "at most 100000000 particles");
     assert_refused("a.xyz", "99999999\n\nC 0 0 0\n", &[], "ends inside its first frame");
     assert_refused("a.xyz", "1\nProperties=pos:R:3:a:R:99999999999\n0 0 0\n", &[], "at most 4096 columns");
-    assert_refused("a.xyz", "1".repeat(limits::LINE_BYTES + 1), &[], "longer than the limit");
+    assert_refused("a.xyz", "1".repeat((1 << 20) + 1), &[], "longer than the limit");
     assert_refused("a.xyz", XYZ, &["replicate=1000,1000,1000"], "the limit is 100000000");
     let heap = samples::xyz("", "C", vec![raylume::glam::DVec3::ZERO; 70_000]);
     for key in ["style=sticks", "color_by=coordination", "color_by=structure"] {
@@ -149,7 +148,7 @@ fn a_mutated_file_is_drawn_soundly_or_refused() {
             let is_sound = figure.shapes().spheres.iter().all(|sphere| sphere.is_finite() && sphere.w > 0.0);
             assert!(is_sound, "{name}, seed {seed}");
             let particles = figure.particles();
-            drop((particles.columns(), particles.atom(1), particles.check_frames()));
+            drop((particles.columns(), particles.values(1), particles.check_frames()));
             if let Ok(packed) = PackedScene::new(&figure.opened.scene, &figure.opened.assets) {
                 packed.annotate(0, &mut [[0.0; 4]; 1280]);
                 drawn += 1;

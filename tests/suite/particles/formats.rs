@@ -209,6 +209,9 @@ fn a_frame_that_spans_many_reads_keeps_its_order() {
     for (name, bytes) in [("a.xyz", text.clone().into_bytes()), ("a.xyz.gz", gzip(&text))] {
         let figure = Figure::new(name, bytes, &["frame=1"]);
         assert!(figure.centers().into_iter().eq(points.clone()));
-        assert_eq!(figure.particles().atom(54_321).unwrap().unwrap().values[0].1.to_string(), "54321");
+        assert_eq!(
+            figure.particles().values(figure.particles().row_of(54_321).unwrap()).unwrap()[0].1.to_string(),
+            "54321"
+        );
     }
 }

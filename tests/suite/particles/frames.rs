@@ -107,12 +107,13 @@ fn settled_choices_give_the_same_picture_and_hold_in_other_frames() {
     for keys in [&["color_by=q", "radius_by=q"][..], &["style=sticks"], &["types.O.hide=true", "color_by=q"]] {
         let mut figure = Figure::new("a.xyz", samples::XYZ, keys);
         let shapes = figure.shapes().clone();
-        let key = figure.particles().color_key();
+        let color_key = |figure: &Figure| (figure.particles().color_range(), figure.particles().color_labels());
+        let key = color_key(&figure);
         figure.opened.assets.freeze(&mut figure.opened.scene);
         figure.update();
         assert_eq!(*figure.shapes(), shapes);
         figure.opened.scene.models[0].particles.frame = 1;
         figure.update();
-        assert_eq!(figure.particles().color_key(), key);
+        assert_eq!(color_key(&figure), key);
     }
 }

@@ -5,11 +5,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use raylume::assets::Species;
-use raylume::data::particle_limits as limits;
 use raylume::data::{Cell, FrameSource, Particles};
-use raylume::error::ParticlesError;
 use raylume::glam::DVec3;
-use raylume::import::particles::ParticleFile;
 use raylume::scene::{Model, ModelSource, Opened};
 use raylume::sequence::{Motion, Sequence};
 use raylume::{Error, Film, PackedScene, Renderer, RendererOptions};
@@ -81,11 +78,13 @@ fn a_still_is_the_same_from_memory_and_from_a_file() {
             let from_memory = figure(particles.clone(), &keys);
             let from_file = Figure::new("a.xyz", &text, &keys);
             let [own, other] = [&from_memory, &from_file].map(Figure::particles);
-            assert_eq!(own.conclusion().species, species);
-            assert_eq!(own.conclusion(), other.conclusion());
-            assert_eq!(own.color_key(), other.color_key());
+            assert_eq!(own.species(), species);
+            assert_eq!((other.species(), other.species_reason()), (species, own.species_reason()));
+            assert_eq!(own.converted_from(), other.converted_from());
+            assert_eq!((own.color_range(), own.color_labels()), (other.color_range(), other.color_labels()));
             assert_eq!(own.columns().unwrap(), other.columns().unwrap());
-            assert_eq!(own.atom(5).unwrap().unwrap(), other.atom(5).unwrap().unwrap());
+            assert_eq!(own.row_of(5).unwrap(), other.row_of(5).unwrap());
+            assert_eq!(own.values(5).unwrap(), other.values(5).unwrap());
             let picture = still(&from_memory);
             assert!(picture == still(&from_file) && !pictures.contains(&picture), "{names:?} {keys:?}");
             pictures.push(picture);
@@ -102,9 +101,9 @@ fn a_trajectory_is_the_same_from_memory_and_from_a_file() {
     assert!(expected.len() == 3 && expected[0] != expected[2]);
     assert!(sequence(&figure(frames, &keys)) == expected);
 
-    let file = ParticleFile::open(from_file.opened.scene.models[0].source.path().unwrap()).unwrap();
+    let file = Particles::frames_of(from_file.opened.scene.models[0].source.path().unwrap()).unwrap();
     assert_eq!(file.frame(2).unwrap().numbers("energy").unwrap()[8], 3.0);
-    assert!(sequence(&figure(file, &keys)) == expected);
+    assert!(sequence(&figure(ModelSource::Particles(file), &keys)) == expected);
 }
 
 /// Makes its frames on demand, counts them, and fails at frame 5.
@@ -130,7 +129,7 @@ fn a_source_is_asked_only_for_the_frames_in_use() {
     let made = Arc::new(AtomicUsize::new(0));
     let mut figure = figure(Simulation(Arc::clone(&made)), &["frame=700"]);
     assert_eq!(figure.particles().frame_count().unwrap(), 1000);
-    assert_eq!(figure.particles().conclusion().species, Species::Plain);
+    assert_eq!(figure.particles().species(), Species::Plain);
     let at_first = made.load(Ordering::Relaxed);
     assert!(at_first <= 3, "{at_first}");
 
@@ -145,11 +144,14 @@ fn a_frame_that_cannot_be_had_is_an_error() {
     let failed = try_figure(Simulation(Arc::default()), &["frame=5"]).err().unwrap();
     assert_eq!(failed.to_string(), "cannot get a frame of particles: the solver diverged");
     let missing = |source: ModelSource, key| match try_figure(source, &[key]) {
-        Err(Error::Particles(ParticlesError::NoSuchFrame { index, count })) => [index, count],
+        Err(Error::InvalidData(message)) => message,
         _ => panic!("{key} was taken"),
     };
-    assert_eq!(missing(Simulation(Arc::default()).into(), "frame=1000"), [1000, 1000]);
-    assert_eq!(missing(Vec::<Particles>::new().into(), "frame=0"), [0, 0]);
+    assert_eq!(
+        missing(Simulation(Arc::default()).into(), "frame=1000"),
+        "there is no frame 1000: there are 1000, counted from 0"
+    );
+    assert_eq!(missing(Vec::<Particles>::new().into(), "frame=0"), "there is no frame 0: there are 0, counted from 0");
 }
 
 #[test]
@@ -187,34 +189,36 @@ fn an_empty_frame_draws_nothing_and_says_so() {
 #[test]
 fn bad_data_is_a_typed_error() {
     let pair = || Particles::new([[0.0; 3], [1.0; 3]]).unwrap();
+    let message = |result: Result<Particles, Error>| match result {
+        Err(Error::InvalidData(message)) => message,
+        other => panic!("{other:?}"),
+    };
+    let is_refused = |cell| message(pair().with_cell(cell)).starts_with("the cell must have a volume, and a finite");
     for bad in [f64::NAN, f64::INFINITY, -1e16] {
-        assert_eq!(Particles::new([[0.0; 3], [0.0, bad, 0.0]]), Err(ParticlesError::Position { particle: 1 }));
-        assert_eq!(pair().with_cell(Cell::new([DVec3::X, DVec3::Y, DVec3::Z * bad])), Err(ParticlesError::Cell));
-        assert_eq!(
-            pair().with_cell(Cell { origin: DVec3::X * bad, ..Cell::new(DVec3::AXES) }),
-            Err(ParticlesError::Cell)
-        );
+        assert!(message(Particles::new([[0.0; 3], [0.0, bad, 0.0]])).starts_with("the position of particle 1 must"));
+        assert!(is_refused(Cell::new([DVec3::X, DVec3::Y, DVec3::Z * bad])));
+        assert!(is_refused(Cell { origin: DVec3::X * bad, ..Cell::new(DVec3::AXES) }));
     }
     for flat in [DVec3::ZERO, DVec3::X + DVec3::Y] {
-        assert_eq!(pair().with_cell(Cell::new([DVec3::X, DVec3::Y, flat])), Err(ParticlesError::Cell));
+        assert!(is_refused(Cell::new([DVec3::X, DVec3::Y, flat])));
     }
     for bad in [[0, 2], [1, 1], [u32::MAX, 0]] {
-        assert_eq!(pair().with_bonds([[0, 1], bad]), Err(ParticlesError::Bond { bond: 1, pair: bad, count: 2 }));
+        let expected = format!("bond 1 joins {bad:?}, and must join two different particles of the 2, counted from 0");
+        assert_eq!(message(pair().with_bonds([[0, 1], bad])), expected);
     }
     for name in ["", "x", "Type", "q"] {
         let twice = pair().with_numbers("q", [0.0; 2]).unwrap().with_labels(name, ["a"; 2]);
-        assert_eq!(twice, Err(ParticlesError::ColumnName { name: name.to_owned() }));
+        assert!(message(twice).starts_with(&format!("a column cannot be called {name:?}")));
     }
 
-    let message = |result: Result<Particles, ParticlesError>| result.unwrap_err().to_string();
     assert_eq!(message(pair().with_types(["C"])), "the list of types has length 1, and there are 2 particles");
     assert_eq!(message(pair().with_numbers("q", [0.0; 5])), "the column \"q\" has length 5, and there are 2 particles");
-    assert!(matches!(pair().with_labels("q", ["a"; 3]), Err(ParticlesError::Length { found: 3, .. })));
-    assert!(matches!(pair().with_colors([]), Err(ParticlesError::Length { found: 0, .. })));
+    assert!(message(pair().with_labels("q", ["a"; 3])).contains("has length 3, and"));
+    assert!(message(pair().with_colors([])).contains("has length 0, and"));
 
     let many = |count| Particles::new(std::iter::repeat_n(DVec3::ZERO, count));
-    assert_eq!(message(many(limits::PARTICLES + 1)), "a frame may have at most 100000000 particles");
-    let types = (0..=limits::TYPES).map(|number| number.to_string());
-    assert!(message(many(limits::TYPES + 1).unwrap().with_types(types)).contains("at most 65536 types"));
+    assert_eq!(message(many(100_000_001)), "a frame may have at most 100000000 particles");
+    let types = (0..=65_536).map(|number| number.to_string());
+    assert!(message(many(65_537).unwrap().with_types(types)).contains("at most 65536 types"));
     assert!(message(pair().with_bonds(std::iter::repeat([0, 1]))).contains("at most 64 bonds"));
 }

@@ -89,7 +89,7 @@ impl Figure {
     /// Each sphere's value in a column, with spaces between.
     fn values(&self, column: &str) -> String {
         let value = |sphere| {
-            let values = self.particles().atom(sphere).unwrap().unwrap().values;
+            let values = self.particles().values(self.particles().row_of(sphere).unwrap()).unwrap();
             values.into_iter().find(|(name, _)| name == column).unwrap().1.to_string()
         };
         (0..self.shapes().spheres.len()).map(value).collect::<Vec<_>>().join(" ")

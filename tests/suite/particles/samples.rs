@@ -121,3 +121,17 @@ pub const FCC: [[f64; 3]; 4] = [[0.0, 0.0, 0.0], [0.5, 0.5, 0.0], [0.5, 0.0, 0.5
 pub fn pdb_atom(record: &str, serial: &str, name: &str, residue: &str, [x, y, z]: [f64; 3]) -> String {
     format!("{record:6}{serial:>5} {name:4} {residue:>3} A   1    {x:8.3}{y:8.3}{z:8.3}\n")
 }
+
+/// Six chains of twenty beads, one after another, that wind about each other. Each bond has length 1.
+pub fn melt(dice: &mut fastrand::Rng) -> Vec<DVec3> {
+    let mut placed: Vec<DVec3> = Vec::new();
+    while placed.len() < 120 {
+        let step = DVec3::from([(); 3].map(|()| dice.f64() - 0.5));
+        let next =
+            if placed.len().is_multiple_of(20) { step * 4.0 } else { placed[placed.len() - 1] + step.normalize() };
+        if placed.iter().all(|other| other.distance(next) > 0.9) {
+            placed.push(next);
+        }
+    }
+    placed
+}

@@ -26,7 +26,7 @@ fn each_file_is_taken_for_what_it_holds() {
     ];
     for (name, species, census) in cases {
         let figure = Figure::of_case(name, &[]);
-        assert_eq!((figure.particles().conclusion().species, &*figure.census("type")), (species, census), "{name}");
+        assert_eq!((figure.particles().species(), &*figure.census("type")), (species, census), "{name}");
         assert_eq!(figure.particles().column_names().contains(&"element"), species == Atoms, "{name}");
     }
     assert_eq!(Figure::of_case("xyz-atom-names.xyz", &[]).values("name"), "N CA C O CB OG HG HA H");
@@ -35,7 +35,7 @@ fn each_file_is_taken_for_what_it_holds() {
 
 /// The elements of particles in a line, or nothing if they are not atoms.
 fn elements(figure: &Figure) -> String {
-    if figure.particles().conclusion().species == Atoms { figure.values("element") } else { String::new() }
+    if figure.particles().species() == Atoms { figure.values("element") } else { String::new() }
 }
 
 fn chain(names: &str, step: f64) -> String {
@@ -74,7 +74,7 @@ fn the_other_names_and_the_distances_tell_what_a_name_means() {
     for (names, step, expected) in cases {
         assert_eq!(elements(&Figure::new("a.xyz", chain(names, step), &[])), expected, "{names}");
     }
-    assert_eq!(Figure::new("a.xyz", chain("BB SC1 BB W", 3.5), &[]).particles().conclusion().species, Beads);
+    assert_eq!(Figure::new("a.xyz", chain("BB SC1 BB W", 3.5), &[]).particles().species(), Beads);
 }
 
 /// Each atom is `residue:name`.
@@ -102,9 +102,9 @@ fn residues_and_distances_tell_atoms_from_ions_and_beads() {
     }
     let beads = [("W:W W:W", 4.7), ("POP:NC3 POP:PO4 POP:C1A", 4.5), ("PE:C1 PE:C2", 4.7), ("PW:W PW:WP PW:WM", 1.4)];
     for (names, step) in beads {
-        assert_eq!(residues(names, step).particles().conclusion().species, Beads, "{names}");
+        assert_eq!(residues(names, step).particles().species(), Beads, "{names}");
     }
-    assert_eq!(residues("LJ:A LJ:B", 1.1).particles().conclusion().species, Plain);
+    assert_eq!(residues("LJ:A LJ:B", 1.1).particles().species(), Plain);
 }
 
 #[test]

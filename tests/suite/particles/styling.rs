@@ -1,6 +1,5 @@
 //! Sizes, colours, filters, bonds and the cell.
 
-use raylume::assets::ColorKey;
 use raylume::glam::DVec3;
 use raylume::scene::{ColorMap, MaterialRef};
 use raylume::{Color, Scene};
@@ -62,7 +61,8 @@ fn points_have_their_own_colours_unless_others_are_chosen() {
 #[test]
 fn numbers_are_coloured_across_their_range() {
     let figure = Figure::new("a.xyz", XYZ, &["color_by=q"]);
-    assert_eq!(figure.particles().color_key(), ColorKey::Scale(ColorMap::Viridis, [-0.8, 0.5]));
+    assert_eq!(figure.particles().color_range(), Some([-0.8, 0.5]));
+    assert_eq!(figure.opened.scene.models[0].particles.color_map, ColorMap::Viridis);
     assert_eq!([0, 2].map(|atom| figure.colors()[atom].to_srgb8()), [[0x44, 0x01, 0x54], [0xfd, 0xe7, 0x25]]);
     let clamped = Figure::new("a.xyz", XYZ, &["color_by=Q", "color_range=0.3,0", "color_map=magma"]);
     assert_eq!(clamped.colors(), [1.0, 0.0, 0.0].map(|share| ColorMap::Magma.color(share)));
@@ -102,7 +102,7 @@ fn wrapping_and_copies_follow_a_tilted_cell() {
     let figure =
         Figure::new("a.xyz", text, &["wrap=true", "periodic=[true,true,false]", "replicate=1,2,1", "cell=true"]);
     figure.assert_centers(&[[1.5, 2.0, 6.0], [2.5, 6.0, 6.0]]);
-    assert_eq!(figure.particles().atom(1).unwrap().unwrap().index, 0);
+    assert_eq!(figure.particles().row_of(1), Some(0));
     let length: f32 = figure.shapes().rods.iter().map(|rod| rod.from.distance(rod.to)).sum();
     assert_eq!(figure.shapes().rods.len(), 12);
     assert!((length - 4.0 * (8.0 + 68f32.sqrt())).abs() < 0.3);

@@ -107,7 +107,7 @@ fn a_png_without_a_scene_says_why() {
     desk.put("text.png", "no picture");
     assert_one_error(&desk.attempt("init a.toml --from text.png"), &["text.png", "PNG"]);
 
-    let most = raylume::scene::limits::EMBEDDED_OBJECTS;
+    let most = 2_000;
     for count in [most, most + 1] {
         let spheres: String = (0..count).map(|x| format!("[[spheres]]\ncenter = [{x}, 0, 0]\nradius = 1\n")).collect();
         desk.put("many.toml", &spheres);

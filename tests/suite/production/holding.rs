@@ -2,7 +2,6 @@
 
 use std::fs;
 
-use raylume::assets::ColorKey;
 use raylume::scene::{Override, Source};
 use raylume::sequence::{Motion, Sequence};
 use raylume::{Assets, Color};
@@ -172,8 +171,7 @@ fn a_legend_keeps_its_entries_and_their_colours() {
             let keys: [Vec<(String, Color)>; 3] = [0, 1, 2].map(|number| {
                 let assets = Assets::load(&sequence.frame(number).unwrap().scene).unwrap();
                 assert!(!assets.warnings().any(|warning| warning.contains("no particle has")));
-                let ColorKey::Labels(entries) = assets.models()[0].particles().unwrap().color_key() else { panic!() };
-                entries
+                assets.models()[0].particles().unwrap().color_labels()
             });
             let [a, b, c] = &keys[0][..] else { panic!("{keys:?}") };
             assert_eq!([&a.0, &b.0, &c.0], expected);

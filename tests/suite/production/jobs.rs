@@ -2,9 +2,10 @@
 
 use raylume::data::Particles;
 use raylume::error::JobError;
-use raylume::job::{Event, FrameRange, InitJob, JobStats, RenderJob, Summary, compare_backends};
+use raylume::job::{Event, FrameRange, InitJob, JobStats, RenderJob, Summary};
 use raylume::render::{Aov, Backend, BackendChoice};
 use raylume::scene::{Model, Opened, Override, Source};
+use raylume::storage::MemoryStorage;
 use raylume::{Error, Material, RendererOptions, Scene, Shape};
 use serde_json::json;
 
@@ -77,9 +78,9 @@ fn numbered_files_are_the_commands_and_resume() {
         job.skip_existing = true;
         desk.render(job, "run.xyz")
     };
-    assert_eq!(render("1..:2".parse().unwrap()).unwrap().frames.rendered, 2);
+    assert_eq!(render("1..:2".parse().unwrap()).unwrap().rendered_frames, 2);
     let stats = render((0..9).into()).unwrap();
-    assert_eq!([stats.frames.rendered, stats.frames.skipped], [2, 2]);
+    assert_eq!([stats.rendered_frames, stats.skipped_frames], [2, 2]);
     assert_eq!(stats.warnings, ["the range of frames reaches past the end: frames count from 0 to 3"]);
     assert!((0..4).all(|at| desk.read(&format!("library-0{at}.png")) == desk.read(&format!("command-0{at}.png"))));
     assert!(matches!(render((4..5).into()), Err(Error::Job(JobError::NoSuchFrame { frame: 4, last: 3 }))));
@@ -102,7 +103,7 @@ fn frames_in_memory_give_the_pictures_and_the_summary_of_a_file() {
 
     let mut job = desk.job("memory-#.png");
     job.frames = Some(FrameRange::ALL);
-    assert_eq!(job.run(|| Ok(opened), |_| {}).unwrap().frames.rendered, 3);
+    assert_eq!(job.run(|| Ok(opened), |_| {}).unwrap().rendered_frames, 3);
     assert!((0..3).all(|at| desk.picture(&format!("memory-{at}.png")) == desk.picture(&format!("file-{at}.png"))));
 }
 
@@ -117,7 +118,9 @@ fn a_summary_is_the_json_of_info() {
     }
     let both = Summary::of(&desk.open("both.toml").unwrap()).unwrap();
     assert_eq!([both.boxes, both.triangles, both.atoms], [1, 1, 3]);
-    assert!(both.models[0].particles.is_none() && both.models[1].particles.as_ref().unwrap().types.len() == 2);
+    let text = both.to_string();
+    let [_, mesh, water] = Vec::from_iter(text.split("\nmodel "))[..] else { panic!("{text}") };
+    assert!(mesh.ends_with("part.obj") && water.contains("\ntypes      O (1), H (2)\n"), "{text}");
 
     let mut scene = Scene::default();
     scene.add(Shape::sphere([1.0, 0.0, 0.0], 2.0), Material::default());
@@ -138,7 +141,7 @@ fn a_cancelled_job_keeps_its_finished_frames_and_leaves_nothing_else() {
         }
     };
     assert!(matches!(job.run(|| desk.open("ball.toml"), cancel_halfway), Err(Error::Cancelled)));
-    let rendered = monitor.stats().frames.rendered;
+    let rendered = monitor.stats().rendered_frames;
     let pictures = (0..rendered).map(|number| format!("turn-{number}.png"));
     let expected = Vec::from_iter(["ball.toml".to_owned()].into_iter().chain(pictures).chain(["water.xyz".to_owned()]));
     assert!((2..4).contains(&rendered), "{rendered}");
@@ -179,6 +182,23 @@ fn init_writes_the_commands_file() {
 }
 
 #[test]
+fn init_reads_data_and_pictures_from_any_storage() {
+    let desk = Desk::new();
+    desk.run(&format!("render water.xyz {QUICK} -o water.png"));
+    let files = MemoryStorage::default();
+    ["water.xyz", "water.png"].into_iter().for_each(|name| files.insert(name, desk.read(name)));
+    let mut job = InitJob::new(desk.path("unused.toml"));
+    job.storage = files.into();
+    for name in ["water.xyz", "water.png"] {
+        desk.run(&format!("init command.toml --force --from {name}"));
+        job.source = Source::File(name.into());
+        let scene = job.scene(|event| panic!("{event:?}")).unwrap();
+        assert_eq!(scene.camera, Scene::load(desk.path("command.toml")).unwrap().camera, "{name}");
+        assert_eq!(Summary::of(&Opened::new(scene).unwrap()).unwrap().atoms, 3, "{name}");
+    }
+}
+
+#[test]
 fn the_back_ends_are_compared() {
     let mut starts = Vec::new();
     let listen = |event: Event<'_>| {
@@ -186,7 +206,7 @@ fn the_back_ends_are_compared() {
             starts.push(backend);
         }
     };
-    let difference = compare_backends(&Desk::new().open("ball.toml").unwrap(), &RendererOptions::default(), listen);
+    let difference = Desk::new().open("ball.toml").unwrap().compare_backends(&RendererOptions::default(), listen);
     assert!(difference.unwrap().agrees());
     assert_eq!(starts, [Backend::Cpu, Backend::Gpu]);
 }

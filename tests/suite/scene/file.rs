@@ -123,7 +123,7 @@ fn limits_are_refused() {
 
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("huge.toml");
-    fs::File::create(&path).unwrap().set_len(limits::SCENE_FILE_BYTES + 1).unwrap();
+    fs::File::create(&path).unwrap().set_len((64 << 20) + 1).unwrap();
     assert!(Scene::load(&path).unwrap_err().to_string().contains("at most 64 MiB"));
 }
 

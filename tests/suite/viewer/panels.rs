@@ -302,7 +302,7 @@ fn the_gpu_back_end_shows_the_same_picture() {
 #[test]
 fn a_device_is_chosen_from_a_list() {
     let mut user = User::new();
-    let adapter = &raylume::render::adapters()[0];
+    let adapter = &raylume::render::Adapter::all()[0];
     user.clicks(&["Render", "Auto", "Device", &format!("0: {adapter}")]);
     let frame = user.rest();
     assert_eq!((frame.backend, &frame.device), (Backend::Gpu, &adapter.name));

@@ -22,6 +22,7 @@ use crate::pack::{PackedScene, Ray};
 
 /// Every ray of one sample of one pixel.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct RayTree {
     /// The sample as a film holds it. The rays' contributions add up to its colour.
     pub sample: [f32; 4],
@@ -29,8 +30,9 @@ pub struct RayTree {
     pub rays: Vec<TracedRay>,
 }
 
-/// One ray of a tree.
+/// One ray of a tree, and how its hit was shaded. Radiances are what reaches the pixel, so they include the throughput.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct TracedRay {
     /// The index of the ray whose hit made it.
     pub parent: Option<usize>,
@@ -41,30 +43,13 @@ pub struct TracedRay {
     /// Where it starts, and its unit direction.
     pub ray: Ray,
     /// The share of its radiance that reaches the pixel.
-    pub weight: Color,
+    pub throughput: Color,
     /// What it adds to the pixel, its children apart.
     pub contribution: Color,
-    /// What became of it.
-    pub outcome: Outcome,
-}
-
-/// What became of a ray.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Outcome {
-    /// It hit nothing.
-    Sky,
-    /// It was too deep or too faint to trace, and took the sky's colour.
-    Ended,
-    /// It met a surface.
-    Hit(Box<Shading>),
-}
-
-/// How a hit was shaded. Colours are what reaches the pixel, so they include the ray's throughput.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Shading {
-    /// The surface.
-    pub hit: RayHit,
+    /// Whether it was too deep or too faint to trace, and took the sky's colour.
+    pub is_terminated: bool,
+    /// The surface that it met. Without one, the fields below are zero or empty.
+    pub hit: Option<RayHit>,
     /// Degrees between the ray and the normal.
     pub incidence: f32,
     /// The share of the surface that acts as a mirror at this angle.
@@ -81,6 +66,7 @@ pub struct Shading {
 
 /// What one light gave at one hit.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct LightShare {
     /// An index into [`PackedScene::lights`].
     pub light: usize,
@@ -138,6 +124,15 @@ fn trace_first_lane<S: Simd>(tracer: &mut Tracer<S>, pixel: &Inspection) -> Radi
     sum
 }
 
+/// Why a ray has no hit.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Outcome {
+    /// It met nothing.
+    Sky,
+    /// It was too deep or too faint to trace.
+    Ended,
+}
+
 /// Records what happens to the first lane, which is the only live one.
 pub(crate) struct Recorder<'a> {
     scene: &'a PackedScene,
@@ -158,41 +153,43 @@ impl Recorder<'_> {
             depth: branch.depth,
             kind: branch.kind,
             ray: Ray { origin: self.scene.geometry.origin + origin.as_dvec3(), direction: direction.as_dvec3() },
-            weight: branch.throughput.first().into(),
+            throughput: branch.throughput.first().into(),
             contribution: contribution.into(),
-            outcome,
+            is_terminated: outcome == Outcome::Ended,
+            hit: None,
+            incidence: 0.0,
+            mirror: 0.0,
+            fresnel: None,
+            refraction: None,
+            indirect: Color::BLACK,
+            lights: Vec::new(),
         });
     }
 
     #[inline(always)]
     pub fn hit<S: Simd>(&mut self, branch: &Branch<S>, hit: &Hit<S>, surface: &Surface<S>, hit_throughput: Vec3) {
         self.hit_throughput = hit_throughput;
-        let shading = Shading {
-            hit: RayHit::of_lane(self.scene, self.world, &black_box(*hit), &black_box(*surface), 0),
-            incidence: degrees(-surface.shading_normal.first().dot(branch.rays.direction.first())),
-            mirror: 0.0,
-            fresnel: None,
-            refraction: None,
-            indirect: Vec3::ZERO.into(),
-            lights: Vec::new(),
-        };
-        self.ray(branch, Vec3::ZERO, Outcome::Hit(Box::new(shading)));
+        self.ray(branch, Vec3::ZERO, Outcome::Sky);
+        if let Some(ray) = self.rays.last_mut() {
+            ray.hit = Some(RayHit::of_lane(self.scene, self.world, &black_box(*hit), &black_box(*surface), 0));
+            ray.incidence = degrees(-surface.shading_normal.first().dot(branch.rays.direction.first()));
+        }
     }
 
     #[cold]
     pub fn indirect(&mut self, mirror: Option<f32>, indirect: Vec3) {
         let indirect = indirect * self.hit_throughput;
-        if let Some(shading) = self.add_to_latest_hit(indirect) {
-            shading.mirror = mirror.unwrap_or(shading.mirror);
-            shading.indirect = (Vec3::from(shading.indirect) + indirect).into();
+        if let Some(ray) = self.add_to_latest_hit(indirect) {
+            ray.mirror = mirror.unwrap_or(ray.mirror);
+            ray.indirect = (Vec3::from(ray.indirect) + indirect).into();
         }
     }
 
     #[cold]
     pub fn light(&mut self, light: &PackedLight, cos: f32, unshadowed: Vec3, visibility: Vec3, contribution: Vec3) {
         let throughput = self.hit_throughput;
-        if let Some(shading) = self.add_to_latest_hit(contribution * throughput) {
-            shading.lights.push(LightShare {
+        if let Some(ray) = self.add_to_latest_hit(contribution * throughput) {
+            ray.lights.push(LightShare {
                 light: light.index as usize,
                 angle: degrees(cos),
                 unshadowed: (unshadowed * throughput).into(),
@@ -204,25 +201,22 @@ impl Recorder<'_> {
 
     #[cold]
     pub fn glass(&mut self, reflectance: f32, cos_refracted: f32) {
-        if let Some(shading) = self.add_to_latest_hit(Vec3::ZERO) {
-            shading.fresnel = Some(reflectance);
-            shading.refraction = (reflectance < 1.0).then(|| degrees(cos_refracted));
+        if let Some(ray) = self.add_to_latest_hit(Vec3::ZERO) {
+            ray.fresnel = Some(reflectance);
+            ray.refraction = (reflectance < 1.0).then(|| degrees(cos_refracted));
         }
     }
 
-    fn add_to_latest_hit(&mut self, more: Vec3) -> Option<&mut Shading> {
-        self.rays.iter_mut().rev().find_map(|TracedRay { contribution, outcome, .. }| {
-            let Outcome::Hit(shading) = outcome else { return None };
-            *contribution = (Vec3::from(*contribution) + more).into();
-            Some(&mut **shading)
-        })
+    fn add_to_latest_hit(&mut self, more: Vec3) -> Option<&mut TracedRay> {
+        let ray = self.rays.iter_mut().rfind(|ray| ray.hit.is_some())?;
+        ray.contribution = (Vec3::from(ray.contribution) + more).into();
+        Some(ray)
     }
 
     #[cold]
     fn push(&mut self, ray: TracedRay) {
         // The kernel goes depth first, so a parent is the latest hit one level up.
-        let is_parent =
-            |earlier: &TracedRay| earlier.depth + 1 == ray.depth && matches!(earlier.outcome, Outcome::Hit(_));
+        let is_parent = |earlier: &TracedRay| earlier.depth + 1 == ray.depth && earlier.hit.is_some();
         self.rays.push(TracedRay { parent: self.rays.iter().rposition(is_parent), ..ray });
     }
 }

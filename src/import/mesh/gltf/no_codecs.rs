@@ -104,7 +104,7 @@ mod tests {
     }
 
     fn read(document: &Value) -> Result<MeshModel> {
-        MeshModel::read(document.to_string().as_bytes(), MeshFormat::Gltf)
+        crate::import::mesh::read(document.to_string().as_bytes(), MeshFormat::Gltf, &Default::default())
     }
 
     #[test]

@@ -27,7 +27,9 @@ impl Record for Model {
     fn keys(&mut self, keys: &mut Keys<'_>) {
         keys.key("name", &mut self.name);
         keys.required("file", &mut self.source);
-        keys.key("format", &mut self.format);
+        let mut format = self.stated_format();
+        keys.key("format", &mut format);
+        self.format = format.map(|format| format.name().to_owned());
         keys.key("material", &mut self.material);
         keys.key("scale", &mut self.scale);
         keys.key("rotate", &mut self.rotate);

@@ -11,7 +11,7 @@ mod types;
 use egui::Ui;
 
 use crate::assets::{ColumnSummary, ParticleModel, StyledRepresentation};
-use crate::scene::{Format, Model, ModelSource, ParticleFormat, Scene, ShowEntry};
+use crate::scene::{Model, ModelSource, ParticleFormat, Scene, ShowEntry};
 use crate::viewer::editor::{Editor, Selection, round_number};
 use crate::viewer::task::Derived;
 use crate::viewer::ui::status;
@@ -94,9 +94,9 @@ impl AtomsPage {
     }
 }
 
-fn format_row(ui: &mut Ui, found: ParticleFormat, format: &mut Option<Format>) {
-    let formats = ParticleFormat::ALL.map(|format| Choice::new(Some(Format::Particles(format)), format.name()));
-    let shown = format.map_or(format!("{}, as found", found.name()), |format| format.name().to_owned());
+fn format_row(ui: &mut Ui, found: &str, format: &mut Option<String>) {
+    let formats = ParticleFormat::ALL.map(|format| Choice::new(Some(format.name().to_owned()), format.name()));
+    let shown = format.clone().unwrap_or_else(|| format!("{found}, as found"));
     widgets::row(ui, &MODEL.key("format", "For a file whose name does not tell"), |ui| {
         widgets::drop_down(ui, format, &shown, [Choice::new(None, "As found")].into_iter().chain(formats));
     });

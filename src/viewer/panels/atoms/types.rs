@@ -6,7 +6,6 @@ use egui::{Sides, Ui};
 use super::{round_length, spacing};
 use crate::assets::ParticleModel;
 use crate::math::Color;
-use crate::represent::ColorKey;
 use crate::scene::{Material, MaterialRef, ParticleOptions, TypeOptions};
 use crate::viewer::ui::widgets::{self, Choice, SceneTable, slider};
 
@@ -17,7 +16,7 @@ const MAX_TYPES: usize = 128;
 
 /// `materials` are the names of the scene's materials.
 pub fn show(ui: &mut Ui, particles: &ParticleModel, materials: &[String], options: &mut ParticleOptions) {
-    let colors_in_use = if let ColorKey::Labels(labels) = particles.color_key() { labels } else { Vec::new() };
+    let colors_in_use = particles.color_labels();
     for name in particles.type_names().iter().take(MAX_TYPES) {
         let before = options.types.get(name).cloned().unwrap_or_default();
         let label = before.name.as_ref().unwrap_or(name);

@@ -7,7 +7,7 @@ use glam::{Vec3, Vec4};
 use crate::error::Error;
 use crate::film::Developer;
 use crate::math::Color;
-use crate::render::{Outcome, RayTree, TracedRay};
+use crate::render::{RayTree, TracedRay};
 use crate::scene::{Camera, Light, RenderSettings, Scene};
 use crate::viewer::Stage;
 use crate::viewer::editor::name_in;
@@ -56,12 +56,11 @@ impl PixelBreakdown {
         for tree in (0..samples).map(|sample| packed.inspect(x, y, sample)) {
             sum += Vec4::from(tree.sample);
             for ray in tree.rays {
-                let Outcome::Hit(shading) = ray.outcome else {
+                if ray.hit.is_none() {
                     environment += Vec3::from(ray.contribution);
-                    continue;
-                };
-                ambient_and_emitted += Vec3::from(shading.indirect);
-                shading.lights.iter().for_each(|term| direct[term.light] += Vec3::from(term.contribution));
+                }
+                ambient_and_emitted += Vec3::from(ray.indirect);
+                ray.lights.iter().for_each(|term| direct[term.light] += Vec3::from(term.contribution));
             }
         }
 
@@ -89,10 +88,10 @@ impl PixelBreakdown {
 
     /// Where a ray ended, in a word or two.
     pub fn destination(&self, ray: &TracedRay) -> String {
-        match &ray.outcome {
-            Outcome::Hit(shading) => name_in(&self.stage.scene, shading.hit.part.into()),
-            Outcome::Sky => "environment".to_owned(),
-            Outcome::Ended => "terminated".to_owned(),
+        match ray.hit {
+            Some(hit) => name_in(&self.stage.scene, hit.part.into()),
+            None if ray.is_terminated => "terminated".to_owned(),
+            None => "environment".to_owned(),
         }
     }
 }

@@ -32,7 +32,7 @@ fn key(selection: &str) -> String {
 }
 
 fn chosen(figure: &Figure) -> Vec<usize> {
-    let index = |sphere| figure.particles().atom(sphere).unwrap().unwrap().index;
+    let index = |sphere| figure.particles().row_of(sphere).unwrap();
     (0..figure.shapes().spheres.len()).map(index).collect()
 }
 
