@@ -50,7 +50,17 @@ formats! {
         /// The Protein Data Bank's fixed columns.
         Pdb = "pdb" or ["ent", "pdbqt"],
         /// PDBx/mmCIF.
-        Mmcif = "mmcif" or ["cif"],
+        Mmcif = "mmcif",
+        /// BinaryCIF.
+        Bcif = "bcif",
+        /// The CIF of a small molecule's or a mineral's crystal.
+        Cif = "cif",
+        /// VASP's POSCAR and CONTCAR.
+        Poscar = "poscar" or ["vasp", "contcar"] files ["poscar", "contcar"],
+        /// VASP's trajectory.
+        Xdatcar = "xdatcar" files ["xdatcar"],
+        /// XCrySDen's XSF and AXSF.
+        Xsf = "xsf" or ["axsf"],
         /// GROMACS coordinates.
         Gro = "gro",
     }

@@ -93,6 +93,9 @@ fn unit_against_atoms(particles: &Particles) -> Option<SpeciesDecision> {
 
 /// Decides against atoms if the distances do not suit the elements, in a file that states no unit.
 fn distances_against_atoms(geometry: &FrameDistances, decision: &SpeciesDecision) -> Option<SpeciesDecision> {
+    if geometry.particles.naming.origin == NameOrigin::Symbols {
+        return None;
+    }
     let guesses = decision.guesses(geometry.particles);
     let names = || quoted(chosen(geometry.kinds(), |index| guesses[index].element().is_some()));
     if geometry.is_crowded(&guesses) {
@@ -106,6 +109,7 @@ fn from_names_and_masses(geometry: &FrameDistances) -> SpeciesDecision {
     let by_names = match geometry.particles.naming.origin {
         NameOrigin::Residues => from_residues(geometry),
         NameOrigin::AtomicNumbers => because(ElementRule::AtomicNumbers, "the file gives atomic numbers"),
+        NameOrigin::Symbols => because(ElementRule::Symbols, "the file names each atom's element"),
         NameOrigin::TypeIds => because(ElementRule::Plain, "there are no names or masses that could tell elements"),
         NameOrigin::ElementColumn => from_element_column(geometry),
         NameOrigin::Labels if geometry.kinds().iter().all(is_numbered) => from_numbers(geometry),

@@ -86,6 +86,7 @@ fn load(
 /// What the user should know, each thing once.
 fn remarks(particles: &ParticleModel) -> IndexSet<String> {
     let mut remarks = Vec::from_iter(particles.representations.iter().flat_map(|it| &it.built.warnings).cloned());
+    remarks.extend_from_slice(&particles.styled.particles().remarks);
     if particles.is_blank() {
         remarks.push(format!("no particle is shown in frame {}", particles.styled.options.frame));
     }

@@ -12,3 +12,5 @@ pub const TYPES: usize = 65_536;
 pub const NEIGHBORS: usize = 1_000;
 /// Bonds drawn from one particle.
 pub const BONDS: usize = 64;
+/// Operators in all of a file's biological assemblies.
+pub const ASSEMBLY_OPERATORS: usize = 100_000;

@@ -1,5 +1,6 @@
 //! Atoms and other particles: one frame of them, and a source of many frames.
 
+mod assembly;
 mod bonds;
 mod builder;
 mod cell;
@@ -12,7 +13,9 @@ mod source;
 mod unit;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
+pub(crate) use assembly::{Assembly, AssemblyFault, Generator, SUBCHAIN};
 pub use bonds::BondOrder;
 pub(crate) use bonds::{BondCoverage, BondList};
 pub use cell::Cell;
@@ -28,6 +31,8 @@ use crate::math::Aabb;
 
 /// The names of the three coordinates, as columns.
 pub(crate) const AXES: [&str; 3] = ["x", "y", "z"];
+/// A crystal's site with at least this occupancy counts as full.
+pub(crate) const FULL_OCCUPANCY: f64 = 0.98;
 
 /// The particles at one moment, as a file or a program gives them. Every value of this type has been checked.
 ///
@@ -62,6 +67,11 @@ pub struct Particles {
     pub(crate) is_in_angstrom: bool,
     /// A reader fills this in only if it was asked to.
     pub(crate) bonds: Option<BondList>,
+    /// Whether the format says that they are the contents of a crystal's unit cell.
+    pub(crate) is_crystal: bool,
+    pub(crate) assemblies: Arc<[Assembly]>,
+    /// What the reader left out or had to choose, as warnings for the user.
+    pub(crate) remarks: Vec<String>,
     /// The keys are in lower case.
     pub(crate) attributes: BTreeMap<String, String>,
 }

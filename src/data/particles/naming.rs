@@ -25,6 +25,8 @@ pub enum NameOrigin {
     #[default]
     TypeIds,
     AtomicNumbers,
+    /// Elements' symbols, in a format that is in ångström and holds nothing but atoms.
+    Symbols,
     /// A LAMMPS dump's `element` column.
     ElementColumn,
     /// Atoms in residues, in a format whose unit is fixed.

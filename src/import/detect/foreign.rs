@@ -51,12 +51,11 @@ const FORMATS: &[Foreign] = &[
         .signed(0, b"LAMMPS data file")
         .saying(" atom types"),
     named("an ASE trajectory", &["traj"], STRUCTURE).signed(0, b"- of Ulm"),
-    named("a VASP structure", &["poscar", "contcar", "xdatcar", "outcar", "vasp"], STRUCTURE),
-    named("an XCrySDen XSF file", &["xsf", "axsf"], STRUCTURE),
+    named("a VASP log", &["outcar"], "name the run's CONTCAR or XDATCAR"),
     named("an SDF or MOL file", &["sdf", "sd", "mol"], STRUCTURE),
     named("a MOL2 file", &["mol2"], STRUCTURE).signed(0, b"@<TRIPOS>"),
     named("a PQR file", &["pqr"], STRUCTURE),
-    named("a BinaryCIF or MMTF file", &["bcif", "mmtf"], "use the entry's mmCIF file"),
+    named("an MMTF file", &["mmtf"], "use the entry's mmCIF file"),
     named("a Gaussian cube file", &["cube", "cub"], VOLUME),
     named("a VASP volume", &["chgcar", "locpot", "elfcar", "parchg"], VOLUME),
     named("an MRC or CCP4 map", &["mrc", "ccp4", "map"], VOLUME),
@@ -93,7 +92,7 @@ pub fn by_name(path: &Path) -> Option<&'static Foreign> {
     FORMATS.iter().find(|format| format.extensions.contains(&&*extension))
 }
 
-/// Names the format by weaker signs, for a file that no reader took: a phrase, or a name such as `POSCAR_relaxed`.
+/// Names the format by weaker signs, for a file that no reader took: a phrase, or a name such as `OUTCAR_relaxed`.
 pub fn by_likeness(path: &Path, head: &[u8]) -> Option<&'static Foreign> {
     const TELLING_LETTERS: usize = 6;
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();

@@ -6,6 +6,7 @@
 
 #![allow(dead_code, reason = "the readers of binary formats are being added")]
 
+mod crystal;
 mod file;
 mod molecule;
 mod open_file;
@@ -18,6 +19,7 @@ use std::any::Any;
 use std::collections::BTreeSet;
 use std::io;
 use std::path::Path;
+use std::sync::Arc;
 
 use molecule::{mmcif, pdb};
 use readers::ParticleReader;
@@ -25,7 +27,7 @@ pub(super) use readers::{Strength, format_by_contents};
 use simulation::xyz;
 pub(crate) use trajectory::{Revision, Trajectory};
 
-use crate::data::Cell;
+use crate::data::particles::{Assembly, Cell};
 use crate::error::OutOfMemory;
 
 /// Stands for the line of a place in a binary file.
@@ -51,6 +53,12 @@ pub(crate) enum KeptRows {
     None,
 }
 
+impl KeptRows {
+    fn includes(self, row: usize) -> bool {
+        self == Self::All || self == Self::One(row)
+    }
+}
+
 impl ReadRequest {
     pub fn everything() -> Self {
         Self { bonds: true, every_column: true, ..Self::default() }
@@ -74,6 +82,8 @@ struct FileState {
     first_count: usize,
     /// The cell of a PDB file's first model, for models that state none.
     cell: Option<Cell>,
+    /// Likewise, its assemblies.
+    assemblies: Arc<[Assembly]>,
     /// The `CONECT` records that follow a PDB file's last model.
     links: Vec<[pdb::Serial; 2]>,
     /// The file's name says that its models are the parts of one structure.

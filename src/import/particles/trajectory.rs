@@ -7,7 +7,7 @@ use super::open_file::OpenFile;
 use super::parse::lines::FilePosition;
 use super::readers::ParticleReader;
 use super::{FileState, KeptRows, NO_LINE, ReadError, ReadRequest};
-use crate::data::Particles;
+use crate::data::particles::{Particles, SUBCHAIN};
 use crate::error::{DataError, Error};
 use crate::io::{Input, Stamp};
 use crate::scene::ParticleFormat;
@@ -159,12 +159,15 @@ impl Trajectory {
         let needs_end = request.bonds && self.lists_bonds() && self.reader.has_trailer;
         self.index_while(|this| needs_end || this.known() < index)?;
         let found = if index <= self.known() { self.visit(index, request).map_err(|it| self.error(it))? } else { None };
-        let mut particles = found.ok_or_else(|| self.no_such_frame(index))?;
-        if particles.cell.is_none() {
-            // An mmCIF block may give its cell after its last model. Errors on the way there are in other frames.
+        let particles = found.ok_or_else(|| self.no_such_frame(index))?;
+        if particles.cell.is_none() || request.includes(SUBCHAIN) {
+            // An mmCIF block may give its cell or assemblies after its last model. Errors on the way are in other frames.
             let start = self.starts[index];
+            let known_items = self.state.blocks.known_items(start);
             self.index_while(|this| !this.state.blocks.is_read_to_its_end(start)).ok();
-            particles.cell = self.state.blocks.cell(start);
+            if self.state.blocks.known_items(start) > known_items {
+                return self.read(index, request);
+            }
         }
         // A simulation may begin with an empty box, so only a lone frame must hold something.
         if particles.positions.is_empty() && request.rows == KeptRows::All && index == 0 && !self.has_frame(1)? {

@@ -27,7 +27,7 @@ fn a_broken_file_is_refused_at_its_line() {
         ("a.pdb", "HEADER\nEND\n".to_owned(), "holds no particles"),
         ("a.cif", CIF.replacen("1.8 ", "", 1), "a.cif:16: an atom needs 6 values here, and this has 5"),
         ("a.cif", CIF.replace("Cartn_y", "other"), "a.cif:14: the _atom_site table needs"),
-        ("a.cif", "data_x\nloop_\n_atom_site_fract_x\n0.5\n".to_owned(), "a.cif:3: this is a small-molecule CIF"),
+        ("a.cif", "data_x\nloop_\n_atom_site_fract_x\n0.5\n".to_owned(), "a.cif:4: each site needs a value for"),
         ("a.gro", GRO.replacen("\n3\n", "\n4\n", 1), "a.gro:6: expected one of the frame's 4 atoms"),
         ("a.gro", GRO.replacen("\n3\n", "\n2\n", 1), "a.gro:5: expected the box's 3 or 9 numbers"),
     ];

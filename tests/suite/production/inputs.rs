@@ -142,7 +142,7 @@ fn a_well_known_format_that_cannot_be_read_is_named() {
         ("blob", "Kaydara FBX Binary  ", "an FBX model"),
         ("model.glb", "version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
         ("data.water", "LAMMPS Description\n\n3 atoms\n2 atom types\n", "a LAMMPS data file"),
-        ("POSCAR_relaxed", "anything", "a VASP structure"),
+        ("OUTCAR_relaxed", "anything", "a VASP log"),
         ("entry.pdb", "<!DOCTYPE html><html>", "a web page"),
     ] {
         desk.put(name, contents);

@@ -11,10 +11,15 @@ const MIN_RUN: usize = 64;
 /// How many lines are then tried for each atom of the run, which bounds the work that a wrong guess wastes.
 const GUESS: usize = 4;
 
-/// One atom's fields, in the order of [`layout`] from the symbol on.
-pub type Site<'a> = [&'a [u8]; 12];
+pub const SITE_FIELDS: usize = 13;
+/// One atom's fields, in the order of [`fields`] from the symbol on. The last is mmCIF's subchain.
+pub type Site<'a> = [&'a [u8]; SITE_FIELDS];
 
 pub fn layout(request: &ReadRequest) -> RowLayout {
+    RowLayout::new(fields(), request)
+}
+
+pub fn fields() -> impl Iterator<Item = RowField> {
     let label = |name: &str| RowField::Label(name.to_owned());
     let fields = [
         RowField::Key(NameField::Name),
@@ -32,7 +37,7 @@ pub fn layout(request: &ReadRequest) -> RowLayout {
         RowField::Optional("occupancy"),
         RowField::Optional("b_factor"),
     ];
-    RowLayout::new(fields, request)
+    fields.into_iter()
 }
 
 /// The atoms of a model, whose number is not known ahead.
@@ -107,7 +112,7 @@ impl<'a> Sites<'a> {
     }
 
     pub fn push<'f>(&mut self, site: impl FnOnce() -> Site<'f>) -> Result<(), String> {
-        let is_wanted = self.rows == KeptRows::All || self.rows == KeptRows::One(self.count);
+        let is_wanted = self.rows.includes(self.count);
         self.count += 1;
         if self.count > limits::PARTICLES {
             return Err(format!("a frame may hold at most {} particles", limits::PARTICLES));
@@ -115,9 +120,14 @@ impl<'a> Sites<'a> {
         if !is_wanted {
             return Ok(());
         }
-        let [symbol, x, y, z, id, name, residue, residue_id, chain, altloc, occupancy, b_factor] = site();
-        let row = [name, residue, symbol, x, y, z, id, name, residue, residue_id, chain, altloc, occupancy, b_factor];
-        self.table.push(row.iter().copied())
+        let site = site();
+        let [_, _, _, _, _, name, residue, ..] = site;
+        self.table.push([name, residue].into_iter().chain(site))
+    }
+
+    /// Claims the memory for one more atom.
+    pub fn make_room(&mut self) -> Result<(), ReadError> {
+        Ok(self.table.make_room(self.count + 1, limits::PARTICLES)?)
     }
 
     /// A model with no mark at its end is whole if it is as long as the first.
@@ -136,8 +146,10 @@ impl<'a> Sites<'a> {
         if !is_closed && (source.is_truncated || self.count < state.first_count) {
             return Err(source.cut_short());
         }
-        let mut particles = self.table.into_particles(NameOrigin::Residues);
-        particles.is_in_angstrom = true;
-        Ok(Some(particles))
+        Ok(Some(self.into_particles()))
+    }
+
+    pub fn into_particles(self) -> Particles {
+        Particles { is_in_angstrom: true, ..self.table.into_particles(NameOrigin::Residues) }
     }
 }

@@ -1,157 +1,210 @@
-//! What stands around a table of atoms: its tags, the cell, and the bounds of a `data_` block.
+//! The items of a `data_` block, but for its table of atoms. Text and BinaryCIF fill the same store.
 
-use super::row::{CifRow, ends_table};
+use std::collections::HashMap;
+
+use foldhash::fast::RandomState;
+
 use crate::data::particles::{Cell, limits};
 use crate::import::particles::ReadError;
-use crate::import::particles::molecule::sites::Site;
-use crate::import::particles::parse::lines::{Line, LineReader};
-use crate::import::particles::parse::words::number;
+use crate::import::particles::parse::words::{number, quoted};
+use crate::io::memory;
 
-const SITES: &str = "_atom_site.";
-/// The atoms of one ligand or residue, in a dictionary of those.
-const COMPONENT: &str = "_chem_comp_atom.";
-/// The tags that can give each field of a [`Site`], best first.
-const SITE_TAGS: [&[&str]; 12] = [
-    &["type_symbol"],
-    &["cartn_x", "pdbx_model_cartn_x_ideal", "model_cartn_x", "x"],
-    &["cartn_y", "pdbx_model_cartn_y_ideal", "model_cartn_y", "y"],
-    &["cartn_z", "pdbx_model_cartn_z_ideal", "model_cartn_z", "z"],
-    &["id", "pdbx_ordinal"],
-    &["auth_atom_id", "label_atom_id", "atom_id"],
-    &["auth_comp_id", "label_comp_id", "comp_id"],
-    &["auth_seq_id", "label_seq_id"],
-    &["auth_asym_id", "label_asym_id"],
-    &["label_alt_id"],
-    &["occupancy"],
-    &["b_iso_or_equiv"],
+/// How the tags start that anything reads. All others are passed over.
+const KEPT: [&str; 8] = [
+    "cell_",
+    "symmetry_",
+    "space_group_",
+    "atom_site_",
+    "atom_type_symbol",
+    "chemical_formula_sum",
+    "pdbx_struct_assembly_gen_",
+    "pdbx_struct_oper_list_",
 ];
-/// The fields of a [`Site`] that are measurements.
-const MEASURED: [usize; 5] = [1, 2, 3, 10, 11];
-const CELL_TAGS: [&str; 6] = ["length_a", "length_b", "length_c", "angle_alpha", "angle_beta", "angle_gamma"];
+const CELL_TAGS: [&str; 6] =
+    ["cell_length_a", "cell_length_b", "cell_length_c", "cell_angle_alpha", "cell_angle_beta", "cell_angle_gamma"];
 
-/// Where a row of the table holds what.
+/// The values of each tag. A tag is in lower case with no leading `_`, and has `_` for any dot, so that the spellings of
+/// DDL1 and DDL2 are one.
+#[derive(Clone, Debug, Default)]
+pub struct Items(HashMap<String, ItemColumn, RandomState>);
+
+/// The values of one tag: one for each row of its loop, or one alone.
+#[derive(Clone, Debug, Default)]
+pub struct ItemColumn {
+    tag: String,
+    bytes: Vec<u8>,
+    values: Vec<Value>,
+    /// Where its loop lost step, if the values do not fill the last row.
+    ragged_line: Option<u64>,
+}
+
 #[derive(Clone, Copy, Debug)]
-pub struct SiteColumns {
-    pub count: usize,
-    pub model: Option<usize>,
-    pub is_component: bool,
-    site: [Option<usize>; 12],
-    /// A component that lacks ideal coordinates has those of an experiment.
-    observed: [Option<usize>; 3],
+struct Value {
+    end: usize,
+    line: u64,
 }
 
-impl SiteColumns {
-    /// There are none unless the table has coordinates.
-    fn new(tags: &[String], is_component: bool) -> Option<Self> {
-        let find = |wanted: &[&str]| wanted.iter().find_map(|wanted| tags.iter().position(|tag| tag == wanted));
-        let site = SITE_TAGS.map(find);
-        let observed = ["model_cartn_x", "model_cartn_y", "model_cartn_z"].map(|tag| find(&[tag]));
-        let model = find(&["pdbx_pdb_model_num"]);
-        (!site[1..4].contains(&None)).then_some(Self { count: tags.len(), model, is_component, site, observed })
-    }
-
-    pub fn site<'a>(&self, row: &'a CifRow) -> Site<'a> {
-        let mut site: Site = [&[]; 12];
-        site.iter_mut().zip(self.site).for_each(|(value, column)| *value = row.get(column));
-        if self.is_component && site[1].is_empty() {
-            site[1..4].copy_from_slice(&self.observed.map(|column| row.get(column)));
-        }
-        for measured in MEASURED {
-            site[measured] = without_uncertainty(site[measured]);
-        }
-        site
-    }
-}
+static ABSENT: ItemColumn = ItemColumn { tag: String::new(), bytes: Vec::new(), values: Vec::new(), ragged_line: None };
 
 /// A number may end in its standard uncertainty, as `12.34(5)` does.
-fn without_uncertainty(value: &[u8]) -> &[u8] {
+pub fn without_uncertainty(value: &[u8]) -> &[u8] {
     let open = value.strip_suffix(b")").and_then(|rest| rest.iter().rposition(|&byte| byte == b'('));
     &value[..open.unwrap_or(value.len())]
 }
 
-/// The cell's lengths and angles, as far as they have been read.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct CellParameters([Option<f64>; 6]);
+impl ItemColumn {
+    /// An empty column for a tag as a file spells it, if anything reads that tag.
+    pub fn kept(tag: &str) -> Option<Self> {
+        let tag = tag.trim_start_matches('_').to_lowercase().replace('.', "_");
+        let is_kept = KEPT.iter().any(|start| tag.starts_with(start)) && !tag.starts_with("atom_site_aniso");
+        is_kept.then(|| Self { tag, ..Self::default() })
+    }
 
-impl CellParameters {
-    pub fn cell(self) -> Option<Cell> {
-        let [a, b, c, alpha, beta, gamma] = self.0;
-        Cell::from_lengths_and_angles([a?, b?, c?], [alpha?, beta?, gamma?])
+    pub fn push(&mut self, value: &[u8], line: u64) -> Result<(), ReadError> {
+        memory::reserve(&mut self.bytes, value.len(), "the file's items")?;
+        memory::reserve(&mut self.values, 1, "the file's items")?;
+        self.bytes.extend_from_slice(value);
+        self.values.push(Value { end: self.bytes.len(), line });
+        Ok(())
+    }
+
+    pub fn len(&self) -> usize {
+        self.values.len()
+    }
+
+    /// Empty where the file has no value.
+    pub fn get(&self, row: usize) -> &[u8] {
+        let Some(value) = self.values.get(row) else { return &[] };
+        &self.bytes[row.checked_sub(1).map_or(0, |before| self.values[before].end)..value.end]
+    }
+
+    pub fn number(&self, row: usize) -> Option<f64> {
+        number(without_uncertainty(self.get(row))).filter(|value| value.is_finite())
+    }
+
+    pub fn required_number(&self, row: usize) -> Result<f64, ReadError> {
+        let message = || format!("_{} must be a finite number, not {}", self.tag.escape_debug(), quoted(self.get(row)));
+        self.number(row).ok_or_else(|| self.error(row, message()))
+    }
+
+    pub fn line(&self, row: usize) -> u64 {
+        self.values.get(row).or(self.values.last()).map_or(0, |value| value.line)
+    }
+
+    pub fn error(&self, row: usize, message: impl Into<String>) -> ReadError {
+        ReadError::malformed(self.line(row), message)
+    }
+
+    /// Fails if its loop lacks a value or has one too many.
+    pub fn check(&self) -> Result<(), ReadError> {
+        let message =
+            || format!("the loop of _{} needs one value for each of its tags in each row", self.tag.escape_debug());
+        self.ragged_line.map_or(Ok(()), |line| Err(ReadError::malformed(line, message())))
     }
 }
 
-/// The head of a table of atoms.
-pub struct TableHead {
-    pub columns: SiteColumns,
-    /// A table of one row may be written as pairs of tag and value.
-    pub single: CifRow,
-}
-
-fn starts_with(line: Line<'_>, start: &str) -> bool {
-    line.bytes.trim_ascii_start().get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start.as_bytes()))
-}
-
-pub fn starts_block(line: Line<'_>) -> bool {
-    starts_with(line, "data_")
-}
-
-/// Reads as far as the first row of the block's next table of atoms, or else to the block's end.
-pub fn next_table(source: &mut LineReader, cell: &mut CellParameters) -> Result<Option<TableHead>, ReadError> {
-    let mut row = CifRow::default();
-    let mut is_in_text = false;
-    loop {
-        let start = source.position();
-        let Some(line) = source.line_unless(|line| !is_in_text && starts_block(line))? else { return Ok(None) };
-        is_in_text ^= line.bytes.starts_with(b";");
-        if is_in_text || !ends_table(line) {
-            continue;
-        }
-        row.clear();
-        row.add(line.bytes);
-        for index in 0..row.values.len() {
-            let Some(word) = row.bare_word(index) else { continue };
-            if let Some(category) = [SITES, COMPONENT].into_iter().find(|category| word.starts_with(category)) {
-                source.seek(start)?;
-                match read_head(source, category)? {
-                    Some(head) => return Ok(Some(head)),
-                    None => break,
-                }
-            } else if let Some(place) = CELL_TAGS.iter().position(|tag| word.strip_prefix("_cell.") == Some(tag)) {
-                cell.0[place] = number(without_uncertainty(row.get(Some(index + 1))));
-            } else if word == "_atom_site_fract_x" {
-                let message = "this is a small-molecule CIF, not mmCIF; convert it to extended XYZ or PDB";
-                return Err(ReadError::malformed(start.line, message));
-            }
+impl Items {
+    /// It replaces an earlier column of the same tag.
+    pub fn insert(&mut self, column: ItemColumn) {
+        if self.len() < limits::COLUMNS {
+            self.0.insert(column.tag.clone(), column);
         }
     }
-}
 
-/// Reads the tags of a category, from the line that holds the first. A structure lists components without coordinates.
-fn read_head(source: &mut LineReader, category: &str) -> Result<Option<TableHead>, ReadError> {
-    let mut tags = Vec::new();
-    let mut single = CifRow::default();
-    let mut row = CifRow::default();
-    loop {
-        let is_past_tags = |line: Line<'_>| {
-            !tags.is_empty() && !starts_with(line, category) && !line.is_blank() && !starts_with(line, "#")
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// It has no rows if the block lacks the tag.
+    pub fn column(&self, tag: &str) -> &ItemColumn {
+        self.0.get(tag).unwrap_or(&ABSENT)
+    }
+
+    /// The first of these that has a value.
+    pub fn first_of(&self, tags: &[&str]) -> Option<&ItemColumn> {
+        tags.iter().map(|tag| self.column(tag)).find(|column| !column.get(0).trim_ascii().is_empty())
+    }
+
+    /// An angle that is left out is a right angle.
+    pub fn cell(&self) -> Option<Cell> {
+        let [a, b, c, alpha, beta, gamma] = CELL_TAGS.map(|tag| self.column(tag));
+        let angle = |column: &ItemColumn| if column.get(0).is_empty() { Some(90.0) } else { column.number(0) };
+        let lengths = [a.number(0)?, b.number(0)?, c.number(0)?];
+        Cell::from_lengths_and_angles(lengths, [angle(alpha)?, angle(beta)?, angle(gamma)?])
+    }
+
+    /// Why there is no cell, if the block tries to give one.
+    pub fn cell_error(&self) -> Option<ReadError> {
+        let first = self.first_of(&CELL_TAGS)?;
+        let mut stated = CELL_TAGS.iter().filter_map(|tag| self.first_of(&[tag]));
+        let message = match CELL_TAGS[..3].iter().find(|tag| self.first_of(&[tag]).is_none()) {
+            Some(missing) => format!("the cell lacks _{missing}"),
+            None => "these lengths and angles make no cell".to_owned(),
         };
-        let Some(line) = source.line_unless(is_past_tags)? else { break };
-        row.clear();
-        row.add(line.bytes);
-        for index in 0..row.values.len() {
-            let word = row.bare_word(index).unwrap_or_default();
-            if let Some(tag) = word.strip_prefix(category).filter(|_| tags.len() < limits::COLUMNS) {
-                tags.push(tag.to_owned());
-            } else if index == 1 && !tags.is_empty() && single.values.len() < limits::COLUMNS {
-                single.add(&line.bytes[row.values[0].end..]);
-            }
+        Some(stated.find_map(|column| column.required_number(0).err()).unwrap_or_else(|| first.error(0, message)))
+    }
+}
+
+/// A loop, or one tag with its value, as far as it has been read.
+#[derive(Default)]
+pub struct OpenItem {
+    is_loop: bool,
+    /// One for each tag, and none for one that is passed over.
+    columns: Vec<Option<ItemColumn>>,
+    is_kept: bool,
+    values: usize,
+    /// The first line that ended inside a row.
+    odd_line: Option<u64>,
+}
+
+impl OpenItem {
+    /// Whether its values are wanted. If not, one call of [`OpenItem::pass_values`] may stand for many of them.
+    pub fn is_kept(&self) -> bool {
+        self.is_kept
+    }
+
+    /// Takes a tag or a reserved word, in lower case.
+    pub fn add_keyword(&mut self, word: &str, items: &mut Items) {
+        let is_tag = word.starts_with('_');
+        if !is_tag || !self.is_loop || self.values > 0 {
+            self.finish(items);
+            self.is_loop = word == "loop_";
+        }
+        if is_tag && self.columns.len() < limits::COLUMNS {
+            let column = ItemColumn::kept(word);
+            self.is_kept |= column.is_some();
+            self.columns.push(column);
         }
     }
-    match SiteColumns::new(&tags, category == COMPONENT) {
-        None if category == SITES => Err(ReadError::malformed(
-            source.position().line - 1,
-            "the _atom_site table needs Cartn_x, Cartn_y and Cartn_z",
-        )),
-        columns => Ok(columns.map(|columns| TableHead { columns, single })),
+
+    pub fn add_value(&mut self, value: &[u8], line: u64) -> Result<(), ReadError> {
+        let place = self.values.checked_rem(self.columns.len());
+        self.values += 1;
+        let Some(column) = place.and_then(|place| self.columns[place].as_mut()) else { return Ok(()) };
+        if self.is_loop || column.len() == 0 {
+            return column.push(value, line);
+        }
+        // Some programs leave the quotes off a name such as `P 21/c`.
+        if column.line(0) == line {
+            column.bytes.extend(b" ".iter().chain(value));
+            column.values[0].end = column.bytes.len();
+        }
+        Ok(())
+    }
+
+    pub fn pass_values(&mut self) {
+        self.values += 1;
+    }
+
+    pub fn end_line(&mut self, line: u64) {
+        if !self.values.is_multiple_of(self.columns.len()) {
+            self.odd_line.get_or_insert(line);
+        }
+    }
+
+    pub fn finish(&mut self, items: &mut Items) {
+        let Self { is_loop, columns, values, odd_line, .. } = std::mem::take(self);
+        let ragged_line = odd_line.filter(|_| is_loop && !values.is_multiple_of(columns.len()));
+        columns.into_iter().flatten().for_each(|column| items.insert(ItemColumn { ragged_line, ..column }));
     }
 }

@@ -1,25 +1,35 @@
-//! PDBx/mmCIF: one frame for each model in each `data_` block.
+//! PDBx/mmCIF: one frame for each model in each `data_` block. A block that holds a crystal's sites is one frame.
 
+mod head;
 mod items;
 mod row;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use items::{CellParameters, SiteColumns, TableHead};
-use row::CifRow;
+pub use head::SiteColumns;
+use head::TableHead;
+pub use items::{ItemColumn, Items};
+pub use row::CifRow;
 
+use super::assemblies;
 use super::sites::{self, Sites};
-use crate::data::particles::{Cell, Particles};
+use crate::data::particles::{Particles, SUBCHAIN};
 use crate::import::detect::text_start::{TextStart, starts_with};
+use crate::import::particles::crystal::cif;
 use crate::import::particles::parse::lines::{FilePosition, LineReader};
-use crate::import::particles::{FileState, ParticleReader, ReadError, ReadRequest};
+use crate::import::particles::parse::table::{RowField, RowLayout};
+use crate::import::particles::{FileState, KeptRows, ParticleReader, ReadError, ReadRequest};
 use crate::scene::ParticleFormat;
 
+/// Its files share the extension `.cif` with those of crystals.
+pub const READER: ParticleReader = ParticleReader::text(ParticleFormat::Mmcif, read, is_mmcif).certain().with_trailer();
+
 /// What a block's first model, which is always read before its others, found out for them.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 struct Block {
     columns: SiteColumns,
-    cell: CellParameters,
+    items: Arc<Items>,
     first_count: usize,
     is_read_to_its_end: bool,
 }
@@ -29,13 +39,13 @@ struct Block {
 pub struct Blocks(BTreeMap<u64, Block>);
 
 impl Blocks {
-    fn around(&self, position: FilePosition) -> Option<(u64, Block)> {
-        self.0.range(..=position.offset).next_back().map(|(&start, &block)| (start, block))
+    fn around(&self, position: FilePosition) -> Option<(u64, &Block)> {
+        self.0.range(..=position.offset).next_back().map(|(&start, block)| (start, block))
     }
 
-    /// Of the block that a frame starts in.
-    pub fn cell(&self, frame: FilePosition) -> Option<Cell> {
-        self.around(frame)?.1.cell.cell()
+    /// How many items have been found in the block that a frame starts in.
+    pub fn known_items(&self, frame: FilePosition) -> usize {
+        self.around(frame).map_or(0, |(_, block)| block.items.len())
     }
 
     pub fn is_read_to_its_end(&self, frame: FilePosition) -> bool {
@@ -43,29 +53,45 @@ impl Blocks {
     }
 }
 
-pub const READER: ParticleReader = ParticleReader::text(ParticleFormat::Mmcif, read, is_mmcif).with_trailer();
-
 fn is_mmcif(start: &TextStart<'_>) -> bool {
-    starts_with(start.first_statement(), "data_")
+    let is_dotted_tag = |word: &str| word.starts_with('_') && word.contains('.');
+    let mut words = start.statements.iter().flat_map(|line| line.split_whitespace());
+    starts_with(start.first_statement(), "data_") && !cif::is_crystal(start) && words.any(is_dotted_tag)
 }
 
-fn read(source: &mut LineReader, state: &mut FileState, request: &ReadRequest) -> Result<Option<Particles>, ReadError> {
+pub fn layout(request: &ReadRequest) -> RowLayout {
+    RowLayout::new(sites::fields().chain([RowField::Label(SUBCHAIN.to_owned())]), request)
+}
+
+/// Gives a model what the other items of its block say about it.
+pub fn annotate(items: &Items, particles: &mut Particles) {
+    particles.cell = items.cell();
+    particles.assemblies = assemblies::of_items(items);
+}
+
+pub(in crate::import::particles) fn read(
+    source: &mut LineReader,
+    state: &mut FileState,
+    request: &ReadRequest,
+) -> Result<Option<Particles>, ReadError> {
     let position = source.position();
-    state.is_first |= source.peek()?.is_some_and(items::starts_block);
+    state.is_first |= source.peek()?.is_some_and(head::starts_block);
     let (start, mut block, mut single) = match state.blocks.around(position) {
-        Some((start, block)) if !state.is_first => (start, block, CifRow::default()),
+        Some((start, block)) if !state.is_first => (start, block.clone(), CifRow::default()),
         _ => {
-            let Some((head, cell)) = first_table(source)? else { return Ok(None) };
-            let fresh = Block { columns: head.columns, cell, first_count: 0, is_read_to_its_end: false };
-            // An earlier reading may have found a cell after the last model.
-            let known = state.blocks.0.get(&position.offset).filter(|_| cell.cell().is_none());
-            (position.offset, known.map_or(fresh, |&known| Block { columns: head.columns, ..known }), head.single)
+            let (head, items) = next_atoms(source)?;
+            let Some(head) = head else { return crystal(source, &items, request) };
+            let columns = head.columns;
+            let fresh = Block { columns, items: Arc::new(items), first_count: 0, is_read_to_its_end: false };
+            // An earlier reading may have found more items after the last model.
+            let known = state.blocks.0.get(&position.offset).filter(|known| known.is_read_to_its_end);
+            (position.offset, known.map_or(fresh, |known| Block { columns, ..known.clone() }), head.single)
         }
     };
     loop {
         state.first_count = block.first_count;
         let (mut particles, is_last) = read_model(source, state, block.columns, single, request)?;
-        let sites = if is_last { table_of_sites(source, &mut block.cell)? } else { None };
+        let sites = if is_last { table_of_sites(source, Arc::make_mut(&mut block.items))? } else { None };
         let head = match sites {
             // A structure may describe its ligands before its own atoms.
             Some(head) if block.columns.is_component => head,
@@ -75,15 +101,16 @@ fn read(source: &mut LineReader, state: &mut FileState, request: &ReadRequest) -
             }
             // The table was empty, so the frame is a later block's.
             None if particles.is_none() => {
-                let Some((head, cell)) = first_table(source)? else { return Ok(None) };
-                block.cell = cell;
+                let (head, items) = next_atoms(source)?;
+                let Some(head) = head else { return crystal(source, &items, request) };
+                block.items = Arc::new(items);
                 head
             }
             None => {
                 block.first_count = state.first_count;
                 block.is_read_to_its_end |= is_last;
+                particles.iter_mut().for_each(|particles| annotate(&block.items, particles));
                 state.blocks.0.insert(start, block);
-                particles.iter_mut().for_each(|particles| particles.cell = block.cell.cell());
                 return Ok(particles);
             }
         };
@@ -92,23 +119,31 @@ fn read(source: &mut LineReader, state: &mut FileState, request: &ReadRequest) -
     }
 }
 
-/// Passes over blocks that hold no atoms.
-fn first_table(source: &mut LineReader) -> Result<Option<(TableHead, CellParameters)>, ReadError> {
+/// Passes over blocks that hold no atoms. It stops at a table of atoms, after a crystal's block, or at the file's end.
+fn next_atoms(source: &mut LineReader) -> Result<(Option<TableHead>, Items), ReadError> {
     loop {
-        let mut cell = CellParameters::default();
-        if let Some(head) = items::next_table(source, &mut cell)? {
-            return Ok(Some((head, cell)));
-        }
-        if source.line()?.is_none() {
-            return Ok(None);
+        let mut items = Items::default();
+        let head = head::next_table(source, &mut items)?;
+        if head.is_some() || cif::has_sites(&items) || source.line()?.is_none() {
+            return Ok((head, items));
         }
     }
 }
 
+/// The crystal of the block that has just been read, if it holds one.
+fn crystal(source: &mut LineReader, items: &Items, request: &ReadRequest) -> Result<Option<Particles>, ReadError> {
+    match request.rows {
+        _ if !cif::has_sites(items) => Ok(None),
+        _ if source.peek()?.is_none() && source.is_truncated => Err(source.cut_short()),
+        KeptRows::None => Ok(Some(Particles::default())),
+        _ => cif::structure(items).map(Some),
+    }
+}
+
 /// Reads the rest of a block, unless a structure's atoms are among it.
-fn table_of_sites(source: &mut LineReader, cell: &mut CellParameters) -> Result<Option<TableHead>, ReadError> {
+fn table_of_sites(source: &mut LineReader, items: &mut Items) -> Result<Option<TableHead>, ReadError> {
     loop {
-        match items::next_table(source, cell)? {
+        match head::next_table(source, items)? {
             Some(head) if head.columns.is_component => {}
             head => return Ok(head),
         }
@@ -123,7 +158,7 @@ fn read_model(
     single: CifRow,
     request: &ReadRequest,
 ) -> Result<(Option<Particles>, bool), ReadError> {
-    let layout = sites::layout(request);
+    let layout = layout(request);
     let mut sites = Sites::new(&layout, request.rows);
     if single.values.len() == columns.count {
         sites

@@ -54,11 +54,19 @@ impl CifRow {
         span.map(|span| &self.bytes[span.clone()]).filter(|value| !matches!(value, [b'.' | b'?'])).unwrap_or_default()
     }
 
-    /// The word at `index` in lower case, unless it is quoted, and so a value whatever it says.
-    pub fn bare_word(&self, index: usize) -> Option<String> {
+    /// Adds one value, which `write` appends to the bytes.
+    pub fn add_written(&mut self, write: impl FnOnce(&mut Vec<u8>)) {
+        let start = self.bytes.len();
+        write(&mut self.bytes);
+        self.values.push(start..self.bytes.len());
+    }
+
+    /// The tag or reserved word at `index`, in lower case. What is quoted is a value, whatever it says.
+    pub fn keyword(&self, index: usize) -> Option<String> {
         let span = self.values.get(index)?.clone();
         let is_quoted = self.bytes[..span.start].last().is_some_and(|&byte| byte > b' ');
-        (!is_quoted).then(|| String::from_utf8_lossy(&self.bytes[span]).to_lowercase())
+        let word = &self.bytes[span];
+        (!is_quoted && starts_with_keyword(word)).then(|| String::from_utf8_lossy(word).to_lowercase())
     }
 
     /// Becomes the values of `line`, and tells whether that is one whole row and nothing else.
@@ -121,7 +129,7 @@ impl CifRow {
     }
 
     /// Adds the value between two lines that start with `;`, and any that follow the second.
-    fn add_text(&mut self, source: &mut LineReader) -> Result<(), ReadError> {
+    pub fn add_text(&mut self, source: &mut LineReader) -> Result<(), ReadError> {
         let mut text = source.required_line()?.bytes[1..].to_vec();
         loop {
             let start = source.position();
@@ -142,7 +150,10 @@ impl CifRow {
 }
 
 pub fn ends_table(line: Line<'_>) -> bool {
-    let start = line.bytes.trim_ascii_start();
+    starts_with_keyword(line.bytes.trim_ascii_start())
+}
+
+fn starts_with_keyword(start: &[u8]) -> bool {
     let is_reserved = |word: &[u8]| [b"loop_", b"data_", b"save_"].iter().any(|it| it.eq_ignore_ascii_case(word));
     start.starts_with(b"_") || start.get(..5).is_some_and(is_reserved)
 }

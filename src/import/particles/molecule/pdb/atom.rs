@@ -31,7 +31,7 @@ pub fn site(row: &[u8]) -> Site<'_> {
     let b_factor = after(60..66);
     // PDBQT has a partial charge where PDB has a segment's name.
     let symbol = if after(70..76).contains(&b'.') { autodock_symbol(after(76..80)) } else { after(76..78) };
-    [symbol, x, y, z, serial(row), name, residue, residue_id, chain, altloc, occupancy, b_factor]
+    [symbol, x, y, z, serial(row), name, residue, residue_id, chain, altloc, occupancy, b_factor, &[]]
 }
 
 pub fn serial(row: &[u8]) -> &[u8] {

@@ -4,9 +4,11 @@ mod atom;
 mod bonds;
 
 use std::path::Path;
+use std::sync::Arc;
 
 pub use bonds::Serial;
 
+use super::assemblies::Remark350;
 use super::sites::{self, Sites};
 use crate::data::particles::{Cell, Particles};
 use crate::import::detect::text_start::TextStart;
@@ -62,6 +64,7 @@ fn read(source: &mut LineReader, state: &mut FileState, request: &ReadRequest) -
     let mut title = String::new();
     let mut links = Vec::new();
     let mut header = PdbHeader::default();
+    let mut assemblies = Remark350::default();
     let mut model_starts = vec![0];
     let mut is_in_model = false;
     let mut is_closed = false;
@@ -77,7 +80,12 @@ fn read(source: &mut LineReader, state: &mut FileState, request: &ReadRequest) -
         let joins_models = state.is_first && header.is_assembly(state);
         match &name {
             b"CONECT" => links.extend(bonds::links(row)),
-            b"HEADER" | b"EXPDTA" | b"REMARK" if sites.count == 0 => header.note(row),
+            b"HEADER" | b"EXPDTA" | b"REMARK" if sites.count == 0 => {
+                header.note(row);
+                if row.starts_with(b"REMARK 350") {
+                    assemblies.add(line);
+                }
+            }
             b"MODEL " | b"ENDMDL" if joins_models => {
                 is_in_model = name[0] == b'M';
                 model_starts.push(sites.count);
@@ -107,9 +115,12 @@ fn read(source: &mut LineReader, state: &mut FileState, request: &ReadRequest) -
         }
         return Ok(None);
     };
+    let assemblies = assemblies.finish();
     if state.is_first {
         state.cell = cell;
+        state.assemblies = Arc::clone(&assemblies);
     }
+    particles.assemblies = if assemblies.is_empty() { Arc::clone(&state.assemblies) } else { assemblies };
     let links = if links.is_empty() { &state.links } else { &links };
     particles.bonds = request.bonds.then(|| bonds::listed(&serials, &model_starts, links));
     particles.cell = cell.or(state.cell).and_then(|cell| title::in_unit_of_positions(cell, &title));
