@@ -47,7 +47,7 @@ const EXAMPLES: &str = "Examples:
 enum Command {
     /// Open the live viewer
     View(view::Args),
-    /// Render a picture, a sequence or a film; needs no display and no GPU
+    /// Render a picture, a sequence or a video; needs no display and no GPU
     Render(render::Args),
     /// Render on CPU and GPU, and fail if the pictures disagree
     Check(check::Args),

@@ -26,9 +26,9 @@ pub fn of_error(error: &(dyn std::error::Error + 'static)) -> String {
 /// These are about the job's settings as a whole, so a swapped phrase would not do.
 fn of_job_error(error: &JobError) -> String {
     match error {
-        JobError::VideoWithoutMotion => "a film needs `--frames all` or `--turntable N`".to_owned(),
+        JobError::VideoWithoutMotion => "a video needs `--frames all` or `--turntable N`".to_owned(),
         JobError::LayersInVideo => {
-            "--layers and --aov write pictures, not films; write numbered ones, as in frame-####.exr".to_owned()
+            "--layers and --aov write pictures, not videos; write numbered ones, as in frame-####.exr".to_owned()
         }
         JobError::UnnumberedSequence => error.to_string(),
         JobError::NoSuchFrame { .. } => format!("--frames: {error}"),

@@ -13,7 +13,7 @@ pub enum JobError {
     #[error("light layers and AOVs are pictures, not videos; write numbered ones, as in frame-####.exr")]
     LayersInVideo,
     /// Every frame of a sequence would be written to the same file.
-    #[error("a sequence needs #### in the output's name, as in frame-####.png, or a film's name, .mp4 or .webm")]
+    #[error("a sequence needs #### in the output's name, as in frame-####.png, or a video's name, .mp4 or .webm")]
     UnnumberedSequence,
     /// The range of frames starts past the end of the sequence.
     #[error("there is no frame {frame}: frames count from 0 to {last}")]

@@ -44,7 +44,7 @@ impl Ffmpeg {
         let developer = Developer::new(scene);
         let codec = match format {
             VideoFormat::Mp4 if developer.is_opaque() => MP4,
-            VideoFormat::Mp4 => return Err(refusal("MP4 has no alpha; write a transparent film as .webm")),
+            VideoFormat::Mp4 => return Err(refusal("MP4 has no alpha; write a transparent video as .webm")),
             VideoFormat::WebM => WEBM,
         };
         let pixel_format = if developer.is_opaque() { "yuv420p" } else { "yuva420p" };
@@ -60,7 +60,7 @@ impl Ffmpeg {
         let mut process =
             command.stdin(Stdio::piped()).stdout(draft).stderr(log.try_clone()?).spawn().map_err(|error| {
                 let cure = "install it and put it on the PATH, or write numbered pictures, as in frame-####.png";
-                io::Error::other(format!("a film needs ffmpeg, which cannot be started ({}); {cure}", error.kind()))
+                io::Error::other(format!("a video needs ffmpeg, which cannot be started ({}); {cure}", error.kind()))
             })?;
         let mut pipe = process.stdin.take().ok_or(io::ErrorKind::BrokenPipe)?;
         let input =

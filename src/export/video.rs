@@ -82,7 +82,7 @@ impl VideoFile {
     pub fn create(path: impl AsRef<Path>, scene: &Scene, fps: f64) -> Result<Self, Error> {
         let file = AtomicFile::create(path)?;
         let format =
-            VideoFormat::of_path(file.path()).ok_or_else(|| refusal("a film's name must end in .mp4 or .webm"));
+            VideoFormat::of_path(file.path()).ok_or_else(|| refusal("a video's name must end in .mp4 or .webm"));
         let started = format.and_then(|format| Ffmpeg::start(format, scene, fps, file.draft()?));
         let ffmpeg = started.map_err(|source| file.error(source))?;
         Ok(Self { file, ffmpeg })

@@ -26,7 +26,7 @@ const AOVS: [(&str, Aov); 3] = [named(Aov::Depth), named(Aov::Normal), named(Aov
 #[derive(clap::Args)]
 #[command(group = SceneArgs::required())]
 pub struct Args {
-    /// What to write: .png, .exr, .jpg or .webp, where #### takes a frame's number; or a film, .mp4 or .webm; - is a PNG on stdout
+    /// What to write: .png, .exr, .jpg or .webp, where #### takes a frame's number; or a video, .mp4 or .webm; - is a PNG on stdout
     #[arg(short, long, value_name = "OUT", allow_hyphen_values = true)]
     #[arg(value_parser = PathBufValueParser::new().map(dash_as_stdout))]
     output: PathBuf,
@@ -57,7 +57,7 @@ pub struct Args {
     /// Leave out the pictures that exist already
     #[arg(long, help_heading = SEQUENCE_HEADING)]
     skip_existing: bool,
-    /// Frames a second in a film
+    /// Frames a second in a video
     #[arg(long, value_name = "N", default_value = "30", value_parser = fps, help_heading = SEQUENCE_HEADING)]
     fps: f64,
     #[command(flatten)]

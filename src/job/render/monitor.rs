@@ -13,7 +13,7 @@ use crate::render::{Backend, RayCounts};
 
 /// What a render job took. Times and rays are sums over its frames and their layers.
 ///
-/// It serialises to the JSON that the manual describes for `--stats`.
+/// It serialises to the JSON of the statistics that the command writes.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct JobStats {

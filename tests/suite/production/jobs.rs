@@ -120,7 +120,7 @@ fn a_summary_is_the_json_of_info() {
     assert_eq!([both.boxes, both.triangles, both.atoms], [1, 1, 3]);
     let text = both.to_string();
     let [_, mesh, water] = Vec::from_iter(text.split("\nmodel "))[..] else { panic!("{text}") };
-    assert!(mesh.ends_with("part.obj") && water.contains("\ntypes      O (1), H (2)\n"), "{text}");
+    assert!(mesh.ends_with("part.obj") && water.contains("\ntypes      H (2), O (1)\n"), "{text}");
 
     let mut scene = Scene::default();
     scene.add(Shape::sphere([1.0, 0.0, 0.0], 2.0), Material::default());
