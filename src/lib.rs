@@ -102,7 +102,7 @@ pub mod scene {
     #[doc(no_inline)]
     pub use crate::Color;
     #[doc(no_inline)]
-    pub use crate::error::{FileError, Invalid};
+    pub use crate::error::Invalid;
     pub use crate::job::{Opened, Source};
 }
 
@@ -113,7 +113,7 @@ pub mod storage {
 
 /// From linear pixels to files.
 pub mod output {
-    pub use crate::export::{ImageEncoder, ImageFile, ImageFormat, VideoEncoder, VideoFormat};
+    pub use crate::export::{ImageEncoder, ImageFile, ImageFormat, VideoEncoder};
     pub use crate::film::{Band, Developer, Difference, Film};
 }
 

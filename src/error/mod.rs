@@ -25,7 +25,7 @@ pub use job::JobError;
 pub(crate) use memory::OutOfMemory;
 pub(crate) use mesh::MeshError;
 pub(crate) use particles::ParticlesError;
-pub use scene_file::FileError;
+pub(crate) use scene_file::FileError;
 pub(crate) use sky::SkyError;
 
 /// Why the library could not do what was asked.
@@ -36,8 +36,20 @@ pub enum Error {
     #[error(transparent)]
     Invalid(#[from] Invalid),
     /// A scene file has a fault.
-    #[error(transparent)]
-    SceneFile(Box<FileError>),
+    #[error("{file}:{line}:{column}: {message}\n{excerpt}")]
+    #[non_exhaustive]
+    SceneFile {
+        /// The file's path, or what stands for it.
+        file: String,
+        /// Counted from 1.
+        line: usize,
+        /// In characters, counted from 1.
+        column: usize,
+        /// What is wrong and what would be right.
+        message: String,
+        /// The line, and below it a line that underlines the fault.
+        excerpt: String,
+    },
     /// An option, such as an override of a scene's key, cannot be followed.
     #[error("{option}: {reason}")]
     Option {
@@ -122,11 +134,5 @@ impl Error {
             Self::Window(_) | Self::Cancelled => false,
             _ => true,
         }
-    }
-}
-
-impl From<FileError> for Error {
-    fn from(error: FileError) -> Self {
-        Self::SceneFile(Box::new(error))
     }
 }

@@ -1,23 +1,20 @@
 //! An error that points at a place in a scene file.
 
-use std::fmt;
 use std::ops::Range;
+
+use super::Error;
 
 /// Characters of the offending line that are shown on either side of the place.
 const CONTEXT: usize = 70;
 
-/// A fault in a scene file, with its place. It prints with the offending line underlined.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct FileError {
-    /// The file's path, or what stands for it.
-    pub file: String,
-    /// Counted from 1.
-    pub line: usize,
-    /// In characters, counted from 1.
-    pub column: usize,
-    /// What is wrong and what would be right.
+/// An [`Error::SceneFile`] whose message may still be added to.
+pub(crate) struct FileError {
+    file: String,
+    line: usize,
+    column: usize,
     pub message: String,
-    pub(crate) excerpt: String,
+    /// The part of the line that is shown.
+    pub excerpt: String,
     underline: Range<usize>,
 }
 
@@ -41,14 +38,10 @@ impl FileError {
     }
 }
 
-impl fmt::Display for FileError {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { file, line, column, message, excerpt, underline } = self;
+impl From<FileError> for Error {
+    fn from(FileError { file, line, column, message, excerpt, underline }: FileError) -> Self {
         let gutter = " ".repeat(line.to_string().len());
-        writeln!(out, "{file}:{line}:{column}: {message}")?;
-        writeln!(out, " {line} | {excerpt}")?;
-        write!(out, " {gutter} | {}{}", " ".repeat(underline.start), "^".repeat(underline.len()))
+        let marks = " ".repeat(underline.start) + &"^".repeat(underline.len());
+        Self::SceneFile { file, line, column, message, excerpt: format!(" {line} | {excerpt}\n {gutter} | {marks}") }
     }
 }
-
-impl std::error::Error for FileError {}

@@ -13,5 +13,6 @@ mod zlib;
 pub(crate) use background_writer::BackgroundWriter;
 pub use encoder::{ImageEncoder, ImageFormat};
 pub use image_file::ImageFile;
+pub use video::VideoEncoder;
 pub(crate) use video::VideoFile;
-pub use video::{VideoEncoder, VideoFormat};
+use video::VideoFormat;

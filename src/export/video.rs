@@ -12,8 +12,7 @@ use crate::scene::Scene;
 
 /// The format of a video.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum VideoFormat {
+pub(super) enum VideoFormat {
     /// H.264, with no alpha.
     Mp4,
     /// VP9, with alpha if the scene is transparent.
@@ -39,8 +38,17 @@ pub struct VideoEncoder {
 }
 
 impl VideoEncoder {
-    /// Starts a video of `fps` frames a second, with the size, exposure and background of `scene`.
-    pub fn new(format: VideoFormat, scene: &Scene, fps: f64) -> Result<Self, Error> {
+    /// Starts an H.264 video of `fps` frames a second, with the size, exposure and background of `scene`.
+    pub fn mp4(scene: &Scene, fps: f64) -> Result<Self, Error> {
+        Self::new(VideoFormat::Mp4, scene, fps)
+    }
+
+    /// Like [`VideoEncoder::mp4`], but in VP9, which keeps the alpha of a transparent scene.
+    pub fn webm(scene: &Scene, fps: f64) -> Result<Self, Error> {
+        Self::new(VideoFormat::WebM, scene, fps)
+    }
+
+    fn new(format: VideoFormat, scene: &Scene, fps: f64) -> Result<Self, Error> {
         let start = || {
             let draft = tempfile::tempfile()?;
             Ok(Self { ffmpeg: Ffmpeg::start(format, scene, fps, draft.try_clone()?)?, draft })

@@ -11,7 +11,7 @@ pub const DEPTH: u32 = 64;
 /// Lights in a scene.
 pub const LIGHTS: usize = 256;
 /// Entries in a model's `show`, and likewise in its `isosurfaces`.
-pub const REPRESENTATIONS: usize = 1_000;
+pub(crate) const REPRESENTATIONS: usize = 1_000;
 /// Spheres, or other shapes, in a scene, those of its models included.
 pub(crate) const PRIMITIVES: usize = 100_000_000;
 pub(crate) use crate::error::check::MAGNITUDE;

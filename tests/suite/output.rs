@@ -5,7 +5,7 @@ use std::path::Path;
 use std::{fs, thread};
 
 use raylume::job::RenderJob;
-use raylume::output::{Band, Developer, Difference, ImageEncoder, ImageFile, ImageFormat, VideoEncoder, VideoFormat};
+use raylume::output::{Band, Developer, Difference, ImageEncoder, ImageFile, ImageFormat, VideoEncoder};
 use raylume::render::BackendChoice;
 use raylume::scene::Opened;
 use raylume::sequence::{Motion, Sequence};
@@ -201,7 +201,7 @@ fn any_writer_gets_the_bytes_of_a_video_file() {
     let opened = Opened::new(Scene::from_toml(text).unwrap()).unwrap();
     job.run(|| Ok(opened.clone()), |_| {}).unwrap();
 
-    let mut encoder = VideoEncoder::new(VideoFormat::Mp4, &opened.scene, 24.0).unwrap();
+    let mut encoder = VideoEncoder::mp4(&opened.scene, 24.0).unwrap();
     let mut sequence = Sequence::new(opened.scene, opened.assets, motion, 2).unwrap();
     for number in 0..3 {
         let packed = sequence.frame(number).unwrap().packed;

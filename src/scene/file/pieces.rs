@@ -76,10 +76,10 @@ fn renumbered(mut error: Error, before: &[Option<Vec<Object>>]) -> Error {
         let left_out: usize = before.iter().flatten().map(|part| Object::count_in(table, part)).sum();
         Some(format!("`{table}.{}{rest}", index.parse::<usize>().ok()? + left_out))
     };
-    if let Error::SceneFile(fault) = &mut error
-        && let Some(message) = renumber(&fault.message)
+    if let Error::SceneFile { message, .. } = &mut error
+        && let Some(renumbered) = renumber(message)
     {
-        fault.message = message;
+        *message = renumbered;
     }
     error
 }

@@ -85,9 +85,11 @@ fn errors_give_the_place_and_the_cure() {
         ("[camera]\r\nfov = 1\r\nfov = 2\r\n", (3, 1), "duplicate key"),
     ];
     for (text, place, cure) in cases {
-        let Err(Error::SceneFile(error)) = Scene::from_toml(text) else { panic!("no error for {text}") };
+        let Err(error @ Error::SceneFile { line, column, .. }) = Scene::from_toml(text) else {
+            panic!("no error for {text}")
+        };
         let shown = error.to_string();
-        assert_eq!((error.line, error.column), place, "{shown}");
+        assert_eq!((line, column), place, "{shown}");
         assert!(shown.contains(cure) && shown.contains(text.lines().nth(place.0 - 1).unwrap()), "{shown}");
     }
 }
