@@ -44,6 +44,8 @@ struct Uniforms {
 const DIRECTIONAL = 1u;
 const FADES = 2u;
 const SPOT = 4u;
+const AREA = 8u;
+const DISK = 16u;
 
 struct PackedLight {
     position: vec3f,
@@ -54,9 +56,10 @@ struct PackedLight {
     inverse_range: f32,
     axis: vec3f,
     cos_outer: f32,
+    half_width: vec3f,
     cone_scale: f32,
+    half_height: vec3f,
     index: u32,
-    padding: vec2u,
 }
 
 const PBR = 1u;
@@ -68,6 +71,11 @@ const UNLIT = 32u;
 const MASK = 64u;
 const BLEND = 128u;
 const SEE_THROUGH = 256u;
+const GHOST = 1u << 9u;
+const UNBENDING = 1u << 10u;
+const MEDIUM = 1u << 11u;
+const ABSORBS = 1u << 12u;
+const UNTINTED = 1u << 13u;
 
 struct PackedMaterial {
     emission: vec3f,
@@ -85,12 +93,15 @@ struct PackedMaterial {
     metallic: f32,
     roughness: f32,
     alpha_cutoff: f32,
-    padding: u32,
+    opacity: f32,
+    priority: u32,
+    dispersion: f32,
+    padding: vec2u,
 }
 
 struct GpuAppearance {
     color: vec3f,
-    padding: u32,
+    group: u32,
     material: PackedMaterial,
 }
 

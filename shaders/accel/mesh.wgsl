@@ -62,7 +62,7 @@ fn is_visible(primitive: u32, candidate: CandidateHit) -> bool {
 }
 
 // The transmittance through the triangles of a leaf.
-fn triangles_transmittance(traversal: Traversal, limit: f32) -> vec3f {
+fn triangles_transmittance(traversal: Traversal, limit: f32, crossings: ptr<function, ShadowCrossings>) -> vec3f {
     let shear = shear_of(traversal);
     var transmittance = vec3(1.0);
     for (var triangle = traversal.first; triangle < traversal.end; triangle++) {
@@ -76,7 +76,15 @@ fn triangles_transmittance(traversal: Traversal, limit: f32) -> vec3f {
             if !HAS_SEE_THROUGH_MESHES || !has(flags_of(traversal.instance), SEE_THROUGH | MASK) {
                 return vec3(0.0);
             }
-            transmittance *= mesh_transmittance(traversal.instance, candidate.triangle_hit, traversal.ray.direction);
+            var passed = mesh_transmittance(traversal.instance, candidate.triangle_hit, traversal.ray.direction);
+            // Where a mask cuts a ghost away, all the light passes.
+            if is_ghost(traversal.instance) && passed.x < 1.0 {
+                passed = vec3(cross_ghost(crossings, traversal.instance));
+            }
+            if absorbs(traversal.instance) {
+                add_boundary(crossings, traversal.instance, candidate.distance, candidate.from_front);
+            }
+            transmittance *= passed;
         }
     }
     return transmittance;

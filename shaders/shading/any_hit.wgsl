@@ -13,6 +13,7 @@ fn glass_transmittance(primitive: u32, ray: Ray, span: Span, crosses: vec2<bool>
     if has_pattern(primitive) {
         color = pattern_color(primitive, ray.direction * span.near + ray.origin, ray.direction, 0.0);
     }
+    color = surface_tint(appearance.material, color);
     let eta = 1.0 / appearance.material.ior;
     let passed = color * (appearance.material.transparency * select(1.0, 1.0 - appearance.material.metallic, HAS_PBR));
     let near = passed * (1.0 - fresnel(min(span.near_cos, 1.0), eta).reflectance);
@@ -32,13 +33,20 @@ fn mesh_transmittance(primitive: u32, triangle_hit: TriangleHit, direction: vec3
     if HAS_CATCHER && has(material.flags, CATCHER) {
         return vec3(1.0);
     }
-    let is_clear = HAS_GLASS && material.transparency > 0.0;
+    let is_clear = HAS_GLASS && material.transparency > 0.0 && (has(material.flags, UNBENDING) || !glass_blocks);
     let of_clearness = select(0u, (1u << METALLIC_ROUGHNESS) | (1u << TRANSMISSION), is_clear);
     let params = params_at(point, (1u << BASE_COLOR) | of_clearness);
     var clear = vec3(0.0);
     if is_clear {
-        let reflectance = fresnel(cos_to_smooth_normal(point, unit(direction)), 1.0 / material.ior).reflectance;
-        clear = params.color * (params.transparency * (1.0 - params.metallic) * (1.0 - reflectance));
+        let cosine = cos_to_smooth_normal(point, unit(direction));
+        var reflectance = fresnel(cosine, 1.0 / material.ior).reflectance;
+        if glass_blocks && material.ior != 1.0 {
+            // This is a thin wall, and must pass just what its BSDF does.
+            let amplitude = (material.ior - 1.0) / (material.ior + 1.0);
+            reflectance = mix(schlick(cosine), 1.0, amplitude * amplitude);
+        }
+        let share = params.transparency * (1.0 - params.metallic) * (1.0 - reflectance);
+        clear = surface_tint(material, params.color) * share;
     }
     return clear * params.coverage + (1.0 - params.coverage);
 }

@@ -5,7 +5,7 @@ const UNMAPPED_NORMAL = vec3f(0.0, 0.0, 1.0);
 // The parameters of a PBR material that textures can vary.
 struct PbrParams {
     color: vec3f,
-    // Alpha: the share of the surface that exists.
+    // Alpha, or a ghost's opacity: the share of the surface that exists.
     coverage: f32,
     emission: vec3f,
     metallic: f32,
@@ -18,9 +18,18 @@ struct PbrParams {
 
 fn untextured_params(material: PackedMaterial, color: vec3f) -> PbrParams {
     return PbrParams(
-        color, 1.0, material.emission, material.metallic, material.roughness, material.transparency, 1.0,
-        UNMAPPED_NORMAL,
+        color, opacity_of(material), material.emission, material.metallic, material.roughness, material.transparency,
+        1.0, UNMAPPED_NORMAL,
     );
+}
+
+fn opacity_of(material: PackedMaterial) -> f32 {
+    return select(1.0, material.opacity, HAS_GHOSTS);
+}
+
+// The colour that light takes as it crosses a surface of this `color`.
+fn surface_tint(material: PackedMaterial, color: vec3f) -> vec3f {
+    return select(color, vec3(1.0), HAS_ABSORPTION && has(material.flags, UNTINTED));
 }
 
 fn is_pbr(surface: Surface) -> bool {

@@ -56,7 +56,7 @@ fn params_at(point: MeshPoint, wanted: u32) -> PbrParams {
     }
     if !(HAS_CUTOUTS && has(material.flags, BLEND)) {
         let cut_away = HAS_CUTOUTS && has(material.flags, MASK) && params.coverage < material.alpha_cutoff;
-        params.coverage = f32(!cut_away);
+        params.coverage = f32(!cut_away) * opacity_of(material);
     }
     return params;
 }
@@ -109,7 +109,7 @@ fn filtered_params(point: MeshPoint, direction: vec3f, width: f32) -> PbrParams 
     var params = params_at(widened, ALL_TEXTURES);
     // Coverage comes from the full image, as it does in traversal, so that cut-outs neither thin nor thicken.
     if !(HAS_CUTOUTS && has(point.appearance.material.flags, BLEND)) {
-        params.coverage = 1.0;
+        params.coverage = opacity_of(point.appearance.material);
     } else if HAS_TEXTURES {
         params.coverage = params_at(point, 1u << BASE_COLOR).coverage;
     }

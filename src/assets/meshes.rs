@@ -87,18 +87,25 @@ impl Assets {
 
 /// A scaled model looks as it did, so distances to its lights are measured in the file's units.
 fn place_light(light: &Light, model: &Model) -> Result<Light, Invalid> {
-    use LightKind::{Directional, Point, Spot};
+    use LightKind::{Area, Directional, Point, Spot};
     let scene_from_file = model.scene_from_file();
     let scale = model.scale;
     let mut kind = light.kind();
-    if let Point { position, radius, falloff } | Spot { position, radius, falloff, .. } = &mut kind {
+    if let Point { position, falloff, .. } | Spot { position, falloff, .. } | Area { position, falloff, .. } = &mut kind
+    {
         let [constant, linear, quadratic] = falloff.coefficients();
         let attenuation = Some([constant, linear / scale, quadratic / (scale * scale)]);
         *falloff = Falloff { attenuation, range: falloff.range.map(|range| range * scale) };
         *position = scene_from_file.transform_point3(*position);
+    }
+    if let Point { radius, .. } | Spot { radius, .. } = &mut kind {
         *radius *= scale;
     }
-    if let Spot { direction, .. } | Directional { direction, .. } = &mut kind {
+    if let Area { size, up, .. } = &mut kind {
+        *size = size.map(|side| side * scale);
+        *up = scene_from_file.transform_vector3(*up) / scale;
+    }
+    if let Spot { direction, .. } | Area { direction, .. } | Directional { direction, .. } = &mut kind {
         *direction = scene_from_file.transform_vector3(*direction) / scale;
     }
     Light::new(kind, light.color(), light.intensity())

@@ -121,7 +121,11 @@ pub struct World<'a> {
     pub light_sides: Vec<FlatSides>,
     pub appearances: &'a [Appearance],
     pub materials: &'a [PackedMaterial],
+    /// For each appearance, the number of the ghost or the medium that it is part of, or 0.
+    pub groups: &'a [u32],
     pub has_glass: bool,
+    /// Whether any material is a ghost or absorbs with depth.
+    pub has_ghosts_or_absorption: bool,
     /// Whether there are meshes or PBR materials.
     pub has_meshes_or_pbr: bool,
     /// Ray cones are tracked only if this is set.
@@ -170,7 +174,9 @@ impl<'a> World<'a> {
             planes: geometry.others.len() as u32..geometry.shapes.len() as u32,
             appearances: &material_table.appearances,
             materials: &material_table.materials,
+            groups: &material_table.groups,
             has_glass: material_table.has_glass,
+            has_ghosts_or_absorption: material_table.has(PackedMaterial::GHOST | PackedMaterial::ABSORBS),
         }
     }
 
@@ -222,6 +228,17 @@ impl<'a> World<'a> {
     #[inline(always)]
     pub fn is_see_through(&self, primitive: u32) -> bool {
         self.has_glass && self.material(primitive).has(PackedMaterial::SEE_THROUGH)
+    }
+
+    /// Whether what it does to a shadow ray depends on the other surfaces that the ray crosses.
+    #[inline(always)]
+    pub fn is_ghost_or_absorbs(&self, primitive: u32) -> bool {
+        self.has_ghosts_or_absorption && self.material(primitive).has(PackedMaterial::GHOST | PackedMaterial::ABSORBS)
+    }
+
+    #[inline(always)]
+    pub fn group(&self, primitive: u32) -> u32 {
+        self.groups[self.info(primitive).appearance as usize]
     }
 
     #[inline(always)]

@@ -41,6 +41,21 @@ pub enum LightKind {
         /// The full angle in degrees outside which it is dark.
         outer_angle: f64,
     },
+    /// A flat lamp that shines from one side, such as a softbox. Far along its axis it is as bright as a point light.
+    Area {
+        /// Its centre.
+        position: DVec3,
+        /// The way that it faces.
+        direction: DVec3,
+        /// The way that its height runs. If it faces this way or the opposite, its height runs along Z.
+        up: DVec3,
+        /// Its whole width and height.
+        size: [f64; 2],
+        /// Its outline.
+        shape: AreaShape,
+        /// How it fades with distance.
+        falloff: Falloff,
+    },
     /// Comes from far away, as the sun's does.
     Directional {
         /// The way the light travels.
@@ -50,6 +65,17 @@ pub enum LightKind {
     },
     /// Comes from everywhere.
     Ambient,
+}
+
+/// The outline of an area light.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AreaShape {
+    /// It fills its width and height.
+    #[default]
+    Rectangle,
+    /// A disk, or an ellipse if its width and height differ.
+    Disk,
 }
 
 /// How a light fades with distance.
@@ -80,9 +106,20 @@ impl LightKind {
         match self {
             Self::Point { .. } => "point",
             Self::Spot { .. } => "spot",
+            Self::Area { .. } => "area",
             Self::Directional { .. } => "directional",
             Self::Ambient => "ambient",
         }
+    }
+
+    /// For an area light, the vectors from its centre to the middle of its side and of its top.
+    pub(crate) fn half_axes(&self) -> Option<[DVec3; 2]> {
+        let Self::Area { direction, up, size: [width, height], .. } = *self else { return None };
+        let normal = direction.normalize();
+        let is_across = |axis: &DVec3| axis.cross(normal).length() > 1e-6;
+        let up = [up.normalize(), DVec3::Z].into_iter().find(is_across).unwrap_or(DVec3::Y);
+        let across = normal.cross(up).normalize();
+        Some([across * (width / 2.0), across.cross(normal) * (height / 2.0)])
     }
 
     fn validate(&self) -> Result<(), Invalid> {
@@ -96,6 +133,13 @@ impl LightKind {
                 check::direction("direction", direction)?;
                 check::within("outer_angle", outer_angle, 0.0..=360.0)?;
                 check::within("inner_angle", inner_angle, 0.0..=outer_angle)
+            }
+            Self::Area { position, direction, up, size, falloff, .. } => {
+                check::point("position", position)?;
+                check::direction("direction", direction)?;
+                check::direction("up", up)?;
+                size.into_iter().try_for_each(|side| check::positive("size", side))?;
+                falloff.validate()
             }
             Self::Directional { direction, angular_radius } => {
                 check::direction("direction", direction)?;
@@ -116,9 +160,9 @@ impl Default for Light {
 }
 
 impl Light {
-    /// Where a point or spot light stands by default.
+    /// Where a point, spot or area light stands by default.
     pub const DEFAULT_POSITION: DVec3 = DVec3::new(2.0, 2.0, -1.0);
-    /// The way a spot or directional light shines by default.
+    /// The way a spot, area or directional light shines by default.
     pub const DEFAULT_DIRECTION: DVec3 = DVec3::NEG_Y;
     /// The radius of a point or spot light by default.
     pub const DEFAULT_RADIUS: f64 = 0.5;
@@ -156,6 +200,25 @@ impl Light {
         Self::new(kind, color, intensity)
     }
 
+    /// A rectangle of this width and height that faces along `direction`, and does not fade with distance.
+    pub fn area(
+        position: impl Into<DVec3>,
+        direction: impl Into<DVec3>,
+        size: [f64; 2],
+        color: Color,
+        intensity: f32,
+    ) -> Result<Self, Invalid> {
+        let kind = LightKind::Area {
+            position: position.into(),
+            direction: direction.into(),
+            up: DVec3::Y,
+            size,
+            shape: AreaShape::Rectangle,
+            falloff: Falloff::default(),
+        };
+        Self::new(kind, color, intensity)
+    }
+
     /// Light from far away that travels along `direction` and casts hard shadows.
     pub fn directional(direction: impl Into<DVec3>, color: Color, intensity: f32) -> Result<Self, Invalid> {
         Self::new(LightKind::Directional { direction: direction.into(), angular_radius: 0.0 }, color, intensity)
@@ -181,14 +244,14 @@ impl Light {
         self.intensity
     }
 
-    /// The centre of a point or spot light.
+    /// The centre of a point, spot or area light.
     pub fn position(&self) -> Option<DVec3> {
-        self.kind.clone().position_and_radius().ok().map(|(position, _)| *position)
+        self.kind.clone().position_mut().ok().copied()
     }
 
     /// The radius of a point or spot light.
     pub fn radius(&self) -> Option<f64> {
-        self.kind.clone().position_and_radius().ok().map(|(_, radius)| *radius)
+        self.kind.clone().radius_mut().ok().copied()
     }
 
     /// Changes the type or its values. Like every setter, it changes nothing when it fails.
@@ -206,27 +269,37 @@ impl Light {
         Self::new(self.kind, self.color, intensity).map(|light| *self = light)
     }
 
-    /// Moves a point or spot light.
+    /// Moves a point, spot or area light.
     pub fn set_position(&mut self, position: impl Into<DVec3>) -> Result<(), Invalid> {
         let mut kind = self.kind;
-        *kind.position_and_radius().map_err(|reason| Invalid::new("position", reason))?.0 = position.into();
+        *kind.position_mut()? = position.into();
         self.set_kind(kind)
     }
 
     /// Resizes a point or spot light.
     pub fn set_radius(&mut self, radius: f64) -> Result<(), Invalid> {
         let mut kind = self.kind;
-        *kind.position_and_radius().map_err(|reason| Invalid::new("radius", reason))?.1 = radius;
+        *kind.radius_mut()? = radius;
         self.set_kind(kind)
     }
 }
 
 impl LightKind {
-    /// The position and radius, or why there are none.
-    fn position_and_radius(&mut self) -> Result<(&mut DVec3, &mut f64), String> {
+    pub(crate) fn position_mut(&mut self) -> Result<&mut DVec3, Invalid> {
         match self {
-            Self::Point { position, radius, .. } | Self::Spot { position, radius, .. } => Ok((position, radius)),
-            _ => Err(format!("means nothing for {} lights", self.name())),
+            Self::Point { position, .. } | Self::Spot { position, .. } | Self::Area { position, .. } => Ok(position),
+            _ => Err(self.lacks("position")),
         }
+    }
+
+    fn radius_mut(&mut self) -> Result<&mut f64, Invalid> {
+        match self {
+            Self::Point { radius, .. } | Self::Spot { radius, .. } => Ok(radius),
+            _ => Err(self.lacks("radius")),
+        }
+    }
+
+    fn lacks(&self, key: &str) -> Invalid {
+        Invalid::new(key, format!("means nothing for {} lights", self.name()))
     }
 }

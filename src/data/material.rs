@@ -43,6 +43,14 @@ pub struct Material {
     pub transparency: f32,
     /// Index of refraction.
     pub ior: f32,
+    /// In glass, the distance over which light takes `color`. Without one, it takes `color` at each surface.
+    pub absorption_distance: Option<f32>,
+    /// Where glass overlaps glass, the higher fills the space; among equals, the one that a ray entered last.
+    pub priority: u32,
+    /// How far glass spreads light into its colours: 20 over the Abbe number, as in glTF.
+    pub dispersion: f32,
+    /// Below 1 the object is a ghost: its nearest surface is blended over what lies behind it, and is never glass.
+    pub opacity: f32,
     /// Emitted radiance. It lights nothing else.
     pub emission: Color,
 }
@@ -62,6 +70,10 @@ impl Default for Material {
             tint: 0.0,
             transparency: 0.0,
             ior: 1.0,
+            absorption_distance: None,
+            priority: 0,
+            dispersion: 0.0,
+            opacity: 1.0,
             emission: Color::BLACK,
         }
     }
@@ -162,7 +174,8 @@ impl Material {
             if is_polished { 0.0 } else { ((2.0 / (self.shininess + 2.0)).powf(0.25) * 100.0).round() / 100.0 };
         let pbr = Self::pbr(self.color, f32::from(u8::from(self.reflectivity > 0.5)), roughness);
         let (transparency, ior) = if self.transparency > 0.0 { (1.0, self.ior) } else { (0.0, pbr.ior) };
-        Self { transparency, ior, emission: self.emission, ..pbr }
+        let Self { emission, absorption_distance, priority, dispersion, opacity, .. } = self;
+        Self { transparency, ior, emission, absorption_distance, priority, dispersion, opacity, ..pbr }
     }
 
     fn opaque(color: Color, specular: f32, shininess: f32, reflectivity: f32) -> Self {
@@ -185,6 +198,9 @@ impl Material {
         check::within("tint", self.tint, 0.0..=1.0)?;
         check::within("transparency", self.transparency, 0.0..=1.0)?;
         check::within("ior", self.ior, 0.01..=100.0)?;
+        self.absorption_distance.map_or(Ok(()), |distance| check::positive("absorption_distance", distance))?;
+        check::within("dispersion", self.dispersion, 0.0..=100.0)?;
+        check::within("opacity", self.opacity, 0.0..=1.0)?;
         self.emission.validate("emission")?;
         // Glass that amplified light would keep every branch of the ray tree alive.
         let amplifies = self.transparency > 0.0 && self.color.to_array().iter().any(|&channel| channel > 1.0);

@@ -12,7 +12,7 @@ mod studio_sky;
 
 pub use self::image::Image;
 pub use camera::Camera;
-pub use light::{Falloff, Light, LightKind};
+pub use light::{AreaShape, Falloff, Light, LightKind};
 pub use material::{Material, MaterialKind};
 pub(crate) use mesh::MeshInstance;
 pub use mesh::{

@@ -47,7 +47,7 @@ impl PackedScene {
 
     /// Whether a surface shows only the shadows on it. Those are a ratio of the lights, and not a sum.
     pub fn catches_shadows(&self) -> bool {
-        self.material_table.materials.iter().any(|material| material.has(PackedMaterial::CATCHER))
+        self.material_table.has(PackedMaterial::CATCHER)
     }
 }
 

@@ -54,7 +54,7 @@ pub struct Uniforms {
     pub sky_intensity: f32,
 }
 
-/// A point, spot or directional light.
+/// A point, spot, area or directional light.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 pub struct PackedLight {
@@ -63,25 +63,31 @@ pub struct PackedLight {
     pub flags: u32,
     /// Colour times intensity.
     pub color: Vec3,
-    /// For a directional light, the radius of its disk at distance 1.
+    /// For a directional light, the radius of its disk at distance 1. For an area light, that of the sphere around it.
     pub radius: f32,
     pub attenuation: Vec3,
     /// 0 when unbounded.
     pub inverse_range: f32,
-    /// A spot's direction.
+    /// A spot's direction, or the normal on the side of an area light that shines.
     pub axis: Vec3,
     pub cos_outer: f32,
+    /// From an area light's centre to the middle of its side. Like `radius`, it is 0 without soft shadows.
+    pub half_width: Vec3,
     /// `1 / (cos inner − cos outer)`.
     pub cone_scale: f32,
+    /// Likewise to the middle of its top.
+    pub half_height: Vec3,
     /// Its index in the scene's list, which seeds its sample points.
     pub index: u32,
-    pub padding: [u32; 2],
 }
 
 impl PackedLight {
     pub const DIRECTIONAL: u32 = 1;
     pub const FADES: u32 = 2;
     pub const SPOT: u32 = 4;
+    pub const AREA: u32 = 8;
+    /// An area light that is the ellipse within its rectangle.
+    pub const DISK: u32 = 16;
 }
 
 /// A material without its colour, so that any number of colours can share it.
@@ -105,7 +111,11 @@ pub struct PackedMaterial {
     pub metallic: f32,
     pub roughness: f32,
     pub alpha_cutoff: f32,
-    pub padding: u32,
+    /// 1 unless it is a ghost.
+    pub opacity: f32,
+    pub priority: u32,
+    pub dispersion: f32,
+    pub padding: [u32; 2],
 }
 
 impl PackedMaterial {
@@ -122,6 +132,16 @@ impl PackedMaterial {
     pub const BLEND: u32 = 128;
     /// Some light may get through it.
     pub const SEE_THROUGH: u32 = 256;
+    /// Only the nearest surface of its object exists, and covers `opacity` of what is behind. It has no transparency.
+    pub const GHOST: u32 = 1 << 9;
+    /// Light that crosses it from the air goes straight on.
+    pub const UNBENDING: u32 = 1 << 10;
+    /// It bounds glass that a ray's `Interior` keeps count of.
+    pub const MEDIUM: u32 = 1 << 11;
+    /// Its `absorption` is not 0.
+    pub const ABSORBS: u32 = 1 << 12;
+    /// Transmitted light takes its colour from `absorption`, and none at the surface.
+    pub const UNTINTED: u32 = 1 << 13;
 
     /// Whether it has any of `flags`.
     #[inline(always)]

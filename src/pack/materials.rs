@@ -6,6 +6,7 @@ use bytemuck::Zeroable;
 use glam::Vec3;
 
 use super::layout::{Appearance, PackedMaterial};
+use super::transparency::{Groups, Owner, absorption, classify};
 use crate::assets::Assets;
 use crate::data::{AlphaMode, Material, MaterialKind, MeshMaterial, Volume};
 use crate::error::Invalid;
@@ -21,11 +22,15 @@ const LEAST_REFLECTIVITY: f32 = 0.001;
 pub struct MaterialTable {
     pub appearances: Vec<Appearance>,
     pub materials: Vec<PackedMaterial>,
+    /// For each appearance, the number of the ghost or the medium that it is part of, or 0.
+    pub groups: Vec<u32>,
     /// The first appearance of each object, then of each model.
     pub first_appearances: Vec<u32>,
     /// Whether any material lets light through.
     pub has_glass: bool,
     pub has_pbr: bool,
+    /// The flags of all the materials together.
+    flags: u32,
 }
 
 type MaterialBits = [u32; size_of::<PackedMaterial>() / 4];
@@ -34,56 +39,78 @@ impl MaterialTable {
     pub fn new(scene: &Scene, assets: &Assets) -> Result<Self, Invalid> {
         let resolve =
             |reference: Option<&MaterialRef>, default| reference.map_or(Ok(default), |given| scene.material(given));
-        let mut table = Self::default();
-        let mut known = HashMap::new();
+        let mut builder = Builder::default();
         for object in &scene.objects {
             let material = resolve(object.material.as_ref(), Material::default())?;
-            table.first_appearances.push(table.appearances.len() as u32);
-            table.add(pack(&material, material.color), &mut known);
+            let owner = builder.start_owner();
+            builder.add(pack(&material, material.color), owner, 1.0);
             if let Shape::Plane { pattern: Some(pattern), .. } = object.shape {
-                table.add(pack(&material, pattern.color), &mut known);
+                builder.add(pack(&material, pattern.color), owner, 1.0);
             }
         }
         for (model, loaded) in scene.models.iter().zip(&assets.models) {
             let common = resolve(model.material.as_ref(), particle_material())?;
-            table.first_appearances.push(table.appearances.len() as u32);
+            let owner = builder.start_owner();
             for swatch in &loaded.swatches {
-                table.add(pack_swatch(&resolve(swatch.material.as_ref(), common)?, swatch), &mut known);
+                let packed = pack_swatch(&resolve(swatch.material.as_ref(), common)?, swatch);
+                builder.add(packed, Owner { representation: Some(swatch.representation), ..owner }, model.opacity);
             }
             for own in loaded.meshes().iter().flat_map(|meshes| &meshes.materials) {
-                table.add(
-                    if model.material.is_some() {
-                        pack(&common, common.color)
-                    } else {
-                        pack_mesh_material(own, model.scale)
-                    },
-                    &mut known,
-                );
+                let packed = if model.material.is_some() {
+                    pack(&common, common.color)
+                } else {
+                    pack_mesh_material(own, model.scale)
+                };
+                builder.add(packed, owner, model.opacity);
             }
         }
-        Ok(table)
+        Ok(builder.table)
     }
 
-    /// Adds an appearance. Its material is stored only if it is not among the `known` ones.
-    fn add(
-        &mut self,
-        ColoredMaterial { mut material, color }: ColoredMaterial,
-        known: &mut HashMap<MaterialBits, u32>,
-    ) {
-        if material.transparency > 0.0 || material.has(PackedMaterial::BLEND | PackedMaterial::CATCHER) {
-            material.flags |= PackedMaterial::SEE_THROUGH;
-        }
+    /// Whether any material has any of `flags`.
+    pub fn has(&self, flags: u32) -> bool {
+        self.flags & flags != 0
+    }
+}
+
+#[derive(Default)]
+struct Builder {
+    table: MaterialTable,
+    known: HashMap<MaterialBits, u32>,
+    groups: Groups,
+}
+
+impl Builder {
+    /// Starts the appearances of the next object or model.
+    fn start_owner(&mut self) -> Owner {
+        self.table.first_appearances.push(self.table.appearances.len() as u32);
+        Owner { number: self.table.first_appearances.len(), representation: None }
+    }
+
+    /// Adds an appearance. Its material is stored only if it is not among the known ones.
+    fn add(&mut self, ColoredMaterial { mut material, color }: ColoredMaterial, owner: Owner, opacity: f32) {
+        let table = &mut self.table;
+        material.opacity *= opacity;
+        classify(&mut material);
         // Neighbours in a long list mostly differ in colour alone.
-        let previous = self.appearances.last().map(|appearance| appearance.material);
-        let index = previous.filter(|&index| self.materials[index as usize] == material).unwrap_or_else(|| {
-            *known.entry(bytemuck::cast(material)).or_insert_with(|| {
-                self.materials.push(material);
-                self.materials.len() as u32 - 1
+        let previous = table.appearances.last().map(|appearance| appearance.material);
+        let index = previous.filter(|&index| table.materials[index as usize] == material).unwrap_or_else(|| {
+            *self.known.entry(bytemuck::cast(material)).or_insert_with(|| {
+                table.materials.push(material);
+                table.materials.len() as u32 - 1
             })
         });
-        self.has_glass |= material.has(PackedMaterial::SEE_THROUGH);
-        self.has_pbr |= material.has(PackedMaterial::PBR);
-        self.appearances.push(Appearance { color, material: index });
+        table.groups.push(if material.has(PackedMaterial::GHOST) {
+            self.groups.ghost(owner, material.opacity)
+        } else if material.has(PackedMaterial::MEDIUM) {
+            self.groups.medium(owner, table.appearances.len(), index, color)
+        } else {
+            0
+        });
+        table.flags |= material.flags;
+        table.has_glass |= material.has(PackedMaterial::SEE_THROUGH);
+        table.has_pbr |= material.has(PackedMaterial::PBR);
+        table.appearances.push(Appearance { color, material: index });
     }
 }
 
@@ -97,12 +124,24 @@ struct ColoredMaterial {
 fn pack(material: &Material, color: Color) -> ColoredMaterial {
     let Material { ambient, diffuse, specular, shininess, tint, transparency, ior, metallic, roughness, .. } =
         *material;
-    let blank = PackedMaterial { alpha: 1.0, ..PackedMaterial::zeroed() };
-    let common = PackedMaterial { emission: material.emission.into(), transparency, ior, ..blank };
+    let blank = PackedMaterial { alpha: 1.0, opacity: 1.0, ..PackedMaterial::zeroed() };
+    let common = PackedMaterial {
+        emission: material.emission.into(),
+        transparency,
+        ior,
+        flags: if material.absorption_distance.is_some() { PackedMaterial::UNTINTED } else { 0 },
+        absorption: material.absorption_distance.map_or(Vec3::ZERO, |distance| absorption(color, distance)),
+        opacity: material.opacity,
+        priority: material.priority,
+        dispersion: material.dispersion,
+        ..blank
+    };
     let reflectivity = if material.reflectivity > LEAST_REFLECTIVITY { material.reflectivity } else { 0.0 };
     let packed = match material.kind {
         MaterialKind::Phong => PackedMaterial { ambient, diffuse, specular, shininess, reflectivity, tint, ..common },
-        MaterialKind::Pbr => PackedMaterial { flags: PackedMaterial::PBR, metallic, roughness, ..common },
+        MaterialKind::Pbr => {
+            PackedMaterial { flags: common.flags | PackedMaterial::PBR, metallic, roughness, ..common }
+        }
         MaterialKind::Shadow => {
             PackedMaterial { flags: PackedMaterial::PBR | PackedMaterial::CATCHER, ior: 1.0, ..blank }
         }
@@ -140,16 +179,12 @@ fn pack_mesh_material(own: &MeshMaterial, model_scale: f64) -> ColoredMaterial {
 
     match own.volume.filter(|_| own.base.transparency > 0.0) {
         // A volume is always two-sided, or no ray could leave it.
-        Some(volume) => material.absorption = absorption(volume, model_scale),
+        Some(Volume { attenuation_color, attenuation_distance: Some(distance) }) => {
+            material.absorption = absorption(attenuation_color, distance * model_scale as f32);
+        }
+        Some(_) => {}
         None if own.double_sided => material.flags |= PackedMaterial::THIN,
         None => material.flags |= PackedMaterial::THIN | PackedMaterial::ONE_SIDED,
     }
     ColoredMaterial { material, color }
-}
-
-/// The absorption coefficient of the Beer-Lambert law, in the scene's units.
-fn absorption(volume: Volume, model_scale: f64) -> Vec3 {
-    let Some(distance) = volume.attenuation_distance else { return Vec3::ZERO };
-    let transmittance = Vec3::from(volume.attenuation_color).clamp(Vec3::splat(1e-12), Vec3::ONE);
-    (-transmittance.map(f32::ln) / (distance * model_scale as f32).max(1e-20)).min(Vec3::splat(1e20))
 }

@@ -10,6 +10,7 @@ pub(crate) mod mesh;
 pub(crate) mod mipmap;
 pub(crate) mod rig;
 pub(crate) mod sky;
+mod transparency;
 mod uniforms;
 mod view;
 

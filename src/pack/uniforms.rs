@@ -4,7 +4,7 @@ use glam::{DQuat, DVec3, Vec3};
 
 use super::View;
 use super::layout::{FAR, PackedLight, Uniforms};
-use crate::scene::{self, Falloff, LightKind, Scene};
+use crate::scene::{self, AreaShape, Falloff, LightKind, Scene};
 
 /// The `cone_scale` of a spot whose inner and outer angles are equal, which makes its edge a step.
 const HARD_EDGE: f64 = 1e9;
@@ -55,16 +55,13 @@ pub fn pack_uniforms(
     }
 }
 
-/// The point, spot and directional lights that are not black.
+/// The point, spot, area and directional lights that are not black.
 pub fn pack_lights(lights: &[scene::Light], soft_shadows: bool, origin: DVec3) -> Vec<PackedLight> {
     let packed = lights.iter().zip(0..).filter_map(|(light, index)| {
         let packed = pack_kind(light.kind(), origin)?;
-        Some(PackedLight {
-            color: strength(light),
-            radius: if soft_shadows { packed.radius } else { 0.0 },
-            index,
-            ..packed
-        })
+        let packed = PackedLight { color: strength(light), index, ..packed };
+        let as_point = PackedLight { radius: 0.0, half_width: Vec3::ZERO, half_height: Vec3::ZERO, ..packed };
+        Some(if soft_shadows { packed } else { as_point })
     });
     packed.filter(|light| light.color != Vec3::ZERO).collect()
 }
@@ -101,6 +98,21 @@ fn pack_kind(kind: LightKind, origin: DVec3) -> Option<PackedLight> {
                 axis: direction.normalize().as_vec3(),
                 cos_outer: cos_outer as f32,
                 cone_scale: (cos_inner - cos_outer).recip().min(HARD_EDGE) as f32,
+                ..point
+            }
+        }
+        LightKind::Area { position, direction, size: [width, height], shape, falloff, .. } => {
+            let [half_width, half_height] = kind.half_axes()?;
+            let (diameter, outline) = match shape {
+                AreaShape::Rectangle => (width.hypot(height), 0),
+                AreaShape::Disk => (width.max(height), PackedLight::DISK),
+            };
+            let point = point(position, diameter / 2.0, falloff);
+            PackedLight {
+                flags: point.flags | PackedLight::AREA | outline,
+                axis: direction.normalize().as_vec3(),
+                half_width: half_width.as_vec3(),
+                half_height: half_height.as_vec3(),
                 ..point
             }
         }

@@ -86,7 +86,10 @@ impl Composite {
     }
 
     pub fn swatches(&self) -> Vec<Swatch> {
-        self.components.iter().flat_map(|component| &component.swatches).cloned().collect()
+        let components = self.components.iter().enumerate();
+        let swatches =
+            components.flat_map(|(index, component)| component.swatches.iter().map(move |swatch| (index, swatch)));
+        swatches.map(|(representation, swatch)| Swatch { representation, ..swatch.clone() }).collect()
     }
 
     /// The component that has the shape with this `index`, and the shape's index there. `count` says what kind it is.

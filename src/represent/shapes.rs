@@ -63,11 +63,13 @@ pub struct Swatch {
     pub material: Option<MaterialRef>,
     /// Whether the colours of a mesh's vertices multiply `color`.
     pub has_vertex_colors: bool,
+    /// The index of the model's representation that it is for. Each is a ghost of its own.
+    pub representation: usize,
 }
 
 impl Swatch {
     pub(crate) fn new(color: Color, material: Option<MaterialRef>) -> Self {
-        Self { color, material, has_vertex_colors: false }
+        Self { color, material, has_vertex_colors: false, representation: 0 }
     }
 }
 

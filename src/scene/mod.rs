@@ -30,7 +30,7 @@ pub use representation::RepresentationOptions;
 pub(crate) use representation::ShowEntry;
 pub use settings::{Integrator, RenderSettings, Sky, SkySource, Tonemap};
 
-pub use crate::data::{Camera, Falloff, Light, LightKind, Material, MaterialKind};
+pub use crate::data::{AreaShape, Camera, Falloff, Light, LightKind, Material, MaterialKind};
 use crate::error::Invalid;
 use crate::io::SharedStorage;
 

@@ -38,6 +38,8 @@ pub struct Model {
     pub name: Option<String>,
     /// A particle's colour replaces this material's.
     pub material: Option<MaterialRef>,
+    /// Multiplies the opacity of its materials. Below 1, the whole model is one ghost.
+    pub opacity: f32,
     /// Applied first.
     pub scale: f64,
     /// Degrees about the fixed X, then Y, then Z axes, applied second.
@@ -58,6 +60,7 @@ impl Model {
             format: None,
             name: None,
             material: None,
+            opacity: 1.0,
             scale: 1.0,
             rotate: DVec3::ZERO,
             translate: DVec3::ZERO,
@@ -80,6 +83,7 @@ impl Model {
         self.format.as_deref().map(Format::require).transpose()?;
         let is_file = self.source.path().is_some();
         check::require(is_file || self.format.is_none(), "format", "is for a file, and this data is in memory")?;
+        check::within("opacity", self.opacity, 0.0..=1.0)?;
         check::positive("scale", self.scale)?;
         check::point("rotate", self.rotate)?;
         check::point("translate", self.translate)?;

@@ -64,7 +64,8 @@ fn pbr_sample(bsdf: Bsdf, surface: Surface, point: vec2f) -> BsdfSample {
         let direction = select(through_wall, refracted, is_solid(surface));
         let masking = smith_g1(ggx, max(-dot(direction, surface.shading_normal), 0.0));
         let scale = surface.params.transparency * out.diffuse_share * masking;
-        out.transmission = LobeSample(direction, dielectric_color(surface.params), scale);
+        let color = surface_tint(surface.material, surface.params.color) * (1.0 - surface.params.metallic);
+        out.transmission = LobeSample(direction, color, scale);
     }
     return out;
 }

@@ -47,7 +47,7 @@ fn phong_sample(bsdf: Bsdf, surface: Surface) -> BsdfSample {
         reflectance += material.transparency * glass.reflectance;
         let direction = unit(normal * (eta * cos_eye - glass.cos_refracted) + bsdf.ray_direction * eta);
         let scale = material.transparency * (1.0 - glass.reflectance);
-        out.transmission = LobeSample(direction, surface.params.color, scale);
+        out.transmission = LobeSample(direction, surface_tint(material, surface.params.color), scale);
     }
     out.reflection = LobeSample(unit(normal * (cos_eye * 2.0) + bsdf.ray_direction), reflectance, 1.0);
     out.diffuse_share = 1.0;

@@ -3,6 +3,7 @@
 use glam::Vec3;
 
 use super::closest_hit::tolerance;
+use super::crossings::cross_triangles;
 use super::intersect::local_magnitude;
 use super::stream::mesh_traversal::TriangleQuery;
 use super::stream::slabs::Slabs;
@@ -85,8 +86,17 @@ impl<S: Simd> TriangleQuery<S> for [ShadowPacket<S>] {
                 slabs.end_if(ray, hits.distance[index] < slabs.limit(ray));
             }
         } else if lanes.any_true() && !material.has(PackedMaterial::CATCHER) {
+            if material.has(PackedMaterial::GHOST | PackedMaterial::ABSORBS) {
+                let within = those(lanes, |index| hits.distance[index] < slabs.limit(hits.candidates[index].ray));
+                cross_triangles(within, world, primitive, hits, self);
+            }
+            if material.has(PackedMaterial::GHOST) {
+                return;
+            }
             let direction = |index: usize| slabs.direction(hits.candidates[index].ray);
-            let passed = mesh_transmittance(lanes, world, primitive, &hits.triangle_hits, direction);
+            let packet = |index: usize| &self[packet_and_lane(hits.candidates[index].ray).0];
+            let glass_blocks = those(lanes, |index| packet(index).transmittance.glass_blocks);
+            let passed = mesh_transmittance(lanes, world, primitive, &hits.triangle_hits, glass_blocks, direction);
             for index in ones(bits(lanes)) {
                 let ray = hits.candidates[index].ray;
                 let passed = passed.lane(index);
@@ -99,4 +109,10 @@ impl<S: Simd> TriangleQuery<S> for [ShadowPacket<S>] {
             }
         }
     }
+}
+
+/// Those of `lanes` for which a test holds.
+#[inline(always)]
+fn those<S: Simd>(lanes: Mask<S>, holds: impl Fn(usize) -> bool) -> Mask<S> {
+    Mask::from_bitmask(lanes.token(), ones(bits(lanes)).fold(0, |found, lane| found | u64::from(holds(lane)) << lane))
 }

@@ -9,6 +9,7 @@
 //! (meshes). `culling` lets coherent rays skip it. Alpha and tint at a hit come from `shading::any_hit`.
 
 pub mod closest_hit;
+mod crossings;
 pub mod culling;
 pub mod intersect;
 mod mesh;

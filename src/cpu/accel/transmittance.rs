@@ -1,5 +1,6 @@
 //! The any-hit query for shadow rays: whether anything opaque occludes them, and their transmittance through the rest.
 
+use super::crossings::{ShadowCrossings, cross_primitive};
 use super::culling::beam_traversal::used_slots;
 use super::culling::shortlist::{PrimitiveTest, test_primitive};
 use super::intersect::{SphereChord, crosses, intersect};
@@ -12,6 +13,7 @@ use crate::cpu::math::*;
 use crate::cpu::shading::any_hit::glass_transmittance;
 use crate::cpu::types::{INDEX, OTHER, Rays, World};
 use crate::pack::bvh::Bvh16Link;
+use crate::pack::layout::PackedMaterial;
 
 /// The state of a packet's any-hit query.
 pub struct Transmittance<S: Simd> {
@@ -20,12 +22,20 @@ pub struct Transmittance<S: Simd> {
     pub limit: Float<S>,
     /// The product of the transparent surfaces that they have crossed.
     pub tint: Vector<S>,
+    /// Whether only light that goes straight on gets through, so that glass which bends light is opaque.
+    pub glass_blocks: bool,
 }
 
 impl<S: Simd> Transmittance<S> {
     #[inline(always)]
     pub fn new(live: Mask<S>, limit: Float<S>) -> Self {
-        Self { unoccluded: live, limit, tint: Vector::gray(splat(limit.simd, 1.0)) }
+        Self { unoccluded: live, limit, tint: Vector::gray(splat(limit.simd, 1.0)), glass_blocks: false }
+    }
+
+    #[inline(always)]
+    pub(super) fn is_blocked_by(&self, world: &World, primitive: u32) -> bool {
+        !world.is_see_through(primitive)
+            || self.glass_blocks && !world.material(primitive).has(PackedMaterial::UNBENDING)
     }
 
     #[inline(always)]
@@ -34,10 +44,11 @@ impl<S: Simd> Transmittance<S> {
     }
 }
 
+/// Ghosts and glass that absorbs need a whole [`ShadowPacket`].
 impl<S: Simd> PrimitiveTest<S> for Transmittance<S> {
     #[inline(always)]
     fn test(&mut self, world: &World, rays: &Rays<S>, primitive: u32) {
-        if !world.is_see_through(primitive) {
+        if self.is_blocked_by(world, primitive) {
             self.unoccluded &= !crosses(world, primitive, rays, self.unoccluded, self.limit);
         } else if let Some(span) = intersect(world, primitive, rays, self.unoccluded, self.limit) {
             let [at_near, at_far] = span.crossings_within(self.limit);
@@ -56,12 +67,13 @@ pub struct ShadowPacket<S: Simd> {
     /// The sender's own labels: the index of the shading point, and of the sample there.
     pub owner: usize,
     pub sample: u32,
+    pub(super) crossings: Option<Box<ShadowCrossings<S>>>,
 }
 
 impl<S: Simd> ShadowPacket<S> {
     #[inline(always)]
     pub fn new(rays: Rays<S>, limit: Float<S>, live: Mask<S>, owner: usize, sample: u32) -> Self {
-        Self { rays, transmittance: Transmittance::new(live, limit), sent: live, owner, sample }
+        Self { rays, transmittance: Transmittance::new(live, limit), sent: live, owner, sample, crossings: None }
     }
 }
 
@@ -78,6 +90,9 @@ impl<S: Simd> RayQuery<S> for ShadowPacket<S> {
 
     #[inline(always)]
     fn test(&mut self, world: &World, primitive: u32) {
+        if world.is_ghost_or_absorbs(primitive) {
+            return cross_primitive(self.rays.token(), world, primitive, self);
+        }
         self.transmittance.test(world, &self.rays, primitive);
     }
 
@@ -117,10 +132,16 @@ impl<S: Simd> RayQuery<S> for ShadowPacket<S> {
 pub fn trace_transmittance<S: Simd>(simd: S, world: &World, scratch: &mut Scratch, packets: &mut [ShadowPacket<S>]) {
     for plane in world.planes() {
         for packet in packets.iter_mut() {
-            packet.transmittance.test(world, &packet.rays, plane);
+            packet.test(world, plane);
         }
     }
     for loose in &world.loose {
+        if world.is_ghost_or_absorbs(loose.primitive) {
+            for packet in packets.iter_mut() {
+                cross_primitive(simd, world, loose.primitive, packet);
+            }
+            continue;
+        }
         for packet in packets.iter_mut() {
             // Other shapes cost several times as much to test as the sphere around them.
             if loose.primitive & OTHER == 0
@@ -136,6 +157,13 @@ pub fn trace_transmittance<S: Simd>(simd: S, world: &World, scratch: &mut Scratc
         traverse_stream(simd, world, packets, 0.0, stream);
         for (index, packet) in packets.iter_mut().enumerate() {
             packet.transmittance.unoccluded &= stream.slabs.limits(simd, index).simd_ge(0.0);
+        }
+    }
+    if world.has_ghosts_or_absorption {
+        for ShadowPacket { transmittance, crossings, .. } in packets {
+            if let Some(crossings) = crossings.take() {
+                transmittance.tint = transmittance.tint * crossings.unabsorbed(transmittance.limit);
+            }
         }
     }
 }

@@ -4,7 +4,7 @@
 
 use glam::{Vec3, Vec4};
 
-use super::bsdf::fresnel::fresnel;
+use super::bsdf::fresnel::{fresnel, schlick};
 use super::mesh_point::MeshPoints;
 use super::pattern::pattern_color;
 use super::shading_frame::cos_to_smooth_normal;
@@ -31,7 +31,9 @@ pub fn glass_transmittance<S: Simd>(
         return passed;
     }
     let mut color = Vector::splat(simd, appearance.color);
-    if primitive & OTHER != 0 && world.shape(primitive).kind > PackedShape::PLANE {
+    if material.has(PackedMaterial::UNTINTED) {
+        color = passed;
+    } else if primitive & OTHER != 0 && world.shape(primitive).kind > PackedShape::PLANE {
         color = pattern_color(
             simd,
             world,
@@ -73,6 +75,7 @@ pub fn mesh_transmittance<S: Simd>(
     world: &World,
     primitive: u32,
     triangle_hits: &[TriangleHit; LANES],
+    glass_blocks: Mask<S>,
     direction: impl Fn(usize) -> Vec3,
 ) -> Vector<S> {
     let simd = lanes.token();
@@ -87,8 +90,16 @@ pub fn mesh_transmittance<S: Simd>(
     }
     let cos = cos_to_smooth_normal(&points, Vector::from_records(simd, &directions).0);
     let params = points.params();
-    let reflectance = fresnel(cos, splat(simd, material.ior.recip())).reflectance;
-    let clear = params.color * (params.transparency * (-params.metallic + 1.0) * (-reflectance + 1.0));
+    let mut reflectance = fresnel(cos, splat(simd, material.ior.recip())).reflectance;
+    if !material.has(PackedMaterial::UNBENDING) {
+        reflectance = glass_blocks.select(splat(simd, 1.0), reflectance);
+    } else if material.ior != 1.0 {
+        // This is a thin wall, and must pass just what its BSDF does.
+        let f0 = ((material.ior - 1.0) / (material.ior + 1.0)).powi(2);
+        reflectance = glass_blocks.select(schlick(cos).mul_add(1.0 - f0, f0), reflectance);
+    }
+    let color = if material.has(PackedMaterial::UNTINTED) { Vector::splat(simd, Vec3::ONE) } else { params.color };
+    let clear = color * (params.transparency * (-params.metallic + 1.0) * (-reflectance + 1.0));
     let coverage = if material.has(PackedMaterial::MASK) { points.coverage() } else { params.coverage };
     clear.mul_add(coverage, -coverage + 1.0)
 }

@@ -9,7 +9,7 @@ use crate::pack::layout::PackedMaterial;
 #[derive(Clone, Copy)]
 pub struct PbrParams<S: Simd> {
     pub color: Vector<S>,
-    /// Alpha: the share of the surface that exists.
+    /// Alpha, or a ghost's opacity: the share of the surface that exists.
     pub coverage: Float<S>,
     pub emission: Vector<S>,
     pub metallic: Float<S>,
@@ -24,7 +24,7 @@ impl<S: Simd> PbrParams<S> {
         let simd = color.x.simd;
         Self {
             color,
-            coverage: splat(simd, 1.0),
+            coverage: splat(simd, material.opacity),
             emission: Vector::splat(simd, material.emission),
             metallic: splat(simd, material.metallic),
             roughness: splat(simd, material.roughness),
@@ -98,7 +98,9 @@ impl<S: Simd> SurfaceMaterial<S> {
 
     #[inline(always)]
     pub fn transmission_color(&self) -> Vector<S> {
-        self.params.color * ((-self.params.metallic + 1.0) * self.params.transparency)
+        let white = Vector::gray(splat(self.ior.simd, 1.0));
+        let color = Vector::select(self.has(PackedMaterial::UNTINTED), white, self.params.color);
+        color * ((-self.params.metallic + 1.0) * self.params.transparency)
     }
 }
 

@@ -32,7 +32,8 @@ pub const LAST_LEVEL_SHIFT: u32 = 8;
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 pub struct GpuAppearance {
     pub color: Vec3,
-    pub padding: u32,
+    /// Its entry in `MaterialTable::groups`.
+    pub group: u32,
     pub material: PackedMaterial,
 }
 

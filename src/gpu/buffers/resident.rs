@@ -84,9 +84,10 @@ fn appearances(material_table: &MaterialTable) -> Vec<GpuAppearance> {
     material_table
         .appearances
         .iter()
-        .map(|&appearance| GpuAppearance {
+        .zip(&material_table.groups)
+        .map(|(appearance, &group)| GpuAppearance {
             color: appearance.color,
-            padding: 0,
+            group,
             material: material_table.materials[appearance.material as usize],
         })
         .collect()

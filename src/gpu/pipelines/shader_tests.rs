@@ -34,6 +34,8 @@ const EVERYTHING: Variant = Variant {
         catcher: true,
         cutouts: true,
         see_through_meshes: true,
+        ghosts: true,
+        absorption: true,
     },
     lights: true,
     sky_map: true,
@@ -76,12 +78,14 @@ fn shared_structs_have_the_same_layout() {
             sky_rise sky_light ambient_light ao_distance jitter sample_size max_depth min_weight shadow_samples
             shadow_floor ao_samples light_count seed hide_sky near far sky_front sky_intensity
         }
-        PackedLight { position flags color radius attenuation inverse_range axis cos_outer cone_scale index padding }
+        PackedLight {
+            position flags color radius attenuation inverse_range axis cos_outer half_width cone_scale half_height index
+        }
         PackedMaterial {
             emission ambient diffuse specular shininess reflectivity tint transparency ior flags absorption alpha
-            metallic roughness alpha_cutoff padding
+            metallic roughness alpha_cutoff opacity priority dispersion padding
         }
-        GpuAppearance { color padding material }
+        GpuAppearance { color group material }
         Sphere { center radius }
         PrimitiveInfo { appearance id }
         PackedShape { a kind b magnitude c size_x d size_y }
@@ -112,6 +116,8 @@ fn shared_constants_have_the_same_value() {
         ("DIRECTIONAL", PackedLight::DIRECTIONAL),
         ("FADES", PackedLight::FADES),
         ("SPOT", PackedLight::SPOT),
+        ("AREA", PackedLight::AREA),
+        ("DISK", PackedLight::DISK),
         ("PBR", PackedMaterial::PBR),
         ("CATCHER", PackedMaterial::CATCHER),
         ("OWN", PackedMaterial::OWN),
@@ -121,6 +127,11 @@ fn shared_constants_have_the_same_value() {
         ("MASK", PackedMaterial::MASK),
         ("BLEND", PackedMaterial::BLEND),
         ("SEE_THROUGH", PackedMaterial::SEE_THROUGH),
+        ("GHOST", PackedMaterial::GHOST),
+        ("UNBENDING", PackedMaterial::UNBENDING),
+        ("MEDIUM", PackedMaterial::MEDIUM),
+        ("ABSORBS", PackedMaterial::ABSORBS),
+        ("UNTINTED", PackedMaterial::UNTINTED),
         ("SLOTS_IN_ROW", layout::SLOTS_IN_ROW),
         ("INFOS_IN_ROW", layout::INFOS_IN_ROW),
         ("INSTANCE_ROWS", (size_of::<Instance>() / size_of::<glam::UVec4>()) as u32),

@@ -37,13 +37,16 @@ pub struct MaterialKinds {
     pub cutouts: bool,
     /// Whether a shadow ray may get through a mesh.
     pub see_through_meshes: bool,
+    pub ghosts: bool,
+    /// Glass that absorbs with depth.
+    pub absorption: bool,
 }
 
 impl MaterialKinds {
     fn of(scene: &PackedScene) -> Self {
         let material_table = &scene.material_table;
         let instances = &scene.geometry.instances.group.infos;
-        let any = |flags| material_table.materials.iter().any(|material| material.has(flags));
+        let any = |flags| material_table.has(flags);
         let is_see_through = |appearance: u32| {
             material_table.materials[material_table.appearances[appearance as usize].material as usize]
                 .has(PackedMaterial::SEE_THROUGH | PackedMaterial::MASK)
@@ -57,6 +60,8 @@ impl MaterialKinds {
             cutouts: any(PackedMaterial::MASK | PackedMaterial::BLEND),
             see_through_meshes: any(PackedMaterial::SEE_THROUGH | PackedMaterial::MASK)
                 && instances.iter().any(|info| is_see_through(info.appearance)),
+            ghosts: any(PackedMaterial::GHOST),
+            absorption: any(PackedMaterial::ABSORBS),
         }
     }
 }
@@ -109,6 +114,8 @@ impl Variant {
             ("CATCHER", materials.catcher),
             ("CUTOUTS", materials.cutouts),
             ("SEE_THROUGH_MESHES", materials.see_through_meshes),
+            ("GHOSTS", materials.ghosts),
+            ("ABSORPTION", materials.absorption),
             ("GLASS", *most_branches > 0),
             ("LIGHTS", self.lights),
             ("SOFT_LIGHTS", self.soft_lights),

@@ -6,11 +6,11 @@ use super::orbit::direction_at;
 use super::{Editor, Selection, SoloMute, round_direction};
 use crate::error::Invalid;
 use crate::math::{Bearing, Color};
-use crate::scene::{Falloff, Light, LightKind, Lights};
+use crate::scene::{AreaShape, Falloff, Light, LightKind, Lights};
 
 /// Each type's name in a scene file, and in the panel.
-pub const LIGHT_TYPES: [(&str, &str); 4] =
-    [("point", "Point"), ("spot", "Spot"), ("directional", "Directional"), ("ambient", "Ambient")];
+pub const LIGHT_TYPES: [(&str, &str); 5] =
+    [("point", "Point"), ("spot", "Spot"), ("area", "Area"), ("directional", "Directional"), ("ambient", "Ambient")];
 
 /// Where new lights go, with azimuths measured from the camera's: key, fill, rim and top.
 const NEW_LIGHT_BEARINGS: [Bearing; 4] =
@@ -102,6 +102,7 @@ impl Editor {
             LightKind::Directional { angular_radius, .. } => {
                 angular_radius.to_radians().tan() * self.directional_light_distance()
             }
+            LightKind::Area { size: [width, height], .. } => width.max(height) / 2.0,
             _ => light.radius().unwrap_or(0.0),
         };
         self.lights().iter().map(radius).fold(0.0, f64::max)
@@ -117,6 +118,11 @@ impl Editor {
                     *angular_radius =
                         (new_radius.atan2(self.directional_light_distance()).to_degrees() * 100.0).floor() / 100.0;
                 }
+                LightKind::Area { size, .. } => {
+                    // An area light cannot have no size, and keeps its proportions.
+                    let scale = 2.0 * new_radius.max(self.extent.unit / 1000.0) / size[0].max(size[1]);
+                    *size = size.map(|side| side * scale);
+                }
                 LightKind::Ambient => {}
             }
             Light::new(kind, light.color(), light.intensity())
@@ -127,7 +133,9 @@ impl Editor {
     /// Where a light's marker stands. A directional light's is on the side that it comes from.
     pub fn marker_position(&self, kind: LightKind) -> Option<DVec3> {
         match kind {
-            LightKind::Point { position, .. } | LightKind::Spot { position, .. } => Some(position),
+            LightKind::Point { position, .. } | LightKind::Spot { position, .. } | LightKind::Area { position, .. } => {
+                Some(position)
+            }
             LightKind::Directional { direction, .. } => {
                 Some(self.target() - direction.normalize() * self.directional_light_distance())
             }
@@ -135,14 +143,14 @@ impl Editor {
         }
     }
 
-    /// Swings a light around the camera's target to this bearing. A spot stays aimed at the same point.
+    /// Swings a light around the camera's target to this bearing. One that is aimed stays aimed at the same point.
     pub fn light_at_bearing(&self, mut kind: LightKind, bearing: Bearing) -> LightKind {
         let target = self.target();
         let to_light = direction_at(&self.scene().camera, bearing);
         let swing = |position: DVec3| self.extent.round(target + to_light * position.distance(target));
         match &mut kind {
             LightKind::Point { position, .. } => *position = swing(*position),
-            LightKind::Spot { position, direction, .. } => {
+            LightKind::Spot { position, direction, .. } | LightKind::Area { position, direction, .. } => {
                 let aim = *position + direction.normalize() * position.distance(target);
                 *position = swing(*position);
                 *direction = (aim - *position).try_normalize().map_or(*direction, round_direction);
@@ -161,6 +169,7 @@ impl Editor {
         let direction = round_direction((target - position).normalize_or(Light::DEFAULT_DIRECTION));
         let (radius, falloff) = match kind {
             LightKind::Point { radius, falloff, .. } | LightKind::Spot { radius, falloff, .. } => (radius, falloff),
+            LightKind::Area { size: [width, height], falloff, .. } => (width.max(height) / 2.0, falloff),
             _ => {
                 position = self.extent.round(position);
                 (Light::DEFAULT_RADIUS * self.extent.unit, Falloff::default())
@@ -169,6 +178,11 @@ impl Editor {
         match type_name {
             "point" => LightKind::Point { position, radius, falloff },
             "spot" => LightKind::Spot { position, radius, falloff, direction, inner_angle: 30.0, outer_angle: 60.0 },
+            "area" => {
+                let size = [if radius > 0.0 { 2.0 * radius } else { self.extent.unit }; 2];
+                let up = self.scene().camera.up;
+                LightKind::Area { position, direction, up, size, shape: AreaShape::Rectangle, falloff }
+            }
             "directional" => LightKind::Directional { direction, angular_radius: 3.0 },
             _ => LightKind::Ambient,
         }
@@ -177,7 +191,9 @@ impl Editor {
 
 pub fn direction_mut(kind: &mut LightKind) -> Option<&mut DVec3> {
     match kind {
-        LightKind::Spot { direction, .. } | LightKind::Directional { direction, .. } => Some(direction),
+        LightKind::Spot { direction, .. }
+        | LightKind::Area { direction, .. }
+        | LightKind::Directional { direction, .. } => Some(direction),
         _ => None,
     }
 }

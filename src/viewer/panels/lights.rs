@@ -4,7 +4,7 @@ use egui::{Button, RichText, Ui};
 use glam::DVec3;
 
 use crate::math::Color;
-use crate::scene::{Falloff, Light, LightKind};
+use crate::scene::{AreaShape, Falloff, Light, LightKind};
 use crate::viewer::command::{self, Action, EditCommand, UiCommand};
 use crate::viewer::editor::{Editor, LIGHT_TYPES, Selection, SubjectExtent, direction_mut, round_direction};
 use crate::viewer::ui::widgets::{self, Choice, SceneTable, caption, slider};
@@ -39,9 +39,11 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, commands: &mut Vec<UiCommand>) {
     let mut intensity = light.intensity();
     ui.push_id(index, |ui| {
         widgets::section(ui, LIGHT.key("type", "How the light is emitted"));
-        let types = LIGHT_TYPES.map(|(name, label)| Choice::new(name, label).lit(name == kind.name()));
-        if let Some(name) = widgets::buttons(ui, types).filter(|name| *name != kind.name()) {
-            kind = editor.convert_light(kind, name);
+        for row in LIGHT_TYPES.chunks(3) {
+            let types = row.iter().map(|&(name, label)| Choice::new(name, label).lit(name == kind.name()));
+            if let Some(name) = widgets::buttons(ui, types).filter(|name| *name != kind.name()) {
+                kind = editor.convert_light(kind, name);
+            }
         }
         color_rows(ui, &mut color);
         slider(LIGHT.key("intensity", "Multiplies the colour; 100% is 1. Type a larger number for more."), 0.0..=2.0)
@@ -112,7 +114,7 @@ fn placement(ui: &mut Ui, editor: &Editor, kind: &mut LightKind) {
         return widgets::note(ui, "Ambient light comes from everywhere, and casts no shadow.");
     };
     widgets::section(ui, "Placement");
-    if let LightKind::Point { position, .. } | LightKind::Spot { position, .. } = kind {
+    if let Ok(position) = kind.position_mut() {
         let key = LIGHT.key("position", "The light's centre. Or drag its marker in the picture.");
         for (axis, name) in ["X", "Y", "Z"].into_iter().enumerate() {
             slider(key.component(name), editor.extent.along(axis)).show(ui, &mut position[axis]);
@@ -120,11 +122,11 @@ fn placement(ui: &mut Ui, editor: &Editor, kind: &mut LightKind) {
     }
     bearing(ui, editor, marker, kind);
 
-    let is_spot = matches!(kind, LightKind::Spot { .. });
+    let is_aimed = matches!(kind, LightKind::Spot { .. } | LightKind::Area { .. });
     let Some(direction) = direction_mut(kind) else { return };
     widgets::vector(ui, &LIGHT.key("direction", "The way that the light travels"), direction, 0.005);
     let aim_button = |ui: &mut Ui| widgets::buttons(ui, [Choice::new((), "Aim at the camera's target")]);
-    if is_spot && widgets::unlabelled_row(ui, aim_button).is_some() {
+    if is_aimed && widgets::unlabelled_row(ui, aim_button).is_some() {
         *direction = round_direction((editor.target() - marker).normalize_or(DVec3::NEG_Y));
     }
 }
@@ -163,6 +165,15 @@ fn size(ui: &mut Ui, extent: &SubjectExtent, kind: &mut LightKind) {
         LightKind::Point { radius, falloff, .. } | LightKind::Spot { radius, falloff, .. } => {
             widgets::section(ui, "Size and falloff");
             slider(LIGHT.key("radius", HINT), extent.up_to(2.0)).show(ui, radius);
+            falloff_rows(ui, extent, falloff);
+        }
+        LightKind::Area { size, shape, up, falloff, .. } => {
+            widgets::section(ui, "Size and falloff");
+            let shapes = [(AreaShape::Rectangle, "Rectangle"), (AreaShape::Disk, "Disk")];
+            widgets::row(ui, &LIGHT.key("shape", "Its outline"), |ui| widgets::choice(ui, shape, &shapes));
+            let key = LIGHT.key("size", "Its width and height. Or drag the knob at its corner in the picture.");
+            widgets::row(ui, &key, |ui| widgets::numbers(ui, &key, ["width", "height"], size, extent.unit / 200.0));
+            widgets::vector(ui, &LIGHT.key("up", "The way that its height runs"), up, 0.005);
             falloff_rows(ui, extent, falloff);
         }
         LightKind::Directional { angular_radius, .. } => {

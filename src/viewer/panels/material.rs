@@ -130,10 +130,20 @@ fn kind(ui: &mut Ui, material: &mut Material) {
     let hint = "Blinn-Phong with mirror and glass; glTF's metallic-roughness BSDF; or a shadow catcher";
     widgets::row(ui, &MATERIAL.key("kind", hint), |ui| widgets::choice(ui, &mut kind, &kinds));
 
-    let Material { color, emission, transparency, ior, .. } = *material;
+    let Material { color, emission, transparency, ior, absorption_distance, priority, dispersion, opacity, .. } =
+        *material;
     *material = match kind {
         _ if kind == material.kind => *material,
-        MaterialKind::Phong => Material { emission, transparency, ior, ..Material::plastic(color) },
+        MaterialKind::Phong => Material {
+            emission,
+            transparency,
+            ior,
+            absorption_distance,
+            priority,
+            dispersion,
+            opacity,
+            ..Material::plastic(color)
+        },
         MaterialKind::Pbr => Material { kind: MaterialKind::Phong, ..*material }.to_kind(kind),
         MaterialKind::Shadow => Material::shadow_catcher(),
     };
@@ -182,7 +192,28 @@ fn transmission(ui: &mut Ui, material: &mut Material) {
             row.iter().map(|&(ior, name)| Choice::new(ior, format!("{name} {ior:?}")).lit(ior == material.ior));
         material.ior = widgets::buttons(ui, buttons).unwrap_or(material.ior);
     }
-    if material.transparency == 0.0 && material.ior != 1.0 && material.kind == MaterialKind::Phong {
+    absorption(ui, &mut material.absorption_distance);
+    slider(MATERIAL.key("dispersion", "20 over the Abbe number: 0.33 for crown glass, 0.6 for flint"), 0.0..=2.0)
+        .show(ui, &mut material.dispersion);
+    slider(MATERIAL.key("priority", "Where glass overlaps glass, the higher fills the space"), 0.0..=5.0)
+        .show(ui, &mut material.priority);
+    fraction(MATERIAL.key("opacity", "Below 1 it is a ghost: its nearest surface is blended over what is behind it"))
+        .show(ui, &mut material.opacity);
+    if material.transparency > 0.0 && material.opacity < 1.0 {
+        widgets::note(ui, "A ghost is not glass. Transparency counts only at an opacity of 1.");
+    } else if material.transparency == 0.0 && material.ior != 1.0 && material.kind == MaterialKind::Phong {
         widgets::note(ui, "Refraction shows only with some transparency.");
+    }
+}
+
+/// Its name is too long to share a row with its slider.
+fn absorption(ui: &mut Ui, distance: &mut Option<f32>) {
+    let hint = "Light takes the colour over this distance in the glass, and no longer at each surface";
+    let key = MATERIAL.key("absorption_distance", hint);
+    let mut absorbs = distance.is_some();
+    widgets::switch(ui, &key, &mut absorbs);
+    *distance = absorbs.then(|| distance.unwrap_or(1.0));
+    if let Some(distance) = distance {
+        widgets::unlabelled_row(ui, |ui| slider(key, 0.01..=100.0).logarithmic().controls(ui, distance));
     }
 }

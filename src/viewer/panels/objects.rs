@@ -133,6 +133,8 @@ fn model_rows(ui: &mut Ui, extent: &SubjectExtent, model: &mut Model) {
     widgets::row(ui, &MODEL.key("file", "The data file"), |ui| {
         ui.add(egui::Label::new(model.source.to_string()).truncate());
     });
+    let hint = "Below 1 the whole model is a ghost: its nearest surface is blended over what is behind it";
+    widgets::fraction(MODEL.key("opacity", hint)).show(ui, &mut model.opacity);
     slider(MODEL.key("scale", "Applied first"), 0.01..=100.0).logarithmic().show(ui, &mut model.scale);
     rotation(ui, MODEL, &mut model.rotate);
     let key = MODEL.key("translate", "Applied last. Or drag its handles in the picture.");

@@ -3,7 +3,7 @@
 use egui::Pos2;
 use glam::{DVec2, DVec3};
 
-use super::handles::{HandleKind, aim_point};
+use super::handles::{HandleKind, aim_point, corner};
 use super::projection::{ScreenProjection, to_dvec2};
 use crate::math::Bearing;
 use crate::scene::LightKind;
@@ -35,6 +35,7 @@ impl Drag {
             HandleKind::Along(selection, _) | HandleKind::Free(selection) => editor.anchor(selection),
             HandleKind::Swing(_) => editor.marker_position(light?),
             HandleKind::Aim(index) => aim_point(editor, index),
+            HandleKind::Resize(index) => corner(editor, index),
         };
         Some(Self { kind, projection, start, anchor: anchor?, moved: DVec3::ZERO, light })
     }
@@ -54,6 +55,7 @@ impl Drag {
             }
             HandleKind::Swing(index) => self.swing(editor, index, to_dvec2(pointer - self.start)),
             HandleKind::Aim(index) => self.aim(editor, index, pointer),
+            HandleKind::Resize(index) => self.resize(editor, index, pointer),
         }
     }
 
@@ -88,7 +90,21 @@ impl Drag {
         editor.change_light_kind(index, |kind| *kind = swung);
     }
 
-    /// Aims a spot light at the surface under the pointer, or else at the point there that is as far off as the anchor.
+    /// Moves an area light's corner within its plane. Its centre stays.
+    fn resize(&self, editor: &mut Editor, index: usize, pointer: Pos2) {
+        let Some(light @ LightKind::Area { direction, .. }) = self.light else { return };
+        let Some((half_axes, moved)) = light.half_axes().zip(self.displacement(pointer, direction)) else { return };
+        let step = self.projection.scale_at(self.anchor);
+        let [width, height] = half_axes.map(|half| 2.0 * (half.length() + moved.dot(half.normalize())).abs().max(step));
+        let rounded = round_point(DVec3::new(width, height, 0.0), step);
+        editor.change_light_kind(index, |kind| {
+            if let LightKind::Area { size, .. } = kind {
+                *size = [rounded.x, rounded.y];
+            }
+        });
+    }
+
+    /// Aims a light at the surface under the pointer, or else at the point there that is as far off as the anchor.
     fn aim(&self, editor: &mut Editor, index: usize, pointer: Pos2) {
         let ray = self.projection.ray(pointer);
         let hit = editor.stage.as_ref().and_then(|stage| stage.packed.pick(&[ray])[0]);

@@ -20,15 +20,17 @@ pub enum HandleKind {
     Free(Selection),
     /// Swings a light around the camera's target.
     Swing(usize),
-    /// Turns a spot light.
+    /// Turns a spot or area light.
     Aim(usize),
+    /// Moves an area light's corner.
+    Resize(usize),
 }
 
 impl HandleKind {
     pub fn selection(self) -> Selection {
         match self {
             Self::Along(selection, _) | Self::Free(selection) => selection,
-            Self::Swing(light) | Self::Aim(light) => Selection::Light(light),
+            Self::Swing(light) | Self::Aim(light) | Self::Resize(light) => Selection::Light(light),
         }
     }
 }
@@ -65,7 +67,7 @@ pub fn all(editor: &Editor, projection: &ScreenProjection, area: Rect, with_ligh
     handles
 }
 
-/// The selection's arrows and knob, and a spot light's knob for aiming.
+/// The selection's arrows and knob, and a light's knobs for aiming and resizing.
 fn selection_handles(editor: &Editor, selection: Selection, projection: &ScreenProjection, area: Rect) -> Vec<Handle> {
     let anchor = editor.anchor(selection).and_then(|anchor| Some((anchor, projection.place(anchor)?)));
     let mut handles = Vec::new();
@@ -88,13 +90,26 @@ fn selection_handles(editor: &Editor, selection: Selection, projection: &ScreenP
     if let Selection::Light(index) = selection {
         let place = aim_point(editor, index).and_then(|point| projection.place(point));
         handles.extend(place.map(|place| Handle::knob(HandleKind::Aim(index), place)));
+        let place = corner(editor, index).and_then(|point| projection.place(point));
+        handles.extend(place.map(|place| Handle::knob(HandleKind::Resize(index), place)));
     }
     handles
 }
 
-/// Where a spot light's axis meets the scene, or else comes level with the camera's target.
+/// A corner of an area light's rectangle.
+pub fn corner(editor: &Editor, light: usize) -> Option<DVec3> {
+    let light = editor.lights().get(light)?;
+    let [half_width, half_height] = light.kind().half_axes()?;
+    Some(light.position()? + half_width + half_height)
+}
+
+/// Where a spot or area light's axis meets the scene, or else comes level with the camera's target.
 pub fn aim_point(editor: &Editor, light: usize) -> Option<DVec3> {
-    let LightKind::Spot { position, direction, .. } = editor.lights().get(light)?.kind() else { return None };
+    let (LightKind::Spot { position, direction, .. } | LightKind::Area { position, direction, .. }) =
+        editor.lights().get(light)?.kind()
+    else {
+        return None;
+    };
     let to_target = position.distance(editor.target());
     let hit = editor.stage.as_ref()?.packed.cast(position, direction).filter(|hit| hit.distance < to_target * 3.0);
     Some(position + direction.normalize() * hit.map_or(to_target, |hit| hit.distance))

@@ -1,10 +1,12 @@
 //! Draws the handles, and the guides that show a light's shape.
 
+use std::f64::consts::TAU;
+
 use egui::{Align2, Color32, FontId, Painter, Pos2, Stroke, Vec2};
 
 use super::handles::{Handle, HandleKind, MARKER_RADIUS, aim_point};
 use super::projection::{ScreenProjection, circle};
-use crate::scene::{Light, LightKind};
+use crate::scene::{AreaShape, Light, LightKind};
 use crate::viewer::editor::{Editor, Selection};
 use crate::viewer::ui::theme;
 
@@ -23,7 +25,7 @@ pub fn handle(painter: &Painter, editor: &Editor, handle: &Handle, is_highlighte
         HandleKind::Free(Selection::Light(index)) | HandleKind::Swing(index) => {
             light_marker(painter, editor, index, handle, is_highlighted)
         }
-        HandleKind::Free(_) | HandleKind::Aim(_) => {
+        HandleKind::Free(_) | HandleKind::Aim(_) | HandleKind::Resize(_) => {
             painter.circle(from, 6.0, lit(theme::SELECTED), Stroke::new(1.5, shade));
         }
     }
@@ -62,7 +64,7 @@ pub fn light_color(light: &Light) -> Color32 {
     theme::screen_color((color / color.max_element().max(1e-6)).max(glam::Vec3::splat(0.08)).into())
 }
 
-/// Draws a spot's cones; and for the selected light, its radius or its direction.
+/// Draws a spot's cones or an area light's outline; and for the selected light, its radius or its direction.
 pub fn light_guides(painter: &Painter, editor: &Editor, index: usize, projection: &ScreenProjection) {
     let light = editor.lights()[index];
     let is_selected = editor.selection == Some(Selection::Light(index));
@@ -84,6 +86,19 @@ pub fn light_guides(painter: &Painter, editor: &Editor, index: usize, projection
                 color.gamma_multiply(0.5),
             );
         }
+    }
+    if let LightKind::Area { position, shape, .. } = light.kind()
+        && let Some([half_width, half_height]) = light.kind().half_axes()
+    {
+        // A rectangle is the polygon of four sides around the disk.
+        let (sides, reach) = if shape == AreaShape::Disk { (48, 1.0) } else { (4, 2f64.sqrt()) };
+        let corner = |number: i32| {
+            let (sin, cos) = ((f64::from(number) + 0.5) * TAU / f64::from(sides)).sin_cos();
+            position + (half_width * cos + half_height * sin) * reach
+        };
+        let axis = aim_point(editor, index).filter(|_| is_selected).map(|aim| [position, aim]);
+        let outline = (0..sides).map(|side| [corner(side), corner(side + 1)]);
+        return projection.lines(painter, outline.chain(axis), 1.0, color);
     }
     match (light.position().zip(light.radius()), editor.marker_position(light.kind())) {
         _ if !is_selected => {}

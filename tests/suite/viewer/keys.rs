@@ -73,7 +73,7 @@ fn tour(user: &mut User, clicks: &[&str], keys: &mut BTreeSet<String>) {
 
 fn tour_shapes_and_settings(keys: &mut BTreeSet<String>) {
     let mut user = User::with_options("scene.toml", super::SCENE, &["render.samples=1", "render.height=20"]);
-    tour(&mut user, &["Spot", "Directional", "Render", "AO samples", "Grid", "Studio", "Path"], keys);
+    tour(&mut user, &["Spot", "Area", "Directional", "Render", "AO samples", "Grid", "Studio", "Path"], keys);
     tour(&mut user, &["Camera", "Frame automatically", "Orthographic"], keys);
     for shape in ["ball", "crate", "Cylinder", "Triangle", "Plane"] {
         tour(&mut user, &["Objects", shape, "Material"], keys);

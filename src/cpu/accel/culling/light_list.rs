@@ -135,7 +135,8 @@ impl<S: Simd> LightList<S> {
         self.shortlist.test_packet(packet, world, rays, query);
     }
 
-    /// The transmittance to the light along the rays of a packet that is not crowded.
+    /// The transmittance to the light along the rays of a packet that is not crowded. The scene must have no ghosts
+    /// and no glass that absorbs.
     #[inline(always)]
     pub fn transmittance(
         &self,

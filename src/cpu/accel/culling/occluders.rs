@@ -96,6 +96,9 @@ impl<S: Simd> PrimitiveTest<S> for ConeOccluders<'_, S> {
             if !world.is_see_through(primitive) {
                 self.live &= !overlap.covers;
             }
+            if world.is_ghost_or_absorbs(primitive) {
+                self.candidates += MOST_CANDIDATES + 1;
+            }
             self.touched |= overlap.touches;
             // A full list counts as given up, so nothing is lost if this one does not fit.
             _ = self.occluders.try_push(primitive);

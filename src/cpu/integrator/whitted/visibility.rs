@@ -55,7 +55,7 @@ pub fn visibility<S: Simd>(
     for (owner, sample) in samples.iter_mut().enumerate() {
         let rays = Rays { origin: points[sample.point].shadow_origin, direction: sample.direction };
         tracer.counts.shadow_traced += u64::from(count_lanes(sample.live));
-        if list.is_crowded(sample.point) {
+        if list.is_crowded(sample.point) || world.has_ghosts_or_absorption {
             packets.push(ShadowPacket::new(rays, sample.length, sample.live, owner, 0));
         } else {
             sample.visibility = list.transmittance(sample.point, world, &rays, sample.live, sample.length);

@@ -1,15 +1,16 @@
 //! The keys of `[[lights]]`.
 
+use glam::DVec3;
 use serde_json::json;
 use toml_edit::TableLike;
 
 use crate::error::Invalid;
 use crate::math::Color;
 use crate::scene::file::data::Data;
-use crate::scene::file::field::{Field, Schema, choose};
+use crate::scene::file::field::{Field, Schema, choices, choose};
 use crate::scene::file::node::{Node, refuse};
 use crate::scene::file::record::{Keys, Record, key_names, peek, schema_of};
-use crate::scene::{Falloff, Light, LightKind, Lights};
+use crate::scene::{AreaShape, Falloff, Light, LightKind, Lights};
 
 /// A light's values before they are checked.
 #[derive(Clone)]
@@ -21,7 +22,7 @@ struct Draft {
 
 impl Draft {
     /// Each type at its defaults.
-    fn types() -> [(&'static str, Self); 4] {
+    fn types() -> [(&'static str, Self); 5] {
         let position = Light::DEFAULT_POSITION;
         let direction = Light::DEFAULT_DIRECTION;
         let radius = Light::DEFAULT_RADIUS;
@@ -29,6 +30,7 @@ impl Draft {
         [
             LightKind::Point { position, radius, falloff },
             LightKind::Spot { position, radius, falloff, direction, inner_angle: 0.0, outer_angle: 90.0 },
+            LightKind::Area { position, direction, up: DVec3::Y, size: [1.0; 2], shape: AreaShape::Rectangle, falloff },
             LightKind::Directional { direction, angular_radius: 0.0 },
             LightKind::Ambient,
         ]
@@ -52,18 +54,25 @@ impl Record for Draft {
     }
 
     fn keys(&mut self, keys: &mut Keys<'_>) {
-        use LightKind::{Directional, Point, Spot};
+        use LightKind::{Area, Directional, Point, Spot};
         keys.shown("type", &mut self.kind.name().to_owned());
-        if let Point { position, .. } | Spot { position, .. } = &mut self.kind {
+        if let Ok(position) = self.kind.position_mut() {
             keys.shown("position", position);
         }
-        if let Spot { direction, .. } | Directional { direction, .. } = &mut self.kind {
+        if let Spot { direction, .. } | Area { direction, .. } | Directional { direction, .. } = &mut self.kind {
             keys.shown("direction", direction);
         }
         keys.key("color", &mut self.color);
         keys.key("intensity", &mut self.intensity);
-        if let Point { radius, falloff, .. } | Spot { radius, falloff, .. } = &mut self.kind {
+        if let Point { radius, .. } | Spot { radius, .. } = &mut self.kind {
             keys.key("radius", radius);
+        }
+        if let Area { size, shape, up, .. } = &mut self.kind {
+            keys.shown("size", size);
+            keys.key("shape", shape);
+            keys.key("up", up);
+        }
+        if let Point { falloff, .. } | Spot { falloff, .. } | Area { falloff, .. } = &mut self.kind {
             keys.key("attenuation", &mut falloff.attenuation);
             keys.key("range", &mut falloff.range);
         }
@@ -89,11 +98,14 @@ impl Record for Draft {
         let owners: Vec<_> = Self::types().map(|(name, _)| name).into_iter().filter(takes_key).collect();
         let cure = match (self.kind, key) {
             (LightKind::Directional { .. }, "radius") => "use `angular_radius`".to_owned(),
+            (LightKind::Area { .. }, "radius") => "use `size`".to_owned(),
             _ => format!("remove it, or set `type` to \"{}\"", owners.join("\" or \"")),
         };
         (!owners.is_empty()).then(|| format!("means nothing for {} lights; {cure}", self.kind.name()))
     }
 }
+
+choices!(AreaShape, "rectangle" => AreaShape::Rectangle, "disk" => AreaShape::Disk);
 
 /// The keys that a light of the type `name` takes.
 pub(crate) fn keys_of_type(name: &str) -> Option<Vec<String>> {

@@ -43,6 +43,10 @@ impl Record for Material {
         }
         keys.key("transparency", &mut self.transparency);
         keys.key("ior", &mut self.ior);
+        keys.key("absorption_distance", &mut self.absorption_distance);
+        keys.key("priority", &mut self.priority);
+        keys.key("dispersion", &mut self.dispersion);
+        keys.key("opacity", &mut self.opacity);
         keys.key("emission", &mut self.emission);
     }
 

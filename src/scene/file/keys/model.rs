@@ -31,6 +31,7 @@ impl Record for Model {
         keys.key("format", &mut format);
         self.format = format.map(|format| format.name().to_owned());
         keys.key("material", &mut self.material);
+        keys.key("opacity", &mut self.opacity);
         keys.key("scale", &mut self.scale);
         keys.key("rotate", &mut self.rotate);
         keys.key("translate", &mut self.translate);
