@@ -48,7 +48,15 @@ formats! {
         /// A LAMMPS text dump.
         Lammps = "lammps" or ["lammpstrj", "dump", "lammps-dump"],
         /// The Protein Data Bank's fixed columns.
-        Pdb = "pdb" or ["ent", "pdbqt"],
+        Pdb = "pdb" or ["ent"],
+        /// AutoDock's PDB, with charges and types.
+        Pdbqt = "pdbqt",
+        /// APBS's PDB, with charges and radii.
+        Pqr = "pqr",
+        /// MDL's MOL and SDF.
+        Sdf = "sdf" or ["sd", "mol", "mdl"],
+        /// Tripos MOL2.
+        Mol2 = "mol2" or ["ml2", "sy2"],
         /// PDBx/mmCIF.
         Mmcif = "mmcif",
         /// BinaryCIF.

@@ -40,7 +40,7 @@ pub(crate) fn format(input: &Input) -> Result<Format, DataError> {
     if let Some(format) = particles::format_by_contents(&raw_head, &start.text, Strength::Certain) {
         return Ok(Format::Particles(format));
     }
-    // A well-known name comes before the contents, since a PQR file, for one, would pass for PDB.
+    // A well-known name comes before the contents, since a signature is only a guess.
     let by_name = Format::from_path(path);
     let foreign = foreign::by_signature(&head).or_else(|| foreign::by_name(path).filter(|_| by_name.is_none()));
     let by_raw_contents = || format_by_contents(&FileStart::new(&raw_head, &String::from_utf8_lossy(&raw_head)));

@@ -4,7 +4,7 @@ use super::pdb::Serial;
 use crate::data::particles::{NameField, NameOrigin, Particles, limits};
 use crate::import::particles::parse::lines::{Chunk, Line, LineReader};
 use crate::import::particles::parse::table::{RowField, RowLayout, Table};
-use crate::import::particles::{FileState, KeptRows, ReadError, ReadRequest};
+use crate::import::particles::{FileState, KeptRows, ReadError};
 
 /// After this many atoms in a row, the next lines are likely to be atoms too.
 const MIN_RUN: usize = 64;
@@ -14,10 +14,6 @@ const GUESS: usize = 4;
 pub const SITE_FIELDS: usize = 13;
 /// One atom's fields, in the order of [`fields`] from the symbol on. The last is mmCIF's subchain.
 pub type Site<'a> = [&'a [u8]; SITE_FIELDS];
-
-pub fn layout(request: &ReadRequest) -> RowLayout {
-    RowLayout::new(fields(), request)
-}
 
 pub fn fields() -> impl Iterator<Item = RowField> {
     let label = |name: &str| RowField::Label(name.to_owned());
@@ -38,6 +34,13 @@ pub fn fields() -> impl Iterator<Item = RowField> {
         RowField::Optional("b_factor"),
     ];
     fields.into_iter()
+}
+
+/// A site's values for the [`fields`].
+#[inline]
+pub fn row(site: Site<'_>) -> impl Iterator<Item = &[u8]> {
+    let [_, _, _, _, _, name, residue, ..] = site;
+    [name, residue].into_iter().chain(site)
 }
 
 /// The atoms of a model, whose number is not known ahead.
@@ -112,17 +115,18 @@ impl<'a> Sites<'a> {
     }
 
     pub fn push<'f>(&mut self, site: impl FnOnce() -> Site<'f>) -> Result<(), String> {
+        self.push_with(|table| table.push(row(site())))
+    }
+
+    /// Counts an atom, and lets `push` add its row if that is wanted.
+    #[inline]
+    pub fn push_with(&mut self, push: impl FnOnce(&mut Table<'a>) -> Result<(), String>) -> Result<(), String> {
         let is_wanted = self.rows.includes(self.count);
         self.count += 1;
         if self.count > limits::PARTICLES {
             return Err(format!("a frame may hold at most {} particles", limits::PARTICLES));
         }
-        if !is_wanted {
-            return Ok(());
-        }
-        let site = site();
-        let [_, _, _, _, _, name, residue, ..] = site;
-        self.table.push([name, residue].into_iter().chain(site))
+        if is_wanted { push(&mut self.table) } else { Ok(()) }
     }
 
     /// Claims the memory for one more atom.

@@ -1,23 +1,28 @@
-//! Protein Data Bank files, as the archive and as simulation programs write them.
+//! Protein Data Bank files, as the archive and as simulation programs write them, and PDBQT and PQR files.
 
 mod atom;
 mod bonds;
+mod dialect;
 
 use std::path::Path;
 use std::sync::Arc;
 
 pub use bonds::Serial;
+use dialect::Dialect;
 
 use super::assemblies::Remark350;
-use super::sites::{self, Sites};
+use super::sites::Sites;
 use crate::data::particles::{Cell, Particles};
 use crate::import::detect::text_start::TextStart;
 use crate::import::particles::parse::lines::{Line, LineReader};
 use crate::import::particles::parse::title;
-use crate::import::particles::parse::words::{columns, number, text};
+use crate::import::particles::parse::words::{columns, number, text, words};
 use crate::import::particles::{FileState, ParticleReader, ReadError, ReadRequest};
 use crate::scene::ParticleFormat;
 use crate::scene::format::extension;
+
+/// A pose's score follows this, in kcal/mol.
+const VINA_RESULT: &[u8] = b"REMARK VINA RESULT:";
 
 /// The archive numbers its biological assemblies .pdb1, .pdb2 and so on.
 pub fn is_assembly_name(path: &Path) -> bool {
@@ -50,18 +55,43 @@ impl PdbHeader {
     }
 }
 
-pub const READER: ParticleReader =
-    ParticleReader::text(ParticleFormat::Pdb, read, is_pdb).listing_bonds().with_trailer();
+pub const READER: ParticleReader = ParticleReader::text(
+    ParticleFormat::Pdb,
+    |source, state, request| read(source, state, request, Dialect::Pdb),
+    is_pdb,
+)
+.listing_bonds()
+.with_trailer();
+pub const PDBQT_READER: ParticleReader = ParticleReader::text(
+    ParticleFormat::Pdbqt,
+    |source, state, request| read(source, state, request, Dialect::Pdbqt),
+    |start| Dialect::of(start) == Some(Dialect::Pdbqt),
+)
+.listing_bonds()
+.with_trailer();
+pub const PQR_READER: ParticleReader = ParticleReader::text(
+    ParticleFormat::Pqr,
+    |source, state, request| read(source, state, request, Dialect::Pqr),
+    |start| Dialect::of(start) == Some(Dialect::Pqr),
+)
+.listing_bonds()
+.with_trailer();
 
 fn is_pdb(start: &TextStart<'_>) -> bool {
     ["ATOM  ", "HETATM", "HEADER    ", "CRYST1"].into_iter().any(|record| start.has_statement(record))
 }
 
-fn read(source: &mut LineReader, state: &mut FileState, request: &ReadRequest) -> Result<Option<Particles>, ReadError> {
-    let layout = sites::layout(request);
+fn read(
+    source: &mut LineReader,
+    state: &mut FileState,
+    request: &ReadRequest,
+    dialect: Dialect,
+) -> Result<Option<Particles>, ReadError> {
+    let layout = dialect.layout(request);
     let mut sites = Sites::new(&layout, request.rows);
     let mut cell = None;
     let mut title = String::new();
+    let mut affinity = None;
     let mut links = Vec::new();
     let mut header = PdbHeader::default();
     let mut assemblies = Remark350::default();
@@ -69,10 +99,10 @@ fn read(source: &mut LineReader, state: &mut FileState, request: &ReadRequest) -
     let mut is_in_model = false;
     let mut is_closed = false;
     while !is_closed {
-        sites.take_run(source, state, |part, (), line| take_atom(part, line, request))?;
+        sites.take_run(source, state, |part, (), line| take_atom(part, line, dialect, request))?;
         let start = source.position();
         let Some(line) = source.line()? else { break };
-        if take_atom(&mut sites, line, request)? {
+        if take_atom(&mut sites, line, dialect, request)? {
             continue;
         }
         let row = line.bytes;
@@ -80,6 +110,7 @@ fn read(source: &mut LineReader, state: &mut FileState, request: &ReadRequest) -
         let joins_models = state.is_first && header.is_assembly(state);
         match &name {
             b"CONECT" => links.extend(bonds::links(row)),
+            b"REMARK" if row.starts_with(VINA_RESULT) => affinity = words(&row[VINA_RESULT.len()..]).next().map(text),
             b"HEADER" | b"EXPDTA" | b"REMARK" if sites.count == 0 => {
                 header.note(row);
                 if row.starts_with(b"REMARK 350") {
@@ -125,6 +156,7 @@ fn read(source: &mut LineReader, state: &mut FileState, request: &ReadRequest) -
     particles.bonds = request.bonds.then(|| bonds::listed(&serials, &model_starts, links));
     particles.cell = cell.or(state.cell).and_then(|cell| title::in_unit_of_positions(cell, &title));
     particles.attributes = title::attributes(&title);
+    particles.attributes.extend(affinity.map(|affinity| ("affinity".to_owned(), affinity)));
     // i-PI writes any unit, and says which in braces. Other titles are prose.
     particles.unit = title.contains('{').then(|| title::unit(&title)).flatten();
     Ok(Some(particles))
@@ -136,7 +168,7 @@ fn record(row: &[u8]) -> [u8; 6] {
 }
 
 /// Tells whether the line is an atom, which it adds, or one of those that stand among atoms and mean nothing here.
-fn take_atom(sites: &mut Sites, line: Line<'_>, request: &ReadRequest) -> Result<bool, ReadError> {
+fn take_atom(sites: &mut Sites, line: Line<'_>, dialect: Dialect, request: &ReadRequest) -> Result<bool, ReadError> {
     let row = line.bytes;
     let name = record(row);
     if !matches!(&name, [b'A', b'T', b'O', b'M', b' ' | b'\t' | b'0'..=b'9', _] | b"HETATM") {
@@ -145,11 +177,11 @@ fn take_atom(sites: &mut Sites, line: Line<'_>, request: &ReadRequest) -> Result
         }
         return Ok(matches!(&name, b"ANISOU" | b"TER   "));
     }
-    if row.len() < atom::COORDINATES_END - if line.is_unterminated { 0 } else { 7 } {
+    if !dialect.is_long_enough(row, line.is_unterminated) {
         return Err(line.error("the atom's x, y and z must be in columns 31 to 54"));
     }
-    sites.push(|| atom::site(row)).map_err(|message| ReadError::malformed(line.number, message))?;
-    sites.serials.extend(request.bonds.then(|| (bonds::serial(atom::serial(row)), name[0] == b'H')));
+    dialect.push(sites, row).map_err(|message| ReadError::malformed(line.number, message))?;
+    sites.serials.extend(request.bonds.then(|| (bonds::serial(dialect.serial(row)), name[0] == b'H')));
     Ok(true)
 }
 
