@@ -23,3 +23,13 @@ fn schlick(cosine: f32) -> f32 {
     let grazing = 1.0 - cosine;
     return (grazing * grazing) * (grazing * grazing) * grazing;
 }
+
+// A Fresnel term by Schlick's approximation, from its values at normal and at grazing incidence.
+struct Schlick {
+    f0: f32,
+    f90: f32,
+}
+
+fn schlick_at(term: Schlick, cosine: f32) -> f32 {
+    return (term.f90 - term.f0) * schlick(cosine) + term.f0;
+}

@@ -27,3 +27,17 @@ pub fn schlick<S: Simd>(cos: Float<S>) -> Float<S> {
     let grazing = -cos + 1.0;
     (grazing * grazing) * (grazing * grazing) * grazing
 }
+
+/// A Fresnel term by Schlick's approximation, from its values at normal and at grazing incidence.
+#[derive(Clone, Copy)]
+pub struct Schlick<S: Simd> {
+    pub f0: Float<S>,
+    pub f90: Float<S>,
+}
+
+impl<S: Simd> Schlick<S> {
+    #[inline(always)]
+    pub fn at(&self, cos: Float<S>) -> Float<S> {
+        lerp(self.f0, self.f90, schlick(cos))
+    }
+}

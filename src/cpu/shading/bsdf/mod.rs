@@ -3,12 +3,18 @@
 //! A BSDF is made for one hit, so it already knows the direction to the eye. All directions are unit vectors in packed
 //! space that point away from the surface.
 
+mod albedo;
 pub mod fresnel;
 pub mod ggx;
+mod layers;
 pub mod pbr;
 pub mod phong;
+#[allow(dead_code)]
+pub mod scattering;
+mod specular;
 #[cfg(test)]
 mod tests;
+mod thin_film;
 
 use super::bsdf::fresnel::Fresnel;
 use super::surface::Surface;
