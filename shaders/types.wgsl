@@ -6,6 +6,7 @@
 // call sites.
 
 const FAR = 1e30f;
+const SHARP_ALPHA = 0.03f;
 const MOST_LIGHTS = 256u;
 
 struct Uniforms {
@@ -76,6 +77,7 @@ const UNBENDING = 1u << 10u;
 const MEDIUM = 1u << 11u;
 const ABSORBS = 1u << 12u;
 const UNTINTED = 1u << 13u;
+const SHARP = 1u << 20u;
 
 struct PackedMaterial {
     emission: vec3f,
@@ -96,7 +98,25 @@ struct PackedMaterial {
     opacity: f32,
     priority: u32,
     dispersion: f32,
-    padding: vec2u,
+    layers: u32,
+    padding: u32,
+}
+
+struct PackedLayers {
+    sheen: vec3f,
+    sheen_roughness: f32,
+    specular_color: vec3f,
+    clearcoat: f32,
+    diffuse_transmission_color: vec3f,
+    diffuse_transmission: f32,
+    clearcoat_roughness: f32,
+    clearcoat_f0: f32,
+    anisotropy: f32,
+    anisotropy_rotation: f32,
+    iridescence: f32,
+    iridescence_ior: f32,
+    iridescence_thickness: f32,
+    least_iridescence_thickness: f32,
 }
 
 struct GpuAppearance {
@@ -228,6 +248,7 @@ struct Film {
 @group(0) @binding(13) var sky_irradiance: texture_2d<f32>;
 @group(0) @binding(14) var sky_slots: texture_2d<u32>;
 @group(0) @binding(15) var primitive_infos: texture_2d<u32>;
+@group(0) @binding(16) var layer_rows: texture_2d<f32>;
 
 // Its direction is a unit vector, except in a mesh's space, where it keeps the scene's distances.
 struct Ray {
@@ -278,6 +299,18 @@ const INFOS_IN_ROW = 8192u;
 fn info_of(primitive: u32) -> PrimitiveInfo {
     let texel = textureLoad(primitive_infos, vec2(primitive % INFOS_IN_ROW, primitive / INFOS_IN_ROW), 0);
     return PrimitiveInfo(texel.x, texel.y);
+}
+
+const LAYERS_IN_ROW = 1024u;
+
+fn layers_at(index: u32) -> PackedLayers {
+    let first = vec2(index % LAYERS_IN_ROW * 5u, index / LAYERS_IN_ROW);
+    let a = textureLoad(layer_rows, first, 0);
+    let b = textureLoad(layer_rows, first + vec2(1u, 0u), 0);
+    let c = textureLoad(layer_rows, first + vec2(2u, 0u), 0);
+    let d = textureLoad(layer_rows, first + vec2(3u, 0u), 0);
+    let e = textureLoad(layer_rows, first + vec2(4u, 0u), 0);
+    return PackedLayers(a.xyz, a.w, b.xyz, b.w, c.xyz, c.w, d.x, d.y, d.z, d.w, e.x, e.y, e.z, e.w);
 }
 
 fn is_flat(shape: PackedShape) -> bool {

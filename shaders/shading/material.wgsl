@@ -12,15 +12,30 @@ struct PbrParams {
     roughness: f32,
     transparency: f32,
     occlusion: f32,
+    // The factor on the dielectric's Fresnel term.
+    specular: f32,
     // The normal map's normal, along the tangent, the bitangent and the smooth normal.
     tangent_space_normal: vec3f,
+    // All 0 unless the material has layers.
+    layers: PackedLayers,
+    clearcoat_normal: vec3f,
+    // The direction in which anisotropy stretches reflections. It need not be a unit vector.
+    tangent: vec3f,
 }
 
 fn untextured_params(material: PackedMaterial, color: vec3f) -> PbrParams {
+    var layers = PackedLayers();
+    if has_layers(material) {
+        layers = layers_at(material.layers);
+    }
     return PbrParams(
         color, opacity_of(material), material.emission, material.metallic, material.roughness, material.transparency,
-        1.0, UNMAPPED_NORMAL,
+        1.0, material.specular, UNMAPPED_NORMAL, layers, UNMAPPED_NORMAL, vec3(1.0, 0.0, 0.0),
     );
+}
+
+fn has_layers(material: PackedMaterial) -> bool {
+    return HAS_LAYERS && material.layers != 0u;
 }
 
 fn opacity_of(material: PackedMaterial) -> f32 {
@@ -48,4 +63,30 @@ fn is_catcher(surface: Surface) -> bool {
 // The base colour of the part that is not metal, which is either diffuse or transparent.
 fn dielectric_color(params: PbrParams) -> vec3f {
     return params.color * (1.0 - params.metallic);
+}
+
+// The part that is neither metal nor transparent.
+fn opaque_share(params: PbrParams) -> f32 {
+    return (1.0 - params.metallic) * (1.0 - params.transparency);
+}
+
+// Before any layer takes its share.
+fn diffuse_albedo(surface: Surface) -> vec3f {
+    let share = opaque_share(surface.params) * (1.0 - surface.params.layers.diffuse_transmission);
+    return min(surface.params.color * surface.material.diffuse, vec3(1.0)) * share;
+}
+
+fn diffuse_transmission_albedo(surface: Surface) -> vec3f {
+    let layers = surface.params.layers;
+    return layers.diffuse_transmission_color * (layers.diffuse_transmission * opaque_share(surface.params));
+}
+
+fn transmission_color(surface: Surface) -> vec3f {
+    let params = surface.params;
+    return surface_tint(surface.material, params.color) * ((1.0 - params.metallic) * params.transparency);
+}
+
+// The colour of the dielectric's and the coat's reflections. It is white, unless it stands for Blinn-Phong's.
+fn reflection_tint(surface: Surface) -> vec3f {
+    return (min(surface.params.color, vec3(1.0)) - 1.0) * surface.material.tint + 1.0;
 }

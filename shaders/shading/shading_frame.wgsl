@@ -34,6 +34,7 @@ fn mesh_surface(ray: Ray, cone: RayCone, hit: Hit) -> Surface {
         position, geometric_normal, geometric_normal, entering, spawn_offset, shadow_origin, params, material, cone,
         0.0,
     );
+    surface.params.clearcoat_normal = geometric_normal;
     if instance.normals == ABSENT {
         return surface;
     }
@@ -63,6 +64,7 @@ fn mesh_surface(ray: Ray, cone: RayCone, hit: Hit) -> Surface {
         normal = unit_or(mapped_normal(point, blended, smooth_normal, params.tangent_space_normal), smooth_normal);
     }
     surface.shading_normal = ensure_valid_reflection(normal * side, geometric_normal, ray.direction);
+    surface.params.clearcoat_normal = surface.shading_normal;
     return surface;
 }
 

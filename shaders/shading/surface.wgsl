@@ -63,7 +63,8 @@ fn surface_at(ray: Ray, ray_cone: RayCone, hit: Hit) -> Surface {
     normal = select(-normal, normal, entering);
     curvature = select(-curvature, curvature, entering);
     let spawn_offset = normal * (max(hit.magnitude, dot(abs(normal), abs(point))) * SPAWN_OFFSET);
-    let params = untextured_params(appearance.material, color);
+    var params = untextured_params(appearance.material, color);
+    params.clearcoat_normal = normal;
     let shadow_origin = point + spawn_offset;
     let material = appearance.material;
     return Surface(point, normal, normal, entering, spawn_offset, shadow_origin, params, material, cone, curvature);

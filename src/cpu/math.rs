@@ -25,6 +25,11 @@ pub fn saturate<S: Simd>(value: Float<S>) -> Float<S> {
     value.max(0.0).min(1.0)
 }
 
+#[inline(always)]
+pub fn lerp<S: Simd>(from: Float<S>, to: Float<S>, share: Float<S>) -> Float<S> {
+    (to - from).mul_add(share, from)
+}
+
 /// `1 / value`, kept finite so that a ray along an axis gives no NaN in a slab test.
 #[inline(always)]
 pub fn finite_recip<S: Simd>(value: Float<S>) -> Float<S> {
@@ -82,6 +87,13 @@ impl<S: Simd> Vector<S> {
     #[inline(always)]
     pub fn from_records(simd: S, records: &[Vec4; LANES]) -> (Self, Float<S>) {
         let [x, y, z, fourth] = columns(simd, bytemuck::cast_ref(records));
+        (Self { x, y, z }, fourth)
+    }
+
+    /// A vector and a number from each lane's record.
+    #[inline(always)]
+    pub fn gather<T>(records: &Gathered<S, T>, pick: impl Fn(&T) -> (Vec3, f32)) -> (Self, Float<S>) {
+        let [x, y, z, fourth] = records.read(|record| Vec4::from(pick(record)).into());
         (Self { x, y, z }, fourth)
     }
 
@@ -159,6 +171,16 @@ impl<S: Simd> Vector<S> {
             y: self.y.mul_add(factor.y, addend.y),
             z: self.z.mul_add(factor.z, addend.z),
         }
+    }
+
+    #[inline(always)]
+    pub fn lerp(self, to: impl IntoVector<S>, share: impl IntoVector<S>) -> Self {
+        (to.vector(self.x.simd) - self).mul_add(share, self)
+    }
+
+    #[inline(always)]
+    pub fn min(self, limit: f32) -> Self {
+        Self { x: self.x.min(limit), y: self.y.min(limit), z: self.z.min(limit) }
     }
 
     #[inline(always)]

@@ -88,6 +88,49 @@ pub fn columns<S: Simd>(simd: S, records: &[[f32; LANES]; 4]) -> [Float<S>; 4] {
     [x, y, z, w]
 }
 
+/// A record of a table for each lane, from which any four numbers can be read as vectors.
+pub struct Gathered<'a, S: Simd, T> {
+    simd: S,
+    first: &'a T,
+    /// `None` if every lane has the first.
+    each: Option<[&'a T; LANES]>,
+}
+
+impl<'a, S: Simd, T> Gathered<'a, S, T> {
+    #[inline(always)]
+    pub fn same(simd: S, record: &'a T) -> Self {
+        Self { simd, first: record, each: None }
+    }
+
+    /// `lanes` must not be empty. The others repeat its first.
+    #[inline(always)]
+    pub fn new(indices: Uint<S>, lanes: Mask<S>, look_up: impl Fn(u32) -> &'a T) -> Self {
+        let index = indices[bits(lanes).trailing_zeros() as usize % LANES];
+        let mut gathered = Self::same(indices.simd, look_up(index));
+        if (lanes & indices.simd_ne(index)).any_true() {
+            let indices = lanes.select(indices, Uint::splat(indices.simd, index));
+            let each = gathered.each.insert([gathered.first; LANES]);
+            for (record, &index) in each.iter_mut().zip(indices.as_slice()) {
+                *record = look_up(index);
+            }
+        }
+        gathered
+    }
+
+    #[inline(always)]
+    pub fn read(&self, pick: impl Fn(&T) -> [f32; 4]) -> [Float<S>; 4] {
+        let Some(each) = &self.each else {
+            let [x, y, z, w] = pick(self.first);
+            return [splat(self.simd, x), splat(self.simd, y), splat(self.simd, z), splat(self.simd, w)];
+        };
+        let mut rows = [[0.0; 4]; LANES];
+        for (row, record) in rows.iter_mut().zip(each) {
+            *row = pick(record);
+        }
+        columns(self.simd, bytemuck::cast_ref(&rows))
+    }
+}
+
 /// The inverse of [`columns`]: each result holds four records.
 #[inline(always)]
 pub fn records<S: Simd>([x, y, z, w]: [Float<S>; 4]) -> [Float<S>; 4] {

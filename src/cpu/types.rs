@@ -10,7 +10,9 @@ use super::accel::culling::light_list::FlatSides;
 use super::math::*;
 use crate::math::Aabb32;
 use crate::pack::bvh::{Bvh16Link, Bvh16Node};
-use crate::pack::layout::{Appearance, PackedLight, PackedMaterial, PackedShape, PrimitiveInfo, Sphere, Uniforms};
+use crate::pack::layout::{
+    Appearance, PackedLayers, PackedLight, PackedMaterial, PackedShape, PrimitiveInfo, Sphere, Uniforms,
+};
 use crate::pack::mesh::{PackedInstance, PackedMesh};
 use crate::pack::sky::PackedSky;
 use crate::pack::{PackedScene, PrimitiveGroup};
@@ -121,6 +123,7 @@ pub struct World<'a> {
     pub light_sides: Vec<FlatSides>,
     pub appearances: &'a [Appearance],
     pub materials: &'a [PackedMaterial],
+    pub layers: &'a [PackedLayers],
     /// For each appearance, the number of the ghost or the medium that it is part of, or 0.
     pub groups: &'a [u32],
     pub has_glass: bool,
@@ -174,6 +177,7 @@ impl<'a> World<'a> {
             planes: geometry.others.len() as u32..geometry.shapes.len() as u32,
             appearances: &material_table.appearances,
             materials: &material_table.materials,
+            layers: &material_table.layers,
             groups: &material_table.groups,
             has_glass: material_table.has_glass,
             has_ghosts_or_absorption: material_table.has(PackedMaterial::GHOST | PackedMaterial::ABSORBS),

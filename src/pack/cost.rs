@@ -40,7 +40,7 @@ pub fn estimate(scene: &Scene, assets: &Assets, material_table: &MaterialTable, 
     let per_hit = (1.0 + shadow_rays) * per_ray + f64::from(render.ao_samples) * per_ao_sample + filtering;
 
     // Particles' materials are left out, since they depend on which types a frame has.
-    let bounces = |material: &PackedMaterial| material.transparency > 0.0 || material.reflectivity > 0.0;
+    let bounces = |material: &PackedMaterial| material.transparency > 0.0 || material.is_phong_mirror();
     let hits = if !has_particles && material_table.materials.iter().any(bounces) { BOUNCING_HITS } else { 1.0 };
     let samples = f64::from(render.width) * f64::from(render.height) * f64::from(render.samples);
     samples * hits * per_hit * 1e-9

@@ -8,6 +8,9 @@ use glam::Vec3;
 /// Farther than anything in a scene, yet finite: WGSL does not promise infinities.
 pub const FAR: f32 = 1e30;
 
+/// A microfacet lobe whose alpha is below this is sharp: photons carry its caustics.
+pub const SHARP_ALPHA: f32 = 0.03;
+
 /// What is the same for every ray of a picture: the camera, the sky and the settings.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
@@ -91,6 +94,9 @@ impl PackedLight {
 }
 
 /// A material without its colour, so that any number of colours can share it.
+///
+/// In a PBR material, `diffuse` scales the diffuse albedo, and `specular` the dielectric's Fresnel term, whose value at
+/// normal incidence is `reflectivity`. `tint` colours that term and the coat's.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 pub struct PackedMaterial {
@@ -115,7 +121,9 @@ pub struct PackedMaterial {
     pub opacity: f32,
     pub priority: u32,
     pub dispersion: f32,
-    pub padding: [u32; 2],
+    /// An index into `MaterialTable::layers`: 0 if it has none.
+    pub layers: u32,
+    pub padding: u32,
 }
 
 impl PackedMaterial {
@@ -142,12 +150,66 @@ impl PackedMaterial {
     pub const ABSORBS: u32 = 1 << 12;
     /// Transmitted light takes its colour from `absorption`, and none at the surface.
     pub const UNTINTED: u32 = 1 << 13;
+    /// Somewhere it may have a sharp lobe.
+    pub const SHARP: u32 = 1 << 20;
+
+    /// Whether it may have a delta, or a microfacet lobe narrower than [`SHARP_ALPHA`].
+    #[allow(dead_code)]
+    pub fn has_sharp_lobe(&self) -> bool {
+        self.has(Self::SHARP)
+    }
+
+    pub fn is_phong_mirror(&self) -> bool {
+        self.reflectivity > 0.0 && !self.has(Self::PBR)
+    }
 
     /// Whether it has any of `flags`.
     #[inline(always)]
     pub fn has(&self, flags: u32) -> bool {
         self.flags & flags != 0
     }
+}
+
+/// The values that few PBR materials have. Most are those of `data::Material`.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+pub struct PackedLayers {
+    pub sheen: Vec3,
+    pub sheen_roughness: f32,
+    pub specular_color: Vec3,
+    pub clearcoat: f32,
+    pub diffuse_transmission_color: Vec3,
+    pub diffuse_transmission: f32,
+    pub clearcoat_roughness: f32,
+    /// The coat's reflectance at normal incidence.
+    pub clearcoat_f0: f32,
+    pub anisotropy: f32,
+    /// In turns.
+    pub anisotropy_rotation: f32,
+    pub iridescence: f32,
+    pub iridescence_ior: f32,
+    pub iridescence_thickness: f32,
+    /// The film's thickness where its texture is 0.
+    pub least_iridescence_thickness: f32,
+}
+
+impl PackedLayers {
+    pub const NONE: Self = Self {
+        sheen: Vec3::ZERO,
+        sheen_roughness: 0.0,
+        specular_color: Vec3::ONE,
+        clearcoat: 0.0,
+        diffuse_transmission_color: Vec3::ONE,
+        diffuse_transmission: 0.0,
+        clearcoat_roughness: 0.0,
+        clearcoat_f0: 0.04,
+        anisotropy: 0.0,
+        anisotropy_rotation: 0.0,
+        iridescence: 0.0,
+        iridescence_ior: 1.3,
+        iridescence_thickness: 0.0,
+        least_iridescence_thickness: 0.0,
+    };
 }
 
 /// A colour on a material.

@@ -5,14 +5,15 @@ use std::collections::HashMap;
 use bytemuck::Zeroable;
 use glam::Vec3;
 
-use super::layout::{Appearance, PackedMaterial};
+use super::bsdf::{convert_phong, f0, has_sharp_lobe};
+use super::layout::{Appearance, PackedLayers, PackedMaterial};
 use super::transparency::{Groups, Owner, absorption, classify};
 use crate::assets::Assets;
 use crate::data::{AlphaMode, Material, MaterialKind, MeshMaterial, Volume};
 use crate::error::Invalid;
 use crate::math::Color;
 use crate::represent::{Swatch, particle_material};
-use crate::scene::{MaterialRef, Scene, Shape};
+use crate::scene::{Integrator, MaterialRef, Scene, Shape};
 
 /// Below this, a material has no mirror term.
 const LEAST_REFLECTIVITY: f32 = 0.001;
@@ -22,6 +23,8 @@ const LEAST_REFLECTIVITY: f32 = 0.001;
 pub struct MaterialTable {
     pub appearances: Vec<Appearance>,
     pub materials: Vec<PackedMaterial>,
+    /// The first stands for none.
+    pub layers: Vec<PackedLayers>,
     /// For each appearance, the number of the ghost or the medium that it is part of, or 0.
     pub groups: Vec<u32>,
     /// The first appearance of each object, then of each model.
@@ -34,12 +37,14 @@ pub struct MaterialTable {
 }
 
 type MaterialBits = [u32; size_of::<PackedMaterial>() / 4];
+type LayerBits = [u32; size_of::<PackedLayers>() / 4];
 
 impl MaterialTable {
     pub fn new(scene: &Scene, assets: &Assets) -> Result<Self, Invalid> {
         let resolve =
             |reference: Option<&MaterialRef>, default| reference.map_or(Ok(default), |given| scene.material(given));
-        let mut builder = Builder::default();
+        let mut builder = Builder { converts_phong: scene.render.integrator == Integrator::Path, ..Builder::default() };
+        builder.layers_index(PackedLayers::NONE);
         for object in &scene.objects {
             let material = resolve(object.material.as_ref(), Material::default())?;
             let owner = builder.start_owner();
@@ -77,7 +82,10 @@ impl MaterialTable {
 struct Builder {
     table: MaterialTable,
     known: HashMap<MaterialBits, u32>,
+    known_layers: HashMap<LayerBits, u32>,
     groups: Groups,
+    /// The path integrator knows only PBR materials.
+    converts_phong: bool,
 }
 
 impl Builder {
@@ -87,11 +95,25 @@ impl Builder {
         Owner { number: self.table.first_appearances.len(), representation: None }
     }
 
+    fn layers_index(&mut self, layers: PackedLayers) -> u32 {
+        *self.known_layers.entry(bytemuck::cast(layers)).or_insert_with(|| {
+            self.table.layers.push(layers);
+            self.table.layers.len() as u32 - 1
+        })
+    }
+
     /// Adds an appearance. Its material is stored only if it is not among the known ones.
-    fn add(&mut self, ColoredMaterial { mut material, color }: ColoredMaterial, owner: Owner, opacity: f32) {
-        let table = &mut self.table;
+    fn add(&mut self, colored: ColoredMaterial, owner: Owner, opacity: f32) {
+        let ColoredMaterial { mut material, mut layers, color } = colored;
         material.opacity *= opacity;
         classify(&mut material);
+        if self.converts_phong && !material.has(PackedMaterial::PBR) {
+            layers = convert_phong(&mut material);
+        }
+        material.layers = layers.map_or(0, |layers| self.layers_index(layers));
+        let table = &mut self.table;
+        let is_sharp = has_sharp_lobe(&material, &table.layers[material.layers as usize]);
+        material.flags = material.flags & !PackedMaterial::SHARP | if is_sharp { PackedMaterial::SHARP } else { 0 };
         // Neighbours in a long list mostly differ in colour alone.
         let previous = table.appearances.last().map(|appearance| appearance.material);
         let index = previous.filter(|&index| table.materials[index as usize] == material).unwrap_or_else(|| {
@@ -117,6 +139,7 @@ impl Builder {
 /// A packed material, and the colour that is stored apart from it.
 struct ColoredMaterial {
     material: PackedMaterial,
+    layers: Option<PackedLayers>,
     color: Vec3,
 }
 
@@ -139,16 +162,23 @@ fn pack(material: &Material, color: Color) -> ColoredMaterial {
     let reflectivity = if material.reflectivity > LEAST_REFLECTIVITY { material.reflectivity } else { 0.0 };
     let packed = match material.kind {
         MaterialKind::Phong => PackedMaterial { ambient, diffuse, specular, shininess, reflectivity, tint, ..common },
-        MaterialKind::Pbr => {
-            PackedMaterial { flags: common.flags | PackedMaterial::PBR, metallic, roughness, ..common }
-        }
+        MaterialKind::Pbr => PackedMaterial {
+            flags: common.flags | PackedMaterial::PBR,
+            diffuse: 1.0,
+            // Where the index is 1, nothing is reflected at any angle.
+            specular: f32::from(u8::from(ior != 1.0)),
+            reflectivity: f0(ior),
+            metallic,
+            roughness,
+            ..common
+        },
         MaterialKind::Shadow => {
-            PackedMaterial { flags: PackedMaterial::PBR | PackedMaterial::CATCHER, ior: 1.0, ..blank }
+            PackedMaterial { flags: PackedMaterial::PBR | PackedMaterial::CATCHER, diffuse: 1.0, ior: 1.0, ..blank }
         }
     };
     // A shadow catcher measures its shadows as a white, matte surface would see them.
     let color = if material.kind == MaterialKind::Shadow { Vec3::ONE } else { color.into() };
-    ColoredMaterial { material: packed, color }
+    ColoredMaterial { material: packed, layers: None, color }
 }
 
 fn pack_swatch(material: &Material, swatch: &Swatch) -> ColoredMaterial {
@@ -161,8 +191,11 @@ fn pack_swatch(material: &Material, swatch: &Swatch) -> ColoredMaterial {
 
 /// Packs a mesh's base material, and adds what only a mesh has: alpha, sides and a volume.
 fn pack_mesh_material(own: &MeshMaterial, model_scale: f64) -> ColoredMaterial {
-    let ColoredMaterial { mut material, color } = pack(&own.base, own.base.color);
+    let ColoredMaterial { mut material, layers, color } = pack(&own.base, own.base.color);
     material.flags |= PackedMaterial::OWN;
+    if own.textures.metallic_roughness.is_some() {
+        material.flags |= PackedMaterial::SHARP;
+    }
     if own.unlit {
         material.flags |= PackedMaterial::UNLIT;
     }
@@ -186,5 +219,5 @@ fn pack_mesh_material(own: &MeshMaterial, model_scale: f64) -> ColoredMaterial {
         None if own.double_sided => material.flags |= PackedMaterial::THIN,
         None => material.flags |= PackedMaterial::THIN | PackedMaterial::ONE_SIDED,
     }
-    ColoredMaterial { material, color }
+    ColoredMaterial { material, layers, color }
 }

@@ -36,7 +36,8 @@ fn new_layers(surface: Surface, to_eye: vec3f, cos_eye: f32, coat_alpha: f32) ->
     var layers: Layers;
     if HAS_CLEARCOAT {
         let term = Schlick(params.clearcoat * params.clearcoat_f0, params.clearcoat);
-        layers.coat = Coat(new_ggx(params.clearcoat_normal, to_eye, coat_alpha), term, reflection_tint(surface));
+        let ggx = new_ggx(surface.params.clearcoat_normal, to_eye, coat_alpha);
+        layers.coat = Coat(ggx, term, reflection_tint(surface));
     }
     if HAS_SHEEN {
         layers.sheen = Sheen(params.sheen, max(params.sheen_roughness, LEAST_SHEEN_ROUGHNESS));

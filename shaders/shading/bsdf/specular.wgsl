@@ -63,7 +63,7 @@ fn new_specular_lobe(surface: Surface, to_eye: vec3f, eta: f32, alpha: f32) -> S
     if HAS_ANISOTROPY && !is_matched && layers.anisotropy > 0.0 {
         lobe.ggx.alpha = max(lobe.ggx.alpha, MIN_ALPHA);
         lobe.ggx.tangent_alpha = mix(lobe.ggx.alpha, 1.0, layers.anisotropy * layers.anisotropy);
-        lobe.ggx.tangent = unit(layers.tangent - normal * dot(normal, layers.tangent));
+        lobe.ggx.tangent = unit(params.tangent - normal * dot(normal, params.tangent));
     }
     if HAS_IRIDESCENCE && layers.iridescence_thickness > 0.0 {
         let base_f0 = mix(f0 * params.specular, lobe.color, params.metallic);

@@ -1,9 +1,12 @@
 //! The parameters of the material at a hit, with its textures applied.
 
-use super::surface::take_equal_lanes;
+use bytemuck::Zeroable;
+use glam::Vec3;
+
+use super::surface::{Surface, take_equal_lanes};
 use crate::cpu::math::*;
 use crate::cpu::types::World;
-use crate::pack::layout::PackedMaterial;
+use crate::pack::layout::{PackedLayers, PackedMaterial};
 
 /// The parameters of a PBR material that textures can vary.
 #[derive(Clone, Copy)]
@@ -16,21 +19,23 @@ pub struct PbrParams<S: Simd> {
     pub roughness: Float<S>,
     pub transparency: Float<S>,
     pub occlusion: Float<S>,
+    /// The factor on the dielectric's Fresnel term.
+    pub specular: Float<S>,
 }
 
 impl<S: Simd> PbrParams<S> {
     #[inline(always)]
     pub fn untextured(material: &PackedMaterial, color: Vector<S>) -> Self {
-        let simd = color.x.simd;
-        Self {
-            color,
-            coverage: splat(simd, material.opacity),
-            emission: Vector::splat(simd, material.emission),
-            metallic: splat(simd, material.metallic),
-            roughness: splat(simd, material.roughness),
-            transparency: splat(simd, material.transparency),
-            occlusion: splat(simd, 1.0),
-        }
+        Self::gather(&Gathered::same(color.x.simd, material), color)
+    }
+
+    #[inline(always)]
+    fn gather(materials: &Gathered<S, PackedMaterial>, color: Vector<S>) -> Self {
+        let (emission, coverage) = Vector::gather(materials, |own| (own.emission, own.opacity));
+        let [metallic, roughness, transparency, specular] =
+            materials.read(|own| [own.metallic, own.roughness, own.transparency, own.specular]);
+        let occlusion = splat(color.x.simd, 1.0);
+        Self { color, coverage, emission, metallic, roughness, transparency, occlusion, specular }
     }
 
     /// Copies `lanes` from `other`.
@@ -43,34 +48,110 @@ impl<S: Simd> PbrParams<S> {
         self.roughness = lanes.select(other.roughness, self.roughness);
         self.transparency = lanes.select(other.transparency, self.transparency);
         self.occlusion = lanes.select(other.occlusion, self.occlusion);
+        self.specular = lanes.select(other.specular, self.specular);
+    }
+}
+
+/// The parameters that few PBR materials have, as in `PackedLayers`.
+#[derive(Clone)]
+pub struct LayerParams<S: Simd> {
+    /// Those that have any. The others have values that change nothing.
+    pub lanes: Mask<S>,
+    pub sheen: Vector<S>,
+    pub sheen_roughness: Float<S>,
+    pub specular_color: Vector<S>,
+    pub clearcoat: Float<S>,
+    pub clearcoat_roughness: Float<S>,
+    pub clearcoat_f0: Float<S>,
+    pub clearcoat_normal: Vector<S>,
+    pub diffuse_transmission: Float<S>,
+    pub diffuse_transmission_color: Vector<S>,
+    pub anisotropy: Float<S>,
+    /// The direction in which anisotropy stretches reflections. It need not be a unit vector.
+    pub tangent: Vector<S>,
+    pub iridescence: Float<S>,
+    pub iridescence_ior: Float<S>,
+    pub iridescence_thickness: Float<S>,
+}
+
+impl<S: Simd> LayerParams<S> {
+    #[simd]
+    #[inline(never)]
+    pub fn gather(lanes: Mask<S>, layers: &Gathered<S, PackedLayers>, normal: Vector<S>) -> Box<Self> {
+        let (sheen, sheen_roughness) = Vector::gather(layers, |own| (own.sheen, own.sheen_roughness));
+        let (specular_color, clearcoat) = Vector::gather(layers, |own| (own.specular_color, own.clearcoat));
+        let (diffuse_transmission_color, diffuse_transmission) =
+            Vector::gather(layers, |own| (own.diffuse_transmission_color, own.diffuse_transmission));
+        let [clearcoat_roughness, clearcoat_f0, anisotropy, _] =
+            layers.read(|own| [own.clearcoat_roughness, own.clearcoat_f0, own.anisotropy, 0.0]);
+        let [iridescence, iridescence_ior, iridescence_thickness, _] =
+            layers.read(|own| [own.iridescence, own.iridescence_ior, own.iridescence_thickness, 0.0]);
+        Box::new(Self {
+            lanes,
+            sheen,
+            sheen_roughness,
+            specular_color,
+            clearcoat,
+            clearcoat_roughness,
+            clearcoat_f0,
+            clearcoat_normal: normal,
+            diffuse_transmission,
+            diffuse_transmission_color,
+            anisotropy,
+            tangent: normal.tangents().0,
+            iridescence,
+            iridescence_ior,
+            iridescence_thickness,
+        })
     }
 }
 
 /// A PBR material for each lane, with its textures applied.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct SurfaceMaterial<S: Simd> {
     pub params: PbrParams<S>,
     pub absorption: Vector<S>,
     pub ior: Float<S>,
+    /// The dielectric's reflectance at normal incidence, before `specular` scales it.
+    pub reflectivity: Float<S>,
+    diffuse: Float<S>,
+    tint: Float<S>,
     flags: Uint<S>,
+    /// `None` if no lane has any.
+    pub layers: Option<Box<LayerParams<S>>>,
 }
 
 impl<S: Simd> SurfaceMaterial<S> {
+    /// The materials of `lanes`, without their textures. The other lanes have no flags.
     #[inline(always)]
-    pub fn new(material: &PackedMaterial, params: PbrParams<S>) -> Self {
-        let simd = params.coverage.simd;
-        let absorption = Vector::splat(simd, material.absorption);
-        let flags = Uint::splat(simd, material.flags);
-        Self { params, absorption, ior: splat(simd, material.ior), flags }
+    pub fn gather(world: &World, surface: &Surface<S>, lanes: Mask<S>) -> Self {
+        let nothing = PackedMaterial { ior: 1.0, ..PackedMaterial::zeroed() };
+        let materials = if lanes.any_true() {
+            Gathered::new(surface.material, lanes, |index| &world.materials[index as usize])
+        } else {
+            Gathered::same(lanes.token(), &nothing)
+        };
+        let mut material = Self::new(&materials, surface.color);
+        material.flags = lanes.select(material.flags, Uint::splat(lanes.token(), 0));
+        if world.layers.len() > 1 {
+            let indices = materials.read(|own| [f32::from_bits(own.layers), 0.0, 0.0, 0.0])[0].to_bits();
+            let layered = lanes & indices.simd_ne(0);
+            if layered.any_true() {
+                let layers = Gathered::new(indices, lanes, |index| &world.layers[index as usize]);
+                material.layers = Some(LayerParams::gather(layered, &layers, surface.shading_normal));
+            }
+        }
+        material
     }
 
-    /// Copies `lanes` from `other`.
+    /// Without layers.
     #[inline(always)]
-    pub fn set(&mut self, lanes: Mask<S>, other: &Self) {
-        self.params.set(lanes, &other.params);
-        self.absorption.set(lanes, other.absorption);
-        self.ior = lanes.select(other.ior, self.ior);
-        self.flags = lanes.select(other.flags, self.flags);
+    pub fn new(materials: &Gathered<S, PackedMaterial>, color: Vector<S>) -> Self {
+        let (absorption, flags) = Vector::gather(materials, |own| (own.absorption, f32::from_bits(own.flags)));
+        let [ior, reflectivity, diffuse, tint] =
+            materials.read(|own| [own.ior, own.reflectivity, own.diffuse, own.tint]);
+        let params = PbrParams::gather(materials, color);
+        Self { params, absorption, ior, reflectivity, diffuse, tint, flags: flags.to_bits(), layers: None }
     }
 
     #[inline(always)]
@@ -90,10 +171,34 @@ impl<S: Simd> SurfaceMaterial<S> {
         self.is_solid().select(entering.select(self.ior.recip(), self.ior), splat(self.ior.simd, 1.0))
     }
 
-    /// The part that is not metal is either diffuse or transparent.
+    /// The part that is neither metal nor transparent.
+    #[inline(always)]
+    fn opaque(&self) -> Float<S> {
+        (-self.params.metallic + 1.0) * (-self.params.transparency + 1.0)
+    }
+
+    /// Before any layer takes its share.
     #[inline(always)]
     pub fn diffuse_albedo(&self) -> Vector<S> {
-        self.params.color * ((-self.params.metallic + 1.0) * (-self.params.transparency + 1.0))
+        let albedo = (self.params.color * self.diffuse).min(1.0) * self.opaque();
+        match &self.layers {
+            Some(layers) => albedo * (-layers.diffuse_transmission + 1.0),
+            None => albedo,
+        }
+    }
+
+    #[inline(always)]
+    pub fn diffuse_transmission_albedo(&self) -> Vector<S> {
+        match &self.layers {
+            Some(layers) => layers.diffuse_transmission_color * (layers.diffuse_transmission * self.opaque()),
+            None => Vector::splat(self.ior.simd, Vec3::ZERO),
+        }
+    }
+
+    /// The colour of the dielectric's and the coat's reflections. It is white, unless it stands for Blinn-Phong's.
+    #[inline(always)]
+    pub fn reflection_tint(&self) -> Vector<S> {
+        (self.params.color.min(1.0) - 1.0).mul_add(self.tint, 1.0)
     }
 
     #[inline(always)]

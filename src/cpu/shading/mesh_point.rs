@@ -6,6 +6,7 @@ use glam::{Vec2, Vec3, Vec4};
 
 use super::material::PbrParams;
 use super::texture::{Footprint, sample_texture};
+use super::triangles::CornerRecords;
 use crate::cpu::accel::triangle::TriangleHit;
 use crate::cpu::math::*;
 use crate::cpu::types::World;
@@ -14,19 +15,36 @@ use crate::pack::layout::PackedMaterial;
 use crate::pack::mesh::PackedMesh;
 use crate::pack::mipmap::{TexelEncoding, TextureSlot};
 
-/// The corners of each point's triangle, in the mesh's space.
-pub struct Corners<S: Simd> {
-    pub positions: [Vector<S>; 3],
-    pub normals: Option<[Vector<S>; 3]>,
-}
-
 /// What normal mapping needs at each point.
+#[derive(Clone, Copy)]
 pub struct NormalMapPoint<S: Simd> {
+    /// Those that have a normal map.
+    pub lanes: Mask<S>,
     /// Interpolated, in the mesh's space.
     pub tangent: Vector<S>,
     pub handedness: Float<S>,
     /// The normal in tangent space, scaled by the material.
     pub texel: Vector<S>,
+}
+
+impl<S: Simd> NormalMapPoint<S> {
+    /// Copies `lanes` from `other`.
+    #[inline(always)]
+    pub fn set(&mut self, lanes: Mask<S>, other: &Self) {
+        self.tangent.set(lanes, other.tangent);
+        self.handedness = lanes.select(other.handedness, self.handedness);
+        self.texel.set(lanes, other.texel);
+        self.lanes |= lanes;
+    }
+}
+
+/// Whether a mesh's material may differ from point to point.
+#[inline(always)]
+pub fn varies(world: &World, primitive: u32) -> bool {
+    let material = world.material(primitive);
+    let packed = world.mesh(primitive);
+    material.has(PackedMaterial::BLEND)
+        || material.has(PackedMaterial::OWN) && (packed.has_textures() || !packed.mesh().colors.is_empty())
 }
 
 /// For each lane, a point on one mesh instance.
@@ -109,37 +127,11 @@ impl<'a, S: Simd> MeshPoints<'a, S> {
         self.interpolate(&self.mesh.normals, |normal: Vec3| normal.extend(0.0)).0
     }
 
-    /// The barycentric coordinates of all three vertices.
-    #[inline(always)]
-    pub fn barycentrics(&self) -> [Float<S>; 3] {
-        let [_, second, third, _] = columns(self.lanes.token(), bytemuck::cast_ref(self.triangle_hits));
-        [-(second + third) + 1.0, second, third]
-    }
-
     #[inline(always)]
     pub fn positions(&self) -> [Vector<S>; 3] {
-        self.at_corners(&self.mesh.positions)
-    }
-
-    #[inline(always)]
-    pub fn corners(&self) -> Corners<S> {
-        let normals = if self.mesh.normals.is_empty() { None } else { Some(self.at_corners(&self.mesh.normals)) };
-        Corners { positions: self.positions(), normals }
-    }
-
-    #[inline(always)]
-    fn at_corners(&self, values: &[Vec3]) -> [Vector<S>; 3] {
-        let simd = self.lanes.token();
-        let mut corners = [[Vec4::ZERO; LANES]; 3];
-        for lane in ones(bits(self.lanes)) {
-            for (corner, vertex) in
-                corners.iter_mut().zip(self.packed.triangles[self.triangle_hits[lane].triangle as usize])
-            {
-                corner[lane] = values[vertex as usize].extend(0.0);
-            }
-        }
-        let [a, b, c] = &corners;
-        [Vector::from_records(simd, a).0, Vector::from_records(simd, b).0, Vector::from_records(simd, c).0]
+        let mut corners = CornerRecords::new();
+        corners.fill(&self.mesh.positions, &self.packed.triangles, self.triangle_hits, bits(self.lanes));
+        corners.vectors(self.lanes.token())
     }
 
     /// White where there is no texture.
@@ -195,15 +187,16 @@ impl<'a, S: Simd> MeshPoints<'a, S> {
         params
     }
 
-    /// `None` without a normal map's tangents.
+    /// `None` without a normal map and its tangents. The material must be the mesh's own.
     #[inline(always)]
     pub fn normal_map(&self) -> Option<NormalMapPoint<S>> {
-        if self.mesh.tangents.is_empty() || !self.material.has(PackedMaterial::OWN) {
+        if self.mesh.tangents.is_empty() || self.packed.textures[TextureSlot::Normal as usize].is_none() {
             return None;
         }
         let own = self.packed.material();
         let (tangent, handedness) = self.interpolate(&self.mesh.tangents, Vec4::from);
         let texel = self.sample(TextureSlot::Normal).0 * 2.0 - 1.0;
-        Some(NormalMapPoint { tangent, handedness, texel: texel * Vec3::new(own.normal_scale, own.normal_scale, 1.0) })
+        let texel = texel * Vec3::new(own.normal_scale, own.normal_scale, 1.0);
+        Some(NormalMapPoint { lanes: self.lanes, tangent, handedness, texel })
     }
 }

@@ -22,3 +22,4 @@ mod shading_frame;
 pub mod sky;
 pub mod surface;
 mod texture;
+mod triangles;

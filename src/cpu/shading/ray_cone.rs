@@ -1,10 +1,9 @@
 //! Ray cones, which choose a texture's level of detail (Akenine-Möller et al. 2021).
 
 use super::bsdf::fresnel::fresnel;
-use super::mesh_point::Corners;
+use super::triangles::Triangles;
 use crate::cpu::math::*;
 use crate::pack::layout::Uniforms;
-use crate::pack::mesh::PackedInstance;
 
 /// A camera ray's least width, in pixels. A narrower one would leave moiré in patterns of single texels.
 const LEAST_WIDTH: f32 = 0.78;
@@ -59,15 +58,10 @@ impl<S: Simd> RayCone<S> {
 /// How the barycentrics of a triangle's second and third vertices change across a ray's `width`, in two directions that
 /// are perpendicular to the ray and to each other.
 #[inline(always)]
-pub fn footprint<S: Simd>(
-    corners: &Corners<S>,
-    instance: &PackedInstance,
-    direction: Vector<S>,
-    width: Float<S>,
-) -> [[Float<S>; 2]; 2] {
-    let [a, b, c] = corners.positions;
-    let to_second = (b - a).transform(&instance.packed_from_mesh.matrix3);
-    let to_third = (c - a).transform(&instance.packed_from_mesh.matrix3);
+pub fn footprint<S: Simd>(triangles: &Triangles<S>, direction: Vector<S>, width: Float<S>) -> [[Float<S>; 2]; 2] {
+    let [a, b, c] = triangles.positions;
+    let to_second = triangles.packed_from_mesh.vector(b - a);
+    let to_third = triangles.packed_from_mesh.vector(c - a);
     let (across, up) = direction.tangents();
     let second = [to_second.dot(across), to_second.dot(up)];
     let third = [to_third.dot(across), to_third.dot(up)];
@@ -78,12 +72,12 @@ pub fn footprint<S: Simd>(
 /// Estimates a triangle's curvature in packed space, from how fast its normals turn along its edges. Long edges count
 /// most.
 #[inline(always)]
-pub fn triangle_curvature<S: Simd>(corners: &Corners<S>, instance: &PackedInstance, direction: Vector<S>) -> Float<S> {
-    let Some([at_a, at_b, at_c]) = corners.normals else { return splat(direction.x.simd, 0.0) };
-    let [a, b, c] = corners.positions;
+pub fn triangle_curvature<S: Simd>(triangles: &Triangles<S>, direction: Vector<S>) -> Float<S> {
+    let Some([at_a, at_b, at_c]) = triangles.normals else { return splat(direction.x.simd, 0.0) };
+    let [a, b, c] = triangles.positions;
     let turns = (at_b - at_a).dot(b - a) + (at_c - at_b).dot(c - b) + (at_a - at_c).dot(a - c);
     let lengths = (b - a).length_squared() + (c - b).length_squared() + (a - c).length_squared();
-    let own_direction = direction.transform(&instance.mesh_from_packed.matrix3);
+    let own_direction = triangles.mesh_from_packed.vector(direction);
     let own_per_packed = own_direction.length_squared().sqrt();
     turns * finite_recip(lengths) * own_per_packed.copysign(-own_direction.dot(at_a + at_b + at_c))
 }

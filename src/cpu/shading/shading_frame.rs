@@ -1,13 +1,13 @@
 //! The shading frame at a hit on a mesh: its exact position, and its geometric, interpolated and shading normals.
 
-use glam::{Mat3A, Vec3};
+use glam::Vec3;
 
-use super::mesh_point::{Corners, MeshPoints, NormalMapPoint};
+use super::mesh_point::{MeshPoints, NormalMapPoint};
+use super::triangles::{Transform, Triangles};
 use crate::cpu::accel::closest_hit::SPAWN_OFFSET;
 use crate::cpu::accel::triangle::planes_through;
 use crate::cpu::math::*;
 use crate::cpu::types::Rays;
-use crate::pack::mesh::PackedInstance;
 
 /// A reflected ray leaves a triangle at no less than this sine, however the shading normal leans.
 const MIN_RISE: f32 = 0.01;
@@ -30,37 +30,32 @@ pub struct ShadingFrame<S: Simd> {
 
 #[inline(always)]
 pub fn shading_frame<S: Simd>(
-    points: &MeshPoints<S>,
-    corners: &Corners<S>,
-    instance: &PackedInstance,
+    triangles: &Triangles<S>,
+    normal_map: Option<&NormalMapPoint<S>>,
     rays: &Rays<S>,
     distance: Float<S>,
 ) -> ShadingFrame<S> {
     let direction = rays.direction;
     let simd = direction.x.simd;
-    let to_packed = instance.packed_from_mesh.matrix3;
-    let normal_to_packed = instance.mesh_from_packed.matrix3.transpose();
-    let [a, b, c] = corners.positions;
-    let [of_a, of_b, of_c] = points.barycentrics();
+    let Triangles { packed_from_mesh: to_packed, mesh_from_packed: to_mesh, .. } = triangles;
+    let [a, b, c] = triangles.positions;
+    let [of_a, of_b, of_c] = triangles.barycentrics;
     let local = (b - a).mul_add(of_b, (c - a).mul_add(of_c, a));
-    let blended_point = local.transform(&to_packed) + Vec3::from(instance.packed_from_mesh.translation);
-    let near_point = onto_ray(blended_point, rays, distance);
+    let near_point = onto_ray(to_packed.point(local), rays, distance);
 
     // The height is measured just as the next ray's test will measure it. Its error is bounded axis by axis, and
     // projected on the normal (pbrt-v4, section 6.8).
-    let (own_normal, level) = planes_through(&corners.positions);
-    let to_mesh = instance.mesh_from_packed.matrix3;
-    let shift = Vec3::from(instance.mesh_from_packed.translation);
-    let gradient = own_normal.transform(&normal_to_packed);
+    let (own_normal, level) = planes_through(&triangles.positions);
+    let gradient = to_mesh.normal_back(own_normal);
     let outward = unit(gradient, -direction);
     let packed_per_own = finite_recip(gradient.dot(outward));
-    let height = ((near_point.transform(&to_mesh) + shift).dot(own_normal) - level) * packed_per_own;
+    let height = (to_mesh.point(near_point).dot(own_normal) - level) * packed_per_own;
     let point = outward.mul_add(-height, near_point);
-    let magnitude = (near_point.abs().transform(&to_mesh.abs()) + shift.abs()).dot(own_normal.abs()) * packed_per_own;
+    let magnitude = to_mesh.abs().point(near_point.abs()).dot(own_normal.abs()) * packed_per_own;
 
     let entering = outward.dot(direction).simd_lt(0.0);
     let geometric_normal = Vector::select(entering, outward, -outward);
-    let Some([at_a, at_b, at_c]) = corners.normals else {
+    let Some([at_a, at_b, at_c]) = triangles.normals else {
         let bulge = Vector::splat(simd, Vec3::ZERO);
         return ShadingFrame {
             point,
@@ -76,7 +71,7 @@ pub fn shading_frame<S: Simd>(
     let turn = (at_b - at_a).mul_add(of_b, (at_c - at_a) * of_c);
     let blended = at_a + turn;
     // Some files' normals disagree with their winding, so the side is taken from the triangle.
-    let smooth_normal = unit(blended.transform(&normal_to_packed), geometric_normal);
+    let smooth_normal = unit(to_mesh.normal_back(blended), geometric_normal);
     let side = splat(simd, 1.0).copysign(smooth_normal.dot(geometric_normal));
     // Shadow rays start above each vertex's tangent plane, which hides the facets at the shadow terminator (Hanika
     // 2021). Only the differences between the normals count, so a flat triangle has no bulge, however large it is.
@@ -85,18 +80,18 @@ pub fn shading_frame<S: Simd>(
         let lift = ((corner - local).dot(normal - at_a - turn) * side).max(0.0);
         bulge = normal.mul_add(weight * lift * side, bulge);
     }
-    let normal = match points.normal_map() {
-        Some(normal_map) => mapped_normal(normal_map, blended, smooth_normal, &to_packed),
-        None => smooth_normal,
-    };
+    let mut normal = smooth_normal;
+    if let Some(map) = normal_map {
+        normal.set(map.lanes, mapped_normal(map, blended, smooth_normal, to_packed));
+    }
     let normal = ensure_valid_reflection(normal * side, geometric_normal, direction);
     ShadingFrame {
         point,
         magnitude,
         geometric_normal,
         smooth_normal: smooth_normal * side,
-        shading_normal: normal,
-        bulge: bulge.transform(&to_packed),
+        shading_normal: Vector::select(triangles.smooth, normal, geometric_normal),
+        bulge: to_packed.vector(bulge),
         entering,
     }
 }
@@ -120,14 +115,14 @@ pub fn cos_to_smooth_normal<S: Simd>(points: &MeshPoints<S>, direction: Vector<S
 /// packed space.
 #[inline(always)]
 fn mapped_normal<S: Simd>(
-    NormalMapPoint { tangent, handedness, texel }: NormalMapPoint<S>,
+    &NormalMapPoint { tangent, handedness, texel, .. }: &NormalMapPoint<S>,
     blended: Vector<S>,
     smooth_normal: Vector<S>,
-    to_packed: &Mat3A,
+    to_packed: &Transform<S>,
 ) -> Vector<S> {
     let bitangent = blended.cross(tangent) * splat(handedness.simd, 1.0).copysign(handedness);
     let sideways =
-        unit(tangent.transform(to_packed), 0.0).mul_add(texel.x, unit(bitangent.transform(to_packed), 0.0) * texel.y);
+        unit(to_packed.vector(tangent), 0.0).mul_add(texel.x, unit(to_packed.vector(bitangent), 0.0) * texel.y);
     unit(smooth_normal.mul_add(texel.z, sideways), smooth_normal)
 }
 

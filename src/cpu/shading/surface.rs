@@ -1,19 +1,22 @@
 //! From a hit to the surface there: its position, normals, colour and material.
 
-use bytemuck::Zeroable;
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 
-use super::material::{PbrParams, SurfaceMaterial};
-use super::mesh_point::MeshPoints;
+use super::material::SurfaceMaterial;
+use super::mesh_point::{MeshPoints, NormalMapPoint, varies};
 use super::pattern::pattern_color;
 use super::ray_cone::{RayCone, footprint, sample_share, triangle_curvature};
 use super::shading_frame::shading_frame;
+use super::triangles::Triangles;
 use crate::cpu::accel::closest_hit::{Hit, SPAWN_OFFSET};
 use crate::cpu::accel::intersect::{flat_normal, height_above, solid_crossing};
 use crate::cpu::accel::triangle::TriangleHit;
 use crate::cpu::math::*;
-use crate::cpu::types::{INSTANCE, OTHER, Rays, World};
-use crate::pack::layout::{PackedMaterial, PackedShape};
+use crate::cpu::types::{FAMILY, INSTANCE, OTHER, Rays, World};
+use crate::pack::layout::PackedShape;
+
+/// If more lanes than this differ from the first, reading each lane's primitive is quicker than a loop over primitives.
+const MOST_STRAY_LANES: u32 = 8;
 
 #[derive(Clone, Copy)]
 pub struct Surface<S: Simd> {
@@ -49,72 +52,140 @@ pub fn take_equal_lanes<S: Simd>(values: Uint<S>, lanes: &mut Mask<S>) -> (u32, 
     (value, alike)
 }
 
-/// The surface for the lanes in `left`, none of which is on a mesh.
-///
-/// A packet meets few primitives, so looping over them is cheaper than gathering by lane.
+/// The surface for `lanes`, none of which is on a mesh.
 #[inline(always)]
-pub fn surface_at<S: Simd>(world: &World, rays: &Rays<S>, hit: &Hit<S>, mut left: Mask<S>) -> Surface<S> {
-    let simd = hit.distance.simd;
-    let mut point = rays.direction.mul_add(hit.distance, rays.origin);
-    let zero = Vector::splat(simd, Vec3::ZERO);
-    let mut normal = zero;
-    let mut color = zero;
-    let mut material = Uint::splat(simd, 0);
-    // Each surface is, near the hit, the plane `normal · (p − center) = level`.
-    let mut center = zero;
-    let mut level = zero.x;
-    let mut spheres = Mask::splat(simd, false);
+pub fn surface_at<S: Simd>(world: &World, rays: &Rays<S>, hit: &Hit<S>, lanes: Mask<S>) -> Surface<S> {
+    let mut points = ShapePoints::new(rays, hit);
+    points.add_by_primitive(world, rays, hit, lanes);
+    points.surface(rays, hit)
+}
 
-    while left.any_true() {
-        let (primitive, lanes) = take_equal_lanes(hit.primitive, &mut left);
-        let appearance = world.appearance(primitive);
-        color.set(lanes, appearance.color);
-        material = lanes.select(Uint::splat(simd, appearance.material), material);
-        if primitive & OTHER == 0 {
-            let sphere = world.bounding_sphere(primitive);
-            center.set(lanes, sphere.center);
-            level = lanes.select(splat(simd, sphere.radius), level);
-            spheres |= lanes;
-            continue;
-        }
-        let shape = world.shape(primitive);
-        if shape.kind < PackedShape::TRIANGLE {
-            let crossing = solid_crossing(simd, shape, rays);
-            normal.set(lanes, solid_normal(shape, crossing.normal));
-            center.set(lanes, shape.a);
-            level = lanes.select(crossing.level, level);
-            continue;
-        }
-        normal.set(lanes, flat_normal(shape));
-        point.set(lanes, Vector::gray(-height_above(shape, point)).mul_add(flat_normal(shape), point));
-        if shape.kind > PackedShape::PLANE {
-            let uniforms = world.uniforms;
-            let spread = if uniforms.orthographic != 0 { splat(simd, 1.0) } else { hit.distance + uniforms.near };
-            let width = spread * (uniforms.pixel_size * uniforms.sample_size);
-            color.set(lanes, pattern_color(simd, world, primitive, point, rays.direction, width));
+/// What the primitives say of a packet's hits. Of a mesh, that is only its colour and material.
+struct ShapePoints<S: Simd> {
+    point: Vector<S>,
+    normal: Vector<S>,
+    color: Vector<S>,
+    material: Uint<S>,
+    /// A sphere or a solid is, near the hit, the plane `normal · (p − center) = level`.
+    center: Vector<S>,
+    level: Float<S>,
+    spheres: Mask<S>,
+}
+
+impl<S: Simd> ShapePoints<S> {
+    #[inline(always)]
+    fn new(rays: &Rays<S>, hit: &Hit<S>) -> Self {
+        let simd = rays.token();
+        let zero = Vector::splat(simd, Vec3::ZERO);
+        Self {
+            point: rays.direction.mul_add(hit.distance, rays.origin),
+            normal: zero,
+            color: zero,
+            material: Uint::splat(simd, 0),
+            center: zero,
+            level: zero.x,
+            spheres: Mask::splat(simd, false),
         }
     }
 
-    // Far along a ray the hit point is inexact, so it is projected back onto the surface.
-    let solids = level.simd_gt(0.0);
-    if solids.any_true() {
-        let offset = point - center;
-        normal.set(spheres, offset.normalize());
-        let aside = Vector::select(spheres, zero, normal.mul_add(-offset.dot(normal), offset));
-        point.set(solids, normal.mul_add(level, aside) + center);
+    /// This is the quicker way for rays that stay together, since they meet few primitives.
+    #[inline(always)]
+    fn add_by_primitive(&mut self, world: &World, rays: &Rays<S>, hit: &Hit<S>, mut left: Mask<S>) {
+        let simd = rays.token();
+        while left.any_true() {
+            let (primitive, lanes) = take_equal_lanes(hit.primitive, &mut left);
+            let appearance = world.appearance(primitive);
+            self.color.set(lanes, appearance.color);
+            self.material = lanes.select(Uint::splat(simd, appearance.material), self.material);
+            if primitive & FAMILY == 0 {
+                let sphere = world.bounding_sphere(primitive);
+                self.center.set(lanes, sphere.center);
+                self.level = lanes.select(splat(simd, sphere.radius), self.level);
+                self.spheres |= lanes;
+                continue;
+            }
+            if primitive & INSTANCE != 0 {
+                continue;
+            }
+            let shape = world.shape(primitive);
+            if shape.kind < PackedShape::TRIANGLE {
+                let crossing = solid_crossing(simd, shape, rays);
+                self.normal.set(lanes, solid_normal(shape, crossing.normal));
+                self.center.set(lanes, shape.a);
+                self.level = lanes.select(crossing.level, self.level);
+                continue;
+            }
+            self.normal.set(lanes, flat_normal(shape));
+            let height = height_above(shape, self.point);
+            self.point.set(lanes, Vector::gray(-height).mul_add(flat_normal(shape), self.point));
+            if shape.kind > PackedShape::PLANE {
+                let uniforms = world.uniforms;
+                let spread = if uniforms.orthographic != 0 { splat(simd, 1.0) } else { hit.distance + uniforms.near };
+                let width = spread * (uniforms.pixel_size * uniforms.sample_size);
+                self.color.set(lanes, pattern_color(simd, world, primitive, self.point, rays.direction, width));
+            }
+        }
     }
-    let entering = normal.dot(rays.direction).simd_lt(0.0);
-    let normal = Vector::select(entering, normal, -normal);
-    let spawn_offset = normal * (hit.magnitude.max(normal.abs().dot(point.abs())) * SPAWN_OFFSET);
-    Surface {
-        point,
-        shading_normal: normal,
-        smooth_normal: normal,
-        entering,
-        spawn_offset,
-        shadow_origin: point + spawn_offset,
-        color,
-        material,
+
+    /// This is the quicker way for scattered rays, and must come first. Returns the lanes that it leaves to the other:
+    /// those on boxes, cylinders and patterns.
+    #[inline(always)]
+    fn add_by_lane(&mut self, world: &World, hit: &Hit<S>, lanes: Mask<S>) -> Mask<S> {
+        let simd = lanes.token();
+        let mut appearances = [Vec4::ZERO; LANES];
+        // A sphere's centre and radius, or a plane's normal and level.
+        let mut places = [Vec4::ZERO; LANES];
+        let mut left = 0;
+        for lane in ones(bits(lanes)) {
+            let primitive = hit.primitive[lane];
+            appearances[lane] = bytemuck::cast(*world.appearance(primitive));
+            if primitive & FAMILY == 0 {
+                places[lane] = bytemuck::cast(*world.bounding_sphere(primitive));
+            } else if primitive & INSTANCE == 0 {
+                let shape = world.shape(primitive);
+                places[lane] = flat_normal(shape).extend(shape.size_x);
+                left |= u64::from(!matches!(shape.kind, PackedShape::TRIANGLE | PackedShape::PLANE)) << lane;
+            }
+        }
+        let left = Mask::from_bitmask(simd, left);
+        let (color, material) = Vector::from_records(simd, &appearances);
+        let (place, size) = Vector::from_records(simd, &places);
+        self.color = color;
+        self.material = material.to_bits();
+        self.spheres = lanes & (hit.primitive & FAMILY).simd_eq(0);
+        self.center = place;
+        self.level = only(self.spheres, size);
+        self.normal = place;
+        let flats = lanes & !left & (hit.primitive & OTHER).simd_ne(0);
+        self.point.set(flats, place.mul_add(size - self.point.dot(place), self.point));
+        left
+    }
+
+    #[inline(always)]
+    fn surface(&self, rays: &Rays<S>, hit: &Hit<S>) -> Surface<S> {
+        let Self { mut point, mut normal, color, material, center, level, spheres } = *self;
+        // Far along a ray the hit point is inexact, so it is projected back onto the surface.
+        let solids = level.simd_gt(0.0);
+        if solids.any_true() {
+            let offset = point - center;
+            normal.set(spheres, offset.normalize());
+            let mut aside = normal.mul_add(-offset.dot(normal), offset);
+            aside.set(spheres, 0.0);
+            point.set(solids, normal.mul_add(level, aside) + center);
+        }
+        let entering = normal.dot(rays.direction).simd_lt(0.0);
+        let normal = Vector::select(entering, normal, -normal);
+        let spawn_offset = normal * (hit.magnitude.max(normal.abs().dot(point.abs())) * SPAWN_OFFSET);
+        Surface {
+            point,
+            shading_normal: normal,
+            smooth_normal: normal,
+            entering,
+            spawn_offset,
+            shadow_origin: point + spawn_offset,
+            color,
+            material,
+        }
     }
 }
 
@@ -137,50 +208,80 @@ pub fn surface_and_material<S: Simd>(
     triangle_hits: &[TriangleHit; LANES],
     cones: Option<&mut [RayCone<S>; 2]>,
 ) -> (Surface<S>, SurfaceMaterial<S>) {
-    let simd = rays.token();
-    let nothing = PackedMaterial { ior: 1.0, ..PackedMaterial::zeroed() };
-    let mut surface = surface_at(world, rays, hit, hit.found() & !on_mesh(hit));
-    let mut materials = SurfaceMaterial::new(&nothing, PbrParams::untextured(&nothing, surface.color));
+    let mut points = ShapePoints::new(rays, hit);
     let mut left = hit.found();
-    let mut curvature = splat(simd, 0.0);
-    while left.any_true() {
-        let (primitive, lanes) = take_equal_lanes(hit.primitive, &mut left);
-        let material = world.material(primitive);
-        if primitive & INSTANCE == 0 {
-            materials.set(lanes, &SurfaceMaterial::new(material, PbrParams::untextured(material, surface.color)));
-            if cones.is_some() && primitive & OTHER == 0 {
-                let outside = finite_recip(splat(simd, world.bounding_sphere(primitive).radius));
-                curvature = lanes.select(surface.entering.select(outside, -outside), curvature);
-            }
-            continue;
-        }
-        let instance = world.instance(primitive);
-        let mut points = MeshPoints::new(world, primitive, triangle_hits, lanes);
-        let corners = points.corners();
-        if let Some([cone, _]) = &cones {
-            curvature = lanes.select(triangle_curvature(&corners, instance, rays.direction), curvature);
-            if points.has_textures() {
-                points.widen(footprint(&corners, instance, rays.direction, cone.width), sample_share(world.uniforms));
-            }
-        }
-        let params = points.params();
-        materials.set(lanes, &SurfaceMaterial::new(material, params));
-        surface.color.set(lanes, params.color);
-        let frame = shading_frame(&points, &corners, instance, rays, hit.distance);
-        let spawn_offset = frame.geometric_normal * (hit.magnitude.max(frame.magnitude) * SPAWN_OFFSET);
-        surface.point.set(lanes, frame.point);
-        surface.spawn_offset.set(lanes, spawn_offset);
-        surface.smooth_normal.set(lanes, frame.smooth_normal);
-        surface.shading_normal.set(lanes, frame.shading_normal);
-        surface.shadow_origin.set(lanes, frame.point + spawn_offset + frame.bulge);
-        surface.entering = lanes.select(frame.entering, surface.entering);
-        surface.material = lanes.select(Uint::splat(simd, world.appearance(primitive).material), surface.material);
+    let mut strays = left;
+    take_equal_lanes(hit.primitive, &mut strays);
+    if count_lanes(strays) > MOST_STRAY_LANES {
+        left = points.add_by_lane(world, hit, left);
+    }
+    points.add_by_primitive(world, rays, hit, left);
+    let mut surface = points.surface(rays, hit);
+    let mut material = SurfaceMaterial::gather(world, &surface, hit.found());
+
+    let mut curvature = splat(rays.token(), 0.0);
+    if cones.is_some() {
+        let outside = only(points.spheres, finite_recip(points.level));
+        curvature = surface.entering.select(outside, -outside);
+    }
+    let lanes = on_mesh(hit);
+    if lanes.any_true() {
+        let width = cones.as_ref().map(|[cone, _]| &cone.width);
+        let of_meshes = add_meshes(rays, world, hit, triangle_hits, width, &mut surface, &mut material);
+        curvature = lanes.select(of_meshes, curvature);
     }
     if let Some(cones) = cones {
         let cos = saturate(-surface.shading_normal.dot(rays.direction));
-        *cones = cones[0].scatter(cos, materials.eta(surface.entering), curvature);
+        *cones = cones[0].scatter(cos, material.eta(surface.entering), curvature);
     }
-    (surface, materials)
+    (surface, material)
+}
+
+/// Completes the lanes that are on meshes. With the `width` of their ray cones, it returns their curvature.
+#[simd]
+fn add_meshes<S: Simd>(
+    rays: &Rays<S>,
+    world: &World,
+    hit: &Hit<S>,
+    triangle_hits: &[TriangleHit; LANES],
+    width: Option<&Float<S>>,
+    surface: &mut Surface<S>,
+    material: &mut SurfaceMaterial<S>,
+) -> Float<S> {
+    let lanes = on_mesh(hit);
+    let triangles = Triangles::gather(world, hit.primitive, triangle_hits, lanes);
+    let mut normal_map: Option<NormalMapPoint<S>> = None;
+    let mut left = lanes;
+    while left.any_true() {
+        let (primitive, alike) = take_equal_lanes(hit.primitive, &mut left);
+        if !varies(world, primitive) {
+            continue;
+        }
+        let mut points = MeshPoints::new(world, primitive, triangle_hits, alike);
+        if points.has_textures() {
+            if let Some(&width) = width {
+                points.widen(footprint(&triangles, rays.direction, width), sample_share(world.uniforms));
+            }
+            if let Some(own) = points.normal_map() {
+                normal_map.get_or_insert(own).set(alike, &own);
+            }
+        }
+        material.params.set(alike, &points.params());
+    }
+
+    let frame = shading_frame(&triangles, normal_map.as_ref(), rays, hit.distance);
+    let spawn_offset = frame.geometric_normal * (hit.magnitude.max(frame.magnitude) * SPAWN_OFFSET);
+    surface.color = material.params.color;
+    surface.point.set(lanes, frame.point);
+    surface.spawn_offset.set(lanes, spawn_offset);
+    surface.smooth_normal.set(lanes, frame.smooth_normal);
+    surface.shading_normal.set(lanes, frame.shading_normal);
+    surface.shadow_origin.set(lanes, frame.point + spawn_offset + frame.bulge);
+    surface.entering = lanes.select(frame.entering, surface.entering);
+    if let Some(layers) = &mut material.layers {
+        layers.clearcoat_normal.set(lanes, frame.shading_normal);
+    }
+    if width.is_some() { triangle_curvature(&triangles, rays.direction) } else { splat(rays.token(), 0.0) }
 }
 
 #[inline(always)]

@@ -212,8 +212,3 @@ fn decode<S: Simd>(byte: Uint<S>, is_srgb: bool) -> Float<S> {
     }
     value.simd_le(0.040_45).select(value * (1.0 / 12.92), power((value + 0.055) * (1.0 / 1.055), splat(byte.simd, 2.4)))
 }
-
-#[inline(always)]
-fn lerp<S: Simd>(from: Float<S>, to: Float<S>, share: Float<S>) -> Float<S> {
-    (to - from).mul_add(share, from)
-}

@@ -16,6 +16,8 @@ pub const FILM_HEADER: usize = 16;
 pub const SLOTS_IN_ROW: u32 = 2_048;
 /// The width of the texture that holds each primitive's `PrimitiveInfo`: the most that WebGPU guarantees.
 pub const INFOS_IN_ROW: u32 = 8_192;
+/// A row of the texture of layers holds this many `PackedLayers`.
+pub const LAYERS_IN_ROW: u32 = 1_024;
 
 /// A texture's settings: two bits for the wrap along u, two for that along v, and two flags.
 pub const REPEAT: u32 = 0;

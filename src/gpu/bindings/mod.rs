@@ -30,7 +30,7 @@ const READ_ONLY: BindingKind = BindingKind::Storage { read_only: true };
 ///
 /// WebGPU guarantees only eight storage buffers. Arrays that are read once a hit are therefore textures, and the
 /// instances share the meshes' buffer.
-pub const BINDINGS: [(&str, BindingKind); 16] = [
+pub const BINDINGS: [(&str, BindingKind); 17] = [
     ("batch", BindingKind::Uniform { has_dynamic_offset: true }),
     ("uniforms", UNIFORM),
     ("lights", UNIFORM),
@@ -47,6 +47,7 @@ pub const BINDINGS: [(&str, BindingKind); 16] = [
     ("sky_irradiance", BindingKind::FloatTexture(TextureViewDimension::D2)),
     ("sky_slots", BindingKind::UintTexture),
     ("primitive_infos", BindingKind::UintTexture),
+    ("layer_rows", BindingKind::FloatTexture(TextureViewDimension::D2)),
 ];
 
 /// The layout that every pipeline shares, and the uniform buffers whose size never changes.
@@ -85,12 +86,12 @@ impl Bindings {
     }
 
     pub fn bind(&self, device: &wgpu::Device, film: &wgpu::Buffer, scene: &SceneBuffers) -> wgpu::BindGroup {
-        let SceneBuffers { meshes, geometry, appearances, sky } = scene;
+        let SceneBuffers { meshes, geometry, materials, sky } = scene;
         let size = wgpu::BufferSize::new(size_of::<Batch>().next_multiple_of(16) as u64);
         let batch = BindingResource::Buffer(wgpu::BufferBinding { buffer: &self.batches, offset: 0, size });
         let uniforms = [&self.uniforms, &self.lights, &geometry.world, &sky.tables];
-        let storage = [film, &geometry.spheres, &geometry.shapes, &meshes.nodes, appearances, &meshes.rows];
-        let textures = [&meshes.atlas, &sky.radiance, &sky.irradiance, &sky.slots, &geometry.infos]
+        let storage = [film, &geometry.spheres, &geometry.shapes, &meshes.nodes, &materials.appearances, &meshes.rows];
+        let textures = [&meshes.atlas, &sky.radiance, &sky.irradiance, &sky.slots, &geometry.infos, &materials.layers]
             .map(BindingResource::TextureView);
         let buffers = uniforms.into_iter().chain(storage).map(wgpu::Buffer::as_entire_binding);
         let resources = std::iter::once(batch).chain(buffers).chain(textures);

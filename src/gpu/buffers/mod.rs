@@ -2,6 +2,7 @@
 
 mod atlas;
 pub mod geometry;
+mod materials;
 pub mod meshes;
 pub mod resident;
 pub mod sky;

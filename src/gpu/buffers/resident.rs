@@ -4,12 +4,12 @@ use std::slice;
 use std::sync::{Arc, Weak};
 
 use super::geometry::GeometryBuffers;
+use super::materials::MaterialBuffers;
 use super::meshes::MeshBuffers;
 use super::sky::SkyTextures;
 use crate::error::GpuError;
 use crate::gpu::Context;
 use crate::gpu::bindings::Bindings;
-use crate::gpu::bindings::layout::GpuAppearance;
 use crate::pack::layout::{PackedLight, Uniforms};
 use crate::pack::mesh::PackedMesh;
 use crate::pack::sky::PackedSky;
@@ -19,7 +19,7 @@ use crate::pack::{Geometry, MaterialTable, PackedScene};
 pub struct Resident {
     meshes: Upload<PackedMesh, MeshBuffers>,
     geometry: Upload<Geometry, GeometryBuffers>,
-    appearances: Upload<MaterialTable, wgpu::Buffer>,
+    materials: Upload<MaterialTable, MaterialBuffers>,
     sky: Upload<PackedSky, SkyTextures>,
     uniforms: Uniforms,
     lights: Vec<PackedLight>,
@@ -30,7 +30,7 @@ pub struct Resident {
 pub struct SceneBuffers<'a> {
     pub meshes: &'a MeshBuffers,
     pub geometry: &'a GeometryBuffers,
-    pub appearances: &'a wgpu::Buffer,
+    pub materials: &'a MaterialBuffers,
     pub sky: &'a SkyTextures,
 }
 
@@ -39,7 +39,7 @@ impl Resident {
     pub fn note_changes(&mut self, scene: &PackedScene) -> bool {
         let replaced = self.meshes.follow(&scene.geometry.instances.meshes)
             | self.geometry.follow(slice::from_ref(&scene.geometry))
-            | self.appearances.follow(slice::from_ref(&scene.material_table))
+            | self.materials.follow(slice::from_ref(&scene.material_table))
             | self.sky.follow(scene.sky.as_slice());
         let changed = replaced || self.uniforms != scene.uniforms || self.lights != scene.packed_lights;
         self.has_arrived &= !replaced;
@@ -64,8 +64,7 @@ impl Resident {
         let meshes =
             self.meshes.get_or_make(|| MeshBuffers::new(context, &instances.meshes, instances.placements.len()))?;
         let geometry = self.geometry.get_or_make(|| GeometryBuffers::new(context, &scene.geometry, meshes))?;
-        let appearances =
-            self.appearances.get_or_make(|| context.upload("materials", &[&appearances(&scene.material_table)]))?;
+        let materials = self.materials.get_or_make(|| MaterialBuffers::new(context, &scene.material_table))?;
         let sky = self.sky.get_or_make(|| SkyTextures::new(context, scene.sky.as_deref()))?;
         if !self.has_arrived {
             context.finish_uploads(|_| ())?;
@@ -76,21 +75,8 @@ impl Resident {
             context.queue.write_buffer(&bindings.uniforms, 0, bytemuck::bytes_of(&self.uniforms));
             context.queue.write_buffer(&bindings.lights, 0, bytemuck::cast_slice(&self.lights));
         })?;
-        Ok(SceneBuffers { meshes, geometry, appearances, sky })
+        Ok(SceneBuffers { meshes, geometry, materials, sky })
     }
-}
-
-fn appearances(material_table: &MaterialTable) -> Vec<GpuAppearance> {
-    material_table
-        .appearances
-        .iter()
-        .zip(&material_table.groups)
-        .map(|(appearance, &group)| GpuAppearance {
-            color: appearance.color,
-            group,
-            material: material_table.materials[appearance.material as usize],
-        })
-        .collect()
 }
 
 /// Buffers that were made from shared values. A failure is kept too, so that no frame repeats a hopeless upload.

@@ -7,14 +7,16 @@ use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{AddressSpace, Expression, Literal, Module, TypeInner};
 
 use super::source::locate;
-use super::variant::{MaterialKinds, PrimitiveKinds, Variant};
+use super::variant::{LayerKinds, MaterialKinds, PrimitiveKinds, Variant};
 use crate::gpu::bindings::layout::{
     self, Batch, FILM_HEADER, GpuAppearance, Instance, SkyTables, TILE_WIDTH, WorldLayout,
 };
 use crate::gpu::bindings::{BINDINGS, BindingKind};
 use crate::gpu::device::tuning::Tuning;
 use crate::pack::bvh::Bvh4Node;
-use crate::pack::layout::{FAR, PackedLight, PackedMaterial, PackedShape, PrimitiveInfo, Sphere, Uniforms};
+use crate::pack::layout::{
+    FAR, PackedLayers, PackedLight, PackedMaterial, PackedShape, PrimitiveInfo, SHARP_ALPHA, Sphere, Uniforms,
+};
 use crate::scene::limits;
 
 const EVERYTHING: Variant = Variant {
@@ -31,6 +33,15 @@ const EVERYTHING: Variant = Variant {
         phong: true,
         mirrors: true,
         pbr: true,
+        gloss: true,
+        layers: LayerKinds {
+            any: true,
+            clearcoat: true,
+            sheen: true,
+            anisotropy: true,
+            iridescence: true,
+            diffuse_transmission: true,
+        },
         catcher: true,
         cutouts: true,
         see_through_meshes: true,
@@ -83,7 +94,12 @@ fn shared_structs_have_the_same_layout() {
         }
         PackedMaterial {
             emission ambient diffuse specular shininess reflectivity tint transparency ior flags absorption alpha
-            metallic roughness alpha_cutoff opacity priority dispersion padding
+            metallic roughness alpha_cutoff opacity priority dispersion layers padding
+        }
+        PackedLayers {
+            sheen sheen_roughness specular_color clearcoat diffuse_transmission_color diffuse_transmission
+            clearcoat_roughness clearcoat_f0 anisotropy anisotropy_rotation iridescence iridescence_ior
+            iridescence_thickness least_iridescence_thickness
         }
         GpuAppearance { color group material }
         Sphere { center radius }
@@ -110,6 +126,7 @@ fn shared_constants_have_the_same_value() {
         module.global_expressions[constant.init].clone()
     };
     assert_eq!(value("FAR"), Expression::Literal(Literal::F32(FAR)));
+    assert_eq!(value("SHARP_ALPHA"), Expression::Literal(Literal::F32(SHARP_ALPHA)));
     for (name, expected) in [
         ("MOST_LIGHTS", limits::LIGHTS as u32),
         ("TILE_WIDTH", TILE_WIDTH),
@@ -132,6 +149,8 @@ fn shared_constants_have_the_same_value() {
         ("MEDIUM", PackedMaterial::MEDIUM),
         ("ABSORBS", PackedMaterial::ABSORBS),
         ("UNTINTED", PackedMaterial::UNTINTED),
+        ("SHARP", PackedMaterial::SHARP),
+        ("LAYERS_IN_ROW", layout::LAYERS_IN_ROW),
         ("SLOTS_IN_ROW", layout::SLOTS_IN_ROW),
         ("INFOS_IN_ROW", layout::INFOS_IN_ROW),
         ("INSTANCE_ROWS", (size_of::<Instance>() / size_of::<glam::UVec4>()) as u32),

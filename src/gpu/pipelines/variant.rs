@@ -7,7 +7,7 @@ use crate::gpu::bindings::layout::MOST_OCCLUDERS;
 use crate::gpu::device::tuning::Tuning;
 use crate::gpu::submission::passes::{ao_rays, has_soft_lights};
 use crate::pack::PackedScene;
-use crate::pack::layout::PackedMaterial;
+use crate::pack::layout::{PackedLayers, PackedMaterial};
 
 const LABEL: &str = "ray tracing";
 
@@ -40,6 +40,34 @@ pub struct MaterialKinds {
     pub ghosts: bool,
     /// Glass that absorbs with depth.
     pub absorption: bool,
+    /// PBR materials that are more than Lambert's.
+    pub gloss: bool,
+    pub layers: LayerKinds,
+}
+
+/// The kinds of layer on a scene's PBR materials.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct LayerKinds {
+    pub any: bool,
+    pub clearcoat: bool,
+    pub sheen: bool,
+    pub anisotropy: bool,
+    pub iridescence: bool,
+    pub diffuse_transmission: bool,
+}
+
+impl LayerKinds {
+    fn of(layers: &[PackedLayers]) -> Self {
+        let any = |weight: fn(&PackedLayers) -> f32| layers.iter().any(|own| weight(own) > 0.0);
+        Self {
+            any: layers.len() > 1,
+            clearcoat: any(|own| own.clearcoat),
+            sheen: any(|own| own.sheen.max_element()),
+            anisotropy: any(|own| own.anisotropy),
+            iridescence: any(|own| own.iridescence),
+            diffuse_transmission: any(|own| own.diffuse_transmission),
+        }
+    }
 }
 
 impl MaterialKinds {
@@ -51,10 +79,13 @@ impl MaterialKinds {
             material_table.materials[material_table.appearances[appearance as usize].material as usize]
                 .has(PackedMaterial::SEE_THROUGH | PackedMaterial::MASK)
         };
+        let has_gloss = |own: &PackedMaterial| {
+            own.has(PackedMaterial::PBR) && (own.specular + own.metallic + own.transparency > 0.0 || own.layers != 0)
+        };
         Self {
             phong: !material_table.has_pbr
                 || material_table.materials.iter().any(|material| !material.has(PackedMaterial::PBR)),
-            mirrors: material_table.materials.iter().any(|material| material.reflectivity > 0.0),
+            mirrors: material_table.materials.iter().any(PackedMaterial::is_phong_mirror),
             pbr: material_table.has_pbr,
             catcher: scene.catches_shadows(),
             cutouts: any(PackedMaterial::MASK | PackedMaterial::BLEND),
@@ -62,6 +93,8 @@ impl MaterialKinds {
                 && instances.iter().any(|info| is_see_through(info.appearance)),
             ghosts: any(PackedMaterial::GHOST),
             absorption: any(PackedMaterial::ABSORBS),
+            gloss: material_table.materials.iter().any(has_gloss),
+            layers: LayerKinds::of(&material_table.layers),
         }
     }
 }
@@ -111,6 +144,13 @@ impl Variant {
             ("PHONG", materials.phong),
             ("MIRRORS", materials.mirrors),
             ("PBR", materials.pbr),
+            ("GLOSS", materials.gloss),
+            ("LAYERS", materials.layers.any),
+            ("CLEARCOAT", materials.layers.clearcoat),
+            ("SHEEN", materials.layers.sheen),
+            ("ANISOTROPY", materials.layers.anisotropy),
+            ("IRIDESCENCE", materials.layers.iridescence),
+            ("DIFFUSE_TRANSMISSION", materials.layers.diffuse_transmission),
             ("CATCHER", materials.catcher),
             ("CUTOUTS", materials.cutouts),
             ("SEE_THROUGH_MESHES", materials.see_through_meshes),

@@ -3,17 +3,21 @@
 //! A BSDF is made for one hit, so it already knows the direction to the eye. All directions are unit vectors in packed
 //! space that point away from the surface.
 
+#[allow(dead_code)]
 mod albedo;
 pub mod fresnel;
 pub mod ggx;
+#[allow(dead_code)]
 mod layers;
 pub mod pbr;
 pub mod phong;
 #[allow(dead_code)]
 pub mod scattering;
+#[allow(dead_code)]
 mod specular;
 #[cfg(test)]
 mod tests;
+#[allow(dead_code)]
 mod thin_film;
 
 use super::bsdf::fresnel::Fresnel;

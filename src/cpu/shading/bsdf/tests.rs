@@ -10,7 +10,7 @@ use super::{Bsdf, BsdfSample, Incident};
 use crate::cpu::level::{SimdLevel, SimdTask};
 use crate::cpu::math::*;
 use crate::cpu::sampling::{BSDF_DIMENSION, Sampler};
-use crate::cpu::shading::material::{PbrParams, SurfaceMaterial};
+use crate::cpu::shading::material::SurfaceMaterial;
 use crate::cpu::shading::surface::Surface;
 use crate::pack::layout::PackedMaterial;
 
@@ -41,12 +41,15 @@ impl Case {
             metallic: 0.5,
             transparency: 1.0,
             ior: 1.5,
+            specular: 1.0,
+            reflectivity: 0.04,
             flags: PackedMaterial::THIN,
             ..PackedMaterial::zeroed()
         };
-        let params = PbrParams::untextured(&packed, Vector::splat(simd, Vec3::new(0.9, 0.6, 0.3)));
+        let material =
+            SurfaceMaterial::new(&Gathered::same(simd, &packed), Vector::splat(simd, Vec3::new(0.9, 0.6, 0.3)));
         let to_eye = Vector::splat(simd, direction(self.cos_eye, 0.15));
-        PbrBsdf::new(SurfaceMaterial::new(&packed, params), Vector::splat(simd, Vec3::Z), to_eye, splat(simd, 0.0))
+        PbrBsdf::new(material, Vector::splat(simd, Vec3::Z), to_eye, splat(simd, 0.0))
     }
 }
 
