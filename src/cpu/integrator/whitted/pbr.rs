@@ -65,7 +65,7 @@ impl<'a, S: Simd> PbrHit<'a, S> {
         let samples_sky = uniforms.sky_light > 0.0 && uniforms.ao_distance == FAR && tracer.world.sky.is_some();
         let sky_mis = bsdf.ggx.alpha.simd_gt(0.0)
             & Mask::splat(tracer.simd, samples_sky)
-            & (surface.entering | !material.is_solid());
+            & (surface.entering | !bsdf.material.is_solid());
         Self { parent, packet, lanes, lit, sky_mis, surface: *surface, bsdf, throughput }
     }
 
