@@ -5,7 +5,7 @@ use glam::{DMat3, DVec3};
 use crate::assets::{ParticleModel, StyledRepresentation};
 use crate::math::{Bearing, Color};
 use crate::represent::atoms::{ParticleColoring, radii, rounded};
-use crate::represent::styles;
+use crate::represent::{SharedShapes, styles};
 use crate::scene::{ParticleOptions, ParticleStyle, Scene};
 
 /// The three-quarter view, then others to try. Each is turned so that no row of a cubic lattice runs along it.
@@ -18,6 +18,10 @@ const VIEWS: [Bearing; 5] = [
 ];
 /// How much more of the data another view must show to be preferred.
 const WORTHWHILE_GAIN: f64 = 1.12;
+/// A volume with no atoms is occluded over this share of its surface's diagonal.
+const MAP_AO_SHARE: f64 = 0.15;
+/// So many triangles of an isosurface cost about as much as one atom.
+const TRIANGLES_PER_ATOM: usize = 20;
 
 impl ParticleModel {
     /// Gives `scene` the camera, sky and sampling that suit these particles, which are its first model.
@@ -33,8 +37,8 @@ impl ParticleModel {
         scene.sky.top = Color::new(0.9, 0.92, 0.95);
         scene.sky.bottom = Color::new(0.35, 0.35, 0.37);
         // Noise shows most on large spheres. Those are few, so that more rays cost little.
-        let (shadow_samples, ao_samples) = match self.representations.iter().map(|it| it.shown_count()).sum() {
-            0..2_000usize => (6, 8),
+        let (shadow_samples, ao_samples) = match self.shown_count() {
+            0..2_000 => (6, 8),
             2_000..30_000 => (2, 4),
             _ => (1, 2),
         };
@@ -42,15 +46,28 @@ impl ParticleModel {
         scene.render.ao_samples = ao_samples;
         let ao_radii = if self.representations[0].built.style == ParticleStyle::Spheres { 6.0 } else { 8.0 };
         scene.render.ao_distance = Some(rounded(ao_radii * self.typical_radius() * scale));
+        if let Some(meshes) = self.composite.meshes.as_ref().filter(|_| self.atoms() == 0) {
+            scene.render.ao_distance = Some(rounded(MAP_AO_SHARE * meshes.model.bounds.diagonal() * scale));
+        }
     }
 
     /// The model's options with every choice that was fitted to this frame written out, so that it holds for others.
     pub fn frozen_options(&self) -> ParticleOptions {
         let mut options = self.styled.options.clone();
-        for representation in &self.representations {
+        for representation in self.representations.iter().filter(|_| self.atoms() > 0 || self.isosurfaces.is_empty()) {
             options.edit_representation(representation.entry, |own| representation.freeze(own));
         }
+        if !self.isosurfaces.is_empty() {
+            options.isosurfaces = Some(self.isosurfaces.iter().map(|surface| surface.options.clone()).collect());
+        }
         options
+    }
+
+    /// The atoms that are shown, with isosurfaces counted as the atoms that would cost as much.
+    fn shown_count(&self) -> usize {
+        let meshes = self.isosurfaces.iter().flat_map(|surface| surface.geometry.meshes.iter());
+        let triangles: usize = meshes.map(|mesh| mesh.triangles.len()).sum();
+        self.representations.iter().map(|it| it.shown_count()).sum::<usize>() + triangles / TRIANGLES_PER_ATOM
     }
 
     /// The covariance of the shown atoms' centres, up to a factor.
@@ -63,7 +80,14 @@ impl ParticleModel {
                 .filter(|&atom| strays.binary_search(&(atom as u32)).is_err())
                 .map(|atom| representation.position(atom))
         });
-        let sample = Vec::from_iter(sample);
+        let mut sample = Vec::from_iter(sample);
+        if sample.is_empty() {
+            for SharedShapes { shapes, meshes } in self.isosurfaces.iter().map(|surface| &surface.geometry) {
+                let vertices =
+                    meshes.iter().flat_map(|it| it.positions.iter().step_by(it.positions.len() / 20_000 + 1));
+                sample.extend(vertices.map(|vertex| shapes.origin + vertex.as_dvec3()));
+            }
+        }
         let mean = sample.iter().sum::<DVec3>() / sample.len() as f64;
         let outer = |offset: DVec3| DMat3::from_cols(offset * offset.x, offset * offset.y, offset * offset.z);
         sample.iter().map(|center| outer(center - mean)).sum()
@@ -85,7 +109,7 @@ impl StyledRepresentation {
             options.bond_radius = Some(radii::bond_radius(styled, representation.style));
         }
         if styled.is_atomic() {
-            if representation.style == ParticleStyle::Spheres {
+            if radii::fills_space(representation.style) {
                 options.element_radii = representation.element_radii;
             }
         } else {

@@ -2,6 +2,7 @@
 
 mod camera;
 pub(crate) mod check;
+pub(crate) mod grid;
 mod image;
 mod light;
 mod material;
@@ -12,6 +13,7 @@ mod studio_sky;
 
 pub use self::image::Image;
 pub use camera::Camera;
+pub use grid::Grid;
 pub use light::{AreaShape, Falloff, Light, LightKind};
 pub use material::{Material, MaterialKind};
 pub(crate) use mesh::MeshInstance;

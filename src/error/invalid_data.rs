@@ -57,6 +57,9 @@ pub(crate) enum InvalidData {
     /// A material, a camera, a colour or the up axis holds a value that it cannot.
     #[error(transparent)]
     Field(#[from] Invalid),
+    /// A volume's grid lacks what this says.
+    #[error("a grid {0}")]
+    Grid(&'static str),
     /// There is nothing to draw.
     #[error("there are no triangles, lines or points")]
     Empty,

@@ -6,6 +6,7 @@ mod drawing;
 pub(crate) mod points_and_lines;
 mod shapes;
 pub(crate) mod styles;
+pub(crate) mod surface;
 
 pub use atoms::ColorKey;
 pub(crate) use composite::{Component, Composite, SharedShapes, SwatchedMeshes};

@@ -61,6 +61,8 @@ pub struct Swatch {
     pub color: Color,
     /// Replaces the model's material.
     pub material: Option<MaterialRef>,
+    /// Multiplies the material's.
+    pub opacity: f32,
     /// Whether the colours of a mesh's vertices multiply `color`.
     pub has_vertex_colors: bool,
     /// The index of the model's representation that it is for. Each is a ghost of its own.
@@ -69,7 +71,7 @@ pub struct Swatch {
 
 impl Swatch {
     pub(crate) fn new(color: Color, material: Option<MaterialRef>) -> Self {
-        Self { color, material, has_vertex_colors: false, representation: 0 }
+        Self { color, material, opacity: 1.0, has_vertex_colors: false, representation: 0 }
     }
 }
 

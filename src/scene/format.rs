@@ -69,6 +69,12 @@ formats! {
         Xdatcar = "xdatcar" files ["xdatcar"],
         /// XCrySDen's XSF and AXSF.
         Xsf = "xsf" or ["axsf"],
+        /// VASP's volumes.
+        Chgcar = "chgcar" or ["chg", "parchg", "aeccar", "locpot", "elfcar"] files ["chgcar", "parchg", "aeccar", "locpot", "elfcar"],
+        /// A Gaussian cube file.
+        Cube = "cube" or ["cub"],
+        /// An MRC or CCP4 map.
+        Mrc = "mrc" or ["ccp4", "map"],
         /// GROMACS coordinates.
         Gro = "gro",
     }

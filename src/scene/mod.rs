@@ -2,6 +2,7 @@
 
 pub(crate) mod file;
 pub(crate) mod format;
+mod isosurface;
 mod lights;
 pub mod limits;
 mod material_ref;
@@ -17,6 +18,7 @@ use std::collections::BTreeMap;
 pub use file::{Override, Preset};
 pub(crate) use file::{PNG_KEYWORD, PngTexts, SourceText, TextOrigin};
 pub(crate) use format::{Format, MeshFormat, ParticleFormat};
+pub use isosurface::Isosurface;
 pub use lights::Lights;
 pub use material_ref::MaterialRef;
 pub use model::{AssetRoot, Model};
@@ -126,6 +128,9 @@ impl Scene {
         }
         for (index, own) in model.particles.show.iter().enumerate() {
             self.validate_material(own.material.as_ref()).map_err(|error| error.under(index).under("show"))?;
+        }
+        for (index, own) in model.particles.isosurfaces.iter().flatten().enumerate() {
+            self.validate_material(own.material.as_ref()).map_err(|error| error.under(index).under("isosurfaces"))?;
         }
         Ok(())
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::DVec3;
 
-use super::{MaterialRef, RepresentationOptions, limits};
+use super::{Isosurface, MaterialRef, RepresentationOptions, limits};
 use crate::error::{Invalid, check};
 use crate::math::Color;
 
@@ -30,6 +30,8 @@ pub struct ParticleOptions {
     pub element_radii: ElementRadii,
     /// The radius of a bond's rod.
     pub bond_radius: Option<f64>,
+    /// The radius of the sphere that a surface keeps out, by default water's.
+    pub probe_radius: Option<f64>,
     /// Particles nearer than this are bonded, and count towards `coordination`. By default their elements decide.
     pub cutoff: Option<f64>,
     /// One colour for all.
@@ -66,6 +68,8 @@ pub struct ParticleOptions {
     pub types: BTreeMap<String, TypeOptions>,
     /// Representations of parts of the model. With a `select` or a `style`, the keys above describe one more.
     pub show: Vec<RepresentationOptions>,
+    /// How its volume is drawn, if it has one. By default, at a level that suits the data.
+    pub isosurfaces: Option<Vec<Isosurface>>,
 }
 
 impl Default for ParticleOptions {
@@ -80,6 +84,7 @@ impl Default for ParticleOptions {
             radius_scale: 1.0,
             element_radii: ElementRadii::Auto,
             bond_radius: None,
+            probe_radius: None,
             cutoff: None,
             color: None,
             color_by: None,
@@ -98,6 +103,7 @@ impl Default for ParticleOptions {
             label: None,
             types: BTreeMap::new(),
             show: Vec::new(),
+            isosurfaces: None,
         }
     }
 }
@@ -115,6 +121,7 @@ impl ParticleOptions {
     pub(super) fn validate(&self) -> Result<(), Invalid> {
         let lengths = [("radius", self.radius), ("bond_radius", self.bond_radius), ("cutoff", self.cutoff)];
         lengths.into_iter().try_for_each(|(key, length)| positive_if_given(key, length))?;
+        positive_if_given("probe_radius", self.probe_radius)?;
         check::positive("radius_scale", self.radius_scale)?;
         for (key, range) in [("radius_range", self.radius_range), ("color_range", self.color_range)] {
             let is_valid = range.is_none_or(|[from, to]| (to - from).is_finite() && from != to);
@@ -135,10 +142,18 @@ impl ParticleOptions {
         each("types", &self.types, TypeOptions::validate)?;
         let too_many = format!("has more than {} entries", limits::REPRESENTATIONS);
         check::require(self.show.len() <= limits::REPRESENTATIONS, "show", &too_many)?;
+        let isosurfaces = self.isosurfaces.as_deref().unwrap_or_default();
+        check::require(isosurfaces.len() <= limits::REPRESENTATIONS, "isosurfaces", &too_many)?;
+        each("isosurfaces", isosurfaces.iter().enumerate(), Isosurface::validate)?;
+        each("show", self.show.iter().enumerate(), |own| validate_opacity(own.opacity))?;
         (0..self.show.len()).try_for_each(|index| {
             self.of_representation(Some(index)).validate().map_err(|error| error.under(index).under("show"))
         })
     }
+}
+
+pub(super) fn validate_opacity(opacity: Option<f32>) -> Result<(), Invalid> {
+    opacity.map_or(Ok(()), |opacity| check::within("opacity", opacity, 0.0..=1.0))
 }
 
 fn positive_if_given(key: &str, value: Option<f64>) -> Result<(), Invalid> {
@@ -185,6 +200,8 @@ named! {
         BallAndStick = "ball-and-stick",
         /// Bonds with round ends.
         Sticks = "sticks",
+        /// The solvent-excluded surface.
+        Surface = "surface",
     }
 }
 

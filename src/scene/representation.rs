@@ -14,6 +14,8 @@ macro_rules! representation_keys {
         #[non_exhaustive]
         pub struct RepresentationOptions {
             $($(#[$about])* pub $key: Option<$type>,)+
+            /// From 0 to 1. It multiplies the material's.
+            pub opacity: Option<f32>,
             /// Replaces the model's material.
             pub material: Option<MaterialRef>,
         }
@@ -62,6 +64,8 @@ representation_keys! {
     element_radii: ElementRadii,
     /// The radius of a bond's rod.
     bond_radius: f64,
+    /// The radius of the sphere that a surface keeps out.
+    probe_radius: f64,
     /// One colour for all.
     color: Color,
     /// The column that colours the particles.

@@ -18,3 +18,4 @@ mod session;
 mod sky_map;
 #[cfg(feature = "viewer")]
 mod viewer;
+mod volumes;

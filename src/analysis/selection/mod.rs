@@ -76,7 +76,7 @@ pub fn select(atoms: &dyn Selectable, key: &str, text: &str, warnings: &mut Vec<
 }
 
 /// The bytes of a selection that are wrong whatever it selects from, and why.
-#[allow(dead_code)]
+#[cfg(feature = "viewer")]
 pub fn mistake(text: &str) -> Option<(Range<usize>, String)> {
     parse::parse(text).err().map(|mistake| (mistake.span, mistake.cause))
 }

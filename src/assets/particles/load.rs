@@ -14,6 +14,7 @@ use crate::error::Error;
 use crate::import::particles::{ReadRequest, Trajectory};
 use crate::io::Input;
 use crate::represent::atoms::{self, StyledFrame, label, radii};
+use crate::represent::surface::isosurface::{self, DrawnIsosurface};
 use crate::represent::{Composite, styles};
 use crate::scene::{Model, ParticleFormat, ParticleOptions};
 
@@ -70,10 +71,16 @@ fn load(
     let earlier = old.map_or(&[][..], |old| &old.representations);
     let build = |(entry, own)| StyledRepresentation::new(&styled, entry, own, earlier);
     let representations = styled_frames.into_iter().map(build).collect::<Result<Vec<_>, _>>()?;
-    let components = representations.iter().map(StyledRepresentation::component).collect();
+    let mut warnings = Vec::new();
+    let is_placed_alike =
+        |old: &&ParticleModel| old.styled.cell == styled.cell && old.styled.options.replicate == options.replicate;
+    let earlier = old.filter(is_placed_alike).map_or(&[][..], |old| &old.isosurfaces);
+    let isosurfaces = isosurface::draw(&styled, earlier, &mut warnings)?;
+    let components = representations.iter().map(StyledRepresentation::component);
+    let components = components.chain(isosurfaces.iter().map(DrawnIsosurface::component)).collect();
     let composite = Composite::new(components, old.map(|old| &old.composite))?;
-    let particles = ParticleModel { frames: shared, revision, styled, representations, composite };
-    let remarks = remarks(&particles).into_iter().map(|remark| particles.frames().remark(remark));
+    let particles = ParticleModel { frames: shared, revision, styled, representations, isosurfaces, composite };
+    let remarks = remarks(&particles).into_iter().chain(warnings).map(|remark| particles.frames().remark(remark));
     Ok(LoadedModel {
         shapes: Arc::clone(&particles.composite.shapes),
         swatches: particles.composite.swatches(),
@@ -87,7 +94,7 @@ fn load(
 fn remarks(particles: &ParticleModel) -> IndexSet<String> {
     let mut remarks = Vec::from_iter(particles.representations.iter().flat_map(|it| &it.built.warnings).cloned());
     remarks.extend_from_slice(&particles.styled.particles().remarks);
-    if particles.is_blank() {
+    if particles.is_blank() && particles.isosurfaces.is_empty() {
         remarks.push(format!("no particle is shown in frame {}", particles.styled.options.frame));
     }
     remarks.extend(atoms::unused_types(&particles.styled));

@@ -13,11 +13,12 @@ pub(super) use load::{load_file, load_source};
 pub(crate) use representations::{PickedAtom, ShapeIndex, StyledRepresentation};
 
 use crate::analysis::bonds::BondRule;
-use crate::data::Cell;
+use crate::data::{Cell, Grid};
 use crate::error::Error;
 use crate::import::particles::Revision;
 use crate::math::{Aabb, Color};
 use crate::represent::atoms::{StyledFrame, label};
+use crate::represent::surface::isosurface::DrawnIsosurface;
 use crate::represent::{ColorKey, Composite};
 
 /// The frame of particles that a model shows. No other frame is loaded.
@@ -30,6 +31,8 @@ pub struct ParticleModel {
     pub(crate) styled: StyledFrame,
     /// There is at least one. They are the first components of `composite`.
     pub(crate) representations: Vec<StyledRepresentation>,
+    /// They are the other components.
+    pub(crate) isosurfaces: Vec<DrawnIsosurface>,
     pub(crate) composite: Composite,
 }
 
@@ -42,6 +45,11 @@ impl ParticleModel {
     /// The box around their centres, in the data's own axes.
     pub fn bounds(&self) -> Aabb {
         self.styled.frame.bounds
+    }
+
+    /// The frame's volumes.
+    pub fn grids(&self) -> &[Grid] {
+        self.styled.particles().grids()
     }
 
     /// The frame's cell, with the model's `periodic` applied.

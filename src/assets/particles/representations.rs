@@ -9,7 +9,7 @@ use super::ParticleModel;
 use crate::error::Error;
 use crate::represent::atoms::{self, Representation, StyledFrame};
 use crate::represent::{ColorKey, Component, SharedShapes};
-use crate::scene::{MaterialRef, ShowEntry, TypeOptions};
+use crate::scene::{RepresentationOptions, ShowEntry, TypeOptions};
 
 /// One of a model's representations, with the frame as its options style it.
 #[derive(Debug)]
@@ -17,7 +17,8 @@ pub(crate) struct StyledRepresentation {
     pub entry: ShowEntry,
     pub styled: StyledFrame,
     pub built: Arc<Representation>,
-    material: Option<MaterialRef>,
+    /// Its entry in `show`, if it has one.
+    own: Option<RepresentationOptions>,
 }
 
 /// The frame of `model`, styled for each of its representations. The first one draws the cell.
@@ -43,11 +44,11 @@ impl StyledRepresentation {
             Some(old) => Arc::clone(&old.built),
             None => Arc::new(Representation::new(&styled).map_err(locate)?),
         };
-        Ok(Self { entry, styled, built, material: keys.and_then(|(_, own)| own.material.clone()) })
+        Ok(Self { entry, styled, built, own: keys.map(|(_, own)| own.clone()) })
     }
 
     pub(super) fn component(&self) -> Component {
-        let swatches = self.built.swatches(&self.styled, self.material.as_ref());
+        let swatches = self.built.swatches(&self.styled, self.own.as_ref());
         Component { geometry: self.built.geometry.clone(), swatches }
     }
 

@@ -37,7 +37,7 @@ impl Cell {
     }
 
     /// Whether it has a volume, and all its numbers are of a size that can be worked with.
-    pub(super) fn is_valid(&self) -> bool {
+    pub(crate) fn is_valid(&self) -> bool {
         let longest = (0..3).map(|axis| self.edges.col(axis).length()).fold(0.0, f64::max);
         let has_volume = self.edges.determinant().abs() > 1e-18 * longest.powi(3);
         (1.0 / MAGNITUDE..=MAGNITUDE).contains(&longest) && self.origin.length() <= MAGNITUDE && has_volume

@@ -72,6 +72,8 @@ pub struct Particles {
     pub(crate) assemblies: Arc<[Assembly]>,
     /// What the reader left out or had to choose, as warnings for the user.
     pub(crate) remarks: Vec<String>,
+    /// The volumes that go with the particles, of which there may then be none.
+    pub(crate) grids: Vec<super::Grid>,
     /// The keys are in lower case.
     pub(crate) attributes: BTreeMap<String, String>,
 }

@@ -17,7 +17,6 @@ pub struct Foreign {
 
 const TRAJECTORY: &str = "convert it to PDB, GRO or extended XYZ, as MDAnalysis or OVITO can";
 const STRUCTURE: &str = "convert it to extended XYZ or PDB, as ASE or Open Babel can";
-const VOLUME: &str = "export its atoms as XYZ, or an isosurface as PLY or OBJ";
 const MESH: &str = "export it as glTF, OBJ, PLY or STL, as Blender or MeshLab can";
 const SOLID: &str = "export a mesh as glTF, OBJ or STL, as FreeCAD can";
 const ARCHIVE: &str = "unpack it, and name the file inside";
@@ -53,9 +52,6 @@ const FORMATS: &[Foreign] = &[
     named("an ASE trajectory", &["traj"], STRUCTURE).signed(0, b"- of Ulm"),
     named("a VASP log", &["outcar"], "name the run's CONTCAR or XDATCAR"),
     named("an MMTF file", &["mmtf"], "use the entry's mmCIF file"),
-    named("a Gaussian cube file", &["cube", "cub"], VOLUME),
-    named("a VASP volume", &["chgcar", "locpot", "elfcar", "parchg"], VOLUME),
-    named("an MRC or CCP4 map", &["mrc", "ccp4", "map"], VOLUME),
     named("an FBX model", &["fbx"], MESH).signed(0, b"Kaydara FBX Binary"),
     named("a Blender file", &["blend"], MESH).signed(0, b"BLENDER-"),
     named("a USD scene", &["usd", "usda", "usdc", "usdz"], MESH).signed(0, b"PXR-USDC"),

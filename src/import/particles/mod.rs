@@ -14,6 +14,7 @@ mod parse;
 mod readers;
 mod simulation;
 mod trajectory;
+mod volume;
 
 use std::any::Any;
 use std::collections::BTreeSet;

@@ -5,13 +5,13 @@
 
 use super::parse::bytes::ByteReader;
 use super::parse::lines::LineReader;
-use super::{FileState, ReadError, ReadRequest, crystal, molecule, simulation};
+use super::{FileState, ReadError, ReadRequest, crystal, molecule, simulation, volume};
 use crate::data::Particles;
 use crate::import::detect::text_start::TextStart;
 use crate::scene::ParticleFormat;
 
 /// Among signatures of equal [`Strength`], the first that a file has decides.
-const FAMILIES: &[&[ParticleReader]] = &[simulation::READERS, molecule::READERS, crystal::READERS];
+const FAMILIES: &[&[ParticleReader]] = &[simulation::READERS, molecule::READERS, crystal::READERS, volume::READERS];
 
 const _: () = {
     let mut readers = 0;

@@ -170,7 +170,8 @@ impl Trajectory {
             }
         }
         // A simulation may begin with an empty box, so only a lone frame must hold something.
-        if particles.positions.is_empty() && request.rows == KeptRows::All && index == 0 && !self.has_frame(1)? {
+        let is_empty = particles.positions.is_empty() && particles.grids.is_empty();
+        if is_empty && request.rows == KeptRows::All && index == 0 && !self.has_frame(1)? {
             return Err(DataError::new(&self.path, None, "the file holds no particles").into());
         }
         Ok(particles)

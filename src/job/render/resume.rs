@@ -35,6 +35,7 @@ fn add_particles(crc: &mut Crc, model: &ParticleModel) {
     crc.update(bytemuck::cast_slice(particles.positions()));
     add_labels(crc, &model.styled.frame.types);
     crc.update(particles.colors.as_deref().unwrap_or_default().as_flattened());
+    particles.grids.iter().for_each(|grid| crc.update(bytemuck::cast_slice(grid.values())));
     let filtered = model.styled.options.filters.iter().map(|filter| &filter.column);
     let options = model.representations.iter().map(|representation| &representation.styled.options);
     let names = options.flat_map(|options| options.color_by.iter().chain(&options.radius_by)).chain(filtered);

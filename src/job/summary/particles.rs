@@ -7,6 +7,7 @@ use serde::{Serialize, Serializer};
 
 use crate::analysis::Species;
 use crate::assets::{ColumnSummary, ParticleModel};
+use crate::data::Grid;
 use crate::error::Error;
 
 /// The frame of particles that a model shows.
@@ -23,6 +24,10 @@ pub(super) struct ParticleSummary {
     pub columns: Vec<NamedColumn>,
     /// The simulation cell, if there is one.
     pub cell: Option<CellSummary>,
+    /// The first volume.
+    pub grid: Option<GridSummary>,
+    /// All the volumes.
+    pub grids: Vec<GridSummary>,
     /// What the frame says of itself, such as its time step.
     pub attributes: BTreeMap<String, String>,
 }
@@ -84,6 +89,27 @@ pub(super) struct CellSummary {
     pub periodic: [bool; 3],
 }
 
+/// A volume's grid, as it stands in the file.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub(super) struct GridSummary {
+    pub shape: [usize; 3],
+    pub min: f32,
+    pub max: f32,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub name: String,
+}
+
+impl GridSummary {
+    fn of(grid: &Grid) -> Self {
+        let mut shape = grid.shape();
+        if grid.is_listed_in_reverse {
+            shape.reverse();
+        }
+        let [min, max] = grid.range();
+        Self { shape, min, max, name: grid.name.clone() }
+    }
+}
+
 impl ParticleSummary {
     pub(super) fn of(particles: &ParticleModel) -> Result<Self, Error> {
         let columns =
@@ -108,6 +134,8 @@ impl ParticleSummary {
             converted_from: particles.converted_from(),
         };
         let attributes = particles.attributes().clone();
-        Ok(Self { format: particles.format(), types, species, columns, cell, attributes })
+        let grids = Vec::from_iter(particles.grids().iter().map(GridSummary::of));
+        let grid = grids.first().cloned();
+        Ok(Self { format: particles.format(), types, species, columns, cell, grid, grids, attributes })
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::Summary;
-use super::particles::{CellSummary, NamedColumn, ParticleSummary};
+use super::particles::{CellSummary, GridSummary, NamedColumn, ParticleSummary};
 use crate::assets::{ColumnSummary, ParticleValue};
 
 /// Labels that are listed for one column.
@@ -46,15 +46,23 @@ impl Summary {
 
 fn particle_rows(particles: &ParticleSummary) -> Vec<(&'static str, String)> {
     let mut rows = Vec::from_iter(particles.format.map(|format| ("format", format.to_owned())));
-    rows.push(("types", listed(&particles.types)));
-    rows.push(("species", format!("{}: {}", particles.species.are, particles.species.reason)));
+    let is_bare_volume = particles.types.is_empty() && !particles.grids.is_empty();
+    if !is_bare_volume {
+        rows.push(("types", listed(&particles.types)));
+        rows.push(("species", format!("{}: {}", particles.species.are, particles.species.reason)));
+    }
     rows.extend(particles.species.converted_from.map(|unit| ("unit", format!("ångström, converted from {unit}"))));
     if let Some(CellSummary { origin, edges, periodic }) = &particles.cell {
         let short = |vector: &[f64; 3]| format!("{:?}", vector.map(|value| value as f32 + 0.0));
         rows.push(("cell", format!("{} from {}", edges.each_ref().map(short).join(" "), short(origin))));
         rows.push(("periodic", format!("{periodic:?}")));
     }
-    let columns = || particles.columns.iter().filter(|column| column.name != "type");
+    for (index, GridSummary { shape: [a, b, c], min, max, name }) in particles.grids.iter().enumerate() {
+        let name = if name.is_empty() { String::new() } else { format!(", {}", printable(name)) };
+        let [min, max] = [min, max].map(|&end| short(end.into()));
+        rows.push(("grid", format!("{index}: {a} × {b} × {c} values from {min} to {max}{name}")));
+    }
+    let columns = || particles.columns.iter().filter(|column| column.name != "type" && !is_bare_volume);
     let width = columns().map(|column| column.name.chars().count()).max().unwrap_or(0).min(40);
     for (index, NamedColumn { name, values }) in columns().enumerate() {
         let values = match values {

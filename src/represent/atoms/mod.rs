@@ -29,7 +29,7 @@ use crate::analysis::Bulk;
 use crate::error::Error;
 use crate::io::memory;
 use crate::math::{Aabb, Color};
-use crate::scene::{ElementRadii, Material, MaterialRef, ParticleOptions, ParticleStyle, TypeOptions};
+use crate::scene::{ElementRadii, Material, ParticleOptions, ParticleStyle, RepresentationOptions, TypeOptions};
 
 /// The shapes, and the choices that were made on the way to them.
 #[derive(Debug)]
@@ -86,7 +86,7 @@ impl Representation {
         Ok(Self {
             geometry: SharedShapes::new(shapes, meshes),
             has_atom_spheres,
-            typical_radius: typical_radius(&atoms),
+            typical_radius: atoms.typical_radius(),
             coloring,
             style,
             element_radii: radii.element_radii,
@@ -97,24 +97,21 @@ impl Representation {
         })
     }
 
-    /// The looks that the shapes refer to. `material` is the representation's own, which a type's replaces.
-    pub fn swatches(&self, styled: &StyledFrame, material: Option<&MaterialRef>) -> Vec<Swatch> {
+    /// The looks that the shapes refer to. `own` is the representation's entry in `show`.
+    pub fn swatches(&self, styled: &StyledFrame, own: Option<&RepresentationOptions>) -> Vec<Swatch> {
+        let material = own.and_then(|own| own.material.as_ref());
+        let opacity = own.and_then(|own| own.opacity).unwrap_or(1.0);
         let mut swatches = self.coloring.swatches(styled);
         for swatch in swatches.iter_mut().take(self.coloring.cell_swatch(styled) as usize) {
             swatch.color = styled.options.color.unwrap_or(swatch.color);
+            swatch.opacity = opacity;
             swatch.material = swatch.material.take().or_else(|| material.cloned());
         }
         if self.geometry.has_vertex_swatches() {
-            swatches.push(Swatch { has_vertex_colors: true, ..Swatch::new(Color::WHITE, material.cloned()) });
+            swatches.push(Swatch { has_vertex_colors: true, opacity, ..Swatch::new(Color::WHITE, material.cloned()) });
         }
         swatches
     }
-}
-
-fn typical_radius(atoms: &ShownAtoms<'_>) -> f64 {
-    let sample = (0..atoms.len()).step_by(atoms.len() / 1000 + 1);
-    let count = sample.len();
-    if count == 0 { 1.0 } else { sample.map(|atom| f64::from(atoms.radius(atom))).sum::<f64>() / count as f64 }
 }
 
 /// The stray `spheres`, and the rods of `shapes` that start or end at one.
@@ -146,6 +143,7 @@ fn geometry_options(options: &ParticleOptions) -> ParticleOptions {
     let ParticleOptions { color, color_map, color_labels, legend, outline, axes, label, .. } =
         ParticleOptions::default();
     let mut kept = ParticleOptions { color, color_map, color_labels, legend, outline, axes, label, ..options.clone() };
+    kept.isosurfaces = None;
     for own in kept.types.values_mut() {
         own.color = None;
         own.material =

@@ -62,16 +62,18 @@ fn element_radii(styled: &StyledFrame) -> ElementRadii {
     }
 }
 
+/// Whether a style gives particles their full size.
+pub fn fills_space(style: ParticleStyle) -> bool {
+    matches!(style, ParticleStyle::Spheres | ParticleStyle::Surface)
+}
+
 /// The columns that size particles with no option given.
 pub const RADIUS_COLUMNS: [&str; 2] = ["radius", "diameter"];
 
 pub fn radius_column(styled: &StyledFrame, style: ParticleStyle) -> Option<&str> {
     let is_in_file = |name: &&str| matches!(styled.column("radius_by", name), Ok(ColumnView::Numbers(sizes)) if sizes.iter().any(|&size| size > 0.0));
     let own = || {
-        RADIUS_COLUMNS
-            .into_iter()
-            .filter(|_| style == ParticleStyle::Spheres && styled.options.radius.is_none())
-            .find(is_in_file)
+        RADIUS_COLUMNS.into_iter().filter(|_| fills_space(style) && styled.options.radius.is_none()).find(is_in_file)
     };
     styled.options.radius_by.as_deref().or_else(own)
 }
@@ -90,7 +92,7 @@ pub fn bond_radius(styled: &StyledFrame, style: ParticleStyle) -> f64 {
 
 /// The radius of a type that nothing else sizes.
 pub fn radius_by_spacing(styled: &StyledFrame, style: ParticleStyle) -> f64 {
-    rounded(styled.frame.spacing() * if style == ParticleStyle::Spheres { RADIUS_PER_SPACING } else { 0.22 })
+    rounded(styled.frame.spacing() * if fills_space(style) { RADIUS_PER_SPACING } else { 0.22 })
 }
 
 #[derive(Clone, Copy)]

@@ -9,6 +9,7 @@ use glam::{DVec3, Vec3};
 use super::Drawing;
 use super::atoms::radii::Radii;
 use super::atoms::{ParticleInstance, ParticleSelection, StyledFrame};
+use super::surface::solvent_excluded;
 use crate::analysis::bonds::BEAD_COLUMNS;
 use crate::error::Error;
 use crate::scene::ParticleStyle;
@@ -45,6 +46,13 @@ impl ShownAtoms<'_> {
     pub fn radius(&self, atom: usize) -> f32 {
         self.radii.radius(self.instance(atom))
     }
+
+    /// The mean radius, over a few of the atoms.
+    pub fn typical_radius(&self) -> f64 {
+        let sample = (0..self.len()).step_by(self.len() / 1000 + 1);
+        let count = sample.len();
+        if count == 0 { 1.0 } else { sample.map(|atom| f64::from(self.radius(atom))).sum::<f64>() / count as f64 }
+    }
 }
 
 /// Adds the shapes of `atoms` to `drawing`.
@@ -53,6 +61,7 @@ pub(crate) fn draw(style: ParticleStyle, atoms: &ShownAtoms<'_>, drawing: &mut D
         ParticleStyle::Auto | ParticleStyle::Spheres => balls::spheres(atoms, drawing),
         ParticleStyle::BallAndStick => balls::ball_and_stick(atoms, drawing),
         ParticleStyle::Sticks => balls::sticks(atoms, drawing),
+        ParticleStyle::Surface => solvent_excluded::draw(atoms, drawing),
     }
 }
 

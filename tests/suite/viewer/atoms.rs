@@ -158,3 +158,45 @@ fn a_mesh_is_added_moved_and_given_a_material() {
     user.ctrl(Key::S);
     user.assert_shows(Scene::load(user.path("scene.toml")).unwrap());
 }
+
+#[test]
+fn a_mistake_in_a_selection_is_pointed_at_and_not_taken() {
+    let mut user = sequence(1);
+    user.resize([760.0, 2200.0]);
+    user.click("Select");
+    user.type_text("element O and (x > 3");
+    user.key(Key::Enter);
+    user.rest();
+    assert!(user.sees("element O and (x > 3") && options(&user).select.is_none());
+    user.click("Select");
+    user.key(Key::End);
+    user.type_text(")");
+    user.key(Key::Enter);
+    assert_eq!(options(&user).select.as_deref(), Some("element O and (x > 3)"));
+    assert_eq!(user.rest().stage.assets.models()[0].shapes.spheres.len(), 1);
+}
+
+#[test]
+fn a_click_on_a_surface_names_the_atom_and_shows_its_residue() {
+    let gro = "\n3\n    1AAA      C    1   0.000   0.000   0.000\n    2BBB      C    2   0.800   0.000   0.000\n    \
+               2BBB      O    3   0.800   0.000   0.125\n0 0 0\n";
+    let mut user = User::with_options("two.gro", gro, &["models.0.style=surface"]);
+    user.resize([760.0, 900.0]);
+    user.rest();
+    user.click_at([8.0, 0.0, 0.0]);
+    user.rest();
+    user.click("Show its residue");
+    assert_eq!((options(&user).style, options(&user).show.len()), (ParticleStyle::Surface, 1));
+    assert_eq!(user.rest().stage.assets.models()[0].shapes.spheres.len(), 2);
+}
+
+#[test]
+fn an_automatic_isosurface_is_written_out_at_its_first_change() {
+    let mut user = User::with("orbital.cube", crate::volumes::samples::CUBE);
+    user.resize([760.0, 1200.0]);
+    user.rest();
+    assert!(!user.is_edited());
+    user.click("Add an isosurface");
+    let signs = options(&user).isosurfaces.unwrap().into_iter().map(|it| it.level.map(f64::signum));
+    assert_eq!(Vec::from_iter(signs), [Some(1.0), Some(-1.0), None]);
+}

@@ -101,10 +101,13 @@ fn tour_particles(keys: &mut BTreeSet<String>) {
 fn tour_representations(keys: &mut BTreeSet<String>) {
     let show = r#"models.0.show=[
         { style = "ball-and-stick", color_by = "energy", radius_by = "energy" },
-        { style = "spheres", color_by = "type" },
+        { style = "surface", color_by = "type" },
     ]"#;
-    let mut user = User::with_options("run.xyz", &frame(0), &[show]);
-    user.resize([500.0, 3200.0]);
+    let mut user = User::with_options("run.xyz", &frame(0), &[show, "models.0.style=surface"]);
+    user.resize([500.0, 3600.0]);
+    collect_control_keys(&mut user, keys);
+    let mut user = User::with("orbital.cube", crate::volumes::samples::CUBE);
+    user.resize([500.0, 1200.0]);
     collect_control_keys(&mut user, keys);
 }
 

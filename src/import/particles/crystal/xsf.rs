@@ -10,6 +10,7 @@ use crate::import::detect::text_start::TextStart;
 use crate::import::particles::parse::lines::{Line, LineReader};
 use crate::import::particles::parse::table::{RowField, RowLayout, Table, particle_count};
 use crate::import::particles::parse::words::{number, quoted, text, words};
+use crate::import::particles::volume::xsf_grid;
 use crate::import::particles::{FileState, ParticleReader, ReadError, ReadRequest};
 use crate::scene::ParticleFormat;
 
@@ -26,7 +27,8 @@ fn is_xsf(start: &TextStart<'_>) -> bool {
     };
     let first = start.first_statement();
     let opens = is_only(first, &DIMENSIONS) || is_only(first, &["ANIMSTEPS", "ATOMS", "DIM-GROUP", "PRIMVEC"]);
-    (opens || first == "BEGIN_INFO") && start.statements.iter().any(|line| is_only(line, &["ATOMS", "PRIMCOORD"]))
+    let has_atoms = || start.statements.iter().any(|line| is_only(line, &["ATOMS", "PRIMCOORD"]));
+    (opens || first == "BEGIN_INFO") && has_atoms() || start.has_statement("BEGIN_BLOCK_DATAGRID")
 }
 
 /// What the first frame says that holds for the others.
@@ -41,6 +43,9 @@ struct Lattice {
 fn read(source: &mut LineReader, state: &mut FileState, request: &ReadRequest) -> Result<Option<Particles>, ReadError> {
     let mut lattice = if state.is_first { Lattice::default() } else { *state.own() };
     let mut atoms = None;
+    let mut grids = Vec::new();
+    let mut remarks = Vec::new();
+    let mut has_grids = false;
     let mut has_begun = false;
     let mut edges_line = 0;
     while skip_comments(source)? {
@@ -72,14 +77,24 @@ fn read(source: &mut LineReader, state: &mut FileState, request: &ReadRequest) -
                 lattice.dimensions = first.map(|dimensions| dimensions as usize);
             }
             "BEGIN_INFO" => skip_through(source, "END_INFO")?,
-            _ if keyword.starts_with("BEGIN_BLOCK") => skip_through(source, "END_BLOCK")?,
+            "BEGIN_BLOCK_DATAGRID_3D" | "BEGIN_BLOCK_DATAGRID3D" => {
+                xsf_grid::read_block(source, request, &mut grids)?;
+                has_grids = true;
+            }
+            _ if keyword.starts_with("BEGIN_BLOCK") => {
+                remarks.push(format!("the block at line {} is no three-dimensional grid, and is left out", start.line));
+                skip_through(source, "END_BLOCK")?;
+            }
             _ => {
                 lattice.dimensions = DIMENSIONS.iter().position(|name| *name == keyword).or(lattice.dimensions);
                 while skip_comments(source)? && source.line_unless(is_keyword)?.is_some() {}
             }
         }
     }
+    let atoms = atoms.or_else(|| has_grids.then(|| Particles { is_in_angstrom: true, ..Particles::default() }));
     let Some(mut particles) = atoms else { return if has_begun { Err(source.cut_short()) } else { Ok(None) } };
+    particles.grids = grids;
+    particles.remarks.extend(remarks);
     if state.is_first {
         *state.own() = lattice;
         state.first_count = particles.positions.len();

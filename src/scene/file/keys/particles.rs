@@ -8,8 +8,8 @@ use crate::scene::file::field::{Field, Schema, choose};
 use crate::scene::file::node::Node;
 use crate::scene::file::record::{Keys, Record};
 use crate::scene::{
-    ColorMap, ElementRadii, Filter, Legend, Outline, ParticleOptions, ParticleStyle, RepresentationOptions, Slice,
-    Switch, TypeOptions,
+    ColorMap, ElementRadii, Filter, Isosurface, Legend, Outline, ParticleOptions, ParticleStyle, RepresentationOptions,
+    Slice, Switch, TypeOptions,
 };
 
 pub(super) fn keys(options: &mut ParticleOptions, keys: &mut Keys<'_>) {
@@ -22,6 +22,7 @@ pub(super) fn keys(options: &mut ParticleOptions, keys: &mut Keys<'_>) {
     keys.key("radius_scale", &mut options.radius_scale);
     keys.key("element_radii", &mut options.element_radii);
     keys.key("bond_radius", &mut options.bond_radius);
+    keys.key("probe_radius", &mut options.probe_radius);
     keys.key("cutoff", &mut options.cutoff);
     keys.key("color", &mut options.color);
     keys.key("color_by", &mut options.color_by);
@@ -40,6 +41,7 @@ pub(super) fn keys(options: &mut ParticleOptions, keys: &mut Keys<'_>) {
     keys.key("label", &mut options.label);
     keys.key("types", &mut options.types);
     keys.key("show", &mut options.show);
+    keys.key("isosurfaces", &mut options.isosurfaces);
 }
 
 impl Record for RepresentationOptions {
@@ -56,6 +58,7 @@ impl Record for RepresentationOptions {
         keys.key("radius_scale", &mut self.radius_scale);
         keys.key("element_radii", &mut self.element_radii);
         keys.key("bond_radius", &mut self.bond_radius);
+        keys.key("probe_radius", &mut self.probe_radius);
         keys.key("color", &mut self.color);
         keys.key("color_by", &mut self.color_by);
         keys.key("color_map", &mut self.color_map);
@@ -64,6 +67,7 @@ impl Record for RepresentationOptions {
         words(keys, "color_labels", &mut labels);
         self.color_labels = Some(labels).filter(|labels| !labels.is_empty());
         keys.key("legend", &mut self.legend);
+        keys.key("opacity", &mut self.opacity);
         keys.key("material", &mut self.material);
     }
 }
@@ -162,6 +166,7 @@ macro_rules! record {
         }
     };
 }
+record!(Isosurface: key level, key grid, key color, key opacity, key material);
 record!(Legend: key title, key size);
 record!(Outline: key width, key color, key depth);
 record!(Slice: required point, required normal);

@@ -48,6 +48,10 @@ pub fn style(ui: &mut Ui, page: &RepresentationPage<'_>, options: &mut ParticleO
             widgets::drop_down(ui, &mut options.element_radii, name, choices);
         });
     }
+    if in_use.style == ParticleStyle::Surface {
+        let key = table.key("probe_radius", "Of the sphere that the surface keeps out; water's unless ticked");
+        length(key, 2.0).show_optional(ui, &mut options.probe_radius, 1.4);
+    }
     if let Some(radius) = in_use.bond_radius {
         let key = table.key("bond_radius", "Of the cylinders that draw bonds");
         length(key, 0.5).show_optional(ui, &mut options.bond_radius, round_length(radius));

@@ -4,6 +4,7 @@ mod annotations;
 mod appearance;
 mod cell;
 mod filters;
+mod isosurfaces;
 pub(super) mod representations;
 mod selection_field;
 mod types;
@@ -71,6 +72,14 @@ impl AtomsPage {
         }
         let summaries = self.summaries.value().map_or(&[][..], Vec::as_slice);
 
+        if !particles.grids().is_empty() {
+            let title = MODEL.key("isosurfaces", "The surfaces on which the volume has one value");
+            fold(ui, title, true, |ui| isosurfaces::show(ui, particles, &materials, &mut options.isosurfaces));
+            if particles.atoms() == 0 {
+                fold(ui, "Cell", false, |ui| cell::show(ui, particles, options));
+                return fold(ui, "Annotations", true, |ui| annotations::show(ui, particles, options));
+            }
+        }
         let title = MODEL.key("style", "Auto is ball-and-stick for small molecules, and else spheres");
         let page = RepresentationPage::new(particles, None);
         fold(ui, title, true, |ui| {

@@ -25,6 +25,7 @@ pub fn show(ui: &mut Ui, particles: &ParticleModel, materials: &[String], option
                 appearance::color(ui, &page, own);
                 annotations::legend(ui, Some(index), own);
             });
+            types::opacity(ui, SHOW, &mut options.show[index].opacity);
             types::material(ui, SHOW, materials, &mut options.show[index].material);
         });
         ui.separator();

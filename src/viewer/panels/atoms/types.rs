@@ -72,6 +72,11 @@ fn radius(ui: &mut Ui, particles: &ParticleModel, radius: &mut Option<f64>) {
     slider.show_optional(ui, radius, round_length(particles.typical_radius()));
 }
 
+pub fn opacity(ui: &mut Ui, table: SceneTable, opacity: &mut Option<f32>) {
+    widgets::fraction(table.key("opacity", "Below 1, what is inside or behind shows through"))
+        .show_optional(ui, opacity, 0.5);
+}
+
 pub fn material(ui: &mut Ui, table: SceneTable, materials: &[String], material: &mut Option<MaterialRef>) {
     let shown = match material {
         Some(MaterialRef::Named(name)) => name.clone(),
