@@ -183,6 +183,7 @@ fn pack(material: &Material, color: Color) -> ColoredMaterial {
 
 fn pack_swatch(material: &Material, swatch: &Swatch) -> ColoredMaterial {
     let mut packed = pack(material, swatch.color);
+    packed.material.opacity *= swatch.opacity;
     if swatch.has_vertex_colors {
         packed.material.flags |= PackedMaterial::OWN;
     }
