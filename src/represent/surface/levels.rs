@@ -50,14 +50,23 @@ fn automatic_levels(grid: &Grid) -> Vec<f64> {
     if grid.is_measured {
         let middle = sample.len() / 2;
         let background = *sample.select_nth_unstable_by(middle, f64::total_cmp).1;
-        let heights = sample.iter().map(|value| (value - background).max(0.0));
-        return vec![short(background + enclosing_height(heights, 2, greatest - background), greatest)];
+        let heights = sample.iter().map(|value| value.max(background));
+        return vec![enclosing_level(heights, 2, [background, greatest])];
     }
     let peak = greatest.max(-least);
     let has_two_signs = positive.min(negative) > MINOR_SIGN_SHARE * (positive + negative);
     let power = if has_two_signs { 2 } else { 1 };
-    let level = short(enclosing_height(sample.iter().map(|value| value.abs()), power, peak), peak);
+    let nearest_to_zero = 0f64.clamp(least, greatest).abs();
+    let level = enclosing_level(sample.iter().map(|value| value.abs()), power, [nearest_to_zero, peak]);
     [level, -level].into_iter().filter(|&level| least < level && level < greatest).collect()
+}
+
+/// A level between `floor` and `peak`, in few digits, that encloses the usual share of what stands above the floor.
+fn enclosing_level(values: impl Iterator<Item = f64>, power: i32, [floor, peak]: [f64; 2]) -> f64 {
+    let level = floor + enclosing_height(values.map(|value| value - floor), power, peak - floor);
+    let tolerance = 0.05 * (peak - level).min(level - floor);
+    let mut rounded = (1..9).filter_map(|decimals| format!("{level:.decimals$e}").parse::<f64>().ok());
+    rounded.find(|rounded| (rounded - level).abs() <= tolerance).unwrap_or(level)
 }
 
 /// The height above which lies the usual share of the sum of the heights' powers. It is between 0 and `peak`.
@@ -76,10 +85,4 @@ fn enclosing_height(heights: impl Iterator<Item = f64>, power: i32, peak: f64) -
     }
     // The field has a flat top, as a mask does.
     (peak + heights.into_iter().find(|&height| height < peak).unwrap_or(0.0)) / 2.0
-}
-
-/// The level in as few digits as leave it at nearly the same distance from the `peak`.
-fn short(level: f64, peak: f64) -> f64 {
-    let mut rounded = (1..9).filter_map(|decimals| format!("{level:.decimals$e}").parse::<f64>().ok());
-    rounded.find(|rounded| (rounded - level).abs() <= 0.05 * (peak - level)).unwrap_or(level)
 }
