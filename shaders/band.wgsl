@@ -2,6 +2,8 @@
 
 const TILE_WIDTH = 8u;
 const TILE = vec2(TILE_WIDTH, TILE_HEIGHT);
+// After the band's pixels come two slots for the `Guides` of each, and then one for its current sample's brightness.
+const GUIDE_SLOTS = select(0u, 3u, HAS_GUIDES);
 
 @compute @workgroup_size(TILE_WIDTH, TILE_HEIGHT)
 fn render_band(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) within: vec3u) {
@@ -29,7 +31,7 @@ fn render_band(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id
 fn add_sample(position: vec2u) {
     let index = position.y * uniforms.width + position.x;
     if HAS_CATCHER {
-        first_catcher_slot = batch.rows * uniforms.width + index * batch.catcher_slots;
+        first_catcher_slot = batch.rows * uniforms.width * (1u + GUIDE_SLOTS) + index * batch.catcher_slots;
     }
     let pixel = position + vec2(0u, batch.top);
     let rng = new_sampler(pixel);
@@ -46,6 +48,9 @@ fn add_sample(position: vec2u) {
             sum = vec4(sum.rgb / count, select(saturate((count - sum.a) / count), 1.0, sum.a == 0.0));
         }
         film.pixels[index] = sum;
+        if HAS_GUIDES {
+            add_guides(index, camera_ray(pixel, rng), radiance);
+        }
     } else if catchers_met > batch.catcher_slots {
         atomicMax(&film.catcher_slots_wanted, catchers_met);
     }
@@ -53,6 +58,32 @@ fn add_sample(position: vec2u) {
     if !loops_still_run() {
         atomicStore(&film.cut_off, 1u);
     }
+}
+
+// Adds this pass's part of a pixel's `Guides`, which src/film/guides.rs describes.
+fn add_guides(index: u32, ray: Ray, radiance: Radiance) {
+    let starts_sample = batch.first_ray == 0u;
+    var traced = GuideSums();
+    if starts_sample && batch.sample < batch.guided_end {
+        traced = trace_guides(ray);
+    }
+
+    // A sample may take several passes, and only their sum is to be squared.
+    let pixel_count = batch.rows * uniforms.width;
+    let earlier = select(film.pixels[3u * pixel_count + index].x, 0.0, starts_sample);
+    let brightness = earlier + dot(radiance.color, vec3(1.0 / 3.0)) + 0.5 * radiance.clear;
+    film.pixels[3u * pixel_count + index].x = brightness;
+
+    let slot = pixel_count + 2u * index;
+    var albedo_and_depth = vec4(traced.albedo, traced.depth);
+    var normal_and_square = vec4(traced.normal, brightness * brightness - earlier * earlier);
+    if batch.continues != 0u {
+        albedo_and_depth += film.pixels[slot];
+        normal_and_square += film.pixels[slot + 1u];
+    }
+    let count = f32(max(batch.divisor, 1u));
+    film.pixels[slot] = albedo_and_depth / count;
+    film.pixels[slot + 1u] = normal_and_square / count;
 }
 
 // Software Vulkan allows an invocation 65,535 turns of all its loops together, and then silently leaves each loop

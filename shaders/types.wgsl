@@ -219,6 +219,7 @@ struct Batch {
     catcher_slots: u32,
     measures_catchers: u32,
     receipt: u32,
+    guided_end: u32,
 }
 
 struct Film {

@@ -6,6 +6,8 @@ struct Band {
     rows: u32,
     // The place of the band's first pixel in `band_pixels`, which starts with a header.
     first_pixel: u32,
+    // From one pixel's place to the next one's.
+    stride: u32,
     // The band's share of all the samples so far.
     weight: f32,
 }
@@ -24,7 +26,7 @@ fn accumulate(@builtin(global_invocation_id) place: vec3u) {
         return;
     }
     let pixel = place.xy + vec2(0u, band.top);
-    let traced = band_pixels[band.first_pixel + place.y * width + place.x];
+    let traced = band_pixels[band.first_pixel + (place.y * width + place.x) * band.stride];
     let annotation = textureLoad(annotations, min(pixel, textureDimensions(annotations) - 1u), 0);
     let annotated = annotation + traced * (1.0 - annotation.a);
     let earlier = textureLoad(earlier_mean, min(pixel, textureDimensions(earlier_mean) - 1u), 0);

@@ -8,6 +8,7 @@ use super::accel::culling::beam::Beams;
 use super::accel::culling::view_list::{CameraCulling, ViewList, list_view};
 use super::camera::camera_ray;
 use super::counts::RayCounts;
+use super::integrator::guides::{GuideSums, GuideTracer};
 use super::integrator::whitted::Whitted;
 use super::integrator::{BlockSums, Integrator, Radiance};
 use super::level::{SimdLevel, SimdTask};
@@ -15,10 +16,18 @@ use super::math::*;
 use super::sampling::Sampler;
 use super::tiles::{BLOCK_SIDE, Tile, Tiles};
 use super::types::{PACKETS, PerPacket, World};
+use crate::film::Guides;
 use crate::pack::PackedScene;
 
 /// A thread takes about this many waves at a time, so that it seldom waits for the lock.
 const TILE_WAVES: usize = 8;
+
+/// Where a band of a denoised picture puts its guides.
+pub struct BandGuides<'a> {
+    pub pixels: &'a mut [Guides],
+    /// Only the samples below this one trace guides.
+    pub guided_end: u32,
+}
 
 /// Fills `pixels`, whole rows from `top` on, with the mean of `samples`.
 pub fn render_band(
@@ -27,13 +36,17 @@ pub fn render_band(
     top: u32,
     samples: Range<u32>,
     pixels: &mut [[f32; 4]],
+    guides: Option<BandGuides<'_>>,
 ) -> RayCounts {
     let world = World::new(scene);
     let width = scene.uniforms.width as usize;
     let threads = rayon::current_num_threads();
-    let tiles = Tiles::new(pixels, width, top, TILE_WAVES.div_ceil(samples.len()), threads);
+    let most_blocks = TILE_WAVES.div_ceil(samples.len());
+    let tiles = Tiles::new(pixels, width, top, most_blocks, threads);
+    let guided_end = guides.as_ref().map(|guides| guides.guided_end);
+    let guide_tiles = guides.map(|guides| Tiles::new(guides.pixels, width, top, most_blocks, threads));
     let mut counts = vec![RayCounts::default(); threads.min(tiles.blocks_left())];
-    let work = BandWork { world: &world, samples, tiles: Mutex::new(tiles) };
+    let work = BandWork { world: &world, samples, guided_end, tiles: Mutex::new((tiles, guide_tiles)) };
     // The caller works too, so that tracing starts before any other thread has woken.
     rayon::in_place_scope(|scope| {
         let Some((own, others)) = counts.split_first_mut() else { return };
@@ -47,7 +60,16 @@ pub fn render_band(
 struct BandWork<'a> {
     world: &'a World<'a>,
     samples: Range<u32>,
-    tiles: Mutex<Tiles<'a>>,
+    guided_end: Option<u32>,
+    /// Both are cut alike.
+    tiles: Mutex<(Tiles<'a>, Option<Tiles<'a, Guides>>)>,
+}
+
+/// A thread's means of tracing the guides of its tile.
+struct TileGuides<'a, 'b, S: Simd> {
+    tracer: &'b mut GuideTracer<'a, S>,
+    tile: Tile<'b, Guides>,
+    guided_end: u32,
 }
 
 impl SimdTask for &BandWork<'_> {
@@ -60,10 +82,24 @@ impl SimdTask for &BandWork<'_> {
 
 impl BandWork<'_> {
     fn render_tiles<S: Simd>(&self, simd: S, mut integrator: impl Integrator<S>) -> RayCounts {
-        let next = || self.tiles.lock().unwrap_or_else(PoisonError::into_inner).next();
-        while let Some(mut tile) = next() {
+        let mut guide_tracer = self.guided_end.map(|end| (GuideTracer::new(simd, self.world), end));
+        let next = || {
+            let (tiles, guide_tiles) = &mut *self.tiles.lock().unwrap_or_else(PoisonError::into_inner);
+            Some((tiles.next()?, guide_tiles.as_mut().and_then(Tiles::next)))
+        };
+        while let Some((mut tile, guide_tile)) = next() {
+            let guides = guide_tracer.as_mut().zip(guide_tile);
+            let mut guides = guides.map(|((tracer, end), tile)| TileGuides { tracer, tile, guided_end: *end });
             for column in (0..tile.rows[0].len()).step_by(BLOCK_SIDE) {
-                render_block(simd, self.world, &mut integrator, &mut tile, column, self.samples.clone());
+                render_block(
+                    simd,
+                    self.world,
+                    &mut integrator,
+                    &mut tile,
+                    guides.as_mut(),
+                    column,
+                    self.samples.clone(),
+                );
             }
         }
         integrator.finish()
@@ -83,6 +119,7 @@ fn render_block<S: Simd>(
     world: &World,
     integrator: &mut impl Integrator<S>,
     tile: &mut Tile,
+    mut guides: Option<&mut TileGuides<S>>,
     column: usize,
     samples: Range<u32>,
 ) {
@@ -102,7 +139,7 @@ fn render_block<S: Simd>(
 
     let packets: PerPacket<_> =
         (0..PACKETS).filter(|&packet| corner(packet).0 < width && corner(packet).1 < height).collect();
-    let mut sums = BlockSums::new(simd);
+    let mut sums = BlockSums::new(simd, guides.is_some());
     let mut indices = PerPacket::new();
     let mut corners = [splat(simd, 0.0); 2];
     for (index, &packet) in packets.iter().enumerate() {
@@ -117,11 +154,19 @@ fn render_block<S: Simd>(
             let sampler = Sampler::new(x, y, uniforms.seed, sample);
             corners[0][indices.len()] = (left + across) as f32;
             corners[1][indices.len()] = (top + down) as f32;
-            integrator.add_packet(camera_ray(uniforms, x, y, &sampler), live, sampler);
+            let rays = camera_ray(uniforms, x, y, &sampler);
+            integrator.add_packet(rays, live, sampler);
+            if let Some(guides) = &mut guides {
+                guides.tracer.add_packet(rays, live & Mask::splat(simd, sample < guides.guided_end), index);
+            }
             indices.push(index);
             if indices.is_full() || (index + 1, sample + 1) == (packets.len(), samples.end) {
                 let beams = Beams::through_pixels(uniforms, corners, PACKET_SIDE, first_lanes(simd, indices.len()));
-                integrator.trace_wave(&CameraCulling { beams, list: &list }, &indices, &mut sums);
+                let culling = CameraCulling { beams, list: &list };
+                integrator.trace_wave(&culling, &indices, &mut sums);
+                if let Some(guides) = &mut guides {
+                    guides.tracer.trace_wave(&culling);
+                }
                 indices.clear();
             }
         }
@@ -130,6 +175,34 @@ fn render_block<S: Simd>(
     for (&packet, sum) in packets.iter().zip(&sums.packets) {
         let (across, down) = corner(packet);
         write_means(sum, samples.len() as f32, &mut tile.rows[down..height], column + across);
+    }
+    if let (Some(guides), Some(squares)) = (guides, &sums.squares) {
+        for ((&packet, sum), &square) in packets.iter().zip(&guides.tracer.sums).zip(squares) {
+            let (across, down) = corner(packet);
+            write_guides(sum, square, samples.len() as f32, &mut guides.tile.rows[down..height], column + across);
+        }
+        guides.tracer.clear_sums();
+    }
+}
+
+/// As [`write_means`], for the guides.
+#[inline(always)]
+fn write_guides<S: Simd>(
+    sum: &GuideSums<S>,
+    square: Float<S>,
+    samples: f32,
+    rows: &mut [&mut [Guides]],
+    column: usize,
+) {
+    for (down, row) in rows.iter_mut().take(PACKET_SIDE).enumerate() {
+        for (pixel, lane) in row[column..].iter_mut().take(PACKET_SIDE).zip(down * PACKET_SIDE..) {
+            *pixel = Guides {
+                albedo: sum.albedo.lane(lane) / samples,
+                depth: sum.depth[lane] / samples,
+                normal: sum.normal.lane(lane) / samples,
+                mean_square: square[lane] / samples,
+            };
+        }
     }
 }
 

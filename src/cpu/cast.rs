@@ -1,10 +1,11 @@
 //! Single rays, for picking and probing. They go through the same kernel as a picture's.
 
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
 use super::accel::closest_hit::{Hit, LiveRays, closest_hits};
 use super::accel::scratch::Scratch;
+use super::integrator::guides::GuideLobes;
 use super::level::{SimdLevel, SimdTask};
 use super::math::*;
 use super::shading::surface::{Surface, surface_and_material};
@@ -64,8 +65,18 @@ impl PackedScene {
         let level = SimdLevel::best(None);
         let mut hits = vec![None; rays.len()];
         let batches = rays.par_chunks(BATCH).zip(hits.par_chunks_mut(BATCH));
-        batches.for_each(|(rays, hits)| CastBatch { scene: self, world: &world, rays, hits }.run_at(level));
+        batches
+            .for_each(|(rays, hits)| CastBatch { scene: self, world: &world, rays, hits, albedos: None }.run_at(level));
         hits
+    }
+
+    /// The albedo of the first surface along each ray, or 0.
+    pub(crate) fn albedos(&self, rays: &[Ray]) -> Vec<Vec3> {
+        let mut albedos = vec![Vec3::ZERO; rays.len()];
+        let hits = &mut vec![None; rays.len()];
+        CastBatch { scene: self, world: &World::new(self), rays, hits, albedos: Some(&mut albedos) }
+            .run_at(SimdLevel::best(None));
+        albedos
     }
 
     /// What the picture shows along rays from [`View::ray`](crate::pack::View::ray): nothing past the far clipping
@@ -81,6 +92,7 @@ struct CastBatch<'a> {
     world: &'a World<'a>,
     rays: &'a [Ray],
     hits: &'a mut [Option<RayHit>],
+    albedos: Option<&'a mut [Vec3]>,
 }
 
 impl SimdTask for CastBatch<'_> {
@@ -88,8 +100,9 @@ impl SimdTask for CastBatch<'_> {
 
     fn run<S: Simd>(self, simd: S) {
         let mut scratch = Scratch::new();
+        let mut albedos = self.albedos.into_iter().flat_map(|albedos| albedos.chunks_mut(RAYS));
         for (rays, hits) in self.rays.chunks(RAYS).zip(self.hits.chunks_mut(RAYS)) {
-            cast_wave(simd, self.scene, self.world, &mut scratch, rays, hits);
+            cast_wave(simd, self.scene, self.world, &mut scratch, rays, hits, albedos.next());
         }
     }
 }
@@ -102,6 +115,7 @@ fn cast_wave<S: Simd>(
     scratch: &mut Scratch,
     given: &[Ray],
     results: &mut [Option<RayHit>],
+    mut albedos: Option<&mut [Vec3]>,
 ) {
     let mut packed = PerPacket::new();
     for given in given.chunks(LANES) {
@@ -112,9 +126,15 @@ fn cast_wave<S: Simd>(
     closest_hits(simd, world, scratch, &packets, None, &mut hits);
     for (index, results) in results.chunks_mut(LANES).enumerate() {
         let hit = &hits[index];
-        let (surface, _) = surface_and_material(packets[index].rays, world, hit, &scratch.triangle_hits[index], None);
+        let (surface, material) =
+            surface_and_material(packets[index].rays, world, hit, &scratch.triangle_hits[index], None);
         for lane in ones(bits(hit.found())) {
             results[lane] = Some(RayHit::of_lane(scene, world, hit, &surface, lane));
+        }
+        if let Some(albedos) = &mut albedos {
+            let albedo =
+                GuideLobes::new(world, &surface, &material, packets[index].rays.direction, hit.found()).albedo();
+            ones(bits(hit.found())).for_each(|lane| albedos[index * LANES + lane] = albedo.lane(lane));
         }
     }
 }

@@ -48,13 +48,18 @@ pub fn polynomial<S: Simd, const N: usize>(x: Float<S>, highest_first: [f32; N])
 /// `base` to the `exponent`, for a base in (0, 1], to about one part in a million.
 #[inline(always)]
 pub fn power<S: Simd>(base: Float<S>, exponent: Float<S>) -> Float<S> {
-    // log₂ from the series of atanh, on a mantissa in [√½, √2).
+    exp2(log2(base) * exponent)
+}
+
+/// The logarithm of a positive number, from the series of atanh on a mantissa in [√½, √2).
+#[inline(always)]
+pub fn log2<S: Simd>(base: Float<S>) -> Float<S> {
     let shifted = base.to_bits() - std::f32::consts::FRAC_1_SQRT_2.to_bits();
     let octave = shifted.cast_signed() >> 23;
     let mantissa = Float::from_bits(base.to_bits() - (octave.cast_unsigned() << 23));
     let ratio = (mantissa - 1.0) / (mantissa + 1.0);
     let series = polynomial(ratio * ratio, [0.412_198_6, 0.577_078, 0.961_796_7, 2.885_39]);
-    exp2(series.mul_add(ratio, octave.to_float::<Float<S>>()) * exponent)
+    series.mul_add(ratio, octave.to_float::<Float<S>>())
 }
 
 /// 2 to the `exponent`, which must be at most 0.

@@ -2,7 +2,7 @@
 //! change both together.
 //!
 //! `accel` answers ray queries, `shading` describes surfaces, lights and BSDFs, and `integrator` builds on the two.
-//! `band` is the entry point for pictures, and `cast` for single rays.
+//! `band` is the entry point for pictures, and `cast` for single rays. `denoise` filters a finished picture.
 //!
 //! A *packet* is sixteen rays, one in each SIMD lane. A *wave* is up to sixteen packets that pass through each stage
 //! together.
@@ -12,6 +12,7 @@ mod band;
 mod camera;
 mod cast;
 mod counts;
+mod denoise;
 mod integrator;
 mod level;
 mod math;
@@ -21,9 +22,10 @@ mod simd;
 mod tiles;
 mod types;
 
-pub(crate) use band::render_band;
+pub(crate) use band::{BandGuides, render_band};
 pub use cast::RayHit;
 pub use counts::{RayCounts, RayKind};
+pub(crate) use denoise::Denoiser;
 pub use integrator::whitted::inspect::{LightShare, RayTree, TracedRay};
 pub use level::SimdLevel;
 pub(crate) use tiles::BLOCK_SIDE;

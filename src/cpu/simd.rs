@@ -157,6 +157,14 @@ fn is_sse2<S: Simd>(_simd: S) -> bool {
     false
 }
 
+#[inline(always)]
+pub fn is_avx512<S: Simd>(_simd: S) -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return _simd.level().as_avx512().is_some();
+    #[cfg(not(target_arch = "x86_64"))]
+    false
+}
+
 /// The lesser and the greater, except that negative numbers may be in any order among themselves.
 ///
 /// That lets them be compared as integers, which more of a processor's units can do.

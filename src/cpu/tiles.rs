@@ -5,31 +5,29 @@ use std::slice::ChunksMut;
 /// The side of a block of pixels. Bands are best a multiple of this many rows.
 pub const BLOCK_SIDE: usize = 16;
 
-type Row<'a> = &'a mut [[f32; 4]];
-
 /// A row of blocks, which one thread renders.
 #[derive(Default)]
-pub struct Tile<'a> {
+pub struct Tile<'a, Pixel = [f32; 4]> {
     pub left: u32,
     pub top: u32,
     /// Empty below the band's end.
-    pub rows: [Row<'a>; BLOCK_SIDE],
+    pub rows: [&'a mut [Pixel]; BLOCK_SIDE],
 }
 
 /// The tiles of a band. They get narrower towards its end, so that all threads finish together.
-pub struct Tiles<'a> {
+pub struct Tiles<'a, Pixel = [f32; 4]> {
     /// What is left of the rows that the latest tile came from.
-    strip: Tile<'a>,
-    later_rows: ChunksMut<'a, [f32; 4]>,
+    strip: Tile<'a, Pixel>,
+    later_rows: ChunksMut<'a, Pixel>,
     next_top: u32,
     blocks_left: usize,
     most_blocks: usize,
     threads: usize,
 }
 
-impl<'a> Tiles<'a> {
+impl<'a, Pixel: Default> Tiles<'a, Pixel> {
     /// `pixels` are whole rows from `top` on.
-    pub fn new(pixels: Row<'a>, width: usize, top: u32, most_blocks: usize, threads: usize) -> Self {
+    pub fn new(pixels: &'a mut [Pixel], width: usize, top: u32, most_blocks: usize, threads: usize) -> Self {
         let later_rows = pixels.chunks_mut(width);
         let blocks_left = later_rows.len().div_ceil(BLOCK_SIDE) * width.div_ceil(BLOCK_SIDE);
         Self { strip: Tile::default(), later_rows, next_top: top, blocks_left, most_blocks, threads }
@@ -40,10 +38,10 @@ impl<'a> Tiles<'a> {
     }
 }
 
-impl<'a> Iterator for Tiles<'a> {
-    type Item = Tile<'a>;
+impl<'a, Pixel> Iterator for Tiles<'a, Pixel> {
+    type Item = Tile<'a, Pixel>;
 
-    fn next(&mut self) -> Option<Tile<'a>> {
+    fn next(&mut self) -> Option<Self::Item> {
         if self.blocks_left == 0 {
             return None;
         }

@@ -38,6 +38,15 @@ pub(crate) struct FilmPatch {
 /// Takes a picture's bands, from the top down.
 pub(crate) type Sink<'a> = dyn FnMut(Band<'_>) -> Result<(), Error> + 'a;
 
+/// Updates running means. `weight` is the share of all the samples so far that is in `new`.
+pub(crate) fn accumulate(means: &mut [[f32; 4]], new: &[[f32; 4]], weight: f32) {
+    if weight == 1.0 {
+        return means.copy_from_slice(new);
+    }
+    let pairs = means.par_iter_mut().zip(new).with_min_len(1 << 13);
+    pairs.for_each(|(mean, new)| *mean = Vec4::from(*mean).lerp(Vec4::from(*new), weight).into());
+}
+
 impl Film {
     pub(crate) fn new(width: u32, height: u32) -> Self {
         Self { width, height, pixels: vec![[0.0; 4]; width as usize * height as usize], aovs: AovBuffers::default() }
@@ -51,15 +60,6 @@ impl Film {
 
     pub(crate) fn paste(&mut self, band: Band<'_>) {
         self.under(band).copy_from_slice(band.pixels);
-    }
-
-    /// Updates the running mean under `band`. `weight` is the band's share of all the samples so far.
-    pub(crate) fn accumulate(&mut self, band: Band<'_>, weight: f32) {
-        if weight == 1.0 {
-            return self.paste(band);
-        }
-        let pairs = self.under(band).par_iter_mut().zip(band.pixels).with_min_len(1 << 13);
-        pairs.for_each(|(mean, new)| *mean = Vec4::from(*mean).lerp(Vec4::from(*new), weight).into());
     }
 
     /// The pixels in the place of `band`.

@@ -43,6 +43,10 @@ pub struct PackedScene {
     pub(crate) overlay: Option<Overlay>,
     /// An estimate of the seconds that the whole picture takes on one core. Its layers keep it.
     pub(crate) cost: f64,
+    /// Whether the picture is denoised.
+    pub(crate) denoises: bool,
+    /// The exposure, as a factor.
+    pub(crate) gain: f32,
     view: View,
     lights: Vec<Light>,
     samples: u32,
@@ -132,6 +136,8 @@ impl PackedScene {
             overlay,
             view,
             lights,
+            denoises: scene.render.denoises(),
+            gain: scene.render.exposure.exp2(),
             samples: scene.render.samples,
             geometry_time,
         })

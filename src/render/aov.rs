@@ -1,4 +1,4 @@
-//! Casts the rays for a film's depth, normal and id channels, and turns those into pictures.
+//! Casts the rays for a film's depth, normal, id and albedo channels, and turns those into pictures.
 
 use std::ops::Range;
 use std::time::Duration;
@@ -35,6 +35,7 @@ impl Aov {
             Self::Depth => "depth",
             Self::Normal => "normal",
             Self::Id => "id",
+            Self::Albedo => "albedo",
         }
     }
 
@@ -82,6 +83,7 @@ impl Aov {
             Self::Depth => encode_all(buffers.depth(), f32::is_finite, depth_color),
             Self::Normal => encode_all(buffers.normal(), |normal| normal != Vec3::ZERO, normal_color),
             Self::Id => encode_all(buffers.id(), |id| id != 0, id_color),
+            Self::Albedo => buffers.albedo().unwrap_or_default().to_vec(),
         }
     }
 }
@@ -89,41 +91,47 @@ impl Aov {
 /// Casts a ray through the centre of each pixel of `rows`, and appends what they hit to `buffers`.
 pub(super) fn cast_rows(scene: &PackedScene, rows: Range<u32>, buffers: &mut AovBuffers) {
     let view = scene.view();
-    let sample = |hit: RayHit| AovSample {
+    let sample = |hit: RayHit, albedo: Vec3| AovSample {
         depth: (hit.point - view.eye).dot(view.forward) as f32,
         normal: hit.normal.as_vec3(),
         id: scene.geometry.input.id(hit.part) + 1,
+        albedo: albedo.extend(1.0).to_array(),
     };
+    let wants_albedo = buffers.albedo().is_some();
     let cast_row = |y: u32| -> Vec<_> {
-        let rays = (0..scene.size()[0]).map(|x| view.ray(f64::from(x) + 0.5, f64::from(y) + 0.5)).collect();
-        closest_visible_hits(scene, rays, MOST_CATCHERS)
-            .into_iter()
-            .map(|hit| hit.map_or(AovSample::MISS, sample))
+        let mut rays: Vec<_> = (0..scene.size()[0]).map(|x| view.ray(f64::from(x) + 0.5, f64::from(y) + 0.5)).collect();
+        let hits = closest_visible_hits(scene, &mut rays);
+        let albedos = if wants_albedo { scene.albedos(&rays) } else { vec![Vec3::ZERO; rays.len()] };
+        hits.into_iter()
+            .zip(albedos)
+            .map(|(hit, albedo)| hit.map_or(AovSample::MISS, |hit| sample(hit, albedo)))
             .collect()
     };
     let rows: Vec<_> = rows.into_par_iter().map(cast_row).collect();
     rows.iter().for_each(|row| buffers.extend(row));
 }
 
-/// The closest hit of each ray, passing through shadow catchers, which are invisible.
-fn closest_visible_hits(scene: &PackedScene, rays: Vec<Ray>, catchers_left: usize) -> Vec<Option<RayHit>> {
+/// The closest hit of each ray, passing through shadow catchers, which are invisible. The rays are moved up to
+/// start beyond those.
+fn closest_visible_hits(scene: &PackedScene, rays: &mut [Ray]) -> Vec<Option<RayHit>> {
     let material_table = &scene.material_table;
     let is_catcher = |hit: &RayHit| {
         let Part::Object(index) = hit.part else { return false };
         let appearance = material_table.appearances[material_table.first_appearances[index] as usize];
         material_table.materials[appearance.material as usize].has(PackedMaterial::CATCHER)
     };
-    let mut hits = scene.pick(&rays);
-    let onward = hits.iter_mut().zip(rays).filter_map(|(slot, ray)| {
-        let caught = slot.take_if(|hit| is_catcher(hit))?;
-        Some((slot, Ray { origin: caught.point - caught.normal * caught.distance * CLEARANCE, ..ray }))
-    });
-    let (slots, onward): (Vec<_>, Vec<_>) = onward.unzip();
-    if catchers_left > 0 && !onward.is_empty() {
-        slots
-            .into_iter()
-            .zip(closest_visible_hits(scene, onward, catchers_left - 1))
-            .for_each(|(slot, hit)| *slot = hit);
+    let mut hits = scene.pick(rays);
+    for catchers_left in (0..=MOST_CATCHERS).rev() {
+        let onward = hits.iter_mut().zip(rays.iter_mut()).filter_map(|(slot, ray)| {
+            let caught = slot.take_if(|hit| is_catcher(hit))?;
+            ray.origin = caught.point - caught.normal * caught.distance * CLEARANCE;
+            Some((slot, *ray))
+        });
+        let (slots, onward): (Vec<_>, Vec<_>) = onward.unzip();
+        if catchers_left == 0 || onward.is_empty() {
+            break;
+        }
+        slots.into_iter().zip(scene.pick(&onward)).for_each(|(slot, hit)| *slot = hit);
     }
     hits
 }

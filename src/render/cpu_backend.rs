@@ -4,8 +4,10 @@ use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use super::{RayCounts, RendererOptions, SimdLevel};
-use crate::cpu::{self, BLOCK_SIDE};
+use crate::cpu::{self, BLOCK_SIDE, BandGuides, Denoiser};
 use crate::error::Error;
+use crate::film::Guides;
+use crate::film::denoiser::Denoising;
 use crate::pack::PackedScene;
 
 /// Half a megabyte a thread stays in its cache until the sink has read it.
@@ -23,6 +25,8 @@ pub struct CpuBackend {
     name: String,
     /// It starts with the last band's pixels.
     buffer: Vec<[f32; 4]>,
+    /// Those of the last band, if its picture is denoised.
+    guides: Vec<Guides>,
 }
 
 impl CpuBackend {
@@ -32,7 +36,7 @@ impl CpuBackend {
         let own_pool = (threads != rayon::current_num_threads())
             .then(|| rayon::ThreadPoolBuilder::new().num_threads(threads).build());
         let name = format!("{level}, {threads} thread{}", if threads == 1 { "" } else { "s" });
-        Ok(Self { level, pool: own_pool.transpose()?, name, buffer: Vec::new() })
+        Ok(Self { level, pool: own_pool.transpose()?, name, buffer: Vec::new(), guides: Vec::new() })
     }
 
     pub fn name(&self) -> &str {
@@ -62,6 +66,16 @@ impl CpuBackend {
     pub fn pixels(&self, count: usize) -> &[[f32; 4]] {
         &self.buffer[..count]
     }
+
+    /// The last band's guides, if its picture is denoised.
+    pub fn guides(&self) -> &[Guides] {
+        &self.guides
+    }
+
+    /// A denoiser for the mean of so many samples of `scene`.
+    pub fn denoiser(&self, scene: &PackedScene, samples: u32) -> Result<Denoiser, Error> {
+        Ok(self.install(|| Denoiser::new(scene.size(), Denoising::new(scene.gain, samples), self.level))?)
+    }
 }
 
 /// Traces a range of samples over the whole picture, from the top down.
@@ -70,13 +84,15 @@ impl CpuBackend {
 #[derive(Debug)]
 pub struct CpuSweep {
     samples: Range<u32>,
+    /// Only the samples below this one trace guides.
+    guided_end: u32,
     /// The next band's height, in the kernel's blocks.
     blocks: u32,
 }
 
 impl CpuSweep {
-    pub fn new(samples: Range<u32>) -> Self {
-        Self { samples, blocks: 1 }
+    pub fn new(samples: Range<u32>, guided_end: u32) -> Self {
+        Self { samples, guided_end, blocks: 1 }
     }
 
     /// Traces a band from row `top` in about `budget`, and returns its rows. With no samples, it is clear.
@@ -98,16 +114,39 @@ impl CpuSweep {
             buffer = vec![[0.0; 4]; most_rows.min(height) as usize * width as usize];
         }
         let pixels = &mut buffer[..count];
+        let mut guides = std::mem::take(&mut backend.guides);
+        guides.resize(if scene.denoises { count } else { 0 }, Guides::default());
         if self.samples.is_empty() {
             pixels.fill([0.0; 4]);
         } else {
-            *rays =
-                *rays + backend.install(|| cpu::render_band(scene, backend.level, top, self.samples.clone(), pixels));
+            let guides = scene.denoises.then_some(BandGuides { pixels: &mut guides, guided_end: self.guided_end });
+            let samples = self.samples.clone();
+            *rays = *rays + backend.install(|| cpu::render_band(scene, backend.level, top, samples, pixels, guides));
         }
         backend.buffer = buffer;
+        backend.guides = guides;
 
         let growth = budget.clamp(SHORTEST_BAND_TIME, LONGEST_BAND_TIME).div_duration_f32(start.elapsed()).min(4.0);
         self.blocks = ((self.blocks as f32 * growth) as u32).clamp(1, most_rows / BLOCK_SIDE as u32);
         top..top + rows
+    }
+}
+
+impl PackedScene {
+    /// Each pixel before denoising, and then its guides. `tools/denoiser` trains the network on these.
+    #[doc(hidden)]
+    pub fn denoiser_inputs(&self) -> Result<Vec<[[f32; 4]; 3]>, Error> {
+        let mut backend = CpuBackend::new(&RendererOptions::default())?;
+        let mut sweep = CpuSweep::new(0..self.samples(), crate::film::GUIDED_SAMPLES);
+        let mut inputs = Vec::new();
+        let mut top = 0;
+        while top < self.size()[1] {
+            top = sweep.trace(&mut backend, self, top, Duration::MAX, &mut RayCounts::default()).end;
+            let guides: &[[[f32; 4]; 2]] = bytemuck::cast_slice(backend.guides());
+            inputs.extend(
+                backend.pixels(guides.len()).iter().zip(guides).map(|(&pixel, &[low, high])| [pixel, low, high]),
+            );
+        }
+        Ok(inputs)
     }
 }

@@ -21,7 +21,7 @@ use crate::scene::limits::TURNTABLE_FRAMES;
 
 const OUTPUT_HEADING: &str = "Output options";
 const SEQUENCE_HEADING: &str = "Sequence options";
-const AOVS: [(&str, Aov); 3] = [named(Aov::Depth), named(Aov::Normal), named(Aov::Id)];
+const AOVS: [(&str, Aov); 4] = [named(Aov::Depth), named(Aov::Normal), named(Aov::Id), named(Aov::Albedo)];
 
 #[derive(clap::Args)]
 #[command(group = SceneArgs::required())]

@@ -1,6 +1,7 @@
 //! Integrators turn camera rays into radiance, with the queries of `accel` and the surfaces, lights and BSDFs of
 //! `shading`.
 
+pub mod guides;
 pub mod whitted;
 
 use glam::Vec3;
@@ -43,22 +44,35 @@ impl<S: Simd> Radiance<S> {
         self.color.set(lanes, self.color + other.color);
         self.clear = lanes.select(self.clear + other.clear, self.clear);
     }
+
+    /// The mean of the colour over a mid-grey background. Its variance tells the denoiser of noise in both colour and
+    /// alpha.
+    #[inline(always)]
+    pub fn brightness(&self) -> Float<S> {
+        self.clear.mul_add(0.5, self.color.dot(1.0 / 3.0))
+    }
 }
 
 /// The sums of the samples of a block's pixels, packet by packet.
 pub struct BlockSums<S: Simd> {
     pub packets: [Radiance<S>; PACKETS],
+    /// Of the samples' brightness, in a picture that is denoised.
+    pub squares: Option<[Float<S>; PACKETS]>,
 }
 
 impl<S: Simd> BlockSums<S> {
     #[inline(always)]
-    pub fn new(simd: S) -> Self {
-        Self { packets: [Radiance::none(simd); PACKETS] }
+    pub fn new(simd: S, keeps_squares: bool) -> Self {
+        let squares = if keeps_squares { Some([splat(simd, 0.0); PACKETS]) } else { None };
+        Self { packets: [Radiance::none(simd); PACKETS], squares }
     }
 
     /// Adds one whole sample to each pixel of a packet.
     #[inline(always)]
     pub fn add(&mut self, packet: usize, samples: &Radiance<S>) {
         self.packets[packet].add(Mask::splat(samples.clear.simd, true), samples);
+        if let Some(squares) = &mut self.squares {
+            squares[packet] += samples.brightness() * samples.brightness();
+        }
     }
 }

@@ -122,4 +122,6 @@ pub struct Batch {
     pub measures_catchers: u32,
     /// What each finished tile adds to the film's `receipts`.
     pub receipt: u32,
+    /// In a picture that is denoised, only the samples below this one trace guides.
+    pub guided_end: u32,
 }

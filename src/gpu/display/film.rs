@@ -3,18 +3,18 @@
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
-use wgpu::{BindingResource, TextureFormat, TextureUsages};
+use wgpu::{TextureFormat, TextureUsages};
 
-use super::Display;
+use super::denoise::DeviceDenoiser;
+use super::{Display, bind, dispatch};
 use crate::error::GpuError;
+use crate::film::denoiser::Denoising;
 use crate::film::{Developer, Film, FilmPatch};
 use crate::gpu::bindings::layout::FILM_HEADER;
 use crate::gpu::{Context, Sweep};
 use crate::scene::Tonemap;
 
 const PIXEL_BYTES: u32 = size_of::<[f32; 4]>() as u32;
-/// As in `accumulate.wgsl`.
-const WORKGROUP_SIDE: u32 = 8;
 
 /// `Band` in `accumulate.wgsl`.
 #[repr(C)]
@@ -23,6 +23,7 @@ struct BandUniform {
     top: u32,
     rows: u32,
     first_pixel: u32,
+    stride: u32,
     weight: f32,
 }
 
@@ -59,12 +60,14 @@ impl DeveloperUniform {
 pub struct DeviceFilm {
     context: Context,
     accumulate: Option<wgpu::ComputePipeline>,
+    denoiser: Option<DeviceDenoiser>,
     develop: wgpu::RenderPipeline,
     developer: wgpu::Buffer,
     target: wgpu::Texture,
-    /// The mean that the current iteration writes, and the one that the last iteration wrote.
-    mean: Option<wgpu::Texture>,
-    earlier_mean: Option<wgpu::Texture>,
+    /// The means that the current iteration writes, and those that the last one wrote: of the colour, and with a
+    /// denoiser of the two halves of the guides.
+    means: Vec<wgpu::Texture>,
+    earlier_means: Vec<wgpu::Texture>,
     annotations: Option<wgpu::Texture>,
     /// One clear texel, which is bound in place of a texture that is not needed.
     clear: wgpu::Texture,
@@ -72,14 +75,20 @@ pub struct DeviceFilm {
 
 impl DeviceFilm {
     /// The film has the size of `target`.
-    pub fn new(display: &mut Display, target: wgpu::Texture, developer: &Developer) -> Result<Self, GpuError> {
+    pub fn new(
+        display: &mut Display,
+        target: wgpu::Texture,
+        developer: &Developer,
+        denoises: bool,
+    ) -> Result<Self, GpuError> {
         Ok(Self {
             accumulate: display.accumulate_pipeline()?,
+            denoiser: if denoises { display.denoise_pipelines()?.map(DeviceDenoiser::new) } else { None },
             develop: display.develop_pipeline(target.format())?,
             developer: display.context.uniform("developer", &DeveloperUniform::new(developer, target.format()))?,
             target,
-            mean: None,
-            earlier_mean: None,
+            means: Vec::new(),
+            earlier_means: Vec::new(),
             annotations: None,
             clear: float_texture(&display.context, wgpu::Extent3d::default(), TextureUsages::empty())?,
             context: display.context.share(),
@@ -106,41 +115,52 @@ impl DeviceFilm {
             }
             self.annotations = Some(texture);
         }
-        let mean = self.mean()?;
+        self.make_means()?;
         let Some(pipeline) = &self.accumulate else { return Ok(()) };
         let first_pixel = FILM_HEADER as u32 / PIXEL_BYTES;
-        let band = BandUniform { top: rows.start, rows: rows.len() as u32, first_pixel, weight };
-        let uniform = self.context.uniform("band", &band)?;
-        let earlier_mean = self.earlier_mean.as_ref().filter(|_| weight < 1.0);
-        let textures = [self.annotations.as_ref(), earlier_mean, Some(&mean)].map(|it| it.unwrap_or(&self.clear));
-        let record = |encoder: &mut wgpu::CommandEncoder| {
-            let bind_group = self.bind(&pipeline.get_bind_group_layout(0), &[&uniform, sweep.buffer()], &textures);
-            let mut pass = encoder.begin_compute_pass(&Default::default());
-            pass.set_pipeline(pipeline);
-            pass.set_bind_group(0, &bind_group, &[]);
-            pass.dispatch_workgroups(mean.width().div_ceil(WORKGROUP_SIDE), band.rows.div_ceil(WORKGROUP_SIDE), 1);
-        };
-        self.context.submit("accumulate", record).map(drop)
-    }
-
-    /// Develops the mean into the target, once every band of an iteration has been added.
-    pub fn show_iteration(&mut self) -> Result<(), GpuError> {
-        self.develop()?;
-        std::mem::swap(&mut self.mean, &mut self.earlier_mean);
+        let size = [self.target.width(), rows.len() as u32];
+        let first_guide = first_pixel + size[0] * size[1];
+        // A picture that is denoised gets its annotations after that.
+        let annotations = self.annotations.as_ref().filter(|_| self.denoiser.is_none());
+        let channels = [(first_pixel, 1), (first_guide, 2), (first_guide + 1, 2)];
+        for (index, (mean, (first_pixel, stride))) in self.means.iter().zip(channels).enumerate() {
+            let band = BandUniform { top: rows.start, rows: size[1], first_pixel, stride, weight };
+            let uniform = self.context.uniform("band", &band)?;
+            let earlier_mean = self.earlier_means.get(index).filter(|_| weight < 1.0);
+            let textures = [annotations, earlier_mean, Some(mean)].map(|it| it.unwrap_or(&self.clear));
+            self.context.submit("accumulate", |encoder| {
+                let layout = pipeline.get_bind_group_layout(0);
+                let bound = bind(&self.context.device, &layout, 0.., &[&uniform, sweep.buffer()], &textures);
+                dispatch(encoder, pipeline, &bound, size);
+            })?;
+        }
         Ok(())
     }
 
-    /// Uploads a mean that was kept on the host, and develops it into the target.
-    pub fn show_host_film(&mut self, film: &Film) -> Result<(), GpuError> {
-        let mean = self.mean()?;
-        self.write(&mean, [0, 0], film.width(), film.pixels())?;
-        self.develop()
+    /// Develops the mean into the target, once every band of an iteration has been added.
+    pub fn show_iteration(&mut self, denoising: &Denoising) -> Result<(), GpuError> {
+        self.make_means()?;
+        let annotations = self.annotations.as_ref().unwrap_or(&self.clear);
+        let picture = match &mut self.denoiser {
+            Some(denoiser) => denoiser.denoise(&self.context, denoising, &self.means, annotations)?,
+            None => self.means[0].clone(),
+        };
+        self.develop(&picture)?;
+        std::mem::swap(&mut self.means, &mut self.earlier_means);
+        Ok(())
     }
 
-    fn develop(&mut self) -> Result<(), GpuError> {
-        let mean = self.mean()?;
+    /// Uploads a picture that was kept on the host, and develops it into the target.
+    pub fn show_host_film(&mut self, film: &Film) -> Result<(), GpuError> {
+        self.make_means()?;
+        self.write(&self.means[0], [0, 0], film.width(), film.pixels())?;
+        self.develop(&self.means[0])
+    }
+
+    fn develop(&self, picture: &wgpu::Texture) -> Result<(), GpuError> {
         let record = |encoder: &mut wgpu::CommandEncoder| {
-            let bind_group = self.bind(&self.develop.get_bind_group_layout(0), &[&self.developer], &[&mean]);
+            let layout = self.develop.get_bind_group_layout(0);
+            let bind_group = bind(&self.context.device, &layout, 0.., &[&self.developer], &[picture]);
             let first_level = wgpu::TextureViewDescriptor { mip_level_count: Some(1), ..Default::default() };
             let attachment = wgpu::RenderPassColorAttachment {
                 view: &self.target.create_view(&first_level),
@@ -158,10 +178,12 @@ impl DeviceFilm {
         self.context.submit("develop", record).map(drop)
     }
 
-    fn mean(&mut self) -> Result<wgpu::Texture, GpuError> {
+    fn make_means(&mut self) -> Result<(), GpuError> {
         let usage = if self.takes_device_bands() { TextureUsages::STORAGE_BINDING } else { TextureUsages::empty() };
-        let mean = self.mean.take().map_or_else(|| self.new_texture(usage), Ok)?;
-        Ok(self.mean.insert(mean).clone())
+        while self.means.len() < if self.denoiser.is_some() { 3 } else { 1 } {
+            self.means.push(self.new_texture(usage)?);
+        }
+        Ok(())
     }
 
     fn new_texture(&self, usage: TextureUsages) -> Result<wgpu::Texture, GpuError> {
@@ -182,24 +204,13 @@ impl DeviceFilm {
         let size = wgpu::Extent3d { width, height: pixels.len() as u32 / width, depth_or_array_layers: 1 };
         self.context.checked(|_| self.context.queue.write_texture(place, bytemuck::cast_slice(pixels), layout, size))
     }
-
-    /// Both shaders number their buffers first, and then their textures.
-    fn bind(
-        &self,
-        layout: &wgpu::BindGroupLayout,
-        buffers: &[&wgpu::Buffer],
-        textures: &[&wgpu::Texture],
-    ) -> wgpu::BindGroup {
-        let views: Vec<_> = textures.iter().map(|texture| texture.create_view(&Default::default())).collect();
-        let buffers = buffers.iter().map(|buffer| buffer.as_entire_binding());
-        let resources = buffers.chain(views.iter().map(BindingResource::TextureView));
-        let entries: Vec<_> =
-            resources.zip(0..).map(|(resource, binding)| wgpu::BindGroupEntry { binding, resource }).collect();
-        self.context.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
-    }
 }
 
-fn float_texture(context: &Context, size: wgpu::Extent3d, usage: TextureUsages) -> Result<wgpu::Texture, GpuError> {
+pub(super) fn float_texture(
+    context: &Context,
+    size: wgpu::Extent3d,
+    usage: TextureUsages,
+) -> Result<wgpu::Texture, GpuError> {
     context.checked(|device| {
         device.create_texture(&wgpu::TextureDescriptor {
             label: Some("film"),

@@ -1,5 +1,6 @@
-//! Pictures that end in a texture: the running mean of the samples on the device, and the display transform.
+//! Pictures that end in a texture: the running mean of the samples on the device, the denoiser, and the display transform.
 
+mod denoise;
 mod film;
 
 use std::collections::HashMap;
@@ -8,6 +9,7 @@ pub use film::DeviceFilm;
 
 use super::Context;
 use crate::error::GpuError;
+use denoise::DenoisePipelines;
 
 /// The device that holds a caller's textures, with the pipelines of `shaders/display`.
 #[derive(Debug)]
@@ -16,12 +18,13 @@ pub struct Display {
     /// Whether the GPU back end runs on this very device. If not, the device need not have compute shaders.
     is_traced_on: bool,
     accumulate: Option<wgpu::ComputePipeline>,
+    denoise: Option<DenoisePipelines>,
     develop: HashMap<wgpu::TextureFormat, wgpu::RenderPipeline>,
 }
 
 impl Display {
     pub fn new(context: Context, is_traced_on: bool) -> Self {
-        Self { context, is_traced_on, accumulate: None, develop: HashMap::new() }
+        Self { context, is_traced_on, accumulate: None, denoise: None, develop: HashMap::new() }
     }
 
     /// `None` if no band is ever traced on this device.
@@ -29,17 +32,18 @@ impl Display {
         if self.is_traced_on && self.accumulate.is_none() {
             self.accumulate = Some(self.context.checked(|device| {
                 let source = wgpu::include_wgsl!("../../../shaders/display/accumulate.wgsl");
-                device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                    label: Some("accumulate"),
-                    layout: None,
-                    module: &device.create_shader_module(source),
-                    entry_point: None,
-                    compilation_options: Default::default(),
-                    cache: None,
-                })
+                compute_pipeline(device, &device.create_shader_module(source), "accumulate")
             })?);
         }
         Ok(self.accumulate.clone())
+    }
+
+    /// `None` if no band is ever traced on this device.
+    fn denoise_pipelines(&mut self) -> Result<Option<DenoisePipelines>, GpuError> {
+        if self.is_traced_on && self.denoise.is_none() {
+            self.denoise = Some(DenoisePipelines::new(&self.context)?);
+        }
+        Ok(self.denoise.clone())
     }
 
     fn develop_pipeline(&mut self, format: wgpu::TextureFormat) -> Result<wgpu::RenderPipeline, GpuError> {
@@ -50,6 +54,47 @@ impl Display {
         let pipeline = self.context.checked(|device| full_screen_pipeline(device, source, "develop", format))?;
         Ok(self.develop.entry(format).or_insert(pipeline).clone())
     }
+}
+
+fn compute_pipeline(device: &wgpu::Device, module: &wgpu::ShaderModule, entry_point: &str) -> wgpu::ComputePipeline {
+    device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+        label: Some(entry_point),
+        layout: None,
+        module,
+        entry_point: Some(entry_point),
+        compilation_options: Default::default(),
+        cache: None,
+    })
+}
+
+/// Binds buffers and then textures to the `bindings` of the same order.
+fn bind(
+    device: &wgpu::Device,
+    layout: &wgpu::BindGroupLayout,
+    bindings: impl IntoIterator<Item = u32>,
+    buffers: &[&wgpu::Buffer],
+    textures: &[&wgpu::Texture],
+) -> wgpu::BindGroup {
+    let views: Vec<_> = textures.iter().map(|texture| texture.create_view(&Default::default())).collect();
+    let buffers = buffers.iter().map(|buffer| buffer.as_entire_binding());
+    let resources = buffers.chain(views.iter().map(wgpu::BindingResource::TextureView));
+    let entries: Vec<_> =
+        resources.zip(bindings).map(|(resource, binding)| wgpu::BindGroupEntry { binding, resource }).collect();
+    device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
+}
+
+/// Runs `pipeline` once for each of so many pixels across and down.
+fn dispatch(
+    encoder: &mut wgpu::CommandEncoder,
+    pipeline: &wgpu::ComputePipeline,
+    bound: &wgpu::BindGroup,
+    size: [u32; 2],
+) {
+    const WORKGROUP_SIDE: u32 = 8;
+    let mut pass = encoder.begin_compute_pass(&Default::default());
+    pass.set_pipeline(pipeline);
+    pass.set_bind_group(0, bound, &[]);
+    pass.dispatch_workgroups(size[0].div_ceil(WORKGROUP_SIDE), size[1].div_ceil(WORKGROUP_SIDE), 1);
 }
 
 /// A pipeline that runs the fragment shader `entry_point` over its whole target, when three vertices are drawn.

@@ -51,6 +51,7 @@ const EVERYTHING: Variant = Variant {
     lights: true,
     sky_map: true,
     clipping: true,
+    guides: true,
     soft_lights: true,
     ao: true,
     most_branches: 64,
@@ -111,7 +112,7 @@ fn shared_structs_have_the_same_layout() {
         SkyTables { size irradiance_size cells slot_count padding }
         Batch {
             top rows first_tile tile_stride sample continues divisor proof_turns first_ray end_ray ao_rays light_rays
-            first_light end_light catcher_slots measures_catchers receipt
+            first_light end_light catcher_slots measures_catchers receipt guided_end
         }
     }
     let film = [("cut_off", 0), ("receipts", 4), ("catcher_slots_wanted", 8), ("pixels", FILM_HEADER)];

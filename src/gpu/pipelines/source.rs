@@ -52,6 +52,7 @@ const KERNEL: &[ShaderFile] = shader_files![
     "shading/sky.wgsl",
     "shading/surface.wgsl",
     "shading/texture.wgsl",
+    "integrator/guides.wgsl",
     "integrator/whitted/direct_light.wgsl",
     "integrator/whitted/environment_light.wgsl",
     "integrator/whitted/pbr.wgsl",

@@ -112,6 +112,8 @@ pub struct Variant {
     pub sky_map: bool,
     /// A near or a far clipping plane.
     pub clipping: bool,
+    /// Whether the picture is denoised.
+    pub guides: bool,
     /// The size of the stack of pending refracted rays; 0 with no glass.
     pub most_branches: u32,
 }
@@ -128,6 +130,7 @@ impl Variant {
             ao: ao_rays(scene) > 0,
             sky_map: scene.sky.is_some(),
             clipping: scene.view().near() > 0.0 || scene.view().far().is_some(),
+            guides: scene.denoises,
             most_branches: if scene.material_table.has_glass { waiting } else { 0 },
         }
     }
@@ -162,6 +165,7 @@ impl Variant {
             ("AO", self.ao),
             ("SKY_MAP", self.sky_map),
             ("CLIPPING", self.clipping),
+            ("GUIDES", self.guides),
         ];
         let features = features.map(|(name, present)| format!("const HAS_{name} = {present};\n")).concat();
 

@@ -12,6 +12,7 @@ use super::pace::{INTERACTIVE_SUBMISSION_TIME, Pace, Paces, SUBMISSION_TIME, sca
 use super::passes::Passes;
 use super::sweep::SweepOptions;
 use crate::error::GpuError;
+use crate::film::Guides;
 use crate::gpu::bindings::layout::{Batch, FILM_HEADER, TILE_WIDTH};
 use crate::gpu::bindings::{BATCH_STRIDE, MOST_BATCHES};
 use crate::gpu::device::context::{ReadBack, Submission};
@@ -26,21 +27,21 @@ const BAND_PIXELS: u32 = 1 << 21;
 const MOST_TILES: u32 = 65_535;
 /// With a second submission waiting, the device never idles while the host makes the next.
 const IN_FLIGHT: usize = 2;
-/// A read-back holds the clock's ticks, then the header, then any pixels.
+/// A read-back holds the clock's ticks, then the header, then any pixels, then any guides.
 const HEADER_OFFSET: usize = size_of::<Ticks>();
 const PIXELS_OFFSET: usize = HEADER_OFFSET + FILM_HEADER;
 
 /// The height of the scene's bands. It does not depend on timing, because retries go band by band.
 fn most_rows(scene: &PackedScene, passes: &Passes, tuning: &Tuning) -> u32 {
     let [width, height] = scene.size();
-    let tiles = (BAND_PIXELS / (1 + passes.catcher_slots()) / tuning.tile_pixels()).min(MOST_TILES);
+    let tiles = (BAND_PIXELS / passes.slots() / tuning.tile_pixels()).min(MOST_TILES);
     ((tiles / width.div_ceil(TILE_WIDTH)).max(1) * tuning.tile_height).min(height)
 }
 
-/// The size of the buffer that holds any band's header, pixels and catcher slots.
+/// The size of the buffer that holds any band's header, pixels, guides and catcher slots.
 pub fn most_bytes(scene: &PackedScene, passes: &Passes, tuning: &Tuning) -> u64 {
     let pixels = most_rows(scene, passes, tuning) * scene.size()[0];
-    FILM_HEADER as u64 + pixel_bytes(pixels) * u64::from(1 + passes.catcher_slots())
+    FILM_HEADER as u64 + pixel_bytes(pixels) * u64::from(passes.slots())
 }
 
 fn pixel_bytes(pixels: u32) -> u64 {
@@ -53,12 +54,17 @@ pub struct TracedBand {
     pub verdict: Verdict,
     view: wgpu::BufferView,
     read_back: ReadBack,
+    pixel_count: u32,
 }
 
 impl TracedBand {
     /// Straight from the mapped buffer. There are none if they were left on the device.
     pub fn pixels(&self) -> &[[f32; 4]] {
-        bytemuck::cast_slice(&self.view[PIXELS_OFFSET..])
+        bytemuck::cast_slice(&self.view[PIXELS_OFFSET..][..pixel_bytes(self.pixel_count) as usize])
+    }
+
+    pub fn guides(&self) -> &[Guides] {
+        bytemuck::cast_slice(&self.view[PIXELS_OFFSET + size_of_val(self.pixels())..])
     }
 
     pub fn release(self, gpu: &mut Gpu) -> Result<(), GpuError> {
@@ -136,7 +142,8 @@ impl BandJob {
         if let Some(read_back) = self.read_back.take_if(|read_back| self.in_flight.is_empty() && read_back.has_ended())
         {
             let view = read_back.view(&gpu.context)?;
-            let band = TracedBand { verdict: gpu.ledger.audit(&view[HEADER_OFFSET..]), view, read_back };
+            let verdict = gpu.ledger.audit(&view[HEADER_OFFSET..]);
+            let band = TracedBand { verdict, view, read_back, pixel_count: self.pixels_to_read() };
             if self.done == self.work() {
                 times.read_back += self.busy_since.elapsed();
                 if gpu.clock.is_some() {
@@ -237,16 +244,24 @@ impl BandJob {
         // A part of a pass takes tiles from all over the band, so that its time predicts that of the next part.
         let tile_stride = if count == self.tiles { 1 } else { scattering_stride(self.tiles as u32) };
         let rows = self.rows.len() as u32;
-        let batch =
-            Batch { top: self.rows.start, rows, first_tile: first as u32, tile_stride, ..self.passes.batch(pass) };
+        let batch = Batch {
+            top: self.rows.start,
+            rows,
+            first_tile: first as u32,
+            tile_stride,
+            guided_end: self.options.guided_end,
+            ..self.passes.batch(pass)
+        };
         (batch, count as u32)
     }
 
     /// Asks for the header. After the band's last work it asks for the ticks too, and the pixels if they are wanted.
     fn start_read_back(&self, gpu: &mut Gpu, kernel: &Kernel) -> Result<ReadBack, GpuError> {
         let is_last = self.submitted == self.work();
-        let pixels = if is_last && self.options.reads_pixels { self.width * self.rows.len() as u32 } else { 0 };
-        let bytes = PIXELS_OFFSET as u64 + pixel_bytes(pixels);
+        let pixels = self.pixels_to_read();
+        let guide_bytes = if self.passes.has_guides { u64::from(pixels) * size_of::<Guides>() as u64 } else { 0 };
+        let content_bytes = pixel_bytes(pixels) + guide_bytes;
+        let bytes = PIXELS_OFFSET as u64 + content_bytes;
         let usage = BufferUsages::MAP_READ | BufferUsages::COPY_DST;
         let target = match gpu.spare_read_back.take().filter(|spare| spare.size() >= bytes) {
             Some(spare) => spare,
@@ -255,18 +270,16 @@ impl BandJob {
         gpu.context.start_read_back(target.clone(), bytes, |encoder| {
             // The header proves that the pixels arrived, so it is copied after them.
             let header = FILM_HEADER as u64;
-            encoder.copy_buffer_to_buffer(
-                &kernel.band_sums,
-                header,
-                &target,
-                PIXELS_OFFSET as u64,
-                pixel_bytes(pixels),
-            );
+            encoder.copy_buffer_to_buffer(&kernel.band_sums, header, &target, PIXELS_OFFSET as u64, content_bytes);
             encoder.copy_buffer_to_buffer(&kernel.band_sums, 0, &target, HEADER_OFFSET as u64, header);
             if let Some(clock) = gpu.clock.as_ref().filter(|_| is_last) {
                 clock.copy_ticks(encoder, &target, 0);
             }
         })
+    }
+
+    fn pixels_to_read(&self) -> u32 {
+        if self.submitted == self.work() && self.options.reads_pixels { self.width * self.rows.len() as u32 } else { 0 }
     }
 
     fn work(&self) -> u64 {

@@ -12,6 +12,8 @@ use crate::pack::PackedScene;
 const MOST_RAYS_PER_HIT: u32 = 128;
 /// Few samples meet more catchers. If one does, its band starts again with more slots.
 const FIRST_CATCHER_SLOTS: u32 = 2;
+/// A denoised pixel has two slots for its `Guides`, and one for the brightness of a sample that takes several passes.
+const GUIDE_SLOTS: u32 = 3;
 
 pub fn has_soft_lights(scene: &PackedScene) -> bool {
     scene.packed_lights.iter().any(|light| light.radius > 0.0)
@@ -32,6 +34,7 @@ pub struct Passes {
     rays_per_hit: u32,
     /// 0 in a scene with no shadow catcher.
     catcher_slots: u32,
+    pub has_guides: bool,
 }
 
 /// Passes of one kind differ only in their sample, and so take about as long as each other.
@@ -49,7 +52,7 @@ impl Passes {
         let all_rays = ao_rays + light_rays * scene.uniforms.light_count;
         let catcher_slots = if scene.catches_shadows() { FIRST_CATCHER_SLOTS } else { 0 };
         let rays_per_hit = all_rays.clamp(1, MOST_RAYS_PER_HIT);
-        Self { samples, ao_rays, light_rays, all_rays, rays_per_hit, catcher_slots }
+        Self { samples, ao_rays, light_rays, all_rays, rays_per_hit, catcher_slots, has_guides: scene.denoises }
     }
 
     /// The same picture in more passes, unless they are down to one ray each.
@@ -65,6 +68,11 @@ impl Passes {
     /// A sample that takes one pass needs none.
     pub fn catcher_slots(&self) -> u32 {
         if self.is_split() { self.catcher_slots } else { 0 }
+    }
+
+    /// How many vectors of four floats the band's buffer holds for each pixel.
+    pub fn slots(&self) -> u32 {
+        1 + u32::from(self.has_guides) * GUIDE_SLOTS + self.catcher_slots()
     }
 
     /// About how many rays one pass traces for a pixel in the worst part of the picture.

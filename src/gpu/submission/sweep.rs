@@ -7,6 +7,7 @@ use super::clock::GpuTimes;
 use super::ledger::Verdict;
 use super::passes::Passes;
 use crate::error::GpuError;
+use crate::film::Guides;
 use crate::gpu::{Gpu, Kernel};
 use crate::pack::PackedScene;
 
@@ -16,6 +17,8 @@ pub struct SweepOptions {
     pub reads_pixels: bool,
     /// Keeps submissions short enough for a window to draw between them.
     pub is_interactive: bool,
+    /// In a picture that is denoised, only the samples below this one trace guides.
+    pub guided_end: u32,
 }
 
 #[derive(Debug)]
@@ -85,7 +88,12 @@ impl Sweep {
         self.band.as_ref().map_or(&[], TracedBand::pixels)
     }
 
-    /// The same band on the device, after its header.
+    /// Their guides, if the picture is denoised.
+    pub fn guides(&self) -> &[Guides] {
+        self.band.as_ref().map_or(&[], TracedBand::guides)
+    }
+
+    /// The same band on the device: its header, its pixels, and then any guides.
     pub fn buffer(&self) -> &wgpu::Buffer {
         &self.kernel.band_sums
     }

@@ -96,7 +96,7 @@ pub struct Session<R: BorrowMut<Renderer> = Renderer> {
 
 impl<R: BorrowMut<Renderer>> Session<R> {
     /// Nothing is traced until the first [step](Session::step). The first session for a format of texture compiles
-    /// the two small shaders of the display transform.
+    /// the small shaders of the display transform, and the first that denoises there those of the denoiser.
     pub fn new(mut renderer: R, scene: &PackedScene, options: SessionOptions) -> Result<Self, Error> {
         let state = SessionState::new(renderer.borrow_mut(), scene, options)?;
         Ok(Self { renderer, state })

@@ -4,13 +4,15 @@ use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use super::{Output, SessionOptions, Status};
+use crate::cpu::Denoiser;
 use crate::error::{Error, GpuError};
-use crate::film::{Aov, AovBuffers, Band, Film};
+use crate::film::denoiser::Denoising;
+use crate::film::{Aov, AovBuffers, Band, Film, GUIDED_SAMPLES, Guides};
 use crate::gpu::{Sweep, SweepOptions};
 use crate::pack::PackedScene;
 use crate::render::cpu_backend::CpuSweep;
 use crate::render::gpu_loader::Readiness;
-use crate::render::progressive::{Accumulator, iteration_samples};
+use crate::render::progressive::Accumulator;
 use crate::render::{Backend, RenderStats, Renderer, aov};
 
 /// The work on one range of samples. A band-by-band picture is a single sweep.
@@ -34,7 +36,10 @@ pub struct SessionState {
     sweep_samples: Range<u32>,
     /// The sweep has finished the rows above this one.
     top: u32,
-    /// A band that is traced, but whose other channels are not cast yet.
+    /// For band-by-band output that is denoised. Its bands lag behind those of the sweep.
+    denoiser: Option<Denoiser>,
+    denoised_band: Vec<[f32; 4]>,
+    /// A band whose colour is ready, but whose other channels are not cast yet.
     traced_rows: Option<Range<u32>>,
     /// The band that the last step handed out.
     handed_rows: Option<Range<u32>>,
@@ -54,22 +59,26 @@ pub struct SessionState {
 impl SessionState {
     pub fn new(renderer: &mut Renderer, scene: &PackedScene, options: SessionOptions) -> Result<Self, Error> {
         let samples = options.samples.unwrap_or(0..scene.samples());
+        let mut scene = scene.clone();
+        scene.denoises &= !samples.is_empty();
         let accumulator = match options.output {
             Output::Bands => None,
-            Output::Film => Some(Accumulator::for_host(scene)?),
+            Output::Film => Some(Accumulator::for_host(&scene)?),
             Output::Texture { texture, developer } => {
-                Some(Accumulator::for_texture(scene, renderer.display.as_mut(), texture, &developer)?)
+                Some(Accumulator::for_texture(&scene, renderer.display.as_mut(), texture, &developer)?)
             }
         };
         renderer.gpu.forget_scene();
         Ok(Self {
-            scene: scene.clone(),
+            scene,
             accumulator,
             backend: samples.is_empty().then_some(Backend::Cpu),
             sweep: None,
             sweep_samples: samples.start..samples.start,
             samples,
             top: 0,
+            denoiser: None,
+            denoised_band: Vec::new(),
             traced_rows: None,
             handed_rows: None,
             aovs: AovBuffers::new(&options.aovs),
@@ -137,6 +146,7 @@ impl SessionState {
         self.sweep = None;
         self.sweep_samples = self.samples.start..self.samples.start;
         self.top = 0;
+        self.denoiser = None;
         self.traced_rows = None;
         self.start = Instant::now();
         self.stats = RenderStats::default();
@@ -149,6 +159,10 @@ impl SessionState {
     fn turn(&mut self, renderer: &mut Renderer, budget: Duration) -> Result<Status, Error> {
         if self.is_finished {
             return Ok(Status::Finished);
+        }
+        if let Some(accumulator) = self.accumulator.as_mut().filter(|accumulator| accumulator.is_denoising()) {
+            renderer.cpu.install(|| accumulator.denoise_strip());
+            return self.finish_iteration();
         }
         // The GPU is asked first, so that it gets ready while the annotations are drawn.
         let readiness = if self.backend.is_some() { Readiness::Ready } else { renderer.poll_prepare(&self.scene)? };
@@ -176,9 +190,11 @@ impl SessionState {
         }
 
         if self.traced_rows.is_none() {
-            self.traced_rows = self.trace(renderer, budget)?;
+            let Some(rows) = self.trace(renderer, budget)? else { return Ok(Status::Waiting) };
+            self.top = rows.end;
+            self.traced_rows = Some(self.denoise_band(renderer, rows)?).filter(|rows| !rows.is_empty());
         }
-        let Some(rows) = self.traced_rows.clone() else { return Ok(Status::Waiting) };
+        let Some(rows) = self.traced_rows.clone() else { return Ok(Status::Working) };
         if !self.cast_aovs(renderer, rows.end) {
             return Ok(Status::Working);
         }
@@ -205,21 +221,36 @@ impl SessionState {
 
     fn start_sweep(&mut self, renderer: &mut Renderer) -> Result<BackendSweep, GpuError> {
         let first = self.sweep_samples.end;
-        let count = match self.accumulator {
-            Some(_) => iteration_samples(first - self.samples.start, self.start.elapsed()),
+        let count = match &self.accumulator {
+            Some(accumulator) => accumulator.iteration_samples(first - self.samples.start, self.start.elapsed()),
             None => u32::MAX,
         };
         self.sweep_samples = first..first.saturating_add(count).min(self.samples.end);
         self.top = 0;
+        let guided_end = self.samples.start.saturating_add(GUIDED_SAMPLES);
         if self.backend != Some(Backend::Gpu) {
-            return Ok(BackendSweep::Cpu(CpuSweep::new(self.sweep_samples.clone())));
+            return Ok(BackendSweep::Cpu(CpuSweep::new(self.sweep_samples.clone(), guided_end)));
         }
         let gpu = renderer.gpu.get()?;
         let options = SweepOptions {
             reads_pixels: !self.accumulator.as_ref().is_some_and(Accumulator::takes_device_bands),
             is_interactive: self.accumulator.is_some(),
+            guided_end,
         };
         Ok(BackendSweep::Gpu(Box::new(Sweep::new(gpu, &self.scene, self.sweep_samples.clone(), options)?)))
+    }
+
+    /// Denoises the band that was just traced, if it is to be handed out so. Returns the rows that are ready.
+    fn denoise_band(&mut self, renderer: &Renderer, rows: Range<u32>) -> Result<Range<u32>, Error> {
+        if !self.scene.denoises || self.accumulator.is_some() {
+            return Ok(rows);
+        }
+        let denoiser = match &mut self.denoiser {
+            Some(denoiser) => denoiser,
+            none => none.insert(renderer.cpu.denoiser(&self.scene, self.samples.len() as u32)?),
+        };
+        let (band, guides) = band_of(self.sweep.as_ref(), renderer, &self.scene, &rows);
+        Ok(renderer.cpu.install(|| denoiser.push(band.pixels, guides, &mut self.denoised_band)))
     }
 
     /// Casts a strip of the other channels, if any above row `end` is missing. Returns whether none is missing now.
@@ -236,8 +267,7 @@ impl SessionState {
     /// Hands a band out, or adds it to the progressive picture.
     fn finish_band(&mut self, renderer: &mut Renderer, rows: Range<u32>) -> Result<Status, Error> {
         let is_last_band = rows.end == self.scene.size()[1];
-        let samples_with_sweep = (self.samples.start..self.sweep_samples.end).len() as u32;
-        self.top = rows.end;
+        let samples_with_sweep = self.samples_with_sweep();
         if let Some(accumulator) = &mut self.accumulator {
             let is_first_sweep = self.sweep_samples.start == self.samples.start;
             let weight = if is_first_sweep { 1.0 } else { self.sweep_samples.len() as f32 / samples_with_sweep as f32 };
@@ -246,27 +276,46 @@ impl SessionState {
                     accumulator.add_on_device(sweep, rows, weight)?;
                 }
                 sweep => {
-                    let band = band_of(sweep.as_ref(), renderer, &self.scene, &rows);
-                    renderer.cpu.install(|| accumulator.add(band, weight));
+                    let (band, guides) = band_of(sweep.as_ref(), renderer, &self.scene, &rows);
+                    renderer.cpu.install(|| accumulator.add(band, guides, weight));
                 }
             }
             if !is_last_band {
                 return Ok(Status::Working);
             }
-            accumulator.end_iteration()?;
-            if let Some(film) = accumulator.film_mut().filter(|_| !self.has_output) {
-                film.aovs = std::mem::take(&mut self.aovs);
-            }
+            accumulator.start_denoising(&renderer.cpu, &self.scene, samples_with_sweep)?;
             self.end_sweep(renderer)?;
-        } else {
-            self.handed_rows = Some(rows);
+            return self.finish_iteration();
         }
-        if is_last_band {
-            self.samples_done = samples_with_sweep;
+        self.handed_rows = Some(rows);
+        Ok(self.hand_out(is_last_band))
+    }
+
+    /// Shows the progressive picture with its latest samples, unless it is still being denoised.
+    fn finish_iteration(&mut self) -> Result<Status, Error> {
+        let denoising = Denoising::new(self.scene.gain, self.samples_with_sweep());
+        let Some(accumulator) = self.accumulator.as_mut().filter(|accumulator| !accumulator.is_denoising()) else {
+            return Ok(Status::Working);
+        };
+        accumulator.end_iteration(&denoising)?;
+        if let Some(film) = accumulator.film_mut().filter(|_| !self.has_output) {
+            film.aovs = std::mem::take(&mut self.aovs);
+        }
+        Ok(self.hand_out(true))
+    }
+
+    fn hand_out(&mut self, ends_sweep: bool) -> Status {
+        if ends_sweep {
+            self.samples_done = self.samples_with_sweep();
             self.is_finished = self.backend.is_some() && self.sweep_samples.end == self.samples.end;
         }
         self.has_output = true;
-        Ok(Status::Updated)
+        Status::Updated
+    }
+
+    /// The samples that every pixel has once the current sweep has ended.
+    fn samples_with_sweep(&self) -> u32 {
+        (self.samples.start..self.sweep_samples.end).len() as u32
     }
 
     /// Gives the sweep's buffers back to the renderer, for the next one.
@@ -302,7 +351,11 @@ impl SessionState {
     }
 
     pub fn band<'a>(&'a self, renderer: &'a Renderer) -> Option<Band<'a>> {
-        self.handed_rows.as_ref().map(|rows| band_of(self.sweep.as_ref(), renderer, &self.scene, rows))
+        let rows = self.handed_rows.as_ref()?;
+        if self.denoiser.is_some() {
+            return Some(Band { top: rows.start, width: self.scene.size()[0], pixels: &self.denoised_band });
+        }
+        Some(band_of(self.sweep.as_ref(), renderer, &self.scene, rows).0)
     }
 
     pub fn film(&self) -> Option<&Film> {
@@ -322,17 +375,17 @@ impl SessionState {
     }
 }
 
-/// The band that `sweep` traced last.
+/// The band that `sweep` traced last, and its guides if it has any.
 fn band_of<'a>(
     sweep: Option<&'a BackendSweep>,
     renderer: &'a Renderer,
     scene: &PackedScene,
     rows: &Range<u32>,
-) -> Band<'a> {
+) -> (Band<'a>, &'a [Guides]) {
     let width = scene.size()[0];
-    let pixels = match sweep {
-        Some(BackendSweep::Gpu(sweep)) => sweep.pixels(),
-        _ => renderer.cpu.pixels(rows.len() * width as usize),
+    let (pixels, guides) = match sweep {
+        Some(BackendSweep::Gpu(sweep)) => (sweep.pixels(), sweep.guides()),
+        _ => (renderer.cpu.pixels(rows.len() * width as usize), renderer.cpu.guides()),
     };
-    Band { top: rows.start, width, pixels }
+    (Band { top: rows.start, width, pixels }, guides)
 }
