@@ -8,6 +8,7 @@ use indexmap::IndexMap;
 
 use crate::data::{MeshModel, SkyMap};
 use crate::error::{DataError, Error};
+use crate::import::particles::ParticleInput;
 use crate::import::{detect, mesh};
 use crate::io::{Input, SharedStorage, Stamp};
 use crate::scene::{AssetRoot, Format, MeshFormat};
@@ -58,6 +59,12 @@ impl FileCache {
     pub fn format(&mut self, input: &Input, earlier: &Self) -> Result<Format, Error> {
         let detect = || Ok((detect::format(input)?, Vec::new()));
         get_or_read(&mut self.formats, &earlier.formats, input.path().to_owned(), input, detect)
+    }
+
+    pub fn topology(&mut self, path: &Path, earlier: &Self) -> Result<ParticleInput, Error> {
+        let input = self.input(path, earlier)?;
+        let format = self.format(&input, earlier)?;
+        Ok(ParticleInput::new(path, input, format)?)
     }
 
     pub fn mesh(

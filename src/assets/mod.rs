@@ -14,6 +14,8 @@ pub(crate) use particles::{PickedAtom, ShapeIndex, StyledRepresentation};
 pub use crate::analysis::Species;
 use crate::data::{MeshModel, SkyMap};
 use crate::error::Error;
+use crate::import::particles::{FrameFiles, ParticleInput};
+use crate::io::pattern;
 #[doc(hidden)]
 pub use crate::represent::ModelShapes;
 use crate::represent::{Swatch, SwatchedMeshes};
@@ -117,12 +119,17 @@ impl Assets {
             }
             ModelSource::Particles(source) => return particles::load_source(model, source, old),
             ModelSource::File(path) => {
-                let input = files.input(path, &self.files)?;
+                let input = files.input(&pattern::first(&scene.storage, path)?, &self.files)?;
                 match model.stated_format().map_or_else(|| files.format(&input, &self.files), Ok)? {
-                    Format::Particles(format) => return particles::load_file(model, input, format, old),
-                    Format::Mesh(format) => {
+                    Format::Mesh(format) if input.path() == path => {
                         meshes::check_keys(model)?;
                         files.mesh(&input, format, &scene.asset_root, &self.files)?
+                    }
+                    format => {
+                        let frames = ParticleInput::new(path, input, format)?;
+                        let topology =
+                            model.topology.as_ref().map(|path| files.topology(path, &self.files)).transpose()?;
+                        return particles::load_files(model, FrameFiles { frames, topology }, old);
                     }
                 }
             }

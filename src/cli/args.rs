@@ -7,6 +7,7 @@ use clap::{ArgGroup, Args};
 
 use super::console;
 use crate::error::Error;
+use crate::io::{STDIN, located};
 use crate::job::{Opened, Source};
 use crate::render::{BackendChoice, RendererOptions, SimdLevel};
 use crate::scene::{AssetRoot, Format, Override, Preset};
@@ -56,9 +57,12 @@ pub struct ChangeArgs {
     /// Leave the sky out, as alpha
     #[arg(long, help_heading = SCENE_HEADING)]
     transparent: bool,
-    /// The data file's format, where neither its name nor its contents tell: xyz, lammps, pdb, mmcif, gro, gltf, obj, ply or stl
+    /// The data file's format, such as xyz, lammps-data or obj, where neither its name nor its contents tell
     #[arg(long, value_name = "NAME", value_parser = format, help_heading = SCENE_HEADING)]
     format: Option<&'static str>,
+    /// A file that gives a trajectory its names, residues and bonds: GRO, PDB, mmCIF, PSF, prmtop, LAMMPS data or any other
+    #[arg(long, value_name = "FILE", help_heading = SCENE_HEADING)]
+    topology: Option<PathBuf>,
     /// Override any scene key, as in lights.0.intensity=2; repeatable. A data file is models.0
     #[arg(long = "set", value_name = "KEY=VALUE", value_parser = setting, help_heading = SCENE_HEADING)]
     settings: Vec<Override>,
@@ -86,6 +90,12 @@ impl ChangeArgs {
         }
         if self.transparent {
             add("--transparent".to_owned(), "render.transparent=true".to_owned())?;
+        }
+        if let Some(path) = &self.topology {
+            // A scene's paths start from its own folder, and this one from the current folder.
+            let whole = if *path == *STDIN { path.clone() } else { located(path) };
+            let text = toml_edit::Value::from(whole.to_string_lossy().into_owned());
+            add(format!("--topology {}", path.display()), format!("models.0.topology={text}"))?;
         }
         if let Some(name) = self.format {
             add(format!("--format {name}"), format!("models.0.format={name}"))?;

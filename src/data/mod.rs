@@ -20,5 +20,5 @@ pub(crate) use mesh::MeshInstance;
 pub use mesh::{
     AlphaMode, Mesh, MeshMaterial, MeshModel, MeshModelBuilder, Texture, TextureFilter, Textures, Volume, Wrap,
 };
-pub use particles::{BondOrder, Cell, FrameSource, Particles};
+pub use particles::{BondOrder, Cell, FrameSource, ParticleShape, Particles};
 pub use sky_map::SkyMap;

@@ -34,6 +34,14 @@ pub(crate) enum ParticlesError {
     /// The cell is flat, or holds a number that is not finite or is too large.
     #[error("the cell must have a volume, and a finite origin and edges no larger than {:e}", super::check::MAGNITUDE)]
     Cell,
+    /// A type's shape has no size, or too many vertices.
+    #[error("the shape of type {name:?} {fault}")]
+    Shape {
+        /// The type.
+        name: String,
+        /// What it needs.
+        fault: String,
+    },
     /// A column's name is empty or taken.
     #[error("a column cannot be called {name:?}: it needs a name that is not x, y, z, type or another column's")]
     ColumnName {

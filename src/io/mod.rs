@@ -8,6 +8,7 @@ mod folders;
 mod input;
 pub(crate) mod memory;
 mod paths;
+pub(crate) mod pattern;
 mod pipe;
 mod storage;
 mod stream;

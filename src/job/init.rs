@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::sequence::{Motion, Sequence};
 use super::{Event, Opened, Source};
 use crate::error::{Error, JobError};
-use crate::io::{AtomicFile, SharedStorage, folder, has_extension, refusal};
+use crate::io::{AtomicFile, SharedStorage, folder, has_extension, pattern, refusal};
 use crate::scene::{AssetRoot, Override, PngTexts, Preset, Scene};
 
 const TEMPLATE: Preset = Preset { name: "template", text: include_str!("template.toml") };
@@ -96,7 +96,7 @@ impl InitJob {
     fn recover(&self, picture: &Path, mut on_event: impl FnMut(Event<'_>)) -> Result<Scene, Error> {
         let folders = [folder(picture), Path::new("."), folder(&self.output)];
         let scene = PngTexts::read(&self.storage, picture)?.scene(&folders, &self.overrides)?;
-        for missing in scene.paths().iter().filter(|path| self.storage.stamp(path).is_err()) {
+        for missing in scene.paths().iter().filter(|path| pattern::is_missing(&self.storage, path)) {
             let warning = format!("the scene needs {}; put it there, or correct its path", missing.display());
             on_event(Event::Warning(&warning));
         }

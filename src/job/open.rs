@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 
 use crate::assets::Assets;
 use crate::error::Error;
-use crate::io::SharedStorage;
+use crate::io::{SharedStorage, pattern};
 use crate::pack::PackedScene;
 use crate::scene::{AssetRoot, Model, Override, Preset, Scene, SourceText, TextOrigin};
 
@@ -79,7 +79,8 @@ impl Opened {
 
     /// Every file that was read: the scene's own, its models and sky map, and the files that those name.
     pub fn inputs(&self) -> Vec<PathBuf> {
-        input_files(self.file.as_deref(), &self.scene, Some(&self.assets))
+        let named = input_files(self.file.as_deref(), &self.scene, Some(&self.assets));
+        named.iter().flat_map(|path| pattern::expand(&self.scene.storage, path)).collect()
     }
 
     /// What the user should know of the scene and its data.

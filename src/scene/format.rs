@@ -77,6 +77,22 @@ formats! {
         Mrc = "mrc" or ["ccp4", "map"],
         /// GROMACS coordinates.
         Gro = "gro",
+        /// GROMACS's compressed trajectory.
+        Xtc = "xtc",
+        /// GROMACS's full-precision trajectory.
+        Trr = "trr",
+        /// The trajectory of CHARMM, NAMD and others.
+        Dcd = "dcd",
+        /// A trajectory or restart file in Amber's NetCDF convention.
+        NetCdf = "netcdf" or ["nc", "ncdf", "ncrst"],
+        /// HOOMD-blue's trajectory.
+        Gsd = "gsd",
+        /// A LAMMPS data file.
+        LammpsData = "lammps-data" or ["lmp"],
+        /// The topology of CHARMM and NAMD.
+        Psf = "psf",
+        /// Amber's topology.
+        Prmtop = "prmtop" or ["parm7"],
     }
 }
 

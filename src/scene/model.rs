@@ -34,6 +34,8 @@ pub struct Model {
     pub source: ModelSource,
     /// The name of the file's format, such as `xyz`, where neither the file's name nor its contents tell.
     pub format: Option<String>,
+    /// A file that gives a trajectory its names, residues and bonds.
+    pub topology: Option<PathBuf>,
     /// What the viewer and the probe call it.
     pub name: Option<String>,
     /// A particle's colour replaces this material's.
@@ -58,6 +60,7 @@ impl Model {
         Self {
             source: source.into(),
             format: None,
+            topology: None,
             name: None,
             material: None,
             opacity: 1.0,
@@ -82,7 +85,9 @@ impl Model {
     pub(crate) fn validate(&self) -> Result<(), Invalid> {
         self.format.as_deref().map(Format::require).transpose()?;
         let is_file = self.source.path().is_some();
-        check::require(is_file || self.format.is_none(), "format", "is for a file, and this data is in memory")?;
+        for (key, is_given) in [("format", self.format.is_some()), ("topology", self.topology.is_some())] {
+            check::require(is_file || !is_given, key, "is for a file, and this data is in memory")?;
+        }
         check::within("opacity", self.opacity, 0.0..=1.0)?;
         check::positive("scale", self.scale)?;
         check::point("rotate", self.rotate)?;

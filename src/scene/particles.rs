@@ -12,8 +12,8 @@ use crate::math::Color;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ParticleOptions {
-    /// Counts from 0.
-    pub frame: u32,
+    /// Counts from 0, or back from the last, which is -1.
+    pub frame: i32,
     /// The atoms that are shown, in VMD's language.
     pub select: Option<String>,
     /// The shapes that stand for particles.

@@ -18,7 +18,9 @@ use names::ElementGuess;
 use rayon::prelude::*;
 
 use super::TypedFrame;
-use crate::data::particles::{Column, ColumnValues, Element, Labels, Naming, ParticleKind, Particles, Unit, bounds};
+use crate::data::particles::{
+    Column, ColumnValues, Element, Labels, Naming, ParticleKind, Particles, Unit, bounds, is_length_of_shape,
+};
 
 /// What a model's particles are taken to be.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -181,7 +183,8 @@ fn scale_lengths(particles: &mut Particles, factor: f64) {
     particles.positions.par_iter_mut().for_each(|position| *position *= factor);
     particles.cell = particles.cell.and_then(|cell| cell.scaled(factor));
     for column in &mut particles.columns {
-        let is_a_size = ["radius", "diameter"].iter().any(|name| column.name.eq_ignore_ascii_case(name));
+        let is_a_size = ["radius", "diameter"].iter().any(|name| column.name.eq_ignore_ascii_case(name))
+            || is_length_of_shape(&column.name);
         if let (true, ColumnValues::Numbers(sizes)) = (is_a_size, &mut column.values) {
             sizes.iter_mut().for_each(|size| *size *= factor);
         }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use crate::analysis::{self, SpeciesDecision, TypedFrame};
 use crate::data::particles::{ColumnValues, FrameSource, Particles, limits};
 use crate::error::{DataError, Error, ParticlesError};
-use crate::import::particles::{KeptRows, ReadRequest, Revision, Trajectory};
+use crate::import::particles::{FileFrames, KeptRows, ReadRequest, Revision};
 use crate::scene::ParticleFormat;
 
 /// The start of a file is indexed this far, to find errors in frames that are not shown. It takes a few hundredths of a
@@ -16,7 +16,7 @@ const INDEXED_BYTES: u64 = 16 << 20;
 /// Where frames come from. A file can be read in part and can change, which a program's source cannot.
 #[derive(Debug)]
 pub enum FrameOrigin {
-    File(Box<Trajectory>),
+    File(Box<FileFrames>),
     Program(Arc<dyn FrameSource>),
 }
 
@@ -49,7 +49,7 @@ impl ModelFrames {
         Self { origin, label, decision: None, first_labels: None }
     }
 
-    pub fn file(&self) -> Option<&Trajectory> {
+    pub fn file(&self) -> Option<&FileFrames> {
         if let FrameOrigin::File(file) = &self.origin { Some(file) } else { None }
     }
 
@@ -57,17 +57,17 @@ impl ModelFrames {
         matches!(&self.origin, FrameOrigin::Program(own) if Arc::ptr_eq(own, source))
     }
 
-    fn file_mut(&mut self) -> Option<&mut Trajectory> {
+    fn file_mut(&mut self) -> Option<&mut FileFrames> {
         if let FrameOrigin::File(file) = &mut self.origin { Some(file) } else { None }
     }
 
     pub fn format(&self) -> Option<ParticleFormat> {
-        self.file().map(|file| file.format)
+        self.file().map(FileFrames::format)
     }
 
     /// Looks at a file again, and forgets what its first frame decided if that may have changed.
     pub fn refresh(&mut self) -> Result<(), Error> {
-        if self.file_mut().map_or(Ok(false), Trajectory::refresh)? {
+        if self.file_mut().map_or(Ok(false), FileFrames::refresh)? {
             self.decision = None;
             self.first_labels = None;
         }
@@ -93,6 +93,17 @@ impl ModelFrames {
             FrameOrigin::File(file) => file.count_if_known(),
             FrameOrigin::Program(source) => source.frame_count().map(Some),
         }
+    }
+
+    /// The index of the frame with this number. A negative one counts from the end.
+    pub fn index_of(&mut self, number: i32) -> Result<usize, Error> {
+        if let Ok(index) = usize::try_from(number) {
+            return Ok(index);
+        }
+        let count = self.count_up_to(i32::MAX as usize)?;
+        let absent = || DataError::new(&self.label, None, format!("there is no frame {number}: there are {count}"));
+        // Without any frame, reading the first tells why.
+        Ok(count.checked_sub(number.unsigned_abs() as usize).or((count == 0).then_some(0)).ok_or_else(absent)?)
     }
 
     /// Indexes the start of a file, and returns a warning if its last frame is known to be cut short.
@@ -162,7 +173,7 @@ impl ModelFrames {
         if index == 0 || self.decision.is_some() {
             return Ok(());
         }
-        let header = self.file_mut().map_or(Ok(None), Trajectory::first_header)?;
+        let header = self.file_mut().map_or(Ok(None), FileFrames::first_header)?;
         self.decision = header.filter(|header| analysis::is_decided_by_header(header)).map(analysis::decide);
         if self.decision.is_none() {
             let mut earlier = (0..index).map_while(|earlier| self.read_untyped(earlier, &ReadRequest::default()).ok());

@@ -11,23 +11,17 @@ use crate::analysis::{TypedFrame, selection};
 use crate::assets::{LoadedModel, ModelData};
 use crate::data::FrameSource;
 use crate::error::Error;
-use crate::import::particles::{ReadRequest, Trajectory};
-use crate::io::Input;
+use crate::import::particles::{FileFrames, FrameFiles, ReadRequest};
 use crate::represent::atoms::{self, StyledFrame, label, radii};
 use crate::represent::surface::isosurface::{self, DrawnIsosurface};
 use crate::represent::{Composite, styles};
-use crate::scene::{Model, ParticleFormat, ParticleOptions};
+use crate::scene::{Model, ParticleOptions};
 
-/// Loads `model` from a file.
-pub fn load_file(
-    model: &Model,
-    input: Input,
-    format: ParticleFormat,
-    old: Option<&LoadedModel>,
-) -> Result<LoadedModel, Error> {
-    let is_same_file = |file: &Trajectory| file.format == format && file.path == input.path();
-    let old = old.and_then(LoadedModel::particles).filter(|old| old.frames().file().is_some_and(is_same_file));
-    load(model, old, || Ok(FrameOrigin::File(Box::new(Trajectory::open(input, format)?))))
+/// Loads `model` from its files.
+pub fn load_files(model: &Model, files: FrameFiles, old: Option<&LoadedModel>) -> Result<LoadedModel, Error> {
+    let old =
+        old.and_then(LoadedModel::particles).filter(|old| old.frames().file().is_some_and(|it| it.files == files));
+    load(model, old, || Ok(FrameOrigin::File(Box::new(FileFrames::open(files)?))))
 }
 
 /// Loads `model` from frames that a program supplies.
@@ -46,14 +40,14 @@ fn load(
     old: Option<&ParticleModel>,
     open: impl FnOnce() -> Result<FrameOrigin, Error>,
 ) -> Result<LoadedModel, Error> {
-    let options = &model.particles;
     let shared = match old {
         Some(old) => Arc::clone(&old.frames),
         None => Arc::new(Mutex::new(ModelFrames::new(open()?, model.source.label().to_owned()))),
     };
     let mut frames = lock(&shared);
     frames.refresh()?;
-    let index = options.frame as usize;
+    let index = frames.index_of(model.particles.frame)?;
+    let options = &ParticleOptions { frame: index as i32, ..model.particles.clone() };
     let old = old.filter(|old| old.styled.options.frame == options.frame);
     let old = old.filter(|old| frames.revision(index).is_ok_and(|revision| revision == old.revision));
     let styled = read_styled(&mut frames, options, old.map(|old| &old.styled))?;
@@ -119,7 +113,7 @@ fn read_styled(
 ) -> Result<StyledFrame, Error> {
     let each = Vec::from_iter(options.representations().map(|entry| options.of_representation(entry)));
     let has_bonds = each.iter().any(|own| styles::has_bonds(own.style));
-    let lists_bonds = frames.file().is_some_and(Trajectory::lists_bonds);
+    let lists_bonds = frames.file().is_some_and(FileFrames::lists_bonds);
     let columns = each.iter().flat_map(columns_of).collect();
     let request = ReadRequest { columns, bonds: lists_bonds && has_bonds, ..ReadRequest::default() };
 

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use frames::ModelFrames;
 pub use inspect::{ColumnSummary, ParticleValue};
-pub(super) use load::{load_file, load_source};
+pub(super) use load::{load_files, load_source};
 pub(crate) use representations::{PickedAtom, ShapeIndex, StyledRepresentation};
 
 use crate::analysis::bonds::BondRule;
@@ -71,7 +71,7 @@ impl ParticleModel {
 
     /// Like [`ParticleModel::frame_count`], but it reads no further than to frame `most`, and counts no more.
     pub(crate) fn frame_count_up_to(&self, most: u32) -> Result<u32, Error> {
-        Ok(self.frames().count_up_to(most as usize)? as u32)
+        Ok(self.frames().count_up_to(most.min(i32::MAX as u32) as usize)? as u32)
     }
 
     /// Says which frame is shown, if there are others. Of a long file, little more is read.

@@ -45,8 +45,16 @@ impl BondList {
         Self { pairs, orders, coverage }
     }
 
+    /// The bonds of a simulation of `count` particles. A force field without any, as for a crystal, tells nothing of them.
+    pub fn of_topology(pairs: Vec<[u32; 2]>, count: usize) -> Self {
+        if pairs.is_empty() {
+            Self::new(Vec::new(), BondCoverage::Partial(vec![false; count]))
+        } else {
+            Self::complete(pairs)
+        }
+    }
+
     /// Single bonds, beside which there are no others.
-    #[allow(dead_code)]
     pub fn complete(pairs: Vec<[u32; 2]>) -> Self {
         Self::new(pairs.into_iter().map(|pair| (pair, BondOrder::Single)).collect(), BondCoverage::Complete)
     }

@@ -1,12 +1,14 @@
 //! Builds [`Particles`] from a program's own lists, and checks each list as it is added.
 
+use std::ops::Index;
+
 use foldhash::fast::RandomState;
 use glam::DVec3;
 use indexmap::IndexSet;
 
 use super::{
     AXES, BondCoverage, BondList, BondOrder, Cell, Column, ColumnValues, Labels, NameField, NameOrigin, Naming,
-    ParticleKind, Particles, limits,
+    ParticleKind, ParticleShape, Particles, limits,
 };
 use crate::error::check::MAGNITUDE;
 use crate::error::{Error, ParticlesError};
@@ -54,6 +56,34 @@ impl Particles {
         Ok(self)
     }
 
+    /// Adds a vector for each particle, for arrows. The column `name` is then its magnitude, and `name[1]` its x.
+    pub fn with_vectors(self, name: &str, vectors: impl IntoIterator<Item = impl Into<DVec3>>) -> Result<Self, Error> {
+        let vectors = self.one_for_each(&format!("the column {name:?}"), vectors.into_iter().map(Into::into))?;
+        let particles = self.with_numbers(name, vectors.iter().map(|vector: &DVec3| vector.length()))?;
+        let names = [1, 2, 3].map(|component| format!("{name}[{component}]"));
+        particles.with_components(names.each_ref().map(String::as_str), &vectors)
+    }
+
+    /// Turns each particle's shape, by a quaternion's x, y, z and w.
+    pub fn with_orientations(self, quaternions: impl IntoIterator<Item = [f64; 4]>) -> Result<Self, Error> {
+        let quaternions = self.one_for_each("the list of orientations", quaternions)?;
+        self.with_components(["quati", "quatj", "quatk", "quatw"], &quaternions)
+    }
+
+    /// Makes each particle an ellipsoid, with these radii along its own x, y and z. One with zeros stays a sphere.
+    pub fn with_ellipsoids(self, semi_axes: impl IntoIterator<Item = impl Into<DVec3>>) -> Result<Self, Error> {
+        let diameters = semi_axes.into_iter().map(|radii| radii.into() * 2.0);
+        let diameters = self.one_for_each("the list of semi-axes", diameters)?;
+        self.with_components(["shapex", "shapey", "shapez"], &diameters)
+    }
+
+    /// Gives all the particles of one type a shape. Particles that were given no types are of the type `1`.
+    pub fn with_shape(mut self, type_name: &str, shape: ParticleShape) -> Result<Self, Error> {
+        shape.check().map_err(|fault| ParticlesError::Shape { name: type_name.to_owned(), fault })?;
+        self.shapes.insert(type_name.to_owned(), shape);
+        Ok(self)
+    }
+
     /// Sets the cell, which must have a volume.
     pub fn with_cell(mut self, cell: Cell) -> Result<Self, Error> {
         self.cell = Some(Some(cell).filter(Cell::is_valid).ok_or(ParticlesError::Cell)?);
@@ -86,6 +116,15 @@ impl Particles {
     pub fn with_attribute(mut self, key: &str, value: impl ToString) -> Self {
         self.attributes.insert(key.to_lowercase(), value.to_string());
         self
+    }
+
+    fn with_components<const N: usize>(
+        self,
+        names: [&str; N],
+        rows: &[impl Index<usize, Output = f64>],
+    ) -> Result<Self, Error> {
+        let add = |particles: Self, (index, name)| particles.with_numbers(name, rows.iter().map(|row| row[index]));
+        names.into_iter().enumerate().try_fold(self, add)
     }
 
     fn with_column(mut self, name: &str, values: ColumnValues) -> Result<Self, Error> {

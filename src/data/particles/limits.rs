@@ -14,3 +14,5 @@ pub const NEIGHBORS: usize = 1_000;
 pub const BONDS: usize = 64;
 /// Operators in all of a file's biological assemblies.
 pub const ASSEMBLY_OPERATORS: usize = 100_000;
+/// Vertices of one type's shape.
+pub const SHAPE_VERTICES: usize = 1_024;

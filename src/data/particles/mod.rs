@@ -3,12 +3,16 @@
 mod assembly;
 mod bonds;
 mod builder;
+#[allow(dead_code, reason = "shapes and arrows are being added")]
+mod carried;
 mod cell;
 mod chemistry;
 mod column;
 mod element;
 pub mod limits;
 mod naming;
+mod rows;
+mod shape;
 mod source;
 mod unit;
 
@@ -18,12 +22,14 @@ use std::sync::Arc;
 pub(crate) use assembly::{Assembly, AssemblyFault, Generator, SUBCHAIN};
 pub use bonds::BondOrder;
 pub(crate) use bonds::{BondCoverage, BondList};
+pub(crate) use carried::{IMAGE_FLAGS, changes_with_time, is_always_read, is_length_of_shape, name_beside, vector_of};
 pub use cell::Cell;
 pub(crate) use column::{Column, ColumnValues, ColumnView, Labels, finite_range, fraction_of, natural_order};
 pub(crate) use element::Element;
 use glam::DVec3;
 pub(crate) use naming::{NameField, NameOrigin, Naming, ParticleKind, is_mass_column};
 use rayon::prelude::*;
+pub use shape::ParticleShape;
 pub use source::FrameSource;
 pub(crate) use unit::Unit;
 
@@ -56,6 +62,8 @@ pub struct Particles {
     pub(crate) naming: Naming,
     /// Each particle's own colour in sRGB, as in a scanner's point cloud.
     pub(crate) colors: Option<Vec<[u8; 3]>>,
+    /// The shapes of types, by the types' labels.
+    pub(crate) shapes: BTreeMap<String, ParticleShape>,
     /// A reader fills in only the columns that it was asked for.
     pub(crate) columns: Vec<Column>,
     /// The names of all columns, whether or not they were read.

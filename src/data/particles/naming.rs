@@ -90,6 +90,16 @@ impl Naming {
         Self { origin, kinds, codes: vec![0; count] }
     }
 
+    /// From each particle's type as a whole number, which `label` spells.
+    pub fn of_numbers(numbers: &[f64], origin: NameOrigin, label: impl Fn(i64) -> String) -> Self {
+        let mut distinct = indexmap::IndexSet::<i64, foldhash::fast::RandomState>::default();
+        let runs = numbers.chunk_by(|a, b| a == b);
+        let codes = runs.flat_map(|run| std::iter::repeat_n(distinct.insert_full(run[0] as i64).0 as u32, run.len()));
+        let codes = codes.collect();
+        let kinds = distinct.into_iter().map(|number| ParticleKind::new([(NameField::Label, label(number))], origin));
+        Self { origin, kinds: kinds.collect(), codes }
+    }
+
     /// How many particles there are of each kind.
     pub fn counts(&self) -> Vec<usize> {
         let mut counts = vec![0; self.kinds.len()];

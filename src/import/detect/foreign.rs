@@ -15,7 +15,7 @@ pub struct Foreign {
     phrase: Option<&'static str>,
 }
 
-const TRAJECTORY: &str = "convert it to PDB, GRO or extended XYZ, as MDAnalysis or OVITO can";
+const TRAJECTORY: &str = "convert it to PDB, GRO, XTC or extended XYZ, as MDAnalysis or OVITO can";
 const STRUCTURE: &str = "convert it to extended XYZ or PDB, as ASE or Open Babel can";
 const MESH: &str = "export it as glTF, OBJ, PLY or STL, as Blender or MeshLab can";
 const SOLID: &str = "export a mesh as glTF, OBJ or STL, as FreeCAD can";
@@ -37,18 +37,9 @@ impl Foreign {
 }
 
 const FORMATS: &[Foreign] = &[
-    named("a GROMACS XTC trajectory", &["xtc"], TRAJECTORY).signed(0, b"\0\0\x07\xcb"),
-    named("a GROMACS TRR trajectory", &["trr"], TRAJECTORY).signed(12, b"GMX_trn_file"),
     named("a GROMACS run input", &["tpr"], TRAJECTORY),
-    named("a DCD trajectory", &["dcd"], TRAJECTORY).signed(3, b"\0CORD"),
-    named("a NetCDF file", &["nc", "ncdf", "ncrst", "netcdf"], TRAJECTORY).signed(0, b"CDF\x02"),
-    named("an Amber topology or coordinate file", &["prmtop", "parm7", "inpcrd", "rst7", "mdcrd"], TRAJECTORY),
-    named("a PSF topology", &["psf"], TRAJECTORY),
-    named("a HOOMD GSD file", &["gsd"], TRAJECTORY).signed(0, b"\xdf\x65\xdf\x65\xdf\x65\xdf\x65"),
-    named("an HDF5 file", &["h5", "h5md", "hdf5"], TRAJECTORY).signed(0, b"\x89HDF\r\n"),
-    named("a LAMMPS data file", &["lmp", "lammps-data"], TRAJECTORY)
-        .signed(0, b"LAMMPS data file")
-        .saying(" atom types"),
+    named("an Amber coordinate file in text", &["inpcrd", "rst7", "mdcrd"], TRAJECTORY),
+    named("an HDF5 or NetCDF-4 file", &["h5", "h5md", "hdf5"], TRAJECTORY).signed(0, b"\x89HDF\r\n"),
     named("an ASE trajectory", &["traj"], STRUCTURE).signed(0, b"- of Ulm"),
     named("a VASP log", &["outcar"], "name the run's CONTCAR or XDATCAR"),
     named("an MMTF file", &["mmtf"], "use the entry's mmCIF file"),

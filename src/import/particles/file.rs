@@ -3,37 +3,50 @@
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::{ReadRequest, Trajectory};
+use super::{FileFrames, FrameFiles, ParticleInput, ReadRequest};
 use crate::data::{FrameSource, Particles};
 use crate::error::{DataError, Error};
 use crate::import::detect;
-use crate::io::{Input, SharedStorage};
-use crate::scene::Format;
+use crate::io::{Input, SharedStorage, pattern};
 
 #[derive(Debug)]
-struct ParticleFile(Mutex<Trajectory>);
+struct ParticleFile(Mutex<FileFrames>);
 
 impl Particles {
-    /// Opens a simulation or structure file on disk, compressed or not, whose name or contents tell its format.
+    /// Opens a simulation or structure file on disk, compressed or not, whose name or contents tell its format. A
+    /// pattern such as `dump.*` opens the files that match, in numeric order.
     ///
     /// Each frame is read when it is asked for, with all its columns.
     pub fn frames_of(path: impl AsRef<Path>) -> Result<Arc<dyn FrameSource>, Error> {
-        let path = path.as_ref();
-        let input =
-            Input::open(&SharedStorage::default(), path).map_err(|error| DataError::unreadable(path, &error))?;
-        let Format::Particles(format) = detect::format(&input)? else {
-            return Err(DataError::new(path, None, "this is not a file of particles").into());
-        };
-        Ok(Arc::new(ParticleFile(Mutex::new(Trajectory::open(input, format)?))))
+        ParticleFile::open(FrameFiles { frames: on_disk(path.as_ref())?, topology: None })
+    }
+
+    /// Like [`Particles::frames_of`], with the names, residues and bonds of another file.
+    pub fn frames_with_topology(
+        path: impl AsRef<Path>,
+        topology: impl AsRef<Path>,
+    ) -> Result<Arc<dyn FrameSource>, Error> {
+        ParticleFile::open(FrameFiles { frames: on_disk(path.as_ref())?, topology: Some(on_disk(topology.as_ref())?) })
     }
 }
 
+fn on_disk(path: &Path) -> Result<ParticleInput, DataError> {
+    let first = pattern::first(&SharedStorage::DISK, path)?;
+    let input = Input::open(&SharedStorage::DISK, &first).map_err(|error| DataError::unreadable(&first, &error))?;
+    let format = detect::format(&input)?;
+    ParticleInput::new(path, input, format)
+}
+
 impl ParticleFile {
-    /// The trajectory, as the file is now.
-    fn refreshed(&self) -> Result<MutexGuard<'_, Trajectory>, Error> {
-        let mut trajectory = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        trajectory.refresh()?;
-        Ok(trajectory)
+    fn open(files: FrameFiles) -> Result<Arc<dyn FrameSource>, Error> {
+        Ok(Arc::new(Self(Mutex::new(FileFrames::open(files)?))))
+    }
+
+    /// The frames, as the files are now.
+    fn refreshed(&self) -> Result<MutexGuard<'_, FileFrames>, Error> {
+        let mut frames = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        frames.refresh()?;
+        Ok(frames)
     }
 }
 

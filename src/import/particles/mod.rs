@@ -2,12 +2,11 @@
 //! elements, bonds by distance and styles to later layers.
 //!
 //! The formats are in folders by their field, and `readers` says how to add one. `parse` has what they share, and
-//! `trajectory` finds a file's frames.
-
-#![allow(dead_code, reason = "the readers of binary formats are being added")]
+//! `trajectory` finds a file's frames. `frames` joins a series of files, and a topology.
 
 mod crystal;
 mod file;
+mod frames;
 mod molecule;
 mod open_file;
 mod parse;
@@ -22,13 +21,14 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
+pub(crate) use frames::{FileFrames, FrameFiles, ParticleInput, Revision};
 use molecule::{mmcif, pdb};
 use readers::ParticleReader;
 pub(super) use readers::{Strength, format_by_contents};
 use simulation::xyz;
-pub(crate) use trajectory::{Revision, Trajectory};
+use trajectory::Trajectory;
 
-use crate::data::particles::{Assembly, Cell};
+use crate::data::particles::{Assembly, Cell, is_always_read, vector_of};
 use crate::error::OutOfMemory;
 
 /// Stands for the line of a place in a binary file.
@@ -40,6 +40,7 @@ pub(crate) struct ReadRequest {
     pub rows: KeptRows,
     pub bonds: bool,
     pub every_column: bool,
+    pub every_vector: bool,
     /// In lower case. Positions and types are always read.
     pub columns: BTreeSet<String>,
 }
@@ -66,7 +67,16 @@ impl ReadRequest {
     }
 
     pub fn includes(&self, column: &str) -> bool {
-        self.every_column || self.columns.contains(&column.to_lowercase())
+        let is_named = |name: &str| self.columns.contains(&name.to_lowercase());
+        let is_in_vector = vector_of(column).is_some_and(|(name, _)| self.every_vector || is_named(name));
+        self.every_column || is_named(column) || is_in_vector || is_always_read(column)
+    }
+
+    /// Whether it asks for all that `other` does, rows apart.
+    fn covers(&self, other: &Self) -> bool {
+        let has_columns =
+            !other.every_column && self.every_vector >= other.every_vector && self.columns.is_superset(&other.columns);
+        self.bonds >= other.bonds && (self.every_column || has_columns)
     }
 }
 

@@ -54,6 +54,8 @@ pub struct ParticleReader {
     pub(super) lists_bonds: bool,
     pub(super) has_trailer: bool,
     pub(super) has_column_header: bool,
+    pub(super) has_positions: bool,
+    pub(super) is_updated_in_place: bool,
 }
 
 impl ParticleReader {
@@ -75,7 +77,16 @@ impl ParticleReader {
 
     const fn new(format: ParticleFormat, encoding: Encoding) -> Self {
         let strength = Strength::Likely;
-        Self { format, encoding, strength, lists_bonds: false, has_trailer: false, has_column_header: false }
+        Self {
+            format,
+            encoding,
+            strength,
+            lists_bonds: false,
+            has_trailer: false,
+            has_column_header: false,
+            has_positions: true,
+            is_updated_in_place: false,
+        }
     }
 
     /// The signature overrules a file's name.
@@ -101,6 +112,16 @@ impl ParticleReader {
     /// A frame's header names all its columns, so it may show that the particles have no names or masses.
     pub const fn with_column_header(self) -> Self {
         Self { has_column_header: true, ..self }
+    }
+
+    /// The format is only of use as a topology.
+    pub const fn without_positions(self) -> Self {
+        Self { has_positions: false, ..self }
+    }
+
+    /// A writer changes the header or an index as it adds frames. The reader must find any frame by its index alone.
+    pub const fn updated_in_place(self) -> Self {
+        Self { is_updated_in_place: true, ..self }
     }
 
     pub fn of(format: ParticleFormat) -> Self {

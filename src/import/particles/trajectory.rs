@@ -3,9 +3,11 @@
 use std::io;
 use std::path::PathBuf;
 
+use glam::DVec3;
+
 use super::open_file::OpenFile;
 use super::parse::lines::FilePosition;
-use super::readers::ParticleReader;
+use super::readers::{Encoding, ParticleReader};
 use super::{FileState, KeptRows, NO_LINE, ReadError, ReadRequest};
 use crate::data::particles::{Particles, SUBCHAIN};
 use crate::error::{DataError, Error};
@@ -52,12 +54,18 @@ enum End {
     CutShort { line: u64 },
 }
 
-/// Identifies one version of one frame, so that a cache can tell whether it is out of date.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Revision {
-    rewrites: u64,
+/// Some positions of the frame that was read last. While they stay, a file that is updated in place has only grown.
+#[derive(Debug, PartialEq)]
+struct Witness {
     index: usize,
-    end: Option<FilePosition>,
+    positions: Vec<DVec3>,
+}
+
+impl Witness {
+    fn of(index: usize, particles: &Particles) -> Self {
+        let positions = particles.positions.iter().step_by(particles.positions.len() / 64 + 1);
+        Self { index, positions: positions.copied().collect() }
+    }
 }
 
 /// A particle file and where its frames start.
@@ -75,6 +83,7 @@ pub struct Trajectory {
     starts: Vec<FilePosition>,
     end: End,
     first_header: Option<Particles>,
+    witness: Option<Witness>,
     /// Kept open, because a compressed stream can only go forward.
     file: Option<OpenFile>,
 }
@@ -95,6 +104,7 @@ impl Trajectory {
             starts: vec![OpenFile::start(reader.encoding)],
             end: End::Unknown,
             first_header: None,
+            witness: None,
             file: None,
         })
     }
@@ -106,9 +116,13 @@ impl Trajectory {
             return Ok(false);
         }
         let old = std::mem::replace(&mut self.fingerprint, fingerprint);
-        let has_grown = self.fingerprint.has_grown_from(&old, &self.input);
+        let has_grown = match self.reader.is_updated_in_place {
+            true => self.fingerprint.stamp.length >= old.stamp.length && self.has_same_witness(),
+            false => self.fingerprint.has_grown_from(&old, &self.input),
+        };
         // What looked like the end of the last frame may have been only the end of what was written.
-        let is_last_in_doubt = !matches!(self.end, End::CutShort { .. });
+        let is_text = matches!(self.reader.encoding, Encoding::Text { .. });
+        let is_last_in_doubt = is_text && !matches!(self.end, End::CutShort { .. });
         self.starts.truncate(if has_grown { (self.starts.len() - usize::from(is_last_in_doubt)).max(1) } else { 1 });
         self.rewrites += u64::from(!has_grown);
         if !has_grown {
@@ -122,10 +136,21 @@ impl Trajectory {
         Ok(self.known() == 0)
     }
 
-    /// Stays the same as long as the frame does.
-    pub fn revision(&mut self, index: usize) -> Result<Revision, Error> {
+    fn has_same_witness(&mut self) -> bool {
+        self.state = FileState::of_file(&self.path);
+        self.file = None;
+        let Some(old) = self.witness.take().filter(|old| old.index < self.known()) else { return false };
+        self.visit(old.index, &ReadRequest::default()).is_ok() && self.witness == Some(old)
+    }
+
+    pub fn rewrites(&self) -> u64 {
+        self.rewrites
+    }
+
+    /// Where a frame ends, if there is such a frame. That changes if a last frame turns out to go on.
+    pub fn end_of(&mut self, index: usize) -> Result<Option<FilePosition>, Error> {
         self.has_frame(index)?;
-        Ok(Revision { rewrites: self.rewrites, index, end: self.starts.get(index + 1).copied() })
+        Ok(self.starts.get(index + 1).copied())
     }
 
     /// The number of whole frames, unless there are several and counting them would take more reading.
@@ -143,10 +168,6 @@ impl Trajectory {
             self.has_frame(1)?;
         }
         Ok((self.end != End::Unknown).then(|| self.known()))
-    }
-
-    pub fn is_rewritten_since(&self, revision: Revision) -> bool {
-        self.rewrites != revision.rewrites
     }
 
     /// The number of whole frames, counted no further than to `most`.
@@ -267,6 +288,9 @@ impl Trajectory {
             Ok(Some(particles)) => {
                 if index == 0 && request.rows == KeptRows::None {
                     self.first_header = Some(particles.clone());
+                }
+                if request.rows == KeptRows::All {
+                    self.witness = Some(Witness::of(index, &particles));
                 }
                 if index == self.known() {
                     self.starts.push(position);

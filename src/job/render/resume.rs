@@ -9,7 +9,7 @@ use super::names::OutputNames;
 use crate::assets::{Assets, ParticleModel};
 use crate::data::particles::{ColumnValues, Labels};
 use crate::error::{Error, JobError};
-use crate::io::SharedStorage;
+use crate::io::{SharedStorage, pattern};
 use crate::job::sequence::Sequence;
 use crate::scene::{ModelSource, PngTexts, Scene};
 
@@ -100,7 +100,7 @@ fn require_same_fit(
 fn is_newer(file: &Path, picture: &Path) -> bool {
     // On the disk, a stamp's version is the time of the last change.
     let modified = |path| SharedStorage::DISK.stamp(path).ok().map(|stamp| stamp.version);
-    modified(file) > modified(picture)
+    pattern::expand(&SharedStorage::DISK, file).iter().any(|file| modified(file) > modified(picture))
 }
 
 /// Whether two scenes agree in all that a sequence fits to its frames.

@@ -177,7 +177,7 @@ impl Sequence {
 
 fn show_frame(scene: &mut Scene, lengths: &[u32], number: u32) {
     for (model, length) in scene.models.iter_mut().zip(lengths).filter(|(_, length)| **length > 1) {
-        model.particles.frame = number.min(length - 1);
+        model.particles.frame = number.min(length - 1) as i32;
     }
 }
 

@@ -8,7 +8,7 @@ use png::text_metadata::ITXtChunk;
 use super::text::Text;
 use super::{Override, paths};
 use crate::error::{Error, hint};
-use crate::io::{STDIN, SharedStorage, located, refusal};
+use crate::io::{STDIN, SharedStorage, located, pattern, refusal};
 use crate::scene::Scene;
 use crate::scene::limits::{EMBEDDED_BYTES, EMBEDDED_OBJECTS};
 
@@ -115,7 +115,8 @@ pub(crate) fn find_files(scene: &mut Scene, folders: &[&Path], overrides: &[Over
         let leads_down = path.components().all(|part| matches!(part, Component::Normal(_)));
         let name = if leads_down { path.clone() } else { name_of(path) };
         let mut places = folders.iter().map(|folder| folder.join(&name));
-        *path = places.clone().find(|place| !storage.lacks(place)).or(places.next_back()).unwrap_or(name);
+        *path =
+            places.clone().find(|place| !pattern::is_missing(&storage, place)).or(places.next_back()).unwrap_or(name);
     }
 }
 

@@ -116,6 +116,22 @@ impl Field for u32 {
     }
 }
 
+impl Field for i32 {
+    fn read(node: Node<'_>) -> Result<Self, Invalid> {
+        let whole = f64::read(node).ok().filter(|number| number.fract() == 0.0);
+        let whole = whole.ok_or_else(|| node.mismatch("a whole number"))?;
+        Self::try_from(whole as i64).map_err(|_| refuse(format!("is far too large: {whole:e}")))
+    }
+
+    fn write(&self) -> Option<Data> {
+        Some(Data::Atom(self.to_string()))
+    }
+
+    fn schema() -> Schema {
+        json!({ "type": "integer" })
+    }
+}
+
 impl Field for bool {
     fn read(node: Node<'_>) -> Result<Self, Invalid> {
         node.value().and_then(Value::as_bool).ok_or_else(|| node.mismatch("true or false"))

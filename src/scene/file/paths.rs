@@ -6,16 +6,17 @@ use std::path::{Path, PathBuf};
 
 use super::Override;
 use crate::error::Invalid;
-use crate::io::{Folders, STDIN, folder, located};
+use crate::io::{Folders, STDIN, folder, located, pattern};
 use crate::scene::{ModelSource, Scene, SkySource};
 
 /// Every path in a scene, with its key.
 fn keyed(scene: &mut Scene) -> impl Iterator<Item = (Vec<String>, &mut PathBuf)> {
     let map = if let Some(SkySource::File(path)) = &mut scene.sky.map { Some(path) } else { None };
     let models = scene.models.iter_mut().enumerate();
-    let files = models.filter_map(|(index, model)| {
-        let ModelSource::File(path) = &mut model.source else { return None };
-        Some((vec!["models".into(), index.to_string(), "file".into()], path))
+    let files = models.flat_map(|(index, model)| {
+        let file = if let ModelSource::File(path) = &mut model.source { Some(("file", path)) } else { None };
+        let named = file.into_iter().chain(model.topology.as_mut().map(|path| ("topology", path)));
+        named.map(move |(key, path)| (vec!["models".into(), index.to_string(), key.into()], path))
     });
     files.chain(map.map(|path| (vec!["sky".into(), "map".into()], path)))
 }
@@ -49,7 +50,13 @@ pub(crate) fn resolve(scene: &mut Scene, scene_file: &Path) {
 /// What overrides name is the caller's own choice, and so may lie anywhere.
 pub(crate) fn confine(scene: &mut Scene, scene_file: &Path, overrides: &[Override]) -> Result<(), Invalid> {
     let folders = Folders::new(&scene.storage, [folder(scene_file)].into_iter().chain(scene.asset_root.folder()));
-    let outside = from_text(scene, overrides).find(|(_, path)| **path == *STDIN || !folders.allow(path));
+    // Any file that a pattern matches may be a link.
+    let has_stray_match = |path: &Path| {
+        let files = pattern::expand(folders.storage(), &folder(scene_file).join(path));
+        files.iter().filter_map(|file| file.file_name()).any(|name| !folders.allow(&path.with_file_name(name)))
+    };
+    let is_outside = |path: &Path| *path == *STDIN || !folders.allow(path) || has_stray_match(path);
+    let outside = from_text(scene, overrides).find(|(_, path)| is_outside(path));
     outside.map_or(Ok(()), |(path, _)| {
         Err(Invalid { path, reason: "names a file outside the scene's folder and the asset root".to_owned() })
     })

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::text::Text;
 use super::{Override, PngTexts, Preset, embedded, paths};
 use crate::error::{Error, Invalid};
-use crate::io::{SharedStorage, folder, has_extension};
+use crate::io::{SharedStorage, folder, has_extension, pattern};
 use crate::scene::{AssetRoot, Scene};
 
 /// Where a scene's text is.
@@ -95,9 +95,11 @@ impl<'a> SourceText<'a> {
             TextOrigin::Png(_) => "a picture does not carry its data, so put that beside it",
         };
         for (index, model) in scene.models.iter().enumerate() {
-            if model.source.path().is_some_and(|path| self.storage.lacks(path)) {
-                let reason = format!("names a file that does not exist: {}; {cure}", model.source);
-                return Err(Invalid::new("file", reason).under(index).under("models"));
+            for (key, path) in [("file", model.source.path()), ("topology", model.topology.as_deref())] {
+                if let Some(path) = path.filter(|path| pattern::is_missing(self.storage, path)) {
+                    let reason = format!("names a file that does not exist: {}; {cure}", path.display());
+                    return Err(Invalid::new(key, reason).under(index).under("models"));
+                }
             }
         }
         Ok(())

@@ -36,7 +36,7 @@ pub struct Document {
     /// That file's camera.
     home: Camera,
     /// The frame that each of that file's models shows.
-    home_frames: Vec<u32>,
+    home_frames: Vec<i32>,
     undo: VecDeque<UndoStep>,
     redo: Vec<UndoStep>,
     /// Whether the next edit joins the last step.
@@ -138,7 +138,7 @@ impl Document {
         }
     }
 
-    pub(in crate::viewer) fn look_at_frame(&mut self, model: usize, frame: u32) {
+    pub(in crate::viewer) fn look_at_frame(&mut self, model: usize, frame: i32) {
         self.scene.models[model].particles.frame = frame;
     }
 
@@ -236,6 +236,6 @@ impl Document {
     }
 }
 
-fn frames(scene: &Scene) -> Vec<u32> {
+fn frames(scene: &Scene) -> Vec<i32> {
     scene.models.iter().map(|model| model.particles.frame).collect()
 }

@@ -37,6 +37,7 @@ impl Editor {
 
     /// Shows another frame. Automatic framing ends, so that the camera holds still.
     pub fn go_to_frame(&mut self, model: usize, frame: u32) {
+        let frame = i32::try_from(frame).unwrap_or(i32::MAX);
         if self.scene().models.get(model).is_some_and(|model| model.particles.frame != frame) {
             self.pin_camera();
             self.document.look_at_frame(model, frame);

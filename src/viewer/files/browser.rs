@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use egui::{Button, Key, RichText, ScrollArea, TextEdit, Ui};
 
+use crate::io::{SharedStorage, pattern};
 use crate::viewer::ui::{theme, widgets};
 
 #[derive(Clone)]
@@ -179,7 +180,7 @@ impl FileBrowser {
             }
             path.add_extension(self.extensions[0]);
         }
-        if self.extensions.is_empty() && !path.exists() {
+        if self.extensions.is_empty() && pattern::is_missing(&SharedStorage::DISK, &path) {
             self.problem = Some(format!("There is no file {}", path.display()));
         } else if !self.extensions.is_empty() && path.exists() && self.to_replace.as_ref() != Some(&path) {
             self.problem = Some(format!("{} exists. Replace it?", path.display()));

@@ -36,6 +36,18 @@ impl FileManager {
                     choice => choice.is_none().then_some(Dialog::SkyMap(browser)),
                 }
             }
+            Dialog::Topology(mut browser, model) => {
+                match self.browse(&mut browser, "Choose a topology (GRO, PDB, PSF, prmtop and others)", "Use", |_| ()) {
+                    Some(BrowserAnswer::File(path)) => {
+                        return editor.change(|scene| {
+                            if let Some(model) = scene.models.get_mut(model) {
+                                model.topology = Some(path);
+                            }
+                        });
+                    }
+                    choice => choice.is_none().then_some(Dialog::Topology(browser, model)),
+                }
+            }
             Dialog::SaveAs(mut browser, then) => match self.browse(&mut browser, "Save the scene", "Save", |_| ()) {
                 Some(BrowserAnswer::File(path)) => return self.write(editor, &path, then),
                 choice => choice.is_none().then_some(Dialog::SaveAs(browser, then)),

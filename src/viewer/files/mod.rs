@@ -34,6 +34,7 @@ enum Dialog {
     Open(FileBrowser),
     AddModel(FileBrowser),
     SkyMap(FileBrowser),
+    Topology(FileBrowser, usize),
     SaveAs(FileBrowser, Option<PendingAction>),
     Export(FileBrowser, RenderSettings),
     Unsaved(PendingAction),
@@ -120,6 +121,9 @@ impl FileManager {
             FileCommand::OpenPreset(preset) => self.open(Source::Preset(preset)),
             FileCommand::AddModel => self.dialog = Some(Dialog::AddModel(FileBrowser::for_reading(&beside))),
             FileCommand::SkyMap => self.dialog = Some(Dialog::SkyMap(FileBrowser::for_reading(&beside))),
+            FileCommand::Topology(model) => {
+                self.dialog = Some(Dialog::Topology(FileBrowser::for_reading(&beside), model))
+            }
             FileCommand::Save => self.save(editor, None),
             FileCommand::SaveAs => self.ask_where_to_save(editor, None),
             FileCommand::Export if self.export.is_some() => editor.refuse("An export is still running"),

@@ -8,7 +8,7 @@ use std::sync::mpsc::{self, Receiver};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use crate::io::{SharedStorage, Stamp};
+use crate::io::{SharedStorage, Stamp, pattern};
 
 const INTERVAL: Duration = Duration::from_millis(250);
 
@@ -16,7 +16,7 @@ const INTERVAL: Duration = Duration::from_millis(250);
 type Stamps = BTreeMap<PathBuf, Option<Stamp>>;
 
 fn stamp(path: &Path) -> Option<Stamp> {
-    SharedStorage::DISK.stamp(path).ok()
+    pattern::stamp(&SharedStorage::DISK, path)
 }
 
 pub struct Watcher {

@@ -70,7 +70,7 @@ pub fn side(
         }
         let mut scene = editor.scene().clone();
         match editor.tab {
-            Tab::Atoms => atoms.show(ui, editor, &mut scene),
+            Tab::Atoms => atoms.show(ui, editor, &mut scene, commands),
             Tab::Material => material::show(ui, editor, &mut scene),
             Tab::Objects => objects::show(ui, editor, &mut scene, commands),
             Tab::Camera => camera::show(ui, editor, &mut scene.camera, commands),

@@ -88,7 +88,7 @@ impl Timeline {
             self.playback = None;
             return;
         };
-        let frame = editor.scene().models[model].particles.frame;
+        let frame = shown_frame(editor, model, last_frame);
         match &mut self.playback {
             Some(playback) if is_shown => {
                 let now = context.input(|input| input.time);
@@ -130,7 +130,7 @@ impl Timeline {
     /// `has_keys` is false while a field or a dialog has the keyboard.
     pub fn show(&mut self, ui: &mut Ui, editor: &mut Editor, has_keys: bool) {
         let Some(Track { model, last_frame }) = self.track(editor) else { return };
-        let shown = editor.scene().models[model].particles.frame;
+        let shown = shown_frame(editor, model, last_frame);
         let mut frame = shown;
         let has_keys = has_keys && !ui.ctx().egui_wants_keyboard_input();
         let is_pressed = |ui: &mut Ui, text: &str, name: &str, key: Key| {
@@ -178,6 +178,12 @@ impl Playback {
                 editor.particles(model).map(|particles| FrozenOptions { given, frozen: particles.frozen_options() });
         }
     }
+}
+
+/// The frame on show, counted from 0.
+fn shown_frame(editor: &Editor, model: usize, last_frame: u32) -> u32 {
+    let frame = editor.scene().models[model].particles.frame;
+    u32::try_from(frame).unwrap_or_else(|_| (last_frame + 1).saturating_add_signed(frame))
 }
 
 /// Fills the row but for the `reserved` width.

@@ -2,6 +2,7 @@
 
 mod meshes;
 mod particles;
+mod science;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -14,7 +15,11 @@ fn path(name: &str) -> PathBuf {
 }
 
 fn manifest() -> Vec<Row> {
-    let text = std::fs::read_to_string(path("MANIFEST.tsv")).unwrap();
+    rows_of("MANIFEST.tsv")
+}
+
+fn rows_of(manifest: &str) -> Vec<Row> {
+    let text = std::fs::read_to_string(path(manifest)).unwrap();
     let (header, rows) = text.split_once('\n').unwrap();
     let cells = |line: &str| line.split('\t').map(String::from).collect::<Vec<_>>();
     rows.lines().map(|row| cells(header).into_iter().zip(cells(row)).collect()).collect()

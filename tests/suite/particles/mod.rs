@@ -11,9 +11,11 @@ mod frames;
 mod long;
 mod memory;
 mod molecules;
+mod mutation;
 mod samples;
 mod species;
 mod styling;
+mod trajectories;
 
 use std::io::Write;
 use std::path::Path;

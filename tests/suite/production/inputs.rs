@@ -141,7 +141,7 @@ fn a_well_known_format_that_cannot_be_read_is_named() {
         ("chair.fbx", "anything", "an FBX model"),
         ("blob", "Kaydara FBX Binary  ", "an FBX model"),
         ("model.glb", "version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
-        ("data.water", "LAMMPS Description\n\n3 atoms\n2 atom types\n", "a LAMMPS data file"),
+        ("md.tpr", "anything", "a GROMACS run input"),
         ("OUTCAR_relaxed", "anything", "a VASP log"),
         ("entry.pdb", "<!DOCTYPE html><html>", "a web page"),
     ] {

@@ -30,11 +30,11 @@ use crate::cli::Desk;
 const QUICK: &str = "--backend cpu --size 64x48 --samples 1";
 
 impl Desk {
-    fn path(&self, name: &str) -> PathBuf {
+    pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
 
-    fn attempt(&self, line: &str) -> Output {
+    pub fn attempt(&self, line: &str) -> Output {
         self.command(line).output().unwrap()
     }
 

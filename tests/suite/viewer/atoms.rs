@@ -21,7 +21,7 @@ fn options(user: &User) -> ParticleOptions {
     user.scene().models[0].particles.clone()
 }
 
-fn shown_frame(user: &User) -> Option<u32> {
+fn shown_frame(user: &User) -> Option<i32> {
     user.try_frame().map(|frame| frame.stage.scene.models[0].particles.frame)
 }
 
@@ -199,4 +199,26 @@ fn an_automatic_isosurface_is_written_out_at_its_first_change() {
     user.click("Add an isosurface");
     let signs = options(&user).isosurfaces.unwrap().into_iter().map(|it| it.level.map(f64::signum));
     assert_eq!(Vec::from_iter(signs), [Some(1.0), Some(-1.0), None]);
+}
+
+#[test]
+fn a_topology_is_chosen_in_the_page_and_a_series_is_followed_as_it_grows() {
+    let mut user = User::new();
+    user.write("step9.xyz", &frame(0));
+    user.write("names.xyz", "3\n\nC 0 0 0\nN 1 0 0\nN 2 0 0\n");
+    user.ctrl(Key::O);
+    user.name_file("step*.xyz");
+    user.until("the series", |user| user.scene().models.len() == 1);
+    user.resize([760.0, 2600.0]);
+    user.rest();
+    user.clicks(&["Atoms", "FILE", "File…"]);
+    user.name_file("names.xyz");
+    let picture = user.rest();
+    assert_eq!(picture.stage.assets.models()[0].particles().unwrap().type_names(), ["C", "N"]);
+
+    user.write("step10.xyz", &frame(1));
+    user.until("the timeline", |user| user.sees("to 1"));
+    user.click("Follow");
+    user.write("step11.xyz", &frame(2));
+    user.until("the new frame", |user| shown_frame(user) == Some(2));
 }

@@ -18,6 +18,15 @@ pub fn number(word: &[u8]) -> Option<f64> {
     fast_float2::parse(word).ok().or_else(|| number_with_other_exponent(word))
 }
 
+/// A whole number with no sign.
+#[inline]
+pub fn integer(word: &[u8]) -> Option<usize> {
+    let digit = |byte: u8| byte.is_ascii_digit().then(|| usize::from(byte - b'0'));
+    word.iter()
+        .try_fold(0_usize, |sum, &byte| sum.checked_mul(10)?.checked_add(digit(byte)?))
+        .filter(|_| !word.is_empty())
+}
+
 /// Fortran writes `1.5D-3`, and Mathematica `1.5*^-3`.
 #[cold]
 fn number_with_other_exponent(word: &[u8]) -> Option<f64> {

@@ -12,7 +12,7 @@ use crate::import::particles::parse::words::{columns, next_decimal, number, numb
 use crate::import::particles::{FileState, ParticleReader, ReadError, ReadRequest};
 use crate::scene::ParticleFormat;
 
-const ANGSTROM_PER_NM: f64 = 10.0;
+pub const ANGSTROM_PER_NM: f64 = 10.0;
 /// Where the numbers start in a row.
 const NUMBERS: usize = 20;
 /// How much of a frame is searched for velocities, which some of its atoms may lack.
@@ -80,12 +80,17 @@ fn fields(has_velocities: bool) -> impl Iterator<Item = RowField> {
 }
 
 fn cell(line: Line<'_>) -> Result<Option<Cell>, ReadError> {
-    let edges = match numbers(line.bytes).or_else(|| touching_numbers(line.bytes)).as_deref() {
-        Some(&[x, y, z]) => [DVec3::X * x, DVec3::Y * y, DVec3::Z * z],
-        Some(&[ax, by, cz, ay, az, bx, bz, cx, cy]) => [[ax, ay, az], [bx, by, bz], [cx, cy, cz]].map(DVec3::from),
-        _ => return Err(line.error(format!("expected the box's 3 or 9 numbers, found {}", quoted(line.bytes)))),
-    };
-    Ok(Cell::from_file(DVec3::ZERO, edges.map(|edge| edge * ANGSTROM_PER_NM), [true; 3]))
+    match numbers(line.bytes).or_else(|| touching_numbers(line.bytes)).as_deref() {
+        Some(&[x, y, z]) => Ok(cell_of_box([x, 0.0, 0.0, 0.0, y, 0.0, 0.0, 0.0, z])),
+        Some(&[ax, by, cz, ay, az, bx, bz, cx, cy]) => Ok(cell_of_box([ax, ay, az, bx, by, bz, cx, cy, cz])),
+        _ => Err(line.error(format!("expected the box's 3 or 9 numbers, found {}", quoted(line.bytes)))),
+    }
+}
+
+/// From the three edges of a GROMACS box, one after the other.
+pub fn cell_of_box(edges: [f64; 9]) -> Option<Cell> {
+    let edges = [0, 3, 6].map(|start| DVec3::from_slice(&edges[start..]) * ANGSTROM_PER_NM);
+    Cell::from_file(DVec3::ZERO, edges, [true; 3])
 }
 
 /// The last number shows how many decimals each has.

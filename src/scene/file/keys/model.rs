@@ -13,7 +13,8 @@ use crate::scene::{Format, Model, ModelSource};
 impl Model {
     /// The keys of particle files that are not at their defaults.
     pub(crate) fn particle_keys(&self) -> Vec<String> {
-        let written = Self { particles: self.particles.clone(), ..Self::blank() }.write();
+        let written =
+            Self { topology: self.topology.clone(), particles: self.particles.clone(), ..Self::blank() }.write();
         let keys = written.iter().flat_map(|table| table.needed()).map(|(key, _)| key.get().to_owned());
         keys.filter(|key| key != "file").collect()
     }
@@ -30,6 +31,7 @@ impl Record for Model {
         let mut format = self.stated_format();
         keys.key("format", &mut format);
         self.format = format.map(|format| format.name().to_owned());
+        keys.key("topology", &mut self.topology);
         keys.key("material", &mut self.material);
         keys.key("opacity", &mut self.opacity);
         keys.key("scale", &mut self.scale);

@@ -9,10 +9,13 @@ pub(super) mod representations;
 mod selection_field;
 mod types;
 
+use std::path::{Path, PathBuf};
+
 use egui::Ui;
 
 use crate::assets::{ColumnSummary, ParticleModel, StyledRepresentation};
 use crate::scene::{Model, ModelSource, ParticleFormat, Scene, ShowEntry};
+use crate::viewer::command::{FileCommand, UiCommand};
 use crate::viewer::editor::{Editor, Selection, round_number};
 use crate::viewer::task::Derived;
 use crate::viewer::ui::status;
@@ -55,11 +58,11 @@ impl AtomsPage {
         self.summaries.is_running()
     }
 
-    pub fn show(&mut self, ui: &mut Ui, editor: &Editor, scene: &mut Scene) {
+    pub fn show(&mut self, ui: &mut Ui, editor: &Editor, scene: &mut Scene, commands: &mut Vec<UiCommand>) {
         let Some(index) = editor.particle_model() else { return };
         let Some(particles) = editor.particles(index) else { return };
         let materials = Vec::from_iter(scene.materials.keys().cloned());
-        let Model { source, format, particles: options, .. } = &mut scene.models[index];
+        let Model { source, format, topology, particles: options, .. } = &mut scene.models[index];
         let atoms = status::count(particles.atoms(), "atom");
         widgets::note(ui, format!("{atoms} in {}", editor.name_of(Selection::Model(index))));
 
@@ -98,9 +101,27 @@ impl AtomsPage {
         fold(ui, "Cell", false, |ui| cell::show(ui, particles, options));
         fold(ui, "Annotations", true, |ui| annotations::show(ui, particles, options));
         if let Some(found) = particles.format() {
-            fold(ui, "File", false, |ui| format_row(ui, found, format));
+            fold(ui, "File", false, |ui| {
+                format_row(ui, found, format);
+                if topology_row(ui, topology) {
+                    commands.push(UiCommand::File(FileCommand::Topology(index)));
+                }
+            });
         }
     }
+}
+
+/// Tells whether the user wants to choose a file.
+fn topology_row(ui: &mut Ui, topology: &mut Option<PathBuf>) -> bool {
+    let choices =
+        [Choice::new(false, "None").lit(topology.is_none()), Choice::new(true, "File…").lit(topology.is_some())];
+    let key = MODEL.key("topology", "A file that gives a trajectory its names, residues and bonds");
+    let wants_file = widgets::row(ui, &key, |ui| widgets::buttons(ui, choices));
+    topology.take_if(|_| wants_file == Some(false));
+    if let Some(name) = topology.as_deref().and_then(Path::file_name) {
+        widgets::note(ui, name.to_string_lossy().into_owned());
+    }
+    wants_file == Some(true)
 }
 
 fn format_row(ui: &mut Ui, found: &str, format: &mut Option<String>) {

@@ -9,7 +9,7 @@ use crate::data::particles::{Element, NameField, NameOrigin, limits};
 use crate::import::particles::parse::table::RowField;
 use crate::import::particles::parse::words::{number, text};
 
-pub const COLOR_COLUMNS: [&str; 3] = ["red", "green", "blue"];
+const COLOR_COLUMNS: [&str; 3] = ["red", "green", "blue"];
 const TYPE_NAMES: [&str; 8] = ["element", "symbol", "species", "type", "name", "atom", "label", "el"];
 /// Other columns that a comment may name before the position.
 const LEADING_NAMES: [&str; 10] = ["flag", "id", "index", "no", "mol", "charge", "q", "mass", "z", "number"];
@@ -30,7 +30,6 @@ const BOND_ERROR_NOISE: f64 = 0.03;
 pub struct XyzColumns {
     pub fields: Vec<RowField>,
     pub origin: NameOrigin,
-    pub has_colors: bool,
     /// Text may be in quotes.
     pub may_quote: bool,
     /// What stands between values, if not blanks.
@@ -39,8 +38,7 @@ pub struct XyzColumns {
 
 impl XyzColumns {
     pub fn new(fields: Vec<RowField>, origin: NameOrigin) -> Self {
-        let has_colors = fields.contains(&RowField::Required(COLOR_COLUMNS[0].to_owned()));
-        Self { fields, origin, has_colors, may_quote: false, separator: None }
+        Self { fields, origin, may_quote: false, separator: None }
     }
 
     /// A type and a position.

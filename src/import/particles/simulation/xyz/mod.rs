@@ -4,8 +4,8 @@ mod columns;
 mod comment;
 mod properties;
 
+use columns::RowSample;
 pub use columns::XyzColumns;
-use columns::{COLOR_COLUMNS, RowSample};
 
 use crate::data::particles::{NameOrigin, Particles, limits};
 use crate::import::detect::text_start::{TextStart, is_count, is_number};
@@ -92,8 +92,7 @@ fn read(source: &mut LineReader, state: &mut FileState, request: &ReadRequest) -
         particles.naming.origin = NameOrigin::TypeIds;
     }
     particles.unit = title::unit(&head.comment);
-    let colors = columns.has_colors.then(|| colors(&particles)).flatten();
-    Ok(Some(Particles { cell, attributes, colors, ..particles }))
+    Ok(Some(Particles { cell, attributes, ..particles }))
 }
 
 fn read_head(source: &mut LineReader, state: &FileState) -> Result<Option<FrameHeader>, ReadError> {
@@ -231,14 +230,4 @@ fn quotable_words(mut rest: &[u8]) -> impl Iterator<Item = &[u8]> {
         rest = &rest[close.map_or(word.len(), |close| close + 1)..];
         Some(word)
     })
-}
-
-/// Scanners write colours from 0 to 1, to 255 or to 65,535.
-fn colors(particles: &Particles) -> Option<Vec<[u8; 3]>> {
-    let [red, green, blue] = COLOR_COLUMNS.map(|name| particles.numbers(name));
-    let channels = [red?, green?, blue?];
-    let most = channels.into_iter().flatten().copied().fold(0.0, f64::max);
-    let full = [1.0, 255.0].into_iter().find(|&full| most <= full).unwrap_or(65_535.0);
-    let color = |row: usize| channels.map(|channel| (channel[row] * 255.0 / full).round() as u8);
-    Some((0..particles.positions.len()).map(color).collect())
 }

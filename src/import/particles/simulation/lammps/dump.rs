@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use glam::DVec3;
 use rayon::prelude::*;
 
-use crate::data::particles::{Cell, NameField, NameOrigin, Particles, Unit, limits};
+use super::{opened_if_flat, tilted_cell};
+use crate::data::particles::{Cell, NameField, NameOrigin, Particles, Unit, limits, name_beside};
 use crate::error::check::MAGNITUDE;
 use crate::import::particles::parse::lines::{Line, LineReader};
 use crate::import::particles::parse::table::{RowField, RowLayout, Table, particle_count};
@@ -89,7 +90,7 @@ fn read_box(source: &mut LineReader, flags: &[&str]) -> Result<Option<Cell>, Rea
     let [xy, xz, yz] = across(2).to_array();
     let low = across(0) - DVec3::new(xy.min(0.0) + xz.min(0.0), yz.min(0.0), 0.0);
     let size = across(1) - DVec3::new(xy.max(0.0) + xz.max(0.0), yz.max(0.0), 0.0) - low;
-    Ok(Cell::from_file(low, [DVec3::X * size.x, DVec3::new(xy, size.y, 0.0), DVec3::new(xz, yz, size.z)], periodic))
+    Ok(tilted_cell(low, size, [xy, xz, yz], periodic))
 }
 
 fn read_atoms(
@@ -111,6 +112,8 @@ fn read_atoms(
     if axes[0].is_none() || axes[1].is_none() {
         return Err(malformed("the atoms have no coordinates; dump x y z, xs ys zs or xu yu zu"));
     }
+    let is_unwrapped = axes[0].is_some_and(|(column, _)| names[column].ends_with(['u', 'U']));
+    let names = &Vec::from_iter(names.iter().map(|name| name_beside(name, is_unwrapped)));
     let (fields, origin) = fields(names, axes.map(|axis| axis.map(|(column, _)| column)), source.peek()?);
     let layout = RowLayout::new(fields, request);
     let mut table = Table::new(&layout);
@@ -136,13 +139,6 @@ fn read_atoms(
     particles.unit = header.attributes.get("units").and_then(|style| Unit::of_lammps_style(style));
     particles.attributes = header.attributes;
     Ok(particles)
-}
-
-/// LAMMPS gives a two-dimensional run a thin, periodic z, in which each atom would be its own nearest neighbour.
-fn opened_if_flat(mut cell: Cell, positions: &[DVec3]) -> Cell {
-    let is_flat = cell.origin.z < 0.0 && positions.iter().all(|position| position.z.abs() < cell.edges.z_axis.z * 1e-9);
-    cell.periodic[2] &= !is_flat;
-    cell
 }
 
 /// The column that holds an axis, and whether it is scaled.
