@@ -66,8 +66,7 @@ fn load(
     let build = |(entry, own)| StyledRepresentation::new(&styled, entry, own, earlier);
     let representations = styled_frames.into_iter().map(build).collect::<Result<Vec<_>, _>>()?;
     let mut warnings = Vec::new();
-    let is_placed_alike =
-        |old: &&ParticleModel| old.styled.cell == styled.cell && old.styled.options.replicate == options.replicate;
+    let is_placed_alike = |old: &&ParticleModel| isosurface::are_placed_alike(&old.styled, &styled);
     let earlier = old.filter(is_placed_alike).map_or(&[][..], |old| &old.isosurfaces);
     let isosurfaces = isosurface::draw(&styled, earlier, &mut warnings)?;
     let components = representations.iter().map(StyledRepresentation::component);

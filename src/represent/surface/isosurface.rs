@@ -1,5 +1,7 @@
 //! The isosurfaces of a frame's volumes.
 
+use std::sync::Arc;
+
 use glam::{Affine3A, DAffine3, DVec3, IVec3, UVec3};
 
 use super::lattice::Lattice;
@@ -30,7 +32,7 @@ impl DrawnIsosurface {
     }
 }
 
-/// The surfaces of the model that is `styled` so. `old` holds those of the same grids, cell and copies.
+/// The surfaces of the model that is `styled` so. `old` holds those of a frame that [`are_placed_alike`] with it.
 pub(crate) fn draw(
     styled: &StyledFrame,
     old: &[DrawnIsosurface],
@@ -57,13 +59,11 @@ pub(crate) fn draw(
                     .push(DrawnIsosurface { options, geometry: SharedShapes::new(ModelShapes::default(), Vec::new()) });
                 continue;
             }
-            let geometry = match old
-                .iter()
-                .find(|old| old.options.grid == options.grid && old.options.level == options.level)
-            {
-                Some(old) => old.geometry.clone(),
-                None => geometry(styled, grid, lattice.get_or_insert_with(|| Lattice::new(grid, styled.cell)), level)?,
-            };
+            let geometry =
+                match old.iter().find(|old| old.options.grid == options.grid && old.options.level == options.level) {
+                    Some(old) => old.geometry.clone(),
+                    None => geometry(styled, grid, lattice.get_or_insert_with(|| lattice_of(styled, grid)), level)?,
+                };
             drawn.push(DrawnIsosurface { options, geometry });
         }
     }
@@ -80,8 +80,21 @@ fn no_such_grid(entry: usize, count: usize) -> Invalid {
     }
 }
 
+fn lattice_of<'a>(styled: &StyledFrame, grid: &'a Grid) -> Lattice<'a> {
+    let unwrapped = if styled.options.wrap { &[][..] } else { &styled.particles().positions };
+    Lattice::new(grid, styled.cell).around(unwrapped.iter().map(|position| position - grid.origin()))
+}
+
+/// Whether two styled frames have the same surface at any one level.
+pub(crate) fn are_placed_alike(a: &StyledFrame, b: &StyledFrame) -> bool {
+    let placement =
+        |styled: &StyledFrame| (Arc::as_ptr(&styled.frame), styled.cell, styled.options.wrap, styled.options.replicate);
+    placement(a) == placement(b)
+}
+
 fn geometry(styled: &StyledFrame, grid: &Grid, lattice: &Lattice<'_>, level: f64) -> Result<SharedShapes, Error> {
-    let middle = lattice.steps * lattice.region().last.as_dvec3() / 2.0;
+    let Region { first, last } = lattice.region();
+    let middle = lattice.steps * (first + last).as_dvec3() / 2.0;
     let model_from_lattice = DAffine3::from_mat3_translation(lattice.steps, -middle).as_affine3a();
     let mesh = DrawnMesh { placements: placements(styled)?, ..mesh(lattice, level as f32, model_from_lattice)? };
     Ok(SharedShapes::new(ModelShapes { origin: grid.origin() + middle, ..ModelShapes::default() }, vec![mesh]))

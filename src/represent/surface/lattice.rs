@@ -7,12 +7,18 @@ use rayon::prelude::*;
 
 use super::marching_cubes::Region;
 use crate::data::{Cell, Grid};
+use crate::math::Aabb;
 
 /// A coarse grid is refined until it has about this many points, so that its surfaces have no visible facets.
 const REFINED_POINTS: f64 = 1.5e6;
 const MOST_REFINEMENT: usize = 5;
 /// Files round their steps, so a grid's span may miss an edge of the cell by this share of a step.
 const SPAN_TOLERANCE: f64 = 0.05;
+/// As shares of the cell: atoms that stick out farther than this and span less than that are a molecule in a box.
+const LEAST_OVERHANG: f64 = 0.01;
+const LARGEST_MOLECULE: f64 = 0.75;
+/// In steps. Beyond it, 32 bits would place vertices too coarsely.
+const FARTHEST_POINT: f64 = 1e4;
 
 #[derive(Clone, Copy, Debug)]
 struct Axis {
@@ -41,6 +47,8 @@ pub struct Lattice<'a> {
     values: Cow<'a, [f32]>,
     axes: [Axis; 3],
     pub steps: DMat3,
+    /// Where the part that is drawn starts. It is 0 along an axis that does not repeat.
+    first: IVec3,
 }
 
 impl<'a> Lattice<'a> {
@@ -60,29 +68,51 @@ impl<'a> Lattice<'a> {
         };
         let shape = grid.shape();
         let axes = [axis(a, shape[2]), axis(b, shape[1]), axis(c, shape[0])];
-        let lattice = Self { values: grid.values().into(), axes, steps: DMat3::from_cols(a, b, c) };
+        let lattice = Self { values: grid.values().into(), axes, steps: DMat3::from_cols(a, b, c), first: IVec3::ZERO };
         match ((REFINED_POINTS / grid.values().len() as f64).cbrt() as usize).min(MOST_REFINEMENT) {
             ..=1 => lattice,
             factor => (0..3).fold(lattice, |lattice, axis| lattice.refined(axis, factor)),
         }
     }
 
+    /// Draws the period around a molecule that sticks out of the cell, so that the faces do not cut its surface apart.
+    /// `atoms` are measured from the first point.
+    pub fn around(mut self, atoms: impl Iterator<Item = DVec3>) -> Self {
+        let lattice_from_model = self.steps.inverse();
+        let Some(bounds) = Aabb::from_iter(atoms.map(|atom| lattice_from_model * atom)).non_empty() else {
+            return self;
+        };
+        for (index, axis) in self.axes.iter().enumerate() {
+            let Some(period) = axis.period.map(|period| period as f64) else { continue };
+            let [least, greatest] = [bounds.min[index], bounds.max[index]].map(|end| end / period);
+            let sticks_out = least < -LEAST_OVERHANG || greatest > 1.0 + LEAST_OVERHANG;
+            let first = ((least.midpoint(greatest) - 0.5) * period).round();
+            if sticks_out && greatest - least < LARGEST_MOLECULE && first.abs() < FARTHEST_POINT {
+                self.first[index] = first as i32;
+            }
+        }
+        self
+    }
+
     /// The points that the surface may reach.
     pub fn region(&self) -> Region {
-        Region { first: IVec3::ZERO, last: self.axes.map(|axis| axis.cubes() as i32).into() }
+        Region { first: self.first, last: self.first + IVec3::from(self.axes.map(|axis| axis.cubes() as i32)) }
     }
 
     /// `field` of the value at each point of a region, which may reach past the grid.
     pub fn sample(&self, region: Region, field: impl Fn(f32) -> f32) -> Vec<f32> {
         let [x, y, z] = self.axes;
         let mut samples = Vec::with_capacity(region.size().element_product());
-        let direct = region.first.x.max(0)..(region.last.x + 1).min(x.period.unwrap_or(x.points) as i32);
         for start in region.rows() {
             let row = &self.values[(z.stored(start.z) * y.points + y.stored(start.y)) * x.points..][..x.points];
-            let beyond = |point: i32| field(row[x.stored(point)]);
-            samples.extend((region.first.x..direct.start).map(beyond));
-            samples.extend(row[direct.start as usize..direct.end as usize].iter().map(|&value| field(value)));
-            samples.extend((direct.end..=region.last.x).map(beyond));
+            let mut point = start.x;
+            while point <= region.last.x {
+                let stored = x.stored(point);
+                let run = x.period.map_or(if point < 0 { 1 } else { x.points - stored }, |period| period - stored);
+                let run = run.min((region.last.x + 1 - point) as usize);
+                samples.extend(row[stored..][..run].iter().map(|&value| field(value)));
+                point += run as i32;
+            }
         }
         samples
     }

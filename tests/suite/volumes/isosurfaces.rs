@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 use std::sync::Arc;
 
 use raylume::Color;
-use raylume::data::Grid;
+use raylume::data::{Grid, Particles};
 use raylume::glam::DVec3;
 use raylume::scene::Opened;
 
@@ -65,10 +65,23 @@ fn a_periodic_grid_fills_its_cell_and_is_capped_at_its_faces() {
 }
 
 #[test]
+fn a_molecule_that_sticks_out_of_its_cell_keeps_its_surface_around_it() {
+    let corner_ball = |point: DVec3| 9.0 - (point - (point / 8.0).round() * 8.0).length_squared();
+    let atoms = Particles::new([[-0.4; 3], [0.4; 3]]).unwrap().with_types(["C", "C"]).unwrap();
+    let frame = atoms.with_grid(sampled([16; 3], STEPS, corner_ball).periodic());
+    let width = |wrap| {
+        let opened = open(frame.clone(), &["isosurfaces=[{ level = 5 }]", "whole=false", wrap]);
+        opened.assets.models()[0].drawn_meshes().unwrap().bounds().size().x
+    };
+    assert_near(width("wrap=false"), 4.0, 1e-3);
+    assert_near(width("wrap=true"), 8.0, 1e-3);
+}
+
+#[test]
 fn an_orbital_shows_both_signs_and_a_density_one() {
     let orbital = open(p_orbital(), &[]);
     let [positive, negative] = levels(&orbital)[..] else { panic!("{:?}", levels(&orbital)) };
-    assert!(positive == -negative && (0.15..0.3).contains(&positive), "{positive}");
+    assert!(positive == -negative && (0.1..0.2).contains(&positive), "{positive}");
     let volumes = enclosed_volumes(&orbital);
     assert_near(volumes[0], volumes[1], 1e-3);
     let [upper, lower] =
