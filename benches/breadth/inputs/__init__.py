@@ -6,13 +6,14 @@ from pathlib import Path
 
 import install
 
-from . import atoms, images, meshes, shapes
+from . import atoms, images, meshes, shapes, volumes
 
 WRITERS: dict[str, Callable[[], Iterable[str] | Iterable[bytes]]] = {
     **atoms.WRITERS,
     **images.WRITERS,
     **meshes.WRITERS,
     **shapes.WRITERS,
+    **volumes.WRITERS,
 }
 
 

@@ -1,6 +1,7 @@
 //! MRC and CCP4 maps, after the MRC2014 description (Cheng and others 2015). Lengths are in ångström.
 
 use glam::{DMat3, DVec3};
+use rayon::prelude::*;
 
 use crate::data::{Cell, Grid, Particles};
 use crate::error::InvalidData;
@@ -12,8 +13,9 @@ use crate::scene::ParticleFormat;
 pub const READER: ParticleReader = ParticleReader::binary(ParticleFormat::Mrc, read, is_mrc).certain();
 
 const HEADER_BYTES: usize = 1024;
-/// Values that are decoded at a time, which stay in the cache.
-const BATCH: usize = 1 << 16;
+/// Values that are read at a time, and the fewest that one thread decodes. Most of that time goes into fresh pages.
+const BATCH: usize = 1 << 19;
+const SHARE: usize = 1 << 14;
 
 // The header's words, counted from 0.
 const SHAPE: usize = 0;
@@ -195,16 +197,16 @@ fn read_values(
         })?;
         memory::reserve(&mut values, batch, "the map")?;
         let short = |pair: &[u8; 2]| if is_big_endian { u16::from_be_bytes(*pair) } else { u16::from_le_bytes(*pair) };
-        let shorts = bytes.as_chunks().0.iter().map(short);
-        let words = bytes.as_chunks().0.iter().copied();
+        let shorts = bytes.as_chunks().0.par_iter().with_min_len(SHARE).map(short);
+        let words = bytes.as_chunks().0.par_iter().with_min_len(SHARE).copied();
         match encoding {
-            Encoding::I8 => values.extend(bytes.iter().map(|&byte| f32::from(byte as i8))),
-            Encoding::U8 => values.extend(bytes.iter().map(|&byte| f32::from(byte))),
-            Encoding::I16 => values.extend(shorts.map(|bits| f32::from(bits as i16))),
-            Encoding::U16 => values.extend(shorts.map(f32::from)),
-            Encoding::F16 => values.extend(shorts.map(from_half)),
-            Encoding::F32 if is_big_endian => values.extend(words.map(f32::from_be_bytes)),
-            Encoding::F32 => values.extend(words.map(f32::from_le_bytes)),
+            Encoding::I8 => values.par_extend(bytes.par_iter().with_min_len(SHARE).map(|&byte| f32::from(byte as i8))),
+            Encoding::U8 => values.par_extend(bytes.par_iter().with_min_len(SHARE).map(|&byte| f32::from(byte))),
+            Encoding::I16 => values.par_extend(shorts.map(|bits| f32::from(bits as i16))),
+            Encoding::U16 => values.par_extend(shorts.map(f32::from)),
+            Encoding::F16 => values.par_extend(shorts.map(from_half)),
+            Encoding::F32 if is_big_endian => values.par_extend(words.map(f32::from_be_bytes)),
+            Encoding::F32 => values.par_extend(words.map(f32::from_le_bytes)),
         }
     }
     values.shrink_to_fit();
