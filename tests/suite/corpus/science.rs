@@ -73,3 +73,9 @@ pub fn check_folder(folder: &str) {
 fn trajectories_match_the_manifest() {
     ["trajectory", "gsd", "lammps"].into_iter().for_each(check_folder);
 }
+
+#[test]
+#[ignore = "needs the corpus"]
+fn volumes_match_the_manifest() {
+    check_folder("volume");
+}
