@@ -1,6 +1,6 @@
 //! A scene as the flat arrays and bounding volume hierarchies (BVHs) that the kernels read.
 
-mod bsdf;
+pub(crate) mod bsdf;
 pub(crate) mod bvh;
 mod cost;
 mod geometry;

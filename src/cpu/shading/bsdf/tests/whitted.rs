@@ -5,8 +5,8 @@ use std::f32::consts::{PI, TAU};
 use bytemuck::Zeroable;
 use glam::Vec3;
 
-use super::pbr::PbrBsdf;
-use super::{Bsdf, BsdfSample, Incident};
+use crate::cpu::shading::bsdf::pbr::PbrBsdf;
+use crate::cpu::shading::bsdf::{Bsdf, BsdfSample, Incident};
 use crate::cpu::level::{SimdLevel, SimdTask};
 use crate::cpu::math::*;
 use crate::cpu::sampling::{BSDF_DIMENSION, Sampler};
