@@ -117,9 +117,9 @@ fn guide_lobes(surface: Surface, incoming: vec3f) -> GuideLobes {
     let base = (1.0 - dielectric) * lit;
     let metal = (1.0 - params.color) * schlick(cosine) + params.color;
     var lobes = GuideLobes(
-        dielectric_color(params) * ((1.0 - params.transparency) * base) + params.color * (coverage - lit),
+        diffuse_albedo(surface, 1.0) * base + params.color * (coverage - lit),
         ((metal - dielectric) * params.metallic + dielectric) * lit,
-        dielectric_color(params) * (params.transparency * base),
+        transmission_color(surface) * base,
         params.emission * coverage,
         1.0 - coverage,
         eta,

@@ -16,8 +16,10 @@ fn glass_transmittance(primitive: u32, ray: Ray, span: Span, crosses: vec2<bool>
     color = surface_tint(appearance.material, color);
     let eta = 1.0 / appearance.material.ior;
     let passed = color * (appearance.material.transparency * select(1.0, 1.0 - appearance.material.metallic, HAS_PBR));
-    let near = passed * (1.0 - fresnel(min(span.near_cos, 1.0), eta).reflectance);
-    let far = passed * (1.0 - fresnel(min(span.far_cos, 1.0), eta).reflectance);
+    let cosines = min(vec2(span.near_cos, span.far_cos), vec2(1.0));
+    let material = appearance.material;
+    let near = passed * ((1.0 - fresnel(cosines.x, eta).reflectance) * layers_transmittance(material, cosines.x));
+    let far = passed * ((1.0 - fresnel(cosines.y, eta).reflectance) * layers_transmittance(material, cosines.y));
     return select(vec3(1.0), near, crosses.x) * select(vec3(1.0), far, crosses.y);
 }
 
@@ -34,7 +36,7 @@ fn mesh_transmittance(primitive: u32, triangle_hit: TriangleHit, direction: vec3
         return vec3(1.0);
     }
     let is_clear = HAS_GLASS && material.transparency > 0.0 && (has(material.flags, UNBENDING) || !glass_blocks);
-    let of_clearness = select(0u, (1u << METALLIC_ROUGHNESS) | (1u << TRANSMISSION), is_clear);
+    let of_clearness = select(0u, (1u << METALLIC_ROUGHNESS) | (1u << TRANSMISSION) | (1u << SPECULAR), is_clear);
     let params = params_at(point, (1u << BASE_COLOR) | of_clearness);
     var clear = vec3(0.0);
     if is_clear {
@@ -42,11 +44,10 @@ fn mesh_transmittance(primitive: u32, triangle_hit: TriangleHit, direction: vec3
         var reflectance = fresnel(cosine, 1.0 / material.ior).reflectance;
         if glass_blocks && material.ior != 1.0 {
             // This is a thin wall, and must pass just what its BSDF does.
-            let amplitude = (material.ior - 1.0) / (material.ior + 1.0);
-            reflectance = mix(schlick(cosine), 1.0, amplitude * amplitude);
+            reflectance = mix(schlick(cosine), 1.0, material.reflectivity) * params.specular;
         }
         let share = params.transparency * (1.0 - params.metallic) * (1.0 - reflectance);
-        clear = surface_tint(material, params.color) * share;
+        clear = surface_tint(material, params.color) * (share * layers_transmittance(material, cosine));
     }
     return clear * params.coverage + (1.0 - params.coverage);
 }

@@ -18,6 +18,7 @@ struct PbrParams {
     tangent_space_normal: vec3f,
     // All 0 unless the material has layers.
     layers: PackedLayers,
+    // These two are in tangent space, until the surface is complete.
     clearcoat_normal: vec3f,
     // The direction in which anisotropy stretches reflections. It need not be a unit vector.
     tangent: vec3f,
@@ -28,9 +29,10 @@ fn untextured_params(material: PackedMaterial, color: vec3f) -> PbrParams {
     if has_layers(material) {
         layers = layers_at(material.layers);
     }
+    let tangent = vec3(cos_sin(layers.anisotropy_rotation), 0.0);
     return PbrParams(
         color, opacity_of(material), material.emission, material.metallic, material.roughness, material.transparency,
-        1.0, material.specular, UNMAPPED_NORMAL, layers, UNMAPPED_NORMAL, vec3(1.0, 0.0, 0.0),
+        1.0, material.specular, UNMAPPED_NORMAL, layers, UNMAPPED_NORMAL, tangent,
     );
 }
 
@@ -60,20 +62,15 @@ fn is_catcher(surface: Surface) -> bool {
     return HAS_CATCHER && has(surface.material.flags, CATCHER);
 }
 
-// The base colour of the part that is not metal, which is either diffuse or transparent.
-fn dielectric_color(params: PbrParams) -> vec3f {
-    return params.color * (1.0 - params.metallic);
-}
-
 // The part that is neither metal nor transparent.
 fn opaque_share(params: PbrParams) -> f32 {
     return (1.0 - params.metallic) * (1.0 - params.transparency);
 }
 
-// Before any layer takes its share.
-fn diffuse_albedo(surface: Surface) -> vec3f {
+// Before any layer takes its share. The colour counts up to `most`.
+fn diffuse_albedo(surface: Surface, most: f32) -> vec3f {
     let share = opaque_share(surface.params) * (1.0 - surface.params.layers.diffuse_transmission);
-    return min(surface.params.color * surface.material.diffuse, vec3(1.0)) * share;
+    return min(surface.params.color * surface.material.diffuse, vec3(most)) * share;
 }
 
 fn diffuse_transmission_albedo(surface: Surface) -> vec3f {

@@ -7,7 +7,19 @@ const NORMAL = 2u;
 const OCCLUSION = 3u;
 const EMISSIVE = 4u;
 const TRANSMISSION = 5u;
-const ALL_TEXTURES = 63u;
+const SPECULAR = 6u;
+const SPECULAR_COLOR = 7u;
+const CLEARCOAT = 8u;
+const CLEARCOAT_ROUGHNESS = 9u;
+const CLEARCOAT_NORMAL = 10u;
+const SHEEN_COLOR = 11u;
+const SHEEN_ROUGHNESS = 12u;
+const ANISOTROPY = 13u;
+const IRIDESCENCE = 14u;
+const IRIDESCENCE_THICKNESS = 15u;
+const DIFFUSE_TRANSMISSION = 16u;
+const DIFFUSE_TRANSMISSION_COLOR = 17u;
+const ALL_TEXTURES = (1u << 18u) - 1u;
 
 struct MeshPoint {
     instance: Instance,
@@ -61,11 +73,11 @@ fn params_at(point: MeshPoint, wanted: u32) -> PbrParams {
     return params;
 }
 
-// One row holds a bit for each texture that the mesh has, the normal scale and the occlusion strength.
-// Those textures follow it.
+// One row holds a bit for each texture that the mesh has, the normal scale, the occlusion strength and the coat's
+// normal scale. Those textures follow it.
 fn apply_textures(params: ptr<function, PbrParams>, point: MeshPoint, wanted: u32) {
     let present = mesh_rows[point.instance.textures].x;
-    let strengths = float_row(point.instance.textures).yz;
+    let strengths = float_row(point.instance.textures).yzw;
     var uvs = mat3x4f();
     if point.instance.uvs != ABSENT {
         uvs = at_corners(point, point.instance.uvs);
@@ -94,11 +106,42 @@ fn apply_textures(params: ptr<function, PbrParams>, point: MeshPoint, wanted: u3
             case EMISSIVE: {
                 (*params).emission *= texel.rgb;
             }
-            default: {
+            case TRANSMISSION: {
                 (*params).transparency *= texel.r;
+            }
+            case SPECULAR: {
+                (*params).specular *= texel.a;
+            }
+            default: {
+                if HAS_LAYERS {
+                    texture_layers(params, slot, texel, strengths.z);
+                }
             }
         }
     }
+}
+
+fn texture_layers(params: ptr<function, PbrParams>, slot: u32, texel: vec4f, normal_scale: f32) {
+    var layers = (*params).layers;
+    layers.specular_color *= select(vec3(1.0), texel.rgb, slot == SPECULAR_COLOR);
+    layers.sheen *= select(vec3(1.0), texel.rgb, slot == SHEEN_COLOR);
+    layers.diffuse_transmission_color *= select(vec3(1.0), texel.rgb, slot == DIFFUSE_TRANSMISSION_COLOR);
+    layers.clearcoat *= select(1.0, texel.r, slot == CLEARCOAT);
+    layers.clearcoat_roughness *= select(1.0, texel.g, slot == CLEARCOAT_ROUGHNESS);
+    layers.sheen_roughness *= select(1.0, texel.a, slot == SHEEN_ROUGHNESS);
+    layers.iridescence *= select(1.0, texel.r, slot == IRIDESCENCE);
+    layers.diffuse_transmission *= select(1.0, texel.a, slot == DIFFUSE_TRANSMISSION);
+    let centered = texel.xyz * 2.0 - 1.0;
+    if slot == IRIDESCENCE_THICKNESS {
+        layers.iridescence_thickness = mix(layers.least_iridescence_thickness, layers.iridescence_thickness, texel.g);
+    } else if slot == CLEARCOAT_NORMAL {
+        (*params).clearcoat_normal = centered * vec3(normal_scale, normal_scale, 1.0);
+    } else if slot == ANISOTROPY {
+        let turn = (*params).tangent.xy;
+        (*params).tangent = vec3(turn * centered.x + vec2(-turn.y, turn.x) * centered.y, 0.0);
+        layers.anisotropy *= texel.b;
+    }
+    (*params).layers = layers;
 }
 
 // The material's parameters, filtered over the footprint of a ray of this width.

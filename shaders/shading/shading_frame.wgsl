@@ -34,8 +34,9 @@ fn mesh_surface(ray: Ray, cone: RayCone, hit: Hit) -> Surface {
         position, geometric_normal, geometric_normal, entering, spawn_offset, shadow_origin, params, material, cone,
         0.0,
     );
-    surface.params.clearcoat_normal = geometric_normal;
     if instance.normals == ABSENT {
+        surface.params.clearcoat_normal = geometric_normal;
+        surface.params.tangent = upright_axes(outward) * params.tangent.xy;
         return surface;
     }
 
@@ -59,13 +60,27 @@ fn mesh_surface(ray: Ray, cone: RayCone, hit: Hit) -> Surface {
     let bulge = (normals * (max(lifts * side, vec3(0.0)) * point.barycentrics)).xyz * side;
     surface.shadow_origin += vec4(bulge, 0.0) * instance.packed_from_mesh;
 
-    var normal = smooth_normal;
-    if HAS_TEXTURES && instance.tangents != ABSENT && has(point.appearance.material.flags, OWN) {
-        normal = unit_or(mapped_normal(point, blended, smooth_normal, params.tangent_space_normal), smooth_normal);
+    var normal = surface.smooth_normal;
+    var coat_normal = normal;
+    var axes = upright_axes(select(-normal, normal, entering));
+    if (HAS_TEXTURES || HAS_ANISOTROPY) && instance.tangents != ABSENT && has(material.flags, OWN) {
+        axes = tangent_axes(point, blended) * side;
+        coat_normal = mapped_normal(params.clearcoat_normal, axes, normal);
+        normal = mapped_normal(params.tangent_space_normal, axes, normal);
     }
-    surface.shading_normal = ensure_valid_reflection(normal * side, geometric_normal, ray.direction);
-    surface.params.clearcoat_normal = surface.shading_normal;
+    surface.shading_normal = ensure_valid_reflection(normal, geometric_normal, ray.direction);
+    if has_layers(material) {
+        surface.params.clearcoat_normal = ensure_valid_reflection(coat_normal, geometric_normal, ray.direction);
+        surface.params.tangent = axes * params.tangent.xy;
+    }
     return surface;
+}
+
+// The right and up of a picture that hangs upright on a surface. On a floor, right is +X.
+fn upright_axes(outward: vec3f) -> mat2x3f {
+    let level = vec3(outward.z, 0.0, -outward.x);
+    let right = select(vec3(1.0, 0.0, 0.0), unit(level), length_squared(level) > 1e-8);
+    return mat2x3f(right, cross(outward, right));
 }
 
 // Clamps a point that was interpolated from a triangle's vertices to within rounding error of the point on the ray.
@@ -89,14 +104,16 @@ fn normal_to_packed(instance: Instance, normal: vec3f) -> vec3f {
     return (instance.mesh_from_packed * normal).xyz;
 }
 
-// Applies the normal map. `blended` is the interpolated normal in the mesh's space, and `smooth_normal` is the same in
-// packed space.
-fn mapped_normal(point: MeshPoint, blended: vec3f, smooth_normal: vec3f, tangent_space_normal: vec3f) -> vec3f {
+// A normal map's right and up, in packed space. `blended` is the interpolated normal in the mesh's space.
+fn tangent_axes(point: MeshPoint, blended: vec3f) -> mat2x3f {
     let tangent = interpolate(point, point.instance.tangents);
     let packed_tangent = vec4(tangent.xyz, 0.0) * point.instance.packed_from_mesh;
     let bitangent = vec4(cross(blended, tangent.xyz) * sign_of(tangent.w), 0.0) * point.instance.packed_from_mesh;
-    let frame = mat3x3f(unit_or(packed_tangent, vec3(0.0)), unit_or(bitangent, vec3(0.0)), smooth_normal);
-    return frame * tangent_space_normal;
+    return mat2x3f(unit_or(packed_tangent, vec3(0.0)), unit_or(bitangent, vec3(0.0)));
+}
+
+fn mapped_normal(texel: vec3f, axes: mat2x3f, smooth_normal: vec3f) -> vec3f {
+    return unit_or(axes * texel.xy + smooth_normal * texel.z, smooth_normal);
 }
 
 // Normalises a vector, or returns `otherwise` if it is zero. It scales by the largest coordinate first, so that a tiny

@@ -65,6 +65,7 @@ fn surface_at(ray: Ray, ray_cone: RayCone, hit: Hit) -> Surface {
     let spawn_offset = normal * (max(hit.magnitude, dot(abs(normal), abs(point))) * SPAWN_OFFSET);
     var params = untextured_params(appearance.material, color);
     params.clearcoat_normal = normal;
+    params.tangent = upright_axes(select(-normal, normal, entering)) * params.tangent.xy;
     let shadow_origin = point + spawn_offset;
     let material = appearance.material;
     return Surface(point, normal, normal, entering, spawn_offset, shadow_origin, params, material, cone, curvature);

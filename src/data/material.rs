@@ -10,7 +10,7 @@ pub enum MaterialKind {
     /// Blinn-Phong, with a mirror and a glass term.
     #[default]
     Phong,
-    /// glTF's model, which reads `color`, `metallic`, `roughness`, `transparency`, `ior` and `emission`.
+    /// glTF's model, with its layers. It ignores the values from `ambient` to `tint`.
     Pbr,
     /// Unseen, but for the shadows that fall on its outside. It reads no other value.
     Shadow,
@@ -53,6 +53,32 @@ pub struct Material {
     pub opacity: f32,
     /// Emitted radiance. It lights nothing else.
     pub emission: Color,
+    /// In a PBR material, from 0 to 1: scales what the part that is not metal reflects. Its key is `specular`.
+    pub specular_factor: f32,
+    /// In a PBR material, tints that reflection at normal incidence.
+    pub specular_color: Color,
+    /// In a PBR material, from 0 to 1: a clear varnish over everything else.
+    pub clearcoat: f32,
+    /// The varnish's roughness, from 0 to 1.
+    pub clearcoat_roughness: f32,
+    /// In a PBR material, the colour of fibres that catch the light at grazing angles, as on velvet.
+    pub sheen: Color,
+    /// From 0, a thin rim, to 1.
+    pub sheen_roughness: f32,
+    /// In a PBR material, from 0 to 1: stretches reflections along the tangent, as on brushed metal.
+    pub anisotropy: f32,
+    /// Degrees anticlockwise from the tangent, which is level unless a mesh gives it.
+    pub anisotropy_rotation: f32,
+    /// In a PBR material, from 0 to 1: a thin film with interference colours, as on a soap bubble.
+    pub iridescence: f32,
+    /// The film's index of refraction.
+    pub iridescence_ior: f32,
+    /// The film's thickness in nanometres.
+    pub iridescence_thickness: f32,
+    /// In a PBR material, the share of diffuse light that goes through, as in a leaf or paper.
+    pub diffuse_transmission: f32,
+    /// The colour of that light.
+    pub diffuse_transmission_color: Color,
 }
 
 impl Default for Material {
@@ -75,6 +101,19 @@ impl Default for Material {
             dispersion: 0.0,
             opacity: 1.0,
             emission: Color::BLACK,
+            specular_factor: 1.0,
+            specular_color: Color::WHITE,
+            clearcoat: 0.0,
+            clearcoat_roughness: 0.0,
+            sheen: Color::BLACK,
+            sheen_roughness: 0.5,
+            anisotropy: 0.0,
+            anisotropy_rotation: 0.0,
+            iridescence: 0.0,
+            iridescence_ior: 1.3,
+            iridescence_thickness: 400.0,
+            diffuse_transmission: 0.0,
+            diffuse_transmission_color: Color::WHITE,
         }
     }
 }
@@ -83,6 +122,9 @@ impl Material {
     /// The names that [`Material::preset`] knows.
     pub const PRESETS: [&str; 10] =
         ["matte", "plastic", "glossy", "metal", "chrome", "gold", "copper", "glass", "diamond", "water"];
+
+    /// In nanometres. A far thinner film already has no colours.
+    pub(crate) const THICKEST_FILM: f32 = 1e5;
 
     /// A preset by name, in its default colour.
     pub fn preset(name: &str) -> Option<Self> {
@@ -202,8 +244,32 @@ impl Material {
         check::within("dispersion", self.dispersion, 0.0..=100.0)?;
         check::within("opacity", self.opacity, 0.0..=1.0)?;
         self.emission.validate("emission")?;
+        if self.kind == MaterialKind::Pbr {
+            self.validate_layers()?;
+        }
         // Glass that amplified light would keep every branch of the ray tree alive.
         let amplifies = self.transparency > 0.0 && self.color.to_array().iter().any(|&channel| channel > 1.0);
         check::require(!amplifies, "color", "cannot exceed 1 in a transparent material; use `emission` for a glow")
+    }
+
+    fn validate_layers(&self) -> Result<(), Invalid> {
+        for (key, fraction) in [
+            ("specular", self.specular_factor),
+            ("clearcoat", self.clearcoat),
+            ("clearcoat_roughness", self.clearcoat_roughness),
+            ("sheen_roughness", self.sheen_roughness),
+            ("anisotropy", self.anisotropy),
+            ("iridescence", self.iridescence),
+            ("diffuse_transmission", self.diffuse_transmission),
+        ] {
+            check::within(key, fraction, 0.0..=1.0)?;
+        }
+        for (key, color) in [("sheen", self.sheen), ("diffuse_transmission_color", self.diffuse_transmission_color)] {
+            color.to_array().into_iter().try_for_each(|channel| check::within(key, channel, 0.0..=1.0))?;
+        }
+        self.specular_color.validate("specular_color")?;
+        check::finite("anisotropy_rotation", self.anisotropy_rotation)?;
+        check::within("iridescence_ior", self.iridescence_ior, 1.0..=100.0)?;
+        check::within("iridescence_thickness", self.iridescence_thickness, 0.0..=Self::THICKEST_FILM)
     }
 }

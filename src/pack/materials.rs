@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use bytemuck::Zeroable;
 use glam::Vec3;
 
-use super::bsdf::{convert_phong, f0, has_sharp_lobe};
+use super::bsdf::{convert_phong, f0, has_sharp_lobe, pack_layers, pack_mesh_layers};
 use super::layout::{Appearance, PackedLayers, PackedMaterial};
 use super::transparency::{Groups, Owner, absorption, classify};
 use crate::assets::Assets;
@@ -44,7 +44,7 @@ impl MaterialTable {
         let resolve =
             |reference: Option<&MaterialRef>, default| reference.map_or(Ok(default), |given| scene.material(given));
         let mut builder = Builder { converts_phong: scene.render.integrator == Integrator::Path, ..Builder::default() };
-        builder.layers_index(PackedLayers::NONE);
+        builder.table.layers.push(PackedLayers::NONE);
         for object in &scene.objects {
             let material = resolve(object.material.as_ref(), Material::default())?;
             let owner = builder.start_owner();
@@ -104,11 +104,14 @@ impl Builder {
 
     /// Adds an appearance. Its material is stored only if it is not among the known ones.
     fn add(&mut self, colored: ColoredMaterial, owner: Owner, opacity: f32) {
-        let ColoredMaterial { mut material, mut layers, color } = colored;
+        let ColoredMaterial { mut material, mut layers, mut color } = colored;
         material.opacity *= opacity;
         classify(&mut material);
         if self.converts_phong && !material.has(PackedMaterial::PBR) {
             layers = convert_phong(&mut material);
+        } else if self.converts_phong {
+            // Light would grow at every bounce.
+            color = color.min(Vec3::ONE);
         }
         material.layers = layers.map_or(0, |layers| self.layers_index(layers));
         let table = &mut self.table;
@@ -166,7 +169,7 @@ fn pack(material: &Material, color: Color) -> ColoredMaterial {
             flags: common.flags | PackedMaterial::PBR,
             diffuse: 1.0,
             // Where the index is 1, nothing is reflected at any angle.
-            specular: f32::from(u8::from(ior != 1.0)),
+            specular: if ior == 1.0 { 0.0 } else { material.specular_factor },
             reflectivity: f0(ior),
             metallic,
             roughness,
@@ -178,7 +181,7 @@ fn pack(material: &Material, color: Color) -> ColoredMaterial {
     };
     // A shadow catcher measures its shadows as a white, matte surface would see them.
     let color = if material.kind == MaterialKind::Shadow { Vec3::ONE } else { color.into() };
-    ColoredMaterial { material: packed, layers: None, color }
+    ColoredMaterial { material: packed, layers: pack_layers(material), color }
 }
 
 fn pack_swatch(material: &Material, swatch: &Swatch) -> ColoredMaterial {
@@ -192,9 +195,9 @@ fn pack_swatch(material: &Material, swatch: &Swatch) -> ColoredMaterial {
 
 /// Packs a mesh's base material, and adds what only a mesh has: alpha, sides and a volume.
 fn pack_mesh_material(own: &MeshMaterial, model_scale: f64) -> ColoredMaterial {
-    let ColoredMaterial { mut material, layers, color } = pack(&own.base, own.base.color);
+    let ColoredMaterial { mut material, color, .. } = pack(&own.base, own.base.color);
     material.flags |= PackedMaterial::OWN;
-    if own.textures.metallic_roughness.is_some() {
+    if own.textures.metallic_roughness.or(own.textures.clearcoat_roughness).is_some() {
         material.flags |= PackedMaterial::SHARP;
     }
     if own.unlit {
@@ -220,5 +223,5 @@ fn pack_mesh_material(own: &MeshMaterial, model_scale: f64) -> ColoredMaterial {
         None if own.double_sided => material.flags |= PackedMaterial::THIN,
         None => material.flags |= PackedMaterial::THIN | PackedMaterial::ONE_SIDED,
     }
-    ColoredMaterial { material, layers, color }
+    ColoredMaterial { material, layers: pack_mesh_layers(own), color }
 }

@@ -7,7 +7,7 @@ use glam::{Vec4, Vec4Swizzles};
 use rayon::prelude::*;
 
 use crate::assets::LoadedModel;
-use crate::data::{AlphaMode, Image, Mesh, MeshMaterial, MeshModel, Texture};
+use crate::data::{AlphaMode, Image, Mesh, MeshMaterial, MeshModel, Texture, Textures};
 use crate::error::OutOfMemory;
 use crate::io::memory;
 use crate::math::{Color, LINEAR_FROM_SRGB8};
@@ -38,9 +38,21 @@ pub enum TextureSlot {
     Occlusion,
     Emissive,
     Transmission,
+    Specular,
+    SpecularColor,
+    Clearcoat,
+    ClearcoatRoughness,
+    ClearcoatNormal,
+    Sheen,
+    SheenRoughness,
+    Anisotropy,
+    Iridescence,
+    IridescenceThickness,
+    DiffuseTransmission,
+    DiffuseTransmissionColor,
 }
 
-pub type PackedTextures = [Option<PackedTexture>; 6];
+pub type PackedTextures = [Option<PackedTexture>; Textures::COUNT];
 
 #[derive(Debug)]
 pub struct PackedTexture {
@@ -102,9 +114,13 @@ pub fn pack_textures(model: &Arc<MeshModel>) -> Result<Vec<Arc<PackedTextures>>,
     Ok(model.materials.iter().map(|material| Arc::new(encoded_textures(material).map(|slot| slot.map(pack)))).collect())
 }
 
-fn encoded_textures(material: &MeshMaterial) -> [Option<(Texture, TexelEncoding)>; 6] {
-    let mut encodings = [TexelEncoding::Linear; 6];
-    encodings[TextureSlot::Emissive as usize] = TexelEncoding::Srgb;
+fn encoded_textures(material: &MeshMaterial) -> [Option<(Texture, TexelEncoding)>; Textures::COUNT] {
+    let mut encodings = [TexelEncoding::Linear; Textures::COUNT];
+    for slot in
+        [TextureSlot::Emissive, TextureSlot::SpecularColor, TextureSlot::Sheen, TextureSlot::DiffuseTransmissionColor]
+    {
+        encodings[slot as usize] = TexelEncoding::Srgb;
+    }
     encodings[TextureSlot::BaseColor as usize] =
         if material.alpha_mode == AlphaMode::Opaque { TexelEncoding::Srgb } else { TexelEncoding::SrgbWithAlpha };
     let slots = material.textures.slots();

@@ -84,6 +84,6 @@ fn add_sky(sum: ptr<function, EnvironmentLight>, seen: SkySample, cosine: f32, t
 fn reflected_sky(bsdf: Bsdf, direction: vec3f, seen: SkySample, count: u32) -> vec3f {
     let specular = pbr_eval_specular(bsdf, direction);
     let bsdf_pdf = pbr_pdf(bsdf, direction);
-    let weight = select(0.0, specular.a / (seen.pdf * f32(count) + bsdf_pdf), bsdf_pdf > 0.0);
-    return seen.radiance * specular.rgb * weight;
+    let weight = select(0.0, 1.0 / (seen.pdf * f32(count) + bsdf_pdf), bsdf_pdf > 0.0);
+    return seen.radiance * specular * weight;
 }

@@ -13,14 +13,13 @@ fn prepare_pbr(hit: ptr<function, ShadingPoint>, parent: Branch) {
     var bsdf = (*hit).bsdf;
     // Path regularisation (Kaplanyan and Dachsbacher 2013): after a rough bounce, sharp glints would only be noise.
     init_pbr_bsdf(&bsdf, surface, parent.lobe_alpha * 0.5);
-    let is_rough = bsdf.pbr.ggx.alpha > 0.0;
     let samples_sky = HAS_SKY_MAP && uniforms.sky_light > 0.0 && uniforms.ao_distance == FAR;
-    let sky_mis = is_rough && samples_sky && (surface.entering || !is_solid(surface));
+    let sky_mis = pbr_is_rough(bsdf) && samples_sky && (surface.entering || !is_solid(surface));
     let lit = !has(surface.material.flags, UNLIT) && (!is_catcher(surface) || surface.entering);
     (*hit).bsdf = bsdf;
     (*hit).lit = lit;
-    (*hit).backlit = HAS_GLASS && surface.params.transparency > 0.0 && !is_solid(surface) && is_rough;
-    (*hit).needs_environment = lit && (max_element(bsdf.diffuse_albedo) > 0.0 || sky_mis);
+    (*hit).backlit = pbr_is_backlit(bsdf, surface);
+    (*hit).needs_environment = lit && (max_element(pbr_ambient_albedo(bsdf, surface, 1.0)) > 0.0 || sky_mis);
     // After a reflection, a hit counts for less and gets fewer rays.
     (*hit).sky_rays = max(select(uniforms.ao_samples / 4u, uniforms.ao_samples, parent.unreflected), 1u);
     (*hit).sky_mis = sky_mis;
@@ -46,7 +45,7 @@ fn shade_pbr(
     let sampled = pbr_sample(hit.bsdf, hit.surface, sample_2d(hit.rng, BSDF_DIMENSION));
     var out: Scattered;
     out.color = covered * pbr_radiance(hit, lighting, sampled.diffuse_share);
-    out.reflected = pbr_reflected_branch(parent, hit, sampled.reflection, covered);
+    out.reflected = pbr_reflected_branch(parent, hit, sampled, covered);
     if HAS_GLASS {
         let gap = gap_at(hit.surface, lighting, parent.path);
         out.refracted = pbr_transmitted_branch(parent, hit, sampled.transmission, throughput, gap);
@@ -74,7 +73,7 @@ fn gap_at(surface: Surface, lighting: Lighting, path: u32) -> f32 {
 // What the hit emits, and what it scatters of the gathered light.
 fn pbr_radiance(hit: ShadingPoint, lighting: Lighting, diffuse_share: f32) -> vec3f {
     let params = hit.surface.params;
-    let diffuse = hit.bsdf.diffuse_albedo * lighting.ambient * (diffuse_share * params.occlusion);
+    let diffuse = pbr_ambient_albedo(hit.bsdf, hit.surface, diffuse_share) * lighting.ambient * params.occlusion;
     let indirect = diffuse + lighting.environment.specular;
     let radiance = indirect + params.emission * base_share() + lighting.direct.contribution;
     return select(radiance, params.color * base_share(), has(hit.surface.material.flags, UNLIT));
@@ -86,19 +85,20 @@ fn pbr_transmitted_branch(parent: Branch, hit: ShadingPoint, lobe: LobeSample, t
     let through_gap = gap > max_element(weight);
     var branch = refracted_branch(parent, hit.surface, select(lobe.direction, parent.ray.direction, through_gap));
     branch.throughput = throughput * (weight + gap);
-    branch.lobe_alpha = select(hit.bsdf.pbr.ggx.alpha, parent.lobe_alpha, through_gap);
+    branch.lobe_alpha = select(hit.bsdf.pbr.specular.eye.alpha, parent.lobe_alpha, through_gap);
     branch.pdf = select(FAR, parent.pdf, is_catcher(hit.surface));
     return branch;
 }
 
 // If this ray escapes, it is weighed against the hit's samples of the sky map.
-fn pbr_reflected_branch(parent: Branch, hit: ShadingPoint, lobe: LobeSample, throughput: vec3f) -> Branch {
+fn pbr_reflected_branch(parent: Branch, hit: ShadingPoint, sampled: BsdfSample, throughput: vec3f) -> Branch {
+    let lobe = sampled.reflection;
     var branch = reflected_branch(parent, hit.surface, lobe.direction);
-    branch.lobe_alpha = hit.bsdf.pbr.ggx.alpha;
+    branch.lobe_alpha = sampled.reflection_alpha;
     if hit.lit && !is_catcher(hit.surface) {
         branch.throughput = lobe_throughput(lobe, throughput);
     }
-    if hit.sky_mis {
+    if hit.sky_mis && sampled.reflection_alpha > 0.0 {
         branch.pdf = pbr_pdf(hit.bsdf, lobe.direction) / f32(hit.sky_rays);
     }
     return branch;

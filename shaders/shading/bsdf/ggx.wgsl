@@ -22,18 +22,8 @@ struct Slant {
     g1: f32,
     // From 0 to 1: one less the cosine, in the space where alpha is 1.
     grazing: f32,
-    // The root mean square over the two axes.
+    // With anisotropy, the root mean square of the two, which has about the same albedo.
     alpha: f32,
-}
-
-// The microfacet reflection into one direction.
-struct GgxReflection {
-    // `D · G / (4 cos θₒ)`: the BRDF times the cosine, without its Fresnel term.
-    value: f32,
-    // `D · G₁(θₒ) / (4 cos θₒ)`: the pdf of the direction when visible normals are sampled.
-    pdf: f32,
-    // The cosine between the direction and the half vector.
-    cos_half: f32,
 }
 
 fn new_ggx(normal: vec3f, to_eye: vec3f, alpha: f32) -> Ggx {
@@ -74,14 +64,6 @@ fn ggx_axes(ggx: Ggx) -> mat2x3f {
     return tangents(ggx.normal);
 }
 
-fn ggx_reflection(ggx: Ggx, direction: vec3f) -> GgxReflection {
-    let halfway = unit(direction + ggx.to_eye);
-    let cosine = dot(ggx.normal, direction);
-    let above = ggx_distribution(ggx, halfway) * smith_g1(ggx, ggx.cos_eye) / (ggx.cos_eye * 4.0);
-    let pdf = select(0.0, above, cosine > 0.0);
-    return GgxReflection(pdf * smith_g1(ggx, max(cosine, 0.0)), pdf, saturate(dot(halfway, ggx.to_eye)));
-}
-
 // `D`, the density of microfacets whose normal is `halfway`.
 fn ggx_distribution(ggx: Ggx, halfway: vec3f) -> f32 {
     let alpha = max(ggx.alpha, MIN_ALPHA);
@@ -95,12 +77,6 @@ fn ggx_distribution(ggx: Ggx, halfway: vec3f) -> f32 {
     let sin_squared = length_squared(halfway - ggx.normal * cosine);
     let ratio = alpha / (sin_squared + (alpha * cosine) * (alpha * cosine));
     return ratio * ratio * (1.0 / PI);
-}
-
-// The share of the microfacets that are not masked, from a direction with this cosine to the normal.
-fn smith_g1(ggx: Ggx, cosine: f32) -> f32 {
-    let alpha_squared = ggx.alpha * ggx.alpha;
-    return cosine * 2.0 / max(cosine + sqrt(cosine * cosine * (1.0 - alpha_squared) + alpha_squared), 1e-20);
 }
 
 // Samples the microfacet normals that the eye sees, by way of a spherical cap (Dupuy and Benyoub 2023).

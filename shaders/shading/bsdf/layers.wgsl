@@ -108,3 +108,16 @@ fn sheen_eval(layers: Layers, base: Ggx, direction: vec3f, cosine: f32, light: P
     let masking = max(areas.x * cosine + (areas.y - cosine) * base.cos_eye, 1e-8);
     return layers.sheen.color * (distribution * cosine * 0.25 / masking * min(layers.eye.coat, light.coat));
 }
+
+// The share of a shadow ray at this cosine that a material's layers let through. Their textures do not count.
+fn layers_transmittance(material: PackedMaterial, cosine: f32) -> f32 {
+    if !has_layers(material) {
+        return 1.0;
+    }
+    let own = layers_at(material.layers);
+    var layers: Layers;
+    layers.coat.ggx.alpha = own.clearcoat_roughness * own.clearcoat_roughness;
+    layers.coat.fresnel = Schlick(own.clearcoat * own.clearcoat_f0, own.clearcoat);
+    layers.sheen = Sheen(own.sheen, max(own.sheen_roughness, LEAST_SHEEN_ROUGHNESS));
+    return layers_passed(layers, cosine, cosine).both;
+}

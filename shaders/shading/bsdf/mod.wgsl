@@ -1,4 +1,7 @@
-// BSDFs: how a surface scatters light. `pbr` is glTF's metallic-roughness material, and `phong` is Blinn-Phong's.
+// BSDFs: how a surface scatters light.
+//
+// glTF's material is a diffuse lobe, a microfacet lobe (`specular`) and `layers` over them. `scattering` joins those
+// for an integrator that follows one ray, and `pbr` for one that follows two. `phong` is Blinn-Phong's material.
 //
 // A BSDF is made for one hit, so it already knows the direction to the eye. All directions are unit vectors in packed
 // space that point away from the surface. The material's parameters stay in the `Surface`, since a copy would take
@@ -15,6 +18,8 @@ struct Bsdf {
 // A reflected and a transmitted direction from the same (micro)facet. An integrator may follow both, or choose one.
 struct BsdfSample {
     reflection: LobeSample,
+    // The alpha of the lobe that reflected: 0 for a delta.
+    reflection_alpha: f32,
     // Its weight is 0 on an opaque surface.
     transmission: LobeSample,
     // The share of the light that the facet lets through to the diffuse lobe.

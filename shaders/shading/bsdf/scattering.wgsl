@@ -72,7 +72,7 @@ fn new_scattering(surface: Surface, to_eye: vec3f, eta: f32, min_alpha: f32) -> 
     let params = surface.params;
     var s: Scattering;
     s.normal = surface.shading_normal;
-    s.diffuse = diffuse_albedo(surface);
+    s.diffuse = diffuse_albedo(surface, 1.0);
     s.is_glossy = params.specular + params.metallic + params.transparency > 0.0 || has_layers(surface.material);
     if !is_glossy(s) {
         return s;
@@ -157,7 +157,7 @@ fn scattering_eval(s: Scattering, direction: vec3f) -> ScatteringValue {
 
     if s.specular.ggx.alpha > 0.0 && chances.specular > 0.0 && (!behind || s.specular.clear > 0.0) {
         let facet = facet_towards(s.specular, direction, cosine);
-        let split = specular_split(s.specular, facet.cosine, slant);
+        let split = specular_split(s.specular, facet.cosine, slant, true);
         let color = select(split.reflected, split.transmitted, behind) * specular_share(s.layers, light, behind);
         let chance = chances.specular * select(split.reflect_chance, 1.0 - split.reflect_chance, behind);
         add_lobe(&sum, slant.alpha, LobesValue(color * (facet.pdf * slant.g1), facet.pdf * chance));
@@ -200,7 +200,7 @@ fn scattering_sample(s: Scattering, choice: f32, point: vec2f) -> Scatter {
         if takes_coat {
             scatter.weight = coat_weight(s.layers.coat, cos_facet, cos_facet) / chances.coat;
         } else if s.specular.clear > 0.0 || ggx.alpha == 0.0 {
-            let split = specular_split(s.specular, cos_facet, s.specular.eye);
+            let split = specular_split(s.specular, cos_facet, s.specular.eye, true);
             let to_reflect = chances.specular * split.reflect_chance;
             scatter.weight = split.reflected * (s.layers.eye.both / to_reflect);
             if HAS_GLASS && choice >= to_reflect {

@@ -55,7 +55,7 @@ fn new_specular_lobe(surface: Surface, to_eye: vec3f, eta: f32, alpha: f32) -> S
     lobe.eta = eta;
     let is_matched = lobe.solid && abs(eta - 1.0) < MATCHED_INDEX;
     lobe.ggx = new_ggx(normal, to_eye, select(alpha, 0.0, is_matched));
-    lobe.color = min(params.color, vec3(1.0));
+    lobe.color = params.color;
     var f0 = vec3(surface.material.reflectivity);
     if has_layers(surface.material) {
         f0 = min(f0 * layers.specular_color, vec3(1.0));
@@ -66,8 +66,7 @@ fn new_specular_lobe(surface: Surface, to_eye: vec3f, eta: f32, alpha: f32) -> S
         lobe.ggx.tangent = unit(params.tangent - normal * dot(normal, params.tangent));
     }
     if HAS_IRIDESCENCE && layers.iridescence_thickness > 0.0 {
-        let base_f0 = mix(f0 * params.specular, lobe.color, params.metallic);
-        lobe.thin_film = ThinFilm(layers.iridescence, layers.iridescence_ior, layers.iridescence_thickness, base_f0);
+        lobe.thin_film = ThinFilm(layers.iridescence, layers.iridescence_ior, layers.iridescence_thickness);
     }
 
     lobe.eye = ggx_slant(lobe.ggx, to_eye, lobe.ggx.cos_eye);
@@ -92,8 +91,9 @@ fn has_film(lobe: SpecularLobe) -> bool {
 }
 
 // What the facet at `cosine` to the eye does, with the light that other facets would pass on to a direction at `slant`.
-// With visible normals, these times `slant.g1` are the weights of a sample (Heitz 2018).
-fn specular_split(lobe: SpecularLobe, cosine: f32, slant: Slant) -> Split {
+// With visible normals, these times `slant.g1` are the weights of a sample (Heitz 2018). Unless `is_exact`, solid glass
+// takes Schlick's approximation too, which has no total internal reflection.
+fn specular_split(lobe: SpecularLobe, cosine: f32, slant: Slant, is_exact: bool) -> Split {
     let rise = schlick(cosine);
     var dielectric = (lobe.f90 - lobe.f0) * rise + lobe.f0;
     var metal = (1.0 - lobe.color) * rise + lobe.color;
@@ -101,7 +101,7 @@ fn specular_split(lobe: SpecularLobe, cosine: f32, slant: Slant) -> Split {
     var glass = dielectric;
     var cos_in_air = cosine;
     var is_trapped = false;
-    if HAS_GLASS && lobe.solid {
+    if HAS_GLASS && lobe.solid && is_exact {
         let exact = fresnel(cosine, lobe.eta);
         glass = vec3(exact.reflectance);
         cos_in_air = select(cosine, exact.cos_refracted, lobe.eta > 1.0);
@@ -109,11 +109,15 @@ fn specular_split(lobe: SpecularLobe, cosine: f32, slant: Slant) -> Split {
     }
     if has_film(lobe) {
         let weight = lobe.thin_film.weight;
-        let colors = film_reflectance(lobe.thin_film, cos_in_air);
-        dielectric = mix(dielectric, colors, weight);
-        metal = mix(metal, colors, weight);
-        glass = select(mix(glass, colors, weight), glass, is_trapped);
-        gloss = mix(gloss, max_element(colors), weight);
+        if lobe.metallic > 0.0 {
+            metal = mix(metal, film_reflectance(lobe.thin_film, cos_in_air, lobe.color), weight);
+        }
+        if lobe.metallic < 1.0 {
+            let colors = film_reflectance(lobe.thin_film, cos_in_air, lobe.f0);
+            dielectric = mix(dielectric, colors, weight);
+            glass = select(mix(glass, colors, weight), glass, is_trapped);
+            gloss = mix(gloss, max_element(colors), weight);
+        }
     }
 
     // Light that bounces between a metal's facets takes its mean colour once more.
@@ -160,7 +164,7 @@ fn gloss_albedo(lobe: SpecularLobe, slant: Slant) -> f32 {
     if !has_film(lobe) {
         return plain;
     }
-    let colors = film_reflectance(lobe.thin_film, 1.0 - facet_tilt(slant));
+    let colors = film_reflectance(lobe.thin_film, 1.0 - facet_tilt(slant), lobe.f0);
     return mix(plain, max_element(colors) * ggx_albedo(slant), lobe.thin_film.weight);
 }
 

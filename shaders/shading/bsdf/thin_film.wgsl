@@ -13,18 +13,17 @@ struct ThinFilm {
     ior: f32,
     // In nanometres.
     thickness: f32,
-    // What the surface below would reflect in air, at normal incidence.
-    base_f0: vec3f,
 }
 
-// The reflectance at this cosine in air: Airy's sum, to its second harmonic.
-fn film_reflectance(thin: ThinFilm, cosine: f32) -> vec3f {
+// The reflectance at this cosine in air: Airy's sum, to its second harmonic. `base_f0` is what the surface below
+// would reflect without the film, at normal incidence.
+fn film_reflectance(thin: ThinFilm, cosine: f32, base_f0: vec3f) -> vec3f {
     let cos_inside = safe_sqrt((cosine * cosine - 1.0) / (thin.ior * thin.ior) + 1.0);
     let top_amplitude = (thin.ior - 1.0) / (thin.ior + 1.0);
     let top = mix(top_amplitude * top_amplitude, 1.0, schlick(cosine));
     let path_difference = thin.ior * thin.thickness * cos_inside * 2.0;
 
-    let root = sqrt(clamp(thin.base_f0, vec3(0.0), vec3(0.9999)));
+    let root = sqrt(clamp(base_f0, vec3(0.0), vec3(0.9999)));
     let base_ior = (root + 1.0) / (1.0 - root);
     let amplitude = (thin.ior - base_ior) / (thin.ior + base_ior);
     let bottom = mix(amplitude * amplitude, vec3(1.0), schlick(cos_inside));

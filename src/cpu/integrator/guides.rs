@@ -230,7 +230,7 @@ impl<S: Simd> GuideLobes<S> {
         let base = (-dielectric + 1.0) * lit;
         let metal = (-params.color + 1.0).mul_add(schlick(cos), params.color);
         let mut lobes = Self {
-            diffuse: material.diffuse_albedo().mul_add(base, params.color * (coverage - lit)),
+            diffuse: material.diffuse_albedo(1.0).mul_add(base, params.color * (coverage - lit)),
             reflected: (metal - dielectric).mul_add(params.metallic, dielectric) * lit,
             transmitted: material.transmission_color() * base,
             emission: params.emission * coverage,

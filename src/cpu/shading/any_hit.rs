@@ -5,6 +5,7 @@
 use glam::{Vec3, Vec4};
 
 use super::bsdf::fresnel::{fresnel, schlick};
+use super::bsdf::layers::layers_transmittance;
 use super::mesh_point::MeshPoints;
 use super::pattern::pattern_color;
 use super::shading_frame::cos_to_smooth_normal;
@@ -48,6 +49,10 @@ pub fn glass_transmittance<S: Simd>(
         // A line leaves a sphere at the angle at which it entered.
         if index == 0 || primitive & OTHER != 0 {
             reflectance = fresnel(cos.min(1.0), splat(simd, material.ior.recip())).reflectance;
+            if material.layers != 0 {
+                let layers = &world.layers[material.layers as usize];
+                reflectance = (reflectance - 1.0).mul_add(layers_transmittance(cos.min(1.0), layers), 1.0);
+            }
         }
         passed
             .set(lanes, passed * color * ((-reflectance + 1.0) * (material.transparency * (1.0 - material.metallic))));
@@ -95,11 +100,14 @@ pub fn mesh_transmittance<S: Simd>(
         reflectance = glass_blocks.select(splat(simd, 1.0), reflectance);
     } else if material.ior != 1.0 {
         // This is a thin wall, and must pass just what its BSDF does.
-        let f0 = ((material.ior - 1.0) / (material.ior + 1.0)).powi(2);
-        reflectance = glass_blocks.select(schlick(cos).mul_add(1.0 - f0, f0), reflectance);
+        let f0 = material.reflectivity;
+        reflectance = glass_blocks.select(schlick(cos).mul_add(1.0 - f0, f0) * params.specular, reflectance);
     }
     let color = if material.has(PackedMaterial::UNTINTED) { Vector::splat(simd, Vec3::ONE) } else { params.color };
-    let clear = color * (params.transparency * (-params.metallic + 1.0) * (-reflectance + 1.0));
+    let mut clear = color * (params.transparency * (-params.metallic + 1.0) * (-reflectance + 1.0));
+    if material.layers != 0 {
+        clear = clear * layers_transmittance(cos, &world.layers[material.layers as usize]);
+    }
     let coverage = if material.has(PackedMaterial::MASK) { points.coverage() } else { params.coverage };
     clear.mul_add(coverage, -coverage + 1.0)
 }

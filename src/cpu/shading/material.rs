@@ -5,6 +5,7 @@ use glam::Vec3;
 
 use super::surface::{Surface, take_equal_lanes};
 use crate::cpu::math::*;
+use crate::cpu::sampling::cos_sin;
 use crate::cpu::types::World;
 use crate::pack::layout::{PackedLayers, PackedMaterial};
 
@@ -67,7 +68,8 @@ pub struct LayerParams<S: Simd> {
     pub diffuse_transmission: Float<S>,
     pub diffuse_transmission_color: Vector<S>,
     pub anisotropy: Float<S>,
-    /// The direction in which anisotropy stretches reflections. It need not be a unit vector.
+    /// The direction in which anisotropy stretches reflections. It need not be a unit vector. It is in tangent space
+    /// until `orient` is called.
     pub tangent: Vector<S>,
     pub iridescence: Float<S>,
     pub iridescence_ior: Float<S>,
@@ -82,10 +84,11 @@ impl<S: Simd> LayerParams<S> {
         let (specular_color, clearcoat) = Vector::gather(layers, |own| (own.specular_color, own.clearcoat));
         let (diffuse_transmission_color, diffuse_transmission) =
             Vector::gather(layers, |own| (own.diffuse_transmission_color, own.diffuse_transmission));
-        let [clearcoat_roughness, clearcoat_f0, anisotropy, _] =
-            layers.read(|own| [own.clearcoat_roughness, own.clearcoat_f0, own.anisotropy, 0.0]);
+        let [clearcoat_roughness, clearcoat_f0, anisotropy, rotation] =
+            layers.read(|own| [own.clearcoat_roughness, own.clearcoat_f0, own.anisotropy, own.anisotropy_rotation]);
         let [iridescence, iridescence_ior, iridescence_thickness, _] =
             layers.read(|own| [own.iridescence, own.iridescence_ior, own.iridescence_thickness, 0.0]);
+        let (cos, sin) = cos_sin(rotation);
         Box::new(Self {
             lanes,
             sheen,
@@ -98,11 +101,17 @@ impl<S: Simd> LayerParams<S> {
             diffuse_transmission,
             diffuse_transmission_color,
             anisotropy,
-            tangent: normal.tangents().0,
+            tangent: Vector { x: cos, y: sin, z: splat(cos.simd, 0.0) },
             iridescence,
             iridescence_ior,
             iridescence_thickness,
         })
+    }
+
+    /// Takes `tangent` out of the tangent space that has these two axes.
+    #[inline(always)]
+    pub fn orient(&mut self, lanes: Mask<S>, [right, up]: [Vector<S>; 2]) {
+        self.tangent.set(lanes, right.mul_add(self.tangent.x, up * self.tangent.y));
     }
 }
 
@@ -177,10 +186,10 @@ impl<S: Simd> SurfaceMaterial<S> {
         (-self.params.metallic + 1.0) * (-self.params.transparency + 1.0)
     }
 
-    /// Before any layer takes its share.
+    /// Before any layer takes its share. The colour counts up to `most`.
     #[inline(always)]
-    pub fn diffuse_albedo(&self) -> Vector<S> {
-        let albedo = (self.params.color * self.diffuse).min(1.0) * self.opaque();
+    pub fn diffuse_albedo(&self, most: f32) -> Vector<S> {
+        let albedo = (self.params.color * self.diffuse).min(most) * self.opaque();
         match &self.layers {
             Some(layers) => albedo * (-layers.diffuse_transmission + 1.0),
             None => albedo,

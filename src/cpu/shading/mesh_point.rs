@@ -4,27 +4,28 @@ use std::ops::{Add, Mul};
 
 use glam::{Vec2, Vec3, Vec4};
 
-use super::material::PbrParams;
+use super::material::{LayerParams, PbrParams};
 use super::texture::{Footprint, sample_texture};
 use super::triangles::CornerRecords;
 use crate::cpu::accel::triangle::TriangleHit;
 use crate::cpu::math::*;
 use crate::cpu::types::World;
 use crate::data::Mesh;
-use crate::pack::layout::PackedMaterial;
+use crate::pack::layout::{PackedLayers, PackedMaterial};
 use crate::pack::mesh::PackedMesh;
 use crate::pack::mipmap::{TexelEncoding, TextureSlot};
 
 /// What normal mapping needs at each point.
 #[derive(Clone, Copy)]
 pub struct NormalMapPoint<S: Simd> {
-    /// Those that have a normal map.
+    /// Those whose mesh has tangents.
     pub lanes: Mask<S>,
     /// Interpolated, in the mesh's space.
     pub tangent: Vector<S>,
     pub handedness: Float<S>,
     /// The normal in tangent space, scaled by the material.
     pub texel: Vector<S>,
+    pub clearcoat_texel: Vector<S>,
 }
 
 impl<S: Simd> NormalMapPoint<S> {
@@ -34,6 +35,7 @@ impl<S: Simd> NormalMapPoint<S> {
         self.tangent.set(lanes, other.tangent);
         self.handedness = lanes.select(other.handedness, self.handedness);
         self.texel.set(lanes, other.texel);
+        self.clearcoat_texel.set(lanes, other.clearcoat_texel);
         self.lanes |= lanes;
     }
 }
@@ -43,8 +45,9 @@ impl<S: Simd> NormalMapPoint<S> {
 pub fn varies(world: &World, primitive: u32) -> bool {
     let material = world.material(primitive);
     let packed = world.mesh(primitive);
+    let has_attributes = !packed.mesh().colors.is_empty() || !packed.mesh().tangents.is_empty();
     material.has(PackedMaterial::BLEND)
-        || material.has(PackedMaterial::OWN) && (packed.has_textures() || !packed.mesh().colors.is_empty())
+        || material.has(PackedMaterial::OWN) && (has_attributes || packed.has_textures())
 }
 
 /// For each lane, a point on one mesh instance.
@@ -181,22 +184,65 @@ impl<'a, S: Simd> MeshPoints<'a, S> {
             params.metallic *= metal_and_rough.z;
             params.emission = params.emission * self.sample(TextureSlot::Emissive).0;
             params.transparency *= self.sample(TextureSlot::Transmission).0.x;
+            params.specular *= self.sample(TextureSlot::Specular).1;
             params.occlusion +=
                 (self.sample(TextureSlot::Occlusion).0.x - 1.0) * self.packed.material().occlusion_strength;
         }
         params
     }
 
-    /// `None` without a normal map and its tangents. The material must be the mesh's own.
+    /// Applies the textures of the material's layers, whose packed values are `own`, to the points' lanes.
+    #[simd]
+    #[inline(never)]
+    pub fn texture_layers(&self, _: S, own: &PackedLayers, layers: &mut LayerParams<S>) {
+        let lanes = self.lanes;
+        for (slot, color) in [
+            (TextureSlot::SpecularColor, &mut layers.specular_color),
+            (TextureSlot::Sheen, &mut layers.sheen),
+            (TextureSlot::DiffuseTransmissionColor, &mut layers.diffuse_transmission_color),
+        ] {
+            color.set(lanes, *color * self.sample(slot).0);
+        }
+        for (slot, channel, value) in [
+            (TextureSlot::Clearcoat, 0, &mut layers.clearcoat),
+            (TextureSlot::ClearcoatRoughness, 1, &mut layers.clearcoat_roughness),
+            (TextureSlot::SheenRoughness, 3, &mut layers.sheen_roughness),
+            (TextureSlot::Iridescence, 0, &mut layers.iridescence),
+            (TextureSlot::DiffuseTransmission, 3, &mut layers.diffuse_transmission),
+        ] {
+            let (Vector { x, y, z }, alpha) = self.sample(slot);
+            *value = lanes.select(*value * [x, y, z, alpha][channel], *value);
+        }
+        let range = own.iridescence_thickness - own.least_iridescence_thickness;
+        let thickness = self.sample(TextureSlot::IridescenceThickness).0.y * range + own.least_iridescence_thickness;
+        layers.iridescence_thickness = lanes.select(thickness, layers.iridescence_thickness);
+        if self.packed.textures[TextureSlot::Anisotropy as usize].is_some() {
+            let texel = self.sample(TextureSlot::Anisotropy).0;
+            let Vector { x: cos, y: sin, z } = layers.tangent;
+            let Vector { x, y, .. } = texel * 2.0 - 1.0;
+            layers.tangent.set(lanes, Vector { x: x.mul_sub(cos, y * sin), y: x.mul_add(sin, y * cos), z });
+            layers.anisotropy = lanes.select(layers.anisotropy * texel.z, layers.anisotropy);
+        }
+    }
+
+    /// `None` without tangents.
     #[inline(always)]
     pub fn normal_map(&self) -> Option<NormalMapPoint<S>> {
-        if self.mesh.tangents.is_empty() || self.packed.textures[TextureSlot::Normal as usize].is_none() {
+        if self.mesh.tangents.is_empty() || !self.material.has(PackedMaterial::OWN) {
             return None;
         }
         let own = self.packed.material();
         let (tangent, handedness) = self.interpolate(&self.mesh.tangents, Vec4::from);
-        let texel = self.sample(TextureSlot::Normal).0 * 2.0 - 1.0;
-        let texel = texel * Vec3::new(own.normal_scale, own.normal_scale, 1.0);
-        Some(NormalMapPoint { lanes: self.lanes, tangent, handedness, texel })
+        let texel = self.sample_normal(TextureSlot::Normal, own.normal_scale);
+        let clearcoat_texel = self.sample_normal(TextureSlot::ClearcoatNormal, own.clearcoat_normal_scale);
+        Some(NormalMapPoint { lanes: self.lanes, tangent, handedness, texel, clearcoat_texel })
+    }
+
+    #[inline(always)]
+    fn sample_normal(&self, slot: TextureSlot, scale: f32) -> Vector<S> {
+        if self.packed.textures[slot as usize].is_none() {
+            return Vector::splat(self.lanes.token(), Vec3::Z);
+        }
+        (self.sample(slot).0 * 2.0 - 1.0) * Vec3::new(scale, scale, 1.0)
     }
 }

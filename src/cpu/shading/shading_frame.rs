@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 
+use super::material::LayerParams;
 use super::mesh_point::{MeshPoints, NormalMapPoint};
 use super::triangles::{Transform, Triangles};
 use crate::cpu::accel::closest_hit::SPAWN_OFFSET;
@@ -26,6 +27,36 @@ pub struct ShadingFrame<S: Simd> {
     /// From the point to the curved surface that the vertices' normals imply.
     pub bulge: Vector<S>,
     pub entering: Mask<S>,
+    /// A normal map's right and up, in the lanes that have tangents.
+    axes: Option<[Vector<S>; 2]>,
+}
+
+impl<S: Simd> ShadingFrame<S> {
+    /// Gives the layers in `lanes` their normal, and their tangent where the mesh has one.
+    #[simd]
+    #[inline(never)]
+    pub fn orient_layers(
+        &self,
+        lanes: Mask<S>,
+        normal_map: Option<&NormalMapPoint<S>>,
+        direction: Vector<S>,
+        layers: &mut LayerParams<S>,
+    ) {
+        let mut normal = self.smooth_normal;
+        if let (Some(map), Some(axes)) = (normal_map, self.axes) {
+            normal.set(map.lanes, mapped_normal(map.clearcoat_texel, axes, normal));
+            layers.orient(map.lanes, axes);
+        }
+        layers.clearcoat_normal.set(lanes, ensure_valid_reflection(normal, self.geometric_normal, direction));
+    }
+}
+
+/// The right and up of a picture that hangs upright on a surface. On a floor, right is +X.
+#[inline(always)]
+pub fn upright_axes<S: Simd>(outward: Vector<S>) -> [Vector<S>; 2] {
+    let level = Vector { x: outward.z, y: splat(outward.x.simd, 0.0), z: -outward.x };
+    let right = Vector::select(level.length_squared().simd_gt(1e-8), level.normalize(), Vec3::X.vector(level.y.simd));
+    [right, outward.cross(right)]
 }
 
 #[inline(always)]
@@ -65,6 +96,7 @@ pub fn shading_frame<S: Simd>(
             shading_normal: geometric_normal,
             bulge,
             entering,
+            axes: None,
         };
     };
 
@@ -80,19 +112,23 @@ pub fn shading_frame<S: Simd>(
         let lift = ((corner - local).dot(normal - at_a - turn) * side).max(0.0);
         bulge = normal.mul_add(weight * lift * side, bulge);
     }
+    let smooth_normal = smooth_normal * side;
     let mut normal = smooth_normal;
+    let mut axes = None;
     if let Some(map) = normal_map {
-        normal.set(map.lanes, mapped_normal(map, blended, smooth_normal, to_packed));
+        let [right, up] = tangent_axes(map, blended, to_packed);
+        normal.set(map.lanes, mapped_normal(map.texel, *axes.insert([right * side, up * side]), normal));
     }
-    let normal = ensure_valid_reflection(normal * side, geometric_normal, direction);
+    let normal = ensure_valid_reflection(normal, geometric_normal, direction);
     ShadingFrame {
         point,
         magnitude,
         geometric_normal,
-        smooth_normal: smooth_normal * side,
+        smooth_normal,
         shading_normal: Vector::select(triangles.smooth, normal, geometric_normal),
         bulge: to_packed.vector(bulge),
         entering,
+        axes,
     }
 }
 
@@ -111,19 +147,16 @@ pub fn cos_to_smooth_normal<S: Simd>(points: &MeshPoints<S>, direction: Vector<S
     unit(points.normal(), planes_through(&points.positions()).0).dot(direction).abs().min(1.0)
 }
 
-/// Applies the normal map. `blended` is the interpolated normal in the mesh's space, and `smooth_normal` is the same in
-/// packed space.
+/// A normal map's right and up, in packed space. `blended` is the interpolated normal in the mesh's space.
 #[inline(always)]
-fn mapped_normal<S: Simd>(
-    &NormalMapPoint { tangent, handedness, texel, .. }: &NormalMapPoint<S>,
-    blended: Vector<S>,
-    smooth_normal: Vector<S>,
-    to_packed: &Transform<S>,
-) -> Vector<S> {
-    let bitangent = blended.cross(tangent) * splat(handedness.simd, 1.0).copysign(handedness);
-    let sideways =
-        unit(to_packed.vector(tangent), 0.0).mul_add(texel.x, unit(to_packed.vector(bitangent), 0.0) * texel.y);
-    unit(smooth_normal.mul_add(texel.z, sideways), smooth_normal)
+fn tangent_axes<S: Simd>(map: &NormalMapPoint<S>, blended: Vector<S>, to_packed: &Transform<S>) -> [Vector<S>; 2] {
+    let bitangent = blended.cross(map.tangent) * splat(map.handedness.simd, 1.0).copysign(map.handedness);
+    [unit(to_packed.vector(map.tangent), 0.0), unit(to_packed.vector(bitangent), 0.0)]
+}
+
+#[inline(always)]
+fn mapped_normal<S: Simd>(texel: Vector<S>, [right, up]: [Vector<S>; 2], smooth_normal: Vector<S>) -> Vector<S> {
+    unit(smooth_normal.mul_add(texel.z, right.mul_add(texel.x, up * texel.y)), smooth_normal)
 }
 
 /// Normalises a vector, or returns `otherwise` if it is zero. It scales by the largest coordinate first, so that a tiny

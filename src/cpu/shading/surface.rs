@@ -6,7 +6,7 @@ use super::material::SurfaceMaterial;
 use super::mesh_point::{MeshPoints, NormalMapPoint, varies};
 use super::pattern::pattern_color;
 use super::ray_cone::{RayCone, footprint, sample_share, triangle_curvature};
-use super::shading_frame::shading_frame;
+use super::shading_frame::{shading_frame, upright_axes};
 use super::triangles::Triangles;
 use crate::cpu::accel::closest_hit::{Hit, SPAWN_OFFSET};
 use crate::cpu::accel::intersect::{flat_normal, height_above, solid_crossing};
@@ -225,10 +225,16 @@ pub fn surface_and_material<S: Simd>(
         curvature = surface.entering.select(outside, -outside);
     }
     let lanes = on_mesh(hit);
+    let mut lacks_tangents = hit.found();
     if lanes.any_true() {
         let width = cones.as_ref().map(|[cone, _]| &cone.width);
         let of_meshes = add_meshes(rays, world, hit, triangle_hits, width, &mut surface, &mut material);
-        curvature = lanes.select(of_meshes, curvature);
+        curvature = lanes.select(of_meshes.curvature, curvature);
+        lacks_tangents &= !of_meshes.has_tangents;
+    }
+    if let Some(layers) = &mut material.layers {
+        let outward = Vector::select(surface.entering, surface.smooth_normal, -surface.smooth_normal);
+        layers.orient(lacks_tangents, upright_axes(outward));
     }
     if let Some(cones) = cones {
         let cos = saturate(-surface.shading_normal.dot(rays.direction));
@@ -237,7 +243,13 @@ pub fn surface_and_material<S: Simd>(
     (surface, material)
 }
 
-/// Completes the lanes that are on meshes. With the `width` of their ray cones, it returns their curvature.
+struct MeshLanes<S: Simd> {
+    /// It is found only where there are ray cones.
+    curvature: Float<S>,
+    has_tangents: Mask<S>,
+}
+
+/// Completes the lanes that are on meshes. `width` is that of their ray cones.
 #[simd]
 fn add_meshes<S: Simd>(
     rays: &Rays<S>,
@@ -247,7 +259,7 @@ fn add_meshes<S: Simd>(
     width: Option<&Float<S>>,
     surface: &mut Surface<S>,
     material: &mut SurfaceMaterial<S>,
-) -> Float<S> {
+) -> MeshLanes<S> {
     let lanes = on_mesh(hit);
     let triangles = Triangles::gather(world, hit.primitive, triangle_hits, lanes);
     let mut normal_map: Option<NormalMapPoint<S>> = None;
@@ -262,9 +274,13 @@ fn add_meshes<S: Simd>(
             if let Some(&width) = width {
                 points.widen(footprint(&triangles, rays.direction, width), sample_share(world.uniforms));
             }
-            if let Some(own) = points.normal_map() {
-                normal_map.get_or_insert(own).set(alike, &own);
+            let own = world.material(primitive).layers as usize;
+            if let Some(layers) = material.layers.as_mut().filter(|_| own != 0) {
+                points.texture_layers(rays.token(), &world.layers[own], layers);
             }
+        }
+        if let Some(own) = points.normal_map() {
+            normal_map.get_or_insert(own).set(alike, &own);
         }
         material.params.set(alike, &points.params());
     }
@@ -279,9 +295,16 @@ fn add_meshes<S: Simd>(
     surface.shadow_origin.set(lanes, frame.point + spawn_offset + frame.bulge);
     surface.entering = lanes.select(frame.entering, surface.entering);
     if let Some(layers) = &mut material.layers {
-        layers.clearcoat_normal.set(lanes, frame.shading_normal);
+        frame.orient_layers(lanes, normal_map.as_ref(), rays.direction, layers);
     }
-    if width.is_some() { triangle_curvature(&triangles, rays.direction) } else { splat(rays.token(), 0.0) }
+    MeshLanes {
+        curvature: if width.is_some() {
+            triangle_curvature(&triangles, rays.direction)
+        } else {
+            splat(rays.token(), 0.0)
+        },
+        has_tangents: normal_map.as_ref().map_or(Mask::splat(rays.token(), false), |map| map.lanes),
+    }
 }
 
 #[inline(always)]

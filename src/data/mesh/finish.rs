@@ -3,7 +3,7 @@
 use glam::{DAffine3, DMat3, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 
-use super::{BATCH, Mesh, MeshMaterial, MeshModel, normals, tangents};
+use super::{BATCH, Mesh, MeshMaterial, MeshModel, Texture, Textures, normals, tangents};
 use crate::math::Aabb;
 
 /// Past this many vertices after instancing, bounds come from each mesh's box.
@@ -70,8 +70,13 @@ fn complete_attributes(mesh: &mut Mesh, material: &MeshMaterial) {
     mesh.uvs.iter_mut().flatten().filter(|uv| !uv.is_finite()).for_each(|uv| *uv = Vec2::ZERO);
     mesh.colors.iter_mut().for_each(|color| *color = saturate(*color));
     normals::repair(mesh);
-    match &material.textures.normal {
-        Some(texture) => tangents::provide(mesh, texture),
+    let Textures { normal, clearcoat_normal, anisotropy, .. } = material.textures;
+    let has_grain = material.base.anisotropy > 0.0 && !(mesh.uvs[0].is_empty() && mesh.tangents.is_empty());
+    match normal.or(clearcoat_normal).or(anisotropy).or(has_grain.then(|| Texture::new(0))) {
+        Some(texture) => {
+            mesh.uvs[texture.uv_set as usize].resize(mesh.positions.len(), Vec2::ZERO);
+            tangents::provide(mesh, &texture);
+        }
         None => mesh.tangents = Vec::new(),
     }
 }

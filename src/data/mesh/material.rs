@@ -25,6 +25,10 @@ pub struct MeshMaterial {
     pub double_sided: bool,
     /// The factor on the normal texture's x and y.
     pub normal_scale: f32,
+    /// The same for the coat's normal texture.
+    pub clearcoat_normal_scale: f32,
+    /// In nanometres: the film's thickness where its texture is 0. Where that is 1, it is the base material's.
+    pub least_iridescence_thickness: f32,
     /// From 0 to 1: occlusion is `1 + strength * (texel - 1)`.
     pub occlusion_strength: f32,
     /// The textures.
@@ -49,6 +53,8 @@ impl From<Material> for MeshMaterial {
             unlit: false,
             double_sided: true,
             normal_scale: 1.0,
+            clearcoat_normal_scale: 1.0,
+            least_iridescence_thickness: 100.0,
             occlusion_strength: 1.0,
             textures: Textures::default(),
         }
@@ -81,6 +87,8 @@ impl MeshMaterial {
             attenuation_distance.map_or(Ok(()), |distance| check::positive("attenuation_distance", distance))?;
         }
         check::finite("normal_scale", self.normal_scale)?;
+        check::finite("clearcoat_normal_scale", self.clearcoat_normal_scale)?;
+        check::within("least_iridescence_thickness", self.least_iridescence_thickness, 0.0..=Material::THICKEST_FILM)?;
         check::within("occlusion_strength", self.occlusion_strength, 0.0..=1.0)?;
         for texture in self.textures.slots().into_iter().flatten() {
             data::check::index("image", texture.image, image_count)?;

@@ -18,17 +18,62 @@ pub struct Textures {
     pub emissive: Option<Texture>,
     /// Linear, in red.
     pub transmission: Option<Texture>,
+    /// Linear, in alpha.
+    pub specular: Option<Texture>,
+    /// sRGB.
+    pub specular_color: Option<Texture>,
+    /// Linear, in red.
+    pub clearcoat: Option<Texture>,
+    /// Linear, in green.
+    pub clearcoat_roughness: Option<Texture>,
+    /// Like `normal`, for the coat.
+    pub clearcoat_normal: Option<Texture>,
+    /// sRGB.
+    pub sheen: Option<Texture>,
+    /// Linear, in alpha.
+    pub sheen_roughness: Option<Texture>,
+    /// Linear: a tangent-space direction in red and green, as `2 * texel - 1`, and the strength in blue.
+    pub anisotropy: Option<Texture>,
+    /// Linear, in red.
+    pub iridescence: Option<Texture>,
+    /// Linear, in green: from the material's least thickness to its greatest.
+    pub iridescence_thickness: Option<Texture>,
+    /// Linear, in alpha.
+    pub diffuse_transmission: Option<Texture>,
+    /// sRGB.
+    pub diffuse_transmission_color: Option<Texture>,
 }
 
 impl Textures {
+    /// The number of slots.
+    pub const COUNT: usize = 18;
+
     /// Every slot, in the order of the fields.
-    pub fn slots(&self) -> [Option<Texture>; 6] {
+    pub fn slots(&self) -> [Option<Texture>; Self::COUNT] {
         { *self }.slots_mut().map(|slot| *slot)
     }
 
-    pub(crate) fn slots_mut(&mut self) -> [&mut Option<Texture>; 6] {
-        let Self { base_color, metallic_roughness, normal, occlusion, emissive, transmission } = self;
-        [base_color, metallic_roughness, normal, occlusion, emissive, transmission]
+    pub(crate) fn slots_mut(&mut self) -> [&mut Option<Texture>; Self::COUNT] {
+        [
+            &mut self.base_color,
+            &mut self.metallic_roughness,
+            &mut self.normal,
+            &mut self.occlusion,
+            &mut self.emissive,
+            &mut self.transmission,
+            &mut self.specular,
+            &mut self.specular_color,
+            &mut self.clearcoat,
+            &mut self.clearcoat_roughness,
+            &mut self.clearcoat_normal,
+            &mut self.sheen,
+            &mut self.sheen_roughness,
+            &mut self.anisotropy,
+            &mut self.iridescence,
+            &mut self.iridescence_thickness,
+            &mut self.diffuse_transmission,
+            &mut self.diffuse_transmission_color,
+        ]
     }
 }
 

@@ -154,7 +154,8 @@ fn add_attributes(rows: &mut Vec<UVec4>, packed: &PackedMesh, first_levels: &Fir
     }
     let uvs = |vertex| bytemuck::cast(mesh.uvs.each_ref().map(|set| set.get(vertex).copied().unwrap_or(Vec2::ZERO)));
     template.uvs = append(rows, (0..mesh.uvs[0].len().max(mesh.uvs[1].len())).map(uvs));
-    let header = UVec4::new(present, material.normal_scale.to_bits(), material.occlusion_strength.to_bits(), 0);
+    let strengths = Vec4::new(0.0, material.normal_scale, material.occlusion_strength, material.clearcoat_normal_scale);
+    let header = bits(strengths).with_x(present);
     let textures = slots.iter().flatten().flat_map(|texture| texture_rows(texture, first_levels));
     template.textures = append(rows, std::iter::once(header).chain(textures));
 }

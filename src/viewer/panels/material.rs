@@ -166,6 +166,40 @@ fn parameters(ui: &mut Ui, material: &mut Material, has_color: bool) {
         phong(ui, material);
     }
     transmission(ui, material);
+    if material.kind == MaterialKind::Pbr {
+        widgets::fold(ui, "Layers", false, |ui| layers(ui, material));
+    }
+}
+
+/// Most of these names are too long to share a row with their control.
+fn layers(ui: &mut Ui, material: &mut Material) {
+    let number = |ui: &mut Ui, key, hint, range, value: &mut f32| {
+        let key = MATERIAL.key(key, hint);
+        widgets::label(ui, &key);
+        widgets::unlabelled_row(ui, |ui| slider(key, range).controls(ui, value));
+    };
+    let color = |ui: &mut Ui, key, hint, value: &mut Color| {
+        let key = MATERIAL.key(key, hint);
+        widgets::label(ui, &key);
+        widgets::unlabelled_row(ui, |ui| widgets::color_controls(ui, &key, value));
+    };
+    let share = |ui: &mut Ui, key, hint, value: &mut f32| number(ui, key, hint, 0.0..=1.0, value);
+    share(ui, "specular", "Scales what the part that is not metal reflects", &mut material.specular_factor);
+    color(ui, "specular_color", "Tints that reflection at normal incidence", &mut material.specular_color);
+    share(ui, "clearcoat", "A clear varnish over everything else", &mut material.clearcoat);
+    share(ui, "clearcoat_roughness", "From a polished varnish to a dull one", &mut material.clearcoat_roughness);
+    color(ui, "sheen", "The colour of fibres that catch grazing light, as on velvet", &mut material.sheen);
+    share(ui, "sheen_roughness", "From a thin rim to a broad glow", &mut material.sheen_roughness);
+    share(ui, "anisotropy", "Stretches reflections, as on brushed metal", &mut material.anisotropy);
+    let hint = "The direction of the stretch, in degrees from level";
+    number(ui, "anisotropy_rotation", hint, 0.0..=180.0, &mut material.anisotropy_rotation);
+    share(ui, "iridescence", "A thin film with interference colours, as on a soap bubble", &mut material.iridescence);
+    number(ui, "iridescence_ior", "The film's index of refraction", 1.0..=3.0, &mut material.iridescence_ior);
+    let hint = "The film's thickness in nanometres";
+    number(ui, "iridescence_thickness", hint, 0.0..=1200.0, &mut material.iridescence_thickness);
+    let hint = "The share of diffuse light that goes through, as in a leaf";
+    share(ui, "diffuse_transmission", hint, &mut material.diffuse_transmission);
+    color(ui, "diffuse_transmission_color", "The colour of that light", &mut material.diffuse_transmission_color);
 }
 
 fn phong(ui: &mut Ui, material: &mut Material) {

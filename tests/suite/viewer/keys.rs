@@ -78,7 +78,8 @@ fn tour_shapes_and_settings(keys: &mut BTreeSet<String>) {
     for shape in ["ball", "crate", "Cylinder", "Triangle", "Plane"] {
         tour(&mut user, &["Objects", shape, "Material"], keys);
     }
-    tour(&mut user, &["PBR"], keys);
+    user.resize([1280.0, 2400.0]);
+    tour(&mut user, &["PBR", "LAYERS"], keys);
     user.write("lit.gltf", GLTF);
     user.clicks(&["Objects", "Data file…"]);
     user.name_file("lit.gltf");

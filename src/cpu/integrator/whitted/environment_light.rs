@@ -157,10 +157,10 @@ fn flush<S: Simd>(
             light.add_sky(&seen, direction.dot(smooth_normal), transmittance, packet.sent & partly_occluded);
             if let Some(specular) = specular {
                 // The balance heuristic, between `count` samples of the map and one of the BSDF.
-                let (fresnel, value) = specular.bsdf.eval_specular(direction);
+                let value = specular.bsdf.eval_specular(specular_lanes, direction);
                 let bsdf_pdf = specular.bsdf.pdf(direction);
-                let weight = value / seen.pdf.mul_add(count as f32, bsdf_pdf);
-                let more = (seen.radiance * fresnel).mul_add(weight, light.specular);
+                let weight = seen.pdf.mul_add(count as f32, bsdf_pdf).recip();
+                let more = (seen.radiance * value).mul_add(weight, light.specular);
                 light.specular.set(specular_lanes & bsdf_pdf.simd_gt(0.0), more);
             }
         }

@@ -14,7 +14,7 @@ use crate::cpu::counts::RayKind;
 use crate::cpu::math::*;
 use crate::cpu::sampling::BSDF_DIMENSION;
 use crate::cpu::shading::bsdf::pbr::PbrBsdf;
-use crate::cpu::shading::bsdf::{Bsdf, BsdfSample, Incident, LobeSample, Transmission};
+use crate::cpu::shading::bsdf::{Bsdf, BsdfSample, Incident, Transmission};
 use crate::cpu::shading::material::SurfaceMaterial;
 use crate::cpu::shading::surface::Surface;
 use crate::cpu::types::{PACKETS, PerPacket, Rays};
@@ -61,11 +61,10 @@ impl<'a, S: Simd> PbrHit<'a, S> {
         }
 
         // Path regularisation (Kaplanyan and Dachsbacher 2013): after a rough bounce, sharp glints would only be noise.
-        let bsdf = PbrBsdf::new(material, surface.shading_normal, -parent.rays.direction, parent.lobe_alpha * 0.5);
+        let bsdf = PbrBsdf::new(material, surface, -parent.rays.direction, parent.lobe_alpha * 0.5);
         let samples_sky = uniforms.sky_light > 0.0 && uniforms.ao_distance == FAR && tracer.world.sky.is_some();
-        let sky_mis = bsdf.ggx.alpha.simd_gt(0.0)
-            & Mask::splat(tracer.simd, samples_sky)
-            & (surface.entering | !bsdf.material.is_solid());
+        let sky_mis =
+            bsdf.is_rough() & Mask::splat(tracer.simd, samples_sky) & (surface.entering | !bsdf.material.is_solid());
         Self { parent, packet, lanes, lit, sky_mis, surface: *surface, bsdf, throughput }
     }
 
@@ -133,7 +132,7 @@ pub fn shade_pbr<S: Simd>(
     let mut queries = PerPacket::new();
     for hit in hits {
         let lanes = hit.lit
-            & (hit.bsdf.diffuse_albedo.max_element().simd_gt(0.0) | hit.sky_mis)
+            & (hit.bsdf.has_diffuse() | hit.sky_mis)
             & Mask::splat(tracer.simd, uniforms.ao_samples > 0 || uniforms.sky_light > 0.0);
         tracer.counts.ao += u64::from(sky_rays * count_lanes(lanes));
         let reflects_sky = (lanes & hit.sky_mis & !hit.catchers()).any_true();
@@ -165,11 +164,11 @@ pub fn shade_pbr<S: Simd>(
         if (hit.lanes & (gap + hit.bsdf.material.params.transparency).simd_gt(0.0)).any_true() {
             spawner.spawn(tracer, transmitted_branch(hit, &sample, gap));
         }
-        spawner.spawn(tracer, reflected_branch(hit, &sample.reflection, sky_rays));
+        spawner.spawn(tracer, reflected_branch(hit, &sample, sky_rays));
     }
 }
 
-/// Adds the direct light on the side that the rays came from or, if `behind`, on the far side of thin, clear walls.
+/// Adds the direct light on the side that the rays came from or, if `behind`, on the far side of walls that pass it.
 #[simd]
 fn light_side<S: Simd>(
     tracer: &mut Tracer<S>,
@@ -181,9 +180,7 @@ fn light_side<S: Simd>(
     let mut receivers = PerPacket::new();
     for (index, PbrHit { parent, lit, surface, bsdf, .. }) in hits.iter().enumerate() {
         let point = if behind {
-            let transmits = bsdf.material.transmission_color().max_element().simd_gt(0.0);
-            let backlit = bsdf.material.has(PackedMaterial::THIN) & transmits & bsdf.ggx.alpha.simd_gt(0.0);
-            ShadingPoint::back(&parent.sampler, surface, *lit & backlit)
+            ShadingPoint::back(&parent.sampler, surface, *lit & bsdf.is_backlit())
         } else {
             ShadingPoint::front(&parent.sampler, surface, *lit)
         };
@@ -227,8 +224,9 @@ fn add_radiance<S: Simd>(
 ) {
     let material = &hit.bsdf.material;
     let params = &material.params;
-    let ambient = lighting.ambient * (sample.diffuse_share * params.occlusion);
-    let indirect = hit.bsdf.diffuse_albedo.mul_add(ambient, lighting.environment.specular + params.emission);
+    let ambient = lighting.ambient * params.occlusion;
+    let albedo = hit.bsdf.ambient_albedo(sample.diffuse_share);
+    let indirect = albedo.mul_add(ambient, lighting.environment.specular + params.emission);
     let indirect = Vector::select(material.has(PackedMaterial::UNLIT), params.color, indirect);
     let radiance = indirect + lighting.direct.contribution;
     sum.color.set(hit.lanes & !hit.catchers(), (hit.throughput * params.coverage).mul_add(radiance, sum.color));
@@ -255,7 +253,7 @@ fn transmitted_branch<S: Simd>(hit: &PbrHit<S>, sample: &BsdfSample<S>, gap: Flo
     let direction = Vector::select(through_gap, parent.rays.direction, direction);
     let rays = Rays { origin: hit.surface.spawn_point(-1.0), direction };
     Branch {
-        lobe_alpha: through_gap.select(parent.lobe_alpha, hit.bsdf.ggx.alpha),
+        lobe_alpha: through_gap.select(parent.lobe_alpha, hit.bsdf.specular.eye.alpha),
         pdf: hit.catchers().select(parent.pdf, splat(gap.simd, FAR)),
         ..parent.child(RayKind::Refraction, rays, hit.throughput * weight.mul_add(coverage, gap), hit.lanes)
     }
@@ -263,12 +261,14 @@ fn transmitted_branch<S: Simd>(hit: &PbrHit<S>, sample: &BsdfSample<S>, gap: Flo
 
 /// The hit has also sent `sky_rays` samples of the sky map, which this ray is weighed against if it escapes.
 #[inline(always)]
-fn reflected_branch<S: Simd>(hit: &PbrHit<S>, lobe: &LobeSample<S>, sky_rays: u32) -> Branch<S> {
+fn reflected_branch<S: Simd>(hit: &PbrHit<S>, sample: &BsdfSample<S>, sky_rays: u32) -> Branch<S> {
+    let lobe = &sample.reflection;
+    let is_weighed = hit.sky_mis & sample.reflection_alpha.simd_gt(0.0);
     let rays = Rays { origin: hit.surface.spawn_point(1.0), direction: lobe.direction };
     let throughput = lobe.throughput(hit.throughput * hit.bsdf.material.params.coverage);
     Branch {
-        lobe_alpha: hit.bsdf.ggx.alpha,
-        pdf: hit.sky_mis.select(hit.bsdf.pdf(lobe.direction) / sky_rays as f32, splat(rays.token(), FAR)),
+        lobe_alpha: sample.reflection_alpha,
+        pdf: is_weighed.select(hit.bsdf.pdf(lobe.direction) / sky_rays as f32, splat(rays.token(), FAR)),
         ..hit.parent.child(RayKind::Reflection, rays, throughput, hit.lit & !hit.catchers())
     }
 }

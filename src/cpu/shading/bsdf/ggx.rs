@@ -35,7 +35,7 @@ pub struct Slant<S: Simd> {
     pub g1: Float<S>,
     /// From 0 to 1: one less the cosine, in the space where alpha is 1.
     pub grazing: Float<S>,
-    /// The root mean square over the two axes.
+    /// With anisotropy, the root mean square of the two, which has about the same albedo.
     pub alpha: Float<S>,
 }
 
@@ -53,16 +53,6 @@ impl<S: Simd> Slant<S> {
     }
 }
 
-/// The microfacet reflection into one direction.
-pub struct GgxReflection<S: Simd> {
-    /// `D · G / (4 cos θₒ)`: the BRDF times the cosine, without its Fresnel term.
-    pub value: Float<S>,
-    /// `D · G₁(θₒ) / (4 cos θₒ)`: the pdf of the direction when visible normals are sampled.
-    pub pdf: Float<S>,
-    /// The cosine between the direction and the half vector.
-    pub cos_half: Float<S>,
-}
-
 impl<S: Simd> Ggx<S> {
     #[inline(always)]
     pub fn new(normal: Vector<S>, to_eye: Vector<S>, alpha: Float<S>) -> Self {
@@ -78,14 +68,6 @@ impl<S: Simd> Ggx<S> {
         let across = direction.dot(self.normal.cross(tangent)) * self.alpha;
         let mean = (alpha.mul_add(alpha, self.alpha * self.alpha) * 0.5).sqrt();
         Slant::new(cos, along.mul_add(along, across * across), mean)
-    }
-
-    #[inline(always)]
-    pub fn reflection(&self, direction: Vector<S>) -> GgxReflection<S> {
-        let half = (direction + self.to_eye).normalize();
-        let cos = self.normal.dot(direction);
-        let pdf = only(cos.simd_gt(0.0), self.distribution(half) * self.smith_g1(self.cos_eye) / (self.cos_eye * 4.0));
-        GgxReflection { value: pdf * self.smith_g1(cos.max(0.0)), pdf, cos_half: saturate(half.dot(self.to_eye)) }
     }
 
     /// `D`, the density of microfacets whose normal is `half`.
@@ -106,11 +88,11 @@ impl<S: Simd> Ggx<S> {
         ratio * ratio * FRAC_1_PI
     }
 
-    /// The share of the microfacets that are not masked, from a direction with this cosine to the normal.
+    /// The direction in which a facet reflects the eye's ray, and that direction's cosine to the facet.
     #[inline(always)]
-    pub fn smith_g1(&self, cos: Float<S>) -> Float<S> {
-        let alpha_squared = self.alpha * self.alpha;
-        cos * 2.0 / (cos + (cos * cos).mul_add(-alpha_squared + 1.0, alpha_squared).sqrt()).max(1e-20)
+    pub fn reflect(&self, facet: Vector<S>) -> (Vector<S>, Float<S>) {
+        let cos = saturate(facet.dot(self.to_eye));
+        (facet.mul_add(cos * 2.0, -self.to_eye).normalize(), cos)
     }
 
     /// Samples the microfacet normals that the eye sees, by way of a spherical cap (Dupuy and Benyoub 2023).

@@ -1,13 +1,15 @@
 //! The layers over a PBR material's base: sheen, and a clear coat over that. Each withholds its own albedo from what
 //! lies below.
 
-use std::f32::consts::TAU;
+use std::f32::consts::{PI, TAU};
 
+use super::Incident;
 use super::albedo::{schlick_albedo, sheen_albedo};
 use super::fresnel::Schlick;
 use super::ggx::{Ggx, Slant};
 use crate::cpu::math::*;
 use crate::cpu::shading::material::LayerParams;
+use crate::pack::layout::PackedLayers;
 
 /// Smoother sheen would be a rim too thin to sample.
 const LEAST_SHEEN_ROUGHNESS: f32 = 0.09;
@@ -116,6 +118,22 @@ impl<S: Simd> Layers<S> {
         Passed { coat, both: coat * (-color.max_element() * sheen_albedo(cos, roughness) + 1.0) }
     }
 
+    /// Puts the layers over the base's `π · f · |cos θ|`.
+    #[simd]
+    #[inline(never)]
+    pub fn cover(&self, _: S, base: &Ggx<S>, incident: &Incident<S>, below: Vector<S>) -> Vector<S> {
+        let &Incident { direction, cos, behind, .. } = incident;
+        if behind {
+            return below * self.eye.both;
+        }
+        let light = self.passed(saturate(cos), Some(direction));
+        let mut above = self.eval_sheen(base, direction, cos, &light);
+        if let Some(coat) = &self.coat {
+            above += coat.eval(direction).0;
+        }
+        below.mul_add(self.eye.both.min(light.both), above * PI)
+    }
+
     /// The factor on the base's specular lobe. The lesser of the two shares is reciprocal, and exact for a mirror.
     /// Transmitted light meets the layers only once.
     #[inline(always)]
@@ -130,4 +148,16 @@ impl<S: Simd> Layers<S> {
         let cos_half = (direction + base.to_eye).normalize().dot(base.normal);
         sheen.eval(base.cos_eye, cos.max(0.0), cos_half) * self.eye.coat.min(light.coat)
     }
+}
+
+/// The share of a shadow ray at this cosine that a material's layers let through. Their textures do not count.
+#[simd]
+#[inline(never)]
+pub fn layers_transmittance<S: Simd>(cos: Float<S>, layers: &PackedLayers) -> Float<S> {
+    let simd = cos.simd;
+    let fresnel =
+        Schlick { f0: splat(simd, layers.clearcoat * layers.clearcoat_f0), f90: splat(simd, layers.clearcoat) };
+    let coat = schlick_albedo(&fresnel, &Slant::isotropic(cos, splat(simd, layers.clearcoat_roughness.powi(2))));
+    let sheen = sheen_albedo(cos, splat(simd, layers.sheen_roughness.max(LEAST_SHEEN_ROUGHNESS)));
+    (-coat + 1.0) * sheen.mul_add(-layers.sheen.max_element(), 1.0)
 }

@@ -1,23 +1,22 @@
-//! BSDFs: how a surface scatters light. `pbr` is glTF's metallic-roughness material, and `phong` is Blinn-Phong's.
+//! BSDFs: how a surface scatters light.
+//!
+//! glTF's material is a diffuse lobe, a microfacet lobe (`specular`) and `layers` over them. `scattering` joins those
+//! for an integrator that follows one ray, and `pbr` for one that follows two. `phong` is Blinn-Phong's material.
 //!
 //! A BSDF is made for one hit, so it already knows the direction to the eye. All directions are unit vectors in packed
 //! space that point away from the surface.
 
-#[allow(dead_code)]
 mod albedo;
 pub mod fresnel;
 pub mod ggx;
-#[allow(dead_code)]
-mod layers;
+pub mod layers;
 pub mod pbr;
 pub mod phong;
 #[allow(dead_code)]
 pub mod scattering;
-#[allow(dead_code)]
-mod specular;
+pub mod specular;
 #[cfg(test)]
 mod tests;
-#[allow(dead_code)]
 mod thin_film;
 
 use super::bsdf::fresnel::Fresnel;
@@ -52,6 +51,8 @@ pub struct Incident<S: Simd> {
 /// A reflected and a transmitted direction from the same (micro)facet. An integrator may follow both, or choose one.
 pub struct BsdfSample<S: Simd> {
     pub reflection: LobeSample<S>,
+    /// The alpha of the lobe that reflected: 0 for a delta.
+    pub reflection_alpha: Float<S>,
     /// `None` if all the lanes are opaque.
     pub transmission: Option<Transmission<S>>,
     /// The share of the light that the facet lets through to the diffuse lobe.

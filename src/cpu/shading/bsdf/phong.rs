@@ -118,6 +118,7 @@ impl<S: Simd> Bsdf<S> for PhongBsdf<'_, S> {
         let direction = normal.mul_add(cos_eye * 2.0, *ray_direction).normalize();
         BsdfSample {
             reflection: LobeSample { direction, color: reflectance, scale: one },
+            reflection_alpha: splat(lanes.token(), 0.0),
             transmission,
             diffuse_share: one,
         }

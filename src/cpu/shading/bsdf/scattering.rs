@@ -97,7 +97,8 @@ impl<S: Simd> Scattering<S> {
         min_alpha: Float<S>,
         lanes: Mask<S>,
     ) -> Self {
-        let mut scattering = Self { normal: surface.shading_normal, diffuse: material.diffuse_albedo(), glossy: None };
+        let mut scattering =
+            Self { normal: surface.shading_normal, diffuse: material.diffuse_albedo(1.0), glossy: None };
         let params = &material.params;
         if material.layers.is_some()
             || (lanes & (params.specular + params.metallic + params.transparency).simd_gt(0.0)).any_true()
@@ -274,10 +275,8 @@ impl<S: Simd> Scattering<S> {
 
         let takes_specular = lanes & choice.simd_lt(chances.specular);
         if takes_specular.any_true() {
-            let to_eye = specular.ggx.to_eye;
             let facet = specular.ggx.sample_visible_normal(point);
-            let cos = saturate(facet.dot(to_eye));
-            let mut direction = facet.mul_add(cos * 2.0, -to_eye).normalize();
+            let (mut direction, cos) = specular.ggx.reflect(facet);
             delta = takes_specular & specular.ggx.alpha.simd_eq(0.0);
             if specular.has_glass() || delta.any_true() {
                 let split = specular.split(cos, &specular.eye);
@@ -300,9 +299,8 @@ impl<S: Simd> Scattering<S> {
             let past_sheen = past_coat + chances.sheen;
             let takes_coat = lanes & !takes_specular & choice.simd_lt(past_coat);
             if let Some(coat) = layers.coat.as_ref().filter(|_| takes_coat.any_true()) {
-                let facet = coat.ggx.sample_visible_normal(point);
-                let cos = saturate(facet.dot(coat.ggx.to_eye));
-                scatter.take(takes_coat, LOBE_CLEARCOAT, facet.mul_add(cos * 2.0, -coat.ggx.to_eye).normalize());
+                let (direction, cos) = coat.ggx.reflect(coat.ggx.sample_visible_normal(point));
+                scatter.take(takes_coat, LOBE_CLEARCOAT, direction);
                 scatter.sharp |= takes_coat & glossy.sharp_coat;
                 delta |= takes_coat & coat.ggx.alpha.simd_eq(0.0);
                 delta_weight.set(takes_coat, coat.weight(cos, cos) * chances.coat.recip());

@@ -20,7 +20,7 @@ pub struct SpecularLobe<S: Simd> {
     pub opaque: Float<S>,
     pub clear: Float<S>,
     pub solid: Mask<S>,
-    eta: Float<S>,
+    pub eta: Float<S>,
     color: Vector<S>,
     /// The colour of transmitted light, times `clear`.
     transmission: Vector<S>,
@@ -70,7 +70,6 @@ impl<S: Simd> SpecularLobe<S> {
         let solid = material.is_solid();
         let is_matched = solid & (eta - 1.0).abs().simd_lt(MATCHED_INDEX);
         let mut ggx = Ggx::new(normal, to_eye, only(!is_matched, alpha));
-        let color = params.color.min(1.0);
         let mut f0 = Vector::gray(material.reflectivity);
         let mut film = None;
         if let Some(layers) = &material.layers {
@@ -85,9 +84,8 @@ impl<S: Simd> SpecularLobe<S> {
             }
             let weight = only(layers.iridescence_thickness.simd_gt(0.0), layers.iridescence);
             if (lanes & weight.simd_gt(0.0)).any_true() {
-                let base_f0 = (f0 * params.specular).lerp(color, params.metallic);
                 let thickness = layers.iridescence_thickness;
-                film = Some(ThinFilm { weight, ior: layers.iridescence_ior, thickness, base_f0 });
+                film = Some(ThinFilm { weight, ior: layers.iridescence_ior, thickness });
             }
         }
 
@@ -111,7 +109,7 @@ impl<S: Simd> SpecularLobe<S> {
             clear,
             solid,
             eta,
-            color,
+            color: params.color,
             transmission: material.transmission_color(),
             f0: f0 * f90,
             f90,
@@ -130,8 +128,14 @@ impl<S: Simd> SpecularLobe<S> {
 
     /// What the facet at `cos` to the eye does, with the light that other facets would pass on to a direction at
     /// `slant`. With visible normals, these times `slant.g1` are the weights of a sample (Heitz 2018).
-    #[simd]
+    #[inline(always)]
     pub fn split(&self, cos: Float<S>, slant: &Slant<S>) -> Split<S> {
+        self.split_with(cos, slant, true)
+    }
+
+    /// Unless `is_exact`, solid glass takes Schlick's approximation too, which has no total internal reflection.
+    #[simd]
+    pub fn split_with(&self, cos: Float<S>, slant: &Slant<S>, is_exact: bool) -> Split<S> {
         let one = splat(cos.simd, 1.0);
         let rise = schlick(cos);
         let mut dielectric = self.f0.lerp(self.f90, rise);
@@ -140,18 +144,22 @@ impl<S: Simd> SpecularLobe<S> {
         let mut glass = dielectric;
         let mut cos_in_air = cos;
         let mut is_trapped = Mask::splat(cos.simd, false);
-        if self.has_glass() {
+        if self.has_glass() && is_exact {
             let exact = fresnel(cos, self.eta);
             glass.set(self.solid, exact.reflectance);
             cos_in_air = (self.solid & self.eta.simd_gt(1.0)).select(exact.cos_refracted, cos);
             is_trapped = self.solid & exact.reflectance.simd_ge(1.0);
         }
         if let Some(film) = &self.film {
-            let colors = film.reflectance(cos_in_air);
-            dielectric = dielectric.lerp(colors, film.weight);
-            metal = metal.lerp(colors, film.weight);
-            glass = glass.lerp(colors, only(!is_trapped, film.weight));
-            gloss = lerp(gloss, colors.max_element(), film.weight);
+            if self.metallic.simd_gt(0.0).any_true() {
+                metal = metal.lerp(film.reflectance(cos_in_air, self.color), film.weight);
+            }
+            if self.metallic.simd_lt(1.0).any_true() {
+                let colors = film.reflectance(cos_in_air, self.f0);
+                dielectric = dielectric.lerp(colors, film.weight);
+                glass = glass.lerp(colors, only(!is_trapped, film.weight));
+                gloss = lerp(gloss, colors.max_element(), film.weight);
+            }
         }
 
         // Light that bounces between a metal's facets takes its mean colour once more.
@@ -212,7 +220,7 @@ impl<S: Simd> SpecularLobe<S> {
     pub fn gloss_albedo(&self, _: S, slant: &Slant<S>) -> Float<S> {
         let plain = schlick_albedo(&self.gloss, slant);
         let Some(film) = &self.film else { return plain };
-        let colors = film.reflectance(-facet_tilt(slant) + 1.0);
+        let colors = film.reflectance(-facet_tilt(slant) + 1.0, self.f0);
         lerp(plain, colors.max_element() * ggx_albedo(slant), film.weight)
     }
 

@@ -32,15 +32,14 @@ pub struct ThinFilm<S: Simd> {
     pub ior: Float<S>,
     /// In nanometres.
     pub thickness: Float<S>,
-    /// What the surface below would reflect in air, at normal incidence.
-    pub base_f0: Vector<S>,
 }
 
 impl<S: Simd> ThinFilm<S> {
-    /// The reflectance at this cosine in air: Airy's sum, to its second harmonic.
+    /// The reflectance at this cosine in air: Airy's sum, to its second harmonic. `base_f0` is what the surface
+    /// below would reflect without the film, at normal incidence.
     #[simd]
     #[inline(never)]
-    pub fn reflectance(&self, cos: Float<S>) -> Vector<S> {
+    pub fn reflectance(&self, cos: Float<S>, base_f0: Vector<S>) -> Vector<S> {
         let cos_inside = safe_sqrt(cos.mul_sub(cos, 1.0) / (self.ior * self.ior) + 1.0);
         let amplitude = (self.ior - 1.0) / (self.ior + 1.0);
         let top = lerp(amplitude * amplitude, splat(cos.simd, 1.0), schlick(cos));
@@ -49,9 +48,9 @@ impl<S: Simd> ThinFilm<S> {
         let second = fringe(path_difference * 2.0);
         let rise = schlick(cos_inside);
         Vector {
-            x: self.channel(self.base_f0.x, top, rise, [first.x, second.x]),
-            y: self.channel(self.base_f0.y, top, rise, [first.y, second.y]),
-            z: self.channel(self.base_f0.z, top, rise, [first.z, second.z]),
+            x: self.channel(base_f0.x, top, rise, [first.x, second.x]),
+            y: self.channel(base_f0.y, top, rise, [first.y, second.y]),
+            z: self.channel(base_f0.z, top, rise, [first.z, second.z]),
         }
     }
 

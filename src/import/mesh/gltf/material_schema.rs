@@ -2,6 +2,8 @@
 
 use serde::Deserialize;
 
+use super::layers::LayerExtensions;
+
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct GltfMaterial {
@@ -50,6 +52,8 @@ pub(super) struct MaterialExtensions {
     pub unlit: Option<serde::de::IgnoredAny>,
     #[serde(rename = "KHR_materials_volume")]
     pub volume: GltfVolume,
+    #[serde(flatten)]
+    pub layers: LayerExtensions,
 }
 
 #[derive(Default, Deserialize)]

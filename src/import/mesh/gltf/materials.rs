@@ -22,7 +22,7 @@ pub(super) fn add_all(model: &mut MeshModel, buffers: &Buffers, used: BTreeSet<u
     let document = buffers.document;
     let mut sources = BTreeSet::new();
     for &index in &used {
-        for info in texture_infos(get(&document.materials, index, "material")?).into_iter().flatten() {
+        for info in texture_infos(get(&document.materials, index, "material")?).flatten() {
             let source = image_source(document, info).map_err(|error| error.within(format!("material {index}")))?;
             sources.extend(source);
         }
@@ -50,7 +50,7 @@ pub(super) fn add_all(model: &mut MeshModel, buffers: &Buffers, used: BTreeSet<u
 }
 
 /// In the order of the slots of a model's material.
-fn texture_infos(material: &GltfMaterial) -> [Option<&TextureInfo>; 6] {
+fn texture_infos(material: &GltfMaterial) -> impl Iterator<Item = Option<&TextureInfo>> {
     let pbr = &material.pbr_metallic_roughness;
     let extensions = &material.extensions;
     let (color, surface) = match &extensions.specular_glossiness {
@@ -59,7 +59,8 @@ fn texture_infos(material: &GltfMaterial) -> [Option<&TextureInfo>; 6] {
     };
     let GltfMaterial { normal_texture, occlusion_texture, emissive_texture, .. } = material;
     let transmission = &extensions.transmission.transmission_texture;
-    [color, surface, normal_texture, occlusion_texture, emissive_texture, transmission].map(Option::as_ref)
+    let of_base = [color, surface, normal_texture, occlusion_texture, emissive_texture, transmission];
+    of_base.into_iter().chain(extensions.layers.textures()).map(Option::as_ref)
 }
 
 fn uv_set(info: &TextureInfo) -> u32 {
@@ -68,7 +69,7 @@ fn uv_set(info: &TextureInfo) -> u32 {
 
 /// The numbers of the `TEXCOORD` attributes that a material reads. The first two become a mesh's two sets.
 pub(super) fn uv_sets(material: &GltfMaterial) -> BTreeSet<u32> {
-    texture_infos(material).into_iter().flatten().map(uv_set).collect()
+    texture_infos(material).flatten().map(uv_set).collect()
 }
 
 fn image_source(document: &Document, info: &TextureInfo) -> Result<Option<usize>> {
@@ -119,7 +120,7 @@ fn convert(
 }
 
 /// Numbers past the range of 32 bits are read as infinite.
-fn bounded(value: f32) -> f32 {
+pub(super) fn bounded(value: f32) -> f32 {
     value.clamp(-MAGNITUDE as f32, MAGNITUDE as f32)
 }
 
@@ -146,7 +147,7 @@ fn factors(source: &GltfMaterial) -> MeshMaterial {
             unit_factor(pbr.roughness_factor),
         )
     };
-    MeshMaterial {
+    let mut material = MeshMaterial {
         base,
         alpha: base_color.w,
         volume: (volume.thickness_factor > 0.0).then(|| Volume {
@@ -165,7 +166,9 @@ fn factors(source: &GltfMaterial) -> MeshMaterial {
         normal_scale: bounded(source.normal_texture.as_ref().and_then(|info| info.scale).unwrap_or(1.0)),
         occlusion_strength: unit_factor(source.occlusion_texture.as_ref().and_then(|info| info.strength)),
         ..MeshMaterial::default()
-    }
+    };
+    extensions.layers.apply(&mut material);
+    material
 }
 
 fn texture(document: &Document, info: &TextureInfo, image: u32, uv_set: u32) -> Result<Texture> {

@@ -6,6 +6,7 @@ mod claims;
 #[cfg_attr(not(feature = "gltf-codecs"), path = "no_codecs.rs")]
 mod codecs;
 mod container;
+mod layers;
 mod lights_and_cameras;
 mod material_schema;
 mod materials;
@@ -28,15 +29,22 @@ use crate::data::MeshModelBuilder;
 use crate::error::mesh::{MeshError, Result};
 use crate::io;
 
-const SUPPORTED_EXTENSIONS: [&str; 16] = [
+const SUPPORTED_EXTENSIONS: [&str; 23] = [
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
     "EXT_texture_webp",
     "KHR_draco_mesh_compression",
     "KHR_lights_punctual",
+    "KHR_materials_anisotropy",
+    "KHR_materials_clearcoat",
+    "KHR_materials_diffuse_transmission",
+    "KHR_materials_dispersion",
     "KHR_materials_emissive_strength",
     "KHR_materials_ior",
+    "KHR_materials_iridescence",
     "KHR_materials_pbrSpecularGlossiness",
+    "KHR_materials_sheen",
+    "KHR_materials_specular",
     "KHR_materials_transmission",
     "KHR_materials_unlit",
     "KHR_materials_volume",

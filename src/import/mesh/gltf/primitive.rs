@@ -117,9 +117,13 @@ pub(super) fn decode(buffers: &Buffers, primitive: &Primitive, pose: &Pose) -> R
         for (uvs, set) in mesh.uvs.iter_mut().zip(materials::uv_sets(material)) {
             *uvs = vertices.read(&format!("TEXCOORD_{set}"), 2, [0.0; 2])?;
         }
-        if material.normal_texture.is_some() {
+        if material.normal_texture.is_some() || material.extensions.layers.needs_tangents() {
             mesh.tangents = vertices.read("TANGENT", 3, [1.0; 4])?;
         }
+    }
+    if material.is_none_or(|material| materials::uv_sets(material).is_empty()) {
+        // Anisotropy or a scene's texture may follow these, but the file can be drawn without them.
+        mesh.uvs[0] = vertices.read("TEXCOORD_0", 2, [0.0; 2]).unwrap_or_default();
     }
     let mut skinned_origin = None;
     if let Some(joints) = &pose.joints {

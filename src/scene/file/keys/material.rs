@@ -4,6 +4,7 @@ use serde_json::json;
 use toml_edit::TableLike;
 
 use crate::error::Invalid;
+use crate::math::Color;
 use crate::scene::file::data::Data;
 use crate::scene::file::field::{Field, Schema, choices, choose};
 use crate::scene::file::node::Node;
@@ -33,6 +34,7 @@ impl Record for Material {
         if self.kind == MaterialKind::Pbr {
             keys.key("metallic", &mut self.metallic);
             keys.key("roughness", &mut self.roughness);
+            layer_keys(self, keys);
         } else {
             keys.key("ambient", &mut self.ambient);
             keys.key("diffuse", &mut self.diffuse);
@@ -65,6 +67,42 @@ impl Record for Material {
         let own = self.kind.write()?;
         let owner = owner.write()?;
         Some(format!("means nothing for a material whose `kind` is {own}; remove it, or set `kind` to {owner}"))
+    }
+}
+
+fn layer_keys(material: &mut Material, keys: &mut Keys<'_>) {
+    keys.key("specular", &mut material.specular_factor);
+    keys.key("specular_color", &mut material.specular_color);
+    keys.key("clearcoat", &mut material.clearcoat);
+    keys.key("clearcoat_roughness", &mut material.clearcoat_roughness);
+    let mut sheen = ColorOrGrey(material.sheen);
+    keys.key("sheen", &mut sheen);
+    material.sheen = sheen.0;
+    keys.key("sheen_roughness", &mut material.sheen_roughness);
+    keys.key("anisotropy", &mut material.anisotropy);
+    keys.key("anisotropy_rotation", &mut material.anisotropy_rotation);
+    keys.key("iridescence", &mut material.iridescence);
+    keys.key("iridescence_ior", &mut material.iridescence_ior);
+    keys.key("iridescence_thickness", &mut material.iridescence_thickness);
+    keys.key("diffuse_transmission", &mut material.diffuse_transmission);
+    keys.key("diffuse_transmission_color", &mut material.diffuse_transmission_color);
+}
+
+/// A colour, or one number for all three channels.
+#[derive(Clone, PartialEq)]
+struct ColorOrGrey(Color);
+
+impl Field for ColorOrGrey {
+    fn read(node: Node<'_>) -> Result<Self, Invalid> {
+        f32::read(node).map(|grey| Color::new(grey, grey, grey)).or_else(|_| Color::read(node)).map(Self)
+    }
+
+    fn write(&self) -> Option<Data> {
+        self.0.write()
+    }
+
+    fn schema() -> Schema {
+        json!({ "anyOf": [f32::schema(), Color::schema()] })
     }
 }
 

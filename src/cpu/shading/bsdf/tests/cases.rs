@@ -24,8 +24,20 @@ pub struct Case {
     pub inside: bool,
 }
 
+impl Case {
+    /// How far below and above 1 its albedo may be. These are the errors of the fits in `albedo`.
+    pub fn furnace_bounds(&self) -> (f32, f32) {
+        if self.inside && self.material.roughness > 0.0 {
+            return (0.045, 0.045);
+        }
+        let is_approximate = self.layers.anisotropy + self.layers.iridescence + self.layers.clearcoat > 0.0;
+        if is_approximate { (0.035, 0.035) } else { (0.01, 0.01) }
+    }
+}
+
 pub fn pbr(name: &'static str, metallic: f32, transparency: f32, roughness: f32) -> Case {
-    let dielectric = PackedMaterial { diffuse: 1.0, specular: 1.0, reflectivity: f0(1.5), ior: 1.5, ..Zeroable::zeroed() };
+    let dielectric =
+        PackedMaterial { diffuse: 1.0, specular: 1.0, reflectivity: f0(1.5), ior: 1.5, ..Zeroable::zeroed() };
     let material = PackedMaterial { metallic, transparency, roughness, ..dielectric };
     Case { name, material, layers: PackedLayers::NONE, color: Vec3::ONE, inside: false }
 }
@@ -108,7 +120,8 @@ pub fn material<S: Simd>(simd: S, cases: &[Case]) -> SurfaceMaterial<S> {
     let indices = Uint::load_array(simd, LANE_NUMBERS.map(|lane| lane % cases.len() as u32));
     let own = Gathered::new(indices, all, |index| &cases[index as usize]);
     let (color, is_layered) = Vector::gather(&own, |case| (case.color, f32::from(case.layers != PackedLayers::NONE)));
-    let mut material = SurfaceMaterial::new(&Gathered::new(indices, all, |index| &cases[index as usize].material), color);
+    let mut material =
+        SurfaceMaterial::new(&Gathered::new(indices, all, |index| &cases[index as usize].material), color);
     if is_layered.simd_gt(0.0).any_true() {
         let layers = Gathered::new(indices, all, |index| &cases[index as usize].layers);
         material.layers = Some(LayerParams::gather(is_layered.simd_gt(0.0), &layers, Vector::splat(simd, Vec3::Z)));
@@ -135,6 +148,13 @@ pub fn sampler<S: Simd>(simd: S, packet: usize) -> Sampler<S> {
 pub fn sample<S: Simd>(simd: S, bsdf: &Scattering<S>, packet: usize) -> Scatter<S> {
     let sampler = sampler(simd, packet);
     bsdf.sample(sampler.sample_2d(0).0, sampler.sample_2d(1), Mask::splat(simd, true))
+}
+
+/// The mean of what `of_packet` gives.
+pub fn mean<S: Simd>(simd: S, of_packet: impl Fn(usize) -> Vector<S>) -> Vec3 {
+    const PACKETS: usize = 1 << 12;
+    let sum = (0..PACKETS).fold(Vector::splat(simd, Vec3::ZERO), |sum, packet| sum + of_packet(packet));
+    (0..LANES).map(|lane| sum.lane(lane)).sum::<Vec3>() / (PACKETS * LANES) as f32
 }
 
 /// Defines a test whose body is generic over the instruction set, and runs at the best one.

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::cases::{Case, cases, direction, phong, sample, scattering, simd_test};
+use super::cases::{Case, cases, direction, mean, pbr, phong, sample, scattering, simd_test};
 use crate::cpu::math::*;
 use crate::cpu::shading::bsdf::scattering::Scattering;
 
@@ -10,20 +10,18 @@ const ROUGHNESSES: [f32; 5] = [0.0, 0.15, 0.4, 0.7, 1.0];
 const EYE_COSINES: [f32; 3] = [0.95, 0.6, 0.25];
 
 fn albedo<S: Simd>(simd: S, bsdf: &Scattering<S>) -> Vec3 {
-    const PACKETS: usize = 1 << 12;
-    let mut sum = Vector::splat(simd, Vec3::ZERO);
-    for packet in 0..PACKETS {
-        sum += sample(simd, bsdf, packet).weight;
-    }
-    (0..LANES).map(|lane| sum.lane(lane)).sum::<Vec3>() / (PACKETS * LANES) as f32
+    mean(simd, |packet| sample(simd, bsdf, packet).weight)
 }
 
 simd_test! {
     fn white_materials_vanish_in_a_furnace(simd) {
-        for roughness in ROUGHNESSES {
-            for case in cases(roughness).into_iter().chain([phong("lacquer", 0.5, 0.3, 0.0), phong("ice", 1.0, 0.0, 0.9)]) {
-                let found = EYE_COSINES.map(|cos| albedo(simd, &scattering(simd, &[case], direction(cos, 0.15))).max_element());
-                println!("{roughness} {:20} {found:.3?} {:.3?}", case.name, EYE_COSINES.map(|cos| albedo(simd, &scattering(simd, &[case], direction(cos, 0.0))).max_element()));
+        let converted = [phong("lacquer", 0.5, 0.3, 0.0), phong("ice", 1.0, 0.0, 0.9)];
+        for case in ROUGHNESSES.into_iter().flat_map(cases).chain(converted) {
+            let (loss, gain) = case.furnace_bounds();
+            for cos in EYE_COSINES {
+                let found = albedo(simd, &scattering(simd, &[case], direction(cos, 0.15))).max_element();
+                let roughness = case.material.roughness;
+                assert!((1.0 - loss..=1.0 + gain).contains(&found), "{} of {roughness} at {cos}: {found}", case.name);
             }
         }
     }
@@ -79,7 +77,7 @@ simd_test! {
 
 simd_test! {
     fn refraction_is_reciprocal_but_for_its_gain(simd) {
-        let glass = |inside, roughness| Case { inside, ..super::cases::pbr("", 0.0, 1.0, roughness) };
+        let glass = |inside, roughness| Case { inside, ..pbr("", 0.0, 1.0, roughness) };
         for (roughness, tolerance) in [(0.1, 0.002), (0.3, 0.03), (0.5, 0.15)] {
             for cos in [0.95, 0.7, 0.5] {
                 let outside = direction(cos, 0.15);
