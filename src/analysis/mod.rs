@@ -3,13 +3,14 @@
 
 pub(crate) mod bonds;
 mod groups;
+pub(crate) mod lattice;
 mod neighbors;
 mod residues;
 pub(crate) mod selection;
 mod spacing;
 mod species;
 mod strays;
-mod structure;
+pub(crate) mod structure;
 mod typed_frame;
 
 pub(crate) use neighbors::SearchError;
@@ -18,5 +19,4 @@ pub(crate) use spacing::spacing;
 pub use species::{Conclusion, Species};
 pub(crate) use species::{SpeciesDecision, decide, is_decided_by_header};
 pub(crate) use strays::Bulk;
-pub(crate) use structure::structure;
 pub(crate) use typed_frame::TypedFrame;

@@ -2,6 +2,7 @@
 
 use glam::{DMat3, DVec3};
 
+use super::materials;
 use crate::assets::{ParticleModel, StyledRepresentation};
 use crate::math::{Bearing, Color};
 use crate::represent::atoms::{ParticleColoring, radii, rounded};
@@ -49,6 +50,7 @@ impl ParticleModel {
         if let Some(meshes) = self.composite.meshes.as_ref().filter(|_| self.atoms() == 0) {
             scene.render.ao_distance = Some(rounded(MAP_AO_SHARE * meshes.model.bounds.diagonal() * scale));
         }
+        materials::set_up(&self.styled, rotation, scene);
     }
 
     /// The model's options with every choice that was fitted to this frame written out, so that it holds for others.
@@ -67,18 +69,18 @@ impl ParticleModel {
     fn shown_count(&self) -> usize {
         let meshes = self.isosurfaces.iter().flat_map(|surface| surface.geometry.meshes.iter());
         let triangles: usize = meshes.map(|mesh| mesh.triangles.len()).sum();
-        self.representations.iter().map(|it| it.shown_count()).sum::<usize>() + triangles / TRIANGLES_PER_ATOM
+        self.representations.iter().map(|it| it.placed_count()).sum::<usize>() + triangles / TRIANGLES_PER_ATOM
     }
 
     /// The covariance of the shown atoms' centres, up to a factor.
     fn covariance(&self) -> DMat3 {
-        let shown: usize = self.representations.iter().map(|it| it.shown_count()).sum();
+        let shown: usize = self.representations.iter().map(|it| it.placed_count()).sum();
         let sample = self.representations.iter().flat_map(|representation| {
-            let atoms = (0..representation.shown_count()).step_by((shown / 20_000) | 1);
+            let atoms = (0..representation.placed_count()).step_by((shown / 20_000) | 1);
             let strays = &representation.built.selection.strays;
             atoms
                 .filter(|&atom| strays.binary_search(&(atom as u32)).is_err())
-                .map(|atom| representation.position(atom))
+                .map(|atom| representation.placed(atom).position)
         });
         let mut sample = Vec::from_iter(sample);
         if sample.is_empty() {

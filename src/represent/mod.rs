@@ -1,7 +1,9 @@
 //! Representations: data and a model's keys, turned into spheres, rods and meshes.
 
+pub(crate) mod assembly;
 pub(crate) mod atoms;
 mod composite;
+pub(crate) mod crystal;
 mod drawing;
 pub(crate) mod points_and_lines;
 mod shapes;
@@ -10,5 +12,5 @@ pub(crate) mod surface;
 
 pub use atoms::ColorKey;
 pub(crate) use composite::{Component, Composite, SharedShapes, SwatchedMeshes};
-pub(crate) use drawing::{Drawing, DrawnMesh};
+pub(crate) use drawing::{Drawing, DrawnMesh, Placement};
 pub use shapes::{ModelShapes, Rod, Strays, Swatch, particle_material};

@@ -58,6 +58,10 @@ pub struct ParticleOptions {
     pub wrap: bool,
     /// Copies along each edge of the cell.
     pub replicate: [u32; 3],
+    /// Repeats what lies on a face of the cell on the opposite face, and completes molecules.
+    pub boundary: bool,
+    /// The biological assembly to build, by its number or name in the file.
+    pub assembly: Option<String>,
     /// Dark lines around silhouettes.
     pub outline: Switch<Outline>,
     /// Draws a tripod of the file's axes.
@@ -98,6 +102,8 @@ impl Default for ParticleOptions {
             periodic: None,
             wrap: false,
             replicate: [1; 3],
+            boundary: false,
+            assembly: None,
             outline: Switch::Off,
             axes: false,
             label: None,
@@ -202,6 +208,8 @@ named! {
         Sticks = "sticks",
         /// The solvent-excluded surface.
         Surface = "surface",
+        /// Coordination polyhedra around cations, with balls for the atoms.
+        Polyhedra = "polyhedra",
     }
 }
 
@@ -294,7 +302,7 @@ impl Outline {
 /// Keeps the particles whose value in a column meets every condition that is given.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Filter {
-    /// One of the data's own, or `x`, `y`, `z`, `type`, `element`, `coordination` or `structure`.
+    /// One of the data's own, or `x`, `y`, `z`, `type`, `element`, or a computed one such as `structure`.
     pub column: String,
     /// The least value kept.
     pub min: Option<f64>,
@@ -323,6 +331,10 @@ pub struct Slice {
 }
 
 impl Slice {
+    pub(crate) fn keeps(&self, position: DVec3) -> bool {
+        (position - self.point).dot(self.normal) <= 0.0
+    }
+
     fn validate(&self) -> Result<(), Invalid> {
         check::point("point", self.point)?;
         check::direction("normal", self.normal)

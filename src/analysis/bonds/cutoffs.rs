@@ -71,7 +71,7 @@ pub struct BondCutoffs {
     /// Each pair of classes' longest bond, squared. It is negative where they have none.
     squared: Vec<f64>,
     /// The longest bond between any classes that occur.
-    longest: f64,
+    pub(super) longest: f64,
 }
 
 impl BondCutoffs {
@@ -118,17 +118,17 @@ impl BondCutoffs {
 
     /// Calls `visit` with each particle that `center` is bonded to. `classes` has an entry for each in the cell list.
     #[inline]
-    fn bonded(
+    pub(super) fn bonded(
         &self,
         cell_list: &CellList,
         classes: &[u16],
         center: &CellListEntry,
-        mut visit: impl FnMut(u32),
+        mut visit: impl FnMut(&CellListEntry),
     ) -> Result<(), SearchError> {
         let row = &self.squared[usize::from(classes[center.particle as usize]) * self.class_count..];
         cell_list.around(center, |other, squared| {
             if squared <= row[usize::from(classes[other.particle as usize])] {
-                visit(other.particle);
+                visit(other);
             }
         })
     }
@@ -164,8 +164,8 @@ pub fn bonded_pairs(positions: &[DVec3], classes: &[u16], cutoffs: &BondCutoffs)
     let found = cell_list.particles().try_fold(Vec::new, |mut pairs, center| {
         let before = pairs.len();
         cutoffs.bonded(&cell_list, classes, center, |other| {
-            if center.particle < other {
-                pairs.push([center.particle, other]);
+            if center.particle < other.particle {
+                pairs.push([center.particle, other.particle]);
             }
         })?;
         if pairs.len() - before > BONDS { Err(SearchError::Crowded) } else { Ok(pairs) }

@@ -2,7 +2,9 @@
 
 mod beads;
 mod cutoffs;
+mod periodic;
 mod roles;
 
 pub use beads::{BEAD_COLUMNS, BeadBonds};
 pub use cutoffs::{BondCutoffs, BondRule, bonded_pairs, coordination};
+pub use periodic::{BondVector, PeriodicBonds};

@@ -10,11 +10,12 @@ use super::{ParticleModel, StyledRepresentation};
 use crate::analysis::{TypedFrame, selection};
 use crate::assets::{LoadedModel, ModelData};
 use crate::data::FrameSource;
-use crate::error::Error;
+use crate::data::particles::Assembly;
+use crate::error::{DataError, Error};
 use crate::import::particles::{FileFrames, FrameFiles, ReadRequest};
 use crate::represent::atoms::{self, StyledFrame, label, radii};
 use crate::represent::surface::isosurface::{self, DrawnIsosurface};
-use crate::represent::{Composite, styles};
+use crate::represent::{Composite, assembly, styles};
 use crate::scene::{Model, ParticleOptions};
 
 /// Loads `model` from its files.
@@ -51,6 +52,10 @@ fn load(
     let old = old.filter(|old| old.styled.options.frame == options.frame);
     let old = old.filter(|old| frames.revision(index).is_ok_and(|revision| revision == old.revision));
     let styled = read_styled(&mut frames, options, old.map(|old| &old.styled))?;
+    if let Some(Assembly { generators: Err(fault), .. }) = assembly::chosen(&styled)? {
+        let line = Some(fault.line).filter(|&line| line > 0);
+        return Err(DataError::new(model.source.label(), line, &fault.message).into());
+    }
     let mut styled_frames = Vec::from_iter(styled_frames(&styled));
     for (_, styled) in styled_frames.iter_mut().filter(|_| index > 0) {
         if let Some(column) = atoms::colored_in_order(styled) {
@@ -101,7 +106,12 @@ fn columns_of(options: &ParticleOptions) -> Vec<String> {
     let named = named.chain(options.filters.iter().map(|filter| &filter.column)).map(|name| name.to_lowercase());
     let for_style = styles::columns(options.style).iter().copied();
     let implied = radii::RADIUS_COLUMNS.into_iter().chain(["altloc"]).chain(for_style).map(String::from);
-    named.chain(implied).chain(options.select.iter().flat_map(|text| selection::columns(text))).collect()
+    let for_assembly = options.assembly.iter().flat_map(|_| assembly::COLUMNS).map(String::from);
+    named
+        .chain(implied)
+        .chain(for_assembly)
+        .chain(options.select.iter().flat_map(|text| selection::columns(text)))
+        .collect()
 }
 
 /// Reads the frame, unless `old` already holds all that the options use of it.

@@ -7,7 +7,9 @@ use rayon::prelude::*;
 
 use super::ParticleModel;
 use crate::error::Error;
-use crate::represent::atoms::{self, Representation, StyledFrame};
+use crate::math::Color;
+use crate::represent::assembly::AssemblyPart;
+use crate::represent::atoms::{self, ParticleInstance, Representation, StyledFrame};
 use crate::represent::{ColorKey, Component, SharedShapes};
 use crate::scene::{RepresentationOptions, ShowEntry, TypeOptions};
 
@@ -57,7 +59,11 @@ impl StyledRepresentation {
         if self.styled.options.color.is_some() {
             return ColorKey::Labels(Vec::new());
         }
-        self.built.coloring.key(&self.styled)
+        let mut key = self.built.coloring.key(&self.styled);
+        if let (ColorKey::Labels(labels), true) = (&mut key, self.built.has_vacancies) {
+            labels.push(("vacancy".to_owned(), Color::WHITE));
+        }
+        key
     }
 
     /// The labels that colour the particles shown. A type that has its element's colour comes with the options that
@@ -71,15 +77,28 @@ impl StyledRepresentation {
         self.built.selection.len()
     }
 
-    /// Where the shown atom with this number is.
-    pub fn position(&self, atom: usize) -> DVec3 {
+    /// The number of atoms in the picture: those shown, in every copy that an assembly makes of them.
+    pub fn placed_count(&self) -> usize {
+        self.built.assembly.as_ref().map_or(self.shown_count(), |parts| parts.iter().map(AssemblyPart::len).sum())
+    }
+
+    /// One of the atoms that [`StyledRepresentation::placed_count`] counts.
+    pub fn placed(&self, mut index: usize) -> ParticleInstance {
         let selection = &self.built.selection;
-        selection.numbered(&self.styled, selection.number(atom)).position
+        let shown = |atom: usize| selection.numbered(&self.styled, selection.number(atom));
+        for part in self.built.assembly.iter().flatten() {
+            if let Some(operator) = part.operators.get(index / part.atoms.len()) {
+                let instance = shown(part.atoms[index % part.atoms.len()] as usize);
+                return ParticleInstance { position: operator.transform_point3(instance.position), ..instance };
+            }
+            index -= part.len();
+        }
+        shown(index)
     }
 
     fn nearest_atom(&self, point: DVec3) -> Option<usize> {
-        let instances = self.built.selection.instances(&self.styled).enumerate();
-        let distances = instances.map(|(atom, instance)| (atom, instance.position.distance_squared(point)));
+        let atoms = (0..self.placed_count()).into_par_iter().with_min_len(4096);
+        let distances = atoms.map(|atom| (atom, self.placed(atom).position.distance_squared(point)));
         distances.min_by(|a, b| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0))).map(|(atom, _)| atom)
     }
 }
@@ -128,7 +147,7 @@ impl ParticleModel {
                 placement.atom.map(|atom| atom as usize).or_else(|| nearest_to(local))?
             }
         };
-        let instance = built.selection.numbered(styled, built.selection.number(atom));
+        let instance = representation.placed(atom);
         let sphere = shapes.spheres.get(atom).filter(|_| built.has_atom_spheres);
         let radius = sphere.map_or(built.typical_radius, |sphere| sphere.w.into());
         Some(PickedAtom { particle: instance.particle, position: instance.position, radius })

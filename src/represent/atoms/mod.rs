@@ -20,9 +20,11 @@ pub(crate) use coloring::{ParticleColoring, colored_in_order};
 use glam::{DVec3, Vec3};
 use radii::Radii;
 use rayon::prelude::*;
-pub(crate) use selection::{ParticleInstance, ParticleSelection};
+pub(crate) use selection::{ParticleInstance, ParticleSelection, PeriodicImage};
 pub(crate) use styled::{COMPUTED, StyledFrame, rounded};
 
+use super::assembly::{self, AssemblyPart};
+use super::crystal::occupancy;
 use super::styles::{self, ShownAtoms};
 use super::{Drawing, ModelShapes, SharedShapes, Strays, Swatch};
 use crate::analysis::Bulk;
@@ -38,6 +40,10 @@ pub(crate) struct Representation {
     /// Whether the first spheres are the shown atoms, one for one.
     pub has_atom_spheres: bool,
     pub selection: ParticleSelection,
+    /// Where the shown atoms are repeated, if the model builds an assembly.
+    pub assembly: Option<Vec<AssemblyPart>>,
+    /// Whether some sites are partly vacant. The swatch of their vacancies follows the cell's.
+    pub has_vacancies: bool,
     pub coloring: ParticleColoring,
     pub style: ParticleStyle,
     pub element_radii: ElementRadii,
@@ -52,15 +58,18 @@ pub(crate) struct Representation {
 impl Representation {
     pub fn new(styled: &StyledFrame) -> Result<Self, Error> {
         let mut warnings = Vec::new();
-        let mut selection = ParticleSelection::new(styled, &mut warnings)?;
         let style = radii::style(styled);
+        let mut selection = ParticleSelection::new(styled, style, &mut warnings)?;
         let mut radii = Radii::new(styled, style, &selection)?;
         let count = selection.len();
         memory::claim(count * size_of::<u32>(), format_args!("{count} particles"))?;
 
         let middle = styled.frame.bounds.non_empty().map_or(DVec3::ZERO, Aabb::center);
         // Unwrapped coordinates may have drifted far from where wrapping puts them.
-        let origin = styled.cell.filter(|_| styled.options.wrap).map_or(middle, |cell| cell.wrapper()(middle));
+        let origin = styled
+            .cell
+            .filter(|_| styled.options.wrap || styled.options.boundary)
+            .map_or(middle, |cell| cell.wrapper()(middle));
         let instance = |sphere| selection.numbered(styled, selection.number(sphere));
         let bulk =
             Bulk::find(count, |sphere| instance(sphere).position, |sphere| radii.radius(instance(sphere)).into());
@@ -74,7 +83,13 @@ impl Representation {
         let atoms = ShownAtoms { styled, selection: &selection, swatches: &swatches, radii: &radii, origin };
         let shapes = ModelShapes { origin, ..ModelShapes::default() };
         let mut drawing = Drawing { shapes, warnings, ..Drawing::default() };
-        styles::draw(style, &atoms, &mut drawing)?;
+        let assembly = assembly::chosen(styled)?.map(|it| assembly::parts(styled, it, &selection)).transpose()?;
+        match &assembly {
+            Some(parts) => assembly::draw(style, &atoms, parts, &mut drawing)?,
+            None => styles::draw(style, &atoms, &mut drawing)?,
+        }
+        let has_vacancies = drawing.has_atom_spheres
+            && occupancy::draw_bands(&atoms, &mut drawing.shapes, coloring.cell_swatch(styled) + 1);
         let Drawing { mut shapes, meshes, has_atom_spheres, follows_molecules, mut warnings } = drawing;
         if has_atom_spheres && !selection.strays.is_empty() {
             warnings.push(strays_warning(selection.strays.len()));
@@ -93,6 +108,8 @@ impl Representation {
             follows_molecules,
             radius_range: radii.range(),
             selection,
+            assembly,
+            has_vacancies,
             warnings,
         })
     }
@@ -106,6 +123,10 @@ impl Representation {
             swatch.color = styled.options.color.unwrap_or(swatch.color);
             swatch.opacity = opacity;
             swatch.material = swatch.material.take().or_else(|| material.cloned());
+        }
+        if self.has_vacancies {
+            swatches
+                .resize(self.coloring.cell_swatch(styled) as usize + 2, Swatch::new(Color::WHITE, material.cloned()));
         }
         if self.geometry.has_vertex_swatches() {
             swatches.push(Swatch { has_vertex_colors: true, opacity, ..Swatch::new(Color::WHITE, material.cloned()) });

@@ -7,6 +7,7 @@ use super::styled::{StyledFrame, rounded};
 use crate::analysis::bonds::coordination;
 use crate::data::particles::{ColumnView, Element, fraction_of};
 use crate::error::Error;
+use crate::represent::crystal;
 use crate::scene::limits::MAGNITUDE;
 use crate::scene::{ElementRadii, ParticleStyle};
 
@@ -29,7 +30,7 @@ pub fn style(styled: &StyledFrame) -> ParticleStyle {
             ParticleStyle::Spheres
         }
         ParticleStyle::Auto if holds_small_whole_molecules(styled) => ParticleStyle::BallAndStick,
-        ParticleStyle::Auto => ParticleStyle::Spheres,
+        ParticleStyle::Auto => crystal::style::automatic(styled).unwrap_or(ParticleStyle::Spheres),
         chosen => chosen,
     }
 }
@@ -116,7 +117,9 @@ impl<'a> Radii<'a> {
         let element_radii = element_radii(styled);
         let natural = |code: usize| match (style, styled.sized_element(code)) {
             (ParticleStyle::Sticks, _) => bond_radius(styled, style),
-            (ParticleStyle::BallAndStick, Some(element)) => 0.19 + 0.32 * element.covalent_radius(),
+            (ParticleStyle::BallAndStick | ParticleStyle::Polyhedra, Some(element)) => {
+                0.19 + 0.32 * element.covalent_radius()
+            }
             (_, Some(element)) if element_radii == ElementRadii::Covalent => element.covalent_radius(),
             (_, Some(element)) => element.van_der_waals_radius(),
             (_, None) => radius_by_spacing(styled, style),

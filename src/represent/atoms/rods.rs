@@ -10,6 +10,7 @@ use crate::data::particles::{BondCoverage, BondList, ColumnView};
 use crate::error::Error;
 use crate::io::memory;
 use crate::math::parallel;
+use crate::represent::crystal::occupancy;
 use crate::represent::{ModelShapes, Rod};
 
 /// Bonds that one thread draws at a time.
@@ -63,7 +64,8 @@ pub fn bonded_spheres(
         return Ok(pairs);
     }
     let frame = styled.particles();
-    let particles = |pair: &[u32; 2]| pair.map(|sphere| selection.number(sphere as usize) % frame.positions.len());
+    let particles =
+        |pair: &[u32; 2]| pair.map(|sphere| selection.numbered(styled, selection.number(sphere as usize)).particle);
     let mut pairs = match guess {
         Some(BeadBonds::Chains(pairs, _)) => in_every_copy(styled, selection, pairs, 0.0)?,
         _ => close_spheres(styled, selection)?,
@@ -86,6 +88,7 @@ pub fn bonded_spheres(
     if let Some(listed) = listed {
         pairs.extend(in_every_copy(styled, selection, &listed.pairs, LONGEST_DIRECT_BOND)?);
     }
+    occupancy::drop_false_bonds(styled, selection, &mut pairs);
     pairs.par_sort_unstable();
     pairs.dedup();
     Ok(pairs)
@@ -136,12 +139,9 @@ fn in_every_copy(
         let [from, to] = [a, b].map(|particle| selection.numbered(styled, particle as usize).position);
         let cell = styled.cell.filter(|_| from.distance(to) > longest_direct);
         let step = cell.map_or(DVec3::ZERO, |cell| (cell.edges.inverse() * (from - to)).round() * cell.repeats());
-        pairs.extend((0..selection.copies.element_product() as usize).filter_map(|index| {
-            let here = selection.copy(index);
-            let there = here.as_dvec3() + step;
-            let is_drawn = there.cmpge(DVec3::ZERO).all() && there.cmplt(selection.copies.as_dvec3()).all();
+        pairs.extend(selection.shifts(a).filter_map(|here| {
             let a = selection.sphere(a, here)?;
-            let b = selection.sphere(b, is_drawn.then(|| there.as_uvec3())?)?;
+            let b = selection.sphere(b, here.saturating_add(step.as_ivec3()))?;
             Some([a.min(b), a.max(b)])
         }));
     }

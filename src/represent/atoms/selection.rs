@@ -1,6 +1,8 @@
-//! Which particles are shown, and where: wrapping, copies, hidden types, filters and slices.
+//! Which particles are shown, and where: wrapping, copies, images, hidden types, filters and slices.
 
-use glam::{DMat3, DVec3, UVec3};
+use std::sync::Arc;
+
+use glam::{DMat3, DVec3, IVec3, UVec3};
 use rayon::prelude::*;
 
 use super::styled::StyledFrame;
@@ -8,7 +10,9 @@ use crate::data::particles::limits::PARTICLES;
 use crate::data::particles::{ColumnView, finite_range};
 use crate::error::{Error, Invalid, check};
 use crate::io::memory;
-use crate::scene::Filter;
+use crate::represent::assembly;
+use crate::represent::crystal::boundary;
+use crate::scene::{Filter, ParticleStyle};
 
 /// One particle in one copy of the cell.
 #[derive(Clone, Copy, Debug)]
@@ -29,13 +33,23 @@ impl ParticleInstance {
     }
 }
 
-/// The instances that are shown. They are numbered copy after copy, and within a copy in the file's order.
+/// A particle that is shown outside the block of copies, so many cells away.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct PeriodicImage {
+    pub particle: u32,
+    pub shift: [i32; 3],
+}
+
+/// The instances that are shown. They are numbered copy after copy, and within a copy in the file's order. The images
+/// come last.
 #[derive(Debug)]
 pub struct ParticleSelection {
     particles: usize,
     pub copies: UVec3,
     edges: DMat3,
-    wrapped: Option<Vec<DVec3>>,
+    wrapped: Option<Arc<Vec<DVec3>>>,
+    /// In order.
+    images: Vec<PeriodicImage>,
     /// The numbers of those shown, unless all are.
     shown: Option<Vec<u32>>,
     /// The spheres, in order, that are outside the automatic view.
@@ -45,42 +59,101 @@ pub struct ParticleSelection {
 type Predicate<'a> = Box<dyn Fn(ParticleInstance) -> bool + Sync + 'a>;
 
 impl ParticleSelection {
-    pub fn new(styled: &StyledFrame, warnings: &mut Vec<String>) -> Result<Self, Error> {
+    pub fn new(styled: &StyledFrame, style: ParticleStyle, warnings: &mut Vec<String>) -> Result<Self, Error> {
         let options = &styled.options;
         let positions = &styled.particles().positions;
         let copies = UVec3::from(options.replicate);
-        for (key, is_used) in [("cell", options.cell), ("wrap", options.wrap), ("replicate", copies != UVec3::ONE)] {
+        let periodic_keys =
+            [("wrap", options.wrap), ("replicate", copies != UVec3::ONE), ("boundary", options.boundary)];
+        for (key, is_used) in [("cell", options.cell)].into_iter().chain(periodic_keys) {
             check::require(!is_used || styled.cell.is_some(), key, "needs a cell, and the file gives none")?;
+        }
+        for (key, is_used) in periodic_keys {
+            check::require(!is_used || options.assembly.is_none(), key, "cannot be used with `assembly`")?;
         }
         let total = copies.as_dvec3().element_product() * positions.len().max(1) as f64;
         let too_many = format!("makes {total} particles, and the limit is {PARTICLES}");
         check::require(total <= PARTICLES as f64, "replicate", &too_many)?;
 
-        let wrap = styled.cell.filter(|_| options.wrap).map(|cell| cell.wrapper());
-        memory::claim(wrap.map_or(0, |_| size_of_val(&positions[..])), "the wrapped particles")?;
         let mut selection = Self {
             particles: positions.len(),
             copies,
             edges: styled.cell.map_or(DMat3::ZERO, |cell| cell.edges),
-            wrapped: wrap.map(|wrap| positions.par_iter().map(|&position| wrap(position)).collect()),
+            wrapped: None,
+            images: Vec::new(),
             shown: None,
             strays: Vec::new(),
         };
+        if let Some(cell) = styled.cell.filter(|_| options.boundary) {
+            let filled = boundary::fill(styled, cell, copies)?;
+            selection.wrapped = Some(Arc::new(filled.positions));
+            selection.images = filled.images;
+        } else if let Some(wrap) = styled.cell.filter(|_| options.wrap).map(|cell| cell.wrapper()) {
+            memory::claim(size_of_val(&positions[..]), "the wrapped particles")?;
+            selection.wrapped = Some(Arc::new(positions.par_iter().map(|&position| wrap(position)).collect()));
+        }
         let predicates = predicates(styled, warnings)?;
-        if !predicates.is_empty() {
-            // The threads' lists are copied into one.
-            memory::claim(2 * selection.len() * size_of::<u32>(), format_args!("{total} particles"))?;
-            let passes = |&number: &u32| {
-                let instance = selection.numbered(styled, number as usize);
-                predicates.iter().all(|predicate| predicate(instance))
-            };
-            selection.shown = Some((0..selection.len() as u32).into_par_iter().filter(passes).collect());
+        selection.keep(styled, &predicates)?;
+        if style == ParticleStyle::Polyhedra && styled.cell.is_some() && options.assembly.is_none() {
+            selection.add_corners(styled)?;
+            selection.keep(styled, &predicates)?;
         }
         Ok(selection)
     }
 
+    /// Shows the instances that pass every predicate.
+    fn keep(&mut self, styled: &StyledFrame, predicates: &[Predicate<'_>]) -> Result<(), Error> {
+        let total = self.in_copies() + self.images.len();
+        if !predicates.is_empty() {
+            // The threads' lists are copied into one.
+            memory::claim(2 * total * size_of::<u32>(), format_args!("{total} particles"))?;
+            let passes = |&number: &u32| {
+                let instance = self.numbered(styled, number as usize);
+                predicates.iter().all(|predicate| predicate(instance))
+            };
+            self.shown = Some((0..total as u32).into_par_iter().filter(passes).collect());
+        }
+        Ok(())
+    }
+
+    /// Adds images for the corners of polyhedra that reach through a periodic face.
+    fn add_corners(&mut self, styled: &StyledFrame) -> Result<(), Error> {
+        let shown = || (0..self.len()).map(|atom| self.numbered(styled, self.number(atom)));
+        let polyhedra = styled.polyhedra(shown().map(|instance| instance.particle))?;
+        let fractional_from_cartesian = self.edges.inverse();
+        let mut images = self.images.clone();
+        for center in shown() {
+            for bond in polyhedra.corners(center.particle).into_iter().flatten() {
+                let away = center.position + bond.offset - self.numbered(styled, bond.to as usize).position;
+                let shift = (fractional_from_cartesian * away).round().as_ivec3();
+                memory::reserve(&mut images, 1, "the polyhedra")?;
+                images
+                    .extend((!self.is_copy(shift)).then_some(PeriodicImage { particle: bond.to, shift: shift.into() }));
+            }
+        }
+        images.sort_unstable();
+        images.dedup();
+        self.images = images;
+        Ok(())
+    }
+
+    /// The selection of only these of its `atoms`, which are in order.
+    pub fn subset(&self, atoms: &[u32]) -> Self {
+        let shown = Some(atoms.iter().map(|&atom| self.number(atom as usize) as u32).collect());
+        Self { wrapped: self.wrapped.clone(), images: self.images.clone(), shown, strays: Vec::new(), ..*self }
+    }
+
     pub fn len(&self) -> usize {
-        self.shown.as_ref().map_or(self.particles * self.copies.element_product() as usize, Vec::len)
+        self.shown.as_ref().map_or(self.in_copies() + self.images.len(), Vec::len)
+    }
+
+    /// The number of instances before the images.
+    fn in_copies(&self) -> usize {
+        self.particles * self.copies.element_product() as usize
+    }
+
+    fn is_copy(&self, shift: IVec3) -> bool {
+        shift.cmpge(IVec3::ZERO).all() && shift.cmplt(self.copies.as_ivec3()).all()
     }
 
     /// The number of the instance that a sphere stands for.
@@ -89,29 +162,44 @@ impl ParticleSelection {
         self.shown.as_ref().map_or(sphere, |shown| shown[sphere] as usize)
     }
 
-    /// The sphere that stands for a particle in one copy, if it is shown.
-    pub fn sphere(&self, particle: u32, copy: UVec3) -> Option<u32> {
-        let number = (copy.x + self.copies.x * (copy.y + self.copies.y * copy.z)) * self.particles as u32 + particle;
+    /// The sphere that stands for a particle so many cells away, if it is shown.
+    pub fn sphere(&self, particle: u32, shift: IVec3) -> Option<u32> {
+        let number = if self.is_copy(shift) {
+            let copy = shift.as_uvec3();
+            (copy.x + self.copies.x * (copy.y + self.copies.y * copy.z)) * self.particles as u32 + particle
+        } else {
+            (self.in_copies() + self.images.binary_search(&PeriodicImage { particle, shift: shift.into() }).ok()?)
+                as u32
+        };
         self.shown.as_ref().map_or(Some(number), |shown| shown.binary_search(&number).ok().map(|place| place as u32))
     }
 
+    /// The steps along the cell's edges to each of a particle's instances, whether or not it is shown.
+    pub fn shifts(&self, particle: u32) -> impl Iterator<Item = IVec3> {
+        let images = &self.images[self.images.partition_point(|image| image.particle < particle)..];
+        let images = images.iter().take_while(move |image| image.particle == particle).map(|image| image.shift.into());
+        (0..self.copies.element_product() as usize).map(|index| self.copy(index)).chain(images)
+    }
+
     /// The steps along the cell's edges to the copy with this index.
-    pub fn copy(&self, index: usize) -> UVec3 {
+    fn copy(&self, index: usize) -> IVec3 {
         let index = index as u32;
         let copies = self.copies;
-        UVec3::new(index % copies.x, index / copies.x % copies.y, index / copies.x / copies.y)
+        UVec3::new(index % copies.x, index / copies.x % copies.y, index / copies.x / copies.y).as_ivec3()
     }
 
     /// The instance with this number, whether or not it is shown.
     #[inline]
     pub fn numbered(&self, styled: &StyledFrame, number: usize) -> ParticleInstance {
-        let positions = self.wrapped.as_ref().unwrap_or(&styled.particles().positions);
+        let positions = self.wrapped.as_deref().unwrap_or(&styled.particles().positions);
         if number < self.particles {
             return ParticleInstance { particle: number, position: positions[number] };
         }
-        let copy = self.copy(number / self.particles);
-        let particle = number % self.particles;
-        ParticleInstance { particle, position: positions[particle] + self.edges * copy.as_dvec3() }
+        let (particle, shift) = match number.checked_sub(self.in_copies()).map(|index| self.images[index]) {
+            Some(image) => (image.particle as usize, image.shift.into()),
+            None => (number % self.particles, self.copy(number / self.particles)),
+        };
+        ParticleInstance { particle, position: positions[particle] + self.edges * shift.as_dvec3() }
     }
 
     /// One for each sphere.
@@ -150,8 +238,13 @@ fn predicates<'a>(styled: &'a StyledFrame, warnings: &mut Vec<String>) -> Result
         let is_selected = styled.select("select", text, warnings)?;
         predicates.push(Box::new(move |instance| is_selected[instance.particle]));
     }
-    for slice in &styled.options.slices {
-        predicates.push(Box::new(|instance| (instance.position - slice.point).dot(slice.normal) <= 0.0));
+    if let Some(chosen) = assembly::chosen(styled)? {
+        let is_member = assembly::members(styled, chosen);
+        predicates.push(Box::new(move |instance| is_member(instance.particle)));
+    }
+    // An assembly is sliced copy by copy.
+    for slice in styled.options.slices.iter().filter(|_| styled.options.assembly.is_none()) {
+        predicates.push(Box::new(|instance| slice.keeps(instance.position)));
     }
     for (index, filter) in styled.options.filters.iter().enumerate() {
         let locate = |error: Invalid| Error::from(error.under(index).under("filters"));

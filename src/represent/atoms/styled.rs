@@ -3,16 +3,18 @@
 use std::cell::LazyCell;
 use std::sync::{Arc, OnceLock};
 
-use crate::analysis::bonds::{self, BondCutoffs, BondRule};
+use crate::analysis::bonds::{self, BondCutoffs, BondRule, PeriodicBonds};
+use crate::analysis::lattice::{Polyhedra, SharedSites};
 use crate::analysis::selection::{self, Selectable};
-use crate::analysis::{self, SearchError, TypedFrame};
+use crate::analysis::structure::{self, Sample};
+use crate::analysis::{SearchError, TypedFrame};
 use crate::data::particles::limits::{BONDS, NEIGHBORS};
 use crate::data::particles::{AXES, BondCoverage, Cell, ColumnValues, ColumnView, Element, Particles};
 use crate::error::{Error, Invalid, check};
 use crate::scene::{ParticleOptions, TypeOptions};
 
 /// The columns that are computed when a key names them.
-pub(crate) const COMPUTED: [&str; 2] = ["coordination", "structure"];
+pub(crate) const COMPUTED: [&str; 5] = ["coordination", "structure", "diamond", "centrosymmetry", "centrosymmetry_bcc"];
 
 /// In spacings: past the first shell of a warm crystal, or both of bcc's, and short of fcc's second.
 const DEFAULT_CUTOFF: f64 = 1.3;
@@ -23,8 +25,9 @@ const MIN_ATOMIC_SPACING: f64 = 0.6;
 #[derive(Debug, Default)]
 struct ComputedColumns {
     bond_cutoffs: OnceLock<BondCutoffs>,
-    coordination: OnceLock<ColumnValues>,
-    structure: OnceLock<ColumnValues>,
+    periodic_bonds: OnceLock<PeriodicBonds>,
+    /// In the order of [`COMPUTED`].
+    columns: [OnceLock<ColumnValues>; COMPUTED.len()],
 }
 
 /// A frame and the options of the model that shows it.
@@ -120,6 +123,18 @@ impl StyledFrame {
         once(&self.computed.bond_cutoffs, || BondCutoffs::new(positions, self.cell, types, &self.bond_rules()))
     }
 
+    /// Each particle's bonds by distance, through periodic faces too. `key` is the scene's that needs them.
+    pub fn periodic_bonds(&self, key: &str) -> Result<&PeriodicBonds, Error> {
+        let find = || PeriodicBonds::new(&self.particles().positions, self.cell, self.bond_cutoffs()?);
+        once(&self.computed.periodic_bonds, find).map_err(|error| search_error(key, error))
+    }
+
+    /// The coordination polyhedra around the `shown` particles.
+    pub fn polyhedra(&self, shown: impl Iterator<Item = usize>) -> Result<Polyhedra<'_>, Error> {
+        let sites = SharedSites::new(self.particles());
+        Ok(Polyhedra::new(&self.frame.types.codes, &self.elements, self.periodic_bonds("style")?, sites, shown, false))
+    }
+
     /// Every column that can be asked for.
     pub fn column_names(&self) -> Vec<&str> {
         let in_file = self.particles().column_names.iter().map(String::as_str);
@@ -131,7 +146,7 @@ impl StyledFrame {
 
     /// The computed columns that have been worked out.
     pub fn computed(&self) -> impl Iterator<Item = (&'static str, ColumnView<'_>)> {
-        let columns = COMPUTED.into_iter().zip([&self.computed.coordination, &self.computed.structure]);
+        let columns = COMPUTED.into_iter().zip(&self.computed.columns);
         columns.filter_map(|(name, values)| Some((name, values.get()?.view())))
     }
 
@@ -139,7 +154,6 @@ impl StyledFrame {
     pub fn column(&self, key: &str, name: &str) -> Result<ColumnView<'_>, Error> {
         let lower = name.to_lowercase();
         let in_file = self.particles().column(name);
-        let positions = &self.particles().positions;
         let codes = &self.frame.types.codes;
         let is_exact = in_file.is_some_and(|column| column.name == name);
         let axis = AXES.iter().position(|axis| *axis == lower).filter(|_| name == lower || !is_exact);
@@ -148,18 +162,27 @@ impl StyledFrame {
             (_, Some(column), _) => column.values.view(),
             (_, _, "type") => ColumnView::Labels { names: &self.frame.types.names, codes },
             (_, _, "element") => ColumnView::Labels { names: &self.symbols, codes },
-            (_, _, "coordination") => {
-                let count =
-                    || bonds::coordination(positions, self.cell, self.bond_cutoffs()?).map(ColumnValues::Numbers);
-                once(&self.computed.coordination, count).map_err(|error| search_error(key, error))?.view()
+            _ => {
+                let place = COMPUTED.iter().position(|known| *known == lower);
+                let slot = &self.computed.columns[place.ok_or_else(|| self.no_such_column(key, name))?];
+                once(slot, || self.compute(&lower)).map_err(|error| search_error(key, error))?.view()
             }
-            (_, _, "structure") => {
-                let classify =
-                    || analysis::structure(positions, self.cell, self.frame.spacing()).map(ColumnValues::Labels);
-                once(&self.computed.structure, classify).map_err(|error| search_error(key, error))?.view()
-            }
-            _ => return Err(self.no_such_column(key, name).into()),
         })
+    }
+
+    /// One of [`COMPUTED`].
+    fn compute(&self, name: &str) -> Result<ColumnValues, SearchError> {
+        let positions = &self.particles().positions;
+        let sample = || Sample { positions, cell: self.cell, spacing: self.frame.spacing() };
+        match name {
+            "coordination" => {
+                bonds::coordination(positions, self.cell, self.bond_cutoffs()?).map(ColumnValues::Numbers)
+            }
+            "diamond" => structure::diamond(sample()).map(ColumnValues::Labels),
+            "centrosymmetry" => structure::centrosymmetry(sample(), 12).map(ColumnValues::Numbers),
+            "centrosymmetry_bcc" => structure::centrosymmetry(sample(), 8).map(ColumnValues::Numbers),
+            _ => structure::structure(sample()).map(ColumnValues::Labels),
+        }
     }
 
     /// Whether each particle is in the selection `text`, which is the value of the scene's `key`.

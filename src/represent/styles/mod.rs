@@ -3,6 +3,7 @@
 //! A style gives its shapes swatches, and never colours or materials, so that those can change while the shapes stay.
 
 mod balls;
+mod polyhedra;
 
 use glam::{DVec3, Vec3};
 
@@ -62,12 +63,13 @@ pub(crate) fn draw(style: ParticleStyle, atoms: &ShownAtoms<'_>, drawing: &mut D
         ParticleStyle::BallAndStick => balls::ball_and_stick(atoms, drawing),
         ParticleStyle::Sticks => balls::sticks(atoms, drawing),
         ParticleStyle::Surface => solvent_excluded::draw(atoms, drawing),
+        ParticleStyle::Polyhedra => polyhedra::draw(atoms, drawing),
     }
 }
 
 /// Whether a style follows bonds, so that a file's own must be read.
 pub(crate) fn has_bonds(style: ParticleStyle) -> bool {
-    matches!(style, ParticleStyle::BallAndStick | ParticleStyle::Sticks)
+    matches!(style, ParticleStyle::BallAndStick | ParticleStyle::Sticks | ParticleStyle::Polyhedra)
 }
 
 /// The columns that a style reads if the file has them, in lower case.

@@ -3,6 +3,7 @@
 use raylume::assets::ColumnSummary;
 use raylume::glam::{DMat3, DVec3};
 
+use super::crystals::AS_STORED;
 use super::samples::{self, WATER, pdb_atom};
 use super::{Figure, gzip};
 
@@ -67,7 +68,7 @@ fn xyz_types_may_be_symbols_atomic_numbers_or_plain_numbers() {
 #[test]
 fn extended_xyz_names_its_columns_in_any_order() {
     let header = "pbc=\"T F T\" Properties=force:R:3:pos:R:3:fixed:L:1:species:S:1 Lattice=\"2 0 0 1 3 0 0 0 4\"";
-    let figure = Figure::new("a.xyz", format!("2\n{header}\n7 8 9 1 2 3 T Si\n-7 -8 -9 4 5 6 F O\n"), &[]);
+    let figure = Figure::new("a.xyz", format!("2\n{header}\n7 8 9 1 2 3 T Si\n-7 -8 -9 4 5 6 F O\n"), &AS_STORED);
     figure.assert_centers(&[[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]]);
     assert_eq!(["type", "force[2]", "fixed"].map(|column| figure.values(column)), ["Si O", "8 -8", "T F"]);
     let cell = figure.particles().cell().unwrap();

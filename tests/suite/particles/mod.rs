@@ -3,6 +3,7 @@
 mod analysis;
 mod annotations;
 mod bonds;
+mod crystals;
 mod dialects;
 mod distances;
 mod faults;

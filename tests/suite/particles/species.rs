@@ -142,7 +142,7 @@ fn a_dumps_elements_come_from_its_columns_masses_and_units() {
 #[test]
 fn a_stated_unit_is_converted_in_every_frame() {
     assert_eq!(Figure::of_case("bohr.dump", &[]).shapes().rods.len(), 4);
-    let water = Figure::of_case("ipi-bohr.xyz", &[]);
+    let water = Figure::of_case("ipi-bohr.xyz", &["cell=false"]);
     assert_eq!(water.shapes().rods.len(), 32);
     assert!((water.particles().cell().unwrap().edges.x_axis.x - 7.408).abs() < 1e-3);
 

@@ -36,6 +36,10 @@ pub(super) fn keys(options: &mut ParticleOptions, keys: &mut Keys<'_>) {
     keys.key("periodic", &mut options.periodic);
     keys.key("wrap", &mut options.wrap);
     keys.key("replicate", &mut options.replicate);
+    keys.key("boundary", &mut options.boundary);
+    let mut assembly = options.assembly.take().map(Word);
+    keys.key("assembly", &mut assembly);
+    options.assembly = assembly.map(|word| word.0);
     keys.key("outline", &mut options.outline);
     keys.key("axes", &mut options.axes);
     keys.key("label", &mut options.label);

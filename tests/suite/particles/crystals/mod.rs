@@ -1,0 +1,33 @@
+//! Crystals: their files, their symmetry, biological assemblies, and their pictures.
+
+mod assemblies;
+pub mod binary_cif;
+pub mod cif;
+mod pictures;
+mod structure;
+pub mod vasp;
+pub mod xsf;
+
+use super::Figure;
+
+/// Shows the atoms as the file has them, and no others.
+pub const AS_STORED: [&str; 3] = ["style=spheres", "boundary=false", "replicate=[1, 1, 1]"];
+
+fn stored(name: &str, contents: impl AsRef<[u8]>, keys: &[&str]) -> Figure {
+    Figure::new(name, contents, &[&AS_STORED, keys].concat())
+}
+
+impl Figure {
+    fn frame_count(&self) -> usize {
+        self.particles().frame_count().unwrap()
+    }
+
+    fn warns(&self, words: &str) -> bool {
+        self.model().warnings.iter().any(|warning| warning.contains(words))
+    }
+
+    /// The triangles of every instance.
+    fn triangle_count(&self) -> usize {
+        raylume::job::Summary::of(&self.opened).unwrap().triangles
+    }
+}
