@@ -7,6 +7,10 @@ const LENS_DIMENSION = 1u;
 const AO_DIMENSION = 2u;
 const SKY_DIMENSION = 3u;
 const BSDF_DIMENSION = 4u;
+// A path's choice of a lobe and of a light; of going on and of photons; of meeting a surface and of a wavelength.
+const CHOICE_DIMENSION = 8u;
+const ROULETTE_DIMENSION = 9u;
+const SURFACE_DIMENSION = 10u;
 // A light's index is added to this.
 const LIGHT_DIMENSION = 16u;
 
@@ -61,6 +65,12 @@ fn next_point(points: ptr<function, Disk>) -> vec2f {
     (*points).heading = heading * GOLDEN_TURN.x + vec2(-heading.y, heading.x) * GOLDEN_TURN.y;
     (*points).ring += 1.0;
     return point;
+}
+
+// Spreads a point of the unit square evenly over the directions within `1 − cos θ = height` of `axis`.
+fn sample_cone(axis: vec3f, height: f32, point: vec2f) -> vec3f {
+    let drop = point.x * height;
+    return unit(tangents(axis) * cos_sin(point.y) * safe_sqrt(drop * (2.0 - drop)) + axis * (1.0 - drop));
 }
 
 fn hash(key: u32) -> u32 {

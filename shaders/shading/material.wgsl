@@ -58,6 +58,11 @@ fn is_solid(surface: Surface) -> bool {
     return HAS_GLASS && surface.params.transparency > 0.0 && !has(surface.material.flags, THIN);
 }
 
+// Whether light from behind the surface may reach its front.
+fn transmits(surface: Surface) -> bool {
+    return (HAS_GLASS && surface.params.transparency > 0.0) || surface.params.layers.diffuse_transmission > 0.0;
+}
+
 fn is_catcher(surface: Surface) -> bool {
     return HAS_CATCHER && has(surface.material.flags, CATCHER);
 }

@@ -9,6 +9,8 @@ use super::accel::culling::view_list::{CameraCulling, ViewList, list_view};
 use super::camera::camera_ray;
 use super::counts::RayCounts;
 use super::integrator::guides::{GuideSums, GuideTracer};
+use super::integrator::path::PathIntegrator;
+use super::integrator::path::photons::photon_map;
 use super::integrator::whitted::Whitted;
 use super::integrator::{BlockSums, Integrator, Radiance};
 use super::level::{SimdLevel, SimdTask};
@@ -18,6 +20,8 @@ use super::tiles::{BLOCK_SIDE, Tile, Tiles};
 use super::types::{PACKETS, PerPacket, World};
 use crate::film::Guides;
 use crate::pack::PackedScene;
+use crate::pack::lighting::Lighting;
+use crate::pack::lighting::photon_map::PhotonMap;
 
 /// A thread takes about this many waves at a time, so that it seldom waits for the lock.
 const TILE_WAVES: usize = 8;
@@ -46,7 +50,15 @@ pub fn render_band(
     let guided_end = guides.as_ref().map(|guides| guides.guided_end);
     let guide_tiles = guides.map(|guides| Tiles::new(guides.pixels, width, top, most_blocks, threads));
     let mut counts = vec![RayCounts::default(); threads.min(tiles.blocks_left())];
-    let work = BandWork { world: &world, samples, guided_end, tiles: Mutex::new((tiles, guide_tiles)) };
+    let photons = photon_map(scene, level, samples.start);
+    let work = BandWork {
+        world: &world,
+        lighting: scene.lighting.as_ref(),
+        photons: photons.as_deref(),
+        samples,
+        guided_end,
+        tiles: Mutex::new((tiles, guide_tiles)),
+    };
     // The caller works too, so that tracing starts before any other thread has woken.
     rayon::in_place_scope(|scope| {
         let Some((own, others)) = counts.split_first_mut() else { return };
@@ -59,6 +71,8 @@ pub fn render_band(
 /// The work that the threads of a band share.
 struct BandWork<'a> {
     world: &'a World<'a>,
+    lighting: Option<&'a Lighting>,
+    photons: Option<&'a PhotonMap>,
     samples: Range<u32>,
     guided_end: Option<u32>,
     /// Both are cut alike.
@@ -76,7 +90,10 @@ impl SimdTask for &BandWork<'_> {
     type Output = RayCounts;
 
     fn run<S: Simd>(self, simd: S) -> RayCounts {
-        self.render_tiles(simd, Whitted::new(simd, self.world))
+        match self.lighting {
+            Some(lighting) => self.render_tiles(simd, PathIntegrator::new(simd, self.world, lighting, self.photons)),
+            None => self.render_tiles(simd, Whitted::new(simd, self.world)),
+        }
     }
 }
 

@@ -50,6 +50,12 @@ impl RayCounts {
             RayKind::Refraction => &mut self.refraction,
         } += u64::from(count_lanes(live));
     }
+
+    #[inline(always)]
+    pub(super) fn add_traced_shadows<S: Simd>(&mut self, sent: Mask<S>) {
+        self.shadow += u64::from(count_lanes(sent));
+        self.shadow_traced += u64::from(count_lanes(sent));
+    }
 }
 
 impl Add for RayCounts {

@@ -9,6 +9,10 @@ pub const LENS_DIMENSION: u32 = 1;
 pub const AO_DIMENSION: u32 = 2;
 pub const SKY_DIMENSION: u32 = 3;
 pub const BSDF_DIMENSION: u32 = 4;
+/// A path's choice of a lobe and of a light; of going on and of photons; of meeting a surface and of a wavelength.
+pub const CHOICE_DIMENSION: u32 = 8;
+pub const ROULETTE_DIMENSION: u32 = 9;
+pub const SURFACE_DIMENSION: u32 = 10;
 /// A light's index is added to this.
 pub const LIGHT_DIMENSION: u32 = 16;
 
@@ -99,6 +103,16 @@ impl<S: Simd> Disk<S> {
         self.ring += 1.0;
         point
     }
+}
+
+/// Spreads a point of the unit square evenly over the directions within `1 − cos θ = height` of `axis`.
+#[inline(always)]
+pub fn sample_cone<S: Simd>(axis: Vector<S>, height: Float<S>, (first, turn): (Float<S>, Float<S>)) -> Vector<S> {
+    let drop = first * height;
+    let radius = safe_sqrt(drop * (-drop + 2.0));
+    let (cos, sin) = cos_sin(turn);
+    let (u, v) = axis.tangents();
+    u.mul_add(cos * radius, v.mul_add(sin * radius, axis * (-drop + 1.0))).normalize()
 }
 
 #[inline(always)]

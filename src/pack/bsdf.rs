@@ -74,9 +74,9 @@ pub fn convert_phong(material: &mut PackedMaterial) -> Option<PackedLayers> {
     (highlight > 0.0).then_some(coat)
 }
 
-/// Whether a PBR material has a sharp lobe anywhere. Its `SHARP` flag says so far only that a texture may smooth it.
+/// Whether a PBR material has a sharp lobe anywhere. Its flag says so far only that a texture may smooth its glass.
 pub fn has_sharp_lobe(material: &PackedMaterial, layers: &PackedLayers) -> bool {
-    let is_sharp = |roughness: f32| roughness * roughness < SHARP_ALPHA || material.has(PackedMaterial::SHARP);
+    let is_sharp = |roughness: f32| roughness * roughness < SHARP_ALPHA || material.has(PackedMaterial::CASTS_CAUSTICS);
     let has_gloss = material.specular + material.metallic + material.transparency + layers.iridescence > 0.0;
     has_gloss && is_sharp(material.roughness) || layers.clearcoat > 0.0 && is_sharp(layers.clearcoat_roughness)
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::layout::{PackedMaterial, Uniforms};
+use super::layout::{PackedLight, PackedMaterial, Uniforms};
 use super::{MaterialTable, PackedScene, uniforms};
 
 /// One term of a picture.
@@ -23,7 +23,14 @@ impl PackedScene {
     /// The terms add up to the picture, unless [`PackedScene::catches_shadows`].
     pub fn layer(&self, layer: Layer) -> Self {
         let mut masked = self.clone();
-        masked.packed_lights.retain(|light| layer == Layer::Light(light.index as usize));
+        let is_shown = |light: &PackedLight| layer == Layer::Light(light.index as usize);
+        if let Some(lighting) = &mut masked.lighting {
+            // Paths go on choosing among all the lights, or the layers would not add up.
+            *lighting = lighting.for_layer();
+            masked.packed_lights.iter_mut().filter(|light| !is_shown(light)).for_each(|light| light.color = Vec3::ZERO);
+        } else {
+            masked.packed_lights.retain(is_shown);
+        }
         masked.uniforms.light_count = masked.packed_lights.len() as u32;
         let Layer::Light(index) = layer else {
             masked.uniforms.ambient_light = Vec3::ZERO;

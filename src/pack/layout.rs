@@ -91,6 +91,11 @@ impl PackedLight {
     pub const AREA: u32 = 8;
     /// An area light that is the ellipse within its rectangle.
     pub const DISK: u32 = 16;
+
+    #[inline(always)]
+    pub fn is_directional(&self) -> bool {
+        self.flags & Self::DIRECTIONAL != 0
+    }
 }
 
 /// A material without its colour, so that any number of colours can share it.
@@ -150,14 +155,10 @@ impl PackedMaterial {
     pub const ABSORBS: u32 = 1 << 12;
     /// Transmitted light takes its colour from `absorption`, and none at the surface.
     pub const UNTINTED: u32 = 1 << 13;
-    /// Somewhere it may have a sharp lobe.
-    pub const SHARP: u32 = 1 << 20;
-
-    /// Whether it may have a delta, or a microfacet lobe narrower than [`SHARP_ALPHA`].
-    #[allow(dead_code)]
-    pub fn has_sharp_lobe(&self) -> bool {
-        self.has(Self::SHARP)
-    }
+    /// Its index depends on the wavelength.
+    pub const DISPERSES: u32 = 1 << 19;
+    /// It has a delta lobe, or one narrower than [`SHARP_ALPHA`], and photons are aimed at it.
+    pub const CASTS_CAUSTICS: u32 = 1 << 20;
 
     pub fn is_phong_mirror(&self) -> bool {
         self.reflectivity > 0.0 && !self.has(Self::PBR)

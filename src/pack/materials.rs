@@ -116,7 +116,8 @@ impl Builder {
         material.layers = layers.map_or(0, |layers| self.layers_index(layers));
         let table = &mut self.table;
         let is_sharp = has_sharp_lobe(&material, &table.layers[material.layers as usize]);
-        material.flags = material.flags & !PackedMaterial::SHARP | if is_sharp { PackedMaterial::SHARP } else { 0 };
+        material.flags = material.flags & !PackedMaterial::CASTS_CAUSTICS
+            | if is_sharp { PackedMaterial::CASTS_CAUSTICS } else { 0 };
         // Neighbours in a long list mostly differ in colour alone.
         let previous = table.appearances.last().map(|appearance| appearance.material);
         let index = previous.filter(|&index| table.materials[index as usize] == material).unwrap_or_else(|| {
@@ -197,8 +198,8 @@ fn pack_swatch(material: &Material, swatch: &Swatch) -> ColoredMaterial {
 fn pack_mesh_material(own: &MeshMaterial, model_scale: f64) -> ColoredMaterial {
     let ColoredMaterial { mut material, color, .. } = pack(&own.base, own.base.color);
     material.flags |= PackedMaterial::OWN;
-    if own.textures.metallic_roughness.or(own.textures.clearcoat_roughness).is_some() {
-        material.flags |= PackedMaterial::SHARP;
+    if own.textures.metallic_roughness.is_some() && own.base.transparency > 0.0 {
+        material.flags |= PackedMaterial::CASTS_CAUSTICS;
     }
     if own.unlit {
         material.flags |= PackedMaterial::UNLIT;

@@ -6,6 +6,7 @@ mod cost;
 mod geometry;
 mod layer;
 pub(crate) mod layout;
+pub(crate) mod lighting;
 mod materials;
 pub(crate) mod mesh;
 pub(crate) mod mipmap;
@@ -22,6 +23,7 @@ use geometry::input::GeometryInput;
 pub use geometry::input::Part;
 pub(crate) use geometry::{Geometry, PrimitiveGroup};
 pub use layer::Layer;
+use lighting::Lighting;
 pub(crate) use materials::MaterialTable;
 use sky::PackedSky;
 pub use view::{Ray, View};
@@ -30,7 +32,7 @@ use crate::annotate::Overlay;
 use crate::assets::Assets;
 use crate::error::{Error, Invalid};
 use crate::math::Aabb;
-use crate::scene::{Light, Scene};
+use crate::scene::{Integrator, Light, Scene};
 
 /// A scene that is ready to trace. Clones share their geometry.
 #[derive(Clone, Debug)]
@@ -40,6 +42,8 @@ pub struct PackedScene {
     pub(crate) sky: Option<Arc<PackedSky>>,
     pub(crate) uniforms: layout::Uniforms,
     pub(crate) packed_lights: Vec<layout::PackedLight>,
+    /// `None` unless it is path traced.
+    pub(crate) lighting: Option<Lighting>,
     pub(crate) overlay: Option<Overlay>,
     /// An estimate of the seconds that the whole picture takes on one core. Its layers keep it.
     pub(crate) cost: f64,
@@ -94,7 +98,7 @@ impl PackedScene {
             Some(earlier) if Arc::ptr_eq(&earlier.source, map) => Arc::clone(earlier),
             _ => Arc::new(PackedSky::new(map)),
         });
-        Self::framed(scene, assets, geometry, material_table, sky, start.elapsed())
+        Self::framed(scene, assets, geometry, material_table, sky, start.elapsed())?.lit(scene, earlier)
     }
 
     /// As [`PackedScene::with`], for a valid scene that differs only in its camera and render settings.
@@ -107,7 +111,17 @@ impl PackedScene {
             Arc::clone(&self.material_table),
             self.sky.clone(),
             Duration::ZERO,
-        )
+        )?
+        .lit(scene, Some(self))
+    }
+
+    /// Adds what the path tracer samples light with.
+    fn lit(mut self, scene: &Scene, earlier: Option<&Self>) -> Result<Self, Error> {
+        if scene.render.integrator == Integrator::Path {
+            let earlier = earlier.and_then(|earlier| earlier.lighting.as_ref());
+            self.lighting = Some(Lighting::new(&self, &scene.render, earlier)?);
+        }
+        Ok(self)
     }
 
     /// Adds all that depends on the camera: the view, the lights that follow it, and the annotations.
@@ -127,6 +141,7 @@ impl PackedScene {
         let packed_lights = uniforms::pack_lights(&lights, scene.render.soft_shadows, geometry.origin);
         let uniforms = uniforms::pack_uniforms(scene, &view, &lights, packed_lights.len(), geometry.origin);
         Ok(Self {
+            lighting: None,
             cost: cost::estimate(scene, assets, &material_table, &packed_lights),
             geometry,
             material_table,

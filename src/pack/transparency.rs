@@ -30,7 +30,8 @@ pub fn classify(material: &mut PackedMaterial) {
     let is_thin = material.has(PackedMaterial::THIN);
     // An index below 1 is relative to whatever is around, as for a bubble.
     if is_glass && !is_thin && material.ior >= 1.0 {
-        material.flags |= PackedMaterial::MEDIUM;
+        material.flags |=
+            PackedMaterial::MEDIUM | if material.dispersion > 0.0 { PackedMaterial::DISPERSES } else { 0 };
     } else {
         material.flags &= !PackedMaterial::UNTINTED;
         material.absorption = Vec3::ZERO;

@@ -13,7 +13,7 @@ use super::traversal::{RayQuery, traverse_stream};
 use super::triangle::TriangleHit;
 use crate::cpu::math::*;
 use crate::cpu::types::{PerPacket, Rays, WITHIN_EDGES, World};
-use crate::pack::layout::FAR;
+use crate::pack::layout::{FAR, PackedMaterial};
 
 /// New rays start this far from a surface, relative to the size of its coordinates. That is several times their
 /// rounding error, so a ray never hits the surface that it leaves.
@@ -104,6 +104,7 @@ struct ClosestHitQuery<'a, S: Simd> {
     rays: &'a Rays<S>,
     closest: ClosestHitTest<'a, S>,
     triangle_hits: &'a mut [TriangleHit; LANES],
+    sees_backs: u32,
 }
 
 impl<S: Simd> RayQuery<S> for ClosestHitQuery<'_, S> {
@@ -130,9 +131,12 @@ impl<S: Simd> RayQuery<S> for ClosestHitQuery<'_, S> {
         let simd = queries[0].rays.token();
         let magnitude = world.instance(primitive).magnitude;
         let mut nearest = ClosestTriangles::default();
+        if world.material(primitive).has(PackedMaterial::ONE_SIDED) {
+            nearest.sees_backs.iter_mut().zip(&*queries).for_each(|(lanes, query)| *lanes = query.sees_backs);
+        }
         traverse_mesh(simd, world, primitive, rays, scratch, &mut nearest);
         for index in ones(scratch.packets).filter(|&index| nearest.found[index] != 0) {
-            let ClosestHitQuery { rays, closest, triangle_hits } = &mut queries[index];
+            let ClosestHitQuery { rays, closest, triangle_hits, .. } = &mut queries[index];
             let new = &nearest.triangle_hits[index];
             let found = Mask::from_bitmask(simd, nearest.found[index].into());
             let distance = scratch.in_scene_units(index, Float::load_array_ref(simd, &nearest.distances[index]));
@@ -192,6 +196,7 @@ pub fn closest_hits<S: Simd>(
     // Traverse the BVHs for all that the list leaves out.
     let horizon = culling.map_or(0.0, |culling| culling.list.horizon);
     if world.instances.root.is_some() || world.has_bvhs && horizon < f32::INFINITY {
+        let sees_backs = scratch.sees_backs;
         let (stream, triangle_hits) = scratch.split();
         let mut queries = PerPacket::new();
         for ((packet, hit), triangle_hits) in packets.iter().zip(hits).zip(triangle_hits) {
@@ -199,6 +204,7 @@ pub fn closest_hits<S: Simd>(
                 rays: packet.rays,
                 closest: ClosestHitTest { live: packet.live, hit },
                 triangle_hits,
+                sees_backs: sees_backs[queries.len()],
             });
         }
         traverse_stream(simd, world, &mut queries, horizon, stream);

@@ -24,6 +24,8 @@ const PARALLEL: f32 = 1e-3;
 pub struct ClosestTriangles {
     /// For each packet, a bit for each lane that has one.
     pub found: [u32; PACKETS],
+    /// Likewise for the lanes that do see the backs of one-sided triangles.
+    pub sees_backs: [u32; PACKETS],
     pub triangle_hits: [[TriangleHit; LANES]; PACKETS],
     pub distances: [[f32; LANES]; PACKETS],
 }
@@ -34,7 +36,11 @@ impl<S: Simd> TriangleQuery<S> for ClosestTriangles {
         let material = world.material(primitive);
         let mut lanes = hits.lanes;
         if material.has(PackedMaterial::ONE_SIDED) {
-            lanes &= hits.facing.simd_lt(0.0);
+            let backs = lanes & hits.facing.simd_ge(0.0);
+            lanes &= !those(backs, |index| {
+                let (packet, lane) = packet_and_lane(hits.candidates[index].ray);
+                self.sees_backs[packet] >> lane & 1 == 0
+            });
         }
         if material.has(PackedMaterial::MASK | PackedMaterial::BLEND) && lanes.any_true() {
             lanes &= coverage(lanes, world, primitive, &hits.triangle_hits).simd_gt(0.0);
@@ -76,9 +82,11 @@ impl<S: Simd> TriangleQuery<S> for [ShadowPacket<S>] {
         let material = world.material(primitive);
         let mut lanes = hits.lanes;
         // A shadow ray runs against the light. So this lets light through the back of a one-sided triangle, like camera
-        // rays.
+        // rays. Under the path tracer, light is stopped from either side.
         if material.has(PackedMaterial::ONE_SIDED) {
-            lanes &= hits.facing.simd_gt(0.0);
+            let fronts = lanes & hits.facing.simd_le(0.0);
+            lanes &=
+                !those(fronts, |index| !self[packet_and_lane(hits.candidates[index].ray).0].transmittance.glass_blocks);
         }
         if !material.has(PackedMaterial::SEE_THROUGH | PackedMaterial::MASK) {
             for index in ones(bits(lanes)) {

@@ -10,6 +10,8 @@ use crate::cpu::types::PACKETS;
 pub struct Scratch {
     /// The triangle of each ray whose latest closest hit is on a mesh.
     pub triangle_hits: [[TriangleHit; LANES]; PACKETS],
+    /// For each packet of the next closest-hit query, the lanes that the back of a one-sided triangle stops.
+    pub sees_backs: [u32; PACKETS],
     /// Allocated when a ray first enters a BVH.
     stream: Option<Box<Stream>>,
 }
@@ -21,7 +23,7 @@ thread_local! {
 
 impl Scratch {
     pub fn new() -> Self {
-        Self { triangle_hits: Default::default(), stream: SPARE_STREAM.take() }
+        Self { triangle_hits: Default::default(), sees_backs: [0; PACKETS], stream: SPARE_STREAM.take() }
     }
 
     #[inline(always)]

@@ -2,6 +2,7 @@
 //! `shading`.
 
 pub mod guides;
+pub mod path;
 pub mod whitted;
 
 use glam::Vec3;
@@ -10,7 +11,7 @@ use super::accel::culling::view_list::CameraCulling;
 use super::counts::RayCounts;
 use super::math::*;
 use super::sampling::Sampler;
-use super::types::{PACKETS, Rays};
+use super::types::{PACKETS, Rays, packet_and_lane};
 
 /// One thread's integrator. It is given the camera rays of a block of pixels, a wave at a time.
 pub trait Integrator<S: Simd> {
@@ -73,6 +74,21 @@ impl<S: Simd> BlockSums<S> {
         self.packets[packet].add(Mask::splat(samples.clear.simd, true), samples);
         if let Some(squares) = &mut self.squares {
             squares[packet] += samples.brightness() * samples.brightness();
+        }
+    }
+
+    /// Adds one whole sample from each of `lanes` to its pixel, which is numbered through the packets' lanes.
+    #[inline(always)]
+    pub fn add_lanes(&mut self, pixels: Uint<S>, samples: &Radiance<S>, lanes: Mask<S>) {
+        let brightness = samples.brightness();
+        for lane in ones(bits(lanes)) {
+            let (packet, own) = packet_and_lane(pixels[lane] as u8);
+            let sum = &mut self.packets[packet];
+            sum.color.set_lane(own, sum.color.lane(own) + samples.color.lane(lane));
+            sum.clear[own] += samples.clear[lane];
+            if let Some(squares) = &mut self.squares {
+                squares[packet][own] += brightness[lane] * brightness[lane];
+            }
         }
     }
 }

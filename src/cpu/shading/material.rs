@@ -174,6 +174,13 @@ impl<S: Simd> SurfaceMaterial<S> {
         !self.has(PackedMaterial::THIN) & self.params.transparency.simd_gt(0.0)
     }
 
+    /// Whether light from behind the surface may reach its front.
+    #[inline(always)]
+    pub fn transmits(&self) -> Mask<S> {
+        let diffusely = self.layers.as_ref().map_or(self.params.transparency, |layers| layers.diffuse_transmission);
+        (self.params.transparency + diffusely).simd_gt(0.0)
+    }
+
     /// The refractive index on the ray's side over the index beyond, or 1 where light goes straight on.
     #[inline(always)]
     pub fn eta(&self, entering: Mask<S>) -> Float<S> {

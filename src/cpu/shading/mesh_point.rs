@@ -191,6 +191,12 @@ impl<'a, S: Simd> MeshPoints<'a, S> {
         params
     }
 
+    #[inline(always)]
+    pub fn emission(&self) -> Vector<S> {
+        let emission = Vector::splat(self.lanes.token(), self.material.emission);
+        if self.has_textures() { emission * self.sample(TextureSlot::Emissive).0 } else { emission }
+    }
+
     /// Applies the textures of the material's layers, whose packed values are `own`, to the points' lanes.
     #[simd]
     #[inline(never)]

@@ -5,15 +5,14 @@
 //! | the point, normals and material at a hit | `surface`, `material` |
 //! | how the surface scatters light | `bsdf` |
 //! | the glass that a ray is in, and the ghosts that it has passed | `medium`, `ghost` |
-//! | the directions and radiance of emitters | `lights`, `sky` |
+//! | the directions and radiance of emitters | `lights`, `sky`, `emitters` |
 
 pub mod any_hit;
 pub mod bsdf;
-#[expect(dead_code, reason = "no integrator uses it yet")]
+pub mod emitters;
 pub mod ghost;
 pub mod lights;
 pub mod material;
-#[expect(dead_code, reason = "no integrator uses it yet")]
 pub mod medium;
 mod mesh_point;
 mod pattern;

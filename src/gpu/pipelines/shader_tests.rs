@@ -150,7 +150,7 @@ fn shared_constants_have_the_same_value() {
         ("MEDIUM", PackedMaterial::MEDIUM),
         ("ABSORBS", PackedMaterial::ABSORBS),
         ("UNTINTED", PackedMaterial::UNTINTED),
-        ("SHARP", PackedMaterial::SHARP),
+        ("CASTS_CAUSTICS", PackedMaterial::CASTS_CAUSTICS),
         ("LAYERS_IN_ROW", layout::LAYERS_IN_ROW),
         ("SLOTS_IN_ROW", layout::SLOTS_IN_ROW),
         ("INFOS_IN_ROW", layout::INFOS_IN_ROW),

@@ -2,7 +2,7 @@
 
 use std::hint::black_box;
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
 use super::trace::{camera_branch, trace};
 use super::tracer::Tracer;
@@ -11,6 +11,7 @@ use crate::cpu::accel::closest_hit::Hit;
 use crate::cpu::camera::camera_ray;
 use crate::cpu::cast::RayHit;
 use crate::cpu::counts::RayKind;
+use crate::cpu::integrator::path::inspect::inspect_path;
 use crate::cpu::level::{SimdLevel, SimdTask};
 use crate::cpu::math::*;
 use crate::cpu::sampling::Sampler;
@@ -62,6 +63,41 @@ pub struct TracedRay {
     pub indirect: Color,
     /// The lights that face the surface and reach it.
     pub lights: Vec<LightShare>,
+    /// The path tracer's direct light: what its shadow rays brought.
+    pub sampled_light: Color,
+    /// What the path tracer's photons brought.
+    pub caustics: Color,
+    /// The lobe of the BSDF that the path tracer sampled for this ray, such as `diffuse` or `clearcoat`. There is none
+    /// for a ray that went straight on.
+    pub lobe: Option<&'static str>,
+    /// The pdf, per solid angle, of that sample. There is none for a perfect mirror or smooth glass.
+    pub pdf: Option<f32>,
+}
+
+impl TracedRay {
+    /// A ray that has brought nothing yet.
+    pub(crate) fn new(kind: RayKind) -> Self {
+        Self {
+            parent: None,
+            depth: 0,
+            kind,
+            ray: Ray { origin: DVec3::ZERO, direction: DVec3::ZERO },
+            throughput: Color::BLACK,
+            contribution: Color::BLACK,
+            is_terminated: false,
+            hit: None,
+            incidence: 0.0,
+            mirror: 0.0,
+            fresnel: None,
+            refraction: None,
+            indirect: Color::BLACK,
+            lights: Vec::new(),
+            sampled_light: Color::BLACK,
+            caustics: Color::BLACK,
+            lobe: None,
+            pdf: None,
+        }
+    }
 }
 
 /// What one light gave at one hit.
@@ -83,6 +119,9 @@ pub struct LightShare {
 impl PackedScene {
     /// Traces one sample of a pixel and reports every ray. A pixel is the mean of its samples, numbered from 0.
     pub fn inspect(&self, x: u32, y: u32, sample: u32) -> RayTree {
+        if let Some(lighting) = &self.lighting {
+            return inspect_path(self, lighting, [x, y], sample);
+        }
         Inspection { scene: self, world: &World::new(self), x, y, sample }.run_at(SimdLevel::best(None))
     }
 }
@@ -149,20 +188,12 @@ impl Recorder<'_> {
         let origin = branch.rays.origin.first();
         let direction = branch.rays.direction.first();
         self.push(TracedRay {
-            parent: None,
             depth: branch.depth,
-            kind: branch.kind,
             ray: Ray { origin: self.scene.geometry.origin + origin.as_dvec3(), direction: direction.as_dvec3() },
             throughput: branch.throughput.first().into(),
             contribution: contribution.into(),
             is_terminated: outcome == Outcome::Ended,
-            hit: None,
-            incidence: 0.0,
-            mirror: 0.0,
-            fresnel: None,
-            refraction: None,
-            indirect: Color::BLACK,
-            lights: Vec::new(),
+            ..TracedRay::new(branch.kind)
         });
     }
 

@@ -1,0 +1,276 @@
+//! Sends photons from small lights at mirrors and glass, and keeps those that then land on a broad lobe.
+//!
+//! Both back ends gather from the photons that are traced here.
+
+use std::f32::consts::PI;
+use std::ops::Range;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::caustics::pack;
+use super::queue::PathQueue;
+use super::state::{FROM_CASTER, PHOTON, Path, SCATTERED};
+use super::trace::find_hits;
+use super::vertex::Vertex;
+use crate::cpu::accel::closest_hit::{Hit, SPAWN_OFFSET};
+use crate::cpu::accel::scratch::Scratch;
+use crate::cpu::accel::triangle::TriangleHit;
+use crate::cpu::level::{SimdLevel, SimdTask};
+use crate::cpu::math::*;
+use crate::cpu::sampling::{CHOICE_DIMENSION, LENS_DIMENSION, PIXEL_DIMENSION, Sampler, sample_cone};
+use crate::cpu::shading::emitters::distant::Sun;
+use crate::cpu::shading::emitters::facing_share;
+use crate::cpu::shading::emitters::shapes::EmitterShapes;
+use crate::cpu::shading::lights::{LightDirection, falloff};
+use crate::cpu::types::{PerPacket, RAYS, Rays, World};
+use crate::pack::PackedScene;
+use crate::pack::layout::FAR;
+use crate::pack::lighting::Lighting;
+use crate::pack::lighting::layout::{Emitter, PhotonLight, PhotonPlace};
+use crate::pack::lighting::photon_map::{INDIRECT_GRID, Photon, PhotonMap};
+use crate::pack::lighting::photon_plan::{Aim, PhotonSource, SAMPLES_PER_PASS, SIZE_RATIO, Spread};
+
+/// Photons that one thread traces at a time.
+const BATCH: u32 = 4_096;
+/// Of each size of photon, one in this many also goes into the grid for indirect light.
+const INDIRECT_STRIDES: [u32; 3] = [16, 4, 1];
+
+/// A photon's `owner` has its size, and above these bits the least size at which it is one of those.
+const SIZE_BITS: u32 = 4;
+
+/// The photons that go with a pixel's `sample`. There are none in a scene without caustics.
+pub fn photon_map(scene: &PackedScene, level: SimdLevel, sample: u32) -> Option<Arc<PhotonMap>> {
+    let lighting = scene.lighting.as_ref().filter(|_| scene.has_photons())?;
+    let pass = sample / SAMPLES_PER_PASS;
+    Some(lighting.photon_cache.get_or_trace(pass, || {
+        let world = &World::new(scene);
+        let mut batches = Vec::new();
+        for (aim, index) in lighting.photons.aims.iter().zip(0..) {
+            let numbers = (0..aim.count).step_by(BATCH as usize).map(|first| first..aim.count.min(first + BATCH));
+            batches.extend(numbers.map(|numbers| PhotonBatch { world, lighting, pass, aim: index, numbers }));
+        }
+        let photons: Vec<_> = batches.into_par_iter().map(|batch| batch.run_at(level)).collect();
+        PhotonMap::new(pass, &photons, lighting.photons.radius(pass))
+    }))
+}
+
+struct PhotonBatch<'a> {
+    world: &'a World<'a>,
+    lighting: &'a Lighting,
+    pass: u32,
+    aim: u32,
+    /// Among the aim's photons.
+    numbers: Range<u32>,
+}
+
+impl SimdTask for PhotonBatch<'_> {
+    type Output = Vec<Photon>;
+
+    fn run<S: Simd>(self, simd: S) -> Vec<Photon> {
+        trace_batch(simd, &self)
+    }
+}
+
+#[simd]
+fn trace_batch<S: Simd>(simd: S, batch: &PhotonBatch) -> Vec<Photon> {
+    let world = batch.world;
+    let mut scratch = Scratch::new();
+    let mut queue = PathQueue::new(world);
+    let mut wave = Box::<PerPacket<Path<S>>>::default();
+    let mut unsent = batch.numbers.clone().step_by(LANES).peekable();
+    let mut landed = Vec::new();
+    while unsent.peek().is_some() || queue.len() > 0 {
+        if queue.len() >= RAYS || unsent.peek().is_none() {
+            queue.pop_wave(simd, &mut wave);
+        } else {
+            for first in unsent.by_ref().take(wave.capacity()) {
+                wave.push(emit(simd, batch, first));
+            }
+        }
+        let mut hits = PerPacket::new();
+        find_hits(simd, world, &mut scratch, &wave, None, &mut hits);
+        for ((path, hit), triangle_hits) in wave.iter_mut().zip(&hits).zip(&scratch.triangle_hits) {
+            if hit.found().any_true() {
+                land_and_bounce(simd, batch, path, hit, triangle_hits, &mut landed);
+                queue.push(path);
+            }
+        }
+        wave.clear();
+    }
+    landed
+}
+
+/// Sixteen photons, from number `first` on. A light's falloff is left for their first vertex.
+#[inline(always)]
+fn emit<S: Simd>(simd: S, batch: &PhotonBatch, first: u32) -> Path<S> {
+    let PhotonBatch { world, lighting, .. } = *batch;
+    let aims = &lighting.photons.aims;
+    let aim = &aims[batch.aim as usize];
+    let number = Uint::load_array(simd, LANE_NUMBERS) + first;
+    // The sequence runs on from pass to pass, so that later photons fill the gaps between earlier ones.
+    let sampler = Sampler {
+        sample: (number + batch.pass.wrapping_mul(aim.count)).reverse_bits(),
+        ..Sampler::new(Uint::splat(simd, batch.aim), Uint::splat(simd, 0xffff), world.uniforms.seed, 0)
+    };
+    let mut path = match (aim.source, aim.spread) {
+        (PhotonSource::Directional(slot), Spread::Beam { through, lead }) => {
+            let light = &world.lights[slot as usize];
+            let height = splat(simd, Sun::new(light).height);
+            let direction =
+                -sample_cone(Vector::splat(simd, light.position), height, sampler.sample_2d(PIXEL_DIMENSION));
+            let origin =
+                direction.mul_add(-lead, disk_across(direction, &sampler).0.mul_add(through.radius, through.center));
+            let path = Path::new(Rays { origin, direction }, Mask::splat(simd, true), sampler);
+            Path { throughput: Vector::splat(simd, light.color * PI), ..path }
+        }
+        (PhotonSource::Emitter(index), Spread::Cone { axis, height }) => {
+            let direction =
+                sample_cone(Vector::splat(simd, axis), splat(simd, height), sampler.sample_2d(PIXEL_DIMENSION));
+            leave_emitter(world, lighting, index, direction, sampler)
+        }
+        _ => unreachable!("only a directional light has beams"),
+    };
+
+    // Any of the source's aims may have sent a photon this way, so their densities add up.
+    let mut density = splat(simd, aim.count as f32 / aim.spread.measure());
+    for (other, _) in aims.iter().zip(0..).filter(|&(other, index)| other.source == aim.source && index != batch.aim) {
+        density += only(covers(other, &path.rays), splat(simd, other.count as f32 / other.spread.measure()));
+    }
+    path.throughput = path.throughput * density.recip();
+    path.pdf = density;
+    for stride in INDIRECT_STRIDES {
+        path.owner = number.simd_ge(aim.count / stride).select(path.owner + (1 << SIZE_BITS), path.owner);
+    }
+    path.flags = Uint::splat(simd, PHOTON);
+    path
+}
+
+/// A point of the unit disk that is perpendicular to `direction`, and the height of the unit sphere over it.
+#[inline(always)]
+fn disk_across<S: Simd>(direction: Vector<S>, sampler: &Sampler<S>) -> (Vector<S>, Float<S>) {
+    let (x, y) = sampler.disk(LENS_DIMENSION, 1).next_point();
+    let (u, v) = direction.tangents();
+    (u.mul_add(x, v * y), safe_sqrt(-x.mul_add(x, y * y) + 1.0))
+}
+
+/// Photons whose throughput is the emitter's intensity in their direction.
+#[inline(always)]
+fn leave_emitter<S: Simd>(
+    world: &World,
+    lighting: &Lighting,
+    index: u32,
+    direction: Vector<S>,
+    sampler: Sampler<S>,
+) -> Path<S> {
+    let simd = direction.x.simd;
+    let emitter = &lighting.emitters.list[index as usize];
+    let clearance = (emitter.origin.abs().max_element() + emitter.area.sqrt()) * 8.0 * SPAWN_OFFSET;
+    let mut center = Vector::splat(simd, emitter.origin);
+    let origin;
+    let seen_area;
+    if emitter.shape() == Emitter::SPHERE {
+        let (across, along) = disk_across(direction, &sampler);
+        origin = direction.mul_add(along, across).mul_add(emitter.radius + clearance, center);
+        seen_area = splat(simd, emitter.area / 4.0);
+    } else {
+        let shapes = EmitterShapes::gather(&lighting.emitters.list, Uint::splat(simd, index), Mask::splat(simd, true));
+        let (along_a, along_b) = shapes.flat_coordinates(sampler.sample_2d(LENS_DIMENSION));
+        let cos = direction.dot(emitter.normal);
+        center = shapes.flat_point(along_a, along_b);
+        origin = Vector::gray(splat(simd, clearance).copysign(cos)).mul_add(emitter.normal, center);
+        seen_area = if emitter.has(Emitter::TWO_SIDED) { cos.abs() } else { cos.max(0.0) } * emitter.area;
+    }
+
+    let mut path = Path::new(Rays { origin, direction }, Mask::splat(simd, true), sampler);
+    path.previous.point = center;
+    path.throughput = if emitter.has(Emitter::OF_LIGHT) {
+        Vector::splat(simd, world.lights[emitter.source as usize].color * PI)
+    } else {
+        let material = &world.materials[world.appearances[emitter.source as usize].material as usize];
+        Vector::gray(seen_area) * (material.emission * material.opacity)
+    };
+    path
+}
+
+/// Whether an aim sends photons along these rays.
+#[inline(always)]
+fn covers<S: Simd>(aim: &Aim, rays: &Rays<S>) -> Mask<S> {
+    match aim.spread {
+        Spread::Cone { axis, height } => (rays.direction - axis).length_squared().simd_le(2.0 * height),
+        Spread::Beam { through, .. } => (rays.origin - through.center)
+            .cross(rays.direction)
+            .length_squared()
+            .simd_le(through.radius * through.radius),
+    }
+}
+
+#[simd]
+#[inline(never)]
+fn land_and_bounce<S: Simd>(
+    _: S,
+    batch: &PhotonBatch,
+    path: &mut Path<S>,
+    hit: &Hit<S>,
+    triangle_hits: &[TriangleHit; LANES],
+    landed: &mut Vec<Photon>,
+) {
+    let world = batch.world;
+    let vertex = Vertex::new(world, path, hit, triangle_hits);
+    let bsdf = vertex.scattering(path, 0.0);
+
+    // A gather meets a partly covered surface only by chance, so a photon lands whether or not it meets it.
+    let lands = vertex.lanes & path.has(SCATTERED) & bsdf.has_broad() & vertex.coverage.simd_gt(0.0);
+    if lands.any_true() {
+        store(lands, path, &vertex, landed);
+    }
+
+    let before = *path;
+    let bounce = vertex.bounce(world, path, hit, &bsdf, path.sampler.sample_2d(CHOICE_DIMENSION).0);
+    let left_light = path.has(SCATTERED) & !before.has(SCATTERED);
+    path.live &= (!bounce.turned | bounce.sharp)
+        & (!left_light | path.has(FROM_CASTER))
+        & path.depth.simd_lt(world.uniforms.max_depth);
+    if (path.live & left_light).any_true() {
+        arrive_from_light(path.live & left_light, batch, &before, path);
+    }
+}
+
+/// At a photon's first vertex, applies its light's falloff and gives it a size by how far apart its neighbours are.
+#[inline(always)]
+fn arrive_from_light<S: Simd>(lanes: Mask<S>, batch: &PhotonBatch, before: &Path<S>, path: &mut Path<S>) {
+    let plan = &batch.lighting.photons;
+    let mut spacing = before.pdf.recip().sqrt();
+    if let PhotonSource::Emitter(index) = plan.aims[batch.aim as usize].source {
+        let offset = before.previous.point - path.previous.point;
+        let distance = offset.length_squared().max(1e-36).sqrt();
+        spacing *= distance;
+        let emitter = &batch.lighting.emitters.list[index as usize];
+        if emitter.has(Emitter::OF_LIGHT) {
+            let to_light = LightDirection { direction: offset * distance.recip(), distance, spread: distance };
+            let light = &batch.world.lights[emitter.source as usize];
+            let factor = falloff(light, &to_light) * facing_share(light, to_light.direction) * distance * distance;
+            path.throughput.set(lanes, path.throughput * factor);
+        }
+    }
+    let first_limit = plan.least_spacing * SIZE_RATIO.sqrt();
+    for limit in [first_limit, first_limit * SIZE_RATIO] {
+        path.owner = (lanes & spacing.simd_gt(limit)).select(path.owner + 1, path.owner);
+    }
+}
+
+#[inline(always)]
+fn store<S: Simd>(lanes: Mask<S>, path: &Path<S>, vertex: &Vertex<S>, landed: &mut Vec<Photon>) {
+    let normals = pack(vertex.surface.smooth_normal, 8) | path.depth << 24;
+    let directions = pack(-path.rays.direction, 10);
+    for lane in ones(bits(lanes & path.throughput.dot(1.0).simd_lt(FAR))) {
+        let size = (path.owner[lane] % (1 << SIZE_BITS)) as u8;
+        let place = PhotonPlace { position: vertex.surface.point.lane(lane), normal_and_depth: normals[lane] };
+        let light = PhotonLight { flux: path.throughput.lane(lane), direction: directions[lane] };
+        landed.push(Photon { place, light, grid: size });
+        if path.owner[lane] >> SIZE_BITS <= size.into() {
+            let flux = light.flux * INDIRECT_STRIDES[usize::from(size)] as f32;
+            landed.push(Photon { place, light: PhotonLight { flux, ..light }, grid: INDIRECT_GRID as u8 });
+        }
+    }
+}
