@@ -30,12 +30,13 @@ fn render_band(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id
 
 fn add_sample(position: vec2u) {
     let index = position.y * uniforms.width + position.x;
+    let first_slot = batch.rows * uniforms.width * (1u + GUIDE_SLOTS) + index * (batch.catcher_slots + batch.path_slots);
     if HAS_CATCHER {
-        first_catcher_slot = batch.rows * uniforms.width * (1u + GUIDE_SLOTS) + index * batch.catcher_slots;
+        first_catcher_slot = first_slot;
     }
     let pixel = position + vec2(0u, batch.top);
     let rng = new_sampler(pixel);
-    let radiance = trace(camera_ray(pixel, rng), rng);
+    let radiance = integrate(camera_ray(pixel, rng), rng, first_slot);
 
     if !measures_catchers() {
         var sum = vec4(radiance.color, radiance.clear);

@@ -217,6 +217,7 @@ struct Batch {
     first_light: u32,
     end_light: u32,
     catcher_slots: u32,
+    path_slots: u32,
     measures_catchers: u32,
     receipt: u32,
     guided_end: u32,
@@ -250,6 +251,9 @@ struct Film {
 @group(0) @binding(14) var sky_slots: texture_2d<u32>;
 @group(0) @binding(15) var primitive_infos: texture_2d<u32>;
 @group(0) @binding(16) var layer_rows: texture_2d<f32>;
+@group(0) @binding(17) var<uniform> lighting: LightingTables;
+@group(0) @binding(18) var<storage> emitter_rows: array<vec4u>;
+@group(0) @binding(19) var<storage> photons: Photons;
 
 // Its direction is a unit vector, except in a mesh's space, where it keeps the scene's distances.
 struct Ray {

@@ -3,6 +3,9 @@
 // Triangles whose cosines to a ray differ by less are taken to be parallel, and not the two sides of an edge.
 const PARALLEL = 1e-3f;
 
+// Whether the back of a one-sided triangle stops the next closest-hit query. Callers set it.
+var<private> sees_backs: bool;
+
 // Offers the leaf's visible triangles to the closest hit. Alpha cut-outs and the backs of one-sided triangles are not
 // visible.
 fn closest_triangles(hit: ptr<function, Hit>, traversal: Traversal, ray: Ray) {
@@ -52,7 +55,7 @@ fn displaces(candidate: CandidateHit, cosine: f32, best: Hit, ray: Ray, magnitud
 
 fn is_visible(primitive: u32, candidate: CandidateHit) -> bool {
     let flags = flags_of(primitive);
-    if has(flags, ONE_SIDED) && !candidate.from_front {
+    if has(flags, ONE_SIDED) && !candidate.from_front && !sees_backs {
         return false;
     }
     if HAS_CUTOUTS && has(flags, MASK | BLEND) {
@@ -69,8 +72,8 @@ fn triangles_transmittance(traversal: Traversal, limit: f32, crossings: ptr<func
         let candidate = cross_triangle(triangle, traversal.ray, shear);
         if candidate.distance > 0.0 && candidate.distance < limit {
             // A shadow ray runs against the light. So this lets light through the back of a one-sided triangle, like
-            // camera rays.
-            if candidate.from_front && has(flags_of(traversal.instance), ONE_SIDED) {
+            // camera rays. Under the path tracer, light is stopped from either side.
+            if candidate.from_front && !glass_blocks && has(flags_of(traversal.instance), ONE_SIDED) {
                 continue;
             }
             if !HAS_SEE_THROUGH_MESHES || !has(flags_of(traversal.instance), SEE_THROUGH | MASK) {

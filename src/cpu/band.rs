@@ -33,7 +33,8 @@ pub struct BandGuides<'a> {
     pub guided_end: u32,
 }
 
-/// Fills `pixels`, whole rows from `top` on, with the mean of `samples`.
+/// Fills `pixels`, whole rows from `top` on, with the mean of `samples`. Those must share a pass of photons, if the scene
+/// has any.
 pub fn render_band(
     scene: &PackedScene,
     level: SimdLevel,

@@ -26,6 +26,7 @@ pub(crate) use band::{BandGuides, render_band};
 pub use cast::RayHit;
 pub use counts::{RayCounts, RayKind};
 pub(crate) use denoise::Denoiser;
+pub(crate) use integrator::path::photons::photon_map;
 pub use integrator::whitted::inspect::{LightShare, RayTree, TracedRay};
 pub use level::SimdLevel;
 pub(crate) use tiles::BLOCK_SIDE;

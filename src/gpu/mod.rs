@@ -11,9 +11,11 @@ use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::{Duration, Instant};
 
+use crate::cpu::{self, SimdLevel};
 use crate::error::GpuError;
 use crate::pack::PackedScene;
 use bindings::Bindings;
+use buffers::lighting::PhotonBuffer;
 use buffers::resident::Resident;
 pub use device::adapters::Adapter;
 pub(crate) use device::adapters::Wanted;
@@ -165,6 +167,22 @@ impl Gpu {
     fn kernel(&mut self, scene: &PackedScene, passes: &Passes) -> Result<Kernel, GpuError> {
         let variant = self.upload(scene)?;
         self.bind(variant, scene, passes)
+    }
+
+    /// Has the CPU trace the photons of a sample and binds them, unless they are bound already.
+    fn bind_photons(
+        &mut self,
+        scene: &PackedScene,
+        passes: &Passes,
+        sample: u32,
+        kernel: &mut Kernel,
+    ) -> Result<(), GpuError> {
+        let Some(map) = cpu::photon_map(scene, SimdLevel::best(None), sample) else { return Ok(()) };
+        if !self.resident.photons.as_ref().is_some_and(|photons| photons.holds(&map)) {
+            self.resident.photons = Some(PhotonBuffer::new(&self.context, &map)?);
+            *kernel = self.kernel(scene, passes)?;
+        }
+        Ok(())
     }
 
     /// `scene` must be the one that was uploaded last.

@@ -3,12 +3,14 @@
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
+use super::photon_passes::TallBand;
 use super::{RayCounts, RendererOptions, SimdLevel};
 use crate::cpu::{self, BLOCK_SIDE, BandGuides, Denoiser};
 use crate::error::Error;
 use crate::film::Guides;
 use crate::film::denoiser::Denoising;
 use crate::pack::PackedScene;
+use crate::pack::lighting::photon_plan::end_of_pass;
 
 /// Half a megabyte a thread stays in its cache until the sink has read it.
 const BAND_PIXELS_PER_THREAD: u32 = 32_768;
@@ -88,14 +90,18 @@ pub struct CpuSweep {
     guided_end: u32,
     /// The next band's height, in the kernel's blocks.
     blocks: u32,
+    /// Only if the samples take several passes of photons.
+    tall_band: Option<TallBand>,
 }
 
 impl CpuSweep {
     pub fn new(samples: Range<u32>, guided_end: u32) -> Self {
-        Self { samples, guided_end, blocks: 1 }
+        Self { samples, guided_end, blocks: 1, tall_band: None }
     }
 
     /// Traces a band from row `top` in about `budget`, and returns its rows. With no samples, it is clear.
+    ///
+    /// It returns no rows while they wait for further passes of photons.
     pub fn trace(
         &mut self,
         backend: &mut CpuBackend,
@@ -107,7 +113,15 @@ impl CpuSweep {
         let [width, height] = scene.size();
         let start = Instant::now();
         let most_rows = backend.most_rows(width);
-        let rows = (self.blocks * BLOCK_SIDE as u32).min(most_rows).min(height - top);
+        let has_passes = scene.has_photons() && end_of_pass(self.samples.start) < self.samples.end;
+        if has_passes && self.tall_band.as_ref().is_none_or(|band| band.rows.end <= top) {
+            self.tall_band = Some(TallBand::new(scene.size(), top, self.samples.clone()));
+        }
+        let (left, samples) = match &self.tall_band {
+            Some(band) => (band.next_row..band.rows.end, band.samples.clone()),
+            None => (top..height, self.samples.clone()),
+        };
+        let rows = (self.blocks * BLOCK_SIDE as u32).min(most_rows).min(left.len() as u32);
         let count = rows as usize * width as usize;
         let mut buffer = std::mem::take(&mut backend.buffer);
         if buffer.len() < count {
@@ -120,15 +134,22 @@ impl CpuSweep {
             pixels.fill([0.0; 4]);
         } else {
             let guides = scene.denoises.then_some(BandGuides { pixels: &mut guides, guided_end: self.guided_end });
-            let samples = self.samples.clone();
-            *rays = *rays + backend.install(|| cpu::render_band(scene, backend.level, top, samples, pixels, guides));
+            *rays =
+                *rays + backend.install(|| cpu::render_band(scene, backend.level, left.start, samples, pixels, guides));
         }
+        let is_finished = self.tall_band.as_mut().is_none_or(|band| band.add(pixels, &mut guides));
+        guides.truncate(if is_finished { count } else { 0 });
         backend.buffer = buffer;
         backend.guides = guides;
 
         let growth = budget.clamp(SHORTEST_BAND_TIME, LONGEST_BAND_TIME).div_duration_f32(start.elapsed()).min(4.0);
         self.blocks = ((self.blocks as f32 * growth) as u32).clamp(1, most_rows / BLOCK_SIDE as u32);
-        top..top + rows
+        top..if is_finished { top + rows } else { top }
+    }
+
+    /// How far down the picture the work has come, in rows, if that is not just the rows that were returned.
+    pub fn rows_done(&self) -> Option<f32> {
+        self.tall_band.as_ref().map(TallBand::rows_done)
     }
 }
 

@@ -5,6 +5,7 @@ mod aov;
 mod cpu_backend;
 mod gpu_loader;
 mod outline;
+mod photon_passes;
 mod pick;
 mod progressive;
 mod renderer;

@@ -3,7 +3,7 @@
 // Each is weighed against the chance that the last vertex sampled the same light.
 
 // For a path that hits nothing.
-fn add_sky(path: ptr<function, Path>) {
+fn add_distant_light(path: ptr<function, Path>) {
     let direction = (*path).ray.direction;
     let flags = (*path).flags;
     for (var slot = 0u; HAS_SUNS && has(flags, SCATTERED) && slot < uniforms.light_count; slot++) {

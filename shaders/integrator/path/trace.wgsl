@@ -5,17 +5,18 @@
 const ROULETTE_THROUGHPUT = 0.5f;
 
 // Takes a path through the steps from `batch.first_ray` up to `batch.end_ray`, which are usually all of them.
-fn trace_path(ray: Ray, rng: Sampler) -> Radiance {
-    let is_split = IS_SOFTWARE && batch.kept_slots != 0u;
+// Otherwise the path waits for the next pass in the film, from `first_slot` on.
+fn trace_path(ray: Ray, rng: Sampler, first_slot: u32) -> Radiance {
+    let is_split = IS_SOFTWARE && batch.path_slots != 0u;
     var path = path_from_camera(ray, rng);
     if is_split && batch.first_ray != 0u {
-        path = load_path(first_kept_slot);
+        path = load_path(first_slot);
     }
     for (var step = batch.first_ray; step < batch.end_ray && path.is_live; step++) {
         trace_path_step(&path);
     }
     if is_split {
-        store_path(path, first_kept_slot);
+        store_path(path, first_slot);
     }
     return path.sum;
 }
@@ -31,7 +32,7 @@ fn trace_path_step(path: ptr<function, Path>) {
         add_lights_on_the_way(path, hit);
     }
     if hit.primitive == NOTHING || (!has((*path).flags, REFLECTED) && is_beyond_far_plane((*path).ray, hit.distance)) {
-        add_sky(path);
+        add_distant_light(path);
         (*path).is_live = false;
         return;
     }

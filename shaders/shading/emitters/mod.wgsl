@@ -18,10 +18,10 @@ struct LightChoice {
 }
 
 struct EmitterLayout {
-    count: u32,
     first_row: u32,
     first_slot_row: u32,
     slot_mask: u32,
+    padding: u32,
 }
 
 struct LightingTables {

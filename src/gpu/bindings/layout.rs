@@ -4,6 +4,8 @@ use bytemuck::{Pod, Zeroable};
 use glam::{UVec2, Vec3};
 
 use crate::pack::layout::PackedMaterial;
+use crate::pack::lighting::layout::PhotonGrid;
+use crate::pack::lighting::photon_map::GRIDS;
 
 /// Pixels across the tile that one workgroup traces.
 pub const TILE_WIDTH: u32 = 8;
@@ -91,6 +93,27 @@ pub struct SkyTables {
     pub padding: u32,
 }
 
+/// Where the parts of the shader's `emitter_rows` start. The light BVH's nodes come first.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+pub struct EmitterLayout {
+    pub first_row: u32,
+    pub first_slot_row: u32,
+    /// One less than the number of slots.
+    pub slot_mask: u32,
+    pub padding: u32,
+}
+
+/// The shader's `Photons`, up to its rows.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub struct PhotonsHeader {
+    pub grids: [PhotonGrid; GRIDS],
+    pub first_place: u32,
+    pub first_light: u32,
+    pub padding: [u32; 2],
+}
+
 /// What one dispatch does.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
@@ -109,6 +132,7 @@ pub struct Batch {
     /// The turns of the loop that proves that no loop was cut off. As a constant it would be compiled away.
     pub proof_turns: u32,
     /// Which of a hit's rays to trace. They are numbered through `ao_rays`, then `light_rays` for each light.
+    /// For the path tracer, which of a path's steps to take.
     pub first_ray: u32,
     pub end_ray: u32,
     pub ao_rays: u32,
@@ -118,7 +142,9 @@ pub struct Batch {
     pub end_light: u32,
     /// For how many hits on shadow catchers each pixel has room. 0 if one pass traces all of a hit's rays.
     pub catcher_slots: u32,
-    /// Whether the pass fills those slots, and leaves the pixels alone.
+    /// The slots in which each pixel keeps its path for the next pass. 0 if one pass takes all its steps.
+    pub path_slots: u32,
+    /// Whether the pass fills the catchers' slots, and leaves the pixels alone.
     pub measures_catchers: u32,
     /// What each finished tile adds to the film's `receipts`.
     pub receipt: u32,

@@ -7,13 +7,16 @@ use wgpu::{BindingResource, BindingType, BufferBindingType, TextureSampleType, T
 use super::buffers::resident::SceneBuffers;
 use super::device::upload::uniform;
 use crate::pack::layout::{PackedLight, Uniforms};
+use crate::pack::lighting::layout::{LightChoice, PathSettings};
 use crate::scene::limits;
-use layout::Batch;
+use layout::{Batch, EmitterLayout};
 
 /// Dispatches in one submission.
 pub const MOST_BATCHES: usize = 256;
 /// Bytes from one batch to the next: the largest alignment that a device may ask for.
 pub const BATCH_STRIDE: usize = 256;
+/// The size of the shader's `LightingTables`.
+const LIGHTING_BYTES: usize = size_of::<(PathSettings, EmitterLayout, [LightChoice; limits::LIGHTS])>();
 
 #[derive(Clone, Copy, Debug)]
 pub enum BindingKind {
@@ -30,7 +33,7 @@ const READ_ONLY: BindingKind = BindingKind::Storage { read_only: true };
 ///
 /// WebGPU guarantees only eight storage buffers. Arrays that are read once a hit are therefore textures, and the
 /// instances share the meshes' buffer.
-pub const BINDINGS: [(&str, BindingKind); 17] = [
+pub const BINDINGS: [(&str, BindingKind); 20] = [
     ("batch", BindingKind::Uniform { has_dynamic_offset: true }),
     ("uniforms", UNIFORM),
     ("lights", UNIFORM),
@@ -48,6 +51,9 @@ pub const BINDINGS: [(&str, BindingKind); 17] = [
     ("sky_slots", BindingKind::UintTexture),
     ("primitive_infos", BindingKind::UintTexture),
     ("layer_rows", BindingKind::FloatTexture(TextureViewDimension::D2)),
+    ("lighting", UNIFORM),
+    ("emitter_rows", READ_ONLY),
+    ("photons", READ_ONLY),
 ];
 
 /// The layout that every pipeline shares, and the uniform buffers whose size never changes.
@@ -58,6 +64,7 @@ pub struct Bindings {
     pub batches: wgpu::Buffer,
     pub uniforms: wgpu::Buffer,
     pub lights: wgpu::Buffer,
+    pub lighting: wgpu::Buffer,
 }
 
 impl Bindings {
@@ -82,11 +89,12 @@ impl Bindings {
             batches: uniform(device, "batches", MOST_BATCHES * BATCH_STRIDE),
             uniforms: uniform(device, "uniforms", size_of::<Uniforms>()),
             lights: uniform(device, "lights", limits::LIGHTS * size_of::<PackedLight>()),
+            lighting: uniform(device, "lighting", LIGHTING_BYTES),
         }
     }
 
     pub fn bind(&self, device: &wgpu::Device, film: &wgpu::Buffer, scene: &SceneBuffers) -> wgpu::BindGroup {
-        let SceneBuffers { meshes, geometry, materials, sky } = scene;
+        let SceneBuffers { meshes, geometry, materials, sky, emitters, photons } = scene;
         let size = wgpu::BufferSize::new(size_of::<Batch>().next_multiple_of(16) as u64);
         let batch = BindingResource::Buffer(wgpu::BufferBinding { buffer: &self.batches, offset: 0, size });
         let uniforms = [&self.uniforms, &self.lights, &geometry.world, &sky.tables];
@@ -94,7 +102,8 @@ impl Bindings {
         let textures = [&meshes.atlas, &sky.radiance, &sky.irradiance, &sky.slots, &geometry.infos, &materials.layers]
             .map(BindingResource::TextureView);
         let buffers = uniforms.into_iter().chain(storage).map(wgpu::Buffer::as_entire_binding);
-        let resources = std::iter::once(batch).chain(buffers).chain(textures);
+        let of_paths = [&self.lighting, emitters, photons].map(wgpu::Buffer::as_entire_binding);
+        let resources = std::iter::once(batch).chain(buffers).chain(textures).chain(of_paths);
         let entries: Vec<_> =
             resources.zip(0..).map(|(resource, binding)| wgpu::BindGroupEntry { binding, resource }).collect();
         device.create_bind_group(&wgpu::BindGroupDescriptor {

@@ -2,6 +2,7 @@
 
 mod atlas;
 pub mod geometry;
+pub mod lighting;
 mod materials;
 pub mod meshes;
 pub mod resident;

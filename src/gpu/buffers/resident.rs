@@ -4,6 +4,7 @@ use std::slice;
 use std::sync::{Arc, Weak};
 
 use super::geometry::GeometryBuffers;
+use super::lighting::{EmitterBuffer, PhotonBuffer};
 use super::materials::MaterialBuffers;
 use super::meshes::MeshBuffers;
 use super::sky::SkyTextures;
@@ -11,6 +12,7 @@ use crate::error::GpuError;
 use crate::gpu::Context;
 use crate::gpu::bindings::Bindings;
 use crate::pack::layout::{PackedLight, Uniforms};
+use crate::pack::lighting::Emitters;
 use crate::pack::mesh::PackedMesh;
 use crate::pack::sky::PackedSky;
 use crate::pack::{Geometry, MaterialTable, PackedScene};
@@ -21,6 +23,9 @@ pub struct Resident {
     geometry: Upload<Geometry, GeometryBuffers>,
     materials: Upload<MaterialTable, MaterialBuffers>,
     sky: Upload<PackedSky, SkyTextures>,
+    emitters: Upload<Emitters, EmitterBuffer>,
+    /// They change within a picture, and go at the next change of scene.
+    pub photons: Option<PhotonBuffer>,
     uniforms: Uniforms,
     lights: Vec<PackedLight>,
     /// Whether the device has shown that it holds the parts above.
@@ -32,6 +37,8 @@ pub struct SceneBuffers<'a> {
     pub geometry: &'a GeometryBuffers,
     pub materials: &'a MaterialBuffers,
     pub sky: &'a SkyTextures,
+    pub emitters: &'a wgpu::Buffer,
+    pub photons: &'a wgpu::Buffer,
 }
 
 impl Resident {
@@ -40,7 +47,9 @@ impl Resident {
         let replaced = self.meshes.follow(&scene.geometry.instances.meshes)
             | self.geometry.follow(slice::from_ref(&scene.geometry))
             | self.materials.follow(slice::from_ref(&scene.material_table))
-            | self.sky.follow(scene.sky.as_slice());
+            | self.sky.follow(scene.sky.as_slice())
+            | self.emitters.follow(scene.lighting.as_ref().map(|it| Arc::clone(&it.emitters)).as_slice());
+        self.photons.take_if(|_| replaced);
         let changed = replaced || self.uniforms != scene.uniforms || self.lights != scene.packed_lights;
         self.has_arrived &= !replaced;
         self.uniforms = scene.uniforms;
@@ -66,6 +75,10 @@ impl Resident {
         let geometry = self.geometry.get_or_make(|| GeometryBuffers::new(context, &scene.geometry, meshes))?;
         let materials = self.materials.get_or_make(|| MaterialBuffers::new(context, &scene.material_table))?;
         let sky = self.sky.get_or_make(|| SkyTextures::new(context, scene.sky.as_deref()))?;
+        let lighting = scene.lighting.as_ref();
+        let emitters = self.emitters.get_or_make(|| EmitterBuffer::new(context, lighting.map(|it| &*it.emitters)))?;
+        let photons = self.photons.take().map_or_else(|| PhotonBuffer::empty(context), Ok)?;
+        let photons = &self.photons.insert(photons).buffer;
         if !self.has_arrived {
             context.finish_uploads(|_| ())?;
             self.has_arrived = true;
@@ -74,8 +87,11 @@ impl Resident {
         context.checked(|_| {
             context.queue.write_buffer(&bindings.uniforms, 0, bytemuck::bytes_of(&self.uniforms));
             context.queue.write_buffer(&bindings.lights, 0, bytemuck::cast_slice(&self.lights));
+            if let Some(lighting) = lighting {
+                context.queue.write_buffer(&bindings.lighting, 0, &emitters.tables(lighting));
+            }
         })?;
-        Ok(SceneBuffers { meshes, geometry, materials, sky })
+        Ok(SceneBuffers { meshes, geometry, materials, sky, emitters: &emitters.rows, photons })
     }
 }
 

@@ -7,16 +7,19 @@ use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{AddressSpace, Expression, Literal, Module, TypeInner};
 
 use super::source::locate;
-use super::variant::{LayerKinds, MaterialKinds, PrimitiveKinds, Variant};
+use super::variant::{LayerKinds, LightKinds, MaterialKinds, PrimitiveKinds, Variant};
 use crate::gpu::bindings::layout::{
-    self, Batch, FILM_HEADER, GpuAppearance, Instance, SkyTables, TILE_WIDTH, WorldLayout,
+    self, Batch, EmitterLayout, FILM_HEADER, GpuAppearance, Instance, SkyTables, TILE_WIDTH, WorldLayout,
 };
 use crate::gpu::bindings::{BINDINGS, BindingKind};
 use crate::gpu::device::tuning::Tuning;
+use crate::gpu::submission::passes::PATH_SLOTS;
 use crate::pack::bvh::Bvh4Node;
 use crate::pack::layout::{
     FAR, PackedLayers, PackedLight, PackedMaterial, PackedShape, PrimitiveInfo, SHARP_ALPHA, Sphere, Uniforms,
 };
+use crate::pack::lighting::layout::{Emitter, LightChoice, LightNode, PathSettings, PhotonGrid};
+use crate::pack::lighting::photon_map;
 use crate::scene::limits;
 
 const EVERYTHING: Variant = Variant {
@@ -52,9 +55,14 @@ const EVERYTHING: Variant = Variant {
     sky_map: true,
     clipping: true,
     guides: true,
+    paths: None,
     soft_lights: true,
     ao: true,
     most_branches: 64,
+};
+const EVERY_PATH: Variant = Variant {
+    paths: Some(LightKinds { emitters: true, glow: true, sized_lights: true, suns: true, photons: true }),
+    ..EVERYTHING
 };
 
 /// Runs naga's parser and validator on a joined source. An error names the file and line.
@@ -110,9 +118,14 @@ fn shared_structs_have_the_same_layout() {
         WorldLayout { root first_loose end_loose first_sphere first_instance first_instance_row }
         Instance { mesh_from_packed root magnitude textures padding packed_from_mesh normals tangents uvs colors }
         SkyTables { size irradiance_size cells slot_count padding }
+        PathSettings { clamp min_alpha sky_probability has_distant_lights }
+        LightChoice { probability emitter sends_photons padding }
+        EmitterLayout { first_row first_slot_row slot_mask padding }
+        Emitter { origin kind a radius b area normal source key instance triangle padding }
+        PhotonGrid { low radius high first_bucket bucket_mask padding }
         Batch {
             top rows first_tile tile_stride sample continues divisor proof_turns first_ray end_ray ao_rays light_rays
-            first_light end_light catcher_slots measures_catchers receipt guided_end
+            first_light end_light catcher_slots path_slots measures_catchers receipt guided_end
         }
     }
     let film = [("cut_off", 0), ("receipts", 4), ("catcher_slots_wanted", 8), ("pixels", FILM_HEADER)];
@@ -174,6 +187,22 @@ fn shared_constants_have_the_same_value() {
         ("QUEUE_BITS", Bvh4Node::QUEUE_BITS),
         ("MOST_OCCLUDERS", layout::MOST_OCCLUDERS),
         ("NO_LINK", Bvh4Node::NO_LINK),
+        ("EMITTER_SPHERE", Emitter::SPHERE),
+        ("EMITTER_TUBE", Emitter::TUBE),
+        ("EMITTER_TRIANGLE", Emitter::TRIANGLE),
+        ("EMITTER_ELLIPSE", Emitter::ELLIPSE),
+        ("EMITTER_SHAPE_BITS", Emitter::SHAPE_BITS),
+        ("OF_LIGHT", Emitter::OF_LIGHT),
+        ("TWO_SIDED", Emitter::TWO_SIDED),
+        ("SENDS_PHOTONS", Emitter::SENDS_PHOTONS),
+        ("VARIES", Emitter::VARIES),
+        ("EMITTER_ROWS", size_of::<Emitter>() as u32 / 16),
+        ("LIGHT_NODE_ROWS", size_of::<LightNode>() as u32 / 16),
+        ("BOTH_WAYS", LightNode::BOTH_WAYS),
+        ("FRONT_ONLY", LightNode::FRONT_ONLY),
+        ("PHOTON_GRIDS", photon_map::GRIDS as u32),
+        ("INDIRECT_GRID", photon_map::INDIRECT_GRID as u32),
+        ("PATH_SLOTS", PATH_SLOTS),
     ] {
         assert_eq!(value(name), Expression::Literal(Literal::U32(expected)), "{name}");
     }
@@ -191,18 +220,18 @@ fn the_shader_declares_the_bindings_of_the_layout() {
 }
 
 #[test]
-fn two_of_the_storage_bindings_that_webgpu_guarantees_are_free() {
+fn the_storage_bindings_are_no_more_than_webgpu_guarantees() {
     let (module, _) = validated(EVERYTHING);
     let variables = module.global_variables.iter();
     let in_shader = variables.filter(|(_, variable)| matches!(variable.space, AddressSpace::Storage { .. })).count();
     let in_layout = BINDINGS.iter().filter(|(_, kind)| matches!(kind, BindingKind::Storage { .. })).count();
     assert_eq!(in_shader, in_layout);
-    assert!(in_layout + 2 <= wgpu::Limits::default().max_storage_buffers_per_shader_stage as usize);
+    assert!(in_layout <= wgpu::Limits::default().max_storage_buffers_per_shader_stage as usize);
 }
 
 #[test]
 fn the_shader_translates_for_vulkan_metal_and_directx() {
-    for variant in [Variant::default(), EVERYTHING] {
+    for variant in [Variant::default(), EVERYTHING, EVERY_PATH] {
         let (module, info) = validated(variant);
         assert!(!spv::write_vec(&module, &info, &spv::Options::default(), None).unwrap().is_empty());
 

@@ -7,7 +7,8 @@ use crate::gpu::bindings::layout::MOST_OCCLUDERS;
 use crate::gpu::device::tuning::Tuning;
 use crate::gpu::submission::passes::{ao_rays, has_soft_lights};
 use crate::pack::PackedScene;
-use crate::pack::layout::{PackedLayers, PackedMaterial};
+use crate::pack::layout::{PackedLayers, PackedLight, PackedMaterial};
+use crate::pack::lighting::layout::Emitter;
 
 const LABEL: &str = "ray tracing";
 
@@ -99,6 +100,32 @@ impl MaterialKinds {
     }
 }
 
+/// The kinds of light that a path tracer samples.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct LightKinds {
+    pub emitters: bool,
+    /// Emitters that are surfaces.
+    pub glow: bool,
+    /// Lights that a path can hit.
+    pub sized_lights: bool,
+    pub suns: bool,
+    pub photons: bool,
+}
+
+impl LightKinds {
+    fn of(scene: &PackedScene) -> Option<Self> {
+        let emitters = &scene.lighting.as_ref()?.emitters.list;
+        let lights = || scene.packed_lights.iter();
+        Some(Self {
+            emitters: !emitters.is_empty(),
+            glow: emitters.iter().any(|emitter| !emitter.has(Emitter::OF_LIGHT)),
+            sized_lights: lights().any(|light| !light.is_directional() && light.radius > 0.0),
+            suns: lights().any(PackedLight::is_directional),
+            photons: scene.has_photons(),
+        })
+    }
+}
+
 /// All that a pipeline is specialised to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Variant {
@@ -114,6 +141,8 @@ pub struct Variant {
     pub clipping: bool,
     /// Whether the picture is denoised.
     pub guides: bool,
+    /// `None` for Whitted's integrator.
+    pub paths: Option<LightKinds>,
     /// The size of the stack of pending refracted rays; 0 with no glass.
     pub most_branches: u32,
 }
@@ -131,13 +160,20 @@ impl Variant {
             sky_map: scene.sky.is_some(),
             clipping: scene.view().near() > 0.0 || scene.view().far().is_some(),
             guides: scene.denoises,
+            paths: LightKinds::of(scene),
             most_branches: if scene.material_table.has_glass { waiting } else { 0 },
         }
     }
 
     pub fn source(&self, tuning: &Tuning) -> String {
         let Self { contents, materials, most_branches, .. } = self;
+        let of_paths = self.paths.unwrap_or_default();
         let features = [
+            ("EMITTERS", of_paths.emitters),
+            ("GLOW", of_paths.glow),
+            ("SIZED_LIGHTS", of_paths.sized_lights),
+            ("SUNS", of_paths.suns),
+            ("PHOTONS", of_paths.photons),
             ("SPHERES", contents.spheres),
             ("SOLIDS", contents.solids),
             ("TRIANGLES", contents.triangles),
@@ -169,11 +205,15 @@ impl Variant {
         ];
         let features = features.map(|(name, present)| format!("const HAS_{name} = {present};\n")).concat();
 
-        let words = (2 * contents.bvh_depth + if self.soft_lights { MOST_OCCLUDERS } else { 0 }).max(1);
+        // The other integrator is then never called, and the driver is not given it.
+        let integrator = if self.paths.is_some() { "trace_path(ray, rng, first_slot)" } else { "trace(ray, rng)" };
+        let lists_occluders = self.soft_lights && self.paths.is_none();
+        let words = (2 * contents.bvh_depth + if lists_occluders { MOST_OCCLUDERS } else { 0 }).max(1);
         let fits = words * tuning.tile_pixels() * size_of::<u32>() as u32 <= tuning.shared_bytes;
         let (space, lanes) = if fits { ("workgroup", tuning.tile_pixels()) } else { ("private", 1) };
         source::join(&format!(
             "{features}
+            fn integrate(ray: Ray, rng: Sampler, first_slot: u32) -> Radiance {{ return {integrator}; }}
             const IS_SOFTWARE = {};
             const TILE_HEIGHT = {}u;
             const TREE_DEPTH = {}u;

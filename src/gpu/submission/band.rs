@@ -129,7 +129,8 @@ impl BandJob {
     pub(in crate::gpu) fn poll(
         &mut self,
         gpu: &mut Gpu,
-        kernel: &Kernel,
+        scene: &PackedScene,
+        kernel: &mut Kernel,
         times: &mut GpuTimes,
     ) -> Result<Option<TracedBand>, GpuError> {
         gpu.context.ensure_alive()?;
@@ -158,6 +159,7 @@ impl BandJob {
         }
 
         while self.read_back.is_none() && self.in_flight.len() < IN_FLIGHT {
+            gpu.bind_photons(scene, &self.passes, self.passes.sample(self.submitted / self.tiles), kernel)?;
             self.submit(gpu, kernel)?;
             // A software driver is asked after each submission whether it cut a loop off, so that no work is wasted.
             if self.submitted == self.work() || gpu.tuning.software {
@@ -201,9 +203,8 @@ impl BandJob {
     }
 
     fn submit(&mut self, gpu: &mut Gpu, kernel: &Kernel) -> Result<(), GpuError> {
-        // Passes of different kinds never share a submission, so that each kind is timed on its own.
-        let most_passes = if self.passes.is_split() { 1 } else { MOST_BATCHES as u64 };
         let start = self.submitted;
+        let most_passes = self.passes.alike_from(start / self.tiles).min(MOST_BATCHES as u64);
         let latest_end = ((start / self.tiles + most_passes) * self.tiles).min(self.work());
         let work = start..(start + self.pace_at(&mut gpu.paces, start).tiles()).min(latest_end);
         let submission = gpu.context.submit("band", |encoder| {

@@ -2,11 +2,15 @@
 //!
 //! A picture is a sum over the shadow and occlusion rays of each hit, so passes can share those out. The light on a
 //! shadow catcher is a factor instead, so it is summed first, in passes of its own.
+//!
+//! The path tracer's passes share out a path's steps instead. Here each step counts as one ray.
 
 use std::ops::Range;
 
 use crate::gpu::bindings::layout::Batch;
 use crate::pack::PackedScene;
+use crate::pack::lighting::MOST_STEPS;
+use crate::pack::lighting::photon_plan::end_of_pass;
 
 /// No submission can be shorter than one invocation, so a pass traces at most this many rays at each hit.
 const MOST_RAYS_PER_HIT: u32 = 128;
@@ -14,6 +18,8 @@ const MOST_RAYS_PER_HIT: u32 = 128;
 const FIRST_CATCHER_SLOTS: u32 = 2;
 /// A denoised pixel has two slots for its `Guides`, and one for the brightness of a sample that takes several passes.
 const GUIDE_SLOTS: u32 = 3;
+/// What a path needs to wait for its next pass.
+pub const PATH_SLOTS: u32 = 8;
 
 pub fn has_soft_lights(scene: &PackedScene) -> bool {
     scene.packed_lights.iter().any(|light| light.radius > 0.0)
@@ -35,6 +41,8 @@ pub struct Passes {
     /// 0 in a scene with no shadow catcher.
     catcher_slots: u32,
     pub has_guides: bool,
+    traces_paths: bool,
+    has_photons: bool,
 }
 
 /// Passes of one kind differ only in their sample, and so take about as long as each other.
@@ -52,7 +60,22 @@ impl Passes {
         let all_rays = ao_rays + light_rays * scene.uniforms.light_count;
         let catcher_slots = if scene.catches_shadows() { FIRST_CATCHER_SLOTS } else { 0 };
         let rays_per_hit = all_rays.clamp(1, MOST_RAYS_PER_HIT);
-        Self { samples, ao_rays, light_rays, all_rays, rays_per_hit, catcher_slots, has_guides: scene.denoises }
+        let of_whitted = Self {
+            samples,
+            ao_rays,
+            light_rays,
+            all_rays,
+            rays_per_hit,
+            catcher_slots,
+            has_guides: scene.denoises,
+            traces_paths: false,
+            has_photons: scene.has_photons(),
+        };
+        if scene.lighting.is_none() {
+            return of_whitted;
+        }
+        let steps = if scene.material_table.has_glass { MOST_STEPS } else { scene.uniforms.max_depth + 1 };
+        Self { all_rays: steps, rays_per_hit: steps, catcher_slots: 0, traces_paths: true, ..of_whitted }
     }
 
     /// The same picture in more passes, unless they are down to one ray each.
@@ -70,14 +93,21 @@ impl Passes {
         if self.is_split() { self.catcher_slots } else { 0 }
     }
 
+    fn path_slots(&self) -> u32 {
+        if self.is_split() && self.traces_paths { PATH_SLOTS } else { 0 }
+    }
+
     /// How many vectors of four floats the band's buffer holds for each pixel.
     pub fn slots(&self) -> u32 {
-        1 + u32::from(self.has_guides) * GUIDE_SLOTS + self.catcher_slots()
+        1 + u32::from(self.has_guides) * GUIDE_SLOTS + self.catcher_slots() + self.path_slots()
     }
 
     /// About how many rays one pass traces for a pixel in the worst part of the picture.
     pub fn most_rays_per_pixel(&self, scene: &PackedScene) -> u32 {
         let depth = scene.uniforms.max_depth.max(1);
+        if self.traces_paths {
+            return 3 * self.rays_per_hit.min(2 * depth);
+        }
         let hits = if scene.material_table.has_glass { depth * depth } else { depth };
         hits * (1 + self.rays_per_hit)
     }
@@ -105,6 +135,18 @@ impl Passes {
         self.measuring() + self.per_round()
     }
 
+    pub fn sample(&self, index: u64) -> u32 {
+        self.samples.start + (index / self.per_sample()) as u32
+    }
+
+    /// How many passes from `index` on may share a submission. They are of one kind, so that each kind is timed on its
+    /// own, and they read the same photons.
+    pub fn alike_from(&self, index: u64) -> u64 {
+        let sample = self.sample(index);
+        let end = if self.has_photons { end_of_pass(sample) } else { self.samples.end };
+        if self.is_split() { 1 } else { (end - sample).into() }
+    }
+
     pub fn kind(&self, index: u64) -> PassKind {
         let first_ray = (index % self.per_round()) as u32 * self.rays_per_hit;
         let end_ray = self.all_rays.min(first_ray + self.rays_per_hit);
@@ -115,7 +157,7 @@ impl Passes {
     pub fn batch(&self, index: u64) -> Batch {
         let PassKind { first_ray, end_ray, measures_catchers } = self.kind(index);
         Batch {
-            sample: self.samples.start + (index / self.per_sample()) as u32,
+            sample: self.sample(index),
             continues: (index > self.measuring()).into(),
             divisor: if index + 1 == self.count() { self.samples.len() as u32 } else { 0 },
             proof_turns: 3,
@@ -126,6 +168,7 @@ impl Passes {
             first_light: first_ray.saturating_sub(self.ao_rays) / self.light_rays,
             end_light: end_ray.saturating_sub(self.ao_rays).div_ceil(self.light_rays),
             catcher_slots: self.catcher_slots(),
+            path_slots: self.path_slots(),
             measures_catchers: measures_catchers.into(),
             ..Batch::default()
         }

@@ -55,7 +55,7 @@ impl Sweep {
         if top != self.job.rows.start {
             self.job = BandJob::new(scene, top, self.job.passes.clone(), &gpu.tuning, self.options);
         }
-        while let Some(band) = self.job.poll(gpu, &self.kernel, times)? {
+        while let Some(band) = self.job.poll(gpu, scene, &mut self.kernel, times)? {
             // Whether a band starts again depends on the scene alone, so every run splits the same bands alike.
             let passes = match band.verdict {
                 Verdict::Whole => {

@@ -27,6 +27,11 @@ const PACKET: u32 = 16;
 /// The first pass's radius, over the distance between neighbouring photons.
 const SPACINGS_IN_RADIUS: f32 = 1.6;
 
+/// The first sample after those that share their photons with `sample`.
+pub fn end_of_pass(sample: u32) -> u32 {
+    (sample / SAMPLES_PER_PASS + 1).saturating_mul(SAMPLES_PER_PASS)
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum PhotonSource {
     /// The index of a packed light.

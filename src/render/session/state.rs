@@ -242,7 +242,7 @@ impl SessionState {
 
     /// Denoises the band that was just traced, if it is to be handed out so. Returns the rows that are ready.
     fn denoise_band(&mut self, renderer: &Renderer, rows: Range<u32>) -> Result<Range<u32>, Error> {
-        if !self.scene.denoises || self.accumulator.is_some() {
+        if !self.scene.denoises || self.accumulator.is_some() || rows.is_empty() {
             return Ok(rows);
         }
         let denoiser = match &mut self.denoiser {
@@ -336,7 +336,8 @@ impl SessionState {
         }
         let rows = match &self.sweep {
             Some(BackendSweep::Gpu(sweep)) => sweep.rows_done().max(self.top as f32),
-            _ => self.top as f32,
+            Some(BackendSweep::Cpu(sweep)) => sweep.rows_done().unwrap_or(self.top as f32),
+            None => self.top as f32,
         };
         let sweep_progress = rows / self.scene.size()[1] as f32;
         if self.sweep_samples == self.samples {

@@ -20,7 +20,7 @@ use crate::pack::lighting::layout::Emitter;
 /// For the `lanes` that hit nothing.
 #[simd]
 #[inline(never)]
-pub fn add_sky<S: Simd>(mut lanes: Mask<S>, world: &World, lighting: &Lighting, path: &mut Path<S>) {
+pub fn add_distant_light<S: Simd>(mut lanes: Mask<S>, world: &World, lighting: &Lighting, path: &mut Path<S>) {
     let simd = lanes.token();
     let uniforms = world.uniforms;
     let direction = path.rays.direction;

@@ -2,7 +2,7 @@
 
 use super::catcher::{CatcherHit, shade_catchers};
 use super::caustics::caustic_light;
-use super::emission::{add_lights_on_the_way, add_sky, add_surface_emission};
+use super::emission::{add_distant_light, add_lights_on_the_way, add_surface_emission};
 use super::inspect::WatchedVertex;
 use super::next_event::Connections;
 use super::state::{AFTER_BROAD, Path, REFLECTED, SCATTERED};
@@ -106,7 +106,7 @@ pub fn trace_step<S: Simd>(tracer: &mut PathTracer<S>, wave: &mut [Path<S>], cul
         }
         let missed = path.live & !hit.found();
         if missed.any_true() {
-            add_sky(missed, world, tracer.lighting, path);
+            add_distant_light(missed, world, tracer.lighting, path);
         }
         path.live = hit.found();
         if path.live.any_true() {
