@@ -11,7 +11,7 @@ pub struct Groups {
 }
 
 impl Groups {
-    /// The groups' numbers run from 0, with no gaps.
+    /// The groups' numbers run from 0.
     pub fn new(of_member: Vec<u32>) -> Self {
         let count = of_member.iter().max().map_or(0, |&last| last as usize + 1);
         let mut starts = vec![0; count + 1];

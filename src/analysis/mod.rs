@@ -4,7 +4,9 @@
 pub(crate) mod bonds;
 mod groups;
 pub(crate) mod lattice;
+pub(crate) mod molecules;
 mod neighbors;
+pub(crate) mod periodic;
 mod residues;
 pub(crate) mod selection;
 mod spacing;

@@ -4,7 +4,7 @@
 use glam::{DVec3, I64Vec3};
 use rayon::prelude::*;
 
-use crate::data::particles::limits::NEIGHBORS;
+use crate::data::particles::limits::{BONDS, NEIGHBORS};
 use crate::data::particles::{Cell, bounds};
 use crate::error::OutOfMemory;
 use crate::io::memory;
@@ -33,6 +33,14 @@ pub struct CellListEntry {
     pub position: DVec3,
     pub particle: u32,
     pub is_image: bool,
+}
+
+/// Two particles that are near each other, with the lesser first. Both are one particle if it is near its own image.
+#[derive(Clone, Copy, Debug)]
+pub struct ClosePair {
+    pub pair: [u32; 2],
+    /// From the first to the near image of the second.
+    pub vector: DVec3,
 }
 
 /// Points sorted into cubes as wide as the cutoff. Cube indices wrap around, so empty space costs nothing.
@@ -92,6 +100,24 @@ impl CellList {
     /// About `count` of the particles, spread evenly over all of them.
     pub fn sample(&self, count: usize) -> impl Iterator<Item = &CellListEntry> {
         self.points.iter().step_by((self.points.len() / count) | 1).filter(|point| !point.is_image)
+    }
+
+    /// The pairs within the cutoff that `is_wanted` holds for, given their squared distance.
+    pub fn pairs(&self, is_wanted: impl Fn([u32; 2], f64) -> bool + Sync) -> Result<Vec<ClosePair>, SearchError> {
+        let found = self.particles().try_fold(Vec::new, |mut pairs, center| {
+            let before = pairs.len();
+            if pairs.capacity() - before < BONDS {
+                memory::claim(2 * before * size_of::<ClosePair>(), "the particles' neighbours")?;
+            }
+            self.around(center, |other, squared| {
+                let pair = [center.particle, other.particle];
+                if pair[0] <= pair[1] && is_wanted(pair, squared) {
+                    pairs.push(ClosePair { pair, vector: other.position - center.position });
+                }
+            })?;
+            if pairs.len() - before > BONDS { Err(SearchError::Crowded) } else { Ok(pairs) }
+        });
+        Ok(found.collect::<Result<Vec<_>, _>>()?.concat())
     }
 
     /// Calls `visit` with every other point within the cutoff of `center`, with its squared distance.

@@ -6,8 +6,8 @@ use super::{Conclusion, Residues, Species, spacing};
 use crate::data::particles::{Element, Labels, Particles};
 use crate::math::Aabb;
 
-/// Particles with what depends on them alone, and on no option of a model.
-#[derive(Debug)]
+/// Particles with what depends on them alone. Of a model's options, only `whole` and `align` touch them.
+#[derive(Clone, Debug)]
 pub struct TypedFrame {
     /// Their lengths are converted to ångström where the unit is known, and `types` has replaced their naming.
     pub particles: Particles,
@@ -20,6 +20,8 @@ pub struct TypedFrame {
     pub virtual_types: Vec<u32>,
     /// The box around the centres.
     pub bounds: Aabb,
+    /// That box as it was before `whole` and `align` moved any particle.
+    pub stored_bounds: Aabb,
     pub(super) spacing: OnceLock<f64>,
     pub(super) residues: OnceLock<Residues>,
 }

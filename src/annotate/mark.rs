@@ -43,6 +43,24 @@ pub struct Mark {
 }
 
 impl Mark {
+    /// The mark grown by `radius` pixels all round, in another colour.
+    pub fn widened(&self, radius: f32, color: Color) -> Self {
+        /// The directions in which copies of it are moved.
+        const COPIES: usize = 16;
+        let reach = radius.ceil() as i32;
+        let size = self.size + 2 * reach;
+        let mut coverage = vec![0; size.element_product() as usize];
+        for copy in 0..COPIES {
+            let offset = Vec2::from_angle(std::f32::consts::TAU * copy as f32 / COPIES as f32) * radius.max(1.0);
+            let corner = offset.round().as_ivec2() + reach;
+            for (row, levels) in (corner.y..).zip(self.coverage.chunks(self.size.x.max(1) as usize)) {
+                let covered = &mut coverage[(row * size.x + corner.x) as usize..];
+                covered.iter_mut().zip(levels).for_each(|(covered, &level)| *covered = level.max(*covered));
+            }
+        }
+        Self { corner: self.corner - reach, size, color, coverage }
+    }
+
     pub fn draw(&self, rows: &mut FilmRows<'_>) {
         let first = self.corner.max(IVec2::new(0, rows.top as i32));
         let end = (self.corner + self.size).min(IVec2::new(rows.width as i32, rows.bottom() as i32));

@@ -2,6 +2,7 @@
 //!
 //! It is blended into the film's linear pixels, band by band, so it is the same for every back end and file format.
 
+mod atom_labels;
 mod legend;
 mod mark;
 mod text;
@@ -9,11 +10,12 @@ mod tripod;
 
 use std::sync::OnceLock;
 
-use glam::{DMat3, Vec2, Vec3};
+use glam::{DMat3, DVec3, Vec2, Vec3};
 
 use crate::assets::Assets;
 use crate::math::{Color, luminance};
 use crate::scene::{Legend, Scene, Switch};
+use atom_labels::PointLabel;
 use legend::LegendBox;
 pub(crate) use mark::FilmRows;
 use mark::Mark;
@@ -35,6 +37,7 @@ pub(crate) struct Overlay {
     legends: Vec<LegendBox>,
     /// From the top down.
     label_lines: Vec<(Font, String)>,
+    atom_labels: Vec<PointLabel>,
     /// The scene's directions of a file's axes.
     tripod: Option<(Font, DMat3)>,
     pub silhouettes: Vec<Silhouettes>,
@@ -57,6 +60,7 @@ impl Overlay {
         let size = Vec2::new(scene.render.width as f32, scene.render.height as f32);
         let mut legends = Vec::new();
         let mut label_lines = Vec::new();
+        let mut atom_labels = Vec::new();
         let mut tripod = None;
         let mut silhouettes = Vec::new();
         for (index, (model, loaded)) in scene.models.iter().zip(&assets.models).enumerate() {
@@ -66,6 +70,11 @@ impl Overlay {
             let mut listed = Vec::new();
             for representation in &particles.representations {
                 let own = if representation.entry.is_some() { &representation.styled.options } else { options };
+                atom_labels.extend(representation.built.labels.iter().map(|label| PointLabel {
+                    font: Font::new(own.label_size as f32 * size.y),
+                    point: model.scene_from_file().transform_point3(label.position),
+                    text: label.text.clone(),
+                }));
                 let Some(legend) = own.shown_legend() else { continue };
                 let title = legend.title.clone().or_else(|| own.color_by.clone()).unwrap_or_default();
                 let contents = (title, representation.color_key());
@@ -83,13 +92,18 @@ impl Overlay {
                 silhouettes.push(Silhouettes { model: index, width_px, color: outline.color, depth });
             }
         }
-        let is_empty = legends.is_empty() && label_lines.is_empty() && tripod.is_none() && silhouettes.is_empty();
+        let is_empty = legends.is_empty()
+            && label_lines.is_empty()
+            && atom_labels.is_empty()
+            && tripod.is_none()
+            && silhouettes.is_empty();
         (!is_empty).then(|| Self {
             size,
             foreground: foreground(scene),
             gain: (-scene.render.exposure).exp2(),
             legends,
             label_lines,
+            atom_labels,
             tripod,
             silhouettes,
             marks: OnceLock::new(),
@@ -109,13 +123,15 @@ impl Overlay {
         Self { gain: 0.0, ..self }
     }
 
-    /// Draws all but the outlines, which need rays. The columns of `view_axes` are the camera's right, up and forward.
-    pub fn draw(&self, rows: &mut FilmRows<'_>, view_axes: DMat3) {
-        self.marks.get_or_init(|| self.marks(view_axes)).iter().for_each(|mark| mark.draw(rows));
+    /// Draws all but the outlines, which need rays. The columns of `view_axes` are the camera's right, up and forward,
+    /// and `project` gives a point's place in the picture.
+    pub fn draw(&self, rows: &mut FilmRows<'_>, view_axes: DMat3, project: &dyn Fn(DVec3) -> Option<[f64; 2]>) {
+        self.marks.get_or_init(|| self.marks(view_axes, project)).iter().for_each(|mark| mark.draw(rows));
     }
 
-    fn marks(&self, view_axes: DMat3) -> Vec<Mark> {
+    fn marks(&self, view_axes: DMat3, project: &dyn Fn(DVec3) -> Option<[f64; 2]>) -> Vec<Mark> {
         let mut list = mark::DrawList::new(self.size, self.foreground);
+        atom_labels::draw(&mut list, &self.atom_labels, view_axes.z_axis, project);
         let mut right = self.size.x;
         for legend in &self.legends {
             right -= legend.width() + MARGIN * legend.font.size;

@@ -1,6 +1,7 @@
 //! The automatic set-up: a camera, lights, exposure and style that suit a model.
 
 mod materials;
+mod molecule;
 mod particles;
 mod studio;
 

@@ -50,7 +50,12 @@ impl ParticleModel {
         if let Some(meshes) = self.composite.meshes.as_ref().filter(|_| self.atoms() == 0) {
             scene.render.ao_distance = Some(rounded(MAP_AO_SHARE * meshes.model.bounds.diagonal() * scale));
         }
+        let usual = scene.camera.clone();
         materials::set_up(&self.styled, rotation, scene);
+        let model = scene.models.first().filter(|_| scene.camera == usual);
+        if let Some(view) = model.and_then(|model| self.molecule_view(&model.particles)) {
+            view.aim(&mut scene.camera, rotation);
+        }
     }
 
     /// The model's options with every choice that was fitted to this frame written out, so that it holds for others.

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use glam::{DMat3, DVec3};
+use glam::{DAffine3, DMat3, DVec3};
 use rayon::prelude::*;
 
 use super::{Cell, FrameSource, Particles};
@@ -111,6 +111,11 @@ impl Grid {
         let placed = Self { origin, steps: DMat3::from_cols(a, b, c), ..self };
         let fault = InvalidData::Grid("must have a finite origin, and finite steps that span a volume");
         if placed.cell().is_valid() { Ok(placed) } else { Err(fault) }
+    }
+
+    pub(crate) fn move_rigidly(&mut self, motion: DAffine3) {
+        self.origin = motion.transform_point3(self.origin);
+        self.steps = motion.matrix3 * self.steps;
     }
 
     /// The number of points along each axis.

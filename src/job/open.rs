@@ -73,6 +73,11 @@ impl Opened {
         let mut scene = Scene { models, asset_root: asset_root.clone(), storage: storage.clone(), ..Scene::default() };
         let mut assets = Assets::load(&scene).map_err(blame)?;
         assets.set_up(&mut scene);
+        // A molecule's own view is tilted, and a user who aims the camera expects Z up.
+        let aims = |change: &Override| matches!(change.path()[..], ["camera", "direction" | "position", ..]);
+        if overrides.iter().any(aims) && assets.models[0].particles().is_some() {
+            scene.camera.up = glam::DVec3::Z;
+        }
         let scene = load(|overrides| scene.with_overrides(overrides), overrides, &mut assets).map_err(blame)?;
         Ok(Self { scene, assets, text: None, file: None, is_automatic: true })
     }

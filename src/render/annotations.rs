@@ -21,7 +21,7 @@ impl PackedScene {
         let mut rows = FilmRows { top: top as usize, width: self.size()[0] as usize, gain: overlay.gain, pixels };
         overlay.silhouettes.iter().for_each(|silhouettes| silhouettes.draw(self, &mut rows));
         let view = self.view();
-        overlay.draw(&mut rows, DMat3::from_cols(view.right, view.up, view.forward));
+        overlay.draw(&mut rows, DMat3::from_cols(view.right, view.up, view.forward), &|point| view.project(point));
     }
 
     /// A sink that annotates each band on its way to `sink`.

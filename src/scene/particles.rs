@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use glam::DVec3;
 
 use super::{Isosurface, MaterialRef, RepresentationOptions, limits};
+use crate::data::particles::limits::CUTOFFS;
 use crate::error::{Invalid, check};
 use crate::math::Color;
 
@@ -34,6 +35,16 @@ pub struct ParticleOptions {
     pub probe_radius: Option<f64>,
     /// Particles nearer than this are bonded, and count towards `coordination`. By default their elements decide.
     pub cutoff: Option<f64>,
+    /// The longest bond between two types or elements, by a key such as `Ti-O`. With any, there are no other bonds.
+    pub cutoffs: BTreeMap<String, f64>,
+    /// Draws double, triple and aromatic bonds as such.
+    pub bond_orders: bool,
+    /// Draws the hydrogen bonds among the shown atoms that have an end in this selection.
+    pub hydrogen_bonds: Switch<String>,
+    /// Text on each atom or residue: `atoms`, `residues`, or a template such as `{resname}{resid}`.
+    pub labels: Option<String>,
+    /// The height of that text, as a fraction of the image's height.
+    pub label_size: f64,
     /// One colour for all.
     pub color: Option<Color>,
     /// The column that colours the particles, by default their type.
@@ -54,6 +65,10 @@ pub struct ParticleOptions {
     pub cell: bool,
     /// Along which edges the cell repeats, by default as the file says.
     pub periodic: Option<[bool; 3]>,
+    /// Joins the molecules that the cell's faces cut.
+    pub whole: bool,
+    /// Fits each frame to the first, on the atoms of this selection.
+    pub align: Switch<String>,
     /// Moves each particle to its image inside the cell.
     pub wrap: bool,
     /// Copies along each edge of the cell.
@@ -90,6 +105,11 @@ impl Default for ParticleOptions {
             bond_radius: None,
             probe_radius: None,
             cutoff: None,
+            cutoffs: BTreeMap::new(),
+            bond_orders: true,
+            hydrogen_bonds: Switch::Off,
+            labels: None,
+            label_size: 0.026,
             color: None,
             color_by: None,
             color_map: ColorMap::Viridis,
@@ -100,6 +120,8 @@ impl Default for ParticleOptions {
             slices: Vec::new(),
             cell: false,
             periodic: None,
+            whole: true,
+            align: Switch::Off,
             wrap: false,
             replicate: [1; 3],
             boundary: false,
@@ -129,6 +151,11 @@ impl ParticleOptions {
         lengths.into_iter().try_for_each(|(key, length)| positive_if_given(key, length))?;
         positive_if_given("probe_radius", self.probe_radius)?;
         check::positive("radius_scale", self.radius_scale)?;
+        check::within("label_size", self.label_size, 0.001..=0.2)?;
+        check::require(self.cutoffs.len() <= CUTOFFS, "cutoffs", &format!("may have at most {CUTOFFS} pairs"))?;
+        self.cutoffs
+            .iter()
+            .try_for_each(|(pair, &length)| validate_cutoff(pair, length).map_err(|it| it.under("cutoffs")))?;
         for (key, range) in [("radius_range", self.radius_range), ("color_range", self.color_range)] {
             let is_valid = range.is_none_or(|[from, to]| (to - from).is_finite() && from != to);
             check::require(is_valid, key, "must be two different, finite numbers")?;
@@ -160,6 +187,12 @@ impl ParticleOptions {
 
 pub(super) fn validate_opacity(opacity: Option<f32>) -> Result<(), Invalid> {
     opacity.map_or(Ok(()), |opacity| check::within("opacity", opacity, 0.0..=1.0))
+}
+
+fn validate_cutoff(pair: &str, length: f64) -> Result<(), Invalid> {
+    let is_pair = pair.trim().trim_matches('-').contains('-') && pair.matches('-').count() <= 4;
+    check::require(is_pair, pair, "must name two types or elements, as \"Ti-O\" does")?;
+    check::positive(pair, length)
 }
 
 fn positive_if_given(key: &str, value: Option<f64>) -> Result<(), Invalid> {
@@ -250,7 +283,7 @@ named! {
     }
 }
 
-/// Something that a scene file turns off with `false`, and on with `true` or a table of its settings.
+/// Something that a scene file turns off with `false`, and on with `true` or its settings.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Switch<T> {
     /// Not drawn.

@@ -64,6 +64,14 @@ representation_keys! {
     element_radii: ElementRadii,
     /// The radius of a bond's rod.
     bond_radius: f64,
+    /// Draws double, triple and aromatic bonds as such.
+    bond_orders: bool,
+    /// Draws the hydrogen bonds among its atoms that have an end in this selection.
+    hydrogen_bonds: Switch<String>,
+    /// Text on each of its atoms or residues.
+    labels: String,
+    /// The height of that text, as a fraction of the image's height.
+    label_size: f64,
     /// The radius of the sphere that a surface keeps out.
     probe_radius: f64,
     /// One colour for all.

@@ -3,16 +3,14 @@
 
 use std::collections::HashMap;
 
-use glam::{DMat3, DVec3};
+use glam::DVec3;
 use rayon::prelude::*;
 
 use crate::analysis::TypedFrame;
+use crate::analysis::periodic::MinimumImage;
 use crate::data::particles::{Cell, ColumnValues};
 use crate::error::OutOfMemory;
 use crate::io::memory;
-
-/// The columns that tell which beads belong together.
-pub const BEAD_COLUMNS: [&str; 4] = ["mol", "id", "residue", "residue_id"];
 
 /// The longest bond of a chain, in spacings. Water's two hydrogens are a little farther apart.
 const REACH_IN_SPACINGS: f64 = 1.5;
@@ -99,22 +97,18 @@ fn value(column: &ColumnValues, bead: u32) -> f64 {
 
 struct Beads<'a> {
     frame: &'a TypedFrame,
-    cell: Option<Cell>,
-    /// The inverse of the cell's edges.
-    fractional_from_cartesian: DMat3,
+    image: MinimumImage,
 }
 
 impl<'a> Beads<'a> {
     fn new(frame: &'a TypedFrame, cell: Option<Cell>) -> Self {
-        Self { frame, cell, fractional_from_cartesian: cell.map_or(DMat3::ZERO, |cell| cell.edges.inverse()) }
+        Self { frame, image: MinimumImage::new(cell) }
     }
 
     /// The vector between two beads, by the minimum image convention.
     fn offset(&self, from: u32, to: u32) -> DVec3 {
         let positions = &self.frame.particles.positions;
-        let direct = positions[to as usize] - positions[from as usize];
-        let cells = (self.fractional_from_cartesian * direct).round();
-        self.cell.map_or(direct, |cell| direct - cell.edges * (cells * cell.repeats()))
+        self.image.shortest(positions[to as usize] - positions[from as usize])
     }
 
     fn distance(&self, from: u32, to: u32) -> f64 {

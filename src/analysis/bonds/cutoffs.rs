@@ -6,7 +6,7 @@ use glam::DVec3;
 use rayon::prelude::*;
 
 use super::roles::{self, BondRole, Partner};
-use crate::analysis::neighbors::{CellList, CellListEntry, SearchError};
+use crate::analysis::neighbors::{CellList, CellListEntry, ClosePair, SearchError};
 use crate::data::particles::limits::BONDS;
 use crate::data::particles::{Cell, Element};
 use crate::io::memory;
@@ -107,13 +107,19 @@ impl BondCutoffs {
         }
 
         let length = |a: usize, b: usize| if occurs[a] && occurs[b] { all[a].longest_bond(all[b]) } else { 0.0 };
-        let lengths = Vec::from_iter((0..all.len().pow(2)).map(|index| length(index / all.len(), index % all.len())));
-        Ok(Self {
+        Ok(Self::of_classes(classes, all.len(), length))
+    }
+
+    /// `classes` has each particle's class, of `class_count`. `length` gives two classes' longest bond, or 0 for none.
+    pub fn of_classes(classes: Vec<u16>, class_count: usize, length: impl Fn(usize, usize) -> f64) -> Self {
+        let lengths =
+            Vec::from_iter((0..class_count.pow(2)).map(|index| length(index / class_count, index % class_count)));
+        Self {
             classes,
-            class_count: all.len(),
+            class_count,
             squared: lengths.iter().map(|&length| if length > 0.0 { length * length } else { -1.0 }).collect(),
             longest: lengths.into_iter().fold(f64::MIN_POSITIVE, f64::max),
-        })
+        }
     }
 
     /// Calls `visit` with each particle that `center` is bonded to. `classes` has an entry for each in the cell list.
@@ -146,6 +152,19 @@ pub fn coordination(positions: &[DVec3], cell: Option<Cell>, cutoffs: &BondCutof
         Ok::<_, SearchError>(())
     })?;
     Ok(counts.into_iter().map(|count| count.into_inner().into()).collect())
+}
+
+/// The bonds among some particles of these `classes`, through periodic faces too.
+pub fn periodic_bonds(
+    positions: &[DVec3],
+    classes: &[u16],
+    cell: Option<Cell>,
+    cutoffs: &BondCutoffs,
+) -> Result<Vec<ClosePair>, SearchError> {
+    CellList::new(positions, cell, cutoffs.longest)?.pairs(|pair, squared| {
+        let [a, b] = pair.map(|particle| usize::from(classes[particle as usize]));
+        squared <= cutoffs.squared[a * cutoffs.class_count + b]
+    })
 }
 
 /// The bonded pairs among some particles of these `classes`, with the lesser first. None goes through a periodic face.

@@ -3,14 +3,10 @@
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::BondCutoffs;
-use crate::analysis::neighbors::{CellList, SearchError};
+use super::{BondCutoffs, periodic_bonds};
+use crate::analysis::neighbors::{ClosePair, SearchError};
 use crate::data::particles::Cell;
-use crate::data::particles::limits::BONDS;
 use crate::io::memory;
-
-/// The most that close packing gives each particle, for an estimate of memory.
-const USUAL_BONDS: usize = 12;
 
 /// A bond, as seen from one of its ends.
 #[derive(Clone, Copy, Debug)]
@@ -30,17 +26,14 @@ pub struct PeriodicBonds {
 
 impl PeriodicBonds {
     pub fn new(positions: &[DVec3], cell: Option<Cell>, cutoffs: &BondCutoffs) -> Result<Self, SearchError> {
-        let cell_list = CellList::new(positions, cell, cutoffs.longest)?;
-        memory::claim(2 * positions.len() * USUAL_BONDS * size_of::<BondVector>(), "the bonds")?;
-        let found = cell_list.particles().try_fold(Vec::new, |mut vectors, center| {
-            let before = vectors.len();
-            cutoffs.bonded(&cell_list, &cutoffs.classes, center, |other| {
-                let offset = other.position - center.position;
-                vectors.push(BondVector { from: center.particle, to: other.particle, offset });
-            })?;
-            if vectors.len() - before > BONDS { Err(SearchError::Crowded) } else { Ok(vectors) }
-        });
-        let mut vectors = found.collect::<Result<Vec<_>, _>>()?.concat();
+        let pairs = periodic_bonds(positions, &cutoffs.classes, cell, cutoffs)?;
+        memory::claim(4 * pairs.len() * size_of::<BondVector>(), "the bonds")?;
+        let both_ways = |ClosePair { pair: [a, b], vector }| {
+            let ends = [BondVector { from: a, to: b, offset: vector }, BondVector { from: b, to: a, offset: -vector }];
+            // A bond to a particle's own image was found from both ends already.
+            ends.into_iter().take(if a == b { 1 } else { 2 })
+        };
+        let mut vectors = Vec::from_iter(pairs.into_iter().flat_map(both_ways));
         vectors.par_sort_by_key(|vector| vector.from);
         let start = |particle: usize| vectors.partition_point(|vector| (vector.from as usize) < particle);
         Ok(Self { starts: (0..=positions.len()).map(start).collect(), vectors })

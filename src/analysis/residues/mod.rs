@@ -1,6 +1,7 @@
 //! Residues: which atoms form each, and whether it is an amino acid, a nucleotide, water or something else.
 
 pub(super) mod names;
+pub(super) mod templates;
 
 use std::collections::HashMap;
 
@@ -59,6 +60,9 @@ impl Residues {
             Some(ResidueClass::Lipid | ResidueClass::Nucleotide) if atoms.len() == 1 && is_ion(frame, atoms[0]) => {
                 ResidueClass::Ion
             }
+            // METH is methanol and T44 thyroxine, though their names start as methionine's and water's do.
+            Some(ResidueClass::AminoAcid) if !columns.may_be_amino_acid(atoms) => ResidueClass::Other,
+            Some(ResidueClass::Water) if atoms.iter().any(|&atom| is_carbon(frame, atom)) => ResidueClass::Other,
             Some(class) => class,
             None => class_by_atoms(frame, atoms, columns.residue.is_some()),
         };
@@ -132,12 +136,17 @@ impl<'a> ResidueColumns<'a> {
         label(self.name, atom)
     }
 
-    #[allow(dead_code)]
     pub fn altloc_of(&self, atom: u32) -> &'a str {
         label(self.altloc, atom)
     }
 
-    pub fn are_in_one_chain(&self, a: u32, b: u32) -> bool {
+    /// A name of more than three letters needs an α-carbon or a backbone's bead.
+    fn may_be_amino_acid(&self, atoms: &[u32]) -> bool {
+        label(self.residue, atoms[0]).len() <= 3
+            || atoms.iter().any(|&atom| matches!(self.name_of(atom), "CA" | "BB" | ""))
+    }
+
+    fn are_in_one_chain(&self, a: u32, b: u32) -> bool {
         have_same_values(&self.chains, a, b)
     }
 
@@ -237,4 +246,8 @@ fn class_by_atoms(frame: &TypedFrame, atoms: &[u32], has_residues: bool) -> Resi
 /// Whether an atom that stands alone is an ion.
 fn is_ion(frame: &TypedFrame, atom: u32) -> bool {
     frame.element(atom as usize).is_some_and(|it| it.is_metal() || matches!(it.symbol(), "F" | "Cl" | "Br" | "I"))
+}
+
+fn is_carbon(frame: &TypedFrame, atom: u32) -> bool {
+    frame.element(atom as usize).is_some_and(|element| element.symbol() == "C")
 }

@@ -97,6 +97,6 @@ pub fn columns(text: &str) -> Vec<String> {
 }
 
 /// The columns that one of VMD's keywords stands for.
-fn spellings(keyword: &str) -> &'static [&'static str] {
+pub fn spellings(keyword: &str) -> &'static [&'static str] {
     COLUMN_KEYWORDS.iter().find(|(known, _)| known.eq_ignore_ascii_case(keyword)).map_or(&[], |(_, columns)| columns)
 }

@@ -129,6 +129,7 @@ impl SpeciesDecision {
             conclusion,
             virtual_types,
             bounds,
+            stored_bounds: bounds,
             spacing: OnceLock::new(),
             residues: OnceLock::new(),
         }

@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use super::placement::PlacementKeys;
+use crate::analysis::molecules::Reference;
 use crate::analysis::{self, SpeciesDecision, TypedFrame};
 use crate::data::particles::{ColumnValues, FrameSource, Particles, limits};
 use crate::error::{DataError, Error, ParticlesError};
@@ -29,6 +31,10 @@ pub struct ModelFrames {
     /// Made from the first frame that holds any particles.
     decision: Option<SpeciesDecision>,
     first_labels: Option<FirstLabels>,
+    /// The first frame's atoms that `align` fits on, with the keys that placed them.
+    pub reference: Option<(PlacementKeys, Reference)>,
+    /// The names of the columns in the frame that was read last.
+    pub column_names: Vec<String>,
 }
 
 /// The labels that the first frame has in one column.
@@ -46,7 +52,7 @@ pub fn lock(frames: &Mutex<ModelFrames>) -> MutexGuard<'_, ModelFrames> {
 
 impl ModelFrames {
     pub fn new(origin: FrameOrigin, label: PathBuf) -> Self {
-        Self { origin, label, decision: None, first_labels: None }
+        Self { origin, label, decision: None, first_labels: None, reference: None, column_names: Vec::new() }
     }
 
     pub fn file(&self) -> Option<&FileFrames> {
@@ -70,6 +76,7 @@ impl ModelFrames {
         if self.file_mut().map_or(Ok(false), FileFrames::refresh)? {
             self.decision = None;
             self.first_labels = None;
+            self.reference = None;
         }
         Ok(())
     }
@@ -131,6 +138,7 @@ impl ModelFrames {
     pub fn read(&mut self, index: usize, request: &ReadRequest) -> Result<TypedFrame, Error> {
         self.decide_before(index)?;
         let particles = self.read_untyped(index, request)?;
+        self.column_names.clone_from(&particles.column_names);
         let is_final = self.decision.is_some() || request.rows == KeptRows::All && can_decide(&particles);
         let decision = self.decision.take().unwrap_or_else(|| analysis::decide(&particles));
         let frame = decision.apply(particles);

@@ -23,6 +23,13 @@ pub enum ColumnSummary {
     Labels(Vec<(String, usize)>),
 }
 
+/// What a frame holds, shown or not.
+pub(crate) struct FrameContents {
+    pub columns: Vec<(String, ColumnSummary)>,
+    /// Those that the file or its topology lists.
+    pub bonds: usize,
+}
+
 /// One particle's value in a column.
 #[derive(Clone, Debug, PartialEq)]
 pub enum ParticleValue {
@@ -65,10 +72,16 @@ impl ParticleModel {
 
     /// Every column of the frame, and those computed ones that the picture uses. It may read the frame again.
     pub fn columns(&self) -> Result<Vec<(String, ColumnSummary)>, Error> {
+        self.contents().map(|contents| contents.columns)
+    }
+
+    /// The columns and the number of listed bonds, from one read.
+    pub(crate) fn contents(&self) -> Result<FrameContents, Error> {
         let whole = self.with_every_column(KeptRows::All)?;
         let whole = whole.as_ref().unwrap_or(&self.styled);
         let columns = own_columns(whole).chain(self.styled.computed().map(|(name, column)| (name as &str, column)));
-        Ok(columns.map(|(name, column)| (name.to_owned(), summary(column, whole.frame.bounds))).collect())
+        let columns = columns.map(|(name, column)| (name.to_owned(), summary(column, self.bounds())));
+        Ok(FrameContents { columns: columns.collect(), bonds: whole.particles().bonds().len() })
     }
 
     /// The row, from 0, of the particle that a sphere of the model stands for, if there is such a sphere.
@@ -99,10 +112,10 @@ impl ParticleModel {
         self.frames().check(self.styled.options.frame as usize)
     }
 
-    /// The number of particles in the first frame, and the box around their centres.
+    /// The number of particles in the first frame, and the box around their centres as they are stored.
     pub fn first_frame(&self) -> Result<(usize, Aabb), Error> {
         if self.styled.options.frame == 0 {
-            return Ok((self.atoms(), self.bounds()));
+            return Ok((self.atoms(), self.styled.frame.stored_bounds));
         }
         let frame = self.frames().read(0, &ReadRequest::default())?;
         Ok((frame.particles.positions.len(), frame.bounds))
@@ -110,10 +123,11 @@ impl ParticleModel {
 
     /// Reads these `rows` again with every column, unless the picture left none out.
     fn with_every_column(&self, rows: KeptRows) -> Result<Option<StyledFrame>, Error> {
-        if self.styled.particles().has_every_column() {
+        let bonds = rows == KeptRows::All && self.frames().file().is_some_and(|file| file.lists_bonds());
+        if self.styled.particles().has_every_column() && (!bonds || self.styled.particles().bonds.is_some()) {
             return Ok(None);
         }
-        let request = ReadRequest { rows, every_column: true, ..ReadRequest::default() };
+        let request = ReadRequest { rows, bonds, every_column: true, ..ReadRequest::default() };
         let frame = self.frames().read(self.styled.options.frame as usize, &request)?;
         Ok(Some(StyledFrame::new(Arc::new(frame), &self.styled.options, None)))
     }

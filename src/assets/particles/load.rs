@@ -5,18 +5,20 @@ use std::sync::{Arc, Mutex};
 use indexmap::IndexSet;
 
 use super::frames::{FrameOrigin, ModelFrames, lock};
+use super::placement::{self, PlacementKeys};
 use super::representations::styled_frames;
 use super::{ParticleModel, StyledRepresentation};
+use crate::analysis::bonds::BOND_COLUMNS;
 use crate::analysis::{TypedFrame, selection};
 use crate::assets::{LoadedModel, ModelData};
 use crate::data::FrameSource;
 use crate::data::particles::Assembly;
 use crate::error::{DataError, Error};
 use crate::import::particles::{FileFrames, FrameFiles, ReadRequest};
-use crate::represent::atoms::{self, StyledFrame, label, radii};
+use crate::represent::atoms::{self, StyledFrame, atom_labels, label, pair_cutoffs, radii};
 use crate::represent::surface::isosurface::{self, DrawnIsosurface};
 use crate::represent::{Composite, assembly, styles};
-use crate::scene::{Model, ParticleOptions};
+use crate::scene::{Model, ParticleOptions, ParticleStyle, Switch};
 
 /// Loads `model` from its files.
 pub fn load_files(model: &Model, files: FrameFiles, old: Option<&LoadedModel>) -> Result<LoadedModel, Error> {
@@ -96,6 +98,7 @@ fn remarks(particles: &ParticleModel) -> IndexSet<String> {
         remarks.push(format!("no particle is shown in frame {}", particles.styled.options.frame));
     }
     remarks.extend(atoms::unused_types(&particles.styled));
+    remarks.extend(pair_cutoffs::unused(&particles.styled));
     label::fill(&particles.styled, &mut remarks);
     remarks.into_iter().collect()
 }
@@ -107,10 +110,13 @@ fn columns_of(options: &ParticleOptions) -> Vec<String> {
     let for_style = styles::columns(options.style).iter().copied();
     let implied = radii::RADIUS_COLUMNS.into_iter().chain(["altloc"]).chain(for_style).map(String::from);
     let for_assembly = options.assembly.iter().flat_map(|_| assembly::COLUMNS).map(String::from);
+    let bonded = if let Switch::On(text) = &options.hydrogen_bonds { Some(text) } else { None };
+    let selected = options.select.iter().chain(bonded).flat_map(|text| selection::columns(text));
     named
         .chain(implied)
         .chain(for_assembly)
-        .chain(options.select.iter().flat_map(|text| selection::columns(text)))
+        .chain(selected)
+        .chain(options.labels.iter().flat_map(|it| atom_labels::columns(it)))
         .collect()
 }
 
@@ -121,23 +127,54 @@ fn read_styled(
     old: Option<&StyledFrame>,
 ) -> Result<StyledFrame, Error> {
     let each = Vec::from_iter(options.representations().map(|entry| options.of_representation(entry)));
-    let has_bonds = each.iter().any(|own| styles::has_bonds(own.style));
-    let lists_bonds = frames.file().is_some_and(FileFrames::lists_bonds);
-    let columns = each.iter().flat_map(columns_of).collect();
-    let request = ReadRequest { columns, bonds: lists_bonds && has_bonds, ..ReadRequest::default() };
-
-    let index = options.frame as usize;
-    let frame = match old.map(|old| &old.frame).filter(|frame| satisfies(frame, &request)) {
-        Some(frame) => Arc::clone(frame),
-        None => Arc::new(frames.read(index, &request)?),
+    // The automatic style of a selection mostly has bonds, and a second read of a large frame would be slow.
+    let has_bonds = |own: &ParticleOptions| {
+        styles::has_bonds(own.style) || own.style == ParticleStyle::Auto && own.select.is_some()
     };
-    let styled = StyledFrame::new(frame, options, old);
+    let lists_bonds = frames.file().is_some_and(FileFrames::lists_bonds);
+    let for_placing = placement::columns(options, &frames.column_names);
+    let mut request = ReadRequest {
+        columns: each.iter().flat_map(columns_of).chain(for_placing).collect(),
+        bonds: options.whole && frames.file().is_some_and(FileFrames::lists_bonds_with_each_frame),
+        ..ReadRequest::default()
+    };
+    let add_bonds = |request: &mut ReadRequest| {
+        request.bonds = lists_bonds;
+        request.columns.extend(BOND_COLUMNS.map(String::from));
+    };
+    if each.iter().any(has_bonds) {
+        add_bonds(&mut request);
+    }
+
+    let old = old.filter(|old| PlacementKeys::new(&old.options) == PlacementKeys::new(options));
+    let styled = match old.filter(|old| satisfies(&old.frame, &request)) {
+        Some(old) => StyledFrame::new(Arc::clone(&old.frame), options, Some(old)),
+        None => read_placed(frames, options, &mut request)?,
+    };
     // The automatic style is known only once the frame is, and may turn out to need the file's bonds.
     let draws_bonds = |(_, own): (_, StyledFrame)| styles::has_bonds(radii::style(&own));
-    if lists_bonds && styled.particles().bonds.is_none() && styled_frames(&styled).any(draws_bonds) {
-        let frame = frames.read(index, &ReadRequest { bonds: true, ..request })?;
-        return Ok(StyledFrame::new(Arc::new(frame), options, old));
+    add_bonds(&mut request);
+    if !satisfies(&styled.frame, &request) && styled_frames(&styled).any(draws_bonds) {
+        return read_placed(frames, options, &mut request);
     }
+    Ok(styled)
+}
+
+/// Reads the frame, makes it whole and aligns it. What that needs is known only from the frame's columns.
+fn read_placed(
+    frames: &mut ModelFrames,
+    options: &ParticleOptions,
+    request: &mut ReadRequest,
+) -> Result<StyledFrame, Error> {
+    let index = options.frame as usize;
+    let mut frame = frames.read(index, request)?;
+    request.columns.extend(placement::columns(options, &frame.particles.column_names));
+    if !satisfies(&frame, request) {
+        drop(frame);
+        frame = frames.read(index, request)?;
+    }
+    let mut styled = StyledFrame::new(Arc::new(frame), options, None);
+    placement::place(frames, &mut styled, request)?;
     Ok(styled)
 }
 

@@ -3,6 +3,7 @@
 mod frames;
 mod inspect;
 mod load;
+mod placement;
 mod representations;
 
 use std::sync::{Arc, Mutex, MutexGuard};

@@ -54,6 +54,11 @@ impl BondList {
         }
     }
 
+    /// The order of the bond between two particles, if it is listed.
+    pub fn order_of(&self, [a, b]: [u32; 2]) -> Option<BondOrder> {
+        self.pairs.binary_search(&[a.min(b), a.max(b)]).ok().map(|place| self.orders[place])
+    }
+
     /// Single bonds, beside which there are no others.
     pub fn complete(pairs: Vec<[u32; 2]>) -> Self {
         Self::new(pairs.into_iter().map(|pair| (pair, BondOrder::Single)).collect(), BondCoverage::Complete)

@@ -16,3 +16,7 @@ pub const BONDS: usize = 64;
 pub const ASSEMBLY_OPERATORS: usize = 100_000;
 /// Vertices of one type's shape.
 pub const SHAPE_VERTICES: usize = 1_024;
+/// Pairs of types in a model's `cutoffs`.
+pub const CUTOFFS: usize = 128;
+/// Labels on the atoms of one representation.
+pub const LABELS: usize = 2_000;

@@ -165,6 +165,10 @@ impl RepresentationSurvey {
         for (all, range) in self.ranges.iter_mut().zip(ranges(representation)) {
             *all = all.iter().copied().chain(range).reduce(join);
         }
+        let options = &representation.styled.options;
+        if options.color_range.is_none() {
+            self.ranges[0] = self.ranges[0].map(|range| options.color_map.range_for(range));
+        }
         for (label, pinned) in representation.shown_labels() {
             self.labels.entry(label).or_insert(SeenLabel { frames: 0, pinned }).frames += 1;
         }

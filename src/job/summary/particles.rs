@@ -28,6 +28,8 @@ pub(super) struct ParticleSummary {
     pub grid: Option<GridSummary>,
     /// All the volumes.
     pub grids: Vec<GridSummary>,
+    /// How many bonds the file or its topology lists.
+    pub bonds: usize,
     /// What the frame says of itself, such as its time step.
     pub attributes: BTreeMap<String, String>,
 }
@@ -112,8 +114,8 @@ impl GridSummary {
 
 impl ParticleSummary {
     pub(super) fn of(particles: &ParticleModel) -> Result<Self, Error> {
-        let columns =
-            Vec::from_iter(particles.columns()?.into_iter().map(|(name, values)| NamedColumn { name, values }));
+        let contents = particles.contents()?;
+        let columns = Vec::from_iter(contents.columns.into_iter().map(|(name, values)| NamedColumn { name, values }));
         let types = match columns.iter().find(|column| column.name == "type") {
             Some(NamedColumn { values: ColumnSummary::Labels(labels), .. }) => labels.clone(),
             _ => Vec::new(),
@@ -136,6 +138,16 @@ impl ParticleSummary {
         let attributes = particles.attributes().clone();
         let grids = Vec::from_iter(particles.grids().iter().map(GridSummary::of));
         let grid = grids.first().cloned();
-        Ok(Self { format: particles.format(), types, species, columns, cell, grid, grids, attributes })
+        Ok(Self {
+            format: particles.format(),
+            types,
+            species,
+            columns,
+            cell,
+            bonds: contents.bonds,
+            grid,
+            grids,
+            attributes,
+        })
     }
 }

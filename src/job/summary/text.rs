@@ -52,6 +52,7 @@ fn particle_rows(particles: &ParticleSummary) -> Vec<(&'static str, String)> {
         rows.push(("species", format!("{}: {}", particles.species.are, particles.species.reason)));
     }
     rows.extend(particles.species.converted_from.map(|unit| ("unit", format!("ångström, converted from {unit}"))));
+    rows.extend((particles.bonds > 0).then(|| ("bonds", particles.bonds.to_string())));
     if let Some(CellSummary { origin, edges, periodic }) = &particles.cell {
         let short = |vector: &[f64; 3]| format!("{:?}", vector.map(|value| value as f32 + 0.0));
         rows.push(("cell", format!("{} from {}", edges.each_ref().map(short).join(" "), short(origin))));

@@ -18,6 +18,8 @@ use crate::scene::{ColorMap, Material, ParticleOptions, TypeOptions};
 
 /// Steps along a colour map. One more is for missing values.
 const LEVELS: usize = 256;
+/// The groups that columns of ids are named after.
+const GROUPS: [&str; 9] = ["mol", "molid", "molecule", "cluster", "grain", "body", "fragment", "chain", "chunk"];
 
 /// What a model's colours mean.
 #[derive(Clone, Debug, PartialEq)]
@@ -74,6 +76,19 @@ pub fn colored_in_order(styled: &StyledFrame) -> Option<Option<&str>> {
         .then_some(Some(&column.name))
 }
 
+/// A column's numbers, if they only tell groups apart. A `color_range` makes them a scale.
+fn as_ids<'a>(styled: &StyledFrame, name: &str, column: ColumnView<'a>) -> Option<&'a [f64]> {
+    let ColumnView::Numbers(numbers) = column else { return None };
+    let name = name.to_lowercase();
+    // As in `mol`, `molecule-id` or LAMMPS's `c_cluster`.
+    let is_named_so = name
+        .split(|it: char| !it.is_alphabetic())
+        .all(|word| matches!(word, "" | "c" | "f" | "i" | "id") || GROUPS.contains(&word))
+        && GROUPS.iter().any(|group| name.contains(group));
+    (is_named_so && styled.options.color_range.is_none() && numbers.iter().all(|it| it.fract() == 0.0))
+        .then_some(numbers)
+}
+
 /// Types with a material of their own each need a further set of swatches.
 fn with_material(styled: &StyledFrame) -> Vec<usize> {
     let by_type = has_a_swatch_for_each_type(styled);
@@ -108,8 +123,13 @@ impl ParticleColoring {
         } else if let ColumnView::Labels { names, codes } = column {
             let swatches: Vec<u32> = instances.map(|instance| codes[instance.particle]).collect();
             (Self::Labels { names: names.to_vec(), is_shown: occurring(&swatches, names.len()) }, swatches)
+        } else if let Some(ids) = as_ids(styled, name, column) {
+            Self::of_ids(instances.map(|instance| ids[instance.particle] as i64).collect())
         } else {
-            let range = styled.options.color_range.unwrap_or_else(|| selection.range(styled, column));
+            let range = styled
+                .options
+                .color_range
+                .unwrap_or_else(|| styled.options.color_map.range_for(selection.range(styled, column)));
             let level = |fraction: f64| {
                 if fraction.is_nan() { LEVELS } else { (fraction * (LEVELS - 1) as f64 + 0.5) as usize }
             };
@@ -123,6 +143,19 @@ impl ParticleColoring {
             });
         }
         Ok((coloring, swatches))
+    }
+
+    /// A few ids are labels, which a legend lists. Many take turns through the same colours.
+    fn of_ids(ids: Vec<i64>) -> (Self, Vec<u32>) {
+        let mut distinct = IndexSet::<_, RandomState>::default();
+        if ids.iter().any(|&id| distinct.insert(id) && distinct.len() > LEVELS) {
+            let colors = (0..LEVELS).map(|id| palette::of_label(&id.to_string(), 0).to_srgb8()).collect();
+            return (Self::Own(colors), ids.iter().map(|id| id.rem_euclid(LEVELS as i64) as u32).collect());
+        }
+        distinct.sort_unstable();
+        let swatches = ids.iter().filter_map(|id| distinct.get_index_of(id)).map(|place| place as u32).collect();
+        let names = Vec::from_iter(distinct.iter().map(i64::to_string));
+        (Self::Labels { is_shown: vec![true; names.len()], names }, swatches)
     }
 
     fn colors_in_a_set(&self) -> usize {

@@ -3,9 +3,11 @@
 //! A [`StyledFrame`] joins a frame to the representation's options. [`Representation::new`] then selects, sizes and
 //! colours the particles, and hands them to a style.
 
+pub(crate) mod atom_labels;
 mod coloring;
 pub(crate) mod label;
 mod label_colors;
+pub(crate) mod pair_cutoffs;
 mod palette;
 pub(crate) mod radii;
 pub(super) mod rods;
@@ -15,13 +17,14 @@ mod styled;
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use atom_labels::AtomLabel;
 pub use coloring::ColorKey;
 pub(crate) use coloring::{ParticleColoring, colored_in_order};
 use glam::{DVec3, Vec3};
 use radii::Radii;
 use rayon::prelude::*;
 pub(crate) use selection::{ParticleInstance, ParticleSelection, PeriodicImage};
-pub(crate) use styled::{COMPUTED, StyledFrame, rounded};
+pub(crate) use styled::{COMPUTED, StyledFrame, rounded, search_error};
 
 use super::assembly::{self, AssemblyPart};
 use super::crystal::occupancy;
@@ -31,7 +34,9 @@ use crate::analysis::Bulk;
 use crate::error::Error;
 use crate::io::memory;
 use crate::math::{Aabb, Color};
-use crate::scene::{ElementRadii, Material, ParticleOptions, ParticleStyle, RepresentationOptions, TypeOptions};
+use crate::scene::{
+    ColorMap, ElementRadii, Material, ParticleOptions, ParticleStyle, RepresentationOptions, Switch, TypeOptions,
+};
 
 /// The shapes, and the choices that were made on the way to them.
 #[derive(Debug)]
@@ -52,6 +57,7 @@ pub(crate) struct Representation {
     pub radius_range: Option<[f64; 2]>,
     /// The mean radius, over a few of the atoms.
     pub typical_radius: f64,
+    pub labels: Vec<AtomLabel>,
     pub warnings: Vec<String>,
 }
 
@@ -80,7 +86,9 @@ impl Representation {
             radii = Radii::new(styled, style, &selection)?;
         }
         let (coloring, swatches) = ParticleColoring::new(styled, &selection)?;
-        let atoms = ShownAtoms { styled, selection: &selection, swatches: &swatches, radii: &radii, origin };
+        let dash_swatch = coloring.cell_swatch(styled) + 2;
+        let atoms =
+            ShownAtoms { styled, selection: &selection, swatches: &swatches, dash_swatch, radii: &radii, origin };
         let shapes = ModelShapes { origin, ..ModelShapes::default() };
         let mut drawing = Drawing { shapes, warnings, ..Drawing::default() };
         let assembly = assembly::chosen(styled)?.map(|it| assembly::parts(styled, it, &selection)).transpose()?;
@@ -107,6 +115,7 @@ impl Representation {
             element_radii: radii.element_radii,
             follows_molecules,
             radius_range: radii.range(),
+            labels: atom_labels::labels(styled, &selection)?,
             selection,
             assembly,
             has_vacancies,
@@ -127,6 +136,11 @@ impl Representation {
         if self.has_vacancies {
             swatches
                 .resize(self.coloring.cell_swatch(styled) as usize + 2, Swatch::new(Color::WHITE, material.cloned()));
+        }
+        if styled.options.hydrogen_bonds != Switch::Off {
+            let color = palette::DASHES;
+            let flat = Material { color, ambient: 0.7, diffuse: 0.4, specular: 0.0, ..Material::default() };
+            swatches.resize(self.coloring.cell_swatch(styled) as usize + 3, Swatch::new(color, Some(flat.into())));
         }
         if self.geometry.has_vertex_swatches() {
             swatches.push(Swatch { has_vertex_colors: true, opacity, ..Swatch::new(Color::WHITE, material.cloned()) });
@@ -165,6 +179,10 @@ fn geometry_options(options: &ParticleOptions) -> ParticleOptions {
         ParticleOptions::default();
     let mut kept = ParticleOptions { color, color_map, color_labels, legend, outline, axes, label, ..options.clone() };
     kept.isosurfaces = None;
+    // A diverging map moves the range.
+    if options.color_map.is_diverging() {
+        kept.color_map = ColorMap::Coolwarm;
+    }
     for own in kept.types.values_mut() {
         own.color = None;
         own.material =

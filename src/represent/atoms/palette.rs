@@ -6,6 +6,9 @@ use crate::scene::ColorMap;
 /// For a particle with no value.
 pub const MISSING: Color = Color::new(0.45, 0.45, 0.45);
 
+/// For hydrogen bonds. It shows on white and on black.
+pub const DASHES: Color = Color::new(0.02, 0.42, 0.5);
+
 /// Bright enough to survive shading, and ordered so that the first few differ most, in colour blindness too.
 const DISTINCT: [u32; 12] = [
     0x4f93dd, 0xf5a23c, 0x58bf78, 0xe8595a, 0xa883dd, 0x52cbd0, 0xf0d650, 0xf08cc0, 0xb0835e, 0xa9cf54, 0x5f6ac9,
@@ -22,6 +25,16 @@ fn from_colorous(color: colorous::Color) -> Color {
 }
 
 impl ColorMap {
+    pub(crate) fn is_diverging(self) -> bool {
+        matches!(self, Self::Coolwarm | Self::Spectral)
+    }
+
+    /// The range that spans these values. A diverging map has zero in its middle, if they lie on both sides of that.
+    pub(crate) fn range_for(self, [least, greatest]: [f64; 2]) -> [f64; 2] {
+        let reach = greatest.max(-least);
+        if self.is_diverging() && least < 0.0 && greatest > 0.0 { [-reach, reach] } else { [least, greatest] }
+    }
+
     /// The colour at this `fraction` of the way along the map, from 0 to 1.
     pub fn color(self, fraction: f64) -> Color {
         let (gradient, is_reversed) = match self {

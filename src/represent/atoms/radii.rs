@@ -4,15 +4,19 @@ use rayon::prelude::*;
 
 use super::selection::{ParticleInstance, ParticleSelection};
 use super::styled::{StyledFrame, rounded};
-use crate::analysis::bonds::coordination;
+use crate::analysis::bonds::periodic_bonds;
 use crate::data::particles::{ColumnView, Element, fraction_of};
 use crate::error::Error;
 use crate::represent::crystal;
 use crate::scene::limits::MAGNITUDE;
-use crate::scene::{ElementRadii, ParticleStyle};
+use crate::scene::{ElementRadii, ParticleStyle, Switch};
 
 /// Past this many atoms, bonds clutter the picture, and a space-filling model shows the shape better.
 const MAX_FOR_STICKS: usize = 300;
+/// That limit for a molecule whose file lists its bonds, and for the atoms of a selection.
+const MAX_CHOSEN_FOR_STICKS: usize = 1000;
+/// Bonds of a drawing that are this long for their elements are in ångström.
+const TRUE_LENGTHS: std::ops::RangeInclusive<f64> = 0.85..=1.15;
 /// Bonds for each atom, on average. With fewer it is a gas of atoms, and with more a dense solid.
 const MOLECULAR_BONDS: std::ops::RangeInclusive<f64> = 0.9..=4.0;
 /// From this fraction of metal and metalloid atoms on, a system is a solid or a surface, and not molecules.
@@ -26,28 +30,60 @@ pub fn style(styled: &StyledFrame) -> ParticleStyle {
     let options = &styled.options;
     let is_sized = options.radius.is_some() || options.types.values().any(|own| own.radius.is_some());
     match options.style {
-        ParticleStyle::Auto if is_sized || radius_column(styled, ParticleStyle::Spheres).is_some() => {
-            ParticleStyle::Spheres
+        ParticleStyle::Auto if !options.cutoffs.is_empty() || options.hydrogen_bonds != Switch::Off => {
+            ParticleStyle::BallAndStick
         }
+        ParticleStyle::Auto if is_sized || has_own_sizes(styled) => ParticleStyle::Spheres,
         ParticleStyle::Auto if holds_small_whole_molecules(styled) => ParticleStyle::BallAndStick,
         ParticleStyle::Auto => crystal::style::automatic(styled).unwrap_or(ParticleStyle::Spheres),
         chosen => chosen,
     }
 }
 
-/// Whether the frame is a few small molecules. Any that the cell's faces cut would show as fragments.
+/// The radii of a PQR file are a force field's, and no wish for spheres.
+fn has_own_sizes(styled: &StyledFrame) -> bool {
+    let has_residues = styled.particles().column_names.iter().any(|name| name == "residue") && styled.is_atomic();
+    radius_column(styled, if has_residues { ParticleStyle::BallAndStick } else { ParticleStyle::Spheres }).is_some()
+}
+
+/// Whether the selected atoms are a few small molecules. Any that the cell's faces cut would show as fragments.
 fn holds_small_whole_molecules(styled: &StyledFrame) -> bool {
     let positions = &styled.particles().positions;
-    let is_organic = |code| styled.sized_element(code).is_some_and(Element::is_organic);
-    let bonds = |cell| coordination(positions, cell, styled.bond_cutoffs().ok()?).ok();
-    let real = (0..positions.len()).filter(|&particle| !styled.frame.is_virtual(particle));
-    let atoms = real.take(MAX_FOR_STICKS + 1).count();
-    atoms <= MAX_FOR_STICKS
-        && (0..styled.elements.len()).any(is_organic)
-        && bonds(None).is_some_and(|direct| {
-            let mean = direct.iter().sum::<f64>() / atoms as f64;
+    let selected = styled.options.select.as_ref().and_then(|text| styled.select("select", text, &mut Vec::new()).ok());
+    let is_listed = styled.complete_bonds().is_some_and(|bonds| !bonds.is_empty()) && styled.cell.is_none();
+    let most = if is_listed || selected.is_some() { MAX_CHOSEN_FOR_STICKS } else { MAX_FOR_STICKS };
+    let is_chosen =
+        |&particle: &usize| selected.as_ref().is_none_or(|it| it[particle]) && !styled.frame.is_virtual(particle);
+    let atoms = Vec::from_iter((0..positions.len()).filter(is_chosen).take(most + 1));
+    let is_organic =
+        |&atom: &usize| styled.sized_element(styled.frame.types.codes[atom] as usize).is_some_and(Element::is_organic);
+    if atoms.len() > most || !atoms.iter().any(is_organic) {
+        return false;
+    }
+    let bonds = |cell| {
+        let cutoffs = styled.bond_cutoffs().ok()?;
+        let (centers, classes): (Vec<_>, Vec<_>) = atoms.iter().map(|&it| (positions[it], cutoffs.classes[it])).unzip();
+        periodic_bonds(&centers, &classes, cell, cutoffs).ok().map(|bonds| bonds.len())
+    };
+    is_listed && selected.is_none()
+        || bonds(None).is_some_and(|direct| {
+            let mean = 2.0 * direct as f64 / atoms.len() as f64;
             MOLECULAR_BONDS.contains(&mean) && bonds(styled.cell).is_none_or(|periodic| periodic == direct)
         })
+}
+
+/// The length of an ångström. Programs draw a molecule to any scale, mostly with bonds of 0.825, 1 or 1.5.
+fn drawing_scale(styled: &StyledFrame) -> f64 {
+    let Some(bonds) = styled.complete_bonds().filter(|_| styled.is_drawing()) else { return 1.0 };
+    let positions = &styled.particles().positions;
+    let ratio = |pair: &[u32; 2]| {
+        let [a, b] = pair.map(|atom| atom as usize);
+        let [first, second] = [a, b].map(|atom| styled.frame.element(atom).filter(|it| !it.is_hydrogen()));
+        Some(positions[a].distance(positions[b]) / (first?.covalent_radius() + second?.covalent_radius()))
+    };
+    let mut ratios = Vec::from_iter(bonds.iter().step_by(bonds.len() / 1000 + 1).filter_map(ratio));
+    ratios.sort_by(f64::total_cmp);
+    ratios.get(ratios.len() / 2).copied().filter(|it| *it > 0.0 && !TRUE_LENGTHS.contains(it)).unwrap_or(1.0)
 }
 
 /// One scale serves all elements. Metals pack at their covalent radii, and molecules at their van der Waals radii.
@@ -81,7 +117,7 @@ pub fn radius_column(styled: &StyledFrame, style: ParticleStyle) -> Option<&str>
 
 pub fn bond_radius(styled: &StyledFrame, style: ParticleStyle) -> f64 {
     styled.options.bond_radius.unwrap_or_else(|| {
-        let bond_length = if styled.is_atomic() { 1.5 } else { styled.frame.spacing() };
+        let bond_length = if styled.is_atomic() { 1.5 * drawing_scale(styled) } else { styled.frame.spacing() };
         let for_balls = (bond_length * 0.095).min(styled.options.radius.map_or(f64::INFINITY, |radius| radius * 0.6));
         rounded(if style == ParticleStyle::Sticks {
             styled.options.radius.unwrap_or(bond_length * 0.14)
@@ -115,13 +151,14 @@ pub struct Radii<'a> {
 impl<'a> Radii<'a> {
     pub fn new(styled: &'a StyledFrame, style: ParticleStyle, selection: &ParticleSelection) -> Result<Self, Error> {
         let element_radii = element_radii(styled);
+        let scale = drawing_scale(styled);
         let natural = |code: usize| match (style, styled.sized_element(code)) {
             (ParticleStyle::Sticks, _) => bond_radius(styled, style),
             (ParticleStyle::BallAndStick | ParticleStyle::Polyhedra, Some(element)) => {
-                0.19 + 0.32 * element.covalent_radius()
+                scale * (0.19 + 0.32 * element.covalent_radius())
             }
-            (_, Some(element)) if element_radii == ElementRadii::Covalent => element.covalent_radius(),
-            (_, Some(element)) => element.van_der_waals_radius(),
+            (_, Some(element)) if element_radii == ElementRadii::Covalent => scale * element.covalent_radius(),
+            (_, Some(element)) => scale * element.van_der_waals_radius(),
             (_, None) => radius_by_spacing(styled, style),
         };
         let of_type = styled.type_options.iter().enumerate();

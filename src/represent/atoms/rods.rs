@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use super::selection::ParticleSelection;
 use super::styled::{StyledFrame, search_error};
 use crate::analysis::bonds::{BeadBonds, bonded_pairs};
+use crate::analysis::periodic::LONGEST_DIRECT_BOND;
 use crate::data::particles::{BondCoverage, BondList, ColumnView};
 use crate::error::Error;
 use crate::io::memory;
@@ -15,34 +16,36 @@ use crate::represent::{ModelShapes, Rod};
 
 /// Bonds that one thread draws at a time.
 const BATCH: usize = 1 << 12;
-/// A listed bond no longer than this, in ångström, does not go through a periodic face.
-const LONGEST_DIRECT_BOND: f64 = 3.5;
+/// In ångström. A rigid water's hydrogens are farther apart, and the bond that a topology gives them is none.
+const LONGEST_HYDROGEN_MOLECULE: f64 = 1.2;
 /// A list that has less than this fraction of the bonds among its own atoms names only some of them.
 const COMPLETE_FRACTION: f64 = 0.9;
 /// As a fraction of the cell's longest diagonal: a pixel or two in a picture that the cell fills.
 const EDGE_RADIUS: f64 = 0.0011;
 const CELL_EDGES: usize = 12;
 
-/// Each half of a bond takes its particle's swatch.
+/// The rod between two spheres. It is in two halves if their swatches differ.
+#[inline]
+pub fn halves(pair: [u32; 2], shapes: &ModelShapes, radius: f32) -> impl Iterator<Item = Rod> + use<> {
+    let [a, b] = pair.map(|sphere| shapes.spheres[sphere as usize]);
+    let [first, second] = pair.map(|sphere| shapes.sphere_swatches[sphere as usize]);
+    let [from, to] = [a, b].map(Vec4Swizzles::xyz);
+    // The two colours meet in the middle of the part that the spheres leave visible.
+    let middle = from.lerp(to, (0.5 + (a.w - b.w) / (2.0 * from.distance(to))).clamp(0.1, 0.9));
+    let halves = [Rod { from, to: middle, radius, swatch: first }, Rod { from: middle, to, radius, swatch: second }];
+    let whole = [Some(Rod { to, ..halves[0] }), None];
+    let parts = if first == second { whole } else { halves.map(Some) };
+    parts.into_iter().flatten().filter(|rod| rod.from.distance(rod.to) > 0.0)
+}
+
+/// The rods of single bonds.
 pub fn bonds(pairs: &[[u32; 2]], shapes: &ModelShapes, radius: f32) -> Result<Vec<Rod>, Error> {
-    let of_pair = |pair: &[u32; 2]| {
-        let [a, b] = pair.map(|sphere| shapes.spheres[sphere as usize]);
-        let [first, second] = pair.map(|sphere| shapes.sphere_swatches[sphere as usize]);
-        let [from, to] = [a, b].map(Vec4Swizzles::xyz);
-        // The two colours meet in the middle of the part that the spheres leave visible.
-        let middle = from.lerp(to, (0.5 + (a.w - b.w) / (2.0 * from.distance(to))).clamp(0.1, 0.9));
-        let halves =
-            [Rod { from, to: middle, radius, swatch: first }, Rod { from: middle, to, radius, swatch: second }];
-        let whole = [Some(Rod { to, ..halves[0] }), None];
-        let parts = if first == second { whole } else { halves.map(Some) };
-        parts.into_iter().flatten().filter(|rod| rod.from.distance(rod.to) > 0.0)
-    };
     let is_split =
         |pair: &&[u32; 2]| shapes.sphere_swatches[pair[0] as usize] != shapes.sphere_swatches[pair[1] as usize];
     let count = pairs.len() + pairs.par_iter().with_min_len(BATCH).filter(is_split).count() + CELL_EDGES;
     memory::claim(count * size_of::<Rod>(), format_args!("{} bonds", pairs.len()))?;
     let mut rods = Vec::with_capacity(count);
-    let of_batch = |pairs: &[[u32; 2]]| Vec::from_iter(pairs.iter().flat_map(of_pair));
+    let of_batch = |pairs: &[[u32; 2]]| Vec::from_iter(pairs.iter().flat_map(|&pair| halves(pair, shapes, radius)));
     parallel::in_order(pairs.chunks(BATCH), of_batch, |batch| {
         rods.extend(batch);
         Ok::<_, Error>(())
@@ -60,6 +63,12 @@ pub fn bonded_spheres(
     if let Some(bonds) = styled.complete_bonds() {
         let longest_direct = if styled.is_atomic() { LONGEST_DIRECT_BOND } else { 0.0 };
         let mut pairs = in_every_copy(styled, selection, bonds, longest_direct)?;
+        let is_constraint = |pair: &[u32; 2]| {
+            let [a, b] = pair.map(|sphere| selection.numbered(styled, selection.number(sphere as usize)));
+            let are_hydrogens = styled.frame.is_hydrogen(a.particle) && styled.frame.is_hydrogen(b.particle);
+            are_hydrogens && a.position.distance(b.position) > LONGEST_HYDROGEN_MOLECULE && !styled.is_drawing()
+        };
+        pairs.retain(|pair| !is_constraint(pair));
         pairs.par_sort_unstable();
         return Ok(pairs);
     }
@@ -80,7 +89,14 @@ pub fn bonded_spheres(
         let conformer = |particle: usize| names[codes[particle] as usize].as_str();
         pairs.retain(|pair| matches!(particles(pair).map(conformer), [a, b] if a.is_empty() || b.is_empty() || a == b));
     }
-    let listed = frame.bonds.as_ref().filter(|listed| !listed.pairs.is_empty());
+    let standard = styled.standard_bonds().map_err(|error| search_error("style", error))?;
+    if let Some(BondList { pairs: named, coverage: BondCoverage::Partial(is_named), .. }) =
+        standard.filter(|_| styled.options.cutoff.is_none())
+    {
+        pairs.retain(|pair| particles(pair).map(|particle| is_named[particle]) != [true; 2]);
+        pairs.extend(in_every_copy(styled, selection, named, LONGEST_DIRECT_BOND)?);
+    }
+    let listed = frame.bonds.as_ref().filter(|listed| !listed.pairs.is_empty() && styled.options.cutoffs.is_empty());
     if let Some(BondList { pairs: listed, coverage: BondCoverage::Partial(is_complete), .. }) = listed {
         drop_unlisted(styled, listed, is_complete, &mut pairs, particles);
     }

@@ -3,14 +3,18 @@
 use std::cell::LazyCell;
 use std::sync::{Arc, OnceLock};
 
+use super::pair_cutoffs;
 use crate::analysis::bonds::{self, BondCutoffs, BondRule, PeriodicBonds};
 use crate::analysis::lattice::{Polyhedra, SharedSites};
 use crate::analysis::selection::{self, Selectable};
 use crate::analysis::structure::{self, Sample};
 use crate::analysis::{SearchError, TypedFrame};
 use crate::data::particles::limits::{BONDS, NEIGHBORS};
-use crate::data::particles::{AXES, BondCoverage, Cell, ColumnValues, ColumnView, Element, Particles};
+use crate::data::particles::{
+    AXES, BondCoverage, BondList, Cell, ColumnValues, ColumnView, Element, Particles, bounds,
+};
 use crate::error::{Error, Invalid, check};
+use crate::math::Aabb;
 use crate::scene::{ParticleOptions, TypeOptions};
 
 /// The columns that are computed when a key names them.
@@ -25,6 +29,7 @@ const MIN_ATOMIC_SPACING: f64 = 0.6;
 #[derive(Debug, Default)]
 struct ComputedColumns {
     bond_cutoffs: OnceLock<BondCutoffs>,
+    standard_bonds: OnceLock<Option<BondList>>,
     periodic_bonds: OnceLock<PeriodicBonds>,
     /// In the order of [`COMPUTED`].
     columns: [OnceLock<ColumnValues>; COMPUTED.len()],
@@ -66,7 +71,8 @@ impl StyledFrame {
         }
         let old = old.filter(|old| {
             let is_same_frame = Arc::ptr_eq(&old.frame, &frame);
-            is_same_frame && old.cell == cell && old.options.cutoff == options.cutoff && old.elements == elements
+            let has_same_cutoffs = old.options.cutoff == options.cutoff && old.options.cutoffs == options.cutoffs;
+            is_same_frame && old.cell == cell && has_same_cutoffs && old.elements == elements
         });
         let computed = old.map(|old| Arc::clone(&old.computed)).unwrap_or_default();
         Self {
@@ -85,6 +91,14 @@ impl StyledFrame {
         &self.frame.particles
     }
 
+    /// Lets `edit` turn the frame as a whole, or take particles to their periodic images. It is given the model's cell.
+    pub fn move_particles(&mut self, edit: impl FnOnce(&mut Particles, Option<Cell>)) {
+        let frame = Arc::make_mut(&mut self.frame);
+        edit(&mut frame.particles, self.cell);
+        frame.bounds = bounds(&frame.particles.positions);
+        self.cell = frame.particles.cell.zip(self.cell).map(|(moved, own)| Cell { periodic: own.periodic, ..moved });
+    }
+
     /// The element of a type, if lengths are such that its size applies.
     pub fn sized_element(&self, code: usize) -> Option<Element> {
         self.elements[code].filter(|_| self.particles().is_in_angstrom || self.frame.spacing() >= MIN_ATOMIC_SPACING)
@@ -101,8 +115,23 @@ impl StyledFrame {
 
     /// The listed bonds, if there are no others.
     pub fn complete_bonds(&self) -> Option<&[[u32; 2]]> {
-        let list = self.particles().bonds.as_ref()?;
+        let list = self.particles().bonds.as_ref().filter(|_| self.options.cutoffs.is_empty())?;
         (list.coverage == BondCoverage::Complete).then_some(&list.pairs)
+    }
+
+    /// The bonds that standard residues have by their names, unless a list or `cutoffs` replaces them.
+    pub fn standard_bonds(&self) -> Result<Option<&BondList>, SearchError> {
+        let has_names = self.particles().column("residue").is_some();
+        if !has_names || self.complete_bonds().is_some() || !self.options.cutoffs.is_empty() || !self.is_atomic() {
+            return Ok(None);
+        }
+        once(&self.computed.standard_bonds, || bonds::standard_bonds(&self.frame, self.cell)).map(Option::as_ref)
+    }
+
+    /// Whether the frame is a chemist's drawing, which has bonds and no depth.
+    pub fn is_drawing(&self) -> bool {
+        let Aabb { min, max } = self.frame.stored_bounds;
+        min.z == 0.0 && max.z == 0.0 && self.cell.is_none() && self.complete_bonds().is_some_and(|it| !it.is_empty())
     }
 
     /// What decides each type's bonds.
@@ -120,7 +149,10 @@ impl StyledFrame {
     pub fn bond_cutoffs(&self) -> Result<&BondCutoffs, SearchError> {
         let positions = &self.particles().positions;
         let types = &self.frame.types.codes;
-        once(&self.computed.bond_cutoffs, || BondCutoffs::new(positions, self.cell, types, &self.bond_rules()))
+        once(&self.computed.bond_cutoffs, || match self.options.cutoffs.is_empty() {
+            true => BondCutoffs::new(positions, self.cell, types, &self.bond_rules()),
+            false => Ok(pair_cutoffs::bond_cutoffs(self)),
+        })
     }
 
     /// Each particle's bonds by distance, through periodic faces too. `key` is the scene's that needs them.

@@ -3,6 +3,8 @@
 //! A style gives its shapes swatches, and never colours or materials, so that those can change while the shapes stay.
 
 mod balls;
+mod hydrogen_bonds;
+mod multiple_bonds;
 mod polyhedra;
 
 use glam::{DVec3, Vec3};
@@ -11,7 +13,7 @@ use super::Drawing;
 use super::atoms::radii::Radii;
 use super::atoms::{ParticleInstance, ParticleSelection, StyledFrame};
 use super::surface::solvent_excluded;
-use crate::analysis::bonds::BEAD_COLUMNS;
+use crate::analysis::bonds::BOND_COLUMNS;
 use crate::error::Error;
 use crate::scene::ParticleStyle;
 
@@ -22,6 +24,8 @@ pub(crate) struct ShownAtoms<'a> {
     pub selection: &'a ParticleSelection,
     /// Each atom's swatch, by the colour keys.
     pub swatches: &'a [u32],
+    /// The swatch of hydrogen bonds.
+    pub dash_swatch: u32,
     pub radii: &'a Radii<'a>,
     /// The point that shapes are measured from.
     pub origin: DVec3,
@@ -75,7 +79,7 @@ pub(crate) fn has_bonds(style: ParticleStyle) -> bool {
 /// The columns that a style reads if the file has them, in lower case.
 pub(crate) fn columns(style: ParticleStyle) -> &'static [&'static str] {
     match style {
-        ParticleStyle::BallAndStick | ParticleStyle::Sticks => &BEAD_COLUMNS,
+        ParticleStyle::BallAndStick | ParticleStyle::Sticks => &BOND_COLUMNS,
         _ => &[],
     }
 }

@@ -43,6 +43,7 @@ fn check(row: &Row) {
     for (key, value) in [("atoms", "/atoms"), ("frames", "/frames"), ("bbox", "/bounds"), ("grid", "/grid/shape")] {
         assert_near(&info.pointer(value).map(flattened).unwrap_or_default(), row, key);
     }
+    assert_near(&flattened(&info["bonds"]), row, "bonds");
     assert_near(&lengths_and_angles(&flattened(&info["cell"]["edges"])), row, "cell");
     assert_near(&[&info["grid"]["min"], &info["grid"]["max"]].map(flattened).concat(), row, "grid_range");
     if !row["elements"].is_empty() {
@@ -78,4 +79,34 @@ fn trajectories_match_the_manifest() {
 #[ignore = "needs the corpus"]
 fn volumes_match_the_manifest() {
     check_folder("volume");
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn molecules_match_the_manifest() {
+    check_folder("molecule");
+}
+
+/// The manifest says that these peptides are broken across their cells.
+#[test]
+#[ignore = "needs the corpus"]
+fn peptides_are_whole_in_every_frame_and_align_holds_them_still() {
+    for (trajectory, topology) in
+        [("membrane_peptide", "membrane_peptide.gro.gz"), ("triclinic_trajectory", "triclinic.gro")]
+    {
+        let topology = format!("topology={}", path(&format!("science/trajectory/{topology}")).display());
+        let backbone = |frame: usize, key: &str| {
+            let keys = [&topology, "select=name BB", "style=spheres", &format!("frame={frame}"), key];
+            Figure::of_path(&path(&format!("science/trajectory/{trajectory}.xtc")), &keys).unwrap().centers()
+        };
+        let longest_step = |beads: &[DVec3]| beads.windows(2).map(|it| it[0].distance(it[1])).fold(0.0, f64::max);
+        assert!(longest_step(&backbone(10, "whole=false")) > 15.0);
+        let first = backbone(0, "whole=true");
+        for frame in 0..11 {
+            let beads = backbone(frame, "align=name BB");
+            assert!(longest_step(&beads) < 5.0, "{trajectory}, frame {frame}");
+            let drift: DVec3 = beads.iter().zip(&first).map(|(own, first)| own - first).sum();
+            assert!(drift.length() < 1e-2, "{trajectory}, frame {frame}");
+        }
+    }
 }

@@ -158,7 +158,7 @@ fn pdb_coordinates_are_found_wherever_a_wide_value_has_pushed_them() {
 #[test]
 fn a_residue_that_is_linked_to_a_ligand_keeps_its_own_bonds() {
     // Of its ten bonds, the three between different elements are drawn in halves.
-    assert_eq!(Figure::of_case("peptide.pdb", &[]).shapes().rods.len(), 10 + 3);
+    assert_eq!(Figure::of_case("peptide.pdb", &["bond_orders=false"]).shapes().rods.len(), 10 + 3);
 }
 
 #[test]

@@ -77,7 +77,7 @@ impl Figure {
         self.opened.assets.update(&self.opened.scene).unwrap();
     }
 
-    fn centers(&self) -> Vec<DVec3> {
+    pub fn centers(&self) -> Vec<DVec3> {
         self.shapes().spheres.iter().map(|sphere| self.shapes().origin + sphere.truncate().as_dvec3()).collect()
     }
 

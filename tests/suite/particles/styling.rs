@@ -148,8 +148,8 @@ fn bonds_come_from_the_file_and_else_from_distance() {
 fn no_bond_stretches_across_the_cell_but_copies_join() {
     let open = PDB.lines().next().unwrap().to_owned() + "\n" + &carbons("HETATM", &[0.5, 9.0]);
     for text in [open.clone(), open + "CONECT    1    2\n"] {
-        assert_eq!(bond_lengths(&text, &["cell=false", "boundary=false"]), [0.0; 0]);
-        assert_eq!(bond_lengths(&text, &["cell=false", "boundary=false", "replicate=3,1,1"]), [1.5, 1.5]);
+        assert_eq!(bond_lengths(&text, &["cell=false", "boundary=false", "whole=false"]), [0.0; 0]);
+        assert_eq!(bond_lengths(&text, &["cell=false", "boundary=false", "whole=false", "replicate=3,1,1"]), [1.5, 1.5]);
     }
 }
 
@@ -167,7 +167,7 @@ fn alternate_locations_are_not_bonded_to_each_other() {
 fn molecules_that_the_cell_cuts_are_drawn_as_spheres() {
     let rods = |xs: [f64; 3]| {
         let text = samples::xyz("Lattice=\"9 0 0 0 9 0 0 0 9\"", "C", xs.map(|x| DVec3::X * x));
-        Figure::new("a.xyz", text, &[]).shapes().rods.len()
+        Figure::new("a.xyz", text, &["whole=false"]).shapes().rods.len()
     };
     assert_eq!((rods([0.5, 2.0, 3.5]), rods([0.5, 2.0, 8.0])), (2, 0));
 }

@@ -90,7 +90,11 @@ fn tour_shapes_and_settings(keys: &mut BTreeSet<String>) {
 fn tour_particles(keys: &mut BTreeSet<String>) {
     let mut user = sequence(2);
     user.resize([500.0, 2400.0]);
-    tour(&mut user, &["TYPES", "CELL", "FILE", "Ball-and-stick", "Outline", "Add a slice", "Add a filter"], keys);
+    tour(
+        &mut user,
+        &["TYPES", "MOLECULES", "CELL", "FILE", "Ball-and-stick", "Outline", "Add a slice", "Add a filter"],
+        keys,
+    );
     user.click("Settings of Si");
     for (list, column) in [("Column", "energy"), ("Radius by", "energy"), ("Color by", "energy"), ("Color by", "type")]
     {

@@ -111,6 +111,12 @@ impl FileFrames {
         ParticleReader::of(self.format()).lists_bonds || self.topology.as_ref().is_some_and(Topology::lists_bonds)
     }
 
+    /// Whether a frame's bonds are known without reading to the end of its file.
+    pub fn lists_bonds_with_each_frame(&self) -> bool {
+        let reader = ParticleReader::of(self.format());
+        self.lists_bonds() && !(reader.lists_bonds && reader.has_trailer)
+    }
+
     pub fn refresh(&mut self) -> Result<bool, Error> {
         let has_topology_changed = self.topology.as_mut().map_or(Ok(false), Topology::refresh)?;
         Ok(of_either!(&mut self.coordinates, refresh())? || has_topology_changed)

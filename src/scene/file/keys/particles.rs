@@ -24,6 +24,11 @@ pub(super) fn keys(options: &mut ParticleOptions, keys: &mut Keys<'_>) {
     keys.key("bond_radius", &mut options.bond_radius);
     keys.key("probe_radius", &mut options.probe_radius);
     keys.key("cutoff", &mut options.cutoff);
+    keys.key("cutoffs", &mut options.cutoffs);
+    keys.key("bond_orders", &mut options.bond_orders);
+    keys.key("hydrogen_bonds", &mut options.hydrogen_bonds);
+    keys.key("labels", &mut options.labels);
+    keys.key("label_size", &mut options.label_size);
     keys.key("color", &mut options.color);
     keys.key("color_by", &mut options.color_by);
     keys.key("color_map", &mut options.color_map);
@@ -34,6 +39,8 @@ pub(super) fn keys(options: &mut ParticleOptions, keys: &mut Keys<'_>) {
     keys.key("slices", &mut options.slices);
     keys.key("cell", &mut options.cell);
     keys.key("periodic", &mut options.periodic);
+    keys.key("whole", &mut options.whole);
+    keys.key("align", &mut options.align);
     keys.key("wrap", &mut options.wrap);
     keys.key("replicate", &mut options.replicate);
     keys.key("boundary", &mut options.boundary);
@@ -62,6 +69,10 @@ impl Record for RepresentationOptions {
         keys.key("radius_scale", &mut self.radius_scale);
         keys.key("element_radii", &mut self.element_radii);
         keys.key("bond_radius", &mut self.bond_radius);
+        keys.key("bond_orders", &mut self.bond_orders);
+        keys.key("hydrogen_bonds", &mut self.hydrogen_bonds);
+        keys.key("labels", &mut self.labels);
+        keys.key("label_size", &mut self.label_size);
         keys.key("probe_radius", &mut self.probe_radius);
         keys.key("color", &mut self.color);
         keys.key("color_by", &mut self.color_by);
@@ -114,6 +125,22 @@ impl<T: Record> Field for Switch<T> {
 
     fn schema() -> Schema {
         json!({ "anyOf": [bool::schema(), T::schema()] })
+    }
+}
+
+/// A selection, of which `true` means all atoms.
+impl Field for Switch<String> {
+    fn read(node: Node<'_>) -> Result<Self, Invalid> {
+        let switched = bool::read(node).map(|is_on| if is_on { Self::On("all".to_owned()) } else { Self::Off });
+        switched.or_else(|_| String::read(node).map(Self::On)).map_err(|_| node.mismatch("true, false or a selection"))
+    }
+
+    fn write(&self) -> Option<Data> {
+        if let Self::On(selection) = self { selection.write() } else { false.write() }
+    }
+
+    fn schema() -> Schema {
+        json!({ "anyOf": [bool::schema(), String::schema()] })
     }
 }
 

@@ -5,6 +5,7 @@ mod appearance;
 mod cell;
 mod filters;
 mod isosurfaces;
+mod molecules;
 pub(super) mod representations;
 mod selection_field;
 mod types;
@@ -88,6 +89,10 @@ impl AtomsPage {
         fold(ui, title, true, |ui| {
             appearance::style(ui, &page, options);
             appearance::cutoff(ui, particles, options);
+        });
+        fold(ui, "Molecules", false, |ui| {
+            molecules::model(ui, particles, options);
+            molecules::representation(ui, &page, options);
         });
         fold(ui, "Color", true, |ui| appearance::color(ui, &page, options));
         let title = MODEL.key("show", "Further representations, each with its own atoms, style, colours and material");

@@ -3,7 +3,7 @@
 use egui::Ui;
 
 use super::filters::removable_row;
-use super::{RepresentationPage, annotations, appearance, types};
+use super::{RepresentationPage, annotations, appearance, molecules, types};
 use crate::assets::ParticleModel;
 use crate::scene::{ParticleOptions, ParticleStyle, RepresentationOptions};
 use crate::viewer::ui::widgets::{self, SceneTable, caption};
@@ -23,6 +23,7 @@ pub fn show(ui: &mut Ui, particles: &ParticleModel, materials: &[String], option
             options.edit_representation(Some(index), |own| {
                 appearance::style(ui, &page, own);
                 appearance::color(ui, &page, own);
+                molecules::representation(ui, &page, own);
                 annotations::legend(ui, Some(index), own);
             });
             types::opacity(ui, SHOW, &mut options.show[index].opacity);
