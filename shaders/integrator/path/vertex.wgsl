@@ -33,7 +33,10 @@ fn new_vertex(path: ptr<function, Path>, hit: Hit) -> Vertex {
 
     let appearance = info_of(hit.primitive).appearance;
     if is_solid(surface) {
-        interior_note_start(&(*path).interior, appearance, surface.entering);
+        // Naga cannot pass a pointer to a field on to a function.
+        var interior = (*path).interior;
+        interior_note_start(&interior, appearance, surface.entering);
+        (*path).interior = interior;
     }
     if HAS_ABSORPTION {
         (*path).throughput *= beer_lambert(interior_absorption((*path).interior) * hit.distance);
@@ -124,10 +127,14 @@ fn bounce(vertex: Vertex, path: ptr<function, Path>, hit: Hit, bsdf: Scattering,
             (*path).wavelength = vertex.wavelength;
         }
         if (sampled.transmitted || vertex.is_false) && is_solid(surface) {
-            interior_cross(&(*path).interior, info_of(hit.primitive).appearance, surface.entering);
+            var interior = (*path).interior;
+            interior_cross(&interior, info_of(hit.primitive).appearance, surface.entering);
+            (*path).interior = interior;
         }
         if passes {
-            ghost_pass(&(*path).ghosts, hit);
+            var ghosts = (*path).ghosts;
+            ghost_pass(&ghosts, hit);
+            (*path).ghosts = ghosts;
         }
     }
     return Bounce(turned, sampled.transmitted);
