@@ -2,13 +2,14 @@
 
 use glam::{DVec3, Vec3};
 
+use super::lamps;
 use crate::assets::Assets;
 use crate::data::{AlphaMode, MeshModel};
 use crate::error::Error;
 use crate::math::{Aabb, Bearing, Color};
 use crate::pack::PackedScene;
 use crate::render::{BackendChoice, Renderer, RendererOptions};
-use crate::scene::{Lights, Material, Object, RenderSettings, Scene, Shape, Sky, SkySource, Tonemap};
+use crate::scene::{Integrator, Lights, Material, Object, RenderSettings, Scene, Shape, Sky, SkySource, Tonemap};
 
 /// A grey against which both white and black models stand out, and on which a shadow shows.
 const BACKGROUND: [u8; 3] = [0xb4, 0xb6, 0xba];
@@ -24,6 +25,8 @@ const HIGHLIGHT: f32 = 0.75;
 const OVEREXPOSED_SHARE: f32 = 0.03;
 /// The share of the studio's light that remains beside lights that reach `HIGHLIGHT`.
 const FILL: f32 = 0.6;
+/// And the share that remains around a room with its own lamps.
+const ROOM_FILL: f32 = 0.15;
 
 /// Gives `scene` a view, a sky and a ground for `meshes`, its first model.
 pub(super) fn set_up(meshes: &MeshModel, assets: &Assets, scene: &mut Scene) {
@@ -42,12 +45,24 @@ pub(super) fn set_up(meshes: &MeshModel, assets: &Assets, scene: &mut Scene) {
     // A background shows through glass untinted, so glass stands before the studio itself.
     let background = (!has_glass).then(|| Color::from_srgb8(BACKGROUND));
     let mut sky = Sky { background, intensity: STUDIO, ..Sky::mapped(SkySource::Studio) };
+    let glows = scene.models[0].material.is_none() && lamps::glows(meshes);
+    let mut may_be_room = glows;
     if assets.lights(scene).is_ok_and(|lights| lights.is_empty()) {
         scene.lights = Lights::none();
     } else if let Ok(highlight) = meter(scene, assets) {
         (scene.render.exposure, sky.intensity) = balance(highlight, meshes);
+        may_be_room |= highlight == 0.0;
+    }
+    let room = may_be_room.then(|| lamps::find_room(scene, assets, bounds).ok().flatten()).flatten();
+    if let Some(room) = &room {
+        scene.camera = room.camera.clone();
+        scene.render.exposure = room.exposure;
+        sky.intensity = STUDIO * ROOM_FILL / room.exposure.exp2();
     }
     scene.sky = sky;
+    if glows || room.is_some() {
+        scene.set_integrator(Integrator::Path);
+    }
     scene.render.ao_samples = if meshes.triangle_count() <= FEW_TRIANGLES { 4 } else { 2 };
 
     // The ground lies just below the model, so that a sheet at the bottom does not coincide with it.

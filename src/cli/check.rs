@@ -38,11 +38,11 @@ fn judge(difference: Difference) -> CommandResult {
     let percent = Difference::LEAST_CLOSE_SHARE * 100.0;
     let close = Difference::CLOSE;
     let mean = Difference::MEAN_LIMIT;
-    Err(format!(
-        "the back ends disagree: at least {percent}% of pixels must be within {close}/255, and the mean below {mean}/255; \
-         render with `--backend cpu` and `--backend gpu` to see how"
-    )
-    .into())
+    let rule = match difference.bias {
+        Some(_) => format!("the bias must be below {}%", Difference::BIAS_LIMIT * 100.0),
+        None => format!("at least {percent}% of pixels must be within {close}/255, and the mean below {mean}/255"),
+    };
+    Err(format!("the back ends disagree: {rule}; render with `--backend cpu` and `--backend gpu` to see how").into())
 }
 
 #[cfg(test)]

@@ -7,12 +7,14 @@ use crate::error::Error;
 use crate::film::{Band, Difference, Film};
 use crate::pack::PackedScene;
 use crate::render::{BackendChoice, Renderer, RendererOptions};
+use crate::scene::{Integrator, RenderSettings, Scene};
 
 impl Opened {
     /// Renders the scene on the CPU and then on the GPU, and tells how far the 8-bit pictures are apart.
     ///
     /// `options` choose the adapter and the instruction set; their `backend` is not used. Annotations are left out, since
-    /// neither back end draws them. [`Difference::agrees`] gives the verdict.
+    /// neither back end draws them. A path-traced picture is not denoised, and is compared
+    /// [within its noise](Difference::within_noise). [`Difference::agrees`] gives the verdict.
     pub fn compare_backends(
         &self,
         options: &RendererOptions,
@@ -22,7 +24,12 @@ impl Opened {
         // The GPU is opened first, since it is the one that may be missing.
         let gpu = open(BackendChoice::Gpu)?;
         let cpu = open(BackendChoice::Cpu)?;
-        let scene = &self.scene;
+        let has_noise = self.scene.render.integrator == Integrator::Path;
+        let render = RenderSettings {
+            denoise: if has_noise { Some(false) } else { self.scene.render.denoise },
+            ..self.scene.render.clone()
+        };
+        let scene = &Scene { render, ..self.scene.clone() };
         let packed = PackedScene::new(scene, &self.assets)?;
         let mut render = |mut renderer: Renderer| -> Result<Vec<u8>, Error> {
             on_event(Event::started(&renderer));
@@ -38,6 +45,11 @@ impl Opened {
             renderer.stream(&packed, 0..packed.samples(), &mut progress, &mut paste)?;
             Ok(film.to_rgba8(scene))
         };
-        Ok(Difference::between(&render(cpu)?, &render(gpu)?))
+        let [of_cpu, of_gpu] = [render(cpu)?, render(gpu)?];
+        Ok(if has_noise {
+            Difference::within_noise(&of_cpu, &of_gpu, scene.render.width)
+        } else {
+            Difference::between(&of_cpu, &of_gpu)
+        })
     }
 }

@@ -6,7 +6,7 @@ use super::MaterialTable;
 use super::layout::{PackedLight, PackedMaterial};
 use super::mipmap::texture_lookups;
 use crate::assets::{Assets, LoadedModel};
-use crate::scene::Scene;
+use crate::scene::{Integrator, Scene};
 
 /// Nanoseconds per ray, on one core: among a few shapes, and among particles.
 const PLAIN_RAY: f64 = 5.0;
@@ -22,6 +22,10 @@ const TEXTURE_LOOKUP: f64 = 16.0;
 const PENUMBRA_SHARE: f64 = 0.15;
 /// Hits per sample, where there is glass or a mirror.
 const BOUNCING_HITS: f64 = 2.0;
+/// The vertices of a usual path, the nanoseconds to shade each, and how many coherent rays its scattered ones cost.
+const PATH_VERTICES: f64 = 2.5;
+const PATH_VERTEX: f64 = 25.0;
+const SCATTERED_RAYS: f64 = 5.0;
 
 /// Seconds on one core, right to within a few times either way.
 pub fn estimate(scene: &Scene, assets: &Assets, material_table: &MaterialTable, lights: &[PackedLight]) -> f64 {
@@ -42,8 +46,9 @@ pub fn estimate(scene: &Scene, assets: &Assets, material_table: &MaterialTable, 
     // Particles' materials are left out, since they depend on which types a frame has.
     let bounces = |material: &PackedMaterial| material.transparency > 0.0 || material.is_phong_mirror();
     let hits = if !has_particles && material_table.materials.iter().any(bounces) { BOUNCING_HITS } else { 1.0 };
-    let samples = f64::from(render.width) * f64::from(render.height) * f64::from(render.samples);
-    samples * hits * per_hit * 1e-9
+    let per_path = PATH_VERTICES * (PATH_VERTEX + SCATTERED_RAYS * per_ray + filtering);
+    let per_sample = if render.integrator == Integrator::Path { per_path } else { hits * per_hit };
+    f64::from(render.width) * f64::from(render.height) * f64::from(render.samples) * per_sample * 1e-9
 }
 
 /// The triangles, points and lines of a mesh file.

@@ -11,6 +11,7 @@ mod faults;
 mod jumble;
 mod light_model;
 mod models;
+mod path;
 mod references;
 mod traps;
 mod twins;

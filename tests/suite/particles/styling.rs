@@ -149,7 +149,10 @@ fn no_bond_stretches_across_the_cell_but_copies_join() {
     let open = PDB.lines().next().unwrap().to_owned() + "\n" + &carbons("HETATM", &[0.5, 9.0]);
     for text in [open.clone(), open + "CONECT    1    2\n"] {
         assert_eq!(bond_lengths(&text, &["cell=false", "boundary=false", "whole=false"]), [0.0; 0]);
-        assert_eq!(bond_lengths(&text, &["cell=false", "boundary=false", "whole=false", "replicate=3,1,1"]), [1.5, 1.5]);
+        assert_eq!(
+            bond_lengths(&text, &["cell=false", "boundary=false", "whole=false", "replicate=3,1,1"]),
+            [1.5, 1.5]
+        );
     }
 }
 

@@ -16,7 +16,7 @@ pub mod phong;
 pub mod scattering;
 pub mod specular;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 mod thin_film;
 
 use super::bsdf::fresnel::Fresnel;

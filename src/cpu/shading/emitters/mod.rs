@@ -6,6 +6,8 @@
 pub mod distant;
 mod light_bvh;
 pub mod shapes;
+#[cfg(test)]
+mod tests;
 
 use std::f32::consts::PI;
 

@@ -8,7 +8,7 @@ use crate::error::Error;
 use crate::film::Developer;
 use crate::math::Color;
 use crate::render::{RayTree, TracedRay};
-use crate::scene::{Camera, Light, RenderSettings, Scene};
+use crate::scene::{Camera, Integrator, Light, RenderSettings, Scene};
 use crate::viewer::Stage;
 use crate::viewer::editor::name_in;
 
@@ -32,6 +32,10 @@ pub struct PixelBreakdown {
     /// The direct light from each of `lights`.
     pub direct: Vec<Color>,
     pub ambient_and_emitted: Color,
+    /// What the path tracer's shadow rays bring before the first bounce and after it, and what its photons bring.
+    pub sampled_direct: Color,
+    pub sampled_indirect: Color,
+    pub caustics: Color,
     /// What the rays that hit nothing bring.
     pub environment: Color,
     /// The sum of those terms.
@@ -53,9 +57,15 @@ impl PixelBreakdown {
         let mut direct = vec![Vec3::ZERO; packed.lights().len()];
         let mut ambient_and_emitted = Vec3::ZERO;
         let mut environment = Vec3::ZERO;
+        let mut sampled = [Vec3::ZERO; 2];
+        let mut caustics = Vec3::ZERO;
         for tree in (0..samples).map(|sample| packed.inspect(x, y, sample)) {
             sum += Vec4::from(tree.sample);
+            let mut has_bounced = false;
             for ray in tree.rays {
+                has_bounced |= ray.lobe.is_some();
+                sampled[usize::from(has_bounced)] += Vec3::from(ray.sampled_light);
+                caustics += Vec3::from(ray.caustics);
                 if ray.hit.is_none() {
                     environment += Vec3::from(ray.contribution);
                 }
@@ -73,10 +83,17 @@ impl PixelBreakdown {
             tree: packed.inspect(x, y, picked.sample.min(samples - 1)),
             direct: direct.into_iter().map(mean).collect(),
             ambient_and_emitted: mean(ambient_and_emitted),
+            sampled_direct: mean(sampled[0]),
+            sampled_indirect: mean(sampled[1]),
+            caustics: mean(caustics),
             environment: mean(environment),
             radiance: mean(sum.truncate()),
             srgb: srgb[0],
         })
+    }
+
+    pub fn is_path_traced(&self) -> bool {
+        self.stage.scene.render.integrator == Integrator::Path
     }
 
     /// What a ray and its descendants add to the sample. They follow it in the list, which is in depth-first order.

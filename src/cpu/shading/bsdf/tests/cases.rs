@@ -171,7 +171,7 @@ macro_rules! simd_test {
         }
     };
 }
-pub(super) use simd_test;
+pub(crate) use simd_test;
 
 pub fn run(test: impl SimdTask<Output = ()>) {
     test.run_at(SimdLevel::best(None));

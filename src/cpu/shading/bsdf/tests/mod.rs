@@ -1,6 +1,6 @@
 //! Checks that `sample`, `pdf` and `eval` describe one BSDF, which conserves energy and is reciprocal.
 
-mod cases;
+pub mod cases;
 mod energy;
-mod sampling;
+pub mod sampling;
 mod whitted;
