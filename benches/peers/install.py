@@ -115,6 +115,13 @@ def ovito_python() -> Path:
     return _python_with("ovito", "ovito", "3.18.0")
 
 
+def cycles_python() -> Path:
+    """Blender as a module, which is built for Python 3.11 alone."""
+    for name, package in [("Xrender", "libxrender1"), ("Xi", "libxi6"), ("SM", "libsm6"), ("GL", "libgl1")]:
+        _system_library(name, package)
+    return _python_with("cycles", "bpy", "5.0.1")
+
+
 def f3d_python() -> Path:
     _system_library("OSMesa", "libosmesa6")
     return _python_with("f3d", "f3d", "4.0.0")

@@ -10,7 +10,7 @@ import mitsuba as mi
 import numpy as np
 from measure import Case, raylume_figures, run_once
 from report import table
-from scenes import SCENES, write_scenes
+from path_scenes import SCENES, write_scenes
 
 HERE = Path(__file__).resolve().parent
 PEER_SAMPLES = 64

@@ -25,7 +25,7 @@ const PHOTONS_PER_PASS: Range<u32> = 8_192..262_144;
 /// Photons are traced in packets of this many.
 const PACKET: u32 = 16;
 /// The first pass's radius, over the distance between neighbouring photons.
-const SPACINGS_IN_RADIUS: f32 = 1.6;
+const SPACINGS_IN_RADIUS: f32 = 2.4;
 
 /// The first sample after those that share their photons with `sample`.
 pub fn end_of_pass(sample: u32) -> u32 {

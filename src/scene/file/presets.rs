@@ -30,7 +30,13 @@ impl Preset {
         "two-point",
         "primaries",
         "penumbra",
-        "prism"
+        "prism",
+        "cornell",
+        "caustics",
+        "spectrum",
+        "gem",
+        "drink",
+        "product"
     ];
 
     /// A preset by name.

@@ -21,7 +21,7 @@ use std::sync::{LazyLock, Mutex, PoisonError};
 use raylume::glam::{DVec3, Vec3, Vec4};
 use raylume::output::Difference;
 use raylume::render::{Backend, BackendChoice};
-use raylume::scene::{Lights, Sky};
+use raylume::scene::{Integrator, Lights, Sky};
 use raylume::{Assets, Camera, Color, Film, Material, PackedScene, Renderer, RendererOptions, Scene};
 
 pub const BACKENDS: [Backend; 2] = [Backend::Cpu, Backend::Gpu];
@@ -61,9 +61,17 @@ pub fn on_both(scene: &Scene, check: impl Fn(&Film)) {
 }
 
 /// The rule of `raylume check`. If it fails, both pictures are kept.
+/// Rounding sends a path another way, so pictures of paths are compared within their noise.
+pub fn difference(scene: &Scene, first: &[u8], second: &[u8]) -> Difference {
+    match scene.render.integrator {
+        Integrator::Path => Difference::within_noise(first, second, scene.render.width),
+        _ => Difference::between(first, second),
+    }
+}
+
 #[track_caller]
 pub fn assert_agree(name: &str, scene: &Scene, first: &Film, second: &Film) {
-    let difference = Difference::between(&first.to_rgba8(scene), &second.to_rgba8(scene));
+    let difference = difference(scene, &first.to_rgba8(scene), &second.to_rgba8(scene));
     if !difference.agrees() {
         let stem = format!("{}/{name}", env!("CARGO_TARGET_TMPDIR"));
         first.save(format!("{stem}.first.png"), scene).unwrap();

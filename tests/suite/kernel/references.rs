@@ -21,7 +21,7 @@ fn assert_matches_reference(name: &str, source: Source, settings: &[&str]) {
         if backend == Backend::Cpu && std::env::var_os("RAYLUME_BLESS").is_some() {
             film.save(&reference, &scene).unwrap();
         }
-        let difference = Difference::between(&image::open(&reference).unwrap().into_rgba8(), &film.to_rgba8(&scene));
+        let difference = difference(&scene, &image::open(&reference).unwrap().into_rgba8(), &film.to_rgba8(&scene));
         if !difference.agrees() {
             let kept = format!("{}/{name}.{backend}.png", env!("CARGO_TARGET_TMPDIR"));
             film.save(&kept, &scene).unwrap();

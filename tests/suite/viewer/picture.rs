@@ -176,6 +176,28 @@ fn the_inspectors_parts_add_up_to_the_pixel() {
 }
 
 #[test]
+fn one_switch_traces_paths_and_the_inspector_shows_each_bounce() {
+    let room = "camera = { position = [0, 0, 0.5], target = [0, 0, 0] }
+        render = { width = 64, height = 40, samples = 4 }
+        lights = []
+        spheres = [{ center = [0, 0, 0], radius = 2, material = { color = [0.6, 0.6, 0.6], diffuse = 1, specular = 0, emission = [0.1, 0.1, 0.1] } }]";
+    let mut user = User::with("room.toml", room);
+    user.resize([1300.0, 700.0]);
+    user.clicks(&["Render", "Path", "Inspect rays"]);
+    assert_eq!(user.scene().render.integrator, raylume::scene::Integrator::Path);
+    user.click_at([0.0, 0.0, -2.0]);
+    user.rest();
+    let amounts = amounts(&user);
+    for column in [&amounts[..6], &amounts[6..]] {
+        let (total, parts) = column.split_last().unwrap();
+        assert!(total.x > 0.1 && parts.iter().sum::<DVec3>().abs_diff_eq(*total, 0.003), "{column:?}");
+    }
+    user.harness.query_all_by_label_contains("2 Reflected").next().unwrap().click();
+    user.harness.run_steps(4);
+    assert!(user.sees("diffuse") && user.sees("per sr") && user.sees("60%"));
+}
+
+#[test]
 fn the_probe_follows_the_pointer_and_a_click_cycles_its_reach() {
     let mut user = User::new();
     let rest = |user: &mut User| (0..4).for_each(|_| user.until("the probe", |user| user.studio().is_at_rest()));

@@ -1,5 +1,6 @@
 //! The ray inspector: the terms of a pixel's radiance, one sample's tree of rays, and the shading of one hit.
 
+mod bounce;
 mod breakdown;
 mod hit;
 mod lines;
@@ -98,6 +99,7 @@ impl Inspector {
         let mut show_page = |ui: &mut Ui, page| match page {
             InspectorPage::Pixel => pixel::show(ui, picked, breakdown),
             InspectorPage::Rays => ray_list::show(ui, picked, breakdown, &mut self.chosen_ray),
+            InspectorPage::ChosenRay if breakdown.is_path_traced() => bounce::show(ui, breakdown, self.chosen_ray),
             InspectorPage::ChosenRay => hit::show(ui, breakdown, self.chosen_ray),
         };
         if ui.available_width() < WIDTH_FOR_COLUMNS {

@@ -1,7 +1,7 @@
 //! Whole pictures: the two back ends, threads, layers, alpha and the inspector.
 
 use raylume::render::Layer;
-use raylume::scene::{Integrator, Opened};
+use raylume::scene::Opened;
 
 use super::*;
 

@@ -167,7 +167,7 @@ macro_rules! simd_test {
                 type Output = ();
                 fn run<S: Simd>(self, $simd: S) $body
             }
-            super::cases::run(Test);
+            $crate::cpu::shading::bsdf::tests::cases::run(Test);
         }
     };
 }
