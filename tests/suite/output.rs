@@ -258,7 +258,8 @@ fn comparison_allows_a_few_edge_pixels_and_fails_on_a_wrong_picture() {
         picture.chunks_mut(4).take(pixels).for_each(|pixel| channels.iter().for_each(|&channel| pixel[channel] += by));
         Difference::between(&grey, &picture)
     };
-    assert_eq!(changed(0, &[], 0), Difference { close_share: 1.0, mean: 0.0, largest: 0 });
+    let same = changed(0, &[], 0);
+    assert_eq!((same.close_share, same.mean, same.largest), (1.0, 0.0, 0));
     assert!(changed(5, &[0], 100).agrees() && changed(100, &[0, 1, 2], 2).agrees());
     assert!(!changed(6, &[0], 3).agrees(), "too many pixels are off");
     assert!(!changed(6, &[3], 3).agrees(), "alpha counts");

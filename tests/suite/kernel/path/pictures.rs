@@ -1,6 +1,6 @@
 //! Whole pictures: the two back ends, threads, layers, alpha and the inspector.
 
-use raylume::render::Layer;
+use raylume::pack::Layer;
 use raylume::scene::Opened;
 
 use super::*;
@@ -61,7 +61,7 @@ fn the_back_ends_agree_on_glowing_textures_and_a_shadow_catcher() {
 
     // Each half of the card gives half of its form factor, 0.5541.
     let mut scene = from_above(1e-3, [0.0; 2], 0.5, 32, 64, WHITE_FLOOR);
-    scene.models.push(raylume::Model::new(path));
+    scene.models.push(raylume::scene::Model::new(path));
     assert_mean(CPU, &scene, [0.277, 0.0, 0.277], 0.015);
 
     let ground = "planes = [{ point = [0, 0, 0], normal = [0, 1, 0], material = { kind = 'shadow' } }]";
