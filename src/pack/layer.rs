@@ -26,7 +26,9 @@ impl PackedScene {
         let is_shown = |light: &PackedLight| layer == Layer::Light(light.index as usize);
         if let Some(lighting) = &mut masked.lighting {
             // Paths go on choosing among all the lights, or the layers would not add up.
-            *lighting = lighting.for_layer();
+            *lighting = lighting.for_layer(|slot| {
+                slot.map_or(layer == Layer::Base, |slot| is_shown(&self.packed_lights[slot as usize]))
+            });
             masked.packed_lights.iter_mut().filter(|light| !is_shown(light)).for_each(|light| light.color = Vec3::ZERO);
         } else {
             masked.packed_lights.retain(is_shown);

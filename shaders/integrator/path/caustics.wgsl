@@ -36,6 +36,8 @@ fn gather_photons(path: Path, surface: Surface, choice: f32) -> LightSample {
     // Photons that bounced more often would make the path too long.
     let most_depth = uniforms.max_depth - 1u - path.depth;
     var irradiance = vec3(0.0);
+    // The sum of its channels, with the photons that a layer hides.
+    var weights = 0.0;
     var packed_direction = 0u;
     var reservoir_choice = choice;
     let grids = select(vec2(0u, INDIRECT_GRID), vec2(INDIRECT_GRID, PHOTON_GRIDS), is_indirect);
@@ -50,9 +52,11 @@ fn gather_photons(path: Path, surface: Surface, choice: f32) -> LightSample {
             if nearness > 0.0 && lies_alike && place.w >> 24u <= most_depth {
                 let light = photons.rows[photons.first_light + photon];
                 let share = bitcast<vec3f>(light.xyz) * (nearness * 2.0 * f32(part.z) / (PI * radius * radius));
-                irradiance += share;
+                let weight = abs(dot(share, vec3(1.0)));
+                irradiance += max(share, vec3(0.0));
+                weights += weight;
                 reservoir_choice = fract(reservoir_choice * 37.0 + 0.618034);
-                if dot(share, vec3(1.0)) > dot(irradiance, vec3(reservoir_choice)) {
+                if weight > weights * reservoir_choice {
                     packed_direction = light.w;
                 }
             }

@@ -95,7 +95,8 @@ fn bounce(vertex: Vertex, path: ptr<function, Path>, hit: Hit, bsdf: Scattering,
     (*path).cone = surface.cone;
     var flags = (*path).flags;
     if turned {
-        (*path).ray.direction = sampled.direction;
+        // Without this, the error in its length grows with each bounce until the ray slips through a sphere.
+        (*path).ray.direction = unit(sampled.direction);
         (*path).depth++;
         (*path).ghosts = Ghosts();
         (*path).cone = reflected_cone(surface, incoming);

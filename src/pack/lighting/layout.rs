@@ -151,6 +151,7 @@ pub struct PhotonPlace {
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 pub struct PhotonLight {
+    /// Negative in the layer of another light: it then takes part in every choice, and adds nothing.
     pub flux: Vec3,
     /// The direction that it came from, in ten bits an axis.
     pub direction: u32,

@@ -20,7 +20,7 @@ use crate::scene::RenderSettings;
 use layout::{Emitter, LightChoice, LightNode, PathSettings};
 use lookup::EmitterLookup;
 use photon_map::PhotonCache;
-use photon_plan::PhotonPlan;
+use photon_plan::{PhotonPlan, PhotonSource};
 use targets::Target;
 
 /// A path ends after this many surfaces, even if it went straight through them all.
@@ -118,9 +118,20 @@ impl Lighting {
         Ok(Self { settings, emitters, choices, photons, photon_cache: Arc::default() })
     }
 
-    /// The same for a layer, whose lights are darker. It makes the same choices, but its photons are its own.
-    pub fn for_layer(&self) -> Self {
-        Self { photon_cache: Arc::default(), ..self.clone() }
+    /// The same for a layer, which makes the same choices and traces the same photons. `is_shown` takes the slot of a
+    /// packed light, or none for a glowing surface.
+    pub fn for_layer(&self, is_shown: impl Fn(Option<u32>) -> bool) -> Self {
+        let mut photons = PhotonPlan::clone(&self.photons);
+        for aim in &mut photons.aims {
+            aim.is_hidden = !is_shown(match aim.source {
+                PhotonSource::Directional(slot) => Some(slot),
+                PhotonSource::Emitter(index) => {
+                    let emitter = &self.emitters.list[index as usize];
+                    emitter.has(Emitter::OF_LIGHT).then_some(emitter.source)
+                }
+            });
+        }
+        Self { photons: Arc::new(photons), photon_cache: Arc::default(), ..self.clone() }
     }
 }
 

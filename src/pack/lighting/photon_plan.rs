@@ -1,7 +1,7 @@
 //! Decides how many photons each light aims at each mirror or piece of glass, and how far their light spreads.
 //!
 //! Photons carry only the paths that run from a small light, through sharp lobes alone, to a broad one. The path
-//! tracer leaves those out (Šik and Křivánek 2019). The plan depends on the picture's size, and not on the camera.
+//! tracer leaves those out (Šik and Křivánek 2019).
 
 use std::f32::consts::{PI, TAU};
 use std::ops::Range;
@@ -25,7 +25,9 @@ const PHOTONS_PER_PASS: Range<u32> = 8_192..262_144;
 /// Photons are traced in packets of this many.
 const PACKET: u32 = 16;
 /// The first pass's radius, over the distance between neighbouring photons.
-const SPACINGS_IN_RADIUS: f32 = 2.4;
+const SPACINGS_IN_RADIUS: f32 = 2.0;
+/// Photons count as at least this share of a pixel apart. Smaller ones would only add noise.
+const LEAST_PIXELS: f32 = 0.6;
 
 /// The first sample after those that share their photons with `sample`.
 pub fn end_of_pass(sample: u32) -> u32 {
@@ -66,12 +68,17 @@ pub struct Aim {
     pub spread: Spread,
     /// A multiple of sixteen.
     pub count: u32,
-    /// The area over which they arrive at the target.
+    /// A light's colour times π, or a surface's radiance.
+    pub strength: Vec3,
+    /// Whether the picture is another light's layer.
+    pub is_hidden: bool,
+    /// The area over which they arrive at the target, and a pixel's side there.
     area: f32,
+    pixel: f32,
     weight: f32,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct PhotonPlan {
     /// Those of one source are together.
     pub aims: Vec<Aim>,
@@ -104,7 +111,7 @@ impl PhotonPlan {
 
         // An aim with next to no photons carries next to no light, and should not set the size of the others.
         let spacings = aims.iter().filter(|aim| aim.weight * aims.len() as f32 >= 0.1 * total);
-        let spacings = spacings.map(|aim| (aim.area / aim.count as f32).sqrt());
+        let spacings = spacings.map(|aim| (aim.area / aim.count as f32).sqrt().max(aim.pixel * LEAST_PIXELS));
         let widest = spacings.clone().fold(0.0, f32::max);
         let least_spacing = spacings.fold(widest, f32::min).max(widest / SIZE_RATIO.powi(SIZES as i32 - 1) / 2.0);
         Self { aims, least_spacing }
@@ -138,9 +145,19 @@ fn aim_beam(scene: &PackedScene, light: &PackedLight, slot: u32, target: &Target
         source: PhotonSource::Directional(slot),
         spread,
         count: 0,
+        strength: light.color * PI,
+        is_hidden: false,
         area,
+        pixel: pixel_at(scene, target),
         weight: weight(target, mean(light.color), area),
     }
+}
+
+/// A pixel's side at the nearest part of a target.
+fn pixel_at(scene: &PackedScene, target: &Target) -> f32 {
+    let uniforms = &scene.uniforms;
+    let distance = (target.bounds.center.distance(uniforms.eye) - target.bounds.radius).max(0.0);
+    uniforms.pixel_size * if uniforms.orthographic != 0 { 1.0 } else { distance }
 }
 
 /// `None` if the emitter does not shine that way.
@@ -170,15 +187,27 @@ fn aim_cone(scene: &PackedScene, emitter: &Emitter, index: u32, target: &Target)
         }
     }
 
-    let irradiance = match light {
-        Some(light) => mean(light.color) / light.attenuation.dot(Vec3::new(1.0, distance, distance * distance)),
+    let (strength, irradiance) = match light {
+        Some(light) => {
+            let divisor = light.attenuation.dot(Vec3::new(1.0, distance, distance * distance));
+            (light.color * PI, mean(light.color) / divisor)
+        }
         None => {
             let table = &scene.material_table;
-            let emission = table.materials[table.appearances[emitter.source as usize].material as usize].emission;
-            mean(emission) * emitter.area / (PI * distance * distance)
+            let material = &table.materials[table.appearances[emitter.source as usize].material as usize];
+            (material.emission * material.opacity, mean(material.emission) * emitter.area / (PI * distance * distance))
         }
     };
     let spread = Spread::Cone { axis, height };
     let area = spread.measure() * distance * distance;
-    Some(Aim { source: PhotonSource::Emitter(index), spread, count: 0, area, weight: weight(target, irradiance, area) })
+    Some(Aim {
+        source: PhotonSource::Emitter(index),
+        spread,
+        count: 0,
+        strength,
+        is_hidden: false,
+        area,
+        pixel: pixel_at(scene, target),
+        weight: weight(target, irradiance, area),
+    })
 }

@@ -104,6 +104,8 @@ struct Gather<S: Simd> {
     /// Photons that bounced more often would make the path too long.
     most_depth: u32,
     irradiance: Vector<S>,
+    /// The sum of its channels, with the photons that a layer hides.
+    weights: Float<S>,
     /// Each lane keeps the direction of one of its photons, by reservoir sampling.
     direction: Uint<S>,
     reservoir_choice: f32,
@@ -119,6 +121,7 @@ impl<S: Simd> Gather<S> {
             choice,
             most_depth: 0,
             irradiance,
+            weights: splat(simd, 0.0),
             direction: Uint::splat(simd, 0),
             reservoir_choice: choice,
         }
@@ -145,9 +148,11 @@ impl<S: Simd> Gather<S> {
                 & (word.to_bits() >> 24).simd_le(self.most_depth);
             let [x, y, z, direction] = columns(simd, &bytemuck::cast_slice(&map.lights[first..][..LANES])[0]);
             let share = Vector { x, y, z } * only(counts, nearness * (FRAC_2_PI * inverse_area * parts as f32));
-            self.irradiance += share;
+            let weight = share.dot(1.0);
+            self.irradiance.set(weight.simd_gt(0.0), self.irradiance + share);
+            self.weights += weight.abs();
             self.reservoir_choice = (self.reservoir_choice * 37.0 + 0.618_034).fract();
-            let replaces = share.dot(1.0).simd_gt(self.irradiance.dot(self.reservoir_choice));
+            let replaces = weight.abs().simd_gt(self.weights * self.reservoir_choice);
             self.direction = replaces.select(direction.to_bits(), self.direction);
         }
     }
@@ -157,8 +162,8 @@ impl<S: Simd> Gather<S> {
     fn finish(self) -> Vec4 {
         let Vector { x, y, z } = self.irradiance;
         let irradiance = Vec3::new(x.reduce_sum(), y.reduce_sum(), z.reduce_sum());
-        let weights = self.irradiance.dot(1.0);
-        let mut left = (self.choice * 1_021.0).fract() * irradiance.element_sum();
+        let weights = self.weights;
+        let mut left = (self.choice * 1_021.0).fract() * weights.reduce_sum();
         let mut direction = 0;
         for lane in ones(bits(weights.simd_gt(0.0))) {
             direction = if left >= 0.0 { self.direction[lane] } else { direction };

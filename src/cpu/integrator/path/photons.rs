@@ -2,7 +2,6 @@
 //!
 //! Both back ends gather from the photons that are traced here.
 
-use std::f32::consts::PI;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -29,7 +28,7 @@ use crate::pack::layout::FAR;
 use crate::pack::lighting::Lighting;
 use crate::pack::lighting::layout::{Emitter, PhotonLight, PhotonPlace};
 use crate::pack::lighting::photon_map::{INDIRECT_GRID, Photon, PhotonMap};
-use crate::pack::lighting::photon_plan::{Aim, PhotonSource, SAMPLES_PER_PASS, SIZE_RATIO, Spread};
+use crate::pack::lighting::photon_plan::{Aim, PhotonSource, SAMPLES_PER_PASS, SIZE_RATIO, SIZES, Spread};
 
 /// Photons that one thread traces at a time.
 const BATCH: u32 = 4_096;
@@ -121,13 +120,12 @@ fn emit<S: Simd>(simd: S, batch: &PhotonBatch, first: u32) -> Path<S> {
                 -sample_cone(Vector::splat(simd, light.position), height, sampler.sample_2d(PIXEL_DIMENSION));
             let origin =
                 direction.mul_add(-lead, disk_across(direction, &sampler).0.mul_add(through.radius, through.center));
-            let path = Path::new(Rays { origin, direction }, Mask::splat(simd, true), sampler);
-            Path { throughput: Vector::splat(simd, light.color * PI), ..path }
+            Path::new(Rays { origin, direction }, Mask::splat(simd, true), sampler)
         }
         (PhotonSource::Emitter(index), Spread::Cone { axis, height }) => {
             let direction =
                 sample_cone(Vector::splat(simd, axis), splat(simd, height), sampler.sample_2d(PIXEL_DIMENSION));
-            leave_emitter(world, lighting, index, direction, sampler)
+            leave_emitter(lighting, index, direction, sampler)
         }
         _ => unreachable!("only a directional light has beams"),
     };
@@ -137,7 +135,7 @@ fn emit<S: Simd>(simd: S, batch: &PhotonBatch, first: u32) -> Path<S> {
     for (other, _) in aims.iter().zip(0..).filter(|&(other, index)| other.source == aim.source && index != batch.aim) {
         density += only(covers(other, &path.rays), splat(simd, other.count as f32 / other.spread.measure()));
     }
-    path.throughput = path.throughput * density.recip();
+    path.throughput = path.throughput * density.recip() * aim.strength;
     path.pdf = density;
     for stride in INDIRECT_STRIDES {
         path.owner = number.simd_ge(aim.count / stride).select(path.owner + (1 << SIZE_BITS), path.owner);
@@ -154,15 +152,9 @@ fn disk_across<S: Simd>(direction: Vector<S>, sampler: &Sampler<S>) -> (Vector<S
     (u.mul_add(x, v * y), safe_sqrt(-x.mul_add(x, y * y) + 1.0))
 }
 
-/// Photons whose throughput is the emitter's intensity in their direction.
+/// Photons whose throughput is the emitter's intensity in their direction, over its strength.
 #[inline(always)]
-fn leave_emitter<S: Simd>(
-    world: &World,
-    lighting: &Lighting,
-    index: u32,
-    direction: Vector<S>,
-    sampler: Sampler<S>,
-) -> Path<S> {
+fn leave_emitter<S: Simd>(lighting: &Lighting, index: u32, direction: Vector<S>, sampler: Sampler<S>) -> Path<S> {
     let simd = direction.x.simd;
     let emitter = &lighting.emitters.list[index as usize];
     let clearance = (emitter.origin.abs().max_element() + emitter.area.sqrt()) * 8.0 * SPAWN_OFFSET;
@@ -184,12 +176,9 @@ fn leave_emitter<S: Simd>(
 
     let mut path = Path::new(Rays { origin, direction }, Mask::splat(simd, true), sampler);
     path.previous.point = center;
-    path.throughput = if emitter.has(Emitter::OF_LIGHT) {
-        Vector::splat(simd, world.lights[emitter.source as usize].color * PI)
-    } else {
-        let material = &world.materials[world.appearances[emitter.source as usize].material as usize];
-        Vector::gray(seen_area) * (material.emission * material.opacity)
-    };
+    if !emitter.has(Emitter::OF_LIGHT) {
+        path.throughput = Vector::gray(seen_area);
+    }
     path
 }
 
@@ -222,7 +211,7 @@ fn land_and_bounce<S: Simd>(
     // A gather meets a partly covered surface only by chance, so a photon lands whether or not it meets it.
     let lands = vertex.lanes & path.has(SCATTERED) & bsdf.has_broad() & vertex.coverage.simd_gt(0.0);
     if lands.any_true() {
-        store(lands, path, &vertex, landed);
+        store(lands, path, &vertex, batch.lighting.photons.aims[batch.aim as usize].is_hidden, landed);
     }
 
     let before = *path;
@@ -234,6 +223,13 @@ fn land_and_bounce<S: Simd>(
     if (path.live & left_light).any_true() {
         arrive_from_light(path.live & left_light, batch, &before, path);
     }
+
+    // Glass reflects only one photon in twenty or so, short of total reflection. So those are a size farther apart.
+    let cos = before.rays.direction.dot(vertex.surface.shading_normal);
+    let is_partial = ((-cos * cos + 1.0) * vertex.eta * vertex.eta).simd_lt(1.0);
+    let is_rare = bounce.turned & !bounce.transmitted & vertex.material.is_solid() & is_partial;
+    let may_grow = (path.owner & ((1 << SIZE_BITS) - 1)).simd_lt(SIZES as u32 - 1);
+    path.owner = (is_rare & may_grow).select(path.owner + 1, path.owner);
 }
 
 /// At a photon's first vertex, applies its light's falloff and gives it a size by how far apart its neighbours are.
@@ -260,13 +256,14 @@ fn arrive_from_light<S: Simd>(lanes: Mask<S>, batch: &PhotonBatch, before: &Path
 }
 
 #[inline(always)]
-fn store<S: Simd>(lanes: Mask<S>, path: &Path<S>, vertex: &Vertex<S>, landed: &mut Vec<Photon>) {
+fn store<S: Simd>(lanes: Mask<S>, path: &Path<S>, vertex: &Vertex<S>, is_hidden: bool, landed: &mut Vec<Photon>) {
+    let sign = if is_hidden { -1.0 } else { 1.0 };
     let normals = pack(vertex.surface.smooth_normal, 8) | path.depth << 24;
     let directions = pack(-path.rays.direction, 10);
     for lane in ones(bits(lanes & path.throughput.dot(1.0).simd_lt(FAR))) {
         let size = (path.owner[lane] % (1 << SIZE_BITS)) as u8;
         let place = PhotonPlace { position: vertex.surface.point.lane(lane), normal_and_depth: normals[lane] };
-        let light = PhotonLight { flux: path.throughput.lane(lane), direction: directions[lane] };
+        let light = PhotonLight { flux: path.throughput.lane(lane) * sign, direction: directions[lane] };
         landed.push(Photon { place, light, grid: size });
         if path.owner[lane] >> SIZE_BITS <= size.into() {
             let flux = light.flux * INDIRECT_STRIDES[usize::from(size)] as f32;

@@ -127,7 +127,8 @@ impl<S: Simd> Vertex<S> {
         let passes = self.lanes & (!self.meets | self.is_false);
 
         path.throughput.set(scatters, path.throughput * sample.weight);
-        path.rays.direction.set(turned, sample.direction);
+        // Without this, the error in its length grows with each bounce until the ray slips through a sphere.
+        path.rays.direction.set(turned, sample.direction.normalize());
         path.rays.origin = Vector::select(broad, surface.shadow_origin, surface.spawn_point(1.0));
         path.rays.origin.set(passes | transmitted, surface.spawn_point(-1.0));
         let receiver = self.receiver();
