@@ -19,6 +19,8 @@ const GLARING_GLOW: f32 = 4.0;
 const TEXELS_READ: usize = 4_096;
 /// A view shows a room if the model's own light reaches this share of what is seen of it.
 const ROOM_SHARE: f32 = 0.7;
+/// A later view wins only if its share is this much larger.
+const CLEARLY_MORE: f32 = 0.25;
 /// A pixel counts as reached if it has this share of the mean light.
 const REACHED: f32 = 0.02;
 /// The value that the median of a room is exposed to.
@@ -100,7 +102,7 @@ pub(super) fn find_room(scene: &Scene, assets: &Assets, bounds: Aabb) -> Result<
         views.push((camera.clone(), meter.read(camera)?));
     }
     let most = views.iter().map(|(_, reading)| reading.reached_share).fold(ROOM_SHARE, f32::max);
-    let best = views.into_iter().find(|(_, reading)| reading.reached_share >= (most - 0.05).max(ROOM_SHARE));
+    let best = views.into_iter().find(|(_, reading)| reading.reached_share >= (most - CLEARLY_MORE).max(ROOM_SHARE));
     let exposure = |reading: Reading| ((MIDDLE_GREY / reading.median).log2().clamp(-60.0, 20.0) * 4.0).round() / 4.0;
     Ok(best.map(|(camera, reading)| RoomView { camera, exposure: exposure(reading) }))
 }

@@ -111,6 +111,24 @@ fn a_bare_file_is_neither_black_nor_burnt_out() {
 }
 
 #[test]
+fn a_bare_room_is_lit_by_its_own_lamp_whether_open_or_closed() {
+    let shelf = Shelf::new();
+    let corners = String::from_iter((0..8).map(|at| format!("v {} {} {}\n", at & 1, at >> 1 & 1, at >> 2)));
+    let walls = "usemtl wall\ns off\nf 1 5 6 2\nf 3 4 8 7\nf 1 3 7 5\nf 2 6 8 4\nf 5 7 8 6\n";
+    let lamp = "v .4 .99 .4\nv .6 .99 .4\nv .6 .99 .6\nv .4 .99 .6\nusemtl lamp\nf 9 10 11 12\n";
+    for (last_wall, glow) in [("", 30), ("f 1 2 4 3\n", 30), ("f 1 2 4 3\n", 3000)] {
+        let path = shelf.folder.path().join("room.obj");
+        fs::write(&path, format!("mtllib room.mtl\n{corners}{walls}{last_wall}{lamp}")).unwrap();
+        let materials = format!("newmtl wall\nKd .7 .7 .7\nnewmtl lamp\nKd 0 0 0\nKe {glow} {glow} {glow}\n");
+        fs::write(path.with_extension("mtl"), materials).unwrap();
+        let scene = open(&Source::File(path), &["render.width=15", "render.height=15"]).unwrap().scene;
+        assert_eq!(scene.render.integrator, raylume::scene::Integrator::Path);
+        let shown = render(Backend::Cpu, &scene).pixel(7, 7).unwrap()[1] * scene.render.exposure.exp2();
+        assert!((0.1..0.5).contains(&shown), "{shown} with {last_wall:?} and {glow}");
+    }
+}
+
+#[test]
 fn a_file_is_read_once_and_again_when_any_part_changes() {
     let shelf = Shelf::new();
     let put = |name: &str, text: &str| fs::write(shelf.folder.path().join(name), text).unwrap();
