@@ -24,16 +24,16 @@ pub struct PassRow<'a> {
     pub weights: &'a PassWeights,
     pub step: usize,
     /// The rows `step` above, at and `step` below the result.
-    pub states: [&'a Row; 3],
-    pub fixed: [&'a Row; 3],
-    pub result: &'a mut Row,
+    pub states: [&'a StateRow; 3],
+    pub fixed: [&'a FixedRow; 3],
+    pub result: &'a mut StateRow,
 }
 
 /// Sixteen pixels side by side.
 #[derive(Clone, Copy)]
 struct Tap<'a, S: Simd> {
-    state: RowPacket<'a, S>,
-    fixed: RowPacket<'a, S>,
+    state: RowPacket<'a, S, STATE_CHANNELS>,
+    fixed: RowPacket<'a, S, FIXED_CHANNELS>,
 }
 
 /// What the network and the kernel need to know of sixteen pixels' neighbourhoods.
@@ -55,8 +55,11 @@ impl SimdTask for PassRow<'_> {
 impl<'a> PassRow<'a> {
     #[inline(always)]
     fn tap<S: Simd>(&self, simd: S, x: usize, place: usize) -> Tap<'a, S> {
-        let x = x as isize + (place as isize % 3 - 1) * self.step as isize;
-        Tap { state: self.states[place / 3].packet(simd, x), fixed: self.fixed[place / 3].packet(simd, x) }
+        let shift = (place as isize % 3 - 1) * self.step as isize;
+        Tap {
+            state: self.states[place / 3].packet(simd, x, shift),
+            fixed: self.fixed[place / 3].packet(simd, x, shift),
+        }
     }
 }
 
@@ -67,6 +70,11 @@ fn filter_row<S: Simd>(simd: S, row: &mut PassRow) {
     for x in (0..row.result.width).step_by(LANES) {
         let center = row.tap(simd, x, 4);
         gather(simd, row, x, &center, &mut features);
+        for side in 0..3 {
+            row.states[side].prefetch_after(simd, x);
+            row.fixed[side].prefetch_after(simd, x);
+        }
+        row.result.prefetch_after(simd, x);
         let first: [_; UNITS] = layer(simd, &row.weights.first, &features.inputs, 0.0);
         let second: [_; UNITS] = layer(simd, &row.weights.second, &first, 0.0);
         let outputs: [_; OUTPUTS] = layer(simd, &row.weights.third, &second, f32::MIN);

@@ -20,7 +20,13 @@ fn finite(value: Vec4) -> Vec4 {
     Vec4::select(value.is_finite_mask(), value, Vec4::ZERO).clamp(Vec4::splat(-LARGEST), Vec4::splat(LARGEST))
 }
 
-pub fn prepare(settings: &Denoising, pixels: &[[f32; 4]], guides: &[Guides], fixed: &mut Row, state: &mut Row) {
+pub fn prepare(
+    settings: &Denoising,
+    pixels: &[[f32; 4]],
+    guides: &[Guides],
+    fixed: &mut FixedRow,
+    state: &mut StateRow,
+) {
     for (x, (&pixel, guides)) in pixels.iter().zip(guides).enumerate() {
         let pixel = finite(pixel.into()).max(Vec4::ZERO);
         let [albedo_and_depth, normal_and_square] =
@@ -54,15 +60,15 @@ pub fn prepare(settings: &Denoising, pixels: &[[f32; 4]], guides: &[Guides], fix
     state.fill_margins();
 }
 
-pub fn finish(settings: &Denoising, fixed: &Row, state: &Row, out: &mut [[f32; 4]]) {
+pub fn finish(settings: &Denoising, fixed: &FixedRow, state: &StateRow, out: &mut [[f32; 4]]) {
     for (x, out) in out.iter_mut().enumerate() {
-        let noisy = Vec4::from(fixed.get(NOISY, x));
-        let filtered = Vec4::from(state.get(SIGNAL, x));
+        let noisy = Vec4::from_array(fixed.get(NOISY, x));
+        let filtered = Vec4::from_array(state.get(SIGNAL, x));
         let filtered = filtered.with_w(filtered.w.max(2.0 * filtered.w - NEARLY_OPAQUE).min(1.0));
         // Where no ray met anything, a clear pixel stays clear.
-        let is_empty = noisy.w == 0.0 && fixed.get(GEOMETRY, x)[..3] == [0.0; 3];
+        let is_empty = noisy.w == 0.0 && fixed.get(GEOMETRY, x) == [0.0; 3];
         let signal = noisy.lerp(filtered, if is_empty { 0.0 } else { settings.strength });
-        let root_albedo = Vec4::from(fixed.get(ROOT_ALBEDO, x));
-        *out = (signal * (root_albedo * root_albedo / settings.gain).with_w(1.0)).to_array();
+        let root_albedo = Vec3::from_array(fixed.get(ROOT_ALBEDO, x));
+        *out = (signal * (root_albedo * root_albedo / settings.gain).extend(1.0)).to_array();
     }
 }
