@@ -1,5 +1,6 @@
 //! Sessions: stepping without blocking, band by band or progressively, with several channels.
 
+mod denoise;
 mod texture;
 
 use std::time::{Duration, Instant};
@@ -21,13 +22,14 @@ fn ball() -> Scene {
 }
 
 /// Atoms with a legend, outlines and axes.
-fn figure() -> (Scene, PackedScene) {
+fn figure(denoise: bool) -> (Scene, PackedScene) {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("a.xyz"), "3\n\nO 0 0 0\nH 1 0 0\nH 0 1 0\n").unwrap();
     let text = "render = { width = 160, height = 150, samples = 5, exposure = 0.5 }
         models = [{ file = 'a.xyz', color_by = 'x', outline = true, axes = true }]";
     std::fs::write(folder.path().join("a.toml"), text).unwrap();
-    let Opened { scene, assets, .. } = Source::File(folder.path().join("a.toml")).open(&[]).unwrap();
+    let Opened { mut scene, assets, .. } = Source::File(folder.path().join("a.toml")).open(&[]).unwrap();
+    scene.render.denoise = Some(denoise);
     let packed = PackedScene::new(&scene, &assets).unwrap();
     assert!(packed.is_annotated());
     (scene, packed)
@@ -96,7 +98,7 @@ fn polled_bands_are_the_blocking_picture_with_its_other_channels() {
 
 #[test]
 fn a_progressive_film_ends_as_the_blocking_one_with_its_annotations() {
-    let (_, packed) = figure();
+    let (_, packed) = figure(false);
     for backend in BACKENDS {
         with_renderer(backend, |renderer| {
             let whole = renderer.film(&packed).unwrap();

@@ -111,9 +111,24 @@ fn the_device_develops_as_the_host_does_for_every_tone_map_background_and_alpha(
 
 #[test]
 fn legends_and_outlines_reach_the_texture() {
-    let (scene, packed) = figure();
+    let (scene, packed) = figure(false);
     for backend in [BackendChoice::Cpu, BackendChoice::Gpu] {
         Application::new(backend).assert_texture_is_the_png(&scene, &packed, TextureFormat::Rgba8Unorm);
+    }
+}
+
+/// With the GPU back end the PNG is denoised by the Rust filter, and the texture by its twin in WGSL.
+#[test]
+fn the_device_denoises_as_the_host_does() {
+    let mut yard = Scene::from_toml(&denoise::YARD.replace("'path'", "'whitted', ao_samples = 1")).unwrap();
+    yard.render.exposure = -0.5;
+    yard.render.transparent = true;
+    yard.camera.fov = 70.0;
+    for backend in [BackendChoice::Cpu, BackendChoice::Gpu] {
+        let mut application = Application::new(backend);
+        application.assert_texture_is_the_png(&yard, &pack(&yard), TextureFormat::Rgba8Unorm);
+        let (scene, packed) = figure(true);
+        application.assert_texture_is_the_png(&scene, &packed, TextureFormat::Rgba8Unorm);
     }
 }
 
