@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from network import Denoiser, compile_passes, first_weights, layers
-from scenes import SIDE
+from random_scenes import SIDE
 
 PATCH, PATCHES_A_STEP, LEARNING_RATE = 64, 4, 3e-3
 # Errors that a block of pixels shares are blotches or a bias, and count this much again.

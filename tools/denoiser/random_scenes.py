@@ -1,4 +1,4 @@
-"""usage: scenes.py FOLDER FIRST COUNT [whitted]
+"""usage: random_scenes.py FOLDER FIRST COUNT [whitted]
 
 Writes random scenes to train the denoiser on. Each picture is a small part of a larger one.
 """
