@@ -4,7 +4,7 @@
 // have no noise but that of the camera's own samples. What is not followed counts as if it showed white.
 
 // The surfaces that a ray meets at most.
-const MOST_GUIDE_HITS = 6u;
+const MOST_GUIDE_HITS = 8u;
 // Following fades out between these two, so that no threshold shows in the picture: as a surface gets rougher, and as
 // the throughput gets smaller.
 const FADING_ROUGHNESS = vec2f(0.02, 0.06);
@@ -28,12 +28,13 @@ struct GuideRay {
     // The part of the normal that the surfaces so far have left over.
     normal_share: f32,
     unreflected: bool,
-    in_glass: bool,
+    interior: Interior,
+    ghosts: Ghosts,
 }
 
 fn trace_guides(ray: Ray) -> GuideSums {
     var sums = GuideSums(vec3(0.0), vec3(0.0), 1.0);
-    var guide = GuideRay(ray, camera_cone(ray.direction), vec3(1.0), 1.0, true, false);
+    var guide = GuideRay(ray, camera_cone(ray.direction), vec3(1.0), 1.0, true, Interior(), Ghosts());
     let most_hits = min(uniforms.max_depth, MOST_GUIDE_HITS);
     for (var bounce = 0u; bounce < most_hits && guide.normal_share > 0.0; bounce++) {
         let hit = closest_hit(guide.ray);
@@ -55,14 +56,20 @@ fn trace_guides(ray: Ray) -> GuideSums {
 fn guide_step(guide: GuideRay, hit: Hit, is_last: bool, sums: ptr<function, GuideSums>) -> GuideRay {
     let incoming = guide.ray.direction;
     let surface = surface_at(guide.ray, guide.cone, hit);
-    let lobes = guide_lobes(surface, incoming);
+
+    // A surface is absent where it is the inside of a ghost, or has the same glass on both sides.
+    let appearance = info_of(hit.primitive).appearance;
+    var boundary = Boundary(true, 1.0);
+    if is_solid(surface) {
+        boundary = interior_boundary(guide.interior, appearance, surface.entering, 0.0);
+    }
+    let eta = boundary.eta;
+    let is_absent = !boundary.is_real || ghost_has_passed(guide.ghosts, hit);
+    let lobes = guide_lobes(surface, incoming, eta, is_absent);
 
     // Refraction is preferred, since it has the more detail until the surface is seen nearly edge on.
     let refracts = max_element(lobes.transmitted) * 4.0 > max_element(lobes.reflected);
-    let bends = refracts && lobes.eta != 1.0;
     var onward = select(lobes.reflected, lobes.transmitted, refracts) * lobes.smoothness;
-    // Glass in glass bends light by an amount that this ray does not know.
-    onward = select(onward, vec3(0.0), bends && guide.in_glass && surface.entering);
     let passes = lobes.gap > max_element(onward);
     onward = select(onward, vec3(lobes.gap), passes);
     onward *= select(guide_fade(max_element(guide.throughput * onward), FADING_THROUGHPUT), 0.0, is_last);
@@ -71,16 +78,24 @@ fn guide_step(guide: GuideRay, hit: Hit, is_last: bool, sums: ptr<function, Guid
     (*sums).albedo += guide.throughput * (albedo + lobes.gap - onward + at_most_white(lobes.emission));
     let normal = surface.shading_normal;
     let seen = normal * mat3x3f(uniforms.right, uniforms.down, uniforms.forward);
-    let onward_normal = max_element(onward) * ONWARD_NORMAL;
+    let onward_normal = max_element(onward) * select(ONWARD_NORMAL, 1.0, is_absent);
     (*sums).normal += seen * (guide.normal_share * (1.0 - onward_normal));
 
     let cosine = saturate(-dot(normal, incoming));
-    let bend = lobes.eta * cosine - fresnel(cosine, lobes.eta).cos_refracted;
-    let direction = select(normal * (cosine * 2.0) + incoming, normal * bend + incoming * lobes.eta, refracts);
+    let bend = eta * cosine - fresnel(cosine, eta).cos_refracted;
+    let direction = select(normal * (cosine * 2.0) + incoming, normal * bend + incoming * eta, refracts);
     let crosses = refracts || passes;
     var cone = reflected_cone(surface, incoming);
     if crosses {
         cone = refracted_cone(surface, incoming);
+    }
+    var interior = guide.interior;
+    if is_solid(surface) && ((refracts && !passes) || !boundary.is_real) {
+        interior_cross(&interior, appearance, surface.entering);
+    }
+    var ghosts = guide.ghosts;
+    if passes {
+        ghost_pass(&ghosts, hit);
     }
     return GuideRay(
         Ray(spawn_point(surface, select(1.0, -1.0, crosses)), unit(select(direction, incoming, passes))),
@@ -88,7 +103,8 @@ fn guide_step(guide: GuideRay, hit: Hit, is_last: bool, sums: ptr<function, Guid
         guide.throughput * onward,
         guide.normal_share * onward_normal,
         guide.unreflected && crosses,
-        select(guide.in_glass, surface.entering, bends && !passes),
+        interior,
+        ghosts,
     );
 }
 
@@ -100,29 +116,28 @@ struct GuideLobes {
     emission: vec3f,
     // The share of a ray that goes straight on, as if the surface were not there.
     gap: f32,
-    eta: f32,
     // 1 if the reflected and transmitted images are sharp.
     smoothness: f32,
 }
 
-fn guide_lobes(surface: Surface, incoming: vec3f) -> GuideLobes {
+// `eta` is that of solid glass.
+fn guide_lobes(surface: Surface, incoming: vec3f, eta: f32, is_absent: bool) -> GuideLobes {
     let params = surface.params;
     let material = surface.material;
     let cosine = saturate(-dot(surface.shading_normal, incoming));
-    let inward = 1.0 / material.ior;
-    let eta = select(1.0, select(material.ior, inward, surface.entering), is_solid(surface));
-    let dielectric = fresnel(cosine, select(inward, eta, is_solid(surface))).reflectance;
-    let coverage = select(params.coverage, 0.0, is_catcher(surface));
+    let gloss = ((1.0 - material.reflectivity) * schlick(cosine) + material.reflectivity) * params.specular;
+    let dielectric = select(select(0.0, gloss, is_pbr(surface)), fresnel(cosine, eta).reflectance, is_solid(surface));
+    let coverage = select(params.coverage, 0.0, is_absent || is_catcher(surface));
     let lit = select(coverage, 0.0, has(material.flags, UNLIT));
     let base = (1.0 - dielectric) * lit;
     let metal = (1.0 - params.color) * schlick(cosine) + params.color;
+    let tinted = reflection_tint(surface) * dielectric;
     var lobes = GuideLobes(
-        diffuse_albedo(surface, 1.0) * base + params.color * (coverage - lit),
-        ((metal - dielectric) * params.metallic + dielectric) * lit,
+        (diffuse_albedo(surface, 1.0) + diffuse_transmission_albedo(surface)) * base + params.color * (coverage - lit),
+        ((metal - tinted) * params.metallic + tinted) * lit,
         transmission_color(surface) * base,
         params.emission * coverage,
         1.0 - coverage,
-        eta,
         guide_fade(params.roughness, FADING_ROUGHNESS),
     );
     if !is_pbr(surface) {
@@ -132,7 +147,6 @@ fn guide_lobes(surface: Surface, incoming: vec3f) -> GuideLobes {
         let mirror = bsdf.phong.specular_color * bsdf.phong.mirror;
         lobes.diffuse = bsdf.diffuse_albedo * coverage;
         lobes.reflected = (mirror + material.transparency * dielectric) * coverage;
-        lobes.transmitted = params.color * (material.transparency * base);
         lobes.smoothness = 1.0;
     }
     return lobes;

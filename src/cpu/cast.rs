@@ -132,8 +132,9 @@ fn cast_wave<S: Simd>(
             results[lane] = Some(RayHit::of_lane(scene, world, hit, &surface, lane));
         }
         if let Some(albedos) = &mut albedos {
-            let albedo =
-                GuideLobes::new(world, &surface, &material, packets[index].rays.direction, hit.found()).albedo();
+            let eta = material.eta(surface.entering);
+            let incoming = packets[index].rays.direction;
+            let albedo = GuideLobes::new(world, &surface, &material, incoming, eta, hit.found()).albedo();
             ones(bits(hit.found())).for_each(|lane| albedos[index * LANES + lane] = albedo.lane(lane));
         }
     }

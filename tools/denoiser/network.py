@@ -15,7 +15,7 @@ ALBEDO_FLOOR, TONE_FLOOR = 0.02, 1 / 64
 
 def compile_passes() -> ctypes.CDLL:
     with tempfile.TemporaryDirectory() as folder:
-        options = "-O2 -march=native -ffast-math -ffp-contract=fast -fno-strict-aliasing -shared -fPIC".split()
+        options = ["-O2", "-march=native", "-ffast-math", "-ffp-contract=fast", "-fno-strict-aliasing", "-shared", "-fPIC"]
         subprocess.run(["gcc", *options, Path(__file__).with_name("passes.c"), "-o", f"{folder}/passes.so"], check=True)
         return ctypes.CDLL(f"{folder}/passes.so")
 
@@ -75,7 +75,7 @@ class Denoiser:
         for planes in self.fixed, self.states[0]:
             planes[..., :PAD], planes[..., -PAD:] = planes[..., 2 * PAD - 1:PAD - 1:-1], planes[..., -PAD - 1:-2 * PAD - 1:-1]
 
-    def arguments(self, weights: np.ndarray, index: int) -> tuple:
+    def arguments(self, weights: np.ndarray, index: int) -> tuple[object, ...]:
         arrays = weights[index], self.fixed, self.states[index], self.states[index + 1], self.activations[index]
         return *self.size, STEPS[index], *map(address, arrays)
 

@@ -6,13 +6,17 @@ import json
 import math
 import random
 import sys
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image
 
 SIDE = 96
-between, pick = random.uniform, random.choice
+Table = dict[str, Any]
+between = random.uniform
+pick: Callable[[list[Any]], Any] = random.choice
 
 
 def chance(share: float) -> bool:
@@ -28,22 +32,23 @@ def color(saturation: float = 1, value: float = 0.9) -> list[float]:
     return [value * (channel / max(channels)) ** 2 for channel in channels]
 
 
-def matte() -> dict:
+def matte() -> Table:
     return {"color": color(pick([0, 0.3, 1]), between(0.3, 0.9)), "diffuse": 1, "specular": 0}
 
 
-def glass() -> dict:
-    return {"color": color(pick([0, 0, 0.5]), 1), "transparency": pick([1, 1, 0.9]), "ior": pick([1.33, 1.5, 1.5, 2.4]), "specular": 0}
+def glass() -> Table:
+    extra = pick([{}, {}, {}, {"dispersion": between(0.2, 1.5)}, {"absorption_distance": spread(0.1, 1)}])
+    return {"color": color(pick([0, 0, 0.5]), 1), "transparency": 1, "ior": pick([1.33, 1.5, 1.5, 2.4]), "specular": 0, **extra}
 
 
-def material() -> dict:
+def material() -> Table:
     pbr = {"kind": "pbr", "color": color(pick([0.3, 1]), between(0.1, 0.95)), "roughness": pick([0, spread(0.05, 0.8), between(0.2, 0.6)])}
     return pick([matte(), matte(), matte(), glass(), glass(), pbr, pbr, {**pbr, "metallic": 1}, {**pbr, "metallic": 1},
                  {**pbr, "transparency": 1, "color": color(0.3, 1)}, {"color": color(), "preset": pick(["plastic", "glossy"])},
                  {"color": [1, 1, 1], "reflectivity": 1, "specular": 0}])
 
 
-def glow(radiance: float) -> dict:
+def glow(radiance: float) -> Table:
     return {"color": [0, 0, 0], "specular": 0, "emission": color(pick([0.1, 0.3, 0.8]), radiance)}
 
 
@@ -51,7 +56,7 @@ def place(low: float = 0, high: float = 0, reach: float = 1.5) -> list[float]:
     return [between(-reach, reach), between(low, high), between(-reach, reach)]
 
 
-def add_shapes(scene: dict, count: int, look=material) -> None:
+def add_shapes(scene: Table, count: int, look: Callable[[], Table]) -> None:
     for _ in range(count):
         size = spread(0.08, 0.6)
         at = place(size, size + pick([0, 0, 1]))
@@ -64,7 +69,7 @@ def add_shapes(scene: dict, count: int, look=material) -> None:
         scene[table].append({**keys, "material": look()})
 
 
-def add_atoms(scene: dict, stem: Path, numbers: np.random.Generator) -> None:
+def add_atoms(scene: Table, stem: Path, numbers: np.random.Generator) -> None:
     side = int(spread(5, 30))
     sites = np.mgrid[:side, :side, :side].reshape(3, -1).T - side / 2
     waves = np.sin(sites @ numbers.normal(0, 5 / side, (3, 4)) + numbers.random(4) * 6).sum(1)
@@ -78,14 +83,15 @@ def add_atoms(scene: dict, stem: Path, numbers: np.random.Generator) -> None:
     scene["models"].append({"file": f"{stem.name}.xyz", "radius": between(0.4, 1), "scale": 1.4 / side, "rotate": turn, "translate": [0, 1.1, 0], **look})
 
 
-def add_mesh(scene: dict, stem: Path, numbers: np.random.Generator) -> None:
+def add_mesh(scene: Table, stem: Path, numbers: np.random.Generator) -> None:
     """A wrinkled ball or a rough ground, with a texture or a random material."""
     count = pick([24, 60, 120])
     v, u = np.mgrid[0:1:count * 1j, 0:1:count * 1j].reshape(2, -1)
     is_ground = chance(0.3)
     ball = np.c_[np.sin(np.pi * v) * np.cos(2 * np.pi * u), np.cos(np.pi * v), np.sin(np.pi * v) * np.sin(2 * np.pi * u)]
     points = np.c_[4 * u - 2, 0 * u, 2 - 4 * v] if is_ground else ball
-    bumps = sum(np.sin(points @ numbers.normal(0, pitch, 3) + pitch) / pitch for pitch in np.geomspace(2, spread(4, count / 2), 9))
+    pitches = np.geomspace(2, spread(4, count / 2), 9)
+    bumps = (np.sin(points @ numbers.normal(0, pitches, (3, 9)) + pitches) / pitches).sum(1)
     points = points + ([[0, pick([0, 0.3]), 0]] if is_ground else ball) * bumps[:, None] * between(0.05, 0.3)
     lines = [f"mtllib {stem.name}.mtl", "usemtl skin", f"s {pick([1, 1, 'off'])}"]
     lines += [f"v {x:.4f} {y:.4f} {z:.4f}" for x, y, z in points] + [f"vt {s:.4f} {t:.4f}" for s, t in zip(u, v)]
@@ -102,16 +108,16 @@ def add_mesh(scene: dict, stem: Path, numbers: np.random.Generator) -> None:
     scene["models"].append({"file": f"{stem.name}.obj", "translate": [0, 0.1 if is_ground else 1.1, 0], **look})
 
 
-def add_light(scene: dict, is_indoors: bool) -> None:
+def add_light(scene: Table, is_indoors: bool) -> None:
     at = place(1.8, 2.8, 2) if is_indoors else place(2.5, 5, 4)
-    common = {"color": color(0.2, 1), "intensity": between(0.4, 1.2)}
+    common: Table = {"color": color(0.2, 1), "intensity": between(0.4, 1.2)}
     point = {**common, "intensity": common["intensity"] * at[1] ** 2, "position": at, "attenuation": [0, 0, 1], "radius": pick([0, spread(0.03, 0.15 if is_indoors else 1)])}
     spot = {**point, "type": "spot", "direction": [-value for value in at], "outer_angle": between(50, 100)}
     sun = {**common, "type": "directional", "direction": [-value for value in at], "angular_radius": pick([0, spread(0.3, 15)])}
     scene["lights"].append(pick([point, spot] if is_indoors else [point, spot, sun, sun]))
 
 
-def add_room(scene: dict, is_path: bool) -> None:
+def add_room(scene: Table, is_path: bool) -> None:
     walls = [([-2.6, 1.5, 1], [0.2, 3.4, 8]), ([2.6, 1.5, 1], [0.2, 3.4, 8]), ([0, 1.5, -2.6], [5.4, 3.4, 0.2]), ([0, 1.5, 5.1], [5.4, 3.4, 0.2])]
     has_skylight = chance(0.25)
     walls.append(([0, 3.1, between(2, 4) if has_skylight else 1], [5.4, 0.2, 8.4]))
@@ -125,15 +131,15 @@ def add_room(scene: dict, is_path: bool) -> None:
         add_light(scene, True)
 
 
-def random_scene(stem: Path, seed: int, may_be_path: bool) -> dict:
+def random_scene(stem: Path, seed: int, may_be_path: bool) -> Table:
     random.seed(seed)
     numbers = np.random.default_rng(seed)
-    is_path = may_be_path and chance(0.88)
+    is_path = may_be_path and chance(0.93)
     render = {"width": SIDE, "height": SIDE, "seed": 100 * seed, "integrator": "path" if is_path else "whitted"}
     if not is_path:
         render |= {"ao_samples": pick([0, 1, 1, 4]), "shadow_samples": pick([1, 1, 4]), "shadow_floor": 0}
-    scene = {"render": render, "sky": {"color": [0, 0, 0]}, "lights": [], "spheres": [], "boxes": [], "cylinders": [], "models": []}
-    floor = {"material": pick([matte(), matte(), matte(), {"kind": "pbr", "color": color(0.4, 0.6), "roughness": spread(0.05, 0.6)}])}
+    scene: Table = {"render": render, "sky": {"color": [0, 0, 0]}, "lights": [], "spheres": [], "boxes": [], "cylinders": [], "models": []}
+    floor: Table = {"material": pick([matte(), matte(), matte(), {"kind": "pbr", "color": color(0.4, 0.6), "roughness": spread(0.05, 0.6)}])}
     if chance(0.2):
         floor |= {"pattern": pick(["checker", "grid"]), "pattern_scale": spread(0.05, 1), "pattern_color": color(1, spread(0.03, 0.6))}
     setting = pick(["room"] * 4 + ["outdoors"] * 3 + ["backdrop"] * 2 + ["emitters"] * 2 * is_path)
@@ -158,7 +164,7 @@ def random_scene(stem: Path, seed: int, may_be_path: bool) -> dict:
         (add_atoms if subject == "atoms" else add_mesh)(scene, stem, numbers)
     things = [shape["center"] for shape in scene["spheres"][-30:]] if subject in ("shapes", "glass") else []
     target = np.add(pick(things), place(-0.3, 0.1, 0.3)).tolist() if things and chance(0.7) else place(0, 1.7, 0.9)
-    scene["camera"] = {"position": [between(-2, 2), between(0.8, 2.8), 4.6], "target": target, "fov": spread(7, 45)}
+    scene["camera"] = {"position": [between(-2, 2), between(0.8, 2.8), 4.6], "target": target, "fov": spread(9, 50)}
     if chance(0.1):
         scene["camera"] |= {"aperture": spread(0.02, 0.15), "focus_distance": between(3, 5)}
     return scene

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-
 from network import Denoiser, compile_passes, first_weights, layers
 from random_scenes import SIDE
 
@@ -39,7 +38,7 @@ def load_examples(folder: Path) -> list[Example]:
         renders = {int(file.suffixes[0][1:]): np.fromfile(file, "f4").reshape(SIDE, SIDE, 12).transpose(2, 0, 1).copy() for file in files}
         if len(renders) < 2:
             continue
-        total, count = sum(samples * picture for samples, picture in renders.items()), sum(renders)
+        total, count = np.sum([samples * picture for samples, picture in renders.items()], 0), sum(renders)
         mean = total / count
         brightness = mean[:3].mean(0) + 0.5 * (1 - mean[3])
         noise = np.minimum(np.maximum(mean[11] - brightness ** 2, 0) * sensitivity(brightness[None])[0], 20).mean()
@@ -67,7 +66,7 @@ def random_patch(example: Example, random: np.random.Generator) -> tuple[np.ndar
         both = both.transpose(0, 2, 1)
     # A whole picture is taller than these, which flattens its depths.
     both[7] = np.where(both[7] < 0.99, both[7] * random.uniform(0.2, 1), both[7])
-    return np.split(np.ascontiguousarray(both), [12])
+    return both[:12].copy(), both[12:].copy()
 
 
 def loss_gradient(result: np.ndarray, target: np.ndarray) -> np.ndarray:

@@ -13,7 +13,9 @@ use crate::cpu::camera::is_beyond_far_plane;
 use crate::cpu::math::*;
 use crate::cpu::shading::bsdf::fresnel::{fresnel, schlick};
 use crate::cpu::shading::bsdf::phong::PhongLayers;
+use crate::cpu::shading::ghost::Ghosts;
 use crate::cpu::shading::material::{PhongParams, SurfaceMaterial};
+use crate::cpu::shading::medium::{Interior, appearances_at};
 use crate::cpu::shading::ray_cone::RayCone;
 use crate::cpu::shading::sky::eval_sky;
 use crate::cpu::shading::surface::{Surface, surface_and_material};
@@ -21,7 +23,7 @@ use crate::cpu::types::{PACKETS, PerPacket, Rays, World};
 use crate::pack::layout::{PackedMaterial, Uniforms};
 
 /// The surfaces that a ray meets at most.
-const MOST_GUIDE_HITS: u32 = 6;
+const MOST_GUIDE_HITS: u32 = 8;
 /// Following fades out between these two, so that no threshold shows in the picture: as a surface gets rougher, and as
 /// the throughput gets smaller.
 const FADING_ROUGHNESS: [f32; 2] = [0.02, 0.06];
@@ -48,7 +50,8 @@ struct GuideRays<S: Simd> {
     /// The part of the normal that the surfaces so far have left over.
     normal_share: Float<S>,
     unreflected: Mask<S>,
-    in_glass: Mask<S>,
+    interior: Interior<S>,
+    ghosts: Ghosts<S>,
     /// The index of its pixels' sums.
     owner: usize,
 }
@@ -89,7 +92,8 @@ impl<'a, S: Simd> GuideTracer<'a, S> {
             throughput: Vector::splat(self.simd, Vec3::ONE),
             normal_share: splat(self.simd, 1.0),
             unreflected: live,
-            in_glass: Mask::splat(self.simd, false),
+            interior: Interior::air(self.simd),
+            ghosts: Ghosts::none(self.simd),
             owner,
         });
     }
@@ -157,14 +161,18 @@ fn guide_step<S: Simd>(
     let mut cones = [packet.cone.advance(hit.distance); 2];
     let filtering = world.has_textures.then_some(&mut cones);
     let (surface, material) = surface_and_material(&packet.rays, world, hit, triangle_hits, filtering);
-    let lobes = GuideLobes::new(world, &surface, &material, incoming, live);
+
+    // A surface is absent where it is the inside of a ghost, or has the same glass on both sides.
+    let solids = live & material.is_solid();
+    let appearance = appearances_at(world, hit, solids);
+    let boundary = packet.interior.boundary(world, appearance, surface.entering, splat(simd, 0.0), solids);
+    let eta = boundary.eta;
+    let is_absent = !boundary.is_real | packet.ghosts.has_passed(world, hit);
+    let lobes = GuideLobes::new(world, &surface, &material, incoming, eta, live & !is_absent);
 
     // Refraction is preferred, since it has the more detail until the surface is seen nearly edge on.
     let refracts = (lobes.transmitted.max_element() * 4.0).simd_gt(lobes.reflected.max_element());
-    let bends = refracts & lobes.eta.simd_ne(1.0);
     let mut onward = Vector::select(refracts, lobes.transmitted, lobes.reflected) * lobes.smoothness;
-    // Glass in glass bends light by an amount that this ray does not know.
-    onward.set(bends & packet.in_glass & surface.entering, 0.0);
     let passes = lobes.gap.simd_gt(onward.max_element());
     onward.set(passes, lobes.gap);
     let strength = (packet.throughput * onward).max_element();
@@ -175,7 +183,7 @@ fn guide_step<S: Simd>(
     let uniforms = world.uniforms;
     let normal = surface.shading_normal;
     let seen = Vector { x: normal.dot(uniforms.right), y: normal.dot(uniforms.down), z: normal.dot(uniforms.forward) };
-    let onward_normal = onward.max_element() * ONWARD_NORMAL;
+    let onward_normal = onward.max_element() * is_absent.select(splat(simd, 1.0), splat(simd, ONWARD_NORMAL));
     sums.normal.set(live, seen.mul_add(packet.normal_share * (-onward_normal + 1.0), sums.normal));
 
     packet.live &= onward_normal.simd_gt(0.0);
@@ -183,9 +191,9 @@ fn guide_step<S: Simd>(
         return;
     }
     let cos = saturate(-normal.dot(incoming));
-    let bend = lobes.eta.mul_sub(cos, fresnel(cos, lobes.eta).cos_refracted);
+    let bend = eta.mul_sub(cos, fresnel(cos, eta).cos_refracted);
     let mut direction = normal.mul_add(cos * 2.0, incoming);
-    direction.set(refracts, normal.mul_add(bend, incoming * lobes.eta));
+    direction.set(refracts, normal.mul_add(bend, incoming * eta));
     direction.set(passes, incoming);
     let crosses = refracts | passes;
     let origin = Vector::select(crosses, surface.spawn_point(-1.0), surface.spawn_point(1.0));
@@ -195,8 +203,8 @@ fn guide_step<S: Simd>(
     packet.throughput = packet.throughput * onward;
     packet.normal_share *= onward_normal;
     packet.unreflected &= crosses;
-    let changes_medium = bends & !passes;
-    packet.in_glass = changes_medium & surface.entering | !changes_medium & packet.in_glass;
+    packet.interior.cross(world, appearance, surface.entering, solids & (refracts & !passes | !boundary.is_real));
+    packet.ghosts.pass(world, hit, passes);
 }
 
 /// How much light a surface scatters in each way, roughly.
@@ -207,45 +215,46 @@ pub struct GuideLobes<S: Simd> {
     emission: Vector<S>,
     /// The share of a ray that goes straight on, as if the surface were not there.
     gap: Float<S>,
-    eta: Float<S>,
     /// 1 if the reflected and transmitted images are sharp.
     smoothness: Float<S>,
 }
 
 impl<S: Simd> GuideLobes<S> {
+    /// `eta` is that of solid glass. Outside `lanes`, all is gap.
     #[inline(always)]
     pub fn new(
         world: &World,
         surface: &Surface<S>,
         material: &SurfaceMaterial<S>,
         incoming: Vector<S>,
+        eta: Float<S>,
         lanes: Mask<S>,
     ) -> Self {
         let params = &material.params;
         let cos = saturate(-surface.shading_normal.dot(incoming));
-        let eta = material.eta(surface.entering);
-        let dielectric = fresnel(cos, material.is_solid().select(eta, material.ior.recip())).reflectance;
-        let coverage = only(!material.has(PackedMaterial::CATCHER), params.coverage);
+        let phong = lanes & !material.has(PackedMaterial::PBR);
+        let gloss = (-material.reflectivity + 1.0).mul_add(schlick(cos), material.reflectivity) * params.specular;
+        let dielectric = material.is_solid().select(fresnel(cos, eta).reflectance, only(!phong, gloss));
+        let coverage = only(lanes & !material.has(PackedMaterial::CATCHER), params.coverage);
         let lit = only(!material.has(PackedMaterial::UNLIT), coverage);
         let base = (-dielectric + 1.0) * lit;
         let metal = (-params.color + 1.0).mul_add(schlick(cos), params.color);
+        let tinted = material.reflection_tint() * dielectric;
         let mut lobes = Self {
-            diffuse: material.diffuse_albedo(1.0).mul_add(base, params.color * (coverage - lit)),
-            reflected: (metal - dielectric).mul_add(params.metallic, dielectric) * lit,
+            diffuse: (material.diffuse_albedo(1.0) + material.diffuse_transmission_albedo())
+                .mul_add(base, params.color * (coverage - lit)),
+            reflected: (metal - tinted).mul_add(params.metallic, tinted) * lit,
             transmitted: material.transmission_color() * base,
             emission: params.emission * coverage,
             gap: -coverage + 1.0,
-            eta,
             smoothness: fade(params.roughness, FADING_ROUGHNESS),
         };
-        let phong = lanes & !material.has(PackedMaterial::PBR);
         if phong.any_true() {
             let params = PhongParams::gather(world, surface.material, phong);
             let layers = PhongLayers::new(&params, surface, incoming);
-            let mirror = (surface.color - 1.0).mul_add(params.tint, 1.0) * layers.mirror;
+            let mirror = material.reflection_tint() * layers.mirror;
             lobes.diffuse.set(phong, surface.color * (layers.body * params.diffuse * coverage));
             lobes.reflected.set(phong, (mirror + params.transparency * dielectric) * coverage);
-            lobes.transmitted.set(phong, surface.color * (params.transparency * base));
             lobes.smoothness = phong.select(splat(lanes.token(), 1.0), lobes.smoothness);
         }
         lobes
