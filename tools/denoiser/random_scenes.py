@@ -43,9 +43,9 @@ def glass() -> Table:
 
 def material() -> Table:
     pbr = {"kind": "pbr", "color": color(pick([0.3, 1]), between(0.1, 0.95)), "roughness": pick([0, spread(0.05, 0.8), between(0.2, 0.6)])}
-    return pick([matte(), matte(), matte(), glass(), glass(), pbr, pbr, {**pbr, "metallic": 1}, {**pbr, "metallic": 1},
-                 {**pbr, "transparency": 1, "color": color(0.3, 1)}, {"color": color(), "preset": pick(["plastic", "glossy"])},
-                 {"color": [1, 1, 1], "reflectivity": 1, "specular": 0}])
+    return random.choice([matte(), matte(), matte(), glass(), glass(), pbr, pbr, {**pbr, "metallic": 1}, {**pbr, "metallic": 1},
+                          {**pbr, "transparency": 1, "color": color(0.3, 1)}, {"color": color(), "preset": pick(["plastic", "glossy"])},
+                          {"color": [1, 1, 1], "reflectivity": 1, "specular": 0}])
 
 
 def glow(radiance: float) -> Table:
