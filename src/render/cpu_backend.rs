@@ -153,21 +153,40 @@ impl CpuSweep {
     }
 }
 
-impl PackedScene {
-    /// Each pixel before denoising, and then its guides. `tools/denoiser` trains the network on these.
-    #[doc(hidden)]
-    pub fn denoiser_inputs(&self) -> Result<Vec<[[f32; 4]; 3]>, Error> {
-        let mut backend = CpuBackend::new(&RendererOptions::default())?;
-        let mut sweep = CpuSweep::new(0..self.samples(), crate::film::GUIDED_SAMPLES);
-        let mut inputs = Vec::new();
-        let mut top = 0;
-        while top < self.size()[1] {
-            top = sweep.trace(&mut backend, self, top, Duration::MAX, &mut RayCounts::default()).end;
-            let guides: &[[[f32; 4]; 2]] = bytemuck::cast_slice(backend.guides());
-            inputs.extend(
-                backend.pixels(guides.len()).iter().zip(guides).map(|(&pixel, &[low, high])| [pixel, low, high]),
-            );
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::film::GUIDED_SAMPLES;
+    use crate::job::{Opened, Source};
+
+    /// For each scene in the folder and each number of samples, writes `SCENE.SAMPLES.f32`, with a seed of its own. That
+    /// holds each pixel's colour and alpha before denoising, and then its `Guides`.
+    #[test]
+    #[ignore = "makes the pictures that tools/denoiser trains on"]
+    fn render_training_pictures() {
+        let Some(folder) = std::env::var_os("RAYLUME_TRAINING") else { return };
+        let counts = std::env::var("RAYLUME_TRAINING_SAMPLES").unwrap_or("1,2,4,16,48,128,200".into());
+        let mut backend = CpuBackend::new(&RendererOptions::default()).unwrap();
+        let files = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+        for file in files.filter(|file| file.extension().is_some_and(|extension| extension == "toml")) {
+            let Opened { mut scene, assets, .. } = Source::File(file.clone()).open(&[]).unwrap();
+            let mut packed = PackedScene::new(&scene, &assets).unwrap();
+            scene.render.denoise = Some(true);
+            for samples in counts.split(',') {
+                scene.render.samples = samples.parse().unwrap();
+                scene.render.seed += 1;
+                packed.update(&scene, &assets).unwrap();
+                let mut sweep = CpuSweep::new(0..packed.samples(), GUIDED_SAMPLES);
+                let mut bytes = Vec::new();
+                let mut top = 0;
+                while top < scene.render.height {
+                    top = sweep.trace(&mut backend, &packed, top, Duration::MAX, &mut RayCounts::default()).end;
+                    for (pixel, guides) in backend.buffer.iter().zip(&backend.guides) {
+                        bytes.extend([bytemuck::bytes_of(pixel), bytemuck::bytes_of(guides)].concat());
+                    }
+                }
+                std::fs::write(file.with_extension(format!("{samples}.f32")), bytes).unwrap();
+            }
         }
-        Ok(inputs)
     }
 }

@@ -49,7 +49,7 @@ def address(array: np.ndarray) -> ctypes.c_void_p:
 
 
 class Denoiser:
-    """For pictures of one size. A picture's channels are those that render.rs writes, and they come first."""
+    """For pictures of one size. A picture's channels are those of the training files, and they come first."""
 
     def __init__(self, passes: ctypes.CDLL, width: int, height: int):
         self.passes, self.size = passes, (width, height)

@@ -1,6 +1,6 @@
 """usage: train.py FOLDER OUT.weights STEPS [START.weights]
 
-Trains the denoiser on the pictures that render.rs has left in a folder.
+Trains the denoiser on the pictures in a folder; README.md says how to render them.
 
 No picture is clean. A scene's renders are independent, so each is held to the mean of the others (Lehtinen et al. 2018).
 """
