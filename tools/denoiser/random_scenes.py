@@ -113,7 +113,7 @@ def add_light(scene: Table, is_indoors: bool) -> None:
     common: Table = {"color": color(0.2, 1), "intensity": between(0.4, 1.2)}
     point = {**common, "intensity": common["intensity"] * at[1] ** 2, "position": at, "attenuation": [0, 0, 1], "radius": pick([0, spread(0.03, 0.15 if is_indoors else 1)])}
     spot = {**point, "type": "spot", "direction": [-value for value in at], "outer_angle": between(50, 100)}
-    sun = {**common, "type": "directional", "direction": [-value for value in at], "angular_radius": pick([0, spread(0.3, 15)])}
+    sun = {**common, "type": "directional", "direction": [-value for value in at], "angular_radius": pick([0, 0, spread(0.3, 15)])}
     scene["lights"].append(pick([point, spot] if is_indoors else [point, spot, sun, sun]))
 
 
@@ -142,7 +142,7 @@ def random_scene(stem: Path, seed: int, may_be_path: bool) -> Table:
     floor: Table = {"material": pick([matte(), matte(), matte(), {"kind": "pbr", "color": color(0.4, 0.6), "roughness": spread(0.05, 0.6)}])}
     if chance(0.2):
         floor |= {"pattern": pick(["checker", "grid"]), "pattern_scale": spread(0.05, 1), "pattern_color": color(1, spread(0.03, 0.6))}
-    setting = pick(["room"] * 4 + ["outdoors"] * 3 + ["backdrop"] * 2 + ["emitters"] * 2 * is_path)
+    setting = pick(["room"] * 4 + ["outdoors"] * 5 + ["backdrop"] * 2 + ["emitters"] * 2 * is_path)
     if setting == "room":
         add_room(scene, is_path)
     elif setting == "emitters":
@@ -156,10 +156,11 @@ def random_scene(stem: Path, seed: int, may_be_path: bool) -> Table:
             add_light(scene, False)
     if setting == "backdrop":
         render["transparent"], floor = True, {"material": {"kind": "shadow"}}
-    subject = pick(["shapes", "shapes", "glass", "atoms", "atoms", "mesh", "mesh"])
+    subject = pick(["shapes", "shapes", "glass", "glass", "atoms", "atoms", "mesh", "mesh"])
     if setting in ("room", "emitters") or chance(0.5 if subject == "atoms" else 0.9):
         scene["planes"] = [floor]
-    add_shapes(scene, {"shapes": pick([6, 12, 30]), "glass": pick([4, 9])}.get(subject, pick([0, 3])), glass if subject == "glass" else material)
+    add_shapes(scene, {"shapes": pick([12, 25, 50]), "glass": pick([2, 6])}.get(subject, pick([0, 4])), pick([material, material, matte]))
+    add_shapes(scene, pick([5, 10]) * (subject == "glass"), glass)
     if subject in ("atoms", "mesh"):
         (add_atoms if subject == "atoms" else add_mesh)(scene, stem, numbers)
     things = [shape["center"] for shape in scene["spheres"][-30:]] if subject in ("shapes", "glass") else []

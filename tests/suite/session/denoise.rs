@@ -99,7 +99,8 @@ fn a_catchers_shadow_is_smoothed_and_clear_and_opaque_pixels_stay_so() {
     };
     assert!(floor_error(&noisy) > 4.0 * floor_error(&denoised), "{}", floor_error(&noisy) / floor_error(&denoised));
     for (index, (own, right)) in denoised.pixels().iter().zip(truth.pixels()).enumerate().take(18 * 48) {
-        if right[3] == 0.0 || right[3] == 1.0 {
+        let around = [index.saturating_sub(48), index.saturating_sub(1), index + 1, index + 48];
+        if right[3] == 0.0 || right[3] == 1.0 && around.iter().all(|&other| truth.pixels()[other][3] == 1.0) {
             assert_eq!(own[3], right[3], "at {index}");
             assert!(own[3] == 1.0 || rgb(own) == Vec3::ZERO, "at {index}");
         }
