@@ -5,6 +5,7 @@ Trains the denoiser on the pictures in a folder; README.md says how to render th
 No picture is clean. A scene's renders are independent, so each is held to the mean of the others (Lehtinen et al. 2018).
 """
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -99,18 +100,25 @@ class Soap:
         return left @ (left.mT @ self.momentum @ right / (np.sqrt(self.squares) + 1e-12)) @ right.mT
 
 
+def patch_gradient(denoiser: Denoiser, weights: np.ndarray, example: Example, random: np.random.Generator) -> np.ndarray:
+    picture, target = random_patch(example, random)
+    gain = 2 ** float(random.uniform(-1.5, 1))
+    target[:3] *= gain
+    denoiser.prepare(picture, example.samples, gain)
+    return denoiser.backward(weights, loss_gradient(denoiser.forward(weights), target) * (example.weight / PATCH ** 2))
+
+
 def train(examples: list[Example], weights: np.ndarray, steps: int, random: np.random.Generator) -> None:
-    denoiser = Denoiser(compile_passes(), PATCH, PATCH)
+    passes = compile_passes()
+    denoisers = [Denoiser(passes, PATCH, PATCH) for _ in range(PATCHES_A_STEP)]
+    generators = random.spawn(PATCHES_A_STEP)
+    threads = ThreadPoolExecutor(PATCHES_A_STEP)
     optimisers = [Soap(layer.shape) for layer in layers(weights)]
     usual_norm = None
     for step in range(steps):
         gradient = np.zeros_like(weights)
-        for index in random.integers(0, len(examples), PATCHES_A_STEP):
-            example, gain = examples[index], 2 ** float(random.uniform(-1.5, 1))
-            picture, target = random_patch(example, random)
-            target[:3] *= gain
-            denoiser.prepare(picture, example.samples, gain)
-            part = denoiser.backward(weights, loss_gradient(denoiser.forward(weights), target) * (example.weight / PATCH ** 2))
+        chosen = [examples[index] for index in random.integers(0, len(examples), PATCHES_A_STEP)]
+        for part in threads.map(patch_gradient, denoisers, [weights] * PATCHES_A_STEP, chosen, generators):
             # A firefly in a target must not throw the weights off.
             norm = float(np.linalg.norm(part)) + 1e-12
             usual_norm = norm if usual_norm is None else usual_norm * (1.02 if norm > usual_norm else 0.98)
