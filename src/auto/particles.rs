@@ -111,6 +111,11 @@ impl StyledRepresentation {
         if let ParticleColoring::Scale(range) = representation.coloring {
             options.color_range = Some(range).filter(is_a_range);
         }
+        if representation.style == ParticleStyle::Arrows {
+            options.vector_scale = styles::arrows::scale(styled);
+            options.radius = Some(styles::arrows::radius(styled));
+            return;
+        }
         let has_bonds = styles::has_bonds(representation.style);
         if has_bonds {
             options.bond_radius = Some(radii::bond_radius(styled, representation.style));

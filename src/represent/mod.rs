@@ -7,6 +7,7 @@ pub(crate) mod crystal;
 mod drawing;
 pub(crate) mod points_and_lines;
 mod shapes;
+mod solids;
 pub(crate) mod styles;
 pub(crate) mod surface;
 

@@ -31,6 +31,10 @@ pub struct ParticleOptions {
     pub element_radii: ElementRadii,
     /// The radius of a bond's rod.
     pub bond_radius: Option<f64>,
+    /// The vector that arrows show, such as `velocity`.
+    pub vectors: Option<String>,
+    /// The length of an arrow whose vector is 1 long.
+    pub vector_scale: Option<f64>,
     /// The radius of the sphere that a surface keeps out, by default water's.
     pub probe_radius: Option<f64>,
     /// Particles nearer than this are bonded, and count towards `coordination`. By default their elements decide.
@@ -103,6 +107,8 @@ impl Default for ParticleOptions {
             radius_scale: 1.0,
             element_radii: ElementRadii::Auto,
             bond_radius: None,
+            vectors: None,
+            vector_scale: None,
             probe_radius: None,
             cutoff: None,
             cutoffs: BTreeMap::new(),
@@ -150,6 +156,7 @@ impl ParticleOptions {
         let lengths = [("radius", self.radius), ("bond_radius", self.bond_radius), ("cutoff", self.cutoff)];
         lengths.into_iter().try_for_each(|(key, length)| positive_if_given(key, length))?;
         positive_if_given("probe_radius", self.probe_radius)?;
+        positive_if_given("vector_scale", self.vector_scale)?;
         check::positive("radius_scale", self.radius_scale)?;
         check::within("label_size", self.label_size, 0.001..=0.2)?;
         check::require(self.cutoffs.len() <= CUTOFFS, "cutoffs", &format!("may have at most {CUTOFFS} pairs"))?;
@@ -239,6 +246,10 @@ named! {
         BallAndStick = "ball-and-stick",
         /// Bonds with round ends.
         Sticks = "sticks",
+        /// Each particle in the shape that its file gives it, such as an ellipsoid.
+        Shapes = "shapes",
+        /// An arrow for a vector of each particle.
+        Arrows = "arrows",
         /// The solvent-excluded surface.
         Surface = "surface",
         /// Coordination polyhedra around cations, with balls for the atoms.

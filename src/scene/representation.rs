@@ -72,6 +72,10 @@ representation_keys! {
     labels: String,
     /// The height of that text, as a fraction of the image's height.
     label_size: f64,
+    /// The vector that arrows show, such as `velocity`.
+    vectors: String,
+    /// The length of an arrow whose vector is 1 long.
+    vector_scale: f64,
     /// The radius of the sphere that a surface keeps out.
     probe_radius: f64,
     /// One colour for all.

@@ -135,6 +135,7 @@ fn read_styled(
     let for_placing = placement::columns(options, &frames.column_names);
     let mut request = ReadRequest {
         columns: each.iter().flat_map(columns_of).chain(for_placing).collect(),
+        every_vector: each.iter().any(|own| own.style == ParticleStyle::Arrows),
         bonds: options.whole && frames.file().is_some_and(FileFrames::lists_bonds_with_each_frame),
         ..ReadRequest::default()
     };

@@ -15,7 +15,7 @@ pub const BONDS: usize = 64;
 /// Operators in all of a file's biological assemblies.
 pub const ASSEMBLY_OPERATORS: usize = 100_000;
 /// Vertices of one type's shape.
-pub const SHAPE_VERTICES: usize = 1_024;
+pub const SHAPE_VERTICES: usize = 256;
 /// Pairs of types in a model's `cutoffs`.
 pub const CUTOFFS: usize = 128;
 /// Labels on the atoms of one representation.

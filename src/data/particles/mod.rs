@@ -3,7 +3,6 @@
 mod assembly;
 mod bonds;
 mod builder;
-#[allow(dead_code, reason = "shapes and arrows are being added")]
 mod carried;
 mod cell;
 mod chemistry;
@@ -22,7 +21,9 @@ use std::sync::Arc;
 pub(crate) use assembly::{Assembly, AssemblyFault, Generator, SUBCHAIN};
 pub use bonds::BondOrder;
 pub(crate) use bonds::{BondCoverage, BondList};
-pub(crate) use carried::{IMAGE_FLAGS, changes_with_time, is_always_read, is_length_of_shape, name_beside, vector_of};
+pub(crate) use carried::{
+    IMAGE_FLAGS, Vectors, changes_with_time, is_always_read, is_length_of_shape, name_beside, vector_of,
+};
 pub use cell::Cell;
 pub(crate) use column::{Column, ColumnValues, ColumnView, Labels, finite_range, fraction_of, natural_order};
 pub(crate) use element::Element;

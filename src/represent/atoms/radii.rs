@@ -8,6 +8,7 @@ use crate::analysis::bonds::periodic_bonds;
 use crate::data::particles::{ColumnView, Element, fraction_of};
 use crate::error::Error;
 use crate::represent::crystal;
+use crate::represent::styles::own_shapes;
 use crate::scene::limits::MAGNITUDE;
 use crate::scene::{ElementRadii, ParticleStyle, Switch};
 
@@ -33,6 +34,7 @@ pub fn style(styled: &StyledFrame) -> ParticleStyle {
         ParticleStyle::Auto if !options.cutoffs.is_empty() || options.hydrogen_bonds != Switch::Off => {
             ParticleStyle::BallAndStick
         }
+        ParticleStyle::Auto if !is_sized && own_shapes::are_given(styled.particles()) => ParticleStyle::Shapes,
         ParticleStyle::Auto if is_sized || has_own_sizes(styled) => ParticleStyle::Spheres,
         ParticleStyle::Auto if holds_small_whole_molecules(styled) => ParticleStyle::BallAndStick,
         ParticleStyle::Auto => crystal::style::automatic(styled).unwrap_or(ParticleStyle::Spheres),
@@ -101,7 +103,7 @@ fn element_radii(styled: &StyledFrame) -> ElementRadii {
 
 /// Whether a style gives particles their full size.
 pub fn fills_space(style: ParticleStyle) -> bool {
-    matches!(style, ParticleStyle::Spheres | ParticleStyle::Surface)
+    matches!(style, ParticleStyle::Spheres | ParticleStyle::Shapes | ParticleStyle::Surface)
 }
 
 /// The columns that size particles with no option given.

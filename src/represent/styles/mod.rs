@@ -2,9 +2,11 @@
 //!
 //! A style gives its shapes swatches, and never colours or materials, so that those can change while the shapes stay.
 
+pub(crate) mod arrows;
 mod balls;
 mod hydrogen_bonds;
 mod multiple_bonds;
+pub(super) mod own_shapes;
 mod polyhedra;
 
 use glam::{DVec3, Vec3};
@@ -64,6 +66,8 @@ impl ShownAtoms<'_> {
 pub(crate) fn draw(style: ParticleStyle, atoms: &ShownAtoms<'_>, drawing: &mut Drawing) -> Result<(), Error> {
     match style {
         ParticleStyle::Auto | ParticleStyle::Spheres => balls::spheres(atoms, drawing),
+        ParticleStyle::Shapes => own_shapes::draw(atoms, drawing),
+        ParticleStyle::Arrows => arrows::draw(atoms, drawing),
         ParticleStyle::BallAndStick => balls::ball_and_stick(atoms, drawing),
         ParticleStyle::Sticks => balls::sticks(atoms, drawing),
         ParticleStyle::Surface => solvent_excluded::draw(atoms, drawing),

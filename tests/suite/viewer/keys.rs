@@ -111,6 +111,10 @@ fn tour_representations(keys: &mut BTreeSet<String>) {
     let mut user = User::with_options("run.xyz", &frame(0), &[show, "models.0.style=surface"]);
     user.resize([500.0, 3600.0]);
     collect_control_keys(&mut user, keys);
+    let moving = "2\nProperties=pos:R:3:force:R:3\n0 0 0 1 0 0\n2 0 0 0 1 0\n";
+    let mut user = User::with_options("a.xyz", moving, &["models.0.style=arrows", "models.0.show=[{style='arrows'}]"]);
+    user.resize([500.0, 2400.0]);
+    collect_control_keys(&mut user, keys);
     let mut user = User::with("orbital.cube", crate::volumes::samples::CUBE);
     user.resize([500.0, 1200.0]);
     collect_control_keys(&mut user, keys);

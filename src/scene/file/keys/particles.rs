@@ -22,6 +22,8 @@ pub(super) fn keys(options: &mut ParticleOptions, keys: &mut Keys<'_>) {
     keys.key("radius_scale", &mut options.radius_scale);
     keys.key("element_radii", &mut options.element_radii);
     keys.key("bond_radius", &mut options.bond_radius);
+    keys.key("vectors", &mut options.vectors);
+    keys.key("vector_scale", &mut options.vector_scale);
     keys.key("probe_radius", &mut options.probe_radius);
     keys.key("cutoff", &mut options.cutoff);
     keys.key("cutoffs", &mut options.cutoffs);
@@ -73,6 +75,8 @@ impl Record for RepresentationOptions {
         keys.key("hydrogen_bonds", &mut self.hydrogen_bonds);
         keys.key("labels", &mut self.labels);
         keys.key("label_size", &mut self.label_size);
+        keys.key("vectors", &mut self.vectors);
+        keys.key("vector_scale", &mut self.vector_scale);
         keys.key("probe_radius", &mut self.probe_radius);
         keys.key("color", &mut self.color);
         keys.key("color_by", &mut self.color_by);

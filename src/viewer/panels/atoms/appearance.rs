@@ -5,7 +5,7 @@ use egui::Ui;
 use super::{MODEL, RepresentationPage, round_length, selection_field, spacing};
 use crate::assets::ParticleModel;
 use crate::math::Color;
-use crate::represent::ColorKey;
+use crate::represent::{ColorKey, styles};
 use crate::scene::{ColorMap, ElementRadii, ParticleOptions, ParticleStyle};
 use crate::viewer::ui::theme;
 use crate::viewer::ui::widgets::{self, Caption, Choice, SliderRow, row, slider};
@@ -52,10 +52,32 @@ pub fn style(ui: &mut Ui, page: &RepresentationPage<'_>, options: &mut ParticleO
         let key = table.key("probe_radius", "Of the sphere that the surface keeps out; water's unless ticked");
         length(key, 2.0).show_optional(ui, &mut options.probe_radius, 1.4);
     }
+    if in_use.style == ParticleStyle::Arrows {
+        arrows(ui, page, options, in_use.vector_scale.unwrap_or(1.0));
+    }
     if let Some(radius) = in_use.bond_radius {
         let key = table.key("bond_radius", "Of the cylinders that draw bonds");
         length(key, 0.5).show_optional(ui, &mut options.bond_radius, round_length(radius));
     }
+}
+
+/// `scale` is the one that the picture has.
+fn arrows(ui: &mut Ui, page: &RepresentationPage<'_>, options: &mut ParticleOptions, scale: f64) {
+    let names = page.particles.styled.particles().vector_names();
+    let choices = names.into_iter().map(|(name, _)| Choice::new(Some(name.to_owned()), name));
+    let before = options.vectors.clone();
+    row(
+        ui,
+        &page.table.key("vectors", "What the arrows show; by default what colours them, or else the first"),
+        |ui| {
+            let choices = [Choice::new(None, "Automatic")].into_iter().chain(choices);
+            widgets::drop_down(ui, &mut options.vectors, before.as_deref().unwrap_or("Automatic"), choices);
+        },
+    );
+    options.vector_scale.take_if(|_| options.vectors != before);
+    let key = page.table.key("vector_scale", "The length of an arrow whose vector is 1 long");
+    let fitted = styles::arrows::fitted_scale(&page.shown.styled).unwrap_or(1.0);
+    slider(key, fitted / 30.0..=fitted * 30.0).logarithmic().show_optional(ui, &mut options.vector_scale, scale);
 }
 
 fn style_buttons(ui: &mut Ui, styles: &[ParticleStyle], current: ParticleStyle) -> ParticleStyle {

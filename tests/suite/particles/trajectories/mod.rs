@@ -8,6 +8,7 @@ mod carried;
 mod dcd;
 mod lammps_data;
 mod series;
+mod shapes;
 mod topologies;
 
 use std::path::{Path, PathBuf};
