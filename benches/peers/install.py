@@ -127,6 +127,13 @@ def f3d_python() -> Path:
     return _python_with("f3d", "f3d", "4.0.0")
 
 
+def readers_python() -> Path:
+    """With the libraries that read scientific formats, and those that write the samples."""
+    for package, version in (("ase", "3.30.0"), ("gemmi", "0.7.5"), ("gsd", "5.0.1"), ("netcdf4", "1.7.6")):
+        _python_with("readers", package, version)
+    return _python_with("readers", "mdanalysis", "2.11.0")
+
+
 def _compile(name: str, source: str, library: str, flags: list[str]) -> Path:
     libraries = _conda("ospray", "libospray.so", "ospray=3.2.0", "embree=4.4.1").parent
     binary = folder("drivers") / name

@@ -65,8 +65,11 @@ impl Section {
         while let Some(line) = source.line_unless(is_flag)? {
             let values = line.bytes.trim_ascii_end();
             if !values.is_empty() && !values.starts_with(b"%") {
+                if values.len() > per_line * width {
+                    return Err(line.error(format!("the line is longer than its {per_line} values of {width} columns")));
+                }
                 // Names at a line's end may have lost their padding.
-                let end = section.bytes.len() + values.len().next_multiple_of(width).min(per_line * width);
+                let end = section.bytes.len() + values.len().next_multiple_of(width);
                 memory::reserve(&mut section.bytes, values.len() + width, "the topology")?;
                 section.bytes.extend(values);
                 section.bytes.resize(end, b' ');
