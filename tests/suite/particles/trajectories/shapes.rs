@@ -26,7 +26,7 @@ fn along_axes([x, y, z]: [f64; 3]) -> [(DVec3, f64); 4] {
 #[test]
 fn each_shape_of_a_gsd_file_has_its_size_and_orientation() {
     // Each is turned a quarter turn about z.
-    let figure = Figure::of_path(&sample("shapes.gsd"), &["cell=false"]).unwrap();
+    let figure = Figure::of_path(&sample("shapes.gsd"), &["style=shapes", "radius=0.3"]).unwrap();
     let sizes = [[1.0, 1.0, 1.0], [0.5, 1.4, 0.8], [0.5, 0.5, 1.0], [0.5, 1.0, 0.7]];
     for (x, size) in [-9.0, -6.0, -3.0, 0.0].into_iter().zip(sizes) {
         assert_reaches(&figure.opened, [x, 0.0, 0.0], &along_axes(size));
