@@ -102,6 +102,7 @@ def prmtop(size: float) -> Iterator[str]:
         ("RESIDUE_POINTER", whole, range(1, 3 * count, 3)),
         ("BONDS_INC_HYDROGEN", whole, [value for a, b in bonds(size) for value in (3 * a - 3, 3 * b - 3, 1)]),
         ("BONDS_WITHOUT_HYDROGEN", whole, []),
+        *((f"{term}_{which}_HYDROGEN", whole, []) for term in ("ANGLES", "DIHEDRALS") for which in ("INC", "WITHOUT")),
         ("AMBER_ATOM_TYPE", text, ["OW", "HW", "HW"] * count),
     ]
     yield "%VERSION  VERSION_STAMP = V0001.000\n"
