@@ -28,7 +28,7 @@ pub(super) use readers::{Strength, format_by_contents};
 use simulation::xyz;
 use trajectory::Trajectory;
 
-use crate::data::particles::{Assembly, Cell, is_always_read, vector_of};
+use crate::data::particles::{Assembly, Cell, is_always_read, is_mass_column, vector_of};
 use crate::error::OutOfMemory;
 
 /// Stands for the line of a place in a binary file.
@@ -69,7 +69,7 @@ impl ReadRequest {
     pub fn includes(&self, column: &str) -> bool {
         let is_named = |name: &str| self.columns.contains(&name.to_lowercase());
         let is_in_vector = vector_of(column).is_some_and(|(name, _)| self.every_vector || is_named(name));
-        self.every_column || is_named(column) || is_in_vector || is_always_read(column)
+        self.every_column || is_named(column) || is_in_vector || is_always_read(column) || is_mass_column(column)
     }
 
     /// Whether it asks for all that `other` does, rows apart.

@@ -110,3 +110,10 @@ fn peptides_are_whole_in_every_frame_and_align_holds_them_still() {
         }
     }
 }
+
+#[test]
+#[ignore = "needs the corpus"]
+fn the_masses_of_a_gsd_file_tell_its_elements() {
+    let figure = Figure::of_path(&path("science/gsd/nylon.gsd"), &[]).unwrap();
+    assert_eq!(figure.census("element"), "C 12, O 4, H 26, N 2");
+}

@@ -6,7 +6,7 @@ use super::interner::{Interner, SEPARATOR};
 use super::lines::{Chunk, Line, LineReader};
 use super::words::{number, quoted, text, words};
 use crate::data::particles::{
-    AXES, Column, ColumnValues, Labels, NameField, NameOrigin, Naming, ParticleKind, Particles, is_mass_column, limits,
+    AXES, Column, ColumnValues, Labels, NameField, NameOrigin, Naming, ParticleKind, Particles, limits,
 };
 use crate::error::OutOfMemory;
 use crate::error::check::MAGNITUDE;
@@ -72,8 +72,7 @@ impl RowLayout {
     }
 
     fn add(&mut self, field: RowField, request: &ReadRequest) -> Slot {
-        let is_mass = matches!(&field, RowField::Number(name) if is_mass_column(name));
-        let is_required = is_mass || matches!(field, RowField::Required(_));
+        let is_required = matches!(field, RowField::Required(_));
         let (name, slot, names): (String, fn(usize) -> Slot, _) = match field {
             RowField::Axis(axis) => return Slot::Axis(axis),
             RowField::Number(name) | RowField::Required(name) => (name, Slot::Numbers, &mut self.number_names),

@@ -133,10 +133,12 @@ pub fn particle_count(source: &ByteReader, count: i64) -> Result<usize, ReadErro
 
 /// Particles of one plain type, unless a position is not a finite number.
 pub fn untyped(source: &ByteReader, positions: Vec<DVec3>) -> Result<Particles, ReadError> {
-    let is_valid = |position: &DVec3| position.abs().cmple(DVec3::splat(MAGNITUDE)).all();
-    let are_valid = |run: &[DVec3]| run.iter().fold(true, |all, position| all & is_valid(position));
-    if !positions.par_chunks(ROWS_FOR_A_THREAD).all(are_valid) {
-        let particle = positions.iter().take_while(|position| is_valid(position)).count();
+    let coordinates: &[f64] = bytemuck::cast_slice(&positions);
+    let is_valid = |coordinate: &f64| coordinate.abs() <= MAGNITUDE;
+    // Without an early exit, the loop is vectorised.
+    let are_valid = |run: &[f64]| run.iter().fold(true, |all, coordinate| all & is_valid(coordinate));
+    if !coordinates.par_chunks(3 * ROWS_FOR_A_THREAD).all(are_valid) {
+        let particle = coordinates.iter().take_while(|coordinate| is_valid(coordinate)).count() / 3;
         return Err(source.damaged(format!(
             "particle {particle} has a position that is not finite or is past {MAGNITUDE:e}: the simulation blew up, or \
              the file is damaged"

@@ -78,6 +78,7 @@ fn a_broken_or_ambiguous_file_is_refused_at_its_line() {
         (data("", "Atoms", ["1 1 1 2", "2 2 4 5"]), "a.data:9: rows of these 4 values fit no usual style"),
         (text.replace("24 atoms", "25 atoms"), "a.data:49: the section ends before the 25 atoms"),
         (text.replace("24 atoms", "23 atoms"), "a.data:47: expected a section's title"),
+        (text.replace("\n23 8 2", "\n24 8 2"), "a.data:22: two atoms have the id 24"),
         (text.replace("16 1 22 24", "16 1 22 99"), "names atom 99, and no atom has that id"),
         (text.replace("0 12 ylo", "0 ylo"), "a.data:9: expected a count, the box or a section's title"),
         (text[..text.find("Bonds").unwrap()].to_owned(), "announces bonds, and the file ends without their section"),

@@ -32,9 +32,23 @@ pub const READER: ParticleReader =
         .listing_bonds()
         .updated_in_place();
 
+#[derive(Default)]
+struct Remembered {
+    index: Option<Index>,
+    types: Option<KnownTypes>,
+}
+
+/// Most frames have the first frame's types, which are then read once.
+struct KnownTypes {
+    /// Where the chunks of their names and ids start.
+    starts: [Option<u64>; 2],
+    naming: Naming,
+}
+
 fn read(source: &mut ByteReader, state: &mut FileState, request: &ReadRequest) -> Result<Option<Particles>, ReadError> {
     let number = state.frame;
-    let index = match state.own::<Option<Index>>() {
+    let Remembered { index, types } = state.own();
+    let index = match index {
         Some(index) => index,
         unread => unread.insert(Index::read(source)?),
     };
@@ -45,7 +59,7 @@ fn read(source: &mut ByteReader, state: &mut FileState, request: &ReadRequest) -
     let mut particles = Particles::default();
     if request.rows != KeptRows::None {
         let chunks = index.chunks(0).chain(index.chunks(number)).collect();
-        particles = Frame { source, chunks, number }.read(request)?;
+        particles = Frame { source, chunks, number }.read(types, request)?;
     }
     source.seek(end)?;
     Ok(Some(arrays::kept(particles, request.rows)))
@@ -59,7 +73,7 @@ struct Frame<'a> {
 }
 
 impl Frame<'_> {
-    fn read(&mut self, request: &ReadRequest) -> Result<Particles, ReadError> {
+    fn read(&mut self, types: &mut Option<KnownTypes>, request: &ReadRequest) -> Result<Particles, ReadError> {
         let count = self.first_number("particles/N")?.unwrap_or(0.0);
         let count = arrays::particle_count(self.source, count as i64)?;
         let positions = match self.of_shape("particles/position", count, 3) {
@@ -70,7 +84,10 @@ impl Frame<'_> {
         };
         let mut particles = arrays::untyped(self.source, positions)?;
         particles.cell = self.cell()?;
-        self.read_types(&mut particles)?;
+        let mut names = self.texts("particles/types")?;
+        names.extend(names.is_empty().then(|| "A".to_owned()));
+        particles.naming = self.naming(&names, count, types)?;
+        self.read_shapes(&names, &mut particles)?;
         self.read_columns(&mut particles, request)?;
         if request.bonds {
             particles.bonds = Some(BondList::of_topology(self.bonds(count)?, count));
@@ -121,19 +138,24 @@ impl Frame<'_> {
         Ok(Cell::from_file(edges.iter().sum::<DVec3>() / -2.0, edges, [true; 3]))
     }
 
-    fn read_types(&mut self, particles: &mut Particles) -> Result<(), ReadError> {
-        let mut names = self.texts("particles/types")?;
-        names.extend(names.is_empty().then(|| "A".to_owned()));
-        let count = particles.positions.len();
-        let ids = match self.of_shape("particles/typeid", count, 1) {
+    fn naming(&mut self, names: &[String], count: usize, known: &mut Option<KnownTypes>) -> Result<Naming, ReadError> {
+        let ids = self.of_shape("particles/typeid", count, 1);
+        let starts = [self.chunks.get("particles/types").copied(), ids].map(|chunk| Some(chunk?.start));
+        if let Some(known) = known.as_ref().filter(|it| it.starts == starts && it.naming.codes.len() == count) {
+            return Ok(known.naming.clone());
+        }
+        let ids = match ids {
             Some(chunk) => self.rows(chunk)?.column(0)?,
             None => vec![0.0; count],
         };
         if let Some(id) = ids.iter().find(|&&id| !(0.0..names.len() as f64).contains(&id)) {
             return Err(self.damaged(format!("has a particle of type {id}, and names only {} types", names.len())));
         }
-        particles.naming = Naming::of_numbers(&ids, NameOrigin::Labels, |id| names[id as usize].clone());
+        let naming = Naming::of_numbers(&ids, NameOrigin::Labels, |id| names[id as usize].clone());
+        Ok(known.insert(KnownTypes { starts, naming }).naming.clone())
+    }
 
+    fn read_shapes(&mut self, names: &[String], particles: &mut Particles) -> Result<(), ReadError> {
         let chunk =
             ["particles/type_shapes", "log/particles/type_shapes"].into_iter().find(|it| self.chunks.contains_key(it));
         for (name, json) in names.iter().zip(self.texts(chunk.unwrap_or_default())?) {

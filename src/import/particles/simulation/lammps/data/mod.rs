@@ -154,6 +154,11 @@ impl DataFile<'_> {
         let fields = styles::fields(&self.header, comment, &self.source.look_ahead(SAMPLE_BYTES)?);
         let layout = RowLayout::new(fields.map_err(|message| ReadError::malformed(line, message))?, self.request);
         let atoms = self.read_table("atoms", 0, &layout, KeptRows::All)?.sorted_by_id();
+        // A file whose atoms need no ids may give them all 0.
+        let mut neighbors = atoms.numbers("id").unwrap_or_default().windows(2);
+        if let Some(pair) = neighbors.find(|pair| pair[0] == pair[1] && pair[0] != 0.0) {
+            return Err(ReadError::malformed(line, format!("two atoms have the id {}", pair[0])));
+        }
         self.atoms = Some(atoms);
         Ok(())
     }
