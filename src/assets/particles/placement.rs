@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use glam::DQuat;
+
 use super::frames::ModelFrames;
 use crate::analysis::molecules::{Joined, Molecules, PeriodicFrame, Reference};
 use crate::analysis::{RESIDUE_COLUMNS, selection};
@@ -83,6 +85,7 @@ pub fn place(frames: &mut ModelFrames, styled: &mut StyledFrame, request: &ReadR
             cell.zip(molecules).map(|(cell, it)| reference.surround(&rows, &mut particles.positions, &it, cell));
         let fit = reference.fit(&rows, &particles.positions);
         particles.positions.iter_mut().for_each(|position| *position = fit.transform_point3(*position));
+        particles.turn_carried(DQuat::from_mat3(&fit.matrix3));
         particles.grids.iter_mut().for_each(|grid| grid.move_rigidly(fit));
         particles.cell = particles.cell.map(|cell| Cell {
             origin: fit.transform_point3(cell.origin + drift.unwrap_or_default()),

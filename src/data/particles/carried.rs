@@ -118,12 +118,14 @@ impl Vectors<'_> {
 pub(crate) struct Orientations<'a>([&'a [f64]; 4]);
 
 impl Orientations<'_> {
-    /// Zeros, which point particles have, stand for no rotation.
     pub fn get(&self, particle: usize) -> DQuat {
-        DVec4::from(self.0.map(|component| component[particle]))
-            .try_normalize()
-            .map_or(DQuat::IDENTITY, DQuat::from_vec4)
+        rotation(self.0.map(|component| component[particle]))
     }
+}
+
+/// Zeros, which point particles have, stand for no rotation.
+fn rotation(quaternion: [f64; 4]) -> DQuat {
+    DVec4::from(quaternion).try_normalize().map_or(DQuat::IDENTITY, DQuat::from_vec4)
 }
 
 impl Particles {
@@ -198,6 +200,39 @@ impl Particles {
             match lengths {
                 Some(lengths) => self.push_numbers(&name, lengths),
                 None => self.column_names.push(name),
+            }
+        }
+    }
+
+    /// Turns the vectors that have been read, and the shapes, to go with positions that have been turned.
+    pub(crate) fn turn_carried(&mut self, turn: DQuat) {
+        let index_of = |name: &str| self.columns.iter().position(|column| column.name == name);
+        let read = self.vector_names().into_iter().filter(|(_, names)| self.vectors_in(*names).is_some());
+        let read = Vec::from_iter(read.filter_map(|(_, [x, y, z])| Some([index_of(x)?, index_of(y)?, index_of(z)?])));
+        for columns in read {
+            self.change_rows(columns, |vector| (turn * DVec3::from(vector)).to_array());
+        }
+        if let Some(columns) = self.find_group(&ORIENTATIONS) {
+            self.change_rows(columns, |own| (turn * rotation(own)).to_array());
+        } else if self.has_shapes() {
+            for (name, value) in ORIENTATIONS[0].into_iter().zip(turn.to_array()) {
+                self.push_numbers(name, vec![value; self.positions.len()]);
+            }
+        }
+    }
+
+    /// Whether the particles or their types have shapes of their own.
+    pub(crate) fn has_shapes(&self) -> bool {
+        self.semi_axes().is_some() || !self.shapes.is_empty()
+    }
+
+    fn change_rows<const N: usize>(&mut self, columns: [usize; N], change: impl Fn([f64; N]) -> [f64; N]) {
+        for row in 0..self.positions.len() {
+            let changed = change(columns.map(|column| self.columns[column].values.number(row)));
+            for (column, value) in columns.into_iter().zip(changed) {
+                if let ColumnValues::Numbers(numbers) = &mut self.columns[column].values {
+                    numbers[row] = value;
+                }
             }
         }
     }

@@ -8,7 +8,6 @@ use crate::analysis::bonds::periodic_bonds;
 use crate::data::particles::{ColumnView, Element, fraction_of};
 use crate::error::Error;
 use crate::represent::crystal;
-use crate::represent::styles::own_shapes;
 use crate::scene::limits::MAGNITUDE;
 use crate::scene::{ElementRadii, ParticleStyle, Switch};
 
@@ -34,7 +33,7 @@ pub fn style(styled: &StyledFrame) -> ParticleStyle {
         ParticleStyle::Auto if !options.cutoffs.is_empty() || options.hydrogen_bonds != Switch::Off => {
             ParticleStyle::BallAndStick
         }
-        ParticleStyle::Auto if !is_sized && own_shapes::are_given(styled.particles()) => ParticleStyle::Shapes,
+        ParticleStyle::Auto if !is_sized && styled.particles().has_shapes() => ParticleStyle::Shapes,
         ParticleStyle::Auto if is_sized || has_own_sizes(styled) => ParticleStyle::Spheres,
         ParticleStyle::Auto if holds_small_whole_molecules(styled) => ParticleStyle::BallAndStick,
         ParticleStyle::Auto => crystal::style::automatic(styled).unwrap_or(ParticleStyle::Spheres),

@@ -6,7 +6,7 @@ pub(crate) mod arrows;
 mod balls;
 mod hydrogen_bonds;
 mod multiple_bonds;
-pub(super) mod own_shapes;
+mod own_shapes;
 mod polyhedra;
 
 use glam::{DVec3, Vec3};

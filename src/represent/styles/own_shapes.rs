@@ -5,15 +5,11 @@ use std::collections::BTreeMap;
 use glam::{Affine3A, DVec3, Quat};
 
 use super::ShownAtoms;
-use crate::data::{ParticleShape, Particles};
+use crate::data::ParticleShape;
 use crate::error::Error;
 use crate::error::check::MAGNITUDE;
 use crate::io::memory;
 use crate::represent::{Drawing, DrawnMesh, Placement, solids};
-
-pub fn are_given(particles: &Particles) -> bool {
-    particles.semi_axes().is_some() || !particles.shapes.is_empty()
-}
 
 /// A particle's own semi-axes come before its type's shape. With neither, it is a sphere as in any other style.
 pub fn draw(atoms: &ShownAtoms<'_>, drawing: &mut Drawing) -> Result<(), Error> {

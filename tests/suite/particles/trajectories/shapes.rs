@@ -98,3 +98,19 @@ fn arrows_show_the_vector_that_is_named_or_that_colours_them() {
     assert_refused("a.dump", text, &["style=arrows", "vectors=forces"], "did you mean \"force\"?");
     assert_refused("a.xyz", "1\n\nC 0 0 0\n", &["style=arrows"], "the frame has no vectors");
 }
+
+#[test]
+fn align_turns_vectors_and_shapes_with_the_positions() {
+    let frame = |turn: DQuat| {
+        let positions = [[0.0; 3], [5.0, 0.0, 0.0], [0.0, 7.0, 0.0]].map(|position| turn * DVec3::from(position));
+        let particles = Particles::new(positions).unwrap().with_ellipsoids([[1.2, 0.4, 0.8]; 3]).unwrap();
+        particles.with_vectors("spin", [turn * DVec3::Y; 3]).unwrap().with_orientations([turn.to_array(); 3]).unwrap()
+    };
+    let frames = vec![frame(DQuat::IDENTITY), frame(DQuat::from_rotation_z(1.0))];
+    let open = |style: &str| {
+        let keys = ["frame=1", "align=all", "vector_scale=1", style];
+        Opened::automatic(Model::new(frames.clone()), &crate::particles::overrides(&keys)).unwrap()
+    };
+    assert_reaches(&open("style=shapes"), [0.0; 3], &along_axes([1.2, 0.4, 0.8]));
+    assert_reaches(&open("style=arrows"), [0.0; 3], &[(DVec3::Y, 1.0)]);
+}
