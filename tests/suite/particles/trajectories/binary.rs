@@ -27,7 +27,8 @@ fn each_format_gives_its_frames_and_cell_in_any_order() {
 fn a_format_is_known_by_its_contents_compressed_or_not() {
     for name in BINARY {
         for (disguise, contents) in [("run.pdb", bytes_of(name)), ("run", gzip(bytes_of(name)))] {
-            let figure = Figure::new(disguise, contents, &["frame=-1", "whole=false", "label={frame}"]);
+            let figure =
+                Figure::new(disguise, contents, &["frame=-1", "whole=false", "boundary=false", "label={frame}"]);
             assert_near(&figure.centers(), &waters(2), name);
             assert_eq!(figure.particles().label().unwrap(), "2");
             assert_eq!(figure.particles().check_frames().unwrap(), None, "{name}");
@@ -70,7 +71,7 @@ fn a_file_cut_anywhere_keeps_its_whole_frames_or_says_why_not() {
     for name in BINARY {
         let bytes = bytes_of(name);
         for end in (1..bytes.len()).step_by(bytes.len() / 60) {
-            match Figure::try_new(name, &bytes[..end], &["frame=-1", "whole=false"]) {
+            match Figure::try_new(name, &bytes[..end], &["frame=-1", "whole=false", "boundary=false"]) {
                 Ok(figure) => {
                     let count = figure.particles().frame_count().unwrap();
                     assert!(count < 3, "{name} at {end}");
@@ -102,7 +103,7 @@ fn two_frames_of(name: &str) -> Vec<u8> {
 #[test]
 fn a_growing_file_is_followed_without_redoing_the_frame_shown() {
     for name in BINARY {
-        let mut figure = Figure::new(name, two_frames_of(name), &["frame=1", "whole=false"]);
+        let mut figure = Figure::new(name, two_frames_of(name), &["frame=1", "whole=false", "boundary=false"]);
         assert_eq!((figure.particles().frame_count().unwrap(), figure.model().warnings.len()), (2, 0), "{name}");
         let shapes = Arc::clone(&figure.model().shapes);
         fs::write(figure.opened.scene.models[0].source.path().unwrap(), bytes_of(name)).unwrap();
