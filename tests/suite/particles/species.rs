@@ -150,7 +150,7 @@ fn a_stated_unit_is_converted_in_every_frame() {
     Figure::new("a.dump", frame("nano") + &frame(""), &["frame=1"]).assert_centers(&[[0.0; 3], [1.0, 0.0, 0.0]]);
     Figure::new("a.dump", dump("si", "type", &["1 2 0"]), &[]).assert_centers(&[[2.0, 0.0, 0.0]]);
     let mixed = "1\n# CELL(abcABC): 5 5 5 90 90 90 positions{atomic_unit} cell{angstrom}\nH 10 0 0\n";
-    let mixed = Figure::new("a.xyz", mixed, &[]);
+    let mixed = Figure::new("a.xyz", mixed, &["boundary=false"]);
     mixed.assert_centers(&[[5.291_772, 0.0, 0.0]]);
     assert!((mixed.particles().cell().unwrap().edges.x_axis.x - 5.0).abs() < 1e-9);
 }
