@@ -4,7 +4,7 @@ import math
 import random
 import struct
 from array import array
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 
 def rows(side: int) -> Iterable[list[float]]:
@@ -47,4 +47,9 @@ def capsid() -> Iterable[str]:
         yield "C {:.3f} {:.3f} {:.3f}\n".format(*(scale * part for part in direction))
 
 
-WRITERS = {"waves.cube": cube, "waves.chgcar": chgcar, "waves.mrc": mrc, "capsid.xyz": capsid}
+WRITERS: dict[str, Callable[[], Iterable[str] | Iterable[bytes]]] = {
+    "waves.cube": cube,
+    "waves.chgcar": chgcar,
+    "waves.mrc": mrc,
+    "capsid.xyz": capsid,
+}

@@ -35,6 +35,10 @@ pub fn style(styled: &StyledFrame) -> ParticleStyle {
         }
         ParticleStyle::Auto if !is_sized && styled.particles().has_shapes() => ParticleStyle::Shapes,
         ParticleStyle::Auto if is_sized || has_own_sizes(styled) => ParticleStyle::Spheres,
+        // Spheres and polyhedra would hide a volume's isosurfaces.
+        ParticleStyle::Auto if !styled.particles().grids.is_empty() && styled.is_atomic() => {
+            ParticleStyle::BallAndStick
+        }
         ParticleStyle::Auto if holds_small_whole_molecules(styled) => ParticleStyle::BallAndStick,
         ParticleStyle::Auto => crystal::style::automatic(styled).unwrap_or(ParticleStyle::Spheres),
         chosen => chosen,

@@ -10,7 +10,7 @@ use crate::analysis::bonds::{BeadBonds, BondGraph};
 use crate::data::particles::{BondList, BondOrder};
 use crate::error::Error;
 use crate::io::memory;
-use crate::represent::atoms::{radii, rods, search_error};
+use crate::represent::atoms::{ParticleInstance, radii, rods, search_error};
 use crate::represent::{Drawing, Rod};
 use crate::scene::{ParticleStyle, Switch};
 
@@ -21,8 +21,8 @@ const MAX_RODS_OF_BOND: usize = 6;
 pub fn spheres(atoms: &ShownAtoms<'_>, drawing: &mut Drawing) -> Result<(), Error> {
     let count = atoms.len();
     memory::claim(count * (size_of::<glam::Vec4>() + size_of::<u32>()), format_args!("{count} particles"))?;
-    let sphere = |atom| atoms.center(atom).extend(atoms.radius(atom));
-    drawing.shapes.spheres = (0..count).into_par_iter().with_min_len(4096).map(sphere).collect();
+    let sphere = |it: ParticleInstance| (it.position - atoms.origin).as_vec3().extend(atoms.radii.radius(it));
+    drawing.shapes.spheres = atoms.selection.instances(atoms.styled).map(sphere).collect();
     drawing.shapes.sphere_swatches = atoms.swatches.to_vec();
     drawing.has_atom_spheres = true;
     Ok(())

@@ -222,3 +222,18 @@ fn a_topology_is_chosen_in_the_page_and_a_series_is_followed_as_it_grows() {
     user.write("step11.xyz", &frame(2));
     user.until("the new frame", |user| shown_frame(user) == Some(2));
 }
+
+#[test]
+fn a_volume_with_no_atoms_has_its_level_set_and_picks_nothing() {
+    let xsf = crate::volumes::samples::XSF;
+    let mut user = User::with("bare.xsf", &xsf[xsf.find("BEGIN_BLOCK").unwrap()..]);
+    user.resize([760.0, 1200.0]);
+    user.rest();
+    user.set("Level", "50");
+    user.rest();
+    assert_eq!(options(&user).isosurfaces.unwrap()[0].level, Some(50.0));
+    user.click_at([1.75, 2.5, 5.0]);
+    user.rest();
+    assert!(!user.sees("Reading…"));
+    user.assert_shows(user.scene());
+}

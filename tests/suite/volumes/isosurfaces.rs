@@ -114,3 +114,10 @@ fn a_new_colour_keeps_the_mesh() {
     let hit = raylume::PackedScene::new(&scene, &assets).unwrap().cast(MIDDLE + DVec3::Z * 9.0, DVec3::NEG_Z);
     assert_eq!(hit.unwrap().color, Color::RED);
 }
+
+#[test]
+fn a_crystals_atoms_leave_room_for_its_density() {
+    let opened = super::open_file("CHGCAR", super::samples::CHGCAR, &[]).unwrap();
+    let options = opened.assets.models()[0].particles().unwrap().frozen_options();
+    assert_eq!(options.style, raylume::scene::ParticleStyle::BallAndStick);
+}
