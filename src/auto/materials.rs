@@ -53,7 +53,10 @@ pub(super) fn set_up(styled: &StyledFrame, rotation: DMat3, scene: &mut Scene) {
         if is_unit_cell && form != Form::Bulk && options.replicate == [1; 3] {
             options.replicate = patch(styled, cell);
         }
-        options.cell |= is_unit_cell && form == Form::Bulk || is_well_filled(styled, cell, form, options.replicate);
+        // The box of a grid that does not repeat is only where its values were sampled.
+        let is_only_sampled = !styled.particles().grids.is_empty() && cell.periodic == [false; 3];
+        let is_filled = !is_only_sampled && is_well_filled(styled, cell, form, options.replicate);
+        options.cell |= is_unit_cell && form == Form::Bulk || is_filled;
     }
     if is_unit_cell {
         options.boundary = true;
