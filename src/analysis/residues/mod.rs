@@ -9,7 +9,7 @@ use foldhash::fast::RandomState;
 
 use super::TypedFrame;
 use super::groups::Groups;
-use crate::data::particles::{ColumnValues, Labels};
+use crate::data::particles::{ColumnValues, Element, Labels};
 
 /// The columns that [`Residues`] and their atoms' names come from.
 pub const RESIDUE_COLUMNS: [&str; 8] =
@@ -56,9 +56,11 @@ impl Residues {
             _ => numbers_by_runs(frame, &columns, by_name),
         });
         let class = |atoms: &[u32]| match by_name(atoms[0]) {
-            // PA and OL are lipids' parts, and CYT is a base, only if they have the atoms for it.
-            Some(ResidueClass::Lipid | ResidueClass::Nucleotide) if atoms.len() == 1 && is_ion(frame, atoms[0]) => {
-                ResidueClass::Ion
+            // PA is a lipid's tail or protactinium, and CLA is chloride or chlorophyll.
+            Some(ResidueClass::Lipid | ResidueClass::Nucleotide | ResidueClass::Ion)
+                if atoms.iter().any(|&atom| frame.element(atom as usize).is_some_and(Element::is_metal)) =>
+            {
+                class_by_atoms(frame, atoms, true)
             }
             // METH is methanol and T44 thyroxine, though their names start as methionine's and water's do.
             Some(ResidueClass::AminoAcid) if !columns.may_be_amino_acid(atoms) => ResidueClass::Other,

@@ -43,6 +43,17 @@ const SETS: [(&str, NamedSet); 15] = [
     ("hydrogen", NamedSet::Hydrogen),
     ("noh", NamedSet::Heavy),
 ];
+/// Words that are short for a column and one of its values.
+const SHORTHANDS: [(&str, [&str; 2]); 8] = [
+    ("helix", ["secondary_structure", "helix"]),
+    ("sheet", ["secondary_structure", "strand"]),
+    ("strand", ["secondary_structure", "strand"]),
+    ("coil", ["secondary_structure", "coil"]),
+    ("carbon", ["element", "C"]),
+    ("nitrogen", ["element", "N"]),
+    ("oxygen", ["element", "O"]),
+    ("sulfur", ["element", "S"]),
+];
 const OTHER_KEYWORDS: [&str; 9] =
     ["not", "within", "exwithin", "pbwithin", "same", "chain", "element", "type", "index"];
 
@@ -169,6 +180,9 @@ fn term<'a>(cursor: &mut Cursor<'a>) -> Parsed<'a> {
         let distance = cursor.word()?.and_then(|word| word.text.parse().ok());
         let distance = distance.filter(|distance| (0.0..=MAGNITUDE).contains(distance)).ok_or(expected)?;
         Ok(Condition::Within { keyword: word, distance, of: after_keyword(cursor, "of")? })
+    } else if let Some((_, meaning)) = SHORTHANDS.into_iter().find(|(known, _)| word.is(known)) {
+        let [column, value] = meaning.map(|text| Word { text, ..word.clone() });
+        Ok(Condition::Listed { column, values: vec![Value::One(value)] })
     } else if word.is("same") {
         let expected = cursor.mistake("expected `residue` or a column, as in `same residue as ligand`");
         let column = cursor.word()?.filter(|word| !word.is("as")).ok_or(expected)?;

@@ -98,6 +98,10 @@ fn remarks(particles: &ParticleModel) -> IndexSet<String> {
         remarks.push(format!("no particle is shown in frame {}", particles.styled.options.frame));
     }
     remarks.extend(atoms::unused_types(&particles.styled));
+    let mut with_dashes = particles.representations.iter().filter(|it| it.styled.options.hydrogen_bonds != Switch::Off);
+    if with_dashes.clone().next().is_some() && !with_dashes.any(|it| styles::has_bonds(it.built.style)) {
+        remarks.push("`hydrogen_bonds` draws nothing in a style that has no bonds".to_owned());
+    }
     remarks.extend(pair_cutoffs::unused(&particles.styled));
     label::fill(&particles.styled, &mut remarks);
     remarks.into_iter().collect()

@@ -7,7 +7,7 @@ use glam::DQuat;
 
 use super::frames::ModelFrames;
 use crate::analysis::molecules::{Joined, Molecules, PeriodicFrame, Reference};
-use crate::analysis::{RESIDUE_COLUMNS, selection};
+use crate::analysis::{RESIDUE_COLUMNS, SearchError, selection};
 use crate::data::particles::{Cell, IMAGE_FLAGS};
 use crate::error::{Error, Invalid};
 use crate::import::particles::ReadRequest;
@@ -103,7 +103,11 @@ fn join(styled: &mut StyledFrame) -> Result<Option<Molecules>, Error> {
     let elements = Vec::from_iter((0..styled.elements.len()).map(|code| styled.sized_element(code)));
     let cutoffs = (!styled.options.cutoffs.is_empty()).then(|| styled.bond_cutoffs()).transpose();
     let cutoffs = cutoffs.map_err(|error| search_error("cutoffs", error))?;
-    let standard_bonds = styled.standard_bonds().map_err(|error| search_error("whole", error))?;
+    let standard_bonds = match styled.standard_bonds() {
+        // A cell that is only a placeholder may be far too small for its atoms.
+        Err(SearchError::Crowded) => return Ok(None),
+        found => found.map_err(|error| search_error("whole", error))?,
+    };
     let periodic = PeriodicFrame { frame: &styled.frame, cell, elements: &elements, standard_bonds, cutoffs };
     let Joined { positions, molecules } = periodic.join()?;
     if let Some(positions) = positions {

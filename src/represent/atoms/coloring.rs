@@ -76,17 +76,19 @@ pub fn colored_in_order(styled: &StyledFrame) -> Option<Option<&str>> {
         .then_some(Some(&column.name))
 }
 
-/// A column's numbers, if they only tell groups apart. A `color_range` makes them a scale.
-fn as_ids<'a>(styled: &StyledFrame, name: &str, column: ColumnView<'a>) -> Option<&'a [f64]> {
+/// Whether `color_by` names a column that only tells groups apart, such as `mol`, `molecule-id` or `c_cluster`.
+pub fn is_by_id(options: &ParticleOptions) -> bool {
+    let name = options.color_by.as_deref().unwrap_or_default().to_lowercase();
+    let mut words =
+        name.split(|letter: char| !letter.is_alphabetic()).filter(|word| !matches!(*word, "" | "c" | "f" | "i" | "id"));
+    words.next().is_some_and(|word| GROUPS.contains(&word)) && words.next().is_none()
+}
+
+/// The ids in the column that colours, unless a range or a colour map asks for a scale.
+fn as_ids<'a>(options: &ParticleOptions, column: ColumnView<'a>) -> Option<&'a [f64]> {
     let ColumnView::Numbers(numbers) = column else { return None };
-    let name = name.to_lowercase();
-    // As in `mol`, `molecule-id` or LAMMPS's `c_cluster`.
-    let is_named_so = name
-        .split(|it: char| !it.is_alphabetic())
-        .all(|word| matches!(word, "" | "c" | "f" | "i" | "id") || GROUPS.contains(&word))
-        && GROUPS.iter().any(|group| name.contains(group));
-    (is_named_so && styled.options.color_range.is_none() && numbers.iter().all(|it| it.fract() == 0.0))
-        .then_some(numbers)
+    let is_scale = options.color_range.is_some() || options.color_map != ParticleOptions::default().color_map;
+    (is_by_id(options) && !is_scale && numbers.iter().all(|number| number.fract() == 0.0)).then_some(numbers)
 }
 
 /// Types with a material of their own each need a further set of swatches.
@@ -123,7 +125,7 @@ impl ParticleColoring {
         } else if let ColumnView::Labels { names, codes } = column {
             let swatches: Vec<u32> = instances.map(|instance| codes[instance.particle]).collect();
             (Self::Labels { names: names.to_vec(), is_shown: occurring(&swatches, names.len()) }, swatches)
-        } else if let Some(ids) = as_ids(styled, name, column) {
+        } else if let Some(ids) = as_ids(&styled.options, column) {
             Self::of_ids(instances.map(|instance| ids[instance.particle] as i64).collect())
         } else {
             let range = styled

@@ -35,7 +35,7 @@ use crate::error::Error;
 use crate::io::memory;
 use crate::math::{Aabb, Color};
 use crate::scene::{
-    ColorMap, ElementRadii, Material, ParticleOptions, ParticleStyle, RepresentationOptions, Switch, TypeOptions,
+    ElementRadii, Material, ParticleOptions, ParticleStyle, RepresentationOptions, Switch, TypeOptions,
 };
 
 /// The shapes, and the choices that were made on the way to them.
@@ -179,9 +179,9 @@ fn geometry_options(options: &ParticleOptions) -> ParticleOptions {
         ParticleOptions::default();
     let mut kept = ParticleOptions { color, color_map, color_labels, legend, outline, axes, label, ..options.clone() };
     kept.isosurfaces = None;
-    // A diverging map moves the range.
-    if options.color_map.is_diverging() {
-        kept.color_map = ColorMap::Coolwarm;
+    // A diverging map moves the range, and any map makes a scale of ids.
+    if options.color_range.is_none() && (options.color_map.is_diverging() || coloring::is_by_id(options)) {
+        kept.color_map = options.color_map;
     }
     for own in kept.types.values_mut() {
         own.color = None;

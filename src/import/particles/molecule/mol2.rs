@@ -25,7 +25,8 @@ enum Section {
 impl Section {
     /// The section that a row starts, if it starts one.
     fn started_by(row: &[u8]) -> Option<Self> {
-        let (mark, name) = row.trim_ascii().split_at_checked(SECTION_MARK.len())?;
+        let (mark, name) =
+            Some(row.trim_ascii()).filter(|row| row.starts_with(b"@"))?.split_at_checked(SECTION_MARK.len())?;
         let known =
             [("MOLECULE", Self::Molecule), ("ATOM", Self::Atoms), ("BOND", Self::Bonds), ("CRYSIN", Self::Cell)];
         let section = || known.into_iter().find(|(known, _)| name.eq_ignore_ascii_case(known.as_bytes()));
@@ -59,8 +60,14 @@ fn read(source: &mut LineReader, _: &mut FileState, request: &ReadRequest) -> Re
     let mut table = ConnectionTable::new(&layout, request.rows);
     let mut section = Section::Other;
     let mut cell = None;
-    while let Some(line) = source.line_unless(starts_molecule)? {
+    loop {
+        let start = source.position();
+        let Some(line) = source.line()? else { break };
         match (Section::started_by(line.bytes), section) {
+            (Some(Section::Molecule), _) => {
+                source.seek(start)?;
+                break;
+            }
             (Some(next), _) => section = next,
             _ if is_remark(line) => {}
             (_, Section::Atoms) => table.push_atom(line, || {

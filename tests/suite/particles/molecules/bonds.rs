@@ -1,7 +1,8 @@
 //! Bonds by name and by pair, their orders, and hydrogen bonds.
 
 use raylume::data::{BondOrder, Particles};
-use raylume::glam::DVec3;
+use raylume::glam::{DVec2, DVec3, Vec3};
+use raylume::scene::{Model, Opened};
 
 use super::super::{Figure, assert_refused};
 use super::{Site, molfile, pdb, xyz};
@@ -99,16 +100,13 @@ fn a_bond_has_a_rod_for_each_order_in_the_plane_of_its_neighbours() {
 #[test]
 fn the_dashes_of_an_aromatic_ring_are_inside_it() {
     let corner = |index: u32| {
-        (
-            "C",
-            (DVec3::from((raylume::glam::DVec2::from_angle(f64::from(index * 60).to_radians()), 0.0)) * 1.4).to_array(),
-        )
+        ("C", (DVec3::from((DVec2::from_angle(f64::from(index * 60).to_radians()), 0.0)) * 1.4).to_array())
     };
     let mut atoms = Vec::from_iter((0..6).map(corner));
     atoms.push(("C", [2.9, 0.0, 0.0]));
     let bonds = Vec::from_iter((1..=6).map(|atom| [atom, atom % 6 + 1, 4]).chain([[1, 7, 1]]));
     let figure = Figure::new("a.mol", molfile("", &atoms, &bonds), &[]);
-    let is_inside = |end: raylume::glam::Vec3| (figure.shapes().origin + end.as_dvec3()).length() < 1.1;
+    let is_inside = |end: Vec3| (figure.shapes().origin + end.as_dvec3()).length() < 1.1;
     assert_eq!(figure.shapes().rods.iter().filter(|rod| is_inside(rod.from) && is_inside(rod.to)).count(), 12);
 }
 
@@ -140,4 +138,13 @@ fn a_hydrogen_bond_needs_a_hydrogen_that_points_at_the_acceptor() {
         |length: f64| xyz("", &[("C", -length), ("O", 0.0), ("O", 2.8), ("C", 4.03)].map(|(it, x)| (it, DVec3::X * x)));
     assert!(!dashes("a.xyz", &facing(1.42), "hydrogen_bonds=true").is_empty());
     assert!(dashes("a.xyz", &facing(1.23), "hydrogen_bonds=true").is_empty());
+}
+
+#[test]
+fn a_rigid_water_has_no_rod_between_its_hydrogens() {
+    let water = Particles::new([[0.0, 0.0, 0.1], [0.76, 0.59, 0.0], [-0.76, 0.59, 0.0]]).unwrap();
+    let water = water.with_types(["O", "H", "H"]).unwrap().with_bonds([[0, 1], [0, 2], [1, 2]]).unwrap();
+    let figure = Figure { opened: Opened::automatic(Model::new(water), &[]).unwrap(), folder: None };
+    assert_eq!(figure.joined_spheres(), [[0, 1], [0, 2]]);
+    assert_eq!(figure.info()["bonds"], 3);
 }

@@ -89,6 +89,11 @@ fn numbers_of_three_digits_touch_and_pasted_records_lose_their_spacing() {
     let chain = Figure::new("a.mol", molfile("", &atoms, &bonds), &[]);
     assert_eq!(chain.joined_spheres(), Vec::from_iter((0..119).map(|atom| [atom, atom + 1])));
 
+    let rows = atoms.iter().map(|(_, [x, y, z])| format!("{x} {y} {z} C\n"));
+    let rows = String::from_iter(rows.chain(bonds.iter().map(|[a, b, kind]| format!("{a} {b} {kind}\n"))));
+    let spaced = Figure::new("a.mol", format!("\n\n\n120 119 0 0 999 V2000\n{rows}M  END\n"), &[]);
+    assert_eq!(spaced.joined_spheres(), chain.joined_spheres());
+
     let pasted = "by hand\n\n2 1 0 0 0 0 999 V2000\n0 0 0 C\n1.2 0 0.5 O\n1 2 2 0\nM END\n$$$$\n\n".repeat(2);
     let info = Figure::new("a.sdf", pasted, &[]).info();
     assert_eq!([&info["atoms"], &info["frames"], &info["bonds"]], [2, 2, 1]);

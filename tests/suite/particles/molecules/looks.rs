@@ -1,6 +1,6 @@
 //! The automatic picture of a small molecule, its labels, and the colours of charges and ids.
 
-use raylume::glam::DVec3;
+use raylume::glam::{DVec3, Vec3};
 use raylume::{PackedScene, Scene};
 
 use super::super::{Figure, assert_refused};
@@ -93,15 +93,16 @@ fn a_diverging_map_is_centred_on_zero_when_values_lie_on_both_sides() {
 }
 
 #[test]
-fn consecutive_ids_get_distinct_colours_unless_a_range_is_given() {
+fn consecutive_ids_get_distinct_colours_unless_a_scale_is_asked_for() {
     for count in [40, 600] {
         let text = with_column("mol", (1..count).map(f64::from));
         let least_step = |keys: &[&str]| {
             let colors = Figure::new("a.xyz", &text, keys).colors();
-            let step = |pair: &[raylume::Color]| raylume::glam::Vec3::from(pair[0]).distance(pair[1].into());
+            let step = |pair: &[raylume::Color]| Vec3::from(pair[0]).distance(pair[1].into());
             colors.windows(2).map(step).fold(f32::INFINITY, f32::min)
         };
         assert!(least_step(&["color_by=mol"]) > 0.1);
+        assert!(least_step(&["color_by=mol", "color_map=greys"]) < 0.02);
         assert!(least_step(&["color_by=mol", "color_range=[1, 600]"]) < 0.02);
     }
 }

@@ -42,7 +42,8 @@ fn try_select(selection: &str) -> Result<Figure, raylume::Error> {
 
 #[test]
 fn each_kind_of_term_chooses_its_atoms() {
-    let cases: [(&str, &[usize]); 31] = [
+    let cases: [(&str, &[usize]); 32] = [
+        ("oxygen and not water", &[9, 12]),
         ("protein", &[0, 1, 2, 3, 4, 5, 6, 7, 16]),
         ("nucleic", &[8, 9, 10]),
         ("water", &[14, 15]),
@@ -133,4 +134,18 @@ fn within_agrees_with_trying_every_image_of_a_slanted_cell() {
         let figure = Figure::new("a.xyz", &text, &[&key(&format!("within {distance} of index < {targets}"))]);
         assert_eq!(chosen(&figure), Vec::from_iter((0..600).filter(is_near)));
     }
+}
+
+#[test]
+fn a_ligand_is_not_taken_for_what_its_name_starts_like() {
+    let sites = [
+        ("A", "METH", 1, "C", [0.0, 0.0, 0.0]),
+        ("A", "METH", 1, "O", [1.4, 0.0, 0.0]),
+        ("A", "CLA", 2, "MG", [5.0, 0.0, 0.0]),
+        ("A", "CLA", 2, "N1", [7.0, 0.0, 0.0]),
+        ("A", "T44", 3, "C1", [10.0, 0.0, 0.0]),
+        ("A", "T44", 3, "O1", [11.4, 0.0, 0.0]),
+        ("A", "SOD", 4, "SOD", [15.0, 0.0, 0.0]),
+    ];
+    assert_eq!(chosen(&Figure::new("a.pdb", pdb(None, &sites), &[&key("ligand")])), [0, 1, 2, 3, 4, 5]);
 }

@@ -55,8 +55,10 @@ fn atom_fields(row: &[u8]) -> Option<([&[u8]; 4], usize)> {
 
 /// The numbers at the start of a row. In their columns, those of three digits touch.
 pub fn leading_numbers<const N: usize>(row: &[u8]) -> Option<[usize; N]> {
+    // A digit and then a blank would be a number that runs out of its column.
+    let is_spaced = matches!(row.get(N * NUMBER_WIDTH..), Some([b'0'..=b'9'] | [b'0'..=b'9', b' ', ..]));
     let in_column = |place: usize| {
-        let field = row.get(place * NUMBER_WIDTH..(place + 1) * NUMBER_WIDTH)?;
+        let field = row.get(place * NUMBER_WIDTH..(place + 1) * NUMBER_WIDTH).filter(|_| !is_spaced)?;
         whole_number(field.trim_ascii_start())
     };
     let all = |numbers: [Option<usize>; N]| {
