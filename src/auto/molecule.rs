@@ -4,6 +4,7 @@ use glam::{DMat3, DVec3, Vec4, Vec4Swizzles};
 use rayon::prelude::*;
 
 use crate::assets::ParticleModel;
+use crate::data::particles::Element;
 use crate::math::principal_axes;
 use crate::represent::styles;
 use crate::scene::{Camera, ParticleOptions};
@@ -38,12 +39,14 @@ impl ParticleModel {
     pub(super) fn molecule_view(&self, options: &ParticleOptions) -> Option<MoleculeView> {
         let has_own_axes =
             options.cell || options.boundary || options.replicate != [1; 3] || !options.slices.is_empty();
-        let spheres = &self.composite.shapes.spheres;
+        let shapes = &self.composite.shapes;
+        let is_organic = |code| self.styled.sized_element(code).is_some_and(Element::is_organic);
         let is_molecule = self.representations.iter().all(|it| styles::has_bonds(it.built.style))
-            && self.styled.is_atomic()
-            && !self.styled.particles().is_crystal
-            && (2..=MAX_ATOMS).contains(&spheres.len());
-        (is_molecule && !has_own_axes).then(|| clearest_view(spheres))
+            && (0..self.styled.elements.len()).any(is_organic)
+            && !self.styled.particles().is_crystal;
+        let bulk = (0..shapes.spheres.len()).filter(|&sphere| !shapes.strays.has_sphere(sphere));
+        let spheres = Vec::from_iter(bulk.map(|sphere| shapes.spheres[sphere]).take(MAX_ATOMS + 1));
+        (is_molecule && !has_own_axes && (2..=MAX_ATOMS).contains(&spheres.len())).then(|| clearest_view(&spheres))
     }
 }
 

@@ -167,12 +167,12 @@ fn alternate_locations_are_not_bonded_to_each_other() {
 }
 
 #[test]
-fn molecules_that_the_cell_cuts_are_drawn_as_spheres() {
+fn molecules_that_the_cell_cuts_are_joined_and_bonded() {
     let rods = |xs: [f64; 3]| {
         let text = samples::xyz("Lattice=\"9 0 0 0 9 0 0 0 9\"", "C", xs.map(|x| DVec3::X * x));
-        Figure::new("a.xyz", text, &["whole=false"]).shapes().rods.len()
+        Figure::new("a.xyz", text, &["boundary=false"]).shapes().rods.len()
     };
-    assert_eq!((rods([0.5, 2.0, 3.5]), rods([0.5, 2.0, 8.0])), (2, 0));
+    assert_eq!((rods([0.5, 2.0, 3.5]), rods([0.5, 2.0, 8.0])), (2, 2));
 }
 
 #[test]

@@ -8,6 +8,8 @@ use super::super::{Figure, assert_refused};
 use super::{Site, pdb, xyz};
 
 const SPHERES: &str = "style=spheres";
+/// A small periodic file would be shown as a crystal is, with its cell filled.
+const NO_CELL: [&str; 2] = ["cell=false", "boundary=false"];
 
 /// A zigzag of carbons along `direction`.
 fn chain(count: usize, start: DVec3, direction: DVec3) -> Vec<DVec3> {
@@ -54,10 +56,10 @@ fn a_chain_longer_than_a_slanted_cell_is_joined_and_info_tells_both_extents() {
     let stored = Vec::from_iter(whole.iter().map(|&position| edges * (edges.inverse() * position).fract_gl()));
     let text = carbons("Lattice=\"12 0 0 7 11 0 -5 6 10\"", stored.clone());
 
-    let joined = Figure::new("a.xyz", &text, &[]);
+    let joined = Figure::new("a.xyz", &text, &NO_CELL);
     assert_near(&from_first(&joined.centers()), &from_first(&whole));
     assert_eq!(joined.shapes().rods.len(), 23);
-    let cut = Figure::new("a.xyz", &text, &["whole=false"]);
+    let cut = Figure::new("a.xyz", &text, &["whole=false", "boundary=false"]);
     assert_near(&cut.centers(), &stored);
     assert_eq!(joined.info()["bounds"], cut.info()["bounds"]);
     let x = &joined.info()["columns"][0];
@@ -68,7 +70,7 @@ fn a_chain_longer_than_a_slanted_cell_is_joined_and_info_tells_both_extents() {
 fn an_endless_chain_is_left_alone_and_the_molecule_beside_it_is_not() {
     let mut stored = Vec::from_iter(chain(8, DVec3::new(4.0, 2.0, 2.0), DVec3::X).into_iter().map(|it| it % 10.0));
     stored.extend([[5.0, 6.0, 9.0], [5.0, 6.8, 9.9], [5.0, 6.0, 0.9]].map(DVec3::from));
-    let figure = Figure::new("a.xyz", carbons("Lattice=\"10 0 0 0 10 0 0 0 10\"", stored.clone()), &[]);
+    let figure = Figure::new("a.xyz", carbons("Lattice=\"10 0 0 0 10 0 0 0 10\"", stored.clone()), &NO_CELL);
     stored[10].z += 10.0;
     assert_near(&figure.centers(), &stored);
 }
