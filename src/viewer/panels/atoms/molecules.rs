@@ -17,7 +17,7 @@ pub fn representation(ui: &mut Ui, page: &RepresentationPage<'_>, options: &mut 
         let key = table.key("bond_orders", "Draws double, triple and aromatic bonds as such");
         widgets::switch(ui, &key, &mut options.bond_orders);
         let key = table.key("hydrogen_bonds", "Dashes among the atoms shown, where one end is in this selection");
-        switched_selection(ui, &key, &mut options.hydrogen_bonds, "all");
+        switched_selection(ui, &key, &mut options.hydrogen_bonds, || "all");
     }
     let key = table.key("labels", "atoms, residues, or a text with columns in braces, such as {resname}{resid}");
     widgets::row(ui, &key, |ui| {
@@ -38,17 +38,17 @@ pub fn representation(ui: &mut Ui, page: &RepresentationPage<'_>, options: &mut 
 /// The keys of the whole model.
 pub fn model(ui: &mut Ui, particles: &ParticleModel, options: &mut ParticleOptions) {
     widgets::switch(ui, &MODEL.key("whole", "Joins the molecules that the cell's faces cut"), &mut options.whole);
-    let has_backbone = particles.column_names().contains(&"residue");
+    let has_backbone = || particles.styled.frame.residues().classes.iter().any(|class| class.is_polymer());
     let key = MODEL.key("align", "Fits each frame to the first, on the atoms of this selection");
-    switched_selection(ui, &key, &mut options.align, if has_backbone { "backbone" } else { "all" });
+    switched_selection(ui, &key, &mut options.align, || if has_backbone() { "backbone" } else { "all" });
     cutoffs(ui, particles, options);
 }
 
 /// A tick box, and under it the selection, which is `usual` at first.
-fn switched_selection(ui: &mut Ui, key: &Caption, switch: &mut Switch<String>, usual: &str) {
+fn switched_selection(ui: &mut Ui, key: &Caption, switch: &mut Switch<String>, usual: impl FnOnce() -> &'static str) {
     let mut is_on = matches!(switch, Switch::On(_));
     if widgets::switch(ui, key, &mut is_on) {
-        *switch = if is_on { Switch::On(usual.to_owned()) } else { Switch::Off };
+        *switch = if is_on { Switch::On(usual().to_owned()) } else { Switch::Off };
     }
     if let Switch::On(text) = switch {
         let mut selection = Some(text.clone());
