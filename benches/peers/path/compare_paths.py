@@ -5,12 +5,13 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-import install
 import mitsuba as mi
 import numpy as np
+from path_scenes import SCENES, write_scenes
+
+import install
 from measure import Case, raylume_figures, run_once
 from report import table
-from path_scenes import SCENES, write_scenes
 
 HERE = Path(__file__).resolve().parent
 PEER_SAMPLES = 64
