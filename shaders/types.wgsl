@@ -77,6 +77,7 @@ const UNBENDING = 1u << 10u;
 const MEDIUM = 1u << 11u;
 const ABSORBS = 1u << 12u;
 const UNTINTED = 1u << 13u;
+const DISPERSES = 1u << 19u;
 const CASTS_CAUSTICS = 1u << 20u;
 
 struct PackedMaterial {

@@ -14,10 +14,19 @@ struct Hit {
     tolerance: f32,
     // Where it is on a mesh.
     triangle_hit: TriangleHit,
+    // Where glass lies against glass, the other primitive. It is kept only in scenes that need a ray's history.
+    twin: u32,
+}
+
+// The ghosts that `closest_hit` goes through as if they were not there. Callers set it.
+var<private> passed_ghosts: Ghosts;
+
+fn is_passed(primitive: u32) -> bool {
+    return HAS_GHOSTS && ghost_contains(passed_ghosts, ghost_number(primitive));
 }
 
 fn closest_hit(ray: Ray) -> Hit {
-    var hit = Hit(FAR, NOTHING, 0.0, 0.0, TriangleHit());
+    var hit = Hit(FAR, NOTHING, 0.0, 0.0, TriangleHit(), NOTHING);
     var traversal = start_traversal(ray, true);
     var is_running = true;
     while is_running {
@@ -36,7 +45,7 @@ fn closest_primitives(hit: ptr<function, Hit>, traversal: Traversal, ray: Ray) {
         let span = intersect(primitive, ray, (*hit).distance + (*hit).tolerance);
         let from_outside = span.near > 0.0;
         let distance = select(span.far, span.near, from_outside);
-        if span.met && distance > 0.0 {
+        if span.met && distance > 0.0 && !is_passed(primitive) {
             let cosine = select(span.far_cos, span.near_cos, from_outside);
             offer(hit, primitive, distance, tolerance_of(distance, cosine, span.magnitude), span.magnitude);
         }
@@ -56,7 +65,11 @@ fn offer(hit: ptr<function, Hit>, primitive: u32, distance: f32, tolerance: f32,
     if best.primitive != NOTHING && abs(distance - best.distance) <= max(tolerance, best.tolerance) {
         wins = rank(primitive) <= rank(best.primitive);
         (*hit).magnitude = max(best.magnitude, magnitude);
+        if HAS_HISTORY && primitive != best.primitive {
+            (*hit).twin = select(primitive, best.primitive, wins);
+        }
     } else if wins {
+        (*hit).twin = NOTHING;
         (*hit).magnitude = magnitude;
     }
     if wins {

@@ -23,7 +23,7 @@ fn closest_triangles(hit: ptr<function, Hit>, traversal: Traversal, ray: Ray) {
         let distance = candidate.distance;
         let is_outdone = (*hit).primitive == traversal.instance
             && !displaces(candidate, cosine, *hit, traversal.ray, magnitude);
-        if is_outdone || !is_visible(traversal.instance, candidate) {
+        if is_outdone || is_passed(traversal.instance) || !is_visible(traversal.instance, candidate) {
             continue;
         }
         let origin_size = max_element(abs(ray.origin));

@@ -56,6 +56,32 @@ fn interior_boundary(interior: Interior, appearance: u32, entering: bool, wavele
     return Boundary(is_real, select(near_index / far_index, 1.0, near_index == far_index));
 }
 
+// Takes a ray through its hit, and returns the boundary that it met. Unlike `interior_boundary` and `interior_cross`,
+// it also takes it through glass that lies against the glass that it hit.
+fn interior_cross_hit(interior: ptr<function, Interior>, hit: Hit, entering: bool, wavelength: f32) -> Boundary {
+    let own = info_of(hit.primitive).appearance;
+    var twin = own;
+    // Entering comes before leaving, so that no air lies between the two. Step 1 is the hit's own surface.
+    var steps = vec2(1u, 2u);
+    if hit.twin != NOTHING && medium_of(own) != AIR {
+        twin = info_of(hit.twin).appearance;
+        let words = (*interior).words;
+        let left_in = select(crossed_media(words, medium_of(own), false), words, entering);
+        if medium_of(twin) != AIR {
+            steps = select(vec2(0u, 2u), vec2(1u, 3u), find_medium(left_in, medium_of(twin)) < 4u);
+        }
+    }
+    var whole = Boundary(false, 1.0);
+    for (var index = steps.x; index < steps.y; index++) {
+        let appearance = select(twin, own, index == 1u);
+        let enters = select(index == 0u, entering, index == 1u);
+        let part = interior_boundary(*interior, appearance, enters, wavelength);
+        whole = Boundary(whole.is_real || part.is_real, whole.eta * part.eta);
+        interior_cross(interior, appearance, enters);
+    }
+    return whole;
+}
+
 // Takes a ray through a surface, whether its boundary is real or false.
 fn interior_cross(interior: ptr<function, Interior>, appearance: u32, entering: bool) {
     let medium = medium_of(appearance);

@@ -129,6 +129,8 @@ pub struct World<'a> {
     pub has_glass: bool,
     /// Whether any material is a ghost or absorbs with depth.
     pub has_ghosts_or_absorption: bool,
+    /// Whether what happens at a surface may depend on those that the ray crossed before.
+    pub needs_history: bool,
     /// Whether there are meshes or PBR materials.
     pub has_meshes_or_pbr: bool,
     /// Ray cones are tracked only if this is set.
@@ -179,6 +181,7 @@ impl<'a> World<'a> {
             materials: &material_table.materials,
             layers: &material_table.layers,
             groups: &material_table.groups,
+            needs_history: material_table.needs_history(),
             has_glass: material_table.has_glass,
             has_ghosts_or_absorption: material_table.has(PackedMaterial::GHOST | PackedMaterial::ABSORBS),
         }

@@ -32,6 +32,8 @@ pub struct MaterialTable {
     /// Whether any material lets light through.
     pub has_glass: bool,
     pub has_pbr: bool,
+    /// It is set once the geometry is known.
+    pub glass_may_overlap: bool,
     /// The flags of all the materials together.
     flags: u32,
 }
@@ -75,6 +77,17 @@ impl MaterialTable {
     /// Whether any material has any of `flags`.
     pub fn has(&self, flags: u32) -> bool {
         self.flags & flags != 0
+    }
+
+    /// Whether a ray may cross a surface unbent, a shadow catcher apart.
+    pub fn has_free_crossings(&self) -> bool {
+        let is_free = |own: &PackedMaterial| own.has(PackedMaterial::UNBENDING) && !own.has(PackedMaterial::CATCHER);
+        self.glass_may_overlap || self.has(PackedMaterial::UNBENDING) && self.materials.iter().any(is_free)
+    }
+
+    /// Whether what happens at a surface may depend on those that the ray crossed before.
+    pub fn needs_history(&self) -> bool {
+        self.has_free_crossings() || self.has(PackedMaterial::ABSORBS | PackedMaterial::DISPERSES)
     }
 }
 

@@ -10,6 +10,7 @@ pub(crate) mod lighting;
 mod materials;
 pub(crate) mod mesh;
 pub(crate) mod mipmap;
+mod overlap;
 pub(crate) mod rig;
 pub(crate) mod sky;
 mod transparency;
@@ -84,15 +85,16 @@ impl PackedScene {
                 .under("sky")
                 .into());
         }
-        let material_table = MaterialTable::new(scene, assets)?;
+        let mut material_table = MaterialTable::new(scene, assets)?;
         let input = GeometryInput::new(scene, assets, &material_table.first_appearances);
-        let material_table = match earlier {
-            Some(earlier) if *earlier.material_table == material_table => Arc::clone(&earlier.material_table),
-            _ => Arc::new(material_table),
-        };
         let geometry = match earlier {
             Some(earlier) if earlier.geometry.serves(&input) => Arc::clone(&earlier.geometry),
             _ => Arc::new(Geometry::new(input, earlier.map(|earlier| &*earlier.geometry))?),
+        };
+        material_table.glass_may_overlap = overlap::glass_may_overlap(&geometry, &material_table);
+        let material_table = match earlier {
+            Some(earlier) if *earlier.material_table == material_table => Arc::clone(&earlier.material_table),
+            _ => Arc::new(material_table),
         };
         let sky = assets.sky.as_ref().map(|map| match earlier.and_then(|earlier| earlier.sky.as_ref()) {
             Some(earlier) if Arc::ptr_eq(&earlier.source, map) => Arc::clone(earlier),

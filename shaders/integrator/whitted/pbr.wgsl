@@ -25,19 +25,8 @@ fn prepare_pbr(hit: ptr<function, ShadingPoint>, parent: Branch) {
     (*hit).sky_mis = sky_mis;
 }
 
-fn shade_pbr(
-    parent: Branch,
-    hit: ShadingPoint,
-    distance: f32,
-    environment: EnvironmentLight,
-    direct: DirectLight,
-) -> Scattered {
-    // The Beer-Lambert law dims a ray that leaves a volume.
-    var throughput = parent.throughput;
-    if HAS_GLASS && !hit.surface.entering {
-        throughput *= exp(max(hit.surface.material.absorption * -distance, vec3(-69.0)));
-    }
-    let covered = throughput * hit.surface.params.coverage;
+fn shade_pbr(parent: Branch, hit: ShadingPoint, environment: EnvironmentLight, direct: DirectLight) -> Scattered {
+    let covered = parent.throughput * hit.surface.params.coverage;
     let ambient = environment.skylight * uniforms.sky_light + uniforms.ambient_light * environment.ambient_occlusion;
     let lighting = Lighting(direct, environment, ambient);
 
@@ -48,7 +37,7 @@ fn shade_pbr(
     out.reflected = pbr_reflected_branch(parent, hit, sampled, covered);
     if HAS_GLASS {
         let gap = gap_at(hit.surface, lighting, parent.path);
-        out.refracted = pbr_transmitted_branch(parent, hit, sampled.transmission, throughput, gap);
+        out.refracted = pbr_transmitted_branch(parent, hit, sampled.transmission, gap);
         out.color = select(out.color, vec3(0.0), is_catcher(hit.surface));
     }
     return out;
@@ -80,13 +69,14 @@ fn pbr_radiance(hit: ShadingPoint, lighting: Lighting, diffuse_share: f32) -> ve
 }
 
 // One ray carries both the BSDF's transmission and the `gap`. The larger of the two gives its direction.
-fn pbr_transmitted_branch(parent: Branch, hit: ShadingPoint, lobe: LobeSample, throughput: vec3f, gap: f32) -> Branch {
+fn pbr_transmitted_branch(parent: Branch, hit: ShadingPoint, lobe: LobeSample, gap: f32) -> Branch {
     let weight = lobe.color * (lobe.scale * hit.surface.params.coverage);
     let through_gap = gap > max_element(weight);
     var branch = refracted_branch(parent, hit.surface, select(lobe.direction, parent.ray.direction, through_gap));
-    branch.throughput = throughput * (weight + gap);
+    branch.throughput = parent.throughput * (weight + gap);
     branch.lobe_alpha = select(hit.bsdf.pbr.specular.eye.alpha, parent.lobe_alpha, through_gap);
-    branch.pdf = select(FAR, parent.pdf, is_catcher(hit.surface));
+    let pdf = select(pdf_beyond(parent, weight + gap), FAR, has(hit.surface.material.flags, ABSORBS));
+    branch.pdf = select(pdf, parent.pdf, is_catcher(hit.surface));
     return branch;
 }
 

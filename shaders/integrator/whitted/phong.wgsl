@@ -22,6 +22,9 @@ fn shade_phong(parent: Branch, hit: ShadingPoint, environment: EnvironmentLight,
     if HAS_GLASS && material.transparency > 0.0 {
         out.refracted = refracted_branch(parent, surface, sampled.transmission.direction);
         out.refracted.throughput = lobe_throughput(sampled.transmission, parent.throughput);
+        if !has(material.flags, ABSORBS) {
+            out.refracted.pdf = pdf_beyond(parent, sampled.transmission.color * sampled.transmission.scale);
+        }
     }
     if HAS_MIRRORS || HAS_GLASS {
         out.reflected = reflected_branch(parent, surface, sampled.reflection.direction);

@@ -22,10 +22,10 @@ struct Scattered {
     refracted: Branch,
 }
 
-fn shade(parent: Branch, hit: Hit, rng: Sampler) -> Scattered {
+fn shade(parent: Branch, surface: Surface, rng: Sampler) -> Scattered {
     var point: ShadingPoint;
     point.bsdf.ray_direction = parent.ray.direction;
-    point.surface = surface_at(parent.ray, parent.cone, hit);
+    point.surface = surface;
     point.rng = rng;
     if is_pbr(point.surface) {
         prepare_pbr(&point, parent);
@@ -45,7 +45,7 @@ fn shade(parent: Branch, hit: Hit, rng: Sampler) -> Scattered {
         direct = direct_light(point);
     }
     if is_pbr(point.surface) {
-        return shade_pbr(parent, point, hit.distance, environment, direct);
+        return shade_pbr(parent, point, environment, direct);
     }
     return shade_phong(parent, point, environment, direct);
 }

@@ -3,6 +3,41 @@
 // Refracted rays wait here while their reflected siblings are followed.
 var<private> branches: array<Branch, max(MOST_BRANCHES, 1u)>;
 var<private> branch_count: u32;
+// Each part of their histories waits apart, so that a scene has only those that it needs.
+var<private> waiting_interiors: array<Interior, max(MOST_BRANCHES * u32(HAS_HISTORY), 1u)>;
+var<private> waiting_free_crossings: array<u32, max(MOST_BRANCHES * u32(HAS_HISTORY), 1u)>;
+var<private> waiting_ghosts: array<Ghosts, max(MOST_BRANCHES * u32(HAS_GHOSTS), 1u)>;
+var<private> waiting_wavelengths: array<f32, max(MOST_BRANCHES * u32(HAS_DISPERSION), 1u)>;
+
+fn push_branch(branch: Branch, history: History) {
+    branches[branch_count] = branch;
+    if HAS_HISTORY {
+        waiting_interiors[branch_count] = history.interior;
+        waiting_free_crossings[branch_count] = history.free_crossings;
+    }
+    if HAS_GHOSTS {
+        waiting_ghosts[branch_count] = history.ghosts;
+    }
+    if HAS_DISPERSION {
+        waiting_wavelengths[branch_count] = history.wavelength;
+    }
+    branch_count++;
+}
+
+fn pop_branch(history: ptr<function, History>) -> Branch {
+    branch_count--;
+    if HAS_HISTORY {
+        (*history).interior = waiting_interiors[branch_count];
+        (*history).free_crossings = waiting_free_crossings[branch_count];
+    }
+    if HAS_GHOSTS {
+        (*history).ghosts = waiting_ghosts[branch_count];
+    }
+    if HAS_DISPERSION {
+        (*history).wavelength = waiting_wavelengths[branch_count];
+    }
+    return branches[branch_count];
+}
 
 // A pass may trace only some of the shadow and occlusion rays of each hit. Of the `count` rays that are numbered from
 // `first` on, this gives the range that is its own.

@@ -12,6 +12,7 @@ use super::stream::slabs::ENDED;
 use super::traversal::{RayQuery, traverse_stream};
 use super::triangle::TriangleHit;
 use crate::cpu::math::*;
+use crate::cpu::shading::ghost::Ghosts;
 use crate::cpu::types::{PerPacket, Rays, WITHIN_EDGES, World};
 use crate::pack::layout::{FAR, PackedMaterial};
 
@@ -35,6 +36,8 @@ pub struct Hit<S: Simd> {
     pub primitive: Uint<S>,
     /// The largest size of coordinates among the surfaces that coincide here, so that new rays start clear of them all.
     pub magnitude: Float<S>,
+    /// Where glass lies against glass, the other primitive. It is kept only in scenes that need a ray's history.
+    pub twin: Uint<S>,
     tolerance: Float<S>,
     /// Among coincident surfaces the lowest rank wins: opaque before transparent, then in file order.
     rank: Uint<S>,
@@ -44,6 +47,11 @@ impl<S: Simd> Hit<S> {
     #[inline(always)]
     pub fn found(&self) -> Mask<S> {
         self.primitive.simd_ne(NOTHING)
+    }
+
+    #[inline(always)]
+    pub fn has_twin(&self) -> Mask<S> {
+        self.twin.simd_ne(NOTHING)
     }
 
     /// Turns `lanes` into misses.
@@ -69,6 +77,11 @@ impl<S: Simd> Hit<S> {
         let nearer = lanes & !coincides & distance.simd_lt(self.distance);
         let wins = nearer | coincides & self.rank.simd_gt(rank);
         let simd = distance.simd;
+        if world.needs_history && world.is_see_through(primitive) {
+            let loser = wins.select(self.primitive, Uint::splat(simd, primitive));
+            let twin = (coincides & self.primitive.simd_ne(primitive)).select(loser, self.twin);
+            self.twin = nearer.select(Uint::splat(simd, NOTHING), twin);
+        }
         self.magnitude = coincides.select(self.magnitude.max(magnitude), self.magnitude);
         self.magnitude = nearer.select(magnitude, self.magnitude);
         self.distance = wins.select(distance, self.distance);
@@ -82,6 +95,18 @@ impl<S: Simd> Hit<S> {
 struct ClosestHitTest<'a, S: Simd> {
     live: Mask<S>,
     hit: &'a mut Hit<S>,
+    passed: Option<&'a Ghosts<S>>,
+}
+
+impl<S: Simd> ClosestHitTest<'_, S> {
+    /// Those of `lanes` for which a primitive exists.
+    #[inline(always)]
+    fn seeing(&self, world: &World, primitive: u32, lanes: Mask<S>) -> Mask<S> {
+        match self.passed {
+            Some(passed) => lanes & !passed.hides(world, primitive),
+            None => lanes,
+        }
+    }
 }
 
 impl<S: Simd> PrimitiveTest<S> for ClosestHitTest<'_, S> {
@@ -93,7 +118,7 @@ impl<S: Simd> PrimitiveTest<S> for ClosestHitTest<'_, S> {
         let from_outside = span.near.simd_gt(0.0);
         let distance = from_outside.select(span.near, span.far);
         let cos = from_outside.select(span.near_cos, span.far_cos);
-        let lanes = span.lanes & distance.simd_gt(0.0);
+        let lanes = self.seeing(world, primitive, span.lanes & distance.simd_gt(0.0));
         let tolerance = tolerance(distance, cos, span.magnitude);
         self.hit.offer(world, primitive & !WITHIN_EDGES, lanes, distance, tolerance, span.magnitude);
     }
@@ -117,7 +142,7 @@ impl<S: Simd> RayQuery<S> for ClosestHitQuery<'_, S> {
 
     #[inline(always)]
     fn limit(&self) -> Float<S> {
-        let ClosestHitTest { live, hit } = &self.closest;
+        let ClosestHitTest { live, hit, .. } = &self.closest;
         live.select(hit.distance + hit.tolerance, splat(live.token(), ENDED))
     }
 
@@ -138,7 +163,7 @@ impl<S: Simd> RayQuery<S> for ClosestHitQuery<'_, S> {
         for index in ones(scratch.packets).filter(|&index| nearest.found[index] != 0) {
             let ClosestHitQuery { rays, closest, triangle_hits, .. } = &mut queries[index];
             let new = &nearest.triangle_hits[index];
-            let found = Mask::from_bitmask(simd, nearest.found[index].into());
+            let found = closest.seeing(world, primitive, Mask::from_bitmask(simd, nearest.found[index].into()));
             let distance = scratch.in_scene_units(index, Float::load_array_ref(simd, &nearest.distances[index]));
             let [.., cos] = columns(simd, bytemuck::cast_ref(new));
             let tolerance =
@@ -160,12 +185,26 @@ pub struct LiveRays<'a, S: Simd> {
 }
 
 /// Adds each packet's closest hit to `hits`. Lanes that end on a mesh leave their triangle in `scratch`.
-#[simd]
+#[inline(always)]
 pub fn closest_hits<S: Simd>(
     simd: S,
     world: &World,
     scratch: &mut Scratch,
     packets: &[LiveRays<S>],
+    culling: Option<&CameraCulling<S>>,
+    hits: &mut PerPacket<Hit<S>>,
+) {
+    closest_hits_beyond(simd, world, scratch, packets, &[], culling, hits);
+}
+
+/// Likewise, but the ghosts that a packet has `passed` are not there. That list may be empty.
+#[simd]
+pub fn closest_hits_beyond<S: Simd>(
+    simd: S,
+    world: &World,
+    scratch: &mut Scratch,
+    packets: &[LiveRays<S>],
+    passed: &[&Ghosts<S>],
     culling: Option<&CameraCulling<S>>,
     hits: &mut PerPacket<Hit<S>>,
 ) {
@@ -184,8 +223,15 @@ pub fn closest_hits<S: Simd>(
     let zero = splat(simd, 0.0);
     let nothing = Uint::splat(simd, NOTHING);
     for (index, packet) in packets.iter().enumerate() {
-        let mut hit = Hit { distance: zero + FAR, primitive: nothing, magnitude: zero, tolerance: zero, rank: nothing };
-        let mut closest = ClosestHitTest { live: packet.live, hit: &mut hit };
+        let mut hit = Hit {
+            distance: zero + FAR,
+            primitive: nothing,
+            magnitude: zero,
+            twin: nothing,
+            tolerance: zero,
+            rank: nothing,
+        };
+        let mut closest = ClosestHitTest { live: packet.live, hit: &mut hit, passed: passed.get(index).copied() };
         for plane in world.planes() {
             closest.test(world, packet.rays, plane);
         }
@@ -202,7 +248,7 @@ pub fn closest_hits<S: Simd>(
         for ((packet, hit), triangle_hits) in packets.iter().zip(hits).zip(triangle_hits) {
             queries.push(ClosestHitQuery {
                 rays: packet.rays,
-                closest: ClosestHitTest { live: packet.live, hit },
+                closest: ClosestHitTest { live: packet.live, hit, passed: passed.get(queries.len()).copied() },
                 triangle_hits,
                 sees_backs: sees_backs[queries.len()],
             });

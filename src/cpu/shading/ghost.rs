@@ -25,6 +25,13 @@ impl<S: Simd> Ghosts<S> {
         self.contains(numbers(world, hit, hit.found()))
     }
 
+    /// The lanes that have passed the ghost that a primitive is part of.
+    #[inline(always)]
+    pub fn hides(&self, world: &World, primitive: u32) -> Mask<S> {
+        let number = if world.material(primitive).has(PackedMaterial::GHOST) { world.group(primitive) } else { 0 };
+        self.contains(Uint::splat(self.words[0].simd, number))
+    }
+
     /// Notes the ghosts that `lanes` go through at their hit. Other surfaces change nothing.
     #[inline(always)]
     pub fn pass(&mut self, world: &World, hit: &Hit<S>, lanes: Mask<S>) {

@@ -119,7 +119,6 @@ impl<S: Simd> LayerParams<S> {
 #[derive(Clone)]
 pub struct SurfaceMaterial<S: Simd> {
     pub params: PbrParams<S>,
-    pub absorption: Vector<S>,
     pub ior: Float<S>,
     /// The dielectric's reflectance at normal incidence, before `specular` scales it.
     pub reflectivity: Float<S>,
@@ -156,11 +155,11 @@ impl<S: Simd> SurfaceMaterial<S> {
     /// Without layers.
     #[inline(always)]
     pub fn new(materials: &Gathered<S, PackedMaterial>, color: Vector<S>) -> Self {
-        let (absorption, flags) = Vector::gather(materials, |own| (own.absorption, f32::from_bits(own.flags)));
+        let [flags, ..] = materials.read(|own| [f32::from_bits(own.flags); 4]);
         let [ior, reflectivity, diffuse, tint] =
             materials.read(|own| [own.ior, own.reflectivity, own.diffuse, own.tint]);
         let params = PbrParams::gather(materials, color);
-        Self { params, absorption, ior, reflectivity, diffuse, tint, flags: flags.to_bits(), layers: None }
+        Self { params, ior, reflectivity, diffuse, tint, flags: flags.to_bits(), layers: None }
     }
 
     #[inline(always)]

@@ -104,6 +104,44 @@ impl<S: Simd> Interior<S> {
         boundary
     }
 
+    /// Takes `lanes` through their hit, and returns the boundary that they met. Unlike `boundary` and `cross`, it also
+    /// takes them through glass that lies against the glass that they hit.
+    #[inline(always)]
+    pub fn cross_hit(
+        &mut self,
+        world: &World,
+        hit: &Hit<S>,
+        entering: Mask<S>,
+        wavelength: Float<S>,
+        lanes: Mask<S>,
+    ) -> Boundary<S> {
+        let simd = lanes.token();
+        let own = appearances_at(world, hit, lanes);
+        let mut twin = own;
+        let mut enters_twin = Mask::splat(simd, false);
+        let mut leaves_twin = enters_twin;
+        for lane in ones(bits(lanes & hit.has_twin())) {
+            twin[lane] = world.info(hit.twin[lane]).appearance;
+            let Some((medium, other)) = medium_of(world, own[lane]).zip(medium_of(world, twin[lane])) else { continue };
+            let (stack, _) = self.take_equal_stacks(&mut lane_mask(simd, lane));
+            let left_in = if entering.test(lane) { stack } else { stack.crossed(medium, false) };
+            *(if left_in.find(other).is_some() { &mut leaves_twin } else { &mut enters_twin }) |= lane_mask(simd, lane);
+        }
+
+        // Entering comes before leaving, so that no air lies between the two.
+        let mut whole = Boundary { is_real: !lanes, eta: splat(simd, 1.0) };
+        for (appearance, entering, lanes) in
+            [(twin, enters_twin, enters_twin), (own, entering, lanes), (twin, enters_twin, leaves_twin)]
+        {
+            if lanes.any_true() {
+                let part = self.boundary(world, appearance, entering, wavelength, lanes);
+                whole = Boundary { is_real: whole.is_real | lanes & part.is_real, eta: whole.eta * part.eta };
+                self.cross(world, appearance, entering, lanes);
+            }
+        }
+        whole
+    }
+
     /// Takes `lanes` through their surface, whether its boundary is real or false.
     #[inline(always)]
     pub fn cross(&mut self, world: &World, appearance: Uint<S>, entering: Mask<S>, lanes: Mask<S>) {

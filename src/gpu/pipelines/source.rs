@@ -67,6 +67,7 @@ const KERNEL: &[ShaderFile] = shader_files![
     "integrator/path/vertex.wgsl",
     "integrator/whitted/direct_light.wgsl",
     "integrator/whitted/environment_light.wgsl",
+    "integrator/whitted/history.wgsl",
     "integrator/whitted/pbr.wgsl",
     "integrator/whitted/phong.wgsl",
     "integrator/whitted/shade.wgsl",

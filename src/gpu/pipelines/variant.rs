@@ -41,6 +41,9 @@ pub struct MaterialKinds {
     pub ghosts: bool,
     /// Glass that absorbs with depth.
     pub absorption: bool,
+    pub dispersion: bool,
+    /// Whether what happens at a surface may depend on those that the ray crossed before.
+    pub history: bool,
     /// PBR materials that are more than Lambert's.
     pub gloss: bool,
     pub layers: LayerKinds,
@@ -94,6 +97,8 @@ impl MaterialKinds {
                 && instances.iter().any(|info| is_see_through(info.appearance)),
             ghosts: any(PackedMaterial::GHOST),
             absorption: any(PackedMaterial::ABSORBS),
+            dispersion: any(PackedMaterial::DISPERSES),
+            history: material_table.needs_history(),
             gloss: material_table.materials.iter().any(has_gloss),
             layers: LayerKinds::of(&material_table.layers),
         }
@@ -150,10 +155,13 @@ pub struct Variant {
 impl Variant {
     /// Stack sizes are rounded up, so that small edits keep their pipeline.
     pub fn new(scene: &PackedScene, contents: PrimitiveKinds) -> Self {
-        let waiting = scene.uniforms.max_depth.saturating_sub(1).next_power_of_two().max(4);
+        let materials = MaterialKinds::of(scene);
+        // A ray waits at each reflection on a path. Another may wait at a free crossing, and one for its other colours.
+        let reflections = scene.uniforms.max_depth.saturating_sub(1).next_power_of_two().max(4);
+        let waiting = reflections + u32::from(materials.history) + u32::from(materials.dispersion);
         Self {
             contents: PrimitiveKinds { bvh_depth: contents.bvh_depth.next_multiple_of(4), ..contents },
-            materials: MaterialKinds::of(scene),
+            materials,
             lights: !scene.packed_lights.is_empty(),
             soft_lights: has_soft_lights(scene),
             ao: ao_rays(scene) > 0,
@@ -195,6 +203,8 @@ impl Variant {
             ("SEE_THROUGH_MESHES", materials.see_through_meshes),
             ("GHOSTS", materials.ghosts),
             ("ABSORPTION", materials.absorption),
+            ("DISPERSION", materials.dispersion),
+            ("HISTORY", materials.history),
             ("GLASS", *most_branches > 0),
             ("LIGHTS", self.lights),
             ("SOFT_LIGHTS", self.soft_lights),
@@ -255,6 +265,7 @@ pub(super) fn compile_module(context: &Context, joined: &str, tuning: &Tuning) -
     let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: tuning.bounded_loops, ..Default::default() };
     // SAFETY: all bounds checks stay, and every loop ends whatever the floats hold. Each counts up to an integer,
     // traverses a BVH whose links lead only to earlier nodes, or follows rays whose depth rises to a limit.
+    // Free crossings raise that limit by a bounded count, and a ray is repeated only with fewer of its three colours.
     #[expect(unsafe_code, reason = "wgpu would add a 64-bit counter to every loop, the innermost too")]
     let module = context.checked(|device| unsafe { device.create_shader_module_trusted(descriptor, checks) });
     module.map_err(|error| match error {

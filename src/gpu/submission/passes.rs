@@ -14,6 +14,8 @@ use crate::pack::lighting::photon_plan::end_of_pass;
 
 /// No submission can be shorter than one invocation, so a pass traces at most this many rays at each hit.
 const MOST_RAYS_PER_HIT: u32 = 128;
+/// Few rays cross more surfaces that do not count towards their depth.
+const USUAL_FREE_CROSSINGS: u32 = 32;
 /// Few samples meet more catchers. If one does, its band starts again with more slots.
 const FIRST_CATCHER_SLOTS: u32 = 2;
 /// A denoised pixel has two slots for its `Guides`, and one for the brightness of a sample that takes several passes.
@@ -109,6 +111,7 @@ impl Passes {
             return 3 * self.rays_per_hit.min(2 * depth);
         }
         let hits = if scene.material_table.has_glass { depth * depth } else { depth };
+        let hits = if scene.material_table.has_free_crossings() { hits + USUAL_FREE_CROSSINGS } else { hits };
         hits * (1 + self.rays_per_hit)
     }
 

@@ -9,6 +9,7 @@ mod precision;
 mod sky;
 mod storage;
 mod surfaces;
+mod transparency;
 
 use std::cell::Cell;
 use std::f32::consts::{PI, TAU};

@@ -27,7 +27,8 @@ use crate::pack::{PackedScene, Ray};
 pub struct RayTree {
     /// The sample as a film holds it. The rays' contributions add up to its colour.
     pub sample: [f32; 4],
-    /// The camera ray first, and each other one after its parent.
+    /// The camera ray first, and each other one after its parent. A ray that meets glass with `dispersion` is listed
+    /// once for each of red, green and blue.
     pub rays: Vec<TracedRay>,
 }
 
@@ -47,7 +48,8 @@ pub struct TracedRay {
     pub throughput: Color,
     /// What it adds to the pixel, its children apart.
     pub contribution: Color,
-    /// Whether it was too deep or too faint to trace, and took the sky's colour.
+    /// Whether it was too deep or too faint to trace, and took the sky's colour. Off an opaque PBR material, it was
+    /// too deep and did not see the sky.
     pub is_terminated: bool,
     /// The surface that it met. Without one, the fields below are zero or empty.
     pub hit: Option<RayHit>,
@@ -204,6 +206,14 @@ impl Recorder<'_> {
         if let Some(ray) = self.rays.last_mut() {
             ray.hit = Some(RayHit::of_lane(self.scene, self.world, &black_box(*hit), &black_box(*surface), 0));
             ray.incidence = degrees(-surface.shading_normal.first().dot(branch.rays.direction.first()));
+        }
+    }
+
+    /// Gives the latest hit's ray the throughput that it had before absorption and opacity dimmed it.
+    #[cold]
+    pub fn set_throughput(&mut self, throughput: Vec3) {
+        if let Some(ray) = self.add_to_latest_hit(Vec3::ZERO) {
+            ray.throughput = throughput.into();
         }
     }
 

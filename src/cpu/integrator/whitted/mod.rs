@@ -5,6 +5,7 @@
 
 mod direct_light;
 mod environment_light;
+mod history;
 pub mod inspect;
 mod pbr;
 mod phong;

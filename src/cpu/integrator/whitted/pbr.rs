@@ -1,12 +1,11 @@
 //! Shades hits on PBR materials, and on the shadow catcher.
 
-use std::f32::consts::LOG2_E;
-
 use glam::Vec3;
 
 use super::direct_light::{LightReceiver, ShadingPoint, direct_light};
 use super::environment_light::{EnvironmentLight, EnvironmentQuery, SpecularMis, environment_light};
-use super::trace::{Children, Spawner};
+use super::history::History;
+use super::trace::{Children, Spawner, pdf_beyond};
 use super::tracer::Tracer;
 use super::wave::{Branch, Radiance};
 use crate::cpu::accel::closest_hit::Hit;
@@ -31,8 +30,6 @@ pub struct PbrHit<'a, S: Simd> {
     sky_mis: Mask<S>,
     surface: Surface<S>,
     bsdf: PbrBsdf<S>,
-    /// The parent's, less what a volume has absorbed on the way.
-    throughput: Vector<S>,
 }
 
 impl<'a, S: Simd> PbrHit<'a, S> {
@@ -50,14 +47,8 @@ impl<'a, S: Simd> PbrHit<'a, S> {
         let catcher = material.has(PackedMaterial::CATCHER);
         let lit = lanes & !material.has(PackedMaterial::UNLIT) & (!catcher | surface.entering);
 
-        // The Beer-Lambert law dims a ray that leaves a volume.
-        let mut throughput = parent.throughput;
-        if (lanes & !surface.entering).any_true() {
-            let depth = material.absorption * (only(!surface.entering, hit.distance) * -LOG2_E);
-            throughput = throughput * Vector { x: exp2(depth.x), y: exp2(depth.y), z: exp2(depth.z) };
-        }
         if let Some(recorder) = &mut tracer.recorder {
-            recorder.hit(parent, hit, surface, (throughput * only(!catcher, material.params.coverage)).first());
+            recorder.hit(parent, hit, surface, (parent.throughput * only(!catcher, material.params.coverage)).first());
         }
 
         // Path regularisation (Kaplanyan and Dachsbacher 2013): after a rough bounce, sharp glints would only be noise.
@@ -65,7 +56,7 @@ impl<'a, S: Simd> PbrHit<'a, S> {
         let samples_sky = uniforms.sky_light > 0.0 && uniforms.ao_distance == FAR && tracer.world.sky.is_some();
         let sky_mis =
             bsdf.is_rough() & Mask::splat(tracer.simd, samples_sky) & (surface.entering | !bsdf.material.is_solid());
-        Self { parent, packet, lanes, lit, sky_mis, surface: *surface, bsdf, throughput }
+        Self { parent, packet, lanes, lit, sky_mis, surface: *surface, bsdf }
     }
 
     #[inline(always)]
@@ -122,6 +113,7 @@ pub fn shade_pbr<S: Simd>(
     tracer: &mut Tracer<S>,
     hits: &[PbrHit<S>],
     sums: &mut [Radiance<S>],
+    histories: &[[History<S>; 2]],
     children: &mut Children<S>,
 ) {
     let uniforms = tracer.world.uniforms;
@@ -151,12 +143,13 @@ pub fn shade_pbr<S: Simd>(
 
     // Sample the BSDF, and go on.
     for ((hit, query), direct) in hits.iter().zip(&queries).zip(&lights) {
-        let mut spawner = Spawner { packet: hit.packet, sum: &mut sums[hit.packet], children };
+        let histories = histories.get(hit.packet);
+        let mut spawner = Spawner { packet: hit.packet, sum: &mut sums[hit.packet], children, histories };
         let lighting = Lighting { direct, environment: &query.light, ambient: ambient_light(uniforms, query) };
         let gap = gap(uniforms, hit, &lighting);
         if !(hit.lanes & !hit.catchers()).any_true() {
             let rays = Rays { origin: hit.surface.spawn_point(-1.0), direction: hit.parent.rays.direction };
-            spawner.spawn(tracer, hit.parent.child(RayKind::Refraction, rays, hit.throughput * gap, hit.lanes));
+            spawner.spawn(tracer, hit.parent.child(RayKind::Refraction, rays, hit.parent.throughput * gap, hit.lanes));
             continue;
         }
         let sample = hit.bsdf.sample(&hit.surface, hit.parent.sampler.sample_2d(BSDF_DIMENSION), hit.lanes);
@@ -164,7 +157,9 @@ pub fn shade_pbr<S: Simd>(
         if (hit.lanes & (gap + hit.bsdf.material.params.transparency).simd_gt(0.0)).any_true() {
             spawner.spawn(tracer, transmitted_branch(hit, &sample, gap));
         }
-        spawner.spawn(tracer, reflected_branch(hit, &sample, sky_rays));
+        // In a crevice between opaque things, the last ray must not see the sky.
+        let opaque = hit.bsdf.material.params.transparency.simd_eq(0.0);
+        spawner.spawn_or_look(tracer, reflected_branch(hit, &sample, sky_rays), opaque);
     }
 }
 
@@ -229,7 +224,7 @@ fn add_radiance<S: Simd>(
     let indirect = albedo.mul_add(ambient, lighting.environment.specular + params.emission);
     let indirect = Vector::select(material.has(PackedMaterial::UNLIT), params.color, indirect);
     let radiance = indirect + lighting.direct.contribution;
-    sum.color.set(hit.lanes & !hit.catchers(), (hit.throughput * params.coverage).mul_add(radiance, sum.color));
+    sum.color.set(hit.lanes & !hit.catchers(), (hit.parent.throughput * params.coverage).mul_add(radiance, sum.color));
     if let Some(recorder) = &mut tracer.recorder {
         recorder.indirect(Some(first(sample.reflection.color.dot(1.0 / 3.0))), indirect.first());
         if let Some(Transmission { fresnel, .. }) = &sample.transmission
@@ -252,10 +247,12 @@ fn transmitted_branch<S: Simd>(hit: &PbrHit<S>, sample: &BsdfSample<S>, gap: Flo
     let through_gap = gap.simd_gt(weight.max_element() * coverage);
     let direction = Vector::select(through_gap, parent.rays.direction, direction);
     let rays = Rays { origin: hit.surface.spawn_point(-1.0), direction };
+    let weight = weight.mul_add(coverage, gap);
+    let pdf = hit.bsdf.material.has(PackedMaterial::ABSORBS).select(splat(gap.simd, FAR), pdf_beyond(parent, weight));
     Branch {
         lobe_alpha: through_gap.select(parent.lobe_alpha, hit.bsdf.specular.eye.alpha),
-        pdf: hit.catchers().select(parent.pdf, splat(gap.simd, FAR)),
-        ..parent.child(RayKind::Refraction, rays, hit.throughput * weight.mul_add(coverage, gap), hit.lanes)
+        pdf: hit.catchers().select(parent.pdf, pdf),
+        ..parent.child(RayKind::Refraction, rays, hit.parent.throughput * weight, hit.lanes)
     }
 }
 
@@ -265,7 +262,7 @@ fn reflected_branch<S: Simd>(hit: &PbrHit<S>, sample: &BsdfSample<S>, sky_rays: 
     let lobe = &sample.reflection;
     let is_weighed = hit.sky_mis & sample.reflection_alpha.simd_gt(0.0);
     let rays = Rays { origin: hit.surface.spawn_point(1.0), direction: lobe.direction };
-    let throughput = lobe.throughput(hit.throughput * hit.bsdf.material.params.coverage);
+    let throughput = lobe.throughput(hit.parent.throughput * hit.bsdf.material.params.coverage);
     Branch {
         lobe_alpha: sample.reflection_alpha,
         pdf: is_weighed.select(hit.bsdf.pdf(lobe.direction) / sky_rays as f32, splat(rays.token(), FAR)),

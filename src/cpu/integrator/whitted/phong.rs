@@ -2,7 +2,7 @@
 
 use super::direct_light::{LightReceiver, ShadingPoint, direct_light};
 use super::environment_light::{EnvironmentQuery, environment_light};
-use super::trace::Spawner;
+use super::trace::{Spawner, pdf_beyond};
 use super::tracer::Tracer;
 use super::wave::{Branch, Radiance};
 use crate::cpu::accel::closest_hit::Hit;
@@ -10,10 +10,10 @@ use crate::cpu::counts::RayKind;
 use crate::cpu::math::*;
 use crate::cpu::shading::bsdf::phong::{BlinnPhongLobes, PhongBsdf, PhongLayers};
 use crate::cpu::shading::bsdf::{Bsdf, BsdfSample, Incident, Transmission};
-use crate::cpu::shading::material::PhongParams;
+use crate::cpu::shading::material::{PhongParams, SurfaceMaterial};
 use crate::cpu::shading::surface::Surface;
 use crate::cpu::types::{PerPacket, Rays};
-use crate::pack::layout::FAR;
+use crate::pack::layout::{FAR, PackedMaterial};
 
 /// Some lanes of one packet's hits, and the radiance that they send back along their rays so far.
 struct PhongHit<'a, S: Simd> {
@@ -62,19 +62,25 @@ impl<'a, S: Simd> PhongHits<'a, S> {
         Self { points: PerPacket::new(), hits: PerPacket::new(), queries: PerPacket::new(), ambients: PerPacket::new() }
     }
 
-    /// Collects `lanes` of a hit, and spawns their reflected and refracted rays.
+    /// Collects `lanes` of a hit, and spawns their reflected and refracted rays. A scene that needs its rays' history
+    /// also gives the `material`, whose index is relative to what is around.
     #[inline(always)]
+    #[expect(clippy::too_many_arguments, reason = "the material is absent in most scenes, and compiled away")]
     pub fn add(
         &mut self,
         tracer: &mut Tracer<S>,
         parent: &'a Branch<S>,
         hit: &Hit<S>,
         surface: &Surface<S>,
+        material: Option<&SurfaceMaterial<S>>,
         lanes: Mask<S>,
         spawner: &mut Spawner<S>,
     ) {
         let uniforms = tracer.world.uniforms;
-        let params = PhongParams::gather(tracer.world, surface.material, lanes);
+        let mut params = PhongParams::gather(tracer.world, surface.material, lanes);
+        if let Some(material) = material {
+            params.ior = material.ior;
+        }
         let layers = PhongLayers::new(&params, surface, parent.rays.direction);
 
         // With ambient occlusion, the ambient term must wait for its rays.
@@ -97,7 +103,7 @@ impl<'a, S: Simd> PhongHits<'a, S> {
         let bsdf = PhongBsdf::new(&params, &layers, surface.color, &parent.rays.direction);
         self.hits.push(PhongHit { parent, packet: spawner.packet, lobes: bsdf.lobes, radiance });
         if (lanes & (layers.mirror + params.transparency).simd_gt(0.0)).any_true() {
-            spawn_rays(tracer, parent, &bsdf, surface, lanes, spawner);
+            spawn_rays(tracer, parent, &bsdf, surface, material, lanes, spawner);
         }
     }
 
@@ -133,13 +139,19 @@ fn spawn_rays<S: Simd>(
     parent: &Branch<S>,
     bsdf: &PhongBsdf<S>,
     surface: &Surface<S>,
+    material: Option<&SurfaceMaterial<S>>,
     lanes: Mask<S>,
     spawner: &mut Spawner<S>,
 ) {
     let unused = splat(tracer.simd, 0.0);
     let BsdfSample { reflection, transmission, .. } = bsdf.sample(surface, (unused, unused), lanes);
     let pdf = splat(tracer.simd, FAR);
-    if let Some(Transmission { lobe, fresnel }) = transmission {
+    if let Some(Transmission { mut lobe, fresnel }) = transmission {
+        let mut pdf = pdf;
+        if let Some(material) = material {
+            lobe.color.set(material.has(PackedMaterial::UNTINTED), 1.0);
+            pdf = material.has(PackedMaterial::ABSORBS).select(pdf, pdf_beyond(parent, lobe.color * lobe.scale));
+        }
         if let Some(recorder) = &mut tracer.recorder {
             recorder.glass(first(fresnel.reflectance), first(fresnel.cos_refracted));
         }

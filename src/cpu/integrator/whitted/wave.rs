@@ -2,6 +2,7 @@
 
 use arrayvec::ArrayVec;
 
+use super::history::History;
 use crate::cpu::counts::RayKind;
 pub use crate::cpu::integrator::Radiance;
 use crate::cpu::math::*;
@@ -58,6 +59,26 @@ impl<S: Simd> Branch<S> {
     }
 }
 
+/// State that a ray takes from its parent, and that is kept apart from `Branch` since few scenes have it.
+pub trait Inherited {
+    fn copy_lane(&mut self, to: usize, other: &Self, from: usize);
+}
+
+impl<S: Simd> Inherited for RayCone<S> {
+    #[inline(always)]
+    fn copy_lane(&mut self, to: usize, other: &Self, from: usize) {
+        RayCone::copy_lane(self, to, other, from);
+    }
+}
+
+#[inline(always)]
+fn copy_merged<'a, T: Inherited + 'a>(merged_rays: &[[u8; 2]], own: &mut [T], of_parent: impl Fn(usize) -> &'a T) {
+    for merged in merged_rays {
+        let [(target, to), (parent, from)] = merged.map(packet_and_lane);
+        own[target].copy_lane(to, of_parent(parent), from);
+    }
+}
+
 /// Branches with the same depth, kind and sequence of bounces.
 pub struct Wave<S: Simd> {
     pub branches: PerPacket<Branch<S>>,
@@ -67,6 +88,9 @@ pub struct Wave<S: Simd> {
     /// textures.
     pub cones: PerPacket<RayCone<S>>,
     pub scattered_cones: PerPacket<[RayCone<S>; 2]>,
+    /// Likewise their histories, in a scene that needs them.
+    pub histories: Vec<History<S>>,
+    pub scattered_histories: Vec<[History<S>; 2]>,
     /// For each branch, its parent's index in the previous wave, and the lanes that it inherited from there.
     parents: PerPacket<(usize, Mask<S>)>,
     /// The rays that compaction moved into another packet's free lanes: their numbers here and in the previous wave.
@@ -80,6 +104,8 @@ impl<S: Simd> Wave<S> {
             sums: PerPacket::new(),
             cones: PerPacket::new(),
             scattered_cones: PerPacket::new(),
+            histories: Vec::new(),
+            scattered_histories: Vec::new(),
             parents: PerPacket::new(),
             merged_rays: ArrayVec::new(),
         })
@@ -91,6 +117,8 @@ impl<S: Simd> Wave<S> {
         self.sums.clear();
         self.cones.clear();
         self.scattered_cones.clear();
+        self.histories.clear();
+        self.scattered_histories.clear();
         self.parents.clear();
         self.merged_rays.clear();
     }
@@ -118,16 +146,24 @@ impl<S: Simd> Wave<S> {
         }
     }
 
-    /// Gives each ray the cone with which it left its parent's hit.
+    /// Gives each ray the cone and the history with which it left its parent's hit. A wave of the same depth repeats
+    /// its parents, and takes theirs.
     #[inline(always)]
-    pub fn inherit_cones(&mut self, scattered: &[[RayCone<S>; 2]]) {
+    pub fn inherit(&mut self, earlier: &Self) {
+        let repeats = self.branches[0].depth == earlier.branches[0].depth;
         let kind = usize::from(self.branches[0].kind == RayKind::Refraction);
-        for &(parent, _) in &self.parents {
-            self.cones.push(scattered[parent][kind]);
+        let cone =
+            |parent: usize| if repeats { &earlier.cones[parent] } else { &earlier.scattered_cones[parent][kind] };
+        if !earlier.cones.is_empty() {
+            self.cones.extend(self.parents.iter().map(|&(parent, _)| *cone(parent)));
+            copy_merged(&self.merged_rays, &mut self.cones, cone);
         }
-        for merged in &self.merged_rays {
-            let [(target, to), (parent, from)] = merged.map(packet_and_lane);
-            self.cones[target].copy_lane(to, &scattered[parent][kind], from);
+        let history = |parent: usize| {
+            if repeats { &earlier.histories[parent] } else { &earlier.scattered_histories[parent][kind] }
+        };
+        if !earlier.histories.is_empty() {
+            self.histories.extend(self.parents.iter().map(|&(parent, _)| *history(parent)));
+            copy_merged(&self.merged_rays, &mut self.histories, history);
         }
     }
 

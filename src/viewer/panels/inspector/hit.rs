@@ -27,7 +27,7 @@ pub fn show(ui: &mut Ui, breakdown: &PixelBreakdown, index: usize) {
             None => widgets::note(
                 ui,
                 "It is past the max depth, or its throughput is below the min weight, so it takes the environment's \
-                 radiance.",
+                 radiance. Off an opaque PBR material, it takes none if anything is in the way.",
             ),
         }
         ui.separator();

@@ -25,7 +25,7 @@ pub fn show(ui: &mut Ui, picked: &mut PickedPixel, breakdown: &PixelBreakdown, c
             let name =
                 RichText::new(format!("{indent}{} {}", index + 1, ray_name(ray.kind))).color(ray_color(ray.kind));
             let contribution = breakdown.subtree_contribution(index);
-            let total = channel_mean(breakdown.subtree_contribution(0)).max(f32::MIN_POSITIVE);
+            let total = (breakdown.tree.sample[..3].iter().sum::<f32>() / 3.0).max(f32::MIN_POSITIVE);
             let percent = lines::percent(channel_mean(contribution) / total);
             let patch = RichText::new("■").color(theme::screen_color(contribution));
 
