@@ -37,6 +37,7 @@ fn trace_guides(ray: Ray) -> GuideSums {
     var guide = GuideRay(ray, camera_cone(ray.direction), vec3(1.0), 1.0, true, Interior(), Ghosts());
     let most_hits = min(uniforms.max_depth, MOST_GUIDE_HITS);
     for (var bounce = 0u; bounce < most_hits && guide.normal_share > 0.0; bounce++) {
+        passed_ghosts = guide.ghosts;
         let hit = closest_hit(guide.ray);
         if hit.primitive == NOTHING || (guide.unreflected && is_beyond_far_plane(guide.ray, hit.distance)) {
             if uniforms.hide_sky == 0u || !guide.unreflected {
@@ -57,14 +58,14 @@ fn guide_step(guide: GuideRay, hit: Hit, is_last: bool, sums: ptr<function, Guid
     let incoming = guide.ray.direction;
     let surface = surface_at(guide.ray, guide.cone, hit);
 
-    // A surface is absent where it is the inside of a ghost, or has the same glass on both sides.
-    let appearance = info_of(hit.primitive).appearance;
+    // A surface is absent where it has the same glass on both sides.
+    var beyond = guide.interior;
     var boundary = Boundary(true, 1.0);
     if is_solid(surface) {
-        boundary = interior_boundary(guide.interior, appearance, surface.entering, 0.0);
+        boundary = interior_cross_hit(&beyond, hit, surface.entering, 0.0);
     }
     let eta = boundary.eta;
-    let is_absent = !boundary.is_real || ghost_has_passed(guide.ghosts, hit);
+    let is_absent = !boundary.is_real;
     let lobes = guide_lobes(surface, incoming, eta, is_absent);
 
     // Refraction is preferred, since it has the more detail until the surface is seen nearly edge on.
@@ -91,7 +92,7 @@ fn guide_step(guide: GuideRay, hit: Hit, is_last: bool, sums: ptr<function, Guid
     }
     var interior = guide.interior;
     if is_solid(surface) && ((refracts && !passes) || !boundary.is_real) {
-        interior_cross(&interior, appearance, surface.entering);
+        interior = beyond;
     }
     var ghosts = guide.ghosts;
     if passes {

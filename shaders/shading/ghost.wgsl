@@ -6,11 +6,6 @@ struct Ghosts {
     words: vec4u,
 }
 
-// Whether the hit is on a ghost that the ray has passed. It goes on as if that were not there.
-fn ghost_has_passed(ghosts: Ghosts, hit: Hit) -> bool {
-    return HAS_GHOSTS && ghost_contains(ghosts, ghost_number(hit.primitive));
-}
-
 // Notes the ghost that the ray goes through at its hit. Other surfaces change nothing.
 fn ghost_pass(ghosts: ptr<function, Ghosts>, hit: Hit) {
     if HAS_GHOSTS {

@@ -15,7 +15,7 @@ struct Interior {
 
 // What a ray meets at a surface.
 struct Boundary {
-    // A boundary is false where one medium fills both its sides. Rays go straight through it, but must cross it.
+    // A boundary is false where one medium fills both its sides. Rays go straight through it.
     is_real: bool,
     // The refractive index on the ray's side over the index beyond. It is 1 unless the surface bounds glass.
     eta: f32,
@@ -37,7 +37,6 @@ fn interior_note_start(interior: ptr<function, Interior>, appearance: u32, enter
     }
 }
 
-// `wavelength` is in nanometres, or 0 for light that is not dispersed.
 fn interior_boundary(interior: Interior, appearance: u32, entering: bool, wavelength: f32) -> Boundary {
     let own = appearances[appearance].material;
     let medium = medium_of(appearance);
@@ -56,8 +55,8 @@ fn interior_boundary(interior: Interior, appearance: u32, entering: bool, wavele
     return Boundary(is_real, select(near_index / far_index, 1.0, near_index == far_index));
 }
 
-// Takes a ray through its hit, and returns the boundary that it met. Unlike `interior_boundary` and `interior_cross`,
-// it also takes it through glass that lies against the glass that it hit.
+// Takes a ray through the glass that it hit, and any that lies against it. Returns the boundary that it met.
+// `wavelength` is in nanometres, or 0 for light that is not dispersed.
 fn interior_cross_hit(interior: ptr<function, Interior>, hit: Hit, entering: bool, wavelength: f32) -> Boundary {
     let own = info_of(hit.primitive).appearance;
     var twin = own;

@@ -36,7 +36,12 @@ pub fn estimate(scene: &Scene, assets: &Assets, material_table: &MaterialTable, 
     let per_ray = base + RAY_PER_LEVEL * (shapes / FEW_SHAPES).max(1.0).log2();
 
     let soft_rays = 1.0 + PENUMBRA_SHARE * f64::from(render.shadow_samples);
-    let shadow_rays: f64 = lights.iter().map(|light| if light.radius > 0.0 { soft_rays } else { 1.0 }).sum();
+    let rays_to = |light: &PackedLight| match light.flags & PackedLight::AREA {
+        _ if light.radius == 0.0 => 1.0,
+        0 => soft_rays,
+        _ => f64::from(render.shadow_samples),
+    };
+    let shadow_rays: f64 = lights.iter().map(rays_to).sum();
     // Under a sky map, as many rays again are importance-sampled.
     let per_ao_sample = if assets.sky.is_some() { 2.0 * (per_ray + SKY_MAP_LOOKUP) } else { per_ray };
     let textures = scene.models.iter().zip(&assets.models).map(|(model, loaded)| texture_lookups(model, loaded));

@@ -26,6 +26,9 @@ fn trace_path_step(path: ptr<function, Path>) {
     // Only the camera looks through the back of a one-sided triangle. Light must be stopped alike from either side, or
     // shadow rays and paths would disagree.
     sees_backs = has((*path).flags, SCATTERED);
+    if HAS_GHOSTS {
+        passed_ghosts = (*path).ghosts;
+    }
     let hit = closest_hit((*path).ray);
     sees_backs = false;
     if HAS_SIZED_LIGHTS && has((*path).flags, SCATTERED) {

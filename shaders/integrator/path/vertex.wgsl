@@ -14,6 +14,8 @@ struct Vertex {
     // The refractive index on the path's side over the index beyond, and the wavelength that it is for.
     eta: f32,
     wavelength: f32,
+    // The glass that the path is in if it goes through.
+    beyond: Interior,
 }
 
 // What happened at a vertex.
@@ -26,30 +28,32 @@ struct Bounce {
 // Also dims the path by what it has crossed on its way here.
 fn new_vertex(path: ptr<function, Path>, hit: Hit) -> Vertex {
     let surface = surface_at((*path).ray, (*path).cone, hit);
-    var vertex = Vertex(surface, surface.params.coverage, true, false, 1.0 / surface.material.ior, (*path).wavelength);
+    let eta = 1.0 / surface.material.ior;
+    var vertex = Vertex(surface, surface.params.coverage, true, false, eta, (*path).wavelength, (*path).interior);
     if !HAS_GLASS {
         return vertex;
     }
 
-    let appearance = info_of(hit.primitive).appearance;
-    if is_solid(surface) {
-        // Naga cannot pass a pointer to a field on to a function.
-        var interior = (*path).interior;
-        interior_note_start(&interior, appearance, surface.entering);
-        (*path).interior = interior;
-    }
     if HAS_ABSORPTION {
+        if is_solid(surface) {
+            // Naga cannot pass a pointer to a field on to a function.
+            var interior = (*path).interior;
+            interior_note_start(&interior, info_of(hit.primitive).appearance, surface.entering);
+            (*path).interior = interior;
+        }
         (*path).throughput *= beer_lambert(interior_absorption((*path).interior) * hit.distance);
     }
 
     let chances = sample_2d((*path).rng, SURFACE_DIMENSION);
-    vertex.coverage = select(vertex.coverage, 0.0, is_catcher(surface) || ghost_has_passed((*path).ghosts, hit));
+    vertex.coverage = select(vertex.coverage, 0.0, is_catcher(surface));
     vertex.meets = chances.x < vertex.coverage;
     if is_solid(surface) {
         if surface.material.dispersion > 0.0 && vertex.wavelength == 0.0 {
             vertex.wavelength = sample_wavelength(chances.y);
         }
-        let boundary = interior_boundary((*path).interior, appearance, surface.entering, vertex.wavelength);
+        var beyond = (*path).interior;
+        let boundary = interior_cross_hit(&beyond, hit, surface.entering, vertex.wavelength);
+        vertex.beyond = beyond;
         vertex.eta = boundary.eta;
         vertex.is_false = vertex.meets && !boundary.is_real;
     }
@@ -128,9 +132,7 @@ fn bounce(vertex: Vertex, path: ptr<function, Path>, hit: Hit, bsdf: Scattering,
             (*path).wavelength = vertex.wavelength;
         }
         if (sampled.transmitted || vertex.is_false) && is_solid(surface) {
-            var interior = (*path).interior;
-            interior_cross(&interior, info_of(hit.primitive).appearance, surface.entering);
-            (*path).interior = interior;
+            (*path).interior = vertex.beyond;
         }
         if passes {
             var ghosts = (*path).ghosts;

@@ -35,9 +35,9 @@ struct LobeSample {
 
 // `π · f · |cos θ|`, without perfect mirrors and smooth glass. The π is there because a light's colour is its
 // irradiance over π. `cosine` is that of `direction` to the shading normal, and is negative for light from behind.
-fn bsdf_eval(bsdf: Bsdf, surface: Surface, direction: vec3f, cosine: f32) -> vec3f {
+fn bsdf_eval(bsdf: Bsdf, surface: Surface, direction: vec3f, cosine: f32, extent: LightExtent) -> vec3f {
     if is_pbr(surface) {
-        return pbr_eval(bsdf, surface, direction, cosine);
+        return pbr_eval(bsdf, surface, direction, cosine, extent);
     }
     return phong_eval(bsdf, surface, direction, cosine);
 }

@@ -62,8 +62,8 @@ fn pbr_ambient_albedo(bsdf: Bsdf, surface: Surface, diffuse_share: f32) -> vec3f
     return both_sides * (diffuse_share * bsdf.pbr.layers.eye.both) + bsdf.pbr.layers.sheen_albedo;
 }
 
-// Light from behind is only evaluated where the surface is backlit.
-fn pbr_eval(bsdf: Bsdf, surface: Surface, direction: vec3f, cosine: f32) -> vec3f {
+// Reflections are averaged over the light's `extent`. Light from behind is only evaluated where the surface is backlit.
+fn pbr_eval(bsdf: Bsdf, surface: Surface, direction: vec3f, cosine: f32, extent: LightExtent) -> vec3f {
     let specular = bsdf.pbr.specular;
     let layers = bsdf.pbr.layers;
     let behind = (HAS_GLASS || HAS_DIFFUSE_TRANSMISSION) && cosine < 0.0;
@@ -77,14 +77,15 @@ fn pbr_eval(bsdf: Bsdf, surface: Surface, direction: vec3f, cosine: f32) -> vec3
         let diffuse = diffuse_transmission_albedo(surface) * (split.diffuse_share * slant.cosine);
         return (diffuse + split.transmitted * select(0.0, scale, is_frosted(specular))) * layers.eye.both;
     }
-    let below = bsdf.diffuse_albedo * (split.diffuse_share * cosine) + split.reflected * scale;
+    let reflected = split.reflected * (scale * size_gain(specular.ggx, direction, extent));
+    let below = bsdf.diffuse_albedo * (split.diffuse_share * cosine) + reflected;
     if !has_layers(surface.material) {
         return below;
     }
     let light = layers_passed_along(layers, slant.cosine, direction);
     var above = sheen_eval(layers, specular.ggx, direction, cosine, light);
     if has_coat(layers) {
-        above += coat_eval(layers.coat, direction).rgb;
+        above += coat_eval(layers.coat, direction).rgb * size_gain(layers.coat.ggx, direction, extent);
     }
     return below * min(layers.eye.both, light.both) + above * PI;
 }

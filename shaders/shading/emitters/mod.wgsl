@@ -137,11 +137,6 @@ fn light_radiance(emitter: Emitter, seen_from: vec3f, direction: vec3f, distance
     return light.color * (falloff(light, to_center) * facing_share(light, to_center.direction) * of_size);
 }
 
-// An area light gives less the more it is turned away.
-fn facing_share(light: PackedLight, to_light: vec3f) -> f32 {
-    return select(1.0, max(-dot(to_light, light.axis), 0.0), has(light.flags, AREA));
-}
-
 // The emission of a sampled triangle, with its textures and alpha.
 fn varying_radiance(emitter: Emitter, along: vec2f) -> vec3f {
     let primitive = world.first_instance + emitter.instance;

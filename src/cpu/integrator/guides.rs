@@ -5,7 +5,7 @@
 
 use glam::Vec3;
 
-use crate::cpu::accel::closest_hit::{Hit, LiveRays, closest_hits};
+use crate::cpu::accel::closest_hit::{Hit, LiveRays, closest_hits_beyond};
 use crate::cpu::accel::culling::view_list::CameraCulling;
 use crate::cpu::accel::scratch::Scratch;
 use crate::cpu::accel::triangle::TriangleHit;
@@ -15,7 +15,7 @@ use crate::cpu::shading::bsdf::fresnel::{fresnel, schlick};
 use crate::cpu::shading::bsdf::phong::PhongLayers;
 use crate::cpu::shading::ghost::Ghosts;
 use crate::cpu::shading::material::{PhongParams, SurfaceMaterial};
-use crate::cpu::shading::medium::{Interior, appearances_at};
+use crate::cpu::shading::medium::Interior;
 use crate::cpu::shading::ray_cone::RayCone;
 use crate::cpu::shading::sky::eval_sky;
 use crate::cpu::shading::surface::{Surface, surface_and_material};
@@ -122,8 +122,19 @@ fn trace_guides<S: Simd>(simd: S, tracer: &mut GuideTracer<S>, culling: &CameraC
             packets.push(LiveRays { rays: &packet.rays, live: packet.live });
         }
         let mut hits = PerPacket::new();
-        closest_hits(simd, world, scratch, &packets, culling.take().filter(|_| wave.len() == packet_count), &mut hits);
+        let passed: PerPacket<_> =
+            wave.iter().filter(|_| world.has_ghosts_or_absorption).map(|packet| &packet.ghosts).collect();
+        closest_hits_beyond(
+            simd,
+            world,
+            scratch,
+            &packets,
+            &passed,
+            culling.take().filter(|_| wave.len() == packet_count),
+            &mut hits,
+        );
         drop(packets);
+        drop(passed);
         for ((packet, hit), triangle_hits) in wave.iter_mut().zip(&mut hits).zip(&scratch.triangle_hits) {
             let sums = &mut sums[packet.owner];
             hit.discard(packet.unreflected & is_beyond_far_plane(world.uniforms, &packet.rays, hit.distance));
@@ -162,12 +173,12 @@ fn guide_step<S: Simd>(
     let filtering = world.has_textures.then_some(&mut cones);
     let (surface, material) = surface_and_material(&packet.rays, world, hit, triangle_hits, filtering);
 
-    // A surface is absent where it is the inside of a ghost, or has the same glass on both sides.
+    // A surface is absent where it has the same glass on both sides.
     let solids = live & material.is_solid();
-    let appearance = appearances_at(world, hit, solids);
-    let boundary = packet.interior.boundary(world, appearance, surface.entering, splat(simd, 0.0), solids);
+    let mut beyond = packet.interior;
+    let boundary = beyond.cross_hit(world, hit, surface.entering, splat(simd, 0.0), solids);
     let eta = boundary.eta;
-    let is_absent = !boundary.is_real | packet.ghosts.has_passed(world, hit);
+    let is_absent = !boundary.is_real;
     let lobes = GuideLobes::new(world, &surface, &material, incoming, eta, live & !is_absent);
 
     // Refraction is preferred, since it has the more detail until the surface is seen nearly edge on.
@@ -203,7 +214,7 @@ fn guide_step<S: Simd>(
     packet.throughput = packet.throughput * onward;
     packet.normal_share *= onward_normal;
     packet.unreflected &= crosses;
-    packet.interior.cross(world, appearance, surface.entering, solids & (refracts & !passes | !boundary.is_real));
+    packet.interior.set_lanes(refracts & !passes | is_absent, &beyond);
     packet.ghosts.pass(world, hit, passes);
 }
 

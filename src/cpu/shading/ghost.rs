@@ -19,12 +19,6 @@ impl<S: Simd> Ghosts<S> {
         Self { words: [Uint::splat(simd, 0); 4] }
     }
 
-    /// The lanes whose hit is on a ghost that they have passed. They go on as if it were not there.
-    #[inline(always)]
-    pub fn has_passed(&self, world: &World, hit: &Hit<S>) -> Mask<S> {
-        self.contains(numbers(world, hit, hit.found()))
-    }
-
     /// The lanes that have passed the ghost that a primitive is part of.
     #[inline(always)]
     pub fn hides(&self, world: &World, primitive: u32) -> Mask<S> {

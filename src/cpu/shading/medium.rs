@@ -26,7 +26,7 @@ pub struct Interior<S: Simd> {
 /// What a ray meets at a surface.
 #[derive(Clone, Copy)]
 pub struct Boundary<S: Simd> {
-    /// A boundary is false where one medium fills both its sides. Rays go straight through it, but must `cross` it.
+    /// A boundary is false where one medium fills both its sides. Rays go straight through it.
     pub is_real: Mask<S>,
     /// The refractive index on the ray's side over the index beyond. It is 1 unless the surface bounds glass.
     pub eta: Float<S>,
@@ -36,6 +36,14 @@ impl<S: Simd> Interior<S> {
     #[inline(always)]
     pub fn air(simd: S) -> Self {
         Self { words: [Uint::splat(simd, 0); SLOTS] }
+    }
+
+    /// Copies `lanes` from `other`.
+    #[inline(always)]
+    pub fn set_lanes(&mut self, lanes: Mask<S>, other: &Self) {
+        for (word, other) in self.words.iter_mut().zip(other.words) {
+            *word = lanes.select(other, *word);
+        }
     }
 
     /// The absorption coefficient of the medium that fills the space.
@@ -64,9 +72,8 @@ impl<S: Simd> Interior<S> {
         }
     }
 
-    /// `wavelength` is in nanometres, or 0 for light that is not dispersed.
     #[inline(always)]
-    pub fn boundary(
+    fn boundary(
         &self,
         world: &World,
         appearance: Uint<S>,
@@ -104,8 +111,8 @@ impl<S: Simd> Interior<S> {
         boundary
     }
 
-    /// Takes `lanes` through their hit, and returns the boundary that they met. Unlike `boundary` and `cross`, it also
-    /// takes them through glass that lies against the glass that they hit.
+    /// Takes `lanes` through the glass that they hit, and any that lies against it. Returns the boundary that they met.
+    /// `wavelength` is in nanometres, or 0 for light that is not dispersed.
     #[inline(always)]
     pub fn cross_hit(
         &mut self,
@@ -144,7 +151,7 @@ impl<S: Simd> Interior<S> {
 
     /// Takes `lanes` through their surface, whether its boundary is real or false.
     #[inline(always)]
-    pub fn cross(&mut self, world: &World, appearance: Uint<S>, entering: Mask<S>, lanes: Mask<S>) {
+    fn cross(&mut self, world: &World, appearance: Uint<S>, entering: Mask<S>, lanes: Mask<S>) {
         let mut left = lanes;
         while left.any_true() {
             let (index, mut on_it) = take_equal_lanes(appearance, &mut left);

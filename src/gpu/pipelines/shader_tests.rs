@@ -59,6 +59,7 @@ const EVERYTHING: Variant = Variant {
     guides: true,
     paths: None,
     soft_lights: true,
+    area_lights: true,
     ao: true,
     most_branches: 64,
 };

@@ -34,6 +34,7 @@ const KERNEL: &[ShaderFile] = shader_files![
     "shading/bsdf/albedo.wgsl",
     "shading/bsdf/fresnel.wgsl",
     "shading/bsdf/ggx.wgsl",
+    "shading/bsdf/highlight.wgsl",
     "shading/bsdf/layers.wgsl",
     "shading/bsdf/mod.wgsl",
     "shading/bsdf/pbr.wgsl",

@@ -136,9 +136,10 @@ impl LightKinds {
 pub struct Variant {
     pub contents: PrimitiveKinds,
     pub materials: MaterialKinds,
-    /// Point, spot or directional lights.
+    /// Lights other than ambient ones.
     pub lights: bool,
     pub soft_lights: bool,
+    pub area_lights: bool,
     /// Ambient occlusion or sky light.
     pub ao: bool,
     pub sky_map: bool,
@@ -164,6 +165,7 @@ impl Variant {
             materials,
             lights: !scene.packed_lights.is_empty(),
             soft_lights: has_soft_lights(scene),
+            area_lights: scene.packed_lights.iter().any(|light| light.flags & PackedLight::AREA != 0),
             ao: ao_rays(scene) > 0,
             sky_map: scene.sky.is_some(),
             clipping: scene.view().near() > 0.0 || scene.view().far().is_some(),
@@ -208,6 +210,7 @@ impl Variant {
             ("GLASS", *most_branches > 0),
             ("LIGHTS", self.lights),
             ("SOFT_LIGHTS", self.soft_lights),
+            ("AREA_LIGHTS", self.area_lights),
             ("AO", self.ao),
             ("SKY_MAP", self.sky_map),
             ("CLIPPING", self.clipping),

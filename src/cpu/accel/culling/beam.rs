@@ -50,12 +50,16 @@ impl<S: Simd> PacketBounds<S> {
     /// The packets that are not wholly beyond a light's range or outside its cone.
     #[inline(always)]
     pub fn reached_by(&self, light: &PackedLight) -> Mask<S> {
-        if light.flags & (PackedLight::FADES | PackedLight::SPOT) == 0 {
+        if light.flags & (PackedLight::FADES | PackedLight::SPOT | PackedLight::AREA) == 0 {
             return self.used;
         }
         let offset = self.center - light.position;
         let distance = offset.length_squared().sqrt();
         let radius = distance.mul_add(1e-3, self.radius);
+        if light.flags & PackedLight::AREA != 0 {
+            let is_in_range = ((distance - radius - light.radius) * light.inverse_range).simd_le(1.0);
+            return self.used & is_in_range & (offset.dot(light.axis) + radius).simd_gt(0.0);
+        }
         let mut reached = self.used & ((distance - radius) * light.inverse_range).simd_le(1.0);
         if light.flags & PackedLight::SPOT != 0 {
             let along = offset.dot(light.axis);

@@ -47,8 +47,13 @@ impl FlatSides {
         for (index, shape) in flats.iter().enumerate() {
             let height = light.position.dot(flat_normal(shape))
                 - if light.flags & PackedLight::DIRECTIONAL == 0 { shape.size_x } else { 0.0 };
-            sides.above |= u64::from(height > light.radius) << index;
-            sides.below |= u64::from(height < -light.radius) << index;
+            let reach = if light.flags & PackedLight::AREA != 0 {
+                light.half_width.dot(flat_normal(shape)).abs() + light.half_height.dot(flat_normal(shape)).abs()
+            } else {
+                light.radius
+            };
+            sides.above |= u64::from(height > reach) << index;
+            sides.below |= u64::from(height < -reach) << index;
         }
         sides
     }

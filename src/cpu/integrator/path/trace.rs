@@ -7,7 +7,7 @@ use super::inspect::WatchedVertex;
 use super::next_event::Connections;
 use super::state::{AFTER_BROAD, Path, REFLECTED, SCATTERED};
 use super::vertex::Vertex;
-use crate::cpu::accel::closest_hit::{Hit, LiveRays, closest_hits};
+use crate::cpu::accel::closest_hit::{Hit, LiveRays, closest_hits_beyond};
 use crate::cpu::accel::culling::view_list::CameraCulling;
 use crate::cpu::accel::scratch::Scratch;
 use crate::cpu::camera::is_beyond_far_plane;
@@ -80,7 +80,11 @@ pub fn find_hits<S: Simd>(
         packets.push(LiveRays { rays: &path.rays, live: path.live });
         *sees_backs = bits(path.sees_backs());
     }
-    closest_hits(simd, world, scratch, &packets, culling, hits);
+    let mut passed = PerPacket::new();
+    if world.has_ghosts_or_absorption {
+        passed.extend(wave.iter().map(|path| &path.ghosts));
+    }
+    closest_hits_beyond(simd, world, scratch, &packets, &passed, culling, hits);
     if world.instances.root.is_some() {
         for (hit, triangle_hits) in hits.iter().zip(&scratch.triangle_hits) {
             prefetch_corners(world, hit, triangle_hits);

@@ -10,7 +10,7 @@ use crate::cpu::shading::bsdf::scattering::{LOBE_TRANSMISSION, Scattering};
 use crate::cpu::shading::emitters::Receiver;
 use crate::cpu::shading::ghost::Ghosts;
 use crate::cpu::shading::material::SurfaceMaterial;
-use crate::cpu::shading::medium::{appearances_at, beer_lambert};
+use crate::cpu::shading::medium::{Interior, appearances_at, beer_lambert};
 use crate::cpu::shading::ray_cone::RayCone;
 use crate::cpu::shading::surface::{Surface, surface_and_material};
 use crate::cpu::types::World;
@@ -34,7 +34,8 @@ pub struct Vertex<S: Simd> {
     /// The refractive index on the path's side over the index beyond, and the wavelength that it is for.
     pub eta: Float<S>,
     wavelength: Float<S>,
-    appearance: Uint<S>,
+    /// The glass that the path is in if it goes through.
+    beyond: Interior<S>,
     /// The ray cone on arrival, then after a reflection and after a refraction.
     cones: [RayCone<S>; 3],
 }
@@ -65,7 +66,7 @@ impl<S: Simd> Vertex<S> {
             is_false: Mask::splat(simd, false),
             eta: material.ior.recip(),
             wavelength: path.wavelength,
-            appearance: Uint::splat(simd, 0),
+            beyond: path.interior,
             cones: [arriving, cones[0], cones[1]],
             surface,
             material,
@@ -163,12 +164,7 @@ impl<S: Simd> Vertex<S> {
             let split = transmitted & self.wavelength.simd_ne(path.wavelength);
             path.throughput.set(split, path.throughput * wavelength_color(self.wavelength));
             path.wavelength = split.select(self.wavelength, path.wavelength);
-            path.interior.cross(
-                world,
-                self.appearance,
-                surface.entering,
-                (transmitted | self.is_false) & material.is_solid(),
-            );
+            path.interior.set_lanes((transmitted | self.is_false) & material.is_solid(), &self.beyond);
             path.ghosts.pass(world, hit, passes);
             for (word, none) in path.ghosts.words.iter_mut().zip(Ghosts::none(simd).words) {
                 *word = turned.select(none, *word);
@@ -184,14 +180,13 @@ impl<S: Simd> Vertex<S> {
 fn enter_media<S: Simd>(_: S, world: &World, path: &mut Path<S>, hit: &Hit<S>, vertex: &mut Vertex<S>) {
     let Vertex { lanes, ref surface, ref material, .. } = *vertex;
     let solids = lanes & material.is_solid();
-    vertex.appearance = appearances_at(world, hit, solids);
-    path.interior.note_start(world, vertex.appearance, surface.entering, solids);
     if world.has_ghosts_or_absorption {
+        path.interior.note_start(world, appearances_at(world, hit, solids), surface.entering, solids);
         path.throughput
             .set(lanes, path.throughput * beer_lambert(path.interior.absorption(world, lanes) * hit.distance));
     }
 
-    let is_absent = material.has(PackedMaterial::CATCHER) | path.ghosts.has_passed(world, hit);
+    let is_absent = material.has(PackedMaterial::CATCHER);
     vertex.coverage = only(!is_absent, vertex.coverage);
     vertex.meets = lanes & !is_absent;
     let splits = solids & material.has(PackedMaterial::DISPERSES) & path.wavelength.simd_eq(0.0);
@@ -201,7 +196,7 @@ fn enter_media<S: Simd>(_: S, world: &World, path: &mut Path<S>, hit: &Hit<S>, v
         vertex.wavelength = splits.select(sample_wavelength(in_spectrum), path.wavelength);
     }
 
-    let boundary = path.interior.boundary(world, vertex.appearance, surface.entering, vertex.wavelength, solids);
+    let boundary = vertex.beyond.cross_hit(world, hit, surface.entering, vertex.wavelength, solids);
     vertex.eta = solids.select(boundary.eta, vertex.eta);
     vertex.is_false = vertex.meets & solids & !boundary.is_real;
 }

@@ -1,12 +1,13 @@
-//! Direct light: the sum over the point, spot and directional lights.
+//! Direct light: the sum over the point, spot, area and directional lights.
 
+use super::area_light::sample_area_light;
 use super::tracer::Tracer;
 use super::visibility::{LightSample, visibility};
 use crate::cpu::accel::culling::light_list::{LightList, OriginBounds};
 use crate::cpu::math::*;
 use crate::cpu::sampling::Sampler;
 use crate::cpu::shading::bsdf::Incident;
-use crate::cpu::shading::lights::{falloff, light_direction};
+use crate::cpu::shading::lights::{LightExtent, falloff, light_direction};
 use crate::cpu::shading::surface::Surface;
 use crate::cpu::types::PerPacket;
 use crate::pack::layout::PackedLight;
@@ -16,7 +17,7 @@ pub struct ShadingPoint<'a, S: Simd> {
     /// On a smooth mesh this lies on the curved surface, so that shadow rays aim at the light from where they start.
     point: Vector<S>,
     /// The shading normal, turned to the side that is lit.
-    normal: Vector<S>,
+    pub normal: Vector<S>,
     pub shadow_origin: Vector<S>,
     pub lanes: Mask<S>,
     pub sampler: &'a Sampler<S>,
@@ -48,8 +49,11 @@ impl<'a, S: Simd> ShadingPoint<'a, S> {
 
 /// The BSDF at a shading point, and the sum of what it has scattered to the eye.
 pub trait LightReceiver<S: Simd> {
+    /// Whether `eval` has any use for a light's extent.
+    const SHOWS_SIZE: bool;
+
     /// The BSDF's `eval`.
-    fn eval(&self, incident: &Incident<S>) -> Vector<S>;
+    fn eval(&self, incident: &Incident<S>, extent: Option<&LightExtent<S>>) -> Vector<S>;
 
     /// Whether the shading point is on the side away from the eye.
     fn is_behind(&self) -> bool;
@@ -82,14 +86,17 @@ pub fn direct_light<S: Simd>(
         // Packets that nothing can shadow are lit at once, except for the inspector, which is told of each light below.
         let list = LightList::new(&origins, world, index);
         let maybe_shadowed = if tracer.recorder.is_some() { u32::MAX } else { list.maybe_shadowed() };
-        let facing = sample_light(*light, points, receivers, maybe_shadowed, &mut samples);
-        tracer.counts.shadow += u64::from(rays * facing);
-        if samples.is_empty() {
-            continue;
+        if light.flags & PackedLight::AREA != 0 {
+            sample_area_light(tracer, light, &list, points, receivers, maybe_shadowed, &mut samples);
+        } else {
+            let facing = sample_light(*light, points, receivers, maybe_shadowed, &mut samples);
+            tracer.counts.shadow += u64::from(rays * facing);
+            if samples.is_empty() {
+                continue;
+            }
+            // The others need shadow rays.
+            visibility(tracer, light, &list, points, &mut samples);
         }
-
-        // The others need shadow rays.
-        visibility(tracer, light, &list, points, &mut samples);
         for sample in &samples {
             let &LightSample { point, live, unshadowed, visibility, direction, .. } = sample;
             let contribution = unshadowed * visibility.mul_add(1.0 - floor, floor);
@@ -103,7 +110,7 @@ pub fn direct_light<S: Simd>(
     }
 }
 
-/// Counts the lanes that face a point or spot light. Out of its reach, their shadow rays count as culled.
+/// Counts the lanes that face a light that has a position. Out of its reach, their shadow rays count as culled.
 #[inline(always)]
 fn count_facing<S: Simd>(light: &PackedLight, points: &[ShadingPoint<S>]) -> u32 {
     let mut count = 0;
@@ -116,10 +123,10 @@ fn count_facing<S: Simd>(light: &PackedLight, points: &[ShadingPoint<S>]) -> u32
 /// Evaluates one light at every point. Those with a bit in `maybe_shadowed` go to `samples`, and the rest straight to
 /// their receivers. Returns the number of lanes that face the light.
 #[inline(always)]
-fn sample_light<S: Simd>(
+fn sample_light<S: Simd, R: LightReceiver<S>>(
     light: PackedLight,
     points: &[ShadingPoint<S>],
-    receivers: &mut [impl LightReceiver<S>],
+    receivers: &mut [R],
     maybe_shadowed: u32,
     samples: &mut PerPacket<LightSample<S>>,
 ) -> u32 {
@@ -133,7 +140,9 @@ fn sample_light<S: Simd>(
         }
         count += count_lanes(lanes);
         let incident = Incident { direction: to_light.direction, cos, behind: receiver.is_behind(), lanes };
-        let unshadowed = receiver.eval(&incident) * falloff(&light, &to_light) * light.color;
+        let extent =
+            if R::SHOWS_SIZE && light.radius > 0.0 { Some(LightExtent::round(&light, &to_light)) } else { None };
+        let unshadowed = receiver.eval(&incident, extent.as_ref()) * falloff(&light, &to_light) * light.color;
         if maybe_shadowed >> index & 1 == 0 {
             receiver.add(lanes, unshadowed, unshadowed);
             continue;

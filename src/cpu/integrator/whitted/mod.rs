@@ -3,6 +3,7 @@
 //! `trace` follows the tree of rays. At each hit, `phong` or `pbr` adds `direct_light` and `environment_light`, and
 //! spawns a reflected and a transmitted ray. `docs/light-model.md` gives the equations.
 
+mod area_light;
 mod direct_light;
 mod environment_light;
 mod history;

@@ -14,6 +14,7 @@ use crate::cpu::math::*;
 use crate::cpu::sampling::BSDF_DIMENSION;
 use crate::cpu::shading::bsdf::pbr::PbrBsdf;
 use crate::cpu::shading::bsdf::{Bsdf, BsdfSample, Incident, Transmission};
+use crate::cpu::shading::lights::LightExtent;
 use crate::cpu::shading::material::SurfaceMaterial;
 use crate::cpu::shading::surface::Surface;
 use crate::cpu::types::{PACKETS, PerPacket, Rays};
@@ -82,9 +83,11 @@ struct PbrReceiver<'a, S: Simd> {
 }
 
 impl<S: Simd> LightReceiver<S> for PbrReceiver<'_, S> {
+    const SHOWS_SIZE: bool = true;
+
     #[inline(always)]
-    fn eval(&self, incident: &Incident<S>) -> Vector<S> {
-        self.bsdf.eval(incident)
+    fn eval(&self, incident: &Incident<S>, extent: Option<&LightExtent<S>>) -> Vector<S> {
+        self.bsdf.eval_light(incident, extent)
     }
 
     #[inline(always)]

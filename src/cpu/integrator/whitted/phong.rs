@@ -10,6 +10,7 @@ use crate::cpu::counts::RayKind;
 use crate::cpu::math::*;
 use crate::cpu::shading::bsdf::phong::{BlinnPhongLobes, PhongBsdf, PhongLayers};
 use crate::cpu::shading::bsdf::{Bsdf, BsdfSample, Incident, Transmission};
+use crate::cpu::shading::lights::LightExtent;
 use crate::cpu::shading::material::{PhongParams, SurfaceMaterial};
 use crate::cpu::shading::surface::Surface;
 use crate::cpu::types::{PerPacket, Rays};
@@ -24,8 +25,10 @@ struct PhongHit<'a, S: Simd> {
 }
 
 impl<S: Simd> LightReceiver<S> for PhongHit<'_, S> {
+    const SHOWS_SIZE: bool = false;
+
     #[inline(always)]
-    fn eval(&self, incident: &Incident<S>) -> Vector<S> {
+    fn eval(&self, incident: &Incident<S>, _: Option<&LightExtent<S>>) -> Vector<S> {
         self.lobes.eval(incident)
     }
 

@@ -13,7 +13,7 @@ use crate::cpu::types::{PerPacket, Rays};
 use crate::pack::layout::PackedLight;
 
 /// Shadow rays stop just short, so that a surface that a light sits on does not hide it.
-const SHADOW_REACH: f32 = 0.9999;
+pub const SHADOW_REACH: f32 = 0.9999;
 
 /// One light as seen from one shading point.
 pub struct LightSample<S: Simd> {
@@ -68,7 +68,7 @@ pub fn visibility<S: Simd>(
 
 /// Traces the packets, adds `weight` times their transmittance to their samples, and empties the list.
 #[simd]
-fn flush<S: Simd>(
+pub fn flush<S: Simd>(
     tracer: &mut Tracer<S>,
     packets: &mut PerPacket<ShadowPacket<S>>,
     weight: f32,

@@ -7,7 +7,9 @@ use super::Incident;
 use super::albedo::{schlick_albedo, sheen_albedo};
 use super::fresnel::Schlick;
 use super::ggx::{Ggx, Slant};
+use super::highlight::size_gain;
 use crate::cpu::math::*;
+use crate::cpu::shading::lights::LightExtent;
 use crate::cpu::shading::material::LayerParams;
 use crate::pack::layout::PackedLayers;
 
@@ -121,7 +123,14 @@ impl<S: Simd> Layers<S> {
     /// Puts the layers over the base's `π · f · |cos θ|`.
     #[simd]
     #[inline(never)]
-    pub fn cover(&self, _: S, base: &Ggx<S>, incident: &Incident<S>, below: Vector<S>) -> Vector<S> {
+    pub fn cover(
+        &self,
+        _: S,
+        base: &Ggx<S>,
+        incident: &Incident<S>,
+        extent: Option<&LightExtent<S>>,
+        below: Vector<S>,
+    ) -> Vector<S> {
         let &Incident { direction, cos, behind, .. } = incident;
         if behind {
             return below * self.eye.both;
@@ -129,7 +138,7 @@ impl<S: Simd> Layers<S> {
         let light = self.passed(saturate(cos), Some(direction));
         let mut above = self.eval_sheen(base, direction, cos, &light);
         if let Some(coat) = &self.coat {
-            above += coat.eval(direction).0;
+            above += coat.eval(direction).0 * size_gain(&coat.ggx, direction, extent);
         }
         below.mul_add(self.eye.both.min(light.both), above * PI)
     }

@@ -9,6 +9,7 @@
 mod albedo;
 pub mod fresnel;
 pub mod ggx;
+mod highlight;
 pub mod layers;
 pub mod pbr;
 pub mod phong;

@@ -13,7 +13,7 @@ use std::f32::consts::PI;
 
 use glam::{Vec2, Vec3};
 
-use super::lights::{LightDirection, falloff, light_direction};
+use super::lights::{LightDirection, facing_share, falloff, light_direction};
 use super::mesh_point::MeshPoints;
 use super::surface::take_equal_lanes;
 use crate::cpu::accel::triangle::TriangleHit;
@@ -145,16 +145,6 @@ pub fn light_radiance<S: Simd>(
         falloff(light, &to_point) * distance * distance * (PI / emitter.area)
     };
     Vector::gray(factor) * light.color
-}
-
-/// An area light gives less the more it is turned away.
-#[inline(always)]
-pub fn facing_share<S: Simd>(light: &PackedLight, to_light: Vector<S>) -> Float<S> {
-    if light.flags & PackedLight::AREA != 0 {
-        (-to_light.dot(light.axis)).max(0.0)
-    } else {
-        splat(to_light.x.simd, 1.0)
-    }
 }
 
 /// The emission of sampled triangles, with their textures and alpha.

@@ -1,5 +1,6 @@
 //! The equations of `docs/light-model.md`, on both back ends.
 
+mod area_lights;
 mod ghosts;
 mod glass;
 mod lighting;
