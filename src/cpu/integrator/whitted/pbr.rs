@@ -87,7 +87,7 @@ impl<S: Simd> LightReceiver<S> for PbrReceiver<'_, S> {
 
     #[inline(always)]
     fn eval(&self, incident: &Incident<S>, extent: Option<&LightExtent<S>>) -> Vector<S> {
-        self.bsdf.eval_light(incident, extent)
+        self.bsdf.eval(incident, extent)
     }
 
     #[inline(always)]

@@ -21,13 +21,14 @@ pub mod tests;
 mod thin_film;
 
 use super::bsdf::fresnel::Fresnel;
+use super::lights::LightExtent;
 use super::surface::Surface;
 use crate::cpu::math::*;
 
 pub trait Bsdf<S: Simd> {
     /// `π · f · |cos θ|`, without perfect mirrors and smooth glass. The π is there because a light's colour is its
-    /// irradiance over π.
-    fn eval(&self, incident: &Incident<S>) -> Vector<S>;
+    /// irradiance over π. Microfacet reflections are averaged over the light's `extent`.
+    fn eval(&self, incident: &Incident<S>, extent: Option<&LightExtent<S>>) -> Vector<S>;
 
     /// Samples the specular lobes of `lanes` with a `point` of the unit square. The diffuse lobe is left to the
     /// integrator, which samples it by the cosine.

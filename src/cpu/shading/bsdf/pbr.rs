@@ -86,31 +86,6 @@ impl<S: Simd> PbrBsdf<S> {
         both_sides.mul_add(diffuse_share * layers.eye.both, layers.sheen_albedo)
     }
 
-    /// As `eval`, with reflections averaged over the light's `extent`. Light from behind is only evaluated where the
-    /// surface `is_backlit`.
-    #[inline(always)]
-    pub fn eval_light(&self, incident: &Incident<S>, extent: Option<&LightExtent<S>>) -> Vector<S> {
-        let &Incident { direction, cos, behind, .. } = incident;
-        let specular = &self.specular;
-        let mirrored = if behind { specular.ggx.normal.mul_add(cos * 2.0, direction) } else { direction };
-        let slant = specular.ggx.slant(direction, saturate(cos));
-        let facet = specular.facet_towards(mirrored, slant.cos);
-        // Shadow rays are not bent, so a light outside glass must not seem to be reflected wholly inside it.
-        let split = specular.split_with(facet.cos, &slant, false);
-        let scale = facet.pdf * slant.g1 * PI;
-        let base = if behind {
-            let frosted = split.transmitted * only(!specular.solid & specular.ggx.alpha.simd_gt(0.0), scale);
-            self.material.diffuse_transmission_albedo().mul_add(split.diffuse_share * cos, frosted)
-        } else {
-            let scale = scale * size_gain(&specular.ggx, direction, extent);
-            self.diffuse_albedo.mul_add(split.diffuse_share * cos, split.reflected * scale)
-        };
-        match &self.layers {
-            Some(layers) => layers.cover(cos.simd, &specular.ggx, incident, extent, base),
-            None => base,
-        }
-    }
-
     /// The `f · cos θ` of the reflections that `pdf` describes.
     #[simd]
     pub fn eval_specular(&self, lanes: Mask<S>, direction: Vector<S>) -> Vector<S> {
@@ -148,9 +123,28 @@ impl<S: Simd> PbrBsdf<S> {
 }
 
 impl<S: Simd> Bsdf<S> for PbrBsdf<S> {
+    /// Light from behind is only evaluated where the surface `is_backlit`.
     #[inline(always)]
-    fn eval(&self, incident: &Incident<S>) -> Vector<S> {
-        self.eval_light(incident, None)
+    fn eval(&self, incident: &Incident<S>, extent: Option<&LightExtent<S>>) -> Vector<S> {
+        let &Incident { direction, cos, behind, .. } = incident;
+        let specular = &self.specular;
+        let mirrored = if behind { specular.ggx.normal.mul_add(cos * 2.0, direction) } else { direction };
+        let slant = specular.ggx.slant(direction, saturate(cos));
+        let facet = specular.facet_towards(mirrored, slant.cos);
+        // Shadow rays are not bent, so a light outside glass must not seem to be reflected wholly inside it.
+        let split = specular.split_with(facet.cos, &slant, false);
+        let scale = facet.pdf * slant.g1 * PI;
+        let base = if behind {
+            let frosted = split.transmitted * only(!specular.solid & specular.ggx.alpha.simd_gt(0.0), scale);
+            self.material.diffuse_transmission_albedo().mul_add(split.diffuse_share * cos, frosted)
+        } else {
+            let scale = scale * size_gain(&specular.ggx, direction, extent);
+            self.diffuse_albedo.mul_add(split.diffuse_share * cos, split.reflected * scale)
+        };
+        match &self.layers {
+            Some(layers) => layers.cover(cos.simd, &specular.ggx, incident, extent, base),
+            None => base,
+        }
     }
 
     /// The diffuse lobe gets just what the sampled microfacet does not reflect, so every sample conserves energy.

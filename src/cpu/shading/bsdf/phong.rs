@@ -4,6 +4,7 @@
 use super::fresnel::fresnel;
 use super::{Bsdf, BsdfSample, Incident, LobeSample, Transmission};
 use crate::cpu::math::*;
+use crate::cpu::shading::lights::LightExtent;
 use crate::cpu::shading::material::PhongParams;
 use crate::cpu::shading::surface::Surface;
 
@@ -94,7 +95,7 @@ impl<'a, S: Simd> PhongBsdf<'a, S> {
 
 impl<S: Simd> Bsdf<S> for PhongBsdf<'_, S> {
     #[inline(always)]
-    fn eval(&self, incident: &Incident<S>) -> Vector<S> {
+    fn eval(&self, incident: &Incident<S>, _: Option<&LightExtent<S>>) -> Vector<S> {
         self.lobes.eval(incident)
     }
 

@@ -105,10 +105,10 @@ fn a_shadow_takes_the_colour_of_the_depth_that_it_crosses() {
     let color = Vec3::new(1.0, 0.5, 0.25);
     let glass = Material { color: color.into(), absorption_distance: Some(1.0), ..clear(1.0) };
     let sheet = |y: f64, side: f64| Shape::triangle([[-side, y, -1.0], [0.0, y, 1.0], [side, y, -1.0]]);
-    // The light is 4 up, so the second ball holds it.
+    // The light is 4 up, so the second ball holds it. A shadow ray stops a ten-thousandth of its length short.
     let cases = [
         (vec![Shape::sphere([0.0, 2.0, 0.0], 1.0)], 2.0),
-        (vec![Shape::sphere([0.0, 4.0, 0.0], 1.5)], 1.5),
+        (vec![Shape::sphere([0.0, 4.0, 0.0], 1.5)], 1.5 - 4e-4),
         (vec![sheet(3.0, 1.0), sheet(2.0, -1.0)], 1.0),
     ];
     for (shapes, depth) in cases {
