@@ -23,7 +23,8 @@ fn size_gain(ggx: Ggx, direction: vec3f, extent: LightExtent) -> f32 {
     let offset = length_squared(mirrored - extent.center) * 0.5 * per_width;
 
     // The light's outline counts where the lobe is narrow and near it. Elsewhere the lobe's own shape does.
-    let blur = max(offset - edge, 0.0) + 1.0;
+    let beyond = max(offset - edge, 0.0);
+    let blur = beyond * beyond / max(offset, 1e-12) + 1.0;
     let inverse = 1.0 / (edge + blur);
     let by_outline = offset * inverse * (size + blur) + (1.0 - size);
     let outside = ((point - min(size, edge)) * blur + by_outline * edge) * inverse;

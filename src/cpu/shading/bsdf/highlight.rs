@@ -31,7 +31,8 @@ pub fn size_gain<S: Simd>(ggx: &Ggx<S>, direction: Vector<S>, extent: Option<&Li
     let offset = (mirrored - extent.center).length_squared() * 0.5 * per_width;
 
     // The light's outline counts where the lobe is narrow and near it. Elsewhere the lobe's own shape does.
-    let blur = (offset - edge).max(0.0) + 1.0;
+    let beyond = (offset - edge).max(0.0);
+    let blur = beyond * beyond / offset.max(1e-12) + 1.0;
     let inverse = (edge + blur).recip();
     let by_outline = (offset * inverse).mul_add(size + blur, -size + 1.0);
     let outside = ((point - size.min(edge)) * blur + by_outline * edge) * inverse;
