@@ -79,6 +79,7 @@ const ABSORBS = 1u << 12u;
 const UNTINTED = 1u << 13u;
 const DISPERSES = 1u << 19u;
 const CASTS_CAUSTICS = 1u << 20u;
+const TEXTURED = 1u << 21u;
 
 struct PackedMaterial {
     emission: vec3f,
@@ -100,7 +101,9 @@ struct PackedMaterial {
     priority: u32,
     dispersion: f32,
     layers: u32,
-    padding: u32,
+    texture: u32,
+    texture_repeats: f32,
+    padding: array<u32, 3>,
 }
 
 struct PackedLayers {
@@ -176,6 +179,7 @@ struct WorldLayout {
     first_sphere: u32,
     first_instance: u32,
     first_instance_row: u32,
+    first_texture_row: u32,
 }
 
 // In place of the first of some `mesh_rows`.
@@ -244,7 +248,8 @@ struct Film {
 @group(0) @binding(7) var<storage> shapes: array<PackedShape>;
 @group(0) @binding(8) var<storage> nodes: array<Bvh4Node>;
 @group(0) @binding(9) var<storage> appearances: array<GpuAppearance>;
-// All meshes' triangles, then their vertices' attributes and their textures' settings, then the instances.
+// All meshes' triangles, then their vertices' attributes and their textures' settings, then the settings of the
+// scene's own textures, then the instances.
 @group(0) @binding(10) var<storage> mesh_rows: array<vec4u>;
 @group(0) @binding(11) var atlas: texture_2d_array<f32>;
 @group(0) @binding(12) var sky_radiance: texture_2d<f32>;

@@ -25,12 +25,22 @@ fn spawn_point(surface: Surface, side: f32) -> vec3f {
     return surface.spawn_offset * side + surface.point;
 }
 
-// Far along a ray the hit point is inexact, so it is projected back onto the surface.
 fn surface_at(ray: Ray, ray_cone: RayCone, hit: Hit) -> Surface {
     let cone = advance_cone(ray_cone, hit.distance);
+    var surface: Surface;
     if is_instance(hit.primitive) {
-        return mesh_surface(ray, cone, hit);
+        surface = mesh_surface(ray, cone, hit);
+    } else {
+        surface = shape_surface(ray, cone, hit);
     }
+    if HAS_SHAPE_TEXTURES && has(surface.material.flags, TEXTURED) {
+        surface.params.color *= texture_color(ray, hit, surface);
+    }
+    return surface;
+}
+
+// Far along a ray the hit point is inexact, so it is projected back onto the surface.
+fn shape_surface(ray: Ray, cone: RayCone, hit: Hit) -> Surface {
     let appearance = appearances[info_of(hit.primitive).appearance];
     var point = ray.direction * hit.distance + ray.origin;
     var normal: vec3f;

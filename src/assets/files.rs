@@ -1,4 +1,4 @@
-//! The cache of pipes, formats, mesh files and the sky map, so that each is read once, and again only when it changes.
+//! The cache of pipes, formats, mesh files and images, so that each is read once, and again only when it changes.
 
 use std::hash::Hash;
 use std::path::{Path, PathBuf};
@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use crate::data::{MeshModel, SkyMap};
+use crate::data::{Image, MeshModel, SkyMap};
 use crate::error::{DataError, Error};
 use crate::import::particles::ParticleInput;
 use crate::import::{detect, mesh};
@@ -21,9 +21,13 @@ pub(super) struct FileCache {
     pub storage: SharedStorage,
     pipes: IndexMap<PathBuf, Input>,
     formats: IndexMap<PathBuf, Cached<Format>>,
-    meshes: IndexMap<(PathBuf, MeshFormat, AssetRoot), Cached<Arc<MeshModel>>>,
+    meshes: IndexMap<MeshKey, Cached<Arc<MeshModel>>>,
     sky_maps: IndexMap<PathBuf, Cached<Arc<SkyMap>>>,
+    images: IndexMap<PathBuf, Cached<Arc<Image>>>,
 }
+
+/// A mesh file, and how it was read. The last is its variant.
+type MeshKey = (PathBuf, MeshFormat, AssetRoot, Option<String>);
 
 #[derive(Clone, Debug)]
 struct Cached<T> {
@@ -37,11 +41,12 @@ impl FileCache {
         Self { storage: storage.clone(), ..Self::default() }
     }
 
-    /// Every file that was read or looked for: meshes, their buffers, libraries and images, and the sky map.
+    /// Every file that was read or looked for: meshes, their buffers, libraries and images, textures and the sky map.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
         let of_meshes = self.meshes.values().flat_map(|cached| &cached.stamps);
         let of_sky_maps = self.sky_maps.values().flat_map(|cached| &cached.stamps);
-        of_meshes.chain(of_sky_maps).map(|(path, _)| path.as_path())
+        let of_images = self.images.values().flat_map(|cached| &cached.stamps);
+        of_meshes.chain(of_sky_maps).chain(of_images).map(|(path, _)| path.as_path())
     }
 
     /// A pipe can be opened only once, so one that either cache holds is shared.
@@ -72,13 +77,21 @@ impl FileCache {
         input: &Input,
         format: MeshFormat,
         root: &AssetRoot,
+        variant: Option<&str>,
         earlier: &Self,
     ) -> Result<Arc<MeshModel>, Error> {
         let read = || {
-            let file = mesh::load(input, format, root)?;
+            let file = mesh::load(input, format, root, variant)?;
             Ok((Arc::new(file.model), file.named_paths))
         };
-        get_or_read(&mut self.meshes, &earlier.meshes, (input.path().to_owned(), format, root.clone()), input, read)
+        let key = (input.path().to_owned(), format, root.clone(), variant.map(str::to_owned));
+        get_or_read(&mut self.meshes, &earlier.meshes, key, input, read)
+    }
+
+    pub fn image(&mut self, path: &Path, earlier: &Self) -> Result<Arc<Image>, Error> {
+        let input = self.input(path, earlier)?;
+        let read = || Ok((Arc::new(mesh::load_image(&input)?), Vec::new()));
+        get_or_read(&mut self.images, &earlier.images, path.to_owned(), &input, read)
     }
 
     pub fn sky_map(&mut self, path: &Path, earlier: &Self) -> Result<Arc<SkyMap>, Error> {

@@ -14,8 +14,16 @@ pub(super) fn check_keys(model: &Model) -> Result<(), Invalid> {
     stray.map_or(Ok(()), |key| Err(Invalid::new(&key, "is for particle files, and this is a mesh; remove it")))
 }
 
+/// Refuses a `variant` that is not among the file's.
+pub(super) fn check_variant(model: &Model, variants: &[String]) -> Result<(), Invalid> {
+    let Some(name) = model.variant.as_ref().filter(|name| !variants.contains(name)) else { return Ok(()) };
+    check::require(!variants.is_empty(), "variant", "names a set of materials, and this file has none; remove it")?;
+    Err(Invalid::unknown_name("variant", "variant", name, variants.iter().map(String::as_str)))
+}
+
 /// Styles `meshes` by the model's keys. It shares the shapes of `old` if they are the same.
 pub(super) fn load(model: &Model, meshes: Arc<MeshModel>, old: Option<&LoadedModel>) -> Result<LoadedModel, Invalid> {
+    check_variant(model, &meshes.variants)?;
     let point_radius = model.particles.radius;
     let has_use = point_radius.is_none() || meshes.point_count() > 0;
     check::require(has_use, "radius", "sizes points, and this file has none; use `scale`")?;

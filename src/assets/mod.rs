@@ -3,16 +3,18 @@
 mod files;
 mod meshes;
 mod particles;
+mod textures;
 
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use files::FileCache;
+use indexmap::IndexMap;
 pub use particles::{ColumnSummary, ParticleModel, ParticleValue};
 pub(crate) use particles::{PickedAtom, ShapeIndex, StyledRepresentation};
 
 pub use crate::analysis::Species;
-use crate::data::{MeshModel, SkyMap};
+use crate::data::{Image, MeshModel, SkyMap, TextureFile};
 use crate::error::Error;
 use crate::import::particles::{FrameFiles, ParticleInput};
 use crate::io::pattern;
@@ -69,11 +71,12 @@ impl LoadedModel {
 pub struct Assets {
     pub(crate) models: Vec<LoadedModel>,
     pub(crate) sky: Option<Arc<SkyMap>>,
+    pub(crate) textures: IndexMap<TextureFile, Arc<Image>>,
     files: FileCache,
 }
 
 impl Assets {
-    /// Reads every model of `scene`, and its sky map.
+    /// Reads every model of `scene`, its textures and its sky map.
     pub fn load(scene: &Scene) -> Result<Self, Error> {
         let mut assets = Self::default();
         assets.update(scene)?;
@@ -96,6 +99,7 @@ impl Assets {
             fresh.models.push(loaded?);
         }
         fresh.sky = scene.sky.map.as_ref().map(|source| self.load_sky(source, &mut fresh.files)).transpose()?;
+        fresh.load_textures(scene, &self.files)?;
         // Found now, these faults are shown at their line of the scene file.
         fresh.lights(scene)?;
         fresh.camera(scene)?;
@@ -123,9 +127,10 @@ impl Assets {
                 match model.stated_format().map_or_else(|| files.format(&input, &self.files), Ok)? {
                     Format::Mesh(format) if input.path() == path => {
                         meshes::check_keys(model)?;
-                        files.mesh(&input, format, &scene.asset_root, &self.files)?
+                        files.mesh(&input, format, &scene.asset_root, model.variant.as_deref(), &self.files)?
                     }
                     format => {
+                        meshes::check_variant(model, &[])?;
                         let frames = ParticleInput::new(path, input, format)?;
                         let topology =
                             model.topology.as_ref().map(|path| files.topology(path, &self.files)).transpose()?;
@@ -160,7 +165,7 @@ impl Assets {
         self.sky.as_ref()
     }
 
-    /// The mesh files, the files that those name, and the sky map's file. Missing files that were looked for count too.
+    /// The mesh files, the files that those name, textures and the sky map. Missing files that were looked for count too.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
         self.files.paths()
     }

@@ -14,6 +14,7 @@ use crate::pack::layout::{
     Appearance, PackedLayers, PackedLight, PackedMaterial, PackedShape, PrimitiveInfo, Sphere, Uniforms,
 };
 use crate::pack::mesh::{PackedInstance, PackedMesh};
+use crate::pack::mipmap::PackedTexture;
 use crate::pack::sky::PackedSky;
 use crate::pack::{PackedScene, PrimitiveGroup};
 
@@ -124,6 +125,8 @@ pub struct World<'a> {
     pub appearances: &'a [Appearance],
     pub materials: &'a [PackedMaterial],
     pub layers: &'a [PackedLayers],
+    /// Those of the scene's own materials.
+    pub textures: &'a [Arc<PackedTexture>],
     /// For each appearance, the number of the ghost or the medium that it is part of, or 0.
     pub groups: &'a [u32],
     pub has_glass: bool,
@@ -131,7 +134,7 @@ pub struct World<'a> {
     pub has_ghosts_or_absorption: bool,
     /// Whether what happens at a surface may depend on those that the ray crossed before.
     pub needs_history: bool,
-    /// Whether there are meshes or PBR materials.
+    /// Whether there are meshes, textures or PBR materials.
     pub has_meshes_or_pbr: bool,
     /// Ray cones are tracked only if this is set.
     pub has_textures: bool,
@@ -159,6 +162,7 @@ impl<'a> World<'a> {
         }
         let plane_bits = (flats.len() + planes.len() < 64).then(|| ((1 << planes.len()) - 1) << flats.len());
         flats.extend(planes.iter().filter(|_| plane_bits.is_some()));
+        let has_shape_textures = material_table.has(PackedMaterial::TEXTURED);
         Self {
             light_sides: scene.packed_lights.iter().map(|light| FlatSides::of_light(&flats, light)).collect(),
             loose,
@@ -167,8 +171,8 @@ impl<'a> World<'a> {
             uniforms: &scene.uniforms,
             lights: &scene.packed_lights,
             has_bvhs: [&spheres, &others, &instances].iter().any(|bvh| bvh.root.is_some()),
-            has_meshes_or_pbr: material_table.has_pbr || instances.root.is_some(),
-            has_textures: geometry.instances.has_textures && instances.root.is_some(),
+            has_meshes_or_pbr: material_table.has_pbr || has_shape_textures || instances.root.is_some(),
+            has_textures: has_shape_textures || geometry.instances.has_textures && instances.root.is_some(),
             instances,
             packed_instances: &geometry.instances.placements,
             meshes: &geometry.instances.meshes,
@@ -180,6 +184,7 @@ impl<'a> World<'a> {
             appearances: &material_table.appearances,
             materials: &material_table.materials,
             layers: &material_table.layers,
+            textures: &material_table.textures,
             groups: &material_table.groups,
             needs_history: material_table.needs_history(),
             has_glass: material_table.has_glass,

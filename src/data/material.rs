@@ -1,5 +1,6 @@
 //! Materials and their presets.
 
+use super::TextureFile;
 use crate::error::{Invalid, check};
 use crate::math::Color;
 
@@ -27,6 +28,10 @@ pub struct Material {
     pub roughness: f32,
     /// The albedo, and the tint of light that passes through.
     pub color: Color,
+    /// An sRGB image that multiplies `color`.
+    pub texture: Option<TextureFile>,
+    /// The size of the image: at 1 it covers a sphere, a cylinder or a box's face once, and is one unit wide on a plane.
+    pub texture_scale: f32,
     /// The share of the colour that shows with no light.
     pub ambient: f32,
     /// The strength of diffuse reflection.
@@ -88,6 +93,8 @@ impl Default for Material {
             metallic: 0.0,
             roughness: 0.5,
             color: Color::new(0.9, 0.2, 0.15),
+            texture: None,
+            texture_scale: 1.0,
             ambient: 0.1,
             diffuse: 0.7,
             specular: 0.5,
@@ -217,6 +224,7 @@ impl Material {
         let pbr = Self::pbr(self.color, f32::from(u8::from(self.reflectivity > 0.5)), roughness);
         let (transparency, ior) = if self.transparency > 0.0 { (1.0, self.ior) } else { (0.0, pbr.ior) };
         let Self { emission, absorption_distance, priority, dispersion, opacity, .. } = self;
+        let pbr = Self { texture: self.texture, texture_scale: self.texture_scale, ..pbr };
         Self { transparency, ior, emission, absorption_distance, priority, dispersion, opacity, ..pbr }
     }
 
@@ -230,6 +238,7 @@ impl Material {
 
     pub(crate) fn validate(&self) -> Result<(), Invalid> {
         self.color.validate("color")?;
+        check::positive("texture_scale", self.texture_scale)?;
         check::not_negative("ambient", self.ambient)?;
         check::not_negative("diffuse", self.diffuse)?;
         check::not_negative("specular", self.specular)?;

@@ -10,6 +10,7 @@ pub(crate) mod mesh;
 pub(crate) mod particles;
 mod sky_map;
 mod studio_sky;
+mod texture_file;
 
 pub use self::image::Image;
 pub use camera::Camera;
@@ -22,3 +23,4 @@ pub use mesh::{
 };
 pub use particles::{BondOrder, Cell, FrameSource, ParticleShape, Particles};
 pub use sky_map::SkyMap;
+pub use texture_file::TextureFile;

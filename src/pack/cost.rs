@@ -45,7 +45,7 @@ pub fn estimate(scene: &Scene, assets: &Assets, material_table: &MaterialTable, 
     // Under a sky map, as many rays again are importance-sampled.
     let per_ao_sample = if assets.sky.is_some() { 2.0 * (per_ray + SKY_MAP_LOOKUP) } else { per_ray };
     let textures = scene.models.iter().zip(&assets.models).map(|(model, loaded)| texture_lookups(model, loaded));
-    let filtering = textures.max().unwrap_or(0) as f64 * TEXTURE_LOOKUP;
+    let filtering = textures.max().unwrap_or(0).max(material_table.textures.len().min(1)) as f64 * TEXTURE_LOOKUP;
     let per_hit = (1.0 + shadow_rays) * per_ray + f64::from(render.ao_samples) * per_ao_sample + filtering;
 
     // Particles' materials are left out, since they depend on which types a frame has.

@@ -128,7 +128,11 @@ pub struct PackedMaterial {
     pub dispersion: f32,
     /// An index into `MaterialTable::layers`: 0 if it has none.
     pub layers: u32,
-    pub padding: u32,
+    /// If it is `TEXTURED`, an index into `MaterialTable::textures`.
+    pub texture: u32,
+    /// One over `texture_scale`.
+    pub texture_repeats: f32,
+    pub padding: [u32; 3],
 }
 
 impl PackedMaterial {
@@ -159,6 +163,8 @@ impl PackedMaterial {
     pub const DISPERSES: u32 = 1 << 19;
     /// It has a delta lobe, or one narrower than [`SHARP_ALPHA`], and photons are aimed at it.
     pub const CASTS_CAUSTICS: u32 = 1 << 20;
+    /// An image of the scene's multiplies its colour.
+    pub const TEXTURED: u32 = 1 << 21;
 
     pub fn is_phong_mirror(&self) -> bool {
         self.reflectivity > 0.0 && !self.has(Self::PBR)
@@ -244,7 +250,7 @@ pub struct PrimitiveInfo {
 ///
 /// | kind | `a` | `b` | `c` | `d` | `size_x`, `size_y` |
 /// |---|---|---|---|---|---|
-/// | plane, grid, checker | the pattern's origin | normal | a pattern axis | the other | normal · point, a square's side |
+/// | plane, grid, checker | its point, or the pattern's origin | normal | a pattern axis | the other | normal · point, a square's side |
 /// | box | centre | its X axis | its Y axis | half edges | |
 /// | cylinder | centre | axis | | | half length, radius |
 /// | triangle | vertex | vertex | vertex | normal | normal · vertex |

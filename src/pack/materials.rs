@@ -1,16 +1,18 @@
 //! Colours and materials as flat arrays.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use bytemuck::Zeroable;
 use glam::Vec3;
 
 use super::bsdf::{convert_phong, f0, has_sharp_lobe, pack_layers, pack_mesh_layers};
 use super::layout::{Appearance, PackedLayers, PackedMaterial};
+use super::mipmap::{PackedTexture, pack_image};
 use super::transparency::{Groups, Owner, absorption, classify};
 use crate::assets::Assets;
-use crate::data::{AlphaMode, Material, MaterialKind, MeshMaterial, Volume};
-use crate::error::Invalid;
+use crate::data::{AlphaMode, Material, MaterialKind, MeshMaterial, TextureFile, Volume};
+use crate::error::{Error, Invalid};
 use crate::math::Color;
 use crate::represent::{Swatch, particle_material};
 use crate::scene::{Integrator, MaterialRef, Scene, Shape};
@@ -25,6 +27,8 @@ pub struct MaterialTable {
     pub materials: Vec<PackedMaterial>,
     /// The first stands for none.
     pub layers: Vec<PackedLayers>,
+    /// The images of the scene's own materials, in the order of `Assets::textures`.
+    pub textures: Vec<Arc<PackedTexture>>,
     /// For each appearance, the number of the ghost or the medium that it is part of, or 0.
     pub groups: Vec<u32>,
     /// The first appearance of each object, then of each model.
@@ -42,11 +46,21 @@ type MaterialBits = [u32; size_of::<PackedMaterial>() / 4];
 type LayerBits = [u32; size_of::<PackedLayers>() / 4];
 
 impl MaterialTable {
-    pub fn new(scene: &Scene, assets: &Assets) -> Result<Self, Invalid> {
-        let resolve =
-            |reference: Option<&MaterialRef>, default| reference.map_or(Ok(default), |given| scene.material(given));
+    /// It shares the mipmaps of the `earlier` table.
+    pub fn new(scene: &Scene, assets: &Assets, earlier: Option<&Self>) -> Result<Self, Error> {
+        let resolve = |reference: Option<&MaterialRef>, default| {
+            let material = reference.map_or(Ok(default), |given| scene.material(given))?;
+            if material.texture.is_some_and(|file| !assets.textures.contains_key(&file)) {
+                return Err(Invalid::new("texture", "is not among those that were loaded; call `Assets::update`"));
+            }
+            Ok(material)
+        };
         let mut builder = Builder { converts_phong: scene.render.integrator == Integrator::Path, ..Builder::default() };
         builder.table.layers.push(PackedLayers::NONE);
+        for (index, (&file, image)) in assets.textures.iter().enumerate() {
+            builder.table.textures.push(pack_image(image, earlier.map_or(&[], |earlier| &earlier.textures))?);
+            builder.known_textures.insert(file, index as u32);
+        }
         for object in &scene.objects {
             let material = resolve(object.material.as_ref(), Material::default())?;
             let owner = builder.start_owner();
@@ -96,6 +110,7 @@ struct Builder {
     table: MaterialTable,
     known: HashMap<MaterialBits, u32>,
     known_layers: HashMap<LayerBits, u32>,
+    known_textures: HashMap<TextureFile, u32>,
     groups: Groups,
     /// The path integrator knows only PBR materials.
     converts_phong: bool,
@@ -117,7 +132,11 @@ impl Builder {
 
     /// Adds an appearance. Its material is stored only if it is not among the known ones.
     fn add(&mut self, colored: ColoredMaterial, owner: Owner, opacity: f32) {
-        let ColoredMaterial { mut material, mut layers, mut color } = colored;
+        let ColoredMaterial { mut material, mut layers, mut color, texture } = colored;
+        if let Some(file) = texture {
+            material.flags |= PackedMaterial::TEXTURED;
+            material.texture = self.known_textures[&file];
+        }
         material.opacity *= opacity;
         classify(&mut material);
         if self.converts_phong && !material.has(PackedMaterial::PBR) {
@@ -157,6 +176,7 @@ impl Builder {
 struct ColoredMaterial {
     material: PackedMaterial,
     layers: Option<PackedLayers>,
+    texture: Option<TextureFile>,
     color: Vec3,
 }
 
@@ -172,6 +192,7 @@ fn pack(material: &Material, color: Color) -> ColoredMaterial {
         flags: if material.absorption_distance.is_some() { PackedMaterial::UNTINTED } else { 0 },
         absorption: material.absorption_distance.map_or(Vec3::ZERO, |distance| absorption(color, distance)),
         opacity: material.opacity,
+        texture_repeats: material.texture_scale.recip().min(1e12),
         priority: material.priority,
         dispersion: material.dispersion,
         ..blank
@@ -195,7 +216,8 @@ fn pack(material: &Material, color: Color) -> ColoredMaterial {
     };
     // A shadow catcher measures its shadows as a white, matte surface would see them.
     let color = if material.kind == MaterialKind::Shadow { Vec3::ONE } else { color.into() };
-    ColoredMaterial { material: packed, layers: pack_layers(material), color }
+    let texture = material.texture.filter(|_| material.kind != MaterialKind::Shadow);
+    ColoredMaterial { material: packed, layers: pack_layers(material), texture, color }
 }
 
 fn pack_swatch(material: &Material, swatch: &Swatch) -> ColoredMaterial {
@@ -237,5 +259,5 @@ fn pack_mesh_material(own: &MeshMaterial, model_scale: f64) -> ColoredMaterial {
         None if own.double_sided => material.flags |= PackedMaterial::THIN,
         None => material.flags |= PackedMaterial::THIN | PackedMaterial::ONE_SIDED,
     }
-    ColoredMaterial { material, layers: pack_mesh_layers(own), color }
+    ColoredMaterial { material, layers: pack_mesh_layers(own), texture: None, color }
 }

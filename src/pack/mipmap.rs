@@ -60,22 +60,44 @@ pub struct PackedTexture {
     pub mipmap: Arc<Mipmap>,
 }
 
-/// Level 0 is one of a model's images. Each next one has half the sides, rounded down, and the last has one texel.
+impl PartialEq for PackedTexture {
+    fn eq(&self, other: &Self) -> bool {
+        self.texture == other.texture && Arc::ptr_eq(&self.mipmap, &other.mipmap)
+    }
+}
+
+/// Level 0 is the image itself. Each next one has half the sides, rounded down, and the last has one texel.
 #[derive(Debug)]
 pub struct Mipmap {
     pub encoding: TexelEncoding,
-    model: Arc<MeshModel>,
-    image: usize,
+    source: ImageSource,
     smaller: Vec<Image>,
 }
 
+#[derive(Debug)]
+enum ImageSource {
+    /// An index into the model's images.
+    InModel(Arc<MeshModel>, usize),
+    Alone(Arc<Image>),
+}
+
+impl ImageSource {
+    #[inline]
+    fn image(&self) -> &Image {
+        match self {
+            Self::InModel(model, index) => &model.images[*index],
+            Self::Alone(image) => image,
+        }
+    }
+}
+
 impl Mipmap {
-    fn new(model: &Arc<MeshModel>, image: usize, encoding: TexelEncoding) -> Self {
+    fn new(source: ImageSource, encoding: TexelEncoding) -> Self {
         let mut smaller: Vec<Image> = Vec::new();
-        while let Some(next) = next_level(smaller.last().unwrap_or(&model.images[image]), encoding) {
+        while let Some(next) = next_level(smaller.last().unwrap_or(source.image()), encoding) {
             smaller.push(next);
         }
-        Self { encoding, model: Arc::clone(model), image, smaller }
+        Self { encoding, source, smaller }
     }
 
     pub fn last_level(&self) -> usize {
@@ -84,7 +106,7 @@ impl Mipmap {
 
     #[inline]
     pub fn level(&self, level: usize) -> &Image {
-        if level == 0 { &self.model.images[self.image] } else { &self.smaller[level - 1] }
+        if level == 0 { self.source.image() } else { &self.smaller[level - 1] }
     }
 
     pub fn levels(&self) -> impl Iterator<Item = &Image> {
@@ -107,11 +129,22 @@ pub fn pack_textures(model: &Arc<MeshModel>) -> Result<Vec<Arc<PackedTextures>>,
     keys.dedup();
     memory::claim(keys.iter().map(|&(image, _)| bytes_of_levels(&model.images[image])).sum(), "the mipmaps")?;
 
-    let build = |(image, encoding)| ((image, encoding), Arc::new(Mipmap::new(model, image, encoding)));
+    let source = |image| ImageSource::InModel(Arc::clone(model), image);
+    let build = |(image, encoding)| ((image, encoding), Arc::new(Mipmap::new(source(image), encoding)));
     let mipmaps: HashMap<_, _> = keys.into_par_iter().with_max_len(1).map(build).collect();
     let pack =
         |used: (Texture, TexelEncoding)| PackedTexture { texture: used.0, mipmap: Arc::clone(&mipmaps[&key(used)]) };
     Ok(model.materials.iter().map(|material| Arc::new(encoded_textures(material).map(|slot| slot.map(pack)))).collect())
+}
+
+/// The texture of a scene's material. It is one of the `earlier` ones, if that has the same image.
+pub fn pack_image(image: &Arc<Image>, earlier: &[Arc<PackedTexture>]) -> Result<Arc<PackedTexture>, OutOfMemory> {
+    if let Some(known) = earlier.iter().find(|known| std::ptr::eq(known.mipmap.level(0), &**image)) {
+        return Ok(Arc::clone(known));
+    }
+    memory::claim(bytes_of_levels(image), "the mipmaps")?;
+    let mipmap = Arc::new(Mipmap::new(ImageSource::Alone(Arc::clone(image)), TexelEncoding::Srgb));
+    Ok(Arc::new(PackedTexture { texture: Texture::new(0), mipmap }))
 }
 
 fn encoded_textures(material: &MeshMaterial) -> [Option<(Texture, TexelEncoding)>; Textures::COUNT] {
@@ -245,8 +278,7 @@ mod tests {
 
     fn mipmap(width: u32, height: u32, encoding: TexelEncoding, texel: impl Fn(u32, u32) -> [u8; 4]) -> Mipmap {
         let texels = (0..width * height).map(|index| texel(index % width, index / width)).collect();
-        let model = MeshModel { images: vec![Image { width, height, texels }], ..MeshModel::builder().model };
-        Mipmap::new(&Arc::new(model), 0, encoding)
+        Mipmap::new(ImageSource::Alone(Arc::new(Image { width, height, texels })), encoding)
     }
 
     #[test]

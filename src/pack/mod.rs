@@ -85,7 +85,7 @@ impl PackedScene {
                 .under("sky")
                 .into());
         }
-        let mut material_table = MaterialTable::new(scene, assets)?;
+        let mut material_table = MaterialTable::new(scene, assets, earlier.map(|earlier| &*earlier.material_table))?;
         let input = GeometryInput::new(scene, assets, &material_table.first_appearances);
         let geometry = match earlier {
             Some(earlier) if earlier.geometry.serves(&input) => Arc::clone(&earlier.geometry),

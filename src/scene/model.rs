@@ -50,6 +50,8 @@ pub struct Model {
     pub translate: DVec3,
     /// Whether a glTF file's lights join the scene's.
     pub lights: bool,
+    /// The name of one of a glTF file's sets of materials.
+    pub variant: Option<String>,
     /// How particles are drawn.
     pub particles: ParticleOptions,
 }
@@ -68,6 +70,7 @@ impl Model {
             rotate: DVec3::ZERO,
             translate: DVec3::ZERO,
             lights: true,
+            variant: None,
             particles: ParticleOptions::default(),
         }
     }
@@ -88,6 +91,7 @@ impl Model {
         for (key, is_given) in [("format", self.format.is_some()), ("topology", self.topology.is_some())] {
             check::require(is_file || !is_given, key, "is for a file, and this data is in memory")?;
         }
+        check::require(is_file || self.variant.is_none(), "variant", "is for a file, and this data is in memory")?;
         check::within("opacity", self.opacity, 0.0..=1.0)?;
         check::positive("scale", self.scale)?;
         check::point("rotate", self.rotate)?;

@@ -30,6 +30,8 @@ pub enum FileCommand {
     OpenPreset(Preset),
     AddModel,
     SkyMap,
+    /// Asks for an image for the selection's material.
+    Texture,
     /// Asks for the topology of the model with this index.
     Topology(usize),
     Save,

@@ -21,4 +21,5 @@ mod shading_frame;
 pub mod sky;
 pub mod surface;
 mod texture;
+mod texture_mapping;
 mod triangles;

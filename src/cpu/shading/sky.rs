@@ -54,7 +54,7 @@ fn map_coordinates<S: Simd>(uniforms: &Uniforms, direction: Vector<S>) -> (Float
 
 /// The angle of `(x, y)`, to 1e-7 (Abramowitz and Stegun 4.4.49).
 #[inline(always)]
-fn arc_tangent<S: Simd>(y: Float<S>, x: Float<S>) -> Float<S> {
+pub fn arc_tangent<S: Simd>(y: Float<S>, x: Float<S>) -> Float<S> {
     let ratio = y.abs().min(x.abs()) / y.abs().max(x.abs()).max(1e-30);
     let terms = [
         0.002_866_225_7,

@@ -7,13 +7,14 @@ use super::mesh_point::{MeshPoints, NormalMapPoint, varies};
 use super::pattern::pattern_color;
 use super::ray_cone::{RayCone, footprint, sample_share, triangle_curvature};
 use super::shading_frame::{shading_frame, upright_axes};
+use super::texture_mapping::texture_color;
 use super::triangles::Triangles;
 use crate::cpu::accel::closest_hit::{Hit, SPAWN_OFFSET};
 use crate::cpu::accel::intersect::{flat_normal, height_above, solid_crossing};
 use crate::cpu::accel::triangle::TriangleHit;
 use crate::cpu::math::*;
 use crate::cpu::types::{FAMILY, INSTANCE, OTHER, Rays, World};
-use crate::pack::layout::PackedShape;
+use crate::pack::layout::{PackedMaterial, PackedShape};
 
 /// If more lanes than this differ from the first, reading each lane's primitive is quicker than a loop over primitives.
 const MOST_STRAY_LANES: u32 = 8;
@@ -231,6 +232,12 @@ pub fn surface_and_material<S: Simd>(
         let of_meshes = add_meshes(rays, world, hit, triangle_hits, width, &mut surface, &mut material);
         curvature = lanes.select(of_meshes.curvature, curvature);
         lacks_tangents &= !of_meshes.has_tangents;
+    }
+    let textured = material.has(PackedMaterial::TEXTURED);
+    if textured.any_true() {
+        let width = cones.as_ref().map(|[cone, _]| cone.width);
+        surface.color = surface.color * texture_color(textured, world, rays, hit, triangle_hits, &surface, width);
+        material.params.color = surface.color;
     }
     if let Some(layers) = &mut material.layers {
         let outward = Vector::select(surface.entering, surface.smooth_normal, -surface.smooth_normal);

@@ -39,6 +39,7 @@ impl MeshModelBuilder {
             images: Vec::new(),
             lights: Vec::new(),
             cameras: Vec::new(),
+            variants: Vec::new(),
             points_and_lines: PointsAndLines::default(),
             up,
             bounds: Aabb::EMPTY,

@@ -78,6 +78,11 @@ impl MeshMaterial {
         let cure = "must be PBR in a mesh's own material; convert it with `to_kind`, or make it the model's `material`";
         check::require(self.base.kind == MaterialKind::Pbr, "kind", cure)?;
         self.base.validate()?;
+        check::require(
+            self.base.texture.is_none(),
+            "texture",
+            "is for a scene's materials; use `textures.base_color`",
+        )?;
         check::within("alpha", self.alpha, 0.0..=1.0)?;
         if let AlphaMode::Mask { cutoff } = self.alpha_mode {
             check::not_negative("cutoff", cutoff)?;

@@ -18,6 +18,7 @@ pub struct MeshModel {
     pub(crate) images: Vec<Image>,
     pub(crate) lights: Vec<Light>,
     pub(crate) cameras: Vec<Camera>,
+    pub(crate) variants: Vec<String>,
     pub(crate) points_and_lines: PointsAndLines,
     pub(crate) up: DVec3,
     pub(crate) bounds: Aabb,
@@ -68,6 +69,11 @@ impl MeshModel {
     /// Its own cameras, in order. Those on a glTF file's hidden nodes come last.
     pub fn cameras(&self) -> &[Camera] {
         &self.cameras
+    }
+
+    /// The names of its file's sets of materials, of which a model's `variant` picks one.
+    pub fn variants(&self) -> &[String] {
+        &self.variants
     }
 
     /// The unit vector that is up in its axes.

@@ -54,6 +54,8 @@ pub struct WorldLayout {
     pub first_instance: u32,
     /// Where the instances start in `mesh_rows`.
     pub first_instance_row: u32,
+    /// Where the textures of the scene's own materials start among the meshes' rows.
+    pub first_texture_row: u32,
 }
 
 /// One placement of a mesh. The first half is all that traversal reads.

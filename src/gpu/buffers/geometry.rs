@@ -58,6 +58,7 @@ impl GeometryBuffers {
             first_sphere,
             first_instance,
             first_instance_row: meshes.row_count,
+            first_texture_row: meshes.first_texture_row,
         };
         meshes.set_top_level(context, &builder.nodes)?;
         meshes.set_instances(context, &instances.placements)?;

@@ -7,7 +7,7 @@ use glam::{Affine3A, Mat4, UVec4, Vec2, Vec4};
 use rayon::prelude::*;
 
 use super::atlas::{Atlas, AtlasRegion};
-use crate::data::{TextureFilter, Wrap};
+use crate::data::{Mesh, TextureFilter, Wrap};
 use crate::error::GpuError;
 use crate::gpu::Context;
 use crate::gpu::bindings::layout::{self, Instance};
@@ -27,6 +27,8 @@ pub struct MeshBuffers {
     /// The meshes' triangles, attributes and texture settings in `row_count` rows, then the instances.
     pub rows: wgpu::Buffer,
     pub row_count: u32,
+    /// The textures of the scene's own materials are in the rows from here to `row_count`.
+    pub first_texture_row: u32,
     pub atlas: wgpu::TextureView,
     /// The meshes' BVHs in `node_count` nodes, then the top-level BVH.
     pub nodes: wgpu::Buffer,
@@ -38,10 +40,16 @@ pub struct MeshBuffers {
 
 impl MeshBuffers {
     /// Leaves room for `instance_count` instances, so that adding them copies no mesh.
-    pub fn new(context: &Context, meshes: &[Arc<PackedMesh>], instance_count: usize) -> Result<Self, GpuError> {
+    pub fn new(
+        context: &Context,
+        meshes: &[Arc<PackedMesh>],
+        shape_textures: &[Arc<PackedTexture>],
+        instance_count: usize,
+    ) -> Result<Self, GpuError> {
         let triangle_count: usize = meshes.iter().map(|mesh| mesh.triangles.len()).sum();
         context.ensure_fits("meshes", (triangle_count * size_of::<[UVec4; TRIANGLE_ROWS]>()) as u64)?;
-        let mipmaps = mipmaps_of(meshes);
+        let mut mipmaps = mipmaps_of(meshes);
+        mipmaps.extend(shape_textures.iter().map(|texture| &*texture.mipmap));
         let atlas = Atlas::new(context, &mipmaps)?;
         let refined: Vec<_> = meshes.par_iter().map(|mesh| refined_bvh(mesh)).collect();
 
@@ -66,13 +74,19 @@ impl MeshBuffers {
         }
         for (mesh, template) in meshes.iter().zip(&mut templates) {
             add_attributes(&mut rows, mesh, &first_levels, template);
+            if mesh.has_textures() || !shape_textures.is_empty() && !mesh.mesh().uvs[0].is_empty() {
+                template.uvs = append(&mut rows, uv_rows(mesh.mesh()));
+            }
         }
+        let first_texture_row = rows.len() as u32;
+        rows.extend(shape_textures.iter().flat_map(|texture| texture_rows(texture, &first_levels)));
         let bytes = size_of_val(&rows[..]) + instance_count.max(1) * size_of::<Instance>();
         let buffer = context.storage("meshes", bytes as u64)?;
         context.write(&buffer, 0, bytemuck::cast_slice(&rows))?;
         Ok(Self {
             rows: buffer,
             row_count: rows.len() as u32,
+            first_texture_row,
             atlas: atlas.view,
             nodes: context.upload("BVH nodes", &[&builder.nodes])?,
             node_count: builder.nodes.len() as u32,
@@ -82,7 +96,8 @@ impl MeshBuffers {
     }
 
     pub fn has_textures(&self) -> bool {
-        self.templates.iter().any(|template| template.textures != Instance::ABSENT)
+        self.first_texture_row < self.row_count
+            || self.templates.iter().any(|template| template.textures != Instance::ABSENT)
     }
 
     /// Puts the instances after the meshes' rows, in place of the last ones.
@@ -139,7 +154,7 @@ fn triangle_rows(mesh: &PackedMesh, vertices: [u32; 3]) -> [UVec4; TRIANGLE_ROWS
     [a, b, c, bits(mesh.plane_of(vertices))]
 }
 
-/// Appends the attributes and textures that a mesh has, and notes their first rows in `template`.
+/// Appends the textures and the other attributes that a mesh has, and notes their first rows in `template`.
 fn add_attributes(rows: &mut Vec<UVec4>, packed: &PackedMesh, first_levels: &FirstLevels, template: &mut Instance) {
     let mesh = packed.mesh();
     let material = packed.material();
@@ -152,12 +167,16 @@ fn add_attributes(rows: &mut Vec<UVec4>, packed: &PackedMesh, first_levels: &Fir
     if present == 0 {
         return;
     }
-    let uvs = |vertex| bytemuck::cast(mesh.uvs.each_ref().map(|set| set.get(vertex).copied().unwrap_or(Vec2::ZERO)));
-    template.uvs = append(rows, (0..mesh.uvs[0].len().max(mesh.uvs[1].len())).map(uvs));
     let strengths = Vec4::new(0.0, material.normal_scale, material.occlusion_strength, material.clearcoat_normal_scale);
     let header = bits(strengths).with_x(present);
     let textures = slots.iter().flatten().flat_map(|texture| texture_rows(texture, first_levels));
     template.textures = append(rows, std::iter::once(header).chain(textures));
+}
+
+/// Both sets of coordinates, a row for each vertex.
+fn uv_rows(mesh: &Mesh) -> impl Iterator<Item = UVec4> {
+    let row = |vertex| bytemuck::cast(mesh.uvs.each_ref().map(|set| set.get(vertex).copied().unwrap_or(Vec2::ZERO)));
+    (0..mesh.uvs[0].len().max(mesh.uvs[1].len())).map(row)
 }
 
 /// The rows of one texture, as `shaders/shading/texture.wgsl` reads them.

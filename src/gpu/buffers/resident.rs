@@ -14,12 +14,15 @@ use crate::gpu::bindings::Bindings;
 use crate::pack::layout::{PackedLight, Uniforms};
 use crate::pack::lighting::Emitters;
 use crate::pack::mesh::PackedMesh;
+use crate::pack::mipmap::PackedTexture;
 use crate::pack::sky::PackedSky;
 use crate::pack::{Geometry, MaterialTable, PackedScene};
 
 #[derive(Debug, Default)]
 pub struct Resident {
     meshes: Upload<PackedMesh, MeshBuffers>,
+    /// These are uploaded with the meshes, whose atlas they share.
+    shape_textures: Upload<PackedTexture, ()>,
     geometry: Upload<Geometry, GeometryBuffers>,
     materials: Upload<MaterialTable, MaterialBuffers>,
     sky: Upload<PackedSky, SkyTextures>,
@@ -44,6 +47,10 @@ pub struct SceneBuffers<'a> {
 impl Resident {
     /// Frees what `scene` does not share with the last one, and tells whether they differ at all.
     pub fn note_changes(&mut self, scene: &PackedScene) -> bool {
+        if self.shape_textures.follow(&scene.material_table.textures) {
+            self.meshes = Upload::default();
+            self.geometry = Upload::default();
+        }
         let replaced = self.meshes.follow(&scene.geometry.instances.meshes)
             | self.geometry.follow(slice::from_ref(&scene.geometry))
             | self.materials.follow(slice::from_ref(&scene.material_table))
@@ -70,8 +77,10 @@ impl Resident {
         scene: &PackedScene,
     ) -> Result<SceneBuffers<'_>, GpuError> {
         let instances = &scene.geometry.instances;
-        let meshes =
-            self.meshes.get_or_make(|| MeshBuffers::new(context, &instances.meshes, instances.placements.len()))?;
+        let textures = &scene.material_table.textures;
+        let meshes = self
+            .meshes
+            .get_or_make(|| MeshBuffers::new(context, &instances.meshes, textures, instances.placements.len()))?;
         let geometry = self.geometry.get_or_make(|| GeometryBuffers::new(context, &scene.geometry, meshes))?;
         let materials = self.materials.get_or_make(|| MaterialBuffers::new(context, &scene.material_table))?;
         let sky = self.sky.get_or_make(|| SkyTextures::new(context, scene.sky.as_deref()))?;

@@ -37,6 +37,7 @@ const EVERYTHING: Variant = Variant {
         mirrors: true,
         pbr: true,
         gloss: true,
+        shape_textures: true,
         layers: LayerKinds {
             any: true,
             clearcoat: true,
@@ -106,7 +107,7 @@ fn shared_structs_have_the_same_layout() {
         }
         PackedMaterial {
             emission ambient diffuse specular shininess reflectivity tint transparency ior flags absorption alpha
-            metallic roughness alpha_cutoff opacity priority dispersion layers padding
+            metallic roughness alpha_cutoff opacity priority dispersion layers texture texture_repeats padding
         }
         PackedLayers {
             sheen sheen_roughness specular_color clearcoat diffuse_transmission_color diffuse_transmission
@@ -118,7 +119,7 @@ fn shared_structs_have_the_same_layout() {
         PrimitiveInfo { appearance id }
         PackedShape { a kind b magnitude c size_x d size_y }
         Bvh4Node { corner step_x low step_y high step_z links }
-        WorldLayout { root first_loose end_loose first_sphere first_instance first_instance_row }
+        WorldLayout { root first_loose end_loose first_sphere first_instance first_instance_row first_texture_row }
         Instance { mesh_from_packed root magnitude textures padding packed_from_mesh normals tangents uvs colors }
         SkyTables { size irradiance_size cells slot_count padding }
         PathSettings { clamp min_alpha sky_probability has_distant_lights }
@@ -168,6 +169,7 @@ fn shared_constants_have_the_same_value() {
         ("DISPERSES", PackedMaterial::DISPERSES),
         ("UNTINTED", PackedMaterial::UNTINTED),
         ("CASTS_CAUSTICS", PackedMaterial::CASTS_CAUSTICS),
+        ("TEXTURED", PackedMaterial::TEXTURED),
         ("LAYERS_IN_ROW", layout::LAYERS_IN_ROW),
         ("SLOTS_IN_ROW", layout::SLOTS_IN_ROW),
         ("INFOS_IN_ROW", layout::INFOS_IN_ROW),

@@ -57,6 +57,7 @@ const KERNEL: &[ShaderFile] = shader_files![
     "shading/sky.wgsl",
     "shading/surface.wgsl",
     "shading/texture.wgsl",
+    "shading/texture_mapping.wgsl",
     "integrator/guides.wgsl",
     "integrator/path/catcher.wgsl",
     "integrator/path/caustics.wgsl",

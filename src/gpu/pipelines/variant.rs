@@ -47,6 +47,8 @@ pub struct MaterialKinds {
     /// PBR materials that are more than Lambert's.
     pub gloss: bool,
     pub layers: LayerKinds,
+    /// Images of the scene's own materials.
+    pub shape_textures: bool,
 }
 
 /// The kinds of layer on a scene's PBR materials.
@@ -99,6 +101,7 @@ impl MaterialKinds {
             absorption: any(PackedMaterial::ABSORBS),
             dispersion: any(PackedMaterial::DISPERSES),
             history: material_table.needs_history(),
+            shape_textures: any(PackedMaterial::TEXTURED),
             gloss: material_table.materials.iter().any(has_gloss),
             layers: LayerKinds::of(&material_table.layers),
         }
@@ -193,6 +196,7 @@ impl Variant {
             ("PHONG", materials.phong),
             ("MIRRORS", materials.mirrors),
             ("PBR", materials.pbr),
+            ("SHAPE_TEXTURES", materials.shape_textures),
             ("GLOSS", materials.gloss),
             ("LAYERS", materials.layers.any),
             ("CLEARCOAT", materials.layers.clearcoat),

@@ -121,6 +121,11 @@ fn decode_all(files: &[Result<EncodedImage>]) -> Result<Vec<Result<Image>>> {
     Ok(files.par_iter().zip(headers).with_max_len(1).map(decode).collect())
 }
 
+/// Decodes one image file. `name` is for messages, and for a format that has no signature.
+pub(super) fn decode(name: String, bytes: &[u8]) -> Result<Image> {
+    decode_all(&[Ok(EncodedImage { name, bytes: bytes.into() })])?.remove(0)
+}
+
 /// Adds images to `model` and gives each one's index. One that was not found, or is broken, costs only a warning.
 pub(super) fn add_all(model: &mut MeshModel, files: &[Result<EncodedImage>]) -> Result<Vec<Option<u32>>> {
     let add = |decoded| match decoded {

@@ -19,7 +19,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use crate::data::mesh::BATCH;
-use crate::data::{Camera, MeshModel, check};
+use crate::data::{Camera, Image, MeshModel, check};
 use crate::error::{DataError, Error, IN_MEMORY, MeshError};
 use crate::math::Aabb;
 use named_files::NamedFiles;
@@ -39,7 +39,7 @@ impl MeshModel {
             Some(name) => Format::require(name)?,
             None => detect::format(&input)?,
         };
-        load(&input, of_meshes(format, path)?, root).map(|file| file.model)
+        load(&input, of_meshes(format, path)?, root, None).map(|file| file.model)
     }
 
     /// Reads the bytes of a mesh file that names no other file.
@@ -54,7 +54,7 @@ impl MeshModel {
     pub fn read(bytes: &[u8], format: &str) -> Result<Self, Error> {
         let path = Path::new(IN_MEMORY);
         let format = of_meshes(Format::require(format)?, path)?;
-        read(bytes, format, &NamedFiles::default()).map_err(|cause| cause.in_file(path))
+        read(bytes, format, &NamedFiles::default(), None).map_err(|cause| cause.in_file(path))
     }
 }
 
@@ -72,17 +72,41 @@ pub(crate) struct MeshFile {
     pub named_paths: Vec<PathBuf>,
 }
 
-pub(crate) fn load(input: &Input, format: MeshFormat, root: &AssetRoot) -> Result<MeshFile, Error> {
+/// `variant` names one of a glTF file's sets of materials. If the file has none of that name, it has no effect.
+pub(crate) fn load(
+    input: &Input,
+    format: MeshFormat,
+    root: &AssetRoot,
+    variant: Option<&str>,
+) -> Result<MeshFile, Error> {
     let path = input.path();
     let named_files = NamedFiles::beside(input, root);
     let bytes = input.bytes().and_then(|bytes| bytes.whole_in_parallel(limits::FILE_BYTES));
     let bytes = bytes.map_err(|error| unreadable(path, error))?;
-    let model = read(&bytes, format, &named_files).map_err(|cause| cause.in_file(path))?;
+    let model = read(&bytes, format, &named_files, variant).map_err(|cause| cause.in_file(path))?;
     Ok(MeshFile { model, named_paths: named_files.into_sought() })
 }
 
-fn read(bytes: &[u8], format: MeshFormat, named_files: &NamedFiles) -> Result<MeshModel, MeshError> {
-    let mut model = (Reader::of(format).read)(bytes, named_files)?.build()?;
+/// Reads an image file that a scene's material names.
+pub(crate) fn load_image(input: &Input) -> Result<Image, Error> {
+    let path = input.path();
+    let bytes = input.bytes().and_then(|bytes| bytes.whole(limits::FILE_BYTES));
+    let bytes = bytes.map_err(|error| unreadable(path, error))?;
+    let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    images::decode(name, &bytes).map_err(|cause| cause.in_file(path))
+}
+
+fn read(
+    bytes: &[u8],
+    format: MeshFormat,
+    named_files: &NamedFiles,
+    variant: Option<&str>,
+) -> Result<MeshModel, MeshError> {
+    let builder = match format {
+        MeshFormat::Gltf => gltf::read_variant(bytes, named_files, variant),
+        _ => (Reader::of(format).read)(bytes, named_files),
+    };
+    let mut model = builder?.build()?;
     model.cameras.iter_mut().for_each(|camera| aim_at(camera, model.bounds));
     let mut seen = BTreeSet::new();
     model.warnings.retain(|warning| seen.insert(warning.clone()));

@@ -18,6 +18,9 @@ pub(super) fn require_unchanged(scene: &Scene, before: &Assets, after: &Assets) 
             return Err(rewritten(model.source.label()));
         }
     }
+    if let Some(file) = before.rewritten_texture(after) {
+        return Err(rewritten(file.path()));
+    }
     let is_same_sky = before.sky.as_ref().map(Arc::as_ptr) == after.sky.as_ref().map(Arc::as_ptr);
     match &scene.sky.map {
         Some(SkySource::File(path)) if !is_same_sky => Err(rewritten(path)),

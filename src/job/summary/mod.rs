@@ -50,6 +50,9 @@ pub struct Summary {
     pub lights: usize,
     /// The cameras in its models.
     pub cameras: usize,
+    /// The names of its glTF files' sets of materials.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub variants: Vec<String>,
     /// The box around all finite shapes, vertices and particle centres, if there are any.
     #[serde(serialize_with = "two_corners")]
     pub bounds: Option<Aabb>,
@@ -113,6 +116,7 @@ impl Summary {
         self.triangles += loaded.drawn_meshes().map_or(0, |meshes| meshes.triangle_count() as usize);
         if let Some(meshes) = loaded.meshes() {
             self.include(meshes.bounds.transformed(model.scene_from_file()));
+            self.variants.extend_from_slice(meshes.variants());
         }
         if let Some(particles) = loaded.particles() {
             self.warnings.extend(particles.check_frames()?.filter(|warning| !loaded.warnings.contains(warning)));

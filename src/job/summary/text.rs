@@ -36,6 +36,9 @@ impl Summary {
             let [low, high] = [bounds.min, bounds.max].map(|corner| corner.as_vec3().to_array());
             rows.push(("bounds", format!("{low:?} to {high:?}")));
         }
+        if !self.variants.is_empty() {
+            rows.push(("variants", printable(&self.variants.join(", "))));
+        }
         for model in &self.models {
             rows.push(("model", model.source.clone()));
             rows.extend(model.particles.iter().flat_map(particle_rows));

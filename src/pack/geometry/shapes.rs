@@ -59,7 +59,7 @@ impl PackedShape {
         let offset = normal.dot(point) as f32;
         let plane =
             Self { kind: Self::PLANE, b: normal.as_vec3(), size_x: offset, magnitude: offset.abs(), ..Self::default() };
-        let Some(pattern) = pattern else { return plane };
+        let Some(pattern) = pattern else { return Self { a: point.as_vec3(), ..plane } };
 
         let guide = if normal.x.abs() < 0.9 { DVec3::X } else { DVec3::Z };
         let across = guide.reject_from_normalized(normal).normalize();

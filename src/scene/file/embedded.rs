@@ -96,24 +96,24 @@ fn broken(picture: &Path, error: png::DecodingError) -> Error {
 /// Folders are private, so a path keeps only its file's name, and the folders that tell it from others of that name.
 fn drop_folders(scene: &mut Scene) {
     let mut namesakes = HashMap::<_, HashSet<_>>::new();
-    for path in paths::all(scene) {
-        *path = located(path);
-        namesakes.entry(name_of(path)).or_default().insert(path.clone());
+    for mut path in paths::all(scene) {
+        *path = located(&path);
+        namesakes.entry(name_of(&path)).or_default().insert(path.clone());
     }
-    for path in paths::all(scene) {
-        let is_shared = |folder: &&Path| namesakes[&name_of(path)].iter().all(|other| other.starts_with(folder));
+    for mut path in paths::all(scene) {
+        let is_shared = |folder: &&Path| namesakes[&name_of(&path)].iter().all(|other| other.starts_with(folder));
         let below_shared = path.ancestors().skip(1).find(is_shared).and_then(|folder| path.strip_prefix(folder).ok());
-        *path = below_shared.map_or_else(|| name_of(path), Path::to_owned);
+        *path = below_shared.map_or_else(|| name_of(&path), Path::to_owned);
     }
 }
 
 /// Turns the names that a picture carries into paths, in the first of `folders` that has each, or else in the last.
 pub(crate) fn find_files(scene: &mut Scene, folders: &[&Path], overrides: &[Override]) {
     let storage = scene.storage.clone();
-    for (_, path) in paths::from_text(scene, overrides).filter(|(_, path)| **path != *STDIN) {
+    for (_, mut path) in paths::from_text(scene, overrides).filter(|(_, path)| ***path != *STDIN) {
         // Anyone can write a picture, so a name never leads out of the folders.
         let leads_down = path.components().all(|part| matches!(part, Component::Normal(_)));
-        let name = if leads_down { path.clone() } else { name_of(path) };
+        let name = if leads_down { path.clone() } else { name_of(&path) };
         let mut places = folders.iter().map(|folder| folder.join(&name));
         *path =
             places.clone().find(|place| !pattern::is_missing(&storage, place)).or(places.next_back()).unwrap_or(name);

@@ -51,7 +51,7 @@ impl Scene {
         changed.asset_root = self.asset_root.clone();
         changed.storage = self.storage.clone();
         // TOML cannot spell a path that is not UTF-8.
-        for (path, original) in paths::all(&mut changed).zip(paths::list(&named)) {
+        for (mut path, original) in paths::all(&mut changed).zip(paths::list(&named)) {
             if path.to_string_lossy() == original.to_string_lossy() {
                 *path = original;
             }

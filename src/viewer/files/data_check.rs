@@ -34,6 +34,7 @@ impl DataCheck {
             let mut new = old.clone();
             new.update(&stage.scene).is_err()
                 || old.sky.as_ref().map(Arc::as_ptr) != new.sky.as_ref().map(Arc::as_ptr)
+                || old.rewritten_texture(&new).is_some()
                 || !old.models.iter().zip(&new.models).all(|(old, new)| is_same(old, new))
         });
         is_stale

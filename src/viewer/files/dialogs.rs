@@ -9,7 +9,7 @@ use super::{Dialog, FileManager, PendingAction};
 use crate::job::Source;
 use crate::scene::{RenderSettings, SkySource};
 use crate::viewer::editor::Editor;
-use crate::viewer::panels::{export_options, set_sky_map};
+use crate::viewer::panels::{export_options, set_sky_map, set_texture};
 use crate::viewer::ui::widgets::{self, modal};
 
 impl FileManager {
@@ -36,6 +36,10 @@ impl FileManager {
                     choice => choice.is_none().then_some(Dialog::SkyMap(browser)),
                 }
             }
+            Dialog::Texture(mut browser) => match self.browse(&mut browser, "Choose a texture", "Use", |_| ()) {
+                Some(BrowserAnswer::File(path)) => return set_texture(editor, &path),
+                choice => choice.is_none().then_some(Dialog::Texture(browser)),
+            },
             Dialog::Topology(mut browser, model) => {
                 match self.browse(&mut browser, "Choose a topology (GRO, PDB, PSF, prmtop and others)", "Use", |_| ()) {
                     Some(BrowserAnswer::File(path)) => {

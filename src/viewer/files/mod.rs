@@ -34,6 +34,7 @@ enum Dialog {
     Open(FileBrowser),
     AddModel(FileBrowser),
     SkyMap(FileBrowser),
+    Texture(FileBrowser),
     Topology(FileBrowser, usize),
     SaveAs(FileBrowser, Option<PendingAction>),
     Export(FileBrowser, RenderSettings),
@@ -121,6 +122,7 @@ impl FileManager {
             FileCommand::OpenPreset(preset) => self.open(Source::Preset(preset)),
             FileCommand::AddModel => self.dialog = Some(Dialog::AddModel(FileBrowser::for_reading(&beside))),
             FileCommand::SkyMap => self.dialog = Some(Dialog::SkyMap(FileBrowser::for_reading(&beside))),
+            FileCommand::Texture => self.dialog = Some(Dialog::Texture(FileBrowser::for_reading(&beside))),
             FileCommand::Topology(model) => {
                 self.dialog = Some(Dialog::Topology(FileBrowser::for_reading(&beside), model))
             }

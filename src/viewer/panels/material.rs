@@ -1,13 +1,16 @@
 //! The Material page, for the selected object.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use egui::Ui;
 
 use super::objects;
+use crate::data::TextureFile;
 use crate::math::Color;
 use crate::represent::particle_material;
 use crate::scene::{Material, MaterialKind, MaterialRef, Scene};
+use crate::viewer::command::{FileCommand, UiCommand};
 use crate::viewer::editor::{Editor, Selection};
 use crate::viewer::ui::widgets::{self, Choice, SceneTable, fraction, slider};
 
@@ -16,7 +19,7 @@ const MATERIAL: SceneTable = SceneTable::MATERIAL;
 const COMMON_IORS: [(f32, &str); 5] =
     [(1.0, "Air"), (1.33, "Water"), (1.5, "Glass"), (2.0, "Crystal"), (2.4, "Diamond")];
 
-pub fn show(ui: &mut Ui, editor: &mut Editor, scene: &mut Scene) {
+pub fn show(ui: &mut Ui, editor: &mut Editor, scene: &mut Scene, commands: &mut Vec<UiCommand>) {
     let Some(selection) = editor.selection.filter(|selection| slot(scene, *selection).is_some()) else {
         widgets::note(ui, "Click an object in the picture, or in this list, to edit its material.");
         return objects::list(ui, editor);
@@ -32,8 +35,7 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, scene: &mut Scene) {
     } else if !slot(scene, selection).is_some_and(|slot| mesh_override_row(ui, slot)) {
         return;
     }
-    let default = if is_particles { particle_material() } else { Material::default() };
-    let before = reference.as_ref().and_then(|reference| scene.material(reference).ok()).unwrap_or(default);
+    let before = resolve(scene, reference.as_ref(), is_particles);
     let mut shared_name = match &reference {
         Some(MaterialRef::Named(name)) if scene.materials.contains_key(name) => Some(name.clone()),
         _ => None,
@@ -44,13 +46,36 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, scene: &mut Scene) {
     ui.push_id(format!("{selection:?}"), |ui| {
         presets(ui, &mut material);
         kind(ui, &mut material);
-        parameters(ui, &mut material, !is_particles);
+        parameters(ui, &mut material, !is_particles, commands);
     });
     if let Some(name) = shared_name {
         scene.materials.insert(name, material);
     } else if let Some(slot) = slot(scene, selection).filter(|_| material != before || wants_own_copy) {
         *slot = Some(reference_to(material, &editor.scene().materials));
     }
+}
+
+fn resolve(scene: &Scene, reference: Option<&MaterialRef>, is_particles: bool) -> Material {
+    let default = if is_particles { particle_material() } else { Material::default() };
+    reference.and_then(|reference| scene.material(reference).ok()).unwrap_or(default)
+}
+
+/// Gives the selection's material an image. Its colour becomes white, so that the image shows as it is.
+pub fn set_texture(editor: &mut Editor, path: &Path) {
+    let Some(selection) = editor.selection else { return };
+    let is_particles = matches!(selection, Selection::Model(index) if editor.particles(index).is_some());
+    editor.change(|scene| {
+        let reference = slot(scene, selection).and_then(|slot| slot.clone());
+        let before = resolve(scene, reference.as_ref(), is_particles);
+        let material = Material { texture: Some(TextureFile::new(path)), color: Color::WHITE, ..before };
+        if let Some(MaterialRef::Named(name)) = &reference
+            && let Some(shared) = scene.materials.get_mut(name)
+        {
+            *shared = material;
+        } else if let Some(slot) = slot(scene, selection) {
+            *slot = Some(material.into());
+        }
+    });
 }
 
 /// The `material` key of an object or a model.
@@ -142,6 +167,8 @@ fn kind(ui: &mut Ui, material: &mut Material) {
             priority,
             dispersion,
             opacity,
+            texture: material.texture,
+            texture_scale: material.texture_scale,
             ..Material::plastic(color)
         },
         MaterialKind::Pbr => Material { kind: MaterialKind::Phong, ..*material }.to_kind(kind),
@@ -149,7 +176,7 @@ fn kind(ui: &mut Ui, material: &mut Material) {
     };
 }
 
-fn parameters(ui: &mut Ui, material: &mut Material, has_color: bool) {
+fn parameters(ui: &mut Ui, material: &mut Material, has_color: bool, commands: &mut Vec<UiCommand>) {
     if material.kind == MaterialKind::Shadow {
         return widgets::note(ui, "Only the shadows that fall on it show, also over a transparent background.");
     }
@@ -157,6 +184,7 @@ fn parameters(ui: &mut Ui, material: &mut Material, has_color: bool) {
         let key = MATERIAL.key("color", "The albedo, and the tint of transmitted light");
         widgets::color(ui, &key, &mut material.color);
     }
+    texture(ui, material, commands);
     widgets::color(ui, &MATERIAL.key("emission", "Emitted radiance. It lights nothing else."), &mut material.emission);
     if material.kind == MaterialKind::Pbr {
         fraction(MATERIAL.key("metallic", "0 for a dielectric such as paint or glass; 1 for bare metal"))
@@ -200,6 +228,19 @@ fn layers(ui: &mut Ui, material: &mut Material) {
     let hint = "The share of diffuse light that goes through, as in a leaf";
     share(ui, "diffuse_transmission", hint, &mut material.diffuse_transmission);
     color(ui, "diffuse_transmission_color", "The colour of that light", &mut material.diffuse_transmission_color);
+}
+
+fn texture(ui: &mut Ui, material: &mut Material, commands: &mut Vec<UiCommand>) {
+    let has_texture = material.texture.is_some();
+    let choices = [Choice::new(false, "None").lit(!has_texture), Choice::new(true, "Image…").lit(has_texture)];
+    let key = MATERIAL.key("texture", "An image that multiplies the colour");
+    match widgets::row(ui, &key, |ui| widgets::buttons(ui, choices)) {
+        Some(true) => commands.push(UiCommand::File(FileCommand::Texture)),
+        Some(false) => material.texture = None,
+        None => {}
+    }
+    let key = MATERIAL.key("texture_scale", "The image's size: 1 covers a shape once, or is one unit wide on a plane");
+    ui.add_enabled_ui(has_texture, |ui| slider(key, 0.01..=100.0).logarithmic().show(ui, &mut material.texture_scale));
 }
 
 fn phong(ui: &mut Ui, material: &mut Material) {

@@ -14,6 +14,7 @@ mod timeline;
 
 use egui::Ui;
 pub use inspector::{Inspector, ray_color};
+pub use material::set_texture;
 pub use render::export_options;
 pub use sky::set_map as set_sky_map;
 
@@ -71,7 +72,7 @@ pub fn side(
         let mut scene = editor.scene().clone();
         match editor.tab {
             Tab::Atoms => atoms.show(ui, editor, &mut scene, commands),
-            Tab::Material => material::show(ui, editor, &mut scene),
+            Tab::Material => material::show(ui, editor, &mut scene, commands),
             Tab::Objects => objects::show(ui, editor, &mut scene, commands),
             Tab::Camera => camera::show(ui, editor, &mut scene.camera, commands),
             Tab::Render => render::show(ui, editor, &mut scene, options, commands),

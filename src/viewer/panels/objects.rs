@@ -6,7 +6,7 @@ use glam::DVec3;
 use crate::scene::{Model, Pattern, PatternKind, Scene, Shape};
 use crate::viewer::command::{self, UiCommand};
 use crate::viewer::editor::{Editor, Selection, SubjectExtent};
-use crate::viewer::ui::widgets::{self, SceneTable, slider, vector};
+use crate::viewer::ui::widgets::{self, Choice, SceneTable, slider, vector};
 use crate::viewer::ui::{bar, theme};
 
 const MODEL: SceneTable = SceneTable::MODEL;
@@ -38,9 +38,24 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, scene: &mut Scene, commands: &mut 
                 let key = MODEL.key("lights", "Whether the file's own lights join the scene's");
                 widgets::switch(ui, &key, &mut model.lights);
             }
+            if let Some(meshes) = editor.loaded(index).and_then(|loaded| loaded.meshes()) {
+                variant_row(ui, meshes.variants(), &mut model.variant);
+            }
         }
         _ => {}
     });
+}
+
+fn variant_row(ui: &mut Ui, names: &[String], variant: &mut Option<String>) {
+    const DEFAULT: &str = "The default";
+    if names.is_empty() {
+        return;
+    }
+    let named = names.iter().map(|name| Choice::new(Some(name.clone()), name));
+    let choices = [Choice::new(None, DEFAULT)].into_iter().chain(named);
+    let shown = variant.clone().unwrap_or(DEFAULT.to_owned());
+    let key = MODEL.key("variant", "One of the file's sets of materials");
+    widgets::row(ui, &key, |ui| widgets::drop_down(ui, variant, &shown, choices));
 }
 
 /// The table of the scene file that holds an object or a model.

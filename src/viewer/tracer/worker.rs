@@ -169,7 +169,7 @@ impl Worker {
     /// Also packs the scene for its preview.
     fn pack(&mut self, scene: Scene) -> Result<(Arc<Stage>, PackedScene), Error> {
         let same_files = |stage: &Arc<Stage>| stage.scene.models == scene.models && stage.scene.sky == scene.sky;
-        if self.must_reread || !self.stage.as_ref().is_some_and(same_files) {
+        if self.must_reread || !self.stage.as_ref().is_some_and(same_files) || !self.assets.has_textures_of(&scene) {
             self.must_reread = true;
             self.assets.update(&scene)?;
         }

@@ -2,10 +2,12 @@
 
 mod geometry;
 mod in_memory;
+mod layers;
 mod mipmaps;
 mod opening;
 mod pbr;
 mod precision;
+mod shape_textures;
 mod sky;
 mod storage;
 mod surfaces;

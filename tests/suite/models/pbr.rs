@@ -19,30 +19,37 @@ fn sunlit(metallic: f32, direction: [f64; 3]) -> Scene {
 fn the_brdf_has_its_worked_values() {
     // Head-on, π·D = 1/α² = 16 and V = 1/4. F is 0.04, or a metal's colour.
     assert_gray(&sunlit(0.0, [0.0, -1.0, 0.0]), 0.96 * 0.5 + 0.04 * 4.0);
-    assert_gray(&sunlit(1.0, [0.0, -1.0, 0.0]), 0.5 * 4.0);
-    assert_gray(&sunlit(0.5, [0.0, -1.0, 0.0]), (0.64 + 2.0) / 2.0);
+    // A metal gains what bounces between its facets: about 9% here, times its mean reflectance.
+    let metal = 0.5 * 4.0 * (1.0 + 0.09 * (0.5 + 0.5 / 21.0));
+    assert_near(&sunlit(1.0, [0.0, -1.0, 0.0]), [metal; 3], 0.01);
+    assert_near(&sunlit(0.5, [0.0, -1.0, 0.0]), [(0.64 + metal) / 2.0; 3], 0.005);
     // From 60°, π·D = 0.709141, V = 0.478532 and F = 0.040041.
     let oblique = [-(3.0_f64.sqrt()), -1.0, 0.0];
     assert_gray(&sunlit(0.0, oblique), (0.959_959 * 0.5 + 0.040_041 * 0.709_141 * 0.478_532) * 0.5);
 }
 
 #[test]
-fn a_white_furnace_shows_that_no_energy_is_made() {
+fn white_materials_vanish_in_a_furnace() {
     let shelf = Shelf::new();
     for sky in [Sky { light: 1.0, ..Sky::uniform(Color::WHITE) }, shelf.sky(|_| Vec3::ONE)] {
         for roughness in [0.0, 0.1, 0.4, 1.0] {
             for (metallic, transparency) in [(0.0, 0.0), (0.5, 0.0), (1.0, 0.0), (0.0, 0.5), (0.0, 1.0), (0.5, 1.0)] {
                 // A ball shows every angle.
                 let mut scene = stage([16, 16], DVec3::Z * 3.0, DVec3::ZERO, "");
-                (scene.sky, scene.render.samples) = (sky.clone(), 8);
+                (scene.sky, scene.render.samples) = (sky.clone(), 32);
+                (scene.render.max_depth, scene.render.min_weight) = (8, 0.0);
                 let material = Material { transparency, ..Material::pbr(Color::WHITE, metallic, roughness) };
                 scene.add(Shape::sphere(DVec3::ZERO, 1.0), material);
                 on_both(&scene, |film| {
-                    let brightest = colors(film).map(|(_, _, color)| color.max_element()).fold(0.0, f32::max);
-                    assert!(brightest < 1.002, "{brightest} from {material:?}");
-                    // Only what would bounce between facets is lost.
-                    let least = if roughness == 0.0 && transparency != 0.5 { 0.998 } else { 0.55 };
-                    assert!(mean(film).x > least, "{} from {material:?}", mean(film));
+                    // Rough glass sums the errors of a fitted albedo at each bounce inside.
+                    let tolerance = if roughness == 0.0 {
+                        0.002
+                    } else if transparency > 0.0 {
+                        0.03
+                    } else {
+                        0.01
+                    };
+                    assert!((mean(film).x - 1.0).abs() < tolerance, "{} from {material:?}", mean(film));
                 });
             }
         }

@@ -15,11 +15,14 @@ use super::layout::texts;
 /// This is short for setting `top` and `bottom` alike.
 const KEYS_WITH_NO_CONTROL: [&str; 1] = ["sky.color"];
 
-/// One triangle, with a camera and a light.
+/// One triangle, with a camera, a light and a variant.
 const GLTF: &str = r#"{
     "asset": {"version": "2.0"},
     "extensionsUsed": ["KHR_lights_punctual"],
-    "extensions": {"KHR_lights_punctual": {"lights": [{"type": "point"}]}},
+    "extensions": {
+        "KHR_lights_punctual": {"lights": [{"type": "point"}]},
+        "KHR_materials_variants": {"variants": [{"name": "red"}]}
+    },
     "scenes": [{"nodes": [0, 1]}],
     "nodes": [{"mesh": 0}, {"camera": 0, "translation": [0, 0, 3], "extensions": {"KHR_lights_punctual": {"light": 0}}}],
     "cameras": [{"type": "perspective", "perspective": {"yfov": 0.8, "znear": 0.1}}],

@@ -16,6 +16,7 @@ mod primitive;
 mod schema;
 mod skin;
 mod specular_glossiness;
+mod variants;
 
 use glam::DVec3;
 
@@ -29,7 +30,7 @@ use crate::data::MeshModelBuilder;
 use crate::error::mesh::{MeshError, Result};
 use crate::io;
 
-const SUPPORTED_EXTENSIONS: [&str; 23] = [
+const SUPPORTED_EXTENSIONS: [&str; 24] = [
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
     "EXT_texture_webp",
@@ -47,6 +48,7 @@ const SUPPORTED_EXTENSIONS: [&str; 23] = [
     "KHR_materials_specular",
     "KHR_materials_transmission",
     "KHR_materials_unlit",
+    "KHR_materials_variants",
     "KHR_materials_volume",
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
@@ -56,11 +58,16 @@ const SUPPORTED_EXTENSIONS: [&str; 23] = [
 ];
 
 pub(super) fn read(bytes: &[u8], named_files: &NamedFiles) -> Result<MeshModelBuilder> {
+    read_variant(bytes, named_files, None)
+}
+
+pub(super) fn read_variant(bytes: &[u8], named_files: &NamedFiles, variant: Option<&str>) -> Result<MeshModelBuilder> {
     let bytes = &*io::utf8(bytes);
     let (document, binary_chunk) = container::open(bytes)?;
-    let document = codecs::choose_fallbacks(document)?;
+    let mut document = codecs::choose_fallbacks(document)?;
     let mut builder = MeshModelBuilder::new(DVec3::Y);
     builder.model.warnings = check_extensions(&document)?;
+    builder.model.variants = variants::choose(&mut document, variant);
     let buffers = Buffers::new(&document, binary_chunk, named_files);
     let tree = NodeTree::new(&document)?;
     builder.model.warnings.extend(tree.other_scenes(&document));

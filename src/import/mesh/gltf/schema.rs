@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::material_schema::{GltfImage, GltfMaterial, GltfTexture, Sampler};
+use super::variants::{Mappings, Variants};
 use crate::error::mesh::{Result, malformed};
 
 /// The item that an index names.
@@ -48,6 +49,8 @@ pub(super) struct Asset {
 pub(super) struct DocumentExtensions {
     #[serde(default, rename = "KHR_lights_punctual")]
     pub punctual: GltfLights,
+    #[serde(default, rename = "KHR_materials_variants")]
+    pub variants: Variants,
 }
 
 #[derive(Default, Deserialize)]
@@ -174,6 +177,8 @@ pub(super) struct Primitive {
 pub(super) struct PrimitiveExtensions {
     #[serde(rename = "KHR_draco_mesh_compression")]
     pub draco: Option<Draco>,
+    #[serde(default, rename = "KHR_materials_variants")]
+    pub variants: Mappings,
 }
 
 #[derive(Deserialize)]

@@ -1,8 +1,11 @@
 //! The keys of a material, and the ways to refer to one.
 
+use std::path::PathBuf;
+
 use serde_json::json;
 use toml_edit::TableLike;
 
+use crate::data::TextureFile;
 use crate::error::Invalid;
 use crate::math::Color;
 use crate::scene::file::data::Data;
@@ -31,6 +34,8 @@ impl Record for Material {
             return;
         }
         keys.key("color", &mut self.color);
+        keys.key("texture", &mut self.texture);
+        keys.key("texture_scale", &mut self.texture_scale);
         if self.kind == MaterialKind::Pbr {
             keys.key("metallic", &mut self.metallic);
             keys.key("roughness", &mut self.roughness);
@@ -55,11 +60,13 @@ impl Record for Material {
     fn start(table: &dyn TableLike) -> Result<Self, Invalid> {
         let name = peek(table, "preset", |node| choose(node, &Self::PRESETS.map(|name| (name, name))))?;
         let kind = peek(table, "kind", MaterialKind::read)?.unwrap_or_default();
-        Ok(name.and_then(Self::preset).map_or(of_kind(kind), |preset| preset.to_kind(kind)))
+        let start = name.and_then(Self::preset).map_or(of_kind(kind), |preset| preset.to_kind(kind));
+        Ok(under_texture(start, table.contains_key("texture")))
     }
 
     fn baseline(&self) -> Self {
-        nearest_preset(self).and_then(Self::preset).unwrap_or(of_kind(self.kind))
+        let start = nearest_preset(self).and_then(Self::preset).unwrap_or(of_kind(self.kind));
+        under_texture(start, self.texture.is_some())
     }
 
     fn stray(&self, key: &str) -> Option<String> {
@@ -107,6 +114,26 @@ impl Field for ColorOrGrey {
 }
 
 choices!(MaterialKind, "phong" => MaterialKind::Phong, "pbr" => MaterialKind::Pbr, "shadow" => MaterialKind::Shadow);
+
+/// The default colour is red, which would stain a texture. So under one, it is white.
+fn under_texture(start: Material, has_texture: bool) -> Material {
+    let is_whitened = has_texture && start.color == Material::default().color;
+    if is_whitened { Material { color: Color::WHITE, ..start } } else { start }
+}
+
+impl Field for TextureFile {
+    fn read(node: Node<'_>) -> Result<Self, Invalid> {
+        PathBuf::read(node).map(Self::new)
+    }
+
+    fn write(&self) -> Option<Data> {
+        self.path().to_owned().write()
+    }
+
+    fn schema() -> Schema {
+        PathBuf::schema()
+    }
+}
 
 /// Each kind at its defaults.
 fn of_kind(kind: MaterialKind) -> Material {

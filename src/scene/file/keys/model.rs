@@ -32,6 +32,7 @@ impl Record for Model {
         keys.key("format", &mut format);
         self.format = format.map(|format| format.name().to_owned());
         keys.key("topology", &mut self.topology);
+        keys.key("variant", &mut self.variant);
         keys.key("material", &mut self.material);
         keys.key("opacity", &mut self.opacity);
         keys.key("scale", &mut self.scale);
