@@ -29,7 +29,6 @@ struct Scattering {
     // One over the mean share of light that reaches the diffuse lobes.
     diffuse_scale: f32,
     chances: Chances,
-    albedo: vec3f,
 }
 
 // How often each lobe is sampled.
@@ -80,7 +79,7 @@ fn new_scattering(surface: Surface, to_eye: vec3f, eta: f32, min_alpha: f32) -> 
     s.specular = new_specular_lobe(surface, to_eye, eta, widened_alpha(params.roughness, min_alpha));
     let eye = s.specular.eye;
     let gloss = gloss_albedo(s.specular, eye);
-    var albedo = specular_albedo(s.specular, gloss);
+    let albedo = specular_albedo(s.specular, gloss);
     var of_specular = gloss * s.specular.opaque * (GLOSS_EMPHASIS - 1.0) + max_element(albedo);
     var eye_share = 1.0 - gloss;
     var mean_share = 1.0 - mean_schlick_albedo(s.specular.gloss, eye.alpha);
@@ -97,16 +96,13 @@ fn new_scattering(surface: Surface, to_eye: vec3f, eta: f32, min_alpha: f32) -> 
         }
         eye_share *= s.layers.eye.both;
         s.diffuse_transmission = diffuse_transmission_albedo(surface) * eye_share;
-        let coat_albedo = 1.0 - s.layers.eye.coat;
-        albedo = albedo * s.layers.eye.both + s.layers.sheen_albedo + coat_albedo;
         of_specular *= s.layers.eye.both;
         // The fit of the sheen's albedo may reach 0 where the sheen does not.
         of_sheen = max(max_element(s.layers.sheen_albedo), max_element(s.layers.sheen.color) * 0.01);
-        of_coat = coat_albedo * GLOSS_EMPHASIS;
+        of_coat = (1.0 - s.layers.eye.coat) * GLOSS_EMPHASIS;
     }
     s.diffuse *= eye_share;
     s.diffuse_scale = 1.0 / max(mean_share, 1e-6);
-    s.albedo = min(albedo + s.diffuse + s.diffuse_transmission, vec3(1.0));
 
     let of_diffuse = max_element(s.diffuse);
     let of_transmission = max_element(s.diffuse_transmission);
@@ -232,30 +228,21 @@ fn scattering_sample(s: Scattering, choice: f32, point: vec2f) -> Scatter {
     return scatter;
 }
 
-// Whether there is any of the lobes that count.
-fn has_any_lobe(s: Scattering, diffuse: bool, specular: bool, coat: bool) -> bool {
+// Whether there is a diffuse lobe, or a microfacet lobe that counts.
+fn has_any_lobe(s: Scattering, specular: bool, coat: bool) -> bool {
     if !is_glossy(s) {
-        return diffuse && max_element(s.diffuse) > 0.0;
+        return max_element(s.diffuse) > 0.0;
     }
     let chances = s.chances;
-    let of_diffuse = select(0.0, chances.diffuse + chances.sheen + chances.diffuse_transmission, diffuse);
+    let of_diffuse = chances.diffuse + chances.sheen + chances.diffuse_transmission;
     return of_diffuse + select(0.0, chances.specular, specular) + select(0.0, chances.coat, coat) > 0.0;
 }
 
 fn scattering_has_broad(s: Scattering) -> bool {
-    return has_any_lobe(s, true, s.specular.eye.alpha >= SHARP_ALPHA, s.layers.coat.ggx.alpha >= SHARP_ALPHA);
-}
-
-fn scattering_has_sharp(s: Scattering) -> bool {
-    return has_any_lobe(s, false, SHARP_ALPHA > s.specular.eye.alpha, SHARP_ALPHA > s.layers.coat.ggx.alpha);
+    return has_any_lobe(s, s.specular.eye.alpha >= SHARP_ALPHA, s.layers.coat.ggx.alpha >= SHARP_ALPHA);
 }
 
 // Whether `scattering_eval` is 0 in every direction, so that sampling a light is of no use.
 fn scattering_is_all_delta(s: Scattering) -> bool {
-    return !has_any_lobe(s, true, s.specular.ggx.alpha > 0.0, s.layers.coat.ggx.alpha > 0.0);
-}
-
-// About the share of an even sky's light that reaches the eye.
-fn scattering_albedo(s: Scattering) -> vec3f {
-    return select(s.diffuse, s.albedo, is_glossy(s));
+    return !has_any_lobe(s, s.specular.ggx.alpha > 0.0, s.layers.coat.ggx.alpha > 0.0);
 }

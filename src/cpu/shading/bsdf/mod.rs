@@ -13,7 +13,6 @@ mod highlight;
 pub mod layers;
 pub mod pbr;
 pub mod phong;
-#[allow(dead_code)]
 pub mod scattering;
 pub mod specular;
 #[cfg(test)]

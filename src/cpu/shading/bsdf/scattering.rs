@@ -45,7 +45,6 @@ struct Glossy<S: Simd> {
     chances: Chances<S>,
     sharp_specular: Mask<S>,
     sharp_coat: Mask<S>,
-    albedo: Vector<S>,
 }
 
 /// How often each lobe is sampled.
@@ -123,8 +122,8 @@ impl<S: Simd> Scattering<S> {
         let alpha = widened(material.params.roughness, min_alpha);
         let specular = SpecularLobe::new(lanes, material, self.normal, to_eye, eta, alpha);
         let gloss = specular.gloss_albedo(simd, &specular.eye);
-        let mut albedo = specular.albedo(gloss);
-        let mut of_specular = (gloss * specular.opaque).mul_add(GLOSS_EMPHASIS - 1.0, albedo.max_element());
+        let mut of_specular =
+            (gloss * specular.opaque).mul_add(GLOSS_EMPHASIS - 1.0, specular.albedo(gloss).max_element());
         let mut eye_share = -gloss + 1.0;
         let mut mean_share = -specular.mean_gloss_albedo() + 1.0;
         let mut diffuse_transmission = Vector::gray(zero);
@@ -144,12 +143,10 @@ impl<S: Simd> Scattering<S> {
             mean_share = params.lanes.select(layered_mean, mean_share);
             eye_share *= above.eye.both;
             diffuse_transmission = material.diffuse_transmission_albedo() * eye_share;
-            let coat_albedo = -above.eye.coat + 1.0;
-            albedo = albedo.mul_add(above.eye.both, above.sheen_albedo + coat_albedo);
             of_specular *= above.eye.both;
             // The fit of the sheen's albedo may reach 0 where the sheen does not.
             of_sheen = above.sheen_albedo.max_element().max(params.sheen.max_element() * 0.01);
-            of_coat = coat_albedo * GLOSS_EMPHASIS;
+            of_coat = (-above.eye.coat + 1.0) * GLOSS_EMPHASIS;
             sharp_coat = coat_alpha.simd_lt(SHARP_ALPHA);
             layers = Some(above);
         }
@@ -172,7 +169,6 @@ impl<S: Simd> Scattering<S> {
             },
             sharp_specular: specular.eye.alpha.simd_lt(SHARP_ALPHA),
             sharp_coat,
-            albedo: (albedo + self.diffuse + diffuse_transmission).min(1.0),
             specular,
         });
     }
@@ -328,13 +324,7 @@ impl<S: Simd> Scattering<S> {
     #[inline(always)]
     pub fn has_broad(&self) -> Mask<S> {
         let Some(glossy) = &self.glossy else { return self.diffuse.max_element().simd_gt(0.0) };
-        glossy.has_any(true, !glossy.sharp_specular, !glossy.sharp_coat)
-    }
-
-    #[inline(always)]
-    pub fn has_sharp(&self) -> Mask<S> {
-        let Some(glossy) = &self.glossy else { return Mask::splat(self.normal.x.simd, false) };
-        glossy.has_any(false, glossy.sharp_specular, glossy.sharp_coat)
+        glossy.has_any(!glossy.sharp_specular, !glossy.sharp_coat)
     }
 
     /// Whether `eval` is 0 in every direction, so that sampling a light is of no use.
@@ -345,13 +335,7 @@ impl<S: Simd> Scattering<S> {
             Some(coat) => coat.ggx.alpha.simd_gt(0.0),
             None => Mask::splat(self.normal.x.simd, false),
         };
-        !glossy.has_any(true, glossy.specular.ggx.alpha.simd_gt(0.0), rough_coat)
-    }
-
-    /// About the share of an even sky's light that reaches the eye.
-    #[inline(always)]
-    pub fn albedo(&self) -> Vector<S> {
-        self.glossy.as_ref().map_or(self.diffuse, |glossy| glossy.albedo)
+        !glossy.has_any(glossy.specular.ggx.alpha.simd_gt(0.0), rough_coat)
     }
 }
 
@@ -363,15 +347,12 @@ fn widened<S: Simd>(roughness: Float<S>, min_alpha: Float<S>) -> Float<S> {
 }
 
 impl<S: Simd> Glossy<S> {
-    /// Whether a lane has any of the lobes that count in it.
+    /// Whether a lane has a diffuse lobe, or a microfacet lobe that counts in it.
     #[inline(always)]
-    fn has_any(&self, diffuse: bool, specular: Mask<S>, coat: Mask<S>) -> Mask<S> {
+    fn has_any(&self, specular: Mask<S>, coat: Mask<S>) -> Mask<S> {
         let chances = &self.chances;
-        let mut sum = only(specular, chances.specular) + only(coat, chances.coat);
-        if diffuse {
-            sum += chances.diffuse + chances.sheen + chances.diffuse_transmission;
-        }
-        sum.simd_gt(0.0)
+        let diffuse = chances.diffuse + chances.sheen + chances.diffuse_transmission;
+        (diffuse + only(specular, chances.specular) + only(coat, chances.coat)).simd_gt(0.0)
     }
 }
 

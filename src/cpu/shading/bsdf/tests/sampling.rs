@@ -105,14 +105,12 @@ simd_test! {
             for case in cases(roughness) {
                 let case = Case { color: Vec3::new(0.9, 0.6, 0.3), ..case };
                 let bsdf = scattering(simd, &[case], direction(0.6, 0.15));
-                let has_sharp = bsdf.has_sharp().test(0);
-                assert!(is_sharp || !has_sharp, "{}", case.name);
                 for packet in 0..16 {
                     let scatter = sample(simd, &bsdf, packet);
                     let lobes = bsdf.eval(scatter.direction, Mask::splat(simd, true));
                     for lane in ones(bits(scatter.pdf.simd_gt(0.0))) {
                         let sharp = scatter.sharp.test(lane);
-                        assert!(if sharp { has_sharp } else { bsdf.has_broad().test(0) }, "{}", case.name);
+                        assert!(if sharp { is_sharp } else { bsdf.has_broad().test(0) }, "{}", case.name);
                         assert_eq!(scatter.transmitted.test(lane), scatter.direction.z[lane] < 0.0, "{}", case.name);
                         if scatter.pdf[lane] == FAR {
                             assert!(sharp && roughness == 0.0, "{}", case.name);
