@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::layers::LayerExtensions;
+use super::materials::layers::LayerExtensions;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]

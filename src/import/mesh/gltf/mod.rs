@@ -6,7 +6,6 @@ mod claims;
 #[cfg_attr(not(feature = "gltf-codecs"), path = "no_codecs.rs")]
 mod codecs;
 mod container;
-mod layers;
 mod lights_and_cameras;
 mod material_schema;
 mod materials;
@@ -15,7 +14,6 @@ mod placement;
 mod primitive;
 mod schema;
 mod skin;
-mod specular_glossiness;
 mod variants;
 
 use glam::DVec3;

@@ -3,14 +3,14 @@
 use glam::Vec3;
 use serde::Deserialize;
 
-use super::material_schema::TextureInfo;
-use super::materials::{bounded, unit_factor};
+use super::{bounded, unit_factor};
 use crate::data::{Material, MeshMaterial};
+use crate::import::mesh::gltf::material_schema::TextureInfo;
 use crate::math::Color;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub(super) struct LayerExtensions {
+pub(in crate::import::mesh::gltf) struct LayerExtensions {
     #[serde(rename = "KHR_materials_anisotropy")]
     anisotropy: Anisotropy,
     #[serde(rename = "KHR_materials_clearcoat")]

@@ -1,5 +1,8 @@
 //! Turns a document's materials into the model's, with their images.
 
+pub(super) mod layers;
+mod specular_glossiness;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{Affine2, Vec2, Vec3, Vec4};
@@ -7,7 +10,6 @@ use glam::{Affine2, Vec2, Vec3, Vec4};
 use super::buffers::Buffers;
 use super::material_schema::{self as schema, GltfMaterial, TextureInfo};
 use super::schema::{Document, get};
-use super::specular_glossiness;
 use crate::data::mesh::saturate;
 use crate::data::{AlphaMode, Material, MeshMaterial, MeshModel, Texture, TextureFilter, Volume, Wrap};
 use crate::error::mesh::{AssetProblem, MeshError, Result, at_most, malformed};
@@ -120,12 +122,12 @@ fn convert(
 }
 
 /// Numbers past the range of 32 bits are read as infinite.
-pub(super) fn bounded(value: f32) -> f32 {
+fn bounded(value: f32) -> f32 {
     value.clamp(-MAGNITUDE as f32, MAGNITUDE as f32)
 }
 
 /// A factor from 0 to 1, which is 1 unless given.
-pub(super) fn unit_factor(factor: Option<f32>) -> f32 {
+fn unit_factor(factor: Option<f32>) -> f32 {
     factor.unwrap_or(1.0).clamp(0.0, 1.0)
 }
 

@@ -2,12 +2,12 @@
 
 use glam::{Vec3, Vec4};
 
-use super::material_schema::SpecularGlossiness;
-use super::materials::unit_factor;
+use super::unit_factor;
 use crate::data::mesh::saturate;
 use crate::data::{MeshMaterial, MeshModel};
 use crate::error::mesh::Result;
 use crate::import::mesh::colors::linear_from_texel;
+use crate::import::mesh::gltf::material_schema::SpecularGlossiness;
 use crate::import::mesh::images::{self, byte};
 use crate::math::{Color, luminance};
 
