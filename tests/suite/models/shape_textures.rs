@@ -130,7 +130,7 @@ fn its_path_starts_from_the_scene_file_and_is_confined() {
 fn a_missing_or_broken_image_is_an_error() {
     let desk = desk();
     desk.put("broken.png", "no picture");
-    for (name, cause) in [("gone.png", "does not exist"), ("broken.png", "cannot be decoded")] {
+    for (name, cause) in [("gone.png", "cannot read the file"), ("broken.png", "cannot be decoded")] {
         desk.put("scene.toml", &format!("materials.paint.texture = '{name}'"));
         assert_one_error(&desk.attempt("info scene.toml"), &[name, cause]);
     }
