@@ -21,9 +21,9 @@ use crate::represent::{Drawing, DrawnMesh};
 const WATER_RADIUS: f32 = 1.4;
 const ATOM_RADIUS: f32 = 1.65;
 /// The lattice's step for few atoms, as a share of an atom's radius.
-const FINEST_STEP: f32 = 0.24;
+const FINEST_STEP: f32 = 0.21;
 /// With more atoms than this the step grows, so that the number of triangles does not.
-const ATOMS_AT_FINEST_STEP: f32 = 20_000.0;
+const ATOMS_AT_FINEST_STEP: f32 = 15_000.0;
 /// In steps. These bound the work for one probe and for one atom.
 const LARGEST_PROBE: f32 = 12.0;
 const LARGEST_ATOM: f32 = 60.0;
