@@ -180,7 +180,8 @@ fn a_mistake_in_a_selection_is_pointed_at_and_not_taken() {
 fn a_click_on_a_surface_names_the_atom_and_shows_its_residue() {
     let gro = "\n3\n    1AAA      C    1   0.000   0.000   0.000\n    2BBB      C    2   0.800   0.000   0.000\n    \
                2BBB      O    3   0.800   0.000   0.125\n0 0 0\n";
-    let mut user = User::with_options("two.gro", gro, &["models.0.style=surface"]);
+    let mut user =
+        User::with_options("two.gro", gro, &["models.0.style=surface", "render.samples=1", "render.height=20"]);
     user.resize([760.0, 900.0]);
     user.rest();
     user.click_at([8.0, 0.0, 0.0]);

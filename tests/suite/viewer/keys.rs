@@ -111,7 +111,11 @@ fn tour_representations(keys: &mut BTreeSet<String>) {
         { style = "ball-and-stick", color_by = "energy", radius_by = "energy" },
         { style = "surface", color_by = "type" },
     ]"#;
-    let mut user = User::with_options("run.xyz", &frame(0), &[show, "models.0.style=surface"]);
+    let mut user = User::with_options(
+        "run.xyz",
+        &frame(0),
+        &[show, "models.0.style=surface", "render.samples=1", "render.height=20"],
+    );
     user.resize([500.0, 3600.0]);
     collect_control_keys(&mut user, keys);
     let moving = "2\nProperties=pos:R:3:force:R:3\n0 0 0 1 0 0\n2 0 0 0 1 0\n";
