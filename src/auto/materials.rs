@@ -2,15 +2,16 @@
 
 use glam::{DMat3, DVec3};
 
+use super::element_colors;
 use crate::analysis::lattice::{Form, vacuum_centers};
 use crate::data::Cell;
-use crate::math::{Aabb, Bearing};
+use crate::math::Bearing;
 use crate::represent::atoms::StyledFrame;
 use crate::represent::crystal::style::{is_material, is_unit_cell};
-use crate::scene::{Legend, Scene, Switch};
+use crate::scene::{Legend, ParticleOptions, ParticleStyle, Scene, Switch};
 
 /// Near the clinographic projection of mineralogy, so that rows of atoms part without hiding each other.
-const CRYSTAL_VIEW: Bearing = Bearing::new(18.0, 12.0);
+const CRYSTAL_VIEW: Bearing = Bearing::new(12.0, 9.0);
 /// High enough to show where an adsorbate sits, and low enough to show the layers.
 const SLAB_VIEW: Bearing = Bearing::new(16.0, 22.0);
 /// It shows a tube's length and its opening.
@@ -20,8 +21,13 @@ const FACE_ON: Bearing = Bearing::new(0.0, 0.0);
 const NARROW_FOV: f64 = 6.0;
 /// A cell is drawn only if the particles span this much of its diagonal. A larger one would leave them a speck.
 const MIN_FILL: f64 = 0.4;
-/// In ångström. The cell of a surface, a sheet or a tube is repeated until it is about this long.
+/// In ångström. The cell of a surface or a sheet is repeated until it is about this long.
 const PATCH: f64 = 10.0;
+const TUBE_LENGTH: f64 = 24.0;
+const MAX_COPIES: f64 = 10.0;
+/// Up to this many atoms, a dense crystal is drawn with its spheres scaled so, that the whole cell can be seen.
+const MAX_AS_SMALL_BALLS: usize = 100;
+const SMALL_BALLS: f64 = 0.42;
 /// A crystal is seen along c if that is shorter than this fraction of both other edges.
 const SHORT_AXIS: f64 = 0.75;
 
@@ -40,32 +46,20 @@ impl View {
     }
 }
 
-/// Changes `scene`, whose first model is `styled`, where the particles are no biomolecule.
-pub(super) fn set_up(styled: &StyledFrame, rotation: DMat3, scene: &mut Scene) {
-    let Some(model) = scene.models.first_mut().filter(|_| is_material(styled) && styled.options.assembly.is_none())
-    else {
-        return;
-    };
+/// Changes `scene`, whose first model is `styled` and is drawn in `style`, where the particles are no biomolecule.
+pub(super) fn set_up(styled: &StyledFrame, style: ParticleStyle, rotation: DMat3, scene: &mut Scene) {
+    let is_suitable = is_material(styled) && styled.options.assembly.is_none();
+    let Some(model) = scene.models.first_mut().filter(|_| is_suitable) else { return };
     let options = &mut model.particles;
     let form = Form::of(&styled.frame, styled.cell);
-    let is_unit_cell = is_unit_cell(styled) && form != Form::Finite;
-    if let Some(cell) = styled.cell {
-        if is_unit_cell && form != Form::Bulk && options.replicate == [1; 3] {
-            options.replicate = patch(styled, cell);
-        }
-        // The box of a grid that does not repeat is only where its values were sampled.
-        let is_only_sampled = !styled.particles().grids.is_empty() && cell.periodic == [false; 3];
-        let is_filled = !is_only_sampled && is_well_filled(styled, cell, form, options.replicate);
-        options.cell |= is_unit_cell && form == Form::Bulk || is_filled;
+    let unit_cell = styled.cell.filter(|_| is_unit_cell(styled) && form != Form::Finite);
+    if let Some(cell) = unit_cell {
+        fill_cell(styled, cell, form, style, options);
+        name_elements(styled, style, options);
     }
-    if is_unit_cell {
-        options.boundary = true;
-        let names_elements = styled.elements.len() > 1 && styled.elements.iter().flatten().any(|it| !it.is_organic());
-        if names_elements && options.color_by.is_none() && options.color.is_none() && options.show.is_empty() {
-            options.legend.get_or_insert(Switch::On(Legend { title: Some(String::new()), ..Legend::default() }));
-        }
-    }
-    if let Some(View { bearing, axes }) = view(styled, form, is_unit_cell).filter(|_| options.slices.is_empty()) {
+    options.cell |= styled.cell.is_some_and(|cell| shows_cell(styled, cell, form));
+    if let Some(View { bearing, axes }) = view(styled, form, unit_cell.is_some()).filter(|_| options.slices.is_empty())
+    {
         // Three decimals keep a saved scene readable.
         let placed =
             |direction: DVec3| (rotation * direction).normalize().map(|it| (it * 1000.0).round() / 1000.0 + 0.0);
@@ -75,22 +69,46 @@ pub(super) fn set_up(styled: &StyledFrame, rotation: DMat3, scene: &mut Scene) {
     }
 }
 
-/// How often to repeat a cell along the edges that cross no vacuum.
-fn patch(styled: &StyledFrame, cell: Cell) -> [u32; 3] {
+fn fill_cell(styled: &StyledFrame, cell: Cell, form: Form, style: ParticleStyle, options: &mut ParticleOptions) {
     let vacuum = vacuum_centers(&styled.frame, cell);
-    let copies = |axis: usize| (PATCH / cell.edges.col(axis).length()).round().clamp(1.0, 5.0) as u32;
-    [0, 1, 2].map(|axis| if cell.periodic[axis] && vacuum[axis].is_none() { copies(axis) } else { 1 })
+    let positions = &styled.particles().positions;
+    let is_spheres = style == ParticleStyle::Spheres;
+    // Repeats would make the layers of a close-packed slab ragged, so it gets them only if it must be joined.
+    let is_split = |axis: usize| {
+        let height = |position: &DVec3| cell.edges.inverse().row(axis).dot(position - cell.origin);
+        vacuum[axis].is_some_and(|center| positions.iter().any(|position| (height(position) - center).abs() > 0.5))
+    };
+    options.boundary |= !(is_spheres && matches!(form, Form::Slab { .. })) || (0..3).any(is_split);
+
+    let is_unsized = options.style == ParticleStyle::Auto && options.radius.is_none() && options.radius_scale == 1.0;
+    if form == Form::Bulk && is_spheres && is_unsized && positions.len() <= MAX_AS_SMALL_BALLS {
+        options.radius_scale = SMALL_BALLS;
+    }
+    // A grid is drawn in one cell, so its atoms stay in one too.
+    if form != Form::Bulk && options.replicate == [1; 3] && styled.particles().grids.is_empty() {
+        let length = if let Form::Tube { .. } = form { TUBE_LENGTH } else { PATCH };
+        let copies = |axis: usize| (length / cell.edges.col(axis).length()).round().clamp(1.0, MAX_COPIES) as u32;
+        options.replicate =
+            [0, 1, 2].map(|axis| if cell.periodic[axis] && vacuum[axis].is_none() { copies(axis) } else { 1 });
+    }
 }
 
-/// A molecule's box is no part of it, and a sheet's is seen face on, whatever its height.
-fn is_well_filled(styled: &StyledFrame, cell: Cell, form: Form, copies: [u32; 3]) -> bool {
-    let corner = |bits: u32| DVec3::from([0, 1, 2].map(|axis| f64::from((bits >> axis & 1) * copies[axis])));
-    let whole = Aabb::from_iter((0..8).map(|bits| cell.edges * corner(bits)));
-    let added = (cell.edges * (corner(7) - 1.0)).abs();
+/// Everyone knows the colours of the organic elements, and few those of the others.
+fn name_elements(styled: &StyledFrame, style: ParticleStyle, options: &mut ParticleOptions) {
+    let needs_names = styled.elements.len() > 1 && styled.elements.iter().flatten().any(|it| !it.is_organic());
+    if needs_names && options.color_by.is_none() && options.color.is_none() && options.show.is_empty() {
+        options.legend.get_or_insert(Switch::On(Legend { title: Some(String::new()), ..Legend::default() }));
+        element_colors::set_apart(styled, style == ParticleStyle::Polyhedra, options);
+    }
+}
+
+/// The vacuum around a molecule, a tube or a slab is no part of it. A sheet's is not seen from the front.
+fn shows_cell(styled: &StyledFrame, cell: Cell, form: Form) -> bool {
+    let whole = cell.edges.abs() * DVec3::ONE;
     match form {
-        Form::Sheet { .. } => true,
-        Form::Finite | Form::Tube { .. } if is_unit_cell(styled) => false,
-        _ => (styled.frame.bounds.size() + added).length() >= MIN_FILL * whole.diagonal(),
+        Form::Bulk | Form::Sheet { .. } => true,
+        _ if is_unit_cell(styled) => false,
+        _ => styled.frame.bounds.diagonal() >= MIN_FILL * whole.length(),
     }
 }
 

@@ -1,5 +1,6 @@
 //! The automatic set-up: a camera, lights, exposure and style that suit a model.
 
+mod element_colors;
 mod lamps;
 mod materials;
 mod molecule;

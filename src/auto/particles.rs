@@ -51,7 +51,7 @@ impl ParticleModel {
             scene.render.ao_distance = Some(rounded(MAP_AO_SHARE * meshes.model.bounds.diagonal() * scale));
         }
         let usual = scene.camera.clone();
-        materials::set_up(&self.styled, rotation, scene);
+        materials::set_up(&self.styled, self.representations[0].built.style, rotation, scene);
         let model = scene.models.first().filter(|_| scene.camera == usual);
         if let Some(view) = model.and_then(|model| self.molecule_view(&model.particles)) {
             view.aim(&mut scene.camera, rotation);

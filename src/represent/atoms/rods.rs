@@ -168,7 +168,9 @@ fn in_every_copy(
 pub fn cell_edges(styled: &StyledFrame, origin: DVec3, swatch: u32) -> Vec<Rod> {
     let Some(cell) = styled.cell else { return Vec::new() };
     let edges = [0, 1, 2].map(|axis| cell.edges.col(axis) * f64::from(styled.options.replicate[axis]));
-    let radius = EDGE_RADIUS * edges.iter().map(|edge| edge.length_squared()).sum::<f64>().sqrt();
+    // A crystal's cell is part of its structure, and not only a frame for it.
+    let weight = if styled.options.boundary { 1.6 } else { 1.0 };
+    let radius = weight * EDGE_RADIUS * edges.iter().map(|edge| edge.length_squared()).sum::<f64>().sqrt();
     let along = |axis: usize| {
         let [edge, next, last] = [0, 1, 2].map(|step| edges[(axis + step) % 3]);
         // The overhang closes the corners.

@@ -13,8 +13,8 @@ const MAX_IN_CELL: usize = 1_000;
 const MAX_WITH_BONDS: usize = 20_000;
 /// With more bonds for each atom, the sticks hide the structure.
 const MAX_MEAN_BONDS: f64 = 7.0;
-/// The cell of a metal is still clear as balls and sticks with up to this many atoms.
-const MAX_IN_METAL_CELL: usize = 16;
+/// With fewer, the atoms are in chains or molecules.
+const MIN_NET_BONDS: f64 = 2.5;
 /// The fraction of atoms that must follow a rule.
 const MOST: f64 = 0.8;
 /// With fewer centres among the atoms, they are those of molecules.
@@ -46,13 +46,17 @@ pub fn automatic(styled: &StyledFrame) -> Option<ParticleStyle> {
     }
     let form = Form::of(&styled.frame, styled.cell);
     let is_thin = matches!(form, Form::Sheet { .. } | Form::Tube { .. });
-    let is_of_net_formers = styled.elements.iter().all(|it| it.is_some_and(|it| matches!(it.number(), 1 | 5..=7)));
+    let is_of_net_formers =
+        styled.elements.iter().all(|it| it.is_some_and(|it| matches!(it.number(), 1 | 5..=7 | 14 | 32)));
     let is_unit_cell = is_unit_cell(styled) && form != Form::Finite;
     let bonds = (is_unit_cell || is_thin || is_of_net_formers).then(|| styled.periodic_bonds("style").ok())??;
     let counts = (0..count).map(|particle| bonds.of(particle).len());
     let mean = counts.clone().sum::<usize>() as f64 / count as f64;
     if !is_unit_cell {
-        let is_net = counts.filter(|&bonds| bonds == 3).count() as f64 >= MOST * count as f64;
+        // Four bonds to each atom make a solid, into which one can see only while it is small.
+        let usual = if count <= MAX_IN_CELL { 2..=4 } else { 3..=3 };
+        let is_net =
+            mean >= MIN_NET_BONDS && counts.filter(|bonds| usual.contains(bonds)).count() as f64 >= MOST * count as f64;
         let is_open = is_thin && styled.is_atomic() && (2.0..=4.5).contains(&mean);
         return (is_net || is_open).then_some(ParticleStyle::BallAndStick);
     }
@@ -62,7 +66,7 @@ pub fn automatic(styled: &StyledFrame) -> Option<ParticleStyle> {
     let is_metal = |&code: &u32| styled.elements[code as usize].is_some_and(Element::is_metal);
     let is_mostly_metal = 3 * styled.frame.types.codes.iter().filter(|code| is_metal(code)).count() > 2 * count;
     let is_dense = mean > MAX_MEAN_BONDS || is_mostly_metal && mean > 4.0;
-    (!is_dense || form == Form::Bulk && count <= MAX_IN_METAL_CELL).then_some(ParticleStyle::BallAndStick)
+    (!is_dense).then_some(ParticleStyle::BallAndStick)
 }
 
 /// A polyhedron has one colour, so it would hide a centre that is shared or partly vacant.

@@ -117,3 +117,30 @@ fn the_masses_of_a_gsd_file_tell_its_elements() {
     let figure = Figure::of_path(&path("science/gsd/nylon.gsd"), &[]).unwrap();
     assert_eq!(figure.census("element"), "C 12, O 4, H 26, N 2");
 }
+
+#[test]
+#[ignore = "needs the corpus"]
+fn crystals_match_the_manifest() {
+    ["crystal", "vasp"].into_iter().for_each(check_folder);
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn assemblies_match_the_manifest() {
+    for row in rows_of("science/MANIFEST.tsv").iter().filter(|row| !row["assembly_atoms"].is_empty()) {
+        check(row);
+        let figure =
+            Figure::of_path(&path(&format!("science/{}", row["path"])), &["assembly=1", "style=spheres"]).unwrap();
+        assert_near(&[Summary::of(&figure.opened).unwrap().spheres as f64], row, "assembly_atoms");
+    }
+}
+
+/// The values are those of OVITO 3.18.
+#[test]
+#[ignore = "needs the corpus"]
+fn diamond_and_centrosymmetry_match_ovito() {
+    let silicon = Figure::of_path(&path("particles/SiShuffle.pdb"), &["color_by=diamond"]).unwrap();
+    assert_eq!(silicon.counts("diamond"), [64, 36, 50, 8, 12, 6, 16]);
+    let keys = ["style=spheres", "filters=[{ column = 'centrosymmetry', min = 3 }]"];
+    assert_eq!(Figure::of_path(&path("particles/dump.shear.gz"), &keys).unwrap().shapes().spheres.len(), 360);
+}
