@@ -1,12 +1,12 @@
 //! Crystals: their files, their symmetry, biological assemblies, and their pictures.
 
 mod assemblies;
-pub mod binary_cif;
-pub mod cif;
+mod binary_cif;
+mod cif;
 mod pictures;
 mod structure;
-pub mod vasp;
-pub mod xsf;
+mod vasp;
+mod xsf;
 
 use super::Figure;
 

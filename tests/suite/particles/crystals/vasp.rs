@@ -3,8 +3,8 @@
 use super::super::assert_refused;
 use super::stored;
 
-pub const POSCAR: &str = "salt\n2.0\n2 0 0\n0 2 0\n0 0 2\nNa_pv Cl/1a2b\n1 1\nDirect\n0 0 0\n0.5 0.5 0.25\n";
-pub const XDATCAR: &str = "salt\n1\n4 0 0\n0 4 0\n0 0 4\nNa Cl\n1 1\nDirect configuration= 1\n0 0 0\n0.5 0.5 0.5\n\
+const POSCAR: &str = "salt\n2.0\n2 0 0\n0 2 0\n0 0 2\nNa_pv Cl/1a2b\n1 1\nDirect\n0 0 0\n0.5 0.5 0.25\n";
+const XDATCAR: &str = "salt\n1\n4 0 0\n0 4 0\n0 0 4\nNa Cl\n1 1\nDirect configuration= 1\n0 0 0\n0.5 0.5 0.5\n\
                            Direct configuration= 2\n0 0 0\n0.5 0.5 0.25\n";
 
 #[test]

@@ -3,7 +3,7 @@
 use super::super::assert_refused;
 use super::stored;
 
-pub const AXSF: &str = "# a comment\nANIMSTEPS 2\nSLAB\nPRIMVEC\n4 0 0\n0 4 0\n0 0 9\nCONVVEC\n8 0 0\n0 8 0\n0 0 9\n\
+const AXSF: &str = "# a comment\nANIMSTEPS 2\nSLAB\nPRIMVEC\n4 0 0\n0 4 0\n0 0 9\nCONVVEC\n8 0 0\n0 8 0\n0 0 9\n\
                         PRIMCOORD 1\n2 1\n30 0 0 0 0.5 0 0\nS 2 2 1 -0.5 0 0\nPRIMCOORD 2\n2 1\n30 0 0 0\nS 2 2 2\n";
 
 #[test]
