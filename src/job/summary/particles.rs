@@ -30,6 +30,8 @@ pub(super) struct ParticleSummary {
     pub grids: Vec<GridSummary>,
     /// How many bonds the file or its topology lists.
     pub bonds: usize,
+    /// The names of the biological assemblies that the file lists.
+    pub assemblies: Vec<String>,
     /// What the frame says of itself, such as its time step.
     pub attributes: BTreeMap<String, String>,
 }
@@ -135,6 +137,7 @@ impl ParticleSummary {
             reason: particles.species_reason().to_owned(),
             converted_from: particles.converted_from(),
         };
+        let assemblies = particles.styled.particles().assemblies.iter().map(|it| it.name.clone()).collect();
         let attributes = particles.attributes().clone();
         let grids = Vec::from_iter(particles.grids().iter().map(GridSummary::of));
         let grid = grids.first().cloned();

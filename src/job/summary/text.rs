@@ -76,6 +76,9 @@ fn particle_rows(particles: &ParticleSummary) -> Vec<(&'static str, String)> {
         };
         rows.push((if index == 0 { "columns" } else { "" }, format!("{:width$}  {values}", printable(name))));
     }
+    rows.extend(
+        Some(("assemblies", printable(&particles.assemblies.join(", ")))).filter(|(_, names)| !names.is_empty()),
+    );
     let is_short = |(key, value): &(&String, &String)| *key != "comment" && value.len() <= 24;
     let facts = particles.attributes.iter().filter(is_short).map(|(key, value)| printable(&format!("{key} = {value}")));
     rows.extend(Some(("facts", facts.collect::<Vec<_>>().join(", "))).filter(|(_, facts)| !facts.is_empty()));

@@ -173,7 +173,8 @@ impl ParticleColoring {
         ((with_material(styled).len() + 1) * self.colors_in_a_set()) as u32
     }
 
-    pub fn swatches(&self, styled: &StyledFrame) -> Vec<Swatch> {
+    /// With `has_edges`, the last is the ink for those.
+    pub fn swatches(&self, styled: &StyledFrame, has_edges: bool) -> Vec<Swatch> {
         let colors = self.colors(styled);
         let by_type = has_a_swatch_for_each_type(styled);
         let material = |code: usize| styled.type_options[code].material.clone();
@@ -183,7 +184,7 @@ impl ParticleColoring {
         for code in with_material(styled) {
             swatches.extend(colors.iter().map(|&color| Swatch::new(color, material(code))));
         }
-        if styled.options.cell {
+        if has_edges {
             // Lines read best flat, whatever the particles are made of.
             let color = Color::new(0.06, 0.06, 0.07);
             let ink = Material { color, ambient: 0.8, diffuse: 0.3, specular: 0.0, ..Material::default() };

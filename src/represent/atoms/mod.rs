@@ -86,9 +86,17 @@ impl Representation {
             radii = Radii::new(styled, style, &selection)?;
         }
         let (coloring, swatches) = ParticleColoring::new(styled, &selection)?;
-        let dash_swatch = coloring.cell_swatch(styled) + 2;
-        let atoms =
-            ShownAtoms { styled, selection: &selection, swatches: &swatches, dash_swatch, radii: &radii, origin };
+        let ink_swatch = coloring.cell_swatch(styled);
+        let dash_swatch = ink_swatch + 2;
+        let atoms = ShownAtoms {
+            styled,
+            selection: &selection,
+            swatches: &swatches,
+            dash_swatch,
+            ink_swatch,
+            radii: &radii,
+            origin,
+        };
         let shapes = ModelShapes { origin, ..ModelShapes::default() };
         let mut drawing = Drawing { shapes, warnings, ..Drawing::default() };
         let assembly = assembly::chosen(styled)?.map(|it| assembly::parts(styled, it, &selection)).transpose()?;
@@ -96,15 +104,15 @@ impl Representation {
             Some(parts) => assembly::draw(style, &atoms, parts, &mut drawing)?,
             None => styles::draw(style, &atoms, &mut drawing)?,
         }
-        let has_vacancies = drawing.has_atom_spheres
-            && occupancy::draw_bands(&atoms, &mut drawing.shapes, coloring.cell_swatch(styled) + 1);
+        let has_vacancies =
+            drawing.has_atom_spheres && occupancy::draw_bands(&atoms, &mut drawing.shapes, ink_swatch + 1);
         let Drawing { mut shapes, meshes, has_atom_spheres, follows_molecules, mut warnings } = drawing;
         if has_atom_spheres && !selection.strays.is_empty() {
             warnings.push(strays_warning(selection.strays.len()));
             shapes.strays = with_their_bonds(selection.strays.clone(), &shapes);
         }
         if styled.options.cell {
-            shapes.rods.extend(rods::cell_edges(styled, origin, coloring.cell_swatch(styled)));
+            shapes.rods.extend(rods::cell_edges(styled, origin, ink_swatch));
         }
         Ok(Self {
             geometry: SharedShapes::new(shapes, meshes),
@@ -127,7 +135,8 @@ impl Representation {
     pub fn swatches(&self, styled: &StyledFrame, own: Option<&RepresentationOptions>) -> Vec<Swatch> {
         let material = own.and_then(|own| own.material.as_ref());
         let opacity = own.and_then(|own| own.opacity).unwrap_or(1.0);
-        let mut swatches = self.coloring.swatches(styled);
+        let mut swatches =
+            self.coloring.swatches(styled, styled.options.cell || self.style == ParticleStyle::Polyhedra);
         for swatch in swatches.iter_mut().take(self.coloring.cell_swatch(styled) as usize) {
             swatch.color = styled.options.color.unwrap_or(swatch.color);
             swatch.opacity = opacity;

@@ -164,7 +164,15 @@ impl StyledFrame {
     /// The coordination polyhedra around the `shown` particles.
     pub fn polyhedra(&self, shown: impl Iterator<Item = usize>) -> Result<Polyhedra<'_>, Error> {
         let sites = SharedSites::new(self.particles());
-        Ok(Polyhedra::new(&self.frame.types.codes, &self.elements, self.periodic_bonds("style")?, sites, shown, false))
+        let bonds = self.periodic_bonds("style")?;
+        Ok(Polyhedra::new(
+            &self.frame.types.codes,
+            &self.elements,
+            bonds,
+            sites,
+            shown,
+            !self.options.cutoffs.is_empty(),
+        ))
     }
 
     /// Every column that can be asked for.

@@ -24,7 +24,10 @@ pub fn fill(styled: &StyledFrame, cell: Cell, copies: UVec3) -> Result<FilledCel
     let stored = &styled.particles().positions;
     memory::claim(4 * size_of_val(&stored[..]), "the atoms on the cell's faces")?;
     let element = |atom: u32| styled.elements[styled.frame.types.codes[atom as usize] as usize];
-    let Units { mut positions, centers } = Units::new(stored, styled.periodic_bonds("boundary")?, element);
+    let Units { mut positions, centers } = match styled.options.whole {
+        true => Units::new(stored, styled.periodic_bonds("boundary")?, element),
+        false => Units::single(stored),
+    };
 
     let fractional_from_cartesian = cell.edges.inverse();
     let tolerance = [0, 1, 2].map(|axis| (ON_FACE * fractional_from_cartesian.row(axis).length()).min(MAX_FRACTION));

@@ -28,6 +28,8 @@ pub(crate) struct ShownAtoms<'a> {
     pub swatches: &'a [u32],
     /// The swatch of hydrogen bonds.
     pub dash_swatch: u32,
+    /// The swatch of the edges of cells and polyhedra.
+    pub ink_swatch: u32,
     pub radii: &'a Radii<'a>,
     /// The point that shapes are measured from.
     pub origin: DVec3,

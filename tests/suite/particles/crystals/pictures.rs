@@ -46,10 +46,13 @@ fn polyhedra_reach_through_the_faces() {
     let figure = Figure::new("a.cif", perovskite(), &[]);
     assert_eq!((style(&figure), figure.triangle_count()), (ParticleStyle::Polyhedra, 8 * 8));
     assert_eq!(["Sr", "Ti", "O"].map(|element| count_of(&figure, element)), [1, 8, 12 + 24]);
-    assert_eq!(figure.shapes().rods.len(), 12);
+    // The rods are the edges of the octahedra and of the cell.
+    assert_eq!(figure.shapes().rods.len(), 8 * 12 + 12);
     // A cuboctahedron has eight triangles and six squares.
     let chosen = Figure::new("a.cif", perovskite(), &["style=polyhedra", "select='element Sr'"]);
     assert_eq!((chosen.triangle_count(), chosen.centers().len()), (8 + 6 * 2, 1));
+    let both = Figure::new("a.cif", perovskite(), &["style=polyhedra", "cutoffs={ Ti-O = 2.3, Sr-O = 3 }"]);
+    assert_eq!(both.triangle_count(), 8 * 8 + 20);
     assert!(Figure::new("a.xyz", "2\n\nC 0 0 0\nO 0 0 1.1\n", &["style=polyhedra"]).warns("that a polyhedron needs"));
 }
 
@@ -93,4 +96,11 @@ fn a_sheet_has_bonds_and_is_seen_face_on() {
         (style(&figure), figure.opened.scene.camera.direction),
         (ParticleStyle::BallAndStick, Some(DVec3::NEG_Z))
     );
+}
+
+#[test]
+fn metals_of_like_colours_are_told_apart() {
+    let figure = Figure::new("a.cif", cubic(3.87, "P m -3 m", "Ca .5 .5 .5 .4\nSr .5 .5 .5 .6\nO .5 0 0 1"), &[]);
+    let colors = Vec::from_iter(figure.particles().color_labels().into_iter().map(|(_, color)| Vec3::from(color)));
+    assert!(colors[0].distance(colors[2]) > 0.5, "{colors:?}");
 }
