@@ -57,6 +57,7 @@ pub(super) fn set_up(styled: &StyledFrame, style: ParticleStyle, rotation: DMat3
         fill_cell(styled, cell, form, style, options);
         name_elements(styled, style, options);
     }
+    color_molecules(styled, options);
     options.cell |= styled.cell.is_some_and(|cell| shows_cell(styled, cell, form));
     if let Some(View { bearing, axes }) = view(styled, form, unit_cell.is_some()).filter(|_| options.slices.is_empty())
     {
@@ -98,7 +99,25 @@ fn name_elements(styled: &StyledFrame, style: ParticleStyle, options: &mut Parti
     let needs_names = styled.elements.len() > 1 && styled.elements.iter().flatten().any(|it| !it.is_organic());
     if needs_names && options.color_by.is_none() && options.color.is_none() && options.show.is_empty() {
         options.legend.get_or_insert(Switch::On(Legend { title: Some(String::new()), ..Legend::default() }));
+        for (code, (name, element)) in styled.frame.types.names.iter().zip(&styled.elements).enumerate() {
+            if let Some(element) = element.filter(|_| name.parse::<u32>().is_ok()) {
+                element_colors::type_options(styled, code, options)
+                    .name
+                    .get_or_insert_with(|| element.symbol().to_owned());
+            }
+        }
         element_colors::set_apart(styled, style == ParticleStyle::Polyhedra, options);
+    }
+}
+
+/// Molecules of one plain type, as in a melt of polymers, would be one tangle in one colour.
+fn color_molecules(styled: &StyledFrame, options: &mut ParticleOptions) {
+    let particles = styled.particles();
+    let is_uncolored = options.color_by.is_none() && options.color.is_none() && options.types.is_empty();
+    let has_molecules = || particles.numbers("mol").is_some_and(|ids| ids.iter().any(|&id| id != ids[0]));
+    if is_uncolored && styled.elements == [None] && particles.colors.is_none() && has_molecules() {
+        options.color_by = Some("mol".to_owned());
+        options.legend.get_or_insert(Switch::Off);
     }
 }
 

@@ -14,9 +14,12 @@ const ATOMIC_WEIGHTS: [f64; 92] = [
 ];
 /// Wide enough for older tables, and too narrow to take a united CH₂ (14.027) for nitrogen.
 const RELATIVE_TOLERANCE: f64 = 7e-4;
+/// A weight may be rounded to two decimals, which matters for hydrogen.
+const ROUNDING: f64 = 0.005;
 
 pub fn element(mass: f64) -> Option<Element> {
-    let index = ATOMIC_WEIGHTS.iter().position(|weight| (mass - weight).abs() < weight * RELATIVE_TOLERANCE)?;
+    let index =
+        ATOMIC_WEIGHTS.iter().position(|weight| (mass - weight).abs() < (weight * RELATIVE_TOLERANCE).max(ROUNDING))?;
     Element::from_number(index + 1)
 }
 
@@ -52,7 +55,7 @@ mod tests {
     #[test]
     fn a_mass_names_its_element_and_no_near_miss_does() {
         let symbol = |mass| element(mass).map_or("-", Element::symbol);
-        let masses = [1.00794, 12.01, 14.01, 55.85, 58.71, 107.868, 196.9665, 238.029, 1.0, 14.027, 72.0, 0.0];
-        assert_eq!(masses.map(symbol).join(" "), "H C N Fe Ni Ag Au U - - - -");
+        let masses = [1.01, 1.00794, 12.01, 14.01, 55.85, 58.71, 107.868, 196.9665, 238.029, 1.0, 14.027, 72.0, 0.0];
+        assert_eq!(masses.map(symbol).join(" "), "H H C N Fe Ni Ag Au U - - - -");
     }
 }

@@ -150,6 +150,7 @@ impl ParticleSummary {
             bonds: contents.bonds,
             grid,
             grids,
+            assemblies,
             attributes,
         })
     }

@@ -11,7 +11,7 @@ mod xsf;
 use super::Figure;
 
 /// Shows the atoms as the file has them, and no others.
-pub const AS_STORED: [&str; 3] = ["style=spheres", "boundary=false", "replicate=[1, 1, 1]"];
+pub const AS_STORED: [&str; 4] = ["style=spheres", "whole=false", "boundary=false", "replicate=[1, 1, 1]"];
 
 fn stored(name: &str, contents: impl AsRef<[u8]>, keys: &[&str]) -> Figure {
     Figure::new(name, contents, &[&AS_STORED, keys].concat())
