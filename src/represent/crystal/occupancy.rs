@@ -13,8 +13,8 @@ use crate::represent::styles::ShownAtoms;
 
 /// From one band's sphere to the next, in radii.
 const STEP: f32 = 0.01;
-/// It lies nearly across the automatic view of a crystal, and along no edge of a cell.
-const AXIS: Vec3 = Vec3::new(-0.36, 0.48, 0.8);
+/// It leans towards the automatic views of a crystal, so that the last and narrowest band is in sight.
+const AXIS: Vec3 = Vec3::new(0.36, -0.48, 0.8);
 /// Partial atoms nearer than this fraction of their covalent radii are alternatives, and never there together.
 const ALTERNATIVE: f64 = 0.7;
 
