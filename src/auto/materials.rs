@@ -3,12 +3,13 @@
 use glam::{DMat3, DVec3};
 
 use super::element_colors;
+use crate::analysis::bonds::PeriodicBonds;
 use crate::analysis::lattice::{Form, vacuum_centers};
 use crate::data::Cell;
 use crate::math::Bearing;
 use crate::represent::atoms::StyledFrame;
 use crate::represent::crystal::style::{is_material, is_unit_cell};
-use crate::scene::{Legend, ParticleOptions, ParticleStyle, Scene, Switch};
+use crate::scene::{Legend, ParticleOptions, ParticleStyle, RepresentationOptions, Scene, Switch};
 
 /// Near the clinographic projection of mineralogy, so that rows of atoms part without hiding each other.
 const CRYSTAL_VIEW: Bearing = Bearing::new(12.0, 9.0);
@@ -58,6 +59,7 @@ pub(super) fn set_up(styled: &StyledFrame, style: ParticleStyle, rotation: DMat3
         name_elements(styled, style, options);
     }
     color_molecules(styled, options);
+    show_field(styled, options);
     options.cell |= styled.cell.is_some_and(|cell| shows_cell(styled, cell, form));
     if let Some(View { bearing, axes }) = view(styled, form, unit_cell.is_some()).filter(|_| options.slices.is_empty())
     {
@@ -79,14 +81,18 @@ fn fill_cell(styled: &StyledFrame, cell: Cell, form: Form, style: ParticleStyle,
         let height = |position: &DVec3| cell.edges.inverse().row(axis).dot(position - cell.origin);
         vacuum[axis].is_some_and(|center| positions.iter().any(|position| (height(position) - center).abs() > 0.5))
     };
-    options.boundary |= !(is_spheres && matches!(form, Form::Slab { .. })) || (0..3).any(is_split);
+    let is_packed_slab = is_spheres && matches!(form, Form::Slab { .. }) && !(0..3).any(is_split);
+    // Filling the cell moves atoms, which would undo what `align` and `whole = false` ask for.
+    options.boundary |= !is_packed_slab && options.whole && options.align == Switch::Off;
 
     let is_unsized = options.style == ParticleStyle::Auto && options.radius.is_none() && options.radius_scale == 1.0;
     if form == Form::Bulk && is_spheres && is_unsized && positions.len() <= MAX_AS_SMALL_BALLS {
         options.radius_scale = SMALL_BALLS;
     }
-    // A grid is drawn in one cell, so its atoms stay in one too.
-    if form != Form::Bulk && options.replicate == [1; 3] && styled.particles().grids.is_empty() {
+    // A few loose molecules are no surface, however they lie. A grid is drawn in one cell, so its atoms stay in one too.
+    let bond_ends = |bonds: &PeriodicBonds| (0..positions.len()).map(|atom| bonds.of(atom).len()).sum::<usize>();
+    let is_network = || styled.periodic_bonds("replicate").is_ok_and(|bonds| bond_ends(bonds) > 2 * positions.len());
+    if form != Form::Bulk && options.replicate == [1; 3] && styled.particles().grids.is_empty() && is_network() {
         let length = if let Form::Tube { .. } = form { TUBE_LENGTH } else { PATCH };
         let copies = |axis: usize| (length / cell.edges.col(axis).length()).round().clamp(1.0, MAX_COPIES) as u32;
         options.replicate =
@@ -121,10 +127,24 @@ fn color_molecules(styled: &StyledFrame, options: &mut ParticleOptions) {
     }
 }
 
+/// Dummy atoms that carry forces are how an XSF file gives a vector field.
+fn show_field(styled: &StyledFrame, options: &mut ParticleOptions) {
+    let has_field =
+        styled.frame.types.names.iter().any(|name| name == "X") && styled.particles().numbers("fx").is_some();
+    let is_unstyled = options.style == ParticleStyle::Auto && options.select.is_none() && options.show.is_empty();
+    if has_field && is_unstyled {
+        let atoms = RepresentationOptions::new("not type X", ParticleStyle::BallAndStick);
+        let arrows = RepresentationOptions::new("type X", ParticleStyle::Arrows);
+        options.show = styled.is_atomic().then_some(atoms).into_iter().chain([arrows]).collect();
+    }
+}
+
 /// The vacuum around a molecule, a tube or a slab is no part of it. A sheet's is not seen from the front.
 fn shows_cell(styled: &StyledFrame, cell: Cell, form: Form) -> bool {
     let whole = cell.edges.abs() * DVec3::ONE;
     match form {
+        // The box of a grid that does not repeat is only where its values were sampled.
+        _ if !styled.particles().grids.is_empty() && cell.periodic == [false; 3] => false,
         Form::Bulk | Form::Sheet { .. } => true,
         _ if is_unit_cell(styled) => false,
         _ => styled.frame.bounds.diagonal() >= MIN_FILL * whole.length(),
