@@ -37,6 +37,8 @@ COMMANDS = {
     "atoms/coordination": f"render million.dump {MODEL}.color_by=coordination {GLANCE}",
     "atoms/structure": f"render million.dump {MODEL}.color_by=structure {GLANCE}",
     "atoms/surface": f"render capsid.xyz {MODEL}.style=surface {MODEL}.radius=1.7 {GLANCE}",
+    "atoms/cartoon": f"render capsid.gro {MODEL}.style=cartoon {GLANCE}",
+    "atoms/protein-surface": f"render capsid.gro {GLANCE}",
     "volume/isosurface": f"render waves.mrc {GLANCE}",
     **{f"volume/{name}": f"info waves.{name} {MODEL}.isosurfaces=[]" for name in ("cube", "chgcar", "mrc")},
     "atoms/legend": f"render long.dump {MODEL}.color_by=c_pe {MODEL}.axes=true {MODEL}.label=step {STILL}",

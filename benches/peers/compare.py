@@ -31,6 +31,7 @@ def parse_options() -> argparse.Namespace:
     add("--only", nargs="+", choices=CONTENDERS, default=list(CONTENDERS), metavar="NAME", help="of %(choices)s")
     add("--scenes", nargs="*", choices=SCENES, metavar="NAME", help="of %(choices)s; name none to time only files")
     add("--particles", type=existing_file, metavar="FILE", help="also time OVITO's default figure of this file")
+    add("--proteins", nargs="+", type=existing_file, default=[], metavar="FILE", help="also time PyMOL's cartoons")
     add("--model", type=existing_file, metavar="FILE", help="also time F3D's preview of this file")
     add("--repeats", type=positive, default=5, metavar="N", help="the best of these runs counts (%(default)s)")
     add("--budget", type=float, default=4, metavar="S", help="seconds after which a case is not repeated (%(default)s)")
@@ -51,7 +52,8 @@ def prepare(options: argparse.Namespace) -> dict[str, list[Case]]:
     """The cases of each scene or file. All installing happens here, before anything is timed."""
     setup = Setup(options.raylume.absolute(), options.threads)
     names = runnable(options.only)
-    times_raylume = options.particles or options.model or any(name.startswith(("raylume", "scaling")) for name in names)
+    has_files = options.particles or options.proteins or options.model
+    times_raylume = has_files or any(name.startswith(("raylume", "scaling")) for name in names)
     if times_raylume and not setup.raylume.is_file():
         raise install.SetupError(f"{setup.raylume} is missing. Run `cargo build --release`, or name one with --raylume")
 
@@ -61,6 +63,8 @@ def prepare(options: argparse.Namespace) -> dict[str, list[Case]]:
         plan[scene] = [case for contender in contenders for case in contender.cases(scene, setup)]
     if source := options.particles:
         plan[source.name] = default_pictures("ovito", install.ovito_python(), "ovito_figure.py", source, setup)
+    for source in options.proteins:
+        plan[source.name] = default_pictures("pymol", install.pymol_python(), "pymol_cartoon.py", source, setup)
     if source := options.model:
         plan[source.name] = default_pictures("f3d", install.f3d_python(), "f3d_preview.py", source, setup)
     return {scene: cases for scene, cases in plan.items() if cases}

@@ -122,6 +122,12 @@ def cycles_python() -> Path:
     return _python_with("cycles", "bpy", "5.0.1")
 
 
+def pymol_python() -> Path:
+    """The system's Python, for which its PyMOL is built."""
+    program("pymol", "pymol")
+    return Path("/usr/bin/python3")
+
+
 def f3d_python() -> Path:
     _system_library("OSMesa", "libosmesa6")
     return _python_with("f3d", "f3d", "4.0.0")

@@ -48,6 +48,7 @@ COMPARISONS = [
     Comparison("POV-Ray, whole process", ["povray"], 4, figure="process"),
     Comparison("Tachyon, whole process", ["tachyon"], 4, figure="process"),
     Comparison("OVITO, whole process", ["ovito"], 10, figure="process"),
+    Comparison("PyMOL, whole process", ["pymol"], 3, figure="process"),
     Comparison("F3D, whole process", ["f3d"], 2, figure="process"),
     *(
         scaling(threads, target)

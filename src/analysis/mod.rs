@@ -1,5 +1,5 @@
-//! What follows from particles' names and positions: elements, neighbours, bonds, residues, selections and crystal
-//! structure.
+//! What follows from particles' names and positions: elements, neighbours, bonds, residues, selections, and crystal
+//! and secondary structure.
 
 pub(crate) mod bonds;
 mod groups;
@@ -7,6 +7,7 @@ pub(crate) mod lattice;
 pub(crate) mod molecules;
 mod neighbors;
 pub(crate) mod periodic;
+pub(crate) mod polymers;
 mod residues;
 pub(crate) mod selection;
 mod spacing;

@@ -1,12 +1,15 @@
 //! A colour bar with its ticks, or a list of colours, under a title.
 
+use std::ops::Range;
+
 use glam::Vec2;
 
+use super::MARGIN;
 use super::mark::DrawList;
 use super::text::Font;
 use crate::math::Color;
 use crate::represent::ColorKey;
-use crate::scene::ColorMap;
+use crate::scene::{ColorMap, LegendPlace};
 
 /// These are in font sizes.
 const KEY_WIDTH: f32 = 1.0;
@@ -25,12 +28,13 @@ enum LegendBody {
 #[derive(Clone, Debug)]
 pub struct LegendBox {
     pub font: Font,
+    place: LegendPlace,
     title: Vec<String>,
     body: LegendBody,
 }
 
 impl LegendBox {
-    pub fn new(font: Font, title: &str, key: ColorKey, picture_height: f32) -> Self {
+    pub fn new(font: Font, place: LegendPlace, title: &str, key: ColorKey, picture_height: f32) -> Self {
         let title: Vec<_> = title.lines().take(4).map(String::from).collect();
         let room =
             (picture_height * 0.92 - (title.len() + 1) as f32 * font.line_height()).max(2.0 * font.line_height());
@@ -48,7 +52,11 @@ impl LegendBox {
                 LegendBody::List(labels.into_iter().take(shown).map(row).chain(rest).collect())
             }
         };
-        Self { font, title, body }
+        Self { font, place, title, body }
+    }
+
+    pub fn is_left(&self) -> bool {
+        matches!(self.place, LegendPlace::Left | LegendPlace::TopLeft | LegendPlace::BottomLeft)
     }
 
     pub fn width(&self) -> f32 {
@@ -60,8 +68,8 @@ impl LegendBox {
         beside_key.chain(self.title.iter().map(|line| self.font.width(line))).fold(0.0, f32::max)
     }
 
-    /// Draws it halfway up the picture.
-    pub fn draw(&self, list: &mut DrawList, left: f32) {
+    /// In a corner, it keeps to the rows that are `free` of other annotations.
+    pub fn draw(&self, list: &mut DrawList, left: f32, free: Range<f32>) {
         let font = self.font;
         let foreground = list.foreground;
         let step = font.line_height();
@@ -70,7 +78,12 @@ impl LegendBox {
             LegendBody::List(rows) => (0.0, rows.len() as f32 * step),
         };
         let heading = self.title.len() as f32 * step + gap;
-        let corner = Vec2::new(left, (list.size.y - height - heading) / 2.0).round();
+        let top = match self.place {
+            LegendPlace::Right | LegendPlace::Left => (list.size.y - height - heading) / 2.0,
+            LegendPlace::TopRight | LegendPlace::TopLeft => free.start + MARGIN * font.size / 2.0,
+            LegendPlace::BottomRight | LegendPlace::BottomLeft => free.end - MARGIN * font.size - height - heading,
+        };
+        let corner = Vec2::new(left, top).round();
         let row_start = |corner: Vec2, row: usize| corner + Vec2::Y * (row as f32 + 0.5) * step;
         self.title
             .iter()

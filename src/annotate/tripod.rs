@@ -14,6 +14,11 @@ const LENGTH: f32 = 2.8;
 const SHAFT: f32 = 0.075;
 const HEAD: Vec2 = Vec2::new(0.7, 0.27);
 
+/// How far it reaches from the picture's bottom edge.
+pub fn height(font: Font) -> f32 {
+    (2.0 * LENGTH + 2.0) * font.size
+}
+
 /// The columns of `axes` are the file's axes, measured along the camera's right, up and forward.
 pub fn draw(list: &mut DrawList, font: Font, axes: DMat3) {
     let inset = (LENGTH + 1.4) * font.size;

@@ -77,7 +77,7 @@ impl Assets {
 
     /// The scene's camera, or the model's that it names.
     pub(crate) fn camera(&self, scene: &Scene) -> Result<Camera, Invalid> {
-        let Camera { from_model, aperture, focus_distance, near, far, .. } = scene.camera;
+        let Camera { from_model, orthographic, aperture, focus_distance, focus_near, near, far, .. } = scene.camera;
         let Some(index) = from_model else { return Ok(scene.camera.clone()) };
         let camera = self.cameras(scene).nth(index as usize).ok_or_else(|| {
             let reason = match self.cameras(scene).count() {
@@ -87,7 +87,15 @@ impl Assets {
             Invalid::new("from_model", reason).under("camera")
         })?;
         camera.validate().map_err(|error| Invalid::new("from_model", format!("names a camera whose {error}")))?;
-        let camera = Camera { aperture, focus_distance, near: near.or(camera.near), far: far.or(camera.far), ..camera };
+        let camera = Camera {
+            orthographic,
+            aperture,
+            focus_distance,
+            focus_near,
+            near: near.or(camera.near),
+            far: far.or(camera.far),
+            ..camera
+        };
         camera.validate().map_err(|error| error.under("camera"))?;
         Ok(camera)
     }

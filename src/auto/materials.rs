@@ -18,8 +18,6 @@ const SLAB_VIEW: Bearing = Bearing::new(16.0, 22.0);
 /// It shows a tube's length and its opening.
 const TUBE_VIEW: Bearing = Bearing::new(32.0, 10.0);
 const FACE_ON: Bearing = Bearing::new(0.0, 0.0);
-/// In degrees. The cell's edges then look parallel.
-const NARROW_FOV: f64 = 6.0;
 /// A cell is drawn only if the particles span this much of its diagonal. A larger one would leave them a speck.
 const MIN_FILL: f64 = 0.4;
 /// In ångström. The cell of a surface or a sheet is repeated until it is about this long.
@@ -68,7 +66,7 @@ pub(super) fn set_up(styled: &StyledFrame, style: ParticleStyle, rotation: DMat3
             |direction: DVec3| (rotation * direction).normalize().map(|it| (it * 1000.0).round() / 1000.0 + 0.0);
         scene.camera.up = placed(axes[1]);
         scene.camera.direction = Some(placed(-bearing.direction(axes)));
-        scene.camera.fov = NARROW_FOV;
+        scene.camera.orthographic = true;
     }
 }
 

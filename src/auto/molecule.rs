@@ -21,8 +21,8 @@ const EDGE_ON_COST: f64 = 0.01;
 
 /// Where the camera looks, and what is up, in the file's axes.
 pub struct MoleculeView {
-    forward: DVec3,
-    up: DVec3,
+    pub forward: DVec3,
+    pub up: DVec3,
 }
 
 impl MoleculeView {

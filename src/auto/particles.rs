@@ -23,6 +23,8 @@ const WORTHWHILE_GAIN: f64 = 1.12;
 const MAP_AO_SHARE: f64 = 0.15;
 /// So many triangles of an isosurface cost about as much as one atom.
 const TRIANGLES_PER_ATOM: usize = 20;
+/// In atoms.
+const SMALL_PROTEIN: usize = 2_000;
 
 impl ParticleModel {
     /// Gives `scene` the camera, sky and sampling that suit these particles, which are its first model.
@@ -45,15 +47,29 @@ impl ParticleModel {
         };
         scene.render.shadow_samples = shadow_samples;
         scene.render.ao_samples = ao_samples;
+        // A ray costs more among triangles. A small protein casts few shadows, which is where noise shows.
+        if styles::follows_chains(self.representations[0].built.style) {
+            if self.shown_count() < SMALL_PROTEIN {
+                scene.render.samples = 8;
+            }
+            scene.render.shadow_samples = 1;
+            scene.render.ao_samples = 2;
+        }
         let ao_radii = if self.representations[0].built.style == ParticleStyle::Spheres { 6.0 } else { 8.0 };
         scene.render.ao_distance = Some(rounded(ao_radii * self.typical_radius() * scale));
         if let Some(meshes) = self.composite.meshes.as_ref().filter(|_| self.atoms() == 0) {
             scene.render.ao_distance = Some(rounded(MAP_AO_SHARE * meshes.model.bounds.diagonal() * scale));
         }
         let usual = scene.camera.clone();
-        materials::set_up(&self.styled, self.representations[0].built.style, rotation, scene);
+        // A solute that is shown without its solvent would be a speck in its cell.
+        let is_solute = scene.models.first().is_some_and(|it| it.particles.show.len() < self.styled.options.show.len());
+        if !is_solute {
+            materials::set_up(&self.styled, self.representations[0].built.style, rotation, scene);
+        }
         let model = scene.models.first().filter(|_| scene.camera == usual);
-        if let Some(view) = model.and_then(|model| self.molecule_view(&model.particles)) {
+        if let Some(view) =
+            model.and_then(|model| self.molecule_view(&model.particles).or_else(|| self.macromolecule_view()))
+        {
             view.aim(&mut scene.camera, rotation);
         }
     }
@@ -106,6 +122,11 @@ impl StyledRepresentation {
     pub fn freeze(&self, options: &mut ParticleOptions) {
         let Self { styled, built: representation, .. } = self;
         options.style = representation.style;
+        if styles::follows_chains(representation.style) {
+            options.color_by.clone_from(&styled.options.color_by);
+            options.color_map = styled.options.color_map;
+            options.legend.clone_from(&styled.options.legend);
+        }
         let is_a_range = |[from, to]: &[f64; 2]| from != to;
         options.radius_range = representation.radius_range.filter(is_a_range);
         if let ParticleColoring::Scale(range) = representation.coloring {

@@ -4,13 +4,14 @@ use std::path::PathBuf;
 
 use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{ArgGroup, Args};
+use glam::DVec3;
 
 use super::console;
 use crate::error::Error;
 use crate::io::{STDIN, located};
 use crate::job::{Opened, Source};
 use crate::render::{BackendChoice, RendererOptions, SimdLevel};
-use crate::scene::{AssetRoot, Format, Override, Preset};
+use crate::scene::{AssetRoot, Format, Override, ParticleStyle, Preset};
 
 const SCENE_HEADING: &str = "Scene options";
 pub const DEVICE_HEADING: &str = "Device options";
@@ -45,9 +46,31 @@ impl SceneArgs {
 /// Changes to a scene's keys.
 #[derive(Args, Default)]
 pub struct ChangeArgs {
-    /// The picture's size in pixels, such as 1920x1080
+    /// The picture's size in pixels, such as 1920x1080, or in print, such as 85x60mm
     #[arg(long, value_name = "WxH", value_parser = size, help_heading = SCENE_HEADING)]
-    size: Option<[u64; 2]>,
+    size: Option<[String; 2]>,
+    /// Pixels to the inch, for the file's metadata and for a size in print [default with such a size: 300]
+    #[arg(long, value_name = "N", help_heading = SCENE_HEADING)]
+    dpi: Option<f64>,
+    /// The side to look from: x, y, z, -x, -y, -z, or a direction such as 1,1,0.5
+    #[arg(long, value_name = "SIDE", value_parser = side, allow_hyphen_values = true, help_heading = SCENE_HEADING)]
+    view: Option<(String, [f64; 3])>,
+    /// An orthographic view that fits the picture
+    #[arg(long, help_heading = SCENE_HEADING)]
+    ortho: bool,
+    /// How the atoms are drawn
+    #[arg(long, value_name = "NAME", value_parser = ParticleStyle::ALL.map(ParticleStyle::name), ignore_case = true)]
+    #[arg(help_heading = SCENE_HEADING)]
+    style: Option<String>,
+    /// The atoms to show, in VMD's language, as in "protein and chain A"
+    #[arg(long, value_name = "SELECTION", allow_hyphen_values = true, help_heading = SCENE_HEADING)]
+    select: Option<String>,
+    /// The column that colours the atoms; `raylume info` lists them
+    #[arg(long, value_name = "COLUMN", help_heading = SCENE_HEADING)]
+    color_by: Option<String>,
+    /// Draw the cell's edges
+    #[arg(long, help_heading = SCENE_HEADING)]
+    cell: bool,
     /// Camera rays a pixel
     #[arg(long, value_name = "N", help_heading = SCENE_HEADING)]
     samples: Option<u64>,
@@ -78,9 +101,29 @@ impl ChangeArgs {
         let mut add = |flag: String, setting: String| {
             setting.parse().map(|change: Override| overrides.push(change.standing_for(flag)))
         };
-        if let Some([width, height]) = self.size {
+        if let Some([width, height]) = &self.size {
             add(format!("--size {width}x{height}"), format!("render.width={width}"))?;
             add(format!("--size {width}x{height}"), format!("render.height={height}"))?;
+        }
+        if let Some(dpi) = self.dpi {
+            add(format!("--dpi {dpi}"), format!("render.dpi={dpi:?}"))?;
+        }
+        if let Some((typed, side)) = &self.view {
+            add(format!("--view {typed}"), format!("camera.direction={:?}", side.map(|along| 0.0 - along)))?;
+        }
+        if self.ortho {
+            add("--ortho".to_owned(), "camera.orthographic=true".to_owned())?;
+        }
+        for (key, text) in [("style", &self.style), ("select", &self.select), ("color_by", &self.color_by)] {
+            if let Some(text) = text {
+                add(
+                    format!("--{}", key.replace('_', "-")),
+                    format!("models.0.{key}={}", toml_edit::Value::from(text)),
+                )?;
+            }
+        }
+        if self.cell {
+            add("--cell".to_owned(), "models.0.cell=true".to_owned())?;
         }
         if let Some(samples) = self.samples {
             add(format!("--samples {samples}"), format!("render.samples={samples}"))?;
@@ -184,10 +227,33 @@ fn format(name: &str) -> Result<&'static str, String> {
     Format::named(name).map(Format::name).ok_or_else(|| format!("the formats are {}", Format::listed()))
 }
 
-fn size(text: &str) -> Result<[u64; 2], &'static str> {
-    let sides =
-        text.split_once(['x', 'X', '×']).and_then(|(w, h)| Some([w.trim().parse().ok()?, h.trim().parse().ok()?]));
-    sides.ok_or("write the width and height in pixels, as in 1920x1080")
+/// The values of `width` and `height`. A unit at the end holds for both.
+fn size(text: &str) -> Result<[String; 2], &'static str> {
+    let text = text.to_lowercase();
+    let unit = ["mm", "cm", "in"].into_iter().find(|unit| text.trim_end().ends_with(unit));
+    let side = |side: &str| match unit {
+        Some(unit) => side.trim().trim_end_matches(unit).trim_end().parse::<f64>().ok().map(|it| format!("{it}{unit}")),
+        None => side.trim().parse::<u64>().ok().map(|pixels| pixels.to_string()),
+    };
+    let sides = text.split_once(['x', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    sides.ok_or("write the width and height in pixels, as in 1920x1080, or with mm, cm or in, as in 85x60mm")
+}
+
+/// The text, and the direction from the subject to the eye.
+fn side(text: &str) -> Result<(String, [f64; 3]), &'static str> {
+    let name = text.trim().to_lowercase();
+    let (sign, name) = name.strip_prefix('-').map_or((1.0, name.trim_start_matches('+')), |name| (-1.0, name));
+    let axis = ["x", "y", "z"].iter().position(|axis| *axis == name);
+    let numbers = || {
+        let parts = text.trim().trim_matches(['[', ']']).split(',');
+        parts.map(|part| part.trim().parse().ok()).collect::<Option<Vec<f64>>>()?.try_into().ok()
+    };
+    let side = axis.map(|axis| (DVec3::AXES[axis] * sign).to_array()).or_else(numbers);
+    let side = side.filter(|&side| DVec3::from(side).try_normalize().is_some());
+    Ok((
+        text.to_owned(),
+        side.ok_or("write x, y, z, -x, -y or -z, or three numbers that are not all 0, as in 1,1,0.5")?,
+    ))
 }
 
 fn asset_root(folder: PathBuf) -> Result<AssetRoot, &'static str> {

@@ -21,12 +21,16 @@ pub struct Camera {
     pub from_model: Option<u32>,
     /// Vertical field of view in degrees, from edge to edge.
     pub fov: f64,
+    /// Makes the view orthographic. Without an `ortho_height`, it is framed as a view in perspective would be.
+    pub orthographic: bool,
     /// Makes the view orthographic, this many units tall.
     pub ortho_height: Option<f64>,
     /// The lens radius; 0 keeps everything sharp.
     pub aperture: f64,
     /// The distance that is sharp, by default the target's.
     pub focus_distance: Option<f64>,
+    /// Without a `focus_distance`, focuses on the near side of the shapes and not on the target.
+    pub focus_near: bool,
     /// What is nearer than this, along the camera's axis, is not seen. It still casts shadows and shows in mirrors.
     pub near: Option<f64>,
     /// What is farther than this, along the camera's axis, is not seen either.
@@ -43,9 +47,11 @@ impl Default for Camera {
             margin: 0.05,
             from_model: None,
             fov: 45.0,
+            orthographic: false,
             ortho_height: None,
             aperture: 0.0,
             focus_distance: None,
+            focus_near: false,
             near: None,
             far: None,
         }
@@ -56,6 +62,11 @@ impl Camera {
     /// A perspective camera at `position` that looks at `target`.
     pub fn looking_at(position: impl Into<DVec3>, target: impl Into<DVec3>) -> Self {
         Self { position: Some(position.into()), target: Some(target.into()), ..Self::default() }
+    }
+
+    /// Whether its rays are parallel.
+    pub(crate) fn is_orthographic(&self) -> bool {
+        self.orthographic || self.ortho_height.is_some()
     }
 
     /// The scene's right, up and front: X, Y and Z when up is Y.

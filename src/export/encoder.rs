@@ -3,10 +3,10 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::{exr, jpeg_webp, png};
+use super::{exr, jpeg_webp, png, tiff};
 use crate::error::Error;
 use crate::film::{Band, Developer, Film, Sink};
-use crate::io::{AtomicFile, has_extension};
+use crate::io::{AtomicFile, has_extension, memory};
 use crate::scene::{PNG_KEYWORD, Scene};
 
 /// The format of a picture.
@@ -21,12 +21,21 @@ pub enum ImageFormat {
     Jpeg,
     /// As PNG, and lossless too.
     WebP,
+    /// As PNG, compressed with LZW.
+    Tiff,
 }
 
 impl ImageFormat {
     /// The extensions that name a format, with the usual one first.
-    pub(crate) const EXTENSIONS: [(&str, Self); 5] =
-        [("png", Self::Png), ("exr", Self::Exr), ("jpg", Self::Jpeg), ("jpeg", Self::Jpeg), ("webp", Self::WebP)];
+    pub(crate) const EXTENSIONS: [(&str, Self); 7] = [
+        ("png", Self::Png),
+        ("exr", Self::Exr),
+        ("jpg", Self::Jpeg),
+        ("jpeg", Self::Jpeg),
+        ("webp", Self::WebP),
+        ("tif", Self::Tiff),
+        ("tiff", Self::Tiff),
+    ];
 
     /// The format that a file's extension names, in any letter case.
     pub fn of_path(path: impl AsRef<Path>) -> Option<Self> {
@@ -39,8 +48,25 @@ impl ImageFormat {
 pub(super) struct ImageHeader {
     pub size: [u32; 2],
     pub developer: Developer,
+    pub dpi: Option<f64>,
     /// A PNG's text chunks, each with its keyword.
     pub texts: Vec<(&'static str, String)>,
+}
+
+impl ImageHeader {
+    /// Runs the render, and returns the whole picture with `N` bytes a pixel.
+    pub fn gather<const N: usize>(&self, feed: &mut Feed<'_>) -> io::Result<Vec<u8>> {
+        let count = self.size[0] as usize * self.size[1] as usize;
+        memory::claim(count * N, "the picture")?;
+        let mut developed = Vec::<[u8; N]>::with_capacity(count);
+        feed(&mut |pixels| {
+            let start = developed.len();
+            developed.resize(start + pixels.len(), [0; N]);
+            self.developer.develop(pixels, &mut developed[start..]);
+            Ok(())
+        })?;
+        Ok(developed.into_flattened())
+    }
 }
 
 /// Runs the render, and hands whole rows of pixels to a format's encoder, from the top down.
@@ -64,7 +90,7 @@ impl ByteTarget<'_> {
 /// Encodes a picture to any writer, such as a `Vec` or a socket. The bytes are those of an [`ImageFile`](super::ImageFile).
 ///
 /// A PNG is written as its rows finish. An EXR begins with the places of its rows, so it waits in memory, or if it is
-/// large in a temporary file, until the last is known. JPEG and WebP hold the whole picture in 8 bits.
+/// large in a temporary file, until the last is known. JPEG, WebP and TIFF hold the whole picture in 8 bits.
 ///
 /// ```
 /// use std::ops::ControlFlow;
@@ -144,13 +170,14 @@ impl ImageEncoder {
             let result = render(&mut |band| rows.add(band).and_then(|()| encode_rows(band.pixels)).map_err(blame));
             if rendered.insert(result).is_ok() && rows.done == size[1] { Ok(()) } else { Err(incomplete()) }
         };
-        let header = ImageHeader { size, developer: Developer::new(scene), texts: self.texts };
+        let header = ImageHeader { size, developer: Developer::new(scene), dpi: scene.render.dpi, texts: self.texts };
         let encoded = match (self.format, &mut destination) {
             (ImageFormat::Png, destination) => png::encode(destination.writer(), &header, feed),
             (ImageFormat::Exr, ByteTarget::File(file)) => exr::encode(file, &header, feed),
             (ImageFormat::Exr, ByteTarget::Writer(writer)) => exr::encode_without_seeking(writer, &header, feed),
             (ImageFormat::Jpeg, destination) => jpeg_webp::encode_jpeg(destination.writer(), &header, feed),
             (ImageFormat::WebP, destination) => jpeg_webp::encode_webp(destination.writer(), &header, feed),
+            (ImageFormat::Tiff, destination) => tiff::encode(destination.writer(), &header, feed),
         };
         let value = rendered.transpose()?;
         encoded.and_then(|()| destination.writer().flush()).and_then(|()| value.ok_or_else(incomplete)).map_err(blame)

@@ -42,6 +42,7 @@ pub(super) fn encode(file: impl Write + Seek + Send, image: &ImageHeader, feed: 
     let mut header = Header::new("".into(), (width, height), channels);
     header = header.with_encoding(COMPRESSION, BlockDescription::ScanLines, LineOrder::Increasing);
     header.own_attributes.layer_name = None;
+    header.own_attributes.horizontal_density = image.dpi.map(|dpi| dpi as f32);
     // The format lets any row stay uncompressed; readers tell by its length.
     let uncompressed = [Header { compression: Compression::Uncompressed, ..header.clone() }];
     let mut buffered = BufWriter::with_capacity(BUFFER_BYTES, file);

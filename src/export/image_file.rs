@@ -8,7 +8,7 @@ use crate::film::{Film, Sink};
 use crate::io::{AtomicFile, refusal};
 use crate::scene::Scene;
 
-/// A place for a PNG, EXR, JPEG or WebP file, known to be writable before any work is done.
+/// A place for a PNG, EXR, JPEG, WebP or TIFF file, known to be writable before any work is done.
 #[derive(Debug)]
 pub struct ImageFile {
     file: AtomicFile,
@@ -21,7 +21,9 @@ impl ImageFile {
         let file = AtomicFile::create(path)?;
         match ImageFormat::of_path(file.path()).or(file.is_device().then_some(ImageFormat::Png)) {
             Some(format) => Ok(Self { file, encoder: ImageEncoder::new(format) }),
-            None => Err(file.error(refusal("the name must end in .png, .exr, .jpg or .webp, which picks the format"))),
+            None => {
+                Err(file.error(refusal("the name must end in .png, .exr, .jpg, .webp or .tif, which picks the format")))
+            }
         }
     }
 

@@ -2,12 +2,12 @@
 
 use std::io::{self, BufWriter, Write};
 
-use image::codecs::jpeg::JpegEncoder;
+use image::codecs::jpeg::{JpegEncoder, PixelDensity};
 use image::codecs::webp::WebPEncoder;
 use image::{ExtendedColorType, ImageEncoder};
 
 use super::encoder::{Feed, ImageHeader};
-use crate::io::{memory, refusal};
+use crate::io::refusal;
 
 /// High enough to leave no ringing around text and outlines.
 const JPEG_QUALITY: u8 = 92;
@@ -19,7 +19,11 @@ pub(super) fn encode_jpeg(writer: impl Write, header: &ImageHeader, feed: &mut F
         return Err(refusal("JPEG has no alpha; write a transparent picture as .png or .webp"));
     }
     let mut buffered = BufWriter::new(writer);
-    gather::<3>(JpegEncoder::new_with_quality(&mut buffered, JPEG_QUALITY), header, feed)?;
+    let mut encoder = JpegEncoder::new_with_quality(&mut buffered, JPEG_QUALITY);
+    if let Some(dpi) = header.dpi {
+        encoder.set_pixel_density(PixelDensity::dpi(dpi.round() as u16));
+    }
+    gather::<3>(encoder, header, feed)?;
     buffered.flush()
 }
 
@@ -34,15 +38,6 @@ pub(super) fn encode_webp(writer: impl Write, header: &ImageHeader, feed: &mut F
 
 fn gather<const N: usize>(encoder: impl ImageEncoder, header: &ImageHeader, feed: &mut Feed<'_>) -> io::Result<()> {
     let [width, height] = header.size;
-    let count = width as usize * height as usize;
-    memory::claim(count * N, "the picture")?;
-    let mut developed = Vec::<[u8; N]>::with_capacity(count);
-    feed(&mut |pixels| {
-        let start = developed.len();
-        developed.resize(start + pixels.len(), [0; N]);
-        header.developer.develop(pixels, &mut developed[start..]);
-        Ok(())
-    })?;
     let color = if N == 3 { ExtendedColorType::Rgb8 } else { ExtendedColorType::Rgba8 };
-    encoder.write_image(developed.as_flattened(), width, height, color).map_err(io::Error::other)
+    encoder.write_image(&header.gather::<N>(feed)?, width, height, color).map_err(io::Error::other)
 }

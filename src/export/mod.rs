@@ -7,6 +7,7 @@ mod ffmpeg;
 mod image_file;
 mod jpeg_webp;
 mod png;
+mod tiff;
 mod video;
 mod zlib;
 

@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, Write};
 
 use png::chunk::IDAT;
 use png::text_metadata::ITXtChunk;
-use png::{ColorType, Encoder, SrgbRenderingIntent, Writer};
+use png::{ColorType, Encoder, PixelDimensions, SrgbRenderingIntent, Unit, Writer};
 
 use super::encoder::{Feed, ImageHeader};
 use super::zlib::{self, DeflatedPart, Trailer};
@@ -14,6 +14,7 @@ use crate::math::parallel;
 const STRIP_PIXELS: usize = 1 << 14;
 /// Pixels that are developed for each thread before they are compressed. Few enough to stay in cache.
 const BATCH: usize = 1 << 16;
+const METRES_PER_INCH: f64 = 0.0254;
 const BUFFER_BYTES: usize = 1 << 18;
 /// The format's number for the filter.
 const PAETH: u8 = 4;
@@ -21,11 +22,13 @@ const PAETH: u8 = 4;
 const PLAIN_BYTES: usize = 1 << 14;
 
 pub(super) fn encode(writer: impl Write + Send, header: &ImageHeader, feed: &mut Feed<'_>) -> io::Result<()> {
-    let ImageHeader { size, developer, texts } = header;
+    let ImageHeader { size, developer, dpi, texts } = header;
     let mut buffered = BufWriter::with_capacity(BUFFER_BYTES, writer);
     let mut encoder = Encoder::new(&mut buffered, size[0], size[1]);
     encoder.set_color(if developer.is_opaque() { ColorType::Rgb } else { ColorType::Rgba });
     encoder.set_source_srgb(SrgbRenderingIntent::Perceptual);
+    let per_metre = dpi.map(|dpi| (dpi / METRES_PER_INCH).round() as u32);
+    encoder.set_pixel_dims(per_metre.map(|count| PixelDimensions { xppu: count, yppu: count, unit: Unit::Meter }));
     let mut writer = encoder.write_header()?;
     for (keyword, text) in texts {
         let mut chunk = ITXtChunk::new(*keyword, text);

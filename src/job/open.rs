@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use glam::DVec3;
 use indexmap::IndexSet;
 
 use crate::assets::Assets;
 use crate::error::Error;
 use crate::io::{SharedStorage, pattern};
 use crate::pack::PackedScene;
-use crate::scene::{AssetRoot, Model, Override, Preset, Scene, SourceText, TextOrigin};
+use crate::scene::{AssetRoot, Model, Override, Preset, Scene, SourceText, StatedKeys, TextOrigin};
 
 /// Something to open.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -44,9 +45,14 @@ impl Opened {
     }
 
     /// Like [`Opened::new`], but whatever `assets` holds already is not read again.
-    pub fn with_assets(scene: Scene, mut assets: Assets) -> Result<Self, Error> {
+    pub fn with_assets(mut scene: Scene, mut assets: Assets) -> Result<Self, Error> {
         scene.validate()?;
         assets.update(&scene)?;
+        if scene.auto {
+            let stated = StatedKeys::of_scene(&scene)?;
+            scene = load_with_choices(|overrides| scene.with_overrides(overrides), &[], &stated, &scene, &mut assets)?;
+        }
+        assets.lay_floor(&mut scene);
         Ok(Self { scene, assets, text: None, file: None, is_automatic: false })
     }
 
@@ -72,13 +78,12 @@ impl Opened {
         let models = Scene { models: vec![model], ..Scene::default() }.with_overrides(&model_keys)?.models;
         let mut scene = Scene { models, asset_root: asset_root.clone(), storage: storage.clone(), ..Scene::default() };
         let mut assets = Assets::load(&scene).map_err(blame)?;
-        assets.set_up(&mut scene);
-        // A molecule's own view is tilted, and a user who aims the camera expects Z up.
-        let aims = |change: &Override| matches!(change.path()[..], ["camera", "direction" | "position", ..]);
-        if overrides.iter().any(aims) && assets.models[0].particles().is_some() {
-            scene.camera.up = glam::DVec3::Z;
-        }
-        let scene = load(|overrides| scene.with_overrides(overrides), overrides, &mut assets).map_err(blame)?;
+        let is_aimed =
+            overrides.iter().any(|change| matches!(change.path()[..], ["camera", "direction" | "position", ..]));
+        set_up(&assets, &mut scene, is_aimed);
+        let mut scene = load(|overrides| scene.with_overrides(overrides), overrides, &mut assets).map_err(blame)?;
+        scene.auto = false;
+        assets.lay_floor(&mut scene);
         Ok(Self { scene, assets, text: None, file: None, is_automatic: true })
     }
 
@@ -146,8 +151,14 @@ impl Source {
         };
         let text = SourceText::open(origin, storage, asset_root)?;
         let mut assets = Assets::default();
-        let loaded = load(|overrides| text.read(overrides), overrides, &mut assets);
-        let scene = loaded.map_err(|error| text.blame(error, overrides))?;
+        let read = |overrides: &[Override]| text.read(overrides);
+        let blame = |error| text.blame(error, overrides);
+        let mut scene = load(read, overrides, &mut assets).map_err(blame)?;
+        if scene.auto {
+            let stated = text.stated_keys(overrides)?;
+            scene = load_with_choices(read, overrides, &stated, &scene, &mut assets).map_err(blame)?;
+        }
+        assets.lay_floor(&mut scene);
         Ok(Opened {
             scene,
             assets,
@@ -162,6 +173,40 @@ impl Source {
 pub(crate) fn input_files(text_file: Option<&Path>, scene: &Scene, assets: Option<&Assets>) -> Vec<PathBuf> {
     let others = text_file.into_iter().chain(assets.into_iter().flat_map(Assets::paths)).map(Path::to_owned);
     Vec::from_iter(IndexSet::<_>::from_iter(scene.paths().into_iter().chain(others)))
+}
+
+/// Sets a scene up as a bare file's. A view that was fitted to particles has an up of its own, which would tilt the view
+/// of a camera that the user aims.
+fn set_up(assets: &Assets, scene: &mut Scene, is_aimed: bool) {
+    assets.set_up(scene);
+    if is_aimed && assets.models.first().is_some_and(|model| model.particles().is_some()) {
+        scene.camera.up = DVec3::Z;
+    }
+}
+
+/// [`load`] for the scene `given`, whose models are in `assets`, with a bare file's choices for what is not `stated`.
+fn load_with_choices(
+    read: impl Fn(&[Override]) -> Result<Scene, Error>,
+    overrides: &[Override],
+    stated: &StatedKeys,
+    given: &Scene,
+    assets: &mut Assets,
+) -> Result<Scene, Error> {
+    let Scene { models, materials, asset_root, storage, .. } = given.clone();
+    let bare = Scene { models, materials, asset_root, storage, ..Scene::default() };
+    let mut automatic = bare.clone();
+    assets.update(&bare)?;
+    set_up(assets, &mut automatic, stated.settles(&["camera", "direction"]));
+    let mut all = stated.choices(&bare, &automatic)?;
+    all.extend_from_slice(overrides);
+    let mut scene = load(read, &all, assets)?;
+    scene.auto = false;
+    if scene.floor_plane().is_none() && scene.camera.up == automatic.camera.up {
+        // The ground under a mesh must be under the scene's other objects too.
+        scene.floor |= !automatic.objects.is_empty() && (scene.models.len() > 1 || !scene.objects.is_empty());
+        scene.objects.extend(automatic.objects);
+    }
+    Ok(scene)
 }
 
 /// Reads the scene with its overrides, and brings `assets` up to date with it.

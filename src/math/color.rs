@@ -33,7 +33,7 @@ impl Color {
     /// The `blue` preset.
     pub const BLUE: Self = Self::new(0.3, 0.5, 1.0);
 
-    /// The colours that a scene file may name.
+    /// The colours that a scene file may name besides CSS's, over which they take precedence.
     pub const PRESETS: [(&str, Self); 6] = [
         ("white", Self::WHITE),
         ("warm", Self::WARM),

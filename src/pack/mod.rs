@@ -136,8 +136,12 @@ impl PackedScene {
         geometry_time: Duration,
     ) -> Result<Self, Error> {
         let overlay = Overlay::new(scene, assets);
-        let view =
-            View::new(scene, &assets.camera(scene)?, &geometry, overlay.as_ref().map_or([0.0; 2], Overlay::reserved));
+        let view = View::new(
+            scene,
+            &assets.camera(scene)?,
+            &geometry,
+            overlay.as_ref().map(Overlay::reserved).unwrap_or_default(),
+        );
         let lights = assets.lights(scene)?;
         let lights = if scene.lights.follow_camera() && lights.is_empty() { rig::lights(&view)? } else { lights };
         let packed_lights = uniforms::pack_lights(&lights, scene.render.soft_shadows, geometry.origin);

@@ -33,7 +33,7 @@ pub fn pack_uniforms(
         sky_up: up.as_vec3(),
         aperture: camera.aperture as f32,
         sky_level: (top + bottom) / 2.0,
-        focus_distance: camera.focus_distance.unwrap_or(view.eye.distance(view.target)) as f32,
+        focus_distance: view.focus_distance as f32,
         sky_rise: (top - bottom) / 2.0,
         sky_light: scene.sky.light,
         ambient_light: ambient_light(lights),

@@ -3,8 +3,12 @@
 use glam::DVec3;
 
 use super::geometry::Geometry;
+use crate::annotate::Reserved;
 use crate::math::{Bearing, tan_half_angle};
 use crate::scene::{Camera, Scene};
+
+/// A camera that focuses on the near side does so this far into the shapes' depth, where most of a round one's front is.
+const NEAR_SIDE: f64 = 0.12;
 
 /// A half-line in the scene's coordinates.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,6 +32,9 @@ pub struct View {
     pub right: DVec3,
     /// The unit vector to the picture's top.
     pub up: DVec3,
+    /// The depth that is sharp.
+    pub(super) focus_distance: f64,
+    /// If it is orthographic, it has a height.
     camera: Camera,
     size: [f64; 2],
 }
@@ -40,8 +47,8 @@ struct AxisFit {
 }
 
 impl View {
-    /// Framing leaves the `reserved` shares of the picture free, at its right and at its top.
-    pub(super) fn new(scene: &Scene, camera: &Camera, geometry: &Geometry, reserved: [f64; 2]) -> Self {
+    /// Framing leaves the `reserved` shares of the picture free.
+    pub(super) fn new(scene: &Scene, camera: &Camera, geometry: &Geometry, reserved: Reserved) -> Self {
         let axes @ [side, scene_up, _] = camera.level_axes();
         let three_quarter = -Bearing::THREE_QUARTER.direction(axes);
 
@@ -56,21 +63,59 @@ impl View {
             forward,
             right,
             up: right.cross(forward),
-            camera: camera.clone(),
+            focus_distance: 0.0,
+            camera: Camera { orthographic: false, ..camera.clone() },
             size: [scene.render.width.into(), scene.render.height.into()],
         };
+        let needs_height = camera.orthographic && camera.ortho_height.is_none();
+        if needs_height {
+            // The target is as large as it would be in perspective.
+            view.camera.ortho_height = Some(2.0 * tan_half_angle(camera.fov) * view.eye.distance(target));
+        }
         if camera.position.is_none() {
             view.fit(geometry, reserved);
+            if needs_height {
+                view.fit_height(geometry, reserved);
+            }
         }
-        view
+        let near_side = || view.near_side(geometry).filter(|_| camera.focus_near);
+        let focus_distance = camera.focus_distance.or_else(|| (camera.aperture > 0.0).then(near_side)?);
+        Self { focus_distance: focus_distance.unwrap_or(view.eye.distance(view.target)), ..view }
+    }
+
+    /// The depth of the shapes' near side, if they are all in front of the eye.
+    fn near_side(&self, geometry: &Geometry) -> Option<f64> {
+        let eye_depth = (self.eye - geometry.origin).dot(self.forward);
+        let nearest = -support(geometry, -self.forward) - eye_depth;
+        let farthest = support(geometry, self.forward) - eye_depth;
+        (nearest > 0.0 && geometry.bounds().is_some()).then_some(nearest + NEAR_SIDE * (farthest - nearest))
+    }
+
+    /// Gives an orthographic view the least height that holds the shapes, and moves it clear of what is reserved.
+    fn fit_height(&mut self, geometry: &Geometry, reserved: Reserved) {
+        let axes = [(self.right, self.size[0] / self.size[1], reserved.across), (self.up, 1.0, reserved.up)];
+        let mut height = f64::MIN_POSITIVE;
+        let mut shift = DVec3::ZERO;
+        for (axis, aspect, reserved) in axes {
+            let middle = (self.target - geometry.origin).dot(axis);
+            let reach = [support(geometry, -axis) + middle, support(geometry, axis) - middle];
+            // From the picture's centre, in heights.
+            let room = reserved.map(|share| aspect * (1.0 - self.camera.margin) * (0.5 - share));
+            if self.camera.target.is_some() {
+                height = height.max(reach[0] / room[0]).max(reach[1] / room[1]);
+            } else {
+                height = height.max((reach[0] + reach[1]) / (room[0] + room[1]));
+                shift += axis * (room[0] - room[1]) / 2.0;
+            }
+        }
+        self.camera.ortho_height = Some(height);
+        self.eye += shift * height;
+        self.target += shift * height;
     }
 
     /// Backs the eye away until the sides of the view frustum, less the margin, touch the shapes.
-    fn fit(&mut self, geometry: &Geometry, reserved: [f64; 2]) {
-        let support = |direction: DVec3| {
-            let packed = geometry.bounds().map_or(1.0, |_| geometry.support(direction.normalize().as_vec3()));
-            f64::from(packed) * direction.length()
-        };
+    fn fit(&mut self, geometry: &Geometry, reserved: Reserved) {
+        let support = |direction: DVec3| support(geometry, direction);
         let target = self.camera.target.map(|target| target - geometry.origin);
         let nearest = -support(-self.forward);
         let farthest = support(self.forward);
@@ -79,9 +124,8 @@ impl View {
 
         let mut eye_depth = f64::INFINITY;
         let mut size = farthest - nearest;
-        let mut fit_axis = |axis: DVec3, aspect: f64, reserved: f64| {
-            let high_slope = half_height * aspect * (1.0 - 2.0 * reserved);
-            let low_slope = half_height * aspect;
+        let mut fit_axis = |axis: DVec3, aspect: f64, reserved: [f64; 2]| {
+            let [low_slope, high_slope] = reserved.map(|share| half_height * aspect * (1.0 - 2.0 * share));
             let high = support(axis - self.forward * high_slope);
             let low = support(-axis - self.forward * low_slope);
             size = size.max(support(axis) + support(-axis));
@@ -93,7 +137,7 @@ impl View {
             AxisFit { axis, offset: high - low, skew: high_slope - low_slope }
         };
         let fits =
-            [fit_axis(self.right, self.size[0] / self.size[1], reserved[0]), fit_axis(self.up, 1.0, reserved[1])];
+            [fit_axis(self.right, self.size[0] / self.size[1], reserved.across), fit_axis(self.up, 1.0, reserved.up)];
         let middle = |AxisFit { axis, offset, skew }| {
             let centered = (offset + if skew == 0.0 { 0.0 } else { skew * eye_depth }) / 2.0;
             axis * target.map_or(centered, |target| target.dot(axis))
@@ -108,7 +152,7 @@ impl View {
 
     /// Whether the rays are parallel.
     pub fn is_orthographic(&self) -> bool {
-        self.camera.ortho_height.is_some()
+        self.camera.is_orthographic()
     }
 
     /// A pixel's side: at distance 1 in perspective, anywhere in an orthographic view.
@@ -158,4 +202,10 @@ impl View {
     pub fn to_camera(&self) -> Camera {
         Camera { position: Some(self.eye), target: Some(self.target), direction: None, ..self.camera.clone() }
     }
+}
+
+/// The greatest `direction · p` over the shapes, in packed space. An empty scene counts as a sphere of radius 1.
+fn support(geometry: &Geometry, direction: DVec3) -> f64 {
+    let packed = geometry.bounds().map_or(1.0, |_| geometry.support(direction.normalize().as_vec3()));
+    f64::from(packed) * direction.length()
 }

@@ -2,7 +2,7 @@
 
 use glam::{DMat3, Vec4};
 
-use crate::annotate::FilmRows;
+use crate::annotate::{FilmRows, OverlayView};
 use crate::error::Error;
 use crate::film::{Band, FilmPatch, Sink};
 use crate::pack::PackedScene;
@@ -21,7 +21,10 @@ impl PackedScene {
         let mut rows = FilmRows { top: top as usize, width: self.size()[0] as usize, gain: overlay.gain, pixels };
         overlay.silhouettes.iter().for_each(|silhouettes| silhouettes.draw(self, &mut rows));
         let view = self.view();
-        overlay.draw(&mut rows, DMat3::from_cols(view.right, view.up, view.forward), &|point| view.project(point));
+        let axes = DMat3::from_cols(view.right, view.up, view.forward);
+        let pixel_at_target =
+            view.pixel_size() * if view.is_orthographic() { 1.0 } else { view.eye.distance(view.target) };
+        overlay.draw(&mut rows, &OverlayView { axes, pixel_at_target, project: &|point| view.project(point) });
     }
 
     /// A sink that annotates each band on its way to `sink`.

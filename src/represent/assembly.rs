@@ -7,7 +7,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::atoms::{ParticleSelection, StyledFrame};
 use super::styles::{self, ShownAtoms};
-use super::{Drawing, ModelShapes, Placement, Rod};
+use super::{Anchor, Drawing, ModelShapes, Placement, Rod};
 use crate::data::particles::limits::PARTICLES;
 use crate::data::particles::{Assembly, ColumnValues, Generator, Particles, SUBCHAIN};
 use crate::error::{Error, Invalid, check};
@@ -47,6 +47,12 @@ pub fn chosen(styled: &StyledFrame) -> Result<Option<&Assembly>, Invalid> {
 /// There are none for a faulty assembly, which is reported with its file before anything is drawn.
 fn generators(assembly: &Assembly) -> &[Generator] {
     assembly.generators.as_deref().unwrap_or_default()
+}
+
+/// The most copies that the model's assembly makes of any chain; 1 if it has none.
+pub fn copies(styled: &StyledFrame) -> usize {
+    let generators = chosen(styled).ok().flatten().map(generators).unwrap_or_default();
+    generators.iter().map(|generator| generator.operators.len()).max().unwrap_or(1)
 }
 
 /// Tells whether a particle is in a chain that one of the `generators` repeats.
@@ -104,6 +110,7 @@ pub fn draw(
     whole: &mut Drawing,
 ) -> Result<(), Error> {
     let file_from_origin = DAffine3::from_translation(atoms.origin);
+    let mut placed = 0;
     for part in parts {
         let selection = atoms.selection.subset(&part.atoms);
         let swatches = Vec::from_iter(part.atoms.iter().map(|&atom| atoms.swatches[atom as usize]));
@@ -114,6 +121,12 @@ pub fn draw(
         let local = |operator: &DAffine3| (file_from_origin.inverse() * *operator * file_from_origin).as_affine3a();
         let transforms = Vec::from_iter(part.operators.iter().map(local));
         repeat_shapes(&unit.shapes, &transforms, &mut whole.shapes)?;
+        memory::reserve(&mut whole.anchors, unit.anchors.len() * transforms.len(), "the assembly")?;
+        for transform in &transforms {
+            let moved = |own: &Anchor| Anchor { point: transform.transform_point3(own.point), atom: placed + own.atom };
+            whole.anchors.extend(unit.anchors.iter().map(moved));
+            placed += part.atoms.len() as u32;
+        }
         for mut mesh in unit.meshes {
             memory::claim(mesh.placements.len() * transforms.len() * size_of::<Placement>(), "the assembly")?;
             let moved = |&by: &Affine3A| {

@@ -9,11 +9,20 @@ use super::ModelShapes;
 pub(crate) struct Drawing {
     pub shapes: ModelShapes,
     pub meshes: Vec<DrawnMesh>,
+    /// If there are any, a click on a mesh picks the atom of the nearest.
+    pub anchors: Vec<Anchor>,
     /// Whether the first spheres are the shown atoms, one for one.
     pub has_atom_spheres: bool,
     /// The bonds are those of beads, and were guessed from more than their distances.
     pub follows_molecules: bool,
     pub warnings: Vec<String>,
+}
+
+/// A point of a mesh that stands for a shown atom, which need not be the nearest one.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Anchor {
+    pub point: Vec3,
+    pub atom: u32,
 }
 
 /// Triangles, and the places where they stand.

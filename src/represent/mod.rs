@@ -2,9 +2,11 @@
 
 pub(crate) mod assembly;
 pub(crate) mod atoms;
+mod cartoon;
 mod composite;
 pub(crate) mod crystal;
 mod drawing;
+pub(crate) mod macromolecule;
 pub(crate) mod points_and_lines;
 mod shapes;
 mod solids;
@@ -13,5 +15,5 @@ pub(crate) mod surface;
 
 pub use atoms::ColorKey;
 pub(crate) use composite::{Component, Composite, SharedShapes, SwatchedMeshes};
-pub(crate) use drawing::{Drawing, DrawnMesh, Placement};
+pub(crate) use drawing::{Anchor, Drawing, DrawnMesh, Placement};
 pub use shapes::{ModelShapes, Rod, Strays, Swatch, particle_material};

@@ -16,7 +16,7 @@ mod settings;
 use std::collections::BTreeMap;
 
 pub use file::{Override, Preset};
-pub(crate) use file::{PNG_KEYWORD, PngTexts, SourceText, TextOrigin};
+pub(crate) use file::{PNG_KEYWORD, PngTexts, SourceText, StatedKeys, TextOrigin};
 pub(crate) use format::{Format, MeshFormat, ParticleFormat};
 pub use isosurface::Isosurface;
 pub use lights::Lights;
@@ -25,7 +25,8 @@ pub use model::{AssetRoot, Model};
 pub use model_source::ModelSource;
 pub use object::{Object, Pattern, PatternKind, Shape};
 pub use particles::{
-    ColorMap, ElementRadii, Filter, Legend, Outline, ParticleOptions, ParticleStyle, Slice, Switch, TypeOptions,
+    ColorMap, ElementRadii, Filter, Legend, LegendPlace, Outline, ParticleOptions, ParticleStyle, ScaleBar, Slice,
+    Switch, TypeOptions,
 };
 use rayon::prelude::*;
 pub use representation::RepresentationOptions;
@@ -42,6 +43,11 @@ pub(crate) const BATCH: usize = 1 << 12;
 /// Everything that decides a picture. It is cheap to clone, because files are only named here and data in memory is shared.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Scene {
+    /// Asks for a bare data file's camera, sky and settings, wherever the scene states none. Opening the scene writes
+    /// them out, and clears this.
+    pub auto: bool,
+    /// Asks for a plane just below everything else. Opening the scene adds it to the objects, or moves the one there.
+    pub floor: bool,
     /// Where the picture is taken from.
     pub camera: Camera,
     /// Size, quality and exposure.
@@ -150,6 +156,8 @@ impl Scene {
     #[cfg(feature = "viewer")]
     pub(crate) fn without_objects(&self) -> Self {
         Self {
+            auto: self.auto,
+            floor: self.floor,
             camera: self.camera.clone(),
             render: self.render.clone(),
             sky: self.sky.clone(),

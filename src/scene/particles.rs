@@ -83,6 +83,8 @@ pub struct ParticleOptions {
     pub assembly: Option<String>,
     /// Dark lines around silhouettes.
     pub outline: Switch<Outline>,
+    /// A bar of known length, in the bottom right corner.
+    pub scale_bar: Switch<ScaleBar>,
     /// Draws a tripod of the file's axes.
     pub axes: bool,
     /// Text for the top left corner. `{frame}`, `{timestep}` and the like stand for the frame's facts.
@@ -133,6 +135,7 @@ impl Default for ParticleOptions {
             boundary: false,
             assembly: None,
             outline: Switch::Off,
+            scale_bar: Switch::Off,
             axes: false,
             label: None,
             types: BTreeMap::new(),
@@ -173,6 +176,9 @@ impl ParticleOptions {
         self.replicate.into_iter().try_for_each(|copies| check::within("replicate", copies, 1..=100_000))?;
         if let Some(Switch::On(legend)) = &self.legend {
             check::within("size", legend.size, 0.001..=0.2).map_err(|error| error.under("legend"))?;
+        }
+        if let Switch::On(bar) = &self.scale_bar {
+            positive_if_given("length", bar.length).map_err(|error| error.under("scale_bar"))?;
         }
         if let Switch::On(outline) = &self.outline {
             outline.validate().map_err(|error| error.under("outline"))?;
@@ -238,7 +244,7 @@ named! {
     /// The shapes that stand for particles.
     #[non_exhaustive]
     ParticleStyle {
-        /// Balls and sticks for small molecular systems, else spheres.
+        /// What suits the data: a cartoon for a protein, balls and sticks for a small molecule, or spheres.
         Auto = "auto",
         /// One sphere each, filling space.
         Spheres = "spheres",
@@ -252,6 +258,10 @@ named! {
         Arrows = "arrows",
         /// The solvent-excluded surface.
         Surface = "surface",
+        /// Ribbons for helices, arrows for strands, and nucleic acids with their bases.
+        Cartoon = "cartoon",
+        /// A tube along each chain.
+        Trace = "trace",
         /// Coordination polyhedra around cations, with balls for the atoms.
         Polyhedra = "polyhedra",
     }
@@ -303,19 +313,50 @@ pub enum Switch<T> {
     On(T),
 }
 
-/// The colour bar, or the list of colours, at the picture's right.
+/// The colour bar, or the list of colours, beside the picture's subject.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Legend {
     /// By default the column's name.
     pub title: Option<String>,
     /// The height of its text, as a fraction of the image's height. The label and the axes follow it.
     pub size: f64,
+    /// Where in the picture it is.
+    pub place: LegendPlace,
 }
 
 impl Default for Legend {
     fn default() -> Self {
-        Self { title: None, size: 0.03 }
+        Self { title: None, size: 0.03, place: LegendPlace::Right }
     }
+}
+
+named! {
+    /// Where a legend is. Framing leaves that side of the picture free.
+    #[non_exhaustive]
+    LegendPlace {
+        /// Halfway up the right side.
+        Right = "right",
+        /// Halfway up the left side.
+        Left = "left",
+        /// In that corner.
+        TopRight = "top-right",
+        /// In that corner, below the label.
+        TopLeft = "top-left",
+        /// In that corner, above the scale bar.
+        BottomRight = "bottom-right",
+        /// In that corner, above the axes.
+        BottomLeft = "bottom-left",
+    }
+}
+
+/// A bar of known length. In perspective it holds at the depth of the camera's target.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct ScaleBar {
+    /// In the data's units; by default a round length that suits the view.
+    pub length: Option<f64>,
+    /// The name of those units. Atoms are measured in ångström by default.
+    pub unit: Option<String>,
 }
 
 /// Lines where a particle stands clear of what is behind it.

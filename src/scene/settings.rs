@@ -16,6 +16,8 @@ pub struct RenderSettings {
     pub width: u32,
     /// Pixels down.
     pub height: u32,
+    /// Pixels to the inch, which a PNG, TIFF, JPEG or EXR file records so that it is printed at the right size.
+    pub dpi: Option<f64>,
     /// Camera rays a pixel. A single one goes through the pixel's centre.
     pub samples: u32,
     /// How light is followed. [`Scene::set_integrator`](super::Scene::set_integrator) changes it along with the
@@ -56,11 +58,15 @@ impl Default for RenderSettings {
 }
 
 impl RenderSettings {
+    /// The resolution of a picture whose size is given as a length, unless it has a `dpi`. Journals ask for as much.
+    pub(crate) const PRINT_DPI: f64 = 300.0;
+
     /// The defaults that go with an integrator.
     pub(crate) fn of_integrator(integrator: Integrator) -> Self {
         Self {
             width: 1280,
             height: 720,
+            dpi: None,
             samples: 16,
             integrator,
             denoise: None,
@@ -85,6 +91,7 @@ impl RenderSettings {
     }
 
     pub(crate) fn validate(&self) -> Result<(), Invalid> {
+        self.dpi.map_or(Ok(()), |dpi| check::within("dpi", dpi, 1.0..=65_535.0))?;
         check::within("width", self.width, 1..=limits::IMAGE_SIDE)?;
         check::within("height", self.height, 1..=limits::IMAGE_SIDE)?;
         check::within("samples", self.samples, 1..=limits::SAMPLES)?;

@@ -2,6 +2,7 @@
 
 mod cli;
 mod corpus;
+mod figures;
 mod kernel;
 mod layout;
 mod library;
@@ -12,6 +13,7 @@ mod particles;
 mod probe;
 #[cfg(target_os = "linux")]
 mod production;
+mod proteins;
 mod random_scene;
 mod scene;
 mod session;

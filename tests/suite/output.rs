@@ -217,7 +217,7 @@ fn any_writer_gets_the_bytes_of_a_video_file() {
 fn a_bad_place_is_refused_at_once() {
     let folder = tempfile::tempdir().unwrap();
     for (name, cure) in
-        [("missing/out.png", "create it first"), ("", "is a folder"), ("out.bmp", ".png, .exr, .jpg or .webp")]
+        [("missing/out.png", "create it first"), ("", "is a folder"), ("out.bmp", ".png, .exr, .jpg, .webp or .tif")]
     {
         let error = ImageFile::create(folder.path().join(name)).unwrap_err().to_string();
         assert!(error.contains(cure), "{error}");

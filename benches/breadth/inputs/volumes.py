@@ -47,9 +47,32 @@ def capsid() -> Iterable[str]:
         yield "C {:.3f} {:.3f} {:.3f}\n".format(*(scale * part for part in direction))
 
 
+def protein_capsid() -> Iterable[str]:
+    """300,000 atoms in 1,500 α-helices of 25 residues, with no records of their secondary structure."""
+    # Each atom's distance from the helix's axis, and its angle and height beyond those of Cα.
+    atoms = {"N": (1.56, -27, -0.92), "CA": (2.28, 0, 0), "C": (1.68, 27, 1.07), "O": (1.92, 20, 2.26)}
+    atoms |= {"CB": (3.3, -18, -0.8), "CG": (4.6, -9, -0.9), "CD1": (5.6, -20, -1.5), "CD2": (5.2, 2, 0.2)}
+    helices, residues = 1500, 25
+    yield f"capsid\n{helices * residues * len(atoms)}\n"
+    for helix in range(helices):
+        # The helices stand on a Fibonacci spiral over the sphere.
+        polar, azimuth = math.acos(1 - (2 * helix + 1) / helices), helix * math.pi * (3 - math.sqrt(5))
+        out = (math.sin(polar) * math.cos(azimuth), math.sin(polar) * math.sin(azimuth), math.cos(polar))
+        south = (math.cos(polar) * math.cos(azimuth), math.cos(polar) * math.sin(azimuth), -math.sin(polar))
+        east = (-math.sin(azimuth), math.cos(azimuth), 0)
+        for residue in range(residues):
+            for name, (radius, angle, height) in atoms.items():
+                turn = math.radians(100 * residue + angle)
+                x, y, z = radius * math.cos(turn), radius * math.sin(turn), 125 + 1.5 * residue + height
+                position = "".join(f"{(x * s + y * e + z * o) / 10:8.3f}" for s, e, o in zip(south, east, out))
+                yield f"{residue + 1:5}LEU  {name:>5}{1:5}{position}\n"
+    yield "0 0 0\n"
+
+
 WRITERS: dict[str, Callable[[], Iterable[str] | Iterable[bytes]]] = {
     "waves.cube": cube,
     "waves.chgcar": chgcar,
     "waves.mrc": mrc,
     "capsid.xyz": capsid,
+    "capsid.gro": protein_capsid,
 }

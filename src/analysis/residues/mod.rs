@@ -19,7 +19,7 @@ pub const RESIDUE_COLUMNS: [&str; 8] =
 const MIN_SOLVATION: usize = 4;
 
 /// What a residue is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ResidueClass {
     /// A standard one, a cap, or a modified one within a chain.
     AminoAcid,
@@ -148,7 +148,7 @@ impl<'a> ResidueColumns<'a> {
             || atoms.iter().any(|&atom| matches!(self.name_of(atom), "CA" | "BB" | ""))
     }
 
-    fn are_in_one_chain(&self, a: u32, b: u32) -> bool {
+    pub fn are_in_one_chain(&self, a: u32, b: u32) -> bool {
         have_same_values(&self.chains, a, b)
     }
 

@@ -1,12 +1,14 @@
 //! A model's frames, from a file or from a program, with their types and elements decided alike.
 
+use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::placement::PlacementKeys;
 use crate::analysis::molecules::Reference;
+use crate::analysis::polymers::Polymers;
 use crate::analysis::{self, SpeciesDecision, TypedFrame};
-use crate::data::particles::{ColumnValues, FrameSource, Particles, limits};
+use crate::data::particles::{ColumnValues, FrameSource, Particles, SecondaryStructure, limits};
 use crate::error::{DataError, Error, ParticlesError};
 use crate::import::particles::{FileFrames, KeptRows, ReadRequest, Revision};
 use crate::scene::ParticleFormat;
@@ -14,6 +16,10 @@ use crate::scene::ParticleFormat;
 /// The start of a file is indexed this far, to find errors in frames that are not shown. It takes a few hundredths of a
 /// second.
 const INDEXED_BYTES: u64 = 16 << 20;
+
+/// So many frames in a row share their usual secondary structure, and so many among them decide it.
+const FRAMES_IN_A_RUN: usize = 32;
+const VOTING_FRAMES: usize = 5;
 
 /// Where frames come from. A file can be read in part and can change, which a program's source cannot.
 #[derive(Debug)]
@@ -31,6 +37,8 @@ pub struct ModelFrames {
     /// Made from the first frame that holds any particles.
     decision: Option<SpeciesDecision>,
     first_labels: Option<FirstLabels>,
+    /// That of the run of frames that was last asked for.
+    usual_structure: Option<(Range<usize>, Arc<[SecondaryStructure]>)>,
     /// The first frame's atoms that `align` fits on, with the keys that placed them.
     pub reference: Option<(PlacementKeys, Reference)>,
     /// The names of the columns in the frame that was read last.
@@ -52,7 +60,15 @@ pub fn lock(frames: &Mutex<ModelFrames>) -> MutexGuard<'_, ModelFrames> {
 
 impl ModelFrames {
     pub fn new(origin: FrameOrigin, label: PathBuf) -> Self {
-        Self { origin, label, decision: None, first_labels: None, reference: None, column_names: Vec::new() }
+        Self {
+            origin,
+            label,
+            decision: None,
+            first_labels: None,
+            usual_structure: None,
+            reference: None,
+            column_names: Vec::new(),
+        }
     }
 
     pub fn file(&self) -> Option<&FileFrames> {
@@ -76,6 +92,7 @@ impl ModelFrames {
         if self.file_mut().map_or(Ok(false), FileFrames::refresh)? {
             self.decision = None;
             self.first_labels = None;
+            self.usual_structure = None;
             self.reference = None;
         }
         Ok(())
@@ -164,6 +181,30 @@ impl ModelFrames {
         };
         self.first_labels = Some(FirstLabels { column: column.map(String::from), labels: labels.clone() });
         Ok(labels)
+    }
+
+    /// Each monomer's secondary structure in most of the frames around `frame`, which has this `index`. There is none if
+    /// it stands alone.
+    pub fn usual_structure(
+        &mut self,
+        index: usize,
+        frame: &TypedFrame,
+    ) -> Result<Option<Arc<[SecondaryStructure]>>, Error> {
+        let start = index - index % FRAMES_IN_A_RUN;
+        // An error in a frame that is not shown costs only its vote.
+        let run = start..self.count_up_to(start + FRAMES_IN_A_RUN).unwrap_or(0);
+        if run.len() < 2 {
+            return Ok(None);
+        }
+        if self.usual_structure.as_ref().is_none_or(|(known, _)| *known != run) {
+            let count = run.len().min(VOTING_FRAMES);
+            let voters = (0..count).map(|voter| start + voter * (run.len() - 1) / (count - 1));
+            let voters = voters.filter_map(|voter| self.read(voter, &ReadRequest::default()).ok());
+            let usual =
+                Polymers::new(frame).usual_structure(voters.filter(|it| it.types.codes == frame.types.codes))?;
+            self.usual_structure = Some((run, usual.into()));
+        }
+        Ok(self.usual_structure.as_ref().map(|(_, usual)| Arc::clone(usual)))
     }
 
     fn read_untyped(&mut self, index: usize, request: &ReadRequest) -> Result<Particles, Error> {

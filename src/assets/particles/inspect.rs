@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::{ParticleModel, ShapeIndex};
 use crate::analysis::Species;
-use crate::data::particles::{AXES, ColumnView, finite_range};
+use crate::data::particles::{AXES, ColumnView, SECONDARY_STRUCTURE, finite_range};
 use crate::error::Error;
 use crate::import::particles::{KeptRows, ReadRequest};
 use crate::math::Aabb;
@@ -103,8 +103,11 @@ impl ParticleModel {
         let value = |(name, column): (&str, ColumnView<'_>), index| (name.to_owned(), value(column, index, position));
         let known = own_columns(&self.styled).filter(|(name, _)| !is_read(name)).map(|it| value(it, index));
         let read = own_columns(whole).filter(|(name, _)| is_read(name)).map(|it| value(it, row));
-        let computed = self.styled.computed().map(|it| value(it, index));
-        Ok(known.chain(read).chain(computed).collect())
+        // A file's secondary structure is a column only if it reaches some row that is read.
+        let listed = own_columns(&self.styled).filter(|(name, _)| *name == SECONDARY_STRUCTURE);
+        let listed = listed.filter(|(name, _)| whole.particles().column(name).is_none());
+        let others = listed.chain(self.styled.computed().map(|(name, column)| (name as &str, column)));
+        Ok(known.chain(read).chain(others.map(|it| value(it, index))).collect())
     }
 
     /// Reads every other frame in full. It fails at the first error, and returns a warning if the last is cut short.

@@ -9,16 +9,22 @@ use super::placement::{self, PlacementKeys};
 use super::representations::styled_frames;
 use super::{ParticleModel, StyledRepresentation};
 use crate::analysis::bonds::BOND_COLUMNS;
-use crate::analysis::{TypedFrame, selection};
+use crate::analysis::polymers::POLYMER_COLUMNS;
+use crate::analysis::{RESIDUE_COLUMNS, TypedFrame, selection};
 use crate::assets::{LoadedModel, ModelData};
 use crate::data::FrameSource;
-use crate::data::particles::Assembly;
+use crate::data::particles::{Assembly, SECONDARY_STRUCTURE};
 use crate::error::{DataError, Error};
 use crate::import::particles::{FileFrames, FrameFiles, ReadRequest};
 use crate::represent::atoms::{self, StyledFrame, atom_labels, label, pair_cutoffs, radii};
+use crate::represent::macromolecule::{self, Plan};
 use crate::represent::surface::isosurface::{self, DrawnIsosurface};
 use crate::represent::{Composite, assembly, styles};
-use crate::scene::{Model, ParticleOptions, ParticleStyle, Switch};
+use crate::scene::{Model, ParticleFormat, ParticleOptions, ParticleStyle, Switch};
+
+/// The formats that mostly hold proteins.
+const STRUCTURE_FORMATS: [ParticleFormat; 4] =
+    [ParticleFormat::Pdb, ParticleFormat::Mmcif, ParticleFormat::Bcif, ParticleFormat::Gro];
 
 /// Loads `model` from its files.
 pub fn load_files(model: &Model, files: FrameFiles, old: Option<&LoadedModel>) -> Result<LoadedModel, Error> {
@@ -53,10 +59,15 @@ fn load(
     let options = &ParticleOptions { frame: index as i32, ..model.particles.clone() };
     let old = old.filter(|old| old.styled.options.frame == options.frame);
     let old = old.filter(|old| frames.revision(index).is_ok_and(|revision| revision == old.revision));
-    let styled = read_styled(&mut frames, options, old.map(|old| &old.styled))?;
+    let mut styled = read_styled(&mut frames, options, old.map(|old| &old.styled))?;
     if let Some(Assembly { generators: Err(fault), .. }) = assembly::chosen(&styled)? {
         let line = Some(fault.line).filter(|&line| line > 0);
         return Err(DataError::new(model.source.label(), line, &fault.message).into());
+    }
+    let mut warnings = Vec::new();
+    if let Some(Plan { options, remark }) = macromolecule::plan(&styled)? {
+        styled = read_styled(&mut frames, &options, Some(&styled))?;
+        warnings.extend(remark);
     }
     let mut styled_frames = Vec::from_iter(styled_frames(&styled));
     for (_, styled) in styled_frames.iter_mut().filter(|_| index > 0) {
@@ -72,7 +83,6 @@ fn load(
     let earlier = old.map_or(&[][..], |old| &old.representations);
     let build = |(entry, own)| StyledRepresentation::new(&styled, entry, own, earlier);
     let representations = styled_frames.into_iter().map(build).collect::<Result<Vec<_>, _>>()?;
-    let mut warnings = Vec::new();
     let is_placed_alike = |old: &&ParticleModel| isosurface::are_placed_alike(&old.styled, &styled);
     let earlier = old.filter(is_placed_alike).map_or(&[][..], |old| &old.isosurfaces);
     let isosurfaces = isosurface::draw(&styled, earlier, &mut warnings)?;
@@ -97,6 +107,7 @@ fn remarks(particles: &ParticleModel) -> IndexSet<String> {
     if particles.is_blank() && particles.isosurfaces.is_empty() {
         remarks.push(format!("no particle is shown in frame {}", particles.styled.options.frame));
     }
+    remarks.extend(macromolecule::left_out(&particles.styled));
     remarks.extend(atoms::unused_types(&particles.styled));
     let mut with_dashes = particles.representations.iter().filter(|it| it.styled.options.hydrogen_bonds != Switch::Off);
     if with_dashes.clone().next().is_some() && !with_dashes.any(|it| styles::has_bonds(it.built.style)) {
@@ -116,12 +127,17 @@ fn columns_of(options: &ParticleOptions) -> Vec<String> {
     let for_assembly = options.assembly.iter().flat_map(|_| assembly::COLUMNS).map(String::from);
     let bonded = if let Switch::On(text) = &options.hydrogen_bonds { Some(text) } else { None };
     let selected = options.select.iter().chain(bonded).flat_map(|text| selection::columns(text));
-    named
+    let mut columns: Vec<_> = named
         .chain(implied)
         .chain(for_assembly)
         .chain(selected)
         .chain(options.labels.iter().flat_map(|it| atom_labels::columns(it)))
-        .collect()
+        .collect();
+    if macromolecule::is_open(options) || columns.iter().any(|name| POLYMER_COLUMNS.contains(&&**name)) {
+        columns.extend(RESIDUE_COLUMNS.map(String::from));
+    }
+    columns.extend((options.style == ParticleStyle::Cartoon).then(|| SECONDARY_STRUCTURE.to_owned()));
+    columns
 }
 
 /// Reads the frame, unless `old` already holds all that the options use of it.
@@ -131,9 +147,10 @@ fn read_styled(
     old: Option<&StyledFrame>,
 ) -> Result<StyledFrame, Error> {
     let each = Vec::from_iter(options.representations().map(|entry| options.of_representation(entry)));
-    // The automatic style of a selection mostly has bonds, and a second read of a large frame would be slow.
+    // The automatic style of a selection or a protein mostly has bonds, and a second read of a large frame would be slow.
+    let is_structure = frames.format().is_some_and(|format| STRUCTURE_FORMATS.contains(&format));
     let has_bonds = |own: &ParticleOptions| {
-        styles::has_bonds(own.style) || own.style == ParticleStyle::Auto && own.select.is_some()
+        styles::has_bonds(own.style) || own.style == ParticleStyle::Auto && (own.select.is_some() || is_structure)
     };
     let lists_bonds = frames.file().is_some_and(FileFrames::lists_bonds);
     let for_placing = placement::columns(options, &frames.column_names);
@@ -152,15 +169,22 @@ fn read_styled(
     }
 
     let old = old.filter(|old| PlacementKeys::new(&old.options) == PlacementKeys::new(options));
-    let styled = match old.filter(|old| satisfies(&old.frame, &request)) {
+    let mut styled = match old.filter(|old| satisfies(&old.frame, &request)) {
         Some(old) => StyledFrame::new(Arc::clone(&old.frame), options, Some(old)),
         None => read_placed(frames, options, &mut request)?,
     };
+    let uses_structure = request.columns.contains(SECONDARY_STRUCTURE);
     // The automatic style is known only once the frame is, and may turn out to need the file's bonds.
     let draws_bonds = |(_, own): (_, StyledFrame)| styles::has_bonds(radii::style(&own));
     add_bonds(&mut request);
     if !satisfies(&styled.frame, &request) && styled_frames(&styled).any(draws_bonds) {
-        return read_placed(frames, options, &mut request);
+        styled = read_placed(frames, options, &mut request)?;
+    }
+    if uses_structure
+        && styled.particles().column(SECONDARY_STRUCTURE).is_none()
+        && let Some(usual) = frames.usual_structure(options.frame as usize, &styled.frame)?
+    {
+        styled.hold_structure(usual);
     }
     Ok(styled)
 }

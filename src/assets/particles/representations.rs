@@ -10,7 +10,8 @@ use crate::error::Error;
 use crate::math::Color;
 use crate::represent::assembly::AssemblyPart;
 use crate::represent::atoms::{self, ParticleInstance, Representation, StyledFrame};
-use crate::represent::{ColorKey, Component, SharedShapes};
+use crate::represent::macromolecule::ChainColors;
+use crate::represent::{Anchor, ColorKey, Component, SharedShapes, styles};
 use crate::scene::{RepresentationOptions, ShowEntry, TypeOptions};
 
 /// One of a model's representations, with the frame as its options style it.
@@ -28,7 +29,11 @@ pub(super) fn styled_frames(model: &StyledFrame) -> impl Iterator<Item = (ShowEn
     model.options.representations().enumerate().map(|(place, entry)| {
         let mut options = model.options.of_representation(entry);
         options.cell &= place == 0;
-        (entry, StyledFrame::new(Arc::clone(&model.frame), &options, Some(model)))
+        let mut styled = StyledFrame::new(Arc::clone(&model.frame), &options, Some(model));
+        if let Some(colors) = styles::follows_chains(options.style).then(|| ChainColors::new(&styled)).flatten() {
+            colors.apply_to(&mut styled.options);
+        }
+        (entry, styled)
     })
 }
 
@@ -144,7 +149,13 @@ impl ParticleModel {
             }
             ShapeIndex::MeshInstance(_) => {
                 let placement = meshes.iter().flat_map(|mesh| &mesh.placements).nth(index)?;
-                placement.atom.map(|atom| atom as usize).or_else(|| nearest_to(local))?
+                let distance = |anchor: &Anchor| anchor.point.distance_squared(local);
+                let anchor = built.anchors.iter().min_by(|a, b| distance(a).total_cmp(&distance(b)));
+                placement
+                    .atom
+                    .or(anchor.map(|anchor| anchor.atom))
+                    .map(|atom| atom as usize)
+                    .or_else(|| nearest_to(local))?
             }
         };
         let instance = representation.placed(atom);

@@ -26,7 +26,7 @@ const AOVS: [(&str, Aov); 4] = [named(Aov::Depth), named(Aov::Normal), named(Aov
 #[derive(clap::Args)]
 #[command(group = SceneArgs::required())]
 pub struct Args {
-    /// What to write: .png, .exr, .jpg or .webp, where #### takes a frame's number; or a video, .mp4 or .webm; - is a PNG on stdout
+    /// What to write: .png, .exr, .jpg, .webp or .tif, where #### takes a frame's number; or a video, .mp4 or .webm; - is a PNG on stdout
     #[arg(short, long, value_name = "OUT", allow_hyphen_values = true)]
     #[arg(value_parser = PathBufValueParser::new().map(dash_as_stdout))]
     output: PathBuf,

@@ -95,6 +95,8 @@ struct FileState {
     cell: Option<Cell>,
     /// Likewise, its assemblies.
     assemblies: Arc<[Assembly]>,
+    /// The helices and strands that come before a PDB file's first model.
+    listed_structure: Vec<molecule::listed_structure::ResidueRange>,
     /// The `CONECT` records that follow a PDB file's last model.
     links: Vec<[pdb::Serial; 2]>,
     /// The file's name says that its models are the parts of one structure.

@@ -80,7 +80,7 @@ use crate::scene::limits::TURNTABLE_FRAMES;
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct RenderJob {
-    /// A `.png`, `.exr`, `.jpg` or `.webp` picture, or an `.mp4` or `.webm` video.
+    /// A `.png`, `.exr`, `.jpg`, `.webp` or `.tif` picture, or an `.mp4` or `.webm` video.
     ///
     /// In a sequence of pictures, the longest run of `#` in the file's name takes the frame's number.
     pub output: PathBuf,

@@ -36,10 +36,13 @@ pub(super) fn fit(given: &Scene, assets: &mut Assets, lengths: &[u32], turns: bo
     assets.freeze(&mut scene);
     let playing = assets.models.iter().zip(lengths).filter(|(_, length)| **length > 1);
     let mut playing = playing.filter_map(|(loaded, _)| loaded.particles()).flat_map(|it| &it.representations);
-    let needs_survey = playing.any(|it| !is_framed || has_automatic_range(it) || has_automatic_legend(it));
+    let needs_survey =
+        playing.any(|it| !is_framed || given.floor || has_automatic_range(it) || has_automatic_legend(it));
     let sides = (0..if turns { SIDES } else { 1 }).map(|side| turn(given, f64::from(side) / f64::from(SIDES)));
     let sides: Vec<_> = sides.collect();
     let envelope = if needs_survey { survey(given, &mut scene, assets, lengths, &sides)? } else { assets.clone() };
+    envelope.lay_floor(&mut scene);
+    scene.floor = false;
     if !is_framed {
         scene.camera = framing_camera(&scene, &envelope, &sides)?;
     }
@@ -70,6 +73,8 @@ struct ModelSurvey {
     extremes: Extremes,
     /// Whether any frame so far has had a particle to show.
     has_shown: bool,
+    /// Each representation's options. A range that an automatic style chose holds for every frame, as the user's does.
+    chosen: IndexMap<ShowEntry, ParticleOptions>,
     frames: u32,
     representations: IndexMap<ShowEntry, RepresentationSurvey>,
 }
@@ -106,7 +111,9 @@ fn survey(
         let file_from_scene = scene.models[index].scene_from_file().matrix3.transpose();
         let extremes = Extremes::new(directions.iter().map(|&direction| file_from_scene * direction));
         let has_shown = !assets.models[index].particles().is_none_or(ParticleModel::is_blank);
-        surveys.push((index, ModelSurvey { extremes, has_shown, frames: 0, representations: IndexMap::new() }));
+        let first = assets.models[index].particles().into_iter().flat_map(|it| &it.representations);
+        let chosen = first.map(|it| (it.entry, it.styled.options.clone())).collect();
+        surveys.push((index, ModelSurvey { extremes, has_shown, chosen, frames: 0, representations: IndexMap::new() }));
     }
     let mut shown = scene.clone();
     for number in 0..lengths.iter().copied().max().unwrap_or(0) {
@@ -115,7 +122,9 @@ fn survey(
             let options = &mut shown.models[*index].particles;
             options.clone_from(if found.has_shown { &scene.models[*index].particles } else { own });
             for entry in options.representations() {
-                let ParticleOptions { color_range, radius_range, .. } = own.of_representation(entry);
+                let chosen = found.chosen.get(&entry).cloned();
+                let ParticleOptions { color_range, radius_range, .. } =
+                    chosen.unwrap_or_else(|| own.of_representation(entry));
                 options
                     .edit_representation(entry, |it| (it.color_range, it.radius_range) = (color_range, radius_range));
             }
@@ -198,7 +207,7 @@ fn directions(scene: &Scene, sides: &[DQuat]) -> Result<Vec<DVec3>, Error> {
         let back = view.forward * half_pixel * f64::from(pixels);
         SLOPES.into_iter().flat_map(move |share| [axis - back * share, -axis - back * share])
     });
-    let normals: Vec<_> = normals.chain([view.forward, -view.forward]).collect();
+    let normals: Vec<_> = normals.chain([view.forward, -view.forward, -scene.camera.up]).collect();
     Ok(sides.iter().flat_map(|&side| normals.iter().map(move |&normal| side * normal)).collect())
 }
 
@@ -213,10 +222,17 @@ fn framing_camera(scene: &Scene, envelope: &Assets, sides: &[DQuat]) -> Result<C
     let target = scene.camera.target.or(middle).unwrap_or(first.target);
     let mut turned = scene.clone();
     let mut distance = 0f64;
+    let mut ortho_height = None;
     for &side in sides {
         turned.camera = Camera { target: Some(target), direction: Some(side * first.forward), ..scene.camera.clone() };
         packed.update(&turned, envelope)?;
         distance = distance.max(packed.view().eye.distance(target));
+        ortho_height = packed.view().to_camera().ortho_height.into_iter().chain(ortho_height).reduce(f64::max);
     }
-    Ok(Camera { position: Some(target - first.forward * distance), target: Some(target), ..first.to_camera() })
+    Ok(Camera {
+        position: Some(target - first.forward * distance),
+        target: Some(target),
+        ortho_height,
+        ..first.to_camera()
+    })
 }

@@ -29,7 +29,7 @@ pub(crate) use styled::{COMPUTED, StyledFrame, rounded, search_error};
 use super::assembly::{self, AssemblyPart};
 use super::crystal::occupancy;
 use super::styles::{self, ShownAtoms};
-use super::{Drawing, ModelShapes, SharedShapes, Strays, Swatch};
+use super::{Anchor, Drawing, ModelShapes, SharedShapes, Strays, Swatch};
 use crate::analysis::Bulk;
 use crate::error::Error;
 use crate::io::memory;
@@ -58,6 +58,7 @@ pub(crate) struct Representation {
     /// The mean radius, over a few of the atoms.
     pub typical_radius: f64,
     pub labels: Vec<AtomLabel>,
+    pub anchors: Vec<Anchor>,
     pub warnings: Vec<String>,
 }
 
@@ -79,6 +80,8 @@ impl Representation {
         let instance = |sphere| selection.numbered(styled, selection.number(sphere));
         let bulk =
             Bulk::find(count, |sphere| instance(sphere).position, |sphere| radii.radius(instance(sphere)).into());
+        // A selection's few ions or ligands may be far apart, and yet all within the model.
+        let bulk = bulk.filter(|_| styled.options.select.is_none());
         let origin = bulk.as_ref().map_or(origin, |bulk| bulk.middle);
         if let Some(bulk) = bulk {
             // The ranges of sizes and colours leave the strays out, as the view does.
@@ -106,7 +109,7 @@ impl Representation {
         }
         let has_vacancies =
             drawing.has_atom_spheres && occupancy::draw_bands(&atoms, &mut drawing.shapes, ink_swatch + 1);
-        let Drawing { mut shapes, meshes, has_atom_spheres, follows_molecules, mut warnings } = drawing;
+        let Drawing { mut shapes, meshes, anchors, has_atom_spheres, follows_molecules, mut warnings } = drawing;
         if has_atom_spheres && !selection.strays.is_empty() {
             warnings.push(strays_warning(selection.strays.len()));
             shapes.strays = with_their_bonds(selection.strays.clone(), &shapes);
@@ -124,6 +127,7 @@ impl Representation {
             follows_molecules,
             radius_range: radii.range(),
             labels: atom_labels::labels(styled, &selection)?,
+            anchors,
             selection,
             assembly,
             has_vacancies,
@@ -188,6 +192,7 @@ fn geometry_options(options: &ParticleOptions) -> ParticleOptions {
         ParticleOptions::default();
     let mut kept = ParticleOptions { color, color_map, color_labels, legend, outline, axes, label, ..options.clone() };
     kept.isosurfaces = None;
+    kept.scale_bar = Switch::Off;
     // A diverging map moves the range, and any map makes a scale of ids.
     if options.color_range.is_none() && (options.color_map.is_diverging() || coloring::is_by_id(options)) {
         kept.color_map = options.color_map;

@@ -59,10 +59,17 @@ pub fn of_label(name: &str, place: usize) -> Color {
     DISTINCT.get(index).map_or_else(around_the_wheel, |&hex| from_hex(hex))
 }
 
-/// The colours that papers on defects have made customary.
+/// The colours that papers on defects and on proteins have made customary.
 pub fn of_structure(name: &str) -> Option<Color> {
     let named = [("fcc", 0x66cc6a), ("hcp", 0xee5a55), ("bcc", 0x5f83ee), ("ico", 0xf2c73c), ("other", 0xd6d6d6)];
     let cubic = [("cubic", 0x2a9df4), ("cubic-1st", 0x4fe3e8), ("cubic-2nd", 0x86e8b4)];
     let hexagonal = [("hexagonal", 0xf88a1c), ("hexagonal-1st", 0xf6d63a), ("hexagonal-2nd", 0xc8e05a)];
-    named.into_iter().chain(cubic).chain(hexagonal).find(|(known, _)| *known == name).map(|(_, hex)| from_hex(hex))
+    let folds = [("helix", 0xe8595a), ("strand", 0xf2c73c), ("coil", 0xc4c8cf)];
+    named
+        .into_iter()
+        .chain(cubic)
+        .chain(hexagonal)
+        .chain(folds)
+        .find(|(known, _)| *known == name)
+        .map(|(_, hex)| from_hex(hex))
 }

@@ -182,7 +182,7 @@ impl ParticleSelection {
     }
 
     /// The steps along the cell's edges to the copy with this index.
-    fn copy(&self, index: usize) -> IVec3 {
+    pub fn copy(&self, index: usize) -> IVec3 {
         let index = index as u32;
         let copies = self.copies;
         UVec3::new(index % copies.x, index / copies.x % copies.y, index / copies.x / copies.y).as_ivec3()

@@ -6,19 +6,30 @@ use std::sync::{Arc, OnceLock};
 use super::pair_cutoffs;
 use crate::analysis::bonds::{self, BondCutoffs, BondRule, PeriodicBonds};
 use crate::analysis::lattice::{Polyhedra, SharedSites};
+use crate::analysis::polymers::{CHAIN_NUMBER, CHAIN_POSITION, POLYMER_COLUMNS, Polymers};
 use crate::analysis::selection::{self, Selectable};
 use crate::analysis::structure::{self, Sample};
 use crate::analysis::{SearchError, TypedFrame};
 use crate::data::particles::limits::{BONDS, NEIGHBORS};
 use crate::data::particles::{
-    AXES, BondCoverage, BondList, Cell, ColumnValues, ColumnView, Element, Particles, bounds,
+    AXES, BondCoverage, BondList, Cell, ColumnValues, ColumnView, Element, Particles, SECONDARY_STRUCTURE,
+    SecondaryStructure, bounds,
 };
 use crate::error::{Error, Invalid, check};
 use crate::math::Aabb;
 use crate::scene::{ParticleOptions, TypeOptions};
 
 /// The columns that are computed when a key names them.
-pub(crate) const COMPUTED: [&str; 5] = ["coordination", "structure", "diamond", "centrosymmetry", "centrosymmetry_bcc"];
+pub(crate) const COMPUTED: [&str; 8] = [
+    "coordination",
+    "structure",
+    "diamond",
+    "centrosymmetry",
+    "centrosymmetry_bcc",
+    SECONDARY_STRUCTURE,
+    CHAIN_NUMBER,
+    CHAIN_POSITION,
+];
 
 /// In spacings: past the first shell of a warm crystal, or both of bcc's, and short of fcc's second.
 const DEFAULT_CUTOFF: f64 = 1.3;
@@ -31,6 +42,8 @@ struct ComputedColumns {
     bond_cutoffs: OnceLock<BondCutoffs>,
     standard_bonds: OnceLock<Option<BondList>>,
     periodic_bonds: OnceLock<PeriodicBonds>,
+    /// Each monomer's secondary structure in most of the frames around this one.
+    usual_structure: OnceLock<Arc<[SecondaryStructure]>>,
     /// In the order of [`COMPUTED`].
     columns: [OnceLock<ColumnValues>; COMPUTED.len()],
 }
@@ -180,7 +193,9 @@ impl StyledFrame {
         let in_file = self.particles().column_names.iter().map(String::as_str);
         let element = self.elements.iter().any(Option::is_some).then_some("element");
         let always = AXES.into_iter().chain(["type"]).chain(element);
-        let names: indexmap::IndexSet<&str> = always.chain(in_file).chain(COMPUTED).collect();
+        let has_residues = in_file.clone().any(|name| name == "residue");
+        let computed = COMPUTED.into_iter().filter(|name| has_residues || !POLYMER_COLUMNS.contains(name));
+        let names: indexmap::IndexSet<&str> = always.chain(in_file).chain(computed).collect();
         names.into_iter().collect()
     }
 
@@ -210,6 +225,11 @@ impl StyledFrame {
         })
     }
 
+    /// Makes `secondary_structure` keep to that of the frames around this one. It must not have been computed yet.
+    pub fn hold_structure(&self, usual: Arc<[SecondaryStructure]>) {
+        self.computed.usual_structure.get_or_init(|| usual);
+    }
+
     /// One of [`COMPUTED`].
     fn compute(&self, name: &str) -> Result<ColumnValues, SearchError> {
         let positions = &self.particles().positions;
@@ -221,6 +241,10 @@ impl StyledFrame {
             "diamond" => structure::diamond(sample()).map(ColumnValues::Labels),
             "centrosymmetry" => structure::centrosymmetry(sample(), 12).map(ColumnValues::Numbers),
             "centrosymmetry_bcc" => structure::centrosymmetry(sample(), 8).map(ColumnValues::Numbers),
+            _ if POLYMER_COLUMNS.contains(&name) => {
+                let usual = self.computed.usual_structure.get().map(|usual| &usual[..]);
+                Ok(Polymers::new(&self.frame).column(name, &self.frame, usual)?)
+            }
             _ => structure::structure(sample()).map(ColumnValues::Labels),
         }
     }

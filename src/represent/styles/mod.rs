@@ -11,10 +11,11 @@ mod polyhedra;
 
 use glam::{DVec3, Vec3};
 
-use super::Drawing;
 use super::atoms::radii::Radii;
 use super::atoms::{ParticleInstance, ParticleSelection, StyledFrame};
 use super::surface::solvent_excluded;
+use super::{Drawing, cartoon};
+use crate::analysis::RESIDUE_COLUMNS;
 use crate::analysis::bonds::BOND_COLUMNS;
 use crate::error::Error;
 use crate::scene::ParticleStyle;
@@ -73,6 +74,7 @@ pub(crate) fn draw(style: ParticleStyle, atoms: &ShownAtoms<'_>, drawing: &mut D
         ParticleStyle::BallAndStick => balls::ball_and_stick(atoms, drawing),
         ParticleStyle::Sticks => balls::sticks(atoms, drawing),
         ParticleStyle::Surface => solvent_excluded::draw(atoms, drawing),
+        ParticleStyle::Cartoon | ParticleStyle::Trace => cartoon::draw(style, atoms, drawing),
         ParticleStyle::Polyhedra => polyhedra::draw(atoms, drawing),
     }
 }
@@ -82,10 +84,16 @@ pub(crate) fn has_bonds(style: ParticleStyle) -> bool {
     matches!(style, ParticleStyle::BallAndStick | ParticleStyle::Sticks | ParticleStyle::Polyhedra)
 }
 
+/// Whether a style follows the chains of proteins and nucleic acids.
+pub(crate) fn follows_chains(style: ParticleStyle) -> bool {
+    matches!(style, ParticleStyle::Cartoon | ParticleStyle::Trace)
+}
+
 /// The columns that a style reads if the file has them, in lower case.
 pub(crate) fn columns(style: ParticleStyle) -> &'static [&'static str] {
     match style {
         ParticleStyle::BallAndStick | ParticleStyle::Sticks => &BOND_COLUMNS,
+        ParticleStyle::Cartoon | ParticleStyle::Trace => &RESIDUE_COLUMNS,
         _ => &[],
     }
 }

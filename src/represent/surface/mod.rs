@@ -16,7 +16,7 @@ use crate::io::memory;
 use crate::math::parallel;
 
 /// Meshes the `blocks` on all threads, and joins their patches in order. `key` is blamed for too many triangles.
-fn joined<Block: Send>(
+pub(super) fn joined<Block: Send>(
     key: &str,
     blocks: Vec<Block>,
     patch: impl Fn(Block) -> DrawnMesh + Sync,

@@ -264,7 +264,7 @@ impl Field for DVec3 {
 
 impl Field for Color {
     fn read(node: Node<'_>) -> Result<Self, Invalid> {
-        const WANTED: &str = "a colour: [r, g, b], \"#rrggbb\" or a name (white, warm, cool, red, green, blue)";
+        const WANTED: &str = "a colour: [r, g, b], \"#rrggbb\" or a name (warm, cool, or any of CSS's)";
         let Some(text) = node.text() else {
             return if node.list().is_some() {
                 <[f32; 3]>::read(node).map(Self::from)
@@ -273,7 +273,7 @@ impl Field for Color {
             };
         };
         let preset = Self::PRESETS.iter().find(|(name, _)| name.eq_ignore_ascii_case(text));
-        preset.map(|(_, color)| *color).or_else(|| from_hex(text)).ok_or_else(|| {
+        preset.map(|(_, color)| *color).or_else(|| from_hex(text)).or_else(|| from_css_name(text)).ok_or_else(|| {
             let mut error = node.mismatch(WANTED);
             if let Some(best) = check::likely(text, Self::PRESETS.map(|(name, _)| name)) {
                 error.reason += &format!("; did you mean \"{best}\"?");
@@ -293,8 +293,15 @@ impl Field for Color {
 
     fn schema() -> Schema {
         let hex = json!({ "type": "string", "pattern": "^#[0-9a-fA-F]{6}$" });
-        json!({ "anyOf": [<[f32; 3]>::schema(), hex, { "enum": Self::PRESETS.map(|(name, _)| name) }] })
+        let name = json!({ "type": "string", "pattern": "^[a-zA-Z]+$", "description": "A colour's name in CSS" });
+        json!({ "anyOf": [<[f32; 3]>::schema(), hex, { "enum": Self::PRESETS.map(|(name, _)| name) }, name] })
     }
+}
+
+fn from_css_name(text: &str) -> Option<Color> {
+    let is_a_name = text.bytes().all(|byte| byte.is_ascii_alphabetic());
+    let named = color::parse_color(text).ok().filter(|_| is_a_name)?.to_alpha_color::<color::Srgb>().to_rgba8();
+    (named.a == u8::MAX).then(|| Color::from_srgb8([named.r, named.g, named.b]))
 }
 
 fn from_hex(text: &str) -> Option<Color> {

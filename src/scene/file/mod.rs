@@ -2,6 +2,7 @@
 //!
 //! `keys` lists what each table holds, `field` and `record` map values and tables to TOML, and `edit` saves changes.
 
+mod choices;
 mod data;
 mod edit;
 mod embedded;
@@ -20,6 +21,7 @@ mod text;
 
 use std::path::{Path, PathBuf};
 
+pub(crate) use choices::StatedKeys;
 pub(crate) use embedded::{PNG_KEYWORD, PngTexts};
 use keys::root;
 pub use overrides::Override;

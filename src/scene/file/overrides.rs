@@ -141,6 +141,7 @@ impl Override {
                 retain(root, &["camera"], |key| !matches!(key, "position" | "target" | "direction"));
             }
             ["camera", "direction"] => retain(root, &["camera"], |key| !matches!(key, "position" | "from_model")),
+            ["camera", "orthographic"] => retain(root, &["camera"], |key| key != "ortho_height"),
             ["lights", index, "type"] => {
                 if let Some(keys) = self.value.as_str().and_then(keys_of_type) {
                     retain(root, &["lights", index], |key| keys.iter().any(|known| known == key));
@@ -153,6 +154,13 @@ impl Override {
                 set(root, &path[..2], material)?;
             }
             _ => {}
+        }
+        // What `true` or `false` has switched takes settings as a table.
+        if let [table @ .., _] = path
+            && matches!(table, [.., "legend" | "outline" | "scale_bar"])
+            && get(root, table).is_some_and(|node| bool::read(node).is_ok())
+        {
+            set(root, table, InlineTable::new().into())?;
         }
         // Changing a part of an object's named material gives that object a copy of its own.
         if let Some(end) = path[..path.len() - 1].iter().rposition(|step| *step == "material")

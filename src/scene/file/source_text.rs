@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::text::Text;
-use super::{Override, PngTexts, Preset, embedded, paths};
+use super::{Override, PngTexts, Preset, StatedKeys, embedded, paths};
 use crate::error::{Error, Invalid};
 use crate::io::{SharedStorage, folder, has_extension, pattern};
 use crate::scene::{AssetRoot, Scene};
@@ -61,6 +61,10 @@ impl<'a> SourceText<'a> {
     /// Makes an error about a key point at the override that caused it, or else at its place in the text.
     pub fn blame(&self, error: Error, overrides: &[Override]) -> Error {
         if let Error::Invalid(error) = &error { self.text.blame(error, overrides) } else { error }
+    }
+
+    pub fn stated_keys(&self, overrides: &[Override]) -> Result<StatedKeys, Error> {
+        StatedKeys::new(&self.text, overrides)
     }
 
     pub fn into_string(self) -> String {

@@ -68,8 +68,10 @@ impl Editor {
         let home = self.document.home();
         let camera = &self.scene().camera;
         let Camera { position, target, direction, from_model, .. } = *home;
-        let ortho_height = camera.ortho_height.and(home.ortho_height).or(camera.ortho_height);
-        self.document.look(Camera { position, target, direction, from_model, ortho_height, ..camera.clone() });
+        let lens = if camera.is_orthographic() && home.is_orthographic() { home } else { camera };
+        let Camera { orthographic, ortho_height, .. } = *lens;
+        let camera = Camera { position, target, direction, from_model, orthographic, ortho_height, ..camera.clone() };
+        self.document.look(camera);
     }
 
     /// Fits tightly, as automatic framing does.
@@ -98,7 +100,7 @@ impl Editor {
     pub(super) fn toggle_orthographic(&mut self) {
         self.pin_camera();
         let Some(mut orbit) = Orbit::new(self.placed_camera()) else { return };
-        orbit.set_orthographic(self.scene().camera.ortho_height.is_none());
+        orbit.set_orthographic(!self.scene().camera.is_orthographic());
         self.commit(Scene { camera: orbit.camera(), ..self.scene().clone() });
     }
 }

@@ -155,7 +155,7 @@ impl Editor {
     /// The point below `point` on the scene's floor, or else level with the bottom of its shapes.
     pub fn floor_under(&self, point: DVec3) -> DVec3 {
         let up = self.scene().camera.up.normalize();
-        let floor = self.scene().floor().map(|index| self.scene().objects[index].shape.center().dot(up));
+        let floor = self.scene().floor_plane().map(|index| self.scene().objects[index].shape.center().dot(up));
         let level = floor.or(self.shape_bounds().map(|bounds| *bounds.span_along(up).start()));
         let point = self.extent.round(point);
         point + up * level.map_or(0.0, |level| level - point.dot(up))
@@ -234,15 +234,5 @@ impl Editor {
         }
         self.commit(scene);
         self.notify(format!("Deleted {name}"));
-    }
-}
-
-impl Scene {
-    /// The index of the first horizontal plane.
-    pub(in crate::viewer) fn floor(&self) -> Option<usize> {
-        let up = self.camera.up.normalize();
-        let is_horizontal =
-            |shape| matches!(shape, Shape::Plane { normal, .. } if normal.normalize().dot(up) > 0.999_999);
-        self.objects.iter().position(|object| is_horizontal(object.shape))
     }
 }

@@ -93,6 +93,7 @@ impl Orbit {
     /// Changes the projection, and keeps the size of what is at the target.
     pub fn set_orthographic(&mut self, orthographic: bool) {
         let height = self.visible_height();
+        self.camera.orthographic = false;
         self.camera.ortho_height = orthographic.then(|| round_number(height, height * 1e-5));
         self.eye_offset = self.eye_offset.normalize() * height / self.height_per_distance();
     }

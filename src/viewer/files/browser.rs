@@ -7,6 +7,11 @@ use egui::{Button, Key, RichText, ScrollArea, TextEdit, Ui};
 use crate::io::{SharedStorage, pattern};
 use crate::viewer::ui::{theme, widgets};
 
+/// What a dialog takes besides its list and its options, with room for two rows of the list.
+const CONTROLS_HEIGHT: f32 = 330.0;
+/// The list leaves this much for the options of a file that is written. In a small window, they scroll.
+const OPTIONS_HEIGHT: f32 = 180.0;
+
 #[derive(Clone)]
 struct FolderEntry {
     name: String,
@@ -102,7 +107,8 @@ impl FileBrowser {
             self.clear_warning();
         }
         is_confirmed |= field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
-        options(ui);
+        let room = (ui.ctx().content_rect().height() - CONTROLS_HEIGHT).max(ui.spacing().interact_size.y);
+        ScrollArea::vertical().id_salt("options").max_height(room).min_scrolled_height(room).show(ui, options);
         if let Some(problem) = &self.problem {
             ui.colored_label(theme::WARNING, problem);
         }
@@ -133,7 +139,8 @@ impl FileBrowser {
         let mut clicked = None;
         let mut is_double_click = false;
         let row_height = ui.spacing().interact_size.y;
-        let height = (ui.ctx().content_rect().height() - 340.0).clamp(row_height * 2.0, 280.0);
+        let options = if self.extensions.is_empty() { 0.0 } else { OPTIONS_HEIGHT };
+        let height = (ui.ctx().content_rect().height() - CONTROLS_HEIGHT - options).clamp(row_height * 2.0, 280.0);
         theme::list_frame().show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
             let area = ScrollArea::vertical().id_salt(&self.folder).auto_shrink(false);

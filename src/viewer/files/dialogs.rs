@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use egui::Ui;
 
 use super::browser::{BrowserAnswer, FileBrowser};
-use super::{Dialog, FileManager, PendingAction};
+use super::{Dialog, ExportSettings, FileManager, PendingAction};
 use crate::job::Source;
-use crate::scene::{RenderSettings, SkySource};
+use crate::scene::SkySource;
 use crate::viewer::editor::Editor;
 use crate::viewer::panels::{export_options, set_sky_map, set_texture};
-use crate::viewer::ui::widgets::{self, modal};
+use crate::viewer::ui::widgets::{self, caption, modal, slider};
 
 impl FileManager {
     /// Shows the open dialog, if there is one, and acts on the answer.
@@ -91,12 +91,15 @@ impl FileManager {
         &mut self,
         editor: &Editor,
         mut browser: FileBrowser,
-        mut settings: RenderSettings,
+        mut settings: ExportSettings,
     ) -> Option<Dialog> {
-        let options = |ui: &mut Ui| export_options(ui, &mut settings, &editor.scene().render);
-        match self.browse(&mut browser, "Export a picture (PNG, EXR, JPEG or WebP)", "Export", options) {
+        let options = |ui: &mut Ui| {
+            export_options(ui, &mut settings.render, &editor.scene().render);
+            film_options(ui, &mut settings, editor);
+        };
+        match self.browse(&mut browser, "Export a picture or a film", "Export", options) {
             Some(BrowserAnswer::File(path)) => {
-                browser.problem = Some(self.start_export(editor, path, settings.clone()).err()?.to_string());
+                browser.problem = Some(self.start_export(editor, path, &settings).err()?.to_string());
             }
             Some(BrowserAnswer::Cancel) => return None,
             None => {}
@@ -120,5 +123,19 @@ impl FileManager {
             ui.label(text);
             widgets::answer(ui, answers)
         })
+    }
+}
+
+fn film_options(ui: &mut Ui, settings: &mut ExportSettings, editor: &Editor) {
+    if editor.particle_model().is_some() {
+        widgets::switch(ui, &caption("Every frame", "Makes a film of the trajectory"), &mut settings.plays);
+    }
+    let turntable = caption("Turntable", "Makes a film that circles the scene once in so many frames");
+    slider(turntable, 2.0..=720.0).logarithmic().show_optional(ui, &mut settings.turntable, 120);
+    if settings.is_film() {
+        slider(caption("Frame rate", "Frames a second, in a video"), 1.0..=60.0).show(ui, &mut settings.fps);
+        widgets::note(ui, "Name an .mp4 or a .webm file, or numbered pictures such as film-####.png.");
+    } else {
+        widgets::note(ui, "The name's ending picks PNG, TIFF, JPEG, WebP or EXR.");
     }
 }

@@ -1,20 +1,41 @@
-//! Renders a picture to a file in the background.
+//! Renders a picture or a film to a file in the background.
 
+use std::num::NonZeroU32;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::thread::JoinHandle;
 use std::time::Duration;
 
 use crate::error::Error;
-use crate::export::ImageFile;
-use crate::job::{Monitor, Opened, RenderJob};
+use crate::job::{FrameRange, Monitor, Opened, RenderJob};
 use crate::render::RendererOptions;
-use crate::scene::Scene;
+use crate::scene::{RenderSettings, Scene};
 use crate::viewer::Stage;
 use crate::viewer::task::catch_panic;
 
 /// The progress bar moves this often.
 const TICK: Duration = Duration::from_millis(200);
+
+/// What the user has chosen to export.
+#[derive(Clone)]
+pub struct ExportSettings {
+    pub render: RenderSettings,
+    /// Whether to play the scene's trajectories.
+    pub plays: bool,
+    /// The frames of one turn around the scene.
+    pub turntable: Option<u32>,
+    pub fps: f64,
+}
+
+impl ExportSettings {
+    pub fn still(render: RenderSettings) -> Self {
+        Self { render, plays: false, turntable: None, fps: RenderJob::new("").fps }
+    }
+
+    pub fn is_film(&self) -> bool {
+        self.plays || self.turntable.is_some()
+    }
+}
 
 /// How an export has ended.
 #[derive(Debug)]
@@ -36,13 +57,19 @@ impl Export {
     pub fn start(
         path: PathBuf,
         scene: Scene,
+        settings: &ExportSettings,
         stage: Option<Arc<Stage>>,
         options: RendererOptions,
     ) -> Result<Self, Error> {
+        let scene = Scene { render: settings.render.clone(), ..scene };
         scene.validate()?;
-        // A bad name or place is refused here, while the dialog is still open.
-        ImageFile::create(&path)?;
         let mut job = RenderJob::new(&path);
+        job.frames = settings.plays.then_some(FrameRange::ALL);
+        job.turntable = settings.turntable.and_then(NonZeroU32::new);
+        job.fps = settings.fps;
+        // A bad name or place is refused here, while the dialog is still open.
+        job.validate()?;
+        job.check_output()?;
         job.renderer = options;
         job.reuse = stage.as_ref().map(|stage| stage.packed.clone());
         let assets = stage.map(|stage| stage.assets.clone()).unwrap_or_default();

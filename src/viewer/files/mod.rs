@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use browser::FileBrowser;
 pub use data_check::DataCheck;
 pub use export::Export;
-use export::ExportOutcome;
+use export::{ExportOutcome, ExportSettings};
 use watch::Watcher;
 
 use super::command::FileCommand;
@@ -22,7 +22,9 @@ use crate::error::Error;
 use crate::export::ImageFile;
 use crate::job::{Opened, Source, input_files};
 use crate::render::RendererOptions;
-use crate::scene::{AssetRoot, RenderSettings, Scene};
+use crate::scene::AssetRoot;
+
+const VIDEO_EXTENSIONS: [&str; 2] = ["mp4", "webm"];
 
 /// What the user asked for, which waits until unsaved edits are dealt with.
 enum PendingAction {
@@ -37,7 +39,7 @@ enum Dialog {
     Texture(FileBrowser),
     Topology(FileBrowser, usize),
     SaveAs(FileBrowser, Option<PendingAction>),
-    Export(FileBrowser, RenderSettings),
+    Export(FileBrowser, ExportSettings),
     Unsaved(PendingAction),
     /// The file has changed on disk since it was read.
     Overwrite(PathBuf, Option<PendingAction>),
@@ -130,8 +132,11 @@ impl FileManager {
             FileCommand::SaveAs => self.ask_where_to_save(editor, None),
             FileCommand::Export if self.export.is_some() => editor.refuse("An export is still running"),
             FileCommand::Export => {
-                let browser = FileBrowser::for_writing(&editor.document.sibling("png"), ImageFile::extensions());
-                self.dialog = Some(Dialog::Export(browser, editor.scene().render.clone()));
+                let browser = FileBrowser::for_writing(
+                    &editor.document.sibling("png"),
+                    ImageFile::extensions().chain(VIDEO_EXTENSIONS),
+                );
+                self.dialog = Some(Dialog::Export(browser, ExportSettings::still(editor.scene().render.clone())));
             }
             FileCommand::Reload => self.reload(&editor.document, true),
             FileCommand::Quit if self.request_quit(editor) => self.carry_out(PendingAction::Quit),
@@ -215,9 +220,8 @@ impl FileManager {
         self.export = None;
     }
 
-    fn start_export(&mut self, editor: &Editor, path: PathBuf, render: RenderSettings) -> Result<(), Error> {
-        let scene = Scene { render, ..editor.shown() };
-        self.export = Some(Export::start(path, scene, editor.stage.clone(), self.options.clone())?);
+    fn start_export(&mut self, editor: &Editor, path: PathBuf, settings: &ExportSettings) -> Result<(), Error> {
+        self.export = Some(Export::start(path, editor.shown(), settings, editor.stage.clone(), self.options.clone())?);
         Ok(())
     }
 

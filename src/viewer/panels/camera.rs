@@ -82,8 +82,8 @@ fn placement(ui: &mut Ui, editor: &Editor, camera: &mut Camera) -> f64 {
 
 fn projection(ui: &mut Ui, camera: &mut Camera, distance: f64, commands: &mut Vec<UiCommand>) {
     widgets::section(ui, "Projection");
-    let mut is_orthographic = camera.ortho_height.is_some();
-    let caption = caption(command::ORTHOGRAPHIC.name, "Parallel rays: far things are no smaller");
+    let mut is_orthographic = camera.is_orthographic();
+    let caption = CAMERA.key("orthographic", "Parallel rays: far things are no smaller");
     if widgets::switch(ui, &caption, &mut is_orthographic) {
         commands.push(command::ORTHOGRAPHIC.command);
     }
@@ -102,6 +102,10 @@ fn depth_of_field(ui: &mut Ui, camera: &mut Camera, distance: f64) {
     slider(CAMERA.key("aperture", hint), 0.0..=distance / 15.0).show(ui, &mut camera.aperture);
     let focus = CAMERA.key("focus_distance", "The distance that is sharp; the target's unless ticked");
     slider(focus, distance / 20.0..=distance * 3.0).show_optional(ui, &mut camera.focus_distance, distance);
+    if camera.focus_distance.is_none() {
+        let key = CAMERA.key("focus_near", "Focuses on the near side of the shapes, and not on the target");
+        widgets::switch(ui, &key, &mut camera.focus_near);
+    }
 }
 
 fn clipping(ui: &mut Ui, camera: &mut Camera, distance: f64) {

@@ -113,7 +113,14 @@ fn whitted_sampling(ui: &mut Ui, editor: &Editor, settings: &mut RenderSettings)
 
 fn floor(ui: &mut Ui, editor: &Editor, scene: &mut Scene) {
     widgets::section(ui, "Floor");
-    if let Some(Shape::Plane { pattern, .. }) = scene.floor().map(|index| &mut scene.objects[index].shape) {
+    let hint = "Keeps a plane just below everything else. It is `floor`, at the top of the scene file.";
+    if widgets::switch(ui, &caption("Under the subject", hint), &mut scene.floor) {
+        match scene.floor_plane().filter(|_| !scene.floor) {
+            Some(plane) => _ = scene.objects.remove(plane),
+            None => editor.stage.iter().for_each(|stage| stage.assets.lay_floor(scene)),
+        }
+    }
+    if let Some(Shape::Plane { pattern, .. }) = scene.floor_plane().map(|index| &mut scene.objects[index].shape) {
         return objects::pattern(ui, &editor.extent, pattern);
     }
     if widgets::buttons(ui, [Choice::new((), "Add a floor grid")]).is_some() {
@@ -131,6 +138,7 @@ fn picture(ui: &mut Ui, settings: &mut RenderSettings, commands: &mut Vec<UiComm
         widgets::choice(ui, &mut settings.tonemap, &[(Tonemap::None, "None"), (Tonemap::Neutral, "Neutral")]);
     });
     size(ui, settings, |_, _| ());
+    resolution(ui, settings);
     let fill_window = Action::new("Fill window", UiCommand::MatchWindow);
     widgets::unlabelled_row(ui, |ui| widgets::actions(ui, &[fill_window], commands));
     transparent(ui, settings);
@@ -146,6 +154,7 @@ pub fn export_options(ui: &mut Ui, settings: &mut RenderSettings, of_scene: &Ren
             }
         }
     });
+    resolution(ui, settings);
     samples(ui, settings, 1024.0);
     transparent(ui, settings);
 }
@@ -170,6 +179,18 @@ fn size(ui: &mut Ui, settings: &mut RenderSettings, rest: impl FnOnce(&mut Ui, &
         field(ui, &mut settings.height).accessible_name(&height.label);
         rest(ui, settings);
     });
+}
+
+/// With a resolution, the picture has a size in print too.
+fn resolution(ui: &mut Ui, settings: &mut RenderSettings) {
+    let key = RENDER.key("dpi", "Pixels to the inch, which the file records so that it is printed at the right size");
+    slider(key, 72.0..=1200.0).logarithmic().show_optional(ui, &mut settings.dpi, RenderSettings::PRINT_DPI);
+    let Some(per_millimetre) = settings.dpi.map(|dpi| dpi / 25.4) else { return };
+    let mut printed = [settings.width, settings.height].map(|pixels| f64::from(pixels) / per_millimetre);
+    let size = caption("Size in mm", "The width and the height in print");
+    row(ui, &size, |ui| widgets::numbers(ui, &size, ["across", "down"], &mut printed, 0.1));
+    [settings.width, settings.height] =
+        printed.map(|length| ((length * per_millimetre).round() as u32).clamp(1, limits::IMAGE_SIDE));
 }
 
 fn transparent(ui: &mut Ui, settings: &mut RenderSettings) {

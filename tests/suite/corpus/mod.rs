@@ -2,6 +2,7 @@
 
 mod meshes;
 mod particles;
+mod proteins;
 mod science;
 
 use std::collections::HashMap;

@@ -290,7 +290,7 @@ fn martini_beads_are_of_one_size_and_bonded_by_their_residues() {
     }
     rows.extend((0..8).map(|index| (index + 11, "W", "W", DVec3::new(1.0 + 0.42 * f64::from(index), 1.0, 1.42))));
     assert_eq!(census("a.gro", &gro(&rows), &[]), "BB-BB 9, BB-SC1 10");
-    let radii = Figure::new("a.gro", gro(&rows), &[]).radii();
+    let radii = Figure::new("a.gro", gro(&rows), &["style=spheres"]).radii();
     assert!(radii.len() == 28 && radii.iter().all(|&radius| radius == radii[0]), "{radii:?}");
 }
 

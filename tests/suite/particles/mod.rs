@@ -48,7 +48,7 @@ impl Figure {
         Self::of_path(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/particles").join(name), keys).unwrap()
     }
 
-    fn try_new(name: &str, contents: impl AsRef<[u8]>, keys: &[&str]) -> Result<Self, Error> {
+    pub fn try_new(name: &str, contents: impl AsRef<[u8]>, keys: &[&str]) -> Result<Self, Error> {
         let folder = tempfile::tempdir().unwrap();
         std::fs::write(folder.path().join(name), contents).unwrap();
         let mut figure = Self::of_path(&folder.path().join(name), keys)?;

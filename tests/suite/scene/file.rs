@@ -99,8 +99,8 @@ fn a_hint_is_offered_only_when_it_is_near() {
     let message = |text: &str| Scene::from_toml(text).unwrap_err().to_string();
     let far = [
         ("[[planes]]\nmaterial = 'silver'", "chrome"),
-        ("[[models]]\nfile = 'a.pdb'\nstyle = 'cartoon'", "spheres"),
-        ("[sky]\ncolor = 'grey'", "#rrggbb"),
+        ("[[models]]\nfile = 'a.pdb'\nstyle = 'wireframe'", "spheres"),
+        ("[sky]\ncolor = 'dusk'", "#rrggbb"),
         ("[camera]\nzoom = 2", "fov"),
     ];
     for (text, listed) in far {

@@ -283,8 +283,21 @@ fn an_export_has_the_format_that_its_name_asks_for() {
     }
     user.ctrl(Key::E);
     user.name_file("out.gif");
-    assert!(user.sees("The name must end in .png, .exr, .jpg, .jpeg or .webp"));
+    assert!(user.sees("The name must end in .png, .exr, .jpg, .jpeg, .webp, .tif, .tiff, .mp4 or .webm"));
     assert_eq!(user.folder.path().read_dir().unwrap().count(), 1 + cases.len());
+}
+
+#[test]
+fn a_turntable_is_exported_as_a_film() {
+    let mut user = User::with("scene.toml", &SCENE.replace("width = 400\nheight = 300", "width = 20\nheight = 15"));
+    user.ctrl(Key::E);
+    user.type_text("turn-#.png");
+    user.click("Turntable");
+    user.set("Turntable", "3");
+    user.click("Export");
+    user.rest();
+    let frames = [0, 1, 2].map(|number| image::open(user.path(&format!("turn-{number}.png"))).unwrap());
+    assert!(frames[0] != frames[1] && frames[1] != frames[2] && !user.path("turn-3.png").exists());
 }
 
 #[test]

@@ -95,7 +95,17 @@ fn tour_particles(keys: &mut BTreeSet<String>) {
     user.resize([500.0, 2400.0]);
     tour(
         &mut user,
-        &["TYPES", "MOLECULES", "CELL", "FILE", "Ball-and-stick", "Outline", "Add a slice", "Add a filter"],
+        &[
+            "TYPES",
+            "MOLECULES",
+            "CELL",
+            "FILE",
+            "Ball-and-stick",
+            "Outline",
+            "Scale bar",
+            "Add a slice",
+            "Add a filter",
+        ],
         keys,
     );
     user.click("Settings of Si");

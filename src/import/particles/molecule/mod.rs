@@ -3,6 +3,7 @@
 mod assemblies;
 mod bcif;
 mod connection_table;
+pub mod listed_structure;
 pub mod mmcif;
 mod mol2;
 pub mod pdb;

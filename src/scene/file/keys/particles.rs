@@ -8,8 +8,8 @@ use crate::scene::file::field::{Field, Schema, choose};
 use crate::scene::file::node::Node;
 use crate::scene::file::record::{Keys, Record};
 use crate::scene::{
-    ColorMap, ElementRadii, Filter, Isosurface, Legend, Outline, ParticleOptions, ParticleStyle, RepresentationOptions,
-    Slice, Switch, TypeOptions,
+    ColorMap, ElementRadii, Filter, Isosurface, Legend, LegendPlace, Outline, ParticleOptions, ParticleStyle,
+    RepresentationOptions, ScaleBar, Slice, Switch, TypeOptions,
 };
 
 pub(super) fn keys(options: &mut ParticleOptions, keys: &mut Keys<'_>) {
@@ -50,6 +50,7 @@ pub(super) fn keys(options: &mut ParticleOptions, keys: &mut Keys<'_>) {
     keys.key("assembly", &mut assembly);
     options.assembly = assembly.map(|word| word.0);
     keys.key("outline", &mut options.outline);
+    keys.key("scale_bar", &mut options.scale_bar);
     keys.key("axes", &mut options.axes);
     keys.key("label", &mut options.label);
     keys.key("types", &mut options.types);
@@ -112,6 +113,7 @@ macro_rules! by_name {
 by_name!(ParticleStyle);
 by_name!(ElementRadii);
 by_name!(ColorMap);
+by_name!(LegendPlace);
 
 impl<T: Record> Field for Switch<T> {
     fn read(node: Node<'_>) -> Result<Self, Invalid> {
@@ -202,7 +204,8 @@ macro_rules! record {
     };
 }
 record!(Isosurface: key level, key grid, key color, key opacity, key material);
-record!(Legend: key title, key size);
+record!(Legend: key title, key size, key place);
+record!(ScaleBar: key length, key unit);
 record!(Outline: key width, key color, key depth);
 record!(Slice: required point, required normal);
 record!(TypeOptions: key name, key color, key radius, key material, key hide);

@@ -19,7 +19,7 @@ use crate::scene::{BATCH, Object, RenderSettings, Scene};
 const VERSION: u32 = 1;
 
 /// The top-level keys, but for the shapes' tables.
-const SECTIONS: [&str; 7] = ["version", "camera", "render", "sky", "lights", "materials", "models"];
+const SECTIONS: [&str; 9] = ["version", "auto", "floor", "camera", "render", "sky", "lights", "materials", "models"];
 
 /// Reads and checks a scene. Its paths stay as they are spelt.
 pub(crate) fn read(root: &dyn TableLike) -> Result<Scene, Invalid> {
@@ -35,6 +35,8 @@ pub(crate) fn read(root: &dyn TableLike) -> Result<Scene, Invalid> {
     }
     let render: RenderSettings = section(root, "render")?;
     let scene = Scene {
+        auto: section(root, "auto")?,
+        floor: section(root, "floor")?,
         camera: section(root, "camera")?,
         sky: read_sky(root, render.integrator)?,
         render,
@@ -56,10 +58,19 @@ pub(crate) fn schema() -> Schema {
         T::schema()
     }
     // With no `..`, so that a new section cannot be forgotten.
-    let Scene { camera, render, sky, lights, materials, models, objects: _, asset_root: _, storage: _ } =
+    let Scene { auto, floor, camera, render, sky, lights, materials, models, objects: _, asset_root: _, storage: _ } =
         Scene::default();
-    let sections =
-        [json!({ "const": VERSION }), of(camera), of(render), of(sky), of(lights), of(materials), of(models)];
+    let sections = [
+        json!({ "const": VERSION }),
+        of(auto),
+        of(floor),
+        of(camera),
+        of(render),
+        of(sky),
+        of(lights),
+        of(materials),
+        of(models),
+    ];
     let shapes = BLANK_SHAPES.map(|shape| (shape.table(), json!({ "type": "array", "items": shape_schema(shape) })));
     json!({
         "$schema": "http://json-schema.org/draft-07/schema#",
@@ -73,6 +84,8 @@ pub(crate) fn schema() -> Schema {
 /// Everything but the objects, whose order runs across their tables.
 pub(crate) fn sections(scene: &Scene) -> Vec<Entry> {
     vec![
+        Entry::given("auto", scene.auto.write().filter(|_| scene.auto)),
+        Entry::given("floor", scene.floor.write().filter(|_| scene.floor)),
         Entry::given("camera", scene.camera.write()),
         Entry::given("render", scene.render.write()),
         Entry::given("sky", Some(write_sky(&scene.sky, scene.render.integrator))),
@@ -90,6 +103,7 @@ pub(crate) fn write(scene: &Scene) -> String {
         match value {
             // A plain key must come before the first header. Writing to a string cannot fail.
             Some(Data::List(items)) if items.is_empty() => drop(writeln!(text, "{key} = []")),
+            Some(Data::Atom(value)) => drop(writeln!(text, "{key} = {value}")),
             Some(Data::List(items)) => {
                 items.iter().for_each(|item| item.write_section(&format!("[[{key}]]"), &mut body))
             }

@@ -1,5 +1,6 @@
 //! The keys of `[camera]`, `[render]` and `[sky]`.
 
+use serde_json::json;
 use toml_edit::TableLike;
 
 use crate::error::{Invalid, check};
@@ -24,9 +25,11 @@ impl Record for Camera {
         keys.key("margin", &mut self.margin);
         keys.key("from_model", &mut self.from_model);
         keys.key("fov", &mut self.fov);
+        keys.key("orthographic", &mut self.orthographic);
         keys.key("ortho_height", &mut self.ortho_height);
         keys.key("aperture", &mut self.aperture);
         keys.key("focus_distance", &mut self.focus_distance);
+        keys.key("focus_near", &mut self.focus_near);
         keys.key("near", &mut self.near);
         keys.key("far", &mut self.far);
     }
@@ -38,8 +41,14 @@ impl Record for RenderSettings {
     }
 
     fn keys(&mut self, keys: &mut Keys<'_>) {
-        keys.key("width", &mut self.width);
-        keys.key("height", &mut self.height);
+        let mut sides = [self.width, self.height].map(Side::Pixels);
+        keys.key("width", &mut sides[0]);
+        keys.key("height", &mut sides[1]);
+        keys.key("dpi", &mut self.dpi);
+        [self.width, self.height] = sides.map(|side| match side {
+            Side::Pixels(pixels) => pixels,
+            Side::Inches(inches) => (inches * *self.dpi.get_or_insert(RenderSettings::PRINT_DPI)).round() as u32,
+        });
         keys.key("samples", &mut self.samples);
         keys.key("integrator", &mut self.integrator);
         keys.key("denoise", &mut self.denoise);
@@ -63,6 +72,38 @@ impl Record for RenderSettings {
 
     fn baseline(&self) -> Self {
         Self { integrator: Integrator::default(), ..Self::of_integrator(self.integrator) }
+    }
+}
+
+/// A picture's width or height, which may be given as it is printed.
+#[derive(Clone, Copy)]
+enum Side {
+    Pixels(u32),
+    Inches(f64),
+}
+
+impl Field for Side {
+    fn read(node: Node<'_>) -> Result<Self, Invalid> {
+        let in_unit = |(unit, per_inch): (&str, f64)| {
+            let length: f64 = node.text()?.trim().to_lowercase().strip_suffix(unit)?.trim_end().parse().ok()?;
+            (length > 0.0).then_some(Self::Inches(length / per_inch))
+        };
+        let printed = [("mm", 25.4), ("cm", 2.54), ("in", 1.0)].into_iter().find_map(in_unit);
+        printed.map_or_else(|| u32::read(node).map(Self::Pixels), Ok).map_err(|mut error| {
+            error.reason.extend(node.text().map(|_| "; a printed size is written as \"85mm\", \"8.5cm\" or \"3.3in\""));
+            error
+        })
+    }
+
+    fn write(&self) -> Option<Data> {
+        match self {
+            Self::Pixels(pixels) => pixels.write(),
+            Self::Inches(inches) => Some(Data::text(&format!("{inches}in"))),
+        }
+    }
+
+    fn schema() -> Schema {
+        json!({ "anyOf": [u32::schema(), { "type": "string", "pattern": "^[0-9.]+ ?(mm|cm|in)$" }] })
     }
 }
 

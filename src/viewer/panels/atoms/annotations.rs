@@ -5,16 +5,18 @@ use egui::Ui;
 use super::MODEL;
 use super::representations::SHOW;
 use crate::assets::ParticleModel;
-use crate::scene::{Legend, Outline, ParticleOptions, ShowEntry, Switch};
-use crate::viewer::ui::widgets::{self, Caption, SceneTable, slider};
+use crate::scene::{Legend, LegendPlace, Outline, ParticleOptions, ScaleBar, ShowEntry, Switch};
+use crate::viewer::ui::widgets::{self, Caption, Choice, SceneTable, slider};
 
 const LEGEND: SceneTable = SceneTable::Single("models.legend");
 const SHOW_LEGEND: SceneTable = SceneTable::Single("models.show.legend");
+const SCALE_BAR: SceneTable = SceneTable::Single("models.scale_bar");
 const OUTLINE: SceneTable = SceneTable::Single("models.outline");
 
 pub fn show(ui: &mut Ui, particles: &ParticleModel, options: &mut ParticleOptions) {
     legend(ui, None, options);
     outline(ui, particles, &mut options.outline);
+    scale_bar(ui, particles, &mut options.scale_bar);
     widgets::switch(ui, &MODEL.key("axes", "A tripod of the file's axes"), &mut options.axes);
 
     let placeholders = Vec::from_iter(particles.attributes().keys().map(|key| format!("{{{key}}}"))).join(" ");
@@ -28,14 +30,31 @@ pub fn legend(ui: &mut Ui, entry: ShowEntry, options: &mut ParticleOptions) {
     let before = options.legend.clone().unwrap_or(automatic);
     let mut legend = before.clone();
     let key = outer.key("legend", "A colour bar, or a list of the colours");
-    if let Some(Legend { title, size }) = switch(ui, &key, &mut legend) {
+    if let Some(Legend { title, size, place }) = switch(ui, &key, &mut legend) {
         widgets::text(ui, &inner.key("title", "Above the legend"), title, options.color_by.as_deref().unwrap_or(""));
         let key = inner.key("size", "Of the text, as a fraction of the picture's height");
         slider(key, 0.01..=0.08).percent().show(ui, size);
+        let places = LegendPlace::ALL.map(|place| Choice::new(place, place.name()));
+        widgets::row(ui, &inner.key("place", "Framing leaves that side of the picture free"), |ui| {
+            widgets::drop_down(ui, place, place.name(), places);
+        });
     }
     if legend != before {
         options.legend = Some(legend);
     }
+}
+
+fn scale_bar(ui: &mut Ui, particles: &ParticleModel, bar: &mut Switch<ScaleBar>) {
+    let key = MODEL.key("scale_bar", "A bar of known length. In perspective it holds at the camera's target.");
+    let Some(ScaleBar { length, unit }) = switch(ui, &key, bar) else { return };
+    let radius = particles.typical_radius();
+    let key = SCALE_BAR.key("length", "In the file's units; a round length that suits the view unless ticked");
+    slider(key, radius / 2.0..=radius * 500.0).logarithmic().show_optional(
+        ui,
+        length,
+        super::round_length(radius * 10.0),
+    );
+    widgets::text(ui, &SCALE_BAR.key("unit", "The name of the file's units"), unit, "such as: σ");
 }
 
 fn outline(ui: &mut Ui, particles: &ParticleModel, outline: &mut Switch<Outline>) {

@@ -84,7 +84,8 @@ impl AtomsPage {
                 return fold(ui, "Annotations", true, |ui| annotations::show(ui, particles, options));
             }
         }
-        let title = MODEL.key("style", "Auto is ball-and-stick for small molecules, and else spheres");
+        let title =
+            MODEL.key("style", "Auto is a cartoon for proteins, ball-and-stick for small molecules, and else spheres");
         let page = RepresentationPage::new(particles, None);
         fold(ui, title, true, |ui| {
             appearance::style(ui, &page, options);

@@ -32,6 +32,10 @@ pub fn show(ui: &mut Ui, particles: &ParticleModel, materials: &[String], option
         ui.separator();
     }
     removed.into_iter().for_each(|index| _ = options.show.remove(index));
+    let automatic = &particles.styled.options.show;
+    if options.show.is_empty() && !automatic.is_empty() && ui.button("Edit the automatic ones").clicked() {
+        write_out(particles, options);
+    }
     if ui.button("Add a representation").clicked() {
         let sticks = RepresentationOptions { style: Some(ParticleStyle::Sticks), ..RepresentationOptions::default() };
         add(particles, options, sticks);
@@ -43,11 +47,18 @@ pub fn show(ui: &mut Ui, particles: &ParticleModel, materials: &[String], option
 
 /// Adds a representation to what `particles` shows now. An automatic style would give way to it, so it is written out.
 pub fn add(particles: &ParticleModel, options: &mut ParticleOptions, representation: RepresentationOptions) {
+    write_out(particles, options);
+    options.show.push(representation);
+}
+
+/// Replaces an automatic style by what it stands for, which for a protein is a list of representations.
+fn write_out(particles: &ParticleModel, options: &mut ParticleOptions) {
     if options.show.is_empty() && options.style == ParticleStyle::Auto {
         options.show.clone_from(&particles.styled.options.show);
         if options.show.is_empty() {
             options.style = particles.representations[0].built.style;
+        } else {
+            options.select = None;
         }
     }
-    options.show.push(representation);
 }

@@ -8,7 +8,7 @@ use std::fmt;
 use egui::{Response, RichText};
 
 /// The words of keys that are written in capitals.
-const ACRONYMS: [&str; 3] = ["ao", "fov", "ior"];
+const ACRONYMS: [&str; 4] = ["ao", "dpi", "fov", "ior"];
 
 /// A table of the scene file. It displays as its TOML header.
 #[derive(Clone, Copy, Debug)]

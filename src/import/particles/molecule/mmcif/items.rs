@@ -10,7 +10,7 @@ use crate::import::particles::parse::words::{number, quoted};
 use crate::io::memory;
 
 /// How the tags start that anything reads. All others are passed over.
-const KEPT: [&str; 8] = [
+const KEPT: [&str; 10] = [
     "cell_",
     "symmetry_",
     "space_group_",
@@ -19,6 +19,8 @@ const KEPT: [&str; 8] = [
     "chemical_formula_sum",
     "pdbx_struct_assembly_gen_",
     "pdbx_struct_oper_list_",
+    "struct_conf_",
+    "struct_sheet_range_",
 ];
 const CELL_TAGS: [&str; 6] =
     ["cell_length_a", "cell_length_b", "cell_length_c", "cell_angle_alpha", "cell_angle_beta", "cell_angle_gamma"];

@@ -13,6 +13,7 @@ pub use items::{ItemColumn, Items};
 pub use row::CifRow;
 
 use super::assemblies;
+use super::listed_structure::{self, ResidueRange};
 use super::sites::{self, Sites};
 use crate::data::particles::{Particles, SUBCHAIN};
 use crate::import::detect::text_start::{TextStart, starts_with};
@@ -67,6 +68,7 @@ pub fn layout(request: &ReadRequest) -> RowLayout {
 pub fn annotate(items: &Items, particles: &mut Particles) {
     particles.cell = items.cell();
     particles.assemblies = assemblies::of_items(items);
+    listed_structure::add_column(&ResidueRange::of_items(items), particles);
 }
 
 pub(in crate::import::particles) fn read(

@@ -11,6 +11,7 @@ pub use bonds::Serial;
 use dialect::Dialect;
 
 use super::assemblies::Remark350;
+use super::listed_structure::{self, ResidueRange};
 use super::sites::Sites;
 use crate::data::particles::{Cell, Particles};
 use crate::import::detect::text_start::TextStart;
@@ -93,6 +94,7 @@ fn read(
     let mut title = String::new();
     let mut affinity = None;
     let mut links = Vec::new();
+    let mut ranges = Vec::new();
     let mut header = PdbHeader::default();
     let mut assemblies = Remark350::default();
     let mut model_starts = vec![0];
@@ -109,6 +111,7 @@ fn read(
         let name = record(row);
         let joins_models = state.is_first && header.is_assembly(state);
         match &name {
+            b"HELIX " | b"SHEET " => ranges.extend(ResidueRange::of_record(row)),
             b"CONECT" => links.extend(bonds::links(row)),
             b"REMARK" if row.starts_with(VINA_RESULT) => affinity = words(&row[VINA_RESULT.len()..]).next().map(text),
             b"HEADER" | b"EXPDTA" | b"REMARK" if sites.count == 0 => {
@@ -149,9 +152,11 @@ fn read(
     let assemblies = assemblies.finish();
     if state.is_first {
         state.cell = cell;
+        state.listed_structure.clone_from(&ranges);
         state.assemblies = Arc::clone(&assemblies);
     }
     particles.assemblies = if assemblies.is_empty() { Arc::clone(&state.assemblies) } else { assemblies };
+    listed_structure::add_column(if ranges.is_empty() { &state.listed_structure } else { &ranges }, &mut particles);
     let links = if links.is_empty() { &state.links } else { &links };
     particles.bonds = request.bonds.then(|| bonds::listed(&serials, &model_starts, links));
     particles.cell = cell.or(state.cell).and_then(|cell| title::in_unit_of_positions(cell, &title));
