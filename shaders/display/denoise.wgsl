@@ -2,7 +2,7 @@
 //
 // `prepare` runs first, then `filter_pass` once for each step, and then `finish`.
 
-const ALBEDO_FLOOR = 0.02f;
+const ALBEDO_FLOOR = 0.008f;
 const TONE_FLOOR = 0.015625f;
 const LARGEST = 1e15f;
 const NEARLY_OPAQUE = 0.98f;

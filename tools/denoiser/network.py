@@ -10,7 +10,7 @@ STEPS = (1, 1, 2, 5, 13, 3, 1)
 PAD, STATE, FIXED, INPUTS, UNITS, OUTPUTS = 16, 16, 13, 108, 16, 20
 LAYER_SHAPES = ((INPUTS + 1, UNITS), (UNITS + 1, UNITS), (UNITS + 1, OUTPUTS))
 PASS_WEIGHTS = sum(rows * columns for rows, columns in LAYER_SHAPES)
-ALBEDO_FLOOR, TONE_FLOOR = 0.02, 1 / 64
+ALBEDO_FLOOR, TONE_FLOOR = 0.008, 1 / 64
 
 
 def compile_passes() -> ctypes.CDLL:

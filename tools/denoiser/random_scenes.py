@@ -119,12 +119,14 @@ def add_light(scene: Table, is_indoors: bool) -> None:
 
 def add_room(scene: Table, is_path: bool) -> None:
     walls = [([-2.6, 1.5, 1], [0.2, 3.4, 8]), ([2.6, 1.5, 1], [0.2, 3.4, 8]), ([0, 1.5, -2.6], [5.4, 3.4, 0.2]), ([0, 1.5, 5.1], [5.4, 3.4, 0.2])]
-    has_skylight = chance(0.25)
-    walls.append(([0, 3.1, between(2, 4) if has_skylight else 1], [5.4, 0.2, 8.4]))
+    has_skylight = is_path and chance(0.4)
+    walls.append(([0, 3.1, between(2.2, 4) if has_skylight else 1], [5.4, 0.2, 8.4]))
     scene["boxes"] += [{"center": center, "size": size, "material": matte()} for center, size in walls]
     if has_skylight:
-        scene["sky"] = {"color": color(0.2, spread(2, 8)), "light": 1}
-    if is_path and chance(0.65):
+        scene["sky"] = {"color": color(0.2, spread(1, 5)), "light": 1}
+        sun = {"type": "directional", "direction": [between(-0.7, 0.7), -1, between(-0.1, 0.8)], "intensity": spread(1, 6)}
+        scene["lights"] += [sun] * chance(0.8)
+    elif is_path and chance(0.65):
         side = spread(0.3, 2)
         scene["boxes"].append({"center": place(2.6, 2.98), "size": [side, 0.02, side], "material": glow(between(10, 25) / side ** 2)})
     else:
@@ -142,7 +144,7 @@ def random_scene(stem: Path, seed: int, may_be_path: bool) -> Table:
     floor: Table = {"material": pick([matte(), matte(), matte(), {"kind": "pbr", "color": color(0.4, 0.6), "roughness": spread(0.05, 0.6)}])}
     if chance(0.2):
         floor |= {"pattern": pick(["checker", "grid"]), "pattern_scale": spread(0.05, 1), "pattern_color": color(1, spread(0.03, 0.6))}
-    setting = pick(["room"] * 4 + ["outdoors"] * 5 + ["backdrop"] * 2 + ["emitters"] * 2 * is_path)
+    setting = pick(["room"] * 5 + ["outdoors"] * 5 + ["backdrop"] * 2 + ["emitters"] * 2 * is_path)
     if setting == "room":
         add_room(scene, is_path)
     elif setting == "emitters":

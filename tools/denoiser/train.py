@@ -5,7 +5,6 @@ Trains the denoiser on the pictures in a folder; README.md says how to render th
 No picture is clean. A scene's renders are independent, so each is held to the mean of the others (Lehtinen et al. 2018).
 """
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,9 +12,11 @@ import numpy as np
 from network import Denoiser, compile_passes, first_weights, layers
 from random_scenes import SIDE
 
-PATCH, PATCHES_A_STEP, LEARNING_RATE = 64, 4, 3e-3
+PATCH, PATCHES_A_STEP, LEARNING_RATE = 48, 4, 3e-3
 # Errors that a block of pixels shares are blotches or a bias, and count this much again.
 BLOCK, BLOCK_WEIGHT = 8, 2
+# Faint ripples in the light cost this much besides, since the eye minds them more than a faint blur.
+RIPPLE_WEIGHT, RIPPLE_SPACING = 0.25, 3
 
 
 @dataclass
@@ -23,7 +24,7 @@ class Example:
     picture: np.ndarray
     samples: int
     target: np.ndarray
-    weight: float
+    noise: float
 
 
 def sensitivity(color: np.ndarray) -> np.ndarray:
@@ -47,8 +48,7 @@ def load_examples(folder: Path) -> list[Example]:
             target = (total[:4] - samples * picture[:4]) / (count - samples)
             picture[3:4] = np.clip(picture[3:4], 0, 1)
             picture[4:11] *= max(samples / 32, 1)
-            # Clean and noisy pictures should count about alike.
-            examples.append(Example(picture, samples, np.maximum(target, 0), float(noise / samples + 2e-4) ** -0.6))
+            examples.append(Example(picture, samples, np.maximum(target, 0), float(noise / samples + 2e-4) ** 0.5))
     return examples
 
 
@@ -67,15 +67,39 @@ def random_patch(example: Example, random: np.random.Generator) -> tuple[np.ndar
         both = both.transpose(0, 2, 1)
     # A whole picture is taller than these, which flattens its depths.
     both[7] = np.where(both[7] < 0.99, both[7] * random.uniform(0.2, 1), both[7])
+    # A texture of sharp squares, since fine ones are rare in the scenes.
+    if random.random() < 0.15 and both[3].min() == 1:
+        side = random.choice([1, 1, 2, 3, 6])
+        squares = np.where(random.random((PATCH // side,) * 2) < 0.5, 1, random.uniform(0.15, 0.7)).repeat(side, 0).repeat(side, 1)
+        both[[0, 1, 2, 4, 5, 6, 12, 13, 14]] *= squares
+        both[11] *= squares ** 2
     return both[:12].copy(), both[12:].copy()
 
 
 def loss_gradient(result: np.ndarray, target: np.ndarray) -> np.ndarray:
     """Of a squared error. Its weights come from the result, since those of a noisy target would darken it."""
-    scale = np.sqrt(np.concatenate([sensitivity(result[:3] + 0.1 * (1 - result[3:])), np.full_like(result[3:], 4)]))
+    # A halo around a lamp is far brighter than its target, and must not pass for a highlight.
+    level = np.minimum(result[:3], 3 * target[:3] + 0.1) + 0.1 * (1 - result[3:])
+    scale = np.sqrt(np.concatenate([sensitivity(level), np.full_like(result[3:], 4)]))
     error = np.clip((result - target) * scale, -8, 8)
     blocks = error.reshape(4, -1, BLOCK, PATCH).mean(2).reshape(4, PATCH // BLOCK, -1, BLOCK).mean(3)
     return (error + BLOCK_WEIGHT * blocks.repeat(BLOCK, 1).repeat(BLOCK, 2)) * scale
+
+
+def ripple_gradient(result: np.ndarray, albedo: np.ndarray, noise: float) -> np.ndarray:
+    """Of the curvature of the light's logarithm. What stands out from the noise is an edge, and is spared."""
+    lifted = result[:3] + 0.03 * albedo
+    tone = np.log(lifted / albedo)
+    gradient = np.zeros_like(result)
+    for values, sums in (tone, gradient[:3]), (tone.mT, gradient[:3].mT):
+        before, middle, after = np.s_[:, :-2 * RIPPLE_SPACING], np.s_[:, RIPPLE_SPACING:-RIPPLE_SPACING], np.s_[:, 2 * RIPPLE_SPACING:]
+        curvature = values[before] - 2 * values[middle] + values[after]
+        slope = curvature / (1 + (curvature / (0.15 * noise)) ** 2)
+        sums[before] += slope
+        sums[middle] -= 2 * slope
+        sums[after] += slope
+    gradient[:3] *= RIPPLE_WEIGHT * lifted * sensitivity(lifted)
+    return gradient
 
 
 class Soap:
@@ -100,25 +124,21 @@ class Soap:
         return left @ (left.mT @ self.momentum @ right / (np.sqrt(self.squares) + 1e-12)) @ right.mT
 
 
-def patch_gradient(denoiser: Denoiser, weights: np.ndarray, example: Example, random: np.random.Generator) -> np.ndarray:
-    picture, target = random_patch(example, random)
-    gain = 2 ** float(random.uniform(-1.5, 1))
-    target[:3] *= gain
-    denoiser.prepare(picture, example.samples, gain)
-    return denoiser.backward(weights, loss_gradient(denoiser.forward(weights), target) * (example.weight / PATCH ** 2))
-
-
 def train(examples: list[Example], weights: np.ndarray, steps: int, random: np.random.Generator) -> None:
-    passes = compile_passes()
-    denoisers = [Denoiser(passes, PATCH, PATCH) for _ in range(PATCHES_A_STEP)]
-    generators = random.spawn(PATCHES_A_STEP)
-    threads = ThreadPoolExecutor(PATCHES_A_STEP)
+    denoiser = Denoiser(compile_passes(), PATCH, PATCH)
     optimisers = [Soap(layer.shape) for layer in layers(weights)]
     usual_norm = None
     for step in range(steps):
         gradient = np.zeros_like(weights)
-        chosen = [examples[index] for index in random.integers(0, len(examples), PATCHES_A_STEP)]
-        for part in threads.map(patch_gradient, denoisers, [weights] * PATCHES_A_STEP, chosen, generators):
+        for index in random.integers(0, len(examples), PATCHES_A_STEP):
+            example, gain = examples[index], 2 ** float(random.uniform(-1.5, 1))
+            picture, target = random_patch(example, random)
+            target[:3] *= gain
+            denoiser.prepare(picture, example.samples, gain)
+            result = denoiser.forward(weights)
+            d_result = loss_gradient(result, target) + ripple_gradient(result, denoiser.albedo, example.noise)
+            # Clean and noisy pictures should count about alike.
+            part = denoiser.backward(weights, d_result * (example.noise ** -1.2 / PATCH ** 2))
             # A firefly in a target must not throw the weights off.
             norm = float(np.linalg.norm(part)) + 1e-12
             usual_norm = norm if usual_norm is None else usual_norm * (1.02 if norm > usual_norm else 0.98)

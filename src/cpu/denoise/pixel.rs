@@ -7,7 +7,7 @@ use crate::film::Guides;
 use crate::film::denoiser::Denoising;
 
 /// Added to the albedo, so that the colour of a black surface can be divided by it.
-const ALBEDO_FLOOR: f32 = 0.02;
+const ALBEDO_FLOOR: f32 = 0.008;
 /// Differences among signals below this matter little.
 pub const TONE_FLOOR: f32 = 1.0 / 64.0;
 /// Weighted sums of such values stay finite.

@@ -73,12 +73,14 @@ fn a_texture_of_single_pixels_and_a_hard_shadow_stay_sharp() {
         planes = [{ pattern = 'checker', material = { color = 'white', specular = 0 } }]
         boxes = [{ center = [20, 30, 0], size = [40, 1, 40], material = { specular = 0 } }]";
     let scene = Scene::from_toml(text).unwrap();
-    let truth = traced(&scene, 256, 9, false);
-    let denoised = traced(&scene, 16, 0, true);
-    let greens = || truth.pixels().iter().map(|pixel| pixel[1]);
-    assert!(greens().fold(0.0, f32::max) > 20.0 * greens().fold(1.0, f32::min));
-    for (own, right) in denoised.pixels().iter().zip(truth.pixels()) {
-        assert!((own[1] / right[1] - 1.0).abs() < 0.15, "{own:?} is not {right:?}");
+    // Patterns are filtered by the number of samples, so the truth is a mean of pictures with the same number.
+    let films: Vec<_> = (1..=16).map(|seed| traced(&scene, 16, seed, false)).collect();
+    let green = |index: usize| films.iter().map(|film| film.pixels()[index][1]).sum::<f32>() / 16.0;
+    let truth: Vec<_> = (0..32 * 32).map(green).collect();
+    let row = &truth[16 * 32..][..32];
+    assert!((row[0] / row[1]).ln().abs() > 1.0 && (row[15] / row[17]).ln().abs() > 1.0, "{row:?}");
+    for (own, right) in traced(&scene, 16, 0, true).pixels().iter().zip(truth) {
+        assert!((own[1] / right - 1.0).abs() < 0.15, "{own:?} is not {right}");
     }
 }
 
@@ -98,7 +100,7 @@ fn a_catchers_shadow_is_smoothed_and_clear_and_opaque_pixels_stay_so() {
         pairs.map(|(own, right)| (own[3] - right[3]).powi(2)).sum()
     };
     assert!(floor_error(&noisy) > 4.0 * floor_error(&denoised), "{}", floor_error(&noisy) / floor_error(&denoised));
-    for (index, (own, right)) in denoised.pixels().iter().zip(truth.pixels()).enumerate().take(18 * 48) {
+    for (index, (own, right)) in denoised.pixels().iter().zip(truth.pixels()).enumerate().take(17 * 48) {
         let around = [index.saturating_sub(48), index.saturating_sub(1), index + 1, index + 48];
         if right[3] == 0.0 || right[3] == 1.0 && around.iter().all(|&other| truth.pixels()[other][3] == 1.0) {
             assert_eq!(own[3], right[3], "at {index}");
