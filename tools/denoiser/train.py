@@ -81,7 +81,8 @@ def loss_gradient(result: np.ndarray, target: np.ndarray) -> np.ndarray:
     # A halo around a lamp is far brighter than its target, and must not pass for a highlight.
     level = np.minimum(result[:3], 3 * target[:3] + 0.1) + 0.1 * (1 - result[3:])
     scale = np.sqrt(np.concatenate([sensitivity(level), np.full_like(result[3:], 4)]))
-    error = np.clip((result - target) * scale, -8, 8)
+    # A tiny lamp that no sample hit cannot be restored, and must not pull a fog over its surroundings.
+    error = np.clip((result - target) * scale, -0.7, 4)
     blocks = error.reshape(4, -1, BLOCK, PATCH).mean(2).reshape(4, PATCH // BLOCK, -1, BLOCK).mean(3)
     return (error + BLOCK_WEIGHT * blocks.repeat(BLOCK, 1).repeat(BLOCK, 2)) * scale
 

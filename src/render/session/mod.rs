@@ -116,7 +116,10 @@ impl<R: BorrowMut<Renderer>> Session<R> {
     /// Works until there is something new to hand out, the GPU must be waited for, or `budget` is spent.
     ///
     /// The CPU's first step on new geometry builds its wide BVHs, which [`stats`](Session::stats) does not count. It
-    /// then traces at least 16 rows at a time. Either can overrun the budget in a heavy scene. Uploading a scene and
+    /// then traces at least 16 rows at a time. Either can overrun the budget in a heavy scene, and so can
+    /// denoising a GPU's band for [`Output::Bands`].
+    ///
+    /// Uploading a scene and
     /// compiling its shader happen on another thread. During a compile, the CPU traces a progressive picture's first
     /// sample, and the GPU then starts afresh. If the GPU fails before any band is out,
     /// [`BackendChoice::Auto`](super::BackendChoice::Auto) starts again on the CPU.

@@ -79,9 +79,14 @@ fn a_texture_of_single_pixels_and_a_hard_shadow_stay_sharp() {
     let truth: Vec<_> = (0..32 * 32).map(green).collect();
     let row = &truth[16 * 32..][..32];
     assert!((row[0] / row[1]).ln().abs() > 1.0 && (row[15] / row[17]).ln().abs() > 1.0, "{row:?}");
-    for (own, right) in traced(&scene, 16, 0, true).pixels().iter().zip(truth) {
-        assert!((own[1] / right - 1.0).abs() < 0.15, "{own:?} is not {right}");
-    }
+    // Blurring the squares or the shadow's edge would put pixels off by a factor of 2 or more.
+    let errors = |denoise| -> Vec<f32> {
+        let film = traced(&scene, 16, 0, denoise);
+        film.pixels().iter().zip(&truth).map(|(own, right)| (own[1] / right).ln().abs()).collect()
+    };
+    let [noisy, denoised] = [false, true].map(errors);
+    assert!(denoised.iter().all(|&error| error < 2f32.ln()), "{denoised:?}");
+    assert!(denoised.iter().sum::<f32>() < 0.8 * noisy.iter().sum::<f32>());
 }
 
 #[test]
