@@ -116,6 +116,19 @@ fn a_lights_marker_moves_it_and_a_spots_knob_aims_it() {
 }
 
 #[test]
+fn an_area_lights_corner_resizes_it() {
+    let text = "render.samples = 1\ncamera.position = [0, 0, 10]\n\
+        lights = [{ type = 'area', position = [0, 0, 0], direction = [0, 0, -1], size = [2, 2] }]";
+    let mut user = User::with("scene.toml", text);
+    user.click_at(DVec3::ZERO);
+    let corner = user.place_of(DVec3::new(1.0, 1.0, 0.0));
+    let by = user.place_of(DVec3::new(2.0, 1.5, 0.0)) - corner;
+    user.drag(corner, by.into());
+    let LightKind::Area { position, size: [width, height], .. } = user.light(0).kind() else { panic!() };
+    assert!(position == DVec3::ZERO && (width - 4.0).abs() < 0.1 && (height - 3.0).abs() < 0.1, "{width} × {height}");
+}
+
+#[test]
 fn automatic_framing_holds_still_while_an_object_moves() {
     let mut user = User::with("scene.toml", "[render]\nsamples = 1\n[[spheres]]\nradius = 1\n");
     let eye = user.rest().stage.packed.view().eye;
