@@ -1,5 +1,5 @@
 // Directional albedos: the share of the light from one direction that a lobe scatters. Layers need them to conserve
-// energy. They are polynomials that `tests/fit_albedo.py` fits, to about 0.01.
+// energy. They are polynomials that `tools/fit_albedo.py` fits, to about 0.01.
 
 // Line `i`, entry `j` is the coefficient of `xⁱ yʲ`.
 const GGX_ALBEDO = mat4x4f(

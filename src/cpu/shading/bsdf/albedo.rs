@@ -1,5 +1,5 @@
 //! Directional albedos: the share of the light from one direction that a lobe scatters. Layers need them to conserve
-//! energy. They are polynomials that `tests/fit_albedo.py` fits, to about 0.01.
+//! energy. They are polynomials that `tools/fit_albedo.py` fits, to about 0.01.
 
 use super::fresnel::Schlick;
 use super::ggx::Slant;

@@ -3,7 +3,12 @@
 Each is a bicubic: row i, column j is the coefficient of xⁱ yʲ. The furnace tests in `bsdf/tests` check the results.
 """
 
+from typing import Any, TypeAlias
+
 import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[np.floating[Any]]
 
 COSINES = np.linspace(0.07, 1, 24) ** 2
 ALPHAS = np.linspace(0.1, 1, 12) ** 2
@@ -17,12 +22,12 @@ EYES = COSINES[:, None]
 WEIGHTS = np.sqrt(COSINES + 0.05)
 
 
-def smith_g1(cos, alpha):
+def smith_g1(cos: Array, alpha: float) -> Array:
     cos = np.maximum(cos, 0)
-    return 2 * cos / (cos + np.sqrt(cos * cos * (1 - alpha * alpha) + alpha * alpha))
+    return np.asarray(2 * cos / (cos + np.sqrt(cos * cos * (1 - alpha * alpha) + alpha * alpha)))
 
 
-def visible_normals(alpha):
+def visible_normals(alpha: float) -> tuple[Array, Array]:
     """The cosines of sampled facets to the eye and to the normal, with one row for each of COSINES."""
     sin = np.sqrt(1 - EYES**2)
     length = np.hypot(sin * alpha, EYES)
@@ -35,25 +40,26 @@ def visible_normals(alpha):
     return (x * sin + z * EYES) / length, z / length
 
 
-def kernel(cos, weight):
+def kernel(cos: Array, weight: Array) -> Array:
     """The light that goes from each of COSINES to each."""
     place = np.interp(cos, COSINES, np.arange(len(COSINES))).clip(0, len(COSINES) - 1.001)
     low = place.astype(int)
     cells = (low + np.arange(len(COSINES))[:, None] * len(COSINES)).ravel()
-    sums = lambda cells, shares: np.bincount(cells, (weight * shares).ravel(), len(COSINES) ** 2)
-    return (sums(cells, 1 - place + low) + sums(cells + 1, place - low)).reshape(len(COSINES), -1) / STEPS
+    lower = np.bincount(cells, (weight * (1 - place + low)).ravel(), len(COSINES) ** 2)
+    upper = np.bincount(cells + 1, (weight * (place - low)).ravel(), len(COSINES) ** 2)
+    return (lower + upper).reshape(len(COSINES), -1) / STEPS
 
 
-def bicubic(x, y):
+def bicubic(x: Array, y: float) -> Array:
     return np.stack([x**i * y**j for i in range(4) for j in range(4)], -1)
 
 
-def grazing(alpha):
+def grazing(alpha: float) -> Array:
     """The variable x of the GGX fits."""
     return 1 - COSINES / np.sqrt(COSINES**2 * (1 - alpha * alpha) + alpha * alpha)
 
 
-def show(name, coefficients, errors):
+def show(name: str, coefficients: Array, errors: Array) -> None:
     errors = np.reshape(errors, (-1, len(COSINES)))
     seen = errors[:, COSINES > 0.1]
     print(f"{name}: errors from {seen.min():.3f} to {seen.max():.3f}; up to {abs(errors).max():.3f} at the rim")
@@ -61,16 +67,17 @@ def show(name, coefficients, errors):
         print("    [" + ", ".join(f"{value:.4f}" for value in row) + "],")
 
 
-def fit(name, bases, values):
-    weights = np.tile(WEIGHTS, len(bases))
-    bases, values = np.concatenate(bases), np.concatenate(values)
+def fit(name: str, cases: list[Array], targets: list[Array]) -> None:
+    weights = np.tile(WEIGHTS, len(cases))
+    bases = np.concatenate(cases)
+    values = np.concatenate(targets)
     damping = 1e-4 * np.eye(bases.shape[1])
     rows = np.vstack([bases * weights[:, None], damping])
     found = np.linalg.lstsq(rows, np.append(values * weights, damping[0] * 0))[0].round(4)
     show(name, found, bases @ found - values)
 
 
-def fit_gain(name, bases, kernels):
+def fit_gain(name: str, bases: list[Array], kernels: list[Array]) -> None:
     """Finds the gain s = 1 + basis · c that makes s(eye) · Σ kernel · s(light) equal 1, by the Gauss-Newton method."""
     found = np.zeros(16)
     weights = np.tile(WEIGHTS, len(bases))
@@ -83,37 +90,40 @@ def fit_gain(name, bases, kernels):
             slopes.append(basis * (light @ gain)[:, None] + gain[:, None] * (light @ basis))
         rows = np.vstack([np.concatenate(slopes) * weights[:, None], damping])
         found -= np.linalg.lstsq(rows, np.append(np.concatenate(errors) * weights, damping @ found))[0]
-    show(name, found, errors)
+    show(name, found, np.concatenate(errors))
 
 
-def ggx_basis(alpha):
+def ggx_basis(alpha: float) -> Array:
     """It has no constant term, so that a smooth surface is exact."""
     return bicubic(grazing(alpha), alpha) * (np.arange(16) > 0)
 
 
-def glass_albedo(alpha, eta):
+def glass_albedo(alpha: float, eta: float) -> Array:
     cos_facet, facet_z = visible_normals(alpha)
     beyond = np.sqrt(np.maximum(1 - eta * eta * (1 - cos_facet**2), 0))
     amplitudes = [(eta * a - b) / (eta * a + b) for a, b in [(cos_facet, beyond), (beyond, cos_facet)]]
     fresnel = np.square(amplitudes).mean(0)
     reflected = smith_g1(2 * cos_facet * facet_z - EYES, alpha)
     refracted = smith_g1(EYES * eta - facet_z * (eta * cos_facet - beyond), alpha)
-    return (reflected * fresnel + refracted * (1 - fresnel)).mean(1)
+    return np.asarray((reflected * fresnel + refracted * (1 - fresnel)).mean(1))
 
 
-def glass_basis(alpha, index):
+def glass_basis(alpha: float, index: float) -> Array:
     return np.hstack([ggx_basis(alpha) * ((index - 1) / (index - 0.7)) ** power for power in range(3)])
 
 
-def sheen_albedo(roughness):
+def fibre_area(cos: Array, roughness: float) -> Array:
+    return cos + (0.4 / roughness + 0.25) * (1 - cos * cos)
+
+
+def sheen_albedo(roughness: float) -> Array:
     alpha = roughness * roughness
     light = HEIGHTS**2
     along = np.sqrt(1 - EYES**2) * np.sqrt(1 - light**2) * np.cos(TURNS) + EYES * light
     sin_squared = np.maximum(1 - (EYES + light) ** 2 / (2 + 2 * along), 0)
     density = (2 + 1 / alpha) * sin_squared ** (0.5 / alpha) / (2 * np.pi)
-    area = lambda cos: cos + (0.4 / roughness + 0.25) * (1 - cos * cos)
-    visibility = 0.25 / (area(EYES) * light + area(light) * EYES - EYES * light)
-    return (density * visibility * light * 2 * HEIGHTS).mean(1) * 2 * np.pi
+    visibility = 0.25 / (fibre_area(EYES, roughness) * light + fibre_area(light, roughness) * EYES - EYES * light)
+    return np.asarray((density * visibility * light * 2 * HEIGHTS).mean(1) * 2 * np.pi)
 
 
 albedos, schlick_albedos, kernels = [], [], []
