@@ -3,8 +3,8 @@
 // The cost is bounded. A crowded cell is read only in part, and the BSDF is evaluated once, for a photon that is chosen
 // by its flux. Neither changes the mean.
 
-const PHOTON_GRIDS = 4u;
-const INDIRECT_GRID = 3u;
+const PHOTON_GRIDS = 5u;
+const INDIRECT_GRID = 4u;
 const CELL_FACTORS = vec3(0x8da6b343u, 0xd8163841u, 0xcb1ab31fu);
 
 // The most photons of one cell that are read, for a caustic that is seen and for one that only lights something.

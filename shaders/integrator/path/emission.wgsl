@@ -6,6 +6,8 @@
 fn add_distant_light(path: ptr<function, Path>) {
     let direction = (*path).ray.direction;
     let flags = (*path).flags;
+    // A sea has no far side.
+    (*path).throughput *= beer_lambert(interior_absorption((*path).interior) * FAR);
     for (var slot = 0u; HAS_SUNS && has(flags, SCATTERED) && slot < uniforms.light_count; slot++) {
         let choice = lighting.choices[slot];
         let sun = sun_of(lights[slot]);

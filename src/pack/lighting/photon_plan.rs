@@ -9,7 +9,7 @@ use std::ops::Range;
 use glam::Vec3;
 
 use super::layout::{Emitter, LightChoice};
-use super::targets::Target;
+use super::targets::{Target, around_view};
 use super::{Emitters, cap_height, mean};
 use crate::pack::PackedScene;
 use crate::pack::layout::{PackedLight, Sphere};
@@ -18,7 +18,7 @@ use crate::pack::layout::{PackedLight, Sphere};
 pub const SAMPLES_PER_PASS: u32 = 4;
 /// Each size of photon is this many times as wide as the one before.
 pub const SIZE_RATIO: f32 = 4.0;
-pub const SIZES: usize = 3;
+pub const SIZES: usize = 4;
 
 /// A pass sends a photon for every two pixels, within these bounds.
 const PHOTONS_PER_PASS: Range<u32> = 8_192..262_144;
@@ -91,14 +91,16 @@ impl PhotonPlan {
         if emitters.targets.is_empty() {
             return Self::default();
         }
+        let mut targets = emitters.targets.clone();
+        targets.extend(around_view(view_sphere(scene), &emitters.targets));
         let mut aims = Vec::new();
         for ((light, _), slot) in
             scene.packed_lights.iter().zip(choices).zip(0..).filter(|((_, it), _)| it.sends_photons != 0)
         {
-            aims.extend(emitters.targets.iter().map(|target| aim_beam(scene, light, slot, target)));
+            aims.extend(targets.iter().map(|target| aim_beam(scene, light, slot, target)));
         }
         for (emitter, index) in emitters.list.iter().zip(0..).filter(|(it, _)| it.has(Emitter::SENDS_PHOTONS)) {
-            aims.extend(emitters.targets.iter().filter_map(|target| aim_cone(scene, emitter, index, target)));
+            aims.extend(targets.iter().filter_map(|target| aim_cone(scene, emitter, index, target)));
         }
         aims.retain(|aim| aim.weight > 0.0 && aim.weight.is_finite() && aim.area > 0.0);
 
@@ -112,8 +114,7 @@ impl PhotonPlan {
         // An aim with next to no photons carries next to no light, and should not set the size of the others.
         let spacings = aims.iter().filter(|aim| aim.weight * aims.len() as f32 >= 0.1 * total);
         let spacings = spacings.map(|aim| (aim.area / aim.count as f32).sqrt().max(aim.pixel * LEAST_PIXELS));
-        let widest = spacings.clone().fold(0.0, f32::max);
-        let least_spacing = spacings.fold(widest, f32::min).max(widest / SIZE_RATIO.powi(SIZES as i32 - 1) / 2.0);
+        let least_spacing = spacings.fold(f32::INFINITY, f32::min);
         Self { aims, least_spacing }
     }
 
@@ -124,9 +125,23 @@ impl PhotonPlan {
     }
 }
 
-/// Photons go by the root of the flux, so that a small gem beside a large pane gets enough to be sharp.
-fn weight(target: &Target, irradiance: f32, area: f32) -> f32 {
-    target.share * (irradiance * area).sqrt()
+/// Photons go by the root of the flux, so that a small gem beside a large pane gets enough to be sharp. A target that is
+/// larger than the view gets fewer, the larger it is.
+fn weight(scene: &PackedScene, target: &Target, irradiance: f32, area: f32) -> f32 {
+    let in_view = (view_sphere(scene).radius / target.bounds.radius).min(1.0);
+    target.share * (irradiance * area).sqrt() * in_view.powf(1.75)
+}
+
+/// The sphere around the picture at the distance that the camera looks at.
+fn view_sphere(scene: &PackedScene) -> Sphere {
+    let uniforms = &scene.uniforms;
+    let diagonal = (uniforms.width as f32).hypot(uniforms.height as f32);
+    let radius = pixel_side(scene, uniforms.focus_distance) * diagonal / 2.0;
+    Sphere { center: uniforms.eye + uniforms.forward * uniforms.focus_distance, radius }
+}
+
+fn pixel_side(scene: &PackedScene, distance: f32) -> f32 {
+    scene.uniforms.pixel_size * if scene.uniforms.orthographic != 0 { 1.0 } else { distance }
 }
 
 fn aim_beam(scene: &PackedScene, light: &PackedLight, slot: u32, target: &Target) -> Aim {
@@ -149,15 +164,14 @@ fn aim_beam(scene: &PackedScene, light: &PackedLight, slot: u32, target: &Target
         is_hidden: false,
         area,
         pixel: pixel_at(scene, target),
-        weight: weight(target, mean(light.color), area),
+        weight: weight(scene, target, mean(light.color), area),
     }
 }
 
-/// A pixel's side at the nearest part of a target.
+/// A pixel's side at the near side of a target.
 fn pixel_at(scene: &PackedScene, target: &Target) -> f32 {
-    let uniforms = &scene.uniforms;
-    let distance = (target.bounds.center.distance(uniforms.eye) - target.bounds.radius).max(0.0);
-    uniforms.pixel_size * if uniforms.orthographic != 0 { 1.0 } else { distance }
+    let distance = target.bounds.center.distance(scene.uniforms.eye);
+    pixel_side(scene, (distance - target.bounds.radius).max(distance / 4.0))
 }
 
 /// `None` if the emitter does not shine that way.
@@ -208,6 +222,6 @@ fn aim_cone(scene: &PackedScene, emitter: &Emitter, index: u32, target: &Target)
         is_hidden: false,
         area,
         pixel: pixel_at(scene, target),
-        weight: weight(target, irradiance, area),
+        weight: weight(scene, target, irradiance, area),
     })
 }

@@ -25,6 +25,10 @@ pub fn add_distant_light<S: Simd>(mut lanes: Mask<S>, world: &World, lighting: &
     let uniforms = world.uniforms;
     let direction = path.rays.direction;
     let settings = &lighting.settings;
+    if world.has_ghosts_or_absorption {
+        // A sea has no far side.
+        path.throughput.set(lanes, path.throughput * beer_lambert(path.interior.absorption(world, lanes) * FAR));
+    }
 
     for (light, choice) in world.lights.iter().zip(&lighting.choices).filter(|(_, choice)| choice.probability > 0.0) {
         let sun = Sun::new(light);

@@ -1,5 +1,5 @@
 //! The path tracer (Kajiya 1986), with next-event estimation, multiple importance sampling (Veach and Guibas 1995),
-//! Russian roulette, and photons for caustics. `docs/path-tracing.md` gives the equations.
+//! Russian roulette, and photons for caustics. `docs/path-tracing.md` has the method.
 //!
 //! | step | where |
 //! |---|---|

@@ -32,10 +32,9 @@ use crate::pack::lighting::photon_plan::{Aim, PhotonSource, SAMPLES_PER_PASS, SI
 /// Photons that one thread traces at a time.
 const BATCH: u32 = 4_096;
 /// Of each size of photon, one in this many also goes into the grid for indirect light.
-const INDIRECT_STRIDES: [u32; 3] = [16, 4, 1];
-
-/// A photon's `owner` has its size, and above these bits the least size at which it is one of those.
-const SIZE_BITS: u32 = 4;
+const INDIRECT_STRIDES: [u32; SIZES] = [16, 4, 1, 1];
+/// Grazing light spreads its photons over more of a surface, up to this cosine.
+const LEAST_COS: f32 = 0.1;
 
 /// The photons that go with a pixel's `sample`. There are none in a scene without caustics.
 pub fn photon_map(scene: &PackedScene, level: SimdLevel, sample: u32) -> Option<Arc<PhotonMap>> {
@@ -100,6 +99,8 @@ fn trace_batch<S: Simd>(simd: S, batch: &PhotonBatch) -> Vec<Photon> {
 }
 
 /// Sixteen photons, from number `first` on. A light's falloff is left for their first vertex.
+///
+/// A photon brings nothing back. So its `sum` holds how far it is from its neighbours, and how fast that grows.
 #[inline(always)]
 fn emit<S: Simd>(simd: S, batch: &PhotonBatch, first: u32) -> Path<S> {
     let PhotonBatch { world, lighting, .. } = *batch;
@@ -135,9 +136,11 @@ fn emit<S: Simd>(simd: S, batch: &PhotonBatch, first: u32) -> Path<S> {
         density += only(covers(other, &path.rays), splat(simd, other.count as f32 / other.spread.measure()));
     }
     path.throughput = path.throughput * density.recip() * aim.strength;
-    path.pdf = density;
+    let spacing = density.recip().sqrt();
+    path.sum.color.x = only(Mask::splat(simd, matches!(aim.spread, Spread::Beam { .. })), spacing);
+    path.sum.color.y = spacing - path.sum.color.x;
     for stride in INDIRECT_STRIDES {
-        path.owner = number.simd_ge(aim.count / stride).select(path.owner + (1 << SIZE_BITS), path.owner);
+        path.owner = number.simd_ge(aim.count / stride).select(path.owner + 1, path.owner);
     }
     path.flags = Uint::splat(simd, PHOTON);
     path
@@ -206,11 +209,12 @@ fn land_and_bounce<S: Simd>(
     let world = batch.world;
     let vertex = Vertex::new(world, path, hit, triangle_hits);
     let bsdf = vertex.scattering(path, 0.0);
+    path.sum.color.x = path.sum.color.y.mul_add(hit.distance, path.sum.color.x);
 
     // A gather meets a partly covered surface only by chance, so a photon lands whether or not it meets it.
     let lands = vertex.lanes & path.has(SCATTERED) & bsdf.has_broad() & vertex.coverage.simd_gt(0.0);
     if lands.any_true() {
-        store(lands, path, &vertex, batch.lighting.photons.aims[batch.aim as usize].is_hidden, landed);
+        store(lands, batch, path, &vertex, landed);
     }
 
     let before = *path;
@@ -227,44 +231,44 @@ fn land_and_bounce<S: Simd>(
     let cos = before.rays.direction.dot(vertex.surface.shading_normal);
     let is_partial = ((-cos * cos + 1.0) * vertex.eta * vertex.eta).simd_lt(1.0);
     let is_rare = bounce.turned & !bounce.transmitted & vertex.material.is_solid() & is_partial;
-    let may_grow = (path.owner & ((1 << SIZE_BITS) - 1)).simd_lt(SIZES as u32 - 1);
-    path.owner = (is_rare & may_grow).select(path.owner + 1, path.owner);
+    path.sum.color.set(is_rare, path.sum.color * SIZE_RATIO);
 }
 
-/// At a photon's first vertex, applies its light's falloff and gives it a size by how far apart its neighbours are.
+/// At a photon's first vertex, applies its light's falloff.
 #[inline(always)]
 fn arrive_from_light<S: Simd>(lanes: Mask<S>, batch: &PhotonBatch, before: &Path<S>, path: &mut Path<S>) {
-    let plan = &batch.lighting.photons;
-    let mut spacing = before.pdf.recip().sqrt();
-    if let PhotonSource::Emitter(index) = plan.aims[batch.aim as usize].source {
+    let PhotonSource::Emitter(index) = batch.lighting.photons.aims[batch.aim as usize].source else { return };
+    let emitter = &batch.lighting.emitters.list[index as usize];
+    if emitter.has(Emitter::OF_LIGHT) {
         let offset = before.previous.point - path.previous.point;
         let distance = offset.length_squared().max(1e-36).sqrt();
-        spacing *= distance;
-        let emitter = &batch.lighting.emitters.list[index as usize];
-        if emitter.has(Emitter::OF_LIGHT) {
-            let to_light = LightDirection { direction: offset * distance.recip(), distance, spread: distance };
-            let light = &batch.world.lights[emitter.source as usize];
-            let factor = falloff(light, &to_light) * facing_share(light, to_light.direction) * distance * distance;
-            path.throughput.set(lanes, path.throughput * factor);
-        }
-    }
-    let first_limit = plan.least_spacing * SIZE_RATIO.sqrt();
-    for limit in [first_limit, first_limit * SIZE_RATIO] {
-        path.owner = (lanes & spacing.simd_gt(limit)).select(path.owner + 1, path.owner);
+        let to_light = LightDirection { direction: offset * distance.recip(), distance, spread: distance };
+        let light = &batch.world.lights[emitter.source as usize];
+        let factor = falloff(light, &to_light) * facing_share(light, to_light.direction) * distance * distance;
+        path.throughput.set(lanes, path.throughput * factor);
     }
 }
 
+/// Keeps the photons, each with a size that suits how far it is from its neighbours.
 #[inline(always)]
-fn store<S: Simd>(lanes: Mask<S>, path: &Path<S>, vertex: &Vertex<S>, is_hidden: bool, landed: &mut Vec<Photon>) {
-    let sign = if is_hidden { -1.0 } else { 1.0 };
+fn store<S: Simd>(lanes: Mask<S>, batch: &PhotonBatch, path: &Path<S>, vertex: &Vertex<S>, landed: &mut Vec<Photon>) {
+    let plan = &batch.lighting.photons;
+    let sign = if plan.aims[batch.aim as usize].is_hidden { -1.0 } else { 1.0 };
+    let cos = path.rays.direction.dot(vertex.surface.smooth_normal).abs().max(LEAST_COS);
+    let spacing = path.sum.color.x / cos.sqrt();
+    let mut sizes = Uint::splat(lanes.token(), 0);
+    for size in 1..SIZES {
+        let limit = plan.least_spacing * SIZE_RATIO.powf(size as f32 - 0.5);
+        sizes = spacing.simd_gt(limit).select(sizes + 1, sizes);
+    }
     let normals = pack(vertex.surface.smooth_normal, 8) | path.depth << 24;
     let directions = pack(-path.rays.direction, 10);
     for lane in ones(bits(lanes & path.throughput.dot(1.0).simd_lt(FAR))) {
-        let size = (path.owner[lane] % (1 << SIZE_BITS)) as u8;
+        let size = sizes[lane] as u8;
         let place = PhotonPlace { position: vertex.surface.point.lane(lane), normal_and_depth: normals[lane] };
         let light = PhotonLight { flux: path.throughput.lane(lane) * sign, direction: directions[lane] };
         landed.push(Photon { place, light, grid: size });
-        if path.owner[lane] >> SIZE_BITS <= size.into() {
+        if path.owner[lane] <= size.into() {
             let flux = light.flux * INDIRECT_STRIDES[usize::from(size)] as f32;
             landed.push(Photon { place, light: PhotonLight { flux, ..light }, grid: INDIRECT_GRID as u8 });
         }

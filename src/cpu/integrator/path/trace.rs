@@ -102,11 +102,11 @@ pub fn trace_step<S: Simd>(tracer: &mut PathTracer<S>, wave: &mut [Path<S>], cul
     let mut catchers = PerPacket::new();
     for (packet, (path, hit)) in wave.iter_mut().zip(&mut hits).enumerate() {
         tracer.counts.add_branch(RayKind::Camera, path.live & path.steps.simd_eq(0));
-        if world.uniforms.far < FAR {
-            hit.discard(!path.has(REFLECTED) & is_beyond_far_plane(world.uniforms, &path.rays, hit.distance));
-        }
         if (path.live & path.has(SCATTERED)).any_true() {
             add_lights_on_the_way(world, tracer.lighting, path, hit);
+        }
+        if world.uniforms.far < FAR {
+            hit.discard(!path.has(REFLECTED) & is_beyond_far_plane(world.uniforms, &path.rays, hit.distance));
         }
         let missed = path.live & !hit.found();
         if missed.any_true() {

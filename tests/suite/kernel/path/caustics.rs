@@ -35,6 +35,36 @@ fn a_ball_lens_puts_the_power_that_it_transmits_into_its_caustic() {
 }
 
 #[test]
+fn glass_of_any_width_lets_the_sun_onto_a_floor() {
+    let sun = "lights = [{ type = 'directional', direction = [0, -1, 0] }]";
+    let floor = format!("{{ point = [0, 0, 0], material = {{ color = 'white', {MATTE} }} }}");
+    let pane = |width: u32| {
+        format!(
+            "planes = [{floor}]\nboxes = [{{ center = [0, 3, 0], size = [{width}, 0.1, {width}], material = {{ {GLASS} }} }}]"
+        )
+    };
+    // Seen from within the sea, radiance is not divided by the square of the index.
+    let sea = format!("planes = [{floor}, {{ point = [0, 3, 0], material = {{ {GLASS} }} }}]");
+    for (glass, depth, expected) in [(pane(8), 3, 0.96 * 0.96), (pane(5_000), 3, 0.96 * 0.96), (sea, 2, 0.96)] {
+        let mut scene = from_above(1.0, [1.5, 0.0], 1.0, 32, 16, &format!("{sun}\n{glass}"));
+        scene.render.max_depth = depth;
+        assert_mean(CPU, &scene, [expected; 3], 0.02);
+        let film = render(Backend::Cpu, &scene);
+        assert!(film.pixels().iter().all(|pixel| (pixel[0] / expected - 1.0).abs() < 0.5), "blotches under {glass}");
+    }
+}
+
+#[test]
+fn a_lamp_in_a_bulb_lights_a_floor_evenly() {
+    let lamp = "lights = [{ position = [0, 2, 0], radius = 0.1, attenuation = [0, 0, 1], intensity = 4 }]";
+    let bulb = format!("spheres = [{{ center = [0, 2, 0], radius = 0.3, material = {{ {GLASS} }} }}]");
+    let mut scene = from_above(0.5, [0.0; 2], 1.0, 16, 128, &format!("{lamp}\n{bulb}\n{WHITE_FLOOR}"));
+    scene.render.max_depth = 2;
+    assert_mean(CPU, &scene, [0.96 * 0.985; 3], 0.04);
+    assert!(render(Backend::Cpu, &scene).pixels().iter().all(|pixel| (0.5..1.5).contains(&pixel[0])));
+}
+
+#[test]
 fn a_mirror_lights_a_floor_as_the_lights_image_would() {
     let area = "type = 'area', direction = [X, 0, 0], size = [0.3, 0.3], position = [Y, 2, 0], attenuation = [0, 0, 1]";
     let glow = "material = { color = [0, 0, 0], specular = 0, emission = [50, 50, 50] }";
