@@ -148,8 +148,8 @@ def random_scene(stem: Path, seed: int, may_be_path: bool) -> Table:
     if setting == "room":
         add_room(scene, is_path)
     elif setting == "emitters":
-        count, radius = int(spread(20, 400)), spread(0.01, 0.06)
-        scene["spheres"] += [{"center": place(0.1, 2.5, 3), "radius": radius, "material": glow(between(2, 12) / count / radius ** 2)} for _ in range(count)]
+        count, radius = int(spread(40, 500)), spread(0.01, 0.06)
+        scene["spheres"] += [{"center": np.add(place(0.1, 2.5, 4), [0, 0, -1]).tolist(), "radius": radius, "material": glow(between(2, 12) / count / radius ** 2)} for _ in range(count)]
     else:
         level = pick([spread(0.02, 0.3), between(0.4, 1)])
         scene["sky"] = pick([{"map": "studio", "rotation": between(0, 360)}, {"color": color(0.2, level), "light": 1},
@@ -167,7 +167,7 @@ def random_scene(stem: Path, seed: int, may_be_path: bool) -> Table:
         (add_atoms if subject == "atoms" else add_mesh)(scene, stem, numbers)
     things = [shape["center"] for shape in scene["spheres"][-30:]] if subject in ("shapes", "glass") else []
     target = np.add(pick(things), place(-0.3, 0.1, 0.3)).tolist() if things and chance(0.7) else place(0, 1.7, 0.9)
-    scene["camera"] = {"position": [between(-2, 2), between(0.8, 2.8), 4.6], "target": target, "fov": spread(9, 50)}
+    scene["camera"] = {"position": [between(-2, 2), between(0.8, 2.8), 4.6], "target": target, "fov": spread(30 if setting == "emitters" else 9, 60)}
     if chance(0.1):
         scene["camera"] |= {"aperture": spread(0.02, 0.15), "focus_distance": between(3, 5)}
     return scene

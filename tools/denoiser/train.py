@@ -77,7 +77,7 @@ def random_patch(example: Example, random: np.random.Generator) -> tuple[np.ndar
 
 
 def loss_gradient(result: np.ndarray, target: np.ndarray) -> np.ndarray:
-    """Of a squared error. Its weights come from the result, since those of a noisy target would darken it."""
+    """Of a squared error. Its weights come mostly from the result, since those of a noisy target would darken it."""
     # A halo around a lamp is far brighter than its target, and must not pass for a highlight.
     level = np.minimum(result[:3], 3 * target[:3] + 0.1) + 0.1 * (1 - result[3:])
     scale = np.sqrt(np.concatenate([sensitivity(level), np.full_like(result[3:], 4)]))

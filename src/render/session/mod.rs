@@ -119,9 +119,8 @@ impl<R: BorrowMut<Renderer>> Session<R> {
     /// then traces at least 16 rows at a time. Either can overrun the budget in a heavy scene, and so can
     /// denoising a GPU's band for [`Output::Bands`].
     ///
-    /// Uploading a scene and
-    /// compiling its shader happen on another thread. During a compile, the CPU traces a progressive picture's first
-    /// sample, and the GPU then starts afresh. If the GPU fails before any band is out,
+    /// Uploading a scene and compiling its shader happen on another thread. During a compile, the CPU traces a
+    /// progressive picture's first sample, and the GPU then starts afresh. If the GPU fails before any band is out,
     /// [`BackendChoice::Auto`](super::BackendChoice::Auto) starts again on the CPU.
     pub fn step(&mut self, budget: Duration) -> Result<Status, Error> {
         self.state.step(self.renderer.borrow_mut(), budget)
