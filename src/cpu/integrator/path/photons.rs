@@ -32,7 +32,7 @@ use crate::pack::lighting::photon_plan::{Aim, PhotonSource, SAMPLES_PER_PASS, SI
 /// Photons that one thread traces at a time.
 const BATCH: u32 = 4_096;
 /// Of each size of photon, one in this many also goes into the grid for indirect light.
-const INDIRECT_STRIDES: [u32; SIZES] = [16, 4, 1, 1];
+const INDIRECT_STRIDES: [f32; SIZES] = [16.0, 4.0, 1.0, 1.0];
 /// Grazing light spreads its photons over more of a surface, up to this cosine.
 const LEAST_COS: f32 = 0.1;
 
@@ -100,7 +100,8 @@ fn trace_batch<S: Simd>(simd: S, batch: &PhotonBatch) -> Vec<Photon> {
 
 /// Sixteen photons, from number `first` on. A light's falloff is left for their first vertex.
 ///
-/// A photon brings nothing back. So its `sum` holds how far it is from its neighbours, and how fast that grows.
+/// A photon brings nothing back. So its `sum` holds how far it is from its neighbours, how fast that grows, and its
+/// rank from 0 to 1 among the aim's photons. Those up to any rank are evenly spread.
 #[inline(always)]
 fn emit<S: Simd>(simd: S, batch: &PhotonBatch, first: u32) -> Path<S> {
     let PhotonBatch { world, lighting, .. } = *batch;
@@ -130,18 +131,28 @@ fn emit<S: Simd>(simd: S, batch: &PhotonBatch, first: u32) -> Path<S> {
         _ => unreachable!("only a directional light has beams"),
     };
 
-    // Any of the source's aims may have sent a photon this way, so their densities add up.
-    let mut density = splat(simd, aim.count as f32 / aim.spread.measure());
-    for (other, _) in aims.iter().zip(0..).filter(|&(other, index)| other.source == aim.source && index != batch.aim) {
-        density += only(covers(other, &path.rays), splat(simd, other.count as f32 / other.spread.measure()));
+    // Any of the source's aims may have sent a photon this way, so their densities add up. For a photon's size, each
+    // fades towards its edge, since a step in size would show as a ring.
+    let mut density = splat(simd, 0.0);
+    let mut faded = density;
+    let mut sparsest = splat(simd, FAR);
+    for (other, index) in aims.iter().zip(0..).filter(|(other, _)| other.source == aim.source) {
+        let inward = -off_axis(other, &path.rays) + 1.0;
+        let covers = inward.simd_ge(0.0) | Mask::splat(simd, index == batch.aim);
+        let own = splat(simd, other.count as f32 / other.spread.measure());
+        let fade = (inward * 1.5).max(0.0).min(1.0);
+        density += only(covers, own);
+        faded += own * fade * fade;
+        sparsest = covers.select(sparsest.min(own), sparsest);
     }
     path.throughput = path.throughput * density.recip() * aim.strength;
-    let spacing = density.recip().sqrt();
-    path.sum.color.x = only(Mask::splat(simd, matches!(aim.spread, Spread::Beam { .. })), spacing);
-    path.sum.color.y = spacing - path.sum.color.x;
-    for stride in INDIRECT_STRIDES {
-        path.owner = number.simd_ge(aim.count / stride).select(path.owner + 1, path.owner);
+    let spacing = faded.max(sparsest).recip().sqrt();
+    match aim.spread {
+        Spread::Beam { .. } => path.sum.color.x = spacing,
+        // A lamp in a bulb lights a whole room, which should be smooth rather than sharp.
+        Spread::Cone { height, .. } => path.sum.color.y = spacing * (1.0 + height.min(1.0)),
     }
+    path.sum.clear = (float(number) + 0.5) * (aim.count as f32).recip();
     path.flags = Uint::splat(simd, PHOTON);
     path
 }
@@ -184,15 +195,16 @@ fn leave_emitter<S: Simd>(lighting: &Lighting, index: u32, direction: Vector<S>,
     path
 }
 
-/// Whether an aim sends photons along these rays.
+/// The square of how far rays are from the middle of an aim, which is 1 at its edge.
 #[inline(always)]
-fn covers<S: Simd>(aim: &Aim, rays: &Rays<S>) -> Mask<S> {
+fn off_axis<S: Simd>(aim: &Aim, rays: &Rays<S>) -> Float<S> {
     match aim.spread {
-        Spread::Cone { axis, height } => (rays.direction - axis).length_squared().simd_le(2.0 * height),
-        Spread::Beam { through, .. } => (rays.origin - through.center)
-            .cross(rays.direction)
-            .length_squared()
-            .simd_le(through.radius * through.radius),
+        // A whole sphere has no edge.
+        Spread::Cone { height, .. } if height >= 2.0 => splat(rays.token(), 0.0),
+        Spread::Cone { axis, height } => (rays.direction - axis).length_squared() * (0.5 / height),
+        Spread::Beam { through, .. } => {
+            (rays.origin - through.center).cross(rays.direction).length_squared() * through.radius.powi(-2)
+        }
     }
 }
 
@@ -256,10 +268,16 @@ fn store<S: Simd>(lanes: Mask<S>, batch: &PhotonBatch, path: &Path<S>, vertex: &
     let sign = if plan.aims[batch.aim as usize].is_hidden { -1.0 } else { 1.0 };
     let cos = path.rays.direction.dot(vertex.surface.smooth_normal).abs().max(LEAST_COS);
     let spacing = path.sum.color.x / cos.sqrt();
+    let rank = path.sum.clear;
+    // Between two sizes, more and more photons take the larger.
+    let dithered = spacing * (rank * 0.6 + 0.4);
     let mut sizes = Uint::splat(lanes.token(), 0);
-    for size in 1..SIZES {
-        let limit = plan.least_spacing * SIZE_RATIO.powf(size as f32 - 0.5);
-        sizes = spacing.simd_gt(limit).select(sizes + 1, sizes);
+    let mut strides = splat(lanes.token(), INDIRECT_STRIDES[0]);
+    let mut limit = plan.least_spacing;
+    for stride in &INDIRECT_STRIDES[1..] {
+        sizes = dithered.simd_gt(limit).select(sizes + 1, sizes);
+        strides = spacing.simd_gt(limit * SIZE_RATIO.sqrt()).select(splat(lanes.token(), *stride), strides);
+        limit *= SIZE_RATIO;
     }
     let normals = pack(vertex.surface.smooth_normal, 8) | path.depth << 24;
     let directions = pack(-path.rays.direction, 10);
@@ -268,8 +286,8 @@ fn store<S: Simd>(lanes: Mask<S>, batch: &PhotonBatch, path: &Path<S>, vertex: &
         let place = PhotonPlace { position: vertex.surface.point.lane(lane), normal_and_depth: normals[lane] };
         let light = PhotonLight { flux: path.throughput.lane(lane) * sign, direction: directions[lane] };
         landed.push(Photon { place, light, grid: size });
-        if path.owner[lane] <= size.into() {
-            let flux = light.flux * INDIRECT_STRIDES[usize::from(size)] as f32;
+        if rank[lane] * strides[lane] < 1.0 {
+            let flux = light.flux * strides[lane];
             landed.push(Photon { place, light: PhotonLight { flux, ..light }, grid: INDIRECT_GRID as u8 });
         }
     }

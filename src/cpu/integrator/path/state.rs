@@ -41,7 +41,7 @@ pub struct Path<S: Simd> {
     pub sum: Radiance<S>,
     /// Its `pixel` changes at each step, which gives each its own sample points.
     pub sampler: Sampler<S>,
-    /// Its pixel within the block; for a photon, the least size at which it also lights indirectly.
+    /// Its pixel within the block.
     pub owner: Uint<S>,
     pub flags: Uint<S>,
     /// How often it has scattered, and how many surfaces it has met.
