@@ -19,6 +19,8 @@ const GLARING_GLOW: f32 = 4.0;
 const TEXELS_READ: usize = 4_096;
 /// A view shows a room if the model's own light reaches this share of what is seen of it.
 const ROOM_SHARE: f32 = 0.7;
+/// A model is no closed room if its light reaches this share of what is seen of it from outside.
+const OPEN_SHARE: f32 = 0.1;
 /// A later view wins only if its share is this much larger.
 const CLEARLY_MORE: f32 = 0.25;
 /// A pixel counts as reached if it has this share of the mean light.
@@ -94,9 +96,8 @@ pub(super) fn find_room(scene: &Scene, assets: &Assets, bounds: Aabb) -> Result<
     let mut meter = Meter::new(scene, assets)?;
     let mut views = Vec::new();
     for camera in cameras {
-        // From outside, any of the model's light shows that it is no closed room.
         let is_inside = camera.position.is_some() || camera.from_model.is_some();
-        if is_inside && views.iter().any(|(_, reading): &(Camera, Reading)| reading.reached_share > 0.02) {
+        if is_inside && views.iter().any(|(_, reading): &(Camera, Reading)| reading.reached_share > OPEN_SHARE) {
             break;
         }
         views.push((camera.clone(), meter.read(camera)?));

@@ -12,6 +12,8 @@ const MOST_SEEN = 64u;
 const MOST_INDIRECT = 16u;
 // A photon counts only on a surface that lies much like its own.
 const LEAST_PHOTON_COS = 0.7f;
+// On a curved surface, light reaches this share of the radius out of the photon's plane.
+const PHOTON_THICKNESS = 0.25f;
 
 struct PhotonGrid {
     low: vec3f,
@@ -47,9 +49,11 @@ fn gather_photons(path: Path, surface: Surface, choice: f32) -> LightSample {
         for (var photon = part.x; photon < part.y; photon++) {
             let place = photons.rows[photons.first_place + photon];
             // Epanechnikov's kernel.
-            let nearness = 1.0 - length_squared(bitcast<vec3f>(place.xyz) - surface.point) / (radius * radius);
+            let offset = bitcast<vec3f>(place.xyz) - surface.point;
+            let nearness = 1.0 - length_squared(offset) / (radius * radius);
+            let is_in_plane = abs(dot(offset, surface.smooth_normal)) < PHOTON_THICKNESS * radius;
             let lies_alike = abs(dot(unpack_unit(place.w, 8u), surface.smooth_normal)) > LEAST_PHOTON_COS;
-            if nearness > 0.0 && lies_alike && place.w >> 24u <= most_depth {
+            if nearness > 0.0 && is_in_plane && lies_alike && place.w >> 24u <= most_depth {
                 let light = photons.rows[photons.first_light + photon];
                 let share = bitcast<vec3f>(light.xyz) * (nearness * 2.0 * f32(part.z) / (PI * radius * radius));
                 let weight = abs(dot(share, vec3(1.0)));

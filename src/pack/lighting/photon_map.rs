@@ -21,7 +21,7 @@ const PADDING: usize = 16;
 /// Between mirrors a photon lands again and again. This bounds a map at about 80 MB.
 const MOST_PHOTONS: usize = 400_000;
 /// On a curved surface, light reaches this share of the radius out of the photon's plane.
-const THICKNESS: f32 = 0.25;
+pub const THICKNESS: f32 = 0.25;
 
 /// A photon as it was traced.
 #[derive(Clone, Copy)]

@@ -13,7 +13,7 @@ use crate::cpu::math::*;
 use crate::cpu::shading::bsdf::scattering::Scattering;
 use crate::cpu::types::World;
 use crate::pack::lighting::layout::PhotonGrid;
-use crate::pack::lighting::photon_map::{CELL_FACTORS, GRIDS, INDIRECT_GRID, PhotonMap};
+use crate::pack::lighting::photon_map::{CELL_FACTORS, GRIDS, INDIRECT_GRID, PhotonMap, THICKNESS};
 
 /// The most photons of one cell that are read, for a caustic that is seen and for one that only lights something.
 const MOST_SEEN: u32 = 64;
@@ -141,9 +141,11 @@ impl<S: Simd> Gather<S> {
         for first in (start..end).step_by(LANES) {
             let [x, y, z, word] = columns(simd, &bytemuck::cast_slice(&map.places[first..][..LANES])[0]);
             // Epanechnikov's kernel.
-            let nearness = -(Vector { x, y, z } - self.point).length_squared() * inverse_area + 1.0;
+            let offset = Vector { x, y, z } - self.point;
+            let nearness = -offset.length_squared() * inverse_area + 1.0;
             let counts = first_lanes(simd, (end - first).min(LANES))
                 & nearness.simd_gt(0.0)
+                & offset.dot(self.normal).abs().simd_lt(THICKNESS * radius)
                 & unpack(word.to_bits(), 8).dot(self.normal).abs().simd_gt(LEAST_COS)
                 & (word.to_bits() >> 24).simd_le(self.most_depth);
             let [x, y, z, direction] = columns(simd, &bytemuck::cast_slice(&map.lights[first..][..LANES])[0]);

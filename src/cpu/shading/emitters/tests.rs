@@ -22,7 +22,8 @@ use crate::scene::Scene;
 
 fn pack(text: &str) -> PackedScene {
     let no_lights = if text.contains("lights") { "" } else { "lights = []" };
-    let scene = Scene::from_toml(&format!("render.integrator = 'path'\n{no_lights}\n{text}")).unwrap();
+    let mut scene = Scene::from_toml(&format!("{no_lights}\n{text}")).unwrap();
+    scene.set_integrator(crate::scene::Integrator::Path);
     PackedScene::new(&scene, &Assets::load(&scene).unwrap()).unwrap()
 }
 
