@@ -21,7 +21,7 @@ pub const SIZE_RATIO: f32 = 4.0;
 pub const SIZES: usize = 4;
 
 /// A pass sends a photon for every two pixels, within these bounds.
-const PHOTONS_PER_PASS: Range<u32> = 8_192..262_144;
+const PHOTONS_PER_PASS: Range<u32> = 32_768..262_144;
 /// Photons are traced in packets of this many.
 const PACKET: u32 = 16;
 /// The first pass's radius, over the distance between neighbouring photons.

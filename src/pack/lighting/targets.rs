@@ -17,8 +17,8 @@ const SMALL_SOLID_ANGLE: f32 = 0.6;
 /// More glowing pieces than this act together like a large light.
 const MOST_GLOWING_SOURCES: usize = 64;
 /// How many spheres there may be around the view, and how much wider each is than the last.
-const VIEW_SPHERES: i32 = 5;
-const VIEW_GROWTH: f32 = 4.0;
+const VIEW_SPHERES: i32 = 9;
+const VIEW_GROWTH: f32 = 2.0;
 /// A clear coat reflects this much light or more.
 const LEAST_SHARE: f32 = 0.05;
 
