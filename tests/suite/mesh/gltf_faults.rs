@@ -81,10 +81,10 @@ fn meshes_in_other_scenes_are_named() {
 #[test]
 fn only_material_extensions_may_be_required_and_unknown() {
     let mut gltf = Gltf::triangle();
-    gltf.json["extensionsUsed"] = json!(["KHR_materials_sheen", "KHR_materials_ior", "ACME_notes"]);
-    gltf.json["extensionsRequired"] = json!(["KHR_materials_sheen"]);
+    gltf.json["extensionsUsed"] = json!(["KHR_materials_subsurface", "KHR_materials_ior", "ACME_notes"]);
+    gltf.json["extensionsRequired"] = json!(["KHR_materials_subsurface"]);
     let warnings = gltf.read().unwrap().warnings().to_vec();
-    assert!(warnings.len() == 1 && warnings[0].contains("KHR_materials_sheen"), "{warnings:?}");
+    assert!(warnings.len() == 1 && warnings[0].contains("KHR_materials_subsurface"), "{warnings:?}");
     gltf.json["extensionsRequired"] = json!(["ACME_notes"]);
     assert_fails(gltf.read(), "requires the glTF extension \"ACME_notes\", which is not supported");
 }
