@@ -118,6 +118,7 @@ pub(crate) enum ShapeIndex {
 
 /// The atom that a shape stands for.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "only the viewer marks the atom"))]
 pub(crate) struct PickedAtom {
     /// Its row in the frame.
     pub particle: usize,

@@ -104,7 +104,7 @@ mod tests {
     }
 
     fn read(document: &Value) -> Result<MeshModel> {
-        crate::import::mesh::read(document.to_string().as_bytes(), MeshFormat::Gltf, &Default::default())
+        crate::import::mesh::read(document.to_string().as_bytes(), MeshFormat::Gltf, &Default::default(), None)
     }
 
     #[test]

@@ -37,7 +37,8 @@ fn a_ball_lens_puts_the_power_that_it_transmits_into_its_caustic() {
 #[test]
 fn glass_of_any_width_lets_the_sun_onto_a_floor() {
     let sun = "lights = [{ type = 'directional', direction = [0, -1, 0] }]";
-    let floor = format!("{{ point = [0, 0, 0], material = {{ color = 'white', {MATTE} }} }}");
+    // The floor is dark, so that next to none of its light comes back off the glass.
+    let floor = format!("{{ point = [0, 0, 0], material = {{ color = [0.02, 0.02, 0.02], {MATTE} }} }}");
     let pane = |width: u32| {
         format!(
             "planes = [{floor}]\nboxes = [{{ center = [0, 3, 0], size = [{width}, 0.1, {width}], material = {{ {GLASS} }} }}]"
@@ -45,9 +46,10 @@ fn glass_of_any_width_lets_the_sun_onto_a_floor() {
     };
     // Seen from within the sea, radiance is not divided by the square of the index.
     let sea = format!("planes = [{floor}, {{ point = [0, 3, 0], material = {{ {GLASS} }} }}]");
-    for (glass, depth, expected) in [(pane(8), 3, 0.96 * 0.96), (pane(5_000), 3, 0.96 * 0.96), (sea, 2, 0.96)] {
+    for (glass, depth, passed) in [(pane(8), 3, 0.96 * 0.96), (pane(5_000), 3, 0.96 * 0.96), (sea, 2, 0.96)] {
         let mut scene = from_above(1.0, [1.5, 0.0], 1.0, 32, 16, &format!("{sun}\n{glass}"));
         scene.render.max_depth = depth;
+        let expected = 0.02 * passed;
         assert_mean(CPU, &scene, [expected; 3], 0.02);
         let film = render(Backend::Cpu, &scene);
         assert!(film.pixels().iter().all(|pixel| (pixel[0] / expected - 1.0).abs() < 0.5), "blotches under {glass}");
