@@ -18,8 +18,8 @@ const RELATIVE_TOLERANCE: f64 = 7e-4;
 const ROUNDING: f64 = 0.005;
 
 pub fn element(mass: f64) -> Option<Element> {
-    let index =
-        ATOMIC_WEIGHTS.iter().position(|weight| (mass - weight).abs() < (weight * RELATIVE_TOLERANCE).max(ROUNDING))?;
+    let matches = |&weight: &f64| weight > 0.0 && (mass - weight).abs() < (weight * RELATIVE_TOLERANCE).max(ROUNDING);
+    let index = ATOMIC_WEIGHTS.iter().position(matches)?;
     Element::from_number(index + 1)
 }
 

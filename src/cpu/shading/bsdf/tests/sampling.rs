@@ -52,21 +52,26 @@ pub fn chi_square<S: Simd>(
     (terms.sum::<f32>() - freedom) / (2.0 * freedom).sqrt()
 }
 
-/// The integral of the pdf over a cell, by the midpoint rule in the polar angle and the azimuth.
+/// The integral of the pdf over a cell. The points are a lattice in the polar angle and the azimuth, slanted so that no
+/// emitter's edge runs along its rows.
 fn probability<S: Simd>(simd: S, pdf: impl Fn(Vector<S>) -> Float<S>, cell: usize) -> f32 {
-    const STEPS: usize = 32;
+    const POINTS: usize = 64 * LANES;
+    const STRIDE: usize = 633;
     let [low, high] = [1, 0].map(|edge| ((cell / SECTORS + edge) as f32 * 2.0 / RINGS as f32 - 1.0).acos());
-    let mut around = Vector::splat(simd, Vec3::ZERO);
-    for lane in 0..LANES {
-        let turn = ((cell % SECTORS) as f32 + (lane as f32 + 0.5) / LANES as f32) / SECTORS as f32;
-        around.set_lane(lane, direction(0.0, turn));
-    }
     let mut sum = 0.0;
-    for step in 0..STEPS {
-        let (sin, cos) = (low + (high - low) * (step as f32 + 0.5) / STEPS as f32).sin_cos();
-        sum += pdf(around * sin + Vec3::Z * cos).as_slice().iter().sum::<f32>() * sin;
+    for first in (0..POINTS).step_by(LANES) {
+        let mut directions = Vector::splat(simd, Vec3::ZERO);
+        let mut sines = [0.0; LANES];
+        for (lane, point) in (first..first + LANES).enumerate() {
+            let share = |index: usize| ((index % POINTS) as f32 + 0.5) / POINTS as f32;
+            let turn = ((cell % SECTORS) as f32 + share(point * STRIDE)) / SECTORS as f32;
+            let (sin, cos) = (low + (high - low) * share(point)).sin_cos();
+            directions.set_lane(lane, direction(0.0, turn) * sin + Vec3::Z * cos);
+            sines[lane] = sin;
+        }
+        sum += (pdf(directions) * Float::load_array(simd, sines)).reduce_sum();
     }
-    sum * (high - low) * TAU / (SECTORS * STEPS * LANES) as f32
+    sum * (high - low) * TAU / (SECTORS * POINTS) as f32
 }
 
 fn broad_chi_square<S: Simd>(simd: S, sampled: &Scattering<S>, expected: &Scattering<S>) -> f32 {
