@@ -16,7 +16,7 @@ fn every_particle_file_matches_the_manifest() {
     let rows: Vec<_> = manifest().into_iter().filter(|row| row["path"].starts_with("particles/")).collect();
     assert!(rows.len() >= 26);
     for row in rows {
-        let figure = Figure::of_path(&path(&row["path"]), &["style=spheres", "boundary=false"]).unwrap();
+        let figure = Figure::of_path(&path(&row["path"]), &["style=spheres", "boundary=false", "whole=false"]).unwrap();
         let (name, particles) = (&row["path"], figure.particles());
         assert_eq!(particles.check_frames().unwrap(), None, "{name}");
         let counts = [particles.atoms(), figure.shapes().spheres.len(), particles.frame_count().unwrap()];

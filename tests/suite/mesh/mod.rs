@@ -119,7 +119,9 @@ pub fn assert_sound(model: &MeshModel) {
         assert!(mesh.normals().iter().all(|normal| normal.is_normalized()));
         assert!(mesh.tangents().iter().all(|tangent| tangent.truncate().is_normalized() && tangent.w.abs() == 1.0));
         assert!(mesh.colors().iter().chain([&material.base_color()]).all(|color| *color == color.saturate()));
-        assert_eq!(mesh.tangents().is_empty(), material.textures.normal.is_none());
+        let has_normal_map = material.textures.normal.is_some() || material.textures.clearcoat_normal.is_some();
+        let has_grain = material.base.anisotropy > 0.0;
+        assert!(if mesh.tangents().is_empty() { !has_normal_map } else { has_normal_map || has_grain });
         assert!(
             [material.base.metallic, material.base.roughness, material.base.transparency]
                 .iter()
